@@ -1,0 +1,23 @@
+/* The prover's front door. */
+#ifndef TV_ENCODER_VERIFY_H
+#define TV_ENCODER_VERIFY_H
+
+#include "model/replay.h"
+
+typedef struct {
+    TvReplayer replay;
+    bool recorded_launches_only;
+    bool describe_proof; /* fill in the verdict's `proof` */
+    bool certify;        /* and its certificates */
+    bool proof_only;     /* answer at the first obligation that fails; look for no race and no warning */
+} TvVerifyOptions;
+
+/* Has no clock: effort is limited by counting, so the verdict is the same on every run. */
+TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options);
+
+/* Optional. Sets up the solver ahead of the first kernel, so that forked workers inherit the work. */
+void tv_verify_prepare(void);
+
+const char *tv_solver_version(void);
+
+#endif

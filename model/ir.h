@@ -1,0 +1,202 @@
+/* Tile IR as every reader delivers it: validated, in SSA form, and the same for text and bytecode. */
+#ifndef TV_MODEL_IR_H
+#define TV_MODEL_IR_H
+
+#include "model/arena.h"
+#include "model/type.h"
+
+typedef enum {
+#define TV_OP(name, ...) TV_OP_##name,
+#include "model/ops.def"
+#undef TV_OP
+    TV_OP_COUNT
+} TvOpcode;
+
+typedef enum {
+    TV_EFFECT_PURE,
+    TV_EFFECT_CONTROL,
+    TV_EFFECT_READ,
+    TV_EFFECT_WRITE,
+    TV_EFFECT_UPDATE,  /* an atomic read-modify-write */
+    TV_EFFECT_RELAY,   /* passes token order on and touches no memory */
+    TV_EFFECT_UNKNOWN, /* may do anything, so no proof can pass it */
+} TvEffect;
+
+/* These enumerations have their bytecode numbers. */
+typedef enum { TV_WEAK, TV_RELAXED, TV_ACQUIRE, TV_RELEASE, TV_ACQ_REL } TvOrdering;
+typedef enum { TV_SCOPE_BLOCK, TV_SCOPE_DEVICE, TV_SCOPE_SYSTEM } TvScope;
+typedef enum { TV_WRAPS, TV_NO_SIGNED_WRAP, TV_NO_UNSIGNED_WRAP, TV_NO_WRAP } TvOverflow;
+typedef enum { TV_EQUAL, TV_NOT_EQUAL, TV_LESS, TV_LESS_EQUAL, TV_GREATER, TV_GREATER_EQUAL } TvComparison;
+typedef enum {
+    TV_RMW_AND,
+    TV_RMW_OR,
+    TV_RMW_XOR,
+    TV_RMW_ADD,
+    TV_RMW_ADDF,
+    TV_RMW_MAX,
+    TV_RMW_MIN,
+    TV_RMW_UMAX,
+    TV_RMW_UMIN,
+    TV_RMW_XCHG,
+} TvAtomicMode;
+typedef enum {
+    TV_ROUND_NEAREST_EVEN,
+    TV_ROUND_ZERO,
+    TV_ROUND_NEGATIVE_INF,
+    TV_ROUND_POSITIVE_INF,
+    TV_ROUND_APPROX,
+    TV_ROUND_FULL,
+    TV_ROUND_NEAREST_INT_TO_ZERO,
+    TV_ROUND_NEAREST_AWAY,
+} TvRounding;
+
+typedef enum { TV_ASSUME_BOUNDED, TV_ASSUME_DIV_BY, TV_ASSUME_SAME_ELEMENTS } TvPredicateKind;
+
+typedef struct {
+    TvPredicateKind kind;
+    bool has_lower, has_upper;
+    int64_t lower, upper;
+    int64_t divisor;
+    int64_t every; /* 0 without `every .. along ..` */
+    int along;
+    const int64_t *groups; /* same_elements: one size per axis */
+} TvPredicate;
+
+/* Bit patterns, zero-extended, one per element in row-major order; or a single one for them all. */
+typedef struct {
+    const uint64_t *bits;
+    size_t count;
+} TvConstant;
+
+/* Where the producer's debug information puts an operation. `file` is NULL where it says nothing. */
+typedef struct TvLocation TvLocation;
+struct TvLocation {
+    const char *file;
+    int line, column;
+    const TvLocation *caller; /* the call site, for inlined code */
+};
+
+typedef struct {
+    const char *name;
+    const TvType *type; /* a tile */
+    TvConstant initial;
+    int64_t alignment;
+    bool is_constant, is_private;
+} TvGlobal;
+
+typedef struct TvOp TvOp;
+typedef struct TvRegion TvRegion;
+
+typedef struct {
+    const TvType *type;
+    size_t id;              /* dense within the function */
+    const TvOp *op;         /* the operation whose result this is, or NULL */
+    const TvRegion *region; /* else the region whose argument it is */
+    size_t position;        /* among those results or arguments */
+} TvValue;
+
+typedef TV_LIST(const TvValue *) TvValues;
+typedef TV_LIST(const TvOp *) TvOps;
+
+/* Always ends with a terminator: yield, continue, break or return. */
+struct TvRegion {
+    const TvOp *owner; /* NULL for a function's body */
+    TvValues arguments;
+    TvOps ops;
+};
+
+/* The operands of a `_tko` operation by their roles; NULL where one is absent. */
+typedef struct {
+    const TvValue *target; /* the pointers, or the view */
+    TvValues indices;
+    const TvValue *value; /* what is stored, or an atomic's argument */
+    const TvValue *expected, *mask, *padding, *token;
+} TvRoles;
+
+typedef struct {
+    TvOrdering ordering;
+    TvScope scope; /* meaningless where the ordering is weak */
+    TvAtomicMode mode;
+    uint32_t inbounds; /* bit d: index d carries the promise */
+    TvOverflow overflow;
+    TvRounding rounding;
+    TvComparison comparison;
+    bool is_unsigned;     /* the signedness of any operation that has one; `for unsigned`; mmai's left side */
+    bool rhs_is_unsigned; /* mmai */
+    bool ordered, flush_to_zero, propagate_nan, fast_accumulation, saturating, reverse;
+    int dim;                    /* cat, reduce, scan */
+    const int64_t *permutation; /* result axis d is source axis permutation[d] */
+    TvConstant constant;        /* a constant's value; the identities of a reduce or scan */
+    TvPredicate predicate;
+    int64_t elements, alignment; /* alloca */
+    bool is_shared;              /* `alloca .. global` */
+    const TvGlobal *global;
+    const char *text; /* an assert's message, a print's format, a callee */
+} TvAttributes;
+
+/* Operands, results and region arguments are in bytecode order:
+ *   for: lower, upper, step, initial values; its region takes the induction variable, then the carried values
+ *   if: the condition; it always has both regions
+ *   make_tensor_view: base, dynamic sizes, dynamic strides
+ *   reduce, scan: the region takes two arguments for each operand
+ * A result token comes last. */
+struct TvOp {
+    TvOpcode code;
+    size_t index; /* in the function's `ops` */
+    const TvRegion *parent;
+    TvValues operands, results;
+    TV_LIST(const TvRegion *) regions;
+    TvRoles roles;
+    TvAttributes attributes;
+    TvLocation source;
+    int line, column; /* in a text dump; 0 in bytecode */
+    size_t offset;    /* the byte at which it starts in the dump */
+};
+
+typedef struct {
+    const char *name;
+    bool is_entry;
+    const TvRegion *body; /* its arguments are the parameter slots, and have the first value ids */
+    TvOps ops;            /* of every depth, in the order of the text */
+    size_t value_count;
+    TvLocation source;
+    const char *unreadable; /* why the body could not be read (a newer opcode), or NULL */
+} TvFunction;
+
+typedef enum { TV_DIALECT_BYTECODE, TV_DIALECT_NVIDIA_TEXT, TV_DIALECT_RUST_TEXT } TvDialect;
+
+typedef struct {
+    const char *path;
+    const char *name; /* or NULL */
+    TvDialect dialect;
+    int major, minor; /* of bytecode; 0 for text */
+    TV_LIST(const TvGlobal *) globals;
+    TV_LIST(const TvFunction *) functions;
+} TvModule;
+
+const char *tv_op_name(TvOpcode code);
+TvEffect tv_op_effect(TvOpcode code);
+
+static inline bool tv_op_is_access(const TvOp *op) {
+    TvEffect effect = tv_op_effect(op->code);
+    return effect == TV_EFFECT_READ || effect == TV_EFFECT_WRITE || effect == TV_EFFECT_UPDATE;
+}
+
+static inline const TvValue *tv_operand(const TvOp *op, size_t position) {
+    return op->operands.items[position];
+}
+
+static inline const TvValue *tv_result(const TvOp *op, size_t position) {
+    return op->results.items[position];
+}
+
+/* The operation in whose region this one stands, or NULL. */
+static inline const TvOp *tv_enclosing_op(const TvOp *op) {
+    return op->parent->owner;
+}
+
+static inline const TvOp *tv_terminator(const TvRegion *region) {
+    return region->ops.items[region->ops.count - 1];
+}
+
+#endif

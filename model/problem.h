@@ -1,0 +1,118 @@
+/* What is to be judged: one entry with all that its dump, its contract and the defaults say of its launches.
+ * The defaults are numbered as in docs/assumptions.md. */
+#ifndef TV_MODEL_PROBLEM_H
+#define TV_MODEL_PROBLEM_H
+
+#include "model/error.h"
+#include "model/expression.h"
+#include "model/ir.h"
+#include "model/launch.h"
+
+typedef enum { TV_FROM_DEFAULT, TV_FROM_DUMP, TV_FROM_CONTRACT } TvSource;
+typedef enum { TV_BETWEEN_BLOCKS, TV_WITHIN_BLOCK, TV_WITHIN_OP, TV_RACE_KIND_COUNT } TvRaceKind;
+
+/* Slots: a scalar or pointer has one; an array a pointer, its sizes and its strides; a partition those, then
+ * its tile sizes and tile strides; a list a pointer to 1 + 2 * rank 64-bit words per array, then its length.
+ */
+typedef enum {
+    TV_PARAM_SCALAR,
+    TV_PARAM_POINTER,
+    TV_PARAM_ARRAY,
+    TV_PARAM_PARTITION,
+    TV_PARAM_LIST
+} TvParamKind;
+
+/* What the dump states of one size or stride (default 6). Sizes and strides are never negative. */
+typedef struct {
+    bool is_fixed; /* by the entry name, or by a view's constant that stands for a slot that is never used */
+    int64_t value;
+    int64_t multiple; /* 1 where nothing is stated */
+    int64_t minimum;
+} TvExtentFacts;
+
+typedef struct {
+    const char *name;
+    TvParamKind kind;
+    size_t slot;      /* its first */
+    TvScalar scalar;  /* its type, or that of its elements */
+    bool is_unsigned; /* the entry name says that a contract reads these bits as unsigned */
+    int rank;
+    int index_bits; /* of its sizes and strides: 32 or 64 */
+    TvExtentFacts shape[TV_MAX_RANK], stride[TV_MAX_RANK];
+    int64_t alignment;     /* of its base in bytes; 1 where nothing is stated */
+    bool may_overlap_self; /* default 4 does not apply */
+    bool items_may_alias;  /* a list's arrays, unless `disjoint` is required */
+    int64_t max_elements;  /* it spans fewer elements than this (default 5); 0 for no limit */
+} TvParam;
+
+/* A size or stride of a view that counts as an array. */
+typedef struct {
+    bool is_constant;
+    int64_t value;
+    size_t param; /* a scalar */
+} TvExtent;
+
+/* A view of a `pointer` parameter whose sizes and strides are constants or parameters (defaults 4 and 5). */
+typedef struct {
+    size_t param;
+    const TvOp *view; /* the first make_tensor_view of this form */
+    int rank;
+    TvExtent shape[TV_MAX_RANK], stride[TV_MAX_RANK];
+    bool may_overlap_self;
+    int64_t max_elements;
+} TvViewArray;
+
+typedef enum {
+    TV_ALIAS_NEVER,
+    TV_ALIAS_IN_PLACE, /* the very same array, or disjoint */
+    TV_ALIAS_ANY,
+} TvAliasing;
+
+typedef struct {
+    const char *text; /* as written */
+    const TvExpr *expr;
+    int line;
+} TvClause;
+
+typedef struct {
+    bool has_kind, has_array, has_data_dependent;
+    TvRaceKind kind;
+    size_t array; /* a parameter */
+    bool data_dependent;
+    const char *reason;
+    int line;
+} TvAcceptance;
+
+typedef struct {
+    const TvModule *module;
+    const TvFunction *entry;
+    const char *function_name; /* the entry's name without what its producer added */
+    const char *contract_path; /* or NULL */
+    bool name_states_facts;    /* a cuTile Python entry name gave the layout */
+
+    TV_LIST(TvParam) params; /* without the compile-time constants */
+    TV_LIST(TvViewArray) view_arrays;
+    const TvAliasing *aliasing; /* params.count squared and symmetric; see tv_aliasing */
+
+    bool has_grid;               /* lifts defaults 1 and 2 */
+    TvClause grid[TV_GRID_AXES]; /* `expr` is NULL for `any` */
+    bool axis_is_used[TV_GRID_AXES];
+    int64_t largest_tile; /* the lanes of the largest access */
+
+    TV_LIST(TvClause) requires;
+    TV_LIST(TvAcceptance) accepted;
+    TV_LIST(TvLaunch) launches;
+} TvProblem;
+
+/* For two different parameters. */
+static inline TvAliasing tv_aliasing(const TvProblem *problem, size_t a, size_t b) {
+    return problem->aliasing[a * problem->params.count + b];
+}
+
+/* Whether the contract, the entry name, the dump's statements about parameters and the defaults allow a
+ * launch; if not, the error names the first thing that it breaks. Defaults 1 and 2 do not bind a launch with
+ * `recorded` set. A witness is held to the contents that it really has, a recorded launch to those it gives.
+ */
+bool tv_launch_is_allowed(const TvProblem *problem, const TvLaunch *launch, bool recorded, TvError *error);
+
+#endif

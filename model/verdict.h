@@ -1,0 +1,137 @@
+/* What is known about one kernel. A verdict holds no pointer into the IR, so it can be stored and sent. */
+#ifndef TV_MODEL_VERDICT_H
+#define TV_MODEL_VERDICT_H
+
+#include "model/problem.h"
+
+typedef enum { TV_UNKNOWN, TV_RACE_FREE, TV_RACE, TV_ERROR } TvOutcome;
+
+/* An operation, for people and for finding it again. */
+typedef struct {
+    size_t op;        /* TvOp.index */
+    const char *name; /* its mnemonic */
+    const char *file; /* from debug information, else the dump */
+    int line, column; /* 0 in bytecode that has no debug information */
+    int dump_line;    /* 0 in bytecode */
+} TvSite;
+
+TvSite tv_site(const TvProblem *problem, const TvOp *op);
+
+/* "kernel.py:12", or "operation 17" where no line is known. */
+const char *tv_site_text(TvArena *arena, const TvSite *site);
+
+typedef TV_LIST(int64_t) TvCoordinates;
+
+/* One lane of one execution of an access. */
+typedef struct {
+    TvSite site;
+    TvEffect effect;
+    TvOrdering ordering;
+    TvScope scope;
+    TvBlock block;
+    TvCoordinates iterations; /* of the enclosing loops, outermost first, counted from 0 */
+    TvCoordinates lane;
+    const char *array;      /* "out", "outs[1]", "@flag", "alloca" */
+    TvCoordinates element;  /* its coordinates in the array; empty outside the array's shape */
+    int64_t offset;         /* from the array's base, in this access's elements */
+    const char *value;      /* what it stores, as text; NULL where it was not computed */
+    const char *derivation; /* how the element follows from block, iteration and lane; or NULL */
+} TvEvent;
+
+typedef struct {
+    TvRaceKind kind;
+    TvEvent first, second;
+    const char *explanation; /* why nothing orders the two */
+    const char *fix;         /* a change under which the race was proved absent, or NULL */
+    bool data_dependent;
+    bool accepted;
+    const char *accepted_reason;
+
+    /* The replay that shows it. */
+    TvLaunch launch;
+    TvBlocks blocks;        /* those that were run; empty for the whole grid */
+    TvCoordinates schedule; /* the interpreter's choices */
+} TvRace;
+
+typedef TV_LIST(TvRace) TvRaces;
+
+typedef struct {
+    const char *text;
+    TvSource source;
+    bool unchecked; /* about the execution, so that no look at a launch could confirm it */
+} TvAssumption;
+
+typedef enum { TV_WARN_OUT_OF_BOUNDS, TV_WARN_VIEW_INDEX, TV_WARN_OTHER } TvWarningKind;
+
+typedef struct {
+    TvWarningKind kind;
+    const char *text;
+    bool has_site, has_launch;
+    TvSite site;
+    TvLaunch launch;
+} TvWarning;
+
+typedef TV_LIST(TvWarning) TvWarnings;
+
+typedef struct {
+    TvSite site;
+    TvEffect effect;
+    TvOrdering ordering;
+    TvScope scope;
+    const char *array;
+    const char *footprint; /* "out[64*b0 + l0, l1]", in the contract's names */
+    const char *guard;     /* when a lane runs, or NULL for always */
+} TvAccessSummary;
+
+/* Why a pair of accesses cannot race. */
+typedef enum {
+    TV_BY_SEPARATE_ALLOCATIONS,
+    TV_BY_READ_ONLY,
+    TV_BY_DISJOINT_FOOTPRINTS,
+    TV_BY_TOKEN_ORDER,
+    TV_BY_MORAL_STRENGTH,
+    TV_BY_SYNCHRONISATION,
+    TV_BY_ACCEPTANCE,
+    TV_NOT_DISCHARGED,
+} TvJustification;
+
+/* Pairs that only read, or that lie in different allocations, are counted but not listed. */
+typedef struct {
+    size_t first, second; /* in TvProof.accesses */
+    TvRaceKind kind;
+    TvJustification justification;
+    const char *argument; /* one sentence, or NULL where the justification says it all */
+} TvObligation;
+
+/* A complete SMT-LIB script that is unsatisfiable. */
+typedef struct {
+    const char *claim;
+    const char *script;
+} TvCertificate;
+
+typedef struct {
+    const char *name, *meaning;
+} TvSymbol;
+
+typedef struct {
+    TV_LIST(TvAccessSummary) accesses;
+    TV_LIST(TvSymbol) symbols; /* the names in footprints and guards that are not the contract's */
+    TV_LIST(TvObligation) obligations;
+    size_t read_only_pairs, separate_pairs;
+    TV_LIST(const char *) remarks;
+    TV_LIST(TvCertificate) certificates;
+} TvProof;
+
+typedef struct {
+    TvOutcome outcome;
+    const char *reason;  /* for unknown and error; beside accepted races, what else is not proved */
+    const char *advice;  /* what to try next, or NULL */
+    bool rest_is_proved; /* every race is accepted, and there is no other */
+    bool bounds_assumed; /* the proof needs default 7, or default 3's staying in bounds */
+    TV_LIST(TvAssumption) assumptions;
+    TvRaces races;
+    TvWarnings warnings;
+    TvProof proof; /* filled in on request */
+} TvVerdict;
+
+#endif

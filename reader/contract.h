@@ -1,0 +1,26 @@
+/* YAML contracts, and binding them to an entry. */
+#ifndef TV_READER_CONTRACT_H
+#define TV_READER_CONTRACT_H
+
+#include "model/problem.h"
+
+/* A file of one or more documents, not yet bound to any entry. */
+typedef struct TvContractFile TvContractFile;
+
+/* `path` is for messages, and is where the `file:` of a launch is looked for. NULL on failure. */
+const TvContractFile *tv_read_contract(TvArena *arena, const char *path, const void *bytes, size_t length,
+                                       TvError *error);
+
+size_t tv_contract_document_count(const TvContractFile *contract);
+bool tv_contract_document_serves(const TvContractFile *contract, size_t document, const TvFunction *entry);
+
+/* The other files that the contract names, as paths that can be opened. */
+typedef TV_LIST(const char *) TvPaths;
+TvPaths tv_contract_files(TvArena *arena, const TvContractFile *contract);
+
+/* `contract` may be NULL, or have no document for this entry. Fails where the contract does not fit the
+ * entry, or a recorded launch breaks it. NULL on failure. */
+const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
+                                 const TvContractFile *contract, TvError *error);
+
+#endif
