@@ -1,16 +1,99 @@
+# `make help` lists the targets and settings.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
-COMPILE := $(CC) -std=c11 -D_POSIX_C_SOURCE=200809L -I. $(WARNINGS) $(CFLAGS)
-LIBRARY_SOURCES := $(wildcard $(addsuffix *.c,$(foreach d,model reader encoder runner report,$d/ $d/*/)))
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+PREFIX ?= /usr/local
 
-$(BUILD)/libtileverify.a: $(LIBRARY_OBJECTS)
-	$(RM) $@
-	$(AR) rcs $@ $^
+ifeq ($(MAKELEVEL)$(filter clean -j%,$(MAKECMDGOALS) $(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
 
-$(BUILD)/%.o: %.c
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I.
+LIBRARIES := -lz3 -lyaml -ljansson -lm -ldl
+ifdef Z3_PREFIX
+LANGUAGE += -isystem $(Z3_PREFIX)/include
+LIBRARIES := -L$(Z3_PREFIX)/lib -Wl,-rpath,$(abspath $(Z3_PREFIX))/lib $(LIBRARIES)
+endif
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) -pthread $(CPPFLAGS) $(CFLAGS)
+# The build id is part of every cache key.
+LINK := $(CC) -pthread $(CFLAGS) -Wl,--build-id -Wl,--as-needed $(LDFLAGS)
+
+sources_in = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c)))
+objects_of = $(1:%.c=$(BUILD)/%.o)
+
+LIBRARY_SOURCES := $(call sources_in,model reader encoder runner report)
+PROGRAM_SOURCES := $(call sources_in,cli)
+UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(call sources_in,tests/unit))
+ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(call sources_in,tests)
+ALL_HEADERS := $(wildcard $(addsuffix *.h,$(sort $(dir $(ALL_SOURCES)))))
+
+LIBRARY := $(BUILD)/libtileverify.a
+PROGRAM := $(BUILD)/tileverify
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+SCRIPT_TESTS := $(sort $(wildcard tests/cli/test_*))
+export TILEVERIFY := $(abspath $(PROGRAM))
+
+.PHONY: all verify test clean format lint help FORCE
+
+all: $(PROGRAM) ## build the program
+
+verify: $(PROGRAM) ## prove the kernel library
+	$(PROGRAM) kernels/*.tir
+
+test: $(PROGRAM) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
+	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
+
+format: ## lay out all C
+	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
+
+lint: $(ALL_SOURCES:%.c=$(BUILD)/%.tidy) ## run clang-format and clang-tidy over all C
+	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
+
+clean: ## remove what was built
+	$(RM) -r $(BUILD)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@echo 'Settings: BUILD=DIR, CC, CFLAGS, PREFIX, DESTDIR, and Z3_PREFIX=DIR for a Z3 in DIR/include and DIR/lib.'
+
+# Changes only when the commands do, which rebuilds everything.
+$(BUILD)/commands: FORCE
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	@echo '$(COMPILE) $(LINK) $(LIBRARIES)' | cmp -s - $@ || { \
+	    CC='$(CC)' scripts/require.sh gcc $(if $(Z3_PREFIX),,libz3-dev) libyaml-dev libjansson-dev && \
+	    echo '$(COMPILE) $(LINK) $(LIBRARIES)' > $@; }
 
--include $(LIBRARY_OBJECTS:.o=.d)
+$(BUILD)/test-packages: | $(BUILD)/commands
+	@CC='$(CC)' scripts/require.sh pkg-config check python3 && touch $@
+
+$(call objects_of,$(call sources_in,tests)): | $(BUILD)/test-packages
+
+$(BUILD)/%.o: %.c $(BUILD)/commands
+	@mkdir -p $(@D)
+	@echo 'compile $<'
+	@$(COMPILE) -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
+
+$(BUILD)/%.tidy: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@echo 'clang-tidy $<'
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) > $@ 2>&1 || { cat $@; false; }
+
+$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES))
+$(BUILD)/tests/libsupport.a: $(call objects_of,$(SUPPORT_SOURCES))
+$(BUILD)/%.a:
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY)
+	@echo 'link $@'
+	@$(LINK) $^ $(LIBRARIES) -o $@
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
+	@echo 'link $@'
+	@$(LINK) $^ $(LIBRARIES) $$(pkg-config --libs check) -o $@
+
+-include $(ALL_SOURCES:%.c=$(BUILD)/%.d)

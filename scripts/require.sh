@@ -1,0 +1,40 @@
+#!/bin/sh
+# Usage: require.sh PACKAGE...
+# Installs those of these Debian or Ubuntu packages whose files are missing, however they would have got here.
+set -eu
+
+has_header() {
+    echo "#include <$1>" | ${CC:-cc} -E - > /dev/null 2>&1
+}
+
+is_present() {
+    case $1 in
+    gcc) has_header stdio.h ;;
+    libz3-dev) has_header z3.h ;;
+    libyaml-dev) has_header yaml.h ;;
+    libjansson-dev) has_header jansson.h ;;
+    check) has_header check.h ;;
+    *) command -v "$1" > /dev/null || dpkg-query -W -f '${Status}' "$1" 2> /dev/null | grep -q 'ok installed' ;;
+    esac
+}
+
+missing=
+for package; do
+    is_present "$package" || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+case $missing in *gcc*) missing="$missing libc6-dev" ;; esac
+
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+if ! command -v apt-get > /dev/null || ! command -v ${as_root:-env} > /dev/null; then
+    echo "Please install these packages, given by their Debian names:$missing" >&2
+    exit 1
+fi
+
+echo "Installing missing packages with ${as_root:+sudo }apt-get:$missing"
+apt="$as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300"
+# One unreachable source fails the update, though the packages may be in another.
+$apt update || true
+# shellcheck disable=SC2086
+$apt install -y --no-install-recommends $missing > /dev/null
