@@ -12,7 +12,24 @@ typedef struct {
     uint64_t max_work;      /* lanes computed or accessed, over all schedules; 0 for the default */
     unsigned max_schedules; /* 0 and 1 both mean one */
     TvCoordinates schedule; /* a race's recorded choices, to follow instead of exploring */
+    bool record_steps;      /* of the first schedule, for drawing it */
 } TvReplayRequest;
+
+typedef TV_LIST(size_t) TvStepNumbers;
+
+/* One execution of an access in which some lane ran. Steps are numbered by their place in the list. */
+typedef struct {
+    const TvOp *op;
+    TvBlock block;
+    TvCoordinates iterations;
+    const char *array;          /* as in TvEvent, of its first lane */
+    TvCoordinates offsets;      /* as in TvEvent, of the lanes in that array; may be cut short */
+    TvStepNumbers waits_for;    /* the nearest steps in its input token's history */
+    TvStepNumbers observes;     /* an atomic's: the steps of other blocks whose writes it read */
+    TvStepNumbers synchronises; /* the steps whose releases it acquired */
+} TvStep;
+
+typedef TV_LIST(TvStep) TvSteps;
 
 typedef struct {
     TvRaces races;       /* one instance for each pair of operations and kind */
@@ -21,6 +38,7 @@ typedef struct {
     const char *stopped; /* otherwise why not */
     bool
         broke_promise; /* an `assume` or a no-wrap flag failed: the launch is not allowed, and has no races */
+    TvSteps steps;     /* on request, in the order in which they ran; recording may stop at a limit */
 } TvReplayResult;
 
 typedef TvReplayResult (*TvReplayer)(TvArena *arena, const TvProblem *problem,
