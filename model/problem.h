@@ -36,6 +36,7 @@ typedef struct {
     size_t slot;      /* its first */
     TvScalar scalar;  /* its type, or that of its elements */
     bool is_unsigned; /* the entry name says that a contract reads these bits as unsigned */
+    TvScalar pointee; /* where the kernel takes its elements for addresses: the widest type behind them */
     int rank;
     int index_bits; /* of its sizes and strides: 32 or 64 */
     TvExtentFacts shape[TV_MAX_RANK], stride[TV_MAX_RANK];
