@@ -4,7 +4,7 @@ static const struct {
     const char *name;
     TvEffect effect;
 } OPS[TV_OP_COUNT] = {
-#define TV_OP(name, mnemonic, number, effect) {mnemonic, TV_EFFECT_##effect},
+#define TV_OP(name, mnemonic, number, effect, ...) {mnemonic, TV_EFFECT_##effect},
 #include "model/ops.def"
 #undef TV_OP
 };

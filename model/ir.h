@@ -40,6 +40,16 @@ typedef enum {
     TV_RMW_XCHG,
 } TvAtomicMode;
 typedef enum {
+    TV_MULTIMEM_ADD,
+    TV_MULTIMEM_MIN,
+    TV_MULTIMEM_MAX,
+    TV_MULTIMEM_AND,
+    TV_MULTIMEM_OR,
+    TV_MULTIMEM_XOR,
+    TV_MULTIMEM_UMIN,
+    TV_MULTIMEM_UMAX,
+} TvMultimemReduction;
+typedef enum {
     TV_ROUND_NEAREST_EVEN,
     TV_ROUND_ZERO,
     TV_ROUND_NEGATIVE_INF,
@@ -62,7 +72,8 @@ typedef struct {
     const int64_t *groups; /* same_elements: one size per axis */
 } TvPredicate;
 
-/* Bit patterns, zero-extended, one per element in row-major order; or a single one for them all. */
+/* Bit patterns, zero-extended, one per element in row-major order; or a single one for them all.
+ * A tf32 has the bits of the same f32. */
 typedef struct {
     const uint64_t *bits;
     size_t count;
@@ -76,12 +87,22 @@ struct TvLocation {
     const TvLocation *caller; /* the call site, for inlined code */
 };
 
+/* Advice to the assembler, with no meaning. An architecture listed without advice has one with no name. */
+typedef struct {
+    const char *architecture, *name;
+    int64_t value;
+    bool is_flag;
+} TvHint;
+
+typedef TV_LIST(TvHint) TvHints;
+
 typedef struct {
     const char *name;
     const TvType *type; /* a tile */
     TvConstant initial;
     int64_t alignment;
     bool is_constant, is_private;
+    size_t part; /* as for a function */
 } TvGlobal;
 
 typedef struct TvOp TvOp;
@@ -131,7 +152,10 @@ typedef struct {
     int64_t elements, alignment; /* alloca */
     bool is_shared;              /* `alloca .. global` */
     const TvGlobal *global;
-    const char *text; /* an assert's message, a print's format, a callee */
+    const char *text;       /* an assert's message, a print's format, a callee */
+    const char *const_args; /* a call's compile-time arguments, as text */
+    TvMultimemReduction reduction;
+    TvHints hints;
 } TvAttributes;
 
 /* Operands, results and region arguments are in bytecode order:
@@ -161,6 +185,8 @@ typedef struct {
     size_t value_count;
     TvLocation source;
     const char *unreadable; /* why the body could not be read (a newer opcode), or NULL */
+    size_t part;            /* which of the file's modules it is in; names are unique only within one */
+    TvHints hints;
 } TvFunction;
 
 typedef enum { TV_DIALECT_BYTECODE, TV_DIALECT_NVIDIA_TEXT, TV_DIALECT_RUST_TEXT } TvDialect;

@@ -1,0 +1,103 @@
+/* What both readers build the IR with, so that text and bytecode of one kernel come out the same.
+ *
+ * The first fault is kept and the later ones are dropped. A reader therefore need not test each step: after a
+ * fault every function still returns something harmless, and loops end because they watch `failed`. */
+#ifndef TV_READER_BUILDER_H
+#define TV_READER_BUILDER_H
+
+#include "model/error.h"
+#include "model/map.h"
+#include "reader/form.h"
+#include "reader/limits.h"
+
+typedef struct {
+    TvArena *arena;
+    TvError *error;
+    TvModule *module;
+    const char *text; /* NULL for bytecode */
+    bool failed;
+    bool gave_up; /* the fault is something newer than this reader, which costs only the function */
+
+    TvFunction *function;
+    TvRegion *region;
+    int depth;
+    size_t ops, values, operands, constant_elements;
+    TvMap types;
+
+    /* Of the module being read. */
+    size_t part;
+    TvMap globals, functions;
+    TV_LIST(TvOp *) global_uses;
+
+    struct {
+        size_t offset, line_start;
+        int line;
+    } last_place;
+} TvBuilder;
+
+TvBuilder tv_new_builder(TvArena *arena, const char *path, TvError *error);
+
+/* Bad input at a byte of the dump. Returns false. */
+__attribute__((format(printf, 3, 4))) bool tv_reject(TvBuilder *builder, size_t offset, const char *format,
+                                                     ...);
+
+/* Input that may be right but that we cannot follow. tv_end_function turns it into `unreadable`. */
+__attribute__((format(printf, 3, 4))) void tv_give_up(TvBuilder *builder, size_t offset, const char *format,
+                                                      ...);
+
+/* Counts `more` against a limit of reader/limits.h. */
+bool tv_spend(TvBuilder *builder, size_t offset, size_t *spent, size_t more, size_t limit, const char *what);
+
+/* A type with room for its numbers. A rank is the count of `shape`. */
+typedef struct {
+    int64_t items[TV_MAX_RANK];
+    int count;
+} TvNumbers;
+
+typedef struct {
+    TvType type;
+    TvNumbers shape, strides, dim_map;
+    bool has_dim_map;
+} TvTypeDraft;
+
+/* Checks the type, and gives its one copy. */
+const TvType *tv_intern_type(TvBuilder *builder, size_t offset, const TvTypeDraft *draft);
+const TvType *tv_token_type(TvBuilder *builder);
+
+/* A type's elements from their bytes, as bytecode and hexadecimal text have them. */
+TvConstant tv_unpack_constant(TvBuilder *builder, size_t offset, const TvType *type, const uint8_t *bytes,
+                              size_t length);
+
+/* Keeps a single element where all are the same. */
+TvConstant tv_shorten_constant(TvConstant constant);
+
+/* The bits that an element has in a dump, and the conversion from those: a tf32 has 19 there. */
+int tv_dump_bits(TvScalar scalar);
+uint64_t tv_from_dump_bits(TvScalar scalar, uint64_t bits);
+uint64_t tv_to_dump_bits(TvScalar scalar, uint64_t bits);
+
+/* `callee`, with `caller` at the end of its chain of call sites. */
+TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller);
+
+/* Opens the body, as the current region. */
+TvFunction *tv_begin_function(TvBuilder *builder);
+void tv_end_function(TvBuilder *builder, size_t offset);
+void tv_add_global(TvBuilder *builder, size_t offset, TvGlobal global);
+void tv_end_module(TvBuilder *builder);
+
+/* Adds to the current region, with every attribute at its default. */
+TvOp *tv_begin_op(TvBuilder *builder, size_t offset, TvOpcode code);
+void tv_add_operand(TvBuilder *builder, TvOp *op, const TvValue *value);
+const TvValue *tv_add_result(TvBuilder *builder, TvOp *op, const TvType *type);
+
+/* `given` has a bit for each of the form's attributes that the dump stated. */
+void tv_end_op(TvBuilder *builder, TvOp *op, const TvGroups *groups, unsigned given);
+
+/* Returns the region to go back to. Ending a region adds the terminator that the dump left implicit. */
+TvRegion *tv_begin_region(TvBuilder *builder, TvOp *owner);
+const TvValue *tv_add_argument(TvBuilder *builder, size_t offset, const TvType *type);
+void tv_end_region(TvBuilder *builder, size_t offset, TvRegion *outer);
+
+bool tv_is_terminator(TvOpcode code);
+
+#endif
