@@ -57,7 +57,7 @@ clean: ## remove what was built
 	$(RM) -r $(BUILD)
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
 	@echo 'Settings: BUILD=DIR, CC, CFLAGS, PREFIX, DESTDIR, and Z3_PREFIX=DIR for a Z3 in DIR/include and DIR/lib.'
 
 # Changes only when the commands do, which rebuilds everything.
@@ -95,5 +95,7 @@ $(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY)
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	@echo 'link $@'
 	@$(LINK) $^ $(LIBRARIES) $$(pkg-config --libs check) -o $@
+
+include kernels/kernels.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)
