@@ -1,0 +1,9 @@
+kernel: convert_f16_f32
+params: [out: partition(1), x: array(1)]
+grid: ["cdiv(out.shape[0], 128)"]
+requires:
+  - out.tile[0] == 128
+  - x.shape[0] == out.shape[0]
+launches:
+  - grid: [3]
+    args: {out: {shape: [301], tile: [128]}, x: {shape: [301]}}

@@ -1,0 +1,6 @@
+kernel: scale
+params: [x: pointer, count: scalar, factor: scalar]
+grid: ["cdiv(count, 128)"]
+launches:
+  - grid: [3]
+    args: {x: {elements: 320}, count: 301, factor: -1.5}

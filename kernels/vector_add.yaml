@@ -1,0 +1,9 @@
+kernel: vector_add
+params: [out: partition(1), x: array(1), y: array(1)]
+grid: ["cdiv(out.shape[0], 128)"]
+requires:
+  - out.tile[0] == 128
+  - x.shape[0] == y.shape[0] == out.shape[0]
+launches:
+  - grid: [3]
+    args: {out: {shape: [301], tile: [128]}, x: {shape: [301]}, y: {shape: [301]}}
