@@ -13,6 +13,7 @@ typedef struct {
     unsigned max_schedules; /* 0 and 1 both mean one */
     TvCoordinates schedule; /* a race's recorded choices, to follow instead of exploring */
     bool record_steps;      /* of the first schedule, for drawing it */
+    bool stop_at_race;      /* try no more schedules once one has shown a race that is not data-dependent */
 } TvReplayRequest;
 
 typedef TV_LIST(size_t) TvStepNumbers;
@@ -32,13 +33,14 @@ typedef struct {
 typedef TV_LIST(TvStep) TvSteps;
 
 typedef struct {
-    TvRaces races;       /* one instance for each pair of operations and kind */
+    TvRaces races;       /* one instance for each pair of operations, kind and `data_dependent` */
     TvWarnings warnings; /* one for each operation that leaves its allocation or its index space */
     bool finished;       /* every block of every schedule tried ran to its end */
     const char *stopped; /* otherwise why not */
     bool
         broke_promise; /* an `assume` or a no-wrap flag failed: the launch is not allowed, and has no races */
-    TvSteps steps;     /* on request, in the order in which they ran; recording may stop at a limit */
+    unsigned schedules; /* that were tried; fewer than allowed if no others differ, or work ran out */
+    TvSteps steps;      /* on request, in the order in which they ran; recording may stop at a limit */
 } TvReplayResult;
 
 typedef TvReplayResult (*TvReplayer)(TvArena *arena, const TvProblem *problem,

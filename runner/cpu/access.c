@@ -1,0 +1,132 @@
+/* Loads, stores and atomics: what they do to memory. The detector is told of each. */
+#include <math.h>
+#include <string.h>
+
+#include "model/real.h"
+#include "runner/cpu/operations.h"
+#include "runner/race/detector.h"
+
+static uint64_t padding_bits(TvMemory *memory, const TvType *view) {
+    static const double VALUES[] = {[TV_PAD_ZERO] = 0,
+                                    [TV_PAD_NEG_ZERO] = -0.0,
+                                    [TV_PAD_NAN] = NAN,
+                                    [TV_PAD_POS_INF] = INFINITY,
+                                    [TV_PAD_NEG_INF] = -INFINITY};
+    if (view->padding == TV_PAD_UNSPECIFIED)
+        return tv_open_value(memory, view->scalar);
+    if (tv_scalar_is_integer(view->scalar))
+        return 0;
+    return tv_encode_real(view->scalar, VALUES[view->padding], TV_ROUND_NEAREST_EVEN);
+}
+
+/* A masked compare-and-swap gives back what it expected. */
+static void pad(TvThread *thread, const TvOp *op, const TvValue *result) {
+    TvMachine *machine = thread->machine;
+    const size_t count = tv_lane_count(thread, result);
+    size_t accessed = 0;
+    TV_EACH (stripe, machine->footprint)
+        accessed += stripe->count;
+    machine->work += count;
+    if (accessed == count)
+        return;
+    const TvValue *padding = op->roles.padding ? op->roles.padding : op->roles.expected;
+    if (padding)
+        memcpy(tv_lanes(thread, result), tv_lanes(thread, padding), count * sizeof(uint64_t));
+    else
+        tv_fill_lanes(tv_lanes(thread, result), count,
+                      padding_bits(&machine->memory, op->roles.target->type));
+}
+
+static uint64_t updated(TvAtomicMode mode, TvScalar scalar, uint64_t old, uint64_t argument) {
+    const int bits = tv_scalar_bits(scalar);
+    const bool is_less = tv_sign_extend(old, bits) < tv_sign_extend(argument, bits);
+    switch (mode) {
+    case TV_RMW_AND: return old & argument;
+    case TV_RMW_OR: return old | argument;
+    case TV_RMW_XOR: return old ^ argument;
+    case TV_RMW_ADD: return (old + argument) & tv_low_bits(bits);
+    case TV_RMW_ADDF:
+        return tv_encode_real(scalar, tv_decode_real(scalar, old) + tv_decode_real(scalar, argument),
+                              TV_ROUND_NEAREST_EVEN);
+    case TV_RMW_MAX: return is_less ? argument : old;
+    case TV_RMW_MIN: return is_less ? old : argument;
+    case TV_RMW_UMAX: return old < argument ? argument : old;
+    case TV_RMW_UMIN: return old < argument ? old : argument;
+    default: return argument;
+    }
+}
+
+typedef struct {
+    TvThread *thread;
+    const TvOp *op;
+    uint64_t *loaded;       /* NULL where it is not needed */
+    const uint64_t *stored; /* likewise */
+    TvInstance *instance;   /* NULL where no race can involve it */
+} Transfer;
+
+static void transfer_lane(const Transfer *transfer, const TvStripe *place) {
+    TvMachine *machine = transfer->thread->machine;
+    const TvOp *op = transfer->op;
+    const TvEffect effect = tv_op_effect(op->code);
+    TvLaneAccess access = {.place = place, .writes = effect != TV_EFFECT_READ};
+    if (transfer->loaded || transfer->stored)
+        tv_read_stripe(&machine->memory, place, tv_access_width(op), &access.value);
+    if (op->roles.expected)
+        access.writes = access.value == tv_lanes(transfer->thread, op->roles.expected)[place->lane];
+    if (transfer->stored && access.writes) {
+        uint64_t value = transfer->stored[place->lane];
+        if (effect == TV_EFFECT_UPDATE && !op->roles.expected)
+            value = updated(op->attributes.mode, op->roles.target->type->scalar, access.value, value);
+        tv_write_stripe(&machine->memory, place, tv_access_width(op), &value);
+        access.changes = value != access.value;
+        machine->changes += access.changes;
+    }
+    if (transfer->instance && tv_is_step(machine, op))
+        tv_communicate(transfer->thread, transfer->instance, &access);
+    if (transfer->loaded)
+        transfer->loaded[place->lane] = access.value;
+}
+
+static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
+    TvMachine *machine = transfer->thread->machine;
+    const TvOp *op = transfer->op;
+    const bool is_step = transfer->instance && tv_is_step(machine, op);
+    if (is_step || (transfer->stored && (machine->detector || !tv_is_weak(op)))) {
+        for (uint32_t i = 0; i < stripe->count && tv_spend(machine, 4); i++)
+            transfer_lane(transfer, &(TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0,
+                                                stripe->lane + i, 1});
+    } else if (transfer->stored) {
+        tv_write_stripe(&machine->memory, stripe, tv_access_width(op), transfer->stored + stripe->lane);
+        machine->changes++;
+    } else if (transfer->loaded) {
+        tv_read_stripe(&machine->memory, stripe, tv_access_width(op), transfer->loaded + stripe->lane);
+    }
+    if (transfer->instance && !is_step)
+        tv_watch_stripe(transfer->thread, transfer->instance, stripe);
+}
+
+void tv_perform_access(TvThread *thread, const TvOp *op) {
+    TvMachine *machine = thread->machine;
+    const TvValue *result = tv_loaded_value(op);
+    if (op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO && machine->plan->ops[op->index].stores)
+        tv_halt(machine, TV_HALT_LIMIT, op, "has a value that depends on other GPUs");
+    tv_find_footprint(thread, op);
+    Transfer transfer = {.thread = thread, .op = op};
+    if (machine->plan->ops[op->index].stores)
+        transfer.stored = tv_lanes(thread, op->roles.value);
+    if (result && tv_is_needed(thread, result)) {
+        transfer.loaded = tv_lanes(thread, result);
+        pad(thread, op, result);
+        thread->polls++;
+    }
+    if (machine->detector)
+        transfer.instance = tv_begin_instance(thread, op);
+    if (transfer.instance || transfer.loaded || transfer.stored)
+        for (size_t i = 0; i < machine->footprint.count && tv_spend(machine, 0); i++)
+            transfer_stripe(&transfer, &machine->footprint.items[i]);
+    if (machine->detector)
+        tv_end_instance(thread, op, transfer.instance);
+    if (transfer.loaded && result->type->scalar == TV_I1)
+        for (size_t i = 0; i < tv_lane_count(thread, result); i++)
+            transfer.loaded[i] = transfer.loaded[i] != 0;
+}

@@ -1,0 +1,72 @@
+/* Which values of an entry a run computes, and where a block keeps each of them. */
+#ifndef TV_RUNNER_CPU_PLAN_H
+#define TV_RUNNER_CPU_PLAN_H
+
+#include "model/ir.h"
+
+typedef struct {
+    bool is_needed;
+    size_t lanes;  /* a view keeps its base, then its tensor's sizes, then its strides; a token none */
+    size_t offset; /* in a block's registers */
+} TvValuePlan;
+
+typedef struct {
+    bool computes; /* some result is needed */
+    bool stores;   /* a write that puts its real value in memory */
+} TvOpPlan;
+
+typedef struct {
+    TvValuePlan *values; /* by id */
+    TvOpPlan *ops;       /* by index */
+    size_t register_lanes, depth;
+    size_t most_carried, most_carried_lanes; /* by any one `continue` */
+
+    bool has_atomics;  /* or any other access that is not weak */
+    bool communicates; /* one of them acquires, or has a result that is used */
+    bool has_block_scope;
+} TvRunPlan;
+
+/* Needed are the values that can reach an address, a mask, a branch, a bound, a promise or a
+ * compare-and-swap, and those that the operations marked in `stored` write. With `stored` NULL, all that can
+ * be observed are. */
+const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool *stored);
+
+static inline bool tv_is_loop(const TvOp *op) {
+    return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
+}
+
+static inline bool tv_is_fold(const TvOp *op) {
+    return op->code == TV_OP_REDUCE || op->code == TV_OP_SCAN;
+}
+
+/* A `for` has its bounds and step before the initial values, and its counter before the carried ones. */
+static inline size_t tv_first_initial(const TvOp *loop) {
+    return loop->code == TV_OP_FOR ? 3 : 0;
+}
+
+static inline size_t tv_first_carried(const TvOp *loop) {
+    return loop->code == TV_OP_FOR ? 1 : 0;
+}
+
+static inline bool tv_acquires(const TvOp *op) {
+    return op->attributes.ordering == TV_ACQUIRE || op->attributes.ordering == TV_ACQ_REL;
+}
+
+static inline bool tv_releases(const TvOp *op) {
+    return op->attributes.ordering == TV_RELEASE || op->attributes.ordering == TV_ACQ_REL;
+}
+
+static inline bool tv_is_weak(const TvOp *op) {
+    return op->attributes.ordering == TV_WEAK;
+}
+
+static inline bool tv_writes(const TvOp *op) {
+    return tv_op_effect(op->code) != TV_EFFECT_READ;
+}
+
+/* The tile that an access gives back, or NULL. */
+static inline const TvValue *tv_loaded_value(const TvOp *op) {
+    return op->results.count > 1 ? tv_result(op, 0) : NULL;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Decides which block runs next. */
+#ifndef TV_RUNNER_CPU_SCHEDULER_H
+#define TV_RUNNER_CPU_SCHEDULER_H
+
+#include "runner/cpu/machine.h"
+
+typedef struct {
+    TvMachine *machine;
+    TvBlocks blocks;   /* empty for the whole grid, x fastest */
+    int64_t next, end; /* the ordinals still to start */
+    TV_LIST(TvThread *) live, spare;
+    TvMap started_early; /* by tv_step_block */
+} TvScheduler;
+
+TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks);
+
+/* Runs one block up to and through its next step, if it has one. */
+void tv_step_block(TvScheduler *scheduler, int64_t ordinal);
+
+/* Runs blocks in turn, each for as long as it makes progress, until all have ended or the machine halts. */
+void tv_run_blocks(TvScheduler *scheduler);
+
+#endif
