@@ -98,6 +98,21 @@ TvSlot tv_slot(const TvProblem *problem, size_t slot) {
                     (within - 1) % param->rank};
 }
 
+const char *tv_slot_name(TvArena *arena, const TvProblem *problem, size_t slot) {
+    TvSlot what = tv_slot(problem, slot);
+    const char *name = problem->params.items[what.param].name;
+    switch (what.role) {
+    case TV_SLOT_SCALAR:
+    case TV_SLOT_BASE: return name;
+    case TV_SLOT_SHAPE: return tv_format(arena, "%s.shape[%d]", name, what.axis);
+    case TV_SLOT_STRIDE:
+    case TV_SLOT_TILE_STRIDE: return tv_format(arena, "%s.stride[%d]", name, what.axis);
+    case TV_SLOT_TILE: return tv_format(arena, "%s.tile[%d]", name, what.axis);
+    case TV_SLOT_LENGTH: return tv_format(arena, "len(%s)", name);
+    }
+    TV_UNREACHABLE();
+}
+
 TvNumber tv_slot_value(const TvProblem *problem, const TvLaunch *launch, size_t slot) {
     TvSlot what = tv_slot(problem, slot);
     const TvArgument *argument = &launch->arguments[what.param];

@@ -44,6 +44,9 @@ typedef struct {
 size_t tv_slot_count(TvParamKind kind, int rank);
 TvSlot tv_slot(const TvProblem *problem, size_t slot);
 
+/* As a contract writes it: "n", "x.shape[0]", "len(outs)". */
+const char *tv_slot_name(TvArena *arena, const TvProblem *problem, size_t slot);
+
 /* What a launch passes in a slot that is not a TV_SLOT_BASE; for those, see model/storage.h. */
 TvNumber tv_slot_value(const TvProblem *problem, const TvLaunch *launch, size_t slot);
 

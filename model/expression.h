@@ -60,6 +60,7 @@ typedef struct {
     size_t variable; /* the number of generators around this one, so below TV_MAX_VARIABLES */
     const TvExpr *start, *stop, *step;
     const TvExpr *condition; /* or NULL */
+    const char *name;
 } TvGenerator;
 
 enum { TV_MAX_VARIABLES = 16 };

@@ -5,6 +5,7 @@
 #include "model/arena.h"
 #include "model/type.h"
 
+enum { TV_MAX_ITEMS = 1 << 14 }; /* of a recorded list or table */
 enum { TV_GRID_AXES = 3, TV_MAX_GRID_SIZE = (1 << 24) - 1 };
 
 typedef struct {
@@ -45,6 +46,8 @@ struct TvArgument {
      * in rising position. With neither, the launch's `seed` decides. */
     TV_LIST(TvNumber) values;
     TV_LIST(TvCell) cells;
+
+    TV_LIST(TvNumber) expected; /* every element after the launch, row-major, where the user gives that */
 
     /* A list's arrays, or the allocations that a table of pointers names, in row-major order. */
     TV_LIST(TvArgument) items;

@@ -38,7 +38,8 @@ typedef struct {
     bool is_unsigned; /* the entry name says that a contract reads these bits as unsigned */
     TvScalar pointee; /* where the kernel takes its elements for addresses: the widest type behind them */
     int rank;
-    int index_bits; /* of its sizes and strides: 32 or 64 */
+    int index_bits;         /* of its sizes and strides: 32 or 64 */
+    bool index_is_unsigned; /* so they may reach 2^32 - 1 */
     TvExtentFacts shape[TV_MAX_RANK], stride[TV_MAX_RANK];
     int64_t alignment;     /* of its base in bytes; 1 where nothing is stated */
     bool may_overlap_self; /* default 4 does not apply */
@@ -84,6 +85,19 @@ typedef struct {
     int line;
 } TvAcceptance;
 
+/* A compile-time constant that the contract names. */
+typedef struct {
+    const char *name;
+    bool has_value; /* an integer or a truth, from the entry name or the contract */
+    TvInt value;
+} TvNamedConstant;
+
+/* How far the GPU's floats may lie from the reference, where the contract says. */
+typedef struct {
+    bool has_relative, has_absolute;
+    double relative, absolute;
+} TvTolerance;
+
 typedef struct {
     const TvModule *module;
     const TvFunction *entry;
@@ -92,6 +106,7 @@ typedef struct {
     bool name_states_facts;    /* a cuTile Python entry name gave the layout */
 
     TV_LIST(TvParam) params; /* without the compile-time constants */
+    TV_LIST(TvNamedConstant) constants;
     TV_LIST(TvViewArray) view_arrays;
     const TvAliasing *aliasing; /* params.count squared and symmetric; see tv_aliasing */
 
@@ -103,7 +118,16 @@ typedef struct {
     TV_LIST(TvClause) requires;
     TV_LIST(TvAcceptance) accepted;
     TV_LIST(TvLaunch) launches;
+    TvTolerance tolerance;
 } TvProblem;
+
+enum { TV_MAX_PARAMS = 4096 };
+
+/* One of which nothing is stated, not even its type. */
+TvParam tv_plain_param(TvParamKind kind, int rank);
+
+bool tv_find_param(const TvProblem *problem, const char *name, size_t *param);
+const TvNamedConstant *tv_find_constant(const TvProblem *problem, const char *name); /* or NULL */
 
 /* For two different parameters. */
 static inline TvAliasing tv_aliasing(const TvProblem *problem, size_t a, size_t b) {

@@ -12,6 +12,7 @@ const TvContractFile *tv_read_contract(TvArena *arena, const char *path, const v
                                        TvError *error);
 
 size_t tv_contract_document_count(const TvContractFile *contract);
+const char *tv_contract_document_kernel(const TvContractFile *contract, size_t document); /* or NULL */
 bool tv_contract_document_serves(const TvContractFile *contract, size_t document, const TvFunction *entry);
 
 /* The other files that the contract names, as paths that can be opened. */
@@ -22,5 +23,14 @@ TvPaths tv_contract_files(TvArena *arena, const TvContractFile *contract);
  * entry, or a recorded launch breaks it. NULL on failure. */
 const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
                                  const TvContractFile *contract, TvError *error);
+
+typedef struct {
+    size_t offset; /* in the text */
+    const char *message;
+} TvSyntaxError;
+
+/* In the names of the problem's parameters and constants. NULL on failure. */
+const TvExpr *tv_parse_expression(TvArena *arena, const TvProblem *problem, const char *text,
+                                  TvSyntaxError *error);
 
 #endif

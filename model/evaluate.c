@@ -1,0 +1,214 @@
+#include "model/evaluate.h"
+
+#include "model/shorthand.h"
+
+/* In nodes evaluated. A witness is tried often and may be refused; a recorded launch is checked once. */
+enum { WITNESS_WORK = 1 << 24, RECORDED_WORK = 1 << 28, UNDETERMINED_WORK = 1 << 12 };
+
+typedef struct {
+    TvContents contents;
+    TvInt variables[TV_MAX_VARIABLES];
+    int depth; /* of reductions; notes are made only outside them */
+    int64_t work, max_work;
+} Evaluator;
+
+static TvEvaluation evaluate(Evaluator *evaluator, const TvExpr *expr);
+
+static const TvEvaluation too_much_work = {TV_UNDETERMINED, 0, "it takes too long to evaluate"};
+
+static TvEvaluation undefined(const char *why) {
+    return (TvEvaluation){TV_UNDEFINED, 0, why};
+}
+
+/* A negative index counts from the end. */
+static TvEvaluation evaluate_index(Evaluator *evaluator, const TvExpr *expr, TvInt size, bool has_end) {
+    TvEvaluation index = evaluate(evaluator, expr);
+    if (index.status != TV_EVALUATED)
+        return index;
+    if (index.value >= size || index.value < (has_end ? -size : 0)) {
+        TvArena *arena = evaluator->contents.arena;
+        return undefined(tv_format(arena, "the index %s is out of range for a size of %s",
+                                   tv_int_text(arena, index.value), tv_int_text(arena, size)));
+    }
+    return tv_evaluated(index.value < 0 ? index.value + size : index.value);
+}
+
+static TvEvaluation evaluate_element(Evaluator *evaluator, const TvExpr *expr, const TvPlacement *array) {
+    const TvArgument *argument = array->argument;
+    bool has_end = evaluator->contents.storage->problem->params.items[expr->param].kind != TV_PARAM_POINTER;
+    if (tv_element_count(argument) == INT64_MAX)
+        return too_much_work;
+    if (tv_element_count(argument) == 0)
+        return undefined("it reads an element of an empty array");
+    TvInt position = 0;
+    for (size_t axis = 0; axis < expr->operands.count; axis++) {
+        TvEvaluation index =
+            evaluate_index(evaluator, expr->operands.items[axis], argument->shape[axis], has_end);
+        if (index.status != TV_EVALUATED)
+            return index;
+        position = position * argument->shape[axis] + index.value;
+    }
+    return tv_read_element(&evaluator->contents, array, (int64_t)position);
+}
+
+static TvEvaluation evaluate_parameter(Evaluator *evaluator, const TvExpr *expr) {
+    const TvStorage *storage = evaluator->contents.storage;
+    const TvParam *param = &storage->problem->params.items[expr->param];
+    const TvArgument *whole = &storage->launch->arguments[expr->param];
+    if (expr->kind == TV_EXPR_SCALAR)
+        return tv_evaluated(tv_integer_value(whole->scalar.integer, param->scalar, param->is_unsigned));
+    TvPlace place = {.param = expr->param};
+    if (expr->item) {
+        TvEvaluation item = evaluate_index(evaluator, expr->item, whole->items.count, true);
+        if (item.status != TV_EVALUATED)
+            return item;
+        place = (TvPlace){expr->param, true, (size_t)item.value};
+    }
+    const TvPlacement *array = tv_placement(storage, place);
+    switch (expr->kind) {
+    case TV_EXPR_SHAPE: return tv_evaluated(array->argument->shape[expr->axis]);
+    case TV_EXPR_STRIDE: return tv_evaluated(array->argument->stride[expr->axis]);
+    case TV_EXPR_TILE: return tv_evaluated(array->argument->tile[expr->axis]);
+    case TV_EXPR_LENGTH: return tv_evaluated(whole->items.count);
+    case TV_EXPR_ELEMENT: return evaluate_element(evaluator, expr, array);
+    default: return tv_evaluate_shorthand(&evaluator->contents, expr->kind, array, &evaluator->work);
+    }
+}
+
+/* The right side can settle it even where the left side is undetermined. */
+static TvEvaluation evaluate_logic(Evaluator *evaluator, const TvExpr *expr) {
+    bool settling = expr->kind == TV_EXPR_OR;
+    TvEvaluation left = evaluate(evaluator, expr->operands.items[0]);
+    if (left.status == TV_UNDEFINED || (left.status == TV_EVALUATED && (left.value != 0) == settling))
+        return left;
+    TvEvaluation right = evaluate(evaluator, expr->operands.items[1]);
+    bool is_settled = right.status == TV_EVALUATED && (right.value != 0) == settling;
+    return left.status == TV_EVALUATED || is_settled ? right : left;
+}
+
+typedef struct {
+    const TvExpr *expr;
+    TvEvaluation total;
+    bool has_terms, is_finished;
+} Reduction;
+
+/* An `all` goes on past what it cannot tell, since a later term may be false. */
+static bool has_value(Evaluator *evaluator, Reduction *reduction, TvEvaluation part) {
+    if (part.status == TV_EVALUATED)
+        return true;
+    if (reduction->total.status == TV_EVALUATED)
+        reduction->total = part;
+    evaluator->work += UNDETERMINED_WORK;
+    reduction->is_finished = part.status == TV_UNDEFINED || reduction->expr->kind != TV_EXPR_ALL ||
+                             evaluator->work > evaluator->max_work;
+    return false;
+}
+
+static const char *describe_variables(const Evaluator *evaluator, const TvExpr *expr) {
+    TvArena *arena = evaluator->contents.arena;
+    const char *text = "it fails for";
+    const char *separator = "";
+    TV_EACH (generator, expr->generators) {
+        text = tv_format(arena, "%s%s %s = %s", text, separator, generator->name ? generator->name : "_",
+                         tv_int_text(arena, evaluator->variables[generator->variable]));
+        separator = ",";
+    }
+    return text;
+}
+
+static void add_term(Evaluator *evaluator, Reduction *reduction) {
+    const TvExpr *expr = reduction->expr;
+    TvEvaluation term = evaluate(evaluator, expr->operands.items[0]);
+    if (!has_value(evaluator, reduction, term))
+        return;
+    if (expr->kind == TV_EXPR_ALL && term.value == 0) {
+        reduction->total = tv_evaluated(0);
+        if (evaluator->depth == 1)
+            reduction->total.note = describe_variables(evaluator, expr);
+        reduction->is_finished = true;
+    } else if (expr->kind != TV_EXPR_ALL) {
+        TvExprKind combine = expr->kind == TV_EXPR_SUM ? TV_EXPR_ADD : TV_EXPR_MAX;
+        TvEvaluation total =
+            reduction->has_terms ? tv_apply(combine, reduction->total.value, term.value) : term;
+        if (has_value(evaluator, reduction, total))
+            reduction->total = total;
+    }
+    reduction->has_terms = true;
+}
+
+static void generate(Evaluator *evaluator, Reduction *reduction, size_t level) {
+    if (level == reduction->expr->generators.count) {
+        add_term(evaluator, reduction);
+        return;
+    }
+    const TvGenerator *generator = &reduction->expr->generators.items[level];
+    TvEvaluation start = evaluate(evaluator, generator->start);
+    TvEvaluation stop = evaluate(evaluator, generator->stop);
+    TvEvaluation step = evaluate(evaluator, generator->step);
+    if (step.status == TV_EVALUATED && step.value == 0)
+        step = undefined("a range has a step of zero");
+    if (!has_value(evaluator, reduction, start) || !has_value(evaluator, reduction, stop) ||
+        !has_value(evaluator, reduction, step))
+        return;
+    for (TvInt i = start.value; step.value > 0 ? i < stop.value : i > stop.value; i += step.value) {
+        evaluator->variables[generator->variable] = i;
+        TvEvaluation chosen =
+            generator->condition ? evaluate(evaluator, generator->condition) : tv_evaluated(1);
+        if (has_value(evaluator, reduction, chosen) && chosen.value != 0)
+            generate(evaluator, reduction, level + 1);
+        if (reduction->is_finished)
+            return;
+    }
+}
+
+static TvEvaluation evaluate_reduction(Evaluator *evaluator, const TvExpr *expr) {
+    Reduction reduction = {.expr = expr, .total = tv_evaluated(expr->kind == TV_EXPR_ALL)};
+    evaluator->depth++;
+    generate(evaluator, &reduction, 0);
+    evaluator->depth--;
+    if (expr->kind == TV_EXPR_MAX_OVER && !reduction.has_terms && reduction.total.status == TV_EVALUATED)
+        return undefined("it takes the greatest or least of no values");
+    return reduction.total;
+}
+
+static TvEvaluation evaluate_operator(Evaluator *evaluator, const TvExpr *expr) {
+    TvEvaluation a = evaluate(evaluator, expr->operands.items[0]);
+    if (a.status != TV_EVALUATED)
+        return a;
+    if (expr->kind == TV_EXPR_IF)
+        return evaluate(evaluator, expr->operands.items[a.value != 0 ? 1 : 2]);
+    TvEvaluation b = expr->operands.count > 1 ? evaluate(evaluator, expr->operands.items[1]) : a;
+    if (b.status != TV_EVALUATED)
+        return b;
+    TvEvaluation result = tv_apply(expr->kind, a.value, b.value);
+    if (expr->kind >= TV_EXPR_LESS && result.value == 0 && evaluator->depth == 0) {
+        static const char *const failures[] = {"is not below", "is above", "is not", "is"};
+        TvArena *arena = evaluator->contents.arena;
+        result.note = tv_format(arena, "%s %s %s", tv_int_text(arena, a.value),
+                                failures[expr->kind - TV_EXPR_LESS], tv_int_text(arena, b.value));
+    }
+    return result;
+}
+
+static TvEvaluation evaluate(Evaluator *evaluator, const TvExpr *expr) {
+    if (++evaluator->work > evaluator->max_work)
+        return too_much_work;
+    switch (expr->kind) {
+    case TV_EXPR_NUMBER: return tv_evaluated(expr->number);
+    case TV_EXPR_VARIABLE: return tv_evaluated(evaluator->variables[expr->variable]);
+    case TV_EXPR_GRID: return tv_evaluated(evaluator->contents.storage->launch->grid[expr->axis]);
+    case TV_EXPR_AND:
+    case TV_EXPR_OR: return evaluate_logic(evaluator, expr);
+    case TV_EXPR_ALL:
+    case TV_EXPR_SUM:
+    case TV_EXPR_MAX_OVER: return evaluate_reduction(evaluator, expr);
+    default:
+        return expr->kind <= TV_EXPR_DISJOINT ? evaluate_parameter(evaluator, expr)
+                                              : evaluate_operator(evaluator, expr);
+    }
+}
+
+TvEvaluation tv_evaluate(TvArena *arena, const TvStorage *storage, const TvExpr *expr, bool recorded) {
+    Evaluator evaluator = {{arena, storage, recorded}, .max_work = recorded ? RECORDED_WORK : WITNESS_WORK};
+    return evaluate(&evaluator, expr);
+}

@@ -1,0 +1,158 @@
+/* A contract's documents, as far as they can be checked without an entry. */
+#include <string.h>
+
+#include "model/map.h"
+#include "reader/contract/binder.h"
+
+static const char *const contract_keys[] = {
+    "kernel",       "params",       "constants", "grid",     "requires",  "may_alias", "in_place",
+    "self_overlap", "max_elements", "accept",    "launches", "tolerance", "version",   NULL};
+static const char *const accept_keys[] = {"kind", "array", "data_dependent", "reason", NULL};
+static const char *const tolerance_keys[] = {"relative", "absolute", NULL};
+static const char *const launch_keys[] = {"grid", "args", "seed", NULL};
+static const char *const argument_keys[] = {"shape", "stride",  "tile",   "elements", "values", "cells",
+                                            "file",  "same_as", "offset", "expect",   NULL};
+
+const char *tv_path_beside(TvArena *arena, const char *contract_path, const char *name) {
+    const char *slash = strrchr(contract_path, '/');
+    if (!slash || *name == '/')
+        return name;
+    return tv_format(arena, "%.*s%s", (int)(slash + 1 - contract_path), contract_path, name);
+}
+
+static bool note_file(const TvYamlFile *file, TvContractFile *contract, const TvYaml *name) {
+    if (!name)
+        return true;
+    if (!tv_yaml_expect(file, name, TV_YAML_SCALAR, "the name of a .npy file"))
+        return false;
+    TV_PUSH(file->arena, contract->files, tv_path_beside(file->arena, file->path, name->text));
+    return true;
+}
+
+static bool check_argument(const TvYamlFile *file, TvContractFile *contract, const TvYaml *node) {
+    if (node->kind == TV_YAML_MAP) {
+        const TvYaml *values = tv_yaml_get(node, "values");
+        return tv_yaml_check_keys(file, node, "an argument", argument_keys) &&
+               note_file(file, contract, tv_yaml_get(node, "file")) &&
+               note_file(file, contract, tv_yaml_get(node, "expect")) &&
+               (!values || check_argument(file, contract, values));
+    }
+    TV_EACH (item, node->items)
+        if (!check_argument(file, contract, *item))
+            return false;
+    return true;
+}
+
+static bool check_launch(const TvYamlFile *file, TvContractFile *contract, const TvYaml *launch) {
+    if (!tv_yaml_check_keys(file, launch, "a launch", launch_keys))
+        return false;
+    const TvYaml *arguments = tv_yaml_get(launch, "args");
+    if (!arguments)
+        return true;
+    if (!tv_yaml_expect(file, arguments, TV_YAML_MAP, "arguments by name"))
+        return false;
+    TV_EACH (argument, arguments->items)
+        if (!check_argument(file, contract, *argument))
+            return false;
+    return true;
+}
+
+static bool check_document(const TvYamlFile *file, TvContractFile *contract, const TvYaml *document) {
+    const TvYaml *version = tv_yaml_get(document, "version");
+    if (version && strcmp(version->text, "1") != 0)
+        return tv_yaml_fail(file, version, "this release reads contracts of version 1 only");
+    if (!tv_yaml_check_keys(file, document, "a contract", contract_keys))
+        return false;
+    const TvYaml *kernel = tv_yaml_get(document, "kernel");
+    const TvYaml *tolerance = tv_yaml_get(document, "tolerance");
+    if ((kernel && !tv_yaml_expect(file, kernel, TV_YAML_SCALAR, "a kernel's name")) ||
+        (tolerance && !tv_yaml_check_keys(file, tolerance, "`tolerance`", tolerance_keys)))
+        return false;
+    TvYamlNodes accepted = tv_yaml_items(file->arena, tv_yaml_get(document, "accept"));
+    TV_EACH (entry, accepted)
+        if (!tv_yaml_check_keys(file, *entry, "an `accept` entry", accept_keys))
+            return false;
+    TvYamlNodes launches = tv_yaml_items(file->arena, tv_yaml_get(document, "launches"));
+    TV_EACH (launch, launches)
+        if (!check_launch(file, contract, *launch))
+            return false;
+    return true;
+}
+
+static const char *kernel_of(const TvYaml *document) {
+    const TvYaml *kernel = tv_yaml_get(document, "kernel");
+    return kernel ? kernel->text : "";
+}
+
+const TvContractFile *tv_read_contract(TvArena *arena, const char *path, const void *bytes, size_t length,
+                                       TvError *error) {
+    static const TvYaml empty = {.kind = TV_YAML_MAP, .line = 1, .column = 1, .text = ""};
+    TvContractFile *contract = TV_NEW(arena, TvContractFile);
+    contract->path = tv_copy_text(arena, path, strlen(path));
+    TvYamlFile file = {arena, contract->path, error};
+    if (!tv_read_yaml(&file, bytes, length, &contract->documents))
+        return NULL;
+    if (contract->documents.count == 0)
+        TV_PUSH(arena, contract->documents, &empty);
+    TvMap kernels = {.arena = arena};
+    TV_EACH (document, contract->documents) {
+        if (!check_document(&file, contract, *document))
+            return NULL;
+        const char *kernel = kernel_of(*document);
+        void **earlier = tv_map_place(&kernels, kernel, strlen(kernel));
+        if (*earlier) {
+            tv_yaml_fail(
+                &file, *document,
+                "this document and the one on line %d serve the same kernels; give each its own `kernel`",
+                ((const TvYaml *)*earlier)->line);
+            return NULL;
+        }
+        *earlier = (void *)*document;
+    }
+    return contract;
+}
+
+size_t tv_contract_document_count(const TvContractFile *contract) {
+    return contract->documents.count;
+}
+
+const char *tv_contract_document_kernel(const TvContractFile *contract, size_t document) {
+    const char *kernel = kernel_of(contract->documents.items[document]);
+    return *kernel ? kernel : NULL;
+}
+
+/* The entry's own name comes before its function's, and that before no name. */
+static int closeness(const TvYaml *document, const TvFunction *entry) {
+    const char *kernel = kernel_of(document);
+    size_t length = tv_function_name_length(entry->name);
+    if (strcmp(kernel, entry->name) == 0)
+        return 3;
+    if (strlen(kernel) == length && strncmp(kernel, entry->name, length) == 0)
+        return 2;
+    return *kernel == '\0';
+}
+
+const TvYaml *tv_find_document(const TvContractFile *contract, const TvFunction *entry) {
+    const TvYaml *found = NULL;
+    TV_EACH (document, contract->documents)
+        if (closeness(*document, entry) > (found ? closeness(found, entry) : 0))
+            found = *document;
+    return found;
+}
+
+bool tv_contract_document_serves(const TvContractFile *contract, size_t document, const TvFunction *entry) {
+    const TvYaml *candidate = contract->documents.items[document];
+    return closeness(candidate, entry) > 0 && tv_find_document(contract, entry) == candidate;
+}
+
+TvPaths tv_contract_files(TvArena *arena, const TvContractFile *contract) {
+    TvPaths paths = {0};
+    TvMap seen = {.arena = arena};
+    TV_EACH (path, contract->files) {
+        void **place = tv_map_place(&seen, *path, strlen(*path));
+        if (!*place)
+            TV_PUSH(arena, paths, *path);
+        *place = &seen;
+    }
+    return paths;
+}
