@@ -56,6 +56,12 @@ static TvExtentFacts *facts_of(TvParam *param, int extent) {
     return extent < param->rank ? &param->shape[extent] : &param->stride[extent - param->rank];
 }
 
+/* cuTile Python writes any stride that it likes for an axis of size 1. */
+static bool is_placeholder(const TvBinder *binder, const TvParam *param, int extent) {
+    const TvExtentFacts *size = &param->shape[extent % param->rank];
+    return binder->problem->name_states_facts && extent >= param->rank && size->is_fixed && size->value == 1;
+}
+
 /* Each size and stride is the array's own slot, or a constant that can stand for it. A slice or a transpose
  * is not the array's own view. */
 static bool is_own_view(const TvBinder *binder, TvParam *param, const View *view) {
@@ -72,7 +78,7 @@ static bool is_own_view(const TvBinder *binder, TvParam *param, const View *view
             /* An entry name gives every constant size, so one that it lacks is a slice's. */
             fits = !binder->is_live[slot] && !(binder->problem->name_states_facts && i < view->rank) &&
                    extent->value >= facts->minimum && extent->value % facts->multiple == 0;
-        if (!fits)
+        if (!fits && !is_placeholder(binder, param, i))
             return false;
     }
     return true;
@@ -93,7 +99,7 @@ static void fix_extents(const TvBinder *binder, size_t index, Views views) {
                 agreed.extents[i].kind = COMPUTED;
     }
     for (int i = 0; agreed.op && i < 2 * param->rank; i++) {
-        if (agreed.extents[i].kind == CONSTANT) {
+        if (agreed.extents[i].kind == CONSTANT && !is_placeholder(binder, param, i)) {
             facts_of(param, i)->is_fixed = true;
             facts_of(param, i)->value = agreed.extents[i].value;
         }
