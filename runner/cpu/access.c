@@ -105,6 +105,24 @@ static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
         tv_watch_stripe(transfer->thread, transfer->instance, stripe);
 }
 
+static void mark_footprint(TvMachine *machine, const TvOp *op) {
+    const int width = tv_access_width(op);
+    const int mark = 1 + (int)op->roles.target->type->scalar;
+    const TvBuffer *previous = NULL;
+    TV_EACH (stripe, machine->footprint) {
+        TvBuffer *buffer = stripe->buffer;
+        if (buffer != previous)
+            tv_add_op_once(machine->memory.arena, &buffer->accessors, op);
+        previous = buffer;
+        if (!buffer->written || !tv_writes(op))
+            continue;
+        const uint32_t together = stripe->step == width ? stripe->count : 1;
+        for (uint32_t i = 0; i < stripe->count; i += together)
+            memset(buffer->written + (stripe->bit + i * stripe->step) / 8, mark,
+                   ((size_t)together * (size_t)width + 7) / 8);
+    }
+}
+
 void tv_perform_access(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     const TvValue *result = tv_loaded_value(op);
@@ -121,6 +139,8 @@ void tv_perform_access(TvThread *thread, const TvOp *op) {
     }
     if (machine->detector)
         transfer.instance = tv_begin_instance(thread, op);
+    else if (machine->halt == TV_RUNNING)
+        mark_footprint(machine, op);
     if (transfer.instance || transfer.loaded || transfer.stored)
         for (size_t i = 0; i < machine->footprint.count && tv_spend(machine, 0); i++)
             transfer_stripe(&transfer, &machine->footprint.items[i]);

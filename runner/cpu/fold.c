@@ -82,6 +82,7 @@ void tv_fold(TvThread *thread, const TvOp *op) {
     const Split split = split_at(tv_operand(op, 0)->type, op->attributes.dim);
     const TvOp *combiner = op->code == TV_OP_REDUCE ? sole_combiner(op->regions.items[0]) : NULL;
     thread->machine->work += tv_lane_count(thread, tv_operand(op, 0));
+    tv_count_terms(thread, split.length);
     if (combiner) {
         reduce_by_halves(thread, op, combiner, split);
         return;

@@ -75,6 +75,7 @@ void tv_start_block(TvThread *thread, TvBlock block, int64_t ordinal) {
     thread->frames[0] = (TvFrame){.region = body};
     thread->depth = 1;
     thread->observations = NULL;
+    thread->summed = 0;
     thread->polling_passes = 0;
     thread->is_waiting = false;
     TV_EACH (argument, body->arguments)

@@ -33,7 +33,8 @@ typedef struct {
     TvLessons *lessons;
 
     uint64_t work, max_work;
-    uint64_t changes; /* counts what could make a waiting block act differently */
+    uint64_t changes;     /* counts what could make a waiting block act differently */
+    uint64_t longest_sum; /* of any thread */
     TvHalt halt;
     const char *halt_reason;
 
@@ -67,7 +68,8 @@ typedef struct {
     TvHistory *histories;
     const TvObservation *observations;
 
-    uint64_t polls; /* reads whose values it has used */
+    uint64_t summed; /* the terms of its matrix multiplies, reductions and scans */
+    uint64_t polls;  /* reads whose values it has used */
     unsigned polling_passes;
     uint64_t waits_since; /* the machine's `changes` */
     bool is_waiting;

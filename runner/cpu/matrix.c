@@ -74,6 +74,7 @@ void tv_multiply_matrices(TvThread *thread, const TvOp *op) {
     const size_t count = tv_lane_count(thread, tv_result(op, 0));
     if (!tv_spend(thread->machine, count * sizes.depth / PRODUCTS_PER_WORK))
         return;
+    tv_count_terms(thread, sizes.depth);
     double *left = tv_scratch(thread->machine, (left_count + right_count + count) * sizeof(double));
     double *right = left + left_count;
     double *sums = right + right_count;

@@ -149,8 +149,9 @@ static uint64_t initial_local(TvMemory *memory, const TvBuffer *buffer, int64_t 
     const TvGlobal *global = buffer->global;
     if (!global || index < 0 || index >= tv_type_lanes(global->type))
         return tv_open_value(memory, buffer->scalar);
-    memory->used_fill |= !global->is_constant;
-    if (!global->is_constant && memory->fill != TV_FILL_ZERO)
+    const bool is_open = !global->is_constant && !memory->is_first_launch;
+    memory->used_fill |= is_open;
+    if (is_open && memory->fill != TV_FILL_ZERO)
         return fill_bits(memory->fill - 1, buffer->scalar);
     return global->initial.count == 0 ? 0 : global->initial.bits[global->initial.count > 1 ? index : 0];
 }

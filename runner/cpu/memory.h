@@ -36,6 +36,8 @@ typedef struct {
     const TvGlobal *global; /* a global's */
     TvScalar scalar;        /* an alloca's */
     uint8_t *bytes;         /* all of it, or NULL where it is kept in pages */
+    uint8_t *written;       /* beside `bytes`; this and `accessors` are as in TvContents */
+    TvOps accessors;
 
     uint64_t serial;
     int64_t recent_number;
@@ -51,6 +53,7 @@ typedef struct {
     const TvStorage *storage;
     TvFill fill;
     bool used_fill;
+    bool is_first_launch; /* so that globals have their initial values */
     size_t bytes_used;
 
     TV_LIST(TvBuffer *) windows; /* window 0 is left to integer addresses; the allocations come next */

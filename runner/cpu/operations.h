@@ -47,6 +47,11 @@ static inline void tv_fill_lanes(uint64_t *lanes, size_t count, uint64_t value) 
         lanes[i] = value;
 }
 
+static inline void tv_count_terms(TvThread *thread, size_t terms) {
+    thread->summed += terms;
+    thread->machine->longest_sum = (uint64_t)tv_max(thread->machine->longest_sum, thread->summed);
+}
+
 static inline int tv_access_width(const TvOp *op) {
     return tv_scalar_storage_bits(op->roles.target->type->scalar);
 }

@@ -15,6 +15,13 @@ typedef struct {
     TV_LIST(size_t) spare[SIZE_CLASSES];
 } Planner;
 
+void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op) {
+    TV_EACH (known, *ops)
+        if (*known == op)
+            return;
+    TV_PUSH(arena, *ops, op);
+}
+
 static void need(Planner *planner, const TvValue *value) {
     if (!value || value->type->kind == TV_TYPE_TOKEN || planner->plan->values[value->id].is_needed)
         return;

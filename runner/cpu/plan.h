@@ -31,6 +31,8 @@ typedef struct {
  * be observed are. */
 const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool *stored);
 
+void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op);
+
 static inline bool tv_is_loop(const TvOp *op) {
     return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
 }

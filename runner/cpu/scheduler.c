@@ -11,7 +11,7 @@ TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks) {
     return scheduler;
 }
 
-static TvBlock block_at(const TvScheduler *scheduler, int64_t ordinal) {
+TvBlock tv_block_at(const TvScheduler *scheduler, int64_t ordinal) {
     const int64_t *grid = scheduler->machine->memory.storage->launch->grid;
     if (scheduler->blocks.count > 0)
         return scheduler->blocks.items[ordinal];
@@ -24,7 +24,7 @@ static bool start(TvScheduler *scheduler, int64_t ordinal) {
                                                   : tv_new_thread(scheduler->machine);
     if (!thread)
         return false;
-    tv_start_block(thread, block_at(scheduler, ordinal), ordinal);
+    tv_start_block(thread, tv_block_at(scheduler, ordinal), ordinal);
     TV_PUSH(scheduler->machine->memory.arena, scheduler->live, thread);
     return true;
 }

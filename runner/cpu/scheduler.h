@@ -13,6 +13,7 @@ typedef struct {
 } TvScheduler;
 
 TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks);
+TvBlock tv_block_at(const TvScheduler *scheduler, int64_t ordinal);
 
 /* Runs one block up to and through its next step, if it has one. */
 void tv_step_block(TvScheduler *scheduler, int64_t ordinal);

@@ -58,11 +58,8 @@ static void learn_of_write(TvMachine *machine, TvBuffer *buffer) {
 static void learn_of_values(TvMachine *machine, TvBuffer *buffer, const TvOp *op) {
     const TvOpPlan *plan = &machine->plan->ops[op->index];
     buffer->has_needed_read |= plan->computes;
-    bool is_new = tv_writes(op) && !plan->stores;
-    for (size_t i = 0; is_new && i < buffer->valueless_writers.count; i++)
-        is_new = buffer->valueless_writers.items[i] != op;
-    if (is_new)
-        TV_PUSH(machine->memory.arena, buffer->valueless_writers, op);
+    if (tv_writes(op) && !plan->stores)
+        tv_add_op_once(machine->memory.arena, &buffer->valueless_writers, op);
     if (!buffer->has_needed_read)
         return;
     TV_EACH (writer, buffer->valueless_writers) {

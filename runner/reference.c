@@ -1,0 +1,162 @@
+#include "runner/reference.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runner/cpu/scheduler.h"
+
+enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 16 };
+
+/* Some minutes' worth, so that a loop without end is an error and not a hang. */
+#define MAX_WORK (UINT64_C(1) << 38)
+
+typedef struct {
+    TvMachine machine;
+    TvScheduler scheduler;
+    int64_t batch, blocks;
+    atomic_llong *next; /* shared: the first block that no worker has taken */
+    pthread_t thread;
+    bool has_thread;
+} Worker;
+
+static TvImage *new_image(TvArena *arena, const TvStorage *storage) {
+    TvImage *image = TV_NEW(arena, TvImage);
+    image->storage = storage;
+    image->allocations = TV_NEW_ARRAY(arena, TvContents, storage->allocations.count);
+    return image;
+}
+
+TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *error) {
+    TvInt total = 0;
+    TV_EACH (allocation, storage->allocations)
+        total += allocation->size;
+    if (total > (TvInt)MAX_IMAGE_GIB << 30) {
+        tv_fail(error, "the launch's arrays take more than %d GiB", MAX_IMAGE_GIB);
+        return NULL;
+    }
+    TvImage *image = new_image(arena, storage);
+    for (size_t i = 0; i < storage->allocations.count; i++) {
+        const int64_t size = storage->allocations.items[i].size;
+        image->allocations[i].bytes = tv_allocate(arena, (size_t)size, 1);
+        tv_write_initial(storage, i, 0, 8 * size, image->allocations[i].bytes);
+    }
+    return image;
+}
+
+TvImage *tv_copy_image(TvArena *arena, const TvImage *image) {
+    TvImage *copy = new_image(arena, image->storage);
+    for (size_t i = 0; i < image->storage->allocations.count; i++)
+        copy->allocations[i].bytes = tv_duplicate(arena, image->allocations[i].bytes,
+                                                  (size_t)image->storage->allocations.items[i].size, 1);
+    return copy;
+}
+
+static int64_t element_bit(const TvPlacement *array, int64_t position) {
+    return 8 * array->offset +
+           tv_element_offset(array->argument, position) * tv_scalar_storage_bits(array->scalar);
+}
+
+uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_t position) {
+    return tv_get_bits(image->allocations[array->allocation].bytes, element_bit(array, position),
+                       tv_scalar_storage_bits(array->scalar));
+}
+
+void tv_set_image_element(TvImage *image, const TvPlacement *array, int64_t position, uint64_t bits) {
+    tv_put_bits(image->allocations[array->allocation].bytes, element_bit(array, position),
+                tv_scalar_storage_bits(array->scalar), bits);
+}
+
+static TvBlocks reorder(TvArena *arena, const TvScheduler *whole_grid, TvBlockOrder order) {
+    TvBlocks blocks = {0};
+    if (order == TV_ORDER_RISING || whole_grid->end > MAX_REORDERED_BLOCKS)
+        return blocks;
+    uint64_t noise = 1;
+    for (int64_t ordinal = whole_grid->end - 1; ordinal >= 0; ordinal--) {
+        const TvBlock block = tv_block_at(whole_grid, ordinal);
+        TV_PUSH(arena, blocks, block);
+        noise = noise * UINT64_C(6364136223846793005) + 1;
+        TvBlock *other =
+            &blocks.items[order == TV_ORDER_SHUFFLED ? (noise >> 33) % blocks.count : blocks.count - 1];
+        blocks.items[blocks.count - 1] = *other;
+        *other = block;
+    }
+    return blocks;
+}
+
+static void *work(void *argument) {
+    Worker *worker = argument;
+    while (worker->machine.halt == TV_RUNNING) {
+        worker->scheduler.next = atomic_fetch_add(worker->next, worker->batch);
+        if (worker->scheduler.next >= worker->blocks)
+            return NULL;
+        worker->scheduler.end = (int64_t)tv_min(worker->scheduler.next + worker->batch, worker->blocks);
+        tv_run_blocks(&worker->scheduler);
+    }
+    atomic_store(worker->next, worker->blocks);
+    return NULL;
+}
+
+/* Globals live in each machine's own pages, so blocks that share one must share a machine. */
+static bool blocks_are_independent(const TvFunction *entry, const TvRunPlan *plan) {
+    TV_EACH (op, entry->ops)
+        if ((*op)->code == TV_OP_GET_GLOBAL && !(*op)->attributes.global->is_constant)
+            return false;
+    return !plan->has_atomics;
+}
+
+static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *plan,
+                         const TvReferenceOptions *options) {
+    TvMachine *machine = &worker->machine;
+    tv_start_machine(machine, tv_arena_new(), image->storage, plan, options->fill);
+    machine->max_work = MAX_WORK;
+    machine->memory.is_first_launch = true;
+    for (size_t i = 0; i < image->storage->allocations.count; i++) {
+        TvBuffer *buffer = machine->memory.windows.items[1 + i];
+        buffer->size = image->storage->allocations.items[i].size;
+        buffer->bytes = image->allocations[i].bytes;
+        buffer->written = image->allocations[i].written;
+    }
+    worker->scheduler = tv_scheduler(machine, (TvBlocks){0});
+    worker->scheduler.blocks = reorder(machine->memory.arena, &worker->scheduler, options->order);
+    worker->blocks = (int64_t)tv_min(worker->scheduler.end, INT64_MAX / 1024);
+}
+
+static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
+    image->used_fill |= machine->memory.used_fill;
+    image->longest_sum = (uint64_t)tv_max(image->longest_sum, machine->longest_sum);
+    for (size_t i = 0; i < image->storage->allocations.count; i++)
+        TV_EACH (op, machine->memory.windows.items[1 + i]->accessors)
+            tv_add_op_once(arena, &image->allocations[i].accessors, *op);
+}
+
+bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *options, TvError *error) {
+    const TvFunction *entry = image->storage->problem->entry;
+    const TvRunPlan *plan = tv_plan_run(arena, entry, NULL);
+    const size_t count = blocks_are_independent(entry, plan) && options->threads > 1 ? options->threads : 1;
+    image->has_atomics = plan->has_atomics;
+    for (size_t i = 0; i < image->storage->allocations.count; i++)
+        image->allocations[i].written =
+            tv_allocate(arena, (size_t)image->storage->allocations.items[i].size, 1);
+
+    atomic_llong next = 0;
+    Worker *workers = TV_NEW_ARRAY(arena, Worker, count);
+    for (size_t i = 0; i < count; i++) {
+        Worker *worker = &workers[i];
+        start_worker(worker, image, plan, options);
+        worker->next = &next;
+        worker->batch = 1 + worker->blocks / (count > 1 ? (int64_t)count * BATCHES_PER_THREAD : 1);
+        worker->has_thread = i > 0 && pthread_create(&worker->thread, NULL, work, worker) == 0;
+    }
+    work(&workers[0]);
+    bool succeeded = true;
+    for (size_t i = 0; i < count; i++) {
+        const TvMachine *machine = &workers[i].machine;
+        if (workers[i].has_thread)
+            TV_REQUIRE(pthread_join(workers[i].thread, NULL) == 0);
+        if (succeeded && machine->halt != TV_RUNNING)
+            succeeded = tv_fail(error, "%s", machine->halt_reason);
+        collect(arena, image, machine);
+        tv_arena_free(machine->memory.arena);
+    }
+    return succeeded;
+}

@@ -1,0 +1,42 @@
+/* Runs a whole launch on the CPU for its values. It looks for no race. */
+#ifndef TV_RUNNER_REFERENCE_H
+#define TV_RUNNER_REFERENCE_H
+
+#include "runner/cpu/memory.h"
+
+/* One allocation of a launch. */
+typedef struct {
+    uint8_t *bytes;   /* the caller may change them before a run, and read them after it */
+    uint8_t *written; /* by byte: 0, or 1 + the TvScalar that was last stored there */
+    TvOps accessors;  /* the operations that touched it */
+} TvContents;
+
+typedef struct {
+    const TvStorage *storage;
+    TvContents *allocations;
+
+    /* What the run was like. */
+    bool used_fill, has_atomics;
+    uint64_t longest_sum; /* the most terms that one block's matrix multiplies, reductions and scans took */
+} TvImage;
+
+typedef enum { TV_ORDER_RISING, TV_ORDER_FALLING, TV_ORDER_SHUFFLED, TV_ORDER_COUNT } TvBlockOrder;
+
+typedef struct {
+    TvFill fill; /* for the values that the IR leaves undefined; globals always have their initial values */
+    TvBlockOrder order;
+    unsigned threads; /* more than 1 only for a launch that has no race between blocks */
+} TvReferenceOptions;
+
+/* Memory as the launch has it. NULL where that is too much to hold. */
+TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *error);
+TvImage *tv_copy_image(TvArena *arena, const TvImage *image);
+
+/* Fails where the launch leaves an allocation, breaks a promise, fails an `assert` or spins for ever. */
+bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *options, TvError *error);
+
+/* The bits of an array's element, by its row-major position; see model/real.h for floats. */
+uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_t position);
+void tv_set_image_element(TvImage *image, const TvPlacement *array, int64_t position, uint64_t bits);
+
+#endif
