@@ -37,7 +37,7 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SCRIPT_TESTS := $(sort $(wildcard tests/cli/test_*))
 export TILEVERIFY := $(abspath $(PROGRAM))
 
-.PHONY: all verify test clean format lint help FORCE
+.PHONY: all verify test corpus clean format lint help FORCE
 
 all: $(PROGRAM) ## build the program
 
@@ -46,6 +46,9 @@ verify: $(PROGRAM) ## prove the kernel library
 
 test: $(PROGRAM) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
+
+corpus: $(PROGRAM) | $(BUILD)/test-packages ## score CORPUS=DIR; ONLY=WORD picks stems, FLAGS go to tileverify
+	@scripts/score.py '$(or $(CORPUS),tests/corpus)' --match='$(ONLY)' --flags='$(FLAGS)'
 
 format: ## lay out all C
 	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)

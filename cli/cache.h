@@ -1,0 +1,22 @@
+/* Results of earlier runs. Any trouble with the cache is a miss, never an error. */
+#ifndef TV_CLI_CACHE_H
+#define TV_CLI_CACHE_H
+
+#include "cli/command.h"
+#include "model/digest.h"
+
+typedef struct TvCache TvCache;
+
+/* NULL with --no-cache, or where there is no folder for one. */
+TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments);
+
+/* Also covers the options that bear on a verdict, this build and the solver's version. */
+TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvFile *dump, const TvFile *contract);
+
+/* Describes further files that a result rests on. Call it before they are read for that result. */
+json_t *tv_cache_dependencies(const char *const *paths, size_t count);
+
+json_t *tv_cache_get(TvArena *arena, const TvCache *cache, const TvDigest *key);
+void tv_cache_put(TvArena *arena, TvCache *cache, const TvDigest *key, json_t *dependencies, json_t *result);
+
+#endif

@@ -1,0 +1,7 @@
+#include "cli/commands.h"
+
+const TvCommand *const tv_commands[] = {
+    &tv_check_command,
+    &tv_manual_command,
+    NULL,
+};

@@ -1,0 +1,24 @@
+/* Whether every document of a contract found its entry. One with a misspelt `kernel` would otherwise be
+ * passed over in silence, and with it the aliasing and the grids that it allows. */
+#ifndef TV_CLI_COVERAGE_H
+#define TV_CLI_COVERAGE_H
+
+#include "cli/files.h"
+#include "report/json.h"
+
+/* A contract over a whole run. Surveys are those of cli/judge.h. */
+typedef struct {
+    TvFile file;
+    const char *error; /* why it could not be read, or NULL */
+    size_t document_count;
+    bool *is_matched;
+} TvContractUse;
+
+void tv_note_matches(TvArena *arena, TvContractUse *contract, const json_t *survey);
+
+bool tv_entry_has_document(const json_t *survey, size_t entry);
+
+/* A message about the first document that has matched nothing so far, or NULL. */
+const char *tv_unmatched_document(TvArena *arena, const TvContractUse *contract, const char *kernel);
+
+#endif

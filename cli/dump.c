@@ -1,0 +1,26 @@
+#include "cli/dump.h"
+
+#include "reader/dump.h"
+
+bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error) {
+    const TvFile *contract = dump->contract_file;
+    dump->module = tv_read_dump(arena, dump->file.path, dump->file.bytes, dump->file.length, error);
+    if (!dump->module)
+        return false;
+    TV_EACH (function, dump->module->functions)
+        if ((*function)->is_entry)
+            TV_PUSH(arena, dump->entries, *function);
+    if (!dump->entries.count)
+        return tv_fail(error, "%s: the dump has no entry, so there is no kernel to judge", dump->file.path);
+    dump->contract =
+        contract ? tv_read_contract(arena, contract->path, contract->bytes, contract->length, error) : NULL;
+    return !contract || dump->contract;
+}
+
+bool tv_load_dump(TvArena *arena, const char *path, const char *contract_path, TvDump *dump, TvError *error) {
+    TvFile *contract = contract_path ? TV_NEW(arena, TvFile) : NULL;
+    *dump = (TvDump){.contract_file = contract};
+    return tv_read_file(arena, path, &dump->file, error) &&
+           (!contract || tv_read_file(arena, contract_path, contract, error)) &&
+           tv_parse_dump(arena, dump, error);
+}

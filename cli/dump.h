@@ -1,0 +1,23 @@
+/* A dump with its contract, first as bytes and then as the model. */
+#ifndef TV_CLI_DUMP_H
+#define TV_CLI_DUMP_H
+
+#include "cli/files.h"
+#include "reader/contract.h"
+
+typedef struct {
+    TvFile file;
+    const TvFile *contract_file; /* or NULL */
+
+    const TvModule *module;
+    const TvContractFile *contract;
+    TV_LIST(const TvFunction *) entries;
+} TvDump;
+
+/* Fills in the model from the bytes. A dump with no entry is an error. */
+bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error);
+
+/* Reads and parses. `contract_path` may be NULL. */
+bool tv_load_dump(TvArena *arena, const char *path, const char *contract_path, TvDump *dump, TvError *error);
+
+#endif

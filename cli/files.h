@@ -1,0 +1,49 @@
+/* Files and paths. A file is written whole or not at all. */
+#ifndef TV_CLI_FILES_H
+#define TV_CLI_FILES_H
+
+#include "model/arena.h"
+#include "model/error.h"
+
+typedef struct {
+    const char *path;
+    const char *bytes; /* with a NUL after them */
+    size_t length;
+} TvFile;
+
+typedef TV_LIST(const char *) TvNames;
+
+/* "-" is standard input, whose path becomes this. */
+#define TV_STANDARD_INPUT "<stdin>"
+
+bool tv_read_file(TvArena *arena, const char *path, TvFile *file, TvError *error);
+bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *error);
+bool tv_write_text(const char *path, const char *text, TvError *error);
+bool tv_write_all(int descriptor, const void *bytes, size_t length);
+
+/* With its parents; it may be there already. */
+bool tv_make_folder(const char *path, TvError *error);
+
+/* The names in a folder, sorted, without `.` and `..`. */
+bool tv_list_folder(TvArena *arena, const char *path, TvNames *names, TvError *error);
+
+bool tv_path_exists(const char *path); /* a dangling link does */
+bool tv_is_folder(const char *path);
+bool tv_is_regular_file(const char *path);
+
+const char *tv_base_name(const char *path);
+const char *tv_extension(const char *path);                             /* with its dot, or "" */
+bool tv_has_extension(const char *path, const char *const *extensions); /* NULL ends them */
+const char *tv_without_extension(TvArena *arena, const char *path);
+const char *tv_folder_of(TvArena *arena, const char *path);
+
+/* An absolute `path` is returned as it is, as is any path joined to ".". */
+const char *tv_join_path(TvArena *arena, const char *folder, const char *path);
+
+/* With the links among its folders resolved. The file itself need not exist. */
+const char *tv_absolute_path(TvArena *arena, const char *path);
+
+/* The way from a folder, which exists, to a file. */
+const char *tv_relative_path(TvArena *arena, const char *folder, const char *path);
+
+#endif

@@ -1,0 +1,176 @@
+#include "cli/gate.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "encoder/verify.h"
+#include "model/version.h"
+#include "report/baseline.h"
+#include "report/escape.h"
+#include "report/formats.h"
+#include "report/phrases.h"
+#include "report/terminal.h"
+
+const TvOption tv_gate_options[] = {
+    {"format", 0, "text|json|sarif|junit", "what goes to standard output (default: text)"},
+    {"sarif", 0, "FILE", "write SARIF there as well"},
+    {"junit", 0, "FILE", "write JUnit XML there as well"},
+    {"quiet", 'q', NULL, "in text, show only the kernels that fail"},
+    {"color", 0, "auto|always|never", "colour in text (default: on a terminal, unless NO_COLOR is set)"},
+    {"strict", 0, NULL, "fail a proof that assumes accesses stay in bounds"},
+    {"baseline", 0, "FILE", "let the races and unknowns listed there pass"},
+    {"write-baseline", 0, "FILE", "list this run's races and unknowns there"},
+    {"shard", 0, "I/N", "judge only the I-th of N parts of the dumps, from 1"},
+    {0},
+};
+
+typedef struct {
+    TvArena *arena;
+    const TvArguments *arguments;
+    bool is_text;
+    TvBaseline *baseline;
+    json_t *records, *fixed;
+    TvStatus status;
+} Gate;
+
+static void fail_with(Gate *gate, const char *message) {
+    tv_complain("%s", message);
+    gate->status = tv_worse_status(gate->status, TV_STATUS_ERROR);
+}
+
+static void take_record(void *context, TvArena *arena, json_t *record) {
+    Gate *gate = context;
+    if (tv_flag(gate->arguments, "strict"))
+        tv_record_demand_bounds(record);
+    tv_baseline_apply(gate->baseline, record, tv_flag(gate->arguments, "write-baseline"));
+    TvStatus status = tv_record_status(record);
+    gate->status = tv_worse_status(gate->status, status);
+    tv_json_set_flag(record, "passed", status == TV_STATUS_PASS);
+    tv_json_push(gate->records, json_incref(record));
+
+    if (gate->is_text && (status != TV_STATUS_PASS || !tv_flag(gate->arguments, "quiet")))
+        tv_show(tv_record_text(arena, record, tv_wants_colour(gate->arguments)));
+    if (tv_record_outcome(record) == TV_ERROR && !tv_streams_are_joined())
+        tv_complain("%s", tv_json_text(record, "reason"));
+}
+
+/* An old file is read before it is rewritten, so a dump named here by mistake is refused rather than lost. */
+static TvBaseline *open_baseline(TvArena *arena, const TvArguments *arguments, TvError *error) {
+    const char *rewritten = tv_option(arguments, "write-baseline");
+    const char *path = rewritten ? rewritten : tv_option(arguments, "baseline");
+    TvFile file = {0};
+    if (path && (!rewritten || tv_is_regular_file(path) || tv_is_folder(path)) &&
+        !tv_read_file(arena, path, &file, error))
+        return NULL;
+    if (!path || (rewritten && !file.length))
+        return tv_baseline_new(arena);
+    return tv_baseline_read(arena, path, file.bytes, file.length, error);
+}
+
+static const char *checkout_root(TvArena *arena) {
+    const char *workspace = getenv("GITHUB_WORKSPACE");
+    return tv_absolute_path(arena, workspace && *workspace ? workspace : ".");
+}
+
+static void save(Gate *gate, const char *option, const char *text) {
+    TvError error;
+    if (!tv_write_text(tv_option(gate->arguments, option), text, &error))
+        fail_with(gate, error.message);
+}
+
+static void save_reports(Gate *gate) {
+    if (tv_flag(gate->arguments, "write-baseline"))
+        save(gate, "write-baseline", tv_baseline_text(gate->baseline));
+    if (tv_flag(gate->arguments, "sarif"))
+        save(gate, "sarif", tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena)));
+    if (tv_flag(gate->arguments, "junit"))
+        save(gate, "junit", tv_junit_report(gate->arena, gate->records));
+}
+
+static void report_to_github(Gate *gate) {
+    const char *actions = getenv("GITHUB_ACTIONS"), *summary_path = getenv("GITHUB_STEP_SUMMARY");
+    if (!actions || strcmp(actions, "true") != 0)
+        return;
+    const char *annotations = tv_github_annotations(gate->arena, gate->records, checkout_root(gate->arena));
+    if (gate->is_text)
+        tv_show(annotations);
+    else
+        tv_write_all(STDERR_FILENO, annotations, strlen(annotations));
+    if (!summary_path || !*summary_path)
+        return;
+    const char *summary = tv_github_summary(gate->arena, gate->records, gate->fixed);
+    int descriptor = open(summary_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0 || !tv_write_all(descriptor, summary, strlen(summary)))
+        fail_with(gate, tv_format(gate->arena, "%s: cannot write the job summary", summary_path));
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static const char *closing_text(const Gate *gate) {
+    TvText text = {.arena = gate->arena};
+    TV_EACH_JSON (finding, gate->fixed) {
+        const char *line =
+            tv_format(gate->arena, "fixed since the baseline: %s", tv_baseline_phrase(gate->arena, finding));
+        tv_appendf(&text, "%s\n", tv_escape(gate->arena, TV_FOR_TERMINAL, line));
+    }
+    if (json_array_size(gate->records) != 1 || tv_flag(gate->arguments, "quiet"))
+        tv_appendf(&text, "%s\n", tv_phrase_tally(gate->arena, gate->records));
+    return tv_text_string(&text);
+}
+
+static const char *json_report(const Gate *gate, size_t cached) {
+    json_t *report = json_pack("{s:i, s:{s:s, s:s}, s:O, s:O, s:I, s:i}", "version", 1, "tool", "version",
+                               TV_VERSION, "solver", tv_solver_version(), "kernels", gate->records, "fixed",
+                               gate->fixed, "cached", (json_int_t)cached, "status", gate->status);
+    const char *text = tv_json_readable(gate->arena, report);
+    json_decref(report);
+    return text;
+}
+
+static const char *final_report(const Gate *gate, size_t cached) {
+    if (gate->is_text)
+        return closing_text(gate);
+    if (tv_option_is(gate->arguments, "format", "sarif"))
+        return tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena));
+    if (tv_option_is(gate->arguments, "format", "junit"))
+        return tv_junit_report(gate->arena, gate->records);
+    return json_report(gate, cached);
+}
+
+static bool make_evidence_folders(const TvArguments *arguments, TvError *error) {
+    const char *proofs = tv_option(arguments, "proofs"), *traces = tv_option(arguments, "counterexamples");
+    return (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
+}
+
+int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
+    TvError error;
+    TvSettings settings;
+    TvInputs inputs;
+    if (!tv_load_settings(arena, arguments, &settings, &error))
+        return tv_complain("%s", error.message);
+    Gate gate = {.arena = arena,
+                 .arguments = arguments,
+                 .baseline = open_baseline(arena, arguments, &error),
+                 .is_text = !tv_flag(arguments, "format") || tv_option_is(arguments, "format", "text")};
+    if (!gate.baseline || !tv_find_inputs(arena, arguments, &settings, &inputs, &error) ||
+        !make_evidence_folders(arguments, &error))
+        return tv_complain("%s", error.message);
+
+    gate.records = json_array();
+    TvRunSummary summary = tv_run(arena, &(TvRun){arguments, &settings, judge, take_record, &gate}, inputs);
+    gate.fixed = tv_baseline_fixed(gate.baseline);
+    if (summary.lost_evidence)
+        gate.status = tv_worse_status(gate.status, TV_STATUS_ERROR);
+    /* With its output lost the run has stopped early, and a report of the part would pass for the whole. */
+    if (!tv_output_is_lost()) {
+        save_reports(&gate);
+        report_to_github(&gate);
+        tv_show(final_report(&gate, summary.cached));
+    }
+    json_decref(gate.records);
+    json_decref(gate.fixed);
+    return (int)gate.status;
+}

@@ -1,0 +1,242 @@
+#include "cli/inputs.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/map.h"
+#include "reader/yaml.h"
+#include "report/escape.h"
+
+static const char *const text_extensions[] = {".tir", ".tileir", ".mlir", NULL};
+static const char *const bytecode_extensions[] = {".tileirbc", ".tilebc",   ".bc",
+                                                  ".cutile",   ".bytecode", NULL};
+static const char *const contract_extensions[] = {".yaml", ".yml", NULL};
+
+const TvOption tv_input_options[] = {
+    {"contract", 0, "FILE", "the contract of every dump (default: NAME.yaml beside each)"},
+    {"no-contract", 0, NULL, "use no contract"},
+    {"no-settings", 0, NULL, "ignore tileverify.yaml"},
+    {0},
+};
+
+typedef struct {
+    TvArena *arena;
+    const TvArguments *arguments;
+    const TvSettings *settings;
+    TvInputs inputs;
+    size_t dumps_met;
+    TvMap listed, labels, open_folders, contracts_in_use; /* sets */
+    TvNames contracts_met;
+} Search;
+
+static bool is_member(const TvMap *set, const char *name) {
+    return tv_map_get(set, name, strlen(name)) != NULL;
+}
+
+/* Returns whether the name is new. */
+static bool add_member(TvMap *set, const char *name) {
+    void **place = tv_map_place(set, name, strlen(name));
+    bool is_new = !*place;
+    *place = set;
+    return is_new;
+}
+
+static void add_error(Search *search, const char *path, const char *message) {
+    TV_PUSH(search->arena, search->inputs,
+            (TvInput){.path = path, .error = tv_format(search->arena, "%s", message)});
+}
+
+static const char *new_label(Search *search, const char *path) {
+    const char *stem =
+        strcmp(path, "-") == 0 ? "stdin" : tv_without_extension(search->arena, tv_base_name(path));
+    const char *plain = tv_safe_file_name(search->arena, stem), *label = plain;
+    for (int number = 2; !add_member(&search->labels, label); number++)
+        label = tv_format(search->arena, "%s-%d", plain, number);
+    return label;
+}
+
+static void find_own_contract(Search *search, TvInput *input) {
+    const char *stem = tv_without_extension(search->arena, input->path);
+    for (const char *const *extension = contract_extensions; *extension; extension++) {
+        const char *candidate = tv_format(search->arena, "%s%s", stem, *extension);
+        if (!tv_path_exists(candidate) || tv_is_settings_file(candidate) ||
+            strcmp(candidate, input->path) == 0)
+            continue;
+        if (input->contract)
+            input->error = tv_format(search->arena, "%s: has two contracts, %s and %s", input->path,
+                                     input->contract, candidate);
+        input->contract = candidate;
+        add_member(&search->contracts_in_use, candidate);
+    }
+}
+
+/* Of --contract and --no-contract the later counts, so that the command line overrules the settings. */
+static const TvGivenOption *contract_option(const TvArguments *arguments) {
+    const TvGivenOption *last = NULL;
+    TV_EACH (given, arguments->options)
+        if (strcmp(given->option->name, "contract") == 0 || strcmp(given->option->name, "no-contract") == 0)
+            last = given;
+    return last;
+}
+
+static void add_dump(Search *search, const char *path) {
+    search->dumps_met++;
+    if (!add_member(&search->listed, path))
+        return;
+    TvInput input = {.path = path, .label = new_label(search, path)};
+    const TvGivenOption *option = contract_option(search->arguments);
+    if (strcmp(path, "-") != 0)
+        find_own_contract(search, &input);
+    if (option || !input.contract) {
+        input.contract = !option          ? tv_mapped_contract(search->arena, search->settings, path)
+                         : *option->value ? option->value
+                                          : NULL;
+        input.contract_is_shared = true;
+        input.error = NULL;
+    }
+    if (!input.contract && search->settings->require_contract)
+        input.error =
+            tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
+    TV_PUSH(search->arena, search->inputs, input);
+}
+
+static bool holds_bytecode(const char *path) {
+    static const char magic[] = "\x7fTileIR";
+    char start[sizeof magic];
+    FILE *file = tv_is_regular_file(path) ? fopen(path, "rb") : NULL;
+    bool is_bytecode =
+        file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    if (file)
+        (void)fclose(file);
+    return is_bytecode;
+}
+
+static bool is_dump_name(const char *path) {
+    return tv_has_extension(path, text_extensions) || tv_has_extension(path, bytecode_extensions);
+}
+
+/* The names are sorted, so those of one stem stand among the neighbours that start with it. */
+static bool gives_way_to_bytecode(Search *search, TvNames paths, size_t position) {
+    const char *path = paths.items[position], *stem = tv_without_extension(search->arena, path);
+    if (!tv_has_extension(path, text_extensions))
+        return false;
+    size_t length = strlen(stem), first = position;
+    while (first > 0 && strncmp(paths.items[first - 1], path, length + 1) == 0)
+        first--;
+    for (size_t i = first; i < paths.count && strncmp(paths.items[i], path, length + 1) == 0; i++) {
+        const char *other = paths.items[i];
+        if (i != position && tv_extension(other) == other + length && is_dump_name(other) &&
+            holds_bytecode(other))
+            return !holds_bytecode(path);
+    }
+    return false;
+}
+
+static void search_folder(Search *search, const char *folder, bool is_hidden) {
+    const char *identity = tv_absolute_path(search->arena, folder);
+    if (!add_member(&search->open_folders, identity))
+        return;
+    TvNames names, paths = {0};
+    TvError error;
+    if (!tv_list_folder(search->arena, folder, &names, &error))
+        add_error(search, folder, error.message);
+    TV_EACH (name, names) {
+        const char *path = tv_join_path(search->arena, folder, *name);
+        if (strcmp(*name, ".git") != 0 && !tv_is_excluded(search->arena, search->settings, path))
+            TV_PUSH(search->arena, paths, strcmp(path, "-") == 0 ? "./-" : path);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        bool hidden = is_hidden || *tv_base_name(path) == '.';
+        if (tv_is_folder(path))
+            search_folder(search, path, hidden);
+        else if (is_dump_name(path) && !tv_is_regular_file(path))
+            add_error(search, path, tv_format(search->arena, "%s: not a regular file", path));
+        else if (is_dump_name(path) && !gives_way_to_bytecode(search, paths, i))
+            add_dump(search, path);
+        else if (!hidden && tv_has_extension(path, contract_extensions) && !tv_is_settings_file(path))
+            TV_PUSH(search->arena, search->contracts_met, path);
+    }
+}
+
+static void add_path(Search *search, const char *path) {
+    if (strcmp(path, "-") == 0 || !tv_is_folder(path)) {
+        add_dump(search, path);
+        return;
+    }
+    size_t before = search->dumps_met;
+    search->open_folders = (TvMap){.arena = search->arena};
+    search_folder(search, path, false);
+    if (search->dumps_met == before)
+        add_error(
+            search, path,
+            tv_format(search->arena, "%s: the folder holds no dump (.tir, .tileirbc and the like)", path));
+}
+
+/* Other tools keep YAML too. A file is theirs if it reads and has none of the keys that say something of a
+ * launch. */
+static bool looks_like_contract(TvArena *arena, const char *path) {
+    static const char *const keys[] = {"kernel",       "params",    "grid",     "requires",
+                                       "may_alias",    "constants", "in_place", "self_overlap",
+                                       "max_elements", "accept",    "launches"};
+    TvError error;
+    TvFile file;
+    TvYamlNodes documents = {0};
+    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, &file, &error) ||
+        !tv_read_yaml(&(TvYamlFile){arena, path, &error}, file.bytes, file.length, &documents))
+        return true;
+    TV_EACH (document, documents)
+        for (size_t i = 0; (*document)->kind == TV_YAML_MAP && i < TV_COUNT_OF(keys); i++)
+            if (tv_yaml_get(*document, keys[i]))
+                return true;
+    return documents.count == 0;
+}
+
+static void report_stray_contracts(Search *search) {
+    TvArena *arena = search->arena;
+    TV_EACH (input, search->inputs)
+        if (input->contract && input->contract_is_shared)
+            add_member(&search->contracts_in_use, tv_absolute_path(arena, input->contract));
+    /* A mapped contract whose dumps lie outside the paths given is not astray. */
+    TV_EACH (mapping, search->settings->mappings)
+        if (search->arguments->operands.count)
+            add_member(&search->contracts_in_use, tv_absolute_path(arena, mapping->contract));
+    TV_EACH (path, search->contracts_met)
+        if (!is_member(&search->contracts_in_use, *path) &&
+            add_member(&search->contracts_in_use, tv_absolute_path(arena, *path)) &&
+            looks_like_contract(arena, *path))
+            add_error(search, *path,
+                      tv_format(arena,
+                                "%s: this contract serves no dump; give it its dump's name, or remove it",
+                                *path));
+}
+
+static bool deal_out(const char *shard, TvInputs inputs, TvError *error) {
+    char *slash, *end = NULL;
+    unsigned long index = strtoul(shard, &slash, 10), count = 0;
+    if (isdigit((unsigned char)*shard) && *slash == '/' && isdigit((unsigned char)slash[1]))
+        count = strtoul(slash + 1, &end, 10);
+    if (!end || *end || index < 1 || index > count)
+        return tv_fail(error, "--shard: expected I/N with I from 1 to N, found `%s`", shard);
+    for (size_t i = 0; i < inputs.count; i++)
+        inputs.items[i].in_other_shard = i % count != index - 1;
+    return true;
+}
+
+bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettings *settings,
+                    TvInputs *inputs, TvError *error) {
+    Search search = {.arena = arena, .arguments = arguments, .settings = settings};
+    search.listed.arena = search.labels.arena = search.contracts_in_use.arena = arena;
+    TvNames paths = arguments->operands.count ? arguments->operands : settings->paths;
+    if (!paths.count)
+        return tv_fail(error, "no kernel given: name a dump or a folder of dumps (see `tileverify --help`)");
+    TV_EACH (path, paths)
+        add_path(&search, *path);
+    if (!tv_flag(arguments, "no-contract"))
+        report_stray_contracts(&search);
+    *inputs = search.inputs;
+    const char *shard = tv_option(arguments, "shard");
+    return !shard || deal_out(shard, *inputs, error);
+}

@@ -1,0 +1,25 @@
+/* What a worker does with one entry of a dump. It sends, as it gets to them:
+ *
+ *     error      why the dump or its contract cannot be read; nothing follows
+ *     survey     the entries, each with `kernel` and the numbers of the `documents` of the contract that
+ * serve it; the `document_count`; the cache's `dependencies` function   the entry's plain name files evidence
+ * to write, each with `path` and `text` record     the verdict
+ *
+ * Where it had to parse the dump itself and finds several entries, it stops after the survey. */
+#ifndef TV_CLI_JUDGE_H
+#define TV_CLI_JUDGE_H
+
+#include "cli/dump.h"
+#include "cli/inputs.h"
+
+typedef struct {
+    const TvArguments *arguments;
+    const TvInput *input;
+    TvDump *dump;
+    size_t entry;
+} TvJob;
+
+/* A TvWork for a task that starts with a TvJob. */
+void tv_judge(void *task, int channel);
+
+#endif

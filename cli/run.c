@@ -1,0 +1,310 @@
+#include "cli/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/cache.h"
+#include "cli/console.h"
+#include "cli/coverage.h"
+#include "cli/judge.h"
+#include "cli/sources.h"
+#include "encoder/verify.h"
+#include "model/map.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 60 };
+
+const TvOption tv_run_options[] = {
+    {"jobs", 'j', "N", "kernels judged at once (default: one per processor)"},
+    {"timeout", 0, "SECONDS", "per kernel; then it is unknown (default: 60)"},
+    {0},
+};
+
+/* One input on its way. */
+typedef struct {
+    const TvInput *input;
+    TvArena *arena; /* from opening to delivery */
+    TvDump dump;
+    TvContractUse *contract;
+    TvDigest key;
+    json_t *survey, *records;
+    size_t tasks, started, finished;
+    bool may_be_cached;
+} Item;
+
+typedef struct {
+    TvJob job;
+    Item *item;
+} Task;
+
+typedef struct {
+    TvArena *arena;
+    const TvRun *run;
+    TvPool *pool;
+    TvCache *cache;
+    TvMap contracts;
+    Item *items;
+    size_t count, opened, completed, delivered;
+    bool solver_is_prepared;
+    TvRunSummary summary;
+} Scheduler;
+
+static TvContractUse *use_contract(Scheduler *scheduler, const char *path) {
+    void **place = tv_map_place(&scheduler->contracts, path, strlen(path));
+    if (!*place) {
+        TvContractUse *contract = *place = TV_NEW(scheduler->arena, TvContractUse);
+        TvError error;
+        if (!tv_read_file(scheduler->arena, path, &contract->file, &error))
+            contract->error = tv_format(scheduler->arena, "%s", error.message);
+    }
+    return *place;
+}
+
+static const char *kernel_name(const Item *item, size_t entry) {
+    return tv_json_text(json_array_get(json_object_get(item->survey, "entries"), entry), "kernel");
+}
+
+static json_t *failure_record(const Item *item, size_t entry, const char *function, TvOutcome outcome,
+                              const char *reason) {
+    const char *kernel = kernel_name(item, entry);
+    json_t *record =
+        tv_record_failure(item->dump.file.path, kernel, function ? function : kernel, outcome, reason);
+    tv_json_set_text(record, "contract", item->input->contract);
+    return record;
+}
+
+static void take_survey(Scheduler *scheduler, Item *item, json_t *survey) {
+    item->survey = json_incref(survey);
+    if (item->contract)
+        tv_note_matches(scheduler->arena, item->contract, survey);
+}
+
+static bool wants_evidence(const TvArguments *arguments, const json_t *records) {
+    TV_EACH_JSON (record, records)
+        if (tv_flag(arguments, "proofs") ||
+            (tv_flag(arguments, "counterexamples") && tv_record_outcome(record) == TV_RACE))
+            return true;
+    return false;
+}
+
+static bool answer_from_cache(Scheduler *scheduler, Item *item) {
+    item->key = tv_cache_key(item->arena, scheduler->cache, &item->dump.file, item->dump.contract_file);
+    json_t *result = tv_cache_get(item->arena, scheduler->cache, &item->key);
+    json_t *records = json_object_get(result, "records");
+    bool is_hit = result && !wants_evidence(scheduler->run->arguments, records);
+    if (is_hit) {
+        take_survey(scheduler, item, json_object_get(result, "survey"));
+        TV_EACH_JSON (record, records)
+            tv_json_set(record, "seconds", json_real(0));
+        json_array_extend(item->records, records);
+        scheduler->summary.cached += item->input->in_other_shard ? 0 : json_array_size(records);
+    }
+    json_decref(result);
+    return is_hit;
+}
+
+static const char *read_item(Scheduler *scheduler, Item *item) {
+    TvError error;
+    if (item->input->error)
+        return item->input->error;
+    if (!tv_read_file(item->arena, item->input->path, &item->dump.file, &error))
+        return tv_format(item->arena, "%s", error.message);
+    if (!item->input->contract)
+        return NULL;
+    item->contract = use_contract(scheduler, item->input->contract);
+    item->dump.contract_file = &item->contract->file;
+    return item->contract->error;
+}
+
+/* Another shard's dump is only surveyed, and only to learn which documents of a shared contract it matches.
+ */
+static void open_item(Scheduler *scheduler, Item *item) {
+    const TvInput *input = item->input;
+    item->arena = tv_arena_new();
+    item->records = json_array();
+    item->dump.file.path = input->path;
+    if (!input->in_other_shard || (input->contract && input->contract_is_shared)) {
+        const char *error = read_item(scheduler, item);
+        if (error)
+            tv_json_push(item->records, failure_record(item, 0, NULL, TV_ERROR, error));
+        else if (!scheduler->cache || !answer_from_cache(scheduler, item))
+            item->tasks = 1;
+    }
+    item->may_be_cached = scheduler->cache && !input->in_other_shard;
+    scheduler->completed += item->tasks == 0;
+}
+
+static void start_task(Scheduler *scheduler, Item *item) {
+    if (!scheduler->solver_is_prepared)
+        tv_verify_prepare();
+    scheduler->solver_is_prepared = true;
+    Task *task = TV_NEW(item->arena, Task);
+    *task = (Task){{scheduler->run->arguments, item->input, &item->dump, item->started++}, item};
+    tv_pool_start(scheduler->pool, scheduler->run->judge, task);
+}
+
+/* A worker has shown that the dump is safe to parse, so we do, once, for the workers of all its entries. */
+static void split_into_entries(Item *item) {
+    TvError error;
+    if (!tv_parse_dump(item->arena, &item->dump, &error)) {
+        tv_json_push(item->records, failure_record(item, 0, NULL, TV_ERROR, error.message));
+        item->may_be_cached = false;
+        return;
+    }
+    item->tasks = item->dump.entries.count;
+    item->started = item->finished = 0;
+}
+
+static json_t *record_of(const Task *task, const TvFinished *finished) {
+    json_t *record = json_object_get(finished->results, "record");
+    const char *function = json_string_value(json_object_get(finished->results, "function"));
+    if (!finished->failure && record)
+        return json_incref(record);
+    if (!finished->failure)
+        return failure_record(task->item, task->job.entry, function, TV_ERROR,
+                              tv_json_text(finished->results, "error"));
+    record = failure_record(task->item, task->job.entry, function, TV_UNKNOWN, finished->failure);
+    tv_json_set_text(
+        record, "advice",
+        finished->timed_out
+            ? "raise --timeout, narrow the contract, or judge only the recorded launches with --launches"
+            : "run it again with more memory; if it dies again, please report the dump as a bug in "
+              "tileverify");
+    return record;
+}
+
+static void write_evidence(Scheduler *scheduler, TvArena *arena, const json_t *files) {
+    TV_EACH_JSON (file, files) {
+        TvError error;
+        const char *path = tv_json_text(file, "path");
+        if (!tv_make_folder(tv_folder_of(arena, path), &error) ||
+            !tv_write_text(path, tv_json_text(file, "text"), &error)) {
+            if (!scheduler->summary.lost_evidence)
+                tv_complain("%s", error.message);
+            scheduler->summary.lost_evidence = true;
+        }
+    }
+}
+
+static void keep_record(Scheduler *scheduler, const Task *task, const TvFinished *finished) {
+    Item *item = task->item;
+    json_t *record = record_of(task, finished), *files = json_object_get(finished->results, "files");
+    tv_json_set(record, "seconds", json_real(round(finished->seconds * 1e4) / 1e4));
+    if (!finished->failure)
+        write_evidence(scheduler, item->arena, files);
+    if (finished->failure || json_array_size(files) || tv_record_outcome(record) == TV_ERROR)
+        item->may_be_cached = false;
+    while (json_array_size(item->records) <= task->job.entry)
+        tv_json_push(item->records, json_null());
+    json_array_set_new(item->records, task->job.entry, record);
+}
+
+static void finish_task(Scheduler *scheduler, TvFinished finished) {
+    const Task *task = finished.task;
+    Item *item = task->item;
+    item->finished++;
+    json_t *survey = json_object_get(finished.results, "survey");
+    if (survey)
+        take_survey(scheduler, item, survey);
+    if (json_array_size(json_object_get(survey, "entries")) > 1 && !item->input->in_other_shard)
+        split_into_entries(item);
+    else
+        keep_record(scheduler, task, &finished);
+    json_decref(finished.results);
+    if (item->finished < item->tasks)
+        return;
+    scheduler->completed++;
+    if (item->may_be_cached) {
+        json_t *result = json_pack("{s:O, s:O}", "survey", item->survey, "records", item->records);
+        tv_cache_put(item->arena, scheduler->cache, &item->key, json_object_get(item->survey, "dependencies"),
+                     result);
+        json_decref(result);
+    }
+}
+
+/* Why an entry's verdict does not stand although it has one, or NULL. */
+static const char *contract_fault(const Scheduler *scheduler, const Item *item, size_t entry) {
+    if (!item->survey || !item->contract)
+        return NULL;
+    bool has_document = tv_entry_has_document(item->survey, entry);
+    const char *kernel = kernel_name(item, entry);
+    const char *fault = has_document && item->input->contract_is_shared
+                            ? NULL
+                            : tv_unmatched_document(item->arena, item->contract, kernel);
+    if (!fault && !has_document && scheduler->run->settings->require_contract)
+        return tv_format(item->arena, "%s: has no document for `%s`, and the settings have require_contract",
+                         item->input->contract, kernel);
+    return fault;
+}
+
+/* A shared contract's fault may yet be cured by a later dump. */
+static bool is_ready(const Scheduler *scheduler, const Item *item) {
+    if (item->finished < item->tasks)
+        return false;
+    for (size_t entry = 0; entry < json_array_size(item->records); entry++)
+        if (scheduler->completed < scheduler->count && item->input->contract_is_shared &&
+            contract_fault(scheduler, item, entry))
+            return false;
+    return true;
+}
+
+static void deliver(const Scheduler *scheduler, Item *item) {
+    for (size_t entry = 0; !item->input->in_other_shard && entry < json_array_size(item->records); entry++) {
+        json_t *record = json_incref(json_array_get(item->records, entry));
+        const char *fault = contract_fault(scheduler, item, entry);
+        if (fault) {
+            json_t *refusal = failure_record(item, entry, tv_json_text(record, "function"), TV_ERROR, fault);
+            json_decref(record);
+            record = refusal;
+        }
+        tv_attach_sources(item->arena, record, &item->dump.file);
+        scheduler->run->deliver(scheduler->run->context, item->arena, record);
+        json_decref(record);
+    }
+    json_decref(item->records);
+    json_decref(item->survey);
+    tv_arena_free(item->arena);
+}
+
+/* Starts a task or opens an input. Returns false when there is nothing to do but wait. */
+static bool advance(Scheduler *scheduler) {
+    if (!tv_pool_has_room(scheduler->pool))
+        return false;
+    for (size_t i = scheduler->delivered; i < scheduler->opened; i++)
+        if (scheduler->items[i].started < scheduler->items[i].tasks) {
+            start_task(scheduler, &scheduler->items[i]);
+            return true;
+        }
+    if (scheduler->opened == scheduler->count || tv_output_is_lost())
+        return false;
+    open_item(scheduler, &scheduler->items[scheduler->opened++]);
+    return true;
+}
+
+TvRunSummary tv_run(TvArena *arena, const TvRun *run, TvInputs inputs) {
+    size_t jobs = (size_t)tv_option_number(run->arguments, "jobs", (double)tv_processor_count());
+    Scheduler scheduler = {
+        .arena = arena,
+        .run = run,
+        .contracts.arena = arena,
+        .count = inputs.count,
+        .pool =
+            tv_pool_new(arena, jobs, tv_option_number(run->arguments, "timeout", DEFAULT_TIMEOUT_SECONDS)),
+        .cache = tv_cache_open(arena, run->arguments),
+        .items = TV_NEW_ARRAY(arena, Item, inputs.count)};
+    for (size_t i = 0; i < inputs.count; i++)
+        scheduler.items[i].input = &inputs.items[i];
+    for (;;) {
+        bool advanced = advance(&scheduler);
+        while (scheduler.delivered < scheduler.opened &&
+               is_ready(&scheduler, &scheduler.items[scheduler.delivered]))
+            deliver(&scheduler, &scheduler.items[scheduler.delivered++]);
+        if (advanced)
+            continue;
+        if (tv_pool_is_idle(scheduler.pool))
+            break;
+        tv_show_progress(scheduler.completed, scheduler.count, inputs.items[scheduler.delivered].path);
+        finish_task(&scheduler, tv_pool_wait(scheduler.pool));
+    }
+    tv_clear_progress();
+    return scheduler.summary;
+}

@@ -1,0 +1,28 @@
+/* Judges inputs side by side, through the cache, and hands over their records in the inputs' order. */
+#ifndef TV_CLI_RUN_H
+#define TV_CLI_RUN_H
+
+#include "cli/inputs.h"
+#include "cli/workers.h"
+
+typedef struct {
+    const TvArguments *arguments;
+    const TvSettings *settings;
+    TvWork judge; /* tv_judge, or one that speaks like it */
+
+    /* Borrows the record. The arena lasts only as long as the call. */
+    void (*deliver)(void *context, TvArena *arena, json_t *record);
+    void *context;
+} TvRun;
+
+typedef struct {
+    size_t cached; /* kernels */
+    bool lost_evidence;
+} TvRunSummary;
+
+/* --jobs and --timeout. */
+extern const TvOption tv_run_options[];
+
+TvRunSummary tv_run(TvArena *arena, const TvRun *run, TvInputs inputs);
+
+#endif

@@ -1,0 +1,103 @@
+#include "report/findings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/baseline.h"
+#include "report/escape.h"
+#include "report/phrases.h"
+
+static const char in_baseline[] = "known to the baseline";
+
+static TvPointer pointer_to(const json_t *site, const char *label) {
+    const json_t *source = json_object_get(site, "source");
+    const json_t *place = source && !tv_json_flag(source, "in_dump") ? source : site;
+    return (TvPointer){tv_json_text(place, "file"), tv_json_integer(place, "line"),
+                       tv_json_integer(place, "column"), label};
+}
+
+static void add_line(TvText *message, const char *label, const char *text) {
+    const char *line = tv_format(message->arena, "%s: %s", label, text);
+    tv_appendf(message, "%s%s", message->length ? "\n" : "",
+               tv_escape(message->arena, TV_FOR_TERMINAL, line));
+}
+
+static TvText start_message(TvArena *arena, const json_t *record, const char *headline) {
+    TvText message = {.arena = arena};
+    add_line(&message, tv_json_text(record, *tv_json_text(record, "function") ? "function" : "verdict"),
+             headline);
+    return message;
+}
+
+static TvFinding race_finding(TvArena *arena, const json_t *record, const json_t *race) {
+    const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
+    TvFinding finding = {.rule = tv_json_text(race, "kind"),
+                         .key = tv_finding_key(arena, record, race),
+                         .fails = !tv_race_is_excused(race),
+                         .at = pointer_to(first, tv_phrase_event(arena, first)),
+                         .other = pointer_to(second, tv_phrase_event(arena, second))};
+    if (!finding.fails)
+        finding.excuse = tv_json_flag(race, "accepted") ? tv_json_text(race, "accepted_reason") : in_baseline;
+    TvText message =
+        start_message(arena, record, tv_format(arena, "data race: %s", tv_phrase_race(arena, race)));
+    add_line(&message, tv_phrase_place(arena, first), finding.at.label);
+    add_line(&message, tv_phrase_place(arena, second), finding.other.label);
+    TvNotes notes = tv_race_notes(arena, race);
+    TV_EACH (note, notes)
+        add_line(&message, note->label, note->text);
+    finding.message = tv_text_string(&message);
+    return finding;
+}
+
+/* A reader's message starts with "file:line:column". */
+static TvPointer place_of_reason(const json_t *record) {
+    const char *reason = tv_json_text(record, "reason");
+    const char *files[] = {tv_json_text(record, "file"), tv_json_text(record, "contract")};
+    for (size_t i = 0; i < TV_COUNT_OF(files); i++) {
+        size_t length = strlen(files[i]);
+        if (length && strncmp(reason, files[i], length) == 0 && reason[length] == ':') {
+            char *end;
+            int64_t line = strtoll(reason + length + 1, &end, 10);
+            return (TvPointer){files[i], line, line > 0 && *end == ':' ? strtoll(end + 1, NULL, 10) : 0,
+                               NULL};
+        }
+    }
+    return (TvPointer){.file = files[0]};
+}
+
+static TvFinding reason_finding(TvArena *arena, const json_t *record) {
+    bool is_error = tv_record_outcome(record) == TV_ERROR, known = tv_json_flag(record, "baselined");
+    TvText message = start_message(arena, record, tv_json_text(record, "reason"));
+    if (tv_json_has(record, "advice"))
+        add_line(&message, "try", tv_json_text(record, "advice"));
+    return (TvFinding){.rule = is_error ? "error" : "unknown",
+                       .message = tv_text_string(&message),
+                       .key = is_error ? NULL : tv_finding_key(arena, record, NULL),
+                       .fails = !known,
+                       .excuse = known ? in_baseline : NULL,
+                       .at = place_of_reason(record)};
+}
+
+TvFindings tv_findings(TvArena *arena, const json_t *record) {
+    TvFindings findings = {0};
+    TV_EACH_JSON (race, json_object_get(record, "races"))
+        TV_PUSH(arena, findings, race_finding(arena, record, race));
+    if (tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR)
+        TV_PUSH(arena, findings, reason_finding(arena, record));
+    TV_EACH_JSON (warning, json_object_get(record, "warnings")) {
+        TvText message = start_message(arena, record, tv_json_text(warning, "text"));
+        TvPointer at = pointer_to(tv_json_has(warning, "file") ? warning : record, NULL);
+        TV_PUSH(arena, findings,
+                (TvFinding){.rule = "warning", .message = tv_text_string(&message), .at = at});
+    }
+    return findings;
+}
+
+const char *tv_path_from(const char *root, const char *path) {
+    size_t length = strlen(root);
+    if (length && strncmp(path, root, length) == 0 && path[length] == '/')
+        path += length + 1;
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}

@@ -1,0 +1,39 @@
+#include "report/names.h"
+
+const char *tv_outcome_word(TvOutcome outcome) {
+    static const char *const words[] = {
+        [TV_UNKNOWN] = "unknown", [TV_RACE_FREE] = "race-free", [TV_RACE] = "race", [TV_ERROR] = "error"};
+    return words[outcome];
+}
+
+const char *tv_race_kind_word(TvRaceKind kind) {
+    static const char *const words[] = {[TV_BETWEEN_BLOCKS] = "between-blocks",
+                                        [TV_WITHIN_BLOCK] = "within-block",
+                                        [TV_WITHIN_OP] = "within-op"};
+    return words[kind];
+}
+
+const char *tv_source_word(TvSource source) {
+    static const char *const words[] = {
+        [TV_FROM_DEFAULT] = "default", [TV_FROM_DUMP] = "dump", [TV_FROM_CONTRACT] = "contract"};
+    return words[source];
+}
+
+const char *tv_effect_word(TvEffect effect) {
+    return effect == TV_EFFECT_READ ? "read" : effect == TV_EFFECT_WRITE ? "write" : "update";
+}
+
+const char *tv_ordering_word(TvOrdering ordering) {
+    static const char *const words[] = {[TV_WEAK] = "weak",
+                                        [TV_RELAXED] = "relaxed",
+                                        [TV_ACQUIRE] = "acquire",
+                                        [TV_RELEASE] = "release",
+                                        [TV_ACQ_REL] = "acq_rel"};
+    return words[ordering];
+}
+
+const char *tv_scope_word(TvScope scope) {
+    static const char *const words[] = {
+        [TV_SCOPE_BLOCK] = "tl_blk", [TV_SCOPE_DEVICE] = "device", [TV_SCOPE_SYSTEM] = "sys"};
+    return words[scope];
+}

@@ -1,0 +1,37 @@
+/* Sentences about the parts of a record, shared by every format. None is escaped yet. */
+#ifndef TV_REPORT_PHRASES_H
+#define TV_REPORT_PHRASES_H
+
+#include "report/record.h"
+
+/* "kernel.py:12:5", or "k.tileirbc, operation 17". A site is an event or a warning. */
+const char *tv_phrase_place(TvArena *arena, const json_t *site);
+
+/* "a.tir: scale" */
+const char *tv_phrase_kernel(TvArena *arena, const json_t *record);
+
+/* "race-free", "race (accepted)", "unknown (in the baseline)" */
+const char *tv_phrase_verdict(TvArena *arena, const json_t *record);
+
+/* "out[3, 5]" */
+const char *tv_phrase_element(TvArena *arena, const json_t *event);
+
+/* "block (1, 0, 0), iteration 2, lane 7 writes out[3, 5] = 1.5" */
+const char *tv_phrase_event(TvArena *arena, const json_t *event);
+
+/* "two blocks write out[3, 5]" */
+const char *tv_phrase_race(TvArena *arena, const json_t *race);
+
+typedef struct {
+    const char *label, *text;
+} TvNote;
+
+typedef TV_LIST(TvNote) TvNotes;
+
+/* What follows the two accesses: the launch, the values, the missing edge, the fix. */
+TvNotes tv_race_notes(TvArena *arena, const json_t *race);
+
+/* "5 kernels: 3 race-free, 2 with a race (1 excused)" */
+const char *tv_phrase_tally(TvArena *arena, const json_t *records);
+
+#endif

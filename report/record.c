@@ -1,0 +1,192 @@
+#include "report/record.h"
+
+#include <string.h>
+
+#include "report/launch.h"
+#include "report/names.h"
+
+TvStatus tv_worse_status(TvStatus a, TvStatus b) {
+    static const int rank[] = {[TV_STATUS_PASS] = 0,  [TV_STATUS_NO_GPU] = 1,   [TV_STATUS_UNKNOWN] = 2,
+                               [TV_STATUS_ERROR] = 3, [TV_STATUS_MISMATCH] = 4, [TV_STATUS_RACE] = 5};
+    return rank[a] >= rank[b] ? a : b;
+}
+
+static json_t *coordinates_to_json(TvCoordinates coordinates) {
+    return tv_json_new_integers(coordinates.items, coordinates.count);
+}
+
+static void add_site(json_t *object, const TvSite *site) {
+    tv_json_set_text(object, "op", site->name);
+    tv_json_set_integer(object, "op_index", (int64_t)site->op);
+    tv_json_set_text(object, "file", site->file);
+    if (site->line) {
+        tv_json_set_integer(object, "line", site->line);
+        tv_json_set_integer(object, "column", site->column);
+    }
+    if (site->dump_line)
+        tv_json_set_integer(object, "dump_line", site->dump_line);
+}
+
+static json_t *event_to_json(const TvEvent *event) {
+    json_t *object = json_object();
+    add_site(object, &event->site);
+    tv_json_set_text(object, "effect", tv_effect_word(event->effect));
+    tv_json_set_text(object, "ordering", tv_ordering_word(event->ordering));
+    if (event->ordering != TV_WEAK)
+        tv_json_set_text(object, "scope", tv_scope_word(event->scope));
+    tv_json_set(object, "block", tv_json_new_integers(event->block.id, TV_GRID_AXES));
+    tv_json_set(object, "iterations", coordinates_to_json(event->iterations));
+    tv_json_set(object, "lane", coordinates_to_json(event->lane));
+    tv_json_set_text(object, "array", event->array);
+    tv_json_set(object, "element", coordinates_to_json(event->element));
+    tv_json_set_integer(object, "offset", event->offset);
+    tv_json_set_text(object, "value", event->value);
+    tv_json_set_text(object, "derivation", event->derivation);
+    return object;
+}
+
+json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race) {
+    json_t *object = json_object();
+    tv_json_set_text(object, "kind", tv_race_kind_word(race->kind));
+    tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &race->launch));
+    tv_json_set(object, "first", event_to_json(&race->first));
+    tv_json_set(object, "second", event_to_json(&race->second));
+    tv_json_set_text(object, "explanation", race->explanation);
+    tv_json_set_text(object, "fix", race->fix);
+    tv_json_set_flag(object, "data_dependent", race->data_dependent);
+    tv_json_set_flag(object, "accepted", race->accepted);
+    tv_json_set_text(object, "accepted_reason", race->accepted_reason);
+    json_t *blocks = tv_json_add_array(object, "blocks");
+    TV_EACH (block, race->blocks)
+        tv_json_push(blocks, tv_json_new_integers(block->id, TV_GRID_AXES));
+    return object;
+}
+
+static void add_warning(TvArena *arena, json_t *warnings, const TvProblem *problem,
+                        const TvWarning *warning) {
+    static const char *const kinds[] = {[TV_WARN_OUT_OF_BOUNDS] = "out-of-bounds",
+                                        [TV_WARN_VIEW_INDEX] = "view-index",
+                                        [TV_WARN_OTHER] = "other"};
+    json_t *object = tv_json_push_object(warnings);
+    tv_json_set_text(object, "kind", kinds[warning->kind]);
+    tv_json_set_text(object, "text", warning->text);
+    if (warning->has_site)
+        add_site(object, &warning->site);
+    if (warning->has_launch)
+        tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &warning->launch));
+}
+
+static bool is_in_parameter(const TvEvent *event, const char *name) {
+    size_t length = strlen(name);
+    return event->array && strncmp(event->array, name, length) == 0 && strchr("[", event->array[length]);
+}
+
+static bool excuses(const TvProblem *problem, const TvAcceptance *entry, const TvRace *race) {
+    const char *array = entry->has_array ? problem->params.items[entry->array].name : NULL;
+    return race->accepted && (!entry->has_kind || entry->kind == race->kind) &&
+           (!entry->has_data_dependent || entry->data_dependent == race->data_dependent) &&
+           (!array || is_in_parameter(&race->first, array) || is_in_parameter(&race->second, array));
+}
+
+static void warn_of_unused_acceptances(json_t *warnings, const TvProblem *problem, const TvVerdict *verdict) {
+    TV_EACH (entry, problem->accepted) {
+        bool is_used = false;
+        TV_EACH (race, verdict->races)
+            is_used |= excuses(problem, entry, race);
+        if (is_used)
+            continue;
+        json_t *object = tv_json_push_object(warnings);
+        tv_json_set_text(object, "kind", "unused-accept");
+        tv_json_set_text(object, "text", "this `accept` entry matches no race");
+        tv_json_set_text(object, "file", problem->contract_path);
+        tv_json_set_integer(object, "line", entry->line);
+    }
+}
+
+static json_t *new_record(const char *file, const char *kernel, const char *function, TvOutcome outcome) {
+    json_t *record = json_object();
+    tv_json_set_text(record, "file", file);
+    tv_json_set_text(record, "kernel", kernel);
+    tv_json_set_text(record, "function", function);
+    tv_json_set_text(record, "verdict", tv_outcome_word(outcome));
+    tv_json_set(record, "seconds", json_real(0));
+    tv_json_add_array(record, "assumptions");
+    tv_json_add_array(record, "races");
+    tv_json_add_array(record, "warnings");
+    return record;
+}
+
+json_t *tv_record_failure(const char *file, const char *kernel, const char *function, TvOutcome outcome,
+                          const char *reason) {
+    json_t *record = new_record(file, kernel, function, outcome);
+    tv_json_set_text(record, "reason", reason);
+    return record;
+}
+
+json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict) {
+    json_t *record =
+        new_record(problem->module->path, problem->entry->name, problem->function_name, verdict->outcome);
+    tv_json_set_text(record, "contract", problem->contract_path);
+    tv_json_set_text(record, "reason", verdict->reason);
+    tv_json_set_text(record, "advice", verdict->advice);
+    tv_json_set_flag(record, "bounds_assumed", verdict->bounds_assumed);
+    TV_EACH (assumption, verdict->assumptions) {
+        json_t *object = tv_json_push_object(json_object_get(record, "assumptions"));
+        tv_json_set_text(object, "text", assumption->text);
+        tv_json_set_text(object, "source", tv_source_word(assumption->source));
+        tv_json_set_flag(object, "unchecked", assumption->unchecked);
+    }
+    bool all_accepted = verdict->outcome == TV_RACE;
+    TV_EACH (race, verdict->races) {
+        tv_json_push(json_object_get(record, "races"), tv_record_race(arena, problem, race));
+        all_accepted &= race->accepted;
+    }
+    if (all_accepted && !verdict->rest_is_proved && !verdict->reason)
+        tv_json_set_text(record, "reason",
+                         "the races are accepted, but the rest of the kernel is not proved");
+    json_t *warnings = json_object_get(record, "warnings");
+    TV_EACH (warning, verdict->warnings)
+        add_warning(arena, warnings, problem, warning);
+    if (verdict->outcome != TV_ERROR && !tv_record_is_undecided(record))
+        warn_of_unused_acceptances(warnings, problem, verdict);
+    return record;
+}
+
+TvOutcome tv_record_outcome(const json_t *record) {
+    static const TvOutcome outcomes[] = {TV_RACE_FREE, TV_RACE, TV_ERROR};
+    for (size_t i = 0; i < TV_COUNT_OF(outcomes); i++)
+        if (tv_json_is(record, "verdict", tv_outcome_word(outcomes[i])))
+            return outcomes[i];
+    return TV_UNKNOWN;
+}
+
+bool tv_record_is_undecided(const json_t *record) {
+    TvOutcome outcome = tv_record_outcome(record);
+    return outcome == TV_UNKNOWN || (outcome == TV_RACE && tv_json_has(record, "reason"));
+}
+
+bool tv_race_is_excused(const json_t *race) {
+    return tv_json_flag(race, "accepted") || tv_json_flag(race, "baselined");
+}
+
+TvStatus tv_record_status(const json_t *record) {
+    if (tv_record_outcome(record) == TV_ERROR)
+        return TV_STATUS_ERROR;
+    TV_EACH_JSON (race, json_object_get(record, "races"))
+        if (!tv_race_is_excused(race))
+            return TV_STATUS_RACE;
+    return tv_record_is_undecided(record) && !tv_json_flag(record, "baselined") ? TV_STATUS_UNKNOWN
+                                                                                : TV_STATUS_PASS;
+}
+
+void tv_record_demand_bounds(json_t *record) {
+    if (!tv_json_flag(record, "bounds_assumed") || tv_json_has(record, "reason"))
+        return;
+    if (tv_record_outcome(record) == TV_RACE_FREE)
+        tv_json_set_text(record, "verdict", tv_outcome_word(TV_UNKNOWN));
+    tv_json_set_text(record, "reason",
+                     "the proof assumes that accesses stay in bounds, which --strict does not allow");
+    tv_json_set_text(
+        record, "advice",
+        "give the contract a `grid`, and under `requires` the sizes that keep each access in its array");
+}

@@ -1,0 +1,43 @@
+/* A record is one kernel's verdict as a JSON object: what a worker sends, the cache keeps, `--format json`
+ * prints and every other format is drawn from. docs/commands.md lists its keys. */
+#ifndef TV_REPORT_RECORD_H
+#define TV_REPORT_RECORD_H
+
+#include "model/verdict.h"
+#include "report/json.h"
+
+/* These are the exit statuses. */
+typedef enum {
+    TV_STATUS_PASS,
+    TV_STATUS_RACE,
+    TV_STATUS_ERROR,
+    TV_STATUS_UNKNOWN,
+    TV_STATUS_MISMATCH,
+    TV_STATUS_NO_GPU,
+} TvStatus;
+
+/* The one that a run with both ends with. */
+TvStatus tv_worse_status(TvStatus a, TvStatus b);
+
+json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict);
+
+/* For a kernel that the prover never judged. Its names are "" where the dump could not be read. */
+json_t *tv_record_failure(const char *file, const char *kernel, const char *function, TvOutcome outcome,
+                          const char *reason);
+
+json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race);
+
+TvOutcome tv_record_outcome(const json_t *record);
+
+/* Whether some pair of accesses is neither proved nor shown to race. */
+bool tv_record_is_undecided(const json_t *record);
+
+/* Accepted by the contract, or known to the baseline. */
+bool tv_race_is_excused(const json_t *race);
+
+TvStatus tv_record_status(const json_t *record);
+
+/* What `--strict` does to a proof that needs accesses to stay in bounds. */
+void tv_record_demand_bounds(json_t *record);
+
+#endif

@@ -1,0 +1,90 @@
+/* SARIF 2.1.0. */
+#include <string.h>
+
+#include "model/digest.h"
+#include "model/version.h"
+#include "report/escape.h"
+#include "report/findings.h"
+#include "report/formats.h"
+
+static const struct {
+    const char *id, *level, *description, *help;
+} rules[] = {
+    {"between-blocks", "error", "Data race between two tile blocks",
+     "Give each block its own elements, use atomics, or state in the contract which launches are meant."},
+    {"within-block", "error", "Data race between two operations or iterations of one tile block",
+     "Program order orders nothing in Tile IR: pass the first access's token to the second."},
+    {"within-op", "error", "Data race between two lanes of one store",
+     "Mask the duplicate lanes, use an atomic, or require distinct indices in the contract."},
+    {"unknown", "error", "Neither proved race-free nor shown to race",
+     "The message names the cause and what to try."},
+    {"error", "error", "The dump or its contract is not usable",
+     "The message names the place and what was expected."},
+    {"warning", "warning", "An access out of bounds, or a contract entry with no effect",
+     "Warnings do not fail the run."},
+};
+
+static json_t *new_message(const char *text) {
+    return json_pack("{s:o}", "text", tv_json_new_text(text));
+}
+
+static json_t *new_location(TvArena *arena, const TvPointer *pointer, const char *root) {
+    const char *path = tv_path_from(root, pointer->file);
+    json_t *location = json_object(), *physical = tv_json_add_object(location, "physicalLocation");
+    tv_json_set_text(
+        tv_json_add_object(physical, "artifactLocation"), "uri",
+        tv_format(arena, "%s%s", *path == '/' ? "file://" : "", tv_escape(arena, TV_FOR_URI, path)));
+    if (pointer->line > 0) {
+        json_t *region = tv_json_add_object(physical, "region");
+        tv_json_set_integer(region, "startLine", pointer->line);
+        if (pointer->column > 0)
+            tv_json_set_integer(region, "startColumn", pointer->column);
+    }
+    if (pointer->label)
+        tv_json_set(location, "message", new_message(pointer->label));
+    return location;
+}
+
+static void add_result(TvArena *arena, json_t *results, const TvFinding *finding, const char *root) {
+    json_t *result = tv_json_push_object(results);
+    tv_json_set_text(result, "ruleId", finding->rule);
+    tv_json_set_text(result, "level", finding->fails ? "error" : finding->excuse ? "note" : "warning");
+    tv_json_set(result, "message", new_message(finding->message));
+    tv_json_push(tv_json_add_array(result, "locations"), new_location(arena, &finding->at, root));
+    if (finding->other.file)
+        tv_json_push(tv_json_add_array(result, "relatedLocations"),
+                     new_location(arena, &finding->other, root));
+    if (finding->key) {
+        TvDigest digest = tv_digest(finding->key, strlen(finding->key));
+        tv_json_set_text(tv_json_add_object(result, "partialFingerprints"), "tileverify/v1", digest.hex);
+    }
+    if (finding->excuse)
+        tv_json_set(result, "suppressions",
+                    json_pack("[{s:s, s:s}]", "kind", "external", "justification", finding->excuse));
+}
+
+static json_t *new_tool(void) {
+    json_t *described = json_array();
+    for (size_t i = 0; i < TV_COUNT_OF(rules); i++)
+        tv_json_push(described,
+                     json_pack("{s:s, s:o, s:o, s:{s:s}}", "id", rules[i].id, "shortDescription",
+                               new_message(rules[i].description), "help", new_message(rules[i].help),
+                               "defaultConfiguration", "level", rules[i].level));
+    return json_pack("{s:{s:s, s:s, s:o}}", "driver", "name", "tileverify", "version", TV_VERSION, "rules",
+                     described);
+}
+
+const char *tv_sarif_report(TvArena *arena, const json_t *records, const char *root) {
+    json_t *results = json_array();
+    TV_EACH_JSON (record, records) {
+        TvFindings findings = tv_findings(arena, record);
+        TV_EACH (finding, findings)
+            add_result(arena, results, finding, root);
+    }
+    json_t *log =
+        json_pack("{s:s, s:s, s:[{s:o, s:o}]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
+                  "version", "2.1.0", "runs", "tool", new_tool(), "results", results);
+    const char *text = tv_json_readable(arena, log);
+    json_decref(log);
+    return text;
+}

@@ -1,0 +1,235 @@
+#include "report/terminal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/escape.h"
+#include "report/launch.h"
+#include "report/phrases.h"
+
+typedef enum { PLAIN = 0, BOLD = 1, FAINT = 2, RED = 31, GREEN = 32, YELLOW = 33, BLUE = 34 } Style;
+
+enum { GUTTER = 7, WIDEST_LINE = 110, CONTEXT_BEFORE = 30, FARTHEST_LABEL = 24 };
+
+typedef struct {
+    TvText text;
+    TvArena *arena;
+    bool colour;
+} Screen;
+
+/* All that is shown passes through here, and so is escaped. */
+__attribute__((format(printf, 3, 4))) static void put(Screen *screen, Style style, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *words =
+        tv_escape(screen->arena, TV_FOR_TERMINAL, tv_vformat(screen->arena, format, arguments));
+    va_end(arguments);
+    if (screen->colour && style != PLAIN)
+        tv_appendf(&screen->text, "\033[%s%dm%s\033[0m", style >= RED ? "1;" : "", style, words);
+    else
+        tv_append(&screen->text, words);
+}
+
+static void end_line(Screen *screen) {
+    tv_append(&screen->text, "\n");
+}
+
+static void put_note(Screen *screen, int indent, const char *label, const char *text) {
+    put(screen, BOLD, "%*s%s:", indent, "", label);
+    put(screen, PLAIN, " %s", text);
+    end_line(screen);
+}
+
+static bool continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+static int width_of(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += !continues_character(*text);
+    return width;
+}
+
+typedef struct {
+    int start, length;
+} Span;
+
+/* Shows the line, cut to fit around the column, and returns where the word at that column now stands. */
+static Span put_source_line(Screen *screen, const json_t *source) {
+    const char *line = tv_json_text(source, "text");
+    size_t length = strlen(line), from = strspn(line, " ");
+    int64_t column = tv_json_integer(source, "column");
+    size_t at = column > 0 && (size_t)column <= length ? (size_t)column - 1 : 0;
+    at += strspn(line + at, " ");
+    bool cut = at > from + WIDEST_LINE - CONTEXT_BEFORE;
+    if (cut)
+        from = at - CONTEXT_BEFORE;
+    size_t to = length - from > WIDEST_LINE ? from + WIDEST_LINE : length;
+    while (from < at && continues_character(line[from]))
+        from++;
+    while (continues_character(line[to]))
+        to++;
+
+    const char *before = tv_format(screen->arena, "%s%.*s", cut ? "..." : "", (int)(at - from), line + from);
+    put(screen, BLUE, "%*lld | ", GUTTER, (long long)tv_json_integer(source, "line"));
+    put(screen, PLAIN, "%s%.*s%s", before, (int)(to - at), line + at, to < length ? "..." : "");
+    end_line(screen);
+    size_t end = at + 1;
+    while (end < to && (isalnum((unsigned char)line[end]) || line[end] == '_' || line[end] == '.'))
+        end++;
+    return (Span){width_of(tv_escape(screen->arena, TV_FOR_TERMINAL, before)), (int)(end - at)};
+}
+
+static void put_margin(Screen *screen, int indent) {
+    put(screen, BLUE, "%*s | ", GUTTER, "");
+    put(screen, PLAIN, "%*s", indent, "");
+}
+
+/* Returns the indentation for what is said of the site. */
+static int put_site(Screen *screen, const json_t *site, Style style) {
+    const json_t *source = json_object_get(site, "source");
+    put(screen, BLUE, "%*s--> ", GUTTER - 1, "");
+    put(screen, PLAIN, "%s", tv_phrase_place(screen->arena, site));
+    if (tv_json_has(site, "op"))
+        put(screen, FAINT, " (%s)", tv_json_text(site, "op"));
+    if (source && tv_json_flag(source, "in_dump") && !tv_json_is(site, "file", tv_json_text(source, "file")))
+        put(screen, FAINT, ", shown from %s", tv_json_text(source, "file"));
+    end_line(screen);
+    if (!source)
+        return 0;
+    Span word = put_source_line(screen, source);
+    put_margin(screen, word.start);
+    char *carets = memset(tv_allocate(screen->arena, (size_t)word.length + 1, 1), '^', (size_t)word.length);
+    put(screen, style, "%s", carets);
+    end_line(screen);
+    return word.start <= FARTHEST_LABEL ? word.start : 0;
+}
+
+static void put_event(Screen *screen, const json_t *event, int indent, Style style) {
+    put_margin(screen, indent);
+    put(screen, style, "%s", tv_phrase_event(screen->arena, event));
+    end_line(screen);
+    if (tv_json_has(event, "derivation")) {
+        put_margin(screen, indent + 2);
+        put(screen, PLAIN, "%s", tv_json_text(event, "derivation"));
+        end_line(screen);
+    }
+}
+
+static void put_race(Screen *screen, const json_t *race) {
+    const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
+    Style style = tv_race_is_excused(race) ? YELLOW : RED;
+    put(screen, style, "  %srace[%s]",
+        tv_json_flag(race, "accepted")    ? "accepted "
+        : tv_json_flag(race, "baselined") ? "known "
+                                          : "",
+        tv_json_text(race, "kind"));
+    put(screen, BOLD, ": %s", tv_phrase_race(screen->arena, race));
+    end_line(screen);
+    int indent = put_site(screen, first, style);
+    put_event(screen, first, indent, style);
+    if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index"))
+        indent = put_site(screen, second, style);
+    put_event(screen, second, indent, style);
+    TvNotes notes = tv_race_notes(screen->arena, race);
+    TV_EACH (note, notes) {
+        put(screen, BLUE, "%*s =", GUTTER, "");
+        put_note(screen, 1, note->label, note->text);
+    }
+}
+
+typedef struct {
+    const char *group; /* races of one group are shown once */
+    size_t position;
+} SortedRace;
+
+static const char *line_key(TvArena *arena, const json_t *event) {
+    long long place = tv_json_integer(event, tv_json_has(event, "line") ? "line" : "op_index");
+    return tv_format(arena, "%s:%020lld %s", tv_json_text(event, "file"), place,
+                     tv_json_text(event, "array"));
+}
+
+static const char *group_of(TvArena *arena, const json_t *race) {
+    const char *one = line_key(arena, json_object_get(race, "first"));
+    const char *other = line_key(arena, json_object_get(race, "second"));
+    bool in_order = strcmp(one, other) <= 0;
+    return tv_format(arena, "%d %s %s %s", tv_race_is_excused(race), in_order ? one : other,
+                     in_order ? other : one, tv_json_text(race, "kind"));
+}
+
+static int compare_races(const void *left, const void *right) {
+    const SortedRace *a = left, *b = right;
+    int order = strcmp(a->group, b->group);
+    return order ? order : a->position < b->position ? -1 : 1;
+}
+
+static void put_races(Screen *screen, const json_t *races) {
+    size_t count = json_array_size(races);
+    SortedRace *sorted = TV_NEW_ARRAY(screen->arena, SortedRace, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (SortedRace){group_of(screen->arena, json_array_get(races, i)), i};
+    qsort(sorted, count, sizeof *sorted, compare_races);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && strcmp(sorted[end].group, sorted[start].group) == 0)
+            end++;
+        put_race(screen, json_array_get(races, sorted[start].position));
+        if (end - start > 1) {
+            put(screen, BLUE, "%*s =", GUTTER, "");
+            put_note(screen, 1, "also",
+                     tv_format(screen->arena, "%zu more between other operations of these lines",
+                               end - start - 1));
+        }
+    }
+}
+
+static void put_warning(Screen *screen, const json_t *warning) {
+    put(screen, YELLOW, "  warning");
+    put(screen, PLAIN, ": %s", tv_json_text(warning, "text"));
+    end_line(screen);
+    if (tv_json_has(warning, "file"))
+        put_site(screen, warning, YELLOW);
+    if (tv_json_has(warning, "launch")) {
+        put(screen, BLUE, "%*s =", GUTTER, "");
+        put_note(screen, 1, "launch", tv_launch_summary(screen->arena, json_object_get(warning, "launch")));
+    }
+}
+
+static Style verdict_style(const json_t *record) {
+    TvStatus status = tv_record_status(record);
+    if (status == TV_STATUS_PASS)
+        return tv_record_outcome(record) == TV_RACE_FREE ? GREEN : YELLOW;
+    return status == TV_STATUS_UNKNOWN ? YELLOW : RED;
+}
+
+const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
+    Screen screen = {{.arena = arena}, arena, colour};
+    put(&screen, BOLD, "%s: ", tv_phrase_kernel(arena, record));
+    put(&screen, verdict_style(record), "%s", tv_phrase_verdict(arena, record));
+    end_line(&screen);
+    put_races(&screen, json_object_get(record, "races"));
+    if (tv_json_has(record, "reason")) {
+        put(&screen, PLAIN, "  %s%s", tv_record_outcome(record) == TV_RACE ? "undecided: " : "",
+            tv_json_text(record, "reason"));
+        end_line(&screen);
+    }
+    if (tv_json_has(record, "advice"))
+        put_note(&screen, 2, "try", tv_json_text(record, "advice"));
+    TV_EACH_JSON (warning, json_object_get(record, "warnings"))
+        put_warning(&screen, warning);
+    TV_EACH_JSON (assumption, json_object_get(record, "assumptions")) {
+        put(&screen, FAINT, "  assumes %s  [%s]", tv_json_text(assumption, "text"),
+            tv_json_text(assumption, "source"));
+        end_line(&screen);
+    }
+    if (tv_json_has(record, "proof"))
+        put_note(&screen, 2, "proof", tv_json_text(record, "proof"));
+    return tv_text_string(&screen.text);
+}
+
+const char *tv_race_text(TvArena *arena, const json_t *race, bool colour) {
+    Screen screen = {{.arena = arena}, arena, colour};
+    put_race(&screen, race);
+    return tv_text_string(&screen.text);
+}

@@ -1,0 +1,10 @@
+/* Records as a compiler would word them. */
+#ifndef TV_REPORT_TERMINAL_H
+#define TV_REPORT_TERMINAL_H
+
+#include "report/record.h"
+
+const char *tv_record_text(TvArena *arena, const json_t *record, bool colour);
+const char *tv_race_text(TvArena *arena, const json_t *race, bool colour);
+
+#endif

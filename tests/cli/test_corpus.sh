@@ -1,0 +1,2 @@
+#!/bin/sh
+exec scripts/score.py tests/corpus --undecided tests/corpus/undecided.txt
