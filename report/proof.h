@@ -1,0 +1,21 @@
+/* A proof as a reader would want it, written from the obligations that were discharged. */
+#ifndef TV_REPORT_PROOF_H
+#define TV_REPORT_PROOF_H
+
+#include "model/verdict.h"
+#include "report/document.h"
+
+typedef struct {
+    const TvProblem *problem;
+    const TvVerdict *verdict; /* race-free, or with accepted races and the rest proved */
+    bool recorded_launches_only;
+    const char *certificates; /* the folder beside the report, or NULL */
+    const char *stamp;        /* tool versions; goes on a line of its own that starts with "Stamp:" */
+} TvProofReport;
+
+const char *tv_proof_text(TvArena *arena, const TvProofReport *report, TvMarkup markup);
+
+/* The script, under a comment that says what it shows. */
+const char *tv_certificate_text(TvArena *arena, const TvCertificate *certificate);
+
+#endif
