@@ -92,7 +92,7 @@ static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
     const TvOp *op = transfer->op;
     const bool is_step = transfer->instance && tv_is_step(machine, op);
     if (is_step || (transfer->stored && (machine->detector || !tv_is_weak(op)))) {
-        for (uint32_t i = 0; i < stripe->count && tv_spend(machine, 4); i++)
+        for (uint32_t i = 0; i < stripe->count && tv_charge(machine, 4); i++)
             transfer_lane(transfer, &(TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0,
                                                 stripe->lane + i, 1});
     } else if (transfer->stored) {
@@ -142,7 +142,7 @@ void tv_perform_access(TvThread *thread, const TvOp *op) {
     else if (machine->halt == TV_RUNNING)
         mark_footprint(machine, op);
     if (transfer.instance || transfer.loaded || transfer.stored)
-        for (size_t i = 0; i < machine->footprint.count && tv_spend(machine, 0); i++)
+        for (size_t i = 0; i < machine->footprint.count && tv_charge(machine, 0); i++)
             transfer_stripe(&transfer, &machine->footprint.items[i]);
     if (machine->detector)
         tv_end_instance(thread, op, transfer.instance);

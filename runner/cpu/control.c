@@ -179,7 +179,7 @@ static TvPause advance(TvThread *thread, bool one_step) {
 
 TvPause tv_resume(TvThread *thread, bool one_step) {
     TvPause pause = TV_PAUSE_NONE;
-    while (tv_spend(thread->machine, 0) && pause == TV_PAUSE_NONE)
+    while (tv_charge(thread->machine, 0) && pause == TV_PAUSE_NONE)
         pause = advance(thread, one_step);
     thread->is_waiting = pause == TV_PAUSE_WAITING;
     thread->waits_since = thread->machine->changes;
@@ -189,7 +189,7 @@ TvPause tv_resume(TvThread *thread, bool one_step) {
 void tv_run_body(TvThread *thread, const TvRegion *body) {
     const size_t outer_depth = thread->depth;
     const TvFrame *frame = enter(thread, body);
-    while (tv_spend(thread->machine, 0) && (top(thread) != frame || frame->next + 1 < body->ops.count))
+    while (tv_charge(thread->machine, 0) && (top(thread) != frame || frame->next + 1 < body->ops.count))
         (void)advance(thread, false);
     thread->depth = outer_depth;
 }

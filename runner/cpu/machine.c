@@ -31,7 +31,7 @@ void tv_halt(TvMachine *machine, TvHalt halt, const TvOp *op, const char *format
     machine->halt_reason = reason;
 }
 
-bool tv_spend(TvMachine *machine, uint64_t work) {
+bool tv_charge(TvMachine *machine, uint64_t work) {
     machine->work += work;
     if (machine->work > machine->max_work)
         tv_halt(machine, TV_HALT_LIMIT, NULL, "the interpreter used up its budget of work");
@@ -46,7 +46,7 @@ TvThread *tv_new_thread(TvMachine *machine) {
     TvMemory *memory = &machine->memory;
     const TvRunPlan *plan = machine->plan;
     memory->bytes_used += plan->register_lanes * sizeof(uint64_t);
-    if (!tv_spend(machine, 0))
+    if (!tv_charge(machine, 0))
         return NULL;
     if (!machine->staged_lanes) {
         machine->staged_lanes = tv_memory_take(memory, plan->most_carried_lanes, sizeof(uint64_t));

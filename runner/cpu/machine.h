@@ -92,7 +92,7 @@ __attribute__((format(printf, 4, 5))) void tv_halt(TvMachine *machine, TvHalt ha
                                                    const char *format, ...);
 
 /* Counts work, and halts the machine once it is past any of its limits. True while it runs. */
-bool tv_spend(TvMachine *machine, uint64_t work);
+bool tv_charge(TvMachine *machine, uint64_t work);
 
 /* NULL, with the machine halted, where there is no room for it. */
 TvThread *tv_new_thread(TvMachine *machine);

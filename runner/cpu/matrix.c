@@ -72,7 +72,7 @@ void tv_multiply_matrices(TvThread *thread, const TvOp *op) {
     const size_t left_count = tv_lane_count(thread, tv_operand(op, 0));
     const size_t right_count = tv_lane_count(thread, tv_operand(op, 1));
     const size_t count = tv_lane_count(thread, tv_result(op, 0));
-    if (!tv_spend(thread->machine, count * sizes.depth / PRODUCTS_PER_WORK))
+    if (!tv_charge(thread->machine, count * sizes.depth / PRODUCTS_PER_WORK))
         return;
     tv_count_terms(thread, sizes.depth);
     double *left = tv_scratch(thread->machine, (left_count + right_count + count) * sizeof(double));

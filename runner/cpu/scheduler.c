@@ -68,7 +68,7 @@ static bool start_next(TvScheduler *scheduler) {
 static bool run_round(TvScheduler *scheduler) {
     TvMachine *machine = scheduler->machine;
     bool ran = false;
-    for (size_t position = 0; position < scheduler->live.count && tv_spend(machine, 1);) {
+    for (size_t position = 0; position < scheduler->live.count && tv_charge(machine, 1);) {
         const TvThread *thread = scheduler->live.items[position];
         bool can_run = !thread->is_waiting || thread->waits_since != machine->changes;
         ran |= can_run;

@@ -173,7 +173,7 @@ static void watch(TvThread *thread, const TvInstance *instance, const TvStripe *
         const int64_t start = stripe->bit + i * stripe->step;
         for (int64_t bit = start; bit < start + width; bit += INT64_C(1) << page->grain) {
             if (!page || (uint64_t)(bit - page_start) >= TV_PAGE_BITS) {
-                if (!tv_spend(machine, 8))
+                if (!tv_charge(machine, 8))
                     return;
                 page = page_with_cells(&machine->memory, stripe->buffer, bit, grain);
                 page_start = bit & -(int64_t)TV_PAGE_BITS;
