@@ -2,10 +2,14 @@
 COMPILERS := $(BUILD)/compilers
 TOOLKIT := $(abspath $(COMPILERS))/cuda
 BYTECODE := $(BUILD)/bytecode
+INSTALL_COMPILER := $(COMPILERS)/bin/pip install --quiet --disable-pip-version-check
+COMPILE_PYTHON := $(COMPILERS)/bin/python -B kernels/python/compile.py $(BYTECODE)
+# Earlier releases of cuTile Python, for the races of docs/findings.md.
+RELEASES := 1.5.0 1.7.0
 
 .PHONY: kernels forget-bytecode python-bytecode rust-bytecode
 
-kernels: python-bytecode rust-bytecode ## compile kernels/ and counterexamples/ from their sources again
+kernels: python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
 	    name=$${bytecode#$(BYTECODE)/}; \
 	    $(TOOLKIT)/bin/tileirdisasm --print-debug-info $$bytecode > $$bytecode.tir && \
@@ -14,7 +18,7 @@ kernels: python-bytecode rust-bytecode ## compile kernels/ and counterexamples/ 
 
 $(COMPILERS)/installed: kernels/requirements.txt
 	python3 -m venv $(COMPILERS)
-	$(COMPILERS)/bin/pip install --quiet --disable-pip-version-check -r $<
+	$(INSTALL_COMPILER) -r $<
 	cd $(COMPILERS) && ln -sfn lib/python*/site-packages/nvidia/cu13 cuda
 	@touch $@
 
@@ -22,7 +26,13 @@ forget-bytecode:
 	@$(RM) -r $(BYTECODE)
 
 python-bytecode: $(COMPILERS)/installed forget-bytecode
-	$(COMPILERS)/bin/python -B kernels/python/compile.py $(BYTECODE) kernels/python/*.py counterexamples/python/*.py
+	$(COMPILE_PYTHON) 13.5 kernels/python/*.py counterexamples/python/*.py
+
+$(COMPILERS)/cuda-tile-%: | $(COMPILERS)/installed
+	$(INSTALL_COMPILER) --no-deps --target $@ cuda-tile==$*
+
+release-bytecode-%: $(COMPILERS)/cuda-tile-% forget-bytecode
+	PYTHONPATH=$< $(COMPILE_PYTHON) 13.3 counterexamples/python/releases/cuda_tile_$(subst .,_,$*).py
 
 # The remapping makes the source locations relative to the repository.
 rust-bytecode: export CUDA_TOOLKIT_PATH := $(TOOLKIT)

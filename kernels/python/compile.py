@@ -1,4 +1,4 @@
-"""Usage, from the repository's root: compile.py OUTPUT SOURCE..."""
+"""Usage, from the repository's root: compile.py OUTPUT BYTECODE_VERSION SOURCE..."""
 
 import sys
 from pathlib import Path
@@ -6,4 +6,5 @@ from pathlib import Path
 from exporter import compile_sources
 
 if __name__ == "__main__":
-    compile_sources([Path(source) for source in sys.argv[2:]], Path(sys.argv[1]))
+    output, version, *sources = sys.argv[1:]
+    compile_sources([Path(source) for source in sources], Path(output), version)

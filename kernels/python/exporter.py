@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import cuda.tile as ct
@@ -75,7 +76,7 @@ def export(**constraints: Any) -> Callable[[Function], Function]:
     return mark
 
 
-def write_bytecode(entry: Export, folder: Path) -> None:
+def write_bytecode(entry: Export, folder: Path, version: str) -> None:
     names = inspect.signature(entry.function).parameters
     signature = compilation.KernelSignature(
         [entry.constraints[name] for name in names],
@@ -85,26 +86,30 @@ def write_bytecode(entry: Export, folder: Path) -> None:
         ct.kernel(entry.function),
         [signature],
         folder / f"{entry.function.__name__}.tileirbc",
+        gpu_code="sm_100",
         output_format="tileir_bytecode",
-        bytecode_version="13.5",
+        bytecode_version=version,
     )
 
 
-def make_paths_relative(module: object) -> None:
+def make_paths_relative(module: ModuleType) -> None:
     """The compiler copies a function's file name into the debug information."""
     for function in vars(module).values():
-        if inspect.isfunction(function):
+        if inspect.isfunction(function) and function.__module__ == module.__name__:
             path = os.path.relpath(function.__code__.co_filename)
-            if not path.startswith(os.pardir):
-                function.__code__ = function.__code__.replace(co_filename=path)
+            function.__code__ = function.__code__.replace(co_filename=path)
 
 
-def compile_sources(sources: list[Path], output: Path) -> None:
+def compile_sources(sources: list[Path], output: Path, version: str) -> None:
     """Writes OUTPUT/kernels/NAME.tileirbc for a kernel under kernels/, and so on."""
+    folders = {source.parent.resolve() for source in [*sources, Path(__file__)]}
     for source in sources:
         sys.path.append(str(source.parent))
-        make_paths_relative(importlib.import_module(source.stem))
+        importlib.import_module(source.stem)
+    for module in list(sys.modules.values()):
+        if Path(getattr(module, "__file__", None) or "").parent.resolve() in folders:
+            make_paths_relative(module)
     for entry in EXPORTS:
         folder = output / Path(entry.function.__code__.co_filename).parts[0]
         folder.mkdir(parents=True, exist_ok=True)
-        write_bytecode(entry, folder)
+        write_bytecode(entry, folder, version)

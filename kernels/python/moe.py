@@ -55,15 +55,14 @@ def moe_route_histogram(experts: ct.Array, rows: ct.Array, offsets: ct.Array, TO
         ct.store(offsets, nobody, row)
 
 
-def store_nvfp4(codes: ct.Array, scales: ct.Array, index: tuple[int, int], x: ct.Tile) -> None:
-    height, width = x.shape
-    groups = x.reshape((height, width // SCALED, SCALED))
-    wanted = ct.max(ct.abs(groups), 2, keepdims=True) / F4_MAX
+def store_nvfp4(codes: ct.Array, scales: ct.Array, index: tuple[int, ...], x: ct.Tile) -> None:
+    groups = x.reshape((-1, SCALED))
+    wanted = ct.max(ct.abs(groups), 1, keepdims=True) / F4_MAX
     scale = ct.minimum(ct.maximum(wanted, F8_SMALLEST), F8_MAX).astype(ct.float8_e4m3fn)
     values = ct.minimum(ct.maximum(groups / scale.astype(ct.float32), -F4_MAX), F4_MAX)
     packed = ct.pack_to_bytes(values.astype(ct.float4_e2m1fn))
-    ct.store(codes, index, packed.reshape((height, width // 2)))
-    ct.store(scales, index, scale.reshape((height, width // SCALED)))
+    ct.store(codes, index, packed.reshape((*x.shape[:-1], -1)))
+    ct.store(scales, index, scale.reshape((*x.shape[:-1], -1)))
 
 
 def load_nvfp4(
@@ -154,3 +153,10 @@ def moe_finalize(y: ct.Array, rows: ct.Array, gates: ct.Array, out: ct.Array) ->
         row = ct.load(rows, (token, pick), ())
         total += ct.load(gates, (token, pick), ()) * load_f32(y, (row, chunk), (1, BN))
     ct.store(out, (token, chunk), total)
+
+
+@export(weights=f16(3), codes=u8(3), scales=f8(3))
+def moe_quantize_weights(weights: ct.Array, codes: ct.Array, scales: ct.Array) -> None:
+    """Not part of the layer: it runs once, when the model is loaded."""
+    index = (ct.bid(0), ct.bid(1), ct.bid(2))
+    store_nvfp4(codes, scales, index, load_f32(weights, index, (1, BM, BK)))

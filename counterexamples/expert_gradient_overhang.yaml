@@ -1,0 +1,6 @@
+kernel: expert_gradient_overhang
+params: [dy, gradients, TILE: constant]
+grid: ["cdiv(dy.shape[1], TILE)", "dy.shape[0]"]
+requires:
+  - gradients.shape[0] == dy.shape[0] * dy.shape[1]
+  - gradients.shape[1] == dy.shape[2] == TILE

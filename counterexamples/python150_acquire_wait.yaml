@@ -1,0 +1,6 @@
+kernel: python150_acquire_wait
+params: [mail, flag, out]
+grid: [2]
+requires:
+  - mail.shape[0] == flag.shape[0] == out.shape[0] == 1
+  - zeroed(flag)
