@@ -6,6 +6,8 @@
 #include "runner/cpu/operations.h"
 #include "runner/race/detector.h"
 
+enum { LANE_WORK = 4, STEP_LANE_WORK = 128 };
+
 static uint64_t padding_bits(TvMemory *memory, const TvType *view) {
     static const double VALUES[] = {[TV_PAD_ZERO] = 0,
                                     [TV_PAD_NEG_ZERO] = -0.0,
@@ -92,7 +94,8 @@ static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
     const TvOp *op = transfer->op;
     const bool is_step = transfer->instance && tv_is_step(machine, op);
     if (is_step || (transfer->stored && (machine->detector || !tv_is_weak(op)))) {
-        for (uint32_t i = 0; i < stripe->count && tv_charge(machine, 4); i++)
+        for (uint32_t i = 0; i < stripe->count && tv_charge(machine, is_step ? STEP_LANE_WORK : LANE_WORK);
+             i++)
             transfer_lane(transfer, &(TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0,
                                                 stripe->lane + i, 1});
     } else if (transfer->stored) {

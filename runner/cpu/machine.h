@@ -18,11 +18,12 @@ typedef enum {
     TV_HALT_LESSON,  /* see TvLessons */
 } TvHalt;
 
-/* A replay starts by watching only what it sees written, and by storing no value. Where that turns out to
- * matter it notes so here, and starts again. */
+/* A replay starts by watching only what it sees written, by storing no value, and by taking a large tile's
+ * release as one event. Where that turns out to matter it notes so here, and starts again. */
 typedef struct {
     bool *is_written; /* by parameter */
     bool *is_stored;  /* by operation */
+    bool splits_releases;
 } TvLessons;
 
 typedef struct {

@@ -98,6 +98,7 @@ static const char *fault_text(const Explainer *explainer, const Handoff *handoff
     TvArena *arena = explainer->arena;
     const char *signal = name(explainer, handoff->signal);
     const char *wait = name(explainer, handoff->wait);
+    const char *role = handoff->wait->op->code == TV_OP_ATOMIC_CAS_TKO ? "unlock" : "signal";
     switch (fault) {
     case NARROW_SCOPE:
         return tv_format(arena,
@@ -110,10 +111,9 @@ static const char *fault_text(const Explainer *explainer, const Handoff *handoff
         return tv_format(arena, "%s is `%s` where an acquire is needed", wait, ordering_name(handoff->wait));
     case SIGNAL_OVERTAKES:
         return tv_format(arena, "no token leads from %s to %s, so the %s can overtake it",
-                         name(explainer, handoff->from), signal,
-                         handoff->wait->op->code == TV_OP_ATOMIC_CAS_TKO ? "unlock" : "signal");
+                         name(explainer, handoff->from), signal, role);
     case SIGNAL_COMES_FIRST:
-        return tv_format(arena, "that signal is given before %s, so it does not cover it",
+        return tv_format(arena, "that %s comes before %s, and so does not cover it", role,
                          name(explainer, handoff->from));
     default:
         return tv_format(arena, "no token leads from %s to %s, which therefore need not wait", wait,
@@ -151,7 +151,7 @@ static const char *explain_wrong_wait(const Explainer *explainer, const TvInstan
         return tv_format(arena, "%s is masked off in %s, so it waits for nothing%s", wait, block,
                          seen->reader->op->roles.expected ? "; a masked compare-and-swap looks like success"
                                                           : "");
-    const char *source = "no atomic had written";
+    const char *source = "was there at launch or came from a weak store";
     if (seen->message)
         source = tv_format(arena, "%s wrote with %s", tv_block_text(arena, seen->message->writer->block),
                            name(explainer, seen->message->writer));

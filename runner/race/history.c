@@ -14,6 +14,7 @@ typedef struct {
 struct TvHistories {
     TvArena *arena;
     TV_LIST(Node) nodes;
+    uint64_t work;
     Memo *memos; /* recent unions: two chains that are joined in every pass differ little from the last */
 };
 
@@ -27,6 +28,12 @@ TvHistories *tv_histories_new(TvArena *arena) {
     histories->arena = arena;
     add_node(histories, (Node){.bits = 0});
     return histories;
+}
+
+uint64_t tv_take_history_work(TvHistories *histories) {
+    uint64_t work = histories->work;
+    histories->work = 0;
+    return work;
 }
 
 size_t tv_histories_bytes(const TvHistories *histories) {
@@ -66,6 +73,7 @@ static uint32_t unite(TvHistories *histories, uint32_t a, uint32_t b, int level)
         &histories->memos[(a * UINT32_C(0x9E3779B1) + b * UINT32_C(0x85EBCA77)) >> 16 & (MEMO_SIZE - 1)];
     if (memo->a == a && memo->b == b)
         return memo->both;
+    histories->work += 4;
     const Node left = histories->nodes.items[a];
     const Node right = histories->nodes.items[b];
     Node node = {.bits = left.bits | right.bits};

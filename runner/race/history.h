@@ -17,6 +17,7 @@ typedef struct TvHistories TvHistories;
 
 TvHistories *tv_histories_new(TvArena *arena);
 size_t tv_histories_bytes(const TvHistories *histories);
+uint64_t tv_take_history_work(TvHistories *histories); /* since the last call */
 
 bool tv_history_has(const TvHistories *histories, TvHistory history, uint32_t event);
 TvHistory tv_history_union(TvHistories *histories, TvHistory a, TvHistory b);

@@ -2,7 +2,7 @@
 #include "runner/cpu/operations.h"
 #include "runner/race/detector.h"
 
-enum { MAX_TRACE_STEPS = 512 };
+enum { MAX_TRACE_STEPS = 512, SMALL_TILE = 16 };
 
 static bool moves_only_unit_axes(const TvOp *permute) {
     const TvType *source = tv_operand(permute, 0)->type;
@@ -137,7 +137,9 @@ static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
     TvInstance *instance = tv_memory_take(memory, 1, sizeof *instance);
     *instance = (TvInstance){op, thread->block, thread->ordinal, current_iterations(thread),
                              .first_event = machine->detector->events};
-    instance->has_lane_events = tv_is_step(machine, op) && tv_releases(op);
+    instance->has_lane_events =
+        tv_is_step(machine, op) && tv_releases(op) &&
+        (machine->lessons->splits_releases || tv_type_lanes(op->roles.target->type) <= SMALL_TILE);
     instance->before = instance->after = input_token(thread, op);
     instance->observations = thread->observations;
     instance->stripes.count = machine->footprint.count;
@@ -189,4 +191,5 @@ void tv_end_instance(TvThread *thread, const TvOp *op, TvInstance *instance) {
     size_t bytes = tv_histories_bytes(detector->histories);
     thread->machine->memory.bytes_used += bytes - detector->history_bytes;
     detector->history_bytes = bytes;
+    thread->machine->work += tv_take_history_work(detector->histories);
 }

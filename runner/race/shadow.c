@@ -80,6 +80,14 @@ static bool may_conflict(const TvInstance *instance, const TvShadow *group) {
            !(group->is_one_block || (spans_device(instance->op) && spans_device(group->instance->op)));
 }
 
+/* Another lane than this one may be what was acquired. */
+static void distrust_whole_release(TvMachine *machine, const TvInstance *instance) {
+    if (instance->has_lane_events || !tv_releases(instance->op) || !tv_is_step(machine, instance->op))
+        return;
+    machine->lessons->splits_releases = true;
+    tv_halt(machine, TV_HALT_LESSON, NULL, "the lanes of a release must be told apart");
+}
+
 /* True if the access races with none of one operation's. */
 static bool check_group(Probe *probe, const TvShadow *group) {
     if (!may_conflict(probe->instance, group))
@@ -87,7 +95,11 @@ static bool check_group(Probe *probe, const TvShadow *group) {
     int races = 0;
     for (const TvShadow *access = group; access && races < RACES_PER_SEARCH; access = access->older) {
         probe->thread->machine->work += 2;
-        if (!is_before(probe, access) && !tv_are_morally_strong(probe->instance, access->instance)) {
+        if (tv_are_morally_strong(probe->instance, access->instance))
+            continue;
+        if (is_before(probe, access)) {
+            distrust_whole_release(probe->thread->machine, access->instance);
+        } else {
             report(probe, access);
             races++;
         }
