@@ -6,6 +6,7 @@
 #include "model/type.h"
 
 enum { TV_MAX_ITEMS = 1 << 14 }; /* of a recorded list or table */
+enum { TV_DEFAULT_SEED = 1 };    /* of a recorded launch */
 enum { TV_GRID_AXES = 3, TV_MAX_GRID_SIZE = (1 << 24) - 1 };
 
 typedef struct {

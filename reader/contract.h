@@ -24,6 +24,11 @@ TvPaths tv_contract_files(TvArena *arena, const TvContractFile *contract);
 const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
                                  const TvContractFile *contract, TvError *error);
 
+/* A race's launch, in the form of a recorded one, except that it may leave out any argument. Whether the
+ * launch is allowed is not checked. `path` is for messages. */
+bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,
+                     TvLaunch *launch, TvError *error);
+
 typedef struct {
     size_t offset; /* in the text */
     const char *message;

@@ -1,6 +1,8 @@
 /* Recorded launches, each held to the rest of its contract. */
 #include "reader/contract/launches.h"
 
+#include <string.h>
+
 #include "model/argument.h"
 
 enum { MAX_ARGUMENTS = 1 << 19, MAX_COUNTED = 1 << 22 };
@@ -98,14 +100,20 @@ static void honour(const TvBinder *binder, const TvExpr *clause, TvLaunch *launc
         *array = seeded;
 }
 
-static bool bind_launch(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
-    const TvYaml *given_seed = tv_yaml_get(node, "seed");
-    TvInt seed = 1;
-    TvError breach;
-    if (!bind_grid(binder, node, launch) || !bind_arguments(binder, node, launch) ||
-        (given_seed && !tv_bind_integer(binder, given_seed, 0, UINT64_MAX, &seed)))
+static bool bind_seed(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
+    const TvYaml *given = tv_yaml_get(node, "seed");
+    TvInt seed = TV_DEFAULT_SEED;
+    if (given && !tv_bind_integer(binder, given, 0, UINT64_MAX, &seed))
         return false;
     launch->seed = (uint64_t)seed;
+    return true;
+}
+
+static bool bind_launch(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
+    TvError breach;
+    if (!bind_grid(binder, node, launch) || !bind_arguments(binder, node, launch) ||
+        !bind_seed(binder, node, launch))
+        return false;
     if (!tv_launch_is_allowed(binder->problem, launch, true, &breach))
         return tv_yaml_fail(&binder->file, node, "this launch breaks the contract: %s", breach.message);
     TV_EACH (clause, binder->problem->requires)
@@ -129,4 +137,21 @@ bool tv_bind_launches(TvBinder *binder) {
         TV_PUSH(binder->arena, problem->launches, launch);
     }
     return true;
+}
+
+bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,
+                     TvLaunch *launch, TvError *error) {
+    TvProblem unchanged = *problem;
+    TvBinder binder = {.arena = arena, .file = {arena, path, error}, .problem = &unchanged};
+    TvYamlNodes documents = {0};
+    if (!tv_read_yaml(&binder.file, text, strlen(text), &documents))
+        return false;
+    if (documents.count != 1 || documents.items[0]->kind != TV_YAML_MAP)
+        return tv_fail(error, "%s: expected a launch", path);
+    const TvYaml *node = documents.items[0], *arguments = tv_yaml_get(node, "args");
+    *launch = (TvLaunch){.arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count)};
+    for (size_t i = 0; arguments && i < arguments->keys.count; i++)
+        if (!bind_named_argument(&binder, arguments->keys.items[i], arguments->items.items[i], launch))
+            return false;
+    return bind_grid(&binder, node, launch) && bind_seed(&binder, node, launch);
 }
