@@ -4,6 +4,9 @@
 
 static const TvOption check_options[] = {
     {"launches", 0, NULL, "judge only the launches that the contract records"},
+    {"counterexamples", 0, "DIR", "write a replayable trace and a page for each race"},
+    {"proofs", 0, "DIR", "write each proof in Markdown and LaTeX, with certificates"},
+    {"no-certificates", 0, NULL, "leave the certificates out"},
     {"no-cache", 0, NULL, "neither read nor write the cache"},
     {"cache-dir", 0, "DIR", "where the cache is (default: ~/.cache/tileverify)"},
     {0},

@@ -2,6 +2,7 @@
 
 const TvCommand *const tv_commands[] = {
     &tv_check_command,
+    &tv_replay_command,
     &tv_manual_command,
     NULL,
 };

@@ -10,15 +10,12 @@
 typedef struct {
     TvFile file;
     const char *error; /* why it could not be read, or NULL */
-    size_t document_count;
-    bool *is_matched;
+    bool *is_matched;  /* for each document */
 } TvContractUse;
 
 void tv_note_matches(TvArena *arena, TvContractUse *contract, const json_t *survey);
 
-bool tv_entry_has_document(const json_t *survey, size_t entry);
-
 /* A message about the first document that has matched nothing so far, or NULL. */
-const char *tv_unmatched_document(TvArena *arena, const TvContractUse *contract, const char *kernel);
+const char *tv_unmatched_document(TvArena *arena, const TvContractUse *contract, const json_t *survey);
 
 #endif

@@ -1,9 +1,15 @@
 #include "cli/judge.h"
 
 #include "cli/cache.h"
+#include "cli/evidence.h"
 #include "cli/workers.h"
 #include "encoder/verify.h"
+#include "reader/contract/entry_name.h"
 #include "runner/replay.h"
+
+static const char *function_name(TvArena *arena, const TvFunction *entry) {
+    return tv_copy_text(arena, entry->name, tv_function_name_length(entry->name));
+}
 
 static json_t *survey(TvArena *arena, const TvDump *dump) {
     size_t document_count = dump->contract ? tv_contract_document_count(dump->contract) : 0;
@@ -12,19 +18,25 @@ static json_t *survey(TvArena *arena, const TvDump *dump) {
         json_t *described = tv_json_push_object(entries),
                *documents = tv_json_add_array(described, "documents");
         tv_json_set_text(described, "kernel", (*entry)->name);
+        tv_json_set_text(described, "function", function_name(arena, *entry));
         for (size_t document = 0; document < document_count; document++)
             if (tv_contract_document_serves(dump->contract, document, *entry))
                 tv_json_push(documents, json_integer((json_int_t)document));
     }
-    tv_json_set_integer(result, "document_count", (int64_t)document_count);
+    json_t *wanted = tv_json_add_array(result, "documents");
+    for (size_t document = 0; document < document_count; document++) {
+        const char *kernel = tv_contract_document_kernel(dump->contract, document);
+        tv_json_push(wanted, tv_json_new_text(kernel ? kernel : ""));
+    }
     TvPaths named = dump->contract ? tv_contract_files(arena, dump->contract) : (TvPaths){0};
     tv_json_set(result, "dependencies", tv_cache_dependencies(named.items, named.count));
     return result;
 }
 
-static json_t *refuse(const TvJob *job, const char *function, const char *reason) {
-    json_t *record = tv_record_failure(job->dump->file.path, job->dump->entries.items[job->entry]->name,
-                                       function, TV_ERROR, reason);
+static json_t *refuse(TvArena *arena, const TvJob *job, const char *reason) {
+    const TvFunction *entry = job->dump->entries.items[job->entry];
+    json_t *record =
+        tv_record_failure(job->dump->file.path, entry->name, function_name(arena, entry), TV_ERROR, reason);
     tv_json_set_text(record, "contract", job->input->contract);
     return record;
 }
@@ -35,18 +47,21 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel) {
     TvError error;
     const TvProblem *problem = tv_bind_problem(arena, dump->module, entry, dump->contract, &error);
     if (!problem)
-        return refuse(job, entry->name, error.message);
-    tv_send(channel, "function", tv_json_new_text(problem->function_name));
+        return refuse(arena, job, error.message);
 
     TvVerifyOptions options = {.replay = tv_replay,
-                               .recorded_launches_only = tv_flag(job->arguments, "launches")};
+                               .recorded_launches_only = tv_flag(job->arguments, "launches"),
+                               .describe_proof = tv_flag(job->arguments, "proofs")};
+    options.certify = options.describe_proof && !tv_flag(job->arguments, "no-certificates");
     if (options.recorded_launches_only && !problem->launches.count)
-        return refuse(job, problem->function_name,
+        return refuse(arena, job,
                       tv_format(arena,
                                 "%s: --launches needs a contract with `launches`, and this kernel has none",
                                 dump->file.path));
     TvVerdict verdict = tv_verify(arena, problem, &options);
-    return tv_record_verdict(arena, problem, &verdict);
+    json_t *record = tv_record_verdict(arena, problem, &verdict);
+    tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
+    return record;
 }
 
 /* The process ends after this, and its memory with it. */

@@ -1,10 +1,9 @@
 /* What a worker does with one entry of a dump. It sends, as it gets to them:
- *
- *     error      why the dump or its contract cannot be read; nothing follows
- *     survey     the entries, each with `kernel` and the numbers of the `documents` of the contract that
- * serve it; the `document_count`; the cache's `dependencies` function   the entry's plain name files evidence
- * to write, each with `path` and `text` record     the verdict
- *
+ * - `error`: why the dump or its contract cannot be read; nothing follows.
+ * - `survey`: the `entries`, each with `kernel`, `function` and the numbers of the contract's `documents`
+ *   that serve it; the kernel that each of the `documents` asks for; the cache's `dependencies`.
+ * - `files`: evidence to write.
+ * - `record`: the verdict.
  * Where it had to parse the dump itself and finds several entries, it stops after the survey. */
 #ifndef TV_CLI_JUDGE_H
 #define TV_CLI_JUDGE_H

@@ -6,6 +6,7 @@
 #include "cli/cache.h"
 #include "cli/console.h"
 #include "cli/coverage.h"
+#include "cli/evidence.h"
 #include "cli/judge.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
@@ -59,15 +60,14 @@ static TvContractUse *use_contract(Scheduler *scheduler, const char *path) {
     return *place;
 }
 
-static const char *kernel_name(const Item *item, size_t entry) {
-    return tv_json_text(json_array_get(json_object_get(item->survey, "entries"), entry), "kernel");
+static const json_t *surveyed_entry(const Item *item, size_t entry) {
+    return json_array_get(json_object_get(item->survey, "entries"), entry);
 }
 
-static json_t *failure_record(const Item *item, size_t entry, const char *function, TvOutcome outcome,
-                              const char *reason) {
-    const char *kernel = kernel_name(item, entry);
-    json_t *record =
-        tv_record_failure(item->dump.file.path, kernel, function ? function : kernel, outcome, reason);
+static json_t *failure_record(const Item *item, size_t entry, TvOutcome outcome, const char *reason) {
+    const json_t *names = surveyed_entry(item, entry);
+    json_t *record = tv_record_failure(item->dump.file.path, tv_json_text(names, "kernel"),
+                                       tv_json_text(names, "function"), outcome, reason);
     tv_json_set_text(record, "contract", item->input->contract);
     return record;
 }
@@ -125,7 +125,7 @@ static void open_item(Scheduler *scheduler, Item *item) {
     if (!input->in_other_shard || (input->contract && input->contract_is_shared)) {
         const char *error = read_item(scheduler, item);
         if (error)
-            tv_json_push(item->records, failure_record(item, 0, NULL, TV_ERROR, error));
+            tv_json_push(item->records, failure_record(item, 0, TV_ERROR, error));
         else if (!scheduler->cache || !answer_from_cache(scheduler, item))
             item->tasks = 1;
     }
@@ -146,7 +146,7 @@ static void start_task(Scheduler *scheduler, Item *item) {
 static void split_into_entries(Item *item) {
     TvError error;
     if (!tv_parse_dump(item->arena, &item->dump, &error)) {
-        tv_json_push(item->records, failure_record(item, 0, NULL, TV_ERROR, error.message));
+        tv_json_push(item->records, failure_record(item, 0, TV_ERROR, error.message));
         item->may_be_cached = false;
         return;
     }
@@ -156,13 +156,12 @@ static void split_into_entries(Item *item) {
 
 static json_t *record_of(const Task *task, const TvFinished *finished) {
     json_t *record = json_object_get(finished->results, "record");
-    const char *function = json_string_value(json_object_get(finished->results, "function"));
     if (!finished->failure && record)
         return json_incref(record);
     if (!finished->failure)
-        return failure_record(task->item, task->job.entry, function, TV_ERROR,
+        return failure_record(task->item, task->job.entry, TV_ERROR,
                               tv_json_text(finished->results, "error"));
-    record = failure_record(task->item, task->job.entry, function, TV_UNKNOWN, finished->failure);
+    record = failure_record(task->item, task->job.entry, TV_UNKNOWN, finished->failure);
     tv_json_set_text(
         record, "advice",
         finished->timed_out
@@ -172,25 +171,25 @@ static json_t *record_of(const Task *task, const TvFinished *finished) {
     return record;
 }
 
-static void write_evidence(Scheduler *scheduler, TvArena *arena, const json_t *files) {
-    TV_EACH_JSON (file, files) {
-        TvError error;
-        const char *path = tv_json_text(file, "path");
-        if (!tv_make_folder(tv_folder_of(arena, path), &error) ||
-            !tv_write_text(path, tv_json_text(file, "text"), &error)) {
-            if (!scheduler->summary.lost_evidence)
-                tv_complain("%s", error.message);
-            scheduler->summary.lost_evidence = true;
-        }
-    }
+static void write_evidence(Scheduler *scheduler, const Item *item, size_t entry, const json_t *files) {
+    if (item->input->in_other_shard || !item->input->label)
+        return;
+    const char *label = tv_evidence_label(item->arena, item->input, entry,
+                                          json_array_size(json_object_get(item->survey, "entries")));
+    TvError error;
+    if (tv_write_evidence(item->arena, scheduler->run->arguments, label, files, &error))
+        return;
+    if (!scheduler->summary.lost_evidence)
+        tv_complain("%s", error.message);
+    scheduler->summary.lost_evidence = true;
 }
 
 static void keep_record(Scheduler *scheduler, const Task *task, const TvFinished *finished) {
     Item *item = task->item;
     json_t *record = record_of(task, finished), *files = json_object_get(finished->results, "files");
     tv_json_set(record, "seconds", json_real(round(finished->seconds * 1e4) / 1e4));
-    if (!finished->failure)
-        write_evidence(scheduler, item->arena, files);
+    if (!finished->failure && json_array_size(files))
+        write_evidence(scheduler, item, task->job.entry, files);
     if (finished->failure || json_array_size(files) || tv_record_outcome(record) == TV_ERROR)
         item->may_be_cached = false;
     while (json_array_size(item->records) <= task->job.entry)
@@ -225,14 +224,14 @@ static void finish_task(Scheduler *scheduler, TvFinished finished) {
 static const char *contract_fault(const Scheduler *scheduler, const Item *item, size_t entry) {
     if (!item->survey || !item->contract)
         return NULL;
-    bool has_document = tv_entry_has_document(item->survey, entry);
-    const char *kernel = kernel_name(item, entry);
+    const json_t *surveyed = surveyed_entry(item, entry);
+    bool has_document = json_array_size(json_object_get(surveyed, "documents")) > 0;
     const char *fault = has_document && item->input->contract_is_shared
                             ? NULL
-                            : tv_unmatched_document(item->arena, item->contract, kernel);
+                            : tv_unmatched_document(item->arena, item->contract, item->survey);
     if (!fault && !has_document && scheduler->run->settings->require_contract)
         return tv_format(item->arena, "%s: has no document for `%s`, and the settings have require_contract",
-                         item->input->contract, kernel);
+                         item->input->contract, tv_json_text(surveyed, "function"));
     return fault;
 }
 
@@ -247,15 +246,22 @@ static bool is_ready(const Scheduler *scheduler, const Item *item) {
     return true;
 }
 
-static void deliver(const Scheduler *scheduler, Item *item) {
+static bool has_evidence(const json_t *record) {
+    return tv_json_has(record, "proof") ||
+           tv_json_has(json_array_get(json_object_get(record, "races"), 0), "trace");
+}
+
+static void deliver(Scheduler *scheduler, Item *item) {
     for (size_t entry = 0; !item->input->in_other_shard && entry < json_array_size(item->records); entry++) {
         json_t *record = json_incref(json_array_get(item->records, entry));
         const char *fault = contract_fault(scheduler, item, entry);
         if (fault) {
-            json_t *refusal = failure_record(item, entry, tv_json_text(record, "function"), TV_ERROR, fault);
+            json_t *refusal = failure_record(item, entry, TV_ERROR, fault);
             json_decref(record);
             record = refusal;
         }
+        if (!has_evidence(record))
+            write_evidence(scheduler, item, entry, NULL);
         tv_attach_sources(item->arena, record, &item->dump.file);
         scheduler->run->deliver(scheduler->run->context, item->arena, record);
         json_decref(record);

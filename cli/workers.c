@@ -8,13 +8,14 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/files.h"
 
-enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 60000 };
+enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 60000, STACK_BYTES = 256 << 20 };
 
 typedef struct {
     void *task;
@@ -68,10 +69,20 @@ void tv_send(int channel, const char *key, json_t *value) {
     tv_arena_free(scratch);
 }
 
+/* The prover recurses as deep as a kernel's longest chain of operations. */
+static void widen_stack(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < STACK_BYTES) {
+        limit.rlim_cur = limit.rlim_max < STACK_BYTES ? limit.rlim_max : STACK_BYTES;
+        (void)setrlimit(RLIMIT_STACK, &limit);
+    }
+}
+
 /* However the parent ends, no worker outlives it. */
 static _Noreturn void become_worker(pid_t parent, TvWork work, void *task, int channel) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
+    widen_stack();
     work(task, channel);
     _exit(0);
 }

@@ -2,11 +2,16 @@
 
 #include <math.h>
 
-enum { VALUES_SHOWN = 8, TV_DEFAULT_SEED = 1 };
+#include "model/argument.h"
+
+enum { VALUES_SHOWN = 8 };
 
 static json_t *number_to_json(const TvParam *param, TvNumber number) {
-    if (tv_scalar_is_integer(param->scalar))
-        return json_integer(number.integer);
+    if (tv_scalar_is_integer(param->scalar)) {
+        TvInt value = tv_integer_value(number.integer, param->scalar, param->is_unsigned);
+        return value > INT64_MAX ? json_sprintf("%llu", (unsigned long long)value)
+                                 : json_integer((json_int_t)value);
+    }
     if (isfinite(number.real))
         return json_real(number.real);
     return json_string(isnan(number.real) ? "nan" : number.real < 0 ? "-inf" : "inf");
@@ -23,10 +28,7 @@ static void add_contents(json_t *object, const TvParam *param, const TvArgument 
 }
 
 static void add_alias(TvArena *arena, json_t *object, const TvProblem *problem, const TvArgument *argument) {
-    const TvPlace *place = &argument->same_as;
-    const char *name = problem->params.items[place->param].name;
-    tv_json_set_text(object, "same_as",
-                     place->is_item ? tv_format(arena, "%s[%zu]", name, place->item) : name);
+    tv_json_set_text(object, "same_as", tv_place_name(arena, problem, argument->same_as));
     if (argument->offset)
         tv_json_set_integer(object, "offset", argument->offset);
 }
@@ -45,8 +47,9 @@ static json_t *memory_to_json(TvArena *arena, const TvProblem *problem, const Tv
         tv_json_set(object, "tile", tv_json_new_integers(argument->tile, rank));
     add_contents(object, param, argument);
     json_t *table = argument->items.count ? tv_json_add_array(object, "values") : NULL;
+    const TvParam pointee = {.scalar = param->pointee};
     TV_EACH (item, argument->items)
-        tv_json_push(table, memory_to_json(arena, problem, param, TV_PARAM_POINTER, item));
+        tv_json_push(table, memory_to_json(arena, problem, &pointee, TV_PARAM_POINTER, item));
     if (argument->is_alias)
         add_alias(arena, object, problem, argument);
     return object;

@@ -124,6 +124,7 @@ json_t *tv_record_failure(const char *file, const char *kernel, const char *func
 }
 
 json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict) {
+    TV_REQUIRE(verdict->outcome != TV_RACE || verdict->races.count > 0);
     json_t *record =
         new_record(problem->module->path, problem->entry->name, problem->function_name, verdict->outcome);
     tv_json_set_text(record, "contract", problem->contract_path);

@@ -1,0 +1,162 @@
+#include "cli/evidence.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/sources.h"
+#include "encoder/verify.h"
+#include "model/digest.h"
+#include "model/map.h"
+#include "model/version.h"
+#include "report/page.h"
+#include "report/proof.h"
+#include "report/trace.h"
+#include "runner/replay.h"
+
+/* A page costs a replay, and an unrolled kernel can have hundreds of races alike. */
+enum { MOST_PAGES = 20 };
+
+/* Labels have no dots, so no two of these paths meet. */
+static const char *race_path(TvArena *arena, const char *folder, const char *label, size_t number,
+                             const char *extension) {
+    return tv_join_path(arena, folder, tv_format(arena, "%s.race%zu.%s", label, number, extension));
+}
+
+static const char *proof_path(TvArena *arena, const char *folder, const char *label, const char *extension) {
+    return tv_join_path(arena, folder, tv_format(arena, "%s.%s", label, extension));
+}
+
+static const char *certificate_path(TvArena *arena, const char *folder, const char *label, size_t number) {
+    return proof_path(arena, folder, label, tv_format(arena, "certificates/%04zu.smt2", number));
+}
+
+const char *tv_evidence_label(TvArena *arena, const TvInput *input, size_t entry, size_t entry_count) {
+    return entry_count > 1 ? tv_format(arena, "%s.entry%zu", input->label, entry + 1) : input->label;
+}
+
+typedef struct {
+    TvArena *arena;
+    const TvJob *job;
+    const TvProblem *problem;
+    const char *label;
+    json_t *files;
+} Composer;
+
+static const char *add_file(const Composer *composer, const char *path, const char *text) {
+    json_t *file = tv_json_push_object(composer->files);
+    tv_json_set_text(file, "path", path);
+    tv_json_set_text(file, "text", text);
+    return path;
+}
+
+static TvTracedFile traced(TvArena *arena, const char *folder, const char *path) {
+    bool is_file = path && strcmp(path, TV_STANDARD_INPUT) != 0;
+    return (TvTracedFile){path, is_file ? tv_relative_path(arena, folder, path) : NULL};
+}
+
+static const char *draw(const Composer *composer, const TvRace *race, const json_t *described) {
+    TvReplayRequest request = {
+        .launch = &race->launch, .blocks = race->blocks, .schedule = race->schedule, .record_steps = true};
+    TvScene scene = {composer->problem, race, tv_replay(composer->arena, composer->problem, &request).steps};
+    return tv_race_page(composer->arena, &scene, described);
+}
+
+static void compose_traces(const Composer *composer, const char *folder, const TvVerdict *verdict,
+                           json_t *record) {
+    TvArena *arena = composer->arena;
+    const TvFile *dump = &composer->job->dump->file;
+    TvDigest digest = tv_digest(dump->bytes, dump->length);
+    TvTraceOrigin origin = {traced(arena, folder, dump->path),
+                            traced(arena, folder, composer->problem->contract_path), digest.hex,
+                            composer->job->entry, tv_flag(composer->job->arguments, "launches")};
+    tv_attach_sources(arena, record, dump);
+    TV_EACH_JSON (described, json_object_get(record, "races")) {
+        const TvRace *race = &verdict->races.items[described_index];
+        size_t number = described_index + 1;
+        if (number <= MOST_PAGES)
+            tv_json_set_text(described, "page",
+                             add_file(composer, race_path(arena, folder, composer->label, number, "html"),
+                                      draw(composer, race, described)));
+        tv_json_set_text(described, "trace",
+                         add_file(composer, race_path(arena, folder, composer->label, number, "json"),
+                                  tv_trace_text(arena, &origin, composer->problem, race)));
+    }
+}
+
+static void compose_proof(const Composer *composer, const char *folder, const TvVerdict *verdict,
+                          json_t *record) {
+    TvArena *arena = composer->arena;
+    TvProofReport report = {composer->problem, verdict, tv_flag(composer->job->arguments, "launches"),
+                            proof_path(arena, ".", composer->label, "certificates"),
+                            tv_format(arena, "tileverify %s, %s", TV_VERSION, tv_solver_version())};
+    for (size_t i = 0; i < verdict->proof.certificates.count; i++)
+        add_file(composer, certificate_path(arena, folder, composer->label, i + 1),
+                 tv_certificate_text(arena, &verdict->proof.certificates.items[i]));
+    add_file(composer, proof_path(arena, folder, composer->label, "tex"),
+             tv_proof_text(arena, &report, TV_LATEX));
+    tv_json_set_text(record, "proof",
+                     add_file(composer, proof_path(arena, folder, composer->label, "md"),
+                              tv_proof_text(arena, &report, TV_MARKDOWN)));
+}
+
+json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *problem,
+                            const TvVerdict *verdict, json_t *record) {
+    Composer composer = {arena, job, problem,
+                         tv_evidence_label(arena, job->input, job->entry, job->dump->entries.count),
+                         json_array()};
+    const char *traces = tv_option(job->arguments, "counterexamples"),
+               *proofs = tv_option(job->arguments, "proofs");
+    if (traces && verdict->outcome == TV_RACE)
+        compose_traces(&composer, traces, verdict, record);
+    if (proofs &&
+        (verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved)))
+        compose_proof(&composer, proofs, verdict, record);
+    return composer.files;
+}
+
+/* Each of our files says so in its first lines. */
+static bool is_ours(const char *path) {
+    char start[80] = "";
+    FILE *file = tv_is_regular_file(path) ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    (void)!fread(start, 1, sizeof start - 1, file);
+    (void)fclose(file);
+    return strstr(start, "Written by tileverify") || strstr(start, "\"tileverify-trace\"");
+}
+
+/* Returns whether there was such a file. */
+static bool remove_if_stale(const TvMap *written, const char *path) {
+    return tv_map_get(written, path, strlen(path)) || (is_ours(path) && unlink(path) == 0);
+}
+
+static void remove_stale(TvArena *arena, const TvArguments *arguments, const char *label,
+                         const TvMap *written) {
+    const char *traces = tv_option(arguments, "counterexamples"), *proofs = tv_option(arguments, "proofs");
+    for (size_t number = 1;
+         traces && remove_if_stale(written, race_path(arena, traces, label, number, "json")); number++)
+        remove_if_stale(written, race_path(arena, traces, label, number, "html"));
+    if (!proofs)
+        return;
+    remove_if_stale(written, proof_path(arena, proofs, label, "md"));
+    remove_if_stale(written, proof_path(arena, proofs, label, "tex"));
+    for (size_t number = 1; remove_if_stale(written, certificate_path(arena, proofs, label, number));)
+        number++;
+    rmdir(proof_path(arena, proofs, label, "certificates"));
+}
+
+bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char *label, const json_t *files,
+                       TvError *error) {
+    TvMap written = {.arena = arena};
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(files); i++) {
+        json_t *file = json_array_get(files, i);
+        const char *path = tv_json_text(file, "path");
+        ok = tv_make_folder(tv_folder_of(arena, path), error) &&
+             tv_write_text(path, tv_json_text(file, "text"), error);
+        *tv_map_place(&written, path, strlen(path)) = ok ? file : NULL;
+    }
+    remove_stale(arena, arguments, label, &written);
+    return ok;
+}

@@ -1,0 +1,79 @@
+#include "runner/replay.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/sources.h"
+#include "cli/trace.h"
+#include "report/escape.h"
+#include "report/terminal.h"
+
+static TvStatus conclude(TvArena *arena, const char *path, TvStatus status, const char *conclusion,
+                         const char *reason) {
+    const char *line = tv_format(arena, "%s: %s%s", path, conclusion, reason);
+    tv_show(tv_format(arena, "%s\n", tv_escape(arena, TV_FOR_TERMINAL, line)));
+    return status;
+}
+
+static void show_race(TvArena *arena, const TvArguments *arguments, const TvOpenTrace *trace,
+                      const TvRace *race) {
+    json_t *record = json_pack("{s:[o]}", "races", tv_record_race(arena, trace->problem, race));
+    tv_attach_sources(arena, record, &trace->dump.file);
+    tv_show(
+        tv_race_text(arena, json_array_get(json_object_get(record, "races"), 0), tv_wants_colour(arguments)));
+    json_decref(record);
+}
+
+/* An edited trace may name blocks that its grid no longer has. */
+static TvBlocks blocks_in_grid(TvArena *arena, const TvOpenTrace *trace) {
+    TvBlocks blocks = {0};
+    TV_EACH (block, trace->saved.blocks) {
+        bool is_inside = true;
+        for (int axis = 0; axis < TV_GRID_AXES; axis++)
+            is_inside &= block->id[axis] >= 0 && block->id[axis] < trace->launch.grid[axis];
+        if (is_inside)
+            TV_PUSH(arena, blocks, *block);
+    }
+    return blocks;
+}
+
+static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const char *path) {
+    TvOpenTrace trace;
+    TvError error;
+    if (!tv_open_trace(arena, arguments, path, &trace, &error))
+        return tv_complain("%s", error.message);
+    if (!tv_launch_is_allowed(trace.problem, &trace.launch, trace.saved.origin.recorded, &error))
+        return conclude(arena, path, TV_STATUS_PASS,
+                        "does not reproduce, as its launch is not allowed: ", error.message);
+
+    TvReplayRequest request = {
+        .launch = &trace.launch, .blocks = blocks_in_grid(arena, &trace), .schedule = trace.saved.schedule};
+    TvReplayResult result = tv_replay(arena, trace.problem, &request);
+    TV_EACH (race, result.races)
+        if (tv_trace_has_race(&trace.saved, race)) {
+            conclude(arena, path, TV_STATUS_RACE, "the race reproduces in ", trace.problem->function_name);
+            show_race(arena, arguments, &trace, race);
+            return TV_STATUS_RACE;
+        }
+    if (result.broke_promise)
+        return conclude(arena, path, TV_STATUS_PASS, "does not reproduce, as its launch is not allowed: ",
+                        result.stopped ? result.stopped : "");
+    if (!result.finished)
+        return conclude(arena, path, TV_STATUS_UNKNOWN,
+                        "unknown, as the replay stopped early: ", result.stopped);
+    return conclude(arena, path, TV_STATUS_PASS, "does not reproduce",
+                    result.races.count ? ", though the launch has another race" : "");
+}
+
+static int run_replay(TvArena *arena, TvArguments *arguments) {
+    if (!arguments->operands.count)
+        return tv_complain("no trace given; `tileverify check --counterexamples DIR` writes them");
+    TvStatus status = TV_STATUS_PASS;
+    TV_EACH (path, arguments->operands)
+        status = tv_worse_status(status, replay_trace(arena, arguments, *path));
+    return (int)status;
+}
+
+const TvCommand tv_replay_command = {"replay",
+                                     "TRACE...",
+                                     "Run a saved counterexample again, without the solver",
+                                     {tv_trace_options},
+                                     run_replay};

@@ -1,0 +1,66 @@
+#include "cli/trace.h"
+
+#include <string.h>
+
+#include "model/digest.h"
+
+const TvOption tv_trace_options[] = {
+    {"dump", 0, "FILE", "the dump, if it has moved or came from standard input"},
+    {"contract", 0, "FILE", "the contract, if it has moved"},
+    {0},
+};
+
+/* A trace may travel with its dump, or alone within a checkout. */
+static const char *find_file(TvArena *arena, const char *trace_path, TvTracedFile file) {
+    const char *beside =
+        file.from_trace ? tv_join_path(arena, tv_folder_of(arena, trace_path), file.from_trace) : NULL;
+    if (!beside || !tv_is_regular_file(beside))
+        return file.path;
+    bool is_same =
+        file.path && strcmp(tv_absolute_path(arena, beside), tv_absolute_path(arena, file.path)) == 0;
+    return is_same ? file.path : beside;
+}
+
+static bool read_named_file(TvArena *arena, const TvArguments *arguments, const char *role,
+                            const char *trace_path, TvTracedFile traced, TvFile *file, TvError *error) {
+    const char *given = tv_option(arguments, role),
+               *path = given ? given : find_file(arena, trace_path, traced);
+    if (!given && !tv_is_regular_file(path))
+        return tv_fail(error, "%s: its %s, %s, is not there; name it with --%s", trace_path, role, path,
+                       role);
+    return tv_read_file(arena, path, file, error);
+}
+
+static bool load_dump(TvArena *arena, const TvArguments *arguments, const char *path, TvOpenTrace *trace,
+                      TvError *error) {
+    const TvTraceOrigin *origin = &trace->saved.origin;
+    TvDump *dump = &trace->dump;
+    if (!read_named_file(arena, arguments, "dump", path, origin->dump, &dump->file, error))
+        return false;
+    if (strcmp(tv_digest(dump->file.bytes, dump->file.length).hex, origin->dump_digest) != 0)
+        return tv_fail(error, "%s: the dump %s has changed since this trace was made; check it again", path,
+                       dump->file.path);
+    TvFile *contract = origin->contract.path || tv_flag(arguments, "contract") ? TV_NEW(arena, TvFile) : NULL;
+    dump->contract_file = contract;
+    return (!contract ||
+            read_named_file(arena, arguments, "contract", path, origin->contract, contract, error)) &&
+           tv_parse_dump(arena, dump, error) &&
+           (origin->entry < dump->entries.count ||
+            tv_fail(error, "%s: the dump has no entry %zu", path, origin->entry));
+}
+
+bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *path, TvOpenTrace *trace,
+                   TvError *error) {
+    *trace = (TvOpenTrace){0};
+    TvFile file;
+    if (!tv_read_file(arena, path, &file, error) ||
+        !tv_read_trace(arena, file.path, file.bytes, file.length, &trace->saved, error) ||
+        !load_dump(arena, arguments, file.path, trace, error))
+        return false;
+    const TvDump *dump = &trace->dump;
+    trace->problem = tv_bind_problem(arena, dump->module, dump->entries.items[trace->saved.origin.entry],
+                                     dump->contract, error);
+    return trace->problem &&
+           tv_read_witness(arena, trace->problem, tv_format(arena, "%s (launch)", file.path),
+                           trace->saved.launch, &trace->launch, error);
+}

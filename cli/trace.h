@@ -1,0 +1,23 @@
+/* A saved trace, bound again to its dump and its contract. */
+#ifndef TV_CLI_TRACE_H
+#define TV_CLI_TRACE_H
+
+#include "cli/command.h"
+#include "cli/dump.h"
+#include "report/trace.h"
+
+typedef struct {
+    TvSavedTrace saved;
+    TvDump dump;
+    const TvProblem *problem;
+    TvLaunch launch;
+} TvOpenTrace;
+
+/* --dump and --contract, for files that have moved. */
+extern const TvOption tv_trace_options[];
+
+/* Fails if the dump is not the one that the trace was made from. */
+bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *path, TvOpenTrace *trace,
+                   TvError *error);
+
+#endif

@@ -1,0 +1,112 @@
+#include "report/trace.h"
+
+#include <string.h>
+
+#include "report/names.h"
+#include "report/record.h"
+
+static const TvStoredFormat trace_format = {"tileverify-trace", 1};
+
+static json_t *add_file(json_t *trace, const char *key, TvTracedFile file) {
+    json_t *object = tv_json_add_object(trace, key);
+    tv_json_set_text(object, "path", file.path);
+    tv_json_set_text(object, "from_trace", file.from_trace);
+    return object;
+}
+
+const char *tv_trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                          const TvRace *race) {
+    json_t *trace = tv_json_new_stored(trace_format);
+    tv_json_set_text(add_file(trace, "dump", origin->dump), "sha256", origin->dump_digest);
+    if (origin->contract.path)
+        add_file(trace, "contract", origin->contract);
+    tv_json_set_text(trace, "kernel", problem->entry->name);
+    tv_json_set_integer(trace, "entry", (int64_t)origin->entry);
+    tv_json_set_flag(trace, "recorded_launch", origin->recorded);
+    tv_json_set(trace, "race", tv_record_race(arena, problem, race));
+    tv_json_set(trace, "schedule", tv_json_new_integers(race->schedule.items, race->schedule.count));
+    const char *text = tv_json_readable(arena, trace);
+    json_decref(trace);
+    return text;
+}
+
+static const char *kept_text(TvArena *arena, const json_t *object, const char *key) {
+    const char *text = tv_json_text(object, key);
+    return *text ? tv_copy_text(arena, text, strlen(text)) : NULL;
+}
+
+static TvTracedFile read_file(TvArena *arena, const json_t *file) {
+    return (TvTracedFile){kept_text(arena, file, "path"), kept_text(arena, file, "from_trace")};
+}
+
+static bool read_blocks(TvArena *arena, const json_t *blocks, TvSavedTrace *trace) {
+    TV_EACH_JSON (block, blocks) {
+        json_int_t x, y, z;
+        if (json_unpack(block, "[III!]", &x, &y, &z) != 0)
+            return false;
+        TV_PUSH(arena, trace->blocks, (TvBlock){{x, y, z}});
+    }
+    return json_is_array(blocks);
+}
+
+static bool read_schedule(TvArena *arena, const json_t *schedule, TvSavedTrace *trace) {
+    TV_EACH_JSON (choice, schedule) {
+        if (!json_is_integer(choice))
+            return false;
+        TV_PUSH(arena, trace->schedule, json_integer_value(choice));
+    }
+    return json_is_array(schedule);
+}
+
+static bool is_race_kind(const char *word) {
+    for (TvRaceKind kind = 0; word && kind < TV_RACE_KIND_COUNT; kind++)
+        if (strcmp(word, tv_race_kind_word(kind)) == 0)
+            return true;
+    return false;
+}
+
+/* Returns what is missing or malformed, or NULL. */
+static const char *read_parts(TvArena *arena, json_t *stored, TvSavedTrace *trace) {
+    json_t *dump = json_object_get(stored, "dump"), *race = json_object_get(stored, "race");
+    json_t *launch = json_object_get(race, "launch");
+    json_int_t entry, first, second;
+    trace->origin = (TvTraceOrigin){.dump = read_file(arena, dump),
+                                    .contract = read_file(arena, json_object_get(stored, "contract")),
+                                    .dump_digest = kept_text(arena, dump, "sha256"),
+                                    .recorded = tv_json_flag(stored, "recorded_launch")};
+    trace->kind = kept_text(arena, race, "kind");
+    if (!trace->origin.dump.path || !trace->origin.dump_digest)
+        return "a `dump` with its `path` and `sha256`";
+    if (json_unpack(stored, "{s:I}", "entry", &entry) != 0 || entry < 0)
+        return "the number of the `entry`";
+    if (!is_race_kind(trace->kind) || !json_is_object(launch) ||
+        json_unpack(race, "{s:{s:I}, s:{s:I}}", "first", "op_index", &first, "second", "op_index", &second) !=
+            0)
+        return "a `race` with its `kind`, `launch`, `first` and `second`";
+    trace->origin.entry = (size_t)entry;
+    trace->operations[0] = (size_t)first;
+    trace->operations[1] = (size_t)second;
+    trace->launch = tv_json_line(arena, launch);
+    if (!read_blocks(arena, json_object_get(race, "blocks"), trace))
+        return "`blocks` of three integers each";
+    return read_schedule(arena, json_object_get(stored, "schedule"), trace) ? NULL
+                                                                            : "a `schedule` of integers";
+}
+
+bool tv_read_trace(TvArena *arena, const char *path, const char *bytes, size_t length, TvSavedTrace *trace,
+                   TvError *error) {
+    *trace = (TvSavedTrace){0};
+    json_t *stored = tv_json_read_stored(trace_format, path, bytes, length, error);
+    if (!stored)
+        return false;
+    const char *missing = read_parts(arena, stored, trace);
+    json_decref(stored);
+    return !missing || tv_fail(error, "%s: expected %s", path, missing);
+}
+
+bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race) {
+    size_t first = race->first.site.op, second = race->second.site.op;
+    return strcmp(trace->kind, tv_race_kind_word(race->kind)) == 0 &&
+           ((trace->operations[0] == first && trace->operations[1] == second) ||
+            (trace->operations[0] == second && trace->operations[1] == first));
+}
