@@ -69,7 +69,7 @@ typedef struct {
     int64_t divisor;
     int64_t every; /* 0 without `every .. along ..` */
     int along;
-    const int64_t *groups; /* same_elements: one size per axis */
+    const int64_t *groups; /* same_elements: one size per axis, where 0 says nothing */
 } TvPredicate;
 
 /* Bit patterns, zero-extended, one per element in row-major order; or a single one for them all.
@@ -184,9 +184,10 @@ typedef struct {
     TvOps ops;            /* of every depth, in the order of the text */
     size_t value_count;
     TvLocation source;
-    const char *unreadable; /* why the body could not be read (a newer opcode), or NULL */
+    const char *unreadable; /* why it cannot be judged (a newer opcode, a token parameter), or NULL */
     size_t part;            /* which of the file's modules it is in; names are unique only within one */
     TvHints hints;
+    size_t offset; /* as for an operation */
 } TvFunction;
 
 typedef enum { TV_DIALECT_BYTECODE, TV_DIALECT_NVIDIA_TEXT, TV_DIALECT_RUST_TEXT } TvDialect;

@@ -128,6 +128,12 @@ TvOp *tv_begin_op(TvBuilder *builder, size_t offset, TvOpcode code) {
     return op;
 }
 
+void tv_expect_one_per_axis(TvBuilder *builder, const TvOp *op, int count, const TvType *result) {
+    if (count != result->rank)
+        tv_reject(builder, op->offset, "%s: expected %d numbers, one for each axis", tv_op_name(op->code),
+                  result->rank);
+}
+
 static bool may_be_left_out(const TvField *field) {
     TvAttributeKind kind = field->attribute->kind;
     return field->is_optional || field->has_default || kind == TV_ATTRIBUTE_INBOUNDS ||
@@ -210,37 +216,43 @@ void tv_end_region(TvBuilder *builder, size_t offset, TvRegion *outer) {
     builder->depth--;
 }
 
-TvFunction *tv_begin_function(TvBuilder *builder) {
+TvFunction *tv_begin_function(TvBuilder *builder, size_t offset) {
     builder->function = TV_NEW(builder->arena, TvFunction);
     builder->function->body = builder->region = TV_NEW(builder->arena, TvRegion);
     builder->function->part = builder->part;
+    builder->function->offset = offset;
     return builder->function;
 }
 
 /* The body becomes one call of unknown effect, so that not even a user of the IR who overlooks `unreadable`
  * can find it harmless. */
-static void abandon_body(TvBuilder *builder, size_t offset) {
+void tv_recover(TvBuilder *builder, size_t offset) {
+    if (!builder->gave_up)
+        return;
     TvFunction *function = builder->function;
     builder->failed = builder->gave_up = false;
     function->unreadable = tv_format(builder->arena, "%s", builder->error->message);
     function->ops = builder->region->ops = (TvOps){0};
     function->value_count = function->body->arguments.count;
-    tv_begin_op(builder, offset, TV_OP_CALL)->attributes.text = "unreadable";
+    tv_begin_op(builder, offset, TV_OP_CALL)->attributes.text = function->unreadable;
+}
+
+bool tv_has_lost_body(const TvFunction *function) {
+    return function->unreadable && function->ops.items[0]->attributes.text == function->unreadable;
 }
 
 void tv_end_function(TvBuilder *builder, size_t offset) {
     TvFunction *function = builder->function;
-    if (builder->gave_up)
-        abandon_body(builder, offset);
     terminate_region(builder, offset);
     builder->function = NULL;
     if (!function->name || !*function->name) {
-        tv_reject(builder, offset, "expected the function to have a name");
+        tv_reject(builder, function->offset, "expected the function to have a name");
         return;
     }
     void **place = tv_map_place(&builder->functions, function->name, strlen(function->name));
     if (*place)
-        tv_reject(builder, offset, "a second function named @%s", function->name);
+        tv_reject(builder, function->offset, "expected a new name, but there is already a function @%s",
+                  function->name);
     *place = function;
     TV_PUSH(builder->arena, builder->module->functions, function);
 }
@@ -248,12 +260,12 @@ void tv_end_function(TvBuilder *builder, size_t offset) {
 void tv_add_global(TvBuilder *builder, size_t offset, TvGlobal global) {
     if (builder->failed)
         return;
-    if (global.alignment < 0 || (global.alignment & (global.alignment - 1)))
+    if (global.alignment && !tv_is_power_of_two(global.alignment))
         tv_reject(builder, offset, "expected the alignment of @%s to be a power of two", global.name);
     global.part = builder->part;
     void **place = tv_map_place(&builder->globals, global.name, strlen(global.name));
     if (*place)
-        tv_reject(builder, offset, "a second global named @%s", global.name);
+        tv_reject(builder, offset, "expected a new name, but there is already a global @%s", global.name);
     *place = tv_duplicate(builder->arena, &global, 1, sizeof global);
     TV_PUSH(builder->arena, builder->module->globals, *place);
 }

@@ -41,7 +41,7 @@ TvBuilder tv_new_builder(TvArena *arena, const char *path, TvError *error);
 __attribute__((format(printf, 3, 4))) bool tv_reject(TvBuilder *builder, size_t offset, const char *format,
                                                      ...);
 
-/* Input that may be right but that we cannot follow. tv_end_function turns it into `unreadable`. */
+/* Input that may be right but that we cannot follow. tv_recover turns it into `unreadable`. */
 __attribute__((format(printf, 3, 4))) void tv_give_up(TvBuilder *builder, size_t offset, const char *format,
                                                       ...);
 
@@ -52,17 +52,29 @@ bool tv_spend(TvBuilder *builder, size_t offset, size_t *spent, size_t more, siz
 typedef struct {
     int64_t items[TV_MAX_RANK];
     int count;
-} TvNumbers;
+} TvAxes;
 
 typedef struct {
     TvType type;
-    TvNumbers shape, strides, dim_map;
+    TvAxes shape, strides, dim_map;
     bool has_dim_map;
 } TvTypeDraft;
+
+static inline bool tv_is_power_of_two(int64_t number) {
+    return number > 0 && !(number & (number - 1));
+}
+
+bool tv_is_permutation(const int64_t *numbers, int count);
 
 /* Checks the type, and gives its one copy. */
 const TvType *tv_intern_type(TvBuilder *builder, size_t offset, const TvTypeDraft *draft);
 const TvType *tv_token_type(TvBuilder *builder);
+
+/* Bit i says that number i is not zero. */
+uint32_t tv_numbers_as_bits(const TvAxes *numbers);
+
+/* Whether a constant may have this type, and `count` elements of its own. */
+bool tv_spend_on_constant(TvBuilder *builder, size_t offset, const TvType *type, size_t count);
 
 /* A type's elements from their bytes, as bytecode and hexadecimal text have them. */
 TvConstant tv_unpack_constant(TvBuilder *builder, size_t offset, const TvType *type, const uint8_t *bytes,
@@ -80,7 +92,9 @@ uint64_t tv_to_dump_bits(TvScalar scalar, uint64_t bits);
 TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller);
 
 /* Opens the body, as the current region. */
-TvFunction *tv_begin_function(TvBuilder *builder);
+TvFunction *tv_begin_function(TvBuilder *builder, size_t offset);
+void tv_recover(TvBuilder *builder, size_t offset);
+bool tv_has_lost_body(const TvFunction *function);
 void tv_end_function(TvBuilder *builder, size_t offset);
 void tv_add_global(TvBuilder *builder, size_t offset, TvGlobal global);
 void tv_end_module(TvBuilder *builder);
@@ -89,6 +103,9 @@ void tv_end_module(TvBuilder *builder);
 TvOp *tv_begin_op(TvBuilder *builder, size_t offset, TvOpcode code);
 void tv_add_operand(TvBuilder *builder, TvOp *op, const TvValue *value);
 const TvValue *tv_add_result(TvBuilder *builder, TvOp *op, const TvType *type);
+
+/* The IR keeps no length for a permutation or for same_elements, so the validator cannot check it. */
+void tv_expect_one_per_axis(TvBuilder *builder, const TvOp *op, int count, const TvType *result);
 
 /* `given` has a bit for each of the form's attributes that the dump stated. */
 void tv_end_op(TvBuilder *builder, TvOp *op, const TvGroups *groups, unsigned given);

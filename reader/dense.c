@@ -23,14 +23,26 @@ TvConstant tv_shorten_constant(TvConstant constant) {
     return (TvConstant){constant.bits, 1};
 }
 
+bool tv_spend_on_constant(TvBuilder *builder, size_t offset, const TvType *type, size_t count) {
+    if (type->kind != TV_TYPE_TILE || type->is_pointer)
+        return tv_reject(builder, offset, "expected a constant to be a tile of numbers");
+    return tv_spend(builder, offset, &builder->constant_elements, count, TV_MAX_CONSTANT_ELEMENTS,
+                    "constant elements");
+}
+
+uint32_t tv_numbers_as_bits(const TvAxes *numbers) {
+    uint32_t bits = 0;
+    for (int i = 0; i < numbers->count; i++)
+        bits |= (uint32_t)(numbers->items[i] != 0) << i;
+    return bits;
+}
+
 /* Elements of i1 are packed eight to a byte, and all others padded to whole bytes. One element, or the byte
  * 0xFF for i1, stands for them all. */
 TvConstant tv_unpack_constant(TvBuilder *builder, size_t offset, const TvType *type, const uint8_t *bytes,
                               size_t length) {
-    if (type->kind != TV_TYPE_TILE || type->is_pointer) {
-        tv_reject(builder, offset, "expected a constant to be a tile of numbers");
+    if (!tv_spend_on_constant(builder, offset, type, 0))
         return (TvConstant){0};
-    }
     size_t lanes = (size_t)tv_type_lanes(type);
     size_t size = ((size_t)tv_dump_bits(type->scalar) + 7) / 8;
     bool is_packed = type->scalar == TV_I1;
@@ -40,8 +52,7 @@ TvConstant tv_unpack_constant(TvBuilder *builder, size_t offset, const TvType *t
         return (TvConstant){0};
     }
     size_t count = length == full_length ? lanes : 1;
-    if (!tv_spend(builder, offset, &builder->constant_elements, count, TV_MAX_CONSTANT_ELEMENTS,
-                  "constant elements"))
+    if (!tv_spend_on_constant(builder, offset, type, count))
         return (TvConstant){0};
     uint64_t *bits = TV_NEW_ARRAY(builder->arena, uint64_t, count);
     for (size_t i = 0; i < count; i++) {

@@ -4,7 +4,7 @@
 
 enum { REPLACEMENT = 0xFFFD };
 
-static void append_code_point(TvText *text, uint32_t point) {
+void tv_append_code_point(TvText *text, uint32_t point) {
     static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
     int extra = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
     unsigned char bytes[4] = {(unsigned char)(leads[extra] | point >> 6 * extra)};
@@ -28,7 +28,7 @@ static TvText from_utf16(TvArena *arena, const unsigned char *bytes, size_t leng
         } else if ((point & 0x1FF800) == 0xD800) {
             point = REPLACEMENT;
         }
-        append_code_point(&text, point);
+        tv_append_code_point(&text, point);
     }
     return text;
 }

@@ -8,4 +8,6 @@
  * of its first two characters. */
 TvText tv_decode_text(TvArena *arena, const void *bytes, size_t length);
 
+void tv_append_code_point(TvText *text, uint32_t point);
+
 #endif

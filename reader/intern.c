@@ -3,11 +3,11 @@
 
 #include "reader/builder.h"
 
-static const char *tile_fault(const TvNumbers *shape) {
+static const char *tile_fault(const TvAxes *shape) {
     int64_t lanes = 1;
     for (int axis = 0; axis < shape->count; axis++) {
         int64_t size = shape->items[axis];
-        if (size <= 0 || (size & (size - 1)))
+        if (!tv_is_power_of_two(size))
             return "a tile whose sizes are powers of two";
         if (size > TV_MAX_LANES / lanes)
             return "a tile of at most 2^24 elements";
@@ -16,19 +16,19 @@ static const char *tile_fault(const TvNumbers *shape) {
     return NULL;
 }
 
-static bool all_positive(const TvNumbers *numbers, bool or_dynamic) {
+static bool all_positive(const TvAxes *numbers, bool or_dynamic) {
     for (int i = 0; i < numbers->count; i++)
         if (numbers->items[i] <= 0 && !(or_dynamic && numbers->items[i] == TV_DYNAMIC))
             return false;
     return true;
 }
 
-static bool is_permutation(const TvNumbers *numbers) {
+bool tv_is_permutation(const int64_t *numbers, int count) {
     unsigned seen = 0;
-    for (int i = 0; i < numbers->count; i++)
-        if (numbers->items[i] >= 0 && numbers->items[i] < numbers->count)
-            seen |= 1U << numbers->items[i];
-    return seen + 1 == 1U << numbers->count;
+    for (int i = 0; i < count; i++)
+        if (numbers[i] >= 0 && numbers[i] < count)
+            seen |= 1U << numbers[i];
+    return seen + 1 == 1U << count;
 }
 
 static const char *tile_view_fault(const TvTypeDraft *draft) {
@@ -38,7 +38,8 @@ static const char *tile_view_fault(const TvTypeDraft *draft) {
         return "a view of a tensor_view";
     if (rank == 0 || rank != type->tensor->rank)
         return "a view whose tile has the rank of its tensor_view, 1 or more";
-    if (draft->has_dim_map && (draft->dim_map.count != rank || !is_permutation(&draft->dim_map)))
+    if (draft->has_dim_map &&
+        (draft->dim_map.count != rank || !tv_is_permutation(draft->dim_map.items, rank)))
         return "a dim_map that names each axis once";
     if (type->kind == TV_TYPE_STRIDED_VIEW &&
         (draft->strides.count != rank || !all_positive(&draft->strides, false)))
@@ -68,11 +69,11 @@ static const char *type_fault(const TvTypeDraft *draft) {
     }
 }
 
-static const int64_t *keep(TvBuilder *builder, const TvNumbers *numbers) {
+static const int64_t *keep(TvBuilder *builder, const TvAxes *numbers) {
     return tv_duplicate(builder->arena, numbers->items, (size_t)numbers->count, sizeof(int64_t));
 }
 
-static TvType *complete(TvBuilder *builder, const TvTypeDraft *draft, const TvNumbers *dim_map) {
+static TvType *complete(TvBuilder *builder, const TvTypeDraft *draft, const TvAxes *dim_map) {
     TvType *type = tv_duplicate(builder->arena, &draft->type, 1, sizeof *type);
     type->rank = draft->shape.count;
     type->shape = keep(builder, &draft->shape);
@@ -97,7 +98,7 @@ const TvType *tv_intern_type(TvBuilder *builder, size_t offset, const TvTypeDraf
         type->kind,       type->scalar,  type->is_pointer,      type->pointer_attribute,
         type->sparse_dim, type->padding, (intptr_t)type->tensor};
     size_t length = 7;
-    TvNumbers dim_map = {.count = draft->shape.count};
+    TvAxes dim_map = {.count = draft->shape.count};
     for (int axis = 0; axis < draft->shape.count; axis++) {
         key[length++] = draft->shape.items[axis];
         key[length++] = axis < draft->strides.count ? draft->strides.items[axis] : 0;

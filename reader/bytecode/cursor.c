@@ -54,8 +54,8 @@ size_t tv_take_count(TvCursor *cursor, const char *what) {
     return tv_take_at_most(cursor, cursor->end - cursor->at, what);
 }
 
-TvNumbers tv_take_numbers(TvCursor *cursor, size_t size, const char *what) {
-    TvNumbers numbers = {.count = (int)tv_take_at_most(cursor, TV_MAX_RANK, "a rank")};
+TvAxes tv_take_numbers(TvCursor *cursor, size_t size, const char *what) {
+    TvAxes numbers = {.count = (int)tv_take_at_most(cursor, TV_MAX_RANK, "a rank")};
     uint64_t sign = (uint64_t)1 << (8 * size - 1);
     for (int i = 0; i < numbers.count; i++)
         numbers.items[i] = (int64_t)((tv_take_fixed(cursor, size, what) ^ sign) - sign);

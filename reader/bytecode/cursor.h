@@ -22,7 +22,7 @@ uint64_t tv_take_at_most(TvCursor *cursor, uint64_t largest, const char *what);
 size_t tv_take_count(TvCursor *cursor, const char *what);
 
 /* A count, then as many signed numbers of `size` bytes. */
-TvNumbers tv_take_numbers(TvCursor *cursor, size_t size, const char *what);
+TvAxes tv_take_numbers(TvCursor *cursor, size_t size, const char *what);
 
 /* A count, then as many aligned numbers of `size` bytes, left in place. */
 typedef struct {

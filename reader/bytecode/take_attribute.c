@@ -44,7 +44,7 @@ static TvPredicate take_predicate(TvDecoder *decoder, TvCursor *cursor, uint64_t
             tv_reject(decoder->builder, cursor->at, "expected `every` together with an axis for `along`");
         predicate.along = (int)along;
     } else if (tag == TV_TAG_SAME_ELEMENTS) {
-        TvNumbers groups = tv_take_numbers(cursor, 8, "the sizes of groups");
+        TvAxes groups = tv_take_numbers(cursor, 8, "the sizes of groups");
         predicate.kind = TV_ASSUME_SAME_ELEMENTS;
         predicate.groups =
             tv_duplicate(decoder->builder->arena, groups.items, (size_t)groups.count, sizeof(int64_t));
@@ -144,17 +144,8 @@ static const char *take_const_args(TvDecoder *decoder, TvCursor *cursor) {
 }
 
 static uint32_t take_inbounds(TvCursor *cursor) {
-    TvNumbers flags = tv_take_numbers(cursor, 1, "`inbounds`");
-    uint32_t bits = 0;
-    for (int i = 0; i < flags.count; i++)
-        bits |= (uint32_t)(flags.items[i] != 0) << i;
-    return bits;
-}
-
-static void expect_one_per_axis(TvBuilder *builder, const TvOp *op, int count, const TvType *result) {
-    if (count != result->rank)
-        tv_reject(builder, op->offset, "%s: expected %d numbers, one for each axis", tv_op_name(op->code),
-                  result->rank);
+    TvAxes flags = tv_take_numbers(cursor, 1, "`inbounds`");
+    return tv_numbers_as_bits(&flags);
 }
 
 void tv_take_attribute(TvDecoder *decoder, TvCursor *cursor, const TvAttribute *attribute, TvOp *op,
@@ -162,7 +153,7 @@ void tv_take_attribute(TvDecoder *decoder, TvCursor *cursor, const TvAttribute *
     TvBuilder *builder = decoder->builder;
     TvAttributes *to = &op->attributes;
     const TvType *result = results->count ? results->items[0] : tv_token_type(builder);
-    TvNumbers numbers = {.count = result->rank};
+    TvAxes numbers = {.count = result->rank};
     switch (attribute->kind) {
     case TV_ATTRIBUTE_UNIT: attribute->set(to, true); break;
     case TV_ATTRIBUTE_WORD:
@@ -188,5 +179,5 @@ void tv_take_attribute(TvDecoder *decoder, TvCursor *cursor, const TvAttribute *
         to->permutation = tv_duplicate(builder->arena, numbers.items, (size_t)numbers.count, sizeof(int64_t));
         break;
     }
-    expect_one_per_axis(builder, op, numbers.count, result);
+    tv_expect_one_per_axis(builder, op, numbers.count, result);
 }

@@ -36,7 +36,7 @@ static void take_sections(TvCursor *file, TvCursor sections[TV_SECTION_COUNT]) {
         }
         uint64_t length = tv_take_varint(file, "a section's length" CUT_OFF);
         uint64_t alignment = head & TV_SECTION_IS_ALIGNED ? tv_take_varint(file, "an alignment" CUT_OFF) : 1;
-        if (!alignment || (alignment & (alignment - 1)))
+        if (!tv_is_power_of_two((int64_t)alignment))
             tv_reject(builder, offset, "expected an alignment that is a power of two");
         tv_take_bytes(file, -file->at & (alignment - 1), "padding" CUT_OFF);
         sections[id] = tv_take_bytes(file, length, "the rest of a section" CUT_OFF);
@@ -93,7 +93,7 @@ static void take_function_attributes(TvDecoder *decoder, TvCursor *cursor, TvFun
 static void take_function(TvDecoder *decoder, TvCursor *cursor) {
     TvBuilder *builder = decoder->builder;
     size_t offset = cursor->at;
-    TvFunction *function = tv_begin_function(builder);
+    TvFunction *function = tv_begin_function(builder, offset);
     function->name = tv_take_string(decoder, cursor);
     TvCursor signature = tv_take_function_type(decoder, cursor);
     uint64_t flags = tv_take_fixed(cursor, 1, "a function's flags");
@@ -114,6 +114,7 @@ static void take_function(TvDecoder *decoder, TvCursor *cursor) {
         tv_reject(builder, offset, "expected an entry to have no results");
     while (body.at < body.end && !builder->failed)
         tv_take_op(decoder, &body);
+    tv_recover(builder, offset);
     tv_end_function(builder, offset);
 }
 

@@ -1,0 +1,64 @@
+#include "reader/foreign.h"
+
+#include <string.h>
+
+#include "model/arena.h"
+#include "reader/bytecode/format.h"
+
+#define USE_THE_INPUT "; give the Tile IR that it was assembled from"
+#define UNPACK_IT "; unpack it first"
+
+static bool is_cubin(const uint8_t *bytes, size_t length) {
+    enum { MACHINE_OFFSET = 18, MACHINE_CUDA = 190 };
+    return length > MACHINE_OFFSET && !memcmp(bytes, "\177ELF", 4) && bytes[MACHINE_OFFSET] == MACHINE_CUDA;
+}
+
+const char *tv_name_foreign_bytes(const void *bytes, size_t length) {
+    static const struct {
+        const char *magic, *name;
+    } FORMATS[] = {
+        {"\177ELF", "an ELF program or object file, not Tile IR"},
+        {"\x50\xED\x55\xBA", "a CUDA fat binary, not Tile IR" USE_THE_INPUT},
+        {"BC\xC0\xDE", "LLVM bitcode, not Tile IR bytecode"},
+        {"ML\xEFR", "MLIR's own bytecode, not Tile IR bytecode"},
+        {"\x1F\x8B", "a gzip file" UNPACK_IT},
+        {"\x28\xB5\x2F\xFD", "a Zstandard file" UNPACK_IT},
+        {"\3757zXZ", "an xz file" UNPACK_IT},
+        {"PK\3\4", "a zip archive" UNPACK_IT},
+        {"\x93NUMPY", "a NumPy array, not Tile IR"},
+        {"\xFF\xFE\x7F", "bytecode that a PowerShell redirect has ruined; copy it as a file"},
+        {"\xEF\xBB\xBF\x7FTileIR", "bytecode that was ruined by being saved as text; copy it as a file"},
+    };
+    if (length == 0)
+        return "an empty file, not a dump";
+    if (length < sizeof TV_BYTECODE_MAGIC && !memcmp(bytes, TV_BYTECODE_MAGIC, length))
+        return "bytecode that is cut off in its header";
+    if (is_cubin(bytes, length))
+        return "a cubin, not Tile IR" USE_THE_INPUT;
+    for (size_t i = 0; i < TV_COUNT_OF(FORMATS); i++)
+        if (length >= strlen(FORMATS[i].magic) && !memcmp(bytes, FORMATS[i].magic, strlen(FORMATS[i].magic)))
+            return FORMATS[i].name;
+    return NULL;
+}
+
+const char *tv_name_foreign_text(const char *text) {
+    static const struct {
+        const char *sign, *second_sign, *name;
+    } FORMATS[] = {
+        {"git-lfs.github.com/spec", "oid ", "a Git LFS pointer, not the dump itself; run `git lfs pull`"},
+        {".version ", ".target ", "PTX, not Tile IR" USE_THE_INPUT},
+        {": Tile[", "",
+         "cuTile Python's own IR (.cutileir), not Tile IR; set CUDA_TILE_DUMP_BYTECODE to get a dump"},
+        {"tt.func", "", "Triton's own IR, not Tile IR; give the `tileir` or `bytecode` stage"},
+        {"=== CUTILE DUMP: ", "", "a log of cuTile Rust without its `ir` stage; set CUTILE_DUMP=ir"},
+        {"@ct.kernel", "", "Python source, not a dump; set CUDA_TILE_DUMP_BYTECODE and run it to get one"},
+        {"#[cutile::", "", "Rust source, not a dump; set CUTILE_DUMP=ir and run it to get one"},
+        {"params:", "grid:", "a contract, not a dump; name it with --contract"},
+    };
+    if (strstr(text, "entry @") || strstr(text, "cuda_tile.entry") || strstr(text, "cuda_tile.module"))
+        return NULL;
+    for (size_t i = 0; i < TV_COUNT_OF(FORMATS); i++)
+        if (strstr(text, FORMATS[i].sign) && strstr(text, FORMATS[i].second_sign))
+            return FORMATS[i].name;
+    return NULL;
+}

@@ -1,0 +1,158 @@
+/* The rules of operations that compute numbers. */
+#include "reader/validate/validate.h"
+
+static bool check_elementwise(const TvCheck *check, TvClass class) {
+    const TvType *result = tv_result_type(check, 0);
+    TV_EACH (operand, check->op->operands)
+        tv_demand_type(check, (*operand)->type, result);
+    return tv_demand_class(check, result, class);
+}
+
+static bool is_directed(TvRounding rounding) {
+    return rounding == TV_ROUND_ZERO || rounding == TV_ROUND_NEGATIVE_INF ||
+           rounding == TV_ROUND_POSITIVE_INF;
+}
+
+static bool is_ieee(TvRounding rounding) {
+    return rounding == TV_ROUND_NEAREST_EVEN || is_directed(rounding);
+}
+
+void tv_check_integers(const TvCheck *check) {
+    check_elementwise(check, TV_INTEGERS);
+}
+
+static bool has_rounding(TvOpcode code, TvRounding rounding) {
+    bool is_approximate = rounding == TV_ROUND_APPROX;
+    switch (code) {
+    case TV_OP_EXP:
+    case TV_OP_TANH: return is_approximate || rounding == TV_ROUND_FULL;
+    case TV_OP_DIVF: return is_ieee(rounding) || is_approximate || rounding == TV_ROUND_FULL;
+    case TV_OP_SQRT: return is_ieee(rounding) || is_approximate;
+    default: return is_ieee(rounding);
+    }
+}
+
+void tv_check_floats(const TvCheck *check) {
+    check_elementwise(check, TV_WIDE_FLOATS);
+    tv_demand(check, has_rounding(check->op->code, check->op->attributes.rounding),
+              "one of its own rounding modes");
+}
+
+void tv_check_division(const TvCheck *check) {
+    const TvAttributes *attributes = &check->op->attributes;
+    check_elementwise(check, TV_INTEGERS);
+    tv_demand(check, is_directed(attributes->rounding), "rounding to zero, negative_inf or positive_inf");
+    tv_demand(check, !attributes->is_unsigned || attributes->rounding != TV_ROUND_NEGATIVE_INF,
+              "no rounding to negative_inf when unsigned");
+}
+
+void tv_check_comparison(const TvCheck *check) {
+    const TvType *left = tv_operand_type(check, 0);
+    tv_demand_class(check, left, check->op->code == TV_OP_CMPI ? TV_INTEGERS : TV_WIDE_FLOATS);
+    tv_demand_type(check, tv_operand_type(check, 1), left);
+    tv_demand_class(check, tv_result_type(check, 0), TV_BOOLEANS);
+    tv_demand_shape(check, tv_result_type(check, 0), left);
+}
+
+void tv_check_integer_power(const TvCheck *check) {
+    const TvType *base = tv_operand_type(check, 0);
+    tv_demand_class(check, base, TV_WIDE_FLOATS);
+    tv_demand_class(check, tv_operand_type(check, 1), TV_INTEGERS);
+    tv_demand_shape(check, tv_operand_type(check, 1), base);
+    tv_demand_type(check, tv_result_type(check, 0), base);
+}
+
+static void check_classes(const TvCheck *check, TvClass from, TvClass to) {
+    tv_demand_class(check, tv_operand_type(check, 0), from);
+    tv_demand_class(check, tv_result_type(check, 0), to);
+    tv_demand_shape(check, tv_result_type(check, 0), tv_operand_type(check, 0));
+}
+
+void tv_check_conversion(const TvCheck *check) {
+    const TvType *from = tv_operand_type(check, 0);
+    const TvType *to = tv_result_type(check, 0);
+    TvRounding rounding = check->op->attributes.rounding;
+    int growth = tv_scalar_bits(to->scalar) - tv_scalar_bits(from->scalar);
+    switch (check->op->code) {
+    case TV_OP_EXTI:
+        check_classes(check, TV_INTEGERS, TV_INTEGERS);
+        tv_demand_of(check, to, growth > 0, "a wider result");
+        break;
+    case TV_OP_TRUNCI:
+        check_classes(check, TV_INTEGERS, TV_INTEGERS);
+        tv_demand_of(check, to, growth < 0, "a narrower result");
+        break;
+    case TV_OP_FTOF:
+    case TV_OP_ITOF:
+        check_classes(check, check->op->code == TV_OP_FTOF ? TV_FLOATS : TV_INTEGERS, TV_FLOATS);
+        tv_demand(check, is_ieee(rounding) || rounding == TV_ROUND_NEAREST_AWAY, "an exact rounding mode");
+        break;
+    case TV_OP_FTOI:
+        check_classes(check, TV_FLOATS, TV_INTEGERS);
+        tv_demand(check, rounding == TV_ROUND_NEAREST_INT_TO_ZERO || rounding == TV_ROUND_ZERO,
+                  "rounding toward zero");
+        break;
+    case TV_OP_INT_TO_PTR:
+        check_classes(check, TV_INTEGERS, TV_POINTERS);
+        tv_demand_of(check, from, from->scalar == TV_I64, "a tile of i64");
+        break;
+    case TV_OP_PTR_TO_INT:
+        check_classes(check, TV_POINTERS, TV_INTEGERS);
+        tv_demand_of(check, to, to->scalar == TV_I64, "a tile of i64");
+        break;
+    default: check_classes(check, TV_POINTERS, TV_POINTERS);
+    }
+}
+
+void tv_check_bitcast(const TvCheck *check) {
+    const TvType *to = tv_result_type(check, 0);
+    check_classes(check, TV_NUMBERS, TV_NUMBERS);
+    tv_demand_of(check, to, tv_scalar_bits(to->scalar) == tv_scalar_bits(tv_operand_type(check, 0)->scalar),
+                 "a result of the operand's width");
+}
+
+void tv_check_select(const TvCheck *check) {
+    const TvType *result = tv_result_type(check, 0);
+    tv_demand_class(check, tv_operand_type(check, 0), TV_BOOLEANS);
+    tv_demand_class(check, result, TV_ANY_TILE);
+    tv_demand_shape(check, tv_operand_type(check, 0), result);
+    tv_demand_type(check, tv_operand_type(check, 1), result);
+    tv_demand_type(check, tv_operand_type(check, 2), result);
+}
+
+/* [batch] x M x K times [batch] x K x N, for a result of [batch] x M x N. */
+static bool check_product(const TvCheck *check, const TvType *left, const TvType *right, TvClass class) {
+    const TvType *result = tv_result_type(check, 0);
+    int rank = result->rank;
+    if (!tv_demand_class(check, left, class) || !tv_demand_element(check, right, left) ||
+        !tv_demand(check, (rank == 2 || rank == 3) && left->rank == rank && right->rank == rank,
+                   "operands that all have 2 axes, or all 3"))
+        return false;
+    bool batches_agree =
+        rank == 2 || (left->shape[0] == result->shape[0] && right->shape[0] == result->shape[0]);
+    return tv_demand(check,
+                     batches_agree && left->shape[rank - 2] == result->shape[rank - 2] &&
+                         left->shape[rank - 1] == right->shape[rank - 2] &&
+                         right->shape[rank - 1] == result->shape[rank - 1],
+                     "shapes that multiply: MxK by KxN into MxN");
+}
+
+void tv_check_matrix(const TvCheck *check) {
+    const TvType *left = tv_operand_type(check, 0);
+    const TvType *result = tv_result_type(check, 0);
+    bool is_integer = check->op->code == TV_OP_MMAI;
+    check_product(check, left, tv_operand_type(check, 1), is_integer ? TV_INTEGERS : TV_FLOATS);
+    tv_demand_class(check, result, is_integer ? TV_INTEGERS : TV_WIDE_FLOATS);
+    tv_demand_type(check, tv_operand_type(check, 2), result);
+    tv_demand(check, !is_integer || (left->scalar == TV_I8 && result->scalar == TV_I32),
+              "products of i8, summed in i32");
+}
+
+void tv_check_scaled_matrix(const TvCheck *check) {
+    const TvType *left = tv_operand_type(check, 0);
+    const TvType *scale = tv_operand_type(check, 3);
+    tv_check_matrix(check);
+    if (check_product(check, scale, tv_operand_type(check, 4), TV_FLOATS) && !check->builder->failed)
+        tv_demand(check, scale->shape[scale->rank - 1] <= left->shape[left->rank - 1],
+                  "no more scales than elements along K");
+}
