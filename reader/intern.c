@@ -44,6 +44,9 @@ static const char *tile_view_fault(const TvTypeDraft *draft) {
     if (type->kind == TV_TYPE_STRIDED_VIEW &&
         (draft->strides.count != rank || !all_positive(&draft->strides, false)))
         return "a positive traversal stride for each axis";
+    for (int axis = 0; axis < draft->strides.count; axis++)
+        if (draft->strides.items[axis] > INT32_MAX)
+            return "traversal strides of 32 bits";
     if (type->sparse_dim < 0 || type->sparse_dim >= rank)
         return "a sparse_dim that is one of the axes";
     if (type->padding > TV_PAD_ZERO && tv_scalar_is_integer(type->tensor->scalar))

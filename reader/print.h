@@ -10,6 +10,12 @@
  */
 #define TV_RUST_TEXT_PRODUCER "cuTile Rust text"
 
+/* Text that reads back as the same IR. NULL where a function's body could not be read. */
+const char *tv_print_module(TvArena *arena, const TvModule *module, bool with_locations, TvError *error);
+
+/* One line, as in the module's text, but without regions, location or line end. */
+void tv_print_op(TvText *text, const TvOp *op);
+
 void tv_print_type(TvText *text, const TvType *type);
 const char *tv_type_text(TvArena *arena, const TvType *type);
 

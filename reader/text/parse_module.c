@@ -110,12 +110,9 @@ static void parse_module(TvParser *parser, Item *item) {
     parse_module_body(parser);
 }
 
-/* NVIDIA's printer names parameters %arg0 and so on; cuTile Rust's numbers them, and ends each name alike. */
-static bool looks_like_rust(const char *name, const TvValueNames *parameters) {
-    const char *ending = strrchr(name, '_');
-    if (!parameters->count)
-        return ending && !strcmp(ending, "_entry");
-    TvSpan first = parameters->items[0].name;
+/* NVIDIA's printer names parameters %arg0 and so on; cuTile Rust's only numbers them. */
+static bool looks_like_rust(const TvValueNames *parameters) {
+    TvSpan first = parameters->count ? parameters->items[0].name : (TvSpan){0};
     return first.length > 1 && first.start[1] >= '0' && first.start[1] <= '9';
 }
 
@@ -124,7 +121,7 @@ static void parse_function(TvParser *parser, ItemKind kind, Item *item) {
     TvScanner *scanner = &parser->scanner;
     item->name = tv_scan_symbol(scanner);
     TvValueNames parameters = tv_parse_arguments(parser);
-    if (looks_like_rust(item->name, &parameters))
+    if (looks_like_rust(&parameters))
         parser->builder->module->dialect = TV_DIALECT_RUST_TEXT;
     size_t start = tv_here(scanner);
     if (tv_accept(scanner, "->") && tv_parse_types(parser).count && kind == ENTRY)

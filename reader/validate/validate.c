@@ -93,7 +93,7 @@ static void check_parameters(TvBuilder *builder, TvFunction *entry) {
         if (type->kind == TV_TYPE_TILE)
             tv_reject(builder, entry->offset, "%s", fault);
         else
-            entry->unreadable = fault;
+            entry->unreadable = tv_format(builder->arena, "%s: %s", builder->module->path, fault);
     }
 }
 
