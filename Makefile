@@ -37,7 +37,7 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SCRIPT_TESTS := $(sort $(wildcard tests/cli/test_*))
 export TILEVERIFY := $(abspath $(PROGRAM))
 
-.PHONY: all verify test corpus clean format lint help FORCE
+.PHONY: all verify test corpus bench evidence recheck install uninstall clean format lint help FORCE
 
 all: $(PROGRAM) ## build the program
 
@@ -50,11 +50,37 @@ test: $(PROGRAM) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose fi
 corpus: $(PROGRAM) | $(BUILD)/test-packages ## score CORPUS=DIR; ONLY=WORD picks stems, FLAGS go to tileverify
 	@scripts/score.py '$(or $(CORPUS),tests/corpus)' --match='$(ONLY)' --flags='$(FLAGS)'
 
+bench: $(PROGRAM) | $(BUILD)/test-packages ## time CORPUS=DIR beside the assembler, which is fetched unless TILEIRAS names it
+	$(if $(TILEIRAS),,@$(MAKE) $(COMPILERS)/installed)
+	@scripts/bench.py '$(or $(CORPUS),tests/corpus)' --tileiras '$(or $(TILEIRAS),$(TOOLKIT)/bin/tileiras)'
+
+evidence: $(PROGRAM) ## write the reports in proofs/ and the traces in counterexamples/ again
+	@scripts/evidence.sh
+
+recheck: $(PROGRAM) ## have cvc5 confirm the library's certificates and the lemmas in proofs/
+	@scripts/require.sh cvc5
+	@$(RM) -r $(BUILD)/recheck
+	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir
+	@scripts/recheck.sh $(BUILD)/recheck $(wildcard proofs)
+
+MANUALS := man:share/man/man1/tileverify.1 bash:share/bash-completion/completions/tileverify \
+    zsh:share/zsh/site-functions/_tileverify fish:share/fish/vendor_completions.d/tileverify.fish
+
+install: $(PROGRAM) ## install the program, its man page and shell completion under PREFIX
+	install -D -s -m 755 $(PROGRAM) '$(DESTDIR)$(PREFIX)/bin/tileverify'
+	@for manual in $(MANUALS); do \
+	    $(PROGRAM) manual $${manual%:*} > $(BUILD)/manual && \
+	    install -v -D -m 644 $(BUILD)/manual '$(DESTDIR)$(PREFIX)'/$${manual#*:} || exit; \
+	done
+
+uninstall: ## remove those
+	$(RM) $(foreach file,bin/tileverify $(MANUALS),'$(DESTDIR)$(PREFIX)/$(lastword $(subst :, ,$(file)))')
+
 format: ## lay out all C
 	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
 
 lint: $(ALL_SOURCES:%.c=$(BUILD)/%.tidy) ## run clang-format and clang-tidy over all C
-	clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
+	@clang-format --dry-run --Werror $(ALL_SOURCES) $(ALL_HEADERS)
 
 clean: ## remove what was built
 	$(RM) -r $(BUILD)

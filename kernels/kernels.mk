@@ -42,3 +42,8 @@ rust-bytecode: $(COMPILERS)/installed forget-bytecode
 	cargo rustc --quiet --manifest-path kernels/rust/Cargo.toml --target-dir $(BUILD)/cargo -- \
 	    --remap-path-prefix=src=kernels/rust/src --remap-path-prefix=src/../../..=
 	$(BUILD)/cargo/debug/tileverify-kernels $(BYTECODE)
+
+.PHONY: clippy
+clippy: $(COMPILERS)/installed ## lint the Rust kernels
+	@scripts/require.sh cargo libclang-dev
+	CUDA_TOOLKIT_PATH=$(TOOLKIT) cargo clippy --quiet --manifest-path kernels/rust/Cargo.toml --target-dir $(BUILD)/cargo -- -D warnings

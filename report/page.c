@@ -58,9 +58,9 @@ static const char *escaped(const TvText *html, const char *text) {
 
 static void append_event(TvText *html, const json_t *race, const char *side) {
     const json_t *event = json_object_get(race, side), *source = json_object_get(event, "source");
-    tv_appendf(html, "<section class=\"%s\"><p><b>%s</b> <code class=\"faint\">%s at %s</code></p>\n", side,
-               escaped(html, tv_phrase_event(html->arena, event)), escaped(html, tv_json_text(event, "op")),
-               escaped(html, tv_phrase_place(html->arena, event)));
+    tv_appendf(html, "<section class=\"%s\"><p><b>%s</b><br><code class=\"faint\">%s at %s</code></p>\n",
+               side, escaped(html, tv_phrase_event(html->arena, event)),
+               escaped(html, tv_json_text(event, "op")), escaped(html, tv_phrase_place(html->arena, event)));
     const char *line = tv_json_text(source, "text");
     if (source)
         tv_appendf(html, "<pre>%s</pre>\n", escaped(html, line + strspn(line, " ")));
@@ -92,7 +92,7 @@ const char *tv_race_page(TvArena *arena, const TvScene *scene, const json_t *des
         tv_appendf(&html, "<dt>%s</dt><dd>%s</dd>\n", note->label, escaped(&html, note->text));
     tv_append(&html, "</dl>\n<h2>Where they meet</h2>\n");
     tv_draw_footprints(&html, scene);
-    tv_append(&html, "<h2>What orders them</h2>\n");
+    tv_append(&html, "<h2>What each block did, in the order of the replay</h2>\n");
     tv_draw_timelines(&html, scene);
     tv_append(&html, "</html>\n");
     return tv_text_string(&html);

@@ -15,13 +15,19 @@ static json_t *coordinates_to_json(TvCoordinates coordinates) {
     return tv_json_new_integers(coordinates.items, coordinates.count);
 }
 
+/* cuTile Python and cuTile Rust count columns from 0, and editors from 1. */
+static int column_from_one(const TvSite *site) {
+    const char *extension = strrchr(site->file, '.');
+    return site->column + (extension && (strcmp(extension, ".py") == 0 || strcmp(extension, ".rs") == 0));
+}
+
 static void add_site(json_t *object, const TvSite *site) {
     tv_json_set_text(object, "op", site->name);
     tv_json_set_integer(object, "op_index", (int64_t)site->op);
     tv_json_set_text(object, "file", site->file);
     if (site->line) {
         tv_json_set_integer(object, "line", site->line);
-        tv_json_set_integer(object, "column", site->column);
+        tv_json_set_integer(object, "column", column_from_one(site));
     }
     if (site->dump_line)
         tv_json_set_integer(object, "dump_line", site->dump_line);

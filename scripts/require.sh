@@ -32,7 +32,7 @@ if ! command -v apt-get > /dev/null || ! command -v ${as_root:-env} > /dev/null;
     exit 1
 fi
 
-echo "Installing missing packages with ${as_root:+sudo }apt-get:$missing"
+echo "Installing missing packages with ${as_root:+sudo }apt-get:$missing" >&2
 apt="$as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300"
 # One unreachable source fails the update, though the packages may be in another.
 $apt update || true

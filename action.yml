@@ -1,0 +1,29 @@
+name: tileverify
+description: Prove Tile IR kernels free of data races, and annotate the lines of those that race.
+inputs:
+  paths:
+    description: Dumps, globs or folders, separated by white space. Without them, the `paths` of tileverify.yaml.
+    default: ""
+  options:
+    description: More options of `tileverify check`, separated by white space.
+    default: ""
+  sarif:
+    description: Where the SARIF log goes.
+    default: tileverify.sarif
+  counterexamples:
+    description: Where the traces go.
+    default: tileverify-traces
+runs:
+  using: composite
+  steps:
+    # The inputs pass through the environment, so that none is read as shell code.
+    - name: Build and run tileverify
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        OPTIONS: ${{ inputs.options }}
+        SARIF: ${{ inputs.sarif }}
+        COUNTEREXAMPLES: ${{ inputs.counterexamples }}
+      run: >-
+        "$GITHUB_ACTION_PATH/scripts/build-and-run.sh" check
+        --sarif "$SARIF" --counterexamples "$COUNTEREXAMPLES" $OPTIONS -- $PATHS

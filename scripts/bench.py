@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+"""Time tileverify on a corpus, beside NVIDIA's assembler on the same kernels in the same run."""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+REPEATS = 3
+CACHED_KERNELS = 1000
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_megabytes: float  # of the largest process
+    status: int
+    output: bytes
+
+    @property
+    def report(self) -> dict[str, Any]:
+        report: dict[str, Any] = json.loads(self.output)
+        return report
+
+
+def measure(command: list[str], environment: dict[str, str] | None = None) -> Run:
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / 1024, process.returncode, output.read())
+
+
+def verify(program: str, *arguments: str | Path) -> Run:
+    return measure([program, "--format", "json", "--no-settings", *map(str, arguments)])
+
+
+def median_run(program: str, *arguments: str | Path) -> Run:
+    runs = sorted((verify(program, "--no-cache", *arguments) for _ in range(REPEATS)), key=lambda run: run.seconds)
+    return runs[REPEATS // 2]
+
+
+def print_row(name: str, seconds: list[float], total: float, peak_megabytes: float) -> None:
+    mean, median, most = (1000 * figure(seconds) for figure in (statistics.fmean, statistics.median, max))
+    print(f"{name:12}{len(seconds):8}{total:10.2f}{mean:10.1f}{median:11.1f}{most:10.0f}{peak_megabytes:10.0f}")
+
+
+def assemble(tileiras: Path, dumps: list[Path], scratch: Path) -> list[Run]:
+    """The runs that succeed. Some kernels need a newer architecture, and text cannot be assembled."""
+    environment = {name: value for name, value in os.environ.items() if name != "CUDA_HOME"}
+    environment["LD_LIBRARY_PATH"] = str(tileiras.resolve().parent.parent / "lib")
+    command = [str(tileiras), "--gpu-name", "sm_90", "-o", str(scratch / "kernel.cubin")]
+    return [run for dump in dumps if (run := measure([*command, str(dump)], environment)).status == 0]
+
+
+def compare_with_assembler(program: str, corpus: Path, tileiras: Path, scratch: Path) -> list[Path]:
+    one, two = (median_run(program, "--jobs", jobs, corpus) for jobs in ("1", "2"))
+    records = one.report["kernels"]
+    dumps = sorted({Path(record["file"]) for record in records})
+    print(f"{'':12} kernels   total s   mean ms  median ms    max ms   peak MB")
+    print_row("tileverify", [record["seconds"] for record in records], one.seconds, one.peak_megabytes)
+    assembled = assemble(tileiras, dumps, scratch)
+    if not assembled:
+        sys.exit(f"{tileiras} assembled none of the dumps; the corpus must be bytecode")
+    seconds = [run.seconds for run in assembled]
+    print_row("tileiras", seconds, sum(seconds), max(run.peak_megabytes for run in assembled))
+
+    all_in = one.seconds / len(records)
+    share = all_in / statistics.median(seconds)
+    slowest = sorted(records, key=lambda record: -record["seconds"])[:5]
+    decided = sum(record["verdict"] in ("race-free", "race") for record in records)
+    print(f"\ndecided: {decided} of {len(records)}")
+    print(f"mean with start-up and output: {1000 * all_in:.1f} ms, {share:.3f} of the assembler's median")
+    print("slowest:", ", ".join(f"{Path(r['file']).stem} {1000 * r['seconds']:.0f} ms" for r in slowest))
+    print(f"two jobs: {two.seconds:.2f} s, {one.seconds / two.seconds:.2f} times as fast as one")
+    return dumps
+
+
+def unrolled_stores(stores: int, lanes: int) -> str:
+    """Each block stores to neighbouring tiles of its own, with no token between the stores."""
+    index, pointers = f"tile<{lanes}xi64>", f"tile<{lanes}xptr<i64>>"
+    lines = [
+        "entry @stores(%out: tile<ptr<i64>>) {",
+        "%x, %y, %z = get_tile_block_id : tile<i32>",
+        "%wide = exti %x signed : tile<i32> -> tile<i64>",
+        "%single = reshape %wide : tile<i64> -> tile<1xi64>",
+        f"%block = broadcast %single : tile<1xi64> -> {index}",
+        f"%pitch = constant <i64: {stores * lanes}> : {index}",
+        f"%start = muli %block, %pitch : {index}",
+        f"%lane = iota : {index}",
+        f"%first = addi %start, %lane : {index}",
+        "%one = reshape %out : tile<ptr<i64>> -> tile<1xptr<i64>>",
+        f"%base = broadcast %one : tile<1xptr<i64>> -> {pointers}",
+    ]
+    for k in range(stores):
+        lines += [
+            f"%step{k} = constant <i64: {k * lanes}> : {index}",
+            f"%index{k} = addi %first, %step{k} : {index}",
+            f"%address{k} = offset %base, %index{k} : {pointers}, {index} -> {pointers}",
+            f"%token{k} = store_ptr_tko weak %address{k}, %lane : {pointers}, {index} -> token",
+        ]
+    return "\n".join([*lines, "return", "}", ""])
+
+
+def time_stores(program: str, scratch: Path, stores: int, lanes: int) -> float:
+    dump = scratch / "stores.tir"
+    dump.write_text(unrolled_stores(stores, lanes))
+    (record,) = median_run(program, dump).report["kernels"]
+    if record["verdict"] != "race-free":
+        sys.exit(f"{stores} stores of {lanes} lanes: {record['verdict']} {record.get('reason', '')}")
+    return 1000 * float(record["seconds"])
+
+
+def measure_scaling(program: str, scratch: Path) -> None:
+    few, many = (time_stores(program, scratch, stores, 64) for stores in (50, 500))
+    print(f"unordered stores: 50 take {few:.1f} ms and 500 take {many:.1f} ms, {many / few:.1f} times as long")
+    times = (f"{lanes} lanes {time_stores(program, scratch, 8, lanes):.1f} ms" for lanes in (16, 1024, 1 << 20))
+    print("tile size:", ", ".join(times))
+
+
+def measure_cache(program: str, dumps: list[Path], scratch: Path) -> None:
+    """Paths are part of the cache's key, so each copy has an entry of its own."""
+    copies = scratch / "copies"
+    for number in range(CACHED_KERNELS):
+        dump = dumps[number % len(dumps)]
+        folder = copies / str(number // len(dumps)) / str(dump.parent).replace("/", "_")
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (dump, dump.with_suffix(".yaml")):
+            if file.exists():
+                shutil.copyfile(file, folder / file.name)
+    first, second = (verify(program, "--cache-dir", scratch / "cache", copies) for _ in range(2))
+    print(
+        f"cache: {CACHED_KERNELS} kernels take {first.seconds:.1f} s, then {second.seconds:.2f} s"
+        f" with {second.report['cached']} from the cache"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--program", default=os.environ.get("TILEVERIFY", "build/tileverify"))
+    parser.add_argument("--tileiras", type=Path, required=True)
+    options = parser.parse_args()
+    version = measure([options.program, "--version"]).output.decode().strip()
+    print(f"{version}; {os.cpu_count()} processors; load {os.getloadavg()[0]:.2f}; the median of {REPEATS} runs\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        dumps = compare_with_assembler(options.program, options.corpus, options.tileiras, Path(scratch))
+        measure_scaling(options.program, Path(scratch))
+        measure_cache(options.program, dumps, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
