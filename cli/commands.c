@@ -1,8 +1,11 @@
 #include "cli/commands.h"
 
+/* clang-format off */
 const TvCommand *const tv_commands[] = {
     &tv_check_command,
+    &tv_print_command,
     &tv_replay_command,
     &tv_manual_command,
     NULL,
 };
+/* clang-format on */

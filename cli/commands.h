@@ -5,6 +5,7 @@
 #include "cli/command.h"
 
 extern const TvCommand tv_check_command;
+extern const TvCommand tv_print_command;
 extern const TvCommand tv_replay_command;
 extern const TvCommand tv_manual_command;
 

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/text.h"
+#include "reader/encoding.h"
 
 enum { LARGEST_FILE_MIB = 256, READ_SIZE = 64 * 1024 };
 
@@ -56,6 +56,14 @@ bool tv_read_file(TvArena *arena, const char *path, TvFile *file, TvError *error
     bool ok = read_to_end(arena, descriptor, file, error);
     close(descriptor);
     return ok;
+}
+
+bool tv_read_text_file(TvArena *arena, const char *path, TvFile *file, TvError *error) {
+    if (!tv_read_file(arena, path, file, error))
+        return false;
+    TvText text = tv_decode_text(arena, file->bytes, file->length);
+    *file = (TvFile){file->path, tv_text_string(&text), text.length};
+    return true;
 }
 
 bool tv_write_all(int descriptor, const void *bytes, size_t length) {

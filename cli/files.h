@@ -17,6 +17,10 @@ typedef TV_LIST(const char *) TvNames;
 #define TV_STANDARD_INPUT "<stdin>"
 
 bool tv_read_file(TvArena *arena, const char *path, TvFile *file, TvError *error);
+
+/* In plain UTF-8, however an editor or a shell saved it. */
+bool tv_read_text_file(TvArena *arena, const char *path, TvFile *file, TvError *error);
+
 bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *error);
 bool tv_write_text(const char *path, const char *text, TvError *error);
 bool tv_write_all(int descriptor, const void *bytes, size_t length);

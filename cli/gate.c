@@ -63,7 +63,7 @@ static TvBaseline *open_baseline(TvArena *arena, const TvArguments *arguments, T
     const char *path = rewritten ? rewritten : tv_option(arguments, "baseline");
     TvFile file = {0};
     if (path && (!rewritten || tv_is_regular_file(path) || tv_is_folder(path)) &&
-        !tv_read_file(arena, path, &file, error))
+        !tv_read_text_file(arena, path, &file, error))
         return NULL;
     if (!path || (rewritten && !file.length))
         return tv_baseline_new(arena);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/map.h"
+#include "reader/encoding.h"
 
 enum { LONGEST_LINE = 2000 };
 
@@ -28,9 +29,8 @@ static const char *after(const char *text, char separator) {
 
 static void index_lines(TvArena *arena, Source *source, const TvFile *file) {
     source->path = file->path;
-    if (strlen(file->bytes) != file->length)
-        return;
-    for (const char *line = file->bytes; line; line = after(line, '\n'))
+    TvText text = tv_decode_text(arena, file->bytes, file->length);
+    for (const char *line = tv_text_string(&text); line; line = after(line, '\n'))
         TV_PUSH(arena, source->lines, line);
 }
 

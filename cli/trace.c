@@ -53,7 +53,7 @@ bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *pat
                    TvError *error) {
     *trace = (TvOpenTrace){0};
     TvFile file;
-    if (!tv_read_file(arena, path, &file, error) ||
+    if (!tv_read_text_file(arena, path, &file, error) ||
         !tv_read_trace(arena, file.path, file.bytes, file.length, &trace->saved, error) ||
         !load_dump(arena, arguments, file.path, trace, error))
         return false;

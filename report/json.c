@@ -161,9 +161,8 @@ json_t *tv_json_new_stored(TvStoredFormat format) {
 
 json_t *tv_json_read_stored(TvStoredFormat format, const char *path, const char *bytes, size_t length,
                             TvError *error) {
-    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t problem;
-    json_t *stored = json_loadb(bytes + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
+    json_t *stored = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, &problem);
     int64_t version = tv_json_integer(stored, "version");
     if (!stored)
         tv_fail(error, "%s:%d:%d: not a %s: %s", path, problem.line, problem.column, format.name,
