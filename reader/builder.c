@@ -1,5 +1,6 @@
 #include "reader/builder.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 TvBuilder tv_new_builder(TvArena *arena, const char *path, TvError *error) {
@@ -60,6 +61,22 @@ bool tv_spend(TvBuilder *builder, size_t offset, size_t *spent, size_t more, siz
         return tv_reject(builder, offset, "the dump is over the limit of %zu %s", limit, what);
     *spent += more;
     return true;
+}
+
+static int compare_hints(const void *first, const void *second) {
+    const TvHint *a = first;
+    const TvHint *b = second;
+    int order = strcmp(a->architecture, b->architecture);
+    if (order || !a->name || !b->name)
+        return order ? order : !b->name - !a->name;
+    order = strcmp(a->name, b->name);
+    return order ? order : (a->value > b->value) - (a->value < b->value);
+}
+
+TvHints tv_sort_hints(TvHints hints) {
+    if (hints.count)
+        qsort(hints.items, hints.count, sizeof *hints.items, compare_hints);
+    return hints;
 }
 
 TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller) {
@@ -177,8 +194,7 @@ void tv_end_op(TvBuilder *builder, TvOp *op, const TvGroups *groups, unsigned gi
     for (size_t i = 0; i < form->operands.count; i++) {
         const TvField *field = &form->operands.items[i];
         size_t size = groups->sizes[i];
-        if (size != tv_operand_group(op, field).count ||
-            (!size && !field->is_optional && !field->is_variadic))
+        if (size != tv_group_size(op, field) || (!size && !field->is_optional && !field->is_variadic))
             tv_reject(builder, op->offset, "%s: wrong number of operands for its %.*s", name,
                       (int)field->name.length, field->name.start);
     }

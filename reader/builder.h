@@ -88,6 +88,9 @@ int tv_dump_bits(TvScalar scalar);
 uint64_t tv_from_dump_bits(TvScalar scalar, uint64_t bits);
 uint64_t tv_to_dump_bits(TvScalar scalar, uint64_t bits);
 
+/* Into the order in which MLIR keeps them. */
+TvHints tv_sort_hints(TvHints hints);
+
 /* `callee`, with `caller` at the end of its chain of call sites. */
 TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller);
 

@@ -151,7 +151,7 @@ static size_t count_dynamic(const int64_t *numbers, int count) {
     return dynamic;
 }
 
-static size_t group_size(const TvOp *op, const TvField *field, size_t start) {
+static size_t size_from(const TvOp *op, const TvField *field, size_t start) {
     TvRoles roles = op->roles;
     const TvValue **role = role_of(&roles, field);
     if (role)
@@ -166,10 +166,17 @@ static size_t group_size(const TvOp *op, const TvField *field, size_t start) {
     return count_dynamic(tv_span_is(field->name, "sizes") ? view->shape : view->strides, view->rank);
 }
 
-TvValues tv_operand_group(const TvOp *op, const TvField *field) {
+static size_t group_start(const TvOp *op, const TvField *field) {
     size_t start = 0;
     for (const TvField *earlier = tv_form(op->code)->operands.items; earlier != field; earlier++)
-        start += group_size(op, earlier, start);
-    size_t size = group_size(op, field, start);
-    return slice(&op->operands, start, start + size <= op->operands.count ? size : 0);
+        start += size_from(op, earlier, start);
+    return start;
+}
+
+size_t tv_group_size(const TvOp *op, const TvField *field) {
+    return size_from(op, field, group_start(op, field));
+}
+
+TvValues tv_operand_group(const TvOp *op, const TvField *field) {
+    return slice(&op->operands, group_start(op, field), tv_group_size(op, field));
 }

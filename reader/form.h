@@ -51,7 +51,9 @@ typedef struct {
 /* Fills `op->roles`. The sizes add up to its number of operands. */
 void tv_assign_roles(TvOp *op, const TvGroups *groups);
 
-/* The operands of one group of an operation whose roles are filled. */
+/* One group of the operands of an operation whose roles are filled. Its size follows from those, or from the
+ * type of a tensor view, so before validation it may not fit. */
+size_t tv_group_size(const TvOp *op, const TvField *field);
 TvValues tv_operand_group(const TvOp *op, const TvField *field);
 
 #endif

@@ -102,7 +102,7 @@ TvHints tv_take_hints(TvDecoder *decoder, TvCursor *cursor) {
     TvHints hints = {0};
     for (size_t left = tv_take_count(cursor, "a count of hints"); left && !decoder->builder->failed; left--)
         take_architecture_hints(decoder, cursor, &hints);
-    return hints;
+    return tv_sort_hints(hints);
 }
 
 static TvConstant take_identities(TvDecoder *decoder, TvCursor *cursor, const TvResultTypes *results) {

@@ -147,7 +147,7 @@ TvHints tv_parse_hints(TvParser *parser) {
     for (size_t i = 0; tv_more(&parser->scanner, i, ">"); i++)
         parse_architecture_hints(parser, &hints);
     tv_leave_alias(parser, resume);
-    return hints;
+    return tv_sort_hints(hints);
 }
 
 /* Returns what stands between the brackets. */

@@ -232,7 +232,7 @@ static TvGroups infer_groups(const TvStatement *statement) {
     for (size_t i = 0; i < fields->count; i++) {
         const TvField *field = &fields->items[i];
         if (field->is_variadic && op->code == TV_OP_MAKE_TENSOR_VIEW)
-            groups.sizes[i] = op->results.count ? tv_operand_group(op, field).count : 0;
+            groups.sizes[i] = op->results.count ? tv_group_size(op, field) : 0;
         else if (field->is_variadic)
             groups.sizes[i] = spare;
         else if (field->is_optional && !tv_span_is(field->name, "token"))

@@ -102,7 +102,7 @@ static void put_flags(TvText *bytes, const TvOp *op, const TvForm *form) {
             flags |= (uint64_t)tv_is_stated(op, &form->attributes.items[i]) << count++;
     for (size_t i = 0; i < form->operands.count; i++)
         if (form->operands.items[i].is_optional)
-            flags |= (uint64_t)tv_operand_group(op, &form->operands.items[i]).count << count++;
+            flags |= (uint64_t)tv_group_size(op, &form->operands.items[i]) << count++;
     if (count)
         tv_put_varint(bytes, flags);
 }
