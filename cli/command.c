@@ -82,7 +82,7 @@ static const TvOption *split_option(TvArena *arena, const TvCommand *command, co
     return NULL;
 }
 
-bool tv_parse_arguments(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error) {
+bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error) {
     for (bool only_operands = false; *words; words++) {
         if (only_operands || (*words)[0] != '-' || !(*words)[1]) {
             TV_PUSH(arena, arguments->operands, *words);

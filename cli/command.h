@@ -44,7 +44,7 @@ const TvOption *tv_find_option(TvArena *arena, const TvCommand *command, const c
 bool tv_option_takes_path(const TvOption *option);
 
 /* Options may stand anywhere before `--`. */
-bool tv_parse_arguments(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error);
+bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error);
 bool tv_give_option(TvArena *arena, TvArguments *arguments, const TvOption *option, const char *value,
                     TvError *error);
 

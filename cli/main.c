@@ -47,7 +47,7 @@ static int dispatch(TvArena *arena, char *const *words) {
         return tv_complain("`%s` is neither a file nor a command; did you mean `%s`?", words[0], meant);
     TvArguments arguments = {.command = named ? named : tv_commands[0]};
     TvError error;
-    if (!tv_parse_arguments(arena, named ? words + 1 : words, &arguments, &error))
+    if (!tv_parse_command_line(arena, named ? words + 1 : words, &arguments, &error))
         return tv_complain("%s (see `tileverify %s --help`)", error.message, arguments.command->name);
     return tv_flag(&arguments, "help") ? show_help(arena, named) : arguments.command->run(arena, &arguments);
 }
