@@ -3,7 +3,7 @@
 
 #include "reader/builder.h"
 
-static const char *tile_fault(const TvAxes *shape) {
+static const char *tile_fault(const TvAxes *shape, bool is_packed) {
     int64_t lanes = 1;
     for (int axis = 0; axis < shape->count; axis++) {
         int64_t size = shape->items[axis];
@@ -13,7 +13,7 @@ static const char *tile_fault(const TvAxes *shape) {
             return "a tile of at most 2^24 elements";
         lanes *= size;
     }
-    return NULL;
+    return is_packed && lanes == 1 ? "a tile of f4E2M1FN to fill whole bytes" : NULL;
 }
 
 static bool all_positive(const TvAxes *numbers, bool or_dynamic) {
@@ -51,7 +51,7 @@ static const char *tile_view_fault(const TvTypeDraft *draft) {
         return "a sparse_dim that is one of the axes";
     if (type->padding > TV_PAD_ZERO && tv_scalar_is_integer(type->tensor->scalar))
         return "no padding_value but zero on a view of integers";
-    return tile_fault(&draft->shape);
+    return tile_fault(&draft->shape, type->tensor->scalar == TV_F4E2M1FN);
 }
 
 /* What was expected instead, or NULL. */
@@ -61,7 +61,7 @@ static const char *type_fault(const TvTypeDraft *draft) {
         return "no i4 in memory";
     switch (type->kind) {
     case TV_TYPE_TOKEN: return NULL;
-    case TV_TYPE_TILE: return tile_fault(&draft->shape);
+    case TV_TYPE_TILE: return tile_fault(&draft->shape, type->scalar == TV_F4E2M1FN && !type->is_pointer);
     case TV_TYPE_TENSOR_VIEW:
         if (draft->shape.count != draft->strides.count)
             return "a tensor_view with as many strides as sizes";

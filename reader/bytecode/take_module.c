@@ -98,6 +98,8 @@ static void take_function(TvDecoder *decoder, TvCursor *cursor) {
     TvCursor signature = tv_take_function_type(decoder, cursor);
     uint64_t flags = tv_take_fixed(cursor, 1, "a function's flags");
     function->is_entry = flags & TV_FUNCTION_IS_ENTRY;
+    if (function->is_entry && flags & ~(uint64_t)(TV_FUNCTION_IS_ENTRY | TV_FUNCTION_HAS_HINTS))
+        tv_reject(builder, cursor->at - 1, "expected the flags of an entry, found %#" PRIx64, flags);
     uint64_t debug = tv_take_varint(cursor, "a function's debug number");
     bool has_debug = debug && debug <= decoder->debug_starts.count;
     decoder->next_debug = has_debug ? tv_index_item(&decoder->debug_starts, debug - 1) : SIZE_MAX;

@@ -107,7 +107,7 @@ void tv_check_conversion(const TvCheck *check) {
 void tv_check_bitcast(const TvCheck *check) {
     const TvType *to = tv_result_type(check, 0);
     check_classes(check, TV_NUMBERS, TV_NUMBERS);
-    tv_demand_of(check, to, tv_scalar_bits(to->scalar) == tv_scalar_bits(tv_operand_type(check, 0)->scalar),
+    tv_demand_of(check, to, tv_dump_bits(to->scalar) == tv_dump_bits(tv_operand_type(check, 0)->scalar),
                  "a result of the operand's width");
 }
 

@@ -129,7 +129,9 @@ static void check_loop_exit(const TvCheck *check) {
 }
 
 static void check_return(const TvCheck *check) {
-    for (const TvOp *owner = tv_enclosing_op(check->op); owner; owner = tv_enclosing_op(owner))
+    const TvOp *owner = tv_enclosing_op(check->op);
+    tv_demand(check, !owner || owner->code != TV_OP_FOR, "not to end the body of a `for`");
+    for (; owner; owner = tv_enclosing_op(owner))
         tv_demand(check, !is_reduction(owner), "not to be within a `reduce` or a `scan`");
     if (check->function->is_entry)
         tv_demand_count(check, check->op->operands.count, 0, "values");

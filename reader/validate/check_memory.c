@@ -36,6 +36,9 @@ void tv_check_offset(const TvCheck *check) {
 void tv_check_tensor_view(const TvCheck *check) {
     tv_demand_class(check, tv_result_type(check, 0), TV_TENSOR_VIEW);
     demand_pointer_to(check, tv_operand_type(check, 0), tv_result_type(check, 0));
+    tv_demand(check,
+              tv_operand_type(check, 0)->pointer_attribute == tv_result_type(check, 0)->pointer_attribute,
+              "the view to keep its pointer's ptr_attr");
     for (size_t i = 1; i < check->op->operands.count; i++) {
         tv_demand_scalar(check, tv_operand_type(check, i), TV_INTEGERS);
         tv_demand_type(check, tv_operand_type(check, i), tv_operand_type(check, 1));
@@ -77,6 +80,8 @@ static void check_ordering(const TvCheck *check) {
         tv_demand(check, !releases, "weak, relaxed or acquire");
     else if (tv_op_effect(op->code) == TV_EFFECT_WRITE)
         tv_demand(check, !acquires, "weak, relaxed or release");
+    else if (op->code == TV_OP_ATOMIC_RED_VIEW_TKO)
+        tv_demand(check, ordering == TV_RELAXED, "relaxed");
     else if (op->results.count == 1)
         tv_demand(check, ordering != TV_WEAK && !acquires, "relaxed or release");
     else
@@ -114,8 +119,8 @@ static void check_access(const TvCheck *check) {
     check_ordering(check);
     if (op->code == TV_OP_ATOMIC_RMW_TKO || op->code == TV_OP_ATOMIC_RED_VIEW_TKO)
         check_mode(check, roles->value->type);
-    if (tv_op_effect(op->code) == TV_EFFECT_UPDATE)
-        tv_demand_of(check, roles->target->type, tv_scalar_bits(roles->target->type->scalar) >= 8,
+    if (tv_op_effect(op->code) == TV_EFFECT_UPDATE || roles->target->type->is_pointer)
+        tv_demand_of(check, roles->target->type, tv_scalar_storage_bits(roles->target->type->scalar) >= 8,
                      "elements of whole bytes");
 }
 
@@ -144,9 +149,10 @@ void tv_check_view_access(const TvCheck *check) {
         }
     }
     tv_demand(check, !(check->op->attributes.inbounds >> view->rank), "no more of `inbounds` than indices");
-    tv_demand(check,
-              check->op->code != TV_OP_ATOMIC_RED_VIEW_TKO || check->op->attributes.mode != TV_RMW_XCHG,
-              "another mode than xchg");
+    if (check->op->code == TV_OP_ATOMIC_RED_VIEW_TKO) {
+        tv_demand(check, check->op->attributes.mode != TV_RMW_XCHG, "another mode than xchg");
+        tv_demand_of(check, view, view->kind != TV_TYPE_GATHER_VIEW, "a partition or strided view");
+    }
     check_access(check);
 }
 
