@@ -94,6 +94,10 @@ static TvNumber seeded(TvScalar scalar, uint64_t noise) {
     return (TvNumber){.real = ((double)(noise % 256) - 127) / 128};
 }
 
+TvNumber tv_seeded_value(uint64_t seed, size_t allocation, int64_t bit, TvScalar scalar) {
+    return seeded(scalar, mix(mix(mix(seed) + allocation) + (uint64_t)bit));
+}
+
 TvInitialElement tv_initial_element(const TvStorage *storage, size_t allocation, int64_t bit) {
     const TvAllocation *memory = &storage->allocations.items[allocation];
     const TvPlacement *owner = NULL;
@@ -105,10 +109,8 @@ TvInitialElement tv_initial_element(const TvStorage *storage, size_t allocation,
             owner = *member;
     }
     (void)locate(owner ? owner : memory->members.items[0], bit, &element);
-    if (memory->is_seeded) {
-        uint64_t stream = mix(mix(storage->launch->seed) + allocation);
-        element.value = seeded(element.scalar, mix(stream + (uint64_t)element.start));
-    }
+    if (memory->is_seeded)
+        element.value = tv_seeded_value(storage->launch->seed, allocation, element.start, element.scalar);
     return element;
 }
 

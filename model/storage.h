@@ -61,8 +61,11 @@ typedef struct {
  * negative, and seeded floats are small and exact in their type. */
 TvInitialElement tv_initial_element(const TvStorage *storage, size_t allocation, int64_t bit);
 
-/* The same, for the element of an array at a row-major position. Its type is another's where arrays of
- * different types share storage. */
+/* What a seed puts in the element that starts at a bit. Stored bundles rely on these very values. */
+TvNumber tv_seeded_value(uint64_t seed, size_t allocation, int64_t bit, TvScalar scalar);
+
+/* As tv_initial_element, for the element of an array at a row-major position. Its type is another's where
+ * arrays of different types share storage. */
 TvInitialElement tv_initial_element_of(const TvStorage *storage, const TvPlacement *array, int64_t position);
 
 #endif

@@ -60,7 +60,7 @@ TvThread *tv_new_thread(TvMachine *machine) {
     return thread;
 }
 
-static uint64_t slot_bits(const TvStorage *storage, const TvValue *argument) {
+uint64_t tv_slot_bits(const TvStorage *storage, const TvValue *argument) {
     TvSlot slot = tv_slot(storage->problem, argument->position);
     if (slot.role == TV_SLOT_BASE)
         return tv_placement_address(&storage->params[slot.param]);
@@ -80,5 +80,5 @@ void tv_start_block(TvThread *thread, TvBlock block, int64_t ordinal) {
     thread->is_waiting = false;
     TV_EACH (argument, body->arguments)
         if (tv_is_needed(thread, *argument))
-            *tv_lanes(thread, *argument) = slot_bits(thread->machine->memory.storage, *argument);
+            *tv_lanes(thread, *argument) = tv_slot_bits(thread->machine->memory.storage, *argument);
 }

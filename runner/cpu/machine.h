@@ -95,6 +95,9 @@ __attribute__((format(printf, 4, 5))) void tv_halt(TvMachine *machine, TvHalt ha
 /* Counts work, and halts the machine once it is past any of its limits. True while it runs. */
 bool tv_charge(TvMachine *machine, uint64_t work);
 
+/* What the launch passes for an argument of the entry. */
+uint64_t tv_slot_bits(const TvStorage *storage, const TvValue *argument);
+
 /* NULL, with the machine halted, where there is no room for it. */
 TvThread *tv_new_thread(TvMachine *machine);
 void tv_start_block(TvThread *thread, TvBlock block, int64_t ordinal);

@@ -70,8 +70,12 @@ TvBuffer *tv_buffer_at(TvMemory *memory, uint64_t address) {
     return *place;
 }
 
+uint64_t tv_allocation_address(size_t allocation) {
+    return window_base(1 + allocation);
+}
+
 uint64_t tv_placement_address(const TvPlacement *placement) {
-    return window_base(1 + placement->allocation) + (uint64_t)placement->offset;
+    return tv_allocation_address(placement->allocation) + (uint64_t)placement->offset;
 }
 
 static int64_t bytes_for(int64_t elements, TvScalar scalar) {

@@ -71,6 +71,7 @@ uint64_t tv_number_bits(TvScalar scalar, TvNumber number);
 
 /* NULL for the lost window. */
 TvBuffer *tv_buffer_at(TvMemory *memory, uint64_t address);
+uint64_t tv_allocation_address(size_t allocation);
 uint64_t tv_placement_address(const TvPlacement *placement);
 uint64_t tv_global_address(TvMemory *memory, const TvGlobal *global);
 

@@ -119,11 +119,13 @@ static size_t lanes_of(const TvType *type) {
     return type->kind == TV_TYPE_TOKEN ? 0 : 1 + 2 * (size_t)(type->tensor ? type->tensor : type)->rank;
 }
 
-static void note_exit(Planner *planner, const TvOp *op) {
+const TvOp *tv_exited_op(const TvOp *op) {
+    if (op->code != TV_OP_YIELD && op->code != TV_OP_CONTINUE && op->code != TV_OP_BREAK)
+        return NULL;
     const TvOp *owner = tv_enclosing_op(op);
     while (op->code != TV_OP_YIELD && !tv_is_loop(owner))
         owner = tv_enclosing_op(owner);
-    TV_PUSH(planner->arena, planner->exits[owner->index], op);
+    return owner;
 }
 
 static void note_use(Planner *planner, const TvValue *value, const TvOp *user) {
@@ -138,8 +140,9 @@ static void note_use(Planner *planner, const TvValue *value, const TvOp *user) {
 
 static void survey(Planner *planner, const TvOp *op) {
     TvRunPlan *plan = planner->plan;
-    if (op->code == TV_OP_YIELD || op->code == TV_OP_CONTINUE || op->code == TV_OP_BREAK)
-        note_exit(planner, op);
+    const TvOp *exited = tv_exited_op(op);
+    if (exited)
+        TV_PUSH(planner->arena, planner->exits[exited->index], op);
     TV_EACH (operand, op->operands)
         note_use(planner, *operand, op);
     if (tv_op_is_access(op) && !tv_is_weak(op)) {

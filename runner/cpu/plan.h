@@ -31,6 +31,9 @@ typedef struct {
  * be observed are. */
 const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool *stored);
 
+/* The operation to which a yield, continue or break gives its operands; NULL for any other. */
+const TvOp *tv_exited_op(const TvOp *op);
+
 void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op);
 
 static inline bool tv_is_loop(const TvOp *op) {

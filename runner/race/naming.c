@@ -1,11 +1,9 @@
 /* From a bit in a buffer to an array, an element and a lane. */
 #include <inttypes.h>
 
-#include "model/real.h"
 #include "runner/cpu/operations.h"
+#include "runner/element.h"
 #include "runner/race/detector.h"
-
-enum { COORDINATE_TRIES = 4096 };
 
 const char *tv_block_text(TvArena *arena, TvBlock block) {
     return tv_format(arena, "block (%" PRId64 ", %" PRId64 ", %" PRId64 ")", block.id[0], block.id[1],
@@ -69,25 +67,6 @@ static TvCoordinates lane_coordinates(TvArena *arena, const TvType *type, int64_
     return coordinates;
 }
 
-/* Takes the open axis of the largest stride first, and backs up only where strides interleave. */
-static bool solve_coordinates(const TvArgument *array, uint32_t open, int64_t offset, int64_t *element,
-                              int *tries) {
-    int axis = -1;
-    for (int other = 0; other < array->rank; other++)
-        if ((open >> other & 1) && (axis < 0 || array->stride[other] > array->stride[axis]))
-            axis = other;
-    if (axis < 0)
-        return offset == 0;
-    const int64_t stride = array->stride[axis];
-    for (int64_t at = (int64_t)tv_min(stride > 0 ? offset / stride : 0, array->shape[axis] - 1);
-         at >= 0 && --*tries > 0; at--) {
-        element[axis] = at;
-        if (solve_coordinates(array, open & ~(1U << axis), offset - at * stride, element, tries))
-            return true;
-    }
-    return false;
-}
-
 /* Where an array overlaps itself, only the view knows which of several elements was meant. */
 static bool take_view_coordinates(const TvArgument *array, const TvInstance *instance, TvCoordinates lane,
                                   int64_t offset, int64_t *element) {
@@ -110,17 +89,10 @@ static TvCoordinates element_coordinates(TvArena *arena, const TvInstance *insta
     const TvArgument *array = placement->argument;
     const int64_t offset = (int64_t)tv_floor_divide(bit, tv_scalar_storage_bits(placement->scalar));
     TvCoordinates element = new_coordinates(arena, array->rank);
-    int tries = COORDINATE_TRIES;
     bool is_inside = offset >= 0 && !placement->is_list &&
                      (take_view_coordinates(array, instance, lane, offset, element.items) ||
-                      solve_coordinates(array, (1U << array->rank) - 1, offset, element.items, &tries));
+                      tv_locate_element(array, offset, element.items));
     return is_inside ? element : (TvCoordinates){0};
-}
-
-static const char *value_text(TvArena *arena, TvScalar scalar, uint64_t bits) {
-    if (tv_scalar_is_integer(scalar))
-        return tv_int_text(arena, tv_integer_value((int64_t)bits, scalar, false));
-    return tv_format(arena, "%.*g", scalar == TV_F64 ? 17 : 9, tv_decode_real(scalar, bits));
 }
 
 static TvStripe find_lane(const TvInstance *instance, const TvBuffer *buffer, int64_t bit, int skip) {
@@ -151,6 +123,6 @@ TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInst
     else if (bit >= 0 && bit < 8 * buffer->size)
         TV_PUSH(arena, event.element, bit / tv_scalar_storage_bits(buffer->scalar));
     if (instance->values && event.effect == TV_EFFECT_WRITE)
-        event.value = value_text(arena, op->roles.target->type->scalar, instance->values[place.lane]);
+        event.value = tv_element_text(arena, op->roles.target->type->scalar, instance->values[place.lane]);
     return event;
 }

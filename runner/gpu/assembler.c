@@ -1,0 +1,193 @@
+#include "runner/gpu/assembler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "model/text.h"
+
+extern char **environ;
+
+typedef TV_LIST(const char *) Words;
+
+typedef struct {
+    TvArena *arena;
+    const char *program;
+    const char *input, *output, *log;
+} Job;
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static Words path_folders(TvArena *arena) {
+    Words folders = {0};
+    for (const char *rest = setting("PATH"); rest && *rest; rest += *rest == ':') {
+        size_t length = strcspn(rest, ":");
+        if (length > 0)
+            TV_PUSH(arena, folders, tv_copy_text(arena, rest, length));
+        rest += length;
+    }
+    return folders;
+}
+
+static const char *in_wheel(TvArena *arena, const char *prefix) {
+    glob_t matches;
+    const char *found = NULL;
+    if (glob(tv_format(arena, "%s/lib/python3*/*-packages/nvidia/cu*/bin/tileiras", prefix), 0, NULL,
+             &matches) == 0 &&
+        is_program(matches.gl_pathv[matches.gl_pathc - 1]))
+        found = tv_format(arena, "%s", matches.gl_pathv[matches.gl_pathc - 1]);
+    globfree(&matches);
+    return found;
+}
+
+static const char *search(TvArena *arena) {
+    Words folders = path_folders(arena);
+    const char *const homes[] = {"CUDA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX"};
+    for (size_t i = 0; i < TV_COUNT_OF(homes); i++)
+        if (setting(homes[i]))
+            TV_PUSH(arena, folders, tv_format(arena, "%s/bin", setting(homes[i])));
+    TV_EACH (folder, folders) {
+        const char *path = tv_format(arena, "%s/tileiras", *folder);
+        if (is_program(path))
+            return path;
+    }
+    TV_EACH (folder, folders) {
+        const char *path = in_wheel(arena, tv_format(arena, "%s/..", *folder));
+        if (path)
+            return path;
+    }
+    return setting("HOME") ? in_wheel(arena, tv_format(arena, "%s/.local", setting("HOME"))) : NULL;
+}
+
+const char *tv_find_assembler(TvArena *arena, const char *named, TvError *error) {
+    named = named ? named : setting("TILEVERIFY_TILEIRAS");
+    const char *found = named ? named : search(arena);
+    if (found && is_program(found))
+        return found;
+    if (named)
+        tv_fail(error, "no assembler: %s is not a program", named);
+    else
+        tv_fail(error, "no assembler: `tileiras` is not on PATH; name it with --tileiras, or "
+                       "`pip install nvidia-cuda-tileiras nvidia-cuda-nvcc nvidia-nvvm`");
+    return NULL;
+}
+
+static bool is_setting(const char *entry, const char *name) {
+    return !strncmp(entry, name, strlen(name)) && entry[strlen(name)] == '=';
+}
+
+/* An assembler that has its own ptxas must use that and its own libraries: an older toolkit's make it fail.
+ */
+static char **environment_for(const Job *job) {
+    const char *slash = strrchr(job->program, '/');
+    const char *folder = slash ? tv_copy_text(job->arena, job->program, (size_t)(slash - job->program)) : ".";
+    if (!is_program(tv_format(job->arena, "%s/ptxas", folder)))
+        return environ;
+    TV_LIST(char *) entries = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (!is_setting(*entry, "CUDA_HOME") && !is_setting(*entry, "CUDA_PATH") &&
+            !is_setting(*entry, "LD_LIBRARY_PATH"))
+            TV_PUSH(job->arena, entries, *entry);
+    const char *others = setting("LD_LIBRARY_PATH");
+    TV_PUSH(job->arena, entries,
+            tv_format(job->arena, "LD_LIBRARY_PATH=%s/../lib%s%s", folder, others ? ":" : "",
+                      others ? others : ""));
+    TV_PUSH(job->arena, entries, NULL);
+    return entries.items;
+}
+
+static TvText slurp(TvArena *arena, const char *path) {
+    TvText text = {.arena = arena};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return text;
+    char block[BUFSIZ];
+    for (size_t count = 0; (count = fread(block, 1, sizeof block, file)) > 0;)
+        tv_append_bytes(&text, block, count);
+    (void)fclose(file);
+    return text;
+}
+
+static bool spill(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool is_whole = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && is_whole;
+}
+
+/* What it says goes to the log. */
+static bool run_program(const Job *job, const char *const *words) {
+    TV_LIST(char *) arguments = {0};
+    for (; *words; words++)
+        TV_PUSH(job->arena, arguments, tv_format(job->arena, "%s", *words));
+    TV_PUSH(job->arena, arguments, NULL);
+    posix_spawn_file_actions_t actions;
+    TV_REQUIRE(posix_spawn_file_actions_init(&actions) == 0);
+    TV_REQUIRE(posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, job->log,
+                                                O_WRONLY | O_CREAT | O_TRUNC, 0600) == 0);
+    TV_REQUIRE(posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) == 0);
+    pid_t child = 0;
+    int status = posix_spawn(&child, job->program, &actions, NULL, arguments.items, environment_for(job));
+    (void)posix_spawn_file_actions_destroy(&actions);
+    if (status != 0)
+        return false;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return false;
+    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+/* The rest of the line from a word on, or the first line where the word is absent. */
+static const char *log_line(const Job *job, const char *word) {
+    const TvText text = slurp(job->arena, job->log);
+    const char *log = tv_text_string(&text);
+    const char *start = strstr(log, word) ? strstr(log, word) : log;
+    return tv_copy_text(job->arena, start, strcspn(start, "\n"));
+}
+
+static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial *trial, TvError *error) {
+    if (!run_program(job, (const char *[]){job->program, "--version", NULL}))
+        return tv_fail(error, "no assembler: %s does not run: %s", job->program, log_line(job, ""));
+    trial->assembler = tv_format(job->arena, "tileiras %s", log_line(job, "release "));
+    if (!spill(job->input, bytecode, size))
+        return tv_fail(error, "%s: %s", job->input, strerror(errno));
+    if (!run_program(job, (const char *[]){job->program, job->input, "-o", job->output, "--gpu-name",
+                                           trial->architecture, NULL}))
+        return tv_fail(error, "tileiras cannot assemble the kernel for %s: %s", trial->architecture,
+                       log_line(job, "error"));
+    const TvText cubin = slurp(job->arena, job->output);
+    trial->cubin = (const uint8_t *)cubin.bytes;
+    trial->cubin_size = cubin.length;
+    return cubin.length > 0 || tv_fail(error, "tileiras wrote no code for %s", trial->architecture);
+}
+
+bool tv_assemble(TvArena *arena, const char *assembler, const void *bytecode, size_t size, TvTrial *trial,
+                 TvError *error) {
+    char *folder = tv_format(arena, "%s/tileverify-XXXXXX", setting("TMPDIR") ? setting("TMPDIR") : "/tmp");
+    if (!mkdtemp(folder))
+        return tv_fail(error, "%s: %s", folder, strerror(errno));
+    const Job job = {arena, assembler, tv_format(arena, "%s/kernel.tileirbc", folder),
+                     tv_format(arena, "%s/kernel.cubin", folder), tv_format(arena, "%s/log", folder)};
+    bool assembled = assemble(&job, bytecode, size, trial, error);
+    (void)unlink(job.input);
+    (void)unlink(job.output);
+    (void)unlink(job.log);
+    (void)rmdir(folder);
+    return assembled;
+}

@@ -1,0 +1,172 @@
+/* Lays a launch out in the GPU's memory, runs it, and looks at all of that memory afterwards. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "runner/cpu/memory.h"
+#include "runner/gpu/driver.h"
+
+/* Every buffer starts at a multiple of GUARD_BYTES, with at least as many on each side. */
+enum { GUARD_BYTES = 16384, GUARD_PATTERN = 0xA5, REPEATS = 3 };
+
+typedef struct {
+    TvArena *arena; /* lasts for the launch */
+    const TvGpu *gpu;
+    const TvTrialLaunch *launch;
+    uint64_t base;
+    size_t size, *offsets;
+    uint8_t *before, *after, *first;
+} Layout;
+
+static size_t round_up(size_t size) {
+    return (size + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
+}
+
+/* A word that is no address of the interpreter's stays as it is. */
+static uint64_t on_device(const Layout *layout, uint64_t address) {
+    const uint64_t buffer = (address >> TV_WINDOW_BITS) - 1;
+    if (buffer >= layout->launch->buffers.count)
+        return address;
+    return layout->base + layout->offsets[buffer] + (address - tv_allocation_address(buffer));
+}
+
+static void measure(Layout *layout) {
+    const TvTrialLaunch *launch = layout->launch;
+    layout->offsets = TV_NEW_ARRAY(layout->arena, size_t, launch->buffers.count);
+    layout->size = GUARD_BYTES;
+    for (size_t i = 0; i < launch->buffers.count; i++) {
+        layout->offsets[i] = layout->size;
+        layout->size += round_up(launch->buffers.items[i].size) + GUARD_BYTES;
+    }
+}
+
+static void fill(Layout *layout) {
+    layout->before = memset(tv_allocate(layout->arena, layout->size, 1), GUARD_PATTERN, layout->size);
+    layout->after = tv_allocate(layout->arena, layout->size, 1);
+    for (size_t i = 0; i < layout->launch->buffers.count; i++) {
+        const TvTrialBuffer *buffer = &layout->launch->buffers.items[i];
+        uint8_t *bytes = memcpy(layout->before + layout->offsets[i], buffer->initial, buffer->size);
+        TV_EACH (word, buffer->address_words)
+            tv_put_bits(bytes + *word, 0, 64, on_device(layout, tv_get_bits(bytes + *word, 0, 64)));
+    }
+}
+
+/* Where a pointer was expected, and the GPU has that very pointer, puts the interpreter's in its place. */
+static void restore_addresses(const Layout *layout, const TvTrialBuffer *buffer, uint8_t *found) {
+    for (size_t byte = 0; byte + 8 <= buffer->size; byte += 8) {
+        const uint64_t expected = tv_get_bits(buffer->expected + byte, 0, 64);
+        if (tv_get_bits(found + byte, 0, 64) == on_device(layout, expected))
+            tv_put_bits(found + byte, 0, 64, expected);
+    }
+}
+
+static const char *place_of(const Layout *layout, size_t byte) {
+    size_t i = layout->launch->buffers.count - 1;
+    while (i > 0 && byte + GUARD_BYTES / 2 < layout->offsets[i])
+        i--;
+    return tv_trial_place(layout->arena, &layout->launch->buffers.items[i],
+                          8 * ((int64_t)byte - (int64_t)layout->offsets[i]));
+}
+
+static const char *check_guards(const Layout *layout) {
+    const size_t count = layout->launch->buffers.count;
+    for (size_t i = 0, byte = 0; count > 0 && i <= count; i++) {
+        for (const size_t end = i < count ? layout->offsets[i] : layout->size; byte < end; byte++)
+            if (layout->after[byte] != GUARD_PATTERN)
+                return tv_format(layout->arena, "the GPU wrote into %s", place_of(layout, byte));
+        byte += i < count ? layout->launch->buffers.items[i].size : 0;
+    }
+    return NULL;
+}
+
+static const char *check_repeat(const Layout *layout) {
+    for (size_t i = 0; i < layout->launch->buffers.count; i++) {
+        const TvTrialBuffer *buffer = &layout->launch->buffers.items[i];
+        for (size_t byte = 0, at = layout->offsets[i]; byte < buffer->size; byte++, at++)
+            if (layout->after[at] != layout->first[at] &&
+                TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNDEFINED)
+                return tv_format(layout->arena, "%s differs from one run on the GPU to the next",
+                                 place_of(layout, at));
+    }
+    return NULL;
+}
+
+static void judge(Layout *layout, TvTrialResult *result) {
+    const TvTrialLaunch *launch = layout->launch;
+    uint8_t **found = TV_NEW_ARRAY(layout->arena, uint8_t *, launch->buffers.count);
+    for (size_t i = 0; i < launch->buffers.count; i++) {
+        found[i] = layout->after + layout->offsets[i];
+        restore_addresses(layout, &launch->buffers.items[i], found[i]);
+    }
+    const char *fault = check_guards(layout);
+    if (!fault && !layout->first) {
+        tv_compare_launch(layout->arena, launch, found, result);
+        layout->first = tv_duplicate(layout->arena, layout->after, layout->size, 1);
+    } else if (!fault && launch->is_repeatable) {
+        fault = check_repeat(layout);
+    } else if (!fault) {
+        TvTrialResult again = *result;
+        tv_compare_launch(layout->arena, launch, found, &again);
+        memcpy(again.elements, result->elements, sizeof again.elements);
+        *result = again;
+    }
+    if (fault) {
+        result->outcome = TV_TRIAL_DIFFERS;
+        result->reason =
+            tv_format(layout->arena, "%s, seed %" PRIu64 ": %s", launch->name, launch->seed, fault);
+    }
+}
+
+static TvTrialOutcome run_once(Layout *layout, const TvGpuCall *call, TvError *error) {
+    if (!tv_gpu_upload(layout->gpu, layout->base, layout->before, layout->size, error))
+        return TV_TRIAL_FAULTS;
+    const TvTrialOutcome outcome = tv_gpu_call(layout->gpu, call, error);
+    if (outcome != TV_TRIAL_MATCHES)
+        return outcome;
+    return tv_gpu_download(layout->gpu, layout->after, layout->base, layout->size, error) ? outcome
+                                                                                          : TV_TRIAL_FAULTS;
+}
+
+static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
+    const TvTrialLaunch *launch = layout->launch;
+    TvError error;
+    uint64_t address = 0;
+    measure(layout);
+    if (!tv_gpu_allocate(layout->gpu, layout->size + GUARD_BYTES, &address, &error)) {
+        result->outcome = TV_TRIAL_UNAVAILABLE;
+        result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
+        return;
+    }
+    layout->base = round_up(address);
+    fill(layout);
+    call.slots = TV_NEW_ARRAY(layout->arena, uint64_t, launch->slots.count);
+    TV_EACH (slot, launch->slots)
+        call.slots[call.slot_count++] = slot->is_address ? on_device(layout, slot->bits) : slot->bits;
+    for (int run = 0; run < REPEATS && result->outcome == TV_TRIAL_MATCHES; run++) {
+        result->outcome = run_once(layout, &call, &error);
+        if (result->outcome == TV_TRIAL_MATCHES)
+            judge(layout, result);
+        else
+            result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
+    }
+    /* Freeing waits for the kernel, which may be one that hangs. */
+    if (result->outcome != TV_TRIAL_FAULTS)
+        tv_gpu_free(layout->gpu, address);
+}
+
+TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *trial, double timeout_seconds) {
+    TvTrialResult result = {.repeats_compared = true};
+    for (size_t i = 0; i < trial->launches.count && result.outcome == TV_TRIAL_MATCHES; i++) {
+        Layout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
+        run_launch(&layout, (TvGpuCall){trial, layout.launch->grid, .timeout_seconds = timeout_seconds},
+                   &result);
+        result.repeats_compared &= layout.launch->is_repeatable;
+        result.reason = result.reason ? tv_format(arena, "%s", result.reason) : NULL;
+        tv_arena_free(layout.arena);
+    }
+    if (result.outcome == TV_TRIAL_MATCHES &&
+        result.elements[TV_CHECK_EXACT] + result.elements[TV_CHECK_CLOSE] == 0) {
+        result.outcome = TV_TRIAL_INCONCLUSIVE;
+        result.reason = "the kernel ran, but wrote nothing that has one right value";
+    }
+    return result;
+}

@@ -1,0 +1,196 @@
+#include "runner/gpu/prepare.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/real.h"
+#include "runner/cpu/machine.h"
+#include "runner/gpu/noise.h"
+
+typedef struct {
+    TvArena *arena;
+    const TvStorage *storage;
+    const TvImage *initial;
+    TvImage *reference;
+    TvReferenceOptions options;
+    TvTrialLaunch launch;
+} Preparer;
+
+TvTrial tv_new_trial(const TvProblem *problem, const char *architecture) {
+    return (TvTrial){problem->module->path, problem->function_name, problem->entry->name, architecture,
+                     .cubin = NULL};
+}
+
+static void describe_members(const Preparer *preparer, const TvAllocation *allocation,
+                             TvTrialBuffer *buffer) {
+    TV_EACH (member, allocation->members) {
+        const TvPlacement *placement = *member;
+        TvTrialArray array = {tv_place_name(preparer->arena, preparer->storage->problem, placement->place),
+                              placement->scalar, placement->offset, *placement->argument};
+        if (placement->is_list)
+            array.geometry = (TvArgument){.rank = 1, .shape = {placement->size / 8}, .stride = {1}};
+        TV_PUSH(preparer->arena, buffer->arrays, array);
+        for (int64_t byte = placement->offset;
+             placement->argument->items.count > 0 && byte < placement->offset + placement->size; byte += 8)
+            if (tv_initial_element(preparer->storage, placement->allocation, 8 * byte).pointee)
+                TV_PUSH(preparer->arena, buffer->address_words, (uint64_t)byte);
+    }
+}
+
+static uint8_t mark_of(const TvTrialBuffer *buffer, uint8_t written, bool is_noisy) {
+    if (written == 0)
+        return TV_MARK(TV_CHECK_UNTOUCHED, buffer->arrays.items[0].scalar);
+    const TvScalar scalar = (TvScalar)(written - 1);
+    return TV_MARK(is_noisy && !tv_scalar_is_integer(scalar) ? TV_CHECK_CLOSE : TV_CHECK_EXACT, scalar);
+}
+
+static void add_buffer(Preparer *preparer, size_t index, TvNoise noise) {
+    const TvAllocation *allocation = &preparer->storage->allocations.items[index];
+    const TvContents *contents = &preparer->reference->allocations[index];
+    TvTrialBuffer buffer = {(size_t)allocation->size, preparer->initial->allocations[index].bytes,
+                            contents->bytes,
+                            .marks = tv_allocate(preparer->arena, (size_t)allocation->size, 1)};
+    describe_members(preparer, allocation, &buffer);
+    for (size_t byte = 0; byte < buffer.size; byte++)
+        buffer.marks[byte] = mark_of(&buffer, contents->written[byte], noise.last > 0);
+    TV_PUSH(preparer->arena, preparer->launch.buffers, buffer);
+}
+
+static void remark(TvTrialBuffer *buffer, int64_t bit, TvMarkedElement element, TvCheck check) {
+    memset(buffer->marks + bit / 8, TV_MARK(check, element.scalar), ((size_t)element.width + 7) / 8);
+}
+
+/* The largest finite value among the computed ones. */
+static double scale_of(const TvTrialBuffer *buffer) {
+    double scale = 0;
+    for (int64_t bit = 0; bit < 8 * (int64_t)buffer->size;) {
+        const TvMarkedElement element = tv_marked_element(buffer, bit);
+        if (element.check == TV_CHECK_CLOSE) {
+            double size =
+                fabs(tv_decode_real(element.scalar, tv_get_bits(buffer->expected, bit, element.width)));
+            scale = isfinite(size) ? fmax(scale, size) : scale;
+        }
+        bit += element.width;
+    }
+    return scale;
+}
+
+/* Rounding errors add up like a random walk, so a sum of n terms is off by about the root of n of them. */
+static void set_tolerance(const Preparer *preparer, TvTrialBuffer *buffer, TvNoise noise) {
+    const TvTolerance *stated = &preparer->storage->problem->tolerance;
+    const int64_t *grid = preparer->launch.grid;
+    double terms = (double)preparer->reference->longest_sum;
+    if (preparer->reference->has_atomics)
+        terms += (double)grid[0] * (double)grid[1] * (double)grid[2];
+    buffer->relative = stated->has_relative ? stated->relative : 2 * noise.last;
+    buffer->absolute = stated->has_absolute ? stated->absolute
+                                            : 2 * scale_of(buffer) * (noise.inner + sqrt(terms) * noise.sum);
+}
+
+/* With any other choice for the undefined values, these elements come out differently. */
+static void skip_undefined(TvTrialBuffer *buffer, const TvContents *other) {
+    for (int64_t bit = 0; bit < 8 * (int64_t)buffer->size;) {
+        const TvMarkedElement element = tv_marked_element(buffer, bit);
+        if (tv_get_bits(buffer->expected, bit, element.width) !=
+            tv_get_bits(other->bytes, bit, element.width))
+            remark(buffer, bit, element, TV_CHECK_UNDEFINED);
+        bit += element.width;
+    }
+}
+
+/* A few orders may agree on an element by chance, so one difference disqualifies all that either run wrote.
+ */
+static void skip_scheduled(TvTrialBuffer *buffer, const TvContents *other) {
+    bool differs = false;
+    for (int64_t bit = 0; !differs && bit < 8 * (int64_t)buffer->size;) {
+        const TvMarkedElement element = tv_marked_element(buffer, bit);
+        differs = element.check == TV_CHECK_SCHEDULED ||
+                  tv_deviation(buffer, element, tv_get_bits(buffer->expected, bit, element.width),
+                               tv_get_bits(other->bytes, bit, element.width)) > 1;
+        bit += element.width;
+    }
+    for (size_t byte = 0; differs && byte < buffer->size; byte++)
+        if (other->written[byte] || TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNTOUCHED)
+            buffer->marks[byte] = TV_MARK(TV_CHECK_SCHEDULED, TV_MARK_SCALAR(buffer->marks[byte]));
+}
+
+/* Runs the launch again under other choices that a GPU may make. It has to be safe under those too. */
+static bool vary(Preparer *preparer, TvReferenceOptions options,
+                 void (*skip)(TvTrialBuffer *, const TvContents *), TvError *error) {
+    TvArena *arena = tv_arena_new();
+    TvImage *other = tv_copy_image(arena, preparer->initial);
+    const bool ran = tv_run_reference(arena, other, &options, error);
+    for (size_t i = 0; ran && i < preparer->launch.buffers.count; i++)
+        if (skip)
+            skip(&preparer->launch.buffers.items[i], &other->allocations[i]);
+    tv_arena_free(arena);
+    return ran;
+}
+
+static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error) {
+    const TvNoise *noise = tv_estimate_noise(preparer->arena, preparer->reference);
+    const unsigned threads = preparer->options.threads;
+    for (size_t i = 0; i < preparer->storage->allocations.count; i++)
+        add_buffer(preparer, i, noise[i]);
+    for (TvFill fill = TV_FILL_ONE; preparer->reference->used_fill && fill < TV_FILL_COUNT; fill++)
+        if (!vary(preparer, (TvReferenceOptions){fill, TV_ORDER_RISING, threads}, skip_undefined, error))
+            return false;
+    for (size_t i = 0; i < preparer->launch.buffers.count; i++)
+        set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
+    const bool order_may_matter = preparer->reference->has_atomics || stance != TV_RACES_NONE;
+    preparer->launch.is_repeatable = !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
+    for (TvBlockOrder order = TV_ORDER_FALLING; order_may_matter && order < TV_ORDER_COUNT; order++)
+        if (!vary(preparer, (TvReferenceOptions){TV_FILL_ZERO, order, threads},
+                  stance == TV_RACES_SOUGHT ? NULL : skip_scheduled, error))
+            return false;
+    return true;
+}
+
+static void expect_array(TvArena *arena, TvTrialBuffer *buffer, const TvPlacement *placement) {
+    const TvArgument *array = placement->argument;
+    const int width = tv_scalar_storage_bits(placement->scalar);
+    buffer->expected = tv_duplicate(arena, buffer->expected, buffer->size, 1);
+    for (size_t position = 0; position < array->expected.count; position++)
+        tv_put_bits(buffer->expected,
+                    8 * placement->offset + tv_element_offset(array, (int64_t)position) * width, width,
+                    tv_number_bits(placement->scalar, array->expected.items[position]));
+}
+
+static void add_expectations(const Preparer *preparer, TvTrial *trial) {
+    TvTrialLaunch launch = preparer->launch;
+    launch.name = tv_format(preparer->arena, "%s against its `expect` files", launch.name);
+    launch.buffers.items =
+        tv_duplicate(preparer->arena, launch.buffers.items, launch.buffers.count, sizeof(TvTrialBuffer));
+    bool has_any = false;
+    for (size_t i = 0; i < launch.buffers.count; i++) {
+        TV_EACH (member, preparer->storage->allocations.items[i].members) {
+            if ((*member)->argument->expected.count > 0) {
+                expect_array(preparer->arena, &launch.buffers.items[i], *member);
+                has_any = true;
+            }
+        }
+    }
+    if (has_any)
+        TV_PUSH(preparer->arena, trial->launches, launch);
+}
+
+bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *problem, const TvLaunch *launch,
+                         const char *name, const TvPreparation *preparation, TvError *error) {
+    Preparer preparer = {arena, tv_lay_out(arena, problem, launch, error),
+                         .launch = {.name = name, .seed = launch->seed}};
+    preparer.initial = preparer.storage ? tv_launch_image(arena, preparer.storage, error) : NULL;
+    if (!preparer.initial)
+        return false;
+    preparer.reference = tv_copy_image(arena, preparer.initial);
+    preparer.options.threads = preparation->stance == TV_RACES_NONE ? preparation->threads : 1;
+    memcpy(preparer.launch.grid, launch->grid, sizeof launch->grid);
+    TV_EACH (argument, problem->entry->body->arguments)
+        TV_PUSH(arena, preparer.launch.slots,
+                (TvTrialSlot){tv_slot_bits(preparer.storage, *argument), (*argument)->type->is_pointer});
+    if (!tv_run_reference(arena, preparer.reference, &preparer.options, error) ||
+        !mark_buffers(&preparer, preparation->stance, error))
+        return false;
+    TV_PUSH(arena, trial->launches, preparer.launch);
+    add_expectations(&preparer, trial);
+    return true;
+}

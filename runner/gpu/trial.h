@@ -1,0 +1,107 @@
+/* A trial is all that it takes to run one kernel on a GPU and judge the result: the machine code, and for
+ * each launch the memory before it and what the interpreter made of that. It refers to no IR and no contract.
+ */
+#ifndef TV_RUNNER_GPU_TRIAL_H
+#define TV_RUNNER_GPU_TRIAL_H
+
+#include "model/error.h"
+#include "model/launch.h"
+
+/* How one byte is compared. A mark is TV_MARK(check, scalar); both sets of numbers are stored in bundles. */
+typedef enum {
+    TV_CHECK_UNTOUCHED,
+    TV_CHECK_EXACT,
+    TV_CHECK_CLOSE,
+    TV_CHECK_UNDEFINED, /* skipped: the IR leaves it open */
+    TV_CHECK_SCHEDULED, /* skipped: it depends on the order of blocks */
+    TV_CHECK_COUNT
+} TvCheck;
+
+#define TV_MARK(check, scalar) ((uint8_t)((check)*32 + (scalar)))
+#define TV_MARK_CHECK(mark) ((TvCheck)((mark) / 32))
+#define TV_MARK_SCALAR(mark) ((TvScalar)((mark) % 32))
+
+typedef struct {
+    const char *name;
+    TvScalar scalar;
+    int64_t offset;      /* in bytes */
+    TvArgument geometry; /* only its rank, shape and stride */
+} TvTrialArray;
+
+typedef struct {
+    size_t size;
+    uint8_t *initial, *expected, *marks;
+    double relative, absolute; /* a close element may be off by relative * |expected| + absolute */
+    TV_LIST(TvTrialArray) arrays;
+    TV_LIST(uint64_t) address_words; /* the byte offsets of a list's or table's pointers */
+} TvTrialBuffer;
+
+/* Addresses, here and in the buffers, are the interpreter's. */
+typedef struct {
+    uint64_t bits;
+    bool is_address;
+} TvTrialSlot;
+
+typedef struct {
+    const char *name; /* "launch 1" */
+    int64_t grid[TV_GRID_AXES];
+    uint64_t seed;
+    bool is_repeatable; /* bit for bit */
+    TV_LIST(TvTrialSlot) slots;
+    TV_LIST(TvTrialBuffer) buffers;
+} TvTrialLaunch;
+
+typedef struct {
+    const char *file, *function, *entry;
+    const char *architecture, *assembler;
+    const uint8_t *cubin;
+    size_t cubin_size;
+    TV_LIST(TvTrialLaunch) launches;
+} TvTrial;
+
+typedef enum {
+    TV_TRIAL_MATCHES,
+    TV_TRIAL_DIFFERS,
+    TV_TRIAL_FAULTS,       /* or hangs; this process can use the GPU no more */
+    TV_TRIAL_INCONCLUSIVE, /* nothing that the kernel wrote could be compared */
+    TV_TRIAL_UNAVAILABLE,  /* no GPU, or none that can run it */
+} TvTrialOutcome;
+
+typedef struct {
+    TvTrialOutcome outcome;
+    const char *reason;                /* unless it matches */
+    uint64_t elements[TV_CHECK_COUNT]; /* over all launches */
+    double relative, absolute;         /* the widest tolerances */
+    double worst;                      /* the largest share of its tolerance that an element took */
+    bool repeats_compared;
+} TvTrialResult;
+
+/* One element of a buffer, by its marks. Bytes that make no whole element are elements of type i8. */
+typedef struct {
+    TvCheck check;
+    TvScalar scalar;
+    int width;
+} TvMarkedElement;
+
+TvMarkedElement tv_marked_element(const TvTrialBuffer *buffer, int64_t bit);
+
+/* How much of the element's tolerance a value takes up: over 1 is a difference. */
+double tv_deviation(const TvTrialBuffer *buffer, TvMarkedElement element, uint64_t expected, uint64_t found);
+
+/* "out[3, 17]", or what else lies at a bit of the buffer or beside it. */
+const char *tv_trial_place(TvArena *arena, const TvTrialBuffer *buffer, int64_t bit);
+
+/* Adds to the result. `found` has each buffer's bytes after the launch. */
+void tv_compare_launch(TvArena *arena, const TvTrialLaunch *launch, uint8_t *const *found,
+                       TvTrialResult *result);
+
+/* "matches", "differs", ... and a line about what was compared, or the reason. */
+const char *tv_trial_word(TvTrialOutcome outcome);
+const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result);
+
+/* A trial as one file of a bundle. */
+const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size);
+const TvTrial *tv_decode_trial(TvArena *arena, const char *path, const void *bytes, size_t size,
+                               TvError *error);
+
+#endif
