@@ -25,10 +25,11 @@ sources_in = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c
 objects_of = $(1:%.c=$(BUILD)/%.o)
 
 LIBRARY_SOURCES := $(call sources_in,model reader encoder runner report)
-PROGRAM_SOURCES := $(call sources_in,cli)
+BUNDLE_SOURCES := $(wildcard cli/bundle/*.c)
+PROGRAM_SOURCES := $(filter-out $(BUNDLE_SOURCES),$(call sources_in,cli))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(call sources_in,tests/unit))
-ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(call sources_in,tests)
+ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(BUNDLE_SOURCES) $(call sources_in,tests)
 ALL_HEADERS := $(wildcard $(addsuffix *.h,$(sort $(dir $(ALL_SOURCES)))))
 
 LIBRARY := $(BUILD)/libtileverify.a
@@ -68,13 +69,14 @@ MANUALS := man:share/man/man1/tileverify.1 bash:share/bash-completion/completion
 
 install: $(PROGRAM) ## install the program, its man page and shell completion under PREFIX
 	install -D -s -m 755 $(PROGRAM) '$(DESTDIR)$(PREFIX)/bin/tileverify'
+	install -m 755 $(PROGRAM)-bundle '$(DESTDIR)$(PREFIX)/bin/tileverify-bundle'
 	@for manual in $(MANUALS); do \
 	    $(PROGRAM) manual $${manual%:*} > $(BUILD)/manual && \
 	    install -v -D -m 644 $(BUILD)/manual '$(DESTDIR)$(PREFIX)'/$${manual#*:} || exit; \
 	done
 
 uninstall: ## remove those
-	$(RM) $(foreach file,bin/tileverify $(MANUALS),'$(DESTDIR)$(PREFIX)/$(lastword $(subst :, ,$(file)))')
+	$(RM) $(foreach file,bin/tileverify bin/tileverify-bundle $(MANUALS),'$(DESTDIR)$(PREFIX)/$(lastword $(subst :, ,$(file)))')
 
 format: ## lay out all C
 	clang-format -i $(ALL_SOURCES) $(ALL_HEADERS)
@@ -117,7 +119,12 @@ $(BUILD)/%.a:
 	@$(RM) $@
 	@$(AR) rcs $@ $^
 
-$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY)
+# A bundle carries this program to machines that have none of our libraries.
+$(PROGRAM)-bundle: $(call objects_of,$(BUNDLE_SOURCES) cli/files.c) $(LIBRARY)
+	@echo 'link $@'
+	@$(LINK) -s $^ -lm -ldl -o $@
+
+$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY) | $(PROGRAM)-bundle
 	@echo 'link $@'
 	@$(LINK) $^ $(LIBRARIES) -o $@
 

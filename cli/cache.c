@@ -57,7 +57,9 @@ TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
     const char *folder = cache_folder(arena, arguments);
     TvText context = {.arena = arena};
     dl_iterate_phdr(append_build_id, &context);
-    if (tv_flag(arguments, "no-cache") || !folder || !context.length)
+    TvError ignored;
+    bool command_caches = tv_find_option(arena, arguments->command, "no-cache", &ignored) != NULL;
+    if (!command_caches || tv_flag(arguments, "no-cache") || !folder || !context.length)
         return NULL;
     tv_appendf(&context, " %s %s launches=%d timeout=%g", tv_solver_version(), arguments->command->name,
                tv_flag(arguments, "launches"), tv_option_number(arguments, "timeout", 0));

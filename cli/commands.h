@@ -7,6 +7,8 @@
 extern const TvCommand tv_check_command;
 extern const TvCommand tv_print_command;
 extern const TvCommand tv_replay_command;
+extern const TvCommand tv_confirm_command;
+extern const TvCommand tv_run_command;
 extern const TvCommand tv_manual_command;
 
 /* NULL ends it. The first is the default. */

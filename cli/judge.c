@@ -41,7 +41,7 @@ static json_t *refuse(TvArena *arena, const TvJob *job, const char *reason) {
     return record;
 }
 
-static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel) {
+static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequel sequel) {
     const TvDump *dump = job->dump;
     const TvFunction *entry = dump->entries.items[job->entry];
     TvError error;
@@ -61,12 +61,13 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel) {
     TvVerdict verdict = tv_verify(arena, problem, &options);
     json_t *record = tv_record_verdict(arena, problem, &verdict);
     tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
+    if (sequel)
+        sequel(arena, job, problem, &verdict, record);
     return record;
 }
 
 /* The process ends after this, and its memory with it. */
-void tv_judge(void *task, int channel) {
-    const TvJob *job = task;
+void tv_judge_then(const TvJob *job, int channel, TvSequel sequel) {
     TvArena *arena = tv_arena_new();
     if (!job->dump->module) {
         TvError error;
@@ -78,5 +79,9 @@ void tv_judge(void *task, int channel) {
         if (job->dump->entries.count > 1 || job->input->in_other_shard)
             return;
     }
-    tv_send(channel, "record", judge_entry(arena, job, channel));
+    tv_send(channel, "record", judge_entry(arena, job, channel, sequel));
+}
+
+void tv_judge(void *task, int channel) {
+    tv_judge_then(task, channel, NULL);
 }

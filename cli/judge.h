@@ -21,4 +21,9 @@ typedef struct {
 /* A TvWork for a task that starts with a TvJob. */
 void tv_judge(void *task, int channel);
 
+/* What to do with a verdict before its record is sent. */
+typedef void (*TvSequel)(TvArena *arena, const TvJob *job, const TvProblem *problem, const TvVerdict *verdict,
+                         json_t *record);
+void tv_judge_then(const TvJob *job, int channel, TvSequel sequel);
+
 #endif

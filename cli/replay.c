@@ -1,5 +1,6 @@
 #include "runner/replay.h"
 #include "cli/commands.h"
+#include "cli/confirm.h"
 #include "cli/console.h"
 #include "cli/sources.h"
 #include "cli/trace.h"
@@ -35,6 +36,40 @@ static TvBlocks blocks_in_grid(TvArena *arena, const TvOpenTrace *trace) {
     return blocks;
 }
 
+static bool reproduces(TvArena *arena, const TvOpenTrace *trace, TvReplayRequest request,
+                       const TvLaunch *launch) {
+    TvError ignored;
+    if (!tv_launch_is_allowed(trace->problem, launch, trace->saved.origin.recorded, &ignored))
+        return false;
+    request.launch = launch;
+    const TvReplayResult result = tv_replay(arena, trace->problem, &request);
+    TV_EACH (race, result.races)
+        if (tv_trace_has_race(&trace->saved, race))
+            return true;
+    return false;
+}
+
+/* A witness's memory is mostly zeros, which would hide the damage, so it is seeded if the race survives that.
+ */
+static void try_on_gpu(TvArena *arena, const TvArguments *arguments, const char *path,
+                       const TvOpenTrace *trace, const TvReplayRequest *request) {
+    TvLaunch seeded = trace->launch;
+    seeded.seed += seeded.seed == 0;
+    TvConfirmation confirmation = {
+        trace->problem, .stance = TV_RACES_SOUGHT,
+        .label = tv_safe_file_name(arena, tv_without_extension(arena, tv_base_name(path)))};
+    TV_PUSH(arena, confirmation.launches,
+            reproduces(arena, trace, *request, &seeded) ? seeded : trace->launch);
+    json_t *report = tv_confirm(arena, arguments, &confirmation);
+    const char *conclusion = "not tried on the GPU: ";
+    if (tv_json_integer(report, "status") == TV_STATUS_MISMATCH)
+        conclusion = "the damage showed on the GPU, against blocks run one by one: ";
+    else if (tv_json_is(report, "result", "matches"))
+        conclusion = "no damage showed on the GPU this time, which proves nothing: ";
+    conclude(arena, path, TV_STATUS_RACE, conclusion, tv_json_text(report, "text"));
+    json_decref(report);
+}
+
 static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const char *path) {
     TvOpenTrace trace;
     TvError error;
@@ -51,6 +86,8 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
         if (tv_trace_has_race(&trace.saved, race)) {
             conclude(arena, path, TV_STATUS_RACE, "the race reproduces in ", trace.problem->function_name);
             show_race(arena, arguments, &trace, race);
+            if (tv_flag(arguments, "gpu"))
+                try_on_gpu(arena, arguments, path, &trace, &request);
             return TV_STATUS_RACE;
         }
     if (result.broke_promise)
@@ -66,14 +103,22 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
 static int run_replay(TvArena *arena, TvArguments *arguments) {
     if (!arguments->operands.count)
         return tv_complain("no trace given; `tileverify check --counterexamples DIR` writes them");
+    TvError error;
+    if (tv_flag(arguments, "gpu") && !tv_prepare_for_gpu(arena, arguments, &error))
+        return tv_complain("%s", error.message);
     TvStatus status = TV_STATUS_PASS;
     TV_EACH (path, arguments->operands)
         status = tv_worse_status(status, replay_trace(arena, arguments, *path));
     return (int)status;
 }
 
+static const TvOption replay_options[] = {
+    {"gpu", 0, NULL, "also run the launch on the GPU, and say whether the damage showed"},
+    {0},
+};
+
 const TvCommand tv_replay_command = {"replay",
                                      "TRACE...",
                                      "Run a saved counterexample again, without the solver",
-                                     {tv_trace_options},
+                                     {tv_trace_options, replay_options, tv_gpu_options},
                                      run_replay};

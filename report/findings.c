@@ -84,6 +84,15 @@ TvFindings tv_findings(TvArena *arena, const json_t *record) {
         TV_PUSH(arena, findings, race_finding(arena, record, race));
     if (tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR)
         TV_PUSH(arena, findings, reason_finding(arena, record));
+    const json_t *gpu = json_object_get(record, "gpu");
+    if (tv_json_integer(gpu, "status") != TV_STATUS_PASS) {
+        TvText message = start_message(arena, record, tv_json_text(gpu, "text"));
+        TV_PUSH(arena, findings,
+                (TvFinding){.rule = "gpu",
+                            .message = tv_text_string(&message),
+                            .fails = true,
+                            .at = pointer_to(record, NULL)});
+    }
     TV_EACH_JSON (warning, json_object_get(record, "warnings")) {
         TvText message = start_message(arena, record, tv_json_text(warning, "text"));
         TvPointer at = pointer_to(tv_json_has(warning, "file") ? warning : record, NULL);

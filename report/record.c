@@ -182,8 +182,9 @@ TvStatus tv_record_status(const json_t *record) {
     TV_EACH_JSON (race, json_object_get(record, "races"))
         if (!tv_race_is_excused(race))
             return TV_STATUS_RACE;
-    return tv_record_is_undecided(record) && !tv_json_flag(record, "baselined") ? TV_STATUS_UNKNOWN
-                                                                                : TV_STATUS_PASS;
+    if (tv_record_is_undecided(record) && !tv_json_flag(record, "baselined"))
+        return TV_STATUS_UNKNOWN;
+    return (TvStatus)tv_json_integer(json_object_get(record, "gpu"), "status");
 }
 
 void tv_record_demand_bounds(json_t *record) {

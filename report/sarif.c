@@ -20,6 +20,8 @@ static const struct {
      "The message names the cause and what to try."},
     {"error", "error", "The dump or its contract is not usable",
      "The message names the place and what was expected."},
+    {"gpu", "error", "The result on the GPU was not confirmed",
+     "The message names the element, or what is missing."},
     {"warning", "warning", "An access out of bounds, or a contract entry with no effect",
      "Warnings do not fail the run."},
 };

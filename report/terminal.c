@@ -203,6 +203,16 @@ static Style verdict_style(const json_t *record) {
     return status == TV_STATUS_UNKNOWN ? YELLOW : RED;
 }
 
+static void put_gpu(Screen *screen, const json_t *gpu) {
+    put(screen, tv_json_integer(gpu, "status") == TV_STATUS_PASS ? GREEN : RED, "  GPU: %s",
+        tv_json_text(gpu, "result"));
+    put(screen, PLAIN, ": %s", tv_json_text(gpu, "text"));
+    if (tv_json_has(gpu, "device") && tv_json_has(gpu, "assembler"))
+        put(screen, FAINT, "  [%s, %s, %s]", tv_json_text(gpu, "device"), tv_json_text(gpu, "driver"),
+            tv_json_text(gpu, "assembler"));
+    end_line(screen);
+}
+
 const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
     Screen screen = {{.arena = arena}, arena, colour};
     put(&screen, BOLD, "%s: ", tv_phrase_kernel(arena, record));
@@ -216,6 +226,8 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
     }
     if (tv_json_has(record, "advice"))
         put_note(&screen, 2, "try", tv_json_text(record, "advice"));
+    if (tv_json_has(record, "gpu"))
+        put_gpu(&screen, json_object_get(record, "gpu"));
     TV_EACH_JSON (warning, json_object_get(record, "warnings"))
         put_warning(&screen, warning);
     TV_EACH_JSON (assumption, json_object_get(record, "assumptions")) {

@@ -8,7 +8,7 @@
 #include "runner/cpu/memory.h"
 #include "runner/gpu/trial.h"
 
-enum { SHORTEST_GAP = 4 };
+enum { SHORTEST_GAP = 4, MAX_ITEMS = 1 << 20 };
 
 #define MAX_BUFFER_BYTES (UINT64_C(2) << 30)
 
@@ -72,17 +72,13 @@ static const char *string(Codec *codec, const char *text) {
     return blob(codec, text ? text : "", &length);
 }
 
-/* `item` points at each element in turn, which reading first adds. */
-#define EACH_CODED(codec, item, list)                                                                        \
-    for (size_t at_ = 0, count_ = number(codec, (list).count, (codec)->left);                                \
-         at_ < count_ && !(codec)->is_damaged; at_++)                                                        \
-        for (__typeof__((list).items) item =                                                                 \
-                 at_ < (list).count                                                                          \
-                     ? &(list).items[at_]                                                                    \
-                     : ((list).items = tv_list_reserve((codec)->arena, (list).items, (list).count,           \
-                                                       &(list).capacity, sizeof *(list).items)) +            \
-                           (list).count++;                                                                   \
-             item; item = NULL)
+/* Reading makes room for as many items as the file says, which cannot be more than it has bytes. */
+#define CODE_COUNT(codec, list)                                                                              \
+    do {                                                                                                     \
+        (list).count = number(codec, (list).count, (uint64_t)tv_min((codec)->left, MAX_ITEMS));              \
+        if ((codec)->input)                                                                                  \
+            (list).items = tv_allocate((codec)->arena, (list).count, sizeof *(list).items);                  \
+    } while (0)
 
 static size_t patch_length(const uint8_t *base, const uint8_t *bytes, size_t size) {
     size_t length = 0;
@@ -153,10 +149,11 @@ static void code_buffer(Codec *codec, TvTrialBuffer *buffer, uint64_t seed, size
     codec->room -= buffer->size;
     raw(codec, &buffer->relative, sizeof buffer->relative);
     raw(codec, &buffer->absolute, sizeof buffer->absolute);
-    EACH_CODED(codec, array, buffer->arrays) {
+    CODE_COUNT(codec, buffer->arrays);
+    TV_EACH (array, buffer->arrays)
         code_array(codec, array);
-    }
-    EACH_CODED(codec, word, buffer->address_words) {
+    CODE_COUNT(codec, buffer->address_words);
+    TV_EACH (word, buffer->address_words) {
         *word = number(codec, *word, MAX_BUFFER_BYTES);
         codec->is_damaged |= *word + 8 > buffer->size;
     }
@@ -174,14 +171,15 @@ static void code_launch(Codec *codec, TvTrialLaunch *launch) {
         launch->grid[axis] = (int64_t)number(codec, (uint64_t)launch->grid[axis], TV_MAX_GRID_SIZE);
     launch->seed = number(codec, launch->seed, UINT64_MAX);
     launch->is_repeatable = number(codec, launch->is_repeatable, 1);
-    EACH_CODED(codec, slot, launch->slots) {
+    CODE_COUNT(codec, launch->slots);
+    TV_EACH (slot, launch->slots) {
         slot->bits = number(codec, slot->bits, UINT64_MAX);
         slot->is_address = number(codec, slot->is_address, 1);
     }
     codec->room = MAX_BUFFER_BYTES;
-    EACH_CODED(codec, buffer, launch->buffers) {
+    CODE_COUNT(codec, launch->buffers);
+    TV_EACH (buffer, launch->buffers)
         code_buffer(codec, buffer, launch->seed, (size_t)(buffer - launch->buffers.items));
-    }
 }
 
 static void code_trial(Codec *codec, TvTrial *trial) {
@@ -190,9 +188,9 @@ static void code_trial(Codec *codec, TvTrial *trial) {
     for (size_t i = 0; i < TV_COUNT_OF(texts); i++)
         *texts[i] = string(codec, *texts[i]);
     trial->cubin = blob(codec, trial->cubin, &trial->cubin_size);
-    EACH_CODED(codec, launch, trial->launches) {
+    CODE_COUNT(codec, trial->launches);
+    TV_EACH (launch, trial->launches)
         code_launch(codec, launch);
-    }
 }
 
 const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size) {

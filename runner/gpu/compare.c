@@ -101,7 +101,7 @@ static const char *describe(TvArena *arena, const TvTrialLaunch *launch, const W
     else if (worst->element.check == TV_CHECK_CLOSE)
         rule = tv_format(arena, "the tolerance is %.3g relative + %.3g absolute", worst->buffer->relative,
                          worst->buffer->absolute);
-    return tv_format(arena, "%s, seed %" PRIu64 ": %s is %s on the GPU but should be %s (%s); %" PRIu64 " %s",
+    return tv_format(arena, "%s, seed %" PRIu64 ": %s is %s but should be %s (%s); %" PRIu64 " %s",
                      launch->name, launch->seed, tv_trial_place(arena, worst->buffer, worst->bit),
                      tv_element_text(arena, worst->element.scalar, worst->found),
                      tv_element_text(arena, worst->element.scalar, worst->expected), rule, worst->count,
@@ -119,6 +119,15 @@ void tv_compare_launch(TvArena *arena, const TvTrialLaunch *launch, uint8_t *con
     } else {
         result->worst = fmax(result->worst, worst.deviation);
     }
+}
+
+int tv_trial_status(TvTrialOutcome outcome) {
+    static const int STATUSES[] = {[TV_TRIAL_MATCHES] = 0,
+                                   [TV_TRIAL_DIFFERS] = 4,
+                                   [TV_TRIAL_FAULTS] = 4,
+                                   [TV_TRIAL_INCONCLUSIVE] = 3,
+                                   [TV_TRIAL_UNAVAILABLE] = 5};
+    return STATUSES[outcome];
 }
 
 const char *tv_trial_word(TvTrialOutcome outcome) {

@@ -5,6 +5,8 @@
 
 #include "runner/gpu/trial.h"
 
+enum { TV_GPU_TIMEOUT_SECONDS = 10 };
+
 typedef struct TvDriver TvDriver;
 
 typedef struct {

@@ -65,6 +65,7 @@ typedef enum {
     TV_TRIAL_FAULTS,       /* or hangs; this process can use the GPU no more */
     TV_TRIAL_INCONCLUSIVE, /* nothing that the kernel wrote could be compared */
     TV_TRIAL_UNAVAILABLE,  /* no GPU, or none that can run it */
+    TV_TRIAL_OUTCOME_COUNT
 } TvTrialOutcome;
 
 typedef struct {
@@ -94,6 +95,8 @@ const char *tv_trial_place(TvArena *arena, const TvTrialBuffer *buffer, int64_t 
 /* Adds to the result. `found` has each buffer's bytes after the launch. */
 void tv_compare_launch(TvArena *arena, const TvTrialLaunch *launch, uint8_t *const *found,
                        TvTrialResult *result);
+
+int tv_trial_status(TvTrialOutcome outcome); /* as an exit status */
 
 /* "matches", "differs", ... and a line about what was compared, or the reason. */
 const char *tv_trial_word(TvTrialOutcome outcome);

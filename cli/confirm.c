@@ -1,0 +1,194 @@
+#include "cli/confirm.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/evidence.h"
+#include "cli/gate.h"
+#include "reader/write.h"
+#include "report/launch.h"
+#include "runner/gpu/assembler.h"
+#include "runner/gpu/driver.h"
+
+const TvOption tv_gpu_options[] = {
+    {"bundle", 0, "DIR",
+     "use no GPU here; write a folder whose `run` does the rest on a machine that has one"},
+    {"gpu-name", 0, "ARCH", "assemble for this architecture, such as sm_90 (default: the GPU's)"},
+    {"tileiras", 0, "FILE", "NVIDIA's assembler (default: TILEVERIFY_TILEIRAS, PATH, or its wheel)"},
+    {"gpu-timeout", 0, "SECONDS", "for one launch on the GPU (default: 10)"},
+    {0},
+};
+
+typedef struct {
+    TvArena *arena;
+    const TvArguments *arguments;
+    const TvConfirmation *confirmation;
+    json_t *report;
+    TvGpu gpu;
+    TvTrial trial;
+} Confirmer;
+
+static bool copy_runner(TvArena *arena, const char *folder, TvError *error) {
+    char self[4096] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return tv_fail(error, "cannot find where this program is installed: %s", strerror(errno));
+    const char *path = tv_join_path(arena, folder, "run");
+    TvFile runner;
+    if (!tv_read_file(arena, tv_join_path(arena, tv_folder_of(arena, self), "tileverify-bundle"), &runner,
+                      error) ||
+        !tv_write_file(path, runner.bytes, runner.length, error))
+        return false;
+    return chmod(path, 0755) == 0 || tv_fail(error, "%s: %s", path, strerror(errno));
+}
+
+bool tv_prepare_for_gpu(TvArena *arena, const TvArguments *arguments, TvError *error) {
+    const char *folder = tv_option(arguments, "bundle");
+    const char *architecture = tv_option(arguments, "gpu-name");
+    if (architecture && (strncmp(architecture, "sm_", 3) != 0 || strspn(architecture + 3, "0123456789") == 0))
+        return tv_fail(error, "--gpu-name takes an architecture such as sm_90, not `%s`", architecture);
+    if (folder && !architecture)
+        return tv_fail(error, "--bundle needs --gpu-name, such as sm_90, as there is no GPU to ask");
+    return !folder || (tv_make_folder(folder, error) && copy_runner(arena, folder, error));
+}
+
+static bool conclude(const Confirmer *confirmer, const char *result, TvStatus status, const char *text) {
+    tv_json_set_text(confirmer->report, "result", result);
+    tv_json_set_integer(confirmer->report, "status", status);
+    tv_json_set_text(confirmer->report, "text", text);
+    return status == TV_STATUS_PASS;
+}
+
+static bool give_up(const Confirmer *confirmer, TvTrialOutcome outcome, const char *text) {
+    return conclude(confirmer, tv_trial_word(outcome), (TvStatus)tv_trial_status(outcome), text);
+}
+
+static bool find_gpu(Confirmer *confirmer) {
+    TvError error;
+    const char *architecture = tv_option(confirmer->arguments, "gpu-name");
+    if (!tv_flag(confirmer->arguments, "bundle")) {
+        if (!tv_open_gpu(confirmer->arena, &confirmer->gpu, &error))
+            return give_up(confirmer, TV_TRIAL_UNAVAILABLE, error.message);
+        tv_json_set_text(confirmer->report, "device", confirmer->gpu.name);
+        tv_json_set_text(confirmer->report, "driver", confirmer->gpu.driver_version);
+        architecture = architecture ? architecture : confirmer->gpu.architecture;
+    }
+    tv_json_set_text(confirmer->report, "architecture", architecture);
+    confirmer->trial = tv_new_trial(confirmer->confirmation->problem, architecture);
+    return true;
+}
+
+/* Even bytecode is written anew, so that what runs is the very IR that was proved. */
+static bool assemble(Confirmer *confirmer) {
+    const TvProblem *problem = confirmer->confirmation->problem;
+    TvError error;
+    TvText bytecode = {.arena = confirmer->arena};
+    const char *assembler =
+        tv_find_assembler(confirmer->arena, tv_option(confirmer->arguments, "tileiras"), &error);
+    if (!assembler || !tv_write_bytecode(&bytecode, problem->module, problem->entry, false, &error) ||
+        !tv_assemble(confirmer->arena, assembler, bytecode.bytes, bytecode.length, &confirmer->trial, &error))
+        return give_up(confirmer, TV_TRIAL_UNAVAILABLE, error.message);
+    tv_json_set_text(confirmer->report, "assembler", confirmer->trial.assembler);
+    return true;
+}
+
+static bool interpret(Confirmer *confirmer) {
+    TvArena *arena = confirmer->arena;
+    const TvConfirmation *confirmation = confirmer->confirmation;
+    if (confirmation->launches.count == 0)
+        return give_up(confirmer, TV_TRIAL_INCONCLUSIVE,
+                       "no launch was found that meets the contract and stays inside its arrays; record one "
+                       "under `launches`");
+    const TvPreparation preparation = {confirmation->stance, (unsigned)tv_processor_count()};
+    json_t *launches = tv_json_add_array(confirmer->report, "launches");
+    for (size_t i = 0; i < confirmation->launches.count; i++) {
+        TvLaunch launch = confirmation->launches.items[i];
+        const char *name = tv_format(arena, "launch %zu", i + 1);
+        json_t *described = tv_launch_to_json(arena, confirmation->problem, &launch);
+        tv_json_push(launches, tv_json_new_text(tv_launch_summary(arena, described)));
+        json_decref(described);
+        TvError error;
+        if (!tv_honour_requires(arena, confirmation->problem, &launch, &error) ||
+            !tv_add_trial_launch(arena, &confirmer->trial, confirmation->problem, &launch, name, &preparation,
+                                 &error))
+            return give_up(confirmer, TV_TRIAL_INCONCLUSIVE,
+                           tv_format(arena, "%s was not run: %s", name, error.message));
+    }
+    return true;
+}
+
+static const char *trial_path(TvArena *arena, const TvArguments *arguments, const char *label) {
+    return tv_join_path(arena, tv_option(arguments, "bundle"), tv_format(arena, "%s.trial", label));
+}
+
+static void save(const Confirmer *confirmer) {
+    TvError error;
+    size_t size = 0;
+    const uint8_t *bytes = tv_encode_trial(confirmer->arena, &confirmer->trial, &size);
+    const char *path = trial_path(confirmer->arena, confirmer->arguments, confirmer->confirmation->label);
+    if (tv_write_file(path, bytes, size, &error))
+        conclude(confirmer, "bundled", TV_STATUS_PASS,
+                 tv_format(confirmer->arena, "not run yet; it is in %s", path));
+    else
+        conclude(confirmer, "error", TV_STATUS_ERROR, error.message);
+}
+
+static void run(const Confirmer *confirmer) {
+    static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact", "close", "undefined",
+                                                       "scheduled"};
+    const double timeout = tv_option_number(confirmer->arguments, "gpu-timeout", TV_GPU_TIMEOUT_SECONDS);
+    const TvTrialResult result = tv_run_trial(confirmer->arena, &confirmer->gpu, &confirmer->trial, timeout);
+    conclude(confirmer, tv_trial_word(result.outcome), (TvStatus)tv_trial_status(result.outcome),
+             tv_trial_summary(confirmer->arena, &result));
+    json_t *elements = tv_json_add_object(confirmer->report, "elements");
+    for (size_t check = 0; check < TV_CHECK_COUNT; check++)
+        tv_json_set_integer(elements, CHECKS[check], (int64_t)result.elements[check]);
+}
+
+json_t *tv_confirm(TvArena *arena, const TvArguments *arguments, const TvConfirmation *confirmation) {
+    Confirmer confirmer = {arena, arguments, confirmation, .report = json_object()};
+    if (find_gpu(&confirmer) && assemble(&confirmer) && interpret(&confirmer))
+        (tv_flag(arguments, "bundle") ? save : run)(&confirmer);
+    return confirmer.report;
+}
+
+static TvRaceStance stance_of(const TvVerdict *verdict) {
+    TV_EACH (race, verdict->races)
+        if (!race->data_dependent)
+            return TV_RACES_ACCEPTED;
+    return TV_RACES_NONE;
+}
+
+/* An earlier trial of the kernel goes first, lest it stand in the bundle for one that now races. */
+static void confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *problem,
+                              const TvVerdict *verdict, json_t *record) {
+    const char *label = tv_evidence_label(arena, job->input, job->entry, job->dump->entries.count);
+    if (tv_flag(job->arguments, "bundle"))
+        (void)remove(trial_path(arena, job->arguments, label));
+    if (tv_record_status(record) != TV_STATUS_PASS)
+        return;
+    const TvConfirmation confirmation = {problem, tv_launches_to_run(arena, problem), stance_of(verdict),
+                                         label};
+    tv_json_set(record, "gpu", tv_confirm(arena, job->arguments, &confirmation));
+}
+
+static void judge_and_confirm(void *task, int channel) {
+    tv_judge_then(task, channel, confirm_if_proved);
+}
+
+static int run_confirm(TvArena *arena, TvArguments *arguments) {
+    TvError error;
+    if (!tv_prepare_for_gpu(arena, arguments, &error))
+        return tv_complain("%s", error.message);
+    return tv_run_gate(arena, arguments, judge_and_confirm);
+}
+
+const TvCommand tv_confirm_command = {"confirm",
+                                      "PATH...",
+                                      "Prove each kernel, then run it on the GPU and compare with the CPU",
+                                      {tv_input_options, tv_gpu_options, tv_gate_options, tv_run_options},
+                                      run_confirm};

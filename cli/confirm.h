@@ -1,0 +1,25 @@
+/* From launches of a proved kernel to a GPU's verdict on them, or to a file of a bundle. */
+#ifndef TV_CLI_CONFIRM_H
+#define TV_CLI_CONFIRM_H
+
+#include "cli/command.h"
+#include "runner/gpu/pick.h"
+#include "runner/gpu/prepare.h"
+
+/* --bundle, --gpu-name, --tileiras and --gpu-timeout. */
+extern const TvOption tv_gpu_options[];
+
+/* Checks those options, and with --bundle makes the folder and puts the program in it that runs it. */
+bool tv_prepare_for_gpu(TvArena *arena, const TvArguments *arguments, TvError *error);
+
+typedef struct {
+    const TvProblem *problem;
+    TvLaunchList launches;
+    TvRaceStance stance;
+    const char *label; /* names its file in a bundle */
+} TvConfirmation;
+
+/* The `gpu` of a record: see docs/confirm.md. After a fault the process can use the GPU no more. */
+json_t *tv_confirm(TvArena *arena, const TvArguments *arguments, const TvConfirmation *confirmation);
+
+#endif
