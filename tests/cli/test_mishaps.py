@@ -1,0 +1,152 @@
+#!/usr/bin/env python3
+"""The cache, and what a full disk, a closed pipe, a signal or a timeout leaves behind."""
+
+import contextlib
+import json
+import os
+import resource
+import signal
+import struct
+import time
+from pathlib import Path
+
+from harness import ONE_BLOCK, RACY, SAFE, CommandTest, main
+
+
+def npy(value):
+    header = "{'descr': '<i4', 'fortran_order': False, 'shape': (1,), }".ljust(117) + "\n"
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + struct.pack("<i", value)
+
+
+class Cache(CommandTest):
+    def cached(self, status, *arguments):
+        return self.report(status, *arguments)["cached"]
+
+    def entries(self):
+        return [path for path in self.cache.rglob("*") if len(path.name) == 64]
+
+    def test_a_second_run_says_the_same_from_the_cache(self):
+        dumps = self.write("a.tir", SAFE), self.write("b.tir", RACY)
+        self.assertEqual(self.output(1, *dumps), self.output(1, *dumps))
+        self.assertEqual((self.cached(1, *dumps), self.cached(1, "--no-cache", *dumps)), (2, 0))
+
+    def test_any_change_is_a_miss(self):
+        self.assertEqual(self.cached(0, self.write("a.tir", SAFE)), 0)
+        self.assertEqual(self.cached(1, self.write("a.tir", RACY)), 0)
+        self.write("a.yaml", ONE_BLOCK)
+        self.assertEqual(self.cached(0, "a.tir"), 0)
+        self.assertEqual(self.cached(2, "a.tir", "--launches"), 0)
+
+    def test_a_change_in_a_file_that_the_contract_names_is_a_miss(self):
+        launch = "launches: [{grid: [1], args: {out: {elements: 1, file: out.npy}}}]"
+        self.write("a.yaml", f'params: [out: pointer]\nrequires: ["out[0] == 5"]\n{launch}\n')
+        self.write("out.npy", npy(5))
+        self.assertEqual([self.cached(0, self.write("a.tir", SAFE)) for _ in range(2)], [0, 1])
+        self.write("out.npy", npy(6))
+        self.refusal("a.tir")
+
+    def test_a_damaged_or_misplaced_entry_is_a_miss(self):
+        self.output(0, self.write("safe.tir", SAFE))
+        (other,) = self.entries()
+        self.output(1, self.write("a.tir", RACY))
+        (entry,) = set(self.entries()) - {other}
+        whole = entry.read_bytes()
+        for damaged in (b"", whole[:-40], whole.replace(b'"race"', b'"race-free"'), other.read_bytes()):
+            entry.write_bytes(damaged)
+            self.assertEqual(self.cached(1, "a.tir"), 0)
+
+    def test_an_unusable_cache_changes_nothing(self):
+        self.output(1, self.write("a.tir", RACY), "--cache-dir", "a.tir")
+
+    def test_old_entries_go(self):
+        self.output(0, self.write("a.tir", SAFE))
+        for path in self.cache.glob("*/*"):
+            os.utime(path, (0, 0))
+        self.output(0, self.write("b.tir", SAFE))
+        self.assertEqual((len(self.entries()), self.cached(0, "b.tir")), (1, 1))
+
+    def test_concurrent_runs_agree(self):
+        for i in range(6):
+            self.write(f"k/{i}.tir", RACY if i % 2 else SAFE)
+        outputs = {process.communicate() for process in [self.start("k") for _ in range(4)]}
+        self.assertEqual((len(outputs), self.cached(1, "k")), (1, 6))
+
+
+def state_of(pid):
+    """A process's state and parent, or None once it is gone."""
+    with contextlib.suppress(OSError):
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+        return state, int(parent)
+
+
+class Mishaps(CommandTest):
+    def start_and_stop_a_worker(self, *arguments):
+        """Returns the run, and one of its workers, which is stopped in mid-work."""
+        for i in range(12):
+            self.write(f"k/{i}.tir", SAFE)
+        for _ in range(20):
+            process = self.start("k", "-j1", "--no-cache", "--format=json", *arguments)
+            while process.poll() is None:
+                for worker in (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) != process.pid):
+                    if self.stop_if_child(worker, process.pid):
+                        return process, worker
+            process.communicate()
+        self.fail("no worker was seen")
+
+    def stop_if_child(self, worker, parent):
+        if (state_of(worker) or (None, None))[1] != parent:
+            return False
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGSTOP)
+        while (state := state_of(worker)) and state[0] in "RSD":
+            time.sleep(0.001)
+        return state == ("T", parent)
+
+    def check_one_is_unknown(self, process, reason):
+        records = json.loads(process.communicate()[0])["kernels"]
+        (lost,) = (record for record in records if record["verdict"] != "race-free")
+        self.assertEqual((process.returncode, len(records), lost["verdict"]), (3, 12, "unknown"))
+        self.assertIn(reason, lost["reason"])
+
+    def test_a_killed_worker_costs_one_verdict(self):
+        process, worker = self.start_and_stop_a_worker()
+        os.kill(worker, signal.SIGKILL)
+        self.check_one_is_unknown(process, "died")
+
+    def test_a_timeout_is_unknown_and_not_cached(self):
+        dump = self.write("a.tir", SAFE + "\n" * 10_000_000)
+        self.assertIn("timeout", self.records(3, dump, "--timeout", "0.0001")[0]["reason"])
+        self.assertFalse(self.cache.exists())
+
+    def test_no_worker_outlives_the_run(self):
+        for interruption in (signal.SIGTERM, signal.SIGKILL):
+            process, worker = self.start_and_stop_a_worker("--sarif", "log.sarif")
+            process.send_signal(interruption)
+            process.communicate(timeout=60)
+            self.assertEqual(process.returncode, -interruption)
+            self.assertIn((state_of(worker) or "Z")[0], "ZXR")
+
+    def test_lost_output_is_not_a_pass(self):
+        self.write("a.tir", SAFE)
+        with open("/dev/full", "w") as full:
+            for arguments in (["a.tir"], ["a.tir", "--format=json"], ["print", "a.tir"], ["--help"]):
+                self.assertIn("No space left", self.refusal(*arguments, stdout=full))
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.run_program(-signal.SIGPIPE, "a.tir", stdout=writer)
+        self.assertIn("Broken pipe", self.refusal("a.tir", stdout=writer, restore_signals=False))
+        os.close(writer)
+
+    def test_a_file_that_cannot_be_written_whole_is_left_as_it_was(self):
+        def allow_small_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        self.write("a.tir", SAFE)
+        self.write("out/log.sarif", "old")
+        for option in ("--sarif=out/log.sarif", "--proofs=out"):
+            self.assertIn("cannot write", self.refusal("a.tir", option, preexec_fn=allow_small_files))
+        self.assertEqual((self.files("out"), self.read("out/log.sarif")), (["log.sarif"], "old"))
+        self.refusal("a.tir", "--proofs", "a.tir/out")
+
+
+main()
