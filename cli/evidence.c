@@ -109,8 +109,7 @@ json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *p
                *proofs = tv_option(job->arguments, "proofs");
     if (traces && verdict->outcome == TV_RACE)
         compose_traces(&composer, traces, verdict, record);
-    if (proofs &&
-        (verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved)))
+    if (proofs && tv_record_status(record) == TV_STATUS_PASS)
         compose_proof(&composer, proofs, verdict, record);
     return composer.files;
 }

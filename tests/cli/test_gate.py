@@ -40,7 +40,9 @@ class Excuses(CommandTest):
         self.write("a.tir", kernel("overlap"))
         self.assertIn("fixed since the baseline: overlap: between-blocks race", self.output(0, "a.tir"))
         self.output(0, "a.tir", "--write-baseline", "known.json")
-        self.assertEqual(json.loads(self.read("known.json"))["findings"], [{"function": "opaque", "verdict": "unknown"}])
+        self.assertEqual(
+            json.loads(self.read("known.json"))["findings"], [{"function": "opaque", "verdict": "unknown"}]
+        )
 
     def test_a_bad_baseline_is_an_error_and_no_other_file_is_overwritten(self):
         self.write("a.tir", SAFE)

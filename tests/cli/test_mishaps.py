@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import resource
+import shutil
 import signal
 import struct
 import time
@@ -18,12 +19,13 @@ def npy(value):
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + struct.pack("<i", value)
 
 
+def cache_entries(cache):
+    return [path for path in cache.rglob("*") if len(path.name) == 64]
+
+
 class Cache(CommandTest):
     def cached(self, status, *arguments):
         return self.report(status, *arguments)["cached"]
-
-    def entries(self):
-        return [path for path in self.cache.rglob("*") if len(path.name) == 64]
 
     def test_a_second_run_says_the_same_from_the_cache(self):
         dumps = self.write("a.tir", SAFE), self.write("b.tir", RACY)
@@ -47,9 +49,9 @@ class Cache(CommandTest):
 
     def test_a_damaged_or_misplaced_entry_is_a_miss(self):
         self.output(0, self.write("safe.tir", SAFE))
-        (other,) = self.entries()
+        (other,) = cache_entries(self.cache)
         self.output(1, self.write("a.tir", RACY))
-        (entry,) = set(self.entries()) - {other}
+        (entry,) = set(cache_entries(self.cache)) - {other}
         whole = entry.read_bytes()
         for damaged in (b"", whole[:-40], whole.replace(b'"race"', b'"race-free"'), other.read_bytes()):
             entry.write_bytes(damaged)
@@ -63,7 +65,7 @@ class Cache(CommandTest):
         for path in self.cache.glob("*/*"):
             os.utime(path, (0, 0))
         self.output(0, self.write("b.tir", SAFE))
-        self.assertEqual((len(self.entries()), self.cached(0, "b.tir")), (1, 1))
+        self.assertEqual((len(cache_entries(self.cache)), self.cached(0, "b.tir")), (1, 1))
 
     def test_concurrent_runs_agree(self):
         for i in range(6):
@@ -85,9 +87,11 @@ class Mishaps(CommandTest):
         for i in range(12):
             self.write(f"k/{i}.tir", SAFE)
         for _ in range(20):
-            process = self.start("k", "-j1", "--no-cache", "--format=json", *arguments)
+            shutil.rmtree(self.cache, ignore_errors=True)
+            (self.folder / "log.sarif").unlink(missing_ok=True)
+            process = self.start("k", "-j1", "--format=json", *arguments)
             while process.poll() is None:
-                for worker in (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) != process.pid):
+                for worker in (int(name) for name in os.listdir("/proc") if name.isdigit()):
                     if self.stop_if_child(worker, process.pid):
                         return process, worker
             process.communicate()
@@ -102,29 +106,31 @@ class Mishaps(CommandTest):
             time.sleep(0.001)
         return state == ("T", parent)
 
-    def check_one_is_unknown(self, process, reason):
+    def undecided(self, process):
         records = json.loads(process.communicate()[0])["kernels"]
-        (lost,) = (record for record in records if record["verdict"] != "race-free")
-        self.assertEqual((process.returncode, len(records), lost["verdict"]), (3, 12, "unknown"))
-        self.assertIn(reason, lost["reason"])
+        reasons = [record["reason"] for record in records if record["verdict"] == "unknown"]
+        self.assertEqual((process.returncode, len(records)), (3, 12))
+        self.assertEqual(len(cache_entries(self.cache)), 12 - len(reasons))
+        return reasons
 
-    def test_a_killed_worker_costs_one_verdict(self):
+    def test_a_killed_worker_costs_one_verdict_which_is_not_cached(self):
         process, worker = self.start_and_stop_a_worker()
         os.kill(worker, signal.SIGKILL)
-        self.check_one_is_unknown(process, "died")
+        (reason,) = self.undecided(process)
+        self.assertIn("died", reason)
 
     def test_a_timeout_is_unknown_and_not_cached(self):
-        dump = self.write("a.tir", SAFE + "\n" * 10_000_000)
-        self.assertIn("timeout", self.records(3, dump, "--timeout", "0.0001")[0]["reason"])
-        self.assertFalse(self.cache.exists())
+        process, worker = self.start_and_stop_a_worker("--timeout=1")
+        self.assertEqual(set(self.undecided(process)), {"timeout: no answer within 1 s"})
+        self.assertIsNone(state_of(worker))
 
     def test_no_worker_outlives_the_run(self):
         for interruption in (signal.SIGTERM, signal.SIGKILL):
-            process, worker = self.start_and_stop_a_worker("--sarif", "log.sarif")
+            process, _ = self.start_and_stop_a_worker("--sarif", "log.sarif")
             process.send_signal(interruption)
-            process.communicate(timeout=60)
+            process.communicate(timeout=60)  # a worker that lived on would hold the pipes open
             self.assertEqual(process.returncode, -interruption)
-            self.assertIn((state_of(worker) or "Z")[0], "ZXR")
+            self.assertFalse((self.folder / "log.sarif").exists())
 
     def test_lost_output_is_not_a_pass(self):
         self.write("a.tir", SAFE)
