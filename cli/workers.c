@@ -82,6 +82,7 @@ static void widen_stack(void) {
 static _Noreturn void become_worker(pid_t parent, TvWork work, void *task, int channel) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
+    (void)prctl(PR_SET_NAME, "tileverify-job");
     widen_stack();
     work(task, channel);
     _exit(0);

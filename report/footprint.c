@@ -191,58 +191,55 @@ static void append_caption(TvText *html, const Map *map, int64_t slice) {
 
 /* A single axis is folded into lines. */
 typedef struct {
-    int64_t across, down, size, left;
+    int across, down, size, left;
 } Layout;
 
-static int64_t row_label(const Map *map, const Layout *layout, int64_t row) {
+static int row_label(const Map *map, const Layout *layout, int row) {
     if (map->array.rank >= 2)
         return map->rows.start + row * map->rows.per_cell;
     return (int64_t)(map->columns.start + (TvInt)row * layout->across * map->columns.per_cell);
 }
 
 static Layout lay_out(const Map *map) {
-    Layout layout = {.across = (int64_t)tv_min(map->columns.cells, MOST_COLUMNS)};
-    layout.down = (int64_t)tv_ceil_divide(map->rows.cells * map->columns.cells, layout.across);
+    Layout layout = {.across = (int)tv_min(map->columns.cells, MOST_COLUMNS)};
+    layout.down = (int)tv_ceil_divide(map->rows.cells * map->columns.cells, layout.across);
     layout.size = layout.across <= 32 && layout.down <= 8 && map->array.rank <= 2 ? 22 : 12;
     layout.left =
-        DIGIT_WIDTH * (int64_t)(1 + strlen(tv_int_text(map->arena, row_label(map, &layout, layout.down))));
+        DIGIT_WIDTH * (int)(1 + strlen(tv_int_text(map->arena, row_label(map, &layout, layout.down))));
     return layout;
 }
 
 static void append_labels(TvText *html, const Map *map, const Layout *layout) {
-    for (int64_t row = 0; row < layout->down; row += map->array.rank >= 2 && layout->down > 8 ? 4 : 1)
-        tv_appendf(html, "<text class=\"faint\" x=\"%lld\" y=\"%lld\" text-anchor=\"end\">%lld</text>\n",
-                   (long long)layout->left - 4,
-                   (long long)(MARGIN_TOP + row * layout->size + layout->size / 2 + 3),
+    for (int row = 0; row < layout->down; row += map->array.rank >= 2 && layout->down > 8 ? 4 : 1)
+        tv_appendf(html, "<text class=\"faint\" x=\"%d\" y=\"%d\" text-anchor=\"end\">%lld</text>\n",
+                   layout->left - 4, MARGIN_TOP + row * layout->size + layout->size / 2 + 3,
                    (long long)row_label(map, layout, row));
-    for (int64_t column = 0; column<layout->across; column += layout->size> 12 ? 4 : 8)
-        tv_appendf(
-            html, "<text class=\"faint\" x=\"%lld\" y=\"12\">%s%lld</text>\n",
-            (long long)(layout->left + column * layout->size), map->array.rank >= 2 ? "" : "+",
-            (long long)((map->array.rank >= 2 ? map->columns.start : 0) + column * map->columns.per_cell));
+    for (int column = 0; column<layout->across; column += layout->size> 12 ? 4 : 8)
+        tv_appendf(html, "<text class=\"faint\" x=\"%d\" y=\"12\">%s%lld</text>\n",
+                   layout->left + column * layout->size, map->array.rank >= 2 ? "" : "+",
+                   (long long)(map->array.rank >= 2 ? map->columns.start : 0) +
+                       column * map->columns.per_cell);
 }
 
-static void append_cells(TvText *html, const Layout *layout, const char *class, int64_t first,
-                         int64_t count) {
-    tv_appendf(html, "<rect class=\"%s\" x=\"%lld\" y=\"%lld\" width=\"%lld\" height=\"%lld\"/>\n", class,
-               (long long)(layout->left + first % layout->across * layout->size),
-               (long long)(MARGIN_TOP + first / layout->across * layout->size),
-               (long long)(count * layout->size), (long long)layout->size);
+static void append_cells(TvText *html, const Layout *layout, const char *class, int first, int count) {
+    tv_appendf(html, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n", class,
+               layout->left + first % layout->across * layout->size,
+               MARGIN_TOP + first / layout->across * layout->size, count * layout->size, layout->size);
 }
 
 static void append_grid_lines(TvText *html, const Layout *layout) {
     tv_append(html, "<path style=\"stroke:var(--paper)\" d=\"");
-    for (int64_t column = 1; column < layout->across; column++)
-        tv_appendf(html, "M%lld %dv%lld", (long long)(layout->left + column * layout->size), MARGIN_TOP,
-                   (long long)(layout->down * layout->size));
-    for (int64_t row = 1; row < layout->down; row++)
-        tv_appendf(html, "M%lld %lldh%lld", (long long)layout->left,
-                   (long long)(MARGIN_TOP + row * layout->size), (long long)(layout->across * layout->size));
+    for (int column = 1; column < layout->across; column++)
+        tv_appendf(html, "M%d %dv%d", layout->left + column * layout->size, MARGIN_TOP,
+                   layout->down * layout->size);
+    for (int row = 1; row < layout->down; row++)
+        tv_appendf(html, "M%d %dh%d", layout->left, MARGIN_TOP + row * layout->size,
+                   layout->across * layout->size);
     tv_append(html, "\"/>\n");
 }
 
 static void append_slice(TvText *html, const Map *map, int64_t slice) {
-    int64_t count = map->rows.cells * map->columns.cells;
+    int count = (int)(map->rows.cells * map->columns.cells);
     Mark *marks = TV_NEW_ARRAY(map->arena, Mark, (size_t)count);
     TV_EACH (element, map->elements) {
         int64_t cell = (*element)->slice == slice ? cell_of(map, *element) : -1;
@@ -250,15 +247,15 @@ static void append_slice(TvText *html, const Map *map, int64_t slice) {
             marks[cell] = (*element)->mark;
     }
     Layout layout = lay_out(map);
-    long long width = layout.left + layout.across * layout.size + 24,
-              height = MARGIN_TOP + layout.down * layout.size + 2;
+    int width = layout.left + layout.across * layout.size + 24,
+        height = MARGIN_TOP + layout.down * layout.size + 2;
     tv_append(html, "<figure>");
     append_caption(html, map, slice);
     tv_appendf(html,
-               "<svg role=\"img\" aria-label=\"footprints\" width=\"%lld\" viewBox=\"0 0 %lld %lld\"><g "
+               "<svg role=\"img\" aria-label=\"footprints\" width=\"%d\" viewBox=\"0 0 %d %d\"><g "
                "class=\"cells\">\n",
                width, width, height);
-    for (int64_t first = 0, end = 1; first < count; first = end++) {
+    for (int first = 0, end = 1; first < count; first = end++) {
         while (end < count && end % layout.across && marks[end] == marks[first])
             end++;
         append_cells(html, &layout, mark_classes[marks[first]], first, end - first);
@@ -267,7 +264,7 @@ static void append_slice(TvText *html, const Map *map, int64_t slice) {
     append_grid_lines(html, &layout);
     append_labels(html, map, &layout);
     if (slice == map->collision->slice)
-        append_cells(html, &layout, "ring", cell_of(map, map->collision), 1);
+        append_cells(html, &layout, "ring", (int)cell_of(map, map->collision), 1);
     tv_append(html, "</svg></figure>\n");
 }
 

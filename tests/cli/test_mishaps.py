@@ -75,10 +75,10 @@ class Cache(CommandTest):
 
 
 def state_of(pid):
-    """A process's state and parent, or None once it is gone."""
+    """A worker's state and parent; None for a process that is gone, or is no worker."""
     with contextlib.suppress(OSError):
-        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
-        return state, int(parent)
+        fields = Path(f"/proc/{pid}/stat").read_text(errors="replace").partition("(tileverify-job)")[2].split()
+        return (fields[0], int(fields[1])) if fields else None
 
 
 class Mishaps(CommandTest):
