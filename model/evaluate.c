@@ -25,7 +25,7 @@ static TvEvaluation evaluate_index(Evaluator *evaluator, const TvExpr *expr, TvI
     TvEvaluation index = evaluate(evaluator, expr);
     if (index.status != TV_EVALUATED)
         return index;
-    if (index.value >= size || index.value < (has_end ? -size : 0)) {
+    if (index.value >= size || index.value < (has_end && !expr->is_from_end ? -size : 0)) {
         TvArena *arena = evaluator->contents.arena;
         return undefined(tv_format(arena, "the index %s is out of range for a size of %s",
                                    tv_int_text(arena, index.value), tv_int_text(arena, size)));

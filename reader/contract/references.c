@@ -73,7 +73,10 @@ static const TvExpr *parse_index(TvExprParser *parser, TvExpr size) {
         return index;
     if (!has_end)
         return tv_expr_fail(parser, parser->next - 1, "a pointer has no end to count from");
-    return tv_expr_binary(parser, TV_EXPR_ADD, tv_expr_finish(parser, size), index);
+    TvExpr sum = {.kind = TV_EXPR_ADD, .is_from_end = true};
+    TV_PUSH(parser->arena, sum.operands, tv_expr_finish(parser, size));
+    TV_PUSH(parser->arena, sum.operands, index);
+    return tv_expr_finish(parser, sum);
 }
 
 /* A parameter, or one array of a list. */

@@ -25,7 +25,7 @@ START_TEST(errors_have_a_place_and_a_way_out) {
         {"grid: [1", "bad YAML"},
         {"kernel: k\n---\nkernel: k", "3:1: this document and the one on line 1"},
         {"version: 2\nnewer: 1", "version 1 only"},
-        {"requires: [!(n) > 0]", "YAML tag"},
+        {"requires: [!done and n]", "YAML tag"},
         {"requires: *nowhere", "no anchor"},
         {"requires: &loop [*loop]", "no anchor"},
         {PARAMS "requires:\n  - 1 + widht > 0", "3:9: no parameter is named `widht`; did you mean `width`?"},

@@ -94,6 +94,7 @@ START_TEST(some_expressions_have_no_value) {
         {"n // (m - 2)", TV_UNDEFINED},
         {"m ** n", TV_UNDEFINED},
         {"v[4]", TV_UNDEFINED},
+        {"v[-5]", TV_UNDEFINED},
         {"l[m].shape[0]", TV_UNDEFINED},
         {"p[n]", TV_UNDEFINED},
         {"max(i for i in range(n))", TV_UNDEFINED},
