@@ -194,7 +194,7 @@ typedef struct {
     int across, down, size, left;
 } Layout;
 
-static int row_label(const Map *map, const Layout *layout, int row) {
+static int64_t row_label(const Map *map, const Layout *layout, int row) {
     if (map->array.rank >= 2)
         return map->rows.start + row * map->rows.per_cell;
     return (int64_t)(map->columns.start + (TvInt)row * layout->across * map->columns.per_cell);
