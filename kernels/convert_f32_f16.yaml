@@ -7,3 +7,7 @@ requires:
 launches:
   - grid: [3]
     args: {out: {shape: [301], tile: [128]}, x: {shape: [301]}}
+  - grid: [1]
+    args:
+      out: {shape: [6], tile: [128]}
+      x: {shape: [6], values: [0.1, -3.14159, 2049, 2051, 65504, 0.00000123]}

@@ -17,9 +17,7 @@ def axpy_fixed_step(x: ct.Array, y: ct.Array, alpha: float, TILE: Size) -> None:
 
 
 @export(dy=f16(2), dbiases=f32(2), locks=i32(1), WIDTH=256)
-def layernorm_backward_early_unlock(
-    dy: ct.Array, dbiases: ct.Array, locks: ct.Array, WIDTH: Size
-) -> None:
+def layernorm_backward_early_unlock(dy: ct.Array, dbiases: ct.Array, locks: ct.Array, WIDTH: Size) -> None:
     """The bias gradient alone. The lock is given up before the sum is written back."""
     row = ct.bid(0)
     group = row % locks.shape[0]
@@ -52,9 +50,7 @@ def attention_splitk_ignored_axis(
 
 
 @export(v=f16(2), slots=i32(1), v_cache=f8(2), scale=FLOAT, TOKENS=16)
-def fused_qkv_missing_tail_mask(
-    v: ct.Array, slots: ct.Array, v_cache: ct.Array, scale: float, TOKENS: Size
-) -> None:
+def fused_qkv_missing_tail_mask(v: ct.Array, slots: ct.Array, v_cache: ct.Array, scale: float, TOKENS: Size) -> None:
     """The epilogue for one head of V. Lanes past the last token read slot 0 and are not masked."""
     slot = ct.load(slots, ct.bid(0), TOKENS, padding_mode=ZERO)[:, None]
     rows = to_f8(load_f32(v, (ct.bid(0), 0), (TOKENS, D)), scale)
@@ -62,9 +58,7 @@ def fused_qkv_missing_tail_mask(
 
 
 @export(x=f16(2), experts=i32(2), codes=u8(2), scales=f8(2), WIDTH=64)
-def moe_quantize_by_expert(
-    x: ct.Array, experts: ct.Array, codes: ct.Array, scales: ct.Array, WIDTH: Size
-) -> None:
+def moe_quantize_by_expert(x: ct.Array, experts: ct.Array, codes: ct.Array, scales: ct.Array, WIDTH: Size) -> None:
     """It is handed the picks' experts, which repeat, in place of their rows, which do not."""
     token, chunk, pick = ct.bid(0), ct.bid(1), ct.bid(2)
     row = ct.load(experts, (token, pick), ())

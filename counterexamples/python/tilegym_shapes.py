@@ -15,9 +15,7 @@ def expert_gradient_overhang(dy: ct.Array, gradients: ct.Array, TILE: Size) -> N
 
 
 @export(x=f32(1), out=f32(1), width=INT, pitch=INT, TILE=32)
-def gated_product_zero_pitch(
-    x: ct.Array, out: ct.Array, width: int, pitch: int, TILE: Size
-) -> None:
+def gated_product_zero_pitch(x: ct.Array, out: ct.Array, width: int, pitch: int, TILE: Size) -> None:
     """Lanes past the end belong to a second row, which a pitch of 0 lays over the first."""
     index = positions(ct.bid(0), TILE)
     row, column = index // width, index % width

@@ -24,9 +24,7 @@ def attend(
         key = ct.load(k, (head, 0, chunk), (1, D, BK), order=(0, 2, 1), padding_mode=ZERO)
         value = ct.load(v, (head, chunk, 0), (1, BK, D), padding_mode=ZERO)
         seen = positions(chunk, BK).reshape((1, 1, BK)) <= newest
-        score = ct.where(
-            seen, ct.mma(query, key, ct.zeros((1, BQ, BK), ct.float32)) * scale, LOWEST
-        )
+        score = ct.where(seen, ct.mma(query, key, ct.zeros((1, BQ, BK), ct.float32)) * scale, LOWEST)
         higher = ct.maximum(peak, ct.max(score, 2, keepdims=True))
         weight = ct.where(seen, ct.exp(score - higher), 0.0)
         fade = ct.exp(peak - higher)
@@ -44,9 +42,7 @@ def visible_chunks(q: ct.Array, k: ct.Array, tile: int) -> int:
     return chunks
 
 
-def prefill(
-    q: ct.Array, k: ct.Array, v: ct.Array, out: ct.Array, head: int, tile: int, scale: float
-) -> None:
+def prefill(q: ct.Array, k: ct.Array, v: ct.Array, out: ct.Array, head: int, tile: int, scale: float) -> None:
     result, _ = attend(q, k, v, head, tile, 0, visible_chunks(q, k, tile), scale)
     ct.store(out, (head, tile, 0), result.astype(out.dtype))
 
@@ -67,9 +63,7 @@ def attention_swizzled(q: ct.Array, k: ct.Array, v: ct.Array, out: ct.Array, sca
 
 
 @export(q=f16(3), k=f16(3), v=f16(3), starts=i32(1), out=f16(3), scale=FLOAT)
-def attention_varlen(
-    q: ct.Array, k: ct.Array, v: ct.Array, starts: ct.Array, out: ct.Array, scale: float
-) -> None:
+def attention_varlen(q: ct.Array, k: ct.Array, v: ct.Array, starts: ct.Array, out: ct.Array, scale: float) -> None:
     """Sequences packed end to end: sequence s has positions starts[s]..starts[s + 1]."""
     tile, head, sequence = ct.bid(0), ct.bid(1), ct.bid(2)
     begin, end = ct.load(starts, sequence, ()), ct.load(starts, sequence + 1, ())

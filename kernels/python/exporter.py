@@ -86,7 +86,7 @@ def write_bytecode(entry: Export, folder: Path, version: str) -> None:
         ct.kernel(entry.function),
         [signature],
         folder / f"{entry.function.__name__}.tileirbc",
-        gpu_code="sm_100",
+        gpu_code="sm_100",  # Older releases insist on one.
         output_format="tileir_bytecode",
         bytecode_version=version,
     )

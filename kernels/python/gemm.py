@@ -92,9 +92,7 @@ def gemm_splitk_semaphore(a: ct.Array, b: ct.Array, c: ct.Array, turns: ct.Array
 
 
 @export(a=f16(2), b=f16(2), c=f16(2), partials=f32(3), ready=i32(1))
-def gemm_stream_k(
-    a: ct.Array, b: ct.Array, c: ct.Array, partials: ct.Array, ready: ct.Array
-) -> None:
+def gemm_stream_k(a: ct.Array, b: ct.Array, c: ct.Array, partials: ct.Array, ready: ct.Array) -> None:
     """Every block takes an equal run of the steps of all tiles.
 
     A block that stops inside a tile publishes its partial sum. The block that takes a tile's last

@@ -11,9 +11,7 @@ def centred(x: ct.Array, row: int, chunk: int, mean: ct.Tile, size: int) -> ct.T
     return ct.where(inside, load_f32(x, (row, chunk), (1, size)) - mean, 0.0)
 
 
-@export(
-    x=f16(2), gain=f16(1), bias=f16(1), out=f16(2), means=f32(1), rstds=f32(1), eps=FLOAT, TILE=128
-)
+@export(x=f16(2), gain=f16(1), bias=f16(1), out=f16(2), means=f32(1), rstds=f32(1), eps=FLOAT, TILE=128)
 def layernorm(
     x: ct.Array,
     gain: ct.Array,

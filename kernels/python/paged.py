@@ -11,9 +11,7 @@ F8_MAX = 448.0
 
 
 @export(k=f16(3), v=f16(3), slots=i32(1), k_cache=f16(4), v_cache=f16(4), D=32)
-def kv_paged_scatter(
-    k: ct.Array, v: ct.Array, slots: ct.Array, k_cache: ct.Array, v_cache: ct.Array, D: Size
-) -> None:
+def kv_paged_scatter(k: ct.Array, v: ct.Array, slots: ct.Array, k_cache: ct.Array, v_cache: ct.Array, D: Size) -> None:
     token, head = ct.bid(0), ct.bid(1)
     slot = ct.load(slots, token, ())
     if slot >= 0:
