@@ -27,7 +27,7 @@ typedef struct {
     TvNames operands;
 } TvArguments;
 
-enum { TV_OPTION_GROUPS = 4 };
+enum { TV_OPTION_GROUPS = 5 };
 
 struct TvCommand {
     const char *name;

@@ -7,6 +7,7 @@ const TvCommand *const tv_commands[] = {
     &tv_replay_command,
     &tv_confirm_command,
     &tv_run_command,
+    &tv_pipeline_command,
     &tv_manual_command,
     NULL,
 };

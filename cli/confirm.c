@@ -164,8 +164,8 @@ static TvRaceStance stance_of(const TvVerdict *verdict) {
 }
 
 /* An earlier trial of the kernel goes first, lest it stand in the bundle for one that now races. */
-static void confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *problem,
-                              const TvVerdict *verdict, json_t *record) {
+void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *problem,
+                          const TvVerdict *verdict, json_t *record) {
     const char *label = tv_evidence_label(arena, job->input, job->entry, job->dump->entries.count);
     if (tv_flag(job->arguments, "bundle"))
         (void)remove(trial_path(arena, job->arguments, label));
@@ -177,7 +177,7 @@ static void confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem 
 }
 
 static void judge_and_confirm(void *task, int channel) {
-    tv_judge_then(task, channel, confirm_if_proved);
+    tv_judge_then(task, channel, tv_confirm_if_proved);
 }
 
 static int run_confirm(TvArena *arena, TvArguments *arguments) {

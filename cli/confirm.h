@@ -2,7 +2,7 @@
 #ifndef TV_CLI_CONFIRM_H
 #define TV_CLI_CONFIRM_H
 
-#include "cli/command.h"
+#include "cli/judge.h"
 #include "runner/gpu/pick.h"
 #include "runner/gpu/prepare.h"
 
@@ -21,5 +21,9 @@ typedef struct {
 
 /* The `gpu` of a record: see docs/confirm.md. After a fault the process can use the GPU no more. */
 json_t *tv_confirm(TvArena *arena, const TvArguments *arguments, const TvConfirmation *confirmation);
+
+/* A TvSequel that adds the `gpu` of the problem's launches to a record that passes. */
+void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *problem,
+                          const TvVerdict *verdict, json_t *record);
 
 #endif

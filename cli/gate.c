@@ -145,6 +145,10 @@ static bool make_evidence_folders(const TvArguments *arguments, TvError *error) 
     return (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
 }
 
+bool tv_gate_shows_text(const TvArguments *arguments) {
+    return !tv_flag(arguments, "format") || tv_option_is(arguments, "format", "text");
+}
+
 int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     TvError error;
     TvSettings settings;
@@ -154,7 +158,7 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     Gate gate = {.arena = arena,
                  .arguments = arguments,
                  .baseline = open_baseline(arena, arguments, &error),
-                 .is_text = !tv_flag(arguments, "format") || tv_option_is(arguments, "format", "text")};
+                 .is_text = tv_gate_shows_text(arguments)};
     if (!gate.baseline || !tv_find_inputs(arena, arguments, &settings, &inputs, &error) ||
         !make_evidence_folders(arguments, &error))
         return tv_complain("%s", error.message);

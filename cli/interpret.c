@@ -1,4 +1,6 @@
 /* `tileverify run`: launches on the CPU alone, for their values. */
+#include "cli/interpret.h"
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/evidence.h"
@@ -12,15 +14,8 @@ static const TvOption run_options[] = {
     {0},
 };
 
-typedef struct {
-    TvArena *arena;
-    const TvProblem *problem;
-    TvLaunch launch;
-    const char *folder; /* or NULL */
-} Run;
-
-static bool save_array(const Run *run, const TvImage *image, const TvPlacement *array, const char *moment,
-                       TvError *error) {
+static bool save_array(const TvInterpretation *run, const TvImage *image, const TvPlacement *array,
+                       const char *moment, TvError *error) {
     const char *name = tv_safe_file_name(run->arena, run->problem->params.items[array->place.param].name);
     if (array->place.is_item)
         name = tv_format(run->arena, "%s.%zu", name, array->place.item);
@@ -30,7 +25,8 @@ static bool save_array(const Run *run, const TvImage *image, const TvPlacement *
         file.length, error);
 }
 
-static bool save_arrays(const Run *run, const TvImage *image, const char *moment, TvError *error) {
+static bool save_arrays(const TvInterpretation *run, const TvImage *image, const char *moment,
+                        TvError *error) {
     if (!run->folder)
         return true;
     if (!tv_make_folder(run->folder, error))
@@ -52,7 +48,8 @@ static bool has_expectations(const TvStorage *storage) {
 }
 
 /* The interpreter stands where the GPU would. */
-static TvStatus check_expectations(const Run *run, const TvImage *image, const char *name, TvError *error) {
+static TvStatus check_expectations(const TvInterpretation *run, const TvImage *image, const char *name,
+                                   TvError *error) {
     TvTrial trial = tv_new_trial(run->problem, "");
     if (!tv_add_trial_launch(run->arena, &trial, run->problem, &run->launch, name,
                              &(TvPreparation){TV_RACES_NONE, 1}, error))
@@ -68,7 +65,7 @@ static TvStatus check_expectations(const Run *run, const TvImage *image, const c
     return TV_STATUS_MISMATCH;
 }
 
-static TvStatus run_launch(Run *run, const char *name, TvError *note) {
+TvStatus tv_interpret(TvInterpretation *run, const char *name, TvError *note) {
     TvError why;
     const TvStorage *storage = tv_honour_requires(run->arena, run->problem, &run->launch, &why)
                                    ? tv_lay_out(run->arena, run->problem, &run->launch, &why)
@@ -80,6 +77,7 @@ static TvStatus run_launch(Run *run, const char *name, TvError *note) {
         tv_fail(note, "%s did not finish: %s", name, why.message);
         return TV_STATUS_UNKNOWN;
     }
+    run->after = image;
     if (!save_arrays(run, image, "out", note))
         return TV_STATUS_ERROR;
     const bool is_checked = has_expectations(storage);
@@ -94,10 +92,11 @@ static TvStatus run_entry(TvArena *arena, const TvProblem *problem, const char *
                            problem->module->path, problem->function_name);
     TvStatus status = TV_STATUS_PASS;
     for (size_t i = 0; i < launches.count; i++) {
-        Run run = {tv_arena_new(), problem, launches.items[i],
-                   folder ? tv_join_path(arena, folder, tv_format(arena, "%zu", i + 1)) : NULL};
+        TvInterpretation run = {tv_arena_new(), problem, launches.items[i],
+                                .folder = folder ? tv_join_path(arena, folder, tv_format(arena, "%zu", i + 1))
+                                                 : NULL};
         TvError note;
-        status = tv_worse_status(status, run_launch(&run, tv_format(arena, "launch %zu", i + 1), &note));
+        status = tv_worse_status(status, tv_interpret(&run, tv_format(arena, "launch %zu", i + 1), &note));
         const char *line =
             tv_format(arena, "%s: %s: %s", problem->module->path, problem->function_name, note.message);
         tv_show(tv_format(arena, "%s\n", tv_escape(arena, TV_FOR_TERMINAL, line)));

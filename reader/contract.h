@@ -15,6 +15,10 @@ size_t tv_contract_document_count(const TvContractFile *contract);
 const char *tv_contract_document_kernel(const TvContractFile *contract, size_t document); /* or NULL */
 bool tv_contract_document_serves(const TvContractFile *contract, size_t document, const TvFunction *entry);
 
+/* How well a `kernel` key fits an entry: its own name comes before its function's, that before "", and any
+ * other name gives 0. */
+int tv_name_closeness(const char *kernel, const TvFunction *entry);
+
 /* The other files that the contract names, as paths that can be opened. */
 typedef TV_LIST(const char *) TvPaths;
 TvPaths tv_contract_files(TvArena *arena, const TvContractFile *contract);

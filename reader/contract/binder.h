@@ -43,6 +43,14 @@ void tv_bind_dump_facts(TvBinder *binder, int64_t max_elements);
 void tv_bind_pointees(const TvBinder *binder);
 bool tv_bind_launches(TvBinder *binder);
 
+/* Refuses a key that no argument has. */
+bool tv_check_argument(const TvYamlFile *file, const TvYaml *node);
+
+/* The grid and seed of `node`, with these arguments, of which any may be missing. The launch is not held to
+ * the contract. */
+bool tv_bind_free_launch(const TvYamlFile *file, const TvProblem *problem, const TvYaml *node,
+                         const TvYaml *arguments, TvLaunch *launch);
+
 /* These read one node, and say what is wrong with it. */
 bool tv_bind_param_name(const TvBinder *binder, const TvYaml *node, size_t *param);
 const TvExpr *tv_bind_expression(const TvBinder *binder, const TvYaml *node);

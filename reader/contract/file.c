@@ -43,6 +43,10 @@ static bool check_argument(const TvYamlFile *file, TvContractFile *contract, con
     return true;
 }
 
+bool tv_check_argument(const TvYamlFile *file, const TvYaml *node) {
+    return check_argument(file, &(TvContractFile){0}, node);
+}
+
 static bool check_launch(const TvYamlFile *file, TvContractFile *contract, const TvYaml *launch) {
     if (!tv_yaml_check_keys(file, launch, "a launch", launch_keys))
         return false;
@@ -121,15 +125,17 @@ const char *tv_contract_document_kernel(const TvContractFile *contract, size_t d
     return *kernel ? kernel : NULL;
 }
 
-/* The entry's own name comes before its function's, and that before no name. */
-static int closeness(const TvYaml *document, const TvFunction *entry) {
-    const char *kernel = kernel_of(document);
+int tv_name_closeness(const char *kernel, const TvFunction *entry) {
     size_t length = tv_function_name_length(entry->name);
     if (strcmp(kernel, entry->name) == 0)
         return 3;
     if (strlen(kernel) == length && strncmp(kernel, entry->name, length) == 0)
         return 2;
     return *kernel == '\0';
+}
+
+static int closeness(const TvYaml *document, const TvFunction *entry) {
+    return tv_name_closeness(kernel_of(document), entry);
 }
 
 const TvYaml *tv_find_document(const TvContractFile *contract, const TvFunction *entry) {

@@ -139,19 +139,25 @@ bool tv_bind_launches(TvBinder *binder) {
     return true;
 }
 
-bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,
-                     TvLaunch *launch, TvError *error) {
+bool tv_bind_free_launch(const TvYamlFile *file, const TvProblem *problem, const TvYaml *node,
+                         const TvYaml *arguments, TvLaunch *launch) {
     TvProblem unchanged = *problem;
-    TvBinder binder = {.arena = arena, .file = {arena, path, error}, .problem = &unchanged};
-    TvYamlNodes documents = {0};
-    if (!tv_read_yaml(&binder.file, text, strlen(text), &documents))
-        return false;
-    if (documents.count != 1 || documents.items[0]->kind != TV_YAML_MAP)
-        return tv_fail(error, "%s: expected a launch", path);
-    const TvYaml *node = documents.items[0], *arguments = tv_yaml_get(node, "args");
-    *launch = (TvLaunch){.arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count)};
+    TvBinder binder = {.arena = file->arena, .file = *file, .problem = &unchanged};
+    *launch = (TvLaunch){.arguments = TV_NEW_ARRAY(file->arena, TvArgument, problem->params.count)};
     for (size_t i = 0; arguments && i < arguments->keys.count; i++)
         if (!bind_named_argument(&binder, arguments->keys.items[i], arguments->items.items[i], launch))
             return false;
     return bind_grid(&binder, node, launch) && bind_seed(&binder, node, launch);
+}
+
+bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,
+                     TvLaunch *launch, TvError *error) {
+    const TvYamlFile file = {arena, path, error};
+    TvYamlNodes documents = {0};
+    if (!tv_read_yaml(&file, text, strlen(text), &documents))
+        return false;
+    if (documents.count != 1 || documents.items[0]->kind != TV_YAML_MAP)
+        return tv_fail(error, "%s: expected a launch", path);
+    const TvYaml *node = documents.items[0];
+    return tv_bind_free_launch(&file, problem, node, tv_yaml_get(node, "args"), launch);
 }
