@@ -7,7 +7,7 @@ COMPILE_PYTHON := $(COMPILERS)/bin/python -B kernels/python/compile.py $(BYTECOD
 # Earlier releases of cuTile Python, for the races of docs/findings.md.
 RELEASES := 1.5.0 1.7.0
 
-.PHONY: kernels forget-bytecode python-bytecode rust-bytecode
+.PHONY: kernels test-kernels forget-bytecode python-bytecode rust-bytecode
 
 kernels: python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
@@ -17,6 +17,7 @@ kernels: python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compi
 	done
 
 $(COMPILERS)/installed: kernels/requirements.txt
+	@scripts/require.sh python3 python3-venv
 	python3 -m venv $(COMPILERS)
 	$(INSTALL_COMPILER) -r $<
 	cd $(COMPILERS) && ln -sfn lib/python*/site-packages/nvidia/cu13 cuda
@@ -47,3 +48,12 @@ rust-bytecode: $(COMPILERS)/installed forget-bytecode
 clippy: $(COMPILERS)/installed ## lint the Rust kernels
 	@scripts/require.sh cargo libclang-dev
 	CUDA_TOOLKIT_PATH=$(TOOLKIT) cargo clippy --quiet --manifest-path kernels/rust/Cargo.toml --target-dir $(BUILD)/cargo -- -D warnings
+
+$(BUILD)/formulas/installed: tests/kernels/requirements.txt
+	@scripts/require.sh python3 python3-venv
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+test-kernels: $(PROGRAM) $(BUILD)/formulas/installed ## compare each kernel's results with NumPy's
+	$(BUILD)/formulas/bin/python -B tests/kernels/test_results.py
