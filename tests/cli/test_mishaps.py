@@ -85,13 +85,14 @@ class Mishaps(CommandTest):
     def start_and_stop_a_worker(self, *arguments):
         """Returns the run, and one of its workers, which is stopped in mid-work."""
         for i in range(12):
-            self.write(f"k/{i}.tir", SAFE)
-        for _ in range(20):
+            self.write(f"k/{i}.tir", SAFE + "// time to be caught\n" * 20_000)
+        bystanders = set(os.listdir("/proc"))
+        for _ in range(200):
             shutil.rmtree(self.cache, ignore_errors=True)
             (self.folder / "log.sarif").unlink(missing_ok=True)
             process = self.start("k", "-j1", "--format=json", *arguments)
             while process.poll() is None:
-                for worker in (int(name) for name in os.listdir("/proc") if name.isdigit()):
+                for worker in map(int, set(os.listdir("/proc")) - bystanders):
                     if self.stop_if_child(worker, process.pid):
                         return process, worker
             process.communicate()
