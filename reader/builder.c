@@ -10,18 +10,27 @@ TvBuilder tv_new_builder(TvArena *arena, const char *path, TvError *error) {
     return builder;
 }
 
-/* Carries on from the last place found, so that a whole reading counts each line once. */
+/* Moves from the last place found, which is near, so that a whole reading stays linear. */
 static void find_place(TvBuilder *builder, size_t offset, int *line, int *column) {
-    if (offset < builder->last_place.offset)
-        memset(&builder->last_place, 0, sizeof builder->last_place);
-    for (size_t at = builder->last_place.offset; at < offset; at++)
-        if (builder->text[at] == '\n') {
-            builder->last_place.line++;
-            builder->last_place.line_start = at + 1;
+    TvTextPlace *place = &builder->last_place;
+    while (offset < place->line_start) {
+        place->line--;
+        place->offset = --place->line_start;
+        while (place->line_start && builder->text[place->line_start - 1] != '\n')
+            place->line_start--;
+    }
+    for (; place->offset < offset; place->offset++)
+        if (builder->text[place->offset] == '\n') {
+            place->line++;
+            place->line_start = place->offset + 1;
         }
-    builder->last_place.offset = offset;
-    *line = builder->last_place.line + 1;
-    *column = (int)(offset - builder->last_place.line_start) + 1;
+    *line = place->line + 1;
+    *column = (int)(offset - place->line_start) + 1;
+}
+
+/* Whatever is wrong in a last line that breaks off, the likely cause is the break. */
+static bool is_in_broken_line(const char *rest) {
+    return !*rest || (!strchr(rest, '\n') && !strchr("})", rest[strlen(rest) - 1]));
 }
 
 __attribute__((format(printf, 3, 0))) static void keep_fault(TvBuilder *builder, size_t offset,
@@ -37,7 +46,7 @@ __attribute__((format(printf, 3, 0))) static void keep_fault(TvBuilder *builder,
     int line;
     int column;
     find_place(builder, offset, &line, &column);
-    tv_fail(builder->error, "%s:%d:%d: %s", builder->module->path, line, column, message);
+    tv_fail(builder->error, "%s:%d:%d: %s%s", builder->module->path, line, column, message, !strstr(message, TV_CUT_OFF) && offset && is_in_broken_line(builder->text + offset) ? TV_CUT_OFF : "");
 }
 
 bool tv_reject(TvBuilder *builder, size_t offset, const char *format, ...) {
@@ -79,20 +88,23 @@ TvHints tv_sort_hints(TvHints hints) {
     return hints;
 }
 
-TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller) {
+static int chain_length(const TvLocation *location) {
+    int length = 0;
+    for (; location; location = location->caller)
+        length++;
+    return length;
+}
+
+/* The callers are shared. A chain that would grow too long loses its inner end, which is the library's. */
+TvLocation tv_inlined_location(TvBuilder *builder, size_t offset, TvLocation callee, TvLocation caller) {
     if (!callee.file || !caller.file)
         return callee.file ? callee : caller;
-    TvLocation *last = &callee;
-    const TvLocation *chains[] = {callee.caller, &caller};
-    int depth = 1;
-    for (size_t i = 0; i < TV_COUNT_OF(chains); i++)
-        for (const TvLocation *next = chains[i]; next && depth < TV_MAX_CALL_DEPTH;
-             next = next->caller, depth++) {
-            TvLocation *copy = tv_duplicate(builder->arena, next, 1, sizeof *next);
-            last->caller = copy;
-            last = copy;
-        }
-    last->caller = NULL;
+    if (callee.caller)
+        caller = tv_inlined_location(builder, offset, *callee.caller, caller);
+    if (chain_length(&caller) == TV_MAX_CALL_DEPTH ||
+        !tv_spend(builder, offset, &builder->call_sites, 1, TV_MAX_CALL_SITES, "call sites"))
+        return caller;
+    callee.caller = tv_duplicate(builder->arena, &caller, 1, sizeof caller);
     return callee;
 }
 

@@ -11,6 +11,11 @@
 #include "reader/limits.h"
 
 typedef struct {
+    size_t offset, line_start;
+    int line; /* from 0 */
+} TvTextPlace;
+
+typedef struct {
     TvArena *arena;
     TvError *error;
     TvModule *module;
@@ -21,7 +26,7 @@ typedef struct {
     TvFunction *function;
     TvRegion *region;
     int depth;
-    size_t ops, values, operands, constant_elements;
+    size_t ops, values, operands, constant_elements, call_sites;
     TvMap types;
 
     /* Of the module being read. */
@@ -29,13 +34,12 @@ typedef struct {
     TvMap globals, functions;
     TV_LIST(TvOp *) global_uses;
 
-    struct {
-        size_t offset, line_start;
-        int line;
-    } last_place;
+    TvTextPlace last_place;
 } TvBuilder;
 
 TvBuilder tv_new_builder(TvArena *arena, const char *path, TvError *error);
+
+#define TV_CUT_OFF " (is the dump cut off?)"
 
 /* Bad input at a byte of the dump. Returns false. */
 __attribute__((format(printf, 3, 4))) bool tv_reject(TvBuilder *builder, size_t offset, const char *format,
@@ -92,7 +96,7 @@ uint64_t tv_to_dump_bits(TvScalar scalar, uint64_t bits);
 TvHints tv_sort_hints(TvHints hints);
 
 /* `callee`, with `caller` at the end of its chain of call sites. */
-TvLocation tv_inlined_location(TvBuilder *builder, TvLocation callee, TvLocation caller);
+TvLocation tv_inlined_location(TvBuilder *builder, size_t offset, TvLocation callee, TvLocation caller);
 
 /* Opens the body, as the current region. */
 TvFunction *tv_begin_function(TvBuilder *builder, size_t offset);

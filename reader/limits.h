@@ -9,9 +9,10 @@ enum {
     TV_MAX_OPS = 1000000,
     TV_MAX_VALUES = 4000000,
     TV_MAX_OPERANDS = 16000000,
+    TV_MAX_CALL_SITES = 16000000,
     TV_MAX_CONSTANT_ELEMENTS = 1 << 25, /* a constant of one repeated value counts once */
     TV_MAX_LANES = 1 << 24,             /* Tile IR's own limit on a tile */
-    TV_MAX_CALL_DEPTH = 32,             /* of a source location; callers beyond it are dropped */
+    TV_MAX_CALL_DEPTH = 32,             /* of a source location; deeper calls are dropped */
 };
 
 #endif

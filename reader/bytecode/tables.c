@@ -16,17 +16,18 @@ static Item take_item(const TvTable *table, TvCursor *cursor) {
     return (Item){position, tv_table_item(table, offset, position)};
 }
 
+/* Every use counts against the limit, since a use may go over the whole string. */
 const char *tv_take_string(TvDecoder *decoder, TvCursor *cursor) {
     TvBuilder *builder = decoder->builder;
     Item item = take_item(&decoder->strings, cursor);
+    size_t length = item.bytes.end - item.bytes.start;
+    tv_spend(builder, cursor->at, &decoder->string_bytes, length, TV_MAX_DUMP_BYTES, "bytes of strings");
     if (builder->failed)
         return "";
     const char **known = &decoder->known_strings[item.position];
-    size_t length = item.bytes.end - item.bytes.start;
-    if (!*known &&
-        tv_spend(builder, cursor->at, &decoder->string_bytes, length, TV_MAX_DUMP_BYTES, "bytes of strings"))
+    if (!*known)
         *known = tv_copy_text(builder->arena, (const char *)cursor->file + item.bytes.start, length);
-    return *known ? *known : "";
+    return *known;
 }
 
 static TvScalar tagged_scalar(TvDecoder *decoder, size_t offset, uint64_t tag) {
@@ -177,7 +178,7 @@ static TvLocation find_location(TvDecoder *decoder, size_t offset, uint64_t numb
             find_location(decoder, bytes.start, tv_take_varint(&bytes, "a callee"), depth + 1);
         TvLocation caller =
             find_location(decoder, bytes.start, tv_take_varint(&bytes, "a caller"), depth + 1);
-        location = tv_inlined_location(decoder->builder, callee, caller);
+        location = tv_inlined_location(decoder->builder, bytes.start, callee, caller);
     }
     return *kept = location;
 }

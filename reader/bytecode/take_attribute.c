@@ -126,7 +126,6 @@ static const char *take_const_args(TvDecoder *decoder, TvCursor *cursor) {
     for (size_t left = tv_take_count(cursor, "a count of arguments"); left && !decoder->builder->failed;
          left--) {
         uint64_t tag = tv_take_varint(cursor, "an attribute");
-        size_t earlier = text.length;
         if (tag == TV_TAG_CONST_INTEGER)
             tv_appendf(&text, "%" PRId64, tv_take_signed(cursor, "an integer"));
         else if (tag == TV_TAG_CONST_STRING)
@@ -137,8 +136,6 @@ static const char *take_const_args(TvDecoder *decoder, TvCursor *cursor) {
             tv_give_up(decoder->builder, cursor->at,
                        "a library call, with an argument of unknown tag %" PRIu64, tag);
         tv_append(&text, left > 1 ? ", " : "");
-        tv_spend(decoder->builder, cursor->at, &decoder->string_bytes, text.length - earlier,
-                 TV_MAX_DUMP_BYTES, "bytes of strings");
     }
     return text.bytes;
 }

@@ -7,9 +7,9 @@ static void take_header(TvDecoder *decoder, TvCursor *file) {
     TvModule *module = decoder->builder->module;
     tv_take_bytes(file, sizeof TV_BYTECODE_MAGIC, "the magic number");
     size_t offset = file->at;
-    module->major = (int)tv_take_fixed(file, 1, "the version");
-    module->minor = decoder->minor = (int)tv_take_fixed(file, 1, "the version");
-    tv_take_fixed(file, 2, "the version");
+    module->major = (int)tv_take_fixed(file, 1, "the version" TV_CUT_OFF);
+    module->minor = decoder->minor = (int)tv_take_fixed(file, 1, "the version" TV_CUT_OFF);
+    tv_take_fixed(file, 2, "the version" TV_CUT_OFF);
     int version = module->major << 8 | module->minor;
     bool is_newer = version > (TV_BYTECODE_MAJOR << 8 | TV_NEWEST_MINOR);
     if (is_newer || version < (TV_BYTECODE_MAJOR << 8 | TV_OLDEST_MINOR))
@@ -19,13 +19,11 @@ static void take_header(TvDecoder *decoder, TvCursor *file) {
                   TV_NEWEST_MINOR);
 }
 
-#define CUT_OFF " (is the dump cut off?)"
-
 static void take_sections(TvCursor *file, TvCursor sections[TV_SECTION_COUNT]) {
     TvBuilder *builder = file->builder;
     while (!builder->failed) {
         size_t offset = file->at;
-        uint64_t head = tv_take_fixed(file, 1, "a section or the end mark" CUT_OFF);
+        uint64_t head = tv_take_fixed(file, 1, "a section or the end mark" TV_CUT_OFF);
         uint64_t id = head & ~(uint64_t)TV_SECTION_IS_ALIGNED;
         if (head == TV_SECTION_END)
             break;
@@ -34,12 +32,12 @@ static void take_sections(TvCursor *file, TvCursor sections[TV_SECTION_COUNT]) {
                       TV_SECTION_COUNT - 1, id);
             return;
         }
-        uint64_t length = tv_take_varint(file, "a section's length" CUT_OFF);
-        uint64_t alignment = head & TV_SECTION_IS_ALIGNED ? tv_take_varint(file, "an alignment" CUT_OFF) : 1;
+        uint64_t length = tv_take_varint(file, "a section's length" TV_CUT_OFF);
+        uint64_t alignment = head & TV_SECTION_IS_ALIGNED ? tv_take_varint(file, "an alignment" TV_CUT_OFF) : 1;
         if (!tv_is_power_of_two((int64_t)alignment))
             tv_reject(builder, offset, "expected an alignment that is a power of two");
-        tv_take_bytes(file, -file->at & (alignment - 1), "padding" CUT_OFF);
-        sections[id] = tv_take_bytes(file, length, "the rest of a section" CUT_OFF);
+        tv_take_bytes(file, -file->at & (alignment - 1), "padding" TV_CUT_OFF);
+        sections[id] = tv_take_bytes(file, length, "the rest of a section" TV_CUT_OFF);
     }
     if (!sections[TV_SECTION_FUNCTIONS].start)
         tv_reject(builder, file->at, "expected a section of functions");

@@ -61,7 +61,7 @@ static Alias *scan_alias(TvParser *parser) {
     TvSpan name = scan_alias_name(&parser->scanner);
     Alias *alias = name.length ? tv_map_get(&parser->aliases, name.start, name.length) : NULL;
     if (name.length && !alias)
-        tv_reject(parser->builder, start, "expected a line that defines %.*s (is the dump cut off?)",
+        tv_reject(parser->builder, start, "expected a line that defines %.*s" TV_CUT_OFF,
                   (int)name.length, name.start);
     return alias;
 }
@@ -162,7 +162,8 @@ static TvLocation parse_place(TvParser *parser) {
     } else if (tv_accept(scanner, "callsite")) {
         tv_expect(scanner, "(");
         TvLocation callee = parse_place_until(parser, "at");
-        location = tv_inlined_location(parser->builder, callee, parse_place_until(parser, ")"));
+        TvLocation caller = parse_place_until(parser, ")");
+        location = tv_inlined_location(parser->builder, scanner->at, callee, caller);
     } else if (tv_accept(scanner, "fused")) {
         location = parse_fused_places(parser);
     } else if (tv_span_is(tv_peek_word(scanner), "loc")) {

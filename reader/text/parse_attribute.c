@@ -102,12 +102,12 @@ static TvPredicate parse_predicate(TvParser *parser, TvStatement *statement) {
 bool tv_parse_key(TvParser *parser, TvSpan *key) {
     TvScanner *scanner = &parser->scanner;
     *key = tv_scan_word(scanner);
-    if (!key->length && tv_peek(scanner) == '"') {
+    if (!key->length && tv_peek(scanner) != '"')
+        tv_expected(scanner, "the name of an attribute");
+    if (!key->length) {
         key->start = tv_scan_string(scanner);
         key->length = strlen(key->start);
     }
-    if (!key->length)
-        tv_expected(scanner, "the name of an attribute");
     return tv_accept(scanner, "=");
 }
 

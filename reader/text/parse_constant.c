@@ -132,7 +132,7 @@ TvConstant tv_parse_identities(TvParser *parser, const TvTypes *types) {
     TvScanner *scanner = &parser->scanner;
     uint64_t *bits = TV_NEW_ARRAY(parser->builder->arena, uint64_t, types->count);
     tv_expect(scanner, "[");
-    for (size_t i = 0; i < types->count; i++) {
+    for (size_t i = 0; i < types->count && !parser->builder->failed; i++) {
         TvScalar scalar = types->items[i]->scalar;
         if (i && !tv_accept(scanner, ","))
             tv_expected(scanner, "an identity for each result");

@@ -256,7 +256,7 @@ static void skip_log_line(TvScanner *scanner) {
         const char *end = strstr(start, "\n=== END ");
         if (!end)
             tv_reject(scanner->builder, scanner->at,
-                      "expected this stage to have its `=== END` line (is the log cut off?)");
+                      "expected this stage to have its `=== END` line" TV_CUT_OFF);
         scanner->at += end ? (size_t)(end - start) : 0;
     } else if (span_contains(line, "entry @") || span_contains(line, "tile<") ||
                span_contains(line, "_tko ") || span_contains(line, "cuda_tile.entry") ||

@@ -53,12 +53,11 @@ void tv_expected(TvScanner *scanner, const char *what) {
     while (first && length < LONGEST_QUOTE && continues_word(next[length]))
         length++;
     if (!first)
-        tv_reject(builder, scanner->at, "expected %s, but the text ends (is the dump cut off?)", what);
+        tv_reject(builder, scanner->at, "expected %s, but the text ends", what);
     else if (first < ' ' || first > '~')
         tv_reject(builder, scanner->at, "expected %s, found the byte 0x%02X", what, first);
     else
-        tv_reject(builder, scanner->at, "expected %s, found `%.*s`%s", what, length, next,
-                  next[length] ? "" : " (is the dump cut off?)");
+        tv_reject(builder, scanner->at, "expected %s, found `%.*s`", what, length, next);
 }
 
 bool tv_accept(TvScanner *scanner, const char *text) {
@@ -204,8 +203,7 @@ const char *tv_scan_string(TvScanner *scanner) {
         scanner->at += plain;
         char stop = scanner->text[scanner->at];
         if (stop == '\n' || !stop) {
-            tv_reject(scanner->builder, scanner->at, "expected the string's closing quote%s",
-                      stop ? "" : " (is the dump cut off?)");
+            tv_reject(scanner->builder, scanner->at, "expected the string's closing quote");
             break;
         }
         scanner->at++;
