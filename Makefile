@@ -133,5 +133,6 @@ $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	@$(LINK) $^ $(LIBRARIES) $$(pkg-config --libs check) -o $@
 
 include kernels/kernels.mk
+include tests/fuzz/fuzz.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)

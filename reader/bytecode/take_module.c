@@ -33,7 +33,8 @@ static void take_sections(TvCursor *file, TvCursor sections[TV_SECTION_COUNT]) {
             return;
         }
         uint64_t length = tv_take_varint(file, "a section's length" TV_CUT_OFF);
-        uint64_t alignment = head & TV_SECTION_IS_ALIGNED ? tv_take_varint(file, "an alignment" TV_CUT_OFF) : 1;
+        uint64_t alignment =
+            head & TV_SECTION_IS_ALIGNED ? tv_take_varint(file, "an alignment" TV_CUT_OFF) : 1;
         if (!tv_is_power_of_two((int64_t)alignment))
             tv_reject(builder, offset, "expected an alignment that is a power of two");
         tv_take_bytes(file, -file->at & (alignment - 1), "padding" TV_CUT_OFF);

@@ -61,8 +61,8 @@ static Alias *scan_alias(TvParser *parser) {
     TvSpan name = scan_alias_name(&parser->scanner);
     Alias *alias = name.length ? tv_map_get(&parser->aliases, name.start, name.length) : NULL;
     if (name.length && !alias)
-        tv_reject(parser->builder, start, "expected a line that defines %.*s" TV_CUT_OFF,
-                  (int)name.length, name.start);
+        tv_reject(parser->builder, start, "expected a line that defines %.*s" TV_CUT_OFF, (int)name.length,
+                  name.start);
     return alias;
 }
 

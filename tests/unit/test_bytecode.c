@@ -13,9 +13,10 @@ START_TEST(every_version_gives_the_disassemblers_ir) {
             tv_dump_from_file(tv_format(test_arena, "ir-dumps/python-13.%d.tileirbc", minor));
         ck_assert(module->dialect == TV_DIALECT_BYTECODE && module->major == 13 && module->minor == minor);
         ck_assert_uint_eq(module->functions.items[0]->ops.count, text->functions.items[0]->ops.count);
-ck_assert(tv_type_equal(tv_first_op(module, TV_OP_LOAD_VIEW_TKO)->roles.target->type, tv_first_op(text, TV_OP_LOAD_VIEW_TKO)->roles.target->type));
-if (minor >= 3) /* for older ones the compiler puts the operations in another order */
-tv_assert_same_kernels(module, text, true);
+        ck_assert(tv_type_equal(tv_first_op(module, TV_OP_LOAD_VIEW_TKO)->roles.target->type,
+                                tv_first_op(text, TV_OP_LOAD_VIEW_TKO)->roles.target->type));
+        if (minor >= 3) /* for older ones the compiler puts the operations in another order */
+            tv_assert_same_kernels(module, text, true);
     }
     tv_assert_same_kernels(tv_dump_from_file(SAMPLE), tv_dump_from_file("ir-dumps/tileirdisasm.tir"), false);
     const TvLocation *store = &tv_first_op(tv_dump_from_file(SAMPLE), TV_OP_STORE_VIEW_TKO)->source;

@@ -26,10 +26,19 @@ START_TEST(the_sample_has_every_operation_and_element_type) {
                            tv_format(test_arena, "%s>", tv_scalar_name(scalar) + 1));
 }
 
-/* NVIDIA's disassembler gives the same lines for the sample's bytecode, but for the names of values. */
+/* NVIDIA's disassembler gives the same lines for the sample's bytecode, but for the names of values
+ * and the mark on a load of i1 that tells its mask from padding. */
 START_TEST(the_sample_prints_as_it_should) {
-    ck_assert_str_eq(tv_dump_printed(tv_dump_from_file(EVERYTHING), true),
-                     tv_test_read_file("tests/dumps/everything.printed.tir", NULL));
+    const char *printed = tv_dump_printed(tv_dump_from_file(EVERYTHING), true);
+    ck_assert(!strcmp(printed, tv_test_read_file("tests/dumps/everything.printed.tir", NULL)));
+}
+
+/* NVIDIA's disassembler accepts these very bytes. */
+START_TEST(the_sample_is_written_as_it_should) {
+    size_t length;
+    const char *wanted = tv_test_read_file("tests/dumps/everything.tileirbc", &length);
+    TvText written = tv_dump_written(tv_dump_from_file(EVERYTHING), true);
+    ck_assert(written.length == length && !memcmp(written.bytes, wanted, length));
 }
 
 START_TEST(text_and_bytecode_read_back_unchanged) {
@@ -105,6 +114,6 @@ START_TEST(one_entry_is_written_with_its_own_globals) {
 }
 
 TV_TEST_MAIN(every_row_is_found_by_name_and_by_number, the_sample_has_every_operation_and_element_type,
-             the_sample_prints_as_it_should, text_and_bytecode_read_back_unchanged,
-             every_narrow_float_reads_back, one_operation_is_one_line, what_cannot_be_written_is_refused,
-             one_entry_is_written_with_its_own_globals)
+             the_sample_prints_as_it_should, the_sample_is_written_as_it_should,
+             text_and_bytecode_read_back_unchanged, every_narrow_float_reads_back, one_operation_is_one_line,
+             what_cannot_be_written_is_refused, one_entry_is_written_with_its_own_globals)
