@@ -87,9 +87,17 @@ static bool attach_line(Library *library, json_t *site, const char *path, int64_
     return true;
 }
 
+static bool attach_place(Library *library, json_t *site, const json_t *place) {
+    return attach_line(library, site, tv_json_text(place, "file"), tv_json_integer(place, "line"),
+                       tv_json_integer(place, "column"));
+}
+
+/* The innermost place may be in a library, whose source is not here. */
 static void attach_source(Library *library, json_t *site) {
-    if (!attach_line(library, site, tv_json_text(site, "file"), tv_json_integer(site, "line"),
-                     tv_json_integer(site, "column")))
+    bool is_attached = attach_place(library, site, site);
+    TV_EACH_JSON (caller, json_object_get(site, "callers"))
+        is_attached = is_attached || attach_place(library, site, caller);
+    if (!is_attached)
         attach_line(library, site, library->dump->path, tv_json_integer(site, "dump_line"), 0);
 }
 

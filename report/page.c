@@ -58,9 +58,10 @@ static const char *escaped(const TvText *html, const char *text) {
 
 static void append_event(TvText *html, const json_t *race, const char *side) {
     const json_t *event = json_object_get(race, side), *source = json_object_get(event, "source");
-    tv_appendf(html, "<section class=\"%s\"><p><b>%s</b><br><code class=\"faint\">%s at %s</code></p>\n",
+    tv_appendf(html, "<section class=\"%s\"><p><b>%s</b><br><code class=\"faint\">%s at %s%s</code></p>\n",
                side, escaped(html, tv_phrase_event(html->arena, event)),
-               escaped(html, tv_json_text(event, "op")), escaped(html, tv_phrase_place(html->arena, event)));
+               escaped(html, tv_json_text(event, "op")), escaped(html, tv_phrase_place(html->arena, event)),
+               escaped(html, tv_phrase_callers(html->arena, event)));
     const char *line = tv_json_text(source, "text");
     if (source)
         tv_appendf(html, "<pre>%s</pre>\n", escaped(html, line + strspn(line, " ")));

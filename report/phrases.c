@@ -16,6 +16,13 @@ const char *tv_phrase_place(TvArena *arena, const json_t *site) {
                   : tv_format(arena, "%s:%lld", file, line);
 }
 
+const char *tv_phrase_callers(TvArena *arena, const json_t *site) {
+    TvText text = {.arena = arena};
+    TV_EACH_JSON (caller, json_object_get(site, "callers"))
+        tv_appendf(&text, ", called from %s", tv_phrase_place(arena, caller));
+    return tv_text_string(&text);
+}
+
 const char *tv_phrase_kernel(TvArena *arena, const json_t *record) {
     const char *file = tv_json_text(record, "file"), *function = tv_json_text(record, "function");
     return *function ? tv_format(arena, "%s: %s", file, function) : file;

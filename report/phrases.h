@@ -7,6 +7,9 @@
 /* "kernel.py:12:5", or "k.tileirbc, operation 17". A site is an event or a warning. */
 const char *tv_phrase_place(TvArena *arena, const json_t *site);
 
+/* ", called from kernel.py:30:5" for each call that an inlined site lies in, or "". */
+const char *tv_phrase_callers(TvArena *arena, const json_t *site);
+
 /* "a.tir: scale" */
 const char *tv_phrase_kernel(TvArena *arena, const json_t *record);
 

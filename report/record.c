@@ -16,26 +16,40 @@ static json_t *coordinates_to_json(TvCoordinates coordinates) {
 }
 
 /* cuTile Python and cuTile Rust count columns from 0, and editors from 1. */
-static int column_from_one(const TvSite *site) {
-    const char *extension = strrchr(site->file, '.');
-    return site->column + (extension && (strcmp(extension, ".py") == 0 || strcmp(extension, ".rs") == 0));
+static void add_place(json_t *object, const char *file, int line, int column) {
+    const char *extension = strrchr(file, '.');
+    bool counts_from_zero = extension && (strcmp(extension, ".py") == 0 || strcmp(extension, ".rs") == 0);
+    tv_json_set_text(object, "file", file);
+    if (line) {
+        tv_json_set_integer(object, "line", line);
+        tv_json_set_integer(object, "column", (int64_t)column + counts_from_zero);
+    }
 }
 
-static void add_site(json_t *object, const TvSite *site) {
+/* cuTile Rust calls each kernel from a wrapper that it puts on the kernel's own first line. */
+static void add_callers(json_t *object, const TvFunction *entry, size_t op) {
+    json_t *callers = NULL;
+    const TvLocation *caller = op < entry->ops.count ? entry->ops.items[op]->source.caller : NULL;
+    for (; caller; caller = caller->caller) {
+        if (!caller->file || (!caller->caller && caller->line == entry->source.line))
+            continue;
+        callers = callers ? callers : tv_json_add_array(object, "callers");
+        add_place(tv_json_push_object(callers), caller->file, caller->line, caller->column);
+    }
+}
+
+static void add_site(json_t *object, const TvProblem *problem, const TvSite *site) {
     tv_json_set_text(object, "op", site->name);
     tv_json_set_integer(object, "op_index", (int64_t)site->op);
-    tv_json_set_text(object, "file", site->file);
-    if (site->line) {
-        tv_json_set_integer(object, "line", site->line);
-        tv_json_set_integer(object, "column", column_from_one(site));
-    }
+    add_place(object, site->file, site->line, site->column);
     if (site->dump_line)
         tv_json_set_integer(object, "dump_line", site->dump_line);
+    add_callers(object, problem->entry, site->op);
 }
 
-static json_t *event_to_json(const TvEvent *event) {
+static json_t *event_to_json(const TvProblem *problem, const TvEvent *event) {
     json_t *object = json_object();
-    add_site(object, &event->site);
+    add_site(object, problem, &event->site);
     tv_json_set_text(object, "effect", tv_effect_word(event->effect));
     tv_json_set_text(object, "ordering", tv_ordering_word(event->ordering));
     if (event->ordering != TV_WEAK)
@@ -55,8 +69,8 @@ json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *r
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_race_kind_word(race->kind));
     tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &race->launch));
-    tv_json_set(object, "first", event_to_json(&race->first));
-    tv_json_set(object, "second", event_to_json(&race->second));
+    tv_json_set(object, "first", event_to_json(problem, &race->first));
+    tv_json_set(object, "second", event_to_json(problem, &race->second));
     tv_json_set_text(object, "explanation", race->explanation);
     tv_json_set_text(object, "fix", race->fix);
     tv_json_set_flag(object, "data_dependent", race->data_dependent);
@@ -77,7 +91,7 @@ static void add_warning(TvArena *arena, json_t *warnings, const TvProblem *probl
     tv_json_set_text(object, "kind", kinds[warning->kind]);
     tv_json_set_text(object, "text", warning->text);
     if (warning->has_site)
-        add_site(object, &warning->site);
+        add_site(object, problem, &warning->site);
     if (warning->has_launch)
         tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &warning->launch));
 }

@@ -94,8 +94,9 @@ static int put_site(Screen *screen, const json_t *site, Style style) {
     put(screen, PLAIN, "%s", tv_phrase_place(screen->arena, site));
     if (tv_json_has(site, "op"))
         put(screen, FAINT, " (%s)", tv_json_text(site, "op"));
-    if (source && tv_json_flag(source, "in_dump") && !tv_json_is(site, "file", tv_json_text(source, "file")))
-        put(screen, FAINT, ", shown from %s", tv_json_text(source, "file"));
+    put(screen, PLAIN, "%s", tv_phrase_callers(screen->arena, site));
+    if (source && !tv_json_is(site, "file", tv_json_text(source, "file")))
+        put(screen, FAINT, "; shown from %s", tv_json_text(source, "file"));
     end_line(screen);
     if (!source)
         return 0;
@@ -147,8 +148,8 @@ typedef struct {
 
 static const char *line_key(TvArena *arena, const json_t *event) {
     long long place = tv_json_integer(event, tv_json_has(event, "line") ? "line" : "op_index");
-    return tv_format(arena, "%s:%020lld %s", tv_json_text(event, "file"), place,
-                     tv_json_text(event, "array"));
+    return tv_format(arena, "%s:%020lld%s %s", tv_json_text(event, "file"), place,
+                     tv_phrase_callers(arena, event), tv_json_text(event, "array"));
 }
 
 static const char *group_of(TvArena *arena, const json_t *race) {

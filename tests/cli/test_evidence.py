@@ -13,6 +13,12 @@ class Diagnostics(CommandTest):
         self.write("a.tir", kernel(step=48, location='loc("/elsewhere/src/fill.py":2:8)'))
         self.assertIn("      2 | n = 1; ct.store(out)\n        |        ^^^^^^^^\n", self.output(1, "a.tir"))
 
+    def test_the_caller_is_shown_for_a_line_in_a_library(self):
+        self.write("mine.cu", "store_all(out);\n")
+        self.write("a.tir", kernel(step=48, location='loc(callsite("/opt/tile.h":900:3 at "mine.cu":1:1))'))
+        self.assertIn("called from mine.cu:1:1; shown from mine.cu\n      1 | store_all(out);", self.output(1, "a.tir"))
+        self.assertIn('"uri": "mine.cu"', self.output(1, "a.tir", "--format=sarif"))
+
     def test_the_dump_is_shown_where_there_is_no_source_code(self):
         self.write("secret.env", "password\n")
         output = self.output(1, self.write("a.tir", kernel(step=48, location='loc("secret.env":1:1)')))
