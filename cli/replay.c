@@ -64,6 +64,8 @@ static void try_on_gpu(TvArena *arena, const TvArguments *arguments, const char 
     const char *conclusion = "not tried on the GPU: ";
     if (tv_json_integer(report, "status") == TV_STATUS_MISMATCH)
         conclusion = "the damage showed on the GPU, against blocks run one by one: ";
+    else if (tv_json_is(report, "result", "bundled"))
+        conclusion = "";
     else if (tv_json_is(report, "result", "matches"))
         conclusion = "no damage showed on the GPU this time, which proves nothing: ";
     conclude(arena, path, TV_STATUS_RACE, conclusion, tv_json_text(report, "text"));

@@ -51,6 +51,7 @@ static void reduce_by_halves(TvThread *thread, const TvOp *op, const TvOp *combi
 }
 
 /* The results' lanes at `to` become the body's answer for those at `from` and the operands' lanes at `lane`.
+ * The accumulator comes first, as on the hardware; the specification's prose has it second.
  */
 static void combine_lane(TvThread *thread, const TvOp *op, size_t lane, size_t from, size_t to) {
     const TvRegion *body = op->regions.items[0];

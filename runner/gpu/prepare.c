@@ -60,19 +60,30 @@ static void remark(TvTrialBuffer *buffer, int64_t bit, TvMarkedElement element, 
     memset(buffer->marks + bit / 8, TV_MARK(check, element.scalar), ((size_t)element.width + 7) / 8);
 }
 
-/* The largest finite value among the computed ones. */
-static double scale_of(const TvTrialBuffer *buffer) {
-    double scale = 0;
+/* The largest finite magnitude below a limit among the computed values. */
+static double largest_below(const TvTrialBuffer *buffer, double limit) {
+    double largest = 0;
     for (int64_t bit = 0; bit < 8 * (int64_t)buffer->size;) {
         const TvMarkedElement element = tv_marked_element(buffer, bit);
         if (element.check == TV_CHECK_CLOSE) {
             double size =
                 fabs(tv_decode_real(element.scalar, tv_get_bits(buffer->expected, bit, element.width)));
-            scale = isfinite(size) ? fmax(scale, size) : scale;
+            largest = size < limit ? fmax(largest, size) : largest;
         }
         bit += element.width;
     }
-    return scale;
+    return largest;
+}
+
+/* Huge values that stand far apart from the rest are marks such as -1e30 for "masked". Taken as the array's
+ * scale, they would excuse any error in the rest. */
+static double ordinary_scale(const TvTrialBuffer *buffer, double largest) {
+    const double huge = 0x1p16;
+    const double gap = 0x1p8;
+    if (largest < huge)
+        return largest;
+    const double rest = largest_below(buffer, largest / 4);
+    return rest * gap < largest ? ordinary_scale(buffer, rest) : largest;
 }
 
 /* Rounding errors add up like a random walk, so a sum of n terms is off by about the root of n of them. */
@@ -82,9 +93,11 @@ static void set_tolerance(const Preparer *preparer, TvTrialBuffer *buffer, TvNoi
     double terms = (double)preparer->reference->longest_sum;
     if (preparer->reference->has_atomics)
         terms += (double)grid[0] * (double)grid[1] * (double)grid[2];
-    buffer->relative = stated->has_relative ? stated->relative : 2 * noise.last;
-    buffer->absolute = stated->has_absolute ? stated->absolute
-                                            : 2 * scale_of(buffer) * (noise.inner + sqrt(terms) * noise.sum);
+    const double error = 2 * (noise.inner + sqrt(terms) * noise.sum);
+    const double largest = largest_below(buffer, INFINITY);
+    const double scale = ordinary_scale(buffer, largest);
+    buffer->relative = stated->has_relative ? stated->relative : noise.last + (scale < largest ? error : 0);
+    buffer->absolute = stated->has_absolute ? stated->absolute : scale * error;
 }
 
 /* With any other choice for the undefined values, these elements come out differently. */
