@@ -36,6 +36,7 @@ LIBRARY := $(BUILD)/libtileverify.a
 PROGRAM := $(BUILD)/tileverify
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SCRIPT_TESTS := $(sort $(wildcard tests/cli/test_*))
+STAND_IN_DRIVER := $(BUILD)/tests/stand-in/libcuda.so.1
 export TILEVERIFY := $(abspath $(PROGRAM))
 
 .PHONY: all verify test corpus bench evidence recheck install uninstall clean format lint help FORCE
@@ -45,7 +46,7 @@ all: $(PROGRAM) ## build the program
 verify: $(PROGRAM) ## prove the kernel library
 	$(PROGRAM) kernels/*.tir
 
-test: $(PROGRAM) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
+test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
 
 corpus: $(PROGRAM) | $(BUILD)/test-packages ## score CORPUS=DIR; ONLY=WORD picks stems, FLAGS go to tileverify
@@ -127,6 +128,11 @@ $(PROGRAM)-bundle: $(call objects_of,$(BUNDLE_SOURCES) cli/files.c) $(LIBRARY)
 $(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY) | $(PROGRAM)-bundle
 	@echo 'link $@'
 	@$(LINK) $^ $(LIBRARIES) -o $@
+
+$(STAND_IN_DRIVER): tests/driver/stand_in.c $(BUILD)/commands
+	@mkdir -p $(@D)
+	@echo 'link $@'
+	@$(COMPILE) -shared -fPIC $< -o $@
 
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	@echo 'link $@'

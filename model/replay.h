@@ -14,6 +14,7 @@ typedef struct {
     TvCoordinates schedule; /* a race's recorded choices, to follow instead of exploring */
     bool record_steps;      /* of the first schedule, for drawing it */
     bool stop_at_race;      /* try no more schedules once one has shown a race that is not data-dependent */
+    bool omit_values;       /* save the second run that finds what the racing stores write */
 } TvReplayRequest;
 
 typedef TV_LIST(size_t) TvStepNumbers;

@@ -160,7 +160,8 @@ static void search(Replay *replay, TvFindings *findings, TvReplayResult *result)
             return;
     } while (replay->work_left > 0 && !has_enough(request, findings) &&
              tv_next_schedule(&replay->explorer, &schedule));
-    add_values(replay, findings, most_work);
+    if (!request->omit_values)
+        add_values(replay, findings, most_work);
     result->races = findings->races;
     result->warnings = findings->warnings;
 }

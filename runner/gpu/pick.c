@@ -6,7 +6,9 @@
 
 enum {
     WANTED_LAUNCHES = 2,
-    ATTEMPTS = 48,
+    ATTEMPTS = 64,
+    RAGGED_ATTEMPTS = 12, /* the first ones; later ones also try round sizes */
+    SEVERAL_BLOCK_ATTEMPTS = 48,
     MOVES = 400,
     MOST_BLOCKS = 1024,
     MOST_ELEMENTS = 1 << 21,
@@ -26,7 +28,7 @@ typedef struct {
     TvLaunch launch;
     Numbers tile_sizes;
     uint64_t noise;
-    bool may_be_one_block;
+    int attempt;
 } Picker;
 
 static int64_t below(Picker *picker, size_t count) {
@@ -128,17 +130,43 @@ static int64_t ragged_size(Picker *picker) {
 static void start_array(Picker *picker, const TvParam *param, TvArgument *array, const int64_t *sizes) {
     *array = (TvArgument){.given = true, .rank = param->rank};
     for (int axis = 0; axis < param->rank; axis++) {
-        array->shape[axis] = fit(&param->shape[axis], sizes[param->rank - axis > 2]);
+        array->shape[axis] = fit(&param->shape[axis], sizes[tv_min(param->rank - 1 - axis, 2)]);
         array->tile[axis] = any_of(picker, picker->tile_sizes);
     }
     set_strides(param, array);
 }
 
-/* Sizes start out equal, as most contracts want them. Axes before the last two are mostly batches, and small.
+/* A kernel that is specialised on a width has it in its contract. */
+static int64_t largest_literal(Picker *picker) {
+    Expressions parts = {0};
+    TvInt largest = 1;
+    TV_EACH (clause, picker->problem->requires)
+        gather(picker->arena, clause->expr, &parts);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_EXPR_NUMBER && (*part)->number < MOST_ELEMENTS)
+            largest = tv_max(largest, (*part)->number);
+    return (int64_t)largest;
+}
+
+/* For the last axis, the one before it, and the others. Sizes start out equal, as most contracts want them.
  */
+static void choose_sizes(Picker *picker, int64_t *sizes) {
+    const int64_t round = 16;
+    const int64_t style = picker->attempt < RAGGED_ATTEMPTS ? 0 : below(picker, 3);
+    sizes[0] = sizes[1] = ragged_size(picker);
+    sizes[2] = 2 + below(picker, 2);
+    if (style == 1)
+        sizes[0] = sizes[1] = (sizes[0] + round - 1) / round * round;
+    if (style == 2) {
+        sizes[0] = largest_literal(picker);
+        sizes[1] = sizes[2];
+    }
+}
+
 static void start_launch(Picker *picker) {
     const TvProblem *problem = picker->problem;
-    const int64_t sizes[] = {ragged_size(picker), 2 + below(picker, 2)};
+    int64_t sizes[3];
+    choose_sizes(picker, sizes);
     picker->launch =
         (TvLaunch){.arguments = TV_NEW_ARRAY(picker->arena, TvArgument, problem->params.count), .seed = 1};
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
@@ -148,7 +176,7 @@ static void start_launch(Picker *picker) {
         TvArgument *argument = &picker->launch.arguments[i];
         *argument = (TvArgument){.given = true};
         if (param->kind == TV_PARAM_SCALAR && tv_scalar_is_integer(param->scalar))
-            argument->scalar.integer = param->scalar == TV_I1 ? 1 : sizes[below(picker, 4) == 0];
+            argument->scalar.integer = param->scalar == TV_I1 ? 1 : sizes[below(picker, 4) == 0 ? 2 : 0];
         else if (param->kind == TV_PARAM_SCALAR)
             argument->scalar.real = 0.5;
         else if (param->kind == TV_PARAM_POINTER)
@@ -188,6 +216,9 @@ static bool is_variable(const TvExpr *expr) {
 
 /* Sets one of the clause's variables to the value of one of its parts, which is what an equality asks for. */
 static void repair(Picker *picker, const TvStorage *storage, const TvExpr *clause) {
+    while (clause->kind == TV_EXPR_AND)
+        clause = clause->operands
+                     .items[tv_evaluate(picker->arena, storage, clause->operands.items[0], true).value != 0];
     Expressions parts = {0};
     Expressions variables = {0};
     Numbers values = {0};
@@ -217,7 +248,8 @@ static Expressions broken_clauses(Picker *picker, const TvStorage *storage) {
                 INT32_MAX);
         blocks *= picker->launch.grid[axis];
     }
-    for (int axis = 0; axis < TV_GRID_AXES && (blocks < 2 - picker->may_be_one_block || blocks > MOST_BLOCKS);
+    for (int axis = 0; axis < TV_GRID_AXES &&
+                       (blocks < (picker->attempt < SEVERAL_BLOCK_ATTEMPTS ? 2 : 1) || blocks > MOST_BLOCKS);
          axis++)
         if (problem->has_grid && problem->grid[axis].expr)
             TV_PUSH(picker->arena, broken, problem->grid[axis].expr);
@@ -237,7 +269,7 @@ static bool is_small(const TvStorage *storage) {
 }
 
 static bool stays_inside(Picker *picker) {
-    const TvReplayRequest request = {.launch = &picker->launch, .max_work = TRIAL_WORK};
+    const TvReplayRequest request = {.launch = &picker->launch, .max_work = TRIAL_WORK, .omit_values = true};
     const TvReplayResult result = tv_replay(picker->arena, picker->problem, &request);
     TV_EACH (warning, result.warnings)
         if (warning->kind == TV_WARN_OUT_OF_BOUNDS)
@@ -280,7 +312,7 @@ TvLaunchList tv_launches_to_run(TvArena *arena, const TvProblem *problem) {
     for (int seed = 0; problem->launches.count == 0 && seed < ATTEMPTS && launches.count < WANTED_LAUNCHES;
          seed++) {
         Picker picker = {tv_arena_new(), problem, .tile_sizes = sizes, .noise = (uint64_t)seed,
-                         .may_be_one_block = seed >= ATTEMPTS * 3 / 4};
+                         .attempt = seed};
         const bool is_found = attempt(&picker);
         tv_arena_free(picker.arena);
         /* Failures take much memory, so only a success is repeated in the caller's arena. */

@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""confirm, its bundles, run and replay --gpu. The driver and the assembler are stand-ins: no GPU is involved."""
+
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+from harness import PROGRAM, RACY, CommandTest, kernel, main
+
+ASSEMBLER = """#!/bin/sh
+[ "$1" = --version ] && { echo 'stand-in, release 0'; exit; }
+head -c 7 "$1" | grep -q TileIR || exit 1
+[ "$5" = sm_80 ] && { echo "error: unsupported type" >&2; exit 5; }
+printf %s "$5" > "$3"
+"""
+
+
+def contract(elements=128, more=""):
+    return f"params: [out]\nlaunches: [{{grid: [2, 1, 1], seed: 7, args: {{out: {{elements: {elements}{more}}}}}}}]\n"
+
+
+def npy(values):
+    header = f"{{'descr': '<i4', 'fortran_order': False, 'shape': ({len(values)}, )}}".ljust(117) + "\n"
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + struct.pack(f"<{len(values)}i", *values)
+
+
+FILLED = [2 * (i % 64) for i in range(128)]
+
+
+class Confirm(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("bin/tileiras", ASSEMBLER)
+        (self.folder / "bin/tileiras").chmod(0o755)
+        for name in ("CUDA_VISIBLE_DEVICES", "CUDA_HOME", "VIRTUAL_ENV", "CONDA_PREFIX"):
+            self.environment.pop(name, None)
+        self.environment["TILEVERIFY_TILEIRAS"] = str(self.folder / "bin/tileiras")
+        self.environment["LD_LIBRARY_PATH"] = str(Path(PROGRAM).parent / "tests/stand-in")
+
+    def add(self, name, text=None):
+        self.write(f"{name}.yaml", text or contract())
+        return self.write(f"{name}.tir", kernel(name))
+
+    def gpu(self, status, *arguments):
+        return [record.get("gpu") for record in self.records(status, "confirm", *arguments)]
+
+    def run_bundle(self, status, *arguments):
+        done = subprocess.run(
+            [self.folder / "b/run", *arguments], env=self.environment, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+    def test_a_match_names_the_device_and_counts_the_elements(self):
+        (gpu,) = self.gpu(0, self.add("fill", contract(130)))
+        self.assertEqual((gpu["result"], gpu["device"], gpu["architecture"]), ("matches", "stand-in, not a GPU", "sm_90"))
+        self.assertEqual((gpu["elements"]["exact"], gpu["elements"]["untouched"]), (128, 2))
+        self.assertIn("GPU: matches: 128 elements exact", self.output(0, "confirm", "fill.tir"))
+
+    def test_each_kind_of_difference_is_named(self):
+        for name, elements, words in [
+            ("wrong", 128, "seed 7: out[69] is 11 but should be 10"),
+            ("flaky", 128, "out[69] differs from one run on the GPU to the next"),
+            ("overruns", 128, "the guard band after `out`"),
+            ("overruns", 130, "should not have been written"),
+        ]:
+            self.assertIn(words, self.gpu(4, self.add(name, contract(elements)))[0]["text"])
+        self.assertIn('type="gpu"', self.output(4, "confirm", "wrong.tir", "--format", "junit"))
+
+    def test_a_fault_or_a_hang_costs_one_kernel(self):
+        paths = [self.add(name) for name in ("faults", "hangs", "fill")]
+        reports = self.gpu(4, "--gpu-timeout", "0.1", *paths)
+        self.assertEqual([gpu["result"] for gpu in reports], ["faults", "faults", "matches"])
+        self.assertIn("CUDA_ERROR_ILLEGAL_ADDRESS", reports[0]["text"])
+        self.assertIn("still ran after 0.1 s", reports[1]["text"])
+
+    def test_what_is_missing_is_named_and_never_passes(self):
+        path = self.add("fill")
+        self.assertIn("no assembler", self.gpu(5, path, "--tileiras", "absent")[0]["text"])
+        self.assertIn("for sm_80: error: unsupported type", self.gpu(5, path, "--gpu-name", "sm_80")[0]["text"])
+        self.assertIn("cannot load code for sm_100", self.gpu(5, path, "--gpu-name", "sm_100")[0]["text"])
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""
+        self.assertIn("no GPU", self.gpu(5, path)[0]["text"])
+        self.write("broken/libcuda.so.1", "not a library")
+        self.environment["LD_LIBRARY_PATH"] = str(self.folder / "broken")
+        self.assertIn("no CUDA driver", self.gpu(5, path)[0]["text"])
+
+    def test_the_assembler_is_found_in_a_wheel(self):
+        wheel = self.folder / "venv/lib/python3.12/site-packages/nvidia/cu13/bin"
+        wheel.mkdir(parents=True)
+        (self.folder / "venv/bin").mkdir()
+        for tool in ("head", "grep"):
+            (self.folder / "venv/bin" / tool).symlink_to(shutil.which(tool))
+        shutil.copy(self.environment.pop("TILEVERIFY_TILEIRAS"), wheel)
+        self.environment["PATH"] = str(self.folder / "venv/bin")
+        self.assertEqual(self.gpu(0, self.add("fill"))[0]["assembler"], "tileiras release 0")
+
+    def test_only_a_proved_kernel_that_stays_in_bounds_is_launched(self):
+        self.write("racy.yaml", contract())
+        self.assertEqual(self.gpu(1, self.write("racy.tir", RACY)), [None])
+        self.assertIn("was not run", self.gpu(3, self.add("crashes", contract(100)))[0]["text"])
+
+    def test_launches_are_picked_where_none_is_recorded(self):
+        (gpu,) = self.gpu(0, self.add("fill", "grid: [any]\nrequires: ['grid[0] == 5']\n"))
+        self.assertTrue(gpu["launches"] and all("grid (5, 1, 1)" in launch for launch in gpu["launches"]))
+
+    def test_a_users_expected_output_is_held_against_gpu_and_cpu(self):
+        path = self.add("fill", contract(more=", expect: want.npy"))
+        self.write("want.npy", npy(FILLED))
+        self.output(0, "confirm", path)
+        self.assertIn("matches its `expect` files", self.output(0, "run", path))
+        self.write("want.npy", npy([9, *FILLED[1:]]))
+        for command in ("confirm", "run"):
+            self.assertIn("out[0] is 0 but should be 9", self.output(4, command, path))
+
+    def test_run_saves_arrays(self):
+        self.output(0, "run", "--save", "arrays", self.add("fill"))
+        self.assertEqual(self.files("arrays"), ["1/out.in.npy", "1/out.out.npy"])
+        self.assertEqual((self.folder / "arrays/1/out.out.npy").read_bytes(), npy(FILLED))
+
+    def test_a_bundle_is_made_without_a_gpu_and_outlives_faults(self):
+        paths = [self.add(name) for name in ("crashes", "faults", "fill", "hangs", "wrong")]
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""
+        self.assertIn("--gpu-name", self.refusal("confirm", "--bundle", "b", *paths))
+        self.assertEqual({gpu["result"] for gpu in self.gpu(0, "--bundle", "b", "--gpu-name", "sm_90", *paths)}, {"bundled"})
+        self.assertIn("no GPU", self.run_bundle(5))
+        del self.environment["CUDA_VISIBLE_DEVICES"]
+        self.assertIn("5 kernels; matches: 1; faults: 3; differs: 1", self.run_bundle(4, "--gpu-timeout", "0.1"))
+        self.assertIn("stand-in, not a GPU", self.run_bundle(0, self.folder / "b/fill.trial"))
+        program = (self.folder / "b/run").read_bytes()
+        self.assertFalse([name for name in (b"libz3", b"libyaml", b"libjansson") if name in program])
+
+    def test_a_damaged_or_stale_trial_does_not_pass(self):
+        options = ["--bundle", "b", "--gpu-name", "sm_90", self.add("fill")]
+        self.gpu(0, *options)
+        self.write("b/fill.trial", (self.folder / "b/fill.trial").read_bytes()[:-1])
+        self.assertIn("is damaged", self.run_bundle(2))
+        self.write("fill.tir", kernel(step=48))
+        self.gpu(1, *options)
+        self.assertIn("no .trial file", self.run_bundle(2))
+
+    def test_replay_says_whether_the_damage_showed(self):
+        self.write("racy.yaml", contract())
+        self.output(1, "--counterexamples", "traces", self.write("racy.tir", kernel("fill", step=48)))
+        trace = "traces/racy.race1.json"
+        self.assertIn("the damage showed", self.output(1, "replay", "--gpu", trace))
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""
+        self.assertIn("not tried on the GPU: no GPU", self.output(1, "replay", "--gpu", trace))
+
+
+if __name__ == "__main__":
+    main()
