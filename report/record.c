@@ -15,10 +15,14 @@ static json_t *coordinates_to_json(TvCoordinates coordinates) {
     return tv_json_new_integers(coordinates.items, coordinates.count);
 }
 
+static bool has_extension(const char *file, const char *extension) {
+    const char *dot = strrchr(file, '.');
+    return dot && strcmp(dot, extension) == 0;
+}
+
 /* cuTile Python and cuTile Rust count columns from 0, and editors from 1. */
 static void add_place(json_t *object, const char *file, int line, int column) {
-    const char *extension = strrchr(file, '.');
-    bool counts_from_zero = extension && (strcmp(extension, ".py") == 0 || strcmp(extension, ".rs") == 0);
+    bool counts_from_zero = has_extension(file, ".py") || has_extension(file, ".rs");
     tv_json_set_text(object, "file", file);
     if (line) {
         tv_json_set_integer(object, "line", line);
@@ -31,7 +35,8 @@ static void add_callers(json_t *object, const TvFunction *entry, size_t op) {
     json_t *callers = NULL;
     const TvLocation *caller = op < entry->ops.count ? entry->ops.items[op]->source.caller : NULL;
     for (; caller; caller = caller->caller) {
-        if (!caller->file || (!caller->caller && caller->line == entry->source.line))
+        if (!caller->file ||
+            (!caller->caller && has_extension(caller->file, ".rs") && caller->line == entry->source.line))
             continue;
         callers = callers ? callers : tv_json_add_array(object, "callers");
         add_place(tv_json_push_object(callers), caller->file, caller->line, caller->column);
