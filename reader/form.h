@@ -21,8 +21,8 @@ typedef struct {
 } TvFields;
 
 typedef struct {
-    TvOpcode code;
     uint64_t number;
+    TvOpcode code;
     int since;
     int results; /* or TV_ANY_COUNT */
     int regions;

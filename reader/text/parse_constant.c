@@ -100,6 +100,8 @@ static TvConstant parse_elements(TvParser *parser, const TvType *type) {
 
 TvConstant tv_parse_constant(TvParser *parser, const TvType *type) {
     TvScanner *scanner = &parser->scanner;
+    if (!tv_spend_on_constant(parser->builder, tv_here(scanner), type, 0))
+        return (TvConstant){0};
     size_t resume = tv_enter_alias(parser);
     bool is_generic = tv_accept(scanner, "dense");
     tv_expect(scanner, "<");

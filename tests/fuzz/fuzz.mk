@@ -22,5 +22,5 @@ run-fuzzer-%: $(BUILD)/fuzz_% FORCE
 	@mkdir -p $(BUILD)/corpus/$* && $(if $(FUZZ_SEEDS_$*),cp $(FUZZ_SEEDS_$*) $(BUILD)/corpus/$*,true)
 	@echo 'fuzz $* for $(FUZZ_SECONDS) s'
 	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -rss_limit_mb=4096 -artifact_prefix=$(BUILD)/$*- \
-	    $(BUILD)/corpus/$* > $(BUILD)/$*.log 2>&1 || { tail -n 40 $(BUILD)/$*.log; false; }
+	    $(BUILD)/corpus/$* > $(BUILD)/$*.log 2>&1 || { grep -v "^#[0-9]" $(BUILD)/$*.log | tail -n 60; false; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/$*.log)"
