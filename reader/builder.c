@@ -46,9 +46,10 @@ __attribute__((format(printf, 3, 0))) static void keep_fault(TvBuilder *builder,
     int line;
     int column;
     find_place(builder, offset, &line, &column);
+    bool may_be_cut = offset && !builder->gave_up && !strstr(message, TV_CUT_OFF) &&
+                      is_in_broken_line(builder->text + offset);
     tv_fail(builder->error, "%s:%d:%d: %s%s", builder->module->path, line, column, message,
-            !strstr(message, TV_CUT_OFF) && offset && is_in_broken_line(builder->text + offset) ? TV_CUT_OFF
-                                                                                                : "");
+            may_be_cut ? TV_CUT_OFF : "");
 }
 
 bool tv_reject(TvBuilder *builder, size_t offset, const char *format, ...) {

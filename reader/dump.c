@@ -30,39 +30,35 @@ static void remove_terminal_codes(char *text) {
     *to = '\0';
 }
 
-/* NULL for bytes that are no text. */
-static char *decode(TvArena *arena, const void *bytes, size_t length) {
-    TvText text = tv_decode_text(arena, bytes, length);
-    if (!text.bytes || strlen(text.bytes) != text.length)
-        return NULL;
-    remove_terminal_codes(text.bytes);
-    return text.bytes;
-}
-
-static void read_anything_but_bytecode(TvBuilder *builder, const void *bytes, size_t length) {
-    const char *foreign = tv_name_foreign_bytes(bytes, length);
-    char *text = foreign ? NULL : decode(builder->arena, bytes, length);
-    if (text)
-        foreign = tv_name_foreign_text(text);
+static void read_as_text(TvBuilder *builder, const void *bytes, size_t length) {
+    TvText decoded = tv_decode_text(builder->arena, bytes, length);
+    size_t clean = strlen(tv_text_string(&decoded));
+    if (clean != decoded.length) {
+        tv_reject(builder, clean, "expected text, or bytecode with its magic number, but found a NUL");
+        return;
+    }
+    char *text = decoded.bytes ? decoded.bytes : tv_copy_text(builder->arena, "", 0);
+    remove_terminal_codes(text);
+    const char *foreign = tv_name_foreign_text(text);
     if (foreign)
         refuse_file(builder, foreign);
-    else if (text)
-        tv_read_text(builder, text);
     else
-        tv_reject(builder, 0, "expected text, or the magic number of Tile IR bytecode");
+        tv_read_text(builder, text);
 }
 
 const TvModule *tv_read_dump(TvArena *arena, const char *path, const void *bytes, size_t length,
                              TvError *error) {
     TvBuilder builder = tv_new_builder(arena, path, error);
-    if (length > TV_MAX_DUMP_BYTES)
-        refuse_file(&builder,
-                    tv_format(arena, "over the limit of %d MiB for a dump", TV_MAX_DUMP_BYTES >> 20));
+    const char *foreign = length > TV_MAX_DUMP_BYTES ? tv_format(arena, "over the limit of %d MiB for a dump",
+                                                                 TV_MAX_DUMP_BYTES >> 20)
+                                                     : tv_name_foreign_bytes(bytes, length);
+    if (foreign)
+        refuse_file(&builder, foreign);
     else if (length >= sizeof TV_BYTECODE_MAGIC &&
              !memcmp(bytes, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC))
         tv_read_bytecode(&builder, bytes, length);
     else
-        read_anything_but_bytecode(&builder, bytes, length);
+        read_as_text(&builder, bytes, length);
     tv_validate(&builder);
     return builder.failed ? NULL : builder.module;
 }

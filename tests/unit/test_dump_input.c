@@ -94,7 +94,8 @@ START_TEST(other_files_are_named) {
     };
     for (size_t i = 0; i < TV_COUNT_OF(CASES); i++)
         TV_ASSERT_CONTAINS(tv_text_refusal(CASES[i][0]), CASES[i][1]);
-    TV_ASSERT_CONTAINS(tv_dump_refusal("\x7FTileIX\0\15\5\0\0", 12), "magic number");
+    TV_ASSERT_CONTAINS(tv_dump_refusal("\x7FTileIX\0\15\5\0\0", 12),
+                       "byte 7: expected text, or bytecode with its magic number");
 }
 
 static const char *nested_loops(size_t depth) {
