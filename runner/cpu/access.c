@@ -114,7 +114,7 @@ static void mark_footprint(TvMachine *machine, const TvOp *op) {
     const TvBuffer *previous = NULL;
     TV_EACH (stripe, machine->footprint) {
         TvBuffer *buffer = stripe->buffer;
-        if (buffer != previous)
+        if (!previous || buffer != previous)
             tv_add_op_once(machine->memory.arena, &buffer->accessors, op);
         previous = buffer;
         if (!buffer->written || !tv_writes(op))

@@ -130,7 +130,7 @@ static void add_row(const Window *window, int64_t bit, int64_t step, uint32_t la
     uint32_t near = count;
     if (!window->buffer || bit >= TV_FARTHEST_BIT)
         near = 0;
-    else if (bit + distance(count - 1, step) >= TV_FARTHEST_BIT)
+    else if (step > 0 && bit + distance(count - 1, step) >= TV_FARTHEST_BIT)
         near = (uint32_t)((TV_FARTHEST_BIT - 1 - bit) / step + 1);
     if (near < count)
         note_lost(window->thread, window->op);

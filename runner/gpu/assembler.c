@@ -134,6 +134,7 @@ static bool spill(const char *path, const void *bytes, size_t size) {
 /* What it says goes to the log. */
 static bool run_program(const Job *job, const char *const *words) {
     TV_LIST(char *) arguments = {0};
+    TV_PUSH(job->arena, arguments, tv_format(job->arena, "%s", job->program));
     for (; *words; words++)
         TV_PUSH(job->arena, arguments, tv_format(job->arena, "%s", *words));
     TV_PUSH(job->arena, arguments, NULL);
@@ -162,13 +163,13 @@ static const char *log_line(const Job *job, const char *word) {
 }
 
 static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial *trial, TvError *error) {
-    if (!run_program(job, (const char *[]){job->program, "--version", NULL}))
+    if (!run_program(job, (const char *[]){"--version", NULL}))
         return tv_fail(error, "no assembler: %s does not run: %s", job->program, log_line(job, ""));
     trial->assembler = tv_format(job->arena, "tileiras %s", log_line(job, "release "));
     if (!spill(job->input, bytecode, size))
         return tv_fail(error, "%s: %s", job->input, strerror(errno));
-    if (!run_program(job, (const char *[]){job->program, job->input, "-o", job->output, "--gpu-name",
-                                           trial->architecture, NULL}))
+    if (!run_program(
+            job, (const char *[]){job->input, "-o", job->output, "--gpu-name", trial->architecture, NULL}))
         return tv_fail(error, "tileiras cannot assemble the kernel for %s: %s", trial->architecture,
                        log_line(job, "error"));
     const TvText cubin = slurp(job->arena, job->output);

@@ -60,6 +60,7 @@ const char *tv_trial_place(TvArena *arena, const TvTrialBuffer *buffer, int64_t 
     int64_t coordinates[TV_MAX_RANK];
     const TvTrialArray *array = array_at(buffer, bit, coordinates);
     if (!array) {
+
         const char *where = bit < 0                           ? "the guard band before"
                             : (size_t)bit / 8 >= buffer->size ? "the guard band after"
                                                               : "a gap in";
@@ -113,7 +114,7 @@ void tv_compare_launch(TvArena *arena, const TvTrialLaunch *launch, uint8_t *con
     Worst worst = {0};
     for (size_t i = 0; i < launch->buffers.count; i++)
         compare_buffer(&launch->buffers.items[i], found[i], result, &worst);
-    if (worst.count > 0) {
+    if (worst.buffer && worst.count > 0) {
         result->outcome = TV_TRIAL_DIFFERS;
         result->reason = describe(arena, launch, &worst);
     } else {

@@ -37,9 +37,9 @@ static void describe_members(const Preparer *preparer, const TvAllocation *alloc
     }
 }
 
-static uint8_t mark_of(const TvTrialBuffer *buffer, uint8_t written, bool is_noisy) {
+static uint8_t mark_of(TvScalar own, uint8_t written, bool is_noisy) {
     if (written == 0)
-        return TV_MARK(TV_CHECK_UNTOUCHED, buffer->arrays.items[0].scalar);
+        return TV_MARK(TV_CHECK_UNTOUCHED, own);
     const TvScalar scalar = (TvScalar)(written - 1);
     return TV_MARK(is_noisy && !tv_scalar_is_integer(scalar) ? TV_CHECK_CLOSE : TV_CHECK_EXACT, scalar);
 }
@@ -52,7 +52,8 @@ static void add_buffer(Preparer *preparer, size_t index, TvNoise noise) {
                             .marks = tv_allocate(preparer->arena, (size_t)allocation->size, 1)};
     describe_members(preparer, allocation, &buffer);
     for (size_t byte = 0; byte < buffer.size; byte++)
-        buffer.marks[byte] = mark_of(&buffer, contents->written[byte], noise.last > 0);
+        buffer.marks[byte] =
+            mark_of(allocation->members.items[0]->scalar, contents->written[byte], noise.last > 0);
     TV_PUSH(preparer->arena, preparer->launch.buffers, buffer);
 }
 

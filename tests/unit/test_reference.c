@@ -54,7 +54,7 @@ static double by_formula(size_t which, int a, int b) {
     const double y = signed_byte(b);
     const double quotient = b == 0 || (x == -128 && y == -1) ? NAN : x / y;
     const double unsigned_quotient = b == 0 ? NAN : (double)a / b;
-    const double power = b < 8 ? 1 << b : NAN;
+    const double power = b < 8 ? ldexp(1, b) : NAN;
     const double results[] = {a + b,
                               a - b,
                               a * b,

@@ -134,8 +134,8 @@ START_TEST(an_access_out_of_bounds_stays_in_its_allocation) {
 START_TEST(a_stored_value_can_come_back_as_an_address) {
 #define THROUGH_MEMORY(value)                                                                                \
     OFFSET("own", "other", "b")                                                                              \
-    STORE("s", "weak", "own", value, "") LOAD("v", "l", "weak", "own", AFTER("s")) OFFSET("p", "data", "v")  \
-        STORE("t", "weak", "p", "c1", "")
+    STORE("s", "weak", "own", value, "")                                                                     \
+    LOAD("v", "l", "weak", "own", AFTER("s")) OFFSET("p", "data", "v") STORE("t", "weak", "p", "c1", "")
     assert_clean(replay(THROUGH_MEMORY("b"), 4));
     ck_assert_int_eq(sole_race(replay(THROUGH_MEMORY("c3"), 2), TV_BETWEEN_BLOCKS)->first.offset, 3);
 }
@@ -158,8 +158,8 @@ START_TEST(a_broken_promise_cancels_the_races) {
     const char *promises[] = {"%a = assume bounded<0, 1>, %b : tile<i32>\n",
                               "%a = assume div_by<2>, %b : tile<i32>\n",
                               "%a = subi %c1, %b overflow<no_unsigned_wrap> : tile<i32>\n",
-                              "%m = constant <i32: 1073741824> : tile<i32>\n%a = muli %m, %b "
-                              "overflow<no_signed_wrap> : tile<i32>\n"};
+                              ("%m = constant <i32: 1073741824> : tile<i32>\n"
+                               "%a = muli %m, %b overflow<no_signed_wrap> : tile<i32>\n")};
     for (size_t i = 0; i < TV_COUNT_OF(promises); i++) {
         const char *body = tv_format(test_arena, "%s%s", STORE("s", "weak", "data", "b", ""), promises[i]);
         assert_clean(replay(body, 1));
