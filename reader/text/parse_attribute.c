@@ -256,17 +256,26 @@ static bool may_ignore(const TvOp *op, TvSpan key, bool is_property) {
     return memchr(key.start, '.', key.length) || (!is_property && !tv_op_is_access(op));
 }
 
+/* NULL for a name that means nothing to this operation: divi alone has `rounding` for `rounding_mode`. */
+static const TvField *find_keyed_field(const TvForm *form, TvSpan key) {
+    const TvAttribute *attribute = tv_find_attribute(key);
+    if (!attribute || (form->code == TV_OP_DIVI && tv_span_is(key, "rounding_mode")))
+        return NULL;
+    return tv_find_field(&form->attributes, (TvSpan){attribute->name, strlen(attribute->name)});
+}
+
 static void parse_entry(TvParser *parser, TvStatement *statement, bool is_property) {
     TvScanner *scanner = &parser->scanner;
-    const TvFields *fields = &statement->form->attributes;
     size_t start = tv_here(scanner);
     TvSpan key;
     bool has_value = tv_parse_key(parser, &key);
-    const TvAttribute *attribute = tv_find_attribute(key);
-    const TvField *field =
-        attribute ? tv_find_field(fields, (TvSpan){attribute->name, strlen(attribute->name)}) : NULL;
+    const TvField *field = find_keyed_field(statement->form, key);
+    const TvAttribute *attribute = field ? field->attribute : NULL;
+    unsigned bit = field ? 1U << (field - statement->form->attributes.items) : 0;
+    if (field && statement->given & bit)
+        tv_reject(parser->builder, start, "expected its %s only once", attribute->name);
     if (field && (has_value || attribute->kind == TV_ATTRIBUTE_UNIT)) {
-        statement->given |= 1U << (field - fields->items);
+        statement->given |= bit;
         if (has_value)
             parse_value(parser, statement, attribute);
         else

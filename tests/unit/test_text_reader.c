@@ -60,6 +60,9 @@ START_TEST(padding_is_not_taken_for_a_mask) {
 START_TEST(what_is_unsaid_is_filled_in) {
     ck_assert_int_eq(read_op("divi %n, %n signed : tile<i32>", TV_OP_DIVI)->attributes.rounding,
                      TV_ROUND_ZERO);
+    ck_assert_int_eq(
+        read_op("divi %n, %n signed {rounding_mode = 2} : tile<i32>", TV_OP_DIVI)->attributes.rounding,
+        TV_ROUND_ZERO);
     ck_assert_int_eq(read_op("exp %x : tile<f32>", TV_OP_EXP)->attributes.rounding, TV_ROUND_FULL);
     ck_assert(read_op("shri %n, %n unsigned : tile<i32>", TV_OP_SHRI)->attributes.is_unsigned);
     ck_assert(!read_op("shri %n, %n signed : tile<i32>", TV_OP_SHRI)->attributes.is_unsigned);
