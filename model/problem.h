@@ -33,10 +33,11 @@ typedef struct {
 typedef struct {
     const char *name;
     TvParamKind kind;
-    size_t slot;      /* its first */
-    TvScalar scalar;  /* its type, or that of its elements */
-    bool is_unsigned; /* the entry name says that a contract reads these bits as unsigned */
-    TvScalar pointee; /* where the kernel takes its elements for addresses: the widest type behind them */
+    size_t slot;          /* its first */
+    TvScalar scalar;      /* its type, or that of its elements */
+    bool is_unsigned;     /* the entry name says that a contract reads these bits as unsigned */
+    bool holds_addresses; /* the kernel takes its elements for addresses */
+    TvScalar pointee;     /* the widest type behind those */
     int rank;
     int index_bits;         /* of its sizes and strides: 32 or 64 */
     bool index_is_unsigned; /* so they may reach 2^32 - 1 */

@@ -42,7 +42,8 @@ void tv_bind_pointees(const TvBinder *binder) {
         flow(*op, origins);
     }
     TV_EACH (param, problem->params) {
-        if (param->pointee == TV_SCALAR_COUNT)
+        param->holds_addresses = param->pointee != TV_SCALAR_COUNT;
+        if (!param->holds_addresses)
             param->pointee = TV_I64;
         if (param->scalar == TV_SCALAR_COUNT)
             param->scalar = param->pointee;
