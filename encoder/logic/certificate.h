@@ -1,0 +1,26 @@
+/* Writes what was proved as SMT-LIB scripts, so that another solver can confirm it. Each is proved again by
+ * the search, whatever short cut found it first. All of this does nothing without a certifier. */
+#ifndef TV_ENCODER_LOGIC_CERTIFICATE_H
+#define TV_ENCODER_LOGIC_CERTIFICATE_H
+
+#include "encoder/logic/refute.h"
+#include "model/verdict.h"
+
+struct TvCertifier {
+    TV_LIST(TvCertificate) certificates;
+    size_t missing; /* steps that the search could not prove again */
+    TvMap done;
+};
+
+/* The context's facts imply the formula. */
+void tv_certify_step(const TvContext *context, TvTerm formula);
+
+/* The question is refuted: directly if the search can, or else by the steps since the mark and the
+ * contradiction in the context that they led to. */
+void tv_certify_refutation(const TvContext *background, TvQuestion question, const TvContext *last,
+                           size_t mark);
+
+size_t tv_certificate_mark(const TvLogic *logic);
+void tv_discard_certificates(TvLogic *logic, size_t mark);
+
+#endif

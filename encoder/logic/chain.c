@@ -1,0 +1,312 @@
+#include "encoder/logic/chain.h"
+
+#include <string.h>
+
+/* A row is a polynomial known not to be negative. The one rule: if g > 0, k >= 0 and row >= 0, then
+ * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
+
+enum { MAX_DEPTH = 8, STEPS = 400, SIDE_STEPS = 40 };
+
+typedef struct {
+    TvContext *context;
+    int steps_left;
+    bool was_cut;
+    TvTerm used[MAX_DEPTH + 1];
+} Chain;
+
+static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth);
+
+static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, int steps) {
+    TvSum sum;
+    tv_sum_start(&sum, context->logic);
+    tv_sum_add(&sum, 1, term);
+    Chain chain = {.context = context, .steps_left = steps, .was_cut = true};
+    TvInt best = term->range.low;
+    for (int depth = 1; depth <= MAX_DEPTH && best < target && chain.was_cut && chain.steps_left > 0;
+         depth++) {
+        chain.was_cut = false;
+        memset(chain.used, 0, sizeof chain.used);
+        best = tv_max(best, lower_bound(&chain, &sum, target, depth));
+    }
+    return best;
+}
+
+static bool is_at_least(TvContext *context, TvTerm term, TvInt bound) {
+    return term->range.low >= bound || search_lower_bound(context, term, bound, SIDE_STEPS) >= bound;
+}
+
+typedef struct {
+    TvTerms rows;
+    bool is_not_negative;
+    bool has_positive_divisor;
+} Knowledge;
+
+static void add_row(TvContext *context, Knowledge *knowledge, TvTerm row) {
+    TV_PUSH(context->logic->arena, knowledge->rows, row);
+}
+
+static void add_stated_rows(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
+    for (size_t i = context->facts.count; i-- > 0;) {
+        TvTerm formula = context->facts.items[i].formula;
+        if ((formula->kind != TV_TERM_NOT_NEGATIVE && formula->kind != TV_TERM_ZERO) ||
+            !tv_coefficient_of(formula->arguments[0], monomial))
+            continue;
+        add_row(context, knowledge, formula->arguments[0]);
+        if (formula->kind == TV_TERM_ZERO)
+            add_row(context, knowledge, tv_times(formula->arguments[0], -1));
+    }
+}
+
+static bool others_fail(TvContext *context, TvTerm disjunction, TvTerm kept) {
+    TV_EACH (other, tv_arguments(disjunction))
+        if (*other != kept && ((*other)->kind != TV_TERM_NOT_NEGATIVE ||
+                               !is_at_least(context, tv_times((*other)->arguments[0], -1), 1)))
+            return false;
+    return true;
+}
+
+/* From facts like "the array is empty, or its span is small". */
+static void add_conditional_rows(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
+    TV_EACH (fact, context->facts) {
+        if (fact->formula->kind != TV_TERM_OR)
+            continue;
+        TV_EACH (part, tv_arguments(fact->formula)) {
+            TvTerm row = (*part)->kind == TV_TERM_NOT_NEGATIVE ? (*part)->arguments[0] : NULL;
+            if (row && (tv_monomial_count(row) > 1 || !tv_is_atom(monomial)) &&
+                tv_coefficient_of(row, monomial) && others_fail(context, fact->formula, *part))
+                add_row(context, knowledge, row);
+        }
+    }
+}
+
+static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm atom) {
+    if (atom->kind == TV_TERM_MINIMUM) {
+        add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
+        add_row(context, knowledge, tv_subtract(atom->arguments[1], atom));
+    }
+    if ((atom->kind != TV_TERM_DIVIDE && atom->kind != TV_TERM_MODULO) ||
+        !is_at_least(context, atom->arguments[1], 1))
+        return;
+    knowledge->has_positive_divisor = true;
+    if (atom->kind == TV_TERM_MODULO) {
+        add_row(context, knowledge, atom);
+        add_row(context, knowledge, tv_plus(tv_subtract(atom->arguments[1], atom), -1));
+        if (is_at_least(context, atom->arguments[0], 0))
+            add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
+    }
+}
+
+/* A search that is started from here sees what has been gathered so far, which ends the recursion. */
+static const Knowledge *knowledge_of(TvContext *context, TvTerm monomial) {
+    const Knowledge *known = tv_lookup(&context->rows, monomial);
+    if (known)
+        return known;
+    Knowledge *knowledge = TV_NEW(context->logic->arena, Knowledge);
+    tv_store(&context->rows, monomial, knowledge);
+    add_stated_rows(context, knowledge, monomial);
+    add_defining_rows(context, knowledge, monomial);
+    knowledge->is_not_negative = is_at_least(context, monomial, 0);
+    add_conditional_rows(context, knowledge, monomial);
+    return knowledge;
+}
+
+static TvInt plain_lower_bound(const TvSum *sum) {
+    TvInt total = sum->constant;
+    for (size_t i = 0; i < sum->count; i++) {
+        TvRange range = sum->monomials[i]->range;
+        TvInt part =
+            tv_saturating_product(sum->coefficients[i], sum->coefficients[i] > 0 ? range.low : range.high);
+        if (!tv_is_finite(part) || !tv_is_finite(total + part))
+            return -TV_INFINITY;
+        total += part;
+    }
+    return total;
+}
+
+/* scale * sum, without the monomial at `skipped`. */
+static void copy_scaled(TvSum *copy, const TvSum *sum, TvInt scale, size_t skipped) {
+    tv_sum_start(copy, sum->logic);
+    tv_sum_add_constant(copy, tv_saturating_product(scale, sum->constant));
+    for (size_t i = 0; i < sum->count; i++)
+        if (i != skipped)
+            tv_sum_add(copy, tv_saturating_product(scale, sum->coefficients[i]), sum->monomials[i]);
+}
+
+/* The bound on p that follows from one on `scaled`, where scale * p >= scaled. */
+static TvInt bound_through(Chain *chain, const TvSum *scaled, TvInt scale, TvInt target, int depth) {
+    if (scaled->overflowed)
+        return -TV_INFINITY;
+    chain->steps_left--;
+    TvInt bound = lower_bound(chain, scaled, tv_saturating_product(scale, target - 1) + 1, depth - 1);
+    return tv_is_finite(bound) ? tv_ceil_divide(bound, scale) : -TV_INFINITY;
+}
+
+typedef struct {
+    const TvSum *sum;
+    size_t at; /* the monomial to be cancelled */
+    TvInt target, best;
+    int depth;
+} Goal;
+
+static bool is_open(const Chain *chain, const Goal *goal) {
+    return goal->best < goal->target && chain->steps_left > 0;
+}
+
+/* Cancels factor * cofactor with a row that bounds `factor`. The cofactor is not negative; NULL stands for 1.
+ */
+static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm cofactor) {
+    TvInt wanted = goal->sum->coefficients[goal->at], offered = tv_coefficient_of(row, factor);
+    if (!is_open(chain, goal) || offered == 0 || (wanted > 0) != (offered > 0))
+        return;
+    for (int i = goal->depth + 1; i <= MAX_DEPTH && !cofactor; i++)
+        if (chain->used[i] == row)
+            return;
+    chain->used[goal->depth] = row;
+    TvInt common = tv_gcd(wanted, offered), scale = tv_abs(offered) / common;
+    TvSum next;
+    copy_scaled(&next, goal->sum, scale, SIZE_MAX);
+    if (cofactor)
+        tv_sum_add_product(&next, -tv_abs(wanted) / common, row, cofactor);
+    else
+        tv_sum_add(&next, -tv_abs(wanted) / common, row);
+    goal->best = tv_max(goal->best, bound_through(chain, &next, scale, goal->target, goal->depth));
+    chain->used[goal->depth] = NULL;
+}
+
+static void try_factors(Chain *chain, Goal *goal, TvTerm product) {
+    bool needs_lower = goal->sum->coefficients[goal->at] > 0;
+    for (size_t i = product->count; i-- > 0 && is_open(chain, goal);) {
+        TvTerm factor = product->arguments[i], cofactor = tv_monomial_quotient(product, factor);
+        if (cofactor->range.low < 0 && !knowledge_of(chain->context, cofactor)->is_not_negative)
+            continue;
+        const Knowledge *knowledge = knowledge_of(chain->context, factor);
+        for (size_t j = 0; j < knowledge->rows.count; j++)
+            try_row(chain, goal, knowledge->rows.items[j], factor, cofactor);
+        TvInt bound = needs_lower ? factor->range.low : factor->range.high;
+        if (needs_lower && bound < 0 && knowledge->is_not_negative)
+            bound = 0;
+        if (tv_is_finite(bound))
+            try_row(chain, goal, tv_times(tv_plus(factor, -bound), needs_lower ? 1 : -1), factor, cofactor);
+    }
+}
+
+/* For q = a / d with d > 0: a - d + 1 <= d*q <= a. Multiplies the goal by d. */
+static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
+    TvTerm dividend = quotient->arguments[0], divisor = quotient->arguments[1];
+    TvInt coefficient = goal->sum->coefficients[goal->at];
+    TvTerm scaled_quotient = coefficient < 0 ? dividend : tv_plus(tv_subtract(dividend, divisor), 1);
+    TvSum next;
+    if (tv_is_number(divisor)) {
+        copy_scaled(&next, goal->sum, divisor->constant, goal->at);
+        tv_sum_add(&next, coefficient, scaled_quotient);
+        goal->best =
+            tv_max(goal->best, bound_through(chain, &next, divisor->constant, goal->target, goal->depth));
+        return;
+    }
+    /* p >= target exactly when d * (p - target + 1) >= 1. */
+    tv_sum_start(&next, goal->sum->logic);
+    tv_sum_add(&next, goal->sum->constant - goal->target + 1, divisor);
+    for (size_t i = 0; i < goal->sum->count; i++)
+        if (i != goal->at)
+            tv_sum_add_product(&next, goal->sum->coefficients[i], goal->sum->monomials[i], divisor);
+    tv_sum_add(&next, coefficient, scaled_quotient);
+    if (tv_is_finite(goal->target) && bound_through(chain, &next, 1, 1, goal->depth) >= 1)
+        goal->best = goal->target;
+}
+
+/* The atom is one of two values. */
+static void try_both(Chain *chain, Goal *goal, const TvTerm *values) {
+    TvInt worst = TV_INFINITY;
+    for (size_t i = 0; i < 2 && worst > goal->best; i++) {
+        TvSum next;
+        copy_scaled(&next, goal->sum, 1, goal->at);
+        tv_sum_add(&next, goal->sum->coefficients[goal->at], values[i]);
+        worst = tv_min(worst, bound_through(chain, &next, 1, goal->target, goal->depth));
+    }
+    goal->best = tv_max(goal->best, worst);
+}
+
+static void try_monomial(Chain *chain, Goal *goal) {
+    TvTerm monomial = goal->sum->monomials[goal->at];
+    const Knowledge *knowledge = knowledge_of(chain->context, monomial);
+    for (size_t i = 0; i < knowledge->rows.count; i++)
+        try_row(chain, goal, knowledge->rows.items[i], monomial, NULL);
+    if (!is_open(chain, goal))
+        return;
+    if (monomial->kind == TV_TERM_PRODUCT)
+        try_factors(chain, goal, monomial);
+    else if (monomial->kind == TV_TERM_DIVIDE && knowledge->has_positive_divisor)
+        try_quotient(chain, goal, monomial);
+    else if (monomial->kind == TV_TERM_CHOICE)
+        try_both(chain, goal, monomial->arguments + 1);
+    else if (monomial->kind == TV_TERM_MINIMUM && goal->sum->coefficients[goal->at] > 0)
+        try_both(chain, goal, monomial->arguments);
+}
+
+/* A later atom is bounded in terms of earlier ones: a lane by a size, a quotient by its dividend. */
+static size_t latest_monomial(const TvSum *sum) {
+    size_t latest = 0, latest_rank = 0;
+    for (size_t i = 0; i < sum->count; i++) {
+        size_t degree = tv_degree(sum->monomials[i]);
+        size_t rank = tv_factor(sum->monomials[i], degree - 1)->id * (TV_MAX_DEGREE + 1) + degree;
+        if (rank > latest_rank) {
+            latest = i;
+            latest_rank = rank;
+        }
+    }
+    return latest;
+}
+
+static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth) {
+    Goal goal = {.sum = sum, .target = target, .best = plain_lower_bound(sum), .depth = depth};
+    if (!is_open(chain, &goal) || !sum->count)
+        return goal.best;
+    if (depth == 0) {
+        chain->was_cut = true;
+        return goal.best;
+    }
+    goal.at = latest_monomial(sum);
+    try_monomial(chain, &goal);
+    TvRange range = sum->monomials[goal.at]->range;
+    TvInt coefficient = sum->coefficients[goal.at];
+    TvSum rest;
+    copy_scaled(&rest, sum, 1, goal.at);
+    tv_sum_add_constant(&rest, tv_saturating_product(coefficient, coefficient > 0 ? range.low : range.high));
+    return rest.overflowed || !is_open(chain, &goal)
+               ? goal.best
+               : tv_max(goal.best, lower_bound(chain, &rest, target, depth));
+}
+
+static bool has_short_proof(TvContext *context, TvTerm formula) {
+    TvTerms parts = tv_arguments(formula);
+    switch (formula->kind) {
+    case TV_TERM_NOT_NEGATIVE: return search_lower_bound(context, parts.items[0], 0, STEPS) >= 0;
+    case TV_TERM_ZERO:
+        return is_at_least(context, parts.items[0], 0) &&
+               is_at_least(context, tv_times(parts.items[0], -1), 0);
+    case TV_TERM_NOT_ZERO:
+        return is_at_least(context, parts.items[0], 1) ||
+               is_at_least(context, tv_times(parts.items[0], -1), 1);
+    default: break;
+    }
+    bool needs_all = formula->kind == TV_TERM_AND;
+    TV_EACH (part, parts)
+        if (tv_is_obvious(context, *part) != needs_all)
+            return !needs_all;
+    return needs_all;
+}
+
+bool tv_is_obvious(TvContext *context, TvTerm formula) {
+    if (context->is_impossible || tv_is_known(context, formula))
+        return true;
+    if (tv_lookup(&context->not_obvious, formula))
+        return false;
+    bool holds = has_short_proof(context, formula);
+    tv_insert(holds ? &context->known : &context->not_obvious, formula);
+    return holds;
+}
+
+TvRange tv_range_in(TvContext *context, TvTerm term) {
+    TvInt low = search_lower_bound(context, term, TV_INFINITY, STEPS / 4);
+    return (TvRange){low, -search_lower_bound(context, tv_times(term, -1), TV_INFINITY, STEPS / 4)};
+}

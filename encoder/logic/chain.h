@@ -1,0 +1,12 @@
+/* Short proofs without the solver: a polynomial is bounded by subtracting multiples of known inequalities. */
+#ifndef TV_ENCODER_LOGIC_CHAIN_H
+#define TV_ENCODER_LOGIC_CHAIN_H
+
+#include "encoder/logic/context.h"
+
+/* False says only that no short proof was found. */
+bool tv_is_obvious(TvContext *context, TvTerm formula);
+
+TvRange tv_range_in(TvContext *context, TvTerm term);
+
+#endif

@@ -1,0 +1,248 @@
+#include "encoder/logic/refute.h"
+
+#include "encoder/logic/certificate.h"
+#include "encoder/logic/chain.h"
+#include "encoder/logic/digits.h"
+#include "encoder/logic/search.h"
+#include "encoder/logic/simplify.h"
+
+/* Every step replaces the formulas by ones that follow from them, so a contradiction is one of the original.
+ */
+
+enum { MAX_STEPS = 60, BRIEF_ROUNDS = 10, STAGE_ROUNDS = 8, FULL_ROUNDS = 60 };
+
+typedef struct {
+    const TvContext *background;
+    TvLogic *logic;
+    TvTerms formulas, consequences;
+    TvTerms learnt; /* for the certificate */
+    TvContext *context;
+} Refuter;
+
+static void rebuild_context(Refuter *refuter) {
+    refuter->context = tv_context_child(refuter->background);
+    TV_EACH (formula, refuter->formulas)
+        tv_add_fact(refuter->context, *formula, TV_FACT_GIVEN);
+    TV_EACH (formula, refuter->consequences)
+        tv_add_fact(refuter->context, *formula, TV_FACT_DERIVED);
+}
+
+static TvTerms substituted(TvSubstitution *substitution, TvTerms formulas) {
+    TvTerms images = {0};
+    TV_EACH (formula, formulas)
+        tv_add_conjuncts(&images, tv_substitute(substitution, *formula));
+    return images;
+}
+
+/* An equation that gives an atom as a number, or as an earlier atom plus a number. The atom must
+ * belong to an instance, so that the background says nothing about it. */
+static bool solves_for_atom(TvTerm equation, TvTerm *atom, TvTerm *value) {
+    if (equation->kind != TV_TERM_ZERO)
+        return false;
+    TvTerm term = equation->arguments[0];
+    size_t count = tv_monomial_count(term);
+    *atom = tv_monomial(term, count - 1);
+    TvInt coefficient = tv_coefficient(term, count - 1);
+    if (count > 2 || tv_abs(coefficient) != 1 || !tv_is_atom(*atom) || !((*atom)->roles & TV_INSTANCE_ROLES))
+        return false;
+    if (count == 2 && (*atom)->kind != tv_monomial(term, 0)->kind && !tv_is_variable(*atom))
+        return false;
+    *value = tv_subtract(*atom, tv_times(term, coefficient));
+    return true;
+}
+
+static bool occurs_elsewhere(const Refuter *refuter, TvTerm atom, TvTerm equation) {
+    TV_EACH (formula, refuter->formulas)
+        if (*formula != equation && tv_mentions(*formula, atom))
+            return true;
+    return false;
+}
+
+/* An atom that is replaced leaves behind its range, and the equation that ties it to its arguments. */
+static bool eliminate_atom(Refuter *refuter) {
+    TV_EACH (equation, refuter->formulas) {
+        TvTerm atom = NULL, value = NULL;
+        if (!solves_for_atom(*equation, &atom, &value) ||
+            (!tv_is_variable(atom) && !occurs_elsewhere(refuter, atom, *equation)))
+            continue;
+        TvTerm kept = tv_is_variable(atom) ? tv_in_range(value, atom->range) : *equation;
+        TvSubstitution substitution = tv_substitution(refuter->logic);
+        tv_bind(&substitution, atom, value);
+        refuter->consequences = substituted(&substitution, refuter->consequences);
+        refuter->formulas = substituted(&substitution, refuter->formulas);
+        tv_add_conjuncts(&refuter->formulas, kept);
+        return true;
+    }
+    return false;
+}
+
+static bool learn(Refuter *refuter, TvTerm formula) {
+    size_t count = refuter->formulas.count;
+    tv_add_conjuncts(&refuter->formulas, formula);
+    return refuter->formulas.count > count;
+}
+
+static void drop(Refuter *refuter, size_t position) {
+    refuter->formulas.items[position] = refuter->formulas.items[--refuter->formulas.count];
+}
+
+static bool split_equation(Refuter *refuter, TvProver proves) {
+    for (size_t i = 0; i < refuter->formulas.count; i++) {
+        TvTerm equation = refuter->formulas.items[i];
+        TvTerm parts = equation->kind == TV_TERM_ZERO
+                           ? tv_split_digits(refuter->context, equation->arguments[0], proves)
+                           : NULL;
+        if (parts && parts != equation) {
+            tv_certify_step(refuter->context, parts);
+            drop(refuter, i);
+            learn(refuter, parts);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool holds(const Refuter *refuter, TvTerm equation) {
+    return tv_is_known(refuter->context, equation);
+}
+
+/* Equal quotients and remainders by one divisor have equal dividends. So have equal wraps of near values. */
+static TvTerm inverse_of(Refuter *refuter, TvTerm a, TvTerm b) {
+    if (a->kind == TV_TERM_DIVIDE && a->arguments[1] == b->arguments[1]) {
+        TvTerm remainder = tv_modulo(a->arguments[0], a->arguments[1]);
+        if (holds(refuter, tv_equal(remainder, tv_modulo(b->arguments[0], b->arguments[1]))))
+            return tv_equal(a->arguments[0], b->arguments[0]);
+    }
+    if (a->kind == TV_TERM_WRAP && a->bits == b->bits) {
+        TvTerm gap = tv_subtract(a->arguments[0], b->arguments[0]);
+        TvInt lap = tv_power_of_two(a->bits);
+        if (tv_is_obvious(refuter->context, tv_in_range(gap, (TvRange){1 - lap, lap - 1})))
+            return tv_is_zero(gap);
+    }
+    return refuter->logic->truth;
+}
+
+static bool invert_equation(Refuter *refuter) {
+    for (size_t i = 0; i < refuter->formulas.count; i++) {
+        TvTerm equation = refuter->formulas.items[i],
+               term = equation->count ? equation->arguments[0] : equation;
+        if (equation->kind != TV_TERM_ZERO || tv_monomial_count(term) != 2 || term->constant != 0 ||
+            term->coefficients[0] != -term->coefficients[1] ||
+            term->arguments[0]->kind != term->arguments[1]->kind)
+            continue;
+        TvTerm inverse = inverse_of(refuter, term->arguments[0], term->arguments[1]);
+        if (tv_is_true(inverse) || tv_terms_contain(refuter->learnt, inverse))
+            continue;
+        tv_certify_step(refuter->context, inverse);
+        TV_PUSH(refuter->logic->arena, refuter->learnt, inverse);
+        if (learn(refuter, inverse))
+            return true;
+    }
+    return false;
+}
+
+/* Only what would otherwise keep the solver busy is tried: an equation, or the disjunction "they differ". */
+static bool is_contradictory(Refuter *refuter) {
+    if (refuter->context->is_impossible)
+        return true;
+    TV_EACH (formula, refuter->formulas)
+        if ((*formula)->kind != TV_TERM_NOT_NEGATIVE && tv_is_obvious(refuter->context, tv_not(*formula)))
+            return true;
+    return false;
+}
+
+/* True at a contradiction. */
+static bool take_apart(Refuter *refuter) {
+    for (int step = 0; step < MAX_STEPS; step++) {
+        for (int i = 0; i < MAX_STEPS && !tv_terms_contain(refuter->formulas, refuter->logic->falsehood); i++)
+            if (!eliminate_atom(refuter))
+                break;
+        rebuild_context(refuter);
+        if (refuter->context->is_impossible)
+            return true;
+        if (!invert_equation(refuter) && !split_equation(refuter, tv_is_obvious))
+            break;
+    }
+    rebuild_context(refuter);
+    return is_contradictory(refuter);
+}
+
+static TvSearch *open_search(const Refuter *refuter) {
+    TvSearch *search = tv_search_open(refuter->context);
+    TV_EACH (formula, refuter->formulas)
+        tv_search_assert(search, *formula);
+    return search;
+}
+
+/* Whether the two differ only in the sides of their variables. */
+static bool are_twins(TvTerm a, TvTerm b, int depth) {
+    if (a == b)
+        return true;
+    if (a->kind != b->kind || a->count != b->count || a->unknown != b->unknown || a->roles != b->roles ||
+        a->constant != b->constant)
+        return false;
+    if (a->kind == TV_TERM_SUM || a->kind == TV_TERM_PRODUCT || depth == 0)
+        return true;
+    for (size_t i = 0; i < a->count; i++)
+        if (!are_twins(a->arguments[i], b->arguments[i], depth - 1) && a->kind != TV_TERM_MINIMUM)
+            return false;
+    return true;
+}
+
+static TvTerms twin_equations(TvLogic *logic, TvTerms names) {
+    TvTerms equations = {0};
+    for (size_t i = 0; i < names.count; i++)
+        for (size_t j = 0; j < i; j++) {
+            TvTerm a = names.items[i], b = names.items[j];
+            if (tv_is_atom(a) && (a->roles & TV_INSTANCE_ROLES) && are_twins(a, b, 2))
+                TV_PUSH(logic->arena, equations, tv_equal(a, b));
+        }
+    return equations;
+}
+
+/* Proves the two instances' corresponding atoms equal, one at a time. */
+static bool equate_twins(Refuter *refuter, TvSearch *search) {
+    TvTerms equations = twin_equations(refuter->logic, tv_search_names(search));
+    TV_EACH (equation, equations) {
+        if (holds(refuter, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
+            tv_search_solve(search, TV_TERMS(tv_not(*equation)), STAGE_ROUNDS) != TV_UNSATISFIABLE)
+            continue;
+        tv_certify_step(refuter->context, *equation);
+        TV_PUSH(refuter->logic->arena, refuter->learnt, *equation);
+        return learn(refuter, *equation);
+    }
+    return false;
+}
+
+static TvAnswer decide(Refuter *refuter, TvEffort effort) {
+    for (int stage = 0; stage < MAX_STEPS; stage++) {
+        if (take_apart(refuter))
+            return TV_UNSATISFIABLE;
+        if (effort == TV_EFFORT_NO_SOLVER)
+            break;
+        TvSearch *search = open_search(refuter);
+        TvAnswer answer = tv_search_solve(search, (TvTerms){0}, BRIEF_ROUNDS);
+        bool goes_on = answer == TV_UNDECIDED && effort == TV_EFFORT_FULL;
+        bool advanced = goes_on && (split_equation(refuter, tv_entails) || equate_twins(refuter, search));
+        if (goes_on && !advanced)
+            answer = tv_search_solve(search, (TvTerms){0}, FULL_ROUNDS);
+        tv_search_close(search);
+        if (!advanced)
+            return answer;
+    }
+    return TV_UNDECIDED;
+}
+
+TvAnswer tv_refute(const TvContext *background, TvQuestion question, TvEffort effort) {
+    Refuter refuter = {
+        .background = background, .logic = background->logic, .consequences = question.consequences};
+    TV_EACH (formula, question.formulas)
+        tv_add_conjuncts(&refuter.formulas, *formula);
+    size_t mark = tv_certificate_mark(refuter.logic);
+    TvAnswer answer = decide(&refuter, effort);
+    if (answer == TV_UNSATISFIABLE)
+        tv_certify_refutation(background, question, refuter.context, mark);
+    else
+        tv_discard_certificates(refuter.logic, mark);
+    return answer;
+}

@@ -1,0 +1,138 @@
+#include "encoder/logic/series.h"
+
+#include "encoder/logic/print.h"
+#include "encoder/logic/schema.h"
+
+/* A fact that rests on all addends of a stretch is stated about one: "either the sum rises, or the addend
+ * at some point between falls". That is true of any sum, and leaves the solver to rule the point out. */
+
+struct TvSeries {
+    TvTerm addend, index;
+    TvTerms parameters;
+    const TvUnknown *function;
+};
+
+static TvTerm apply_after(const TvUnknown *function, TvTerms parameters, TvTerms more) {
+    TvLogic *logic = more.items[0]->logic;
+    TvTerms arguments = {0};
+    tv_terms_append(logic->arena, &arguments, parameters);
+    tv_terms_append(logic->arena, &arguments, more);
+    return tv_application(logic, function, arguments);
+}
+
+static TvTerm sum_to(const TvSeries *series, TvTerm count) {
+    return apply_after(series->function, series->parameters, TV_TERMS(count));
+}
+
+static TvTerm addend_at(const TvSeries *series, TvTerm index) {
+    return tv_replace(series->addend, series->index, index);
+}
+
+static TvTerm new_count(const TvSeries *series) {
+    return tv_variable(series->addend->logic, TV_ROLE_BOUND,
+                       tv_range_add(series->index->range, (TvRange){0, 1}), "n");
+}
+
+static TvTerm new_point(const TvSeries *series, TvTerms counts) {
+    TvUnknown *point = tv_unknown(series->addend->logic, TV_ROLE_AUXILIARY, series->index->range, "point");
+    return apply_after(point, series->parameters, counts);
+}
+
+static void add_law(const TvSeries *series, TvTerms counts, TvTerm law) {
+    TvArena *arena = law->logic->arena;
+    TvTerms variables = {0}, triggers = {0};
+    tv_terms_append(arena, &variables, counts);
+    tv_terms_append(arena, &variables, series->parameters);
+    TV_EACH (count, counts)
+        TV_PUSH(arena, triggers, sum_to(series, *count));
+    tv_add_schema(variables, triggers, law);
+}
+
+/* The sum of n addends is at least n * bound, or with `sign` -1 at most that, unless an addend is not. */
+static TvTerm bounding_law(const TvSeries *series, TvTerm count, TvInt sign, TvInt bound) {
+    TvTerm point = new_point(series, TV_TERMS(count));
+    TvTerm breaks = tv_positive(tv_times(tv_plus(addend_at(series, point), -bound), -sign));
+    TvTerm holds =
+        tv_not_negative(tv_times(tv_subtract(sum_to(series, count), tv_times(count, bound)), sign));
+    return tv_or(holds, tv_and(tv_less(point, count), breaks));
+}
+
+static void add_laws(const TvSeries *series) {
+    TvTerm m = new_count(series), n = new_count(series);
+    TvTerm is_empty = tv_is_zero(n), last = tv_plus(n, -1);
+    add_law(series, TV_TERMS(n), tv_implies(is_empty, tv_is_zero(sum_to(series, n))));
+    add_law(series, TV_TERMS(n), bounding_law(series, n, 1, 0));
+    TvInt fitting = tv_min(series->addend->range.high, (tv_power_of_two(31) - 1) / n->range.high);
+    add_law(series, TV_TERMS(n), bounding_law(series, n, -1, tv_max(fitting, 1)));
+
+    TvTerm point = new_point(series, TV_TERMS(m, n));
+    TvTerm after_m = tv_add(sum_to(series, m), addend_at(series, m));
+    TvTerm falls = tv_and(tv_and(tv_less(m, point), tv_less(point, n)),
+                          tv_positive(tv_times(addend_at(series, point), -1)));
+    add_law(series, TV_TERMS(m, n),
+            tv_implies(tv_less(m, n), tv_or(tv_at_most(after_m, sum_to(series, n)), falls)));
+    add_law(series, TV_TERMS(m, n), tv_implies(tv_equal(m, last), tv_equal(after_m, sum_to(series, n))));
+}
+
+/* Two sums agree unless two addends differ. This ties a contract's sum to a kernel's. */
+static void relate(const TvSeries *series, const TvSeries *other) {
+    if (series->parameters.count || other->parameters.count ||
+        !(series->addend->roles & other->addend->roles & TV_ROLE_CONTENTS))
+        return;
+    TvTerm n = new_count(series), point = new_point(series, TV_TERMS(n));
+    TvTerm differs =
+        tv_and(tv_less(point, n), tv_not(tv_equal(addend_at(series, point), addend_at(other, point))));
+    TvTerm fits = tv_in_range(n, tv_range_add(other->index->range, (TvRange){0, 1}));
+    TvTerms sums = TV_TERMS(sum_to(series, n), sum_to(other, n));
+    tv_add_schema(TV_TERMS(n), sums,
+                  tv_implies(fits, tv_or(tv_equal(sums.items[0], sums.items[1]), differs)));
+}
+
+static const TvSeries *series_for(TvTerm addend, TvTerm index) {
+    TvLogic *logic = addend->logic;
+    TV_EACH (known, logic->series)
+        if ((*known)->index->range.high == index->range.high && addend_at(*known, index) == addend &&
+            !tv_terms_contain((*known)->parameters, index))
+            return *known;
+    TvSeries *series = TV_NEW(logic->arena, TvSeries);
+    *series = (TvSeries){.addend = addend, .index = index};
+    TvTerms variables = tv_variables_in(addend, TV_INSTANCE_ROLES | TV_ROLE_BOUND);
+    TV_EACH (variable, variables)
+        if (*variable != index)
+            TV_PUSH(logic->arena, series->parameters, *variable);
+    TvRange range = tv_range_multiply(addend->range, tv_range_add(index->range, (TvRange){0, 1}));
+    TvUnknown *function = tv_unknown(logic, TV_ROLE_AUXILIARY, range,
+                                     tv_format(logic->arena, "sum%zu", logic->series.count + 1));
+    function->meaning = tv_format(logic->arena, "the sum of %s over all %s below the last argument",
+                                  tv_term_text(addend), tv_term_text(index));
+    function->defined_by = addend;
+    series->function = function;
+    add_laws(series);
+    TV_EACH (known, logic->series)
+        relate(series, *known);
+    TV_PUSH(logic->arena, logic->series, series);
+    return series;
+}
+
+TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count) {
+    if (!tv_mentions(addend, index))
+        return tv_multiply(addend, count);
+    return sum_to(series_for(addend, index), count);
+}
+
+void tv_add_induction_on_steps(TvLogic *logic, const TvUnknown *function) {
+    TvTerm i = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i"),
+           j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j");
+    TvTerms ends =
+        TV_TERMS(tv_application(logic, function, TV_TERMS(i)), tv_application(logic, function, TV_TERMS(j)));
+    for (TvInt margin = 0; margin <= 1; margin++) {
+        TvTerm point = tv_application(logic, tv_unknown(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "point"),
+                                      TV_TERMS(i, j));
+        TvTerm here = tv_application(logic, function, TV_TERMS(point));
+        TvTerm falls =
+            tv_less(tv_application(logic, function, TV_TERMS(tv_plus(point, 1))), tv_plus(here, margin));
+        TvTerm between = tv_and(tv_at_most(i, point), tv_less(point, j));
+        TvTerm rises = tv_at_most(tv_plus(ends.items[0], margin), ends.items[1]);
+        tv_add_schema(TV_TERMS(i, j), ends, tv_implies(tv_less(i, j), tv_or(rises, tv_and(between, falls))));
+    }
+}

@@ -1,0 +1,184 @@
+#include "encoder/logic/simplify.h"
+
+#include "encoder/logic/certificate.h"
+#include "encoder/logic/chain.h"
+#include "encoder/logic/search.h"
+
+enum { ENTAILMENT_ROUNDS = 14 };
+
+static bool solver_proves(TvContext *context, TvTerm formula) {
+    if (tv_lookup(&context->unproved, formula))
+        return false;
+    TvSearch *search = tv_search_open(context);
+    tv_search_assert(search, tv_not(formula));
+    bool holds = tv_search_solve(search, (TvTerms){0}, ENTAILMENT_ROUNDS) == TV_UNSATISFIABLE;
+    tv_search_close(search);
+    if (!holds)
+        tv_insert(&context->unproved, formula);
+    return holds;
+}
+
+static bool is_obvious(TvContext *context, TvTerm formula) {
+    if (!tv_is_obvious(context, formula))
+        return false;
+    tv_certify_step(context, formula);
+    return true;
+}
+
+bool tv_entails(TvContext *context, TvTerm formula) {
+    if (formula->kind == TV_TERM_AND) {
+        TV_EACH (part, tv_arguments(formula))
+            if (!tv_entails(context, *part))
+                return false;
+        return true;
+    }
+    if (is_obvious(context, formula))
+        return true;
+    if (tv_is_false(formula) || tv_is_obvious(context, tv_not(formula)) || !solver_proves(context, formula))
+        return false;
+    tv_certify_step(context, formula);
+    tv_add_fact(context, formula, TV_FACT_DERIVED);
+    return true;
+}
+
+typedef struct {
+    TvContext *context;
+    bool may_ask_solver;
+} Simplifier;
+
+static TvTerm simplify(void *state, TvTerm term);
+
+static bool proves(const Simplifier *simplifier, TvTerm formula) {
+    return (simplifier->may_ask_solver ? tv_entails : is_obvious)(simplifier->context, formula);
+}
+
+static TvTerm simplify_choice(Simplifier *simplifier, TvTerm choice) {
+    TvTerm condition = simplify(simplifier, choice->arguments[0]);
+    if (tv_is_false(condition))
+        return simplify(simplifier, choice->arguments[2]);
+    if (tv_is_true(condition) || (choice->is_expected && proves(simplifier, condition)))
+        return simplify(simplifier, choice->arguments[1]);
+    if (!choice->is_expected)
+        return tv_map_arguments(choice, simplify, simplifier);
+    TvTerm then = simplify(simplifier, choice->arguments[1]);
+    return tv_usually(condition, then, tv_simplify_quickly(simplifier->context, choice->arguments[2]));
+}
+
+static TvTerm simplify_bit_and(TvContext *context, TvTerm term) {
+    for (size_t i = 0; i < 2; i++) {
+        TvRange range = tv_range_in(context, term->arguments[i]);
+        int bits = tv_bit_length(range.high);
+        if (range.low >= 0 && bits < term->bits &&
+            is_obvious(context, tv_in_range(term->arguments[i], tv_unsigned_range(bits))))
+            return tv_bit_and(term->arguments[0], term->arguments[1], bits);
+    }
+    return term;
+}
+
+/* The arguments have been simplified. */
+static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
+    TvContext *context = simplifier->context;
+    const TvTerm *arguments = term->arguments;
+    switch (term->kind) {
+    case TV_TERM_WRAP:
+        return proves(simplifier, tv_in_range(arguments[0], term->range)) ? arguments[0] : term;
+    case TV_TERM_DIVIDE:
+        return is_obvious(context, tv_below(arguments[0], arguments[1])) ? tv_number(term->logic, 0) : term;
+    case TV_TERM_MODULO:
+        return is_obvious(context, tv_below(arguments[0], arguments[1])) ? arguments[0] : term;
+    case TV_TERM_MINIMUM:
+        for (size_t i = 0; i < 2; i++)
+            if (is_obvious(context, tv_at_most(arguments[i], arguments[1 - i])))
+                return arguments[i];
+        return term;
+    case TV_TERM_BIT_AND: return simplify_bit_and(context, term);
+    default: break;
+    }
+    if (!tv_is_formula(term) || tv_is_true(term) || tv_is_false(term))
+        return term;
+    if (is_obvious(context, term))
+        return term->logic->truth;
+    return is_obvious(context, tv_not(term)) ? term->logic->falsehood : term;
+}
+
+static TvTerm simplify(void *state, TvTerm term) {
+    Simplifier *simplifier = state;
+    if (!term->count)
+        return term;
+    TvTerm result = tv_lookup(&simplifier->context->simplified[simplifier->may_ask_solver], term);
+    if (result)
+        return result;
+    if (term->kind == TV_TERM_CHOICE) {
+        result = simplify_choice(simplifier, term);
+    } else {
+        result = tv_map_arguments(term, simplify, simplifier);
+        /* A constructor may have put the atom in a sum. */
+        bool is_reshaped = tv_is_atom(term) && result->kind == TV_TERM_SUM;
+        result = is_reshaped ? simplify(simplifier, result) : simplify_top(simplifier, result);
+    }
+    tv_store(&simplifier->context->simplified[simplifier->may_ask_solver], term, result);
+    return result;
+}
+
+TvTerm tv_simplify_quickly(TvContext *context, TvTerm term) {
+    return simplify(&(Simplifier){context, false}, term);
+}
+
+/* A fact that is learnt on the way may settle something that was passed earlier. */
+TvTerm tv_simplify(TvContext *context, TvTerm term) {
+    size_t fact_count = context->facts.count;
+    term = simplify(&(Simplifier){context, true}, term);
+    return context->facts.count == fact_count ? term : tv_simplify_quickly(context, term);
+}
+
+/* The branch of a choice that would make the formula false, or 0: an unsigned index below a size is not
+ * negative, and an index that passes a bounds check is not the one that parks a lane. */
+static size_t impossible_branch(TvContext *context, TvTerm formula, TvTerm choice) {
+    for (size_t branch = 2; branch > choice->is_expected; branch--) {
+        if (!choice->is_expected && (choice->arguments[branch]->roles & TV_INSTANCE_ROLES))
+            continue;
+        TvTerm taken = tv_replace(formula, choice, choice->arguments[branch]);
+        if (tv_is_false(taken) || is_obvious(context, tv_not(taken)))
+            return branch;
+    }
+    return 0;
+}
+
+static void absorb(TvContext *context, TvTerm formula);
+
+static bool absorb_by_branch(TvContext *context, TvTerm literal) {
+    TvTerms parts = tv_subterms(literal);
+    for (size_t i = parts.count; i-- > 0;) {
+        TvTerm choice = parts.items[i];
+        size_t branch = choice->kind == TV_TERM_CHOICE ? impossible_branch(context, literal, choice) : 0;
+        if (branch) {
+            absorb(context, branch == 2 ? choice->arguments[0] : tv_not(choice->arguments[0]));
+            absorb(context, tv_replace(literal, choice, choice->arguments[3 - branch]));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void absorb(TvContext *context, TvTerm formula) {
+    if (formula->kind != TV_TERM_AND)
+        formula = tv_simplify_quickly(context, formula);
+    if (formula->kind == TV_TERM_AND) {
+        TV_EACH (part, tv_arguments(formula))
+            absorb(context, *part);
+    } else if (!tv_is_literal(formula) || !absorb_by_branch(context, formula)) {
+        tv_add_fact(context, tv_simplify(context, formula), TV_FACT_GIVEN);
+    }
+}
+
+TvContext *tv_assuming(TvContext *parent, TvTerm formula) {
+    if (tv_is_true(formula))
+        return parent;
+    TvContext *context = (TvContext *)tv_lookup(&parent->children, formula);
+    if (!context) {
+        context = tv_context_child(parent);
+        absorb(context, formula);
+        tv_store(&parent->children, formula, context);
+    }
+    return context;
+}

@@ -1,0 +1,37 @@
+/* The door to Z3. It sees linear integer arithmetic with uninterpreted functions: a product or any other
+ * atom is just a name there, and whoever asserts a formula must assert what its atoms mean. */
+#ifndef TV_ENCODER_LOGIC_SMT_H
+#define TV_ENCODER_LOGIC_SMT_H
+
+#include "encoder/logic/term.h"
+
+typedef enum { TV_UNSATISFIABLE, TV_SATISFIABLE, TV_UNDECIDED } TvAnswer;
+
+/* One for each kernel, so that its answers do not depend on the kernels before it. Z3 starts on first use. */
+TvSmt *tv_smt_new(TvArena *arena);
+void tv_smt_free(TvSmt *smt);
+
+/* Starts Z3 for the next tv_smt_new. */
+void tv_smt_prepare(void);
+const char *tv_smt_version(void);
+
+/* Z3's own count of the work done so far, which does not depend on the machine. */
+uint64_t tv_smt_work(const TvSmt *smt);
+
+/* Every check from that count on is undecided. */
+void tv_smt_limit_work(TvSmt *smt, uint64_t limit);
+bool tv_smt_is_exhausted(const TvSmt *smt);
+
+typedef struct TvQuery TvQuery;
+
+TvQuery *tv_query_open(TvLogic *logic);
+void tv_query_close(TvQuery *query);
+void tv_query_assert(TvQuery *query, TvTerm formula);
+
+/* The assumptions hold for this check only. */
+TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions);
+
+/* In the last model found. False where the value is too large to hold. */
+bool tv_query_value(TvQuery *query, TvTerm term, TvInt *value);
+
+#endif
