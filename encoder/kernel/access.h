@@ -1,0 +1,51 @@
+/* The kernel's memory accesses, each at one arbitrary block, pass and lane. */
+#ifndef TV_ENCODER_KERNEL_ACCESS_H
+#define TV_ENCODER_KERNEL_ACCESS_H
+
+#include "encoder/kernel/footprint.h"
+
+/* An operation whose pointer is a choice between allocations is one access for each. */
+struct TvAccess {
+    const TvOp *op;
+    size_t number; /* in the encoding's list */
+    TvTerms passes, lane;
+    TvFootprint footprint; /* resolved */
+    TvTerm condition;      /* under which this is the operation's allocation */
+    TvTerm origin;         /* NULL where it is not known */
+
+    /* From tv_locate on. These are right wherever the context's facts hold, and those hold whenever the lane
+     * runs. */
+    TvContext *context;
+    TvTerm base;          /* the origin, or 0 */
+    TvTerm offset;        /* in bits from the base */
+    const TvArray *array; /* or NULL; `coordinates` times its strides give the offset */
+    TvTerms coordinates;
+    TvTerm is_inside;
+
+    bool is_checked_unchanged; /* see proof/changeable.h */
+};
+
+/* Fills in the encoding's accesses, or `unsupported`. */
+void tv_find_accesses(TvEncoding *encoding);
+void tv_locate(TvEncoding *encoding, TvAccess *access);
+
+static inline bool tv_writes(const TvAccess *access) {
+    return tv_op_effect(access->op->code) != TV_EFFECT_READ;
+}
+
+static inline bool tv_is_weak(const TvAccess *access) {
+    return access->op->attributes.ordering == TV_WEAK;
+}
+
+/* Its scope takes in every block of the launch. */
+static inline bool tv_is_device_wide(const TvAccess *access) {
+    return !tv_is_weak(access) && access->op->attributes.scope != TV_SCOPE_BLOCK;
+}
+
+/* The arrays that may lie at an origin, or none. */
+typedef TV_LIST(TvArray) TvArrays;
+TvArrays tv_arrays_at(TvEncoding *encoding, TvTerm origin);
+
+const char *tv_array_name(const TvAccess *access);
+
+#endif

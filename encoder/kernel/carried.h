@@ -1,0 +1,31 @@
+/* What a loop carries at an arbitrary pass: a closed form, the passes written out, a prefix sum, or else an
+ * unknown with its recurrence. */
+#ifndef TV_ENCODER_KERNEL_CARRIED_H
+#define TV_ENCODER_KERNEL_CARRIED_H
+
+#include "encoder/kernel/encoding.h"
+
+typedef enum {
+    TV_CARRIED_BEING_WORKED_OUT,
+    TV_CARRIED_CLOSED,
+    TV_CARRIED_WRITTEN_OUT,
+    TV_CARRIED_SUMMED,
+    TV_CARRIED_OPAQUE,
+} TvCarriedKind;
+
+/* At tv_any_lane. The terms are resolved, but for `raw_next`. */
+typedef struct {
+    TvCarriedKind kind;
+    TvTerm placeholder;
+    TvTerm initial, raw_next;
+
+    /* The value at this pass and at the next. Unless opaque, they are right only modulo the width. */
+    TvTerm now, next;
+} TvCarried;
+
+const TvCarried *tv_carried(TvEncoding *encoding, const TvValue *argument);
+
+/* What an application of the placeholder stands for; the application itself where that is all there is. */
+TvTerm tv_resolve_carried(TvEncoding *encoding, TvTerm application);
+
+#endif

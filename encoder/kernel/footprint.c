@@ -1,0 +1,114 @@
+#include "encoder/kernel/footprint.h"
+
+#include "encoder/kernel/value.h"
+
+typedef struct {
+    TvTerm base;
+    TvTerms shape, strides;
+} Tensor;
+
+static TvTerms extents_of(TvEncoding *encoding, const TvOp *op, const int64_t *extents, int rank,
+                          size_t *operand) {
+    TvTerms terms = {0};
+    for (int axis = 0; axis < rank; axis++)
+        TV_PUSH(encoding->arena, terms,
+                extents[axis] == TV_DYNAMIC
+                    ? tv_integer_of(encoding, tv_operand(op, (*operand)++), TV_SCALAR_LANE, true)
+                    : tv_constant(encoding, extents[axis]));
+    return terms;
+}
+
+/* tv_find_accesses has made sure that every view comes straight from its tensor view. */
+static Tensor tensor_of(TvEncoding *encoding, const TvValue *view) {
+    while (view->op->code != TV_OP_MAKE_TENSOR_VIEW)
+        view = tv_operand(view->op, 0);
+    size_t operand = 1;
+    Tensor tensor = {.base = tv_bits_of(encoding, tv_operand(view->op, 0), TV_SCALAR_LANE)};
+    tensor.shape = extents_of(encoding, view->op, view->type->shape, view->type->rank, &operand);
+    tensor.strides = extents_of(encoding, view->op, view->type->strides, view->type->rank, &operand);
+    return tensor;
+}
+
+/* How far one step of an index moves, in elements. */
+static int64_t step_of(const TvType *view, int axis) {
+    if (view->kind == TV_TYPE_PARTITION_VIEW)
+        return view->shape[axis];
+    return view->kind == TV_TYPE_STRIDED_VIEW ? view->strides[axis] : 1;
+}
+
+TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result) {
+    const TvValue *view = tv_operand(result->op, 0);
+    TvTerms shape = tensor_of(encoding, view).shape;
+    int axis = (int)result->position;
+    if (result->op->code == TV_OP_GET_TENSOR_SHAPE || view->type->kind == TV_TYPE_TENSOR_VIEW)
+        return shape.items[axis];
+    return tv_divide_up(shape.items[view->type->dim_map[axis]],
+                        tv_constant(encoding, step_of(view->type, axis)));
+}
+
+/* An index outside the index space gives coordinates outside the shape, so the mask is also default 7. */
+static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+    const TvType *view = access->roles.target->type;
+    Tensor tensor = tensor_of(encoding, access->roles.target);
+    TvFootprint footprint = {{tensor.base, {0}, tensor.strides, tv_scalar_storage_bits(view->scalar)},
+                             encoding->logic->truth,
+                             encoding->logic->truth};
+    tv_terms_append(encoding->arena, &footprint.element.coordinates, tensor.shape);
+    for (int axis = 0; axis < view->rank; axis++) {
+        bool is_sparse = view->kind == TV_TYPE_GATHER_VIEW && axis == view->sparse_dim;
+        TvTerm index = tv_integer_of(encoding, access->roles.indices.items[axis],
+                                     is_sparse ? TV_TERMS(lane.items[axis]) : TV_SCALAR_LANE, true);
+        TvTerm start = tv_times(index, step_of(view, axis)), size = tensor.shape.items[view->dim_map[axis]];
+        TvTerm coordinate = is_sparse ? start : tv_add(start, lane.items[axis]);
+        if (!(access->attributes.inbounds >> axis & 1)) {
+            footprint.mask = tv_and(footprint.mask, tv_less(coordinate, size));
+            coordinate = tv_is_value(size, 1) ? tv_constant(encoding, 0) : coordinate;
+            if (!is_sparse)
+                footprint.index_is_valid = tv_and(footprint.index_is_valid, tv_less(start, size));
+        }
+        footprint.element.coordinates.items[view->dim_map[axis]] = coordinate;
+    }
+    return footprint;
+}
+
+TvFootprint tv_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+    const TvRoles *roles = &access->roles;
+    if (roles->target->type->kind != TV_TYPE_TILE)
+        return view_footprint(encoding, access, lane);
+    TvTerm truth = encoding->logic->truth,
+           mask = roles->mask ? tv_truth_of(encoding, roles->mask, lane) : truth;
+    TvElement element = {.address = tv_bits_of(encoding, roles->target, lane),
+                         .bits = tv_scalar_storage_bits(roles->target->type->scalar)};
+    return (TvFootprint){element, mask, truth};
+}
+
+TvElement tv_map_element(TvElement element, TvRewriter rewrite, void *state) {
+    TvArena *arena = element.address->logic->arena;
+    TvElement image = {.address = rewrite(state, element.address), .bits = element.bits};
+    for (size_t axis = 0; axis < element.coordinates.count; axis++) {
+        TV_PUSH(arena, image.coordinates, rewrite(state, element.coordinates.items[axis]));
+        TV_PUSH(arena, image.strides, rewrite(state, element.strides.items[axis]));
+    }
+    return image;
+}
+
+TvTerm tv_found_in_memory(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+    return tv_placeholder(encoding, tv_result(access, 0), TV_ROLE_READ, tv_instance_of(encoding, access),
+                          lane);
+}
+
+/* A masked compare-and-swap returns what it expected, and so looks like a success. */
+TvTerm tv_value_read(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+    TvTerm mask = tv_footprint(encoding, access, lane).mask,
+           found = tv_found_in_memory(encoding, access, lane);
+    if (tv_is_true(mask))
+        return found;
+    const TvValue *padding = access->roles.padding ? access->roles.padding : access->roles.expected;
+    const TvType *target = access->roles.target->type;
+    if (padding)
+        return tv_usually(mask, found, tv_bits_of(encoding, padding, lane));
+    bool pads_with_zero = target->kind != TV_TYPE_TILE && target->padding == TV_PAD_ZERO;
+    return tv_usually(mask, found,
+                      pads_with_zero ? tv_constant(encoding, 0)
+                                     : tv_unmodelled(encoding, tv_result(access, 0), lane));
+}

@@ -1,0 +1,120 @@
+#include "encoder/kernel/invariant.h"
+
+#include "encoder/kernel/carried.h"
+#include "encoder/kernel/path.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/kernel/value.h"
+#include "encoder/logic/simplify.h"
+
+enum { MAX_RELATED = 4 };
+
+/* One guess, at the first pass, at an arbitrary one, and at the one after that. */
+typedef struct {
+    TvTerm first, now, next;
+    bool is_dropped;
+} Guess;
+
+typedef TV_LIST(Guess) Guesses;
+
+static bool is_scalar_integer(const TvValue *value) {
+    return tv_type_is_integer(value->type) && tv_type_lanes(value->type) == 1 && tv_width(value) > 1;
+}
+
+bool tv_carries_integers(const TvOp *loop) {
+    for (size_t i = 0; i < tv_carried_count(loop); i++)
+        if (is_scalar_integer(tv_carried_argument(loop, i)))
+            return true;
+    return false;
+}
+
+/* That sign * value + offset is not negative. */
+static void guess_bound(Guesses *guesses, const TvCarried *carried, TvInt sign, TvTerm offset) {
+    Guess guess = {0};
+    guess.first = tv_not_negative(tv_add(tv_times(carried->initial, sign), offset));
+    guess.now = tv_not_negative(tv_add(tv_times(carried->now, sign), offset));
+    guess.next = tv_not_negative(tv_add(tv_times(carried->next, sign), offset));
+    if (!tv_is_true(guess.now) && !tv_is_false(guess.first))
+        TV_PUSH(offset->logic->arena, *guesses, guess);
+}
+
+static void guess_about(TvEncoding *encoding, Guesses *guesses, const TvValue *argument,
+                        const TvCarried *carried) {
+    TvRange range = tv_signed_range(tv_width(argument));
+    guess_bound(guesses, carried, 1, tv_constant(encoding, -range.low));
+    guess_bound(guesses, carried, -1, tv_constant(encoding, range.high));
+    guess_bound(guesses, carried, 1, tv_constant(encoding, 0));
+    if (carried->kind == TV_CARRIED_CLOSED)
+        return;
+    guess_bound(guesses, carried, 1, tv_constant(encoding, -1));
+    guess_bound(guesses, carried, 1, tv_times(carried->initial, -1));
+    guess_bound(guesses, carried, -1, carried->initial);
+}
+
+/* A `for` has its counter's bound to show that a closed form does not wrap, and needs no induction for it. */
+static Guesses make_guesses(TvEncoding *encoding, const TvLoop *loop) {
+    Guesses guesses = {0};
+    TV_LIST(const TvCarried *) related = {0};
+    for (size_t i = 0; i < tv_carried_count(loop->op); i++) {
+        const TvValue *argument = tv_carried_argument(loop->op, i);
+        const TvCarried *carried = is_scalar_integer(argument) ? tv_carried(encoding, argument) : NULL;
+        if (!carried || !carried->now || (loop->counter && carried->kind == TV_CARRIED_CLOSED))
+            continue;
+        guess_about(encoding, &guesses, argument, carried);
+        if (carried->kind != TV_CARRIED_CLOSED && related.count < MAX_RELATED)
+            TV_PUSH(encoding->arena, related, carried);
+    }
+    TV_EACH (a, related)
+        TV_EACH (b, related)
+            if (a != b)
+                TV_PUSH(encoding->arena, guesses,
+                        (Guess){tv_at_most((*a)->initial, (*b)->initial), tv_at_most((*a)->now, (*b)->now),
+                                tv_at_most((*a)->next, (*b)->next), false});
+    return guesses;
+}
+
+static TvTerm kept(TvEncoding *encoding, Guesses guesses) {
+    TvTerm all = encoding->logic->truth;
+    TV_EACH (guess, guesses)
+        if (!guess->is_dropped)
+            all = tv_and(all, tv_resolve(encoding, guess->now));
+    return all;
+}
+
+static bool follows(TvEncoding *encoding, TvContext *context, TvTerm formula) {
+    return tv_entails(context, tv_simplify(context, tv_resolve(encoding, formula)));
+}
+
+/* Drops guesses until those that are left, together, are carried over by every pass that continues. */
+static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, Guesses guesses) {
+    TvContext *before = tv_context_at(encoding, loop->op);
+    TV_EACH (guess, guesses)
+        guess->is_dropped = !follows(encoding, before, guess->first);
+    TvContext *begun = tv_assuming(before, tv_resolve(encoding, tv_pass_begins(loop)));
+    TvTerm continues = tv_resolve(encoding, tv_pass_continues(encoding, loop));
+    for (bool dropped = true; dropped;) {
+        dropped = false;
+        TvContext *context = tv_assuming(tv_assuming(begun, kept(encoding, guesses)), continues);
+        TV_EACH (guess, guesses)
+            if (!guess->is_dropped && !follows(encoding, context, guess->next))
+                dropped = guess->is_dropped = true;
+    }
+    return kept(encoding, guesses);
+}
+
+static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop) {
+    if (!tv_carries_integers(loop->op))
+        return encoding->logic->truth;
+    Guesses guesses = make_guesses(encoding, loop);
+    TvTerm invariant = guesses.count ? keep_inductive(encoding, loop, guesses) : encoding->logic->truth;
+    if (loop->counter)
+        return invariant;
+    TvTerm continued = tv_and(invariant, tv_resolve(encoding, tv_pass_continues(encoding, loop)));
+    return tv_and(invariant,
+                  tv_or(tv_is_zero(loop->pass), tv_replace(continued, loop->pass, tv_plus(loop->pass, -1))));
+}
+
+TvTerm tv_invariant(TvEncoding *encoding, TvLoop *loop) {
+    if (!loop->invariant)
+        loop->invariant = find_invariant(encoding, loop);
+    return loop->invariant;
+}

@@ -1,0 +1,258 @@
+#include "encoder/kernel/parameters.h"
+
+#include "encoder/kernel/array.h"
+#include "encoder/kernel/defaults.h"
+#include "encoder/kernel/requires.h"
+#include "encoder/logic/chain.h"
+#include "encoder/logic/schema.h"
+#include "model/argument.h"
+
+TvUnknown *tv_new_origin(TvEncoding *encoding, TvOrigin allocation) {
+    TvUnknown *origin = tv_unknown(encoding->logic, TV_ROLE_ORIGIN, tv_signed_range(64),
+                                   tv_format(encoding->arena, "&%s", allocation.name));
+    origin->owner = tv_duplicate(encoding->arena, &allocation, 1, sizeof allocation);
+    return origin;
+}
+
+static TvRange range_of_scalar(const TvParam *param) {
+    int bits = tv_scalar_bits(param->scalar);
+    return param->is_unsigned || bits == 1 ? tv_unsigned_range(bits) : tv_signed_range(bits);
+}
+
+static TvRange range_of_extent(const TvParam *param) {
+    return tv_unsigned_range(param->index_bits - !param->index_is_unsigned);
+}
+
+/* A size or stride: a number where the dump or the only launch fixes it. */
+static TvTerm extent(TvEncoding *encoding, const TvParam *param, const TvExtentFacts *facts,
+                     const int64_t *given, TvTerms index, const char *name) {
+    if (facts && facts->is_fixed)
+        return tv_constant(encoding, facts->value);
+    if (given)
+        return tv_constant(encoding, *given);
+    return tv_application(encoding->logic,
+                          tv_unknown(encoding->logic, TV_ROLE_LAUNCH, range_of_extent(param), name), index);
+}
+
+static TvArray declare_array(TvEncoding *encoding, const TvParam *param, const TvArgument *given,
+                             TvTerms index) {
+    TvArena *arena = encoding->arena;
+    TvArray array = {.name = index.count ? tv_format(arena, "%s[]", param->name) : param->name,
+                     .element_bits = tv_scalar_storage_bits(param->scalar)};
+    for (int axis = 0; axis < param->rank; axis++)
+        TV_PUSH(arena, array.shape,
+                extent(encoding, param, &param->shape[axis], given ? &given->shape[axis] : NULL, index,
+                       tv_format(arena, "%s.shape[%d]", array.name, axis)));
+    for (int axis = 0; axis < param->rank; axis++)
+        TV_PUSH(arena, array.stride,
+                extent(encoding, param, &param->stride[axis], given ? &given->stride[axis] : NULL, index,
+                       tv_format(arena, "%s.stride[%d]", array.name, axis)));
+    return array;
+}
+
+static TvOrigin allocation_of(const TvEncoding *encoding, size_t position, bool is_item) {
+    const TvParam *param = &encoding->problem->params.items[position];
+    return (TvOrigin){.name = is_item ? tv_format(encoding->arena, "%s[]", param->name) : param->name,
+                      .is_parameter = true,
+                      .param = position,
+                      .is_item = is_item,
+                      .element_bits = tv_scalar_storage_bits(param->scalar)};
+}
+
+static void declare_list(TvEncoding *encoding, size_t position, const TvArgument *given) {
+    const TvParam *param = &encoding->problem->params.items[position];
+    TvParameter *list = &encoding->parameters[position];
+    TvLogic *logic = encoding->logic;
+    list->length = given ? tv_constant(encoding, (TvInt)given->items.count)
+                         : tv_variable(logic, TV_ROLE_LAUNCH, tv_unsigned_range(31),
+                                       tv_format(encoding->arena, "len(%s)", param->name));
+    list->item_index = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i");
+    list->item = declare_array(encoding, param, NULL, TV_TERMS(list->item_index));
+    list->item_address = tv_application(
+        logic, tv_new_origin(encoding, allocation_of(encoding, position, true)), TV_TERMS(list->item_index));
+    TvArray words = {.name = param->name, .element_bits = 64};
+    TV_PUSH(encoding->arena, words.shape, tv_times(list->length, 1 + 2 * param->rank));
+    TV_PUSH(encoding->arena, words.stride, tv_constant(encoding, 1));
+    TV_PUSH(encoding->arena, list->arrays, words);
+}
+
+/* The entries of a table whose allocations are disjoint are origins, and so can be told apart. */
+static void declare_contents(TvEncoding *encoding, size_t position) {
+    const TvParam *param = &encoding->problem->params.items[position];
+    TvParameter *parameter = &encoding->parameters[position];
+    if (!tv_scalar_is_integer(param->scalar))
+        return;
+    const char *name = tv_format(encoding->arena, "%s[]", param->name);
+    parameter->stray = tv_unknown(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
+                                  tv_format(encoding->arena, "beside_%s", param->name));
+    bool is_table = parameter->disjoint && param->scalar == TV_I64;
+    TvUnknown *contents = is_table
+                              ? tv_new_origin(encoding, allocation_of(encoding, position, true))
+                              : tv_unknown(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param), name);
+    contents->name = name;
+    contents->range = range_of_scalar(param);
+    parameter->contents = contents;
+}
+
+static void declare_parameter(TvEncoding *encoding, size_t position) {
+    const TvParam *param = &encoding->problem->params.items[position];
+    const TvArgument *given =
+        encoding->options.only_launch ? &encoding->options.only_launch->arguments[position] : NULL;
+    given = given && given->given ? given : NULL;
+    TvParameter *parameter = &encoding->parameters[position];
+    if (param->kind == TV_PARAM_SCALAR) {
+        if (tv_scalar_is_integer(param->scalar))
+            parameter->value =
+                given ? tv_constant(encoding, tv_integer_value(given->scalar.integer, param->scalar,
+                                                               param->is_unsigned))
+                      : tv_variable(encoding->logic, TV_ROLE_LAUNCH, range_of_scalar(param), param->name);
+        return;
+    }
+    TvOrigin allocation = allocation_of(encoding, position, false);
+    if (given && param->kind == TV_PARAM_POINTER)
+        allocation.elements = tv_constant(encoding, given->shape[0]);
+    parameter->value = tv_application(encoding->logic, tv_new_origin(encoding, allocation), (TvTerms){0});
+    parameter->disjoint = tv_disjointness_of(encoding, position);
+    if (param->kind == TV_PARAM_LIST) {
+        declare_list(encoding, position, given);
+        return;
+    }
+    declare_contents(encoding, position);
+    if (param->kind != TV_PARAM_POINTER)
+        TV_PUSH(encoding->arena, parameter->arrays, declare_array(encoding, param, given, (TvTerms){0}));
+    for (int axis = 0; axis < param->rank && param->kind == TV_PARAM_PARTITION; axis++)
+        TV_PUSH(encoding->arena, parameter->tile,
+                extent(encoding, param, NULL, given ? &given->tile[axis] : NULL, (TvTerms){0},
+                       tv_format(encoding->arena, "%s.tile[%d]", param->name, axis)));
+}
+
+TvTerm tv_slot_term(const TvEncoding *encoding, size_t slot) {
+    TvSlot place = tv_slot(encoding->problem, slot);
+    const TvParameter *parameter = &encoding->parameters[place.param];
+    switch (place.role) {
+    case TV_SLOT_SCALAR:
+    case TV_SLOT_BASE: return parameter->value;
+    case TV_SLOT_SHAPE: return parameter->arrays.items[0].shape.items[place.axis];
+    case TV_SLOT_STRIDE:
+    case TV_SLOT_TILE_STRIDE: return parameter->arrays.items[0].stride.items[place.axis];
+    case TV_SLOT_TILE: return parameter->tile.items[place.axis];
+    case TV_SLOT_LENGTH: return parameter->length;
+    }
+    TV_UNREACHABLE();
+}
+
+static void substitute_in_array(TvSubstitution *substitution, TvArray *array) {
+    array->shape = tv_substitute_all(substitution, array->shape);
+    array->stride = tv_substitute_all(substitution, array->stride);
+}
+
+TvArray tv_array_in_list(const TvParameter *list, TvTerm index) {
+    TvSubstitution substitution = tv_substitution(index->logic);
+    tv_bind(&substitution, list->item_index, index);
+    TvArray item = list->item;
+    substitute_in_array(&substitution, &item);
+    return item;
+}
+
+static void substitute_in_parameter(TvSubstitution *substitution, TvParameter *parameter) {
+    if (parameter->value)
+        parameter->value = tv_substitute(substitution, parameter->value);
+    if (parameter->length)
+        parameter->length = tv_substitute(substitution, parameter->length);
+    parameter->tile = tv_substitute_all(substitution, parameter->tile);
+    TV_EACH (array, parameter->arrays)
+        substitute_in_array(substitution, array);
+}
+
+/* Puts the value in the variable's place everywhere. The variable's range stays behind as a fact. */
+static void eliminate(TvEncoding *encoding, TvTerm variable, TvTerm value) {
+    TvSubstitution substitution = tv_substitution(encoding->logic);
+    tv_bind(&substitution, variable, value);
+    ((TvUnknown *)variable->unknown)->defined_by = value;
+    TvTerms facts = {0};
+    TV_EACH (fact, encoding->launch_facts)
+        tv_add_conjuncts(&facts, tv_substitute(&substitution, *fact));
+    tv_add_conjuncts(&facts, tv_in_range(value, variable->range));
+    encoding->launch_facts = facts;
+    encoding->grid = tv_substitute_all(&substitution, encoding->grid);
+    for (size_t i = 0; i < encoding->problem->params.count; i++)
+        substitute_in_parameter(&substitution, &encoding->parameters[i]);
+    TV_EACH (schema, encoding->logic->schemas)
+        *schema = tv_substitute_in_schema(&substitution, *schema);
+}
+
+/* Solves for the latest variable, so a grid size goes before a parameter. */
+static bool eliminate_one(TvEncoding *encoding) {
+    TV_EACH (fact, encoding->launch_facts) {
+        if ((*fact)->kind != TV_TERM_ZERO || (*fact)->roles != TV_ROLE_LAUNCH)
+            continue;
+        TvTerm term = (*fact)->arguments[0];
+        for (size_t i = tv_monomial_count(term); i-- > 0;) {
+            TvTerm variable = tv_monomial(term, i);
+            if (!tv_is_variable(variable) || tv_abs(tv_coefficient(term, i)) != 1)
+                continue;
+            TvTerm value = tv_subtract(variable, tv_times(term, tv_coefficient(term, i)));
+            if (!tv_mentions(value, variable)) {
+                eliminate(encoding, variable, value);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void gather_facts(TvEncoding *encoding) {
+    encoding->launch = tv_context_new(encoding->logic);
+    TV_EACH (fact, encoding->launch_facts)
+        tv_add_fact(encoding->launch, *fact, TV_FACT_LAUNCH);
+}
+
+/* The facts that gave a variable its range stay, so nothing is lost. */
+static void narrow_variables(TvEncoding *encoding) {
+    TvMap seen = {.arena = encoding->arena};
+    TV_EACH (fact, encoding->launch_facts) {
+        TvTerms variables = tv_is_literal(*fact) ? tv_variables_in(*fact, TV_ROLE_LAUNCH) : (TvTerms){0};
+        TV_EACH (variable, variables) {
+            if (!tv_insert(&seen, *variable))
+                continue;
+            TvRange range = tv_range_in(encoding->launch, *variable);
+            if (range.low < range.high)
+                tv_narrow(*variable, range);
+            else
+                tv_add_conjuncts(&encoding->launch_facts, tv_is_zero(tv_plus(*variable, -range.low)));
+        }
+    }
+    tv_refresh_ranges(encoding->logic);
+}
+
+static void settle_facts(TvEncoding *encoding) {
+    while (eliminate_one(encoding)) {
+    }
+    gather_facts(encoding);
+}
+
+static void declare_blocks(TvEncoding *encoding) {
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++) {
+        TvTerm size = encoding->grid.items[axis];
+        TvInt most = tv_max(1, tv_min(size->range.high, TV_MAX_GRID_SIZE));
+        TvUnknown *id = tv_unknown(encoding->logic, TV_ROLE_BLOCK, (TvRange){0, most - 1},
+                                   tv_format(encoding->arena, "block%zu", axis));
+        id->meaning = tv_format(encoding->arena, "the block's id on grid axis %zu", axis);
+        id->defined_by = size;
+        TV_PUSH(encoding->arena, encoding->block, tv_application(encoding->logic, id, (TvTerms){0}));
+    }
+}
+
+void tv_encode_launch(TvEncoding *encoding) {
+    encoding->parameters = TV_NEW_ARRAY(encoding->arena, TvParameter, encoding->problem->params.count);
+    for (size_t i = 0; i < encoding->problem->params.count; i++)
+        declare_parameter(encoding, i);
+    tv_assume_grid(encoding);
+    tv_assume_what_the_dump_states(encoding);
+    tv_assume_requirements(encoding);
+    tv_assume_default_arrays(encoding);
+    settle_facts(encoding);
+    narrow_variables(encoding);
+    settle_facts(encoding);
+    declare_blocks(encoding);
+}

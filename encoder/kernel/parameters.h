@@ -1,0 +1,17 @@
+/* The launch as unknowns and facts: the parameters, the grid, the defaults and the contract. */
+#ifndef TV_ENCODER_KERNEL_PARAMETERS_H
+#define TV_ENCODER_KERNEL_PARAMETERS_H
+
+#include "encoder/kernel/encoding.h"
+
+void tv_encode_launch(TvEncoding *encoding);
+
+/* What the entry receives in a slot; NULL for a float. */
+TvTerm tv_slot_term(const TvEncoding *encoding, size_t slot);
+
+TvArray tv_array_in_list(const TvParameter *list, TvTerm index);
+
+/* A new unknown address. */
+TvUnknown *tv_new_origin(TvEncoding *encoding, TvOrigin allocation);
+
+#endif

@@ -1,0 +1,94 @@
+#include "encoder/kernel/promise.h"
+
+#include "encoder/kernel/defaults.h"
+#include "encoder/kernel/integer.h"
+#include "encoder/kernel/path.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/kernel/value.h"
+#include "encoder/logic/simplify.h"
+
+bool tv_makes_promise(const TvOp *op) {
+    if (op->code == TV_OP_ASSUME)
+        return tv_result(op, 0)->type->kind == TV_TYPE_TILE;
+    return op->attributes.overflow != TV_WRAPS && op->code != TV_OP_MMAI;
+}
+
+bool tv_has_promises(const TvEncoding *encoding) {
+    TV_EACH (op, encoding->problem->entry->ops)
+        if (tv_makes_promise(*op) && !tv_is_launch_fact(encoding, *op))
+            return true;
+    return false;
+}
+
+TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits) {
+    const TvPredicate *predicate = &assume->attributes.predicate;
+    int width = tv_width(tv_result(assume, 0));
+    if (predicate->kind == TV_ASSUME_BOUNDED && width > 1)
+        return tv_in_range(tv_wrap(bits, width),
+                           (TvRange){predicate->has_lower ? predicate->lower : -TV_INFINITY,
+                                     predicate->has_upper ? predicate->upper : TV_INFINITY});
+    if (predicate->kind == TV_ASSUME_DIV_BY && predicate->every <= 1)
+        return tv_is_zero(tv_modulo(tv_wrap(bits, width), tv_number(bits->logic, predicate->divisor)));
+    return bits->logic->truth;
+}
+
+static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
+    const TvValue *result = tv_result(op, 0);
+    TvTerm promise = encoding->logic->truth;
+    if (!result->type->is_pointer && !tv_type_is_integer(result->type))
+        return promise;
+    if (op->code == TV_OP_ASSUME)
+        return tv_predicate_holds(op, tv_bits_of(encoding, tv_operand(op, 0), lane));
+    for (int is_unsigned = 0; is_unsigned <= 1; is_unsigned++) {
+        TvTerm exact = op->attributes.overflow & (is_unsigned ? TV_NO_UNSIGNED_WRAP : TV_NO_SIGNED_WRAP)
+                           ? tv_exact_result(encoding, op, lane, is_unsigned)
+                           : NULL;
+        if (exact)
+            promise = tv_and(promise, tv_in_range(exact, (is_unsigned ? tv_unsigned_range
+                                                                      : tv_signed_range)(tv_width(result))));
+    }
+    return promise;
+}
+
+TvContext *tv_after_promise(TvEncoding *encoding, TvContext *context, const TvOp *op, TvTerms lane) {
+    if (tv_is_launch_fact(encoding, op))
+        return context;
+    TvTerm promise = tv_simplify(context, tv_resolve(encoding, promise_at(encoding, op, lane)));
+    if (tv_entails(context, promise))
+        return context;
+    const char *text = tv_format(
+        encoding->arena, op->code == TV_OP_ASSUME ? "the %s holds" : "the %s does not wrap, as its flag says",
+        tv_op_text(encoding, op));
+    TvPremise *premise = tv_premise(encoding, TV_FROM_DUMP, text);
+    if (!premise)
+        return context;
+    premise->assumption.unchecked = premise->is_used = true;
+    return tv_assuming(context, promise);
+}
+
+static bool is_lane_of(TvTerms lane, const TvType *type, TvTerms variables) {
+    for (size_t axis = 0; axis < lane.count; axis++) {
+        TvTerms used = tv_variables_in(lane.items[axis], TV_INSTANCE_ROLES | TV_ROLE_BOUND);
+        TV_EACH (variable, used)
+            if (!tv_terms_contain(variables, *variable))
+                return false;
+        if (!tv_range_within(lane.items[axis]->range, (TvRange){0, type->shape[axis] - 1}))
+            return false;
+    }
+    return true;
+}
+
+TvContext *tv_after_lane_promises(TvEncoding *encoding, TvContext *context, const TvOp *access,
+                                  TvTerms lane) {
+    TvTerms variables = tv_instance_of(encoding, access);
+    tv_terms_append(encoding->arena, &variables, lane);
+    for (size_t index = 0; index < access->index; index++) {
+        const TvOp *op = encoding->problem->entry->ops.items[index];
+        for (size_t i = 0; i < encoding->ops[index].promised_lanes.count && tv_dominates(op, access); i++) {
+            TvTerms promised = encoding->ops[index].promised_lanes.items[i];
+            if (promised.count && is_lane_of(promised, tv_result(op, 0)->type, variables))
+                context = tv_after_promise(encoding, context, op, promised);
+        }
+    }
+    return context;
+}

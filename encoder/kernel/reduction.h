@@ -1,0 +1,13 @@
+/* Integer reductions and scans by addition, minimum, maximum, and or or. Any other is not modelled. */
+#ifndef TV_ENCODER_KERNEL_REDUCTION_H
+#define TV_ENCODER_KERNEL_REDUCTION_H
+
+#include "encoder/kernel/encoding.h"
+
+/* A short one is written out. A long one is a placeholder. */
+TvTerm tv_reduction_at(TvEncoding *encoding, const TvValue *result, TvTerms lane);
+
+/* What that placeholder stands for, at tv_instance_of and tv_any_lane. */
+TvTerm tv_define_reduction(TvEncoding *encoding, const TvValue *result);
+
+#endif
