@@ -1,0 +1,102 @@
+#include "encoder/proof/assumptions.h"
+
+#include <string.h>
+
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/loop.h"
+#include "encoder/kernel/path.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/kernel/value.h"
+#include "encoder/logic/simplify.h"
+
+void tv_take_for_granted(TvEncoding *encoding, TvSource source, const char *text, bool unchecked) {
+    TvPremise *premise = TV_NEW(encoding->arena, TvPremise);
+    *premise = (TvPremise){.assumption = {text, source, unchecked}, .is_used = true, .is_essential = true};
+    TV_PUSH(encoding->arena, encoding->premises, premise);
+}
+
+static bool holds_in_body(TvEncoding *encoding, const TvOp *loop, TvTerm formula) {
+    if (tv_is_true(formula))
+        return true;
+    TvContext *body = tv_context_at(encoding, loop->regions.items[0]->ops.items[0]);
+    return tv_entails(body, tv_simplify(body, tv_resolve(encoding, formula)));
+}
+
+/* The specification says nothing of a step that is not positive, or of a last increment that overflows. */
+static void check_counter(TvEncoding *encoding, const TvLoop *loop) {
+    const TvOp *op = loop->op;
+    bool is_unsigned = op->attributes.is_unsigned;
+    TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, is_unsigned);
+    TvInt greatest = (is_unsigned ? tv_unsigned_range : tv_signed_range)(tv_width(tv_operand(op, 0))).high;
+    if (!holds_in_body(encoding, op, tv_positive(step)))
+        tv_take_for_granted(
+            encoding, TV_FROM_DUMP,
+            tv_format(encoding->arena, "the step of the %s is positive", tv_op_text(encoding, op)), true);
+    if (!tv_is_value(step, 1) &&
+        !holds_in_body(encoding, op,
+                       tv_in_range(tv_add(loop->counter, loop->step), (TvRange){-TV_INFINITY, greatest})))
+        tv_take_for_granted(
+            encoding, TV_FROM_DUMP,
+            tv_format(encoding->arena, "the counter of the %s does not overflow", tv_op_text(encoding, op)),
+            true);
+}
+
+static void note_aliasing(TvEncoding *encoding, const TvObligations *obligations) {
+    const TvProblem *problem = encoding->problem;
+    if (obligations->separate && !encoding->options.only_launch)
+        tv_take_for_granted(
+            encoding, TV_FROM_DEFAULT,
+            "different parameters address different allocations, unless they are declared to alias", false);
+    for (size_t a = 0; a < problem->params.count; a++) {
+        if (encoding->parameters[a].disjoint)
+            encoding->parameters[a].disjoint->is_used = true;
+        for (size_t b = a + 1; b < problem->params.count && !encoding->options.only_launch; b++)
+            if (tv_aliasing(problem, a, b) == TV_ALIAS_IN_PLACE)
+                tv_take_for_granted(encoding, TV_FROM_CONTRACT,
+                                    tv_format(encoding->arena, "%s and %s are the same array, or disjoint",
+                                              problem->params.items[a].name, problem->params.items[b].name),
+                                    false);
+    }
+}
+
+static void add_terms_of(TvEncoding *encoding, TvTerms *terms, const TvAccess *access) {
+    const TvFootprint *footprint = &access->footprint;
+    TV_PUSH(encoding->arena, *terms, tv_resolve(encoding, tv_reached(encoding, access->op)));
+    TV_PUSH(encoding->arena, *terms, footprint->mask);
+    TV_PUSH(encoding->arena, *terms, footprint->element.address);
+    tv_terms_append(encoding->arena, terms, footprint->element.coordinates);
+    tv_terms_append(encoding->arena, terms, footprint->element.strides);
+    if (access->array) {
+        tv_terms_append(encoding->arena, terms, access->array->shape);
+        tv_terms_append(encoding->arena, terms, access->array->stride);
+    }
+}
+
+void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations) {
+    TV_EACH (op, encoding->problem->entry->ops)
+        if ((*op)->code == TV_OP_FOR)
+            check_counter(encoding, tv_loop(encoding, *op));
+    note_aliasing(encoding, obligations);
+    if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)
+        tv_take_for_granted(encoding, TV_FROM_DUMP,
+                            "no operation is marked `inbounds` or `for unsigned`, which cuTile Rust's text "
+                            "leaves out; its bytecode shows them",
+                            true);
+    TvTerms terms = {0};
+    TV_EACH (access, encoding->accesses)
+        if ((*access)->context)
+            add_terms_of(encoding, &terms, *access);
+    TV_EACH (pair, obligations->pairs)
+        tv_terms_append(encoding->arena, &terms, (*pair)->clues);
+    tv_use_premises_about(encoding, terms);
+}
+
+void tv_list_assumptions(const TvEncoding *encoding, TvVerdict *verdict) {
+    TV_EACH (premise, encoding->premises) {
+        bool is_new = (*premise)->is_used;
+        TV_EACH (listed, verdict->assumptions)
+            is_new = is_new && strcmp(listed->text, (*premise)->assumption.text) != 0;
+        if (is_new)
+            TV_PUSH(encoding->arena, verdict->assumptions, (*premise)->assumption);
+    }
+}

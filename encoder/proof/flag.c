@@ -1,0 +1,127 @@
+/* The flag rule and its closure, the chain rule. */
+#include "encoder/proof/rules.h"
+
+/* Coherence: a read that follows one which saw a change does not see the initial value's write. */
+static TvTerm may_read_initial(TvEncoding *encoding, const TvObservation *read) {
+    TvTerm initial = tv_initial_value_at(encoding, &read->instance), may = tv_equal(read->value, initial);
+    TvObservations earlier = tv_observations_before(encoding, &read->instance, NULL);
+    TV_EACH (seen, earlier) {
+        if (seen->instance.access == read->instance.access)
+            continue;
+        TvTerm is_here = tv_and(seen->happened, tv_same_location(&seen->instance, &read->instance));
+        may = tv_and(may, tv_implies(is_here, tv_equal(seen->value, initial)));
+    }
+    return may;
+}
+
+/* That some write which need not follow `earlier` may have left what the read saw. */
+static TvTerm may_read_stranger(TvEncoding *encoding, const TvInstance *earlier, const TvObservation *read,
+                                int relays) {
+    TvTerm may = encoding->logic->falsehood;
+    TvAccesses writes = tv_writes_near(encoding, read->instance.access);
+    TV_EACH (access, writes) {
+        TvInstance write = tv_new_instance(encoding, *access);
+        TvTerm is_unordered = tv_not(tv_publishes(encoding, &write, earlier));
+        if (relays > 0 && tv_releases(*access))
+            is_unordered = tv_and(is_unordered, tv_flag_rule_fails(encoding, earlier, &write, relays - 1));
+        TvTerm is_source = tv_and(tv_may_produce(encoding, &write, read->value), is_unordered);
+        TvTerm touches = tv_may_run(&write);
+        touches = tv_and(touches, tv_overlap_of(encoding, &read->instance, &write));
+        may = tv_or(may, tv_and(touches, tv_implies(tv_same_location(&read->instance, &write), is_source)));
+    }
+    return may;
+}
+
+TvTerm tv_flag_rule_fails(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later,
+                          int relays) {
+    TvTerm fails = encoding->logic->truth;
+    TvObservations reads = tv_observations_before(encoding, later, earlier);
+    TV_EACH (read, reads) {
+        if (!tv_acquires(read->instance.access))
+            continue;
+        TvTerm is_unordered = may_read_initial(encoding, read);
+        is_unordered = tv_or(is_unordered, may_read_stranger(encoding, earlier, read, relays));
+        fails = tv_and(fails, tv_implies(read->happened, tv_and(tv_may_run(&read->instance), is_unordered)));
+    }
+    return fails;
+}
+
+/* The guess: whoever acquires such a value from such a flag comes after `earlier`. */
+typedef struct {
+    const TvInstance *earlier;
+    const TvInstance *release; /* the one beside it; the guess is about its allocation */
+    TvTerm threshold;
+    int flag_order, value_order; /* -1, 0 or 1: at most, equal to, or at least the release's */
+} Guess;
+
+static TvTerm is_ordered_as(int order, TvTerm value, TvTerm reference) {
+    TvTerm gap = tv_subtract(value, reference);
+    return order ? tv_not_negative(tv_times(gap, order)) : tv_is_zero(gap);
+}
+
+static bool is_cell_like(const TvAccess *access, const TvAccess *release) {
+    int bits = release->footprint.element.bits;
+    return access->origin == release->origin && access->footprint.element.bits == bits &&
+           tv_is_value(tv_split_by_number(access->offset, bits).remainder, 0);
+}
+
+static TvTerm is_guessed(const Guess *guess, const TvInstance *instance, TvTerm value) {
+    TvTerm flag = tv_at(instance, instance->access->offset);
+    TvTerm is_flag =
+        is_ordered_as(guess->flag_order, flag, tv_at(guess->release, guess->release->access->offset));
+    return tv_and(is_flag, is_ordered_as(guess->value_order, value, guess->threshold));
+}
+
+static TvTerm has_seen_guessed(TvEncoding *encoding, const Guess *guess, const TvInstance *instance) {
+    TvTerm seen = encoding->logic->falsehood;
+    TvObservations reads = tv_observations_before(encoding, instance, guess->earlier);
+    TV_EACH (read, reads) {
+        if (!tv_acquires(read->instance.access) ||
+            !is_cell_like(read->instance.access, guess->release->access))
+            continue;
+        TvTerm is_written = tv_not(may_read_initial(encoding, read));
+        seen = tv_or(seen, tv_and(tv_and(read->happened, is_written),
+                                  is_guessed(guess, &read->instance, read->value)));
+    }
+    return seen;
+}
+
+/* The step of the induction fails: some write leaves a guessed value without following `earlier`. */
+static TvTerm guess_is_wrong(TvEncoding *encoding, const Guess *guess) {
+    TvTerm wrong = encoding->logic->falsehood;
+    TvAccesses writes = tv_writes_near(encoding, guess->release->access);
+    TV_EACH (access, writes) {
+        TvInstance write = tv_new_instance(encoding, *access);
+        if (!is_cell_like(*access, guess->release->access))
+            return encoding->logic->truth;
+        TvTerm value = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left");
+        TvTerm is_ordered = tv_publishes(encoding, &write, guess->earlier);
+        if (tv_releases(*access))
+            is_ordered = tv_or(is_ordered, has_seen_guessed(encoding, guess, &write));
+        TvTerm leaves = tv_may_run(&write);
+        leaves = tv_and(leaves, tv_may_produce(encoding, &write, value));
+        wrong = tv_or(wrong, tv_and(tv_and(leaves, is_guessed(guess, &write, value)), tv_not(is_ordered)));
+    }
+    return wrong;
+}
+
+TvTerms tv_chain_rule_failures(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
+    static const int orders[][2] = {{0, 1}, {1, 1}, {-1, 1}, {0, -1}};
+    TvTerms failures = {0};
+    TV_EACH (access, encoding->accesses) {
+        TvInstance release;
+        if (!tv_releases(*access) || (*access)->origin->count ||
+            !tv_instance_beside(encoding, *access, earlier, &release) ||
+            tv_is_false(tv_publishes(encoding, &release, earlier)))
+            continue;
+        TvTerm threshold = tv_value_left(encoding, &release);
+        for (size_t i = 0; threshold && i < TV_COUNT_OF(orders); i++) {
+            Guess guess = {earlier, &release, threshold, orders[i][0], orders[i][1]};
+            TvTerm seen = has_seen_guessed(encoding, &guess, later);
+            TV_PUSH(encoding->arena, failures,
+                    tv_is_false(seen) ? encoding->logic->truth
+                                      : tv_implies(seen, guess_is_wrong(encoding, &guess)));
+        }
+    }
+    return failures;
+}
