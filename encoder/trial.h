@@ -1,0 +1,25 @@
+/* One verdict: on all launches that the contract allows, or on one launch's geometry. */
+#ifndef TV_ENCODER_TRIAL_H
+#define TV_ENCODER_TRIAL_H
+
+#include "encoder/kernel/encoding.h"
+#include "encoder/logic/smt.h"
+#include "encoder/verify.h"
+
+typedef struct {
+    TvArena *arena;
+    TvSmt *smt;
+    const TvProblem *problem;
+    const TvVerifyOptions *options;
+    const TvLaunch *only_launch;
+    TvTexts left_out; /* premises to do without */
+} TvCase;
+
+typedef struct {
+    TvVerdict verdict;
+    TvTexts optional; /* the listed assumptions that a case can leave out */
+} TvFinding;
+
+TvFinding tv_try_case(const TvCase *judged);
+
+#endif

@@ -1,0 +1,80 @@
+#include "encoder/vacuity.h"
+
+#include "encoder/kernel/parameters.h"
+#include "encoder/logic/refute.h"
+#include "encoder/logic/valuation.h"
+#include "encoder/witness/hunt.h"
+
+/* The launch's sizes and scalars, at the first block, pass and lane. */
+static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
+    TvValuation *valuation = tv_valuation_new(encoding->logic);
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        if (tv_is_variable(encoding->grid.items[axis]))
+            tv_choose_value(valuation, encoding->grid.items[axis], launch->grid[axis]);
+    for (size_t slot = 0; slot < encoding->problem->entry->body->arguments.count; slot++) {
+        TvTerm term = tv_slot_term(encoding, slot);
+        if (term && tv_is_variable(term) && term->roles == TV_ROLE_LAUNCH)
+            tv_choose_value(valuation, term, tv_slot_value(encoding->problem, launch, slot).integer);
+    }
+    return valuation;
+}
+
+static bool can_hold(TvEncoding *encoding, TvTerm formula) {
+    TV_EACH (launch, encoding->problem->launches)
+        if (!encoding->options.only_launch && tv_value_of(valuation_of(encoding, launch), formula))
+            return true;
+    return tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(formula)}, TV_EFFORT_BRIEF) !=
+           TV_UNSATISFIABLE;
+}
+
+static void warn_of_idle_writes(TvEncoding *encoding, TvVerdict *verdict) {
+    bool *can_run = TV_NEW_ARRAY(encoding->arena, bool, encoding->problem->entry->ops.count);
+    TV_EACH (access, encoding->accesses)
+        if (tv_writes(*access) && !can_run[(*access)->op->index]) {
+            TvInstance instance = tv_first_instance(encoding, *access);
+            can_run[(*access)->op->index] = can_hold(encoding, tv_may_run(&instance));
+        }
+    TV_EACH (op, encoding->problem->entry->ops)
+        if (tv_op_is_access(*op) && tv_op_effect((*op)->code) != TV_EFFECT_READ && !can_run[(*op)->index])
+            TV_PUSH(encoding->arena, verdict->warnings,
+                    (TvWarning){TV_WARN_OTHER,
+                                tv_format(encoding->arena,
+                                          "this %s never runs in a launch that the assumptions allow",
+                                          tv_op_name((*op)->code)),
+                                .has_site = true, .site = tv_site(encoding->problem, *op)});
+}
+
+/* A contract that says `grid: [1]` means it. */
+static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
+    TvTerm has_two = encoding->logic->falsehood;
+    bool is_stated = encoding->problem->has_grid;
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++) {
+        const TvExpr *size = encoding->problem->grid[axis].expr;
+        is_stated = is_stated && size && size->kind == TV_EXPR_NUMBER;
+        has_two = tv_or(has_two, tv_positive(tv_plus(encoding->grid.items[axis], -1)));
+    }
+    if (!is_stated && !can_hold(encoding, has_two))
+        TV_PUSH(encoding->arena, verdict->warnings,
+                (TvWarning){TV_WARN_OTHER, .text = "no launch that the assumptions allow has two blocks"});
+}
+
+void tv_check_vacuity(TvEncoding *encoding, bool warns, TvVerdict *verdict) {
+    encoding->logic->certifier = NULL;
+    TvAnswer exists = encoding->problem->launches.count ? TV_SATISFIABLE
+                                                        : tv_exhibit_launch(encoding, encoding->logic->truth);
+    if (exists == TV_UNSATISFIABLE || (encoding->launch->is_impossible && exists != TV_SATISFIABLE)) {
+        verdict->outcome = TV_ERROR;
+        verdict->reason =
+            "no launch meets the assumptions: the contract, the dump and the defaults contradict each other";
+    } else if (exists == TV_UNDECIDED || (encoding->launch->is_impossible && encoding->options.only_launch)) {
+        verdict->reason =
+            "no race is possible under the assumptions, but no launch was found that meets them";
+        verdict->advice = "record a launch in the contract";
+    } else {
+        verdict->outcome = TV_RACE_FREE;
+        if (warns && !encoding->options.only_launch) {
+            warn_of_idle_writes(encoding, verdict);
+            warn_of_single_block(encoding, verdict);
+        }
+    }
+}

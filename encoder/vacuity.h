@@ -1,0 +1,11 @@
+/* A proof about no launch is no proof. */
+#ifndef TV_ENCODER_VACUITY_H
+#define TV_ENCODER_VACUITY_H
+
+#include "encoder/kernel/encoding.h"
+
+/* For a kernel with every obligation discharged: sets the outcome, which is race-free only if a launch is
+ * exhibited. May warn that no launch has two blocks, or that a write can never run. */
+void tv_check_vacuity(TvEncoding *encoding, bool warns, TvVerdict *verdict);
+
+#endif

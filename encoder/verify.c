@@ -1,0 +1,105 @@
+#include "encoder/verify.h"
+
+#include <string.h>
+
+#include "encoder/trial.h"
+
+void tv_verify_prepare(void) {
+    tv_smt_prepare();
+}
+
+const char *tv_solver_version(void) {
+    return tv_smt_version();
+}
+
+static bool passes(const TvVerdict *verdict) {
+    return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
+}
+
+/* A report lists only what its proof needs, so each assumption is left out in turn. */
+static TvVerdict judge_sparingly(TvCase judged) {
+    TvVerifyOptions wanted = *judged.options, trying = {.replay = wanted.replay, .proof_only = true};
+    if (!wanted.describe_proof)
+        return tv_try_case(&judged).verdict;
+    judged.options = &(TvVerifyOptions){.replay = wanted.replay};
+    TvFinding first = tv_try_case(&judged);
+    TvCase spare = judged;
+    spare.options = &trying;
+    for (size_t i = 0; first.verdict.outcome == TV_RACE_FREE && i < first.optional.count; i++) {
+        TV_PUSH(judged.arena, spare.left_out, first.optional.items[i]);
+        if (tv_try_case(&spare).verdict.outcome != TV_RACE_FREE)
+            spare.left_out.count--;
+    }
+    spare.options = judged.options = &wanted;
+    TvVerdict verdict = tv_try_case(&spare).verdict;
+    bool is_as_good =
+        verdict.outcome == first.verdict.outcome && verdict.bounds_assumed == first.verdict.bounds_assumed;
+    verdict = is_as_good ? verdict : tv_try_case(&judged).verdict;
+    verdict.warnings = first.verdict.warnings;
+    return verdict;
+}
+
+static int severity(const TvVerdict *verdict) {
+    if (passes(verdict))
+        return verdict->outcome == TV_RACE;
+    return verdict->outcome == TV_RACE ? 4 : verdict->outcome == TV_ERROR ? 3 : 2;
+}
+
+/* The worse of the two, resting on the assumptions of both. */
+static TvVerdict combined(TvArena *arena, TvVerdict a, TvVerdict b) {
+    TvVerdict worse = severity(&b) > severity(&a) ? b : a, other = severity(&b) > severity(&a) ? a : b;
+    TV_EACH (assumption, other.assumptions) {
+        bool is_new = true;
+        TV_EACH (listed, worse.assumptions)
+            is_new = is_new && strcmp(listed->text, assumption->text) != 0;
+        if (is_new)
+            TV_PUSH(arena, worse.assumptions, *assumption);
+    }
+    worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
+    worse.bounds_assumed |= other.bounds_assumed;
+    TV_EACH (certificate, other.proof.certificates)
+        TV_PUSH(arena, worse.proof.certificates, *certificate);
+    return worse;
+}
+
+/* Defaults 1 and 2 never exclude a recorded launch. */
+static bool is_covered_by_defaults(const TvProblem *problem, const TvLaunch *launch) {
+    TvInt lanes = problem->largest_tile;
+    for (int axis = 0; axis < TV_GRID_AXES; axis++) {
+        if (!problem->axis_is_used[axis] && launch->grid[axis] != 1)
+            return false;
+        lanes *= launch->grid[axis];
+    }
+    return lanes < tv_power_of_two(31);
+}
+
+static TvVerdict judge_all(TvCase judged) {
+    const TvProblem *problem = judged.problem;
+    bool has_verdict = !judged.options->recorded_launches_only;
+    TvVerdict verdict =
+        has_verdict ? judge_sparingly(judged)
+                    : (TvVerdict){TV_ERROR, .reason = "--launches needs a contract with recorded launches"};
+    TV_EACH (launch, problem->launches) {
+        if (!judged.options->recorded_launches_only &&
+            (problem->has_grid || is_covered_by_defaults(problem, launch)))
+            continue;
+        if (has_verdict && verdict.outcome == TV_RACE && !passes(&verdict))
+            break;
+        judged.only_launch = launch;
+        TvVerdict own = judge_sparingly(judged);
+        verdict = has_verdict ? combined(judged.arena, verdict, own) : own;
+        has_verdict = true;
+    }
+    return verdict;
+}
+
+TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options) {
+    if (problem->entry->unreadable)
+        return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
+                           .advice = "try a newer release of tileverify"};
+    TvSmt *smt = tv_smt_new(arena);
+    TvVerdict verdict =
+        judge_all((TvCase){.arena = arena, .smt = smt, .problem = problem, .options = options});
+    tv_smt_free(smt);
+    return verdict;
+}

@@ -1,0 +1,248 @@
+#include "encoder/witness/candidate.h"
+
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/parameters.h"
+#include "encoder/kernel/value.h"
+#include "encoder/witness/launch.h"
+
+enum { ROUNDS = 40, SHRINK_ROUNDS = 8, SHRINK_SOLVES = 48, NAMED_ITEMS = 3, MAX_NAMED_ELEMENTS = 14 };
+
+/* Bounds on block ids, passes and lengths, and on sizes, strides, scalars and contents. */
+static const struct {
+    TvInt count, size;
+} LADDER[] = {{2, 256}, {8, 2048}, {256, 1 << 16}, {1 << 14, TV_INFINITY}, {TV_INFINITY, TV_INFINITY}};
+
+typedef struct {
+    TvEncoding *encoding;
+    const TvWish *wish;
+    TvSearch *search;
+    TvTerms counts, sizes;
+    TvTerm wants_layout, niceness, guesses; /* wanted, but given up if need be */
+    TvCandidateTest test;
+    void *state;
+} Finder;
+
+static void add_once(TvTerms *terms, TvTerm term) {
+    if (term && !tv_is_number(term) && !tv_terms_contain(*terms, term))
+        TV_PUSH(term->logic->arena, *terms, term);
+}
+
+/* Each stride clears the axes inside it: those after it, but an axis with a fixed unit stride first of all.
+ */
+static TvTerm is_nested(const TvArray *array, TvLogic *logic) {
+    TvTerm nested = logic->truth, inner = tv_number(logic, 1);
+    for (int units = 1; units >= 0; units--)
+        for (size_t axis = array->shape.count; axis-- > 0 && inner;) {
+            TvTerm size = array->shape.items[axis], stride = array->stride.items[axis];
+            if (tv_is_value(stride, 1) != units || tv_is_value(size, 1))
+                continue;
+            nested = tv_and(nested, tv_at_most(inner, stride));
+            inner = tv_try_multiply(stride, size);
+        }
+    return nested;
+}
+
+static void describe_array(Finder *finder, const TvArray *array) {
+    TvLogic *logic = finder->encoding->logic;
+    TV_EACH (size, array->shape)
+        add_once(&finder->sizes, *size);
+    TV_EACH (stride, array->stride)
+        add_once(&finder->sizes, *stride);
+    finder->niceness = tv_and(finder->niceness, tv_has_elements(array, logic));
+    if (finder->encoding->options.only_launch)
+        return;
+    TvTerms layout = {0};
+    if (array->contiguity)
+        tv_add_conjuncts(&layout, tv_is_row_major(array, true, logic));
+    else if (array->separation)
+        tv_add_conjuncts(&layout, is_nested(array, logic));
+    TV_EACH (condition, layout)
+        tv_search_hold_back(finder->search, tv_implies(finder->wants_layout, *condition));
+}
+
+static void describe_parameters(Finder *finder) {
+    TvEncoding *encoding = finder->encoding;
+    TV_EACH (size, encoding->grid)
+        add_once(&finder->counts, *size);
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParameter *parameter = &encoding->parameters[i];
+        if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR)
+            add_once(&finder->sizes, parameter->value);
+        add_once(&finder->counts, parameter->length);
+        TV_EACH (array, parameter->arrays)
+            describe_array(finder, array);
+        for (int item = 0; parameter->length && item < NAMED_ITEMS; item++) {
+            TvArray array = tv_array_in_list(parameter, tv_constant(encoding, item));
+            describe_array(finder, &array);
+        }
+    }
+}
+
+/* A load of memory that the kernel writes may well see the contents at launch, and those can be chosen. */
+static void guess_reads(Finder *finder, TvTerm formula) {
+    TvEncoding *encoding = finder->encoding;
+    TvTerms reads = tv_unknowns_in(formula, TV_ROLE_READ);
+    TV_EACH (read, reads) {
+        const TvValue *result = (*read)->unknown->owner;
+        TV_EACH (access, encoding->accesses) {
+            if ((*access)->op != result->op || !tv_is_weak(*access))
+                continue;
+            size_t rank = (*access)->lane.count;
+            TvTerms place = {tv_arguments(*read).items, (*read)->count - rank, 0},
+                    lane = {place.items + place.count, rank, 0};
+            TvInstance instance = tv_instance_at(encoding, *access, place, lane);
+            TvElement element =
+                tv_map_element((*access)->footprint.element, tv_substituter, instance.renaming);
+            finder->guesses =
+                tv_and(finder->guesses,
+                       tv_equal(*read, tv_contents_at(encoding, element, result->type->scalar, *read)));
+        }
+    }
+}
+
+static void describe_wish(Finder *finder) {
+    const TvWish *wish = finder->wish;
+    TvTerm all = tv_all(finder->encoding->logic, wish->formulas);
+    guess_reads(finder, all);
+    for (size_t i = 0; i < wish->instance_count; i++)
+        TV_EACH (term, wish->instances[i].place)
+            add_once(&finder->counts, *term);
+    TvTerms contents = tv_unknowns_in(tv_and(all, finder->guesses), TV_ROLE_CONTENTS | TV_ROLE_LAUNCH);
+    TV_EACH (element, contents) {
+        if (!tv_terms_contain(finder->counts, *element))
+            add_once(&finder->sizes, *element);
+        /* What lies beside an array cannot be set, and is zero in a replay. */
+        for (size_t i = 0; i < finder->encoding->problem->params.count; i++)
+            if ((*element)->unknown == finder->encoding->parameters[i].stray)
+                finder->guesses = tv_and(finder->guesses, tv_is_zero(*element));
+    }
+    const TvInstance *pair = wish->instances;
+    if (wish->instance_count == 2 && pair[0].access->origin && pair[1].access->origin) {
+        TvTerm first = tv_at(&pair[0], pair[0].access->base);
+        add_once(&finder->sizes, tv_subtract(first, tv_at(&pair[1], pair[1].access->base)));
+    }
+}
+
+static TvTerm all_within(TvLogic *logic, TvTerms terms, TvInt bound) {
+    TvTerms bounds = {0};
+    TV_EACH (term, terms)
+        TV_PUSH(logic->arena, bounds,
+                tv_in_range(*term, (TvRange){tv_min(-bound, (*term)->range.high),
+                                             tv_max(bound, (*term)->range.low)}));
+    return tv_all(logic, bounds);
+}
+
+static bool solve(Finder *finder, TvTerms assumptions, int rounds) {
+    return tv_search_solve(finder->search, assumptions, rounds) == TV_SATISFIABLE;
+}
+
+static bool passes_test(Finder *finder, TvValuation *model) {
+    TvLaunch launch;
+    return tv_launch_from_model(finder->encoding, model, finder->wish->instances,
+                                finder->wish->instance_count, &launch) &&
+           finder->test(finder->state, &launch, model);
+}
+
+static TvTerm at_most(TvTerm term, TvInt magnitude) {
+    return tv_in_range(term, (TvRange){-magnitude, magnitude});
+}
+
+/* Halves its way to each term's least magnitude in turn, and holds the term there. */
+static TvValuation *shrink(Finder *finder, TvTerms *held, TvValuation *model) {
+    TvArena *arena = finder->encoding->arena;
+    TvTerms terms = {0};
+    tv_terms_append(arena, &terms, finder->counts);
+    tv_terms_append(arena, &terms, finder->sizes);
+    int solves = 0;
+    TV_EACH (term, terms) {
+        TvInt low = tv_max((*term)->range.low, (*term)->roles == TV_ROLE_LAUNCH),
+              high = tv_abs(tv_value_of(model, *term));
+        for (int step = 0; low < high && solves++ < SHRINK_SOLVES; step++) {
+            TvInt goal = step == 0   ? low
+                         : step == 1 ? high - 1
+                                     : tv_min(low + (high - low) / 2, 8 * (low + 2));
+            TV_PUSH(arena, *held, at_most(*term, goal));
+            if (solve(finder, *held, SHRINK_ROUNDS)) {
+                model = tv_search_model(finder->search);
+                high = tv_abs(tv_value_of(model, *term));
+            } else {
+                low = goal + 1;
+            }
+            held->count--;
+        }
+        TV_PUSH(arena, *held, at_most(*term, high));
+    }
+    return model;
+}
+
+/* With the sizes fixed, names every element of the small integer arrays, so that the solver fills them. */
+static TvValuation *name_all_elements(Finder *finder, TvTerms held, TvValuation *model) {
+    TvEncoding *encoding = finder->encoding;
+    TvTerms elements = {0}, fixed = {held.items, held.count, 0};
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParameter *parameter = &encoding->parameters[i];
+        if (!parameter->contents || encoding->problem->params.items[i].rank != 1)
+            continue;
+        TvTerm size = parameter->arrays.items[0].shape.items[0];
+        TvInt count = tv_value_of(model, size);
+        TV_PUSH(encoding->arena, fixed, tv_is_zero(tv_plus(size, -count)));
+        for (TvInt index = 0; index < count && count <= MAX_NAMED_ELEMENTS; index++)
+            add_once(&elements, tv_application(encoding->logic, parameter->contents,
+                                               TV_TERMS(tv_constant(encoding, index))));
+    }
+    TV_PUSH(encoding->arena, fixed, all_within(encoding->logic, elements, 1 << 30));
+    return elements.count && solve(finder, fixed, ROUNDS) ? tv_search_model(finder->search) : NULL;
+}
+
+static bool try_model(Finder *finder, TvTerms held) {
+    TvValuation *first = tv_search_model(finder->search);
+    if (!finder->wish->is_worth_shrinking && passes_test(finder, first))
+        return true;
+    TvValuation *small = shrink(finder, &held, first);
+    if (passes_test(finder, small) ||
+        (finder->wish->is_worth_shrinking && small != first && passes_test(finder, first)))
+        return true;
+    TvValuation *complete = name_all_elements(finder, held, small);
+    return complete && passes_test(finder, complete);
+}
+
+static TvAnswer climb(Finder *finder, TvTerm preference) {
+    TvLogic *logic = finder->encoding->logic;
+    TvAnswer answer = TV_UNDECIDED;
+    int tests = 0;
+    for (size_t rung = 0; rung < TV_COUNT_OF(LADDER) && tests < 2; rung++) {
+        TvTerms held = {0};
+        TV_PUSH(logic->arena, held, preference);
+        TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
+        TV_PUSH(logic->arena, held, all_within(logic, finder->sizes, LADDER[rung].size));
+        answer = tv_search_solve(finder->search, held, ROUNDS);
+        if (answer == TV_SATISFIABLE && try_model(finder, held))
+            return TV_SATISFIABLE;
+        tests += answer == TV_SATISFIABLE;
+    }
+    return answer == TV_UNSATISFIABLE ? answer : TV_UNDECIDED;
+}
+
+TvAnswer tv_try_candidates(TvEncoding *encoding, const TvWish *wish, TvCandidateTest test, void *state) {
+    TvLogic *logic = encoding->logic;
+    Finder finder = {encoding,
+                     wish,
+                     tv_search_open(encoding->launch),
+                     .niceness = logic->truth,
+                     .guesses = logic->truth,
+                     .test = test,
+                     .state = state};
+    finder.wants_layout = tv_positive(tv_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
+    TV_EACH (formula, wish->formulas)
+        tv_search_assert(finder.search, *formula);
+    describe_parameters(&finder);
+    describe_wish(&finder);
+    TvTerm plain = tv_and(finder.wants_layout, finder.guesses);
+    TvAnswer answer = climb(&finder, tv_and(plain, finder.niceness));
+    if (answer == TV_UNSATISFIABLE)
+        answer = climb(&finder, plain);
+    if (answer == TV_UNSATISFIABLE)
+        answer = climb(&finder, logic->truth);
+    tv_search_close(finder.search);
+    return answer;
+}

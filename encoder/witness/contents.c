@@ -1,0 +1,135 @@
+#include "encoder/witness/contents.h"
+
+#include <stdlib.h>
+
+#include "model/evaluate.h"
+
+enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2 };
+
+typedef enum { FILL_ZERO, FILL_UNUSED, FILL_PREVIOUS, FILL_NEXT, FILL_MINUS_ONE, FILL_ONE, FILL_COUNT } Fill;
+
+typedef TV_LIST(TvCell) Cells;
+
+static int by_position(const void *a, const void *b) {
+    int64_t left = ((const TvCell *)a)->position, right = ((const TvCell *)b)->position;
+    return (left > right) - (left < right);
+}
+
+static Cells named_cells(TvArena *arena, TvValuation *model, const TvUnknown *contents,
+                         const TvArgument *array) {
+    Cells cells = {0};
+    TV_EACH (element, model->applications) {
+        TvInt position = (*element)->unknown == contents ? 0 : -1;
+        for (int axis = 0; axis < array->rank && position >= 0; axis++) {
+            TvInt coordinate = tv_value_of(model, (*element)->arguments[axis]);
+            position = coordinate >= 0 && coordinate < array->shape[axis]
+                           ? position * array->shape[axis] + coordinate
+                           : -1;
+        }
+        TV_EACH (cell, cells)
+            position = cell->position == position ? -1 : position;
+        if (position >= 0)
+            TV_PUSH(arena, cells,
+                    (TvCell){(int64_t)position, {.integer = (int64_t)tv_value_of(model, *element)}});
+    }
+    if (cells.count)
+        qsort(cells.items, cells.count, sizeof(TvCell), by_position);
+    return cells;
+}
+
+static int64_t next_unused(Cells cells, int64_t candidate) {
+    TV_EACH (cell, cells)
+        if (cell->value.integer == candidate)
+            return next_unused(cells, candidate + 1);
+    return candidate;
+}
+
+static void fill(TvArgument *array, Cells cells, Fill how) {
+    int64_t unused = -1, previous = 0;
+    const TvCell *next = cells.items, *end = cells.count ? cells.items + cells.count : next;
+    for (int64_t position = 0; position < (int64_t)array->values.count; position++) {
+        int64_t *value = &array->values.items[position].integer;
+        if (next != end && next->position == position)
+            *value = (next++)->value.integer;
+        else if (how == FILL_UNUSED)
+            *value = unused = next_unused(cells, unused + 1);
+        else if (how == FILL_PREVIOUS || how == FILL_NEXT)
+            *value = how == FILL_NEXT && next != end ? next->value.integer : previous;
+        else
+            *value = how == FILL_ZERO ? 0 : how == FILL_ONE ? 1 : -1;
+        previous = *value;
+    }
+}
+
+static size_t broken_clauses(const TvProblem *problem, const TvLaunch *launch) {
+    TvArena *arena = tv_arena_new();
+    const TvStorage *storage = tv_lay_out(arena, problem, launch, &(TvError){0});
+    size_t broken = storage ? 0 : problem->requires.count;
+    for (size_t i = 0; storage && i < problem->requires.count; i++) {
+        TvEvaluation result = tv_evaluate(arena, storage, problem->requires.items[i].expr, false);
+        broken += result.status != TV_EVALUATED || result.value == 0;
+    }
+    tv_arena_free(arena);
+    return broken;
+}
+
+/* Tries each way to fill the array, and keeps the one that breaks the fewest clauses. */
+static size_t improve(const TvProblem *problem, TvLaunch *launch, TvArgument *array, Cells cells, Fill *best,
+                      size_t broken) {
+    for (Fill how = 0; how < FILL_COUNT && broken; how++) {
+        fill(array, cells, how);
+        size_t count = broken_clauses(problem, launch);
+        *best = count < broken ? how : *best;
+        broken = count < broken ? count : broken;
+    }
+    fill(array, cells, *best);
+    return broken;
+}
+
+static bool is_spoken_of(const TvEncoding *encoding, const TvUnknown *contents) {
+    TV_EACH (premise, encoding->premises)
+        TV_EACH (fact, (*premise)->facts) {
+            TvTerms elements = tv_unknowns_in(*fact, TV_ROLE_CONTENTS);
+            TV_EACH (element, elements)
+                if ((*element)->unknown == contents)
+                    return true;
+        }
+    return false;
+}
+
+static void start_contents(TvEncoding *encoding, TvArgument *array, Cells cells) {
+    int64_t count = tv_element_count(array);
+    array->values.count = array->cells.count = array->cells.capacity = 0;
+    if (count > MAX_DENSE) {
+        TV_EACH (cell, cells)
+            if (cell->value.integer)
+                TV_PUSH(encoding->arena, array->cells, *cell);
+        return;
+    }
+    array->values.items = TV_NEW_ARRAY(encoding->arena, TvNumber, (size_t)count);
+    array->values.count = array->values.capacity = (size_t)count;
+    fill(array, cells, FILL_ZERO);
+}
+
+void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *launch) {
+    const TvProblem *problem = encoding->problem;
+    Cells *cells = TV_NEW_ARRAY(encoding->arena, Cells, problem->params.count);
+    Fill *fills = TV_NEW_ARRAY(encoding->arena, Fill, problem->params.count);
+    bool *is_filled = TV_NEW_ARRAY(encoding->arena, bool, problem->params.count), fills_any = false;
+    for (size_t i = 0; i < problem->params.count; i++) {
+        const TvUnknown *contents = encoding->parameters[i].contents;
+        TvArgument *array = &launch->arguments[i];
+        if (!contents || array->items.count || array->is_alias || tv_element_count(array) == INT64_MAX)
+            continue;
+        cells[i] = named_cells(encoding->arena, model, contents, array);
+        bool is_required = is_spoken_of(encoding, contents);
+        if (cells[i].count || is_required)
+            start_contents(encoding, array, cells[i]);
+        fills_any |= is_filled[i] = is_required && array->values.count;
+    }
+    size_t broken = fills_any ? broken_clauses(problem, launch) : 0;
+    for (int round = 0; round < FILL_ROUNDS; round++)
+        for (size_t i = 0; i < problem->params.count && broken; i++)
+            if (is_filled[i])
+                broken = improve(problem, launch, &launch->arguments[i], cells[i], &fills[i], broken);
+}

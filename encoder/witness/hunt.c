@@ -1,0 +1,186 @@
+#include "encoder/witness/hunt.h"
+
+#include "encoder/witness/candidate.h"
+#include "encoder/witness/launch.h"
+
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, SEEDS = 2 };
+static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000;
+
+static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
+    size_t a = race->first.site.op, b = race->second.site.op;
+    return race->kind == kind && ((a == first && b == second) || (a == second && b == first));
+}
+
+static bool shows(TvRaces races, const TvPair *pair) {
+    TV_EACH (race, races)
+        if (is_race_of(race, pair->first->op->index, pair->second->op->index, pair->kind))
+            return true;
+    return false;
+}
+
+bool tv_has_race(const TvHunt *hunt, const TvPair *pair) {
+    return shows(hunt->races, pair);
+}
+
+static void keep_races(TvHunt *hunt, TvRaces races) {
+    TV_EACH (race, races) {
+        bool is_new = true;
+        TV_EACH (known, hunt->races)
+            is_new = is_new && !(is_race_of(known, race->first.site.op, race->second.site.op, race->kind) &&
+                                 known->data_dependent == race->data_dependent);
+        if (is_new)
+            TV_PUSH(hunt->encoding->arena, hunt->races, *race);
+    }
+}
+
+static bool is_allowed(TvHunt *hunt, const TvLaunch *launch) {
+    TvError error;
+    if (tv_launch_is_allowed(hunt->encoding->problem, launch, false, &error))
+        return true;
+    hunt->obstacle =
+        tv_format(hunt->encoding->arena, "a candidate launch was not allowed: %s", error.message);
+    return false;
+}
+
+static TvReplayResult run(TvHunt *hunt, TvReplayRequest request) {
+    TvEncoding *encoding = hunt->encoding;
+    request.launch = tv_duplicate(encoding->arena, request.launch, 1, sizeof(TvLaunch));
+    TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
+    hunt->obstacle = result.stopped
+                         ? tv_format(encoding->arena, "the replay of a candidate stopped: %s", result.stopped)
+                         : "a candidate launch did not show it";
+    return result;
+}
+
+static bool has_atomics(const TvEncoding *encoding) {
+    TV_EACH (access, encoding->accesses)
+        if (!tv_is_weak(*access))
+            return true;
+    return false;
+}
+
+static bool is_small(const TvLaunch *launch) {
+    return (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_EXPLORED_BLOCKS;
+}
+
+static TvBlocks blocks_of(TvArena *arena, TvValuation *model, const TvWish *wish) {
+    TvBlocks blocks = {0};
+    for (size_t i = 0; i < wish->instance_count; i++) {
+        TvBlock block;
+        bool is_new = i == 0;
+        for (size_t axis = 0; axis < TV_GRID_AXES; axis++) {
+            block.id[axis] = (int64_t)tv_value_of(model, wish->instances[i].place.items[axis]);
+            is_new = is_new || block.id[axis] != blocks.items[0].id[axis];
+        }
+        if (is_new)
+            TV_PUSH(arena, blocks, block);
+    }
+    return blocks;
+}
+
+typedef struct {
+    TvHunt *hunt;
+    const TvWish *wish;
+    const TvPair *pair;
+    TvWarningKind kind;
+    TvWarnings warnings;
+} Quarry;
+
+static bool finds_race(TvHunt *hunt, const TvPair *pair, TvReplayRequest request) {
+    TvRaces races = run(hunt, request).races;
+    keep_races(hunt, races);
+    return pair ? shows(races, pair) : races.count > 0;
+}
+
+static bool races_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks blocks) {
+    TvHunt *hunt = quarry->hunt;
+    if (!is_allowed(hunt, launch))
+        return false;
+    if (blocks.count &&
+        finds_race(hunt, quarry->pair, (TvReplayRequest){launch, blocks, WITNESS_WORK, .max_schedules = 1}))
+        return true;
+    TvReplayRequest exploring = {launch, is_small(launch) ? (TvBlocks){0} : blocks, BLIND_WORK, SCHEDULES,
+                                 .stop_at_race = true};
+    return finds_race(hunt, quarry->pair, exploring);
+}
+
+/* Other data, or other aliasing, may do what the model could not say. */
+static bool shows_race(void *state, const TvLaunch *launch, TvValuation *model) {
+    const Quarry *quarry = state;
+    TvEncoding *encoding = quarry->hunt->encoding;
+    TvBlocks blocks = blocks_of(encoding->arena, model, quarry->wish);
+    TvLaunch variant = *launch;
+    if (races_in(quarry, launch, blocks) ||
+        (tv_merge_tables(encoding, &variant) && races_in(quarry, &variant, blocks)))
+        return true;
+    variant = *launch;
+    while (variant.seed++ < SEEDS && !has_atomics(encoding))
+        if (races_in(quarry, &variant, blocks))
+            return true;
+    return false;
+}
+
+void tv_hunt_pair(TvHunt *hunt, const TvPair *pair) {
+    for (size_t clues = pair->clues.count + 1; clues-- > 0;) {
+        TvWish wish = {{pair->race.formulas.items, pair->race.formulas.count, 0},
+                       {pair->a, pair->b},
+                       2,
+                       hunt->races.count == 0};
+        if (clues)
+            tv_add_conjuncts(&wish.formulas, pair->clues.items[clues - 1]);
+        Quarry quarry = {.hunt = hunt, .wish = &wish, .pair = pair};
+        if (tv_try_candidates(hunt->encoding, &wish, shows_race, &quarry) == TV_SATISFIABLE)
+            return;
+    }
+}
+
+void tv_replay_recorded_launches(TvHunt *hunt) {
+    const TvLaunch *only = hunt->encoding->options.only_launch;
+    TV_EACH (launch, hunt->encoding->problem->launches)
+        if (!only || launch == only)
+            races_in(&(Quarry){.hunt = hunt}, launch, (TvBlocks){0});
+}
+
+static TvTerm block_count(const TvEncoding *encoding) {
+    return tv_multiply(tv_multiply(encoding->grid.items[0], encoding->grid.items[1]),
+                       encoding->grid.items[2]);
+}
+
+void tv_replay_small_launches(TvHunt *hunt) {
+    TvEncoding *encoding = hunt->encoding;
+    for (TvInt blocks = 2; blocks <= 6 && !hunt->races.count; blocks += blocks / 2) {
+        TvWish wish = {.formulas = TV_TERMS(tv_not_negative(tv_plus(block_count(encoding), -blocks)))};
+        tv_try_candidates(encoding, &wish, shows_race, &(Quarry){.hunt = hunt, .wish = &wish});
+    }
+}
+
+static bool shows_warning(void *state, const TvLaunch *launch, TvValuation *model) {
+    Quarry *quarry = state;
+    TvArena *arena = quarry->hunt->encoding->arena;
+    if (!is_allowed(quarry->hunt, launch))
+        return false;
+    TvWarnings warnings = run(quarry->hunt, (TvReplayRequest){launch, blocks_of(arena, model, quarry->wish),
+                                                              BLIND_WORK, .max_schedules = 1})
+                              .warnings;
+    TV_EACH (warning, warnings)
+        if (warning->kind == quarry->kind)
+            TV_PUSH(arena, quarry->warnings, *warning);
+    return true;
+}
+
+TvWarnings tv_hunt_warning(TvHunt *hunt, const TvInstance *instance, TvTerm formula, TvWarningKind kind) {
+    TvWish wish = {TV_TERMS(formula), {*instance}, 1, false};
+    Quarry quarry = {.hunt = hunt, .wish = &wish, .kind = kind};
+    tv_try_candidates(hunt->encoding, &wish, shows_warning, &quarry);
+    return quarry.warnings;
+}
+
+static bool meets_assumptions(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    return tv_launch_is_allowed(state, launch, false, &(TvError){0});
+}
+
+TvAnswer tv_exhibit_launch(TvEncoding *encoding, TvTerm formula) {
+    return tv_try_candidates(encoding, &(TvWish){.formulas = TV_TERMS(formula)}, meets_assumptions,
+                             (void *)encoding->problem);
+}
