@@ -50,7 +50,7 @@ test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD p
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
 
 corpus: $(PROGRAM) | $(BUILD)/test-packages ## score CORPUS=DIR; ONLY=WORD picks stems, FLAGS go to tileverify
-	@scripts/score.py '$(or $(CORPUS),tests/corpus)' --match='$(ONLY)' --flags='$(FLAGS)'
+	@scripts/score.py '$(or $(CORPUS),tests/corpus)' --match='$(ONLY)' --flags='$(FLAGS)' $(if $(REPLAY),--replay)
 
 bench: $(PROGRAM) | $(BUILD)/test-packages ## time CORPUS=DIR beside the assembler, which is fetched unless TILEIRAS names it
 	$(if $(TILEIRAS),,@$(MAKE) $(COMPILERS)/installed)

@@ -89,7 +89,7 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
     TvArena *arena = composer->arena;
     TvProofReport report = {composer->problem, verdict, tv_flag(composer->job->arguments, "launches"),
                             proof_path(arena, ".", composer->label, "certificates"),
-                            tv_format(arena, "tileverify %s, %s", TV_VERSION, tv_solver_version())};
+                            tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
     for (size_t i = 0; i < verdict->proof.certificates.count; i++)
         add_file(composer, certificate_path(arena, folder, composer->label, i + 1),
                  tv_certificate_text(arena, &verdict->proof.certificates.items[i]));

@@ -123,7 +123,7 @@ static const char *closing_text(const Gate *gate) {
 
 static const char *json_report(const Gate *gate, size_t cached) {
     json_t *report = json_pack("{s:i, s:{s:s, s:s}, s:O, s:O, s:I, s:i}", "version", 1, "tool", "version",
-                               TV_VERSION, "solver", tv_solver_version(), "kernels", gate->records, "fixed",
+                               TV_VERSION, "z3", tv_solver_version(), "kernels", gate->records, "fixed",
                                gate->fixed, "cached", (json_int_t)cached, "status", gate->status);
     const char *text = tv_json_readable(gate->arena, report);
     json_decref(report);

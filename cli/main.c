@@ -35,7 +35,7 @@ static int show_help(TvArena *arena, const TvCommand *command) {
 
 static int dispatch(TvArena *arena, char *const *words) {
     if (is_word(words[0], "--version") || is_word(words[0], "-V")) {
-        tv_show(tv_format(arena, "tileverify %s (solver: %s)\n", TV_VERSION, tv_solver_version()));
+        tv_show(tv_format(arena, "tileverify %s (Z3 %s)\n", TV_VERSION, tv_solver_version()));
         return TV_STATUS_PASS;
     }
     if (is_word(words[0], "help") && !tv_path_exists("help"))

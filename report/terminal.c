@@ -6,11 +6,12 @@
 
 #include "report/escape.h"
 #include "report/launch.h"
+#include "report/names.h"
 #include "report/phrases.h"
 
 typedef enum { PLAIN = 0, BOLD = 1, FAINT = 2, RED = 31, GREEN = 32, YELLOW = 33, BLUE = 34 } Style;
 
-enum { GUTTER = 7, WIDEST_LINE = 110, CONTEXT_BEFORE = 30, FARTHEST_LABEL = 24 };
+enum { GUTTER = 7, WIDEST_LINE = 110, CONTEXT_BEFORE = 30, FARTHEST_LABEL = 24, ASSUMPTION_COLUMN = 21 };
 
 typedef struct {
     TvText text;
@@ -197,6 +198,28 @@ static void put_warning(Screen *screen, const json_t *warning) {
     }
 }
 
+/* As many to a line as fit. */
+static void put_assumptions(Screen *screen, const json_t *assumptions, const char *source) {
+    const char *label = tv_format(screen->arena, "  assumes [%s]", source);
+    int width = 0;
+    TV_EACH_JSON (assumption, assumptions) {
+        const char *text = tv_json_text(assumption, "text");
+        if (!tv_json_is(assumption, "source", source))
+            continue;
+        if (width && width + 2 + width_of(text) <= WIDEST_LINE) {
+            put(screen, FAINT, "; %s", text);
+            width += 2 + width_of(text);
+            continue;
+        }
+        if (width)
+            end_line(screen);
+        put(screen, FAINT, "%-*s%s", ASSUMPTION_COLUMN, label, text);
+        width = ASSUMPTION_COLUMN + width_of(text);
+    }
+    if (width)
+        end_line(screen);
+}
+
 static Style verdict_style(const json_t *record) {
     TvStatus status = tv_record_status(record);
     if (status == TV_STATUS_PASS)
@@ -231,11 +254,9 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
         put_gpu(&screen, json_object_get(record, "gpu"));
     TV_EACH_JSON (warning, json_object_get(record, "warnings"))
         put_warning(&screen, warning);
-    TV_EACH_JSON (assumption, json_object_get(record, "assumptions")) {
-        put(&screen, FAINT, "  assumes %s  [%s]", tv_json_text(assumption, "text"),
-            tv_json_text(assumption, "source"));
-        end_line(&screen);
-    }
+    static const TvSource sources[] = {TV_FROM_CONTRACT, TV_FROM_DUMP, TV_FROM_DEFAULT};
+    for (size_t i = 0; i < TV_COUNT_OF(sources); i++)
+        put_assumptions(&screen, json_object_get(record, "assumptions"), tv_source_word(sources[i]));
     if (tv_json_has(record, "proof"))
         put_note(&screen, 2, "proof", tv_json_text(record, "proof"));
     return tv_text_string(&screen.text);

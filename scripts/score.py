@@ -11,6 +11,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,6 +85,17 @@ def grade(case: Case, records: list[dict[str, Any]]) -> Result:
     return Result(case, "right", "", seconds)
 
 
+def traces_that_fail(program: str, records: dict[str, list[dict[str, Any]]]) -> list[str]:
+    traces = [race["trace"] for group in records.values() for record in group for race in record["races"]]
+    failures: list[str] = []
+    for start in range(0, len(traces), BATCH):
+        batch = traces[start : start + BATCH]
+        output = subprocess.run([program, "replay", *batch], stdout=subprocess.PIPE, text=True, check=False).stdout
+        failures += (Path(trace).name for trace in batch if f"{trace}: the race reproduces" not in output)
+    print(f"{len(traces) - len(failures)} of {len(traces)} traces replay", *failures, sep="\n  not ")
+    return failures
+
+
 def print_table(corpus: Path, results: list[Result]) -> None:
     groups = defaultdict(list)
     for result in results:
@@ -114,13 +126,17 @@ def main() -> int:
     parser.add_argument("--program", default=os.environ.get("TILEVERIFY", "build/tileverify"))
     parser.add_argument("--flags", default="", help="more options for tileverify")
     parser.add_argument("--match", default="", help="only the stems that contain this")
+    parser.add_argument("--replay", action="store_true", help="also save and replay a trace of every race")
     parser.add_argument("--undecided", type=Path, help="run as a test: only the stems listed there may be undecided")
     options = parser.parse_args()
 
     cases = [case for case in read_cases(options.corpus) if options.match in case.name]
     if not cases:
         sys.exit(f"{options.corpus}: no expected.tsv lists a kernel to score")
-    records = judge(options.program, shlex.split(options.flags), cases)
+    with tempfile.TemporaryDirectory() as traces:
+        flags = shlex.split(options.flags) + (["--counterexamples", traces] if options.replay else [])
+        records = judge(options.program, flags, cases)
+        failed = len(traces_that_fail(options.program, records)) if options.replay else 0
     results = [grade(case, records[str(case.path)]) for case in cases]
     for kind, label in (("right", "other kind"), ("undecided", "undecided"), ("wrong", "WRONG")):
         for result in results:
@@ -128,7 +144,7 @@ def main() -> int:
                 print(f"{label}: {result.case.path}: {result.remark}")
     print_table(options.corpus, results)
 
-    failed = sum(result.grade == "wrong" for result in results)
+    failed += sum(result.grade == "wrong" for result in results)
     if options.undecided:
         excused = read_excused(options.undecided)
         failed += sum(result.grade == "undecided" and result.case.name not in excused for result in results)

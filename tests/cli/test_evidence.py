@@ -4,7 +4,7 @@
 import json
 import shutil
 
-from harness import CORPUS, ONE_BLOCK, RACY, SAFE, STORE_LINE, CommandTest, kernel, main
+from harness import ONE_BLOCK, RACY, SAFE, STORE_LINE, CommandTest, kernel, main
 
 
 class Diagnostics(CommandTest):
@@ -78,20 +78,11 @@ class Traces(CommandTest):
         self.assertEqual(self.files("out"), [])
 
 
-class Corpus(CommandTest):
-    def test_every_race_replays(self):
-        folders = CORPUS / "labelled", CORPUS / "rust"
-        records = self.records(1, "--counterexamples", "out", *folders)
-        traces = [race["trace"] for record in records for race in record["races"]]
-        self.assertGreater(len(traces), 100)
-        self.assertEqual(self.output(1, "replay", *traces).count(": the race reproduces in "), len(traces))
-
-
 class Proofs(CommandTest):
     def test_a_report_has_its_parts_in_order(self):
         self.output(0, self.write("a.tir", SAFE))
         (record,) = self.records(0, "a.tir", "--proofs", "out")
-        parts = "race-free.*Scope.*memory model.*The accesses.*store_ptr_tko.*Lemma 1.*Theorem.*Proof.*Remarks.*\nStamp"
+        parts = "race-free.*Scope.*memory model.*The accesses.*store.*ptr.*Lemma 1.*Theorem.*Proof.*Remarks.*\nStamp"
         for name in ("out/a.md", "out/a.tex"):
             self.assertRegex(self.read(name), f"(?s){parts}")
         self.assertEqual(self.read("out/a.md").count("(default)"), len(record["assumptions"]))

@@ -93,7 +93,8 @@ class Formats(CommandTest):
         self.environment |= {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary.md"}
         text = self.output(1, "h", "--counterexamples=out", "--proofs=out", "--junit=junit.xml", "--sarif=log.sarif")
         self.assertIn("<script>", text)
-        self.assertNotRegex(text, r"\033|##\[|(?m:^\s*::(?!error file=|warning file=))")
+        lines = [line for line in text.splitlines() if not line.startswith(("::error file=", "::warning file="))]
+        self.assertNotRegex("\n".join(lines), r"\033|##\[|(?m:^\s*::)")
         self.assertIn("<script>", ElementTree.parse(self.folder / "junit.xml").find("*/testcase").get("name"))
         json.loads(self.read("log.sarif"))
         for file in ("summary.md", "out/b.md", "out/a___warning__.race1.html"):
