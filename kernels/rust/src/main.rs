@@ -13,6 +13,8 @@ mod gemm;
 mod norms;
 mod pointwise;
 mod position;
+#[path = "../../../counterexamples/rust/safe_api.rs"]
+mod safe_api;
 mod sampling;
 mod tiles;
 
@@ -100,6 +102,14 @@ const FAMILIES: &[Family] = &[
         ("embedding_lookup_overflow", &[64], "table:2 ids:1"),
         ("argmax_blocks_ignored_axis", &[128], "columns:2 logits:2"),
         ("permute_heads_swapped_index", &[4, 8], "out:4 x:4"),
+    ]),
+    family!("counterexamples", safe_api, [
+        ("rust050_range_loop", &[], "out:2"),
+        ("rust050_while_loop", &[], "out:2"),
+        ("rust050_store_after_if", &[], "out:2"),
+        ("rust050_unnamed_view", &[], "out:2"),
+        ("rust050_read_next_strip", &[], "out:2"),
+        ("rust050_num_tiles", &[], "out:2"),
     ]),
 ];
 
