@@ -4,3 +4,6 @@ grid: ["out.shape[0]", "cdiv(out.shape[1], 64)"]
 requires:
   - out.tile[0] == 1 and out.tile[1] == 64
   - out.shape[1] % 64 == 0
+launches:
+  - grid: [1, 2]
+    args: {out: {shape: [1, 128], tile: [1, 64]}}
