@@ -5,6 +5,8 @@
 #include "encoder/logic/simplify.h"
 #include "encoder/proof/assumptions.h"
 
+enum { PASSING_WORK = 250000, INSISTENT_WORK = 10000000, WARNING_WORK = 150000 };
+
 /* In bits; NULL where it is not known. A view of a bare pointer says nothing of what lies beyond it. */
 static TvTerm extent_of(TvEncoding *encoding, const TvAccess *access) {
     const TvOrigin *origin = access->origin ? tv_allocation_of(access->origin) : NULL;
@@ -27,7 +29,34 @@ static TvTerm unless_entailed(TvContext *context, TvTerm formula) {
     return tv_and(tv_all(context->logic, tv_facts_of_kind(context, TV_FACT_GIVEN)), tv_not(formula));
 }
 
+/* A view's own coordinates are never negative. */
+static bool mask_keeps_inside(const TvFootprint *footprint, const TvArray *array, TvTerms coordinates) {
+    TvTerm needed = footprint->mask;
+    for (size_t axis = 0; axis < coordinates.count; axis++) {
+        TvTerm coordinate = coordinates.items[axis];
+        bool is_own = tv_terms_contain(footprint->element.coordinates, coordinate);
+        needed = tv_and(needed, (is_own ? tv_less : tv_below)(coordinate, array->shape.items[axis]));
+    }
+    return needed == footprint->mask;
+}
+
+/* The usual case, which needs no arithmetic. */
+static bool is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
+    if (!access->origin || tv_allocation_of(access->origin)->elements)
+        return false;
+    TvArrays arrays = tv_arrays_at(encoding, access->origin);
+    TV_EACH (array, arrays) {
+        TvTerms coordinates;
+        if (tv_find_coordinates(array, &access->footprint.element, access->origin, &coordinates) &&
+            mask_keeps_inside(&access->footprint, array, coordinates))
+            return true;
+    }
+    return false;
+}
+
 static TvTerm leaves_allocation(TvEncoding *encoding, TvAccess *access) {
+    if (is_masked_to_array(encoding, access))
+        return encoding->logic->falsehood;
     tv_locate(encoding, access);
     TvTerm extent = extent_of(encoding, access);
     if (tv_is_true(access->is_inside) && !tv_allocation_of(access->origin)->elements)
@@ -59,6 +88,7 @@ static bool has_known_extent(const TvEncoding *encoding, const TvSite *site) {
 
 static void warn(TvHunt *hunt, TvAccess *access, TvTerm violation, TvWarningKind kind, TvVerdict *verdict) {
     TvInstance instance = tv_first_instance(hunt->encoding, access);
+    tv_smt_allow_work(hunt->encoding->logic->smt, WARNING_WORK);
     TvWarnings warnings = tv_hunt_warning(hunt, &instance, violation, kind);
     TV_EACH (warning, warnings)
         if (kind == TV_WARN_VIEW_INDEX || has_known_extent(hunt->encoding, &warning->site))
@@ -83,15 +113,18 @@ static bool is_proved(TvHunt *hunt, Violation violation_of, TvWarningKind kind, 
     return proved;
 }
 
-void tv_check_bounds(TvHunt *hunt, TvVerdict *verdict) {
-    if (!is_proved(hunt, leaves_allocation, TV_WARN_OUT_OF_BOUNDS, verdict)) {
-        tv_take_for_granted(hunt->encoding, TV_FROM_DEFAULT,
-                            "every access stays in the allocation that its pointer came from", true);
-        verdict->bounds_assumed = true;
-    }
-    if (!is_proved(hunt, leaves_index_space, TV_WARN_VIEW_INDEX, verdict)) {
-        tv_take_for_granted(hunt->encoding, TV_FROM_DEFAULT,
-                            "a view index outside the index space touches no memory", true);
-        verdict->bounds_assumed = true;
-    }
+static void check(TvHunt *hunt, bool insists, Violation violation_of, TvWarningKind kind,
+                  const char *assumption, TvVerdict *verdict) {
+    tv_smt_allow_work(hunt->encoding->logic->smt, insists ? INSISTENT_WORK : PASSING_WORK);
+    if (is_proved(hunt, violation_of, kind, verdict))
+        return;
+    tv_take_for_granted(hunt->encoding, TV_FROM_DEFAULT, assumption, true);
+    verdict->bounds_assumed = true;
+}
+
+void tv_check_bounds(TvHunt *hunt, bool insists, TvVerdict *verdict) {
+    check(hunt, insists, leaves_allocation, TV_WARN_OUT_OF_BOUNDS,
+          "every access stays in the allocation that its pointer came from", verdict);
+    check(hunt, insists, leaves_index_space, TV_WARN_VIEW_INDEX,
+          "a view index outside the index space touches no memory", verdict);
 }

@@ -5,6 +5,6 @@
 
 #include "encoder/witness/hunt.h"
 
-void tv_check_bounds(TvHunt *hunt, TvVerdict *verdict);
+void tv_check_bounds(TvHunt *hunt, bool insists, TvVerdict *verdict);
 
 #endif

@@ -26,8 +26,7 @@ typedef struct {
 } Trial;
 
 static void allow_work(const Trial *trial, uint64_t work) {
-    TvSmt *smt = trial->judged->smt;
-    tv_smt_limit_work(smt, tv_smt_work(smt) + work * (trial->judged->options->certify ? 10 : 1));
+    tv_smt_allow_work(trial->judged->smt, trial->judged->options->certify ? 10 * work : work);
 }
 
 static bool is_open(const TvPair *pair) {
@@ -167,9 +166,9 @@ static bool conclude(Trial *trial) {
         return true;
     }
     const TvPair *doubt = first_doubt(trial);
-    allow_work(trial, EXTRA_WORK);
     if (!doubt && !options->proof_only)
-        tv_check_bounds(&trial->hunt, verdict);
+        tv_check_bounds(&trial->hunt, options->insists_on_bounds || options->describe_proof, verdict);
+    allow_work(trial, EXTRA_WORK);
     tv_find_used_premises(encoding, &trial->obligations);
     if (options->describe_proof)
         report_proof(trial);

@@ -7,9 +7,10 @@
 typedef struct {
     TvReplayer replay;
     bool recorded_launches_only;
-    bool describe_proof; /* fill in the verdict's `proof` */
-    bool certify;        /* and its certificates */
-    bool proof_only;     /* answer at the first obligation that fails; look for no race and no warning */
+    bool describe_proof;    /* fill in the verdict's `proof` */
+    bool certify;           /* and its certificates */
+    bool insists_on_bounds; /* spend as much on the bounds as on the races */
+    bool proof_only;        /* answer at the first obligation that fails; look for no race and no warning */
 } TvVerifyOptions;
 
 /* Has no clock: effort is limited by counting, so the verdict is the same on every run. */

@@ -18,7 +18,7 @@ struct TvAccess {
     TvContext *context;
     TvTerm base;          /* the origin, or 0 */
     TvTerm offset;        /* in bits from the base */
-    const TvArray *array; /* or NULL; `coordinates` times its strides give the offset */
+    const TvArray *array; /* or NULL; where `is_inside` holds, `coordinates` name the element */
     TvTerms coordinates;
     TvTerm is_inside;
 

@@ -54,11 +54,31 @@ TvTerm tv_bit_offset(const TvElement *element, TvTerm origin) {
                   tv_times(dot(origin->logic, element->coordinates, element->strides), element->bits));
 }
 
-static bool can_step(const TvArray *array, size_t axis) {
-    TvTerm stride = array->stride.items[axis];
-    return !tv_is_value(array->shape.items[axis], 1) &&
-           (tv_is_number(stride) ? stride->constant > 0
-                                 : tv_monomial_count(stride) == 1 && stride->constant == 0);
+/* An axis, and a stride that moves along it. */
+typedef struct {
+    size_t axis;
+    TvTerm stride;
+} Step;
+
+typedef TV_LIST(Step) Steps;
+
+static void add_step(Steps *steps, size_t axis, TvTerm stride) {
+    if (stride && (tv_is_number(stride) ? stride->constant > 0
+                                        : tv_monomial_count(stride) == 1 && stride->constant == 0))
+        TV_PUSH(stride->logic->arena, *steps, (Step){axis, stride});
+}
+
+/* Inside a contiguous array, the product of the later sizes does as well as the stride. */
+static Steps steps_of(const TvArray *array, TvLogic *logic) {
+    Steps steps = {0};
+    for (size_t axis = 0; axis < array->shape.count; axis++) {
+        if (tv_is_value(array->shape.items[axis], 1))
+            continue;
+        add_step(&steps, axis, array->stride.items[axis]);
+        if (array->contiguity)
+            add_step(&steps, axis, tv_size_from(array, axis + 1, logic));
+    }
+    return steps;
 }
 
 /* The array's axis with the stride of a view's axis, the one in the same place if possible; or the rank. */
@@ -86,19 +106,15 @@ static TvTerm steps_in(TvTerm offset, TvTerm stride) {
 
 /* Takes the offset apart, coarsest stride first, and returns what is left. */
 static TvTerm distribute(const TvArray *array, TvTerm offset, TvTerms coordinates) {
-    bool is_done[TV_MAX_RANK] = {0};
-    while (!tv_is_value(offset, 0)) {
-        size_t rank = array->shape.count, next = rank;
-        for (size_t axis = 0; axis < rank; axis++)
-            if (!is_done[axis] && can_step(array, axis) &&
-                (next == rank || is_coarser(array->stride.items[axis], array->stride.items[next])))
-                next = axis;
-        if (next == rank)
-            break;
-        is_done[next] = true;
-        TvTerm steps = steps_in(offset, array->stride.items[next]);
-        coordinates.items[next] = tv_add(coordinates.items[next], steps);
-        offset = tv_subtract(offset, tv_multiply(steps, array->stride.items[next]));
+    Steps steps = steps_of(array, offset->logic);
+    while (steps.count && !tv_is_value(offset, 0)) {
+        Step *next = steps.items;
+        TV_EACH (step, steps)
+            next = is_coarser(step->stride, next->stride) ? step : next;
+        TvTerm count = steps_in(offset, next->stride);
+        coordinates.items[next->axis] = tv_add(coordinates.items[next->axis], count);
+        offset = tv_subtract(offset, tv_multiply(count, next->stride));
+        *next = steps.items[--steps.count];
     }
     return offset;
 }

@@ -27,8 +27,8 @@ typedef struct {
 enum { TV_ADDRESS_BITS = 64 + 3 };
 TvTerm tv_bit_offset(const TvElement *element, TvTerm origin);
 
-/* Coordinates that give the element's offset exactly when multiplied by the array's strides. They need not
- * be inside the array. False where none were found. */
+/* Coordinates that name the element if they are inside the array, which they need not be. False where none
+ * were found. */
 bool tv_find_coordinates(const TvArray *array, const TvElement *element, TvTerm origin, TvTerms *coordinates);
 
 #endif

@@ -42,7 +42,7 @@ static TvTerm closed_sum(TvTerm increment, TvTerm pass) {
 }
 
 /* A factor of every increment stays outside the sum, which keeps "tile = block id modulo the grid". */
-static TvTerm open_sum(TvTerm increment, TvTerm pass) {
+static TvTerm open_sum(TvTerm increment, TvTerm pass, TvTerm *common) {
     TvTerm unit = tv_number(pass->logic, tv_gcd(tv_content(increment), increment->constant));
     increment = tv_split_by_number(increment, unit->constant).quotient;
     TvTerm first = tv_monomial(increment, 0);
@@ -54,6 +54,7 @@ static TvTerm open_sum(TvTerm increment, TvTerm pass) {
             increment = split.quotient;
         }
     }
+    *common = unit;
     return tv_multiply(unit, tv_prefix_sum(increment, pass, pass));
 }
 
@@ -64,6 +65,17 @@ static TvTerm alternation(const TvValue *argument, const TvCarried *carried, TvT
         fitted(argument, tv_replace(next, carried->placeholder, second)) != carried->initial)
         return NULL;
     return tv_choose(tv_is_zero(tv_modulo(pass, tv_number(pass->logic, 2))), carried->initial, second);
+}
+
+/* A value that is set anew in each pass, like the start of a segment; else NULL. */
+static TvTerm delayed(TvEncoding *encoding, const TvLoop *loop, const TvCarried *carried, TvTerm next) {
+    if (next->roles & (TV_ROLE_CARRIED | TV_ROLE_READ | TV_ROLE_UNMODELLED))
+        return NULL;
+    TvTerm previous = tv_replace(next, loop->pass, tv_plus(loop->pass, -1));
+    TvTerm initial = tv_simplify(tv_plain_context(encoding, loop->op), carried->initial);
+    if (tv_replace(previous, loop->pass, tv_constant(encoding, 0)) == initial)
+        return previous;
+    return tv_choose(tv_is_zero(loop->pass), initial, previous);
 }
 
 static void state_recurrence(const TvCarried *carried, TvTerm pass) {
@@ -82,15 +94,17 @@ static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *c
     bool is_additive = !tv_coefficient_of(increment, placeholder) && !(increment->roles & TV_ROLE_ORIGIN);
     increment = is_additive ? tv_simplify(body, increment) : increment;
     TvTerm sum = is_additive ? closed_sum(increment, loop->pass) : NULL;
-    TvTerm alternating = sum ? NULL : alternation(argument, carried, next, loop->pass);
-    if (sum || alternating) {
-        carried->now = sum ? tv_add(carried->initial, sum) : alternating;
+    TvTerm closed = sum ? tv_add(carried->initial, sum) : alternation(argument, carried, next, loop->pass);
+    if (!closed && !tv_mentions(next, placeholder))
+        closed = delayed(encoding, loop, carried, tv_simplify(body, next));
+    if (closed) {
+        carried->now = closed;
         carried->next = tv_replace(carried->now, loop->pass, tv_plus(loop->pass, 1));
         carried->kind = TV_CARRIED_CLOSED;
     } else if (loop->trips && tv_resolve(encoding, loop->trips)->range.high <= MAX_WRITTEN_OUT) {
         carried->kind = TV_CARRIED_WRITTEN_OUT;
     } else if (is_additive && !tv_mentions(increment, placeholder)) {
-        carried->now = tv_add(carried->initial, open_sum(increment, loop->pass));
+        carried->now = tv_add(carried->initial, open_sum(increment, loop->pass, &carried->unit));
         carried->next = tv_add(carried->now, increment);
         carried->kind = TV_CARRIED_SUMMED;
     } else {
@@ -101,8 +115,23 @@ static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *c
     }
 }
 
+/* An outer value's step may be an inner loop's result, which must not be met half worked out. */
+static void work_out_outer_values(TvEncoding *encoding, const TvOp *op) {
+    const TvOp *outer = tv_enclosing_loop(op);
+    for (size_t i = 0; outer && !tv_is_number(tv_loop(encoding, outer)->pass) && i < tv_carried_count(outer);
+         i++) {
+        const TvValue *argument = tv_carried_argument(outer, i);
+        if (argument->type->is_pointer || tv_type_is_integer(argument->type))
+            tv_carried(encoding, argument);
+    }
+    if (outer)
+        work_out_outer_values(encoding, outer);
+}
+
 const TvCarried *tv_carried(TvEncoding *encoding, const TvValue *argument) {
     void **known = tv_map_place(&encoding->carried, &argument->id, sizeof argument->id);
+    if (!*known)
+        work_out_outer_values(encoding, argument->region->owner);
     if (*known)
         return *known;
     TvCarried *carried = TV_NEW(encoding->arena, TvCarried);

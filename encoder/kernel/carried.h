@@ -21,6 +21,7 @@ typedef struct {
 
     /* The value at this pass and at the next. Unless opaque, they are right only modulo the width. */
     TvTerm now, next;
+    TvTerm unit; /* of a sum: a factor of every increment */
 } TvCarried;
 
 const TvCarried *tv_carried(TvEncoding *encoding, const TvValue *argument);

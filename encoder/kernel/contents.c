@@ -66,7 +66,7 @@ static TvTerm array_element(TvEncoding *encoding, const TvParameter *parameter, 
     const TvArray *array = parameter->arrays.items;
     TvTerm stray = tv_application(encoding->logic, parameter->stray, TV_TERMS(offset));
     TvElement plain = *element;
-    if (array->stride.count != 1 || !tv_is_value(array->stride.items[0], 1))
+    if (array->stride.count != 1 || !(tv_is_value(array->stride.items[0], 1) || array->contiguity))
         plain.address = without_wraps(element->address);
     TvTerms coordinates;
     if (!tv_find_coordinates(array, &plain, parameter->value, &coordinates))

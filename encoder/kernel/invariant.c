@@ -4,6 +4,7 @@
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/chain.h"
 #include "encoder/logic/simplify.h"
 
 enum { MAX_RELATED = 4 };
@@ -50,6 +51,16 @@ static void guess_about(TvEncoding *encoding, Guesses *guesses, const TvValue *a
     guess_bound(guesses, carried, -1, carried->initial);
 }
 
+/* That b is ahead of a, and by less than one of its own steps: a tile number that chases a group's end. */
+static void guess_relations(TvEncoding *encoding, Guesses *guesses, const TvCarried *a, const TvCarried *b) {
+    TvCarried gap = {.initial = tv_subtract(b->initial, a->initial)};
+    gap.now = tv_subtract(b->now, a->now);
+    gap.next = tv_subtract(b->next, a->next);
+    guess_bound(guesses, &gap, 1, tv_constant(encoding, 0));
+    if (b->unit && (b->now->roles & TV_ROLE_BLOCK))
+        guess_bound(guesses, &gap, -1, tv_plus(b->unit, -1));
+}
+
 /* A `for` has its counter's bound to show that a closed form does not wrap, and needs no induction for it. */
 static Guesses make_guesses(TvEncoding *encoding, const TvLoop *loop) {
     Guesses guesses = {0};
@@ -66,9 +77,7 @@ static Guesses make_guesses(TvEncoding *encoding, const TvLoop *loop) {
     TV_EACH (a, related)
         TV_EACH (b, related)
             if (a != b)
-                TV_PUSH(encoding->arena, guesses,
-                        (Guess){tv_at_most((*a)->initial, (*b)->initial), tv_at_most((*a)->now, (*b)->now),
-                                tv_at_most((*a)->next, (*b)->next), false});
+                guess_relations(encoding, &guesses, *a, *b);
     return guesses;
 }
 
@@ -88,7 +97,7 @@ static bool follows(TvEncoding *encoding, TvContext *context, TvTerm formula) {
 static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, Guesses guesses) {
     TvContext *before = tv_context_at(encoding, loop->op);
     TV_EACH (guess, guesses)
-        guess->is_dropped = !follows(encoding, before, guess->first);
+        guess->is_dropped = !tv_is_obvious(before, tv_simplify(before, tv_resolve(encoding, guess->first)));
     TvContext *begun = tv_assuming(before, tv_resolve(encoding, tv_pass_begins(loop)));
     TvTerm continues = tv_resolve(encoding, tv_pass_continues(encoding, loop));
     for (bool dropped = true; dropped;) {
@@ -102,7 +111,7 @@ static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, Guesses g
 }
 
 static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop) {
-    if (!tv_carries_integers(loop->op))
+    if (!tv_carries_integers(loop->op) || tv_is_number(loop->pass))
         return encoding->logic->truth;
     Guesses guesses = make_guesses(encoding, loop);
     TvTerm invariant = guesses.count ? keep_inductive(encoding, loop, guesses) : encoding->logic->truth;

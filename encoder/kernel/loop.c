@@ -52,13 +52,14 @@ TvLoop *tv_loop(TvEncoding *encoding, const TvOp *op) {
     if (op->code == TV_OP_FOR)
         read_bounds(encoding, loop);
     size_t depth = outer.count - TV_GRID_AXES;
-    TvUnknown *last = tv_unknown(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS,
+    TvUnknown *last = tv_unknown(encoding->logic, TV_ROLE_AUXILIARY,
+                                 loop->trips || loop->continues.count ? TV_NATURALS : tv_point(0),
                                  tv_format(encoding->arena, "last_pass%zu", depth));
     last->meaning = tv_format(encoding->arena, "the last pass of the %s", tv_op_text(encoding, op));
     loop->last_pass = tv_application(encoding->logic, last, outer);
 
     /* The range takes in the trip count, at which the carried values are the results. */
-    TvRange range = {0, loop->trips ? tv_max(loop->trips->range.high, 1) : TV_INFINITY};
+    TvRange range = {0, loop->trips ? tv_max(loop->trips->range.high, 1) : last->range.high};
     TvUnknown *pass =
         tv_unknown(encoding->logic, TV_ROLE_ITERATION, range, tv_format(encoding->arena, "pass%zu", depth));
     pass->meaning = tv_format(encoding->arena, "the pass, from 0, of the enclosing loop at depth %zu", depth);
@@ -111,6 +112,8 @@ static TvTerm carried_at(TvEncoding *encoding, const TvValue *argument, TvTerm p
 
 TvTerm tv_loop_argument(TvEncoding *encoding, const TvValue *argument, TvTerms lane) {
     const TvLoop *loop = tv_loop(encoding, argument->region->owner);
+    if (tv_is_number(loop->pass))
+        return tv_bits_of(encoding, tv_initial_value(loop->op, argument->position), lane);
     return loop->counter && argument->position == 0 ? loop->counter
                                                     : carried_at(encoding, argument, loop->pass, lane);
 }

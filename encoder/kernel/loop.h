@@ -7,7 +7,7 @@
 /* The terms are not resolved. */
 struct TvLoop {
     const TvOp *op;
-    TvTerm pass;
+    TvTerm pass; /* the number 0 in a `loop` that never continues, which stands for an early return */
     TvOps continues, breaks;
     bool may_stop_early; /* a pass may return, or stall in an inner `loop` */
 

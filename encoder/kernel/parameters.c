@@ -181,21 +181,30 @@ static void eliminate(TvEncoding *encoding, TvTerm variable, TvTerm value) {
         *schema = tv_substitute_in_schema(&substitution, *schema);
 }
 
-/* Solves for the latest variable, so a grid size goes before a parameter. */
+/* The variable that an equation gives in the simplest terms: with no negative part if possible, and else the
+ * latest, so that a grid size goes before a parameter. NULL where it gives none. */
+static TvTerm solve_for(TvTerm term, TvTerm *value) {
+    TvTerm best = NULL;
+    for (size_t i = 0; i < tv_monomial_count(term); i++) {
+        TvTerm variable = tv_monomial(term, i);
+        if (!tv_is_variable(variable) || tv_abs(tv_coefficient(term, i)) != 1)
+            continue;
+        TvTerm solution = tv_subtract(variable, tv_times(term, tv_coefficient(term, i)));
+        if (!tv_mentions(solution, variable) && (!best || solution->constant >= 0)) {
+            best = variable;
+            *value = solution;
+        }
+    }
+    return best;
+}
+
 static bool eliminate_one(TvEncoding *encoding) {
     TV_EACH (fact, encoding->launch_facts) {
-        if ((*fact)->kind != TV_TERM_ZERO || (*fact)->roles != TV_ROLE_LAUNCH)
-            continue;
-        TvTerm term = (*fact)->arguments[0];
-        for (size_t i = tv_monomial_count(term); i-- > 0;) {
-            TvTerm variable = tv_monomial(term, i);
-            if (!tv_is_variable(variable) || tv_abs(tv_coefficient(term, i)) != 1)
-                continue;
-            TvTerm value = tv_subtract(variable, tv_times(term, tv_coefficient(term, i)));
-            if (!tv_mentions(value, variable)) {
-                eliminate(encoding, variable, value);
-                return true;
-            }
+        bool is_equation = (*fact)->kind == TV_TERM_ZERO && (*fact)->roles == TV_ROLE_LAUNCH;
+        TvTerm value = NULL, variable = is_equation ? solve_for((*fact)->arguments[0], &value) : NULL;
+        if (variable) {
+            eliminate(encoding, variable, value);
+            return true;
         }
     }
     return false;

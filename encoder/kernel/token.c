@@ -1,8 +1,10 @@
 #include "encoder/kernel/token.h"
 
 #include "encoder/kernel/loop.h"
+#include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/simplify.h"
 
 /* Each token gets the formula "the sought instance is in its history". The sought instance's passes are
  * variables of their own side. Inside a loop, a carried token's formula is a marker until the loop is summed
@@ -107,25 +109,29 @@ static TvTerm is_before(const TvLoop *loop, TvTerm earlier, TvTerm pass) {
     return tv_less(earlier, pass);
 }
 
-/* By what was there at the start, or came in during the sought pass, or one pass after either. */
+/* That the token took it in during pass `from`, given the formulas at the start of that pass, and kept it. */
+static TvTerm gained(const Summary *summary, TvTerms *formulas, size_t position, TvTerm from, TvTerm pass) {
+    *formulas = advance(summary, *formulas, from);
+    TvTerm kept = stays(summary, *formulas, position);
+    return tv_and(is_before(summary->loop, from, pass), kept);
+}
+
+/* By what was there at the start, or came in during the first pass, the sought pass, or the one after that.
+ */
 static TvTerm lasting(Tracer *tracer, const Summary *summary, size_t position, TvTerm pass) {
     const TvLoop *loop = summary->loop;
-    TvTerm from = tv_constant(tracer->encoding, 0), found = stays(summary, summary->initial, position);
-    if (tv_is_true(found))
-        return found;
-    TvTerms formulas = advance(summary, summary->initial, from);
-    found = tv_or(found, tv_and(is_before(loop, from, pass), stays(summary, formulas, position)));
-    if (!tv_is_within(tracer->sought, loop->op))
+    TvTerms formulas = summary->initial;
+    TvTerm found = stays(summary, formulas, position);
+    bool is_inside = tv_is_within(tracer->sought, loop->op);
+    if (!tv_is_true(found) && (!is_inside || tv_enclosing_loop(loop->op)))
+        found = tv_or(found, gained(summary, &formulas, position, tv_constant(tracer->encoding, 0), pass));
+    if (!is_inside)
         return found;
     formulas = only(summary, summary->count);
-    from = sought_pass(loop->pass);
-    for (int delay = 0; delay < 2; delay++, from = tv_plus(from, 1)) {
-        TvTerm earlier = stays(summary, formulas, position);
-        formulas = advance(summary, formulas, from);
-        if (stays(summary, formulas, position) != earlier)
-            found = tv_or(found, tv_and(is_before(loop, from, pass), stays(summary, formulas, position)));
-    }
-    return found;
+    TvTerm own = gained(summary, &formulas, position, sought_pass(loop->pass), pass);
+    if (tv_is_false(own))
+        own = gained(summary, &formulas, position, tv_plus(sought_pass(loop->pass), 1), pass);
+    return tv_or(found, own);
 }
 
 /* A carried token at the start of a pass. One that does not keep itself is traced back a pass or two. */
@@ -175,8 +181,10 @@ static TvTerm branch_result(Tracer *tracer, const TvValue *result) {
     }
     if (!found[0] || !found[1] || found[0] == found[1])
         return found[0] ? found[0] : found[1] ? found[1] : tracer->encoding->logic->falsehood;
-    return tv_either(tv_truth_of(tracer->encoding, tv_operand(result->op, 0), TV_SCALAR_LANE), found[0],
-                     found[1]);
+    TvTerm condition = tv_resolve(tracer->encoding,
+                                  tv_truth_of(tracer->encoding, tv_operand(result->op, 0), TV_SCALAR_LANE));
+    condition = tv_simplify(tv_context_at(tracer->encoding, result->op), condition);
+    return tv_either(condition, found[0], found[1]);
 }
 
 /* An operation relays its input tokens, even when all its lanes are masked. */

@@ -250,6 +250,11 @@ static TvTerm define_division(TvTerm term) {
     tv_add_conjuncts(&facts, tv_equal(dividend, tv_add(tv_multiply(quotient, divisor), remainder)));
     TvTerm within = tv_below(remainder, divisor);
     tv_add_conjuncts(&facts, tv_implies(tv_positive(divisor), within));
+    if (!tv_is_number(divisor)) {
+        TvTerm is_natural = tv_not_negative(dividend);
+        is_natural = tv_and(is_natural, tv_positive(divisor));
+        tv_add_conjuncts(&facts, tv_implies(is_natural, tv_not_negative(quotient)));
+    }
     if (divisor->range.low <= 0) {
         TvTerm vanishes = tv_is_zero(quotient);
         tv_add_conjuncts(&facts, tv_implies(tv_is_zero(divisor), vanishes));
@@ -276,8 +281,8 @@ static TvTerm define_bit_and(TvTerm term) {
 }
 
 static TvTerm define_by_cases(TvTerm term, TvTerm condition, TvTerm then, TvTerm otherwise) {
-    TvTerm taken = tv_implies(condition, tv_equal(term, then));
-    return tv_and(taken, tv_or(condition, tv_equal(term, otherwise)));
+    TvTerm taken = tv_implies(condition, tv_literal(TV_TERM_ZERO, tv_subtract(term, then)));
+    return tv_and(taken, tv_or(condition, tv_literal(TV_TERM_ZERO, tv_subtract(term, otherwise))));
 }
 
 TvTerm tv_definition(TvTerm term) {

@@ -88,11 +88,38 @@ static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm a
         !is_at_least(context, atom->arguments[1], 1))
         return;
     knowledge->has_positive_divisor = true;
-    if (atom->kind == TV_TERM_MODULO) {
+    bool is_natural = is_at_least(context, atom->arguments[0], 0);
+    if (is_natural || atom->kind == TV_TERM_MODULO)
         add_row(context, knowledge, atom);
+    if (atom->kind == TV_TERM_MODULO)
         add_row(context, knowledge, tv_plus(tv_subtract(atom->arguments[1], atom), -1));
-        if (is_at_least(context, atom->arguments[0], 0))
-            add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
+    if (is_natural)
+        add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
+    TvTerm whole =
+        atom->kind == TV_TERM_MODULO
+            ? tv_try_multiply(tv_divide(atom->arguments[0], atom->arguments[1]), atom->arguments[1])
+            : NULL;
+    if (whole)
+        add_row(context, knowledge, tv_subtract(tv_subtract(atom->arguments[0], whole), atom));
+}
+
+/* A product of naturals that is positive has positive parts, and is at least as large as each. */
+static void add_rows_as_part(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
+    for (size_t i = 0; i < context->facts.count && monomial->range.low >= 0; i++) {
+        TvTerm formula = context->facts.items[i].formula;
+        TvTerm row = formula->kind == TV_TERM_NOT_NEGATIVE ? formula->arguments[0] : monomial;
+        for (size_t j = 0; j < tv_monomial_count(row); j++) {
+            TvTerm product = tv_monomial(row, j);
+            TvTerm rest =
+                tv_degree(product) > tv_degree(monomial) ? tv_monomial_quotient(product, monomial) : NULL;
+            if (!rest || rest->range.low < 0 ||
+                tv_terms_contain(knowledge->rows, tv_subtract(product, monomial)) ||
+                !is_at_least(context, product, 1))
+                continue;
+            if (monomial->range.low == 0 && !tv_terms_contain(knowledge->rows, tv_plus(monomial, -1)))
+                add_row(context, knowledge, tv_plus(monomial, -1));
+            add_row(context, knowledge, tv_subtract(product, monomial));
+        }
     }
 }
 
@@ -106,6 +133,7 @@ static const Knowledge *knowledge_of(TvContext *context, TvTerm monomial) {
     add_stated_rows(context, knowledge, monomial);
     add_defining_rows(context, knowledge, monomial);
     knowledge->is_not_negative = is_at_least(context, monomial, 0);
+    add_rows_as_part(context, knowledge, monomial);
     add_conditional_rows(context, knowledge, monomial);
     return knowledge;
 }
@@ -214,33 +242,32 @@ static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
         goal->best = goal->target;
 }
 
-/* The atom is one of two values. */
-static void try_both(Chain *chain, Goal *goal, const TvTerm *values) {
+/* A minimum or a choice is one of its last two arguments. */
+static void try_both(Chain *chain, Goal *goal, TvTerm atom) {
+    TvTerm cofactor = tv_monomial_quotient(goal->sum->monomials[goal->at], atom);
     TvInt worst = TV_INFINITY;
-    for (size_t i = 0; i < 2 && worst > goal->best; i++) {
+    for (size_t i = atom->count - 2; i < atom->count && worst > goal->best; i++) {
         TvSum next;
         copy_scaled(&next, goal->sum, 1, goal->at);
-        tv_sum_add(&next, goal->sum->coefficients[goal->at], values[i]);
+        tv_sum_add_product(&next, goal->sum->coefficients[goal->at], atom->arguments[i], cofactor);
         worst = tv_min(worst, bound_through(chain, &next, 1, goal->target, goal->depth));
     }
     goal->best = tv_max(goal->best, worst);
 }
 
 static void try_monomial(Chain *chain, Goal *goal) {
-    TvTerm monomial = goal->sum->monomials[goal->at];
+    TvTerm monomial = goal->sum->monomials[goal->at], last = tv_factor(monomial, tv_degree(monomial) - 1);
     const Knowledge *knowledge = knowledge_of(chain->context, monomial);
     for (size_t i = 0; i < knowledge->rows.count; i++)
         try_row(chain, goal, knowledge->rows.items[i], monomial, NULL);
-    if (!is_open(chain, goal))
-        return;
-    if (monomial->kind == TV_TERM_PRODUCT)
+    if (is_open(chain, goal) && monomial->kind == TV_TERM_PRODUCT)
         try_factors(chain, goal, monomial);
-    else if (monomial->kind == TV_TERM_DIVIDE && knowledge->has_positive_divisor)
+    if (is_open(chain, goal) && monomial->kind == TV_TERM_DIVIDE && knowledge->has_positive_divisor)
         try_quotient(chain, goal, monomial);
-    else if (monomial->kind == TV_TERM_CHOICE)
-        try_both(chain, goal, monomial->arguments + 1);
-    else if (monomial->kind == TV_TERM_MINIMUM && goal->sum->coefficients[goal->at] > 0)
-        try_both(chain, goal, monomial->arguments);
+    bool needs_lower = goal->sum->coefficients[goal->at] > 0;
+    if (is_open(chain, goal) &&
+        (last->kind == TV_TERM_CHOICE || (last->kind == TV_TERM_MINIMUM && needs_lower)))
+        try_both(chain, goal, last);
 }
 
 /* A later atom is bounded in terms of earlier ones: a lane by a size, a quotient by its dividend. */

@@ -2,13 +2,22 @@
 
 #include "encoder/logic/chain.h"
 
+/* A difference of two digits is usually easier to bound one digit at a time. */
+static bool is_smaller(TvContext *context, TvTerm rest, TvTerm radix, TvProver proves) {
+    TvTerm first = tv_part_with_sign(rest, true), second = tv_subtract(first, rest);
+    if (tv_monomial_count(rest) > 2 && tv_is_obvious(context, tv_below(first, radix)) &&
+        tv_is_obvious(context, tv_below(second, radix)))
+        return true;
+    return proves(context, tv_less(rest, radix)) && proves(context, tv_positive(tv_add(rest, radix)));
+}
+
 /* Sound for any radix and digit, since the rest is worked out from them. */
 static TvTerm split_at(TvContext *context, TvTerm term, TvTerm radix, TvTerm digit, TvProver proves) {
     TvTerm high = tv_try_multiply(radix, digit);
     if (!high || tv_is_number(digit))
         return NULL;
     TvTerm rest = tv_subtract(term, high);
-    if (!proves(context, tv_less(rest, radix)) || !proves(context, tv_positive(tv_add(rest, radix))))
+    if (!is_smaller(context, rest, radix, proves))
         return NULL;
     TvTerm digit_vanishes = tv_is_zero(digit);
     return tv_and(digit_vanishes, tv_is_zero(rest));

@@ -4,7 +4,7 @@
 
 #include "model/error.h"
 
-static TvTerm literal(TvTermKind kind, TvTerm term) {
+TvTerm tv_literal(TvTermKind kind, TvTerm term) {
     return tv_intern(term->logic, (struct TvTermNode){.kind = kind, .count = 1, .arguments = &term});
 }
 
@@ -29,7 +29,7 @@ TvTerm tv_not_negative(TvTerm term) {
     TvInt content = tv_content(term);
     if (content > 1)
         term = tv_split_by_number(tv_plus(term, -tv_floor_modulo(term->constant, content)), content).quotient;
-    return literal(TV_TERM_NOT_NEGATIVE, term);
+    return tv_literal(TV_TERM_NOT_NEGATIVE, term);
 }
 
 TvTerm tv_is_zero(TvTerm term) {
@@ -42,7 +42,7 @@ TvTerm tv_is_zero(TvTerm term) {
     if (by_branch)
         return by_branch;
     TvInt scale = tv_coefficient(term, 0) < 0 ? -content : content;
-    return literal(TV_TERM_ZERO, scale == 1 ? term : tv_split_by_number(term, scale).quotient);
+    return tv_literal(TV_TERM_ZERO, scale == 1 ? term : tv_split_by_number(term, scale).quotient);
 }
 
 TvTerm tv_positive(TvTerm term) {
@@ -84,8 +84,8 @@ TvTerm tv_all_equal(TvLogic *logic, TvTerms a, TvTerms b) {
 static TvTerm negate(TvTerm formula) {
     switch (formula->kind) {
     case TV_TERM_NOT_NEGATIVE: return tv_not_negative(tv_plus(tv_times(formula->arguments[0], -1), -1));
-    case TV_TERM_ZERO: return literal(TV_TERM_NOT_ZERO, formula->arguments[0]);
-    case TV_TERM_NOT_ZERO: return literal(TV_TERM_ZERO, formula->arguments[0]);
+    case TV_TERM_ZERO: return tv_literal(TV_TERM_NOT_ZERO, formula->arguments[0]);
+    case TV_TERM_NOT_ZERO: return tv_literal(TV_TERM_ZERO, formula->arguments[0]);
     default: break;
     }
     TV_REQUIRE(tv_is_formula(formula));

@@ -8,6 +8,9 @@ static inline TvTerm tv_boolean(TvLogic *logic, bool value) {
     return value ? logic->truth : logic->falsehood;
 }
 
+/* Exactly as given, for stating what the constructors take for granted: an atom's range and meaning. */
+TvTerm tv_literal(TvTermKind kind, TvTerm term);
+
 TvTerm tv_not_negative(TvTerm term);
 TvTerm tv_is_zero(TvTerm term);
 TvTerm tv_positive(TvTerm term);

@@ -184,3 +184,12 @@ TvSplit tv_split(TvTerm term, TvInt scale, TvTerm monomial) {
 TvSplit tv_split_by_number(TvTerm term, TvInt scale) {
     return tv_split(term, scale, tv_number(term->logic, 1));
 }
+
+TvTerm tv_part_with_sign(TvTerm term, bool positive) {
+    TvSum sum;
+    tv_sum_start(&sum, term->logic);
+    for (size_t i = 0; i < tv_monomial_count(term); i++)
+        if ((tv_coefficient(term, i) > 0) == positive)
+            tv_sum_add(&sum, tv_coefficient(term, i), tv_monomial(term, i));
+    return tv_sum_finish(&sum);
+}

@@ -60,6 +60,9 @@ TvTerm tv_multiply(TvTerm a, TvTerm b);
 TvTerm tv_plus(TvTerm term, TvInt constant);
 TvTerm tv_times(TvTerm term, TvInt scale);
 
+/* The monomials with one sign. In a difference of two indices, these tend to be one of the two. */
+TvTerm tv_part_with_sign(TvTerm term, bool positive);
+
 /* NULL where the product would be too large, which then does no harm. */
 TvTerm tv_try_multiply(TvTerm a, TvTerm b);
 

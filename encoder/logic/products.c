@@ -117,16 +117,6 @@ static void add_cofactor(Chooser *chooser, Cofactors *cofactors, TvTerm term, Tv
         TV_PUSH(chooser->arena, *cofactors, cofactor);
 }
 
-/* In a difference of two indices, one sign belongs to each. */
-static TvTerm part_with_sign(TvTerm term, bool positive) {
-    TvSum sum;
-    tv_sum_start(&sum, term->logic);
-    for (size_t i = 0; i < tv_monomial_count(term); i++)
-        if ((tv_coefficient(term, i) > 0) == positive)
-            tv_sum_add(&sum, tv_coefficient(term, i), tv_monomial(term, i));
-    return tv_sum_finish(&sum);
-}
-
 static Cofactors cofactors_of(Chooser *chooser, TvTerm multiplier) {
     Cofactors cofactors = {0};
     TvTerm leading = leading_monomial(multiplier);
@@ -136,8 +126,8 @@ static Cofactors cofactors_of(Chooser *chooser, TvTerm multiplier) {
         TvTerm cofactor = tv_split(*comparison, 1, leading).quotient;
         add_cofactor(chooser, &cofactors, cofactor, multiplier);
         if (tv_monomial_count(cofactor) > 2) {
-            add_cofactor(chooser, &cofactors, part_with_sign(cofactor, true), multiplier);
-            add_cofactor(chooser, &cofactors, part_with_sign(cofactor, false), multiplier);
+            add_cofactor(chooser, &cofactors, tv_part_with_sign(cofactor, true), multiplier);
+            add_cofactor(chooser, &cofactors, tv_part_with_sign(cofactor, false), multiplier);
         }
     }
     TV_EACH (product, chooser->vocabulary->products) {
@@ -207,6 +197,14 @@ static TvTerms margins_of(Chooser *chooser, TvTerm term) {
     return margins;
 }
 
+/* A contract's bounds tend to be powers of two, and may reach a factor only through a quotient. */
+static void bound_by_power_of_two(Chooser *chooser, TvTerm factor, TvTerm cofactor) {
+    TvInt now = value(chooser, factor);
+    if (now > 1 && now < tv_power_of_two(31))
+        offer(chooser, tv_sign_lemma(tv_plus(tv_times(factor, -1), tv_power_of_two(tv_bit_length(now - 1))),
+                                     cofactor));
+}
+
 static void split_small_factor(Chooser *chooser, TvTerm factor, TvTerm cofactor) {
     TvTerm cases = factor->logic->truth;
     for (TvInt point = 0; point <= factor->range.high; point++)
@@ -220,6 +218,7 @@ static void choose_bound_lemmas(Chooser *chooser) {
             TvTerm cofactor = tv_monomial_quotient(*product, *factor);
             if ((*factor)->range.high <= SMALL_FACTOR)
                 split_small_factor(chooser, *factor, cofactor);
+            bound_by_power_of_two(chooser, *factor, cofactor);
             TvTerms left = margins_of(chooser, *factor), right = margins_of(chooser, cofactor);
             TV_EACH (p, left)
                 TV_EACH (q, right)

@@ -3,6 +3,7 @@
 #include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/digits.h"
+#include "encoder/logic/inverse.h"
 #include "encoder/logic/search.h"
 #include "encoder/logic/simplify.h"
 
@@ -102,36 +103,12 @@ static bool split_equation(Refuter *refuter, TvProver proves) {
     return false;
 }
 
-static bool holds(const Refuter *refuter, TvTerm equation) {
-    return tv_is_known(refuter->context, equation);
-}
-
-/* Equal quotients and remainders by one divisor have equal dividends. So have equal wraps of near values. */
-static TvTerm inverse_of(Refuter *refuter, TvTerm a, TvTerm b) {
-    if (a->kind == TV_TERM_DIVIDE && a->arguments[1] == b->arguments[1]) {
-        TvTerm remainder = tv_modulo(a->arguments[0], a->arguments[1]);
-        if (holds(refuter, tv_equal(remainder, tv_modulo(b->arguments[0], b->arguments[1]))))
-            return tv_equal(a->arguments[0], b->arguments[0]);
-    }
-    if (a->kind == TV_TERM_WRAP && a->bits == b->bits) {
-        TvTerm gap = tv_subtract(a->arguments[0], b->arguments[0]);
-        TvInt lap = tv_power_of_two(a->bits);
-        if (tv_is_obvious(refuter->context, tv_in_range(gap, (TvRange){1 - lap, lap - 1})))
-            return tv_is_zero(gap);
-    }
-    return refuter->logic->truth;
-}
-
 static bool invert_equation(Refuter *refuter) {
     for (size_t i = 0; i < refuter->formulas.count; i++) {
-        TvTerm equation = refuter->formulas.items[i],
-               term = equation->count ? equation->arguments[0] : equation;
-        if (equation->kind != TV_TERM_ZERO || tv_monomial_count(term) != 2 || term->constant != 0 ||
-            term->coefficients[0] != -term->coefficients[1] ||
-            term->arguments[0]->kind != term->arguments[1]->kind)
-            continue;
-        TvTerm inverse = inverse_of(refuter, term->arguments[0], term->arguments[1]);
-        if (tv_is_true(inverse) || tv_terms_contain(refuter->learnt, inverse))
+        TvTerm equation = refuter->formulas.items[i];
+        TvTerm inverse =
+            equation->kind == TV_TERM_ZERO ? tv_invert(refuter->context, equation->arguments[0]) : NULL;
+        if (!inverse || tv_terms_contain(refuter->learnt, inverse))
             continue;
         tv_certify_step(refuter->context, inverse);
         TV_PUSH(refuter->logic->arena, refuter->learnt, inverse);
@@ -141,12 +118,30 @@ static bool invert_equation(Refuter *refuter) {
     return false;
 }
 
-/* Only what would otherwise keep the solver busy is tried: an equation, or the disjunction "they differ". */
-static bool is_contradictory(Refuter *refuter) {
-    if (refuter->context->is_impossible)
-        return true;
+/* Drops the alternatives of a disjunction that the other formulas plainly rule out. */
+static bool prune_disjunction(Refuter *refuter) {
+    for (size_t i = 0; i < refuter->formulas.count; i++) {
+        TvTerm formula = refuter->formulas.items[i];
+        TvTerms left = {0};
+        if (formula->kind == TV_TERM_NOT_ZERO && tv_is_obvious(refuter->context, tv_not(formula)))
+            return learn(refuter, refuter->logic->falsehood);
+        if (formula->kind != TV_TERM_OR)
+            continue;
+        TV_EACH (part, tv_arguments(formula))
+            if (!tv_is_obvious(refuter->context, tv_not(*part)))
+                TV_PUSH(refuter->logic->arena, left, *part);
+        if (left.count < formula->count) {
+            drop(refuter, i);
+            learn(refuter, tv_any(refuter->logic, left));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_impossible_equation(Refuter *refuter) {
     TV_EACH (formula, refuter->formulas)
-        if ((*formula)->kind != TV_TERM_NOT_NEGATIVE && tv_is_obvious(refuter->context, tv_not(*formula)))
+        if ((*formula)->kind == TV_TERM_ZERO && tv_is_obvious(refuter->context, tv_not(*formula)))
             return true;
     return false;
 }
@@ -160,11 +155,12 @@ static bool take_apart(Refuter *refuter) {
         rebuild_context(refuter);
         if (refuter->context->is_impossible)
             return true;
-        if (!invert_equation(refuter) && !split_equation(refuter, tv_is_obvious))
+        if (!invert_equation(refuter) && !split_equation(refuter, tv_is_obvious) &&
+            !prune_disjunction(refuter))
             break;
     }
     rebuild_context(refuter);
-    return is_contradictory(refuter);
+    return refuter->context->is_impossible || has_impossible_equation(refuter);
 }
 
 static TvSearch *open_search(const Refuter *refuter) {
@@ -204,7 +200,7 @@ static TvTerms twin_equations(TvLogic *logic, TvTerms names) {
 static bool equate_twins(Refuter *refuter, TvSearch *search) {
     TvTerms equations = twin_equations(refuter->logic, tv_search_names(search));
     TV_EACH (equation, equations) {
-        if (holds(refuter, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
+        if (tv_is_known(refuter->context, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
             tv_search_solve(search, TV_TERMS(tv_not(*equation)), STAGE_ROUNDS) != TV_UNSATISFIABLE)
             continue;
         tv_certify_step(refuter->context, *equation);
@@ -218,7 +214,7 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     for (int stage = 0; stage < MAX_STEPS; stage++) {
         if (take_apart(refuter))
             return TV_UNSATISFIABLE;
-        if (effort == TV_EFFORT_NO_SOLVER)
+        if (effort == TV_EFFORT_NO_SOLVER || tv_smt_is_exhausted(refuter->logic->smt))
             break;
         TvSearch *search = open_search(refuter);
         TvAnswer answer = tv_search_solve(search, (TvTerms){0}, BRIEF_ROUNDS);

@@ -83,20 +83,14 @@ void tv_search_assert(TvSearch *search, TvTerm formula) {
     show_lemma(search, formula);
 }
 
-/* Built by hand, since the constructors would fold a bound that the range already gives. */
-static void show_bound(TvSearch *search, TvTerm margin) {
-    show_lemma(search,
-               tv_intern(search->logic, (struct TvTermNode){
-                                            .kind = TV_TERM_NOT_NEGATIVE, .count = 1, .arguments = &margin}));
-}
-
 static void define_names(TvSearch *search) {
     while (search->undefined.count) {
         TvTerm name = search->undefined.items[--search->undefined.count];
         if (tv_is_finite(name->range.low))
-            show_bound(search, tv_plus(name, -name->range.low));
+            show_lemma(search, tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(name, -name->range.low)));
         if (tv_is_finite(name->range.high))
-            show_bound(search, tv_plus(tv_times(name, -1), name->range.high));
+            show_lemma(search,
+                       tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(tv_times(name, -1), name->range.high)));
         if (name->kind == TV_TERM_PRODUCT)
             show_lemma(search, tv_basic_lemmas(name));
         else

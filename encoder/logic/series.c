@@ -57,11 +57,38 @@ static TvTerm bounding_law(const TvSeries *series, TvTerm count, TvInt sign, TvI
     return tv_or(holds, tv_and(tv_less(point, count), breaks));
 }
 
+/* The sum of an addend like x[i + 1] - x[i] + c, or NULL. */
+static TvTerm telescoped(TvTerm addend, TvTerm index, TvTerm count) {
+    TvTerm rest = addend, total = tv_number(addend->logic, 0);
+    for (size_t i = 0; i < tv_monomial_count(addend); i++) {
+        TvTerm here = tv_monomial(addend, i), ahead = tv_replace(here, index, tv_plus(index, 1));
+        TvInt coefficient = -tv_coefficient(addend, i);
+        if (here->kind != TV_TERM_UNKNOWN || ahead == here || tv_coefficient_of(rest, ahead) != coefficient)
+            continue;
+        rest = tv_subtract(rest, tv_times(tv_subtract(ahead, here), coefficient));
+        TvTerm end = tv_replace(here, index, count);
+        total = tv_add(total, tv_times(tv_subtract(end, tv_replace(here, index, tv_number(addend->logic, 0))),
+                                       coefficient));
+    }
+    return tv_mentions(rest, index) ? NULL : tv_add(total, tv_multiply(rest, count));
+}
+
+/* The tiles of all segments together cover little more than the segments do. */
+static void add_law_of_quotients(const TvSeries *series, TvTerm count) {
+    TvTerm addend = series->addend;
+    bool is_quotient = addend->kind == TV_TERM_DIVIDE && tv_is_number(addend->arguments[1]);
+    TvTerm whole = is_quotient ? telescoped(addend->arguments[0], series->index, count) : NULL;
+    if (whole)
+        add_law(series, TV_TERMS(count),
+                tv_at_most(tv_multiply(sum_to(series, count), addend->arguments[1]), whole));
+}
+
 static void add_laws(const TvSeries *series) {
     TvTerm m = new_count(series), n = new_count(series);
     TvTerm is_empty = tv_is_zero(n), last = tv_plus(n, -1);
     add_law(series, TV_TERMS(n), tv_implies(is_empty, tv_is_zero(sum_to(series, n))));
     add_law(series, TV_TERMS(n), bounding_law(series, n, 1, 0));
+    add_law_of_quotients(series, n);
     TvInt fitting = tv_min(series->addend->range.high, (tv_power_of_two(31) - 1) / n->range.high);
     add_law(series, TV_TERMS(n), bounding_law(series, n, -1, tv_max(fitting, 1)));
 
@@ -115,9 +142,8 @@ static const TvSeries *series_for(TvTerm addend, TvTerm index) {
 }
 
 TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count) {
-    if (!tv_mentions(addend, index))
-        return tv_multiply(addend, count);
-    return sum_to(series_for(addend, index), count);
+    TvTerm closed = telescoped(addend, index, count);
+    return closed ? closed : sum_to(series_for(addend, index), count);
 }
 
 void tv_add_induction_on_steps(TvLogic *logic, const TvUnknown *function) {

@@ -4,18 +4,48 @@
 #include "encoder/logic/chain.h"
 #include "encoder/logic/search.h"
 
-enum { ENTAILMENT_ROUNDS = 14 };
+enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8 };
+
+static bool is_counterexample(const TvContext *context, TvTerm formula, TvValuation *model) {
+    if (tv_value_of(model, formula) || tv_value_is_guessed(model, formula))
+        return false;
+    for (size_t i = context->facts.count; i-- > 0;) {
+        const TvFact *fact = &context->facts.items[i];
+        if (!tv_value_of(model, fact->formula) ||
+            (fact->kind != TV_FACT_LAUNCH && tv_value_is_guessed(model, fact->formula)))
+            return false;
+    }
+    return true;
+}
+
+/* Nested contexts ask the same things again. Giving up costs a proof at worst. */
+static bool is_hopeless(const TvContext *context, TvTerm formula) {
+    const TvLogic *logic = context->logic;
+
+    if (tv_lookup(&context->unproved, formula) || tv_smt_is_exhausted(logic->smt) ||
+        tv_lookup(&logic->undecided_twice, formula))
+        return true;
+    for (size_t age = 1; age <= MODELS_TRIED && age <= logic->models.count; age++)
+        if (is_counterexample(context, formula, logic->models.items[logic->models.count - age]))
+            return true;
+    return false;
+}
 
 static bool solver_proves(TvContext *context, TvTerm formula) {
-    if (tv_lookup(&context->unproved, formula))
+    TvLogic *logic = context->logic;
+    if (is_hopeless(context, formula))
         return false;
     TvSearch *search = tv_search_open(context);
     tv_search_assert(search, tv_not(formula));
-    bool holds = tv_search_solve(search, (TvTerms){0}, ENTAILMENT_ROUNDS) == TV_UNSATISFIABLE;
+    TvAnswer answer = tv_search_solve(search, (TvTerms){0}, ENTAILMENT_ROUNDS);
+    if (answer == TV_SATISFIABLE)
+        TV_PUSH(logic->arena, logic->models, tv_search_model(search));
     tv_search_close(search);
-    if (!holds)
+    if (answer == TV_UNDECIDED && !tv_smt_is_exhausted(logic->smt) && !tv_insert(&logic->undecided, formula))
+        tv_insert(&logic->undecided_twice, formula);
+    if (answer != TV_UNSATISFIABLE)
         tv_insert(&context->unproved, formula);
-    return holds;
+    return answer == TV_UNSATISFIABLE;
 }
 
 static bool is_obvious(TvContext *context, TvTerm formula) {
@@ -75,6 +105,19 @@ static TvTerm simplify_bit_and(TvContext *context, TvTerm term) {
     return term;
 }
 
+/* The signs of a division that stays are kept as facts, which spares the solver finding them again. */
+static TvTerm simplify_division(TvContext *context, TvTerm term) {
+    TvTerm dividend = term->arguments[0], divisor = term->arguments[1];
+    if (is_obvious(context, tv_below(dividend, divisor)))
+        return term->kind == TV_TERM_DIVIDE ? tv_number(term->logic, 0) : dividend;
+    TvTerms signs = TV_TERMS(tv_not_negative(dividend), NULL);
+    signs.items[1] = tv_positive(divisor);
+    TV_EACH (sign, signs)
+        if (!tv_is_number(divisor) && is_obvious(context, *sign))
+            tv_add_fact(context, *sign, TV_FACT_DERIVED);
+    return term;
+}
+
 /* The arguments have been simplified. */
 static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
     TvContext *context = simplifier->context;
@@ -83,9 +126,7 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
     case TV_TERM_WRAP:
         return proves(simplifier, tv_in_range(arguments[0], term->range)) ? arguments[0] : term;
     case TV_TERM_DIVIDE:
-        return is_obvious(context, tv_below(arguments[0], arguments[1])) ? tv_number(term->logic, 0) : term;
-    case TV_TERM_MODULO:
-        return is_obvious(context, tv_below(arguments[0], arguments[1])) ? arguments[0] : term;
+    case TV_TERM_MODULO: return simplify_division(context, term);
     case TV_TERM_MINIMUM:
         for (size_t i = 0; i < 2; i++)
             if (is_obvious(context, tv_at_most(arguments[i], arguments[1 - i])))

@@ -87,12 +87,8 @@ void tv_smt_free(TvSmt *smt) {
         Z3_del_context(smt->z3);
 }
 
-uint64_t tv_smt_work(const TvSmt *smt) {
-    return smt->work;
-}
-
-void tv_smt_limit_work(TvSmt *smt, uint64_t limit) {
-    smt->work_limit = limit;
+void tv_smt_allow_work(TvSmt *smt, uint64_t work) {
+    smt->work_limit = smt->work + work;
 }
 
 bool tv_smt_is_exhausted(const TvSmt *smt) {

@@ -15,11 +15,8 @@ void tv_smt_free(TvSmt *smt);
 void tv_smt_prepare(void);
 const char *tv_smt_version(void);
 
-/* Z3's own count of the work done so far, which does not depend on the machine. */
-uint64_t tv_smt_work(const TvSmt *smt);
-
-/* Every check from that count on is undecided. */
-void tv_smt_limit_work(TvSmt *smt, uint64_t limit);
+/* Once this much more work is done, every check is undecided. Z3 counts it alike on every machine. */
+void tv_smt_allow_work(TvSmt *smt, uint64_t work);
 bool tv_smt_is_exhausted(const TvSmt *smt);
 
 typedef struct TvQuery TvQuery;

@@ -81,6 +81,7 @@ struct TvTermNode {
 typedef struct TvSchema TvSchema;
 typedef struct TvSeries TvSeries;
 typedef struct TvSmt TvSmt;
+typedef struct TvValuation TvValuation;
 typedef struct TvCertifier TvCertifier;
 
 /* The owner of all terms about one kernel. */
@@ -94,6 +95,8 @@ struct TvLogic {
     TvTerm truth, falsehood;
     TV_LIST(const TvSchema *) schemas;
     TV_LIST(const TvSeries *) series;
+    TvMap undecided, undecided_twice; /* entailments */
+    TV_LIST(TvValuation *) models;    /* that refuted one */
     TvSmt *smt;
     TvCertifier *certifier; /* or NULL */
     bool overflowed;        /* some term was too large to build, so nothing proved here counts */

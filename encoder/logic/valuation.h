@@ -4,10 +4,10 @@
 
 #include "encoder/logic/polynomial.h"
 
-typedef struct {
+struct TvValuation {
     TvMap chosen, derived;
     TvTerms applications; /* those with a chosen value */
-} TvValuation;
+};
 
 TvValuation *tv_valuation_new(TvLogic *logic);
 void tv_choose_value(TvValuation *valuation, TvTerm term, TvInt value);

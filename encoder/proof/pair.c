@@ -110,6 +110,8 @@ static TvTerm token_order(TvEncoding *encoding, const TvPair *pair) {
 /* Without the overlap, and so without any arithmetic on addresses. */
 static bool is_always_ordered(TvEncoding *encoding, const TvPair *pair, TvTerm ordered) {
     TvQuestion question = {.claim = pair->race.claim};
+    add_instance(&question, &pair->a);
+    add_instance(&question, &pair->b);
     tv_add_conjuncts(&question.formulas, instances_differ(pair));
     tv_add_conjuncts(&question.formulas, tv_not(ordered));
     return tv_refute(encoding->launch, question, TV_EFFORT_NO_SOLVER) == TV_UNSATISFIABLE;

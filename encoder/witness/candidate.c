@@ -210,7 +210,8 @@ static TvAnswer climb(Finder *finder, TvTerm preference) {
     TvLogic *logic = finder->encoding->logic;
     TvAnswer answer = TV_UNDECIDED;
     int tests = 0;
-    for (size_t rung = 0; rung < TV_COUNT_OF(LADDER) && tests < 2; rung++) {
+    for (size_t rung = 0; rung < TV_COUNT_OF(LADDER) && tests < 2 && !tv_smt_is_exhausted(logic->smt);
+         rung++) {
         TvTerms held = {0};
         TV_PUSH(logic->arena, held, preference);
         TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
