@@ -219,7 +219,8 @@ static void gather_facts(TvEncoding *encoding) {
 /* The facts that gave a variable its range stay, so nothing is lost. */
 static void narrow_variables(TvEncoding *encoding) {
     TvMap seen = {.arena = encoding->arena};
-    TV_EACH (fact, encoding->launch_facts) {
+    const TvTerms facts = encoding->launch_facts; /* the loop adds to them */
+    TV_EACH (fact, facts) {
         TvTerms variables = tv_is_literal(*fact) ? tv_variables_in(*fact, TV_ROLE_LAUNCH) : (TvTerms){0};
         TV_EACH (variable, variables) {
             if (!tv_insert(&seen, *variable))
