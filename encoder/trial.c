@@ -26,6 +26,7 @@ typedef struct {
 } Trial;
 
 static void allow_work(const Trial *trial, uint64_t work) {
+    work >>= trial->judged->options->haste;
     tv_smt_allow_work(trial->judged->smt, trial->judged->options->certify ? 10 * work : work);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     bool certify;           /* and its certificates */
     bool insists_on_bounds; /* spend as much on the bounds as on the races */
     bool proof_only;        /* answer at the first obligation that fails; look for no race and no warning */
+    int haste;              /* halves the limits on effort this many times */
 } TvVerifyOptions;
 
 /* Has no clock: effort is limited by counting, so the verdict is the same on every run. */
