@@ -4,6 +4,7 @@
 const TvCommand *const tv_commands[] = {
     &tv_check_command,
     &tv_print_command,
+    &tv_infer_command,
     &tv_replay_command,
     &tv_confirm_command,
     &tv_run_command,

@@ -7,10 +7,6 @@
 #include "reader/contract/entry_name.h"
 #include "runner/replay.h"
 
-static const char *function_name(TvArena *arena, const TvFunction *entry) {
-    return tv_copy_text(arena, entry->name, tv_function_name_length(entry->name));
-}
-
 static json_t *survey(TvArena *arena, const TvDump *dump) {
     size_t document_count = dump->contract ? tv_contract_document_count(dump->contract) : 0;
     json_t *result = json_object(), *entries = tv_json_add_array(result, "entries");
@@ -18,7 +14,7 @@ static json_t *survey(TvArena *arena, const TvDump *dump) {
         json_t *described = tv_json_push_object(entries),
                *documents = tv_json_add_array(described, "documents");
         tv_json_set_text(described, "kernel", (*entry)->name);
-        tv_json_set_text(described, "function", function_name(arena, *entry));
+        tv_json_set_text(described, "function", tv_function_name(arena, *entry));
         for (size_t document = 0; document < document_count; document++)
             if (tv_contract_document_serves(dump->contract, document, *entry))
                 tv_json_push(documents, json_integer((json_int_t)document));
@@ -35,8 +31,8 @@ static json_t *survey(TvArena *arena, const TvDump *dump) {
 
 static json_t *refuse(TvArena *arena, const TvJob *job, const char *reason) {
     const TvFunction *entry = job->dump->entries.items[job->entry];
-    json_t *record =
-        tv_record_failure(job->dump->file.path, entry->name, function_name(arena, entry), TV_ERROR, reason);
+    json_t *record = tv_record_failure(job->dump->file.path, entry->name, tv_function_name(arena, entry),
+                                       TV_ERROR, reason);
     tv_json_set_text(record, "contract", job->input->contract);
     return record;
 }

@@ -95,38 +95,11 @@ static bool check_param(const Check *check, size_t index) {
     TV_UNREACHABLE();
 }
 
-/* A view reads its sizes and strides as unsigned. */
-static int64_t extent_value(const Check *check, const TvExtent *extent) {
-    if (extent->is_constant)
-        return extent->value;
-    TvScalar scalar = check->problem->params.items[extent->param].scalar;
-    return (int64_t)tv_min(
-        tv_integer_value(check->launch->arguments[extent->param].scalar.integer, scalar, true), INT64_MAX);
-}
-
 static bool check_view(const Check *check, const TvViewArray *view) {
-    TvArgument array = {.given = true, .rank = view->rank};
-    for (int axis = 0; axis < view->rank; axis++) {
-        array.shape[axis] = extent_value(check, &view->shape[axis]);
-        array.stride[axis] = extent_value(check, &view->stride[axis]);
-    }
+    TvArgument array = tv_view_geometry(check->problem, check->launch, view);
     const char *name =
         tv_format(check->arena, "the view of `%s`", check->problem->params.items[view->param].name);
     return check_geometry(check, &array, name, view->may_overlap_self, view->max_elements);
-}
-
-static bool same_geometry(const TvArgument *a, const TvArgument *b) {
-    size_t size = (size_t)a->rank * sizeof a->shape[0];
-    return a->rank == b->rank && memcmp(a->shape, b->shape, size) == 0 &&
-           memcmp(a->stride, b->stride, size) == 0;
-}
-
-static bool is_same_array(const Check *check, const TvPlacement *a, const TvPlacement *b) {
-    const TvParam *params = check->problem->params.items;
-    bool has_geometry =
-        params[a->place.param].kind != TV_PARAM_POINTER && params[b->place.param].kind != TV_PARAM_POINTER;
-    return a->offset == b->offset && !a->is_list && !b->is_list &&
-           (!has_geometry || same_geometry(a->argument, b->argument));
 }
 
 /* Default 3, for two members of one allocation. A table's pointers may lead anywhere. */
@@ -144,7 +117,7 @@ static bool check_sharing(const Check *check, const TvPlacement *a, const TvPlac
                        "`%s` and `%s` share an allocation; `may_alias` or `in_place` would allow that",
                        name_of(check, a), name_of(check, b));
     /* Side by side, a witness could run off the end of one into the other. */
-    if (allowed == TV_ALIAS_IN_PLACE && !is_same_array(check, a, b) &&
+    if (allowed == TV_ALIAS_IN_PLACE && !tv_is_same_array(check->storage, a, b) &&
         (!check->recorded || tv_overlap(a, b) == TV_OVERLAPPING))
         return tv_fail(check->error,
                        "`%s` and `%s` overlap without being the same array, as `in_place` requires",

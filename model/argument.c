@@ -45,6 +45,23 @@ bool tv_gives_contents(const TvArgument *array) {
     return array->values.count > 0 || array->cells.count > 0 || array->items.count > 0;
 }
 
+/* A view reads its sizes and strides as unsigned. */
+static int64_t extent_value(const TvProblem *problem, const TvLaunch *launch, const TvExtent *extent) {
+    if (extent->is_constant)
+        return extent->value;
+    TvScalar scalar = problem->params.items[extent->param].scalar;
+    return saturate(tv_integer_value(launch->arguments[extent->param].scalar.integer, scalar, true));
+}
+
+TvArgument tv_view_geometry(const TvProblem *problem, const TvLaunch *launch, const TvViewArray *view) {
+    TvArgument array = {.given = true, .rank = view->rank};
+    for (int axis = 0; axis < view->rank; axis++) {
+        array.shape[axis] = extent_value(problem, launch, &view->shape[axis]);
+        array.stride[axis] = extent_value(problem, launch, &view->stride[axis]);
+    }
+    return array;
+}
+
 const TvArgument *tv_argument_at(const TvLaunch *launch, TvPlace place) {
     const TvArgument *argument = &launch->arguments[place.param];
     return place.is_item ? &argument->items.items[place.item] : argument;

@@ -17,6 +17,9 @@ bool tv_is_contiguous(const TvArgument *array);
 /* Whether it has `values`, `cells` or `items`. */
 bool tv_gives_contents(const TvArgument *array);
 
+/* The sizes and strides that a view has at a launch. */
+TvArgument tv_view_geometry(const TvProblem *problem, const TvLaunch *launch, const TvViewArray *view);
+
 const TvArgument *tv_argument_at(const TvLaunch *launch, TvPlace place);
 
 /* "out" or "outs[1]". */

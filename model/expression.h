@@ -77,4 +77,9 @@ struct TvExpr {
     TV_LIST(TvGenerator) generators;
 };
 
+typedef struct {
+    size_t offset; /* in the text */
+    const char *message;
+} TvSyntaxError;
+
 #endif

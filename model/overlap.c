@@ -1,5 +1,7 @@
 #include "model/overlap.h"
 
+#include <string.h>
+
 enum { MAX_STEPS = 1 << 18 };
 
 /* `stride` times any integer from `low` to `high`. */
@@ -93,11 +95,26 @@ static TvInt add_array(Sum *sum, const TvPlacement *placement, int sign) {
 }
 
 TvOverlap tv_overlap(const TvPlacement *a, const TvPlacement *b) {
-    if (a->allocation != b->allocation || a->size == 0 || b->size == 0)
+    if (a->allocation != b->allocation ||
+        tv_max(a->offset, b->offset) >= tv_min(a->offset + a->size, b->offset + b->size))
         return TV_APART;
     Sum sum = {0};
     TvInt a_bits = add_array(&sum, a, 1);
     TvInt b_bits = add_array(&sum, b, -1);
     TvInt distance = ((TvInt)b->offset - a->offset) * 8;
     return can_lie_between(&sum, distance - a_bits + 1, distance + b_bits - 1);
+}
+
+static bool same_geometry(const TvArgument *a, const TvArgument *b) {
+    size_t size = (size_t)a->rank * sizeof a->shape[0];
+    return a->rank == b->rank && memcmp(a->shape, b->shape, size) == 0 &&
+           memcmp(a->stride, b->stride, size) == 0;
+}
+
+bool tv_is_same_array(const TvStorage *storage, const TvPlacement *a, const TvPlacement *b) {
+    const TvParam *params = storage->problem->params.items;
+    bool has_geometry =
+        params[a->place.param].kind != TV_PARAM_POINTER && params[b->place.param].kind != TV_PARAM_POINTER;
+    return a->allocation == b->allocation && a->offset == b->offset && !a->is_list && !b->is_list &&
+           (!has_geometry || same_geometry(a->argument, b->argument));
 }

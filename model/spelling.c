@@ -16,7 +16,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     unsigned char cost[MAX_WORD + 1][MAX_WORD + 1];
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
-            TvInt best = (TvInt)(i + j);
+            TvInt best = (TvInt)i + j;
             if (i > 0 && j > 0)
                 best = tv_min(tv_min(cost[i - 1][j], cost[i][j - 1]) + 1,
                               cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));

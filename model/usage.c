@@ -31,6 +31,7 @@ typedef struct {
     bool *values;
     bool *reached; /* by operation: it matters whether and how often this one runs */
     TvOps *exits;  /* by operation: the terminators that hand it values */
+    TvOps returns;
     TvValues pending;
 } Liveness;
 
@@ -108,11 +109,10 @@ static const TvOp *exit_target(const TvOp *op) {
 
 static bool has_effect(const TvOp *op) {
     TvEffect effect = tv_op_effect(op->code);
-    return op->code == TV_OP_ASSERT || op->code == TV_OP_RETURN ||
-           (effect != TV_EFFECT_PURE && effect != TV_EFFECT_CONTROL);
+    return op->code == TV_OP_ASSERT || (effect != TV_EFFECT_PURE && effect != TV_EFFECT_CONTROL);
 }
 
-const bool *tv_live_values(TvArena *arena, const TvFunction *function) {
+static Liveness start(TvArena *arena, const TvFunction *function) {
     Liveness liveness = {.arena = arena};
     liveness.values = TV_NEW_ARRAY(arena, bool, function->value_count);
     liveness.reached = TV_NEW_ARRAY(arena, bool, function->ops.count);
@@ -121,14 +121,71 @@ const bool *tv_live_values(TvArena *arena, const TvFunction *function) {
         const TvOp *target = exit_target(*op);
         if (target)
             TV_PUSH(arena, liveness.exits[target->index], *op);
+        if ((*op)->code == TV_OP_RETURN)
+            TV_PUSH(arena, liveness.returns, *op);
     }
+    return liveness;
+}
+
+static const bool *finish(Liveness *liveness, bool follows_tokens) {
+    TV_EACH (op, liveness->returns)
+        reach(liveness, *op);
+    while (liveness->pending.count > 0) {
+        const TvValue *value = liveness->pending.items[--liveness->pending.count];
+        if (follows_tokens || value->type->kind != TV_TYPE_TOKEN)
+            use_sources(liveness, value);
+    }
+    return liveness->values;
+}
+
+const bool *tv_live_values(TvArena *arena, const TvFunction *function) {
+    Liveness liveness = start(arena, function);
     TV_EACH (op, function->ops) {
         if (has_effect(*op)) {
             reach(&liveness, *op);
             use_operands(&liveness, *op, SIZE_MAX);
         }
     }
-    while (liveness.pending.count > 0)
-        use_sources(&liveness, liveness.pending.items[--liveness.pending.count]);
-    return liveness.values;
+    return finish(&liveness, true);
+}
+
+const bool *tv_address_values(TvArena *arena, const TvFunction *function, TvOps accesses) {
+    Liveness liveness = start(arena, function);
+    TV_EACH (op, accesses) {
+        const TvRoles *roles = &(*op)->roles;
+        reach(&liveness, *op);
+        use(&liveness, roles->target);
+        if (roles->mask)
+            use(&liveness, roles->mask);
+        TV_EACH (index, roles->indices)
+            use(&liveness, *index);
+    }
+    return finish(&liveness, false);
+}
+
+static void flow(const TvOp *op, TvRoot *roots) {
+    TvRoot root = {0};
+    TV_EACH (operand, op->operands)
+        if (root.base == 0 && root.table == 0)
+            root = roots[(*operand)->id];
+    if (tv_op_is_access(op)) {
+        const TvValue *target = op->roles.target;
+        root = (TvRoot){.table = target->type->scalar == TV_I64 ? roots[target->id].base : 0};
+    }
+    const TvOp *receiver = op->code == TV_OP_YIELD ? tv_enclosing_op(op) : op;
+    TV_EACH (result, receiver->results)
+        if ((*result)->type->kind != TV_TYPE_TOKEN)
+            roots[(*result)->id] = root;
+    const TvValues *carried = is_loop(op) ? &op->regions.items[0]->arguments : &(TvValues){0};
+    for (size_t i = 1; i <= carried->count; i++)
+        roots[carried->items[carried->count - i]->id] = roots[tv_operand(op, op->operands.count - i)->id];
+}
+
+const TvRoot *tv_guess_roots(TvArena *arena, const TvFunction *function) {
+    TvRoot *roots = TV_NEW_ARRAY(arena, TvRoot, function->value_count);
+    TV_EACH (slot, function->body->arguments)
+        roots[(*slot)->id].base = (*slot)->type->is_pointer ? (*slot)->position + 1 : 0;
+    TV_EACH (op, function->ops)
+        flow(*op, roots);
+    return roots;
 }

@@ -16,4 +16,16 @@ size_t tv_unconditional_op_count(const TvFunction *function);
 /* By value id: whether an access, a print, an assertion or the path to one depends on the value. */
 const bool *tv_live_values(TvArena *arena, const TvFunction *function);
 
+/* By value id: whether it decides where, or whether, one of these accesses touches memory. */
+const bool *tv_address_values(TvArena *arena, const TvFunction *function, TvOps accesses);
+
+/* Slots, counted from 1 so that 0 is none. */
+typedef struct {
+    size_t base;  /* a pointer or view made from this one */
+    size_t table; /* an address, pointer or view made from what was loaded through this one */
+} TvRoot;
+
+/* By value id. A guess, not fit for a proof: where paths join, one of them is followed. */
+const TvRoot *tv_guess_roots(TvArena *arena, const TvFunction *function);
+
 #endif

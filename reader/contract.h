@@ -33,10 +33,9 @@ const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const T
 bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,
                      TvLaunch *launch, TvError *error);
 
-typedef struct {
-    size_t offset; /* in the text */
-    const char *message;
-} TvSyntaxError;
+/* The same, but the recorded launches may break the contract. Not for judging. */
+const TvProblem *tv_bind_unchecked(TvArena *arena, const TvModule *module, const TvFunction *entry,
+                                   const TvContractFile *contract, TvError *error);
 
 /* In the names of the problem's parameters and constants. NULL on failure. */
 const TvExpr *tv_parse_expression(TvArena *arena, const TvProblem *problem, const char *text,

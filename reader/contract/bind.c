@@ -188,22 +188,33 @@ static bool bind_tolerance(const TvBinder *binder) {
            bind_tolerance_part(binder, "absolute", &tolerance->has_absolute, &tolerance->absolute);
 }
 
-const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
-                                 const TvContractFile *contract, TvError *error) {
+static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
+                                     const TvContractFile *contract, bool checks_launches, TvError *error) {
     if (entry->body->arguments.count > TV_MAX_PARAMS) {
         tv_fail(error, "%s: the entry has more than %d parameters", module->path, TV_MAX_PARAMS);
         return NULL;
     }
-    TvBinder binder = {.arena = arena, .problem = TV_NEW(arena, TvProblem)};
+    TvBinder binder = {
+        .arena = arena, .problem = TV_NEW(arena, TvProblem), .checks_launches = checks_launches};
     binder.document = contract ? tv_find_document(contract, entry) : NULL;
     binder.file = (TvYamlFile){arena, binder.document ? contract->path : NULL, error};
     binder.is_live = tv_live_values(arena, entry);
     *binder.problem = (TvProblem){.module = module, .entry = entry, .contract_path = binder.file.path};
-    binder.problem->function_name = tv_copy_text(arena, entry->name, tv_function_name_length(entry->name));
+    binder.problem->function_name = tv_function_name(arena, entry);
     /* A pair under both keys may overlap in any way, so `may_alias` comes second. */
     bool is_bound = tv_bind_params(&binder) && bind_aliasing(&binder, "in_place", TV_ALIAS_IN_PLACE) &&
                     bind_aliasing(&binder, "may_alias", TV_ALIAS_ANY) && bind_self_overlap(&binder) &&
                     bind_defaults(&binder) && bind_grid(&binder) && bind_requires(&binder) &&
                     bind_accepted(&binder) && bind_tolerance(&binder) && tv_bind_launches(&binder);
     return is_bound ? binder.problem : NULL;
+}
+
+const TvProblem *tv_bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
+                                 const TvContractFile *contract, TvError *error) {
+    return bind_problem(arena, module, entry, contract, true, error);
+}
+
+const TvProblem *tv_bind_unchecked(TvArena *arena, const TvModule *module, const TvFunction *entry,
+                                   const TvContractFile *contract, TvError *error) {
+    return bind_problem(arena, module, entry, contract, false, error);
 }

@@ -19,6 +19,7 @@ typedef struct {
     TvProblem *problem;
     TvAliasing *aliasing;
     const bool *is_live; /* by value id */
+    bool checks_launches;
 } TvBinder;
 
 /* NULL where no document serves the entry. */
@@ -40,7 +41,6 @@ bool tv_bind_params(TvBinder *binder);
  * `max_elements` is the contract's, or 0. */
 void tv_bind_dump_facts(TvBinder *binder, int64_t max_elements);
 
-void tv_bind_pointees(const TvBinder *binder);
 bool tv_bind_launches(TvBinder *binder);
 
 /* Refuses a key that no argument has. */

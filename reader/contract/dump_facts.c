@@ -281,6 +281,31 @@ static void bind_grid_use(const TvBinder *binder) {
     }
 }
 
+/* The type behind a table of pointers, which only sizes the allocations that a launch puts there. */
+static void bind_pointees(const TvBinder *binder) {
+    TvProblem *problem = binder->problem;
+    const TvRoot *roots = tv_guess_roots(binder->arena, problem->entry);
+    TV_EACH (param, problem->params)
+        param->pointee = TV_SCALAR_COUNT;
+    TV_EACH (op, problem->entry->ops) {
+        const TvValue *target = tv_op_is_access(*op) ? (*op)->roles.target : NULL;
+        if (!target || roots[target->id].table == 0)
+            continue;
+        TvScalar *pointee =
+            &problem->params.items[tv_slot(problem, roots[target->id].table - 1).param].pointee;
+        if (*pointee == TV_SCALAR_COUNT ||
+            tv_scalar_storage_bits(target->type->scalar) > tv_scalar_storage_bits(*pointee))
+            *pointee = target->type->scalar;
+    }
+    TV_EACH (param, problem->params) {
+        param->holds_addresses = param->pointee != TV_SCALAR_COUNT;
+        if (!param->holds_addresses)
+            param->pointee = TV_I64;
+        if (param->scalar == TV_SCALAR_COUNT)
+            param->scalar = param->pointee;
+    }
+}
+
 void tv_bind_dump_facts(TvBinder *binder, int64_t max_elements) {
     TvProblem *problem = binder->problem;
     Views views = find_views(binder);
@@ -294,5 +319,5 @@ void tv_bind_dump_facts(TvBinder *binder, int64_t max_elements) {
     bind_view_arrays(binder, views, max_elements);
     bind_alignments(problem);
     bind_grid_use(binder);
-    tv_bind_pointees(binder);
+    bind_pointees(binder);
 }

@@ -264,15 +264,38 @@ static const char *find_signature(const char *name, const char **parameters) {
     return **parameters == '_' || **parameters == '\0' ? last : NULL;
 }
 
-size_t tv_function_name_length(const char *entry_name) {
+/* `_Z4fill...`, or `_ZN5space4fill...` in a namespace: each part has its length in front. */
+static TvNamePart find_mangled_name(const char *entry_name) {
+    TvNamePart found = {entry_name, strlen(entry_name)};
+    const char *end = entry_name + found.length;
+    Cursor cursor = {.at = entry_name + strlen("_Z")};
+    bool is_nested = accept(&cursor, "N");
+    TvInt length = 0;
+    (void)accept(&cursor, "L"); /* static */
+    while (read_digits(&cursor, 10, &length) && length > 0 && length <= end - cursor.at) {
+        found = (TvNamePart){cursor.at, (size_t)length};
+        cursor.at = is_nested ? cursor.at + length : end;
+    }
+    return found;
+}
+
+TvNamePart tv_find_function_name(const char *entry_name) {
     static const char suffix[] = "_entry";
     const char *parameters = NULL;
     const char *signature = find_signature(entry_name, &parameters);
     size_t length = strlen(entry_name);
     if (signature)
-        return (size_t)(signature - entry_name);
+        return (TvNamePart){entry_name, (size_t)(signature - entry_name)};
     size_t stem = length >= sizeof suffix ? length - (sizeof suffix - 1) : length;
-    return strcmp(entry_name + stem, suffix) == 0 ? stem : length;
+    if (strcmp(entry_name + stem, suffix) == 0)
+        return (TvNamePart){entry_name, stem};
+    return strncmp(entry_name, "_Z", 2) == 0 ? find_mangled_name(entry_name)
+                                             : (TvNamePart){entry_name, length};
+}
+
+const char *tv_function_name(TvArena *arena, const TvFunction *entry) {
+    TvNamePart name = tv_find_function_name(entry->name);
+    return tv_copy_text(arena, name.start, name.length);
 }
 
 static bool is_index(const TvType *type) {

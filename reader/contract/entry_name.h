@@ -19,8 +19,14 @@ typedef struct {
 
 typedef TV_LIST(TvLeaf) TvLeaves;
 
-/* The name without the signature of cuTile Python or the `_entry` of cuTile Rust. */
-size_t tv_function_name_length(const char *entry_name);
+typedef struct {
+    const char *start;
+    size_t length;
+} TvNamePart;
+
+/* The name without the signature of cuTile Python, the `_entry` of cuTile Rust or the mangling of C++. */
+TvNamePart tv_find_function_name(const char *entry_name);
+const char *tv_function_name(TvArena *arena, const TvFunction *entry);
 
 /* False unless the name is cuTile Python's and describes exactly the entry's slots. */
 bool tv_read_entry_name(TvArena *arena, const TvFunction *entry, TvLeaves *leaves);

@@ -126,10 +126,10 @@ const char *tv_contract_document_kernel(const TvContractFile *contract, size_t d
 }
 
 int tv_name_closeness(const char *kernel, const TvFunction *entry) {
-    size_t length = tv_function_name_length(entry->name);
+    TvNamePart function = tv_find_function_name(entry->name);
     if (strcmp(kernel, entry->name) == 0)
         return 3;
-    if (strlen(kernel) == length && strncmp(kernel, entry->name, length) == 0)
+    if (strlen(kernel) == function.length && strncmp(kernel, function.start, function.length) == 0)
         return 2;
     return *kernel == '\0';
 }

@@ -114,7 +114,7 @@ static bool bind_launch(const TvBinder *binder, const TvYaml *node, TvLaunch *la
     if (!bind_grid(binder, node, launch) || !bind_arguments(binder, node, launch) ||
         !bind_seed(binder, node, launch))
         return false;
-    if (!tv_launch_is_allowed(binder->problem, launch, true, &breach))
+    if (binder->checks_launches && !tv_launch_is_allowed(binder->problem, launch, true, &breach))
         return tv_yaml_fail(&binder->file, node, "this launch breaks the contract: %s", breach.message);
     TV_EACH (clause, binder->problem->requires)
         honour(binder, clause->expr, launch);

@@ -4,6 +4,9 @@ FUZZ_SECONDS ?= 600
 FUZZ_SEEDS_text := $(wildcard tests/dumps/*.tir tests/dumps/*.mlir ir-dumps/*.tir ir-dumps/*.mlir ir-dumps/*.log)
 FUZZ_SEEDS_bytecode := $(wildcard ir-dumps/*bc tests/dumps/*bc tests/corpus/labelled/traps/*bc)
 FUZZ_SEEDS_trace := tests/fuzz/seeds/trace.json tests/fuzz/seeds/baseline.json
+FUZZ_SEEDS_contract := $(wildcard tests/fuzz/seeds/contract/*)
+FUZZ_SEEDS_expression := $(wildcard tests/fuzz/seeds/expression/*)
+FUZZ_SEEDS_npy := $(wildcard tests/fuzz/seeds/npy/*)
 
 FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 # clang does not define the macro by which the arenas give each allocation its own guard.

@@ -106,11 +106,10 @@ END_TEST
 START_TEST(the_closest_document_serves) {
     const char *contract = "params: [any_kernel]\n---\nkernel: k\nparams: [function]\n---\nkernel: "
                            "k_Kt1_Si32_I2\nparams: [entry]\n---\n";
-    static const char *const cases[][2] = {{"k_Kt1_Si32_I2", "entry"},
-                                           {"k_Kt1_Si32_I3", "function"},
-                                           {"k_entry", "function"},
-                                           {"k", "function"},
-                                           {"k2", "any_kernel"}};
+    static const char *const cases[][2] = {{"k_Kt1_Si32_I2", "entry"}, {"k_Kt1_Si32_I3", "function"},
+                                           {"k_entry", "function"},    {"k", "function"},
+                                           {"_Z1k3Foo", "function"},   {"_ZN2ns1kILi4EEEvi", "function"},
+                                           {"_Z9k", "any_kernel"},     {"k2", "any_kernel"}};
     for (size_t i = 0; i < TV_COUNT_OF(cases); i++)
         ck_assert_str_eq(bind_name(cases[i][0], "i", contract)->params.items[0].name, cases[i][1]);
     ck_assert_ptr_null(bind_name("other", "i", "kernel: k")->contract_path);

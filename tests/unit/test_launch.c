@@ -167,8 +167,9 @@ START_TEST(overlap_agrees_with_enumeration) {
         bool repeats[2];
         TvArgument a = numbered_array(code, &footprints[0], &repeats[0]);
         TvArgument b = numbered_array(code * 7919, &footprints[1], &repeats[1]);
-        TvPlacement first = {.argument = &a, .scalar = TV_F32, .size = 1};
-        TvPlacement second = {.argument = &b, .scalar = TV_F32, .size = 1, .offset = 4 * (code % 13)};
+        TvPlacement first = {.argument = &a, .scalar = TV_F32, .size = 4 * tv_element_span(&a)};
+        TvPlacement second = {
+            .argument = &b, .scalar = TV_F32, .size = 4 * tv_element_span(&b), .offset = 4 * (code % 13)};
         if (tv_self_overlap(&a) != (repeats[0] ? TV_OVERLAPPING : TV_APART) ||
             tv_overlap(&first, &second) !=
                 (footprints[0] & footprints[1] << code % 13 ? TV_OVERLAPPING : TV_APART))

@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""`tileverify infer`."""
+
+from harness import CORPUS, RACY, SAFE, UNDECIDED, CommandTest, kernel, main
+
+PITCHED = kernel("rows").replace("%out: tile<ptr<i32>>", "%out: tile<ptr<i32>>, %step: tile<i32>")
+PITCHED = PITCHED.replace("  %step = constant <i32: 64> : tile<i32>\n", "")
+NAMES = "params: [out, pitch]\n"
+
+
+def launches(*sizes):
+    lines = [f"  - {{grid: [{rows}], args: {{out: {{elements: 9999}}, pitch: {pitch}}}}}\n" for rows, pitch in sizes]
+    return "launches:\n" + "".join(lines)
+
+
+def launches_of(stem):
+    """A labelled kernel's contract without its grid and conditions."""
+    kept, is_kept = [], True
+    for line in (CORPUS / "labelled" / f"{stem}.yaml").read_text().splitlines(keepends=True):
+        is_kept = line.startswith(("kernel", "params", "launches")) if line[0].isalpha() else is_kept
+        kept += [line] if is_kept else []
+    return "".join(kept)
+
+
+class Infer(CommandTest):
+    def infer_labelled(self, stem):
+        self.write("k.tileirbc", (CORPUS / "labelled" / f"{stem}.tileirbc").read_bytes())
+        self.write("k.yaml", launches_of(stem))
+        self.output(0, "infer", "--write", "k.tileirbc")
+        self.output(0, "k.tileirbc")
+        return self.read("k.yaml")
+
+    def test_the_contract_is_weak_and_says_why(self):
+        self.write("k.tir", PITCHED)
+        self.write("k.yaml", NAMES + launches((3, 100), (5, 70)))
+        contract = self.output(0, "infer", "k.tir")
+        self.assertRegex(contract, r"- pitch >= 64  # else two blocks race on `out` at k.tir:13\n")
+        self.assertEqual(self.read("k.yaml"), NAMES + launches((3, 100), (5, 70)))
+        self.write("k.yaml", contract + launches((4000, 64), (2, 4000)).removeprefix("launches:\n"))
+        self.output(0, "k.tir")
+
+    def test_write_keeps_what_the_user_wrote_and_then_changes_nothing(self):
+        self.write("k.tir", PITCHED)
+        written = "# ours\n" + NAMES + "requires:\n  - pitch % 2 == 0  # aligned\n\n# seen\n" + launches((3, 100))
+        self.write("k.yaml", written)
+        self.assertIn("wrote k.yaml", self.output(0, "infer", "--write", "k.tir"))
+        contract = self.read("k.yaml")
+        lines = iter(contract.splitlines())
+        self.assertTrue(all(line in lines for line in written.splitlines()), contract)
+        self.output(0, "k.tir")
+        self.assertNotIn("wrote", self.output(0, "infer", "--write", "k.tir"))
+        self.assertEqual(self.read("k.yaml"), contract)
+
+    def test_a_racing_launch_is_shown_and_not_hidden(self):
+        self.write("k.tir", PITCHED)
+        written = NAMES + launches((3, 100), (2, 48))
+        self.write("k.yaml", written)
+        self.assertIn("a recorded launch races", self.output(1, "infer", "--write", "k.tir"))
+        self.assertEqual(self.read("k.yaml"), written)
+
+    def test_without_launches_conditions_are_offered(self):
+        self.write("k.tir", PITCHED)
+        contract, report = self.run_program(0, "infer", "k.tir")
+        self.assertIn("- arg1 >= 64  # to confirm: ", contract)
+        self.assertIn("confirm each", report)
+        self.assertEqual(self.files("."), ["k.tir"])
+
+    def test_without_launches_a_single_block_is_no_answer(self):
+        self.write("k.tir", RACY)
+        self.output(1, "infer", "--write", "k.tir")
+        self.assertEqual(self.files("."), ["k.tir"])
+
+    def test_each_entry_gets_a_document(self):
+        self.write("k.tir", SAFE + PITCHED)
+        self.output(0, "infer", "--write", "k.tir")
+        self.assertRegex(self.read("k.yaml"), r"(?s)^kernel: fill\n.*---\nkernel: rows\n")
+        self.output(0, "k.tir")
+
+    def test_shared_storage_is_admitted(self):
+        self.assertIn("in_place:\n  - [x, out]", self.infer_labelled("data/relu_c"))
+
+    def test_contents_are_guessed(self):
+        self.assertIn("distinct(rows)", self.infer_labelled("data/place_rows_b"))
+
+    def test_refusals(self):
+        self.write("a.tir", SAFE)
+        self.write("b.tir", UNDECIDED)
+        self.output(3, "infer", "b.tir")
+        self.assertIn("--write", self.refusal("infer", "a.tir", "b.tir"))
+        self.assertIn("--contract", self.refusal("infer", "--write", "-", given=SAFE))
+        self.write("a.yaml", "kernel: other\n")
+        self.assertIn("no `kernel`", self.refusal("infer", "--write", "a.tir"))
+        self.assertIn("not read", self.refusal("infer", "--write", "--no-contract", "a.tir"))
+        self.assertEqual(self.read("a.yaml"), "kernel: other\n")
+
+
+if __name__ == "__main__":
+    main()
