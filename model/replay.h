@@ -42,6 +42,9 @@ typedef struct {
         broke_promise; /* an `assume` or a no-wrap flag failed: the launch is not allowed, and has no races */
     unsigned schedules; /* that were tried; fewer than allowed if no others differ, or work ran out */
     TvSteps steps;      /* on request, in the order in which they ran; recording may stop at a limit */
+    /* Two atomics of one block, with no token between them, whose order could change a result. It is no race.
+     */
+    bool has_open_order;
 } TvReplayResult;
 
 typedef TvReplayResult (*TvReplayer)(TvArena *arena, const TvProblem *problem,

@@ -163,6 +163,7 @@ static void search(Replay *replay, TvFindings *findings, TvReplayResult *result)
     if (!request->omit_values)
         add_values(replay, findings, most_work);
     result->races = findings->races;
+    result->has_open_order = findings->has_open_order;
     result->warnings = findings->warnings;
 }
 

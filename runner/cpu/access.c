@@ -89,15 +89,22 @@ static void transfer_lane(const Transfer *transfer, const TvStripe *place) {
         transfer->loaded[place->lane] = access.value;
 }
 
+/* The place of an item among `count`, in the order in which an access takes them. */
+static size_t in_order(const Transfer *transfer, size_t position, size_t count) {
+    return transfer->thread->machine->reverses_lanes ? count - 1 - position : position;
+}
+
 static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
     TvMachine *machine = transfer->thread->machine;
     const TvOp *op = transfer->op;
     const bool is_step = transfer->instance && tv_is_step(machine, op);
     if (is_step || (transfer->stored && (machine->detector || !tv_is_weak(op)))) {
-        for (uint32_t i = 0; i < stripe->count && tv_charge(machine, is_step ? STEP_LANE_WORK : LANE_WORK);
-             i++)
+        for (size_t n = 0; n < stripe->count && tv_charge(machine, is_step ? STEP_LANE_WORK : LANE_WORK);
+             n++) {
+            const uint32_t i = (uint32_t)in_order(transfer, n, stripe->count);
             transfer_lane(transfer, &(TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0,
                                                 stripe->lane + i, 1});
+        }
     } else if (transfer->stored) {
         tv_write_stripe(&machine->memory, stripe, tv_access_width(op), transfer->stored + stripe->lane);
         machine->changes++;
@@ -146,7 +153,8 @@ void tv_perform_access(TvThread *thread, const TvOp *op) {
         mark_footprint(machine, op);
     if (transfer.instance || transfer.loaded || transfer.stored)
         for (size_t i = 0; i < machine->footprint.count && tv_charge(machine, 0); i++)
-            transfer_stripe(&transfer, &machine->footprint.items[i]);
+            transfer_stripe(&transfer,
+                            &machine->footprint.items[in_order(&transfer, i, machine->footprint.count)]);
     if (machine->detector)
         tv_end_instance(thread, op, transfer.instance);
     if (transfer.loaded && result->type->scalar == TV_I1)

@@ -32,6 +32,7 @@ typedef struct {
     TvMemory memory;
     TvDetector *detector; /* NULL in a run for values alone, which halts at an access that is undefined */
     TvLessons *lessons;
+    bool reverses_lanes; /* of an atomic, whose lanes may take effect in any order */
 
     uint64_t work, max_work;
     uint64_t changes;     /* counts what could make a waiting block act differently */

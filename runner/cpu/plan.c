@@ -132,7 +132,7 @@ static void note_use(Planner *planner, const TvValue *value, const TvOp *user) {
     if (!value->op)
         return;
     if (tv_op_is_access(value->op) && !tv_is_weak(value->op) && value->type->kind == TV_TYPE_TILE)
-        planner->plan->communicates = true;
+        planner->plan->communicates = planner->plan->ops[value->op->index].is_read = true;
     while (user->parent != value->op->parent)
         user = tv_enclosing_op(user);
     planner->last_users[value->id] = user;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     bool computes; /* some result is needed */
+    bool is_read;  /* an atomic whose result has a use */
     bool stores;   /* a write that puts its real value in memory */
 } TvOpPlan;
 

@@ -149,7 +149,7 @@ const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
     if (elements[TV_CHECK_UNDEFINED] > 0)
         tv_appendf(&text, ", %" PRIu64 " skipped as undefined", elements[TV_CHECK_UNDEFINED]);
     if (elements[TV_CHECK_SCHEDULED] > 0)
-        tv_appendf(&text, ", %" PRIu64 " skipped as they depend on the order of blocks",
+        tv_appendf(&text, ", %" PRIu64 " skipped as they depend on the schedule",
                    elements[TV_CHECK_SCHEDULED]);
     tv_appendf(&text, "; all else untouched; %s",
                result->repeats_compared ? "repeats agree bit for bit"

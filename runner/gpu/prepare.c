@@ -6,6 +6,7 @@
 #include "model/real.h"
 #include "runner/cpu/machine.h"
 #include "runner/gpu/noise.h"
+#include "runner/replay.h"
 
 typedef struct {
     TvArena *arena;
@@ -112,6 +113,12 @@ static void skip_undefined(TvTrialBuffer *buffer, const TvContents *other) {
     }
 }
 
+static void skip_all_written(TvTrialBuffer *buffer, const TvContents *other) {
+    for (size_t byte = 0; byte < buffer->size; byte++)
+        if (other->written[byte] || TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNTOUCHED)
+            buffer->marks[byte] = TV_MARK(TV_CHECK_SCHEDULED, TV_MARK_SCALAR(buffer->marks[byte]));
+}
+
 /* A few orders may agree on an element by chance, so one difference disqualifies all that either run wrote.
  */
 static void skip_scheduled(TvTrialBuffer *buffer, const TvContents *other) {
@@ -123,9 +130,8 @@ static void skip_scheduled(TvTrialBuffer *buffer, const TvContents *other) {
                                tv_get_bits(other->bytes, bit, element.width)) > 1;
         bit += element.width;
     }
-    for (size_t byte = 0; differs && byte < buffer->size; byte++)
-        if (other->written[byte] || TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNTOUCHED)
-            buffer->marks[byte] = TV_MARK(TV_CHECK_SCHEDULED, TV_MARK_SCALAR(buffer->marks[byte]));
+    if (differs)
+        skip_all_written(buffer, other);
 }
 
 /* Runs the launch again under other choices that a GPU may make. It has to be safe under those too. */
@@ -141,6 +147,13 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
     return ran;
 }
 
+/* The assembler does reorder such atomics, and no order of blocks shows what that may change. */
+static bool has_open_order(const Preparer *preparer) {
+    const TvReplayRequest request = {.launch = preparer->storage->launch, .omit_values = true};
+    return preparer->reference->has_atomics &&
+           tv_replay(preparer->arena, preparer->storage->problem, &request).has_open_order;
+}
+
 static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error) {
     const TvNoise *noise = tv_estimate_noise(preparer->arena, preparer->reference);
     const unsigned threads = preparer->options.threads;
@@ -153,9 +166,11 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
         set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
     const bool order_may_matter = preparer->reference->has_atomics || stance != TV_RACES_NONE;
     preparer->launch.is_repeatable = !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
+    void (*skip)(TvTrialBuffer *, const TvContents *) = NULL;
+    if (stance != TV_RACES_SOUGHT)
+        skip = has_open_order(preparer) ? skip_all_written : skip_scheduled;
     for (TvBlockOrder order = TV_ORDER_FALLING; order_may_matter && order < TV_ORDER_COUNT; order++)
-        if (!vary(preparer, (TvReferenceOptions){TV_FILL_ZERO, order, threads},
-                  stance == TV_RACES_SOUGHT ? NULL : skip_scheduled, error))
+        if (!vary(preparer, (TvReferenceOptions){TV_FILL_ZERO, order, threads}, skip, error))
             return false;
     return true;
 }

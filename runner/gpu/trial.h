@@ -13,7 +13,7 @@ typedef enum {
     TV_CHECK_EXACT,
     TV_CHECK_CLOSE,
     TV_CHECK_UNDEFINED, /* skipped: the IR leaves it open */
-    TV_CHECK_SCHEDULED, /* skipped: it depends on the order of blocks */
+    TV_CHECK_SCHEDULED, /* skipped: it depends on the schedule */
     TV_CHECK_COUNT
 } TvCheck;
 

@@ -83,6 +83,7 @@ typedef struct {
     const TvReplayRequest *request;
     TvRaces races;
     TvWarnings warnings;
+    bool has_open_order;
     TvMap seen;
 } TvFindings;
 

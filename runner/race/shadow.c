@@ -88,8 +88,28 @@ static void distrust_whole_release(TvMachine *machine, const TvInstance *instanc
     tv_halt(machine, TV_HALT_LESSON, NULL, "the lanes of a release must be told apart");
 }
 
+static bool commute(const TvRunPlan *plan, const TvOp *a, const TvOp *b) {
+    const TvOp *both[] = {a, b};
+    for (size_t i = 0; i < TV_COUNT_OF(both); i++)
+        if (tv_op_effect(both[i]->code) != TV_EFFECT_UPDATE || both[i]->roles.expected ||
+            plan->ops[both[i]->index].is_read)
+            return false;
+    return a->attributes.mode == b->attributes.mode && a->attributes.mode != TV_RMW_XCHG;
+}
+
+static void check_open_order(const Probe *probe, const TvShadow *latest) {
+    const TvMachine *machine = probe->thread->machine;
+    const TvInstance *a = latest->instance;
+    const TvInstance *b = probe->instance;
+    if (a != b && a->ordinal == b->ordinal && tv_are_morally_strong(a, b) &&
+        (tv_writes(a->op) || tv_writes(b->op)) && !commute(machine->plan, a->op, b->op) &&
+        !is_before(probe, latest))
+        machine->detector->findings->has_open_order = true;
+}
+
 /* True if the access races with none of one operation's. */
 static bool check_group(Probe *probe, const TvShadow *group) {
+    check_open_order(probe, group);
     if (!may_conflict(probe->instance, group))
         return true;
     int races = 0;

@@ -93,6 +93,26 @@ START_TEST(a_count_is_compared_but_not_who_drew_which_ticket) {
     ck_assert(!trial.launches.items[0].is_repeatable);
 }
 
+static uint64_t scheduled_elements(const char *body) {
+    const TvTrial trial = trial_of(tv_test_kernel(body, 1));
+    return compare_with(&trial, 0, 1).elements[TV_CHECK_SCHEDULED];
+}
+
+START_TEST(one_blocks_atomics_have_no_order_but_by_tokens) {
+#define READ_BACK(token)                                                                                     \
+    STORE("s", "relaxed tl_blk", "flag", "c1", "")                                                           \
+    LOAD("v", "l", "relaxed tl_blk", "flag", token) STORE("t", "weak", "data", "v", "")
+    ck_assert_uint_eq(scheduled_elements(READ_BACK("")), 2);
+    ck_assert_uint_eq(scheduled_elements(READ_BACK(AFTER("s"))), 0);
+    ck_assert_uint_eq(scheduled_elements(UPDATE("x", "u", "relaxed device", "flag", "add", "c1", "")
+                                             UPDATE("y", "w", "relaxed device", "flag", "add", "c2", "")),
+                      0);
+    ck_assert_uint_eq(
+        scheduled_elements(SPREAD("flag", "4") "%s = store_ptr_tko relaxed device %flag_same, %flag_lane : "
+                                               "tile<4xptr<i32>>, tile<4xi32> -> token\n"),
+        1);
+}
+
 START_TEST(a_trial_survives_its_file_which_leaves_seeded_inputs_out) {
     TvTrial trial = trial_of(tv_test_load("tests/corpus/rust/gemm"));
     trial.cubin = (const uint8_t *)"code";
@@ -140,5 +160,6 @@ START_TEST(picked_launches_meet_the_contract) {
 
 TV_TEST_MAIN(copies_are_exact_and_computed_floats_close, a_masking_constant_excuses_no_other_element,
              only_undefined_elements_are_skipped, a_count_is_compared_but_not_who_drew_which_ticket,
-             a_trial_survives_its_file_which_leaves_seeded_inputs_out, seeded_values_never_change,
+             a_trial_survives_its_file_which_leaves_seeded_inputs_out,
+             one_blocks_atomics_have_no_order_but_by_tokens, seeded_values_never_change,
              picked_launches_meet_the_contract)
