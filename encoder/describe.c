@@ -65,7 +65,7 @@ static void explain_symbols(TvTerm term, TvMap *names, TvProof *proof) {
                                : "";
         if (strlen(text) > LONG_TEXT) {
             tv_store(names, *part, tv_format(arena, "t%zu", names->count + 1));
-            add_symbol(arena, proof, tv_lookup(names, *part), text);
+            add_symbol(arena, proof, tv_lookup(names, *part), tv_format(arena, "`%s`", text));
         }
     }
 }

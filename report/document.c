@@ -92,7 +92,7 @@ void tv_list_item(TvDocument *document, const char *format, ...) {
     document->in_list = true;
     va_list arguments;
     va_start(arguments, format);
-    tv_appendf(&document->text, "%s %s\n", is_latex ? "\\item" : "-",
+    tv_appendf(&document->text, "%s %s\n", is_latex ? "\\item[$\\bullet$]" : "-",
                tv_vformat(document->arena, format, arguments));
     va_end(arguments);
 }

@@ -1,6 +1,7 @@
 /* The parts and their order follow Appendix A of "Fearless Concurrency on the GPU" (arXiv 2606.15991). */
 #include "report/proof.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/map.h"
@@ -147,6 +148,15 @@ static void write_access(const Writer *writer, size_t number, const TvAccessSumm
                  tv_text_string(&line), tv_plain(document, tv_site_text(writer->arena, &access->site)));
 }
 
+/* By letters and then by number, so that t2 comes before t10. */
+static int compare_symbols(const void *left, const void *right) {
+    const char *a = ((const TvSymbol *)left)->name, *b = ((const TvSymbol *)right)->name;
+    size_t letters = strcspn(a, "0123456789");
+    if (letters == strcspn(b, "0123456789") && strncmp(a, b, letters) == 0 && strlen(a) != strlen(b))
+        return strlen(a) < strlen(b) ? -1 : 1;
+    return strcmp(a, b);
+}
+
 static void write_accesses(const Writer *writer) {
     TvDocument *document = writer->document;
     const TvProof *proof = writer->proof;
@@ -157,9 +167,12 @@ static void write_accesses(const Writer *writer) {
         write_access(writer, i + 1, &proof->accesses.items[i]);
     if (proof->symbols.count)
         tv_paragraph(document, "In these formulas:");
-    TV_EACH (symbol, proof->symbols)
-        tv_list_item(document, "%s: %s", tv_code(document, symbol->name),
-                     tv_plain(document, symbol->meaning));
+    TvSymbol *symbols =
+        tv_duplicate(writer->arena, proof->symbols.items, proof->symbols.count, sizeof *symbols);
+    qsort(symbols, proof->symbols.count, sizeof *symbols, compare_symbols);
+    for (size_t i = 0; i < proof->symbols.count; i++)
+        tv_list_item(document, "%s: %s", tv_code(document, symbols[i].name),
+                     tv_plain(document, symbols[i].meaning));
 }
 
 /* The obligations of one lemma that share their situation and their argument. */

@@ -213,7 +213,7 @@ static void put_assumptions(Screen *screen, const json_t *assumptions, const cha
         }
         if (width)
             end_line(screen);
-        put(screen, FAINT, "%-*s%s", ASSUMPTION_COLUMN, label, text);
+        put(screen, FAINT, "%-*s%s", ASSUMPTION_COLUMN, width ? "" : label, text);
         width = ASSUMPTION_COLUMN + width_of(text);
     }
     if (width)
