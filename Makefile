@@ -140,5 +140,6 @@ $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 
 include kernels/kernels.mk
 include tests/fuzz/fuzz.mk
+include tests/soak/soak.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)

@@ -1,0 +1,26 @@
+/* Random accesses. Each takes the name of a token to wait for, or NULL, and returns its own. */
+#ifndef TV_TESTS_RANDOM_ACCESS_H
+#define TV_TESTS_RANDOM_ACCESS_H
+
+#include "tests/unit/random/draft.h"
+
+typedef struct {
+    const char *mnemonic; /* "store", "load" or "atomic_rmw" */
+    const char *ordering; /* with its scope */
+    const char *after;
+} TvManner;
+
+#define TV_WEAK_STORE(after) ((TvManner){"store", "weak", after})
+
+/* It races with no other such store of its own block. */
+#define TV_BLOCK_STORE(after) ((TvManner){"store", "relaxed tl_blk", after})
+
+TvManner tv_random_manner(TvDraft *draft, const char *after);
+
+/* The mask may have no name. */
+TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask);
+
+/* Some tile of the matrix "a" or "b", or of a matrix at "p", through any kind of view or through pointers. */
+TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *matrix, const TvOperand index[2]);
+
+#endif

@@ -1,0 +1,225 @@
+#include "tests/unit/random/draft.h"
+
+#include <string.h>
+
+int tv_lanes(TvForm form) {
+    int lanes = 1;
+    for (int axis = 0; axis < form.rank; axis++)
+        lanes *= form.shape[axis];
+    return lanes;
+}
+
+TvForm tv_random_form(TvDraft *draft, int bits, int lanes) {
+    TvForm form = {bits,
+                   lanes == 1 ? TV_PICK(draft->dice, int, 0, 0, 0, 1) : TV_PICK(draft->dice, int, 1, 1, 2, 3),
+                   {1, 1, 1}};
+    for (; lanes > 1; lanes /= 2)
+        form.shape[tv_roll(draft->dice, (size_t)form.rank)] *= 2;
+    return form;
+}
+
+const char *tv_join_numbers(TvDraft *draft, const int *items, int count, const char *separator) {
+    TvText text = {.arena = draft->arena};
+    for (int i = 0; i < count; i++)
+        tv_appendf(&text, "%s%d", i ? separator : "", items[i]);
+    return tv_text_string(&text);
+}
+
+static const char *tile_text(TvDraft *draft, TvForm form, const char *before, const char *after) {
+    return tv_format(draft->arena, "tile<%s%s%si%d%s>", tv_join_numbers(draft, form.shape, form.rank, "x"),
+                     form.rank ? "x" : "", before, form.bits, after);
+}
+
+const char *tv_form_text(TvDraft *draft, TvForm form) {
+    return form.bits ? tile_text(draft, form, "", "") : "token";
+}
+
+const char *tv_pointers_text(TvDraft *draft, TvForm form) {
+    return tile_text(draft, form, "ptr<", ">");
+}
+
+TvOperand tv_fresh(TvDraft *draft, TvForm form) {
+    return (TvOperand){tv_format(draft->arena, "%%%d", draft->name_count++), form};
+}
+
+TvOperand tv_emit(TvDraft *draft, TvForm form, const char *format, ...) {
+    TvOperand result = tv_fresh(draft, form);
+    va_list arguments;
+    va_start(arguments, format);
+    tv_appendf(&draft->text, "%s = %s\n", result.name, tv_vformat(draft->arena, format, arguments));
+    va_end(arguments);
+    return result;
+}
+
+TvOperand tv_binary(TvDraft *draft, const char *operation, TvOperand a, TvOperand b) {
+    int length = (int)strcspn(operation, " ");
+    b = tv_fit(draft, b, a.form);
+    return tv_emit(draft, a.form, "%.*s %s, %s%s : %s", length, operation, a.name, b.name, operation + length,
+                   tv_form_text(draft, a.form));
+}
+
+TvOperand tv_with_number(TvDraft *draft, const char *operation, TvOperand a, int64_t b) {
+    return tv_binary(draft, operation, a, tv_splat(draft, a.form, b));
+}
+
+TvOperand tv_compare(TvDraft *draft, const char *relation, const char *sign, TvOperand a, TvOperand b) {
+    TvForm truths = tv_with_bits(a.form, 1);
+    b = tv_fit(draft, b, a.form);
+    return tv_emit(draft, truths, "cmpi %s %s, %s, %s : %s -> %s", relation, a.name, b.name, sign,
+                   tv_form_text(draft, a.form), tv_form_text(draft, truths));
+}
+
+TvOperand tv_select(TvDraft *draft, TvOperand condition, TvOperand then, TvOperand otherwise) {
+    return tv_emit(draft, then.form, "select %s, %s, %s : %s, %s", condition.name, then.name, otherwise.name,
+                   tv_form_text(draft, condition.form), tv_form_text(draft, then.form));
+}
+
+TvOperand tv_splat(TvDraft *draft, TvForm form, int64_t value) {
+    value = form.bits == 1 ? value & 1 : (int64_t)((uint64_t)value << (64 - form.bits)) >> (64 - form.bits);
+    return tv_emit(draft, form, "constant <i%d: %lld> : %s", form.bits, (long long)value,
+                   tv_form_text(draft, form));
+}
+
+TvOperand tv_lane_numbers(TvDraft *draft, TvForm form) {
+    TvForm line = {32, 1, {tv_lanes(form)}};
+    return tv_fit(draft, tv_emit(draft, line, "iota : %s", tv_form_text(draft, line)), form);
+}
+
+TvOperand tv_convert(TvDraft *draft, const char *mnemonic, TvOperand value, TvForm form) {
+    const char *sign = strcmp(mnemonic, "exti") ? "" : TV_PICK_WORD(draft->dice, " signed", " unsigned");
+    return tv_emit(draft, form, "%s %s%s : %s -> %s", mnemonic, value.name, sign,
+                   tv_form_text(draft, value.form), tv_form_text(draft, form));
+}
+
+static TvForm one_lane_of(TvForm form) {
+    return (TvForm){form.bits, form.rank, {1, 1, 1}};
+}
+
+TvOperand tv_fit(TvDraft *draft, TvOperand value, TvForm form) {
+    if (value.form.bits != form.bits)
+        value = tv_convert(draft, value.form.bits < form.bits ? "exti" : "trunci", value,
+                           tv_with_bits(value.form, form.bits));
+    if (!strcmp(tv_form_text(draft, value.form), tv_form_text(draft, form)))
+        return value;
+    if (tv_lanes(value.form) == tv_lanes(form))
+        return tv_convert(draft, "reshape", value, form);
+    return tv_convert(draft, "broadcast", tv_fit(draft, value, one_lane_of(form)), form);
+}
+
+TvOperand tv_point_at(TvDraft *draft, const char *base, TvOperand offsets, int bits) {
+    TvForm form = tv_with_bits(offsets.form, bits), single = {.bits = bits};
+    const char *all = tv_pointers_text(draft, form), *one = tv_pointers_text(draft, one_lane_of(form));
+    if (bits != 32)
+        base = tv_emit(draft, single, "ptr_to_ptr %s : tile<ptr<i32>> -> tile<ptr<i%d>>", base, bits).name;
+    if (form.rank) {
+        base = tv_emit(draft, form, "reshape %s : %s -> %s", base, tv_pointers_text(draft, single), one).name;
+        base = tv_emit(draft, form, "broadcast %s : %s -> %s", base, one, all).name;
+    }
+    return tv_emit(draft, form, "offset %s, %s : %s, %s -> %s", base, offsets.name, all,
+                   tv_form_text(draft, offsets.form), all);
+}
+
+typedef enum { NAMES, FORMS } Aspect;
+
+static const char *listed(TvDraft *draft, TvOperands operands, Aspect aspect) {
+    TvText text = {.arena = draft->arena};
+    for (size_t i = 0; i < operands.count; i++)
+        tv_appendf(&text, "%s%s", i ? ", " : "",
+                   aspect == NAMES ? operands.items[i].name : tv_form_text(draft, operands.items[i].form));
+    return tv_text_string(&text);
+}
+
+static TvOperands fresh_like(TvDraft *draft, TvOperands operands) {
+    for (size_t i = 0; i < operands.count; i++)
+        operands.items[i] = tv_fresh(draft, operands.items[i].form);
+    return operands;
+}
+
+static void end_region(TvDraft *draft, const char *terminator, TvOperands handed) {
+    tv_appendf(&draft->text, "%s %s : %s\n}\n", terminator, listed(draft, handed, NAMES),
+               listed(draft, handed, FORMS));
+}
+
+static void bring_into_scope(TvDraft *draft, TvOperands operands) {
+    for (size_t i = 0; i < operands.count; i++)
+        TV_PUSH(draft->arena, draft->scope, operands.items[i]);
+}
+
+TvFrame tv_open_if(TvDraft *draft, TvOperand condition, TvOperands results) {
+    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, results)};
+    tv_appendf(&draft->text, "%s = if %s -> (%s) {\n", listed(draft, frame.results, NAMES), condition.name,
+               listed(draft, results, FORMS));
+    return frame;
+}
+
+static TvOperands close_region(TvDraft *draft, const TvFrame *frame, const char *terminator,
+                               TvOperands handed) {
+    end_region(draft, terminator, handed);
+    draft->scope.count = frame->scope;
+    bring_into_scope(draft, frame->results);
+    return frame->results;
+}
+
+void tv_open_else(TvDraft *draft, const TvFrame *frame, TvOperands yielded) {
+    end_region(draft, "yield", yielded);
+    draft->scope.count = frame->scope;
+    tv_append(&draft->text, "else {\n");
+}
+
+TvOperands tv_close_if(TvDraft *draft, const TvFrame *frame, TvOperands yielded) {
+    return close_region(draft, frame, "yield", yielded);
+}
+
+static TvOperands with_counter(TvOperands operands, TvOperand counter) {
+    if (counter.name)
+        operands.items[operands.count++] = counter;
+    return operands;
+}
+
+static const char *bindings(TvDraft *draft, TvOperands arguments, TvOperands initial) {
+    TvText text = {.arena = draft->arena};
+    for (size_t i = 0; i < initial.count; i++)
+        tv_appendf(&text, "%s%s = %s", i ? ", " : "", arguments.items[i].name, initial.items[i].name);
+    return tv_text_string(&text);
+}
+
+static void leave_if(TvDraft *draft, TvOperand condition, const char *terminator, TvOperands handed) {
+    tv_appendf(&draft->text, "if %s {\n", condition.name);
+    end_region(draft, terminator, handed);
+}
+
+TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand step, TvOperands initial) {
+    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, initial)};
+    frame.carried = fresh_like(draft, initial);
+    frame.counter = tv_fresh(draft, lower.form);
+    const char *results = listed(draft, frame.results, NAMES), *forms = listed(draft, initial, FORMS);
+    if (tv_one_in(draft->dice, 4)) {
+        initial = with_counter(initial, lower);
+        tv_appendf(&draft->text, "%s = loop iter_values(%s) : %s -> %s {\n", results,
+                   bindings(draft, with_counter(frame.carried, frame.counter), initial),
+                   listed(draft, initial, FORMS), forms);
+        leave_if(draft, tv_compare(draft, "greater_than_or_equal", "signed", frame.counter, upper), "break",
+                 frame.carried);
+        frame.next_counter = tv_binary(draft, "addi", frame.counter, step);
+    } else {
+        tv_appendf(&draft->text, "%s = for %s%s in (%s to %s, step %s) : %s iter_values(%s) -> (%s) {\n",
+                   results, tv_one_in(draft->dice, 8) ? "unsigned " : "", frame.counter.name, lower.name,
+                   upper.name, step.name, tv_form_text(draft, lower.form),
+                   bindings(draft, frame.carried, initial), forms);
+    }
+    bring_into_scope(draft, with_counter(frame.carried, frame.counter));
+    draft->loop_depth++;
+    return frame;
+}
+
+void tv_leave_pass_if(TvDraft *draft, const TvFrame *frame, TvOperand condition, TvOperands handed) {
+    if (frame->next_counter.name && tv_one_in(draft->dice, 2))
+        leave_if(draft, condition, "break", handed);
+    else
+        leave_if(draft, condition, "continue", with_counter(handed, frame->next_counter));
+}
+
+TvOperands tv_close_loop(TvDraft *draft, const TvFrame *frame, TvOperands handed) {
+    draft->loop_depth--;
+    return close_region(draft, frame, "continue", with_counter(handed, frame->next_counter));
+}

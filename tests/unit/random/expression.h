@@ -1,0 +1,19 @@
+/* Random integers, made by every operation that the prover models. */
+#ifndef TV_TESTS_RANDOM_EXPRESSION_H
+#define TV_TESTS_RANDOM_EXPRESSION_H
+
+#include "tests/unit/random/draft.h"
+
+TvOperand tv_random_integer(TvDraft *draft, TvForm form, int depth);
+TvOperand tv_random_truth(TvDraft *draft, TvForm form, int depth);
+
+/* A function of the value that is one-to-one, or nearly. */
+TvOperand tv_scrambled(TvDraft *draft, TvOperand value);
+
+/* Elements of the array `x`. */
+TvOperand tv_load_indices(TvDraft *draft, TvOperand positions);
+
+/* One with few passes in a small launch. It carries one or two values. */
+TvFrame tv_open_random_loop(TvDraft *draft, TvOperands initial);
+
+#endif

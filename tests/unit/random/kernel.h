@@ -1,0 +1,41 @@
+/* Random kernels with their contracts. All have the same parameters: the matrices `a` and `b`, the vector of
+ * indices `x`, the pointer `p`, and the scalars `n`, `m` and `t`.
+ *
+ * `t` is the margin: most kernels race when it is small and not when it is large. The contract leaves it
+ * open, so that a case can put it on either side of the very value where the races end. */
+#ifndef TV_TESTS_RANDOM_KERNEL_H
+#define TV_TESTS_RANDOM_KERNEL_H
+
+#include "tests/unit/random/dice.h"
+
+enum {
+    TV_RANDOM_A,
+    TV_RANDOM_B,
+    TV_RANDOM_X,
+    TV_RANDOM_P,
+    TV_RANDOM_N,
+    TV_RANDOM_M,
+    TV_RANDOM_T,
+    TV_RANDOM_PARAMS
+};
+
+typedef struct {
+    int64_t low, high;
+} TvBounds;
+
+typedef TV_LIST(const char *) TvClauses;
+
+typedef struct {
+    const char *family, *dump;
+    const char *contract; /* but for `requires` */
+    TvClauses requires;
+    TvBounds margin;
+
+    /* What the contract implies, so that allowed launches are easy to draw. */
+    TvBounds blocks, n, m;
+    bool may_alias;
+} TvRandomKernel;
+
+TvRandomKernel tv_random_kernel(TvDice *dice);
+
+#endif
