@@ -103,6 +103,9 @@ TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, Tv
         return otherwise;
     if (parameter->length)
         return list_word(encoding, parameter, offset.quotient, otherwise);
+    /* A table's entries differ if their indices do, so those must be the true ones. */
+    if (parameter->contents->role == TV_ROLE_ORIGIN)
+        offset.quotient = tv_wrap(offset.quotient, TV_ADDRESS_BITS - tv_bit_length(element->bits - 1));
     TvTerm value = param->kind == TV_PARAM_POINTER
                        ? tv_application(encoding->logic, parameter->contents, TV_TERMS(offset.quotient))
                        : array_element(encoding, parameter, element, offset.quotient);

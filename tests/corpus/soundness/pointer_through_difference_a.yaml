@@ -1,0 +1,2 @@
+params: [first: pointer, second: pointer]
+grid: [any]

@@ -1,0 +1,10 @@
+params: [table: pointer, n: scalar]
+grid: [2]
+requires:
+  - disjoint(table)
+  - n != 0
+launches:
+  - grid: [2, 1, 1]
+    args:
+      table: {elements: 3, values: [{elements: 1}, {elements: 1}, {elements: 1}]}
+      n: -9223372036854775808

@@ -1,0 +1,2 @@
+params: [out: pointer, n: scalar, m: scalar]
+grid: [any]
