@@ -81,7 +81,7 @@ bool tv_is_launch_fact(const TvEncoding *encoding, const TvOp *op) {
 static void assume_only_launch(TvEncoding *encoding, const TvLaunch *launch) {
     TvPremise *premise = tv_premise(encoding, TV_FROM_CONTRACT, TV_RECORDED_LAUNCH);
     if (premise)
-        premise->is_used = true;
+        premise->is_used = premise->is_essential = true;
     for (size_t position = 0; position < encoding->problem->params.count; position++) {
         const TvParameter *list = &encoding->parameters[position];
         for (size_t i = 0; list->length && i < launch->arguments[position].items.count; i++) {
@@ -112,7 +112,8 @@ void tv_assume_what_the_dump_states(TvEncoding *encoding) {
         const TvParam *param = &problem->params.items[i];
         const TvParameter *parameter = &encoding->parameters[i];
         for (int axis = 0; axis < param->rank && premise; axis++)
-            premise->is_used |= param->shape[axis].is_fixed || param->stride[axis].is_fixed;
+            if (param->shape[axis].is_fixed || param->stride[axis].is_fixed)
+                premise->is_used = premise->is_essential = true;
         if (param->kind == TV_PARAM_LIST)
             assume_of_items(encoding, premise, parameter,
                             stated_of_array(param, parameter->item_address, &parameter->item));

@@ -92,7 +92,8 @@ typedef struct {
     TvMap values, functions, lanes, carried, resolved;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;
-    TvTexts remarks;         /* on what the proof leans on */
+    TvTerms consulted; /* the parameters and contents that went into any term, if only to fold it away */
+    TvTexts remarks;   /* on what the proof leans on */
     const char *unsupported; /* why no proof is possible, or NULL */
 } TvEncoding;
 

@@ -25,6 +25,7 @@ static TvTerm resolve_read(TvEncoding *encoding, TvTerm application) {
     element = tv_map_element(tv_map_element(element, tv_substituter, &substitution), tv_resolver, encoding);
     TvTerm contents = tv_contents_at(encoding, element, result->type->scalar, application);
     tv_op_state(encoding, load)->reads_contents |= contents != application;
+    TV_PUSH(encoding->arena, encoding->consulted, contents);
     return contents;
 }
 

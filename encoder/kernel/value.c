@@ -169,6 +169,8 @@ TvTerm tv_bits_of(TvEncoding *encoding, const TvValue *value, TvTerms lane) {
                   : value->region->owner ? tv_loop_argument(encoding, value, lane)
                                          : tv_slot_term(encoding, value->position);
     TV_REQUIRE(term);
+    if (!value->op && !value->region->owner)
+        TV_PUSH(encoding->arena, encoding->consulted, term);
     *known = (void *)term;
     return term;
 }

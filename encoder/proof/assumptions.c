@@ -83,11 +83,13 @@ void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligation
                             "leaves out; its bytecode shows them",
                             true);
     TvTerms terms = {0};
+    tv_terms_append(encoding->arena, &terms, encoding->grid);
     TV_EACH (access, encoding->accesses)
         if ((*access)->context)
             add_terms_of(encoding, &terms, *access);
     TV_EACH (pair, obligations->pairs)
         tv_terms_append(encoding->arena, &terms, (*pair)->clues);
+    tv_terms_append(encoding->arena, &terms, encoding->consulted);
     tv_use_premises_about(encoding, terms);
 }
 
