@@ -61,8 +61,9 @@ TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
     bool command_caches = tv_find_option(arena, arguments->command, "no-cache", &ignored) != NULL;
     if (!command_caches || tv_flag(arguments, "no-cache") || !folder || !context.length)
         return NULL;
-    tv_appendf(&context, " %s %s launches=%d timeout=%g", tv_solver_version(), arguments->command->name,
-               tv_flag(arguments, "launches"), tv_option_number(arguments, "timeout", 0));
+    tv_appendf(&context, " %s %s launches=%d strict=%d timeout=%g", tv_solver_version(),
+               arguments->command->name, tv_flag(arguments, "launches"), tv_flag(arguments, "strict"),
+               tv_option_number(arguments, "timeout", 0));
     TvCache cache = {.folder = tv_join_path(arena, folder, "verdicts"), .context = tv_text_string(&context)};
     return tv_duplicate(arena, &cache, 1, sizeof cache);
 }

@@ -12,8 +12,8 @@
 #include "encoder/vacuity.h"
 
 /* In Z3's units of work. Each phase has its own allowance, so that a hard proof leaves some for the hunt. */
-static const uint64_t PROOF_WORK = 12000000, HUNT_WORK = 8000000, EXTRA_WORK = 1000000;
-enum { MAX_HUNTED_PAIRS = 12 };
+enum { PROOF_WORK = 5000000, HUNT_WORK = 2500000, EXTRA_WORK = 500000, WORK_AFTER_RACE = 200000 };
+enum { MAX_HUNTED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SAMPLES = 120 };
 
 typedef struct {
     const TvCase *judged;
@@ -34,9 +34,9 @@ static bool is_open(const TvPair *pair) {
     return pair->justification == TV_NOT_DISCHARGED;
 }
 
-static bool has_unaccepted_race(const Trial *trial) {
-    TV_EACH (race, trial->hunt.races) {
-        tv_mark_accepted(trial->judged->problem, race);
+static bool has_unaccepted_race(const TvHunt *hunt) {
+    TV_EACH (race, hunt->races) {
+        tv_mark_accepted(hunt->encoding->problem, race);
         if (!race->accepted)
             return true;
     }
@@ -74,17 +74,25 @@ static bool encoding_is_wrong(Trial *trial) {
     return tv_mark_changeable_loads(trial->encoding, trial->is_changeable);
 }
 
-/* A pair that a recorded launch shows to race is not worth a long attempt at a proof. */
+/* A pair that is easily shown to race is not worth a long attempt at a proof, nor is any pair after it. */
 static void press_open_pairs(Trial *trial) {
-    TvHunt recorded = {.encoding = trial->encoding, .replay = trial->hunt.replay};
+    bool hunts = !trial->judged->options->proof_only && has_open_pair(trial);
     bool is_hard = tv_uses_release_and_acquire(trial->encoding);
+    int sampled = 0;
     TV_EACH (pair, trial->obligations.pairs)
-        is_hard = is_hard || (is_open(*pair) && (*pair)->answer == TV_UNDECIDED);
-    if (is_hard && has_open_pair(trial) && !trial->judged->options->proof_only)
+        if (hunts && is_open(*pair) && (*pair)->answer == TV_UNDECIDED && !tv_has_race(&trial->hunt, *pair) &&
+            sampled++ < MAX_SAMPLED_PAIRS) {
+            tv_sample_launches(&trial->hunt, *pair, FIRST_SAMPLES);
+            is_hard = true;
+        }
+    TvHunt recorded = {.encoding = trial->encoding, .replay = trial->hunt.replay};
+    if (hunts && is_hard && !has_unaccepted_race(&trial->hunt))
         tv_replay_recorded_launches(&recorded);
+    if (has_unaccepted_race(&trial->hunt) || has_unaccepted_race(&recorded))
+        allow_work(trial, WORK_AFTER_RACE);
     TV_EACH (each, trial->obligations.pairs) {
         TvPair *pair = *each;
-        if (is_open(pair) && !tv_has_race(&recorded, pair))
+        if (is_open(pair) && !tv_has_race(&recorded, pair) && !tv_has_race(&trial->hunt, pair))
             tv_discharge(trial->encoding, pair, TV_EFFORT_FULL);
         pair->is_excused = is_open(pair) && tv_is_excused(trial->encoding, pair);
         if (is_open(pair) && !pair->is_excused && trial->judged->options->proof_only)
@@ -106,22 +114,29 @@ static bool prove(Trial *trial) {
     return !encoding_is_wrong(trial);
 }
 
+static bool needs_race(const Trial *trial) {
+    return !has_unaccepted_race(&trial->hunt) && (first_doubt(trial) || !trial->hunt.races.count);
+}
+
 static void hunt(Trial *trial) {
-    allow_work(trial, HUNT_WORK);
+    TvHunt *hunt = &trial->hunt;
     size_t hunted = 0;
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && !tv_has_race(&trial->hunt, *pair) && hunted++ < MAX_HUNTED_PAIRS) {
-            tv_hunt_pair(&trial->hunt, *pair);
-            if (has_unaccepted_race(trial))
-                allow_work(trial, EXTRA_WORK / hunted);
+        if (is_open(*pair) && !tv_has_race(hunt, *pair) && hunted++ < MAX_HUNTED_PAIRS) {
+            allow_work(trial, (has_unaccepted_race(hunt) ? WORK_AFTER_RACE : HUNT_WORK) / hunted);
+            tv_hunt_pair(hunt, *pair);
         }
-    const char *obstacle = trial->hunt.obstacle;
-    if (!has_unaccepted_race(trial) && (first_doubt(trial) || !trial->hunt.races.count)) {
-        tv_replay_recorded_launches(&trial->hunt);
-        allow_work(trial, EXTRA_WORK);
-        tv_replay_small_launches(&trial->hunt);
-    }
-    trial->hunt.obstacle = obstacle;
+    const char *obstacle = hunt->obstacle;
+    hunted = 0;
+    TV_EACH (pair, trial->obligations.pairs)
+        if (is_open(*pair) && needs_race(trial) && hunted++ < MAX_SAMPLED_PAIRS)
+            tv_sample_launches(hunt, *pair, LAST_SAMPLES);
+    if (needs_race(trial))
+        tv_replay_recorded_launches(hunt);
+    allow_work(trial, EXTRA_WORK);
+    if (needs_race(trial))
+        tv_replay_small_launches(hunt);
+    hunt->obstacle = obstacle;
 }
 
 static void attempt(Trial *trial) {
@@ -180,13 +195,13 @@ static bool conclude(Trial *trial) {
         doubt = !doubt && is_open(*pair) && !trial->hunt.races.count ? *pair : doubt;
     if (trial->hunt.races.count)
         report_races(trial);
-    if (doubt && !has_unaccepted_race(trial)) {
+    if (doubt && !has_unaccepted_race(&trial->hunt)) {
         tv_describe_doubt(encoding, doubt, trial->hunt.obstacle, verdict);
     } else if (!doubt && encoding->logic->overflowed) {
         verdict->reason = "an index expression is too large to be encoded";
         verdict->advice = "judge the recorded launches with --launches";
     } else if (trial->hunt.races.count) {
-        verdict->rest_is_proved = !doubt && !has_unaccepted_race(trial);
+        verdict->rest_is_proved = !doubt && !has_unaccepted_race(&trial->hunt);
     } else {
         allow_work(trial, HUNT_WORK);
         tv_check_vacuity(encoding, !options->proof_only, verdict);
@@ -199,7 +214,7 @@ TvFinding tv_try_case(const TvCase *judged) {
                    .hunt = {.replay = judged->options->replay}};
     do {
         attempt(&trial);
-        if (first_doubt(&trial) && !has_unaccepted_race(&trial) && !trial.uses_promises &&
+        if (first_doubt(&trial) && !has_unaccepted_race(&trial.hunt) && !trial.uses_promises &&
             tv_has_promises(trial.encoding)) {
             trial.uses_promises = true;
             attempt(&trial);

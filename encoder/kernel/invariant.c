@@ -48,7 +48,8 @@ static void guess_about(TvEncoding *encoding, Guesses *guesses, const TvValue *a
         return;
     guess_bound(guesses, carried, 1, tv_constant(encoding, -1));
     guess_bound(guesses, carried, 1, tv_times(carried->initial, -1));
-    guess_bound(guesses, carried, -1, carried->initial);
+    if (carried->kind == TV_CARRIED_OPAQUE)
+        guess_bound(guesses, carried, -1, carried->initial);
 }
 
 /* That b is ahead of a, and by less than one of its own steps: a tile number that chases a group's end. */
@@ -93,16 +94,33 @@ static bool follows(TvEncoding *encoding, TvContext *context, TvTerm formula) {
     return tv_entails(context, tv_simplify(context, tv_resolve(encoding, formula)));
 }
 
+static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop, TvContext *before);
+
+/* The inner loops' own invariants will rest on this loop's, so here they are found under its guesses. */
+static TvContext *after_inner_loops(TvEncoding *encoding, const TvLoop *loop, TvContext *context) {
+    TV_EACH (op, loop->op->regions.items[0]->ops) {
+        bool dominates = (*op)->code == TV_OP_LOOP;
+        TV_EACH (exit, loop->continues)
+            dominates = dominates && tv_dominates(*op, *exit);
+        if (!dominates)
+            continue;
+        const TvLoop *inner = tv_loop(encoding, *op);
+        context = tv_assuming(
+            context, tv_replace(find_invariant(encoding, inner, context), inner->pass, inner->last_pass));
+    }
+    return context;
+}
+
 /* Drops guesses until those that are left, together, are carried over by every pass that continues. */
-static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, Guesses guesses) {
-    TvContext *before = tv_context_at(encoding, loop->op);
+static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, TvContext *before, Guesses guesses) {
     TV_EACH (guess, guesses)
         guess->is_dropped = !tv_is_obvious(before, tv_simplify(before, tv_resolve(encoding, guess->first)));
     TvContext *begun = tv_assuming(before, tv_resolve(encoding, tv_pass_begins(loop)));
     TvTerm continues = tv_resolve(encoding, tv_pass_continues(encoding, loop));
     for (bool dropped = true; dropped;) {
         dropped = false;
-        TvContext *context = tv_assuming(tv_assuming(begun, kept(encoding, guesses)), continues);
+        TvContext *context = after_inner_loops(encoding, loop, tv_assuming(begun, kept(encoding, guesses)));
+        context = tv_assuming(context, continues);
         TV_EACH (guess, guesses)
             if (!guess->is_dropped && !follows(encoding, context, guess->next))
                 dropped = guess->is_dropped = true;
@@ -110,11 +128,12 @@ static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, Guesses g
     return kept(encoding, guesses);
 }
 
-static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop) {
+static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop, TvContext *before) {
     if (!tv_carries_integers(loop->op) || tv_is_number(loop->pass))
         return encoding->logic->truth;
     Guesses guesses = make_guesses(encoding, loop);
-    TvTerm invariant = guesses.count ? keep_inductive(encoding, loop, guesses) : encoding->logic->truth;
+    TvTerm invariant =
+        guesses.count ? keep_inductive(encoding, loop, before, guesses) : encoding->logic->truth;
     if (loop->counter)
         return invariant;
     TvTerm continued = tv_and(invariant, tv_resolve(encoding, tv_pass_continues(encoding, loop)));
@@ -124,6 +143,6 @@ static TvTerm find_invariant(TvEncoding *encoding, const TvLoop *loop) {
 
 TvTerm tv_invariant(TvEncoding *encoding, TvLoop *loop) {
     if (!loop->invariant)
-        loop->invariant = find_invariant(encoding, loop);
+        loop->invariant = find_invariant(encoding, loop, tv_context_at(encoding, loop->op));
     return loop->invariant;
 }

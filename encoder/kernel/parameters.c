@@ -76,7 +76,7 @@ static void declare_list(TvEncoding *encoding, size_t position, const TvArgument
     TV_PUSH(encoding->arena, list->arrays, words);
 }
 
-/* The entries of a table whose allocations are disjoint are origins, and so can be told apart. */
+/* The entries of a table of pointers are origins. */
 static void declare_contents(TvEncoding *encoding, size_t position) {
     const TvParam *param = &encoding->problem->params.items[position];
     TvParameter *parameter = &encoding->parameters[position];
@@ -85,7 +85,7 @@ static void declare_contents(TvEncoding *encoding, size_t position) {
     const char *name = tv_format(encoding->arena, "%s[]", param->name);
     parameter->stray = tv_unknown(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
                                   tv_format(encoding->arena, "beside_%s", param->name));
-    bool is_table = parameter->disjoint && param->scalar == TV_I64;
+    bool is_table = (parameter->disjoint || param->holds_addresses) && param->scalar == TV_I64;
     TvUnknown *contents = is_table
                               ? tv_new_origin(encoding, allocation_of(encoding, position, true))
                               : tv_unknown(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param), name);

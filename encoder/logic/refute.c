@@ -10,7 +10,7 @@
 /* Every step replaces the formulas by ones that follow from them, so a contradiction is one of the original.
  */
 
-enum { MAX_STEPS = 60, BRIEF_ROUNDS = 10, STAGE_ROUNDS = 8, FULL_ROUNDS = 60 };
+enum { MAX_STEPS = 60, MAX_TWINS = 12, BRIEF_ROUNDS = 12, STAGE_ROUNDS = 8, FULL_ROUNDS = 60 };
 
 typedef struct {
     const TvContext *background;
@@ -190,7 +190,8 @@ static TvTerms twin_equations(TvLogic *logic, TvTerms names) {
     for (size_t i = 0; i < names.count; i++)
         for (size_t j = 0; j < i; j++) {
             TvTerm a = names.items[i], b = names.items[j];
-            if (tv_is_atom(a) && (a->roles & TV_INSTANCE_ROLES) && are_twins(a, b, 2))
+            if (tv_is_atom(a) && (a->roles & TV_INSTANCE_ROLES) && equations.count < MAX_TWINS &&
+                are_twins(a, b, 2))
                 TV_PUSH(logic->arena, equations, tv_equal(a, b));
         }
     return equations;
@@ -210,12 +211,42 @@ static bool equate_twins(Refuter *refuter, TvSearch *search) {
     return false;
 }
 
+/* Where an equation has x[i] - x[j], i == j is usually so for a linear reason, such as ascending offsets. */
+static bool equate_indices(Refuter *refuter) {
+    TvTerms applications = {0};
+    TV_EACH (formula, refuter->formulas) {
+        TvTerm term = (*formula)->kind == TV_TERM_ZERO ? (*formula)->arguments[0] : NULL;
+        for (size_t i = 0; term && i < tv_monomial_count(term); i++)
+            if (tv_monomial(term, i)->kind == TV_TERM_UNKNOWN && tv_monomial(term, i)->count)
+                TV_PUSH(refuter->logic->arena, applications, tv_monomial(term, i));
+    }
+    TV_EACH (a, applications)
+        for (const TvTerm *b = applications.items; b < a; b++) {
+            TvTerm same = (*a)->unknown == (*b)->unknown
+                              ? tv_all_equal(refuter->logic, tv_arguments(*a), tv_arguments(*b))
+                              : NULL;
+            if (!same || tv_is_true(same) || tv_is_false(same) || tv_terms_contain(refuter->learnt, same))
+                continue;
+            TV_PUSH(refuter->logic->arena, refuter->learnt, same);
+            TvSearch *search = open_search(refuter);
+            bool holds = tv_search_refutes_linearly(search, TV_TERMS(tv_not(same)));
+            tv_search_close(search);
+            if (holds) {
+                tv_certify_step(refuter->context, same);
+                return learn(refuter, same);
+            }
+        }
+    return false;
+}
+
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     for (int stage = 0; stage < MAX_STEPS; stage++) {
         if (take_apart(refuter))
             return TV_UNSATISFIABLE;
         if (effort == TV_EFFORT_NO_SOLVER || tv_smt_is_exhausted(refuter->logic->smt))
             break;
+        if (equate_indices(refuter))
+            continue;
         TvSearch *search = open_search(refuter);
         TvAnswer answer = tv_search_solve(search, (TvTerms){0}, BRIEF_ROUNDS);
         bool goes_on = answer == TV_UNDECIDED && effort == TV_EFFORT_FULL;

@@ -3,7 +3,7 @@
 #include "encoder/logic/products.h"
 #include "encoder/logic/schema.h"
 
-enum { GENERATIONS = 4, MAX_INSTANCES = 600, MAX_TRIGGERS = 48 };
+enum { GENERATIONS = 4, LINEAR_ROUNDS = 4, SMALL_VALUE = 1024, MAX_INSTANCES = 600, MAX_TRIGGERS = 48 };
 
 typedef struct {
     TvFact fact;
@@ -15,7 +15,7 @@ struct TvSearch {
     TvLogic *logic;
     TvQuery *query;
     TvVocabulary vocabulary;
-    TvTerms names, undefined, assertions;
+    TvTerms names, undefined, postponed, assertions;
     TvMap asserted, compared, functions;
     TV_LIST(HeldFact) held;
     TV_LIST(const TvSchema *) schemas;
@@ -83,6 +83,26 @@ void tv_search_assert(TvSearch *search, TvTerm formula) {
     show_lemma(search, formula);
 }
 
+/* Many proofs need only the bounds of a quotient or remainder by an unknown, and not its product. */
+static void define(TvSearch *search, TvTerm atom) {
+    bool is_division =
+        (atom->kind == TV_TERM_DIVIDE || atom->kind == TV_TERM_MODULO) && !tv_is_number(atom->arguments[1]);
+    TvTerms parts = {0};
+    tv_add_conjuncts(&parts, tv_definition(atom));
+    TV_EACH (part, parts)
+        if (is_division && (*part)->kind == TV_TERM_ZERO)
+            TV_PUSH(search->logic->arena, search->postponed, *part);
+        else
+            tv_search_assert(search, *part);
+}
+
+static bool show_postponed(TvSearch *search) {
+    bool any = search->postponed.count > 0;
+    while (search->postponed.count)
+        tv_search_assert(search, search->postponed.items[--search->postponed.count]);
+    return any;
+}
+
 static void define_names(TvSearch *search) {
     while (search->undefined.count) {
         TvTerm name = search->undefined.items[--search->undefined.count];
@@ -94,7 +114,7 @@ static void define_names(TvSearch *search) {
         if (name->kind == TV_TERM_PRODUCT)
             show_lemma(search, tv_basic_lemmas(name));
         else
-            tv_search_assert(search, tv_definition(name));
+            define(search, name);
     }
 }
 
@@ -222,6 +242,9 @@ static bool refine_schemas(TvSearch *search) {
 }
 
 static TvAnswer check(TvSearch *search, TvTerms assumptions) {
+    TV_EACH (assumption, assumptions)
+        declare(search, *assumption);
+
     do
         define_names(search);
     while (show_held(search, is_wanted_at_once));
@@ -237,6 +260,23 @@ static TvAnswer check(TvSearch *search, TvTerms assumptions) {
     }
     search->model = model;
     return answer;
+}
+
+/* The solver can lose itself among large integers. Any model does for choosing lemmas, so a small one is
+ * tried. */
+static TvAnswer check_patiently(TvSearch *search, TvTerms assumptions) {
+    TvAnswer answer = check(search, assumptions);
+    if (answer != TV_UNDECIDED || tv_smt_is_exhausted(search->logic->smt))
+        return answer;
+    TvTerms boxed = {0}, bounds = {0};
+    TV_EACH (name, search->names)
+        if ((*name)->kind != TV_TERM_PRODUCT && (*name)->range.low <= SMALL_VALUE)
+            TV_PUSH(search->logic->arena, bounds, tv_in_range(*name, (TvRange){-SMALL_VALUE, SMALL_VALUE}));
+    tv_terms_append(search->logic->arena, &boxed, assumptions);
+    TV_PUSH(search->logic->arena, boxed, tv_all(search->logic, bounds));
+    if (check(search, boxed) == TV_SATISFIABLE)
+        return TV_SATISFIABLE;
+    return check(search, assumptions);
 }
 
 static bool show_lemmas(TvSearch *search, TvLemmaKind kind) {
@@ -261,32 +301,47 @@ static bool refine_facts(TvSearch *search) {
     return refine_schemas(search) || showed;
 }
 
+bool tv_search_refutes_linearly(TvSearch *search, TvTerms assumptions) {
+    TvAnswer answer = check(search, assumptions);
+    for (int round = 0; round < LINEAR_ROUNDS && answer == TV_SATISFIABLE && refine_facts(search); round++)
+        answer = check(search, assumptions);
+    return answer == TV_UNSATISFIABLE;
+}
+
+/* False when there is nothing more to say against the model. */
+static bool refine_products(TvSearch *search) {
+    bool refined = show_held(search, may_bound_a_product);
+    refined |= show_lemmas(search, TV_LEMMAS_OF_BOUNDS);
+    refined |= show_lemmas(search, TV_LEMMAS_OF_TWO_SIDES);
+    return refined || show_lemmas(search, TV_LEMMAS_OF_POINTS);
+}
+
 TvAnswer tv_search_solve(TvSearch *search, TvTerms assumptions, int rounds) {
-    TV_EACH (assumption, assumptions) {
-        declare(search, *assumption);
+    TV_EACH (assumption, assumptions)
         note_comparisons(search, *assumption);
-    }
     for (int round = 0; round < rounds; round++) {
-        TvAnswer answer = check(search, assumptions);
+        TvAnswer answer = check_patiently(search, assumptions);
         if (answer != TV_SATISFIABLE)
             return answer;
-        bool is_exact = tv_wrong_products(&search->vocabulary, search->model).count == 0;
         bool refined = refine_facts(search);
+        if (refined && search->postponed.count && round < LINEAR_ROUNDS)
+            continue;
+        if (show_postponed(search))
+            continue;
+        bool is_exact = tv_wrong_products(&search->vocabulary, search->model).count == 0;
         if (is_exact && !refined)
             return TV_SATISFIABLE;
         if (is_exact || show_lemmas(search, TV_LEMMAS_OF_ORDER) || refined)
             continue;
         TvValuation *inexact = search->model;
         if (pin_products(search, assumptions)) {
-            if (!refine_facts(search))
+            if (!refine_facts(search) && !search->postponed.count &&
+                !tv_wrong_products(&search->vocabulary, search->model).count)
                 return TV_SATISFIABLE;
             continue;
         }
         search->model = inexact;
-        refined = show_held(search, may_bound_a_product);
-        refined |= show_lemmas(search, TV_LEMMAS_OF_BOUNDS);
-        refined |= show_lemmas(search, TV_LEMMAS_OF_TWO_SIDES);
-        if (!refined && !show_lemmas(search, TV_LEMMAS_OF_POINTS))
+        if (!refine_products(search))
             break;
     }
     return TV_UNDECIDED;

@@ -23,6 +23,9 @@ void tv_search_add_schema(TvSearch *search, const TvSchema *schema);
  * tried at a few instances only. */
 TvAnswer tv_search_solve(TvSearch *search, TvTerms assumptions, int rounds);
 
+/* A quick attempt that says nothing of products but their signs. */
+bool tv_search_refutes_linearly(TvSearch *search, TvTerms assumptions);
+
 /* The last model, which is a true one only after "satisfiable". NULL before any. */
 TvValuation *tv_search_model(const TvSearch *search);
 

@@ -82,10 +82,22 @@ static bool proves(const Simplifier *simplifier, TvTerm formula) {
     return (simplifier->may_ask_solver ? tv_entails : is_obvious)(simplifier->context, formula);
 }
 
+/* A schema about an array's elements applies only inside the array, so the solver must be told that much. */
+static void keep_condition(Simplifier *simplifier, TvTerm condition) {
+    TvTerms conjuncts = {0};
+    tv_add_conjuncts(&conjuncts, condition);
+    TV_EACH (conjunct, conjuncts)
+        if ((*conjunct)->kind == TV_TERM_NOT_NEGATIVE)
+            tv_add_fact(simplifier->context, tv_map_arguments(*conjunct, simplify, simplifier),
+                        TV_FACT_DERIVED);
+}
+
 static TvTerm simplify_choice(Simplifier *simplifier, TvTerm choice) {
     TvTerm condition = simplify(simplifier, choice->arguments[0]);
     if (tv_is_false(condition))
         return simplify(simplifier, choice->arguments[2]);
+    if (tv_is_true(condition) && choice->is_expected && choice->arguments[1]->kind == TV_TERM_UNKNOWN)
+        keep_condition(simplifier, choice->arguments[0]);
     if (tv_is_true(condition) || (choice->is_expected && proves(simplifier, condition)))
         return simplify(simplifier, choice->arguments[1]);
     if (!choice->is_expected)

@@ -5,7 +5,7 @@
 
 #include "model/error.h"
 
-enum { WORK_PER_CHECK = 300000, WORK_TO_START = 500 };
+enum { WORK_PER_CHECK = 150000, WORK_TO_START = 500 };
 
 struct TvSmt {
     TvArena *arena;
@@ -35,14 +35,25 @@ static Z3_context start_z3(void) {
     return z3;
 }
 
+/* Measured on the corpora: the older simplex solver keeps to its limit on work, and these small queries gain
+ * nothing from propagating bounds or from frequent cuts. */
+static const struct {
+    const char *name;
+    unsigned value;
+} SETTINGS[] = {{"rlimit", WORK_PER_CHECK},
+                {"arith.solver", 2},
+                {"arith.branch_cut_ratio", 4},
+                {"arith.propagation_mode", 0},
+                {"relevancy", 0}};
+
 static Z3_solver new_solver(Z3_context z3) {
     Z3_solver solver = Z3_mk_simple_solver(z3);
     Z3_solver_inc_ref(z3, solver);
     Z3_params parameters = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, parameters);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), WORK_PER_CHECK);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "arith.solver"), 2);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "relevancy"), 0);
+    for (size_t i = 0; i < TV_COUNT_OF(SETTINGS); i++)
+        Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, SETTINGS[i].name), SETTINGS[i].value);
+    Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "arith.propagate_eqs"), false);
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, solver, parameters);
     Z3_params_dec_ref(z3, parameters);

@@ -6,6 +6,10 @@ static bool is_list_buffer(const TvEncoding *encoding, const TvOrigin *origin) {
     return origin->is_parameter && !origin->is_item && encoding->parameters[origin->param].length;
 }
 
+static bool is_table_entry(const TvEncoding *encoding, const TvOrigin *origin) {
+    return origin->is_item && !encoding->parameters[origin->param].length;
+}
+
 static bool is_disjoint_item(const TvEncoding *encoding, const TvOrigin *origin) {
     return origin->is_item && encoding->parameters[origin->param].disjoint;
 }
@@ -17,8 +21,11 @@ static bool are_placed(const TvEncoding *encoding, const TvOrigin *a, const TvOr
 
 /* Between different allocations: two origins, or two items of one list. */
 static TvAliasing aliasing_of(const TvEncoding *encoding, const TvOrigin *a, const TvOrigin *b) {
-    if (!a->is_parameter || !b->is_parameter || is_list_buffer(encoding, a) || is_list_buffer(encoding, b) ||
-        is_disjoint_item(encoding, a) || is_disjoint_item(encoding, b))
+    if (is_disjoint_item(encoding, a) || is_disjoint_item(encoding, b))
+        return TV_ALIAS_NEVER;
+    if (is_table_entry(encoding, a) || is_table_entry(encoding, b))
+        return TV_ALIAS_ANY;
+    if (!a->is_parameter || !b->is_parameter || is_list_buffer(encoding, a) || is_list_buffer(encoding, b))
         return TV_ALIAS_NEVER;
     if (a->param == b->param)
         return encoding->problem->params.items[a->param].items_may_alias ? TV_ALIAS_ANY : TV_ALIAS_NEVER;
@@ -91,7 +98,8 @@ static TvTerm overlap_within(const TvInstance *a, const TvInstance *b, bool is_o
 }
 
 static bool is_declared_array(const TvEncoding *encoding, const TvOrigin *origin) {
-    return origin->is_parameter && encoding->problem->params.items[origin->param].kind != TV_PARAM_POINTER;
+    return origin->is_parameter && !is_table_entry(encoding, origin) &&
+           encoding->problem->params.items[origin->param].kind != TV_PARAM_POINTER;
 }
 
 static TvTerm overlap_in_place(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {

@@ -2,9 +2,10 @@
 
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/launch.h"
+#include "encoder/witness/sample.h"
 
 enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, SEEDS = 2 };
-static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000;
+static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000;
 
 static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
     size_t a = race->first.site.op, b = race->second.site.op;
@@ -139,6 +140,33 @@ void tv_replay_recorded_launches(TvHunt *hunt) {
     TV_EACH (launch, hunt->encoding->problem->launches)
         if (!only || launch == only)
             races_in(&(Quarry){.hunt = hunt}, launch, (TvBlocks){0});
+}
+
+typedef struct {
+    TvHunt *hunt;
+    const TvPair *pair;
+    TvLaunch smallest;
+    uint64_t seed;
+} Sampling;
+
+static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Sampling *sampling = state;
+    TvLaunch seeded = *launch;
+    seeded.seed = sampling->smallest.arguments ? sampling->smallest.seed : sampling->seed++ % 2;
+    if (!is_allowed(sampling->hunt, &seeded) ||
+        !shows(run(sampling->hunt, (TvReplayRequest){&seeded, .max_work = SAMPLE_WORK, .omit_values = true})
+                   .races,
+               sampling->pair))
+        return false;
+    sampling->smallest = seeded;
+    return true;
+}
+
+void tv_sample_launches(TvHunt *hunt, const TvPair *pair, int count) {
+    Sampling sampling = {.hunt = hunt, .pair = pair};
+    if (tv_try_samples(hunt->encoding, count, sample_races, &sampling))
+        finds_race(hunt, pair, (TvReplayRequest){&sampling.smallest, .max_work = WITNESS_WORK});
 }
 
 static TvTerm block_count(const TvEncoding *encoding) {
