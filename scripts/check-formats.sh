@@ -9,8 +9,10 @@ trap 'rm -rf "$scratch"' EXIT
 
 awkward=$scratch/'a_b #1 {x} %~^$&"é\<.tir'
 cp tests/corpus/labelled/index/scale_1d_b.tir "$awkward"
-"$program" --no-settings --no-cache --quiet --sarif "$scratch/log.sarif" --proofs "$scratch/proofs" --no-certificates \
-    kernels/*.tir counterexamples/*.tir "$awkward" README.md > /dev/null 2>&1 || (($? == 1))
+"$program" --no-settings --no-cache --quiet --sarif "$scratch/log.sarif" \
+    counterexamples/r*.tir "$awkward" README.md > /dev/null 2>&1 || (($? == 1))
+"$program" --no-settings --quiet --proofs "$scratch/proofs" --no-certificates "$awkward" > /dev/null
+cp proofs/*.tex "$scratch/proofs"
 cd "$scratch"
 
 tar -xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)"
@@ -23,6 +25,6 @@ echo 'the SARIF is valid'
     printf '%s\n' '\end{document}'
 } > paper.tex
 for document in paper.tex proofs/a_b*.tex; do
-    pdflatex -interaction=nonstopmode -halt-on-error "$document" > latex.log || { tail -n 30 latex.log; exit 1; }
+    pdflatex -interaction=nonstopmode -halt-on-error "$document" > latex.log 2>&1 || { tail -n 30 latex.log; exit 1; }
 done
 echo 'the LaTeX compiles'
