@@ -53,7 +53,7 @@ void *tv_allocate(TvArena *arena, size_t count, size_t size) {
     TV_REQUIRE(size == 0 || count <= SIZE_MAX / 2 / size);
     const size_t alignment = _Alignof(max_align_t);
     size_t needed = count * size;
-    if (needed >= CHUNK_BYTES / 4)
+    if (needed + 1 > CHUNK_BYTES / 4)
         return add_chunk(arena, needed);
     needed = (needed + alignment - 1) / alignment * alignment;
     if (needed >= arena->unused_size) {
