@@ -122,7 +122,8 @@ static void hunt(Trial *trial) {
     TvHunt *hunt = &trial->hunt;
     size_t hunted = 0;
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && !tv_has_race(hunt, *pair) && hunted++ < MAX_HUNTED_PAIRS) {
+        if (is_open(*pair) && !tv_has_race(hunt, *pair) &&
+            hunted++ < (has_unaccepted_race(hunt) ? MAX_SAMPLED_PAIRS : MAX_HUNTED_PAIRS)) {
             allow_work(trial, (has_unaccepted_race(hunt) ? WORK_AFTER_RACE : HUNT_WORK) / hunted);
             tv_hunt_pair(hunt, *pair);
         }

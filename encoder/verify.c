@@ -73,6 +73,15 @@ static bool is_covered_by_defaults(const TvProblem *problem, const TvLaunch *lau
     return lanes < tv_power_of_two(31);
 }
 
+/* Fixed sizes can hide the pattern that a proof for all sizes rests on. */
+static TvVerdict try_all_launches(TvCase judged, TvVerdict otherwise) {
+    if (!judged.problem->has_grid && !is_covered_by_defaults(judged.problem, judged.only_launch))
+        return otherwise;
+    judged.only_launch = NULL;
+    TvVerdict verdict = judge_sparingly(judged);
+    return verdict.outcome == TV_RACE_FREE ? verdict : otherwise;
+}
+
 static TvVerdict judge_all(TvCase judged) {
     const TvProblem *problem = judged.problem;
     bool has_verdict = !judged.options->recorded_launches_only;
@@ -87,6 +96,8 @@ static TvVerdict judge_all(TvCase judged) {
             break;
         judged.only_launch = launch;
         TvVerdict own = judge_sparingly(judged);
+        if (own.outcome == TV_UNKNOWN && judged.options->recorded_launches_only)
+            own = try_all_launches(judged, own);
         verdict = has_verdict ? combined(judged.arena, verdict, own) : own;
         has_verdict = true;
     }

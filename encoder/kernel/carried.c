@@ -101,7 +101,8 @@ static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *c
         carried->now = closed;
         carried->next = tv_replace(carried->now, loop->pass, tv_plus(loop->pass, 1));
         carried->kind = TV_CARRIED_CLOSED;
-    } else if (loop->trips && tv_resolve(encoding, loop->trips)->range.high <= MAX_WRITTEN_OUT) {
+    } else if (loop->trips && tv_resolve(encoding, loop->trips)->range.high <= MAX_WRITTEN_OUT &&
+               !(is_additive && (increment->roles & TV_ROLE_AUXILIARY))) {
         carried->kind = TV_CARRIED_WRITTEN_OUT;
     } else if (is_additive && !tv_mentions(increment, placeholder)) {
         carried->now = tv_add(carried->initial, open_sum(increment, loop->pass, &carried->unit));

@@ -67,11 +67,26 @@ static TvTerm second(TvTerm ignored, TvTerm power) {
     return power;
 }
 
+static bool is_choice_of_numbers(TvTerm term) {
+    return term->kind == TV_TERM_CHOICE && tv_is_number(term->arguments[1]) &&
+           tv_is_number(term->arguments[2]);
+}
+
+/* Multiplying by a truth is a choice, and stays linear. */
+static TvTerm product_of(TvTerm a, TvTerm b) {
+    if (tv_is_number(a) || tv_is_number(b) || !(is_choice_of_numbers(a) || is_choice_of_numbers(b)))
+        return tv_try_multiply(a, b);
+    TvTerm choice = is_choice_of_numbers(a) ? a : b, other = choice == a ? b : a;
+    TvTerm then = tv_try_multiply(choice->arguments[1], other),
+           otherwise = tv_try_multiply(choice->arguments[2], other);
+    return then && otherwise ? tv_choose(choice->arguments[0], then, otherwise) : NULL;
+}
+
 static TvTerm ring_operation(const Operation *operation, TvTerm a, TvTerm b) {
     switch (operation->op->code) {
     case TV_OP_ADDI: return tv_add(a, b);
     case TV_OP_SUBI: return tv_subtract(a, b);
-    case TV_OP_MULI: return tv_try_multiply(a, b);
+    case TV_OP_MULI: return product_of(a, b);
     case TV_OP_NEGI: return tv_times(a, -1);
     case TV_OP_TRUNCI: return a;
     case TV_OP_SHLI: {

@@ -103,6 +103,20 @@ static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm a
         add_row(context, knowledge, tv_subtract(tv_subtract(atom->arguments[0], whole), atom));
 }
 
+/* For q = a / d with d > 0, the product q*d lies within d of a. */
+static void add_rows_of_multiple(TvContext *context, Knowledge *knowledge, TvTerm product) {
+    for (size_t i = 0; i < product->count && product->kind == TV_TERM_PRODUCT; i++) {
+        TvTerm quotient = product->arguments[i],
+               divisor = quotient->kind == TV_TERM_DIVIDE ? quotient->arguments[1] : NULL;
+        TvTerm whole = divisor ? tv_try_multiply(quotient, divisor) : NULL;
+        if (!whole || !tv_coefficient_of(whole, product) || !is_at_least(context, divisor, 1))
+            continue;
+        TvTerm remainder = tv_subtract(quotient->arguments[0], whole);
+        add_row(context, knowledge, remainder);
+        add_row(context, knowledge, tv_plus(tv_subtract(divisor, remainder), -1));
+    }
+}
+
 /* A product of naturals that is positive has positive parts, and is at least as large as each. */
 static void add_rows_as_part(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
     for (size_t i = 0; i < context->facts.count && monomial->range.low >= 0; i++) {
@@ -132,6 +146,7 @@ static const Knowledge *knowledge_of(TvContext *context, TvTerm monomial) {
     tv_store(&context->rows, monomial, knowledge);
     add_stated_rows(context, knowledge, monomial);
     add_defining_rows(context, knowledge, monomial);
+    add_rows_of_multiple(context, knowledge, monomial);
     knowledge->is_not_negative = is_at_least(context, monomial, 0);
     add_rows_as_part(context, knowledge, monomial);
     add_conditional_rows(context, knowledge, monomial);

@@ -10,7 +10,15 @@
 /* Every step replaces the formulas by ones that follow from them, so a contradiction is one of the original.
  */
 
-enum { MAX_STEPS = 60, MAX_TWINS = 12, BRIEF_ROUNDS = 12, STAGE_ROUNDS = 8, FULL_ROUNDS = 60 };
+enum {
+    MAX_STEPS = 60,
+    MAX_TWINS = 12,
+    MAX_CASES = 5,
+    LONG_FORMULA = 60,
+    BRIEF_ROUNDS = 12,
+    STAGE_ROUNDS = 8,
+    FULL_ROUNDS = 60
+};
 
 typedef struct {
     const TvContext *background;
@@ -239,6 +247,52 @@ static bool equate_indices(Refuter *refuter) {
     return false;
 }
 
+static bool is_long_disjunction(TvTerm formula) {
+    return formula->kind == TV_TERM_OR && tv_subterms(formula).count > LONG_FORMULA;
+}
+
+/* Several long disjunctions are usually several arguments, of which one is enough. */
+static bool is_refuted_by_one_disjunction(Refuter *refuter) {
+    TvTerms longs = {0}, others = {0};
+    TV_EACH (formula, refuter->formulas)
+        tv_add_conjuncts(is_long_disjunction(*formula) ? &longs : &others, *formula);
+    for (size_t i = 0; longs.count > 1 && i < longs.count && i < MAX_CASES; i++) {
+        TvQuestion question = {
+            {others.items, others.count, 0}, refuter->consequences, "a part of the question"};
+        tv_add_conjuncts(&question.formulas, longs.items[i]);
+        if (tv_refute(refuter->background, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE)
+            return true;
+    }
+    return false;
+}
+
+/* A block id or pass with a few values that picks an array's element, or NULL. */
+static TvTerm variable_to_split(const Refuter *refuter) {
+    TvTerms applications = tv_unknowns_in(tv_all(refuter->logic, refuter->formulas), TV_ROLE_CONTENTS);
+    TV_EACH (application, applications) {
+        TvTerms variables = tv_variables_in(*application, TV_ROLE_BLOCK | TV_ROLE_ITERATION);
+        TV_EACH (variable, variables)
+            if ((*variable)->range.high < MAX_CASES)
+                return *variable;
+    }
+    return NULL;
+}
+
+/* Each case has a certificate of its own. */
+static TvAnswer decide_by_cases(Refuter *refuter, TvTerm variable) {
+    for (TvInt value = variable->range.low; value <= variable->range.high; value++) {
+        TvQuestion question = {
+            {refuter->formulas.items, refuter->formulas.count, 0}, refuter->consequences, "one case"};
+        TvTerm is_case = tv_is_zero(tv_plus(variable, -value));
+        tv_add_conjuncts(&question.formulas, is_case);
+        TvAnswer answer = tv_refute(refuter->background, question, TV_EFFORT_FULL);
+        if (answer != TV_UNSATISFIABLE)
+            return answer;
+        tv_add_fact(refuter->context, tv_not(is_case), TV_FACT_GIVEN);
+    }
+    return TV_UNSATISFIABLE;
+}
+
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     for (int stage = 0; stage < MAX_STEPS; stage++) {
         if (take_apart(refuter))
@@ -247,6 +301,11 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
             break;
         if (equate_indices(refuter))
             continue;
+        if (effort == TV_EFFORT_FULL && stage == 0 && is_refuted_by_one_disjunction(refuter))
+            return TV_UNSATISFIABLE;
+        TvTerm variable = effort == TV_EFFORT_FULL ? variable_to_split(refuter) : NULL;
+        if (variable)
+            return decide_by_cases(refuter, variable);
         TvSearch *search = open_search(refuter);
         TvAnswer answer = tv_search_solve(search, (TvTerms){0}, BRIEF_ROUNDS);
         bool goes_on = answer == TV_UNDECIDED && effort == TV_EFFORT_FULL;

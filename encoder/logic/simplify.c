@@ -156,6 +156,9 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
 
 static TvTerm simplify(void *state, TvTerm term) {
     Simplifier *simplifier = state;
+    if (term->roles == TV_ROLE_ITERATION && tv_is_variable(term) &&
+        tv_is_known(simplifier->context, tv_not_negative(tv_times(term, -1))))
+        return tv_number(term->logic, 0);
     if (!term->count)
         return term;
     TvTerm result = tv_lookup(&simplifier->context->simplified[simplifier->may_ask_solver], term);

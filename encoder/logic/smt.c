@@ -5,7 +5,8 @@
 
 #include "model/error.h"
 
-enum { WORK_PER_CHECK = 150000, WORK_TO_START = 500 };
+/* The latter two stand for what Z3 does not count: building a model, and our reading of it. */
+enum { WORK_PER_CHECK = 150000, WORK_TO_START = 500, WORK_PER_ASSERTION = 40 };
 
 struct TvSmt {
     TvArena *arena;
@@ -22,6 +23,7 @@ struct TvQuery {
     Z3_solver solver;
     Z3_model model;
     TvMap switches;
+    uint64_t assertion_count;
 };
 
 static Z3_context prepared_context;
@@ -211,6 +213,7 @@ void tv_query_close(TvQuery *query) {
 }
 
 void tv_query_assert(TvQuery *query, TvTerm formula) {
+    query->assertion_count++;
     Z3_solver_assert(query->smt->z3, query->solver, translate(query->smt, formula));
 }
 
@@ -239,7 +242,7 @@ static void count_work(TvQuery *query) {
             break;
         }
     Z3_stats_dec_ref(smt->z3, statistics);
-    smt->work += WORK_TO_START;
+    smt->work += WORK_TO_START + WORK_PER_ASSERTION * query->assertion_count;
 }
 
 TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions) {

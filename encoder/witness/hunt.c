@@ -188,7 +188,7 @@ static bool shows_warning(void *state, const TvLaunch *launch, TvValuation *mode
     if (!is_allowed(quarry->hunt, launch))
         return false;
     TvWarnings warnings = run(quarry->hunt, (TvReplayRequest){launch, blocks_of(arena, model, quarry->wish),
-                                                              BLIND_WORK, .max_schedules = 1})
+                                                              SAMPLE_WORK, .omit_values = true})
                               .warnings;
     TV_EACH (warning, warnings)
         if (warning->kind == quarry->kind)

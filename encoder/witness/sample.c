@@ -2,7 +2,7 @@
 
 #include "encoder/witness/launch.h"
 
-enum { DRAWS_PER_SAMPLE = 12, MAX_BLOCKS = 128, ROOMY = 4096, SHRINK_TESTS = 60 };
+enum { DRAWS_PER_SAMPLE = 12, MAX_BLOCKS = 128, ROOMY = 4096, SHRINK_TESTS = 24 };
 
 typedef struct {
     TvTerm variable;
