@@ -29,7 +29,7 @@ BUNDLE_SOURCES := $(wildcard cli/bundle/*.c)
 PROGRAM_SOURCES := $(filter-out $(BUNDLE_SOURCES),$(call sources_in,cli))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(call sources_in,tests/unit))
-ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(BUNDLE_SOURCES) $(call sources_in,tests)
+ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(BUNDLE_SOURCES) $(call sources_in,shims tests)
 ALL_HEADERS := $(wildcard $(addsuffix *.h,$(sort $(dir $(ALL_SOURCES)))))
 
 LIBRARY := $(BUILD)/libtileverify.a
@@ -125,9 +125,10 @@ $(PROGRAM)-bundle: $(call objects_of,$(BUNDLE_SOURCES) cli/files.c) $(LIBRARY)
 	@echo 'link $@'
 	@$(LINK) -s $^ -lm -ldl -o $@
 
-$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY) | $(PROGRAM)-bundle
+# A wheel has its libraries in lib/tileverify.
+$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(BUILD)/shims/embedded.o $(LIBRARY) | $(PROGRAM)-bundle
 	@echo 'link $@'
-	@$(LINK) $^ $(LIBRARIES) -o $@
+	@$(LINK) $^ $(LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib/tileverify' -o $@
 
 $(STAND_IN_DRIVER): tests/driver/stand_in.c $(BUILD)/commands
 	@mkdir -p $(@D)
@@ -139,6 +140,7 @@ $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	@$(LINK) $^ $(LIBRARIES) $$(pkg-config --libs check) -o $@
 
 include kernels/kernels.mk
+include shims/shims.mk
 include tests/fuzz/fuzz.mk
 include tests/soak/soak.mk
 

@@ -7,6 +7,7 @@ const TvCommand *const tv_commands[] = {
     &tv_infer_command,
     &tv_replay_command,
     &tv_confirm_command,
+    &tv_capture_command,
     &tv_run_command,
     &tv_pipeline_command,
     &tv_manual_command,

@@ -11,6 +11,7 @@ extern const TvCommand tv_replay_command;
 extern const TvCommand tv_confirm_command;
 extern const TvCommand tv_run_command;
 extern const TvCommand tv_pipeline_command;
+extern const TvCommand tv_capture_command;
 extern const TvCommand tv_manual_command;
 
 /* NULL ends it. The first is the default. */

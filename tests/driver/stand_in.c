@@ -1,6 +1,6 @@
 /* A stand-in for libcuda.so.1, to test our side of a launch where there is no GPU. It runs no machine code
  * and shows nothing about hardware. Its one kernel does `out[64 * block + lane] = 2 * lane`, with a mishap
- * that the entry's name chooses. Its "cubin" is the name of an architecture. */
+ * that the entry's name chooses. Its "cubin" is the name of an architecture, or any ELF file. */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -72,7 +72,7 @@ API(cuCtxSetCurrent, const void *context) {
 
 API(cuModuleLoadData, void **module, const void *image) {
     *module = kernel;
-    return strcmp(image, "sm_90") == 0 ? status : NO_BINARY_FOR_GPU;
+    return strcmp(image, "sm_90") == 0 || strncmp(image, "\177ELF", 4) == 0 ? status : NO_BINARY_FOR_GPU;
 }
 
 API(cuModuleGetFunction, void **function, void *module, const char *name) {

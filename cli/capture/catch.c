@@ -1,0 +1,240 @@
+#include "cli/capture/catch.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/capture/launch.h"
+#include "model/digest.h"
+#include "reader/dump.h"
+#include "reader/print.h"
+#include "reader/write.h"
+
+enum { LONGEST_NAME = 100, DIGEST_DIGITS = 8 };
+
+struct TvCaughtModule {
+    TvFile bytecode, image, about; /* the last only from cuTile Python */
+    bool is_loaded;
+};
+
+static void add_fault(TvCatch *catch, const char *fault) {
+    TV_EACH (known, catch->faults)
+        if (strcmp(*known, fault) == 0)
+            return;
+    TV_PUSH(catch->arena, catch->faults, tv_format(catch->arena, "%s", fault));
+}
+
+static bool read_part(TvCatch *catch, const char *module, const char *part, TvFile *file) {
+    TvError ignored;
+    return tv_read_file(catch->arena,
+                        tv_format(catch->arena, "%s/modules/%s/%s", catch->folder, module, part), file,
+                        &ignored);
+}
+
+/* A module's image appears last. */
+static void find_new_modules(TvCatch *catch) {
+    TvArena *scratch = tv_arena_new();
+    TvNames names = {0};
+    TvError error;
+    if (!tv_list_folder(scratch, tv_join_path(scratch, catch->folder, "modules"), &names, &error))
+        add_fault(catch, error.message);
+    TV_EACH (name, names) {
+        void **place = tv_map_place(&catch->module_names, *name, strlen(*name));
+        TvCaughtModule module = {0};
+        if (*place || !read_part(catch, *name, "image", &module.image) ||
+            !read_part(catch, *name, "bytecode", &module.bytecode))
+            continue;
+        if (!read_part(catch, *name, "about", &module.about))
+            module.about = (TvFile){.bytes = ""};
+        *place = tv_duplicate(catch->arena, &module, 1, sizeof module);
+        TV_PUSH(catch->arena, catch->modules, *place);
+    }
+    tv_arena_free(scratch);
+}
+
+/* Where several modules gave one image, Python's has the most to say, and then one that still waits. */
+static int preference(const TvCaughtModule *module) {
+    return 1 + 2 * (module->about.length > 0) + !module->is_loaded;
+}
+
+static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
+    find_new_modules(catch);
+    uint32_t number = 0;
+    int best = 0;
+    for (uint32_t i = 0; i < catch->modules.count; i++) {
+        const TvCaughtModule *module = catch->modules.items[i];
+        if (preference(module) >= best && module->image.length >= image->length &&
+            memcmp(module->image.bytes, tv_text_string(image), image->length) == 0) {
+            best = preference(module);
+            number = i;
+        }
+    }
+    if (!best && strcmp(tv_text_string(image), TV_BYTECODE_MAGIC) != 0)
+        return;
+    if (!best) {
+        TvCaughtModule *module = TV_NEW(catch->arena, TvCaughtModule);
+        module->image = module->bytecode =
+            (TvFile){.bytes = tv_duplicate(catch->arena, image->bytes, image->length + 1, 1), image->length};
+        module->about.bytes = "";
+        number = (uint32_t) catch->modules.count;
+        TV_PUSH(catch->arena, catch->modules, module);
+    }
+    catch->modules.items[number]->is_loaded = true;
+    tv_append_bytes(answer, &number, sizeof number);
+}
+
+const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error) {
+    const TvModule *module = tv_read_dump(arena, dump->path, dump->bytes, dump->length, error);
+    if (!module)
+        return NULL;
+    /* Nobody else has this copy. */
+    TV_EACH (function, module->functions) {
+        ((TvFunction *)*function)->hints.count = 0;
+        TV_EACH (op, (*function)->ops)
+            ((TvOp *)*op)->attributes.hints.count = 0;
+    }
+    return tv_print_module(arena, module, false, error);
+}
+
+static const char *stem_of(TvArena *arena, const TvLayout *layout) {
+    char *name = tv_format(arena, "%.*s", LONGEST_NAME, layout->problem->function_name);
+    for (char *letter = name; *letter; letter++)
+        *letter = isalnum((unsigned char)*letter) ? *letter : '_';
+    TvDigest digest = tv_digest(layout->identity, strlen(layout->identity));
+    return tv_format(arena, "%s-%.*s", name, DIGEST_DIGITS, digest.hex);
+}
+
+/* A dump is judged whole, so it must not hold entries that its contract is not for. */
+static bool isolate(TvArena *arena, const TvModule *module, const TvFunction *entry, TvFile *bytecode,
+                    TvError *error) {
+    TvText alone = {.arena = arena};
+    if (module->functions.count == 1)
+        return true;
+    if (!tv_write_bytecode(&alone, module, entry, true, error))
+        return false;
+    *bytecode = (TvFile){bytecode->path, alone.bytes, alone.length};
+    return true;
+}
+
+static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const char *name,
+                            TvCaughtKernel *kernel, TvError *error) {
+    *kernel = (TvCaughtKernel){.bytecode = source->bytecode, .launch_texts.arena = arena};
+    name = kernel->bytecode.path = tv_format(arena, "%s", name);
+    const TvModule *module =
+        tv_read_dump(arena, name, source->bytecode.bytes, source->bytecode.length, error);
+    if (!module)
+        return false;
+    const TvFunction *entry = NULL;
+    TV_EACH (function, module->functions)
+        if ((*function)->is_entry && strcmp((*function)->name, name) == 0)
+            entry = *function;
+    if (!entry || entry->unreadable)
+        return tv_fail(error, "%s: %s", name, entry ? entry->unreadable : "its bytecode has no such entry");
+    json_t *about = json_loads(source->about.bytes, 0, NULL);
+    bool is_described =
+        tv_find_layout(arena, module, entry, json_object_get(json_object_get(about, "entries"), name),
+                       &kernel->layout, error) &&
+        isolate(arena, module, entry, &kernel->bytecode, error) &&
+        (kernel->code = tv_code_of(arena, &kernel->bytecode, error));
+    json_decref(about);
+    kernel->stem = is_described ? stem_of(arena, &kernel->layout) : NULL;
+    return is_described;
+}
+
+static uint32_t number_kernel(TvCatch *catch, const TvCaughtKernel *kernel) {
+    for (uint32_t i = 0; i < catch->kernels.count; i++)
+        if (strcmp(catch->kernels.items[i]->stem, kernel->stem) == 0 &&
+            strcmp(catch->kernels.items[i]->code, kernel->code) == 0)
+            return i;
+    TV_PUSH(catch->arena, catch->kernels, tv_duplicate(catch->arena, kernel, 1, sizeof *kernel));
+    return (uint32_t) catch->kernels.count - 1;
+}
+
+static void answer_plan(TvCatch *catch, const TvCaughtModule *module, const char *name, TvText *answer) {
+    TvCaughtKernel kernel;
+    TvError error;
+    if (!describe_kernel(catch->arena, module, name, &kernel, &error)) {
+        add_fault(catch, error.message);
+        return;
+    }
+    const TvProblem *problem = kernel.layout.problem;
+    TvPlan plan = {number_kernel(catch, &kernel), (uint32_t)problem->entry->body->arguments.count};
+    tv_append_bytes(answer, &plan, sizeof plan);
+    for (size_t slot = 0; slot < plan.slot_count; slot++) {
+        TvSlotPlan slot_plan = tv_plan_slot(answer->arena, problem, slot);
+        tv_append_bytes(answer, &slot_plan, sizeof slot_plan);
+    }
+}
+
+static void add_launch(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body) {
+    TvArena *scratch = body->arena;
+    const TvProblem *problem = kernel->layout.problem;
+    const TvRawLaunch *raw = (const TvRawLaunch *)body->bytes;
+    TvLaunch launch;
+    TvError error;
+    /* The sender was killed halfway, or launched no block. */
+    if (!tv_raw_launch_is_whole(problem, raw, body->length) || !raw->grid[0] || !raw->grid[1] ||
+        !raw->grid[2])
+        return;
+    if (!tv_read_raw_launch(scratch, problem, raw, &launch, &error)) {
+        add_fault(catch, tv_format(scratch, "%s: %s", problem->function_name, error.message));
+        return;
+    }
+    const char *text = tv_launch_text(scratch, problem, &launch);
+    if (tv_map_get(&kernel->launch_texts, text, strlen(text)))
+        return;
+    kernel->has_more_launches = kernel->launches.count == TV_MAX_CAUGHT_LAUNCHES;
+    if (kernel->has_more_launches)
+        return;
+    *tv_map_place(&kernel->launch_texts, text, strlen(text)) = kernel;
+    TV_PUSH(catch->arena, kernel->launches,
+            (TvCaughtLaunch){tv_format(catch->arena, "%s", text),
+                             tv_duplicate(catch->arena, raw, 1, body->length)});
+}
+
+void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer) {
+    if (request.kind == TV_ASK_MODULE && body->length > 0)
+        answer_module(catch, body, answer);
+    else if (request.kind == TV_ASK_PLAN && request.subject < catch->modules.count)
+        answer_plan(catch, catch->modules.items[request.subject], tv_text_string(body), answer);
+    else if (request.kind == TV_TELL_LAUNCH && request.subject < catch->kernels.count)
+        add_launch(catch, catch->kernels.items[request.subject], body);
+}
+
+static void add_misfits(TvCatch *catch) {
+    const char *folder = tv_join_path(catch->arena, catch->folder, "misfits");
+    TvNames names = {0};
+    TvFile file;
+    TvError error;
+    if (!tv_list_folder(catch->arena, folder, &names, &error))
+        add_fault(catch, error.message);
+    TV_EACH (name, names)
+        add_fault(catch, tv_read_file(catch->arena, tv_join_path(catch->arena, folder, *name), &file, &error)
+                             ? file.bytes
+                             : error.message);
+}
+
+static bool was_compiled_for_launch(const TvCaughtModule *module) {
+    json_t *about = json_loads(module->about.bytes, 0, NULL);
+    bool answer = tv_json_flag(about, "for_launch");
+    json_decref(about);
+    return answer;
+}
+
+void tv_close_catch(TvCatch *catch) {
+    add_misfits(catch);
+    find_new_modules(catch);
+    bool is_any_compiled = false, is_any_loaded = false;
+    TV_EACH (module, catch->modules) {
+        is_any_compiled |= was_compiled_for_launch(*module);
+        is_any_loaded |= (*module)->is_loaded;
+    }
+    if (is_any_compiled && !is_any_loaded)
+        add_fault(catch,
+                  "cuTile Python compiled a kernel, but capture did not see the driver load it; does the "
+                  "command replace LD_LIBRARY_PATH?");
+    size_t kept = 0;
+    TV_EACH (kernel, catch->kernels)
+        if ((*kernel)->launches.count > 0)
+            catch->kernels.items[kept++] = *kernel;
+    catch->kernels.count = kept;
+}

@@ -1,0 +1,9 @@
+"""What `tileverify capture` changes inside a Python program. Launches are recorded in the driver, not here."""
+
+import os
+from pathlib import Path
+
+FOLDER = Path(os.environ.get("TILEVERIFY_CAPTURE", ""))
+
+# For --no-gpu, the architecture to pose as, such as "sm_90".
+POSE = os.environ.get("TILEVERIFY_NO_GPU", "")

@@ -1,0 +1,69 @@
+"""For --no-gpu: cuTile's own launcher still derives the specialisation, from host arrays that pose as device arrays."""
+
+import copy
+import ctypes
+import dataclasses
+import functools
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+LAUNCHERS = ("launch", "_benchmark", "_export_ipc_benchmark_payload")
+DLPACK_CUDA = 2
+
+capsule_contents = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+class TensorHead(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_void_p), ("device_type", ctypes.c_int32))
+
+
+class PosingExporter:
+    def __init__(self, export: Callable[[], object]) -> None:
+        self.export = export
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DLPACK_CUDA, 0
+
+    def __dlpack__(self, **_options: object) -> object:
+        capsule = self.export()
+        TensorHead.from_address(capsule_contents(capsule, b"dltensor")).device_type = DLPACK_CUDA
+        return capsule
+
+
+class PosingArray:
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        self.__cuda_array_interface__ = array.__array_interface__
+
+
+def posing(value: Any) -> Any:
+    torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
+    if torch and isinstance(value, torch.Tensor):
+        return PosingExporter(functools.partial(torch.utils.dlpack.to_dlpack, value.detach()))
+    if numpy and isinstance(value, numpy.ndarray):
+        return PosingArray(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(posing, value))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = copy.copy(value)
+        for field in dataclasses.fields(value):
+            object.__setattr__(value, field.name, posing(getattr(value, field.name)))
+    return value
+
+
+def with_posing_arrays(launcher: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(launcher)
+    def launch(_stream: object, grid: object, kernel: object, arguments: object, /, *more: Any, **options: Any) -> Any:
+        return launcher(0, grid, kernel, posing(arguments), *more, **options)
+
+    return launch
+
+
+def accept_host_arrays(module: ModuleType) -> None:
+    for name in LAUNCHERS:
+        if name == "launch" or hasattr(module, name):
+            setattr(module, name, with_posing_arrays(getattr(module, name)))

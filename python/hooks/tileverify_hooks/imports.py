@@ -1,0 +1,65 @@
+"""Changes each module of interest as soon as it has been imported, before anyone can keep a name from it."""
+
+import importlib
+import importlib.abc
+import importlib.machinery
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from tileverify_hooks import FOLDER, POSE
+
+# The module, and our module and function that change it.
+HOOKS = {"cuda.tile._compile": ("compiler", "keep_bytecode"), "cuda.tile._execution": ("compiler", "mark_launches")}
+if POSE:
+    HOOKS |= {"cuda.tile._cext": ("host_arrays", "accept_host_arrays"), "torch": ("host_torch", "pose_as_cuda")}
+
+
+def apply_hook(module: ModuleType) -> None:
+    """A hook that does not fit fails the capture, and leaves the program to run."""
+    ours, function = HOOKS[module.__name__]
+    try:
+        getattr(importlib.import_module(f"tileverify_hooks.{ours}"), function)(module)
+    except Exception as error:
+        report_misfit(module.__name__, error)
+
+
+def report_misfit(module: str, error: Exception) -> None:
+    package = "torch" if module == "torch" else "cuda.tile"
+    version = getattr(sys.modules.get(package), "__version__", "(version unknown)")
+    text = f"{package} {version} differs from the releases that capture knows: {module}: {error!r}"
+    (FOLDER / "misfits" / str(os.getpid())).write_text(text, encoding="utf-8")
+
+
+class Loader(importlib.abc.Loader):
+    def __init__(self, original: Any) -> None:
+        self.original = original
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> Any:
+        return self.original.create_module(spec)
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        module.__loader__ = module.__spec__.loader = self.original
+        self.original.exec_module(module)
+        apply_hook(module)
+
+
+class Finder(importlib.abc.MetaPathFinder):
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name not in HOOKS:
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if (spec := finder.find_spec(name, path, target)) and spec.loader:
+                spec.loader = Loader(spec.loader)
+                return spec
+        return None
+
+
+def install() -> None:
+    if "TILEVERIFY_CAPTURE" in os.environ:
+        sys.meta_path.insert(0, Finder())

@@ -1,0 +1,25 @@
+# What `capture` puts in a program's way. The files travel inside tileverify, so there is nothing more to install.
+# The libraries are loaded by other people's programs, and so are built without CFLAGS, which may ask for sanitizers.
+SHIM := $(CC) $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -pthread -O2 -s -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic
+HOOKS := $(sort $(wildcard python/hooks/*.py python/hooks/*/*.py))
+EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stand-in.so=$(BUILD)/shims/stand-in.so \
+    bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh $(join $(HOOKS:python/%=%=),$(HOOKS))
+
+$(BUILD)/shims/stand-in.so: shims/stand_in.c $(wildcard shims/*.h) $(BUILD)/commands
+	@mkdir -p $(@D)
+	@echo 'link $@'
+	@$(SHIM) -Wl,-soname,libtileverify-driver.so $< -ldl -o $@
+
+$(BUILD)/shims/recorder.so: shims/recorder.c shims/recording.c $(BUILD)/shims/stand-in.so
+	@echo 'link $@'
+	@$(SHIM) -Wl,-soname,libcuda.so.1 -Wl,-rpath,'$$ORIGIN' -Wl,--no-as-needed $^ -ldl -o $@
+
+$(BUILD)/shims/embedded.o: $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair)))) cli/capture/embedded.h
+	@scripts/embed.sh $(EMBEDDED) > $(@:.o=.c)
+	@$(COMPILE) -c $(@:.o=.c) -o $@
+
+.PHONY: test-capture
+test-capture: $(PROGRAM) $(COMPILERS)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python
+	$(INSTALL_COMPILER) -r tests/capture/requirements.txt
+	$(INSTALL_COMPILER) --force-reinstall --no-deps .
+	TILEVERIFY=$(abspath $(COMPILERS))/bin/tileverify $(COMPILERS)/bin/python -B tests/capture/test_python.py

@@ -1,0 +1,143 @@
+"""The installed package with the real cuTile Python, and no GPU. `make test-capture` sets up the environment."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+from harness import PROGRAM, ROOT, CommandTest, main
+
+KERNELS = """
+import cuda.tile as ct
+import numpy as np
+
+@ct.kernel
+def copy(x, out, TILE: ct.Constant[int]):
+    ct.store(out, ct.bid(0), ct.load(x, ct.bid(0), TILE))
+
+@ct.kernel
+def place(slots, out):
+    ct.store(out, ct.load(slots, ct.bid(0), ()), ct.full((16,), ct.bid(0), ct.int32))
+
+@ct.kernel
+def nested(outs, pair, grid, SHAPE: ct.Constant, NAME: ct.Constant):
+    ct.store(outs[0], ct.bid(0), ct.full(SHAPE, pair[1] + grid, ct.float32) + ct.load(pair[0], 0, SHAPE))
+
+def floats(count):
+    return np.zeros(count, np.float32)
+"""
+
+
+class Python(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.environment["PATH"] = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
+        self.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+        self.write("library.py", KERNELS)
+
+    def capture(self, status, program, *options):
+        self.write("main.py", "from library import *\n" + program)
+        return self.run_program(status, "capture", "--no-gpu", "-o", "k", *options, "--", sys.executable, "main.py")[1]
+
+    def contract(self, function):
+        [path] = self.folder.glob(f"k/{function}-*.yaml")
+        return path.read_text()
+
+    def shell(self, command):
+        options = {"cwd": self.folder, "env": self.environment, "text": True, "check": False}
+        return subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
+
+    def test_tutorial(self):
+        """Each command succeeds and prints the lines shown, in order; `...` stands for any text."""
+        page = (ROOT / "docs/tutorial.md").read_text()
+        for source, name in re.findall(r"```python\n(# (\S+)\n.*?)```", page, re.DOTALL):
+            self.write(name, source)
+        steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+        self.assertEqual(len(steps), page.count("\n$ "))
+        for command, shown in steps:
+            done = self.shell(command)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            lines = [re.escape(line).replace(r"\.\.\.", ".*") for line in shown.splitlines()]
+            self.assertRegex(done.stdout, "(?m)" + r"\n(?:.*\n)*".join(f"^{line}$" for line in lines), command)
+
+    def test_arguments(self):
+        self.capture(0, """
+x = floats(256)
+ct.launch(0, (2,), copy, (x[:128], x[128:], 64))
+ct.launch(0, (1,), copy, (x[:64], x[:64], 64))
+ct.launch(0, (3,), place, (np.array([4, 9, 0, 9, 2, 9], np.int32)[::2], np.zeros(80, np.int32)))
+ct.launch(0, (2,), nested, ([floats(32), floats(48)], (floats(16), 1.5), 7, (16,), "a b"))
+""")  # fmt: skip
+        copies = "".join(path.read_text() for path in self.folder.glob("k/copy-*.yaml"))
+        self.assertIn("params: [x, out, TILE: constant]", copies)
+        self.assertIn("{x: {shape: [128], stride: [1]}, out: {shape: [128], stride: [1]}}", copies)
+        self.assertIn("out: {shape: [64], stride: [1], same_as: x}", copies)
+        place = self.contract("place")
+        self.assertIn("slots: {shape: [3], stride: [2], values: [4, 0, 2]}, out: {shape: [80], stride: [1]}}", place)
+        self.assertIn("distinct(slots)", place)
+        nested = self.contract("nested")
+        self.assertIn("params: [outs, pair_0, pair_1, grid_, SHAPE_0: constant, NAME: constant]", nested)
+        self.assertIn("outs: [{shape: [32], stride: [1]}, {shape: [48], stride: [1]}]", nested)
+        self.assertIn("pair_1: 1.5, grid_: 7", nested)
+
+    def test_autotuner_in_a_subprocess(self):
+        self.write("tune.py", """
+from library import *
+ct.tune.exhaustive_search(
+    [(32, 1), (32, 2), (64, 1)], 0, lambda c: (128 // c[0],), copy, lambda c: (floats(128), floats(128), c[0]),
+    lambda c: {"occupancy": c[1]})
+""")  # fmt: skip
+        errors = self.capture(0, "import subprocess, sys\nsubprocess.run([sys.executable, 'tune.py'], check=True)")
+        self.assertIn("captured 2 kernels", errors)
+        self.assertEqual([verdict for _, verdict in self.verdicts(0, "k")], ["race-free"] * 2)
+
+    def test_another_checkout_changes_nothing_and_moved_lines_only_the_dump(self):
+        program = "ct.launch(0, (2,), copy, (floats(128), floats(128), 64))"
+        self.capture(0, program)
+        self.folder = Path(shutil.copytree(self.folder, self.folder.with_name("elsewhere")))
+        self.assertIn("0 files written", self.capture(0, program, "--gpu-name", "sm_100"))
+        self.write("library.py", "\n" + KERNELS)
+        self.assertIn("moved", self.capture(0, program, "--check"))
+        self.assertIn("1 file written", self.capture(0, program))
+
+    def test_the_real_assembler_and_its_cache(self):
+        """Without --no-gpu. The driver is a copy of the stand-in, and the arrays pose as a GPU's by themselves."""
+        self.run_program(2, "capture", "-o", "k", "--", "sh", "-c", 'cp "$TILEVERIFY_CAPTURE/lib/stand-in.so" .')
+        (self.folder / "stand-in.so").rename(self.folder / "libcuda.so.1")
+        self.environment |= {"LD_LIBRARY_PATH": str(self.folder), "CUDA_TILE_CACHE_DIR": str(self.cache / "cubins")}
+        self.write("main.py", """
+from library import *
+class OnGpu:
+    def __init__(self):
+        self.array = floats(128)
+        self.__cuda_array_interface__ = self.array.__array_interface__
+ct.launch(0, (2,), copy, (OnGpu(), OnGpu(), 64))
+""")  # fmt: skip
+        for written in ("2 files", "0 files"):
+            errors = self.run_program(0, "capture", "-o", "k", "--", sys.executable, "main.py")[1]
+            self.assertIn(f"captured 1 kernel: {written} written", errors)
+
+    def test_pytest_option_fails_on_a_race(self):
+        self.write("conftest.py", "import library")
+        self.write("test_it.py", """
+from library import *
+def test_place():
+    ct.launch(0, (2,), place, (np.array([1, 1], np.int32), np.zeros(32, np.int32)))
+""")  # fmt: skip
+        done = self.shell("pytest -q --tileverify k --tileverify-no-gpu")
+        self.assertEqual(done.returncode, 1, done.stdout)
+        self.assertIn("1 passed", done.stdout)
+        self.assertIn("1 kernel: 1 with a race", done.stdout)
+
+    def test_the_package_brings_its_libraries(self):
+        self.assertRegex(self.shell(f"{sys.executable} -m tileverify --version").stdout, r"^tileverify \d")
+        found = re.findall(r"lib(?:z3|yaml|jansson)\S* => (\S+)", self.shell(f"ldd {PROGRAM}").stdout)
+        self.assertEqual([Path(path).parent.resolve() for path in found], [Path(sys.prefix, "lib/tileverify")] * 3)
+
+
+if __name__ == "__main__":
+    main()
