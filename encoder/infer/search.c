@@ -131,6 +131,20 @@ static const char *describe_doubt(TvArena *arena, const char *reason) {
     return end ? tv_format(arena, "else %.*s", (int)(end - reason), reason) : "the proof needs it";
 }
 
+/* A contract is shared between machines, so its comments name files without their folders. */
+static const char *without_folders(const Search *search, const char *text) {
+    char *plain = tv_format(search->arena, "%s", text);
+    TV_EACH (op, search->base.entry->ops) {
+        const char *path = tv_site(&search->base, *op).file;
+        const char *slash = path ? strrchr(path, '/') : NULL;
+        for (char *found = slash ? strstr(plain, path) : NULL; found; found = strstr(found, path)) {
+            const char *rest = found + (slash + 1 - path);
+            memmove(found, rest, strlen(rest) + 1);
+        }
+    }
+    return plain;
+}
+
 static const char *explain(const Search *search, size_t at) {
     TvArena *scratch = tv_arena_new();
     TvVerdict verdict = verify(search, scratch, without(search, at, at + 1), (TvVerifyOptions){0});
@@ -138,6 +152,7 @@ static const char *explain(const Search *search, size_t at) {
     for (size_t i = verdict.races.count; i-- > 0;)
         if (!verdict.races.items[i].accepted)
             why = describe_race(search->arena, &verdict.races.items[i]);
+    why = without_folders(search, why);
     tv_arena_free(scratch);
     if (search->survey.launches.count == 0)
         return tv_format(search->arena, "to confirm: %s", why);

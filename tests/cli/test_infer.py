@@ -33,7 +33,8 @@ class Infer(CommandTest):
     def test_the_contract_is_weak_and_says_why(self):
         self.write("k.tir", PITCHED)
         self.write("k.yaml", NAMES + launches((3, 100), (5, 70)))
-        contract = self.output(0, "infer", "k.tir")
+        contract = self.output(0, "infer", self.folder / "k.tir")
+        self.assertNotIn("/", contract)
         self.assertRegex(contract, r"- pitch >= 64  # else two blocks race on `out` at k.tir:13\n")
         self.assertEqual(self.read("k.yaml"), NAMES + launches((3, 100), (5, 70)))
         self.write("k.yaml", contract + launches((4000, 64), (2, 4000)).removeprefix("launches:\n"))
