@@ -18,7 +18,8 @@ static bool passes(const TvVerdict *verdict) {
 
 /* A report lists only what its proof needs, so each assumption is left out in turn. */
 static TvVerdict judge_sparingly(TvCase judged) {
-    TvVerifyOptions wanted = *judged.options, trying = {.replay = wanted.replay, .proof_only = true};
+    TvVerifyOptions wanted = *judged.options,
+                    trying = {.replay = wanted.replay, .proof_only = true, .haste = 3};
     if (!wanted.describe_proof)
         return tv_try_case(&judged).verdict;
     judged.options = &(TvVerifyOptions){.replay = wanted.replay};

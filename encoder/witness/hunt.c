@@ -4,7 +4,7 @@
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, SEEDS = 2 };
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200 };
 static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000;
 
 static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
@@ -111,14 +111,11 @@ static bool shows_race(void *state, const TvLaunch *launch, TvValuation *model) 
     TvEncoding *encoding = quarry->hunt->encoding;
     TvBlocks blocks = blocks_of(encoding->arena, model, quarry->wish);
     TvLaunch variant = *launch;
-    if (races_in(quarry, launch, blocks) ||
-        (tv_merge_tables(encoding, &variant) && races_in(quarry, &variant, blocks)))
+    variant.seed = 1; /* where data does not matter, the two stored values are more telling than zeros */
+    if ((!has_atomics(encoding) && races_in(quarry, &variant, blocks)) || races_in(quarry, launch, blocks))
         return true;
-    variant = *launch;
-    while (variant.seed++ < SEEDS && !has_atomics(encoding))
-        if (races_in(quarry, &variant, blocks))
-            return true;
-    return false;
+    variant.seed = 0;
+    return tv_merge_tables(encoding, &variant) && races_in(quarry, &variant, blocks);
 }
 
 void tv_hunt_pair(TvHunt *hunt, const TvPair *pair) {
@@ -153,7 +150,7 @@ static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model
     (void)model;
     Sampling *sampling = state;
     TvLaunch seeded = *launch;
-    seeded.seed = sampling->smallest.arguments ? sampling->smallest.seed : sampling->seed++ % 2;
+    seeded.seed = sampling->smallest.arguments ? sampling->smallest.seed : ++sampling->seed % 2;
     if (!is_allowed(sampling->hunt, &seeded) ||
         !shows(run(sampling->hunt, (TvReplayRequest){&seeded, .max_work = SAMPLE_WORK, .omit_values = true})
                    .races,
