@@ -1,0 +1,214 @@
+/* The provers against brute force. Each is asked for the exact bound, which it must often find, and for one
+ * step more, which it must never. */
+#include "encoder/logic/chain.h"
+#include "encoder/logic/print.h"
+#include "encoder/logic/refute.h"
+#include "encoder/logic/series.h"
+#include "encoder/logic/simplify.h"
+#include "tests/unit/harness.h"
+#include "tests/unit/random/terms.h"
+
+enum { WITHOUT_SOLVER = 6000, WITH_SOLVER = 300, WORK = 100000 };
+
+/* Some facts, and the points at which they hold. */
+typedef struct {
+    uint64_t seed;
+    TvSpace *space;
+    TvContext *context;
+    bool holds[TV_POINTS];
+} Setting;
+
+typedef enum { NOTHING_TO_PROVE, NOT_PROVED, PROVED } Success;
+
+static void expect(const Setting *setting, bool holds, const char *what, TvTerm term) {
+    if (!holds)
+        ck_abort_msg("seed %llu: %s: %.1000s", (unsigned long long)setting->seed, what, tv_term_text(term));
+}
+
+static TvTerm restrict_by_random_fact(Setting *setting) {
+    const TvSpecimen *fact =
+        tv_random_formula(setting->space, TV_PICK(&setting->space->dice, int, 0, 0, 1, 1, 2));
+    for (int point = 0; point < TV_POINTS; point++)
+        setting->holds[point] &= fact->at[point] != 0;
+    return fact->term;
+}
+
+static void add_random_facts(Setting *setting) {
+    for (int count = 1 + tv_roll(&setting->space->dice, 3); count > 0; count--)
+        tv_add_fact(setting->context, restrict_by_random_fact(setting), TV_FACT_GIVEN);
+}
+
+static void try_seeds(int count, Success (*attempt)(Setting *setting), int least_percent) {
+    TvSmt *smt = tv_smt_new(test_arena);
+    int results[PROVED + 1] = {0};
+    for (int seed = 0; seed < count; seed++) {
+        Setting setting = {.seed = (uint64_t)seed, .space = tv_random_space(test_arena, smt, (uint64_t)seed)};
+        setting.context = tv_context_new(setting.space->logic);
+        memset(setting.holds, true, sizeof setting.holds);
+        tv_smt_allow_work(smt, WORK);
+        results[attempt(&setting)]++;
+    }
+    tv_smt_free(smt);
+    ck_assert_int_gt(results[PROVED], count / 20);
+    ck_assert_int_ge(100 * results[PROVED] / (results[PROVED] + results[NOT_PROVED]), least_percent);
+}
+
+static Success prove_least_value(Setting *setting, const TvSpecimen *specimen,
+                                 bool (*proves)(TvContext *, TvTerm)) {
+    TvInt least = TV_INFINITY;
+    for (int point = 0; point < TV_POINTS; point++)
+        least = setting->holds[point] ? tv_min(least, specimen->at[point]) : least;
+    if (!tv_is_finite(least))
+        return NOTHING_TO_PROVE;
+    TvTerm margin = tv_plus(specimen->term, -least);
+    expect(setting, !proves(setting->context, tv_positive(margin)), "proved positive", margin);
+    expect(setting, !proves(setting->context, tv_not(tv_is_zero(margin))), "proved not zero", margin);
+    expect(setting, tv_range_in(setting->context, margin).low <= 0, "bounded too closely", margin);
+    if (tv_is_true(tv_not_negative(margin)))
+        return NOTHING_TO_PROVE;
+    return proves(setting->context, tv_not_negative(margin)) ? PROVED : NOT_PROVED;
+}
+
+static Success bound_by_chain(Setting *setting) {
+    add_random_facts(setting);
+    return prove_least_value(setting, tv_random_term(setting->space, 1 + (int)(setting->seed % 3)),
+                             tv_is_obvious);
+}
+
+START_TEST(a_short_proof_is_right) {
+    try_seeds(WITHOUT_SOLVER, bound_by_chain, 15);
+}
+END_TEST
+
+static Success bound_by_solver(Setting *setting) {
+    add_random_facts(setting);
+    return prove_least_value(setting, tv_random_term(setting->space, 3), tv_entails);
+}
+
+START_TEST(an_entailment_is_right) {
+    try_seeds(WITH_SOLVER, bound_by_solver, 60);
+}
+END_TEST
+
+static Success simplify_with(Setting *setting, TvTerm (*simplify)(TvContext *, TvTerm)) {
+    const TvSpecimen *specimen =
+        setting->seed % 2 ? tv_random_term(setting->space, 3) : tv_random_formula(setting->space, 2);
+    TvTerm simpler = simplify(setting->context, specimen->term);
+    for (int point = 0; point < TV_POINTS; point++)
+        expect(setting,
+               !setting->holds[point] || tv_meaning_at(setting->space, simpler, point) == specimen->at[point],
+               "changed its value", specimen->term);
+    return simpler == specimen->term ? NOT_PROVED : PROVED;
+}
+
+static Success simplify_quickly(Setting *setting) {
+    add_random_facts(setting);
+    return simplify_with(setting, tv_simplify_quickly);
+}
+
+START_TEST(simplifying_keeps_the_value_where_the_facts_hold) {
+    try_seeds(WITHOUT_SOLVER, simplify_quickly, 10);
+}
+END_TEST
+
+static Success assume_and_simplify(Setting *setting) {
+    for (int i = 0; i < 2; i++)
+        setting->context = tv_assuming(setting->context, restrict_by_random_fact(setting));
+    Success success = simplify_with(setting, tv_simplify);
+    TvLogic *logic = setting->space->logic;
+    TvTerm given = tv_all(logic, tv_facts_of_kind(setting->context, TV_FACT_GIVEN));
+    TvTerm derived = tv_all(logic, tv_facts_of_kind(setting->context, TV_FACT_DERIVED));
+    for (int point = 0; point < TV_POINTS; point++) {
+        bool admitted = !setting->context->is_impossible && tv_meaning_at(setting->space, given, point) &&
+                        tv_meaning_at(setting->space, derived, point);
+        expect(setting, admitted == setting->holds[point], "is not what was assumed", given);
+    }
+    return success;
+}
+
+START_TEST(a_context_holds_exactly_where_its_assumptions_do) {
+    try_seeds(4 * WITH_SOLVER, assume_and_simplify, 20);
+}
+END_TEST
+
+/* Among the points with one launch variable, which is their highest digit. */
+static bool has_collision(const Setting *setting, const TvSpecimen *index) {
+    for (int point = 0; point < TV_POINTS; point++)
+        for (int other = point - point % (TV_SPAN * TV_SPAN); other < point; other++)
+            if (setting->holds[point] && setting->holds[other] && index->at[point] == index->at[other])
+                return true;
+    return false;
+}
+
+static Success refute_collision(Setting *setting, TvEffort effort) {
+    TvSpace *space = setting->space;
+    const TvSpecimen *index = tv_random_index(space);
+    TvTerm guard = space->logic->truth, differ = space->logic->falsehood;
+    if (setting->seed % 2) {
+        guard = tv_less(space->variables[0], tv_plus(space->variables[2], tv_one_in(&space->dice, 4)));
+        for (int point = 0; point < TV_POINTS; point++)
+            setting->holds[point] = tv_meaning_at(space, guard, point);
+    }
+    guard = setting->seed % 3 ? guard : tv_and(guard, restrict_by_random_fact(setting));
+    TvSubstitution other = tv_substitution(space->logic);
+    for (int i = 0; i < 2; i++) {
+        TvTerm copy = tv_copy_on_side(space->variables[i], 1);
+        tv_bind(&other, space->variables[i], copy);
+        differ = tv_or(differ, tv_not(tv_equal(space->variables[i], copy)));
+    }
+    TvTerms formulas = TV_TERMS(differ, guard, tv_substitute(&other, guard),
+                                tv_equal(index->term, tv_substitute(&other, index->term)));
+    bool is_refuted =
+        tv_refute(setting->context, (TvQuestion){.formulas = formulas}, effort) == TV_UNSATISFIABLE;
+    if (!has_collision(setting, index))
+        return is_refuted ? PROVED : NOT_PROVED;
+    expect(setting, !is_refuted, "proved one-to-one", index->term);
+    return NOTHING_TO_PROVE;
+}
+
+static Success refute_by_digits(Setting *setting) {
+    return refute_collision(setting, TV_EFFORT_NO_SOLVER);
+}
+
+static Success refute_by_all_means(Setting *setting) {
+    return refute_collision(setting, TV_EFFORT_FULL);
+}
+
+START_TEST(equal_indices_are_taken_apart_rightly) {
+    try_seeds(WITHOUT_SOLVER, refute_by_digits, 40);
+}
+END_TEST
+
+START_TEST(a_refutation_is_right) {
+    try_seeds(WITH_SOLVER, refute_by_all_means, 70);
+}
+END_TEST
+
+/* Sums over the lane, up to the lane and a little beyond, or up to a number. */
+static Success bound_difference_of_sums(Setting *setting) {
+    TvSpace *space = setting->space;
+    const TvSpecimen *addend = tv_random_term(space, 1 + (int)(setting->seed % 2));
+    TvTerm lane = space->variables[0];
+    TvTerm counts[] = {tv_plus(lane, tv_roll(&space->dice, 2)),
+                       setting->seed % 3 ? tv_number(space->logic, tv_roll(&space->dice, TV_SPAN + 1))
+                                         : lane};
+    TvInt sign = tv_one_in(&space->dice, 2) ? -1 : 1;
+    TvSpecimen difference = {.term = tv_number(space->logic, 0)};
+    for (int i = 0; i < 2; i++, sign = -sign) {
+        difference.term =
+            tv_add(difference.term, tv_times(tv_prefix_sum(addend->term, lane, counts[i]), sign));
+        for (int point = 0; point < TV_POINTS; point++)
+            for (TvInt step = tv_meaning_at(space, counts[i], point); step-- > 0;)
+                difference.at[point] += sign * addend->at[point - point % TV_SPAN + step];
+    }
+    return prove_least_value(setting, &difference, tv_entails);
+}
+
+START_TEST(the_laws_of_sums_are_right) {
+    try_seeds(WITH_SOLVER, bound_difference_of_sums, 10);
+}
+END_TEST
+
+TV_TEST_MAIN(a_short_proof_is_right, an_entailment_is_right, simplifying_keeps_the_value_where_the_facts_hold,
+             a_context_holds_exactly_where_its_assumptions_do, equal_indices_are_taken_apart_rightly,
+             a_refutation_is_right, the_laws_of_sums_are_right)
