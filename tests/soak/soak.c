@@ -22,15 +22,15 @@ int main(int count, char **words) {
     static TvCaseReport report;
     const time_t start = time(NULL), seconds = strtol(words[1], NULL, 10);
     const uint64_t first = strtoull(words[2], NULL, 10);
-    const bool proof_only = count > 3 && !strcmp(words[3], "--proof-only");
+    const TvVerifyOptions options = {.proof_only = count > 3 && !strcmp(words[3], "--proof-only")};
     size_t results[TV_CASE_RESULT_COUNT] = {0}, faults = 0;
     uint64_t seed = first;
     do {
-        tv_run_case(seed, proof_only, &report);
+        tv_run_case(seed, options, &report);
         bool is_shown = !seconds || (tv_is_fault(report.result) && results[report.result] < 2);
         if (is_shown && report.result != TV_CASE_TOO_SLOW)
-            tv_shrink_case(seed, proof_only, &report);
-        if (is_shown || report.result >= (proof_only ? TV_CASE_TOO_SLOW : TV_CASE_MISSED_RACE))
+            tv_shrink_case(seed, options, &report);
+        if (is_shown || report.result >= (options.proof_only ? TV_CASE_TOO_SLOW : TV_CASE_MISSED_RACE))
             show(seed, &report, is_shown);
         results[report.result]++;
         faults += tv_is_fault(report.result);

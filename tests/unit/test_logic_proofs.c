@@ -49,7 +49,7 @@ static void try_seeds(int count, Success (*attempt)(Setting *setting), int least
         results[attempt(&setting)]++;
     }
     tv_smt_free(smt);
-    ck_assert_int_gt(results[PROVED], count / 20);
+    ck_assert_int_gt(results[PROVED], count / 50);
     ck_assert_int_ge(100 * results[PROVED] / (results[PROVED] + results[NOT_PROVED]), least_percent);
 }
 

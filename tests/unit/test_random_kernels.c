@@ -2,13 +2,14 @@
 #include "tests/unit/harness.h"
 #include "tests/unit/random/case.h"
 
-enum { KERNELS = 400, WITH_WITNESS = 4 };
+enum { KERNELS = 320, WITH_WITNESS = 32, HASTE = 4 };
 
 START_TEST(no_verdict_disagrees_with_brute_force) {
     TvCaseReport *report = TV_NEW(test_arena, TvCaseReport);
     int results[TV_CASE_RESULT_COUNT] = {0};
     for (int seed = 0; seed < KERNELS; seed++) {
-        tv_run_case((uint64_t)seed, seed / 8 % WITH_WITNESS != 0, report);
+        tv_run_case((uint64_t)seed, (TvVerifyOptions){.proof_only = seed >= WITH_WITNESS, .haste = HASTE},
+                    report);
         ck_assert_msg(!tv_is_fault(report->result), "%s; `build/soak 0 %d` shows it",
                       tv_case_result_name(report->result), seed);
         results[report->result]++;

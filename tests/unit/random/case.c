@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "encoder/verify.h"
 #include "model/text.h"
 #include "reader/contract.h"
 #include "reader/dump.h"
@@ -174,9 +173,9 @@ static bool is_real(const TvProblem *problem, const TvRace *race) {
 }
 
 static TvCaseResult compare(Case *judged, const TvProblem *problem, Samples samples, TvBounds margin,
-                            bool proof_only) {
-    TvVerdict verdict =
-        tv_verify(judged->arena, problem, &(TvVerifyOptions){tv_replay, .proof_only = proof_only});
+                            TvVerifyOptions options) {
+    options.replay = tv_replay;
+    TvVerdict verdict = tv_verify(judged->arena, problem, &options);
     TV_EACH (assumption, verdict.assumptions)
         note(judged, "# Assumed: %s\n", assumption->text);
     if (verdict.outcome == TV_RACE)
@@ -197,7 +196,7 @@ static TvCaseResult compare(Case *judged, const TvProblem *problem, Samples samp
     return needs_unlisted_clause(judged, &verdict, margin) ? TV_CASE_UNLISTED_ASSUMPTION : TV_CASE_PROVED;
 }
 
-static TvCaseResult judge(TvDice *dice, uint64_t seed, bool proof_only, TvCaseReport *report) {
+static TvCaseResult judge(TvDice *dice, uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     bool is_safe_side = seed % 2;
     int64_t width = seed % 8 < 2 ? 0 : seed % 8 < 4 ? 3 : UINT32_MAX;
     Case judged = {dice->arena, tv_random_kernel(dice), .launches = tv_dice(dice->arena, ~seed),
@@ -220,10 +219,10 @@ static TvCaseResult judge(TvDice *dice, uint64_t seed, bool proof_only, TvCaseRe
     TV_PUSH(judged.arena, kernel->requires,
             tv_format(judged.arena, "%lld <= t <= %lld", (long long)margin.low, (long long)margin.high));
     note(&judged, "%s", contract_with(&judged, kernel->requires));
-    return compare(&judged, problem_with(&judged, kernel->requires), samples, margin, proof_only);
+    return compare(&judged, problem_with(&judged, kernel->requires), samples, margin, options);
 }
 
-static void run_apart(TvDice *dice, uint64_t seed, bool proof_only, TvCaseReport *report) {
+static void run_apart(TvDice *dice, uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     TvCaseReport *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     TV_REQUIRE(shared != MAP_FAILED);
@@ -233,7 +232,7 @@ static void run_apart(TvDice *dice, uint64_t seed, bool proof_only, TvCaseReport
     if (child == 0) {
         (void)setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
         (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        shared->result = judge(dice, seed, proof_only, shared);
+        shared->result = judge(dice, seed, options, shared);
         _exit(0);
     }
     int status = 0;
@@ -244,9 +243,9 @@ static void run_apart(TvDice *dice, uint64_t seed, bool proof_only, TvCaseReport
     (void)munmap(shared, sizeof *shared);
 }
 
-void tv_run_case(uint64_t seed, bool proof_only, TvCaseReport *report) {
+void tv_run_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     TvDice dice = tv_dice(tv_arena_new(), seed);
-    run_apart(&dice, seed, proof_only, report);
+    run_apart(&dice, seed, options, report);
     tv_arena_free(dice.arena);
 }
 
@@ -259,7 +258,7 @@ static TvChoices simpler(TvArena *arena, TvChoices choices, size_t at, size_t dr
     return result;
 }
 
-void tv_shrink_case(uint64_t seed, bool proof_only, TvCaseReport *report) {
+void tv_shrink_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     TvDice dice = tv_dice(tv_arena_new(), seed);
     TvCaseReport *attempt = TV_NEW(dice.arena, TvCaseReport);
     (void)tv_random_kernel(&dice);
@@ -271,7 +270,7 @@ void tv_shrink_case(uint64_t seed, bool proof_only, TvCaseReport *report) {
                 continue;
             TvDice plainer = dice;
             plainer.choices = simpler(dice.arena, dice.choices, at, dropped);
-            run_apart(&plainer, seed, proof_only, attempt);
+            run_apart(&plainer, seed, options, attempt);
             tries--;
             if (attempt->result == report->result && strlen(attempt->text) <= strlen(report->text)) {
                 dice = plainer;

@@ -2,6 +2,7 @@
 #ifndef TV_TESTS_RANDOM_CASE_H
 #define TV_TESTS_RANDOM_CASE_H
 
+#include "encoder/verify.h"
 #include "tests/unit/random/dice.h"
 
 typedef enum {
@@ -34,10 +35,10 @@ static inline bool tv_is_fault(TvCaseResult result) {
 
 const char *tv_case_result_name(TvCaseResult result);
 
-/* In a process of its own. With `proof_only` the prover looks for no witness, which is faster. */
-void tv_run_case(uint64_t seed, bool proof_only, TvCaseReport *report);
+/* In a process of its own. The options need no replayer. */
+void tv_run_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report);
 
 /* Replaces the seed's report by that of as plain a kernel as can be found with the same result. */
-void tv_shrink_case(uint64_t seed, bool proof_only, TvCaseReport *report);
+void tv_shrink_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report);
 
 #endif
