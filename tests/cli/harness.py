@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,13 @@ def kernel(name="fill", step=64, update=False, location=""):
   return
 }}
 """
+
+
+def npy(values):
+    """A .npy file of 32-bit integers."""
+    header = f"{{'descr': '<i4', 'fortran_order': False, 'shape': ({len(values)}, )}}".ljust(117) + "\n"
+    contents = struct.pack(f"<{len(values)}i", *values)
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + contents
 
 
 STORE_LINE = 14

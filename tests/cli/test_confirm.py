@@ -2,11 +2,10 @@
 """confirm, its bundles, run and replay --gpu. The driver and the assembler are stand-ins: no GPU is involved."""
 
 import shutil
-import struct
 import subprocess
 from pathlib import Path
 
-from harness import PROGRAM, RACY, CommandTest, kernel, main
+from harness import PROGRAM, RACY, CommandTest, kernel, main, npy
 
 ASSEMBLER = """#!/bin/sh
 [ "$1" = --version ] && { echo 'stand-in, release 0'; exit; }
@@ -18,11 +17,6 @@ printf %s "$5" > "$3"
 
 def contract(elements=128, more=""):
     return f"params: [out]\nlaunches: [{{grid: [2, 1, 1], seed: 7, args: {{out: {{elements: {elements}{more}}}}}}}]\n"
-
-
-def npy(values):
-    header = f"{{'descr': '<i4', 'fortran_order': False, 'shape': ({len(values)}, )}}".ljust(117) + "\n"
-    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + struct.pack(f"<{len(values)}i", *values)
 
 
 FILLED = [2 * (i % 64) for i in range(128)]
@@ -54,7 +48,9 @@ class Confirm(CommandTest):
 
     def test_a_match_names_the_device_and_counts_the_elements(self):
         (gpu,) = self.gpu(0, self.add("fill", contract(130)))
-        self.assertEqual((gpu["result"], gpu["device"], gpu["architecture"]), ("matches", "stand-in, not a GPU", "sm_90"))
+        self.assertEqual(
+            (gpu["result"], gpu["device"], gpu["architecture"]), ("matches", "stand-in, not a GPU", "sm_90")
+        )
         self.assertEqual((gpu["elements"]["exact"], gpu["elements"]["untouched"]), (128, 2))
         self.assertIn("GPU: matches: 128 elements exact", self.output(0, "confirm", "fill.tir"))
 
@@ -123,7 +119,9 @@ class Confirm(CommandTest):
         paths = [self.add(name) for name in ("crashes", "faults", "fill", "hangs", "wrong")]
         self.environment["CUDA_VISIBLE_DEVICES"] = ""
         self.assertIn("--gpu-name", self.refusal("confirm", "--bundle", "b", *paths))
-        self.assertEqual({gpu["result"] for gpu in self.gpu(0, "--bundle", "b", "--gpu-name", "sm_90", *paths)}, {"bundled"})
+        self.assertEqual(
+            {gpu["result"] for gpu in self.gpu(0, "--bundle", "b", "--gpu-name", "sm_90", *paths)}, {"bundled"}
+        )
         self.assertIn("no GPU", self.run_bundle(5))
         del self.environment["CUDA_VISIBLE_DEVICES"]
         self.assertIn("5 kernels; matches: 1; faults: 3; differs: 1", self.run_bundle(4, "--gpu-timeout", "0.1"))

@@ -7,16 +7,10 @@ import os
 import resource
 import shutil
 import signal
-import struct
 import time
 from pathlib import Path
 
-from harness import ONE_BLOCK, RACY, SAFE, CommandTest, main
-
-
-def npy(value):
-    header = "{'descr': '<i4', 'fortran_order': False, 'shape': (1,), }".ljust(117) + "\n"
-    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + struct.pack("<i", value)
+from harness import ONE_BLOCK, RACY, SAFE, CommandTest, main, npy
 
 
 def cache_entries(cache):
@@ -42,9 +36,9 @@ class Cache(CommandTest):
     def test_a_change_in_a_file_that_the_contract_names_is_a_miss(self):
         launch = "launches: [{grid: [1], args: {out: {elements: 1, file: out.npy}}}]"
         self.write("a.yaml", f'params: [out: pointer]\nrequires: ["out[0] == 5"]\n{launch}\n')
-        self.write("out.npy", npy(5))
+        self.write("out.npy", npy([5]))
         self.assertEqual([self.cached(0, self.write("a.tir", SAFE)) for _ in range(2)], [0, 1])
-        self.write("out.npy", npy(6))
+        self.write("out.npy", npy([6]))
         self.refusal("a.tir")
 
     def test_a_damaged_or_misplaced_entry_is_a_miss(self):

@@ -13,7 +13,7 @@ const TvProblem *tv_test_kernel(const char *body, int blocks);
 #define AFTER(token) " token=%" token
 #define STORE(done, how, pointer, value, token)                                                              \
     "%" done " = store_ptr_tko " how " %" pointer ", %" value token " : tile<ptr<i32>>, tile<i32> -> "       \
-                                                                    "token\n"
+    "token\n"
 #define LOAD(value, done, how, pointer, token)                                                               \
     "%" value ", %" done " = load_ptr_tko " how " %" pointer token " : tile<ptr<i32>> -> tile<i32>, token\n"
 #define UPDATE(value, done, how, pointer, mode, argument, token)                                             \
