@@ -4,6 +4,9 @@ TOOLKIT := $(abspath $(COMPILERS))/cuda
 BYTECODE := $(BUILD)/bytecode
 INSTALL_COMPILER := $(COMPILERS)/bin/pip install --quiet --disable-pip-version-check
 COMPILE_PYTHON := $(COMPILERS)/bin/python -B kernels/python/compile.py $(BYTECODE)
+# Rust's source paths start at its crate. Remapping them in rustc would hide the files from cuTile's macro,
+# whose line numbers then go wrong.
+FROM_ROOT := sed -e 's|"src/\.\./\.\./\.\./|"|' -e 's|"src\(["/]\)|"kernels/rust/src\1|'
 # Earlier releases of cuTile Python, for the races of docs/findings.md.
 RELEASES := 1.5.0 1.7.0
 
@@ -13,7 +16,7 @@ kernels: python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compi
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
 	    name=$${bytecode#$(BYTECODE)/}; \
 	    $(TOOLKIT)/bin/tileirdisasm --print-debug-info $$bytecode > $$bytecode.tir && \
-	    mv $$bytecode.tir $${name%.tileirbc}.tir || exit; \
+	    $(FROM_ROOT) $$bytecode.tir > $${name%.tileirbc}.tir || exit; \
 	done
 
 $(COMPILERS)/installed: kernels/requirements.txt
@@ -35,14 +38,11 @@ $(COMPILERS)/cuda-tile-%: | $(COMPILERS)/installed
 release-bytecode-%: $(COMPILERS)/cuda-tile-% forget-bytecode
 	PYTHONPATH=$< $(COMPILE_PYTHON) 13.3 counterexamples/python/releases/cuda_tile_$(subst .,_,$*).py
 
-# The remapping makes the source locations relative to the repository.
 rust-bytecode: export CUDA_TOOLKIT_PATH := $(TOOLKIT)
 rust-bytecode: export CUTILE_BYTECODE_VERSION := 13.5
 rust-bytecode: $(COMPILERS)/installed forget-bytecode
 	@scripts/require.sh cargo libclang-dev
-	cargo rustc --quiet --manifest-path kernels/rust/Cargo.toml --target-dir $(BUILD)/cargo -- \
-	    --remap-path-prefix=src=kernels/rust/src --remap-path-prefix=src/../../..=
-	$(BUILD)/cargo/debug/tileverify-kernels $(BYTECODE)
+	cargo run --quiet --manifest-path kernels/rust/Cargo.toml --target-dir $(BUILD)/cargo -- $(BYTECODE)
 
 .PHONY: clippy
 clippy: $(COMPILERS)/installed ## lint the Rust kernels
