@@ -94,13 +94,14 @@ static bool write_first_contract(Capture *capture, const TvCaughtKernel *kernel,
     TvFirstContract first;
     if (!tv_make_first_contract(capture->arena, kernel, dump, capture->timeout, &first, error))
         return false;
-    const char *detail = "only its launches; `tileverify infer --write` tries again";
+    const char *detail = first.is_proved
+                             ? tv_format(capture->arena, "it proves the kernel%s", first.conditions)
+                             : "only its launches; `tileverify infer --write` tries again";
     const char *plain_proof =
         tv_format(capture->arena, "%s: %s: proved\n", dump, kernel->layout.problem->function_name);
     if (strcmp(first.report, plain_proof) != 0)
         (void)fputs(first.report, stderr);
-    return save(capture, "new", &(TvFile){path, first.text.bytes, first.text.length},
-                first.is_proved ? "it proves the kernel" : detail, error);
+    return save(capture, "new", &(TvFile){path, first.text.bytes, first.text.length}, detail, error);
 }
 
 /* The conditions of a contract are never touched. A launch that breaks them joins the contract's own, which

@@ -261,6 +261,11 @@ DRIVER_API(cuLaunchHostFunc, Handle stream, void (*function)(void *), void *data
     return OUT_OF_MEMORY;
 }
 
+/* The CUDA runtime asks for this first. It then reports no device, which its users take calmly. */
+DRIVER_API(cuGetExportTable, void) {
+    return NO_DEVICE;
+}
+
 static int unsupported(void) {
     return NOT_SUPPORTED;
 }

@@ -115,29 +115,34 @@ static bool isolate(TvArena *arena, const TvModule *module, const TvFunction *en
     return true;
 }
 
-static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const char *name,
-                            TvCaughtKernel *kernel, TvError *error) {
-    *kernel = (TvCaughtKernel){.bytecode = source->bytecode, .launch_texts.arena = arena};
-    name = kernel->bytecode.path = tv_format(arena, "%s", name);
-    const TvModule *module =
-        tv_read_dump(arena, name, source->bytecode.bytes, source->bytecode.length, error);
-    if (!module)
-        return false;
+static const TvFunction *find_entry(const TvModule *module, const char *name, TvError *error) {
     const TvFunction *entry = NULL;
     TV_EACH (function, module->functions)
         if ((*function)->is_entry && strcmp((*function)->name, name) == 0)
             entry = *function;
-    if (!entry || entry->unreadable)
-        return tv_fail(error, "%s: %s", name, entry ? entry->unreadable : "its bytecode has no such entry");
+    if (entry && !entry->unreadable)
+        return entry;
+    tv_fail(error, "%s: %s", name, entry ? entry->unreadable : "its bytecode has no such entry");
+    return NULL;
+}
+
+static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const char *name,
+                            TvCaughtKernel *kernel, TvError *error) {
+    TvFile bytecode = {tv_format(arena, "%s", name), source->bytecode.bytes, source->bytecode.length};
+    const TvModule *module = tv_read_dump(arena, bytecode.path, bytecode.bytes, bytecode.length, error);
+    const TvFunction *entry = module ? find_entry(module, name, error) : NULL;
+    if (!entry || !isolate(arena, module, entry, &bytecode, error))
+        return false;
+    TvLayout layout;
     json_t *about = json_loads(source->about.bytes, 0, NULL);
-    bool is_described =
-        tv_find_layout(arena, module, entry, json_object_get(json_object_get(about, "entries"), name),
-                       &kernel->layout, error) &&
-        isolate(arena, module, entry, &kernel->bytecode, error) &&
-        (kernel->code = tv_code_of(arena, &kernel->bytecode, error));
+    bool has_layout = tv_find_layout(
+        arena, module, entry, json_object_get(json_object_get(about, "entries"), name), &layout, error);
     json_decref(about);
-    kernel->stem = is_described ? stem_of(arena, &kernel->layout) : NULL;
-    return is_described;
+    if (!has_layout)
+        return false;
+    *kernel = (TvCaughtKernel){bytecode, layout, stem_of(arena, &layout), tv_code_of(arena, &bytecode, error),
+                               .launch_texts.arena = arena};
+    return kernel->code != NULL;
 }
 
 static uint32_t number_kernel(TvCatch *catch, const TvCaughtKernel *kernel) {

@@ -121,6 +121,19 @@ static bool infer(TvArena *arena, const char *dump, const char *timeout, TvFirst
            tv_fail(error, "%s: inference failed: %.*s", dump, (int)strcspn(remarks, "\n"), remarks);
 }
 
+/* Tests often use only aligned sizes, so a condition may hide the very bug that the gate is for. */
+static bool list_conditions(TvArena *arena, const TvCaughtKernel *kernel, const char *dump,
+                            TvFirstContract *contract, TvError *error) {
+    const TvProblem *problem = bind_text(arena, kernel, dump, &contract->text, false, error);
+    if (!problem)
+        return false;
+    TvText text = {.arena = arena};
+    TV_EACH (clause, problem->requires)
+        tv_appendf(&text, "%s%s", text.length ? "; " : ", given ", clause->text);
+    contract->conditions = tv_text_string(&text);
+    return true;
+}
+
 /* Each round adds a launch that the last contract left out, so the rounds end. */
 bool tv_make_first_contract(TvArena *arena, const TvCaughtKernel *kernel, const char *dump,
                             const char *timeout, TvFirstContract *contract, TvError *error) {
@@ -133,7 +146,7 @@ bool tv_make_first_contract(TvArena *arena, const TvCaughtKernel *kernel, const 
             !tv_find_breach(arena, kernel, dump, &contract->text, &breach, error))
             return false;
         if (!breach.launch)
-            return true;
+            return list_conditions(arena, kernel, dump, contract, error);
         TV_EACH (known, chosen)
             if (*known == breach.launch)
                 return tv_fail(error, "%s: no contract allows this launch: %s", dump, breach.why.message);

@@ -18,7 +18,8 @@ bool tv_find_breach(TvArena *arena, const TvCaughtKernel *kernel, const char *pa
 typedef struct {
     TvText text;
     bool is_proved;
-    const char *report; /* what `infer` said */
+    const char *report;     /* what `infer` said */
+    const char *conditions; /* ", given ...", for the user to review, or "" */
 } TvFirstContract;
 
 /* It allows every launch, and records a few. Where none proves the kernel, it has only those. `dump` is the

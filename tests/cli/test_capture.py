@@ -114,7 +114,7 @@ class Capture(CommandTest):
 
     def test_a_launch_outside_the_contract_fails_the_gate(self):
         self.compile(ROWS)
-        self.capture(0, rows(64, 100))
+        self.assertRegex(self.capture(0, rows(64, 100)), "it proves the kernel, given .*arg1")
         mine = "# mine\nparams: [out, pitch]\ngrid: [3]\nrequires: [64 <= pitch <= 100]\n"
         self.saved("yaml").write_text(mine)
         self.capture(0, rows(70))

@@ -54,7 +54,7 @@ class Finder(importlib.abc.MetaPathFinder):
         if name not in HOOKS:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if (spec := finder.find_spec(name, path, target)) and spec.loader:
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)) and spec.loader:
                 spec.loader = Loader(spec.loader)
                 return spec
         return None
