@@ -56,10 +56,11 @@ def attention_prefill(q: ct.Array, k: ct.Array, v: ct.Array, out: ct.Array, scal
 def attention_swizzled(q: ct.Array, k: ct.Array, v: ct.Array, out: ct.Array, scale: float) -> None:
     """A flat grid takes four heads at a time, to keep them in L2, and the longest tiles first."""
     tiles = ct.cdiv(q.shape[1], BQ)
-    first_head = ct.bid(0) // (4 * tiles) * 4
+    block = ct.num_blocks(0) - 1 - ct.bid(0)
+    first_head = block // (4 * tiles) * 4
     heads = min(q.shape[0] - first_head, 4)
-    place = ct.bid(0) % (4 * tiles)
-    prefill(q, k, v, out, first_head + place % heads, tiles - 1 - place // heads, scale)
+    place = block % (4 * tiles)
+    prefill(q, k, v, out, first_head + place % heads, place // heads, scale)
 
 
 @export(q=f16(3), k=f16(3), v=f16(3), starts=i32(1), out=f16(3), scale=FLOAT)
