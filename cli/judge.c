@@ -48,6 +48,7 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
     TvVerifyOptions options = {.replay = tv_replay,
                                .recorded_launches_only = tv_flag(job->arguments, "launches"),
                                .describe_proof = tv_flag(job->arguments, "proofs"),
+                               .suggests_fixes = true,
                                .insists_on_bounds = tv_flag(job->arguments, "strict")};
     options.certify = options.describe_proof && !tv_flag(job->arguments, "no-certificates");
     if (options.recorded_launches_only && !problem->launches.count)

@@ -118,7 +118,7 @@ static void append_values(TvText *text, TvTerms index, TvTerms variables, const 
     }
 }
 
-static void describe_event(TvEncoding *encoding, TvEvent *event) {
+static void describe_event(TvEncoding *encoding, TvEvent *event, unsigned *ignored_axes) {
     TvAccess *access = NULL;
     TV_EACH (candidate, encoding->accesses)
         if ((*candidate)->op->index == event->site.op) {
@@ -129,6 +129,10 @@ static void describe_event(TvEncoding *encoding, TvEvent *event) {
     if (!access || event->iterations.count != access->passes.count || event->lane.count != access->lane.count)
         return;
     tv_locate(encoding, access);
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        if (tv_mentions(access->offset, encoding->block.items[axis]) ||
+            tv_mentions(access->base, encoding->block.items[axis]))
+            *ignored_axes &= ~(1U << axis);
     TvText values = {.arena = encoding->arena};
     append_values(&values, index_of(access), encoding->block, event->block.id);
     append_values(&values, index_of(access), access->passes, event->iterations.items);
@@ -138,8 +142,9 @@ static void describe_event(TvEncoding *encoding, TvEvent *event) {
 }
 
 void tv_describe_race(TvEncoding *encoding, TvRace *race) {
-    describe_event(encoding, &race->first);
-    describe_event(encoding, &race->second);
+    race->ignored_axes = (1U << TV_GRID_AXES) - 1;
+    describe_event(encoding, &race->first, &race->ignored_axes);
+    describe_event(encoding, &race->second, &race->ignored_axes);
 }
 
 static const TvUnknown *first_unknown(TvTerm term, TvRole role) {

@@ -12,7 +12,7 @@
 #include "encoder/vacuity.h"
 
 /* In Z3's units of work. Each phase has its own allowance, so that a hard proof leaves some for the hunt. */
-enum { PROOF_WORK = 5000000, HUNT_WORK = 2500000, EXTRA_WORK = 500000, WORK_AFTER_RACE = 200000 };
+enum { PROOF_WORK = 5000000, HUNT_WORK = 1500000, EXTRA_WORK = 500000, WORK_AFTER_RACE = 200000 };
 enum { MAX_HUNTED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SAMPLES = 120 };
 
 typedef struct {

@@ -19,7 +19,14 @@ static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
     return valuation;
 }
 
+static bool holds_in_least_launch(TvEncoding *encoding, TvTerm formula) {
+    TvValuation *least = tv_valuation_new(encoding->logic);
+    return tv_value_of(least, formula) && tv_value_of(least, tv_all(encoding->logic, encoding->launch_facts));
+}
+
 static bool can_hold(TvEncoding *encoding, TvTerm formula) {
+    if (holds_in_least_launch(encoding, formula))
+        return true;
     TV_EACH (launch, encoding->problem->launches)
         if (!encoding->options.only_launch && tv_value_of(valuation_of(encoding, launch), formula))
             return true;

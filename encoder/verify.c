@@ -1,7 +1,7 @@
 #include "encoder/verify.h"
 
-#include <string.h>
-
+#include "encoder/fix/suggest.h"
+#include "encoder/proof/assumptions.h"
 #include "encoder/trial.h"
 
 void tv_verify_prepare(void) {
@@ -49,13 +49,8 @@ static int severity(const TvVerdict *verdict) {
 /* The worse of the two, resting on the assumptions of both. */
 static TvVerdict combined(TvArena *arena, TvVerdict a, TvVerdict b) {
     TvVerdict worse = severity(&b) > severity(&a) ? b : a, other = severity(&b) > severity(&a) ? a : b;
-    TV_EACH (assumption, other.assumptions) {
-        bool is_new = true;
-        TV_EACH (listed, worse.assumptions)
-            is_new = is_new && strcmp(listed->text, assumption->text) != 0;
-        if (is_new)
-            TV_PUSH(arena, worse.assumptions, *assumption);
-    }
+    TV_EACH (assumption, other.assumptions)
+        tv_list_assumption(arena, &worse, *assumption);
     worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
     worse.bounds_assumed |= other.bounds_assumed;
     TV_EACH (certificate, other.proof.certificates)
@@ -110,8 +105,10 @@ TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOpti
         return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
                            .advice = "try a newer release of tileverify"};
     TvSmt *smt = tv_smt_new(arena);
-    TvVerdict verdict =
-        judge_all((TvCase){.arena = arena, .smt = smt, .problem = problem, .options = options});
+    TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options};
+    TvVerdict verdict = judge_all(judged);
+    if (verdict.outcome == TV_RACE && !verdict.rest_is_proved && options->suggests_fixes)
+        tv_suggest_fixes(&judged, verdict.races);
     tv_smt_free(smt);
     return verdict;
 }

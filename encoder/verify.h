@@ -7,8 +7,9 @@
 typedef struct {
     TvReplayer replay;
     bool recorded_launches_only;
-    bool describe_proof;    /* fill in the verdict's `proof` */
-    bool certify;           /* and its certificates */
+    bool describe_proof; /* fill in the verdict's `proof` */
+    bool certify;        /* and its certificates */
+    bool suggests_fixes;
     bool insists_on_bounds; /* spend as much on the bounds as on the races */
     bool proof_only;        /* answer at the first obligation that fails; look for no race and no warning */
     int haste;              /* halves the limits on effort this many times */

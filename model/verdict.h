@@ -43,6 +43,7 @@ typedef struct {
     TvEvent first, second;
     const char *explanation; /* why nothing orders the two */
     const char *fix;         /* a change under which the race was proved absent, or NULL */
+    unsigned ignored_axes;   /* bit k: neither address depends on the block id of grid axis k */
     bool data_dependent;
     bool accepted;
     const char *accepted_reason;

@@ -148,6 +148,11 @@ void tv_locate(TvEncoding *encoding, TvAccess *access) {
         access->offset = tv_simplify(access->context, tv_wrap(access->offset, TV_ADDRESS_BITS));
 }
 
+TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access) {
+    return tv_simplify(tv_context_at(encoding, access->op),
+                       tv_and(access->condition, access->footprint.mask));
+}
+
 const char *tv_array_name(const TvAccess *access) {
     return access->origin ? tv_allocation_of(access->origin)->name : "memory of unknown origin";
 }

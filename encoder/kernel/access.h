@@ -29,6 +29,9 @@ struct TvAccess {
 void tv_find_accesses(TvEncoding *encoding);
 void tv_locate(TvEncoding *encoding, TvAccess *access);
 
+/* Given that the operation runs, exactly when this lane of this access does. */
+TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access);
+
 static inline bool tv_writes(const TvAccess *access) {
     return tv_op_effect(access->op->code) != TV_EFFECT_READ;
 }

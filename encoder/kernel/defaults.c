@@ -156,19 +156,30 @@ static void assume_of_array(TvEncoding *encoding, const TvParameter *list, TvPre
         tv_assume(encoding, premise, fact);
 }
 
+static TvPremise *premise_about(TvEncoding *encoding, const TvArray *array, TvSource source,
+                                const char *claim) {
+    TvPremise *premise =
+        tv_premise(encoding, source, tv_format(encoding->arena, "%s %s", claim, array->name));
+    if (premise) {
+        premise->of_arrays = claim;
+        premise->array = array->name;
+    }
+    return premise;
+}
+
 static void assume_default_array(TvEncoding *encoding, const TvParameter *list, TvArray *array,
                                  bool may_overlap, int64_t max_elements) {
     TvLogic *logic = encoding->logic;
     if (!may_overlap)
-        array->separation = tv_premise(encoding, TV_FROM_DEFAULT,
-                                       tv_format(encoding->arena, "%s does not overlap itself", array->name));
+        array->separation =
+            premise_about(encoding, array, TV_FROM_DEFAULT, "no two elements share an address in");
     assume_of_array(encoding, list, array->separation, follows_from_separation(array, logic));
     if (!max_elements)
         return;
     TvTerm limit = tv_constant(encoding, max_elements);
-    TvPremise *premise = tv_premise(
-        encoding, max_elements == INT64_C(1) << 31 ? TV_FROM_DEFAULT : TV_FROM_CONTRACT,
-        tv_format(encoding->arena, "%s spans fewer than %s elements", array->name, tv_term_text(limit)));
+    TvPremise *premise =
+        premise_about(encoding, array, max_elements == INT64_C(1) << 31 ? TV_FROM_DEFAULT : TV_FROM_CONTRACT,
+                      tv_format(encoding->arena, "the span is below %s elements in", tv_term_text(limit)));
     assume_of_array(encoding, list, premise,
                     tv_implies(tv_has_elements(array, logic), tv_less(tv_span(array, logic), limit)));
     TvTerm count = tv_size_from(array, 0, logic);

@@ -11,6 +11,7 @@
 typedef struct {
     TvAssumption assumption;
     TvTerms facts;
+    const char *of_arrays, *array; /* for listing like ones as one: the claim in general, and its subject */
     bool is_used;
     bool is_essential; /* the encoding has no way to do without it */
 } TvPremise;

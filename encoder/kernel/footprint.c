@@ -64,7 +64,9 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
             footprint.mask = tv_and(footprint.mask, tv_less(coordinate, size));
             coordinate = tv_is_value(size, 1) ? tv_constant(encoding, 0) : coordinate;
             if (!is_sparse)
-                footprint.index_is_valid = tv_and(footprint.index_is_valid, tv_less(start, size));
+                footprint.index_is_valid =
+                    tv_and(footprint.index_is_valid,
+                           tv_less(index, tv_divide_up(size, tv_constant(encoding, step_of(view, axis)))));
         }
         footprint.element.coordinates.items[view->dim_map[axis]] = coordinate;
     }

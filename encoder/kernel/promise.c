@@ -13,13 +13,6 @@ bool tv_makes_promise(const TvOp *op) {
     return op->attributes.overflow != TV_WRAPS && op->code != TV_OP_MMAI;
 }
 
-bool tv_has_promises(const TvEncoding *encoding) {
-    TV_EACH (op, encoding->problem->entry->ops)
-        if (tv_makes_promise(*op) && !tv_is_launch_fact(encoding, *op))
-            return true;
-    return false;
-}
-
 TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits) {
     const TvPredicate *predicate = &assume->attributes.predicate;
     int width = tv_width(tv_result(assume, 0));
@@ -48,6 +41,18 @@ static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
                                                                       : tv_signed_range)(tv_width(result))));
     }
     return promise;
+}
+
+bool tv_has_promises(TvEncoding *encoding) {
+    TV_EACH (op, encoding->problem->entry->ops) {
+        if (!tv_makes_promise(*op) || tv_is_launch_fact(encoding, *op))
+            continue;
+        TvTerm promise =
+            tv_resolve(encoding, promise_at(encoding, *op, tv_any_lane(encoding, tv_result(*op, 0)->type)));
+        if (!tv_is_true(promise) && !tv_is_true(tv_simplify_quickly(tv_context_at(encoding, *op), promise)))
+            return true;
+    }
+    return false;
 }
 
 TvContext *tv_after_promise(TvEncoding *encoding, TvContext *context, const TvOp *op, TvTerms lane) {

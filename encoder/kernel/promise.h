@@ -6,7 +6,9 @@
 #include "encoder/kernel/encoding.h"
 
 bool tv_makes_promise(const TvOp *op);
-bool tv_has_promises(const TvEncoding *encoding);
+
+/* Whether some promise says more than is plain without it. */
+bool tv_has_promises(TvEncoding *encoding);
 
 /* What an `assume` says of one element; truth for a predicate that relates lanes. */
 TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits);

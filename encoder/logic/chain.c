@@ -5,7 +5,7 @@
 /* A row is a polynomial known not to be negative. The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
-enum { MAX_DEPTH = 8, STEPS = 400, SIDE_STEPS = 40 };
+enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40 };
 
 typedef struct {
     TvContext *context;
@@ -38,7 +38,7 @@ static bool is_at_least(TvContext *context, TvTerm term, TvInt bound) {
 typedef struct {
     TvTerms rows;
     bool is_not_negative;
-    bool has_positive_divisor;
+    bool has_unknown_divisor; /* a quotient by a positive one */
 } Knowledge;
 
 static void add_row(TvContext *context, Knowledge *knowledge, TvTerm row) {
@@ -79,6 +79,14 @@ static void add_conditional_rows(TvContext *context, Knowledge *knowledge, TvTer
     }
 }
 
+/* For q = a / d with d > 0, the multiple q*d lies within d of a. */
+static void add_rows_of_remainder(TvContext *context, Knowledge *knowledge, TvTerm quotient,
+                                  TvTerm multiple) {
+    TvTerm remainder = tv_subtract(quotient->arguments[0], multiple);
+    add_row(context, knowledge, remainder);
+    add_row(context, knowledge, tv_plus(tv_subtract(quotient->arguments[1], remainder), -1));
+}
+
 static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm atom) {
     if (atom->kind == TV_TERM_MINIMUM) {
         add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
@@ -87,7 +95,11 @@ static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm a
     if ((atom->kind != TV_TERM_DIVIDE && atom->kind != TV_TERM_MODULO) ||
         !is_at_least(context, atom->arguments[1], 1))
         return;
-    knowledge->has_positive_divisor = true;
+    if (atom->kind == TV_TERM_DIVIDE && tv_is_number(atom->arguments[1])) {
+        add_rows_of_remainder(context, knowledge, atom, tv_multiply(atom, atom->arguments[1]));
+        return;
+    }
+    knowledge->has_unknown_divisor = atom->kind == TV_TERM_DIVIDE;
     bool is_natural = is_at_least(context, atom->arguments[0], 0);
     if (is_natural || atom->kind == TV_TERM_MODULO)
         add_row(context, knowledge, atom);
@@ -103,7 +115,6 @@ static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm a
         add_row(context, knowledge, tv_subtract(tv_subtract(atom->arguments[0], whole), atom));
 }
 
-/* For q = a / d with d > 0, the product q*d lies within d of a. */
 static void add_rows_of_multiple(TvContext *context, Knowledge *knowledge, TvTerm product) {
     for (size_t i = 0; i < product->count && product->kind == TV_TERM_PRODUCT; i++) {
         TvTerm quotient = product->arguments[i],
@@ -111,9 +122,7 @@ static void add_rows_of_multiple(TvContext *context, Knowledge *knowledge, TvTer
         TvTerm whole = divisor ? tv_try_multiply(quotient, divisor) : NULL;
         if (!whole || !tv_coefficient_of(whole, product) || !is_at_least(context, divisor, 1))
             continue;
-        TvTerm remainder = tv_subtract(quotient->arguments[0], whole);
-        add_row(context, knowledge, remainder);
-        add_row(context, knowledge, tv_plus(tv_subtract(divisor, remainder), -1));
+        add_rows_of_remainder(context, knowledge, quotient, whole);
     }
 }
 
@@ -212,7 +221,12 @@ static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm 
         tv_sum_add_product(&next, -tv_abs(wanted) / common, row, cofactor);
     else
         tv_sum_add(&next, -tv_abs(wanted) / common, row);
-    goal->best = tv_max(goal->best, bound_through(chain, &next, scale, goal->target, goal->depth));
+    /* A row that brings in many monomials is rarely the one, so it is left for the deeper rounds. */
+    int depth =
+        goal->depth - (next.count > goal->sum->count + 1 ? (int)(next.count - goal->sum->count) - 1 : 0);
+    if (depth > 0)
+        goal->best = tv_max(goal->best, bound_through(chain, &next, scale, goal->target, depth));
+    chain->was_cut |= depth <= 0;
     chain->used[goal->depth] = NULL;
 }
 
@@ -239,13 +253,6 @@ static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
     TvInt coefficient = goal->sum->coefficients[goal->at];
     TvTerm scaled_quotient = coefficient < 0 ? dividend : tv_plus(tv_subtract(dividend, divisor), 1);
     TvSum next;
-    if (tv_is_number(divisor)) {
-        copy_scaled(&next, goal->sum, divisor->constant, goal->at);
-        tv_sum_add(&next, coefficient, scaled_quotient);
-        goal->best =
-            tv_max(goal->best, bound_through(chain, &next, divisor->constant, goal->target, goal->depth));
-        return;
-    }
     /* p >= target exactly when d * (p - target + 1) >= 1. */
     tv_sum_start(&next, goal->sum->logic);
     tv_sum_add(&next, goal->sum->constant - goal->target + 1, divisor);
@@ -277,7 +284,7 @@ static void try_monomial(Chain *chain, Goal *goal) {
         try_row(chain, goal, knowledge->rows.items[i], monomial, NULL);
     if (is_open(chain, goal) && monomial->kind == TV_TERM_PRODUCT)
         try_factors(chain, goal, monomial);
-    if (is_open(chain, goal) && monomial->kind == TV_TERM_DIVIDE && knowledge->has_positive_divisor)
+    if (is_open(chain, goal) && knowledge->has_unknown_divisor)
         try_quotient(chain, goal, monomial);
     bool needs_lower = goal->sum->coefficients[goal->at] > 0;
     if (is_open(chain, goal) &&

@@ -93,12 +93,34 @@ void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligation
     tv_use_premises_about(encoding, terms);
 }
 
+static bool are_alike(const TvPremise *a, const TvPremise *b) {
+    return b->is_used && a->of_arrays && b->of_arrays && !strcmp(a->of_arrays, b->of_arrays);
+}
+
+/* One line for a claim about several arrays. NULL for any but the first of them. */
+static const char *text_for(const TvEncoding *encoding, TvPremise *const *premise) {
+    const char *text = (*premise)->assumption.text;
+    TV_EACH (other, encoding->premises) {
+        if (other < premise && are_alike(*premise, *other))
+            return NULL;
+        if (other > premise && are_alike(*premise, *other))
+            text = tv_format(encoding->arena, "%s, %s", text, (*other)->array);
+    }
+    return text;
+}
+
+void tv_list_assumption(TvArena *arena, TvVerdict *verdict, TvAssumption assumption) {
+    TV_EACH (listed, verdict->assumptions)
+        if (!strcmp(listed->text, assumption.text))
+            return;
+    TV_PUSH(arena, verdict->assumptions, assumption);
+}
+
 void tv_list_assumptions(const TvEncoding *encoding, TvVerdict *verdict) {
     TV_EACH (premise, encoding->premises) {
-        bool is_new = (*premise)->is_used;
-        TV_EACH (listed, verdict->assumptions)
-            is_new = is_new && strcmp(listed->text, (*premise)->assumption.text) != 0;
-        if (is_new)
-            TV_PUSH(encoding->arena, verdict->assumptions, (*premise)->assumption);
+        TvAssumption assumption = (*premise)->assumption;
+        assumption.text = (*premise)->is_used ? text_for(encoding, premise) : NULL;
+        if (assumption.text)
+            tv_list_assumption(encoding->arena, verdict, assumption);
     }
 }

@@ -9,6 +9,7 @@
 void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations);
 
 /* Adds the used premises that the verdict does not list yet. */
+void tv_list_assumption(TvArena *arena, TvVerdict *verdict, TvAssumption assumption);
 void tv_list_assumptions(const TvEncoding *encoding, TvVerdict *verdict);
 
 /* A premise about the execution, listed from now on. It cannot be left out. */

@@ -126,8 +126,7 @@ static void observe_at(Finder *finder, TvTerms place, TvTerms lane) {
     TvEncoding *encoding = finder->encoding;
     TvInstance instance = tv_instance_at(encoding, finder->read, place, lane);
     TvTerm happened = tv_precedes(encoding, &instance, finder->later);
-    happened =
-        tv_and(happened, tv_at(&instance, tv_and(finder->read->condition, finder->read->footprint.mask)));
+    happened = tv_and(happened, tv_at(&instance, tv_is_unmasked(encoding, finder->read)));
     if (!tv_is_false(happened) && finder->found.count < MAX_OBSERVATIONS)
         TV_PUSH(encoding->arena, finder->found,
                 (TvObservation){instance, happened, tv_value_found(encoding, &instance)});

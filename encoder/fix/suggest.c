@@ -1,0 +1,184 @@
+#include "encoder/fix/suggest.h"
+
+#include <string.h>
+
+#include "encoder/fix/patch.h"
+#include "encoder/kernel/path.h"
+#include "model/text.h"
+
+enum { MAX_EDITS = 12, MAX_CLAUSES = 6, HASTE = 4 };
+
+typedef struct {
+    const TvCase *judged;
+    TvArena *arena;
+    TvEdits edits;
+    int clauses_tried;
+} Mender;
+
+/* Without its recorded launches, so that a launch must be exhibited. */
+static bool is_proved(const Mender *mender, TvProblem problem) {
+    problem.launches.count = 0;
+    TvCase changed = *mender->judged;
+    changed.problem = &problem;
+    changed.options =
+        &(TvVerifyOptions){.replay = changed.options->replay, .proof_only = true, .haste = HASTE};
+    return tv_try_case(&changed).verdict.outcome == TV_RACE_FREE;
+}
+
+static bool is_proved_with(const Mender *mender, TvEdits edits) {
+    TvProblem problem = *mender->judged->problem;
+    problem.entry = tv_patch(mender->arena, problem.entry, edits);
+    return is_proved(mender, problem);
+}
+
+static void propose(Mender *mender, TvEdit edit) {
+    TV_EACH (known, mender->edits)
+        if (known->kind == edit.kind && known->op == edit.op && known->token == edit.token)
+            return;
+    TV_PUSH(mender->arena, mender->edits, edit);
+}
+
+/* The token of the earlier operation, or of the loop or branch around it. */
+static void propose_wait(Mender *mender, const TvOp *earlier, const TvOp *later) {
+    while (earlier && !tv_dominates(earlier, later))
+        earlier = tv_enclosing_op(earlier);
+    for (const TvOp *around = later; around; around = tv_enclosing_op(around))
+        earlier = around == earlier ? NULL : earlier;
+    for (size_t i = 0; earlier && i < earlier->results.count; i++)
+        if (tv_result(earlier, i)->type->kind == TV_TYPE_TOKEN)
+            propose(mender, (TvEdit){TV_EDIT_WAIT, later, .token = tv_result(earlier, i)});
+}
+
+static void propose_for_atomic(Mender *mender, const TvOp *atomic, const TvOp *racing) {
+    TvEffect effect = tv_op_effect(atomic->code);
+    TvOrdering strongest = effect == TV_EFFECT_READ    ? TV_ACQUIRE
+                           : effect == TV_EFFECT_WRITE ? TV_RELEASE
+                                                       : TV_ACQ_REL;
+    if (atomic->attributes.ordering != strongest && atomic->code != TV_OP_ATOMIC_RED_VIEW_TKO)
+        propose(mender, (TvEdit){TV_EDIT_ORDERING, atomic, .ordering = strongest});
+    if (atomic->attributes.scope == TV_SCOPE_BLOCK)
+        propose(mender, (TvEdit){TV_EDIT_SCOPE, .op = atomic});
+    if (atomic->index < racing->index && effect != TV_EFFECT_WRITE)
+        propose_wait(mender, atomic, racing);
+    if (atomic->index > racing->index && effect != TV_EFFECT_READ)
+        propose_wait(mender, racing, atomic);
+}
+
+static void propose_for_race(Mender *mender, const TvRace *race) {
+    TvOps ops = mender->judged->problem->entry->ops;
+    const TvOp *first = ops.items[tv_min(race->first.site.op, race->second.site.op)];
+    const TvOp *second = ops.items[tv_max(race->first.site.op, race->second.site.op)];
+    if (race->kind == TV_WITHIN_BLOCK)
+        propose_wait(mender, first, second);
+    TV_EACH (op, ops)
+        if (race->kind == TV_BETWEEN_BLOCKS && tv_op_is_access(*op) &&
+            (*op)->attributes.ordering != TV_WEAK) {
+            propose_for_atomic(mender, *op, first);
+            propose_for_atomic(mender, *op, second);
+        }
+}
+
+static const char *op_text(const Mender *mender, const TvOp *op) {
+    TvSite site = tv_site(mender->judged->problem, op);
+    return tv_format(mender->arena, "the %s at %s", site.name, tv_site_text(mender->arena, &site));
+}
+
+static const char *edits_text(const Mender *mender) {
+    static const char *const orderings[] = {"weak", "relaxed", "acquire", "release", "acq_rel"};
+    TvText text = {.arena = mender->arena};
+    TV_EACH (edit, mender->edits) {
+        tv_appendf(&text, "%smake %s ", text.length ? "; " : "", op_text(mender, edit->op));
+        if (edit->kind == TV_EDIT_WAIT)
+            tv_appendf(&text, "wait for the token of %s", op_text(mender, edit->token->op));
+        else
+            tv_append(&text, edit->kind == TV_EDIT_SCOPE ? "device-scoped" : orderings[edit->ordering]);
+    }
+    return tv_text_string(&text);
+}
+
+/* Makes every change that could help, then takes back each one that the proof does not need. */
+static const char *mend_kernel(Mender *mender, TvRaces races) {
+    TV_EACH (race, races)
+        propose_for_race(mender, race);
+    if (!mender->edits.count || mender->edits.count > MAX_EDITS || !is_proved_with(mender, mender->edits))
+        return NULL;
+    for (size_t i = mender->edits.count; i-- > 0 && mender->edits.count > 1;) {
+        TvEdits fewer = {0};
+        TV_EACH (edit, mender->edits)
+            if (edit != &mender->edits.items[i])
+                TV_PUSH(mender->arena, fewer, *edit);
+        if (is_proved_with(mender, fewer))
+            mender->edits = fewer;
+    }
+    return edits_text(mender);
+}
+
+static const TvExpr *expression(TvArena *arena, TvExprKind kind, const TvExpr *left, TvInt right) {
+    TvExpr *expr = TV_NEW(arena, TvExpr);
+    expr->kind = kind;
+    TV_PUSH(arena, expr->operands, left);
+    TV_PUSH(arena, expr->operands,
+            tv_duplicate(arena, &(TvExpr){.kind = TV_EXPR_NUMBER, .number = right}, 1, sizeof(TvExpr)));
+    return expr;
+}
+
+static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clause) {
+    TvProblem problem = *mender->judged->problem;
+    problem.requires.capacity = 0;
+    TV_PUSH(mender->arena, problem.requires, (TvClause){text, clause, 0});
+    return mender->clauses_tried++ < MAX_CLAUSES && is_proved(mender, problem);
+}
+
+static const char *narrow_grid(Mender *mender, const TvRace *race) {
+    for (int axis = 0; axis < TV_GRID_AXES; axis++) {
+        const char *text = tv_format(mender->arena, "grid[%d] == 1", axis);
+        const TvExpr *size = &(TvExpr){.kind = TV_EXPR_GRID, .axis = axis};
+        if (race->first.block.id[axis] != race->second.block.id[axis] && (race->ignored_axes >> axis & 1) &&
+            is_proved_given(mender, text, expression(mender->arena, TV_EXPR_EQUAL, size, 1)))
+            return tv_format(mender->arena,
+                             "the address ignores grid axis %d: use its block id, or require `%s`", axis,
+                             text);
+    }
+    return NULL;
+}
+
+static const char *try_multiple(Mender *mender, const char *name, const TvExpr *size, int64_t value,
+                                const TvType *tile) {
+    for (int axis = tile->rank; axis-- > 0;) {
+        const char *text = tv_format(mender->arena, "%s %% %lld == 0", name, (long long)tile->shape[axis]);
+        const TvExpr *remainder = expression(mender->arena, TV_EXPR_MODULO, size, tile->shape[axis]);
+        if (value % tile->shape[axis] &&
+            is_proved_given(mender, text, expression(mender->arena, TV_EXPR_EQUAL, remainder, 0)))
+            return tv_format(mender->arena, "mask the last tile, or require `%s`", text);
+    }
+    return NULL;
+}
+
+static const char *narrow_sizes(Mender *mender, const TvRace *race) {
+    const TvProblem *problem = mender->judged->problem;
+    const TvType *tile = problem->entry->ops.items[race->first.site.op]->roles.target->type;
+    const char *fix = NULL;
+    for (size_t i = problem->params.count; i-- > 0 && !fix;) {
+        const TvParam *param = &problem->params.items[i];
+        const TvArgument *argument = &race->launch.arguments[i];
+        if (param->kind == TV_PARAM_SCALAR && tv_scalar_is_integer(param->scalar))
+            fix = try_multiple(mender, param->name, &(TvExpr){.kind = TV_EXPR_SCALAR, .param = i},
+                               argument->scalar.integer, tile);
+        bool is_racing_array = param->kind == TV_PARAM_ARRAY && !strcmp(param->name, race->first.array);
+        for (int axis = is_racing_array ? param->rank : 0; axis-- > 0 && !fix;)
+            fix = try_multiple(mender, tv_format(mender->arena, "%s.shape[%d]", param->name, axis),
+                               &(TvExpr){.kind = TV_EXPR_SHAPE, .param = i, .axis = axis},
+                               argument->shape[axis], tile);
+    }
+    return fix;
+}
+
+void tv_suggest_fixes(const TvCase *judged, TvRaces races) {
+    Mender mender = {.judged = judged, .arena = judged->arena};
+    TvRace *race = races.items;
+    race->fix = mend_kernel(&mender, races);
+    if (!race->fix && race->kind == TV_BETWEEN_BLOCKS && !mender.edits.count)
+        race->fix = narrow_grid(&mender, race);
+    if (!race->fix)
+        race->fix = narrow_sizes(&mender, race);
+}
