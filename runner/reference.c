@@ -108,7 +108,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
                          const TvReferenceOptions *options) {
     TvMachine *machine = &worker->machine;
     tv_start_machine(machine, tv_arena_new(), image->storage, plan, options->fill);
-    machine->max_work = MAX_WORK;
+    machine->max_work = options->max_work ? options->max_work : MAX_WORK;
     machine->reverses_lanes = options->order == TV_ORDER_FALLING;
     machine->memory.is_first_launch = true;
     for (size_t i = 0; i < image->storage->allocations.count; i++) {
@@ -123,6 +123,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
 }
 
 static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
+    image->work += machine->work;
     image->used_fill |= machine->memory.used_fill;
     image->longest_sum = (uint64_t)tv_max(image->longest_sum, machine->longest_sum);
     for (size_t i = 0; i < image->storage->allocations.count; i++)

@@ -17,6 +17,7 @@ typedef struct {
 
     /* What the run was like. */
     bool used_fill, has_atomics;
+    uint64_t work;
     uint64_t longest_sum; /* the most terms that one block's matrix multiplies, reductions and scans took */
 } TvImage;
 
@@ -26,7 +27,8 @@ typedef enum { TV_ORDER_RISING, TV_ORDER_FALLING, TV_ORDER_SHUFFLED, TV_ORDER_CO
 typedef struct {
     TvFill fill; /* for the values that the IR leaves undefined; globals always have their initial values */
     TvBlockOrder order;
-    unsigned threads; /* more than 1 only for a launch that has no race between blocks */
+    unsigned threads;  /* more than 1 only for a launch that has no race between blocks */
+    uint64_t max_work; /* of each thread; 0 for some minutes' worth */
 } TvReferenceOptions;
 
 /* Memory as the launch has it. NULL where that is too much to hold. */

@@ -8,6 +8,9 @@
 #include "runner/gpu/noise.h"
 #include "runner/replay.h"
 
+/* A run that takes this much longer than the first has a loop that an open choice steers. */
+enum { WORK_FACTOR = 16, SPARE_WORK = 1 << 26 };
+
 typedef struct {
     TvArena *arena;
     const TvStorage *storage;
@@ -139,7 +142,13 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
                  void (*skip)(TvTrialBuffer *, const TvContents *), TvError *error) {
     TvArena *arena = tv_arena_new();
     TvImage *other = tv_copy_image(arena, preparer->initial);
-    const bool ran = tv_run_reference(arena, other, &options, error);
+    TvError why;
+    options.max_work = WORK_FACTOR * preparer->reference->work + SPARE_WORK;
+    const bool ran = tv_run_reference(arena, other, &options, &why) ||
+                     tv_fail(error, "with %s, %s",
+                             options.fill == TV_FILL_ZERO ? "its blocks in another order"
+                                                          : "other values where the IR leaves them undefined",
+                             why.message);
     for (size_t i = 0; ran && i < preparer->launch.buffers.count; i++)
         if (skip)
             skip(&preparer->launch.buffers.items[i], &other->allocations[i]);
@@ -160,7 +169,7 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
     for (size_t i = 0; i < preparer->storage->allocations.count; i++)
         add_buffer(preparer, i, noise[i]);
     for (TvFill fill = TV_FILL_ONE; preparer->reference->used_fill && fill < TV_FILL_COUNT; fill++)
-        if (!vary(preparer, (TvReferenceOptions){fill, TV_ORDER_RISING, threads}, skip_undefined, error))
+        if (!vary(preparer, (TvReferenceOptions){fill, .threads = threads}, skip_undefined, error))
             return false;
     for (size_t i = 0; i < preparer->launch.buffers.count; i++)
         set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
@@ -170,7 +179,7 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
     if (stance != TV_RACES_SOUGHT)
         skip = has_open_order(preparer) ? skip_all_written : skip_scheduled;
     for (TvBlockOrder order = TV_ORDER_FALLING; order_may_matter && order < TV_ORDER_COUNT; order++)
-        if (!vary(preparer, (TvReferenceOptions){TV_FILL_ZERO, order, threads}, skip, error))
+        if (!vary(preparer, (TvReferenceOptions){.order = order, .threads = threads}, skip, error))
             return false;
     return true;
 }

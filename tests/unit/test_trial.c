@@ -113,6 +113,17 @@ START_TEST(one_blocks_atomics_have_no_order_but_by_tokens) {
         1);
 }
 
+START_TEST(a_loop_with_an_undefined_bound_is_not_launched) {
+    const TvProblem *problem = tv_test_kernel(
+        "%n = divi %c1, %c0 signed : tile<i32>\nfor %i in (%c0 to %n, step %c1) : tile<i32> {\ncontinue\n}\n",
+        1);
+    TvTrial trial = tv_new_trial(problem, "sm_90");
+    TvError error;
+    ck_assert(!tv_add_trial_launch(test_arena, &trial, problem, problem->launches.items, "launch",
+                                   &(TvPreparation){TV_RACES_NONE, 1}, &error));
+    TV_ASSERT_CONTAINS(error.message, "undefined");
+}
+
 START_TEST(a_trial_survives_its_file_which_leaves_seeded_inputs_out) {
     TvTrial trial = trial_of(tv_test_load("tests/corpus/rust/gemm"));
     trial.cubin = (const uint8_t *)"code";
@@ -161,5 +172,5 @@ START_TEST(picked_launches_meet_the_contract) {
 TV_TEST_MAIN(copies_are_exact_and_computed_floats_close, a_masking_constant_excuses_no_other_element,
              only_undefined_elements_are_skipped, a_count_is_compared_but_not_who_drew_which_ticket,
              a_trial_survives_its_file_which_leaves_seeded_inputs_out,
-             one_blocks_atomics_have_no_order_but_by_tokens, seeded_values_never_change,
-             picked_launches_meet_the_contract)
+             one_blocks_atomics_have_no_order_but_by_tokens, a_loop_with_an_undefined_bound_is_not_launched,
+             seeded_values_never_change, picked_launches_meet_the_contract)
