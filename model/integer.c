@@ -13,7 +13,14 @@ TvInt tv_ceil_divide(TvInt dividend, TvInt divisor) {
     return tv_floor_divide(dividend, divisor) + (dividend % divisor != 0);
 }
 
+/* The usual case, without the cost of 128-bit division. */
+static int64_t small_gcd(int64_t a, int64_t b) {
+    return b ? small_gcd(b, a % b) : a < 0 ? -a : a;
+}
+
 TvInt tv_gcd(TvInt a, TvInt b) {
+    if (a == (int32_t)a && b == (int32_t)b)
+        return small_gcd((int64_t)a, (int64_t)b);
     while (b != 0) {
         TvInt remainder = a % b;
         a = b;

@@ -5,7 +5,7 @@
 /* A row is a polynomial known not to be negative. The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
-enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40 };
+enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40, LONG_STEPS = 5000 };
 
 typedef struct {
     TvContext *context;
@@ -292,18 +292,32 @@ static void try_monomial(Chain *chain, Goal *goal) {
         try_both(chain, goal, last);
 }
 
-/* A later atom is bounded in terms of earlier ones: a lane by a size, a quotient by its dividend. */
+/* A later atom is bounded in terms of earlier ones, as a quotient is by its dividend. A lane counts as
+ * latest: what is left without it often has a common factor. */
 static size_t latest_monomial(const TvSum *sum) {
     size_t latest = 0, latest_rank = 0;
     for (size_t i = 0; i < sum->count; i++) {
         size_t degree = tv_degree(sum->monomials[i]);
         size_t rank = tv_factor(sum->monomials[i], degree - 1)->id * (TV_MAX_DEGREE + 1) + degree;
+        if (tv_is_variable(sum->monomials[i]) && sum->monomials[i]->roles == TV_ROLE_LANE)
+            rank += SIZE_MAX / 2;
         if (rank > latest_rank) {
             latest = i;
             latest_rank = rank;
         }
     }
     return latest;
+}
+
+/* A common factor of the coefficients is divided out, which rounds the target up. */
+static TvInt bound_without_factor(Chain *chain, const TvSum *sum, TvInt factor, TvInt target, int depth) {
+    TvSum reduced;
+    tv_sum_start(&reduced, sum->logic);
+    for (size_t i = 0; i < sum->count; i++)
+        tv_sum_add(&reduced, sum->coefficients[i] / factor, sum->monomials[i]);
+    TvInt reduced_target = tv_is_finite(target) ? tv_ceil_divide(target - sum->constant, factor) : target;
+    TvInt bound = tv_saturating_product(lower_bound(chain, &reduced, reduced_target, depth), factor);
+    return tv_is_finite(bound) && tv_is_finite(bound + sum->constant) ? bound + sum->constant : -TV_INFINITY;
 }
 
 static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth) {
@@ -314,6 +328,11 @@ static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth
         chain->was_cut = true;
         return goal.best;
     }
+    TvInt factor = 0;
+    for (size_t i = 0; i < sum->count && factor != 1; i++)
+        factor = tv_gcd(sum->coefficients[i], factor);
+    if (factor > 1)
+        return tv_max(goal.best, bound_without_factor(chain, sum, factor, target, depth));
     goal.at = latest_monomial(sum);
     try_monomial(chain, &goal);
     TvRange range = sum->monomials[goal.at]->range;
@@ -353,6 +372,11 @@ bool tv_is_obvious(TvContext *context, TvTerm formula) {
     bool holds = has_short_proof(context, formula);
     tv_insert(holds ? &context->known : &context->not_obvious, formula);
     return holds;
+}
+
+bool tv_has_long_chain(TvContext *context, TvTerm formula) {
+    return formula->kind == TV_TERM_NOT_NEGATIVE &&
+           search_lower_bound(context, formula->arguments[0], 0, LONG_STEPS) >= 0;
 }
 
 TvRange tv_range_in(TvContext *context, TvTerm term) {

@@ -7,6 +7,9 @@
 /* False says only that no short proof was found. */
 bool tv_is_obvious(TvContext *context, TvTerm formula);
 
+/* Searches for about as long as one call of the solver takes. */
+bool tv_has_long_chain(TvContext *context, TvTerm formula);
+
 TvRange tv_range_in(TvContext *context, TvTerm term);
 
 #endif

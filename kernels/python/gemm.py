@@ -89,3 +89,32 @@ def gemm_splitk_semaphore(a: ct.Array, b: ct.Array, c: ct.Array, turns: ct.Array
         total += ct.load(c, (row, column), (BM, BN), padding_mode=ZERO)
     ct.store(c, (row, column), total)
     publish(turns, tile, split + 1)
+
+
+@export(a=f16(2), b=f16(2), c=f16(2), partials=f32(3), ready=i32(1))
+def gemm_stream_k(a: ct.Array, b: ct.Array, c: ct.Array, partials: ct.Array, ready: ct.Array) -> None:
+    """Every block takes an equal run of the steps of all tiles.
+
+    A block that stops inside a tile publishes its partial sum. The block that takes a tile's last
+    step adds up those sums, so it waits for lower-numbered blocks only.
+    """
+    block = ct.bid(0)
+    columns, steps = ct.cdiv(c.shape[1], BN), ct.cdiv(a.shape[1], BK)
+    work = ct.cdiv(c.shape[0], BM) * columns * steps
+    share = ct.cdiv(work, ct.num_blocks(0))
+    begin, end = min(block * share, work), min(block * share + share, work)
+
+    unfinished, done = end // steps, end % steps
+    if done > 0:
+        first = max(begin - unfinished * steps, 0)
+        part = product(a, b, unfinished // columns, unfinished % columns, first, done)
+        ct.store(partials, (block, 0, 0), part.reshape((1, BM, BN)))
+        publish(ready, block, 1)
+
+    for tile in range(begin // steps, unfinished):
+        row, column = tile // columns, tile % columns
+        total = product(a, b, row, column, max(begin - tile * steps, 0), steps)
+        for peer in range(tile * steps // share, block):
+            wait_for(ready, peer, 1)
+            total += ct.load(partials, (peer, 0, 0), (1, BM, BN)).reshape((BM, BN))
+        ct.store(c, (row, column), total.astype(c.dtype))

@@ -1,12 +1,13 @@
 """What each kernel in kernels/ must compute, on whole arrays in f64.
 
 A formula has its kernel's name, takes the arguments of a launch, and returns the final contents of
-the arrays that change.
+the arrays that change. SCRATCH stands for contents that are not specified.
 """
 
 import numpy as np
 from narrow import from_nvfp4, to_bf16, to_f8, to_nvfp4
 
+SCRATCH = object()
 NO_KEY = -1e30  # log sum exp(score) of a split that has no key
 FORMULAS = {}
 
@@ -406,3 +407,8 @@ def gemm_splitk_atomic(a):
 @formula()
 def gemm_splitk_semaphore(a):
     return {"c": a.a @ a.b, "turns": np.full_like(a.turns, a.grid[2])}
+
+
+@formula()
+def gemm_stream_k(a):
+    return {"c": a.a @ a.b, "partials": SCRATCH, "ready": SCRATCH}

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import yaml
-from formulas import FORMULAS, NO_KEY, causal, silu_of, softmax_of
+from formulas import FORMULAS, NO_KEY, SCRATCH, causal, silu_of, softmax_of
 from narrow import from_nvfp4, to_nvfp4
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
@@ -62,7 +62,7 @@ def check_launch(kernel, launch, folder):
     for name, array in before.items():
         if name not in changed:
             np.testing.assert_equal(load(folder, name, "out"), array, f"{name} was changed")
-        else:
+        elif changed[name] is not SCRATCH:
             compare(load(folder, name, "out"), changed[name], name, kernel)
 
 
