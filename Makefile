@@ -130,10 +130,11 @@ $(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(BUILD)/shims/embedded.o $(LI
 	@echo 'link $@'
 	@$(LINK) $^ $(LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib/tileverify' -o $@
 
+# Python loads it too, which a sanitizer does not allow.
 $(STAND_IN_DRIVER): tests/driver/stand_in.c $(BUILD)/commands
 	@mkdir -p $(@D)
 	@echo 'link $@'
-	@$(COMPILE) -shared -fPIC $< -o $@
+	@$(filter-out -fsanitize=%,$(COMPILE)) -shared -fPIC $< -o $@
 
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libsupport.a $(LIBRARY)
 	@echo 'link $@'

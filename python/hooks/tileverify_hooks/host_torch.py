@@ -95,6 +95,8 @@ def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
         options.pop("pin_memory", None)
         if "device" in options:
             options["device"] = "cpu"
+        if function.__name__ == "to" and len(arguments) > 1 and type(arguments[1]) is int:
+            arguments = (arguments[0], "cpu", *arguments[2:])
         return function(*map(moved, arguments), **options)
 
     return call
