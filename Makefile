@@ -2,6 +2,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
+# How many states clang-tidy's analyser explores in each function. This is its own default.
+LINT_STATES ?= 225000
 
 ifeq ($(MAKELEVEL)$(filter clean -j%,$(MAKECMDGOALS) $(MAKEFLAGS)),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -63,7 +65,7 @@ recheck: $(PROGRAM) ## have cvc5 confirm the library's certificates and the lemm
 	@scripts/require.sh cvc5
 	@$(RM) -r $(BUILD)/recheck
 	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir
-	@scripts/recheck.sh $(BUILD)/recheck $(wildcard proofs)
+	@scripts/recheck.sh $(BUILD)/recheck proofs
 
 MANUALS := man:share/man/man1/tileverify.1 bash:share/bash-completion/completions/tileverify \
     zsh:share/zsh/site-functions/_tileverify fish:share/fish/vendor_completions.d/tileverify.fish
@@ -112,7 +114,8 @@ $(BUILD)/%.o: %.c $(BUILD)/commands
 $(BUILD)/%.tidy: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo 'clang-tidy $<'
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) > $@ 2>&1 || { cat $@; false; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_STATES) \
+	    > $@ 2>&1 || { cat $@; false; }
 
 $(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES))
 $(BUILD)/tests/libsupport.a: $(call objects_of,$(SUPPORT_SOURCES))

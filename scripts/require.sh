@@ -18,6 +18,12 @@ is_present() {
     esac
 }
 
+# One run at a time, so that none takes a half-installed package for present.
+if command -v flock > /dev/null; then
+    exec 9< "$0"
+    flock 9 || true
+fi
+
 missing=
 for package; do
     is_present "$package" || missing="$missing $package"
@@ -37,4 +43,4 @@ apt="$as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Time
 # One unreachable source fails the update, though the packages may be in another.
 $apt update || true
 # shellcheck disable=SC2086
-$apt install -y --no-install-recommends $missing > /dev/null
+$apt install -y --no-install-recommends $missing > /dev/null 9<&-

@@ -1,2 +1,2 @@
 #!/bin/sh
-exec scripts/score.py tests/corpus --replay --undecided tests/corpus/undecided.txt
+exec scripts/score.py tests/corpus --flags='--timeout 600' --replay --undecided tests/corpus/undecided.txt
