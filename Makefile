@@ -147,5 +147,6 @@ include kernels/kernels.mk
 include shims/shims.mk
 include tests/fuzz/fuzz.mk
 include tests/soak/soak.mk
+include tests/litmus/litmus.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)

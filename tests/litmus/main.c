@@ -1,0 +1,158 @@
+/* Holds the prover and the interpreter against the memory model; see docs/memory-model.md. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/files.h"
+#include "encoder/verify.h"
+#include "tests/litmus/opinion.h"
+#include "tests/litmus/program.h"
+
+static const char USAGE[] =
+    "usage: litmus check FIRST COUNT      judge the programs of these seeds, and enumerate them\n"
+    "       litmus weaken [KERNEL.tir]... weaken each proved shape, or else these kernels, in every single "
+    "way\n"
+    "       litmus herd FIRST COUNT DIR   write DIR/{racy,free}-SEED.litmus for herd7\n"
+    "       litmus write SEED DIR         write DIR/SEED.tir and its contract\n";
+
+typedef struct {
+    size_t by_outcome[2][TV_ERROR + 1]; /* race-free first */
+    size_t races_seen, passed, failed;
+} Tally;
+
+static void record(Tally *tally, const char *name, bool races, TvOpinion opinion) {
+    const char *fault = opinion.outcome == TV_ERROR                ? "an error or a crash"
+                        : races && opinion.outcome == TV_RACE_FREE ? "FALSE PROOF"
+                        : !races && opinion.outcome == TV_RACE     ? "FALSE RACE"
+                        : !races && opinion.is_race_seen           ? "FALSE RACE from the interpreter"
+                                                                   : NULL;
+    tally->by_outcome[races][opinion.outcome]++;
+    tally->races_seen += opinion.is_race_seen;
+    ++*(fault ? &tally->failed : &tally->passed);
+    if (fault || (opinion.outcome == TV_UNKNOWN && getenv("LITMUS_UNKNOWN")))
+        printf("%s, %s: %s\n", name, races ? "racy" : "race-free", fault ? fault : "unknown");
+    (void)fflush(stdout);
+}
+
+static int conclude(const Tally *tally) {
+    for (int races = 0; races < 2; races++)
+        printf("%-10s %zu proved, %zu refuted, %zu unknown\n",
+               races ? "racy:" : "race-free:", tally->by_outcome[races][TV_RACE_FREE],
+               tally->by_outcome[races][TV_RACE], tally->by_outcome[races][TV_UNKNOWN]);
+    printf("the interpreter alone saw %zu race\n%zu passed, %zu failed\n", tally->races_seen, tally->passed,
+           tally->failed);
+    return tally->failed || !tally->passed;
+}
+
+static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program) {
+    TvOpinion opinion =
+        tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program), false);
+    record(tally, name, tv_some_execution_races(program), opinion);
+    return opinion.outcome;
+}
+
+static int check(uint64_t first, uint64_t count) {
+    Tally tally = {0};
+    for (uint64_t seed = first; seed - first < count; seed++) {
+        TvArena *arena = tv_arena_new();
+        TvLitmus program = tv_generate_litmus(seed);
+        compare(arena, &tally, tv_format(arena, "seed %" PRIu64, seed), &program);
+        tv_arena_free(arena);
+    }
+    return conclude(&tally);
+}
+
+static int weaken_shapes(TvArena *arena) {
+    Tally tally = {0};
+    TvLitmus shape;
+    for (size_t number = 0; tv_litmus_shape(number, &shape); number++) {
+        if (compare(arena, &tally, tv_format(arena, "shape %zu", number), &shape) != TV_RACE_FREE) {
+            printf("shape %zu is not proved\n", number);
+            tally.failed++;
+        }
+        TvLitmusList weaker = tv_litmus_weakenings(arena, &shape);
+        for (size_t i = 0; i < weaker.count; i++)
+            compare(arena, &tally, tv_format(arena, "shape %zu, weakening %zu", number, i), &weaker.items[i]);
+    }
+    return conclude(&tally);
+}
+
+static int complain(const TvError *error) {
+    (void)fprintf(stderr, "litmus: %s\n", error->message);
+    return 2;
+}
+
+/* A real kernel is too large to enumerate, so the interpreter's search of its launches says what races. */
+static int weaken_kernels(TvArena *arena, char **paths) {
+    Tally tally = {0};
+    for (; *paths; paths++) {
+        TvFile dump, contract;
+        TvError error;
+        if (!tv_read_text_file(arena, *paths, &dump, &error) ||
+            !tv_read_text_file(arena, tv_format(arena, "%s.yaml", tv_without_extension(arena, *paths)),
+                               &contract, &error))
+            return complain(&error);
+        if (tv_opinion_of(dump.bytes, contract.bytes, true).outcome != TV_RACE_FREE)
+            continue;
+        TvDumps weaker = tv_dump_weakenings(arena, dump.bytes);
+        for (size_t i = 0; i < weaker.count; i++) {
+            TvOpinion opinion = tv_opinion_of(weaker.items[i], contract.bytes, true);
+            record(&tally, tv_format(arena, "%s, weakening %zu", *paths, i), opinion.is_race_seen, opinion);
+        }
+    }
+    return conclude(&tally);
+}
+
+static int export_for_herd(TvArena *arena, uint64_t first, uint64_t count, const char *folder) {
+    TvError error;
+    for (uint64_t seed = first; seed - first < count; seed++) {
+        TvLitmus program = tv_generate_litmus(seed);
+        const char *name =
+            tv_format(arena, "%s-%" PRIu64, tv_some_execution_races(&program) ? "racy" : "free", seed);
+        if (!tv_write_text(tv_format(arena, "%s/%s.litmus", folder, name),
+                           tv_litmus_for_herd(arena, &program, name), &error))
+            return complain(&error);
+    }
+    return 0;
+}
+
+static int write_kernel(TvArena *arena, uint64_t seed, const char *folder) {
+    TvLitmus program = tv_generate_litmus(seed);
+    const char *stem = tv_format(arena, "%s/%" PRIu64, folder, seed);
+    TvError error;
+    bool is_written =
+        tv_write_text(tv_format(arena, "%s.tir", stem), tv_litmus_kernel(arena, &program), &error) &&
+        tv_write_text(tv_format(arena, "%s.yaml", stem), tv_litmus_contract(arena, &program), &error);
+    return is_written ? 0 : complain(&error);
+}
+
+static bool read_number(const char *text, uint64_t *number) {
+    char *end;
+    *number = strtoull(text, &end, 10);
+    return end != text && !*end && *text != '-';
+}
+
+static int run(TvArena *arena, int count, char **words) {
+    uint64_t first = 0, amount = 0;
+    bool has_first = count > 2 && read_number(words[2], &first);
+    bool has_range = has_first && count > 3 && read_number(words[3], &amount);
+    if (count > 1 && strcmp(words[1], "weaken") == 0)
+        return count == 2 ? weaken_shapes(arena) : weaken_kernels(arena, words + 2);
+    if (count == 4 && has_range && strcmp(words[1], "check") == 0)
+        return check(first, amount);
+    if (count == 5 && has_range && strcmp(words[1], "herd") == 0)
+        return export_for_herd(arena, first, amount, words[4]);
+    if (count == 4 && has_first && strcmp(words[1], "write") == 0)
+        return write_kernel(arena, first, words[3]);
+    (void)fputs(USAGE, stderr);
+    return 2;
+}
+
+int main(int count, char **words) {
+    tv_verify_prepare();
+    TvArena *arena = tv_arena_new();
+    int status = run(arena, count, words);
+    tv_arena_free(arena);
+    return status;
+}
