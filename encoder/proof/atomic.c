@@ -6,8 +6,6 @@
 #include "encoder/kernel/value.h"
 #include "encoder/logic/simplify.h"
 
-enum { MAX_OBSERVATIONS = 24, MAX_LANES = 4 };
-
 static const TvType *target_of(const TvAccess *access) {
     return access->op->roles.target->type;
 }
@@ -24,13 +22,13 @@ bool tv_is_integer_atomic(const TvAccess *access) {
     return tv_is_device_wide(access) && access->origin && holds_integers(access);
 }
 
-static bool returns_value(const TvAccess *access) {
+bool tv_returns_value(const TvAccess *access) {
     return tv_result(access->op, 0)->type->kind == TV_TYPE_TILE;
 }
 
 bool tv_acquires(const TvAccess *access) {
     TvOrdering ordering = access->op->attributes.ordering;
-    return tv_is_integer_atomic(access) && returns_value(access) &&
+    return tv_is_integer_atomic(access) && tv_returns_value(access) &&
            (ordering == TV_ACQUIRE || ordering == TV_ACQ_REL);
 }
 
@@ -52,7 +50,7 @@ static TvTerm new_unknown(TvEncoding *encoding, const TvAccess *access, const ch
 
 TvTerm tv_value_found(TvEncoding *encoding, const TvInstance *instance) {
     const TvAccess *access = instance->access;
-    if (!returns_value(access))
+    if (!tv_returns_value(access))
         return new_unknown(encoding, access, "found", (TvTerms){0});
     return tv_at(instance, tv_resolve(encoding, tv_found_in_memory(encoding, access->op, access->lane)));
 }
@@ -114,101 +112,6 @@ TvTerm tv_may_produce(TvEncoding *encoding, const TvInstance *write, TvTerm valu
                                                              : changes;
 }
 
-typedef struct {
-    TvEncoding *encoding;
-    const TvInstance *later, *hint;
-    TvAccess *read;
-    TvOps loops; /* around the read, outermost first */
-    TvObservations found;
-} Finder;
-
-static void observe_at(Finder *finder, TvTerms place, TvTerms lane) {
-    TvEncoding *encoding = finder->encoding;
-    TvInstance instance = tv_instance_at(encoding, finder->read, place, lane);
-    TvTerm happened = tv_precedes(encoding, &instance, finder->later);
-    happened = tv_and(happened, tv_at(&instance, tv_is_unmasked(encoding, finder->read)));
-    if (!tv_is_false(happened) && finder->found.count < MAX_OBSERVATIONS)
-        TV_PUSH(encoding->arena, finder->found,
-                (TvObservation){instance, happened, tv_value_found(encoding, &instance)});
-}
-
-static void observe_lanes(Finder *finder, TvTerms place) {
-    const TvType *type = target_of(finder->read);
-    for (int64_t position = 0; position < tv_min(tv_type_lanes(type), MAX_LANES); position++) {
-        TvTerms lane = {0};
-        for (int64_t axis = 0, below = tv_type_lanes(type); axis < type->rank; axis++) {
-            below /= type->shape[axis];
-            TV_PUSH(finder->encoding->arena, lane,
-                    tv_constant(finder->encoding, position / below % type->shape[axis]));
-        }
-        observe_at(finder, place, lane);
-    }
-}
-
-static TvTerm at_place(Finder *finder, const TvOp *loop, TvTerms place, TvTerm term) {
-    TvSubstitution substitution = tv_substitution(term->logic);
-    tv_bind_all(&substitution, tv_instance_of(finder->encoding, loop), place);
-    return tv_substitute(&substitution, tv_resolve(finder->encoding, term));
-}
-
-/* The later instance's own pass, and the one before; the last of a wait loop; for a `for` that is over, its
- * last pass, the passes of the later instance, and the one whose counter is the hint's block. */
-static TvTerms likely_passes(Finder *finder, const TvOp *op, TvTerms place) {
-    TvArena *arena = finder->encoding->arena;
-    const TvLoop *loop = tv_loop(finder->encoding, op);
-    TvTerms passes = {0};
-    if (tv_is_within(finder->later->access->op, op)) {
-        TV_PUSH(arena, passes, finder->later->place.items[place.count]);
-        TV_PUSH(arena, passes, tv_plus(passes.items[0], -1));
-    } else if (!loop->counter) {
-        TV_PUSH(arena, passes, at_place(finder, op, place, loop->last_pass));
-    } else {
-        TV_PUSH(arena, passes, tv_plus(at_place(finder, op, place, loop->trips), -1));
-        for (size_t i = place.count; i < finder->later->place.count; i++)
-            TV_PUSH(arena, passes, finder->later->place.items[i]);
-        for (size_t i = 0; finder->hint && i < finder->hint->place.count; i++)
-            if (!tv_is_number(finder->hint->place.items[i]))
-                TV_PUSH(arena, passes,
-                        tv_subtract(finder->hint->place.items[i], at_place(finder, op, place, loop->lower)));
-    }
-    return passes;
-}
-
-static void observe_passes(Finder *finder, TvTerms place) {
-    size_t depth = place.count - TV_GRID_AXES;
-    if (depth == finder->loops.count) {
-        observe_lanes(finder, place);
-        return;
-    }
-    TvTerms passes = likely_passes(finder, finder->loops.items[depth], place);
-    TV_EACH (pass, passes) {
-        TvTerms longer = {place.items, place.count, 0};
-        TV_PUSH(finder->encoding->arena, longer, *pass);
-        observe_passes(finder, longer);
-    }
-}
-
-static TvOps loops_around(TvArena *arena, const TvOp *op) {
-    const TvOp *loop = tv_enclosing_loop(op);
-    TvOps loops = loop ? loops_around(arena, loop) : (TvOps){0};
-    if (loop)
-        TV_PUSH(arena, loops, loop);
-    return loops;
-}
-
-TvObservations tv_observations_before(TvEncoding *encoding, const TvInstance *instance,
-                                      const TvInstance *hint) {
-    Finder finder = {.encoding = encoding, .later = instance, .hint = hint};
-    TV_EACH (read, encoding->accesses) {
-        if (!tv_is_integer_atomic(*read) || !returns_value(*read))
-            continue;
-        finder.read = *read;
-        finder.loops = loops_around(encoding->arena, (*read)->op);
-        observe_passes(&finder, tv_block_of(instance));
-    }
-    return finder.found;
-}
-
 bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *instance,
                         TvInstance *beside) {
     const TvOp *loop = tv_enclosing_loop(access->op);
@@ -228,6 +131,11 @@ TvAccesses tv_writes_near(TvEncoding *encoding, const TvAccess *access) {
         if (tv_writes(*write) && tv_may_share_allocation(encoding, access, *write))
             TV_PUSH(encoding->arena, writes, *write);
     return writes;
+}
+
+TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place) {
+    TvTerm runs = tv_may_run(write);
+    return tv_and(runs, tv_overlap_of(encoding, place, write));
 }
 
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published) {

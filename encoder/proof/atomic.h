@@ -1,5 +1,4 @@
-/* What the synchronisation rules know of the accesses to a location: who can write which value there, and
- * what a block has read there before it goes on. */
+/* What the synchronisation rules know of the accesses to a location: who can write which value there. */
 #ifndef TV_ENCODER_PROOF_ATOMIC_H
 #define TV_ENCODER_PROOF_ATOMIC_H
 
@@ -7,6 +6,7 @@
 
 /* Strong for the whole launch, of integers, in a known allocation. */
 bool tv_is_integer_atomic(const TvAccess *access);
+bool tv_returns_value(const TvAccess *access);
 bool tv_acquires(const TvAccess *access);
 bool tv_releases(const TvAccess *access);
 bool tv_is_atomic_add(const TvAccess *access);
@@ -25,18 +25,6 @@ TvTerm tv_may_produce(TvEncoding *encoding, const TvInstance *write, TvTerm valu
 /* The value that a write leaves behind; NULL where that is not modelled. */
 TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write);
 
-/* A read that may come before some instance. `happened` holds only if it did, in token order and unmasked. */
-typedef struct {
-    TvInstance instance;
-    TvTerm happened, value;
-} TvObservation;
-
-typedef TV_LIST(TvObservation) TvObservations;
-
-/* Of the integer atomics that return a value. Any choice of passes is sound; `hint` suggests some more. */
-TvObservations tv_observations_before(TvEncoding *encoding, const TvInstance *instance,
-                                      const TvInstance *hint);
-
 /* The instance of `access` in the same block and passes as `instance`; false if it is in a loop of its own.
  */
 bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *instance,
@@ -44,6 +32,9 @@ bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance
 
 /* The writes that may share its allocation. */
 TvAccesses tv_writes_near(TvEncoding *encoding, const TvAccess *access);
+
+/* Holds if the write runs and has a byte in common with `place`. */
+TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place);
 
 /* Holds only if the write is a release that `published` precedes in token order, or is part of. */
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published);

@@ -1,36 +1,65 @@
-/* The count rule. Give each add of 1 to a location a number. If the adds have different numbers, and each
- * either has one in [0, n) or waits for a count of n, then the first n adds have exactly the numbers in
- * [0, n), and whoever acquires a count of n or more follows them all. */
+/* The count rule and the turn rule. An arrival is an add of one fixed step; give each a number. If every
+ * arrival either waits for a count of n or has a number of its own in [0, n), and any other write waits for
+ * that count too, then the first n writes are arrivals with exactly the numbers in [0, n). Whoever acquires a
+ * count of n or more follows them all, and no two of them find the same value. */
 #include "encoder/kernel/loop.h"
 #include "encoder/kernel/value.h"
 #include "encoder/proof/rules.h"
 
-enum { MAX_NUMBERINGS = 12 };
+enum { MAX_GUESSES = 12 };
 
 typedef struct {
     TvEncoding *encoding;
-    const TvInstance *earlier;
     const TvObservation *read;
-    TvAccess *arrival;     /* the add that the numbering was guessed from */
+    const TvInstance *earlier;  /* for the count rule */
+    const TvObservation *rival; /* for the turn rule */
+    TvAccess *arrival;          /* the add that the step and the numbering were guessed from */
+    TvInt step;
     TvTerm initial, total; /* the latter is n */
-    TvTerm numbering;      /* of a block and the arrival's passes */
+    TvTerm numbering;      /* of a block, the arrival's passes and `phase` */
+    TvTerm phase;
 } Count;
 
-static TvTerm adds_one(TvEncoding *encoding, const TvInstance *write) {
-    return tv_is_atomic_add(write->access) ? tv_is_zero(tv_plus(tv_operand_value(encoding, write), -1))
-                                           : encoding->logic->falsehood;
+static TvTerm arrives(const Count *count, const TvInstance *write) {
+    return tv_is_atomic_add(write->access)
+               ? tv_is_zero(tv_plus(tv_operand_value(count->encoding, write), -count->step))
+               : count->encoding->logic->falsehood;
 }
 
-/* How many adds a read knows to be done, its own among them. */
-static TvTerm count_seen(const Count *count, const TvObservation *read) {
-    return tv_add(tv_subtract(read->value, count->initial),
-                  tv_indicator(adds_one(count->encoding, &read->instance)));
+static int direction_of(const Count *count) {
+    return count->step < 0 ? -1 : 1;
+}
+
+/* How many arrivals a read knows to be done if it finds this value, its own among them. A counter that has
+ * wrapped only shows too few. */
+static TvTerm count_at(const Count *count, const TvObservation *read, TvTerm value) {
+    TvTerm distance = tv_times(tv_subtract(value, count->initial), direction_of(count));
+    TvTerm before = tv_divide(distance, tv_constant(count->encoding, tv_abs(count->step)));
+    return tv_add(before, tv_indicator(arrives(count, &read->instance)));
+}
+
+static TvTerm sees_total(const Count *count, const TvObservation *read) {
+    return tv_at_most(count->total, count_at(count, read, read->value));
+}
+
+/* How many adds to the arrival's counter the kernel's text has before this operation. */
+static TvInt phase_of(const Count *count, size_t index) {
+    TvInt phase = 0;
+    TV_EACH (access, count->encoding->accesses)
+        if (tv_is_atomic_add(*access) && (*access)->origin == count->arrival->origin &&
+            (*access)->op->index < index) {
+            tv_locate(count->encoding, *access);
+            phase += (*access)->offset == count->arrival->offset;
+        }
+    return phase;
 }
 
 /* An instance outside the arrival's loops counts as its first pass. */
 static TvTerm number_of(const Count *count, const TvInstance *instance) {
     TvSubstitution substitution = tv_substitution(count->encoding->logic);
     tv_bind_all(&substitution, count->encoding->block, tv_block_of(instance));
+    tv_bind(&substitution, count->phase,
+            tv_constant(count->encoding, phase_of(count, instance->access->op->index)));
     for (size_t i = 0; i < count->arrival->passes.count; i++) {
         TvTerm pass = count->arrival->passes.items[i];
         bool is_shared = i < instance->access->passes.count && instance->access->passes.items[i] == pass;
@@ -44,54 +73,76 @@ static TvTerm is_numbered(const Count *count, const TvInstance *instance) {
     return tv_below(number_of(count, instance), count->total);
 }
 
-static TvTerm waits_for_total(const Count *count, const TvInstance *write) {
+static TvTerm is_numbered_arrival(const Count *count, const TvInstance *instance) {
+    TvTerm is_arrival = arrives(count, instance);
+    return tv_and(is_arrival, is_numbered(count, instance));
+}
+
+static TvTerm waits_for_total(const Count *count, const TvInstance *instance) {
     TvTerm waits = count->encoding->logic->falsehood;
-    TvObservations reads = tv_observations_before(count->encoding, write, NULL);
+    TvObservations reads = tv_observations_before(count->encoding, instance, NULL);
     TV_EACH (read, reads) {
-        TvTerm is_here = tv_and(read->happened, tv_same_location(&read->instance, &count->read->instance));
+        TvTerm is_here = tv_same_location(&read->instance, &count->read->instance);
         if (!tv_is_false(is_here))
-            waits = tv_or(waits, tv_and(is_here, tv_at_most(count->total, count_seen(count, read))));
+            waits = tv_or(waits, tv_shows(read, tv_and(is_here, sees_total(count, read))));
     }
     return waits;
 }
 
 static TvTerm changes_counter(const Count *count, const TvInstance *write) {
-    TvEncoding *encoding = count->encoding;
-    TvTerm changes = tv_may_run(write);
-    changes = tv_and(changes, tv_overlap_of(encoding, &count->read->instance, write));
+    TvTerm touches = tv_may_touch(count->encoding, write, &count->read->instance);
     if (!tv_is_atomic_add(write->access))
-        return changes;
+        return touches;
     TvTerm is_here = tv_same_location(&count->read->instance, write);
-    return tv_and(changes, tv_not(tv_and(is_here, tv_is_zero(tv_operand_value(encoding, write)))));
+    return tv_and(touches, tv_not(tv_and(is_here, tv_is_zero(tv_operand_value(count->encoding, write)))));
 }
 
-/* Anything but an add, a reset say, may only come after the read, which must then be a numbered add itself.
- */
+/* The arrival with the number of `earlier` must publish it. */
+static TvTerm is_fine_early_arrival(const Count *count, const TvInstance *write) {
+    TvTerm is_fine = is_numbered(count, write);
+    if (!count->earlier)
+        return is_fine;
+    TvTerm number = number_of(count, write), is_wanted = tv_equal(number, number_of(count, count->earlier));
+    return tv_and(is_fine, tv_implies(is_wanted, tv_publishes(count->encoding, write, count->earlier)));
+}
+
+/* Anything but an arrival, a reset say, must come after the read, which must then be among the first n
+ * itself. */
 static TvTerm breaks_count(const Count *count, const TvInstance *write) {
-    TvEncoding *encoding = count->encoding;
     const TvInstance *read = &count->read->instance;
-    TvTerm is_add = tv_and(tv_same_location(read, write), adds_one(encoding, write));
+    TvTerm changes = changes_counter(count, write);
+    if (tv_is_false(changes))
+        return changes;
+    TvTerm is_arrival = tv_same_location(read, write);
+    is_arrival = tv_and(is_arrival, arrives(count, write));
     TvTerm is_late = waits_for_total(count, write);
-    TvTerm is_wanted = tv_equal(number_of(count, write), number_of(count, count->earlier));
-    TvTerm is_fine_add = tv_and(tv_or(is_numbered(count, write), is_late),
-                                tv_implies(is_wanted, tv_publishes(encoding, write, count->earlier)));
-    TvTerm read_is_early = tv_and(adds_one(encoding, read), is_numbered(count, read));
-    return tv_and(changes_counter(count, write),
-                  tv_not(tv_either(is_add, is_fine_add, tv_and(is_late, read_is_early))));
+    TvTerm as_arrival = tv_or(is_late, is_fine_early_arrival(count, write));
+    return tv_and(changes, tv_not(tv_either(is_arrival, as_arrival,
+                                            tv_and(is_late, is_numbered_arrival(count, read)))));
+}
+
+/* A late arrival needs no number of its own, unless its number is to show that it is not late. */
+static TvTerm needs_own_number(const Count *count, const TvInstance *write) {
+    TvTerm needs = tv_not(waits_for_total(count, write));
+    needs = tv_or(needs, tv_same_instance(write, &count->read->instance));
+    if (count->rival)
+        needs = tv_or(needs, tv_same_instance(write, &count->rival->instance));
+    needs = tv_and(needs, arrives(count, write));
+    return tv_and(needs, changes_counter(count, write));
 }
 
 static TvTerm share_a_number(const Count *count, TvAccess *first, TvAccess *second) {
     TvInstance a = tv_new_instance(count->encoding, first), b = tv_new_instance(count->encoding, second);
-    TvTerm both = changes_counter(count, &a);
-    both = tv_and(both, changes_counter(count, &b));
+    TvTerm both = needs_own_number(count, &a);
+    both = tv_and(both, needs_own_number(count, &b));
+    both = tv_and(both, tv_not(tv_same_instance(&a, &b)));
     TvTerm number = number_of(count, &a);
-    return tv_and(tv_and(both, tv_not(tv_same_instance(&a, &b))), tv_equal(number, number_of(count, &b)));
+    return tv_and(both, tv_equal(number, number_of(count, &b)));
 }
 
-static TvTerm count_fails(const Count *count) {
+static TvTerm is_broken(const Count *count) {
     TvEncoding *encoding = count->encoding;
-    TvTerm is_reached = tv_at_most(count->total, count_seen(count, count->read));
-    TvTerm broken = tv_not(tv_and(is_reached, is_numbered(count, count->earlier)));
+    TvTerm broken = encoding->logic->falsehood;
     TvAccesses writes = tv_writes_near(encoding, count->read->instance.access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
@@ -100,17 +151,46 @@ static TvTerm count_fails(const Count *count) {
             if (tv_is_atomic_add(*access) && tv_is_atomic_add(*other))
                 broken = tv_or(broken, share_a_number(count, *access, *other));
     }
-    return tv_implies(count->read->happened, tv_and(tv_may_run(&count->read->instance), broken));
+    return broken;
 }
 
+static TvTerm count_fails(const Count *count) {
+    const TvObservation *read = count->read;
+    TvTerm applies = sees_total(count, read);
+    applies = tv_or(applies, waits_for_total(count, &read->instance));
+    applies = tv_and(applies, is_numbered(count, count->earlier));
+    TvTerm runs = tv_and(tv_may_run(&read->instance), read->sequel);
+    return tv_implies(read->happened, tv_and(runs, tv_implies(applies, is_broken(count))));
+}
+
+static TvTerm turn_fails(const Count *count) {
+    TvInt lap = tv_power_of_two(count->arrival->footprint.element.bits);
+    TvTerm applies = tv_are_rivals(count->read, count->rival);
+    applies = tv_and(
+        applies, tv_at_most(tv_times(count->total, tv_abs(count->step)), tv_constant(count->encoding, lap)));
+    applies = tv_and(applies, is_numbered_arrival(count, &count->read->instance));
+    applies = tv_and(applies, is_numbered_arrival(count, &count->rival->instance));
+    return tv_implies(applies, is_broken(count));
+}
+
+/* From here on there are only guesses, and any guess is sound. */
+
 static void add_guess(TvTerms *guesses, TvTerm guess) {
-    if (guess && !tv_terms_contain(*guesses, guess) && guesses->count < MAX_NUMBERINGS)
+    if (guess && !tv_terms_contain(*guesses, guess) && guesses->count < MAX_GUESSES)
         TV_PUSH(guess->logic->arena, *guesses, guess);
 }
 
-/* The block ids and passes that the counter's address leaves free, as one number; and what a division in that
- * address, or in the arrival's guard, leaves over. */
-static TvTerms guess_numberings(TvEncoding *encoding, const TvAccess *arrival) {
+static bool is_ticket(TvTerm term) {
+    const TvValue *value =
+        term->kind == TV_TERM_UNKNOWN && term->unknown->role == TV_ROLE_READ ? term->unknown->owner : NULL;
+    return value && value->op->code == TV_OP_ATOMIC_RMW_TKO && value->op->attributes.mode == TV_RMW_ADD;
+}
+
+/* The block ids, passes and phases that the counter's address leaves free, as one number; and from that
+ * address and the arrival's guard, a ticket or what a division leaves over. */
+static TvTerms guess_numberings(const Count *count) {
+    TvEncoding *encoding = count->encoding;
+    const TvAccess *arrival = count->arrival;
     TvTerm free = tv_constant(encoding, 0), size = tv_constant(encoding, 1);
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
         if (!tv_mentions(arrival->offset, encoding->block.items[axis])) {
@@ -121,6 +201,8 @@ static TvTerms guess_numberings(TvEncoding *encoding, const TvAccess *arrival) {
     TvTerm guard = tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN));
     TvTerms parts = tv_subterms(tv_and(guard, tv_is_zero(arrival->offset)));
     add_guess(&guesses, free);
+    if (phase_of(count, SIZE_MAX) > 1)
+        add_guess(&guesses, tv_add(free, tv_multiply(size, count->phase)));
     const TvOp *loop = tv_enclosing_loop(arrival->op);
     if (loop) {
         add_guess(&guesses,
@@ -128,55 +210,82 @@ static TvTerms guess_numberings(TvEncoding *encoding, const TvAccess *arrival) {
         add_guess(&guesses, tv_loop(encoding, loop)->counter);
     }
     TV_EACH (part, parts)
-        if (((*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO) &&
-            ((*part)->roles & TV_INSTANCE_ROLES))
+        if (is_ticket(*part))
+            add_guess(&guesses, *part);
+        else if (((*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO) &&
+                 ((*part)->roles & TV_INSTANCE_ROLES))
             add_guess(&guesses, ((*part)->kind == TV_TERM_DIVIDE ? tv_modulo : tv_divide)(
                                     (*part)->arguments[0], (*part)->arguments[1]));
-    for (size_t i = 0, count = guesses.count; i < count; i++)
+    for (size_t i = 0, found = guesses.count; i < found; i++)
         add_guess(&guesses, tv_plus(guesses.items[i], -1));
     return guesses;
 }
 
-/* What the read saw, or a bound that the later access needs it to have reached. */
+/* A bound that the block needs the counter to have reached; or else what this read saw, or an add before it.
+ */
 static TvTerms guess_totals(const Count *count, const TvInstance *later) {
-    TvTerms guesses = {0}, conditions = {0};
-    TvTerm seen = count_seen(count, count->read);
+    const TvObservation *read = count->read;
+    TvTerms guesses = {0}, conditions = tv_subterms(read->sequel);
     tv_add_conjuncts(&conditions, tv_may_run(later));
     TV_EACH (condition, conditions)
         if ((*condition)->kind == TV_TERM_NOT_NEGATIVE &&
-            tv_coefficient_of((*condition)->arguments[0], count->read->value) == 1)
-            add_guess(&guesses, tv_subtract(seen, (*condition)->arguments[0]));
-    if (!guesses.count)
-        add_guess(&guesses, seen);
+            tv_coefficient_of((*condition)->arguments[0], read->value) == direction_of(count))
+            add_guess(&guesses, count_at(count, read,
+                                         tv_subtract(read->value, tv_times((*condition)->arguments[0],
+                                                                           direction_of(count)))));
+    if (guesses.count)
+        return guesses;
+    add_guess(&guesses, count_at(count, read, read->value));
+    TvObservations before = tv_observations_before(count->encoding, &read->instance, NULL);
+    TV_EACH (add, before)
+        if (add->instance.access == count->arrival && read->instance.access != count->arrival)
+            add_guess(&guesses, count_at(count, add, add->value));
     return guesses;
 }
 
-static void add_failures(Count *count, const TvInstance *later, TvTerms *failures) {
-    TvTerms totals = guess_totals(count, later),
-            numberings = guess_numberings(count->encoding, count->arrival);
+static void add_failures(Count count, TvAccess *arrival, const TvInstance *later, TvTerms *failures) {
+    TvEncoding *encoding = count.encoding;
+    TvInstance any = tv_first_instance(encoding, arrival);
+    TvTerm step = tv_operand_value(encoding, &any);
+    count.arrival = arrival;
+    count.step = tv_is_number(step) && step->constant ? step->constant : 1;
+    count.initial = tv_initial_value_at(encoding, &count.read->instance);
+    count.phase = tv_variable(encoding->logic, TV_ROLE_BOUND, TV_NATURALS, "phase");
+    TvTerms totals = guess_totals(&count, later), numberings = guess_numberings(&count);
     TV_EACH (numbering, numberings)
         TV_EACH (total, totals) {
-            count->numbering = *numbering;
-            count->total = *total;
-            TV_PUSH(count->encoding->arena, *failures, count_fails(count));
+            count.numbering = *numbering;
+            count.total = *total;
+            TV_PUSH(encoding->arena, *failures, count.rival ? turn_fails(&count) : count_fails(&count));
         }
+}
+
+static bool may_arrive_at(TvEncoding *encoding, TvAccess *write, const TvObservation *read) {
+    if (!tv_is_atomic_add(write) || !tv_releases(write))
+        return false;
+    TvInstance any = tv_new_instance(encoding, write);
+    return !tv_is_false(tv_same_location(&any, &read->instance));
 }
 
 TvTerms tv_count_rule_failures(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
     TvTerms failures = {0};
-    TvObservations reads = tv_observations_before(encoding, later, NULL);
-    TV_EACH (read, reads) {
-        TvAccesses writes = tv_acquires(read->instance.access)
-                                ? tv_writes_near(encoding, read->instance.access)
-                                : (TvAccesses){0};
-        TV_EACH (arrival, writes) {
-            if (!tv_is_atomic_add(*arrival) || !tv_releases(*arrival))
-                continue;
-            tv_locate(encoding, *arrival);
-            Count count = {encoding, earlier, read, *arrival, tv_initial_value_at(encoding, &read->instance),
-                           NULL,     NULL};
-            add_failures(&count, later, &failures);
-        }
-    }
+    TvObservations reads = tv_observations_before(encoding, later, earlier);
+    TV_EACH (read, reads)
+        TV_EACH (write, encoding->accesses)
+            if (tv_acquires(read->instance.access) && may_arrive_at(encoding, *write, read))
+                add_failures((Count){encoding, read, .earlier = earlier}, *write, later, &failures);
+    return failures;
+}
+
+TvTerms tv_turn_rule_failures(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+    TvTerms failures = {0};
+    TvObservations firsts = tv_updates_on_the_way(encoding, a), seconds = tv_updates_on_the_way(encoding, b);
+    TV_EACH (first, firsts)
+        TV_EACH (second, seconds)
+            if (tv_is_atomic_add(first->instance.access) &&
+                first->instance.access == second->instance.access &&
+                tv_mentions(tv_may_run(a), first->value) && tv_mentions(tv_may_run(b), second->value))
+                add_failures((Count){encoding, first, .rival = second}, (TvAccess *)first->instance.access, a,
+                             &failures);
     return failures;
 }

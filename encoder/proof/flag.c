@@ -16,47 +16,54 @@ static TvTerm may_read_initial(TvEncoding *encoding, const TvObservation *read) 
 
 /* That some write which need not follow `earlier` may have left what the read saw. */
 static TvTerm may_read_stranger(TvEncoding *encoding, const TvInstance *earlier, const TvObservation *read,
-                                int relays) {
+                                TvRelay relay) {
     TvTerm may = encoding->logic->falsehood;
     TvAccesses writes = tv_writes_near(encoding, read->instance.access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
+        TvTerm touches = tv_may_touch(encoding, &write, &read->instance);
+        if (tv_is_false(touches))
+            continue;
         TvTerm is_unordered = tv_not(tv_publishes(encoding, &write, earlier));
-        if (relays > 0 && tv_releases(*access))
-            is_unordered = tv_and(is_unordered, tv_flag_rule_fails(encoding, earlier, &write, relays - 1));
+        if (relay && tv_releases(*access))
+            is_unordered = tv_and(is_unordered, relay(encoding, earlier, &write));
         TvTerm is_source = tv_and(tv_may_produce(encoding, &write, read->value), is_unordered);
-        TvTerm touches = tv_may_run(&write);
-        touches = tv_and(touches, tv_overlap_of(encoding, &read->instance, &write));
         may = tv_or(may, tv_and(touches, tv_implies(tv_same_location(&read->instance, &write), is_source)));
     }
     return may;
 }
 
 TvTerm tv_flag_rule_fails(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later,
-                          int relays) {
+                          TvRelay relay) {
     TvTerm fails = encoding->logic->truth;
     TvObservations reads = tv_observations_before(encoding, later, earlier);
     TV_EACH (read, reads) {
         if (!tv_acquires(read->instance.access))
             continue;
         TvTerm is_unordered = may_read_initial(encoding, read);
-        is_unordered = tv_or(is_unordered, may_read_stranger(encoding, earlier, read, relays));
-        fails = tv_and(fails, tv_implies(read->happened, tv_and(tv_may_run(&read->instance), is_unordered)));
+        is_unordered = tv_or(is_unordered, may_read_stranger(encoding, earlier, read, relay));
+        TvTerm runs = tv_and(tv_may_run(&read->instance), read->sequel);
+        fails = tv_and(fails, tv_implies(read->happened, tv_and(runs, is_unordered)));
     }
     return fails;
 }
+
+/* How a guessed flag or value stands to the release's own. */
+typedef enum { AT_MOST = -1, EQUAL, AT_LEAST, ANY } Order;
 
 /* The guess: whoever acquires such a value from such a flag comes after `earlier`. */
 typedef struct {
     const TvInstance *earlier;
     const TvInstance *release; /* the one beside it; the guess is about its allocation */
     TvTerm threshold;
-    int flag_order, value_order; /* -1, 0 or 1: at most, equal to, or at least the release's */
+    Order flag_order, value_order;
 } Guess;
 
-static TvTerm is_ordered_as(int order, TvTerm value, TvTerm reference) {
+static TvTerm is_ordered_as(Order order, TvTerm value, TvTerm reference) {
     TvTerm gap = tv_subtract(value, reference);
-    return order ? tv_not_negative(tv_times(gap, order)) : tv_is_zero(gap);
+    return order == ANY     ? gap->logic->truth
+           : order == EQUAL ? tv_is_zero(gap)
+                            : tv_not_negative(tv_times(gap, order));
 }
 
 static bool is_cell_like(const TvAccess *access, const TvAccess *release) {
@@ -80,8 +87,8 @@ static TvTerm has_seen_guessed(TvEncoding *encoding, const Guess *guess, const T
             !is_cell_like(read->instance.access, guess->release->access))
             continue;
         TvTerm is_written = tv_not(may_read_initial(encoding, read));
-        seen = tv_or(seen, tv_and(tv_and(read->happened, is_written),
-                                  is_guessed(guess, &read->instance, read->value)));
+        seen =
+            tv_or(seen, tv_shows(read, tv_and(is_written, is_guessed(guess, &read->instance, read->value))));
     }
     return seen;
 }
@@ -106,7 +113,8 @@ static TvTerm guess_is_wrong(TvEncoding *encoding, const Guess *guess) {
 }
 
 TvTerms tv_chain_rule_failures(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    static const int orders[][2] = {{0, 1}, {1, 1}, {-1, 1}, {0, -1}};
+    static const Order orders[][2] = {{EQUAL, AT_LEAST}, {AT_LEAST, AT_LEAST}, {AT_MOST, AT_LEAST},
+                                      {EQUAL, AT_MOST},  {AT_LEAST, ANY},      {AT_MOST, ANY}};
     TvTerms failures = {0};
     TV_EACH (access, encoding->accesses) {
         TvInstance release;

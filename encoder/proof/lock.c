@@ -7,6 +7,7 @@
 typedef struct {
     TvEncoding *encoding;
     TvTerm free_value;     /* a number */
+    TvTerm taken_value;    /* a guess at the only other value that it ever holds, or NULL */
     const TvAccess *model; /* an access to the lock's allocation */
 } Lock;
 
@@ -15,44 +16,64 @@ static bool can_take(const Lock *lock, const TvAccess *access) {
            access->origin->unknown == lock->model->origin->unknown;
 }
 
+static TvTerm is_possible(const Lock *lock, TvTerm value) {
+    if (!lock->taken_value)
+        return lock->encoding->logic->truth;
+    TvTerm is_free = tv_equal(value, lock->free_value);
+    return tv_or(is_free, tv_equal(value, lock->taken_value));
+}
+
 static TvTerm is_take(const Lock *lock, const TvObservation *read) {
     TvTerm left = tv_value_left(lock->encoding, &read->instance);
     if (!left)
         return lock->encoding->logic->falsehood;
-    TvTerm finds_free = tv_and(read->happened, tv_equal(read->value, lock->free_value));
-    return tv_and(finds_free, tv_not(tv_equal(left, lock->free_value)));
+    TvTerm finds_free = tv_equal(read->value, lock->free_value);
+    TvTerm takes = tv_and(finds_free, tv_not(tv_equal(left, lock->free_value)));
+    return tv_and(read->happened, tv_implies(is_possible(lock, read->value), takes));
 }
 
-/* A release's own take: of the nearest operation before it that can take, in the same passes of the release's
- * loops. Different instances of one release therefore have different takes. NULL where there is none. */
-static const TvObservation *take_of(const Lock *lock, const TvInstance *release) {
-    const TvObservation *own = NULL;
-    if (!tv_releases(release->access) || tv_type_lanes(release->access->op->roles.target->type) != 1)
+/* In the same passes of the release's loops, so that different instances of a release have different takes.
+ */
+static bool may_be_own(const Lock *lock, const TvObservation *read, const TvInstance *release) {
+    TvInstance beside;
+    return can_take(lock, read->instance.access) &&
+           read->instance.access->op->index < release->access->op->index &&
+           tv_instance_beside(lock->encoding, (TvAccess *)release->access, &read->instance, &beside) &&
+           tv_is_true(tv_same_instance(&beside, release));
+}
+
+/* The nearest access before a release that can take the same lock, or NULL. */
+static const TvAccess *taker_of(const Lock *lock, const TvAccess *access) {
+    if (!tv_releases(access) || tv_type_lanes(access->op->roles.target->type) != 1)
         return NULL;
-    TvObservations reads = tv_observations_before(lock->encoding, release, NULL);
-    TV_EACH (read, reads) {
-        const TvAccess *access = read->instance.access;
-        TvInstance beside;
-        if (can_take(lock, access) && access->op->index < release->access->op->index &&
-            (!own || access != own->instance.access) &&
-            tv_instance_beside(lock->encoding, (TvAccess *)release->access, &read->instance, &beside) &&
-            tv_is_true(tv_same_instance(&beside, release)))
-            own = read;
-    }
-    return own;
+    const TvAccess *taker = NULL;
+    TvInstance release = tv_first_instance(lock->encoding, (TvAccess *)access);
+    TvObservations reads = tv_observations_before(lock->encoding, &release, NULL);
+    TV_EACH (read, reads)
+        if (may_be_own(lock, read, &release) && !tv_is_false(tv_same_location(&read->instance, &release)))
+            taker = read->instance.access;
+    return taker;
+}
+
+/* A release's own take, or NULL. */
+static const TvObservation *take_of(const Lock *lock, const TvInstance *release) {
+    const TvAccess *taker = taker_of(lock, release->access);
+    TvObservations reads =
+        taker ? tv_observations_before(lock->encoding, release, NULL) : (TvObservations){0};
+    TV_EACH (read, reads)
+        if (read->instance.access == taker && may_be_own(lock, read, release))
+            return read;
+    return NULL;
 }
 
 /* That a release by this access may run whose own take is the given one. Sets the release's instance. */
 static TvTerm may_free(const Lock *lock, TvAccess *access, const TvInstance *take, TvInstance *release) {
     TvEncoding *encoding = lock->encoding;
-    TvInstance any = tv_first_instance(encoding, access);
-    const TvObservation *own = take_of(lock, &any);
-    if (!own || own->instance.access->op != take->access->op ||
-        !tv_instance_beside(encoding, access, take, release))
+    const TvAccess *taker = taker_of(lock, access);
+    if (!taker || taker->op != take->access->op || !tv_instance_beside(encoding, access, take, release))
         return encoding->logic->falsehood;
-    TvTerm runs = tv_may_run(release);
-    runs = tv_and(runs, tv_overlap_of(encoding, take, release));
-    return tv_and(runs, tv_may_produce(encoding, release, lock->free_value));
+    TvTerm touches = tv_may_touch(encoding, release, take);
+    return tv_and(touches, tv_may_produce(encoding, release, lock->free_value));
 }
 
 static TvTerm is_proper_release(const Lock *lock, const TvInstance *release, TvAccesses writes) {
@@ -69,20 +90,32 @@ static TvTerm is_proper_release(const Lock *lock, const TvInstance *release, TvA
     return proper;
 }
 
+/* The step of the induction by which the lock holds only its two values. */
+static TvTerm keeps_values(const Lock *lock, const TvInstance *write) {
+    TvEncoding *encoding = lock->encoding;
+    if (!lock->taken_value)
+        return encoding->logic->truth;
+    TvTerm left = tv_value_left(encoding, write);
+    if (!left)
+        return encoding->logic->falsehood;
+    TvTerm before = tv_returns_value(write->access) ? is_possible(lock, tv_value_found(encoding, write))
+                                                    : encoding->logic->truth;
+    return tv_implies(before, is_possible(lock, left));
+}
+
 static TvTerm is_misused(const Lock *lock, const TvInstance *take) {
     TvEncoding *encoding = lock->encoding;
-    TvTerm misused = encoding->logic->falsehood;
+    TvTerm misused = tv_not(is_possible(lock, tv_initial_value_at(encoding, take)));
     TvAccesses writes = tv_writes_near(encoding, take->access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
-        TvTerm is_fine = encoding->logic->falsehood;
-        if (tv_is_integer_atomic(*access)) {
+        TvTerm touches = tv_may_touch(encoding, &write, take), is_fine = encoding->logic->falsehood;
+        if (tv_is_integer_atomic(*access) && !tv_is_false(touches)) {
             TvTerm frees = tv_may_produce(encoding, &write, lock->free_value);
             is_fine = tv_implies(frees, is_proper_release(lock, &write, writes));
-            is_fine = tv_and(tv_same_location(take, &write), is_fine);
+            is_fine = tv_and(is_fine, tv_same_location(take, &write));
+            is_fine = tv_and(is_fine, keeps_values(lock, &write));
         }
-        TvTerm touches = tv_may_run(&write);
-        touches = tv_and(touches, tv_overlap_of(encoding, take, &write));
         misused = tv_or(misused, tv_and(touches, tv_not(is_fine)));
     }
     return misused;
@@ -105,31 +138,60 @@ static TvTerm lock_fails(const Lock *lock, const TvInstance *a, const TvInstance
     TvTerm fails = lock->encoding->logic->truth;
     TvObservations firsts = tv_observations_before(lock->encoding, a, NULL),
                    seconds = tv_observations_before(lock->encoding, b, NULL);
-    TV_EACH (first, firsts)
+    TV_EACH (first, firsts) {
+        if (!can_take(lock, first->instance.access))
+            continue;
+        TvTerm has_rival = lock->encoding->logic->falsehood;
         TV_EACH (second, seconds) {
-            if (!can_take(lock, first->instance.access) || !can_take(lock, second->instance.access))
-                continue;
-            TvTerm both = is_held(lock, first, a);
-            both = tv_and(both, is_held(lock, second, b));
-            both = tv_and(both, tv_same_location(&first->instance, &second->instance));
-            fails = tv_and(fails, tv_implies(both, is_misused(lock, &first->instance)));
+            TvTerm is_rival = tv_same_location(&first->instance, &second->instance);
+            is_rival = tv_and(is_rival, tv_not(tv_same_instance(&first->instance, &second->instance)));
+            if (can_take(lock, second->instance.access) && !tv_is_false(is_rival))
+                has_rival = tv_or(has_rival, tv_and(is_rival, is_held(lock, second, b)));
         }
+        TvTerm both = tv_and(has_rival, is_held(lock, first, a));
+        if (!tv_is_false(both))
+            fails = tv_and(fails, tv_implies(both, is_misused(lock, &first->instance)));
+    }
     return fails;
 }
 
-/* The free value is what some release leaves, or else zero. */
+static TvTerm operand_if_number(TvEncoding *encoding, const TvAccess *access) {
+    TvInstance instance = tv_first_instance(encoding, (TvAccess *)access);
+    TvTerm operand = tv_operand_value(encoding, &instance);
+    return tv_is_number(operand) ? operand : NULL;
+}
+
+/* What a release stores or swaps in, or else zero. */
+static TvTerm guess_free_value(TvEncoding *encoding, const TvAccess *release) {
+    bool leaves_operand = tv_op_effect(release->op->code) == TV_EFFECT_WRITE ||
+                          release->op->code == TV_OP_ATOMIC_CAS_TKO ||
+                          release->op->attributes.mode == TV_RMW_XCHG;
+    TvTerm operand = leaves_operand ? operand_if_number(encoding, release) : NULL;
+    return operand ? operand : tv_constant(encoding, 0);
+}
+
+static bool is_same_guess(const Lock *a, const Lock *b) {
+    return a->free_value == b->free_value && a->taken_value == b->taken_value &&
+           a->model->origin->unknown == b->model->origin->unknown;
+}
+
+/* A wait that ends on "not taken" has found the free value only if there is no third. */
 TvTerms tv_lock_rule_failures(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
     TvTerms failures = {0};
+    TV_LIST(Lock) guesses = {0};
     TV_EACH (access, encoding->accesses) {
-        if (!tv_releases(*access))
-            continue;
-        TvInstance release = tv_first_instance(encoding, *access);
-        TvTerm left = tv_operand_value(encoding, &release);
-        Lock lock = {encoding,
-                     tv_is_number(left) && !tv_is_atomic_add(*access) ? left : tv_constant(encoding, 0),
-                     *access};
-        if (take_of(&lock, &release))
-            TV_PUSH(encoding->arena, failures, lock_fails(&lock, a, b));
+        Lock lock = {encoding, NULL, NULL, *access};
+        const TvAccess *taker = taker_of(&lock, *access);
+        for (int is_binary = 0; taker && is_binary < 2; is_binary++) {
+            lock.free_value = guess_free_value(encoding, *access);
+            lock.taken_value = is_binary ? operand_if_number(encoding, taker) : NULL;
+            bool is_new = true;
+            TV_EACH (guess, guesses)
+                is_new = is_new && !is_same_guess(guess, &lock);
+            TV_PUSH(encoding->arena, guesses, lock);
+            if (is_new)
+                TV_PUSH(encoding->arena, failures, lock_fails(&lock, a, b));
+        }
     }
     return failures;
 }

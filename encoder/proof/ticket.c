@@ -1,6 +1,5 @@
-/* The ticket rule. Where only atomic adds of amounts that are not negative write a location, each add finds
- * the initial value plus its *position*, the sum of the amounts before it. Positions leave room for the
- * amounts. */
+/* The ticket rule. Where only atomic adds of one direction write a location, each add finds the initial value
+ * moved on by its *position*, the sum of the amounts before it. Positions leave room for the amounts. */
 #include "encoder/kernel/loop.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
@@ -11,14 +10,22 @@
 #include "encoder/proof/pair.h"
 #include "encoder/proof/rules.h"
 
+enum { BITS_PER_BOUND = 2 };
+
 static bool is_refuted(TvEncoding *encoding, TvTerm formula) {
     TvQuestion question = {.formulas = TV_TERMS(formula)};
     return tv_refute(encoding->launch, question, TV_EFFORT_FULL) == TV_UNSATISFIABLE;
 }
 
+/* An add that counts down has -1 for its direction, and its operand negated for its amount. */
+static int direction_of(TvEncoding *encoding, const TvAccess *add) {
+    TvTerm operand = tv_integer_of(encoding, add->op->roles.value, add->lane, false);
+    return tv_is_number(operand) && operand->constant < 0 ? -1 : 1;
+}
+
 static TvTerm amount_of(TvEncoding *encoding, TvAccess *add) {
     TvInstance instance = tv_first_instance(encoding, add);
-    return tv_operand_value(encoding, &instance);
+    return tv_times(tv_operand_value(encoding, &instance), direction_of(encoding, add));
 }
 
 /* The writes that can touch a location of this add, if they are all such adds; else none. */
@@ -28,11 +35,10 @@ static TvAccesses fellow_adds(TvEncoding *encoding, TvAccess *add) {
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
         TvTerm touches = tv_may_run(&here);
-        touches = tv_and(touches, tv_may_run(&write));
-        touches = tv_and(touches, tv_overlap_of(encoding, &here, &write));
+        touches = tv_and(touches, tv_may_touch(encoding, &write, &here));
         if (*access != add && is_refuted(encoding, touches))
             continue;
-        if (!tv_is_atomic_add(*access) ||
+        if (!tv_is_atomic_add(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
             !is_refuted(encoding, tv_and(touches, tv_not(tv_same_location(&here, &write)))) ||
             !tv_entails((*access)->context, tv_not_negative(amount_of(encoding, *access))))
             return (TvAccesses){0};
@@ -48,10 +54,20 @@ static TvTerm upper_bound(TvContext *context, TvTerm term) {
                : term;
 }
 
+/* A loaded amount has only the contract to bound it, which takes the solver. */
+static TvTerm most_per_lane(TvEncoding *encoding, TvAccess *add) {
+    TvTerm amount = amount_of(encoding, add), most = upper_bound(add->context, amount);
+    if (!(amount->roles & TV_ROLE_CONTENTS) || !tv_is_number(most))
+        return most;
+    for (int bits = 0; tv_power_of_two(bits) < most->constant; bits += BITS_PER_BOUND)
+        if (tv_entails(add->context, tv_at_most(amount, tv_constant(encoding, tv_power_of_two(bits)))))
+            return tv_constant(encoding, tv_power_of_two(bits));
+    return most;
+}
+
 /* What one pass of the innermost loop adds at most, over all blocks. */
 static TvTerm most_per_pass(TvEncoding *encoding, TvAccess *add) {
-    TvTerm most = tv_times(upper_bound(add->context, amount_of(encoding, add)),
-                           tv_type_lanes(add->op->roles.target->type));
+    TvTerm most = tv_times(most_per_lane(encoding, add), tv_type_lanes(add->op->roles.target->type));
     most = tv_maximum(most, tv_constant(encoding, 0));
     TV_EACH (size, encoding->grid)
         most = most ? tv_try_multiply(most, *size) : NULL;
@@ -70,8 +86,9 @@ static TvTerm most_in_all(TvEncoding *encoding, TvAccess *add) {
 }
 
 static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm position) {
+    TvTerm moved = tv_times(position, direction_of(encoding, add->access));
     TvTerm expected =
-        tv_wrap(tv_add(tv_initial_value_at(encoding, add), position), add->access->footprint.element.bits);
+        tv_wrap(tv_add(tv_initial_value_at(encoding, add), moved), add->access->footprint.element.bits);
     return tv_equal(tv_value_found(encoding, add), expected);
 }
 
@@ -122,7 +139,7 @@ static Draw new_draw(TvEncoding *encoding, TvAccess *add, const TvUnknown *posit
     draw.runs = tv_does_run(encoding, &draw.instance);
     draw.found = tv_value_found(encoding, &draw.instance);
     draw.start = tv_application(encoding->logic, position, draw.variables);
-    draw.end = tv_add(draw.start, tv_operand_value(encoding, &draw.instance));
+    draw.end = tv_add(draw.start, tv_at(&draw.instance, amount_of(encoding, add)));
     return draw;
 }
 
