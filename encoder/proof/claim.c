@@ -7,20 +7,21 @@ static TvTerm changes_value(TvEncoding *encoding, const TvObservation *update) {
     return left ? tv_not(tv_equal(left, update->value)) : encoding->logic->falsehood;
 }
 
-static TvTerm may_be_left(TvEncoding *encoding, const TvObservation *claim) {
-    TvTerm may = encoding->logic->falsehood;
+static TvTerms writes_of_value(TvEncoding *encoding, const TvObservation *claim) {
+    TvTerms faults = {0};
     TvAccesses writes = tv_writes_near(encoding, claim->instance.access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
         TvTerm touches = tv_may_touch(encoding, &write, &claim->instance);
         TvTerm leaves = tv_may_produce(encoding, &write, claim->value);
-        may = tv_or(may, tv_and(touches, tv_implies(tv_same_location(&claim->instance, &write), leaves)));
+        TV_PUSH(encoding->arena, faults,
+                tv_and(touches, tv_implies(tv_same_location(&claim->instance, &write), leaves)));
     }
-    return may;
+    return faults;
 }
 
-TvTerms tv_claim_rule_failures(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
-    TvTerms failures = {0};
+TvWays tv_ways_by_claim(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+    TvWays ways = {0};
     TvObservations firsts = tv_updates_on_the_way(encoding, a), seconds = tv_updates_on_the_way(encoding, b);
     TV_EACH (first, firsts) {
         TvTerm has_rival = encoding->logic->falsehood;
@@ -32,7 +33,7 @@ TvTerms tv_claim_rule_failures(TvEncoding *encoding, const TvInstance *a, const 
         }
         TvTerm both_claim = tv_and(has_rival, changes_value(encoding, first));
         if (!tv_is_false(both_claim))
-            TV_PUSH(encoding->arena, failures, tv_implies(both_claim, may_be_left(encoding, first)));
+            TV_PUSH(encoding->arena, ways, (TvWay){both_claim, writes_of_value(encoding, first)});
     }
-    return failures;
+    return ways;
 }

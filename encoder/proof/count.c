@@ -140,37 +140,39 @@ static TvTerm share_a_number(const Count *count, TvAccess *first, TvAccess *seco
     return tv_and(both, tv_equal(number, number_of(count, &b)));
 }
 
-static TvTerm is_broken(const Count *count) {
+/* The queries about one write come first, since they are the cheaper. */
+static TvWay way_of(const Count *count, TvTerm applies, TvTerm given) {
     TvEncoding *encoding = count->encoding;
-    TvTerm broken = encoding->logic->falsehood;
+    TvWay way = {.applies = applies};
     TvAccesses writes = tv_writes_near(encoding, count->read->instance.access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
-        broken = tv_or(broken, breaks_count(count, &write));
+        TV_PUSH(encoding->arena, way.faults, tv_and(given, breaks_count(count, &write)));
+    }
+    TV_EACH (access, writes)
         for (TvAccess **other = writes.items; other <= access; other++)
             if (tv_is_atomic_add(*access) && tv_is_atomic_add(*other))
-                broken = tv_or(broken, share_a_number(count, *access, *other));
-    }
-    return broken;
+                TV_PUSH(encoding->arena, way.faults, tv_and(given, share_a_number(count, *access, *other)));
+    return way;
 }
 
-static TvTerm count_fails(const Count *count) {
+static TvWay way_by_count(const Count *count) {
     const TvObservation *read = count->read;
     TvTerm applies = sees_total(count, read);
     applies = tv_or(applies, waits_for_total(count, &read->instance));
     applies = tv_and(applies, is_numbered(count, count->earlier));
     TvTerm runs = tv_and(tv_may_run(&read->instance), read->sequel);
-    return tv_implies(read->happened, tv_and(runs, tv_implies(applies, is_broken(count))));
+    return way_of(count, tv_and(read->happened, tv_implies(runs, applies)), runs);
 }
 
-static TvTerm turn_fails(const Count *count) {
+static TvWay way_by_turn(const Count *count) {
     TvInt lap = tv_power_of_two(count->arrival->footprint.element.bits);
     TvTerm applies = tv_are_rivals(count->read, count->rival);
     applies = tv_and(
         applies, tv_at_most(tv_times(count->total, tv_abs(count->step)), tv_constant(count->encoding, lap)));
     applies = tv_and(applies, is_numbered_arrival(count, &count->read->instance));
     applies = tv_and(applies, is_numbered_arrival(count, &count->rival->instance));
-    return tv_implies(applies, is_broken(count));
+    return way_of(count, applies, count->encoding->logic->truth);
 }
 
 /* From here on there are only guesses, and any guess is sound. */
@@ -243,7 +245,7 @@ static TvTerms guess_totals(const Count *count, const TvInstance *later) {
     return guesses;
 }
 
-static void add_failures(Count count, TvAccess *arrival, const TvInstance *later, TvTerms *failures) {
+static void add_ways(Count count, TvAccess *arrival, const TvInstance *later, TvWays *ways) {
     TvEncoding *encoding = count.encoding;
     TvInstance any = tv_first_instance(encoding, arrival);
     TvTerm step = tv_operand_value(encoding, &any);
@@ -256,7 +258,7 @@ static void add_failures(Count count, TvAccess *arrival, const TvInstance *later
         TV_EACH (total, totals) {
             count.numbering = *numbering;
             count.total = *total;
-            TV_PUSH(encoding->arena, *failures, count.rival ? turn_fails(&count) : count_fails(&count));
+            TV_PUSH(encoding->arena, *ways, count.rival ? way_by_turn(&count) : way_by_count(&count));
         }
 }
 
@@ -267,25 +269,25 @@ static bool may_arrive_at(TvEncoding *encoding, TvAccess *write, const TvObserva
     return !tv_is_false(tv_same_location(&any, &read->instance));
 }
 
-TvTerms tv_count_rule_failures(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    TvTerms failures = {0};
+TvWays tv_ways_by_count(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
+    TvWays ways = {0};
     TvObservations reads = tv_observations_before(encoding, later, earlier);
     TV_EACH (read, reads)
         TV_EACH (write, encoding->accesses)
             if (tv_acquires(read->instance.access) && may_arrive_at(encoding, *write, read))
-                add_failures((Count){encoding, read, .earlier = earlier}, *write, later, &failures);
-    return failures;
+                add_ways((Count){encoding, read, .earlier = earlier}, *write, later, &ways);
+    return ways;
 }
 
-TvTerms tv_turn_rule_failures(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
-    TvTerms failures = {0};
+TvWays tv_ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+    TvWays ways = {0};
     TvObservations firsts = tv_updates_on_the_way(encoding, a), seconds = tv_updates_on_the_way(encoding, b);
     TV_EACH (first, firsts)
         TV_EACH (second, seconds)
             if (tv_is_atomic_add(first->instance.access) &&
                 first->instance.access == second->instance.access &&
                 tv_mentions(tv_may_run(a), first->value) && tv_mentions(tv_may_run(b), second->value))
-                add_failures((Count){encoding, first, .rival = second}, (TvAccess *)first->instance.access, a,
-                             &failures);
-    return failures;
+                add_ways((Count){encoding, first, .rival = second}, (TvAccess *)first->instance.access, a,
+                         &ways);
+    return ways;
 }

@@ -93,29 +93,34 @@ static TvTerm has_seen_guessed(TvEncoding *encoding, const Guess *guess, const T
     return seen;
 }
 
-/* The step of the induction fails: some write leaves a guessed value without following `earlier`. */
-static TvTerm guess_is_wrong(TvEncoding *encoding, const Guess *guess) {
-    TvTerm wrong = encoding->logic->falsehood;
-    TvAccesses writes = tv_writes_near(encoding, guess->release->access);
-    TV_EACH (access, writes) {
-        TvInstance write = tv_new_instance(encoding, *access);
-        if (!is_cell_like(*access, guess->release->access))
-            return encoding->logic->truth;
-        TvTerm value = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left");
-        TvTerm is_ordered = tv_publishes(encoding, &write, guess->earlier);
-        if (tv_releases(*access))
-            is_ordered = tv_or(is_ordered, has_seen_guessed(encoding, guess, &write));
-        TvTerm leaves = tv_may_run(&write);
-        leaves = tv_and(leaves, tv_may_produce(encoding, &write, value));
-        wrong = tv_or(wrong, tv_and(tv_and(leaves, is_guessed(guess, &write, value)), tv_not(is_ordered)));
-    }
-    return wrong;
+/* The step of the induction fails: this access leaves a guessed value without following `earlier`. */
+static TvTerm belies_guess(TvEncoding *encoding, const Guess *guess, TvAccess *access) {
+    TvInstance write = tv_new_instance(encoding, access);
+    if (!is_cell_like(access, guess->release->access))
+        return encoding->logic->truth;
+    TvTerm value = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left");
+    TvTerm is_ordered = tv_publishes(encoding, &write, guess->earlier);
+    if (tv_releases(access))
+        is_ordered = tv_or(is_ordered, has_seen_guessed(encoding, guess, &write));
+    TvTerm leaves = tv_may_run(&write);
+    leaves = tv_and(leaves, tv_may_produce(encoding, &write, value));
+    return tv_and(tv_and(leaves, is_guessed(guess, &write, value)), tv_not(is_ordered));
 }
 
-TvTerms tv_chain_rule_failures(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
+static void add_way(TvEncoding *encoding, const Guess *guess, const TvInstance *later, TvWays *ways) {
+    TvWay way = {.applies = has_seen_guessed(encoding, guess, later)};
+    if (tv_is_false(way.applies))
+        return;
+    TvAccesses writes = tv_writes_near(encoding, guess->release->access);
+    TV_EACH (access, writes)
+        TV_PUSH(encoding->arena, way.faults, belies_guess(encoding, guess, *access));
+    TV_PUSH(encoding->arena, *ways, way);
+}
+
+TvWays tv_ways_by_chain(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
     static const Order orders[][2] = {{EQUAL, AT_LEAST}, {AT_LEAST, AT_LEAST}, {AT_MOST, AT_LEAST},
                                       {EQUAL, AT_MOST},  {AT_LEAST, ANY},      {AT_MOST, ANY}};
-    TvTerms failures = {0};
+    TvWays ways = {0};
     TV_EACH (access, encoding->accesses) {
         TvInstance release;
         if (!tv_releases(*access) || (*access)->origin->count ||
@@ -123,13 +128,9 @@ TvTerms tv_chain_rule_failures(TvEncoding *encoding, const TvInstance *earlier, 
             tv_is_false(tv_publishes(encoding, &release, earlier)))
             continue;
         TvTerm threshold = tv_value_left(encoding, &release);
-        for (size_t i = 0; threshold && i < TV_COUNT_OF(orders); i++) {
-            Guess guess = {earlier, &release, threshold, orders[i][0], orders[i][1]};
-            TvTerm seen = has_seen_guessed(encoding, &guess, later);
-            TV_PUSH(encoding->arena, failures,
-                    tv_is_false(seen) ? encoding->logic->truth
-                                      : tv_implies(seen, guess_is_wrong(encoding, &guess)));
-        }
+        for (size_t i = 0; threshold && i < TV_COUNT_OF(orders); i++)
+            add_way(encoding, &(Guess){earlier, &release, threshold, orders[i][0], orders[i][1]}, later,
+                    &ways);
     }
-    return failures;
+    return ways;
 }

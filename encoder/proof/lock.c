@@ -103,9 +103,10 @@ static TvTerm keeps_values(const Lock *lock, const TvInstance *write) {
     return tv_implies(before, is_possible(lock, left));
 }
 
-static TvTerm is_misused(const Lock *lock, const TvInstance *take) {
+static TvTerms misuses_of(const Lock *lock, const TvInstance *take) {
     TvEncoding *encoding = lock->encoding;
-    TvTerm misused = tv_not(is_possible(lock, tv_initial_value_at(encoding, take)));
+    TvTerms misuses = {0};
+    TV_PUSH(encoding->arena, misuses, tv_not(is_possible(lock, tv_initial_value_at(encoding, take))));
     TvAccesses writes = tv_writes_near(encoding, take->access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
@@ -116,9 +117,9 @@ static TvTerm is_misused(const Lock *lock, const TvInstance *take) {
             is_fine = tv_and(is_fine, tv_same_location(take, &write));
             is_fine = tv_and(is_fine, keeps_values(lock, &write));
         }
-        misused = tv_or(misused, tv_and(touches, tv_not(is_fine)));
+        TV_PUSH(encoding->arena, misuses, tv_and(touches, tv_not(is_fine)));
     }
-    return misused;
+    return misuses;
 }
 
 /* The take comes before the instance, and its release, if any, after. */
@@ -134,8 +135,7 @@ static TvTerm is_held(const Lock *lock, const TvObservation *take, const TvInsta
     return held;
 }
 
-static TvTerm lock_fails(const Lock *lock, const TvInstance *a, const TvInstance *b) {
-    TvTerm fails = lock->encoding->logic->truth;
+static void add_ways(const Lock *lock, const TvInstance *a, const TvInstance *b, TvWays *ways) {
     TvObservations firsts = tv_observations_before(lock->encoding, a, NULL),
                    seconds = tv_observations_before(lock->encoding, b, NULL);
     TV_EACH (first, firsts) {
@@ -150,9 +150,8 @@ static TvTerm lock_fails(const Lock *lock, const TvInstance *a, const TvInstance
         }
         TvTerm both = tv_and(has_rival, is_held(lock, first, a));
         if (!tv_is_false(both))
-            fails = tv_and(fails, tv_implies(both, is_misused(lock, &first->instance)));
+            TV_PUSH(lock->encoding->arena, *ways, (TvWay){both, misuses_of(lock, &first->instance)});
     }
-    return fails;
 }
 
 static TvTerm operand_if_number(TvEncoding *encoding, const TvAccess *access) {
@@ -176,8 +175,8 @@ static bool is_same_guess(const Lock *a, const Lock *b) {
 }
 
 /* A wait that ends on "not taken" has found the free value only if there is no third. */
-TvTerms tv_lock_rule_failures(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
-    TvTerms failures = {0};
+TvWays tv_ways_by_lock(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+    TvWays ways = {0};
     TV_LIST(Lock) guesses = {0};
     TV_EACH (access, encoding->accesses) {
         Lock lock = {encoding, NULL, NULL, *access};
@@ -190,8 +189,8 @@ TvTerms tv_lock_rule_failures(TvEncoding *encoding, const TvInstance *a, const T
                 is_new = is_new && !is_same_guess(guess, &lock);
             TV_PUSH(encoding->arena, guesses, lock);
             if (is_new)
-                TV_PUSH(encoding->arena, failures, lock_fails(&lock, a, b));
+                add_ways(&lock, a, b, &ways);
         }
     }
-    return failures;
+    return ways;
 }

@@ -2,6 +2,8 @@
 
 #include "encoder/proof/rules.h"
 
+enum { MAX_RELAY_TERMS = 1500 };
+
 bool tv_uses_release_and_acquire(const TvEncoding *encoding) {
     bool releases = false, acquires = false;
     TV_EACH (access, encoding->accesses) {
@@ -12,51 +14,112 @@ bool tv_uses_release_and_acquire(const TvEncoding *encoding) {
 }
 
 typedef struct {
+    TvWays (*list_ways)(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);
+    bool is_directed; /* either access may be the earlier one, so it is tried both ways round */
+    const char *argument;
+} Rule;
+
+static const Rule LOCK = {
+    tv_ways_by_lock, false,
+    "Lock: both accesses hold the same lock, which is only taken by an acquire and freed "
+    "once by its holder's release."};
+static const Rule COUNT = {
+    tv_ways_by_count, true,
+    "Count: the later access follows an acquire of a count that takes in every arrival, one of "
+    "which is a release after the earlier access."};
+static const Rule CHAIN = {
+    tv_ways_by_chain, true,
+    "Chain: by induction, every flag value from the earlier access's release on is left by a "
+    "release that follows it, and the later access follows an acquire of one."};
+static const Rule CLAIM = {
+    tv_ways_by_claim, false,
+    "Claim: each access needs an update to have found a value that only one update can "
+    "find, since nothing writes it again."};
+static const Rule TURN = {tv_ways_by_turn, false,
+                          "Turn: each access needs an add to have found a count that only one add can find, "
+                          "since any reset comes after all of them."};
+
+static const char FLAG[] =
+    "Flag: the later access follows an acquire of a value that only releases after the "
+    "earlier one can leave.";
+static const char RELAY[] =
+    "Relay: the later access follows an acquire of a value that only releases after the "
+    "earlier one can leave, directly or by way of other blocks.";
+static const char LAST_PASS[] =
+    "The two are in token order within a pass, and no pass follows one that leaves the loop.";
+
+/* A way, less the faults that have been ruled out. */
+typedef struct {
+    TvWay way;
+    const char *argument;
+} Lead;
+
+/* Most guesses are wrong, and one hard query about a wrong guess could use up the solver's allowance. So all
+ * are first tried briefly, and those that stay undecided are put off. */
+typedef struct {
     TvEncoding *encoding;
     TvPair *pair;
-    TvTerm all_failed; /* what has been tried so far */
+    TvTerm uncovered;     /* holds of the instances that no way has dealt with yet */
+    const char *argument; /* of the last way that dealt with some */
+    TvAnswer answer;      /* on whether any are left */
+    TV_LIST(Lead) put_off;
+    TvTerms refuted;
 } Attempt;
 
-static bool succeeds(Attempt *attempt, TvTerm failure, const char *argument) {
-    if (tv_is_true(failure))
+static TvAnswer refute(Attempt *attempt, TvTerm formula, TvEffort effort) {
+    formula = tv_and(attempt->uncovered, formula);
+    TvAnswer answer = tv_is_false(formula)
+                          ? TV_UNSATISFIABLE
+                          : tv_refute_with(attempt->encoding, attempt->pair, formula, effort);
+    if (answer == TV_UNSATISFIABLE)
+        TV_PUSH(attempt->encoding->arena, attempt->refuted, formula);
+    return answer;
+}
+
+static bool is_covered(Attempt *attempt, TvEffort effort) {
+    attempt->answer = refute(attempt, attempt->encoding->logic->truth, effort);
+    return attempt->answer == TV_UNSATISFIABLE;
+}
+
+static bool cover_all_but(Attempt *attempt, TvTerm rest, const char *argument, TvEffort effort) {
+    if (tv_is_true(rest))
         return false;
-    if (tv_refute_with(attempt->encoding, attempt->pair, tv_and(attempt->all_failed, failure),
-                       TV_EFFORT_FULL) != TV_UNSATISFIABLE)
-        return false;
-    attempt->pair->argument = argument;
-    attempt->pair->clues = (TvTerms){0};
-    TV_PUSH(attempt->encoding->arena, attempt->pair->clues, tv_and(attempt->all_failed, failure));
-    return true;
+    attempt->uncovered = tv_and(attempt->uncovered, rest);
+    attempt->argument = argument;
+    return is_covered(attempt, effort);
 }
 
-static TvTerm flag_fails(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    return tv_flag_rule_fails(encoding, earlier, later, NULL);
+static bool follow(Attempt *attempt, Lead lead, TvEffort effort) {
+    for (TvTerms *faults = &lead.way.faults; faults->count; faults->items++, faults->count--) {
+        TvAnswer answer = refute(attempt, tv_and(lead.way.applies, faults->items[0]), effort);
+        if (answer == TV_UNDECIDED && effort != TV_EFFORT_FULL)
+            TV_PUSH(attempt->encoding->arena, attempt->put_off, lead);
+        if (answer != TV_UNSATISFIABLE)
+            return false;
+    }
+    return cover_all_but(attempt, tv_not(lead.way.applies), lead.argument, effort);
 }
 
-static TvTerm two_flags_fail(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    return tv_flag_rule_fails(encoding, earlier, later, flag_fails);
-}
-
-static TvTerm counts_fail(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    return tv_all(encoding->logic, tv_count_rule_failures(encoding, earlier, later));
-}
-
-/* A release that cannot run together with `earlier` need not follow it. */
-static TvTerm exclusions_fail(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
-    TvTerm claims = tv_all(encoding->logic, tv_claim_rule_failures(encoding, earlier, release));
-    return tv_and(claims, tv_all(encoding->logic, tv_turn_rule_failures(encoding, earlier, release)));
-}
-
-static bool has_releasing_add(const TvEncoding *encoding) {
-    TV_EACH (access, encoding->accesses)
-        if (tv_is_atomic_add(*access) && tv_releases(*access))
-            return true;
+static bool by_rule(Attempt *attempt, const Rule *rule) {
+    const TvInstance *a = &attempt->pair->a, *b = &attempt->pair->b;
+    TvWays ways[] = {rule->list_ways(attempt->encoding, a, b), {0}};
+    if (rule->is_directed)
+        ways[1] = rule->list_ways(attempt->encoding, b, a);
+    for (size_t i = 0; i < ways[0].count || i < ways[1].count; i++)
+        for (size_t side = 0; side < TV_COUNT_OF(ways); side++)
+            if (i < ways[side].count &&
+                follow(attempt, (Lead){ways[side].items[i], rule->argument}, TV_EFFORT_BRIEF))
+                return true;
     return false;
 }
 
-static bool follows_update(const Attempt *attempt) {
-    return tv_updates_on_the_way(attempt->encoding, &attempt->pair->a).count ||
-           tv_updates_on_the_way(attempt->encoding, &attempt->pair->b).count;
+static bool by_what_was_put_off(Attempt *attempt) {
+    if (attempt->answer == TV_UNDECIDED && is_covered(attempt, TV_EFFORT_FULL))
+        return true;
+    TV_EACH (lead, attempt->put_off)
+        if (follow(attempt, *lead, TV_EFFORT_FULL))
+            return true;
+    return false;
 }
 
 static TvTerm flags_fail_both_ways(const Attempt *attempt, TvRelay relay) {
@@ -65,100 +128,79 @@ static TvTerm flags_fail_both_ways(const Attempt *attempt, TvRelay relay) {
     return tv_and(forwards, tv_flag_rule_fails(attempt->encoding, b, a, relay));
 }
 
-/* The later rules need only deal with the instances that this one leaves. */
+/* How the flags can fail is also the best clue to a race. */
 static bool by_flag(Attempt *attempt) {
     TvTerm failure = flags_fail_both_ways(attempt, NULL);
-    if (succeeds(attempt, failure,
-                 "Flag: the later access follows an acquire of a value that only releases after the "
-                 "earlier one can leave."))
-        return true;
-    attempt->all_failed = tv_and(attempt->all_failed, failure);
     TV_PUSH(attempt->encoding->arena, attempt->pair->clues, failure);
-    return false;
-}
-
-static bool by_relay(Attempt *attempt, TvRelay relay) {
-    return succeeds(
-        attempt, flags_fail_both_ways(attempt, relay),
-        "Relay: the later access follows an acquire of a value that only releases after the earlier "
-        "one can leave, directly or by way of other blocks.");
-}
-
-typedef TvTerms (*Rule)(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
-
-/* Either access may be the earlier one, and a guess for one direction goes with the like guess for the other.
- */
-static bool by_rule(Attempt *attempt, Rule rule, const char *argument) {
-    TvTerms forwards = rule(attempt->encoding, &attempt->pair->a, &attempt->pair->b);
-    TvTerms backwards = rule(attempt->encoding, &attempt->pair->b, &attempt->pair->a);
-    for (size_t i = 0; i < forwards.count || i < backwards.count; i++) {
-        TvTerm failure =
-            forwards.count ? forwards.items[i % forwards.count] : attempt->encoding->logic->truth;
-        if (succeeds(attempt,
-                     backwards.count ? tv_and(failure, backwards.items[i % backwards.count]) : failure,
-                     argument))
-            return true;
-    }
-    return false;
-}
-
-static bool by_symmetric_rule(Attempt *attempt, Rule rule, const char *argument) {
-    TvTerms failures = rule(attempt->encoding, &attempt->pair->a, &attempt->pair->b);
-    TV_EACH (failure, failures)
-        if (succeeds(attempt, *failure, argument))
-            return true;
-    return false;
+    return cover_all_but(attempt, failure, FLAG, TV_EFFORT_BRIEF);
 }
 
 static bool by_last_pass(Attempt *attempt) {
     if (attempt->pair->kind != TV_WITHIN_BLOCK)
         return false;
     TvTerm first = tv_passes_go_on(attempt->encoding, &attempt->pair->a);
-    return succeeds(
-        attempt, tv_and(first, tv_passes_go_on(attempt->encoding, &attempt->pair->b)),
-        "The two are in token order within a pass, and no pass follows one that leaves the loop.");
+    TvTerm both = tv_and(first, tv_passes_go_on(attempt->encoding, &attempt->pair->b));
+    return cover_all_but(attempt, both, LAST_PASS, TV_EFFORT_BRIEF);
 }
 
-static bool never_both_run(Attempt *attempt) {
-    return by_symmetric_rule(
-               attempt, tv_claim_rule_failures,
-               "Claim: each access needs an update to have found a value that only one update can "
-               "find, since nothing writes it again.") ||
-           by_symmetric_rule(
-               attempt, tv_turn_rule_failures,
-               "Turn: each access needs an add to have found a count that only one add can find, "
-               "since any reset comes after all of them.");
+static TvTerm all_fail(TvEncoding *encoding, TvWays ways) {
+    TvTerm all = encoding->logic->truth;
+    TV_EACH (way, ways)
+        all = tv_and(all, tv_implies(way->applies, tv_any(encoding->logic, way->faults)));
+    return all;
 }
 
-static bool are_ordered(Attempt *attempt) {
-    return by_symmetric_rule(
-               attempt, tv_lock_rule_failures,
-               "Lock: both accesses hold the same lock, which is only taken by an acquire and freed "
-               "once by its holder's release.") ||
-           by_flag(attempt) ||
-           by_rule(
-               attempt, tv_count_rule_failures,
-               "Count: the later access follows an acquire of a count that takes in every arrival, one of "
-               "which is a release after the earlier access.") ||
-           by_rule(attempt, tv_chain_rule_failures,
-                   "Chain: by induction, every flag value from the earlier access's release on is left by a "
-                   "release that follows it, and the later access follows an acquire of one.");
+static TvTerm relay_by_flag(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
+    return tv_flag_rule_fails(encoding, earlier, release, NULL);
 }
 
-static bool are_ordered_by_relay(Attempt *attempt) {
-    return by_relay(attempt, flag_fails) || (follows_update(attempt) && by_relay(attempt, exclusions_fail)) ||
-           (has_releasing_add(attempt->encoding) && by_relay(attempt, counts_fail)) ||
-           by_relay(attempt, two_flags_fail);
+static TvTerm relay_by_two_flags(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
+    return tv_flag_rule_fails(encoding, earlier, release, relay_by_flag);
+}
+
+static TvTerm relay_by_count(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
+    return all_fail(encoding, tv_ways_by_count(encoding, earlier, release));
+}
+
+/* A release that cannot run together with `earlier` need not follow it. */
+static TvTerm relay_by_exclusion(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
+    TvTerm claims = all_fail(encoding, tv_ways_by_claim(encoding, earlier, release));
+    return tv_and(claims, all_fail(encoding, tv_ways_by_turn(encoding, earlier, release)));
+}
+
+/* A relay that adds no terms to the plain flag rule has found nothing to go by. */
+static bool by_relay(Attempt *attempt) {
+    static const TvRelay relays[] = {relay_by_flag, relay_by_exclusion, relay_by_count, relay_by_two_flags};
+    size_t plain_size = tv_subterms(flags_fail_both_ways(attempt, NULL)).count;
+    for (size_t i = 0; i < TV_COUNT_OF(relays); i++) {
+        TvTerm failure = flags_fail_both_ways(attempt, relays[i]);
+        size_t size = tv_subterms(failure).count;
+        if (size != plain_size && size <= MAX_RELAY_TERMS &&
+            refute(attempt, failure, TV_EFFORT_FULL) == TV_UNSATISFIABLE) {
+            attempt->argument = RELAY;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_proved(Attempt *attempt) {
+    bool may_order = attempt->pair->kind != TV_WITHIN_OP && tv_uses_release_and_acquire(attempt->encoding);
+    return by_last_pass(attempt) ||
+           (may_order && (by_rule(attempt, &LOCK) || by_flag(attempt) || by_rule(attempt, &COUNT) ||
+                          by_rule(attempt, &CHAIN))) ||
+           by_rule(attempt, &CLAIM) || by_rule(attempt, &TURN) || by_what_was_put_off(attempt) ||
+           (may_order && by_relay(attempt));
 }
 
 bool tv_prove_synchronised(TvEncoding *encoding, TvPair *pair) {
-    Attempt attempt = {encoding, pair, encoding->logic->truth};
-    bool may_order = pair->kind != TV_WITHIN_OP && tv_uses_release_and_acquire(encoding);
-    if (by_last_pass(&attempt))
-        return true;
-    if (!(may_order && are_ordered(&attempt)) && !never_both_run(&attempt) &&
-        !(may_order && are_ordered_by_relay(&attempt)))
+    Attempt attempt = {encoding, pair, encoding->logic->truth, .answer = TV_SATISFIABLE};
+    if (!is_proved(&attempt))
         return false;
+    pair->argument = attempt.argument;
+    pair->clues = attempt.refuted;
+    if (attempt.argument == LAST_PASS)
+        return true;
     tv_remark(encoding, "Termination is not claimed: a block that waits for ever makes no further access.");
     tv_remark(
         encoding,
