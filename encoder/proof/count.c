@@ -188,8 +188,21 @@ static bool is_ticket(TvTerm term) {
     return value && value->op->code == TV_OP_ATOMIC_RMW_TKO && value->op->attributes.mode == TV_RMW_ADD;
 }
 
-/* The block ids, passes and phases that the counter's address leaves free, as one number; and from that
- * address and the arrival's guard, a ticket or what a division leaves over. */
+static void guess_from_parts(TvTerms *guesses, TvTerm term) {
+    TvTerms parts = tv_subterms(term);
+    TV_EACH (each, parts) {
+        TvTerm part = *each;
+        if (is_ticket(part))
+            add_guess(guesses, part);
+        else if ((part->kind == TV_TERM_DIVIDE || part->kind == TV_TERM_MODULO) &&
+                 (part->roles & TV_INSTANCE_ROLES))
+            add_guess(guesses, (part->kind == TV_TERM_DIVIDE ? tv_modulo : tv_divide)(part->arguments[0],
+                                                                                      part->arguments[1]));
+    }
+}
+
+/* What a division in the counter's address leaves over; the block ids, passes and phases that the address
+ * leaves free, as one number; and a ticket, or what a division leaves over, in the arrival's guard. */
 static TvTerms guess_numberings(const Count *count) {
     TvEncoding *encoding = count->encoding;
     const TvAccess *arrival = count->arrival;
@@ -200,8 +213,7 @@ static TvTerms guess_numberings(const Count *count) {
             size = tv_multiply(size, encoding->grid.items[axis]);
         }
     TvTerms guesses = {0};
-    TvTerm guard = tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN));
-    TvTerms parts = tv_subterms(tv_and(guard, tv_is_zero(arrival->offset)));
+    guess_from_parts(&guesses, arrival->offset);
     add_guess(&guesses, free);
     if (phase_of(count, SIZE_MAX) > 1)
         add_guess(&guesses, tv_add(free, tv_multiply(size, count->phase)));
@@ -211,13 +223,7 @@ static TvTerms guess_numberings(const Count *count) {
                   tv_add(free, tv_multiply(size, arrival->passes.items[arrival->passes.count - 1])));
         add_guess(&guesses, tv_loop(encoding, loop)->counter);
     }
-    TV_EACH (part, parts)
-        if (is_ticket(*part))
-            add_guess(&guesses, *part);
-        else if (((*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO) &&
-                 ((*part)->roles & TV_INSTANCE_ROLES))
-            add_guess(&guesses, ((*part)->kind == TV_TERM_DIVIDE ? tv_modulo : tv_divide)(
-                                    (*part)->arguments[0], (*part)->arguments[1]));
+    guess_from_parts(&guesses, tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN)));
     for (size_t i = 0, found = guesses.count; i < found; i++)
         add_guess(&guesses, tv_plus(guesses.items[i], -1));
     return guesses;

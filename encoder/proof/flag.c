@@ -111,6 +111,9 @@ static void add_way(TvEncoding *encoding, const Guess *guess, const TvInstance *
     TvWay way = {.applies = has_seen_guessed(encoding, guess, later)};
     if (tv_is_false(way.applies))
         return;
+    if (guess->value_order != ANY) /* a release that resets the flag starts no chain */
+        way.applies = tv_and(
+            way.applies, tv_not(tv_equal(guess->threshold, tv_initial_value_at(encoding, guess->release))));
     TvAccesses writes = tv_writes_near(encoding, guess->release->access);
     TV_EACH (access, writes)
         TV_PUSH(encoding->arena, way.faults, belies_guess(encoding, guess, *access));

@@ -6,6 +6,8 @@
 
 enum { RAN = 10, SCRATCH = 20, WRONG_GUESSES = 21 };
 
+#define GUESS_TAGS "plain,relaxed,device,at5,no,no,no,no,no"
+
 typedef struct {
     TvArena *arena;
     TV_LIST(const char *) lines;
@@ -23,9 +25,10 @@ static const char *tags_of(TvArena *arena, const TvLitmusBlock *block, int posit
     TvText tags = {.arena = arena};
     tv_appendf(&tags, "%s,%s,at%d", tv_ordering_word(instruction->ordering),
                tv_scope_word(instruction->scope), position);
-    for (int earlier = 0; earlier < position; earlier++)
-        if (tv_token_history(block, position) >> earlier & 1)
-            tv_appendf(&tags, ",after%d", earlier);
+    for (int earlier = 0; earlier < TV_MAX_PER_BLOCK - 1; earlier++)
+        tv_append(&tags, tv_token_history(block, position) >> earlier & 1
+                             ? tv_format(arena, ",after%d", earlier)
+                             : ",no");
     return tv_text_string(&tags);
 }
 
@@ -38,13 +41,13 @@ static void jump_if(Column *column, const char *relation, int reg, int value, co
  * test's filter drops the wrong guesses. */
 static void add_cas(Column *column, const TvInstruction *instruction, int n, const char *tags,
                     const char *label) {
-    add_line(column, "r[relaxed,device] r%d guess", SCRATCH);
+    add_line(column, "r[" GUESS_TAGS "] r%d guess", SCRATCH);
     add_line(column, "b[] r%d %sFails", SCRATCH, label);
-    add_line(column, "rmw[%s] r%d %d c%d", tags, n, instruction->operand, instruction->cell);
+    add_line(column, "rmw[plain,%s] r%d %d c%d", tags, n, instruction->operand, instruction->cell);
     add_line(column, "mov r%d (neq r%d %d)", SCRATCH, n, instruction->expected);
     add_line(column, "b[] %sDone", label);
     add_line(column, "%sFails:", label);
-    add_line(column, "r[%s,cas] r%d c%d", tags, n, instruction->cell);
+    add_line(column, "r[cas,%s] r%d c%d", tags, n, instruction->cell);
     add_line(column, "mov r%d (eq r%d %d)", SCRATCH, n, instruction->expected);
     add_line(column, "%sDone:", label);
     add_line(column, "mov r%d (add r%d r%d)", WRONG_GUESSES, WRONG_GUESSES, SCRATCH);
@@ -60,10 +63,10 @@ static void add_instruction(Column *column, const TvLitmusBlock *block, int n, c
                 instruction->against, skip);
     }
     switch (instruction->action) {
-    case TV_LOAD: add_line(column, "r[%s] r%d c%d", tags, n, cell); break;
-    case TV_STORE: add_line(column, "w[%s] c%d %d", tags, cell, operand); break;
-    case TV_ADD: add_line(column, "rmw[%s] r%d (add r%d %d) c%d", tags, n, n, operand, cell); break;
-    case TV_EXCHANGE: add_line(column, "rmw[%s] r%d %d c%d", tags, n, operand, cell); break;
+    case TV_LOAD: add_line(column, "r[plain,%s] r%d c%d", tags, n, cell); break;
+    case TV_STORE: add_line(column, "w[plain,%s] c%d %d", tags, cell, operand); break;
+    case TV_ADD: add_line(column, "rmw[plain,%s] r%d (add r%d %d) c%d", tags, n, n, operand, cell); break;
+    case TV_EXCHANGE: add_line(column, "rmw[plain,%s] r%d %d c%d", tags, n, operand, cell); break;
     default: add_cas(column, instruction, n, tags, skip);
     }
     add_line(column, "mov r%d 1", RAN + n);
@@ -76,7 +79,7 @@ static Column column_of(TvArena *arena, const TvLitmus *program, int number) {
     Column column = {.arena = arena};
     add_line(&column, "P%d", number);
     if (number == program->count) {
-        add_line(&column, "w[relaxed,device] guess 1");
+        add_line(&column, "w[" GUESS_TAGS "] guess 1");
         return column;
     }
     const char *end = tv_format(arena, "End%d", number);
@@ -97,7 +100,7 @@ const char *tv_litmus_for_herd(TvArena *arena, const TvLitmus *program, const ch
     tv_appendf(&text, "LISA %s\n{ }\n", name);
     for (size_t row = 0; row < rows; row++)
         for (int number = 0; number <= program->count; number++)
-            tv_appendf(&text, "%-48s%s",
+            tv_appendf(&text, "%-84s%s",
                        row < columns[number].lines.count ? columns[number].lines.items[row] : "",
                        number < program->count ? " | " : " ;\n");
     for (int number = 0; number < program->count; number++)
