@@ -138,6 +138,12 @@ TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInsta
     return tv_and(runs, tv_overlap_of(encoding, place, write));
 }
 
+TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
+    const TvAccess *access = earlier->access;
+    TvTerm precedes = tv_precedes(encoding, earlier, later);
+    return tv_and(precedes, tv_at(earlier, tv_and(access->condition, access->footprint.mask)));
+}
+
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published) {
     if (!tv_releases(write->access))
         return encoding->logic->falsehood;

@@ -36,6 +36,9 @@ TvAccesses tv_writes_near(TvEncoding *encoding, const TvAccess *access);
 /* Holds if the write runs and has a byte in common with `place`. */
 TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place);
 
+/* As tv_precedes, and the lane was not masked. */
+TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
+
 /* Holds only if the write is a release that `published` precedes in token order, or is part of. */
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published);
 

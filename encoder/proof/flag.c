@@ -1,9 +1,25 @@
 /* The flag rule and its closure, the chain rule. */
 #include "encoder/proof/rules.h"
 
-/* Coherence: a read that follows one which saw a change does not see the initial value's write. */
+static TvTerm follows_own_store(TvEncoding *encoding, const TvInstance *read) {
+    TvTerm follows = encoding->logic->falsehood;
+    TvAccesses writes = tv_writes_near(encoding, read->access);
+    TV_EACH (access, writes) {
+        TvInstance store;
+        if (tv_op_effect((*access)->op->code) != TV_EFFECT_WRITE || !tv_is_integer_atomic(*access) ||
+            !tv_instance_beside(encoding, *access, read, &store))
+            continue;
+        TvTerm is_earlier = tv_lane_precedes(encoding, &store, read);
+        follows = tv_or(follows, tv_and(is_earlier, tv_same_location(&store, read)));
+    }
+    return follows;
+}
+
+/* Coherence: the initial value is out of reach after a store of the block's own, or a read that saw a change.
+ */
 static TvTerm may_read_initial(TvEncoding *encoding, const TvObservation *read) {
     TvTerm initial = tv_initial_value_at(encoding, &read->instance), may = tv_equal(read->value, initial);
+    may = tv_and(may, tv_not(follows_own_store(encoding, &read->instance)));
     TvObservations earlier = tv_observations_before(encoding, &read->instance, NULL);
     TV_EACH (seen, earlier) {
         if (seen->instance.access == read->instance.access)
@@ -12,6 +28,17 @@ static TvTerm may_read_initial(TvEncoding *encoding, const TvObservation *read) 
         may = tv_and(may, tv_implies(is_here, tv_equal(seen->value, initial)));
     }
     return may;
+}
+
+static TvTerm may_be_unordered(TvEncoding *encoding, const TvInstance *earlier, const TvObservation *read,
+                               TvRelay relay);
+
+/* An update of any ordering hands on the releases before it, so it is as good as the write that it found. */
+static TvTerm hands_on_nothing(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *write) {
+    if (!tv_is_integer_atomic(write->access) || !tv_returns_value(write->access))
+        return encoding->logic->truth;
+    return may_be_unordered(encoding, earlier,
+                            &(TvObservation){*write, .value = tv_value_found(encoding, write)}, NULL);
 }
 
 /* That some write which need not follow `earlier` may have left what the read saw. */
@@ -27,10 +54,18 @@ static TvTerm may_read_stranger(TvEncoding *encoding, const TvInstance *earlier,
         TvTerm is_unordered = tv_not(tv_publishes(encoding, &write, earlier));
         if (relay && tv_releases(*access))
             is_unordered = tv_and(is_unordered, relay(encoding, earlier, &write));
+        if (relay)
+            is_unordered = tv_and(is_unordered, hands_on_nothing(encoding, earlier, &write));
         TvTerm is_source = tv_and(tv_may_produce(encoding, &write, read->value), is_unordered);
         may = tv_or(may, tv_and(touches, tv_implies(tv_same_location(&read->instance, &write), is_source)));
     }
     return may;
+}
+
+static TvTerm may_be_unordered(TvEncoding *encoding, const TvInstance *earlier, const TvObservation *read,
+                               TvRelay relay) {
+    TvTerm may = may_read_initial(encoding, read);
+    return tv_or(may, may_read_stranger(encoding, earlier, read, relay));
 }
 
 TvTerm tv_flag_rule_fails(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later,
@@ -40,8 +75,7 @@ TvTerm tv_flag_rule_fails(TvEncoding *encoding, const TvInstance *earlier, const
     TV_EACH (read, reads) {
         if (!tv_acquires(read->instance.access))
             continue;
-        TvTerm is_unordered = may_read_initial(encoding, read);
-        is_unordered = tv_or(is_unordered, may_read_stranger(encoding, earlier, read, relay));
+        TvTerm is_unordered = may_be_unordered(encoding, earlier, read, relay);
         TvTerm runs = tv_and(tv_may_run(&read->instance), read->sequel);
         fails = tv_and(fails, tv_implies(read->happened, tv_and(runs, is_unordered)));
     }

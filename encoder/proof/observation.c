@@ -39,10 +39,8 @@ static TvTerm sequel_of(const Finder *finder, const TvInstance *read) {
 }
 
 static TvTerm happens(const Finder *finder, const TvInstance *read) {
-    if (finder->in_token_order) {
-        TvTerm precedes = tv_precedes(finder->encoding, read, finder->later);
-        return tv_and(precedes, tv_at(read, tv_and(finder->read->condition, finder->read->footprint.mask)));
-    }
+    if (finder->in_token_order)
+        return tv_lane_precedes(finder->encoding, read, finder->later);
     TvTerm runs = tv_does_run(finder->encoding, read);
     for (size_t i = 0; i < finder->read->passes.count; i++)
         runs = tv_and(runs, tv_in_range(tv_passes_of(read).items[i], finder->read->passes.items[i]->range));

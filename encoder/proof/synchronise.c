@@ -168,18 +168,19 @@ static TvTerm relay_by_exclusion(TvEncoding *encoding, const TvInstance *earlier
     return tv_and(claims, all_fail(encoding, tv_ways_by_turn(encoding, earlier, release)));
 }
 
-/* A relay that adds no terms to the plain flag rule has found nothing to go by. */
+/* A relay of the same size as the last has found nothing new to go by. */
 static bool by_relay(Attempt *attempt) {
-    static const TvRelay relays[] = {relay_by_flag, relay_by_exclusion, relay_by_count, relay_by_two_flags};
-    size_t plain_size = tv_subterms(flags_fail_both_ways(attempt, NULL)).count;
+    static const TvRelay relays[] = {relay_by_exclusion, relay_by_flag, relay_by_count, relay_by_two_flags};
+    size_t last_size = tv_subterms(flags_fail_both_ways(attempt, NULL)).count;
     for (size_t i = 0; i < TV_COUNT_OF(relays); i++) {
         TvTerm failure = flags_fail_both_ways(attempt, relays[i]);
         size_t size = tv_subterms(failure).count;
-        if (size != plain_size && size <= MAX_RELAY_TERMS &&
+        if (size != last_size && size <= MAX_RELAY_TERMS &&
             refute(attempt, failure, TV_EFFORT_FULL) == TV_UNSATISFIABLE) {
             attempt->argument = RELAY;
             return true;
         }
+        last_size = size;
     }
     return false;
 }

@@ -17,38 +17,43 @@ static const char USAGE[] =
     "       litmus write SEED DIR         write DIR/SEED.tir and its contract\n";
 
 typedef struct {
-    size_t by_outcome[2][TV_ERROR + 1]; /* race-free first */
-    size_t races_seen, passed, failed;
+    size_t race_free, proved, racy, seen, failed;
 } Tally;
 
+static const char *fault_in(TvOpinion opinion, bool races) {
+    if (opinion.outcome == TV_ERROR)
+        return "an error or a crash";
+    if (races)
+        return opinion.outcome == TV_RACE_FREE ? "a false proof" : NULL;
+    return opinion.outcome == TV_RACE || opinion.is_race_seen ? "a false race" : NULL;
+}
+
 static void record(Tally *tally, const char *name, bool races, TvOpinion opinion) {
-    const char *fault = opinion.outcome == TV_ERROR                ? "an error or a crash"
-                        : races && opinion.outcome == TV_RACE_FREE ? "FALSE PROOF"
-                        : !races && opinion.outcome == TV_RACE     ? "FALSE RACE"
-                        : !races && opinion.is_race_seen           ? "FALSE RACE from the interpreter"
-                                                                   : NULL;
-    tally->by_outcome[races][opinion.outcome]++;
-    tally->races_seen += opinion.is_race_seen;
-    ++*(fault ? &tally->failed : &tally->passed);
-    if (fault || (opinion.outcome == TV_UNKNOWN && getenv("LITMUS_UNKNOWN")))
-        printf("%s, %s: %s\n", name, races ? "racy" : "race-free", fault ? fault : "unknown");
-    (void)fflush(stdout);
+    tally->race_free += !races;
+    tally->proved += !races && opinion.outcome == TV_RACE_FREE;
+    tally->racy += races;
+    tally->seen += races && opinion.is_race_seen;
+    const char *fault = fault_in(opinion, races);
+    if (fault) {
+        tally->failed++;
+        printf("%s: %s\n", name, fault);
+        (void)fflush(stdout);
+    }
 }
 
 static int conclude(const Tally *tally) {
-    for (int races = 0; races < 2; races++)
-        printf("%-10s %zu proved, %zu refuted, %zu unknown\n",
-               races ? "racy:" : "race-free:", tally->by_outcome[races][TV_RACE_FREE],
-               tally->by_outcome[races][TV_RACE], tally->by_outcome[races][TV_UNKNOWN]);
-    printf("the interpreter alone saw %zu race\n%zu passed, %zu failed\n", tally->races_seen, tally->passed,
-           tally->failed);
-    return tally->failed || !tally->passed;
+    size_t all = tally->race_free + tally->racy;
+    printf("%zu without a race, of which the prover proved %zu\n", tally->race_free, tally->proved);
+    printf("%zu with a race, of which the interpreter found %zu\n", tally->racy, tally->seen);
+    printf("%zu passed, %zu failed\n", all - tally->failed, tally->failed);
+    return tally->failed || !all;
 }
 
 static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program) {
+    bool races = tv_some_execution_races(program);
     TvOpinion opinion =
-        tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program), false);
-    record(tally, name, tv_some_execution_races(program), opinion);
+        tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program), races);
+    record(tally, name, races, opinion);
     return opinion.outcome;
 }
 
@@ -93,9 +98,10 @@ static int weaken_kernels(TvArena *arena, char **paths) {
             !tv_read_text_file(arena, tv_format(arena, "%s.yaml", tv_without_extension(arena, *paths)),
                                &contract, &error))
             return complain(&error);
-        if (tv_opinion_of(dump.bytes, contract.bytes, true).outcome != TV_RACE_FREE)
-            continue;
-        TvDumps weaker = tv_dump_weakenings(arena, dump.bytes);
+        TvOpinion original = tv_opinion_of(dump.bytes, contract.bytes, true);
+        record(&tally, *paths, original.is_race_seen, original);
+        TvDumps weaker =
+            original.outcome == TV_RACE_FREE ? tv_dump_weakenings(arena, dump.bytes) : (TvDumps){0};
         for (size_t i = 0; i < weaker.count; i++) {
             TvOpinion opinion = tv_opinion_of(weaker.items[i], contract.bytes, true);
             record(&tally, tv_format(arena, "%s, weakening %zu", *paths, i), opinion.is_race_seen, opinion);

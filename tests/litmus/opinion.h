@@ -9,7 +9,8 @@ typedef struct {
     bool is_race_seen; /* by the interpreter alone, at some recorded launch */
 } TvOpinion;
 
-/* With `proof_only`, the outcome is unknown where it would be a race. */
+/* With `proof_only`, the outcome is unknown where it would be a race. That puts the rules to the test:
+ * otherwise they are never asked about a pair that races at a recorded launch. */
 TvOpinion tv_opinion_of(const char *dump, const char *contract, bool proof_only);
 
 /* The text with one weaker ordering, one narrower scope or one token less, in every way. */

@@ -1,0 +1,8 @@
+params: [data: pointer, flag: pointer, n]
+grid: [2]
+requires:
+  - zeroed(flag)
+  - 1 <= n <= 1024
+launches:
+  - grid: [2]
+    args: {data: {elements: 64}, flag: {elements: 64}, n: 2}
