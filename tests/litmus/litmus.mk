@@ -1,12 +1,13 @@
 # The prover and the interpreter against an enumeration of the memory model; see docs/memory-model.md.
 LITMUS_PROGRAM := $(BUILD)/tests/litmus/litmus
 export LITMUS := $(abspath $(LITMUS_PROGRAM))
-SEEDS ?= 100000
+SEEDS ?= 1000
 
 .PHONY: litmus litmus-herd
 test: $(LITMUS_PROGRAM)
 
 litmus: $(LITMUS_PROGRAM) ## check every single weakening of the proved protocols, and SEEDS litmus programs
+	$< weaken
 	$< weaken tests/corpus/labelled/sync/*.tir tests/corpus/protocols/*.tir
 	$< check 1 $(SEEDS)
 

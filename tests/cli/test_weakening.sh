@@ -1,2 +1,0 @@
-#!/bin/sh
-exec "${LITMUS:-build/tests/litmus/litmus}" weaken
