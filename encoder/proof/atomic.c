@@ -139,9 +139,8 @@ TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInsta
 }
 
 TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    const TvAccess *access = earlier->access;
     TvTerm precedes = tv_precedes(encoding, earlier, later);
-    return tv_and(precedes, tv_at(earlier, tv_and(access->condition, access->footprint.mask)));
+    return tv_and(precedes, tv_at(earlier, tv_is_unmasked(encoding, earlier->access)));
 }
 
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published) {
