@@ -1,6 +1,8 @@
 /* The provers against brute force. Each is asked for the exact bound, which it must often find, and for one
  * step more, which it must never. */
 #include "encoder/logic/chain.h"
+#include "encoder/logic/digits.h"
+#include "encoder/logic/inverse.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/refute.h"
 #include "encoder/logic/series.h"
@@ -184,6 +186,57 @@ START_TEST(a_refutation_is_right) {
 }
 END_TEST
 
+static Success check_consequence(Setting *setting, TvTerm vanishing, TvTerm consequence) {
+    for (int point = 0; point < TV_POINTS && consequence; point++)
+        expect(setting,
+               tv_meaning_at(setting->space, vanishing, point) != 0 ||
+                   tv_meaning_at(setting->space, consequence, point),
+               "does not follow", consequence);
+    return consequence ? PROVED : NOT_PROVED;
+}
+
+/* Two instances of one index mirror each other, which would hide a bound that is checked on one side only. */
+static TvTerm lopsided(TvSpace *space) {
+    TvTerm high =
+        tv_multiply(space->variables[1], tv_one_in(&space->dice, 2)
+                                             ? space->variables[2]
+                                             : tv_number(space->logic, tv_between(&space->dice, 2, 8)));
+    TvTerm low = tv_times(space->variables[0], tv_one_in(&space->dice, 2) ? -1 : 1);
+    return tv_plus(tv_add(high, low), tv_between(&space->dice, -6, 6));
+}
+
+static Success split_digits(Setting *setting) {
+    TvTerm term = lopsided(setting->space);
+    return check_consequence(setting, term, tv_split_digits(setting->context, term, tv_is_obvious));
+}
+
+START_TEST(an_equation_is_split_into_what_follows) {
+    try_seeds(WITHOUT_SOLVER, split_digits, 5);
+}
+END_TEST
+
+static Success invert(Setting *setting) {
+    TvSpace *space = setting->space;
+    TvInt scale = tv_between(&space->dice, 1, 6), by = tv_between(&space->dice, 2, 12);
+    TvTerm sides[2], divisor = setting->seed % 5 ? tv_number(space->logic, by) : space->variables[2];
+    for (int i = 0; i < 2; i++) {
+        TvTerm argument = tv_times(tv_plus(space->variables[i], tv_between(&space->dice, -6, 6)), scale);
+        sides[i] = setting->seed % 3 == 0
+                       ? tv_wrap(argument, 1 + (int)by / 3)
+                       : (setting->seed % 3 == 1 ? tv_modulo : tv_divide)(argument, divisor);
+    }
+    TvTerm equation = tv_equal(sides[0], sides[1]);
+    if (equation->kind != TV_TERM_ZERO)
+        return NOTHING_TO_PROVE;
+    return check_consequence(setting, equation->arguments[0],
+                             tv_invert(setting->context, equation->arguments[0]));
+}
+
+START_TEST(an_equation_is_inverted_into_what_follows) {
+    try_seeds(WITHOUT_SOLVER, invert, 20);
+}
+END_TEST
+
 /* Sums over the lane, up to the lane and a little beyond, or up to a number. */
 static Success bound_difference_of_sums(Setting *setting) {
     TvSpace *space = setting->space;
@@ -211,4 +264,5 @@ END_TEST
 
 TV_TEST_MAIN(a_short_proof_is_right, an_entailment_is_right, simplifying_keeps_the_value_where_the_facts_hold,
              a_context_holds_exactly_where_its_assumptions_do, equal_indices_are_taken_apart_rightly,
-             a_refutation_is_right, the_laws_of_sums_are_right)
+             a_refutation_is_right, an_equation_is_split_into_what_follows,
+             an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right)

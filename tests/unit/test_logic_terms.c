@@ -88,6 +88,25 @@ START_TEST(constructors_keep_the_meaning) {
 }
 END_TEST
 
+/* Whether a low digit can be divided out hangs on one value, which random terms seldom hit. */
+static void check_division(TvSpace *space, uint64_t seed) {
+    TvTerm high = tv_times(space->variables[1], tv_between(&space->dice, 2, 12));
+    TvTerm dividend = tv_plus(tv_add(high, space->variables[0]), tv_between(&space->dice, -2, 3));
+    for (TvInt divisor = 2; divisor <= 24; divisor++) {
+        TvTerm quotient = tv_divide(dividend, tv_number(space->logic, divisor));
+        for (int point = 0; point < TV_SPAN * TV_SPAN; point++)
+            expect(tv_meaning_at(space, quotient, point) ==
+                       tv_meaning_of_operation(TV_TERM_DIVIDE, 0, tv_meaning_at(space, dividend, point),
+                                               divisor),
+                   "wrong quotient", quotient, seed);
+    }
+}
+
+START_TEST(digits_are_divided_out_rightly) {
+    for_each_seed(SEEDS / 10, check_division);
+}
+END_TEST
+
 static void check_truths(TvSpace *space, uint64_t seed) {
     TvTerm p = tv_random_term(space, 3)->term, q = tv_random_term(space, 1)->term,
            r = tv_random_term(space, 1)->term;
@@ -137,5 +156,5 @@ START_TEST(substituting_keeps_the_meaning_within_range) {
 END_TEST
 
 TV_TEST_MAIN(a_range_holds_every_result, a_huge_bound_becomes_infinite, constructors_keep_the_meaning,
-             definitions_and_lemmas_always_hold, reducing_keeps_the_low_bits,
+             digits_are_divided_out_rightly, definitions_and_lemmas_always_hold, reducing_keeps_the_low_bits,
              substituting_keeps_the_meaning_within_range)

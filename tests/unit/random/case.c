@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/text.h"
 #include "reader/contract.h"
 #include "reader/dump.h"
 #include "runner/replay.h"
@@ -50,17 +49,9 @@ __attribute__((format(printf, 2, 3))) static void note(Case *judged, const char 
     va_end(arguments);
 }
 
-static const char *contract_with(const Case *judged, TvClauses requires) {
-    TvText text = {.arena = judged->arena};
-    tv_appendf(&text, "%s%s", judged->kernel.contract, requires.count ? "requires:\n" : "");
-    TV_EACH (clause, requires)
-        tv_appendf(&text, "  - %s\n", *clause);
-    return tv_text_string(&text);
-}
-
 static const TvProblem *problem_with(Case *judged, TvClauses requires) {
     TvError error;
-    const char *text = contract_with(judged, requires);
+    const char *text = tv_random_contract(judged->arena, &judged->kernel, requires);
     const TvContractFile *contract =
         tv_read_contract(judged->arena, "random.yaml", text, strlen(text), &error);
     const TvProblem *problem = contract
@@ -199,7 +190,7 @@ static TvCaseResult compare(Case *judged, const TvProblem *problem, Samples samp
 static TvCaseResult judge(TvDice *dice, uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     bool is_safe_side = seed % 2;
     int64_t width = seed % 8 < 2 ? 0 : seed % 8 < 4 ? 3 : UINT32_MAX;
-    Case judged = {dice->arena, tv_random_kernel(dice), .launches = tv_dice(dice->arena, ~seed),
+    Case judged = {dice->arena, tv_random_kernel(dice, NULL), .launches = tv_dice(dice->arena, ~seed),
                    .report = report};
     TvRandomKernel *kernel = &judged.kernel;
     (void)snprintf(report->family, sizeof report->family, "%s", kernel->family);
@@ -218,7 +209,7 @@ static TvCaseResult judge(TvDice *dice, uint64_t seed, TvVerifyOptions options, 
     margin.high = (int64_t)tv_min(margin.high, margin.low + width);
     TV_PUSH(judged.arena, kernel->requires,
             tv_format(judged.arena, "%lld <= t <= %lld", (long long)margin.low, (long long)margin.high));
-    note(&judged, "%s", contract_with(&judged, kernel->requires));
+    note(&judged, "%s", tv_random_contract(judged.arena, kernel, kernel->requires));
     return compare(&judged, problem_with(&judged, kernel->requires), samples, margin, options);
 }
 
@@ -261,7 +252,7 @@ static TvChoices simpler(TvArena *arena, TvChoices choices, size_t at, size_t dr
 void tv_shrink_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
     TvDice dice = tv_dice(tv_arena_new(), seed);
     TvCaseReport *attempt = TV_NEW(dice.arena, TvCaseReport);
-    (void)tv_random_kernel(&dice);
+    (void)tv_random_kernel(&dice, NULL);
     dice.is_replay = true;
     int tries = SHRINKING_TRIES;
     for (size_t dropped = 0; dropped <= 4; dropped = dropped ? 2 * dropped : 1)

@@ -1,5 +1,7 @@
 #include "tests/unit/random/kernel.h"
 
+#include <string.h>
+
 #include "model/launch.h"
 #include "tests/unit/random/access.h"
 #include "tests/unit/random/expression.h"
@@ -86,7 +88,8 @@ static TvOperand maybe_mask(TvDraft *draft, TvForm form) {
 
 /* Each block has a stretch as long as the margin, and stores at random offsets from its start. */
 static TvOperand stretch(TvDraft *draft, TvOperand token) {
-    TvOperand offsets = tv_random_integer(draft, random_tile(draft, 32), 2);
+    TvForm form = random_tile(draft, 32);
+    TvOperand offsets = tv_random_integer(draft, form, (int)tv_between(draft->dice, 2, 3));
     offsets = tv_binary(draft, "addi", offsets, tv_binary(draft, "muli", BLOCK, MARGIN));
     TvOperand pointers = tv_point_at(draft, "%p", offsets, TV_PICK(draft->dice, int, 32, 32, 32, 8, 64));
     return tv_access_pointers(draft, TV_BLOCK_STORE(token.name), pointers, maybe_mask(draft, offsets.form));
@@ -292,7 +295,7 @@ static void write_contract(Author *author) {
     kernel->contract = tv_text_string(&author->contract);
 }
 
-TvRandomKernel tv_random_kernel(TvDice *dice) {
+TvRandomKernel tv_random_kernel(TvDice *dice, const char *family) {
     static const struct {
         const char *name;
         Statement statement;
@@ -303,7 +306,9 @@ TvRandomKernel tv_random_kernel(TvDice *dice) {
     Author author = {.draft = {dice->arena, dice, {.arena = dice->arena}},
                      .contract = {.arena = dice->arena}};
     TvDraft *draft = &author.draft;
-    int family = tv_roll(dice, TV_COUNT_OF(families));
+    size_t chosen = (size_t)tv_roll(dice, TV_COUNT_OF(families));
+    while (family && strcmp(families[chosen].name, family) != 0)
+        chosen = (chosen + 1) % TV_COUNT_OF(families);
     tv_append(&draft->text,
               "entry @random(%a: tile<ptr<i32>>, %a0: tile<i32>, %a1: tile<i32>, %as0: tile<i32>, %as1: "
               "tile<i32>,\n"
@@ -313,11 +318,19 @@ TvRandomKernel tv_random_kernel(TvDice *dice) {
               "%id, %y, %z = get_tile_block_id : tile<i32>\n"
               "%blocks, %ys, %zs = get_num_tile_blocks : tile<i32>\n");
     TV_PUSH(draft->arena, draft->scope, BLOCK);
-    nested(draft, families[family].statement, new_token(draft), families[family].nesting);
+    nested(draft, families[chosen].statement, new_token(draft), families[chosen].nesting);
     tv_append(&draft->text, "return\n}\n");
     author.kernel =
-        (TvRandomKernel){families[family].name, tv_text_string(&draft->text),
-                         .margin = families[family].statement == probe ? ANY_SCALAR : (TvBounds){0, 100}};
+        (TvRandomKernel){families[chosen].name, tv_text_string(&draft->text),
+                         .margin = families[chosen].statement == probe ? ANY_SCALAR : (TvBounds){0, 100}};
     write_contract(&author);
     return author.kernel;
+}
+
+const char *tv_random_contract(TvArena *arena, const TvRandomKernel *kernel, TvClauses requires) {
+    TvText text = {.arena = arena};
+    tv_appendf(&text, "%s%s", kernel->contract, requires.count ? "requires:\n" : "");
+    TV_EACH (clause, requires)
+        tv_appendf(&text, "  - %s\n", *clause);
+    return tv_text_string(&text);
 }

@@ -36,6 +36,9 @@ typedef struct {
     bool may_alias;
 } TvRandomKernel;
 
-TvRandomKernel tv_random_kernel(TvDice *dice);
+/* Of the family with this name, or with NULL of any. */
+TvRandomKernel tv_random_kernel(TvDice *dice, const char *family);
+
+const char *tv_random_contract(TvArena *arena, const TvRandomKernel *kernel, TvClauses requires);
 
 #endif
