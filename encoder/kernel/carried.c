@@ -97,11 +97,12 @@ static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *c
     TvTerm closed = sum ? tv_add(carried->initial, sum) : alternation(argument, carried, next, loop->pass);
     if (!closed && !tv_mentions(next, placeholder))
         closed = delayed(encoding, loop, carried, tv_simplify(body, next));
+    carried->most_trips = loop->trips ? tv_resolve(encoding, loop->trips)->range.high : TV_INFINITY;
     if (closed) {
         carried->now = closed;
         carried->next = tv_replace(carried->now, loop->pass, tv_plus(loop->pass, 1));
         carried->kind = TV_CARRIED_CLOSED;
-    } else if (loop->trips && tv_resolve(encoding, loop->trips)->range.high <= MAX_WRITTEN_OUT &&
+    } else if (carried->most_trips <= MAX_WRITTEN_OUT &&
                !(is_additive && (increment->roles & TV_ROLE_AUXILIARY))) {
         carried->kind = TV_CARRIED_WRITTEN_OUT;
     } else if (is_additive && !tv_mentions(increment, placeholder)) {
@@ -166,9 +167,8 @@ static TvTerm written_out(TvEncoding *encoding, const TvValue *argument, const T
         return fitted(argument, at_arguments(carried, carried->raw_next, arguments));
     }
     TvTerm value = at_arguments(carried, carried->initial, arguments);
-    TvInt most = tv_resolve(encoding, tv_loop(encoding, argument->region->owner)->trips)->range.high;
-    for (TvInt number = 1;
-         !tv_is_number(pass) && number <= tv_min(tv_min(most, pass->range.high), MAX_WRITTEN_OUT); number++) {
+    for (TvInt number = 1; !tv_is_number(pass) && number <= tv_min(carried->most_trips, pass->range.high);
+         number++) {
         arguments.items[at] = tv_constant(encoding, number);
         value = tv_choose(tv_equal(pass, arguments.items[at]),
                           tv_application(encoding->logic, application->unknown, arguments), value);

@@ -18,6 +18,7 @@ typedef struct {
     TvCarriedKind kind;
     TvTerm placeholder;
     TvTerm initial, raw_next;
+    TvInt most_trips; /* kept, since resolving the trip count later could lead back to this value */
 
     /* The value at this pass and at the next. Unless opaque, they are right only modulo the width. */
     TvTerm now, next;
