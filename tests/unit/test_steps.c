@@ -34,7 +34,7 @@ typedef struct {
 } Run;
 
 static void pin(Run *run, TvTerm unknown, TvInt value) {
-    if (unknown->kind != TV_TERM_UNKNOWN || (unknown->roles & TV_ROLE_ORIGIN))
+    if (unknown->kind != TV_TERM_UNKNOWN)
         return;
     TV_PUSH(run->dice.arena, run->pinned, unknown);
     TV_PUSH(run->dice.arena, run->values, tv_constant(run->encoding, value));
@@ -46,7 +46,8 @@ static void pin_launch(Run *run, const TvLaunch *launch) {
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
         pin(run, encoding->grid.items[axis], launch->grid[axis]);
     for (size_t slot = 0; slot < encoding->problem->entry->body->arguments.count; slot++)
-        pin(run, tv_slot_term(encoding, slot), tv_slot_value(encoding->problem, launch, slot).integer);
+        if (tv_slot(encoding->problem, slot).role != TV_SLOT_BASE)
+            pin(run, tv_slot_term(encoding, slot), tv_slot_value(encoding->problem, launch, slot).integer);
     const TvArgument *x = &launch->arguments[TV_RANDOM_X];
     for (size_t i = 0; i < x->values.count; i++)
         pin(run,
