@@ -19,8 +19,15 @@ static TvTerm extent_of(TvEncoding *encoding, const TvAccess *access) {
     return tv_choose(tv_has_elements(arrays.items, encoding->logic), span, tv_constant(encoding, 0));
 }
 
-/* What holds if the access breaks the default; false where it cannot, and NULL where that cannot be put. */
-typedef TvTerm (*Violation)(TvEncoding *encoding, TvAccess *access);
+typedef struct {
+    const char *assumption;
+    TvWarningKind kind;
+    bool (*is_plainly_kept)(TvEncoding *encoding, const TvAccess *access);
+
+    /* What holds if the access breaks the default; false where it cannot, and NULL where that cannot be put.
+     */
+    TvTerm (*violation_of)(TvEncoding *encoding, TvAccess *access);
+} Default;
 
 static TvTerm unless_entailed(TvContext *context, TvTerm formula) {
     formula = tv_simplify(context, formula);
@@ -55,8 +62,7 @@ static bool is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
 }
 
 static TvTerm leaves_allocation(TvEncoding *encoding, TvAccess *access) {
-    if (is_masked_to_array(encoding, access))
-        return encoding->logic->falsehood;
+
     tv_locate(encoding, access);
     TvTerm extent = extent_of(encoding, access);
     if (tv_is_true(access->is_inside) && !tv_allocation_of(access->origin)->elements)
@@ -67,9 +73,12 @@ static TvTerm leaves_allocation(TvEncoding *encoding, TvAccess *access) {
     return unless_entailed(access->context, tv_and(tv_not_negative(access->offset), tv_at_most(end, extent)));
 }
 
+static bool has_valid_index(TvEncoding *encoding, const TvAccess *access) {
+    (void)encoding;
+    return tv_is_true(access->footprint.index_is_valid);
+}
+
 static TvTerm leaves_index_space(TvEncoding *encoding, TvAccess *access) {
-    if (tv_is_true(access->footprint.index_is_valid))
-        return encoding->logic->falsehood;
     return unless_entailed(tv_assuming(tv_context_at(encoding, access->op), access->condition),
                            access->footprint.index_is_valid);
 }
@@ -86,45 +95,68 @@ static bool has_known_extent(const TvEncoding *encoding, const TvSite *site) {
     return true;
 }
 
-static void warn(TvHunt *hunt, TvAccess *access, TvTerm violation, TvWarningKind kind, TvVerdict *verdict) {
-    TvInstance instance = tv_first_instance(hunt->encoding, access);
-    tv_smt_allow_work(hunt->encoding->logic->smt, WARNING_WORK);
-    TvWarnings warnings = tv_hunt_warning(hunt, &instance, violation, kind);
+typedef struct {
+    TvHunt *hunt;
+    bool insists;
+    TvVerdict *verdict;
+    bool has_sampled;
+    TvWarnings sampled;
+} Checker;
+
+static bool keep_warnings(const Checker *checker, TvWarnings warnings, TvWarningKind kind) {
+    TvEncoding *encoding = checker->hunt->encoding;
+    size_t count = checker->verdict->warnings.count;
     TV_EACH (warning, warnings)
-        if (kind == TV_WARN_VIEW_INDEX || has_known_extent(hunt->encoding, &warning->site))
-            TV_PUSH(hunt->encoding->arena, verdict->warnings, *warning);
+        if (warning->kind == kind &&
+            (kind == TV_WARN_VIEW_INDEX || has_known_extent(encoding, &warning->site)))
+            TV_PUSH(encoding->arena, checker->verdict->warnings, *warning);
+    return checker->verdict->warnings.count > count;
+}
+
+/* Most contracts leave the inputs' sizes free, and then a replay is quicker than an attempt at a proof. */
+static bool is_broken_in_sample(Checker *checker, TvWarningKind kind) {
+    if (!checker->has_sampled)
+        checker->sampled = tv_sample_warnings(checker->hunt);
+    checker->has_sampled = true;
+    return keep_warnings(checker, checker->sampled, kind);
 }
 
 /* Writes go first. The first violation ends the check, and its replay shows all that go wrong in that launch.
  */
-static bool is_proved(TvHunt *hunt, Violation violation_of, TvWarningKind kind, TvVerdict *verdict) {
+static bool is_proved(Checker *checker, const Default *rule) {
+    TvEncoding *encoding = checker->hunt->encoding;
     bool proved = true;
+    tv_smt_allow_work(encoding->logic->smt, checker->insists ? INSISTENT_WORK : PASSING_WORK);
     for (int writes = 1; writes >= 0; writes--)
-        TV_EACH (access, hunt->encoding->accesses) {
-            if (tv_writes(*access) != writes)
+        TV_EACH (access, encoding->accesses) {
+            if (tv_writes(*access) != writes || rule->is_plainly_kept(encoding, *access))
                 continue;
-            TvTerm violation = violation_of(hunt->encoding, *access);
-            proved = proved && violation;
-            if (violation && !tv_is_false(violation)) {
-                warn(hunt, *access, violation, kind, verdict);
+            if (is_broken_in_sample(checker, rule->kind))
                 return false;
-            }
+            TvTerm violation = rule->violation_of(encoding, *access);
+            proved = proved && violation;
+            if (!violation || tv_is_false(violation))
+                continue;
+            TvInstance instance = tv_first_instance(encoding, *access);
+            tv_smt_allow_work(encoding->logic->smt, WARNING_WORK);
+            keep_warnings(checker, tv_hunt_warning(checker->hunt, &instance, violation, rule->kind),
+                          rule->kind);
+            return false;
         }
     return proved;
 }
 
-static void check(TvHunt *hunt, bool insists, Violation violation_of, TvWarningKind kind,
-                  const char *assumption, TvVerdict *verdict) {
-    tv_smt_allow_work(hunt->encoding->logic->smt, insists ? INSISTENT_WORK : PASSING_WORK);
-    if (is_proved(hunt, violation_of, kind, verdict))
-        return;
-    tv_take_for_granted(hunt->encoding, TV_FROM_DEFAULT, assumption, true);
-    verdict->bounds_assumed = true;
-}
-
 void tv_check_bounds(TvHunt *hunt, bool insists, TvVerdict *verdict) {
-    check(hunt, insists, leaves_allocation, TV_WARN_OUT_OF_BOUNDS,
-          "every access stays in the allocation that its pointer came from", verdict);
-    check(hunt, insists, leaves_index_space, TV_WARN_VIEW_INDEX,
-          "a view index outside the index space touches no memory", verdict);
+    static const Default defaults[] = {
+        {"every access stays in the allocation that its pointer came from", TV_WARN_OUT_OF_BOUNDS,
+         is_masked_to_array, leaves_allocation},
+        {"a view index outside the index space touches no memory", TV_WARN_VIEW_INDEX, has_valid_index,
+         leaves_index_space},
+    };
+    Checker checker = {.hunt = hunt, .insists = insists, .verdict = verdict};
+    for (size_t i = 0; i < TV_COUNT_OF(defaults); i++)
+        if (!is_proved(&checker, &defaults[i])) {
+            tv_take_for_granted(hunt->encoding, TV_FROM_DEFAULT, defaults[i].assumption, true);
+            verdict->bounds_assumed = true;
+        }
 }

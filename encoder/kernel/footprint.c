@@ -9,7 +9,7 @@ typedef struct {
 
 static TvTerms extents_of(TvEncoding *encoding, const TvOp *op, const int64_t *extents, int rank,
                           size_t *operand) {
-    TvTerms terms = {0};
+    TvTerms terms = {TV_NEW_ARRAY(encoding->arena, TvTerm, (size_t)rank), 0, (size_t)rank};
     for (int axis = 0; axis < rank; axis++)
         TV_PUSH(encoding->arena, terms,
                 extents[axis] == TV_DYNAMIC
@@ -53,7 +53,8 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
     TvFootprint footprint = {{tensor.base, {0}, tensor.strides, tv_scalar_storage_bits(view->scalar)},
                              encoding->logic->truth,
                              encoding->logic->truth};
-    tv_terms_append(encoding->arena, &footprint.element.coordinates, tensor.shape);
+    footprint.element.coordinates =
+        (TvTerms){TV_NEW_ARRAY(encoding->arena, TvTerm, (size_t)view->rank), (size_t)view->rank, 0};
     for (int axis = 0; axis < view->rank; axis++) {
         bool is_sparse = view->kind == TV_TYPE_GATHER_VIEW && axis == view->sparse_dim;
         TvTerm index = tv_integer_of(encoding, access->roles.indices.items[axis],

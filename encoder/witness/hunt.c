@@ -4,8 +4,9 @@
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200 };
-static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000;
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCES = 3 };
+static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000,
+                      GLANCE_WORK = 200000;
 
 static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
     size_t a = race->first.site.op, b = race->second.site.op;
@@ -197,6 +198,34 @@ TvWarnings tv_hunt_warning(TvHunt *hunt, const TvInstance *instance, TvTerm form
     TvWish wish = {TV_TERMS(formula), {*instance}, 1, false};
     Quarry quarry = {.hunt = hunt, .wish = &wish, .kind = kind};
     tv_try_candidates(hunt->encoding, &wish, shows_warning, &quarry);
+    return quarry.warnings;
+}
+
+static bool has_kind(TvWarnings warnings, TvWarningKind kind) {
+    TV_EACH (warning, warnings)
+        if (warning->kind == kind)
+            return true;
+    return false;
+}
+
+/* Keeps each kind of warning from the first launch that shows it. */
+static bool gather_warnings(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Quarry *quarry = state;
+    if (!is_allowed(quarry->hunt, launch))
+        return false;
+    TvWarnings earlier = quarry->warnings;
+    TvWarnings warnings =
+        run(quarry->hunt, (TvReplayRequest){launch, .max_work = GLANCE_WORK, .omit_values = true}).warnings;
+    TV_EACH (warning, warnings)
+        if (!has_kind(earlier, warning->kind))
+            TV_PUSH(quarry->hunt->encoding->arena, quarry->warnings, *warning);
+    return false;
+}
+
+TvWarnings tv_sample_warnings(TvHunt *hunt) {
+    Quarry quarry = {.hunt = hunt};
+    tv_try_samples(hunt->encoding, GLANCES, gather_warnings, &quarry);
     return quarry.warnings;
 }
 

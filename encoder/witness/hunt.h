@@ -20,6 +20,9 @@ void tv_sample_launches(TvHunt *hunt, const TvPair *pair, int count);
 void tv_replay_recorded_launches(TvHunt *hunt);
 void tv_replay_small_launches(TvHunt *hunt);
 
+/* The warnings that a few small launches happen to show. */
+TvWarnings tv_sample_warnings(TvHunt *hunt);
+
 /* The warnings of this kind from a launch in which the instance meets the formula; none if none was shown. */
 TvWarnings tv_hunt_warning(TvHunt *hunt, const TvInstance *instance, TvTerm formula, TvWarningKind kind);
 
