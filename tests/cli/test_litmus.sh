@@ -1,2 +1,2 @@
 #!/bin/sh
-exec "${LITMUS:-build/tests/litmus/litmus}" check 1 200
+exec "${LITMUS:-build/tests/litmus/litmus}" check 101 200

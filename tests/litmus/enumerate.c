@@ -131,11 +131,22 @@ static void find_happens_before(Execution *x) {
     close_transitively(x->hb, x->count);
 }
 
+static bool was_seen_before(const Execution *x, int write, int event) {
+    TV_EACH_BIT (read, x->reads)
+        if (x->source[read] == write && sees(x, read) && holds(x->hb, read, event))
+            return true;
+    return false;
+}
+
+static bool is_known_to(const Execution *x, int write, int event) {
+    return holds(x->hb, write, event) || was_seen_before(x, write, event);
+}
+
 /* The axioms that do not speak of coherence order. */
 static bool is_causal(const Execution *x) {
     TV_EACH_BIT (event, x->runs) {
         int source = x->source[event];
-        bool is_visible = source == INITIAL || sees(x, event) || holds(x->hb, source, event);
+        bool is_visible = source == INITIAL || sees(x, event) || is_known_to(x, source, event);
         if (holds(x->hb, event, event) || holds(x->hb, event, source) || !is_visible)
             return false;
     }
@@ -151,17 +162,6 @@ static bool has_race(const Execution *x) {
     return false;
 }
 
-static bool was_seen_before(const Execution *x, int write, int event) {
-    TV_EACH_BIT (read, x->reads)
-        if (x->source[read] == write && sees(x, read) && holds(x->hb, read, event))
-            return true;
-    return false;
-}
-
-static bool is_known_to(const Execution *x, int write, int event) {
-    return holds(x->hb, write, event) || was_seen_before(x, write, event);
-}
-
 /* Atomicity, coherence and read-coherence, for an event and another write to its cell. */
 static bool is_coherent_pair(const Execution *x, const Relation coh, int event, int write) {
     bool reads = has(x->reads, event), writes = has(x->writes, event);
@@ -173,11 +173,25 @@ static bool is_coherent_pair(const Execution *x, const Relation coh, int event, 
     return !((is_from_read || holds(coh, event, write)) && is_known_to(x, write, event));
 }
 
+/* Spares the search the orders that coherence, read-coherence or atomicity would refuse for this write alone.
+ */
+static bool may_come_next(const Execution *x, int next, unsigned left) {
+    TV_EACH_BIT (other, left) {
+        bool is_source = x->source[next] == other && sees(x, next);
+        bool is_rival = other != next && has(x->reads, other) && holds(x->ms, next, other) &&
+                        !has(left, x->source[other]) &&
+                        (x->source[other] == INITIAL || holds(x->ms, x->source[other], next));
+        if (holds(x->hb, other, next) || is_source || is_rival)
+            return false;
+    }
+    return true;
+}
+
 /* Tries every order of the writes that are `left`, after those that `total` has placed. */
 static bool has_coherent_order(const Execution *x, unsigned here, unsigned left, Relation total) {
     TV_EACH_BIT (next, left) {
         total[next] = left & ~(1U << next);
-        if (has_coherent_order(x, here, total[next], total))
+        if (may_come_next(x, next, left) && has_coherent_order(x, here, total[next], total))
             return true;
     }
     if (left)
@@ -217,9 +231,10 @@ static bool races_with_some_sources(Execution *x, int event) {
     if (event == x->count)
         return is_allowed_and_races(x);
     for (int source = INITIAL; source < x->count; source++) {
-        bool fits = source == INITIAL ||
-                    (source != event && tv_action_reads(x->code[event]->action) &&
-                     x->code[source]->action != TV_LOAD && x->code[source]->cell == x->code[event]->cell);
+        bool fits =
+            source == INITIAL ||
+            (source != event && !holds(x->tok, event, source) && tv_action_reads(x->code[event]->action) &&
+             x->code[source]->action != TV_LOAD && x->code[source]->cell == x->code[event]->cell);
         x->source[event] = source;
         if (fits && races_with_some_sources(x, event + 1))
             return true;

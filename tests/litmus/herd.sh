@@ -11,7 +11,7 @@ trap 'rm -rf "$folder"' EXIT
 passed=0 failed=0 slow=0
 for test in "$folder"/*.litmus; do
     status=0
-    output=$(timeout 20 "${herd[@]}" -bell tests/litmus/tileir.bell -model model/tileir.cat "$test") || status=$?
+    output=$(timeout 10 "${herd[@]}" -bell tests/litmus/tileir.bell -model model/tileir.cat "$test") || status=$?
     case $status:$(basename "$test"):$output in
     124:*) ((++slow)) ;;
     0:racy-*'Flag data-race'*) ((++passed)) ;;
