@@ -5,7 +5,7 @@
 #include "encoder/logic/simplify.h"
 #include "encoder/proof/assumptions.h"
 
-enum { PASSING_WORK = 250000, INSISTENT_WORK = 10000000, WARNING_WORK = 150000 };
+enum { PASSING_WORK = 250000, INSISTENT_WORK = 4000000, WARNING_WORK = 150000 };
 
 /* In bits; NULL where it is not known. A view of a bare pointer says nothing of what lies beyond it. */
 static TvTerm extent_of(TvEncoding *encoding, const TvAccess *access) {

@@ -224,6 +224,6 @@ TvFinding tv_try_case(const TvCase *judged) {
     TvFinding finding = {trial.verdict, {0}};
     TV_EACH (premise, trial.encoding->premises)
         if ((*premise)->is_used && !(*premise)->is_essential)
-            TV_PUSH(judged->arena, finding.optional, (*premise)->assumption.text);
+            TV_PUSH(judged->arena, finding.optional, (*premise)->assumption);
     return finding;
 }

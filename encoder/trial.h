@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     TvVerdict verdict;
-    TvTexts optional; /* the listed assumptions that a case can leave out */
+    TV_LIST(TvAssumption) optional; /* the listed assumptions that a case can leave out */
 } TvFinding;
 
 TvFinding tv_try_case(const TvCase *judged);

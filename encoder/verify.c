@@ -16,26 +16,32 @@ static bool passes(const TvVerdict *verdict) {
     return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
 }
 
-/* A report lists only what its proof needs, so each assumption is left out in turn. */
-static TvVerdict judge_sparingly(TvCase judged) {
-    TvVerifyOptions wanted = *judged.options,
-                    trying = {.replay = wanted.replay, .proof_only = true, .haste = 3};
-    if (!wanted.describe_proof)
-        return tv_try_case(&judged).verdict;
-    judged.options = &(TvVerifyOptions){.replay = wanted.replay};
-    TvFinding first = tv_try_case(&judged);
-    TvCase spare = judged;
-    spare.options = &trying;
-    for (size_t i = 0; first.verdict.outcome == TV_RACE_FREE && i < first.optional.count; i++) {
-        TV_PUSH(judged.arena, spare.left_out, first.optional.items[i]);
-        if (tv_try_case(&spare).verdict.outcome != TV_RACE_FREE)
-            spare.left_out.count--;
+/* The premises, of those that were used, which the race argument can do without. */
+static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
+    judged.options = &(TvVerifyOptions){.replay = judged.options->replay, .proof_only = true, .haste = 4};
+    TV_EACH (assumption, finding->optional) {
+        if (defaults_only && assumption->source != TV_FROM_DEFAULT)
+            continue;
+        TV_PUSH(judged.arena, judged.left_out, assumption->text);
+        if (tv_try_case(&judged).verdict.outcome != TV_RACE_FREE)
+            judged.left_out.count--;
     }
-    spare.options = judged.options = &wanted;
+    return judged.left_out;
+}
+
+/* A report lists only what its proof needs, so each assumption is left out in turn. Where the bounds are
+ * proved they rest on the contract, which then stays. */
+static TvVerdict judge_sparingly(TvCase judged) {
+    if (!judged.options->describe_proof)
+        return tv_try_case(&judged).verdict;
+    TvCase plain = judged, spare = judged;
+    plain.options = &(TvVerifyOptions){.replay = judged.options->replay, .insists_on_bounds = true};
+    TvFinding first = tv_try_case(&plain);
+    if (first.verdict.outcome == TV_RACE_FREE)
+        spare.left_out = needless_premises(judged, &first, !first.verdict.bounds_assumed);
     TvVerdict verdict = tv_try_case(&spare).verdict;
-    bool is_as_good =
-        verdict.outcome == first.verdict.outcome && verdict.bounds_assumed == first.verdict.bounds_assumed;
-    verdict = is_as_good ? verdict : tv_try_case(&judged).verdict;
+    if (verdict.outcome != first.verdict.outcome || verdict.bounds_assumed != first.verdict.bounds_assumed)
+        verdict = tv_try_case(&judged).verdict;
     verdict.warnings = first.verdict.warnings;
     return verdict;
 }

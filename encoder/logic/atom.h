@@ -28,6 +28,6 @@ TvTerm tv_wrap_unsigned(TvTerm term, int bits);
 TvTerm tv_bit_and(TvTerm a, TvTerm b, int bits);
 
 /* A formula that always holds and fixes the atom's value from its arguments. Truth for an unknown. */
-TvTerm tv_definition(TvTerm atom);
+TvTerm tv_definition(TvTerm term);
 
 #endif

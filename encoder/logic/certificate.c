@@ -1,5 +1,6 @@
 #include "encoder/logic/certificate.h"
 
+#include "encoder/logic/chain.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/search.h"
 #include "model/text.h"
@@ -129,6 +130,7 @@ void tv_certify_step(const TvContext *context, TvTerm formula) {
     const char *claim = tv_format(context->logic->arena, "step: %s", tv_term_text(formula));
     TvTerms formulas = tv_facts_of_kind(context, TV_FACT_GIVEN);
     TV_PUSH(context->logic->arena, formulas, tv_not(formula));
+    tv_terms_append(context->logic->arena, &formulas, tv_lemmas_of_chain(tv_context_child(context), formula));
     certifier->missing += !certify(context, formulas, claim);
 }
 

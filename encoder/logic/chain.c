@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "encoder/logic/lemma.h"
+
 /* A row is a polynomial known not to be negative. The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
@@ -11,16 +13,17 @@ typedef struct {
     TvContext *context;
     int steps_left;
     bool was_cut;
+    TvTerms *lemmas; /* where to note the multiplications of a chain that succeeds, or NULL */
     TvTerm used[MAX_DEPTH + 1];
 } Chain;
 
 static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth);
 
-static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, int steps) {
+static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, int steps, TvTerms *lemmas) {
     TvSum sum;
     tv_sum_start(&sum, context->logic);
     tv_sum_add(&sum, 1, term);
-    Chain chain = {.context = context, .steps_left = steps, .was_cut = true};
+    Chain chain = {.context = context, .steps_left = steps, .was_cut = true, .lemmas = lemmas};
     TvInt best = term->range.low;
     for (int depth = 1; depth <= MAX_DEPTH && best < target && chain.was_cut && chain.steps_left > 0;
          depth++) {
@@ -32,7 +35,7 @@ static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, i
 }
 
 static bool is_at_least(TvContext *context, TvTerm term, TvInt bound) {
-    return term->range.low >= bound || search_lower_bound(context, term, bound, SIDE_STEPS) >= bound;
+    return term->range.low >= bound || search_lower_bound(context, term, bound, SIDE_STEPS, NULL) >= bound;
 }
 
 typedef struct {
@@ -204,6 +207,10 @@ static bool is_open(const Chain *chain, const Goal *goal) {
     return goal->best < goal->target && chain->steps_left > 0;
 }
 
+static bool is_to_be_noted(const Chain *chain, const Goal *goal) {
+    return chain->lemmas && goal->best >= goal->target;
+}
+
 /* Cancels factor * cofactor with a row that bounds `factor`. The cofactor is not negative; NULL stands for 1.
  */
 static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm cofactor) {
@@ -226,6 +233,8 @@ static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm 
         goal->depth - (next.count > goal->sum->count + 1 ? (int)(next.count - goal->sum->count) - 1 : 0);
     if (depth > 0)
         goal->best = tv_max(goal->best, bound_through(chain, &next, scale, goal->target, depth));
+    if (cofactor && is_to_be_noted(chain, goal))
+        tv_add_conjuncts(chain->lemmas, tv_sign_lemma(row, cofactor));
     chain->was_cut |= depth <= 0;
     chain->used[goal->depth] = NULL;
 }
@@ -262,6 +271,10 @@ static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
     tv_sum_add(&next, coefficient, scaled_quotient);
     if (tv_is_finite(goal->target) && bound_through(chain, &next, 1, 1, goal->depth) >= 1)
         goal->best = goal->target;
+    if (is_to_be_noted(chain, goal))
+        tv_add_conjuncts(
+            chain->lemmas,
+            tv_sign_lemma(tv_plus(tv_times(tv_sum_finish(goal->sum), -1), goal->target - 1), divisor));
 }
 
 /* A minimum or a choice is one of its last two arguments. */
@@ -275,6 +288,8 @@ static void try_both(Chain *chain, Goal *goal, TvTerm atom) {
         worst = tv_min(worst, bound_through(chain, &next, 1, goal->target, goal->depth));
     }
     goal->best = tv_max(goal->best, worst);
+    for (size_t i = atom->count - 2; i < atom->count && is_to_be_noted(chain, goal); i++)
+        tv_add_conjuncts(chain->lemmas, tv_zero_lemma(tv_subtract(atom, atom->arguments[i]), cofactor));
 }
 
 static void try_monomial(Chain *chain, Goal *goal) {
@@ -348,7 +363,7 @@ static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth
 static bool has_short_proof(TvContext *context, TvTerm formula) {
     TvTerms parts = tv_arguments(formula);
     switch (formula->kind) {
-    case TV_TERM_NOT_NEGATIVE: return search_lower_bound(context, parts.items[0], 0, STEPS) >= 0;
+    case TV_TERM_NOT_NEGATIVE: return search_lower_bound(context, parts.items[0], 0, STEPS, NULL) >= 0;
     case TV_TERM_ZERO:
         return is_at_least(context, parts.items[0], 0) &&
                is_at_least(context, tv_times(parts.items[0], -1), 0);
@@ -376,10 +391,18 @@ bool tv_is_obvious(TvContext *context, TvTerm formula) {
 
 bool tv_has_long_chain(TvContext *context, TvTerm formula) {
     return formula->kind == TV_TERM_NOT_NEGATIVE &&
-           search_lower_bound(context, formula->arguments[0], 0, LONG_STEPS) >= 0;
+           search_lower_bound(context, formula->arguments[0], 0, LONG_STEPS, NULL) >= 0;
+}
+
+TvTerms tv_lemmas_of_chain(TvContext *context, TvTerm formula) {
+    TvTerms lemmas = {0}, parts = tv_subterms(formula);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_NOT_NEGATIVE)
+            search_lower_bound(context, (*part)->arguments[0], 0, LONG_STEPS, &lemmas);
+    return lemmas;
 }
 
 TvRange tv_range_in(TvContext *context, TvTerm term) {
-    TvInt low = search_lower_bound(context, term, TV_INFINITY, STEPS / 4);
-    return (TvRange){low, -search_lower_bound(context, tv_times(term, -1), TV_INFINITY, STEPS / 4)};
+    TvInt low = search_lower_bound(context, term, TV_INFINITY, STEPS / 4, NULL);
+    return (TvRange){low, -search_lower_bound(context, tv_times(term, -1), TV_INFINITY, STEPS / 4, NULL)};
 }

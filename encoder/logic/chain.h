@@ -10,6 +10,9 @@ bool tv_is_obvious(TvContext *context, TvTerm formula);
 /* Searches for about as long as one call of the solver takes. */
 bool tv_has_long_chain(TvContext *context, TvTerm formula);
 
+/* The lemmas by which chains prove the inequalities in the formula, for a certificate. */
+TvTerms tv_lemmas_of_chain(TvContext *context, TvTerm formula);
+
 TvRange tv_range_in(TvContext *context, TvTerm term);
 
 #endif
