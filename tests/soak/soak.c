@@ -14,7 +14,7 @@ static void show(uint64_t seed, const TvCaseReport *report, bool in_full) {
 
 int main(int count, char **words) {
     if (count < 3) {
-        (void)fputs("usage: soak SECONDS FIRST-SEED [--proof-only]\nWith 0 seconds, shrinks and prints that "
+        (void)fputs("usage: soak SECONDS FIRST-SEED [--proof-only]\nWith 0 seconds, prints that "
                     "one case.\n",
                     stderr);
         return EXIT_FAILURE;
@@ -28,7 +28,7 @@ int main(int count, char **words) {
     do {
         tv_run_case(seed, options, &report);
         bool is_shown = !seconds || (tv_is_fault(report.result) && results[report.result] < 2);
-        if (is_shown && report.result != TV_CASE_TOO_SLOW)
+        if (is_shown && tv_is_fault(report.result))
             tv_shrink_case(seed, options, &report);
         if (is_shown || report.result >= (options.proof_only ? TV_CASE_TOO_SLOW : TV_CASE_MISSED_RACE))
             show(seed, &report, is_shown);

@@ -221,6 +221,7 @@ static Success invert(Setting *setting) {
     TvTerm sides[2], divisor = setting->seed % 5 ? tv_number(space->logic, by) : space->variables[2];
     for (int i = 0; i < 2; i++) {
         TvTerm argument = tv_times(tv_plus(space->variables[i], tv_between(&space->dice, -6, 6)), scale);
+        argument = setting->seed % 2 ? tv_add(argument, space->variables[2]) : argument;
         sides[i] = setting->seed % 3 == 0
                        ? tv_wrap(argument, 1 + (int)by / 3)
                        : (setting->seed % 3 == 1 ? tv_modulo : tv_divide)(argument, divisor);

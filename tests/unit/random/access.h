@@ -21,6 +21,6 @@ TvManner tv_random_manner(TvDraft *draft, const char *after);
 TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask);
 
 /* Some tile of the matrix "a" or "b", or of a matrix at "p", through any kind of view or through pointers. */
-TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *matrix, const TvOperand index[2]);
+TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *name, const TvOperand index[2]);
 
 #endif

@@ -303,7 +303,7 @@ TvRandomKernel tv_random_kernel(TvDice *dice, const char *family) {
     } families[] = {{"probe", probe, 2},     {"probe", probe, 2},     {"probe", probe, 1},
                     {"stretch", stretch, 2}, {"scatter", scatter, 1}, {"indirect", indirect, 1},
                     {"tiles", tiles, 1},     {"tiles", tiles, 0},     {"tokens", tokens, 0}};
-    Author author = {.draft = {dice->arena, dice, {.arena = dice->arena}},
+    Author author = {.draft = {dice->arena, dice, .text = {.arena = dice->arena}},
                      .contract = {.arena = dice->arena}};
     TvDraft *draft = &author.draft;
     size_t chosen = (size_t)tv_roll(dice, TV_COUNT_OF(families));

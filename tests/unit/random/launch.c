@@ -76,7 +76,7 @@ static void choose_blocks(TvDice *dice, TvBounds bounds, TvSample *sample) {
 
 TvSample tv_random_launch(TvDice *dice, const TvRandomKernel *kernel, bool strays) {
     TvArgument *arguments = TV_NEW_ARRAY(dice->arena, TvArgument, TV_RANDOM_PARAMS);
-    TvSample sample = {.launch = {{1, 1, 1}, arguments}};
+    TvSample sample = {.launch = {{1, 1, 1}, .arguments = arguments}};
     TvBounds any = {INT32_MIN, INT32_MAX};
     choose_blocks(dice, strays && tv_one_in(dice, 3) ? (TvBounds){1, MOST_BLOCKS} : kernel->blocks, &sample);
     arguments[TV_RANDOM_A] = matrix(dice);
