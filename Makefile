@@ -91,7 +91,7 @@ clean: ## remove what was built
 	$(RM) -r $(BUILD)
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(filter-out %.d,$(MAKEFILE_LIST))
 	@echo 'Settings: BUILD=DIR, CC, CFLAGS, PREFIX, DESTDIR, and Z3_PREFIX=DIR for a Z3 in DIR/include and DIR/lib.'
 
 # Changes only when the commands do, which rebuilds everything.
