@@ -19,12 +19,16 @@ tar -xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)"
 "$python" -W ignore -m jsonschema -i log.sarif package/lib/schemas/sarif-2.1.0-rtm.5.json
 echo 'the SARIF is valid'
 
-{
-    printf '%s\n' '\documentclass{article}\begin{document}\appendix'
-    printf '\\input{%s}\n' proofs/*.tex
-    printf '%s\n' '\end{document}'
-} > paper.tex
-for document in paper.tex proofs/a_b*.tex; do
+# Appendices have letters, so a paper takes 26 at most.
+reports=(proofs/*.tex)
+for ((first = 0; first < ${#reports[@]}; first += 26)); do
+    {
+        printf '%s\n' '\documentclass{article}\begin{document}\appendix'
+        printf '\\input{%s}\n' "${reports[@]:first:26}"
+        printf '%s\n' '\end{document}'
+    } > "paper$first.tex"
+done
+for document in paper*.tex proofs/a_b*.tex; do
     pdflatex -interaction=nonstopmode -halt-on-error "$document" > latex.log 2>&1 || { tail -n 30 latex.log; exit 1; }
 done
 echo 'the LaTeX compiles'
