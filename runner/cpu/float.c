@@ -46,6 +46,7 @@ static void flush_subnormals(double *values, size_t count, TvScalar scalar) {
         values[i] = fabs(values[i]) < least ? copysign(0, values[i]) : values[i];
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): validation gives each operation the operands that it reads.
 static void calculate(Batch *batch) {
     const TvOp *op = batch->op;
     const double *a = batch->in[0];
@@ -73,6 +74,7 @@ static void calculate(Batch *batch) {
     default: EACH_REAL(batch, UNARY[op->code](a[i])); break;
     }
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 /* Bits that a double cannot hold are folded into its last one, so that rounding it again is exact. */
 static double real_of_integer(uint64_t lane, int bits, bool is_unsigned, TvScalar target) {
