@@ -9,7 +9,7 @@ typedef struct {
 
 static TvTerms extents_of(TvEncoding *encoding, const TvOp *op, const int64_t *extents, int rank,
                           size_t *operand) {
-    TvTerms terms = {TV_NEW_ARRAY(encoding->arena, TvTerm, (size_t)rank), 0, (size_t)rank};
+    TvTerms terms = tv_terms_with_room(encoding->arena, (size_t)rank);
     for (int axis = 0; axis < rank; axis++)
         TV_PUSH(encoding->arena, terms,
                 extents[axis] == TV_DYNAMIC

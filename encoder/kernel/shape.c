@@ -22,7 +22,7 @@ TvTerm tv_row_major_position(TvEncoding *encoding, const TvType *type, TvTerms l
 }
 
 static TvTerms origin_lane(TvEncoding *encoding, const TvType *type) {
-    TvTerms lane = {0};
+    TvTerms lane = tv_terms_with_room(encoding->arena, (size_t)type->rank);
     for (int axis = 0; axis < type->rank; axis++)
         TV_PUSH(encoding->arena, lane, tv_constant(encoding, 0));
     return lane;
@@ -60,7 +60,7 @@ static TvTerms reshaped_from(TvEncoding *encoding, const TvType *source, const T
 /* The start of the sub-tile that the operands from `first` on name, and whether it lies in the whole. */
 static TvTerms sub_tile_start(TvEncoding *encoding, const TvOp *op, size_t first, const TvType *part,
                               const TvType *whole, TvTerm *is_valid) {
-    TvTerms start = {0};
+    TvTerms start = tv_terms_with_room(encoding->arena, (size_t)part->rank);
     *is_valid = encoding->logic->truth;
     for (int axis = 0; axis < part->rank; axis++) {
         TvTerm index = tv_integer_of(encoding, tv_operand(op, first + (size_t)axis), TV_SCALAR_LANE, true);
@@ -119,8 +119,10 @@ TvLaneSources tv_lane_sources(TvEncoding *encoding, const TvOp *op, TvTerms lane
 
 TvTerm tv_moved_value(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     TvLaneSources sources = tv_lane_sources(encoding, op, lane);
+    TV_REQUIRE(sources.count <= TV_COUNT_OF(sources.items));
+
     TvTerm value = NULL, is_defined = encoding->logic->falsehood;
-    TV_EACH (source, sources) {
+    for (const TvLaneSource *source = sources.items; source < sources.items + sources.count; source++) {
         if (tv_is_false(source->condition))
             continue;
         TvTerm moved = tv_bits_of(encoding, source->value, source->lane);

@@ -48,7 +48,7 @@ static TvTerms advance(const Summary *summary, TvTerms before, TvTerm pass) {
 
 static TvTerms only(const Summary *summary, size_t position) {
     TvLogic *logic = summary->loop->pass->logic;
-    TvTerms formulas = {0};
+    TvTerms formulas = tv_terms_with_room(logic->arena, summary->count);
     for (size_t i = 0; i < summary->count; i++)
         TV_PUSH(logic->arena, formulas, tv_boolean(logic, i == position));
     return formulas;

@@ -98,6 +98,14 @@ static const char *script_of(TvArena *arena, const TvSearch *search, const char 
     return tv_text_string(&text);
 }
 
+static const char *or_unnamed(const char *claim) {
+    return claim ? claim : "a side condition";
+}
+
+void tv_add_certificate(TvLogic *logic, const char *claim, const char *script) {
+    TV_PUSH(logic->arena, logic->certifier->certificates, (TvCertificate){or_unnamed(claim), script});
+}
+
 static bool certify(const TvContext *context, TvTerms formulas, const char *claim) {
     TvLogic *logic = context->logic;
     TvSearch *search = tv_search_open(context);
@@ -105,8 +113,7 @@ static bool certify(const TvContext *context, TvTerms formulas, const char *clai
         tv_search_assert(search, *formula);
     bool is_refuted = tv_search_solve(search, (TvTerms){0}, ROUNDS) == TV_UNSATISFIABLE;
     if (is_refuted)
-        TV_PUSH(logic->arena, logic->certifier->certificates,
-                (TvCertificate){claim, script_of(logic->arena, search, claim)});
+        tv_add_certificate(logic, claim, script_of(logic->arena, search, claim));
     tv_search_close(search);
     return is_refuted;
 }
@@ -139,7 +146,7 @@ void tv_certify_refutation(const TvContext *background, TvQuestion question, con
     TvCertifier *certifier = background->logic->certifier;
     if (!certifier)
         return;
-    const char *claim = question.claim ? question.claim : "a side condition";
+    const char *claim = or_unnamed(question.claim);
     TvContext *original = tv_context_child(background);
     TV_EACH (consequence, question.consequences)
         tv_add_fact(original, *consequence, TV_FACT_DERIVED);

@@ -20,6 +20,7 @@ void tv_certify_step(const TvContext *context, TvTerm formula);
 void tv_certify_refutation(const TvContext *background, TvQuestion question, const TvContext *last,
                            size_t mark);
 
+void tv_add_certificate(TvLogic *logic, const char *claim, const char *script);
 size_t tv_certificate_mark(const TvLogic *logic);
 void tv_discard_certificates(TvLogic *logic, size_t mark);
 

@@ -52,3 +52,17 @@ TvTerms tv_facts_of_kind(const TvContext *context, TvFactKind kind) {
             TV_PUSH(context->logic->arena, formulas, fact->formula);
     return formulas;
 }
+
+TvTerms tv_facts_about(const TvContext *context, TvTerms formulas) {
+    TvTerms about = {0}, unknowns = tv_unknowns_in(tv_all(context->logic, formulas), ~0U);
+    tv_terms_append(context->logic->arena, &about, formulas);
+    TV_EACH (fact, context->facts) {
+        TvTerms own = tv_unknowns_in(fact->formula, ~0U);
+        bool is_about = fact->kind != TV_FACT_DERIVED;
+        TV_EACH (unknown, own)
+            is_about = is_about && tv_terms_contain(unknowns, *unknown);
+        if (is_about)
+            tv_add_conjuncts(&about, fact->formula);
+    }
+    return about;
+}

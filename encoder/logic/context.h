@@ -33,6 +33,8 @@ TvContext *tv_context_new(TvLogic *logic);
 TvContext *tv_context_child(const TvContext *parent);
 void tv_add_fact(TvContext *context, TvTerm formula, TvFactKind kind);
 bool tv_is_known(const TvContext *context, TvTerm formula);
+/* The formulas, and the facts that have no other unknowns than theirs. */
+TvTerms tv_facts_about(const TvContext *context, TvTerms formulas);
 TvTerms tv_facts_of_kind(const TvContext *context, TvFactKind kind);
 
 #endif

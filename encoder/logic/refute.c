@@ -1,5 +1,6 @@
 #include "encoder/logic/refute.h"
 
+#include "encoder/logic/bits.h"
 #include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/digits.h"
@@ -26,6 +27,7 @@ typedef struct {
     TvTerms formulas, consequences;
     TvTerms learnt; /* for the certificate */
     TvContext *context;
+    const char *script; /* the certificate of a refutation by bits */
 } Refuter;
 
 static void rebuild_context(Refuter *refuter) {
@@ -293,7 +295,16 @@ static TvAnswer decide_by_cases(Refuter *refuter, TvTerm variable) {
     return TV_UNSATISFIABLE;
 }
 
+static bool is_refuted_by_bits(Refuter *refuter) {
+    TvBitsResult result =
+        tv_solve_by_bits(refuter->logic, tv_facts_about(refuter->context, refuter->formulas));
+    refuter->script = result.script;
+
+    return result.answer == TV_UNSATISFIABLE;
+}
+
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
+    bool has_tried_bits = false;
     for (int stage = 0; stage < MAX_STEPS; stage++) {
         if (take_apart(refuter))
             return TV_UNSATISFIABLE;
@@ -303,6 +314,12 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
             continue;
         if (effort == TV_EFFORT_FULL && stage == 0 && is_refuted_by_one_disjunction(refuter))
             return TV_UNSATISFIABLE;
+        bool tries_bits = !has_tried_bits && tv_mixes_bits(refuter->logic, refuter->formulas);
+        if (tries_bits && effort == TV_EFFORT_BRIEF)
+            break;
+        if (tries_bits && is_refuted_by_bits(refuter))
+            return TV_UNSATISFIABLE;
+        has_tried_bits |= tries_bits;
         TvTerm variable = effort == TV_EFFORT_FULL ? variable_to_split(refuter) : NULL;
         if (variable)
             return decide_by_cases(refuter, variable);
@@ -326,7 +343,9 @@ TvAnswer tv_refute(const TvContext *background, TvQuestion question, TvEffort ef
         tv_add_conjuncts(&refuter.formulas, *formula);
     size_t mark = tv_certificate_mark(refuter.logic);
     TvAnswer answer = decide(&refuter, effort);
-    if (answer == TV_UNSATISFIABLE)
+    if (refuter.script)
+        tv_add_certificate(refuter.logic, question.claim, refuter.script);
+    else if (answer == TV_UNSATISFIABLE)
         tv_certify_refutation(background, question, refuter.context, mark);
     else
         tv_discard_certificates(refuter.logic, mark);

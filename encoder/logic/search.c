@@ -3,7 +3,14 @@
 #include "encoder/logic/products.h"
 #include "encoder/logic/schema.h"
 
-enum { GENERATIONS = 4, LINEAR_ROUNDS = 4, SMALL_VALUE = 1024, MAX_INSTANCES = 600, MAX_TRIGGERS = 48 };
+enum {
+    GENERATIONS = 4,
+    LINEAR_ROUNDS = 4,
+    SMALL_VALUE = 1024,
+    MAX_DEFINED_BITS = 8,
+    MAX_INSTANCES = 600,
+    MAX_TRIGGERS = 48
+};
 
 typedef struct {
     TvFact fact;
@@ -83,12 +90,14 @@ void tv_search_assert(TvSearch *search, TvTerm formula) {
     show_lemma(search, formula);
 }
 
-/* Many proofs need only the bounds of a quotient or remainder by an unknown, and not its product. */
+/* Many proofs need only the bounds of a quotient or remainder by an unknown, and not its product. A wide
+ * bitwise and is left to bits.h, since its digits would stall the solver. */
 static void define(TvSearch *search, TvTerm atom) {
     bool is_division =
         (atom->kind == TV_TERM_DIVIDE || atom->kind == TV_TERM_MODULO) && !tv_is_number(atom->arguments[1]);
     TvTerms parts = {0};
-    tv_add_conjuncts(&parts, tv_definition(atom));
+    if (atom->kind != TV_TERM_BIT_AND || atom->bits <= MAX_DEFINED_BITS)
+        tv_add_conjuncts(&parts, tv_definition(atom));
     TV_EACH (part, parts)
         if (is_division && (*part)->kind == TV_TERM_ZERO)
             TV_PUSH(search->logic->arena, search->postponed, *part);

@@ -19,8 +19,8 @@ void tv_search_assert(TvSearch *search, TvTerm formula);
 void tv_search_hold_back(TvSearch *search, TvTerm formula);
 void tv_search_add_schema(TvSearch *search, const TvSchema *schema);
 
-/* The assumptions hold for this call only. "Satisfiable" is exact for arithmetic, but a schema has been
- * tried at a few instances only. */
+/* The assumptions hold for this call only. "Satisfiable" is exact for arithmetic but for wide bitwise ands,
+ * and a schema has been tried at a few instances only. */
 TvAnswer tv_search_solve(TvSearch *search, TvTerms assumptions, int rounds);
 
 /* A quick attempt that says nothing of products but their signs. */

@@ -1,8 +1,8 @@
 #include "encoder/logic/smt.h"
 
 #include <string.h>
-#include <z3.h>
 
+#include "encoder/logic/z3_state.h"
 #include "model/error.h"
 
 /* The latter two stand for what Z3 does not count: building a model, and our reading of it. */
@@ -85,12 +85,15 @@ TvSmt *tv_smt_new(TvArena *arena) {
     return smt;
 }
 
-static void adopt_prepared(TvSmt *smt) {
+Z3_context tv_z3_context(TvSmt *smt) {
+    if (smt->z3)
+        return smt->z3;
     tv_smt_prepare();
     smt->z3 = prepared_context;
     smt->integers = Z3_mk_int_sort(smt->z3);
     TV_PUSH(smt->arena, smt->idle, prepared_solver);
     prepared_context = NULL;
+    return smt->z3;
 }
 
 void tv_smt_free(TvSmt *smt) {
@@ -108,7 +111,7 @@ bool tv_smt_is_exhausted(const TvSmt *smt) {
     return smt->work >= smt->work_limit;
 }
 
-static Z3_symbol new_name(TvSmt *smt) {
+Z3_symbol tv_z3_new_name(TvSmt *smt) {
     return Z3_mk_int_symbol(smt->z3, ++smt->name_count);
 }
 
@@ -144,7 +147,8 @@ static Z3_ast translate_application(TvSmt *smt, TvTerm term) {
         Z3_sort *domain = TV_NEW_ARRAY(smt->arena, Z3_sort, term->count);
         for (size_t i = 0; i < term->count; i++)
             domain[i] = smt->integers;
-        *function = Z3_mk_func_decl(smt->z3, new_name(smt), (unsigned)term->count, domain, smt->integers);
+        *function =
+            Z3_mk_func_decl(smt->z3, tv_z3_new_name(smt), (unsigned)term->count, domain, smt->integers);
     }
     return Z3_mk_app(smt->z3, *function, (unsigned)term->count, translate_arguments(smt, term));
 }
@@ -172,7 +176,7 @@ static Z3_ast translate_afresh(TvSmt *smt, TvTerm term) {
     if (term->kind == TV_TERM_OR)
         return count ? Z3_mk_or(smt->z3, count, translate_arguments(smt, term)) : Z3_mk_false(smt->z3);
     return tv_is_literal(term) ? translate_literal(smt, term)
-                               : Z3_mk_const(smt->z3, new_name(smt), smt->integers);
+                               : Z3_mk_const(smt->z3, tv_z3_new_name(smt), smt->integers);
 }
 
 static Z3_ast translate(TvSmt *smt, TvTerm term) {
@@ -185,8 +189,7 @@ static Z3_ast translate(TvSmt *smt, TvTerm term) {
 
 TvQuery *tv_query_open(TvLogic *logic) {
     TvSmt *smt = logic->smt;
-    if (!smt->z3)
-        adopt_prepared(smt);
+    tv_z3_context(smt);
     TvQuery *query = TV_NEW(smt->arena, TvQuery);
     *query = (TvQuery){.smt = smt, .switches = {.arena = smt->arena}};
     query->solver = smt->idle.count ? smt->idle.items[--smt->idle.count] : new_solver(smt->z3);
@@ -221,16 +224,15 @@ static Z3_ast switch_for(TvQuery *query, TvTerm formula) {
     Z3_context z3 = query->smt->z3;
     Z3_ast name = (Z3_ast)tv_lookup(&query->switches, formula);
     if (!name) {
-        name = Z3_mk_const(z3, new_name(query->smt), Z3_mk_bool_sort(z3));
+        name = Z3_mk_const(z3, tv_z3_new_name(query->smt), Z3_mk_bool_sort(z3));
         Z3_solver_assert(z3, query->solver, Z3_mk_implies(z3, name, translate(query->smt, formula)));
         tv_store(&query->switches, formula, name);
     }
     return name;
 }
 
-static void count_work(TvQuery *query) {
-    TvSmt *smt = query->smt;
-    Z3_stats statistics = Z3_solver_get_statistics(smt->z3, query->solver);
+void tv_z3_count_work(TvSmt *smt, Z3_solver solver) {
+    Z3_stats statistics = Z3_solver_get_statistics(smt->z3, solver);
     Z3_stats_inc_ref(smt->z3, statistics);
     for (unsigned i = Z3_stats_size(smt->z3, statistics); i-- > 0;)
         if (!strcmp(Z3_stats_get_key(smt->z3, statistics, i), "rlimit count")) {
@@ -242,7 +244,7 @@ static void count_work(TvQuery *query) {
             break;
         }
     Z3_stats_dec_ref(smt->z3, statistics);
-    smt->work += WORK_TO_START + WORK_PER_ASSERTION * query->assertion_count;
+    smt->work += WORK_TO_START;
 }
 
 TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions) {
@@ -259,7 +261,8 @@ TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions) {
     Z3_model model = result == Z3_L_TRUE ? Z3_solver_get_model(smt->z3, query->solver) : NULL;
     if (model)
         keep_model(query, model);
-    count_work(query);
+    tv_z3_count_work(smt, query->solver);
+    smt->work += WORK_PER_ASSERTION * query->assertion_count;
     return result == Z3_L_FALSE ? TV_UNSATISFIABLE : model ? TV_SATISFIABLE : TV_UNDECIDED;
 }
 

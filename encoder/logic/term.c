@@ -49,7 +49,7 @@ TvRange tv_range_from(TvTerm term, const TvRange *arguments) {
 enum { SMALL_COUNT = 32 };
 
 static void derive_range(struct TvTermNode *node) {
-    TvRange small[SMALL_COUNT];
+    TvRange small[SMALL_COUNT] = {0};
     TvRange *ranges =
         node->count <= SMALL_COUNT ? small : TV_NEW_ARRAY(node->logic->arena, TvRange, node->count);
     for (size_t i = 0; i < node->count; i++)

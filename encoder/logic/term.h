@@ -159,6 +159,10 @@ static inline TvTerms tv_arguments(TvTerm term) {
     return (TvTerms){(TvTerm *)term->arguments, term->count, 0};
 }
 
+static inline TvTerms tv_terms_with_room(TvArena *arena, size_t count) {
+    return (TvTerms){TV_NEW_ARRAY(arena, TvTerm, count), 0, count};
+}
+
 bool tv_terms_contain(TvTerms terms, TvTerm term);
 void tv_terms_append(TvArena *arena, TvTerms *terms, TvTerms more);
 

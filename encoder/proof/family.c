@@ -72,6 +72,7 @@ typedef struct {
 
 static Column column_of(TvArena *arena, const Family *family, size_t hole) {
     Column column = {.first = family->rows.items[0].items[hole]};
+    column.steps = (Constants){TV_NEW_ARRAY(arena, TvInt, family->rows.count), 0, family->rows.count};
     TV_EACH (row, family->rows)
         if (column.step == 0 || row->items[hole] != column.first) {
             TvInt gap = row->items[hole] - column.first,

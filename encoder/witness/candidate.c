@@ -3,6 +3,7 @@
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/parameters.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/bits.h"
 #include "encoder/witness/launch.h"
 
 enum { ROUNDS = 40, SHRINK_ROUNDS = 8, SHRINK_SOLVES = 48, NAMED_ITEMS = 3, MAX_NAMED_ELEMENTS = 14 };
@@ -18,6 +19,7 @@ typedef struct {
     TvSearch *search;
     TvTerms counts, sizes;
     TvTerm wants_layout, niceness, guesses; /* wanted, but given up if need be */
+    bool mixes_bits;
     TvCandidateTest test;
     void *state;
 } Finder;
@@ -206,6 +208,19 @@ static bool try_model(Finder *finder, TvTerms held) {
     return complete && passes_test(finder, complete);
 }
 
+/* The linear search does not know a wide bitwise and, so it only completes a solution that has been found. */
+static TvAnswer solve_bits_first(Finder *finder, TvTerms *held) {
+    TvEncoding *encoding = finder->encoding;
+    TvContext *bounded = tv_context_child(encoding->launch);
+    TV_EACH (bound, *held)
+        tv_add_fact(bounded, *bound, TV_FACT_GIVEN);
+    TvBitsResult result = tv_solve_by_bits(encoding->logic, tv_facts_about(bounded, finder->wish->formulas));
+    if (result.answer != TV_SATISFIABLE)
+        return result.answer;
+    TV_PUSH(encoding->arena, *held, result.solution);
+    return solve(finder, *held, ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
+}
+
 static TvAnswer climb(Finder *finder, TvTerm preference) {
     TvLogic *logic = finder->encoding->logic;
     TvAnswer answer = TV_UNDECIDED;
@@ -216,7 +231,8 @@ static TvAnswer climb(Finder *finder, TvTerm preference) {
         TV_PUSH(logic->arena, held, preference);
         TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
         TV_PUSH(logic->arena, held, all_within(logic, finder->sizes, LADDER[rung].size));
-        answer = tv_search_solve(finder->search, held, ROUNDS);
+        answer = finder->mixes_bits ? solve_bits_first(finder, &held)
+                                    : tv_search_solve(finder->search, held, ROUNDS);
         if (answer == TV_SATISFIABLE && try_model(finder, held))
             return TV_SATISFIABLE;
         tests += answer == TV_SATISFIABLE;
@@ -236,6 +252,7 @@ TvAnswer tv_try_candidates(TvEncoding *encoding, const TvWish *wish, TvCandidate
     finder.wants_layout = tv_positive(tv_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
     TV_EACH (formula, wish->formulas)
         tv_search_assert(finder.search, *formula);
+    finder.mixes_bits = tv_mixes_bits(logic, wish->formulas);
     describe_parameters(&finder);
     describe_wish(&finder);
     TvTerm plain = tv_and(finder.wants_layout, finder.guesses);

@@ -1,0 +1,4 @@
+params:
+  - out: pointer
+  - n: scalar
+grid: [any]

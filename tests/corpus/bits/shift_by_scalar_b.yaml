@@ -1,0 +1,6 @@
+params:
+  - out: pointer
+  - n: scalar
+grid: ["2**10", 1000]
+requires:
+  - 9 <= n <= 16

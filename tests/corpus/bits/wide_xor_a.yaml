@@ -1,0 +1,4 @@
+params:
+  - out: pointer
+  - n: scalar
+grid: [65536, 1000]
