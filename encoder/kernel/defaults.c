@@ -174,6 +174,11 @@ static void assume_default_array(TvEncoding *encoding, const TvParameter *list, 
         array->separation =
             premise_about(encoding, array, TV_FROM_DEFAULT, "no two elements share an address in");
     assume_of_array(encoding, list, array->separation, follows_from_separation(array, logic));
+    /* `self_overlap` reads as if it allowed any stride, so the verdict says what is left out. */
+    TvPremise *signs =
+        may_overlap ? premise_about(encoding, array, TV_FROM_DEFAULT, "no stride is negative in") : NULL;
+    if (signs)
+        signs->is_used = signs->is_essential = true;
     if (!max_elements)
         return;
     TvTerm limit = tv_constant(encoding, max_elements);

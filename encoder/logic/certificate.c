@@ -141,6 +141,10 @@ void tv_certify_step(const TvContext *context, TvTerm formula) {
     certifier->missing += !certify(context, formulas, claim);
 }
 
+const char *tv_claim_after_steps(TvLogic *logic, const char *claim) {
+    return tv_format(logic->arena, "%s (after the steps before)", or_unnamed(claim));
+}
+
 void tv_certify_refutation(const TvContext *background, TvQuestion question, const TvContext *last,
                            size_t mark) {
     TvCertifier *certifier = background->logic->certifier;
@@ -156,7 +160,7 @@ void tv_certify_refutation(const TvContext *background, TvQuestion question, con
         certifier->certificates.count = mark + 1;
         return;
     }
-    claim = tv_format(background->logic->arena, "%s (after the steps before)", claim);
+    claim = tv_claim_after_steps(background->logic, claim);
     certifier->missing += !certify(last, tv_facts_of_kind(last, TV_FACT_GIVEN), claim);
 }
 

@@ -24,4 +24,7 @@ void tv_add_certificate(TvLogic *logic, const char *claim, const char *script);
 size_t tv_certificate_mark(const TvLogic *logic);
 void tv_discard_certificates(TvLogic *logic, size_t mark);
 
+/* The heading of a certificate that starts from a question as earlier steps have rewritten it. */
+const char *tv_claim_after_steps(TvLogic *logic, const char *claim);
+
 #endif

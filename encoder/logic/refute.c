@@ -344,7 +344,8 @@ TvAnswer tv_refute(const TvContext *background, TvQuestion question, TvEffort ef
     size_t mark = tv_certificate_mark(refuter.logic);
     TvAnswer answer = decide(&refuter, effort);
     if (refuter.script)
-        tv_add_certificate(refuter.logic, question.claim, refuter.script);
+        tv_add_certificate(refuter.logic, tv_claim_after_steps(refuter.logic, question.claim),
+                           refuter.script);
     else if (answer == TV_UNSATISFIABLE)
         tv_certify_refutation(background, question, refuter.context, mark);
     else

@@ -16,6 +16,9 @@ class Verdicts(CommandTest):
         self.assertEqual((record["kernel"], record["races"], record["passed"]), ("fill", [], True))
         self.assertIn("default", {assumption["source"] for assumption in record["assumptions"]})
 
+    def test_self_overlap_says_that_it_leaves_out_negative_strides(self):
+        self.assertIn("no stride is negative in x", self.output(0, CORPUS / "labelled/data/expanded_copy_b.tir"))
+
     def test_a_race_has_its_launch_and_both_accesses(self):
         (race,) = self.records(1, self.write("a.tir", RACY))[0]["races"]
         self.assertEqual(race["kind"], "between-blocks")
