@@ -108,6 +108,9 @@ static bool prove(Trial *trial) {
         return true;
     if (encoding_is_wrong(trial))
         return false;
+    /* The synchronisation rules try many guesses for each pair. */
+    if (tv_uses_release_and_acquire(trial->encoding))
+        allow_work(trial, 2 * (uint64_t)PROOF_WORK);
     tv_state_ticket_rule(trial->encoding);
     trial->obligations = tv_list_obligations(trial->encoding, trial->judged->options->describe_proof);
     press_open_pairs(trial);
