@@ -11,10 +11,15 @@
 
 static const char USAGE[] =
     "usage: litmus check FIRST COUNT      judge the programs of these seeds, and enumerate them\n"
+    "       litmus sweep FIRST COUNT      the same, with a sixteenth of the solver's allowance\n"
     "       litmus weaken [KERNEL.tir]... weaken each proved shape, or else these kernels, in every single "
     "way\n"
     "       litmus herd FIRST COUNT DIR   write DIR/{racy,free}-SEED.litmus for herd7\n"
     "       litmus write SEED DIR         write DIR/SEED.tir and its contract\n";
+
+enum { SWEEP_HASTE = 4 };
+
+static const TvVerifyOptions PROOF_ONLY = {.proof_only = true};
 
 typedef struct {
     size_t race_free, proved, racy, seen, failed;
@@ -49,20 +54,20 @@ static int conclude(const Tally *tally) {
     return tally->failed || !all;
 }
 
-static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program) {
+static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program, int haste) {
     bool races = tv_some_execution_races(program);
-    TvOpinion opinion =
-        tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program), races);
+    TvOpinion opinion = tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program),
+                                      (TvVerifyOptions){.proof_only = races, .haste = haste});
     record(tally, name, races, opinion);
     return opinion.outcome;
 }
 
-static int check(uint64_t first, uint64_t count) {
+static int check(uint64_t first, uint64_t count, int haste) {
     Tally tally = {0};
     for (uint64_t seed = first; seed - first < count; seed++) {
         TvArena *arena = tv_arena_new();
         TvLitmus program = tv_generate_litmus(seed);
-        compare(arena, &tally, tv_format(arena, "seed %" PRIu64, seed), &program);
+        compare(arena, &tally, tv_format(arena, "seed %" PRIu64, seed), &program, haste);
         tv_arena_free(arena);
     }
     return conclude(&tally);
@@ -72,13 +77,14 @@ static int weaken_shapes(TvArena *arena) {
     Tally tally = {0};
     TvLitmus shape;
     for (size_t number = 0; tv_litmus_shape(number, &shape); number++) {
-        if (compare(arena, &tally, tv_format(arena, "shape %zu", number), &shape) != TV_RACE_FREE) {
+        if (compare(arena, &tally, tv_format(arena, "shape %zu", number), &shape, 0) != TV_RACE_FREE) {
             printf("shape %zu is not proved\n", number);
             tally.failed++;
         }
         TvLitmusList weaker = tv_litmus_weakenings(arena, &shape);
         for (size_t i = 0; i < weaker.count; i++)
-            compare(arena, &tally, tv_format(arena, "shape %zu, weakening %zu", number, i), &weaker.items[i]);
+            compare(arena, &tally, tv_format(arena, "shape %zu, weakening %zu", number, i), &weaker.items[i],
+                    0);
     }
     return conclude(&tally);
 }
@@ -98,12 +104,12 @@ static int weaken_kernels(TvArena *arena, char **paths) {
             !tv_read_text_file(arena, tv_format(arena, "%s.yaml", tv_without_extension(arena, *paths)),
                                &contract, &error))
             return complain(&error);
-        TvOpinion original = tv_opinion_of(dump.bytes, contract.bytes, true);
+        TvOpinion original = tv_opinion_of(dump.bytes, contract.bytes, PROOF_ONLY);
         record(&tally, *paths, original.is_race_seen, original);
         TvDumps weaker =
             original.outcome == TV_RACE_FREE ? tv_dump_weakenings(arena, dump.bytes) : (TvDumps){0};
         for (size_t i = 0; i < weaker.count; i++) {
-            TvOpinion opinion = tv_opinion_of(weaker.items[i], contract.bytes, true);
+            TvOpinion opinion = tv_opinion_of(weaker.items[i], contract.bytes, PROOF_ONLY);
             record(&tally, tv_format(arena, "%s, weakening %zu", *paths, i), opinion.is_race_seen, opinion);
         }
     }
@@ -146,7 +152,9 @@ static int run(TvArena *arena, int count, char **words) {
     if (count > 1 && strcmp(words[1], "weaken") == 0)
         return count == 2 ? weaken_shapes(arena) : weaken_kernels(arena, words + 2);
     if (count == 4 && has_range && strcmp(words[1], "check") == 0)
-        return check(first, amount);
+        return check(first, amount, 0);
+    if (count == 4 && has_range && strcmp(words[1], "sweep") == 0)
+        return check(first, amount, SWEEP_HASTE);
     if (count == 5 && has_range && strcmp(words[1], "herd") == 0)
         return export_for_herd(arena, first, amount, words[4]);
     if (count == 4 && has_first && strcmp(words[1], "write") == 0)

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "encoder/verify.h"
 #include "reader/contract.h"
 #include "reader/dump.h"
 #include "runner/replay.h"
@@ -19,7 +18,7 @@ static const TvProblem *problem_of(TvArena *arena, const char *dump, const char 
     return contract ? tv_bind_problem(arena, module, module->functions.items[0], contract, error) : NULL;
 }
 
-static TvOpinion form_opinion(const char *dump, const char *contract, bool proof_only) {
+static TvOpinion form_opinion(const char *dump, const char *contract, TvVerifyOptions options) {
     TvArena *arena = tv_arena_new();
     TvError error;
     const TvProblem *problem = problem_of(arena, dump, contract, &error);
@@ -27,7 +26,7 @@ static TvOpinion form_opinion(const char *dump, const char *contract, bool proof
         (void)fprintf(stderr, "%s\n", error.message);
         return (TvOpinion){TV_ERROR, false};
     }
-    TvVerifyOptions options = {.replay = tv_replay, .proof_only = proof_only};
+    options.replay = tv_replay;
     TvOpinion opinion = {tv_verify(arena, problem, &options).outcome, false};
     TV_EACH (launch, problem->launches) {
         TvReplayRequest request = {
@@ -38,10 +37,10 @@ static TvOpinion form_opinion(const char *dump, const char *contract, bool proof
 }
 
 /* A child inherits the solver that tv_verify_prepare has set up, and answers by its exit status. */
-TvOpinion tv_opinion_of(const char *dump, const char *contract, bool proof_only) {
+TvOpinion tv_opinion_of(const char *dump, const char *contract, TvVerifyOptions options) {
     pid_t child = fork();
     if (child == 0) {
-        TvOpinion opinion = form_opinion(dump, contract, proof_only);
+        TvOpinion opinion = form_opinion(dump, contract, options);
         _exit(FIRST_STATUS + 2 * (int)opinion.outcome + opinion.is_race_seen);
     }
     int status = 0;

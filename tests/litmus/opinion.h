@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_LITMUS_OPINION_H
 #define TV_TESTS_LITMUS_OPINION_H
 
-#include "model/verdict.h"
+#include "encoder/verify.h"
 
 typedef struct {
     TvOutcome outcome; /* TV_ERROR also after a crash */
@@ -11,7 +11,7 @@ typedef struct {
 
 /* With `proof_only`, the outcome is unknown where it would be a race. That puts the rules to the test:
  * otherwise they are never asked about a pair that races at a recorded launch. */
-TvOpinion tv_opinion_of(const char *dump, const char *contract, bool proof_only);
+TvOpinion tv_opinion_of(const char *dump, const char *contract, TvVerifyOptions options);
 
 /* The text with one weaker ordering, one narrower scope or one token less, in every way. */
 typedef TV_LIST(const char *) TvDumps;
