@@ -293,6 +293,8 @@ void tv_add_global(TvBuilder *builder, size_t offset, TvGlobal global) {
         return;
     if (global.alignment && !tv_is_power_of_two(global.alignment))
         tv_reject(builder, offset, "expected the alignment of @%s to be a power of two", global.name);
+    if (global.type->rank != 1)
+        tv_reject(builder, offset, "expected @%s to have one axis", global.name);
     global.part = builder->part;
     void **place = tv_map_place(&builder->globals, global.name, strlen(global.name));
     if (*place)

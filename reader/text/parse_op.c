@@ -2,6 +2,7 @@
  * compared; which operand has which role follows from their order and types. */
 #include <string.h>
 
+#include "model/spelling.h"
 #include "reader/print.h"
 #include "reader/text/parser.h"
 
@@ -309,6 +310,15 @@ static const TvForm *find_form(TvSpan mnemonic) {
     return tv_span_is(mnemonic, "pow") ? tv_form(TV_OP_FPOWF) : tv_form_named(mnemonic);
 }
 
+/* It may be newer than this reader, or misspelt. */
+static void give_up_on(TvBuilder *builder, size_t offset, TvSpan mnemonic) {
+    TvSpelling spelling = {.word = tv_copy_text(builder->arena, mnemonic.start, mnemonic.length)};
+    for (TvOpcode code = 0; code < TV_OP_COUNT; code++)
+        tv_consider_spelling(&spelling, tv_op_name(code));
+    tv_give_up(builder, offset, "unknown operation `%s`%s", spelling.word,
+               tv_spelling_hint(builder->arena, &spelling));
+}
+
 static const TvForm *parse_mnemonic(TvParser *parser, bool is_generic) {
     TvScanner *scanner = &parser->scanner;
     size_t start = tv_here(scanner);
@@ -325,7 +335,7 @@ static const TvForm *parse_mnemonic(TvParser *parser, bool is_generic) {
                   (int)mnemonic.length, mnemonic.start);
     const TvForm *form = find_form(mnemonic);
     if (!form)
-        tv_give_up(parser->builder, start, "unknown operation `%.*s`", (int)mnemonic.length, mnemonic.start);
+        give_up_on(parser->builder, start, mnemonic);
     return form;
 }
 

@@ -65,7 +65,7 @@ static void demand_pure(const TvCheck *check, const TvRegion *region) {
 
 static void demand_lane_of(const TvCheck *check, const TvType *found, const TvType *tile) {
     if (tv_demand_element(check, found, tile))
-        tv_demand_scalar(check, found, TV_NUMBERS);
+        tv_demand_scalar(check, found, TV_ANY_NUMBERS);
 }
 
 static void check_reduced_shape(const TvCheck *check, const TvType *result, const TvType *source) {
@@ -89,7 +89,7 @@ void tv_check_reduction(const TvCheck *check) {
         !tv_demand(check, op->attributes.dim < tv_operand_type(check, 0)->rank,
                    "a dim that is one of the axes"))
         return;
-    for (size_t i = 0; i < count && tv_demand_class(check, tv_operand_type(check, i), TV_NUMBERS); i++) {
+    for (size_t i = 0; i < count && tv_demand_class(check, tv_operand_type(check, i), TV_ANY_NUMBERS); i++) {
         const TvType *source = tv_operand_type(check, i);
         tv_demand_shape(check, source, tv_operand_type(check, 0));
         check_reduced_shape(check, tv_result_type(check, i), source);

@@ -5,6 +5,9 @@ void tv_check_alloca(const TvCheck *check) {
     tv_demand_scalar(check, tv_result_type(check, 0), TV_POINTERS);
     tv_demand(check, tv_is_power_of_two(check->op->attributes.alignment),
               "an alignment that is a power of two");
+    tv_demand(check,
+              check->op->attributes.alignment >= tv_scalar_storage_bits(tv_result_type(check, 0)->scalar) / 8,
+              "an alignment of at least an element's size");
 }
 
 static void demand_pointer_to(const TvCheck *check, const TvType *pointer, const TvType *pointee) {
@@ -88,12 +91,15 @@ static void check_ordering(const TvCheck *check) {
         tv_demand(check, ordering != TV_WEAK, "relaxed, acquire, release or acq_rel");
 }
 
-static void check_mode(const TvCheck *check, const TvType *value) {
-    TvAtomicMode mode = check->op->attributes.mode;
-    tv_demand_class(check, value,
-                    mode == TV_RMW_ADDF   ? TV_FLOATS
-                    : mode == TV_RMW_XCHG ? TV_NUMBERS
-                                          : TV_INTEGERS);
+static void check_atomic_value(const TvCheck *check, const TvType *value) {
+    TvAtomicMode mode = check->op->code == TV_OP_ATOMIC_CAS_TKO ? TV_RMW_XCHG : check->op->attributes.mode;
+    if (mode == TV_RMW_ADDF) {
+        tv_demand_class(check, value, TV_FLOATS);
+        tv_demand_class(check, value, TV_WIDE_FLOATS);
+    } else {
+        tv_demand_class(check, value, mode == TV_RMW_XCHG ? TV_NUMBERS : TV_INTEGERS);
+        tv_demand_of(check, value, tv_dump_bits(value->scalar) >= 32, "elements of 32 or 64 bits");
+    }
 }
 
 static void demand_data(const TvCheck *check, const TvValue *data) {
@@ -117,24 +123,32 @@ static void check_access(const TvCheck *check) {
         tv_demand_class(check, roles->token->type, TV_TOKEN);
     tv_demand_class(check, tv_result_type(check, op->results.count - 1), TV_TOKEN);
     check_ordering(check);
-    if (op->code == TV_OP_ATOMIC_RMW_TKO || op->code == TV_OP_ATOMIC_RED_VIEW_TKO)
-        check_mode(check, roles->value->type);
     if (tv_op_effect(op->code) == TV_EFFECT_UPDATE || roles->target->type->is_pointer)
         tv_demand_of(check, roles->target->type, tv_scalar_storage_bits(roles->target->type->scalar) >= 8,
                      "elements of whole bytes");
 }
 
-void tv_check_pointer_access(const TvCheck *check) {
-    if (tv_demand_class(check, check->op->roles.target->type, TV_POINTERS))
-        check_access(check);
+/* Only the multimem operations, which are never proved, may reach several GPUs. */
+static void check_plain_access(const TvCheck *check) {
+    const TvRoles *roles = &check->op->roles;
+    check_access(check);
+    if (tv_op_effect(check->op->code) == TV_EFFECT_UPDATE)
+        check_atomic_value(check, roles->value->type);
+    tv_demand(check, roles->target->type->pointer_attribute != TV_POINTER_MULTICAST,
+              "memory that is not multicast");
 }
 
-void tv_check_view_access(const TvCheck *check) {
+void tv_check_pointer_access(const TvCheck *check) {
+    if (tv_demand_class(check, check->op->roles.target->type, TV_POINTERS))
+        check_plain_access(check);
+}
+
+static bool check_indices(const TvCheck *check) {
     const TvValues *indices = &check->op->roles.indices;
     const TvType *view = check->op->roles.target->type;
     if (!tv_demand_class(check, view, TV_TILE_VIEW) ||
         !tv_demand_count(check, indices->count, (size_t)view->rank, "indices"))
-        return;
+        return false;
     const TvType *first_scalar = NULL;
     for (int axis = 0; axis < view->rank; axis++) {
         const TvType *index = indices->items[axis]->type;
@@ -148,12 +162,20 @@ void tv_check_view_access(const TvCheck *check) {
             tv_demand_type(check, index, first_scalar);
         }
     }
-    tv_demand(check, !(check->op->attributes.inbounds >> view->rank), "no more of `inbounds` than indices");
+    return tv_demand(check, !(check->op->attributes.inbounds >> view->rank),
+                     "no more of `inbounds` than indices");
+}
+
+void tv_check_view_access(const TvCheck *check) {
+    const TvType *view = check->op->roles.target->type;
+    if (!check_indices(check))
+        return;
     if (check->op->code == TV_OP_ATOMIC_RED_VIEW_TKO) {
         tv_demand(check, check->op->attributes.mode != TV_RMW_XCHG, "another mode than xchg");
         tv_demand_of(check, view, view->kind != TV_TYPE_GATHER_VIEW, "a partition or strided view");
+        tv_demand(check, check->op->attributes.scope != TV_SCOPE_SYSTEM, "the scope tl_blk or device");
     }
-    check_access(check);
+    check_plain_access(check);
 }
 
 void tv_check_multimem(const TvCheck *check) {
@@ -164,5 +186,6 @@ void tv_check_multimem(const TvCheck *check) {
     tv_demand_of(check, view,
                  tv_scalar_is_integer(view->scalar) || check->op->attributes.reduction <= TV_MULTIMEM_MAX,
                  "integers for this reduction");
-    tv_check_view_access(check);
+    if (check_indices(check))
+        check_access(check);
 }

@@ -53,8 +53,9 @@ void tv_check_packing(const TvCheck *check) {
     const TvType *bytes = packs ? tv_result_type(check, 0) : tv_operand_type(check, 0);
     const TvType *elements = packs ? tv_operand_type(check, 0) : tv_result_type(check, 0);
     if (tv_demand_of(check, bytes, tv_type_is_integer(bytes) && bytes->scalar == TV_I8, "a tile of i8") &&
-        tv_demand_class(check, elements, TV_NUMBERS) && demand_rank(check, bytes, 1) &&
-        demand_rank(check, elements, 1))
+        tv_demand_class(check, elements, TV_ANY_NUMBERS) &&
+        tv_demand_of(check, elements, tv_scalar_bits(elements->scalar) != 8, "elements that are not bytes") &&
+        demand_rank(check, bytes, 1) && demand_rank(check, elements, 1))
         tv_demand_count(check, (size_t)bytes->shape[0] * 8,
                         (size_t)(elements->shape[0] * tv_scalar_bits(elements->scalar)), "bits");
 }
@@ -98,6 +99,7 @@ void tv_check_permute(const TvCheck *check) {
     const TvType *result = tv_result_type(check, 0);
     const int64_t *permutation = check->op->attributes.permutation;
     if (!demand_alike(check, result, source) ||
+        !tv_demand_of(check, source, source->rank >= 2, "2 axes or more") ||
         !tv_demand(check, tv_is_permutation(permutation, source->rank), "each axis once"))
         return;
     for (int axis = 0; axis < source->rank; axis++)

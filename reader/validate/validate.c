@@ -35,8 +35,12 @@ bool tv_demand_class(const TvCheck *check, const TvType *found, TvClass class) {
     bool is_wide = scalar == TV_F16 || scalar == TV_BF16 || scalar == TV_F32 || scalar == TV_F64;
     switch (class) {
     case TV_ANY_TILE: return tv_demand_of(check, found, is_tile, "a tile");
-    case TV_NUMBERS: return tv_demand_of(check, found, is_number, "a tile of numbers");
-    case TV_INTEGERS: return tv_demand_of(check, found, tv_type_is_integer(found), "a tile of integers");
+    case TV_ANY_NUMBERS: return tv_demand_of(check, found, is_number, "a tile of numbers");
+    case TV_ANY_INTEGERS: return tv_demand_of(check, found, tv_type_is_integer(found), "a tile of integers");
+    case TV_NUMBERS:
+    case TV_INTEGERS:
+        return tv_demand_class(check, found, class == TV_NUMBERS ? TV_ANY_NUMBERS : TV_ANY_INTEGERS) &&
+               tv_demand_of(check, found, scalar != TV_I4, "another type than i4");
     case TV_FLOATS:
         return tv_demand_of(check, found, is_number && !tv_scalar_is_integer(scalar), "a tile of floats");
     case TV_WIDE_FLOATS:

@@ -28,6 +28,8 @@ TvRule tv_check_for, tv_check_loop, tv_check_if, tv_check_reduction, tv_check_te
 
 typedef enum {
     TV_ANY_TILE,
+    TV_ANY_NUMBERS, /* with i4, which can only be moved about, packed and resized */
+    TV_ANY_INTEGERS,
     TV_NUMBERS,
     TV_INTEGERS,
     TV_FLOATS,

@@ -134,7 +134,8 @@ START_TEST(lanes_move_as_specified) {
                  "i32", 8, (int64_t[]){0, 1, 2, 3, 9, 9, 6, 7});
     assert_lanes("%i = iota : tile<8xi8>\n%r = unpack %i : tile<8xi8> -> tile<2xi32>", "i32", 2,
                  (int64_t[]){0x03020100, 0x07060504});
-    assert_lanes("%i = constant <i4: [1, 2, 3, 4]> : tile<4xi4>\n%r = pack %i : tile<4xi4> -> tile<2xi8>",
+    assert_lanes("%b = constant <i8: [1, 2, 3, 4]> : tile<4xi8>\n%i = trunci %b : tile<4xi8> -> "
+                 "tile<4xi4>\n%r = pack %i : tile<4xi4> -> tile<2xi8>",
                  "i8", 2, (int64_t[]){0x21, 0x43});
 }
 

@@ -122,6 +122,8 @@ START_TEST(something_newer_costs_only_its_own_entry) {
     static const char *const CASES[][2] = {
         {"if %go { %r = warp_sync %n {a = \"}\"} : tile<i32> -> token }",
          "2:15: unknown operation `warp_sync`"},
+        {"store_ptr_tk weak %p, %x", "2:1: unknown operation `store_ptr_tk`; did you mean `store_ptr_tko`?"},
+        {"%r = cuda_tile.mlui %n, %n : tile<i32>", "unknown operation `mlui`; did you mean `muli`?"},
         {"\"other.op\"() : () -> ()", "2:1: unknown operation `other.op`"},
         {"assume prime<1>, %n : tile<i32>", "unknown predicate `prime`"},
         {"\"cuda_tile.absi\"(%n) <{wraps}> : (tile<i32>) -> tile<i32>", "unknown attribute `wraps`"},

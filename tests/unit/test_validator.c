@@ -36,6 +36,7 @@ START_TEST(faults_of_a_module_are_refused) {
         {"entry @k() {} entry @k() {}", "1:15: expected a new name"},
         {"global @g <i8: 0> : tile<1xi8> global @g <i8: 0> : tile<1xi8>", "already a global @g"},
         {"global @g alignment = 3 <i8: 0> : tile<1xi8>", "a power of two"},
+        {"global @g <i8: 0> : tile<2x2xi8>", "@g to have one axis"},
         {"global @g <i8: 0> : tile<1xptr<i8>>", "a tile of numbers"},
         {"global @g <i8: 0> : tile<1xi8> entry @k() { get_global @g : tile<ptr<i32>> }", "a pointer to i8"},
         {"module { global @g <i8: 0> : tile<1xi8> } module { entry @k() { get_global @g : tile<ptr<i8>> } }",
