@@ -1,5 +1,6 @@
 #include "encoder/kernel/footprint.h"
 
+#include "encoder/kernel/integer.h"
 #include "encoder/kernel/value.h"
 
 typedef struct {
@@ -36,7 +37,7 @@ static int64_t step_of(const TvType *view, int axis) {
     return view->kind == TV_TYPE_STRIDED_VIEW ? view->strides[axis] : 1;
 }
 
-TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result) {
+static TvTerm exact_size(TvEncoding *encoding, const TvValue *result) {
     const TvValue *view = tv_operand(result->op, 0);
     TvTerms shape = tensor_of(encoding, view).shape;
     int axis = (int)result->position;
@@ -46,11 +47,70 @@ TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result) {
                         tv_constant(encoding, step_of(view->type, axis)));
 }
 
+/* A size that the result's type cannot hold is undefined. */
+TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result) {
+    TvTerm size = exact_size(encoding, result), fits = tv_in_range(size, tv_unsigned_range(tv_width(result)));
+    return tv_is_true(fits) ? size : tv_usually(fits, size, tv_unmodelled(encoding, result, TV_SCALAR_LANE));
+}
+
+/* The tensor axis along which two 4-bit elements share a byte: the one whose stride is the constant 1, or -1.
+ */
+static int packing_axis(const TvType *tensor) {
+    int found = -1, count = 0;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (tensor->strides[axis] == 1) {
+            found = axis;
+            count++;
+        }
+    return count == 1 ? found : -1;
+}
+
+/* The specification's conditions on an access of 4-bit elements: every run of them starts and ends with a
+ * byte. */
+static TvTerm covers_whole_bytes(TvEncoding *encoding, const TvOp *access, const Tensor *tensor) {
+    const TvType *view = access->roles.target->type;
+    int packed = packing_axis(view->tensor);
+    if (packed < 0 || (view->kind == TV_TYPE_GATHER_VIEW && view->sparse_dim == packed))
+        return encoding->logic->falsehood;
+    TvTerm covers = encoding->logic->truth;
+    for (int axis = 0; axis < view->rank; axis++) {
+        if (view->dim_map[axis] != packed) {
+            covers = tv_and(covers, tv_is_even(tensor->strides.items[view->dim_map[axis]]));
+            continue;
+        }
+        TvTerm index = tv_integer_of(encoding, access->roles.indices.items[axis], TV_SCALAR_LANE, true);
+        TvTerm start = tv_times(index, step_of(view, axis)), size = tensor->shape.items[packed];
+        TvTerm ends_evenly = tv_or(tv_is_even(size), tv_at_most(tv_plus(start, view->shape[axis]), size));
+        covers = tv_and(covers, view->shape[axis] % 2 ? encoding->logic->falsehood
+                                                      : tv_and(tv_is_even(start), ends_evenly));
+    }
+    return covers;
+}
+
+/* A write of half a byte is undefined, so it may land anywhere. While all writes cover whole bytes, a read
+ * that shares a byte with one shares an element too, and needs no such condition. */
+static TvTerm base_for(TvEncoding *encoding, const TvOp *access, const Tensor *tensor, TvTerms lane) {
+    if (tv_scalar_storage_bits(access->roles.target->type->scalar) >= 8 ||
+        tv_op_effect(access->code) == TV_EFFECT_READ)
+        return tensor->base;
+    TvUnknown *anywhere = tv_unknown(encoding->logic, TV_ROLE_UNMODELLED, tv_signed_range(64),
+                                     tv_format(encoding->arena, "anywhere%zu", access->index));
+    anywhere->meaning = tv_format(encoding->arena, "the undefined address of %s, where it writes half a byte",
+                                  tv_op_text(encoding, access));
+    TvTerms arguments = tv_instance_of(encoding, access);
+    tv_terms_append(encoding->arena, &arguments, lane);
+    return tv_usually(covers_whole_bytes(encoding, access, tensor), tensor->base,
+                      tv_application(encoding->logic, anywhere, arguments));
+}
+
 /* An index outside the index space gives coordinates outside the shape, so the mask is also default 7. */
 static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     const TvType *view = access->roles.target->type;
     Tensor tensor = tensor_of(encoding, access->roles.target);
-    TvFootprint footprint = {{tensor.base, {0}, tensor.strides, tv_scalar_storage_bits(view->scalar)},
+    TvFootprint footprint = {{base_for(encoding, access, &tensor, lane),
+                              {0},
+                              tensor.strides,
+                              tv_scalar_storage_bits(view->scalar)},
                              encoding->logic->truth,
                              encoding->logic->truth};
     footprint.element.coordinates =

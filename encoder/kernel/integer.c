@@ -198,13 +198,19 @@ static TvTerm high_half(const Operation *operation) {
                    : NULL;
 }
 
-/* An offset to 4-bit elements is even. */
+TvTerm tv_is_even(TvTerm term) {
+    return tv_is_zero(tv_modulo(term, tv_number(term->logic, 2)));
+}
+
+/* An odd offset to 4-bit elements is undefined. */
 static TvTerm offset_pointer(const Operation *operation) {
     int element_bits = tv_scalar_storage_bits(tv_result(operation->op, 0)->type->scalar);
     TvTerm address = bits(operation, 0);
     bool is_wide = tv_width(tv_operand(operation->op, 1)) == 64 && element_bits >= 8;
     TvTerm offset = is_wide ? bits(operation, 1) : read_as(operation, 1, false);
-    return tv_add(address, tv_divide(tv_times(offset, element_bits), tv_constant(operation->encoding, 8)));
+    TvTerm moved =
+        tv_add(address, tv_divide(tv_times(offset, element_bits), tv_constant(operation->encoding, 8)));
+    return element_bits < 8 ? if_defined(operation, tv_is_even(offset), moved) : moved;
 }
 
 static TvTerm selection(const Operation *operation) {

@@ -10,7 +10,7 @@
 bool tv_makes_promise(const TvOp *op) {
     if (op->code == TV_OP_ASSUME)
         return tv_result(op, 0)->type->kind == TV_TYPE_TILE;
-    return op->attributes.overflow != TV_WRAPS && op->code != TV_OP_MMAI;
+    return op->attributes.overflow != TV_WRAPS;
 }
 
 TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits) {
@@ -25,6 +25,13 @@ TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits) {
     return bits->logic->truth;
 }
 
+/* The operand of `negi` is always signed, so its `no_wrap` is not taken to say that the operand is 0. */
+static bool promises_no_wrap(const TvOp *op, bool is_unsigned) {
+    if (!is_unsigned)
+        return op->attributes.overflow & TV_NO_SIGNED_WRAP;
+    return (op->attributes.overflow & TV_NO_UNSIGNED_WRAP) && op->code != TV_OP_NEGI;
+}
+
 static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     const TvValue *result = tv_result(op, 0);
     TvTerm promise = encoding->logic->truth;
@@ -33,9 +40,8 @@ static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     if (op->code == TV_OP_ASSUME)
         return tv_predicate_holds(op, tv_bits_of(encoding, tv_operand(op, 0), lane));
     for (int is_unsigned = 0; is_unsigned <= 1; is_unsigned++) {
-        TvTerm exact = op->attributes.overflow & (is_unsigned ? TV_NO_UNSIGNED_WRAP : TV_NO_SIGNED_WRAP)
-                           ? tv_exact_result(encoding, op, lane, is_unsigned)
-                           : NULL;
+        TvTerm exact =
+            promises_no_wrap(op, is_unsigned) ? tv_exact_result(encoding, op, lane, is_unsigned) : NULL;
         if (exact)
             promise = tv_and(promise, tv_in_range(exact, (is_unsigned ? tv_unsigned_range
                                                                       : tv_signed_range)(tv_width(result))));

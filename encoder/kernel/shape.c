@@ -114,15 +114,16 @@ TvLaneSources tv_lane_sources(TvEncoding *encoding, const TvOp *op, TvTerms lane
         for (int axis = 0; axis < source->rank; axis++)
             only.lane.items[axis] = tv_add(only.lane.items[axis], lane.items[axis]);
     }
-    return (TvLaneSources){{only}, 1};
+    TvLaneSources sources = {.count = 1};
+    sources.items[0] = only;
+    return sources;
 }
 
 TvTerm tv_moved_value(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     TvLaneSources sources = tv_lane_sources(encoding, op, lane);
-    TV_REQUIRE(sources.count <= TV_COUNT_OF(sources.items));
-
     TvTerm value = NULL, is_defined = encoding->logic->falsehood;
-    for (const TvLaneSource *source = sources.items; source < sources.items + sources.count; source++) {
+    for (size_t i = 0; i < sources.count; i++) {
+        const TvLaneSource *source = &sources.items[i];
         if (tv_is_false(source->condition))
             continue;
         TvTerm moved = tv_bits_of(encoding, source->value, source->lane);

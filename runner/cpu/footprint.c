@@ -32,7 +32,9 @@ void tv_query_view(TvThread *thread, const TvOp *op) {
     for (int axis = 0; axis < (int)op->results.count; axis++) {
         const TvValue *result = tv_result(op, (size_t)axis);
         TvInt size = tv_ceil_divide(sizes[tensor_axis(type, axis)], index_unit(type, axis));
-        *tv_lanes(thread, result) = (uint64_t)size & tv_low_bits(tv_scalar_bits(result->type->scalar));
+        const bool fits = size < tv_power_of_two(tv_scalar_bits(result->type->scalar));
+        *tv_lanes(thread, result) =
+            fits ? (uint64_t)size : tv_open_value(&thread->machine->memory, result->type->scalar);
     }
 }
 

@@ -149,7 +149,7 @@ static void choose(const TvLanewise *call) {
 
 static inline uint64_t displace(uint64_t address, int64_t elements, int width) {
     const int64_t reach = INT64_C(1) << TV_WINDOW_BITS;
-    if (elements > reach || elements < -reach)
+    if (elements > reach || elements < -reach || elements * width % 8 != 0)
         return TV_LOST_ADDRESS;
     uint64_t moved = address + (uint64_t)(elements * width >> 3);
     return (moved ^ address) >> TV_WINDOW_BITS ? TV_LOST_ADDRESS : moved;
