@@ -13,6 +13,11 @@ static bool is_cubin(const uint8_t *bytes, size_t length) {
     return length > MACHINE_OFFSET && !memcmp(bytes, "\177ELF", 4) && bytes[MACHINE_OFFSET] == MACHINE_CUDA;
 }
 
+bool tv_is_lfs_pointer(const void *bytes, size_t length) {
+    static const char START[] = "version https://git-lfs.";
+    return length >= sizeof START && !memcmp(bytes, START, sizeof START - 1);
+}
+
 const char *tv_name_foreign_bytes(const void *bytes, size_t length) {
     static const struct {
         const char *magic, *name;
@@ -45,7 +50,7 @@ const char *tv_name_foreign_text(const char *text) {
     static const struct {
         const char *sign, *second_sign, *name;
     } FORMATS[] = {
-        {"git-lfs.github.com/spec", "oid ", "a Git LFS pointer, not the dump itself; run `git lfs pull`"},
+        {"git-lfs.github.com/spec", "oid ", TV_LFS_POINTER},
         {".version ", ".target ", "PTX, not Tile IR" USE_THE_INPUT},
         {": Tile[", "",
          "cuTile Python's own IR (.cutileir), not Tile IR; set CUDA_TILE_DUMP_BYTECODE to get a dump"},

@@ -9,6 +9,7 @@
 
 #include "model/argument.h"
 #include "model/real.h"
+#include "reader/foreign.h"
 
 enum { MAX_HEADER_BYTES = 1 << 16 };
 
@@ -90,6 +91,8 @@ static void read_values(const unsigned char *data, Layout layout, TvArgument *ge
 bool tv_read_npy(TvArena *arena, const char *path, const void *bytes, size_t length, TvNpy *array,
                  TvError *error) {
     const unsigned char *file = bytes;
+    if (tv_is_lfs_pointer(bytes, length))
+        return tv_fail(error, "%s: this is " TV_LFS_POINTER, path);
     if (length < 12 || memcmp(file, "\x93NUMPY", 6) != 0)
         return tv_fail(error, "%s: this is not a .npy file; write one with numpy.save", path);
     if (file[6] < 1 || file[6] > 3)

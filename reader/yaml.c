@@ -7,6 +7,7 @@
 #include "model/map.h"
 #include "model/text.h"
 #include "reader/encoding.h"
+#include "reader/foreign.h"
 
 typedef struct {
     const TvYaml *node;
@@ -68,6 +69,11 @@ static bool count(Loader *loader, size_t nodes, size_t bytes, int depth) {
 
 static const TvYaml *load_node(Loader *loader, int depth);
 
+static bool spells_null(const char *text) {
+    return !*text || !strcmp(text, "~") || !strcmp(text, "null") || !strcmp(text, "Null") ||
+           !strcmp(text, "NULL");
+}
+
 static bool load_scalar(Loader *loader, TvYaml *node) {
     const yaml_event_t *event = &loader->event;
     size_t length = event->data.scalar.length;
@@ -75,7 +81,7 @@ static bool load_scalar(Loader *loader, TvYaml *node) {
     if (strlen(text) != length)
         return fail_here(loader, "a value holds a NUL character");
     bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    if (is_plain && (length == 0 || strcmp(text, "~") == 0 || strcmp(text, "null") == 0))
+    if (is_plain && spells_null(text))
         return true;
     node->kind = TV_YAML_SCALAR;
     node->text = text;
@@ -237,11 +243,26 @@ static TvText expand_tabs(TvArena *arena, const TvText *text, size_t width) {
     return expanded;
 }
 
+/* Text pasted from a web page has no-break spaces, which YAML takes for letters. */
+static void replace_no_break_spaces(TvText *text) {
+    size_t kept = 0;
+    for (size_t i = 0; i < text->length; i++) {
+        bool is_space = text->bytes[i] == '\xC2' && text->bytes[i + 1] == '\xA0';
+        text->bytes[kept++] = (char)(is_space ? ' ' : text->bytes[i]);
+        i += is_space;
+    }
+    if (kept < text->length)
+        text->bytes[text->length = kept] = '\0';
+}
+
 bool tv_read_yaml(const TvYamlFile *file, const void *bytes, size_t length, TvYamlNodes *documents) {
     if (length > TV_MAX_YAML_BYTES)
         return tv_fail(file->error, "%s: the file is over the limit of %d MiB", file->path,
                        TV_MAX_YAML_BYTES >> 20);
+    if (tv_is_lfs_pointer(bytes, length))
+        return tv_fail(file->error, "%s: this is " TV_LFS_POINTER, file->path);
     TvText text = tv_decode_text(file->arena, bytes, length);
+    replace_no_break_spaces(&text);
     if (load(file, &text, documents))
         return true;
     /* YAML forbids tabs there. The right width is the one at which the lines fit together. */

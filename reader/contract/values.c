@@ -24,7 +24,10 @@ const TvExpr *tv_bind_expression(const TvBinder *binder, const TvYaml *node) {
     TvYaml at = *node;
     if (node->text_column > 0)
         at.column = node->text_column + (int)error.offset;
-    tv_yaml_fail(&binder->file, &at, "%s, in `%.200s`", error.message, node->text);
+    const char *hint = strstr(error.message, "; did you mean");
+    int length = (int)(hint ? (size_t)(hint - error.message) : strlen(error.message));
+    tv_yaml_fail(&binder->file, &at, "%.*s, in `%.200s`%s", length, error.message, node->text,
+                 hint ? hint : "");
     return NULL;
 }
 

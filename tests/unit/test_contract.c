@@ -14,6 +14,8 @@ static const char *kernel(void) {
 
 #define PARAMS "params: [slots: array(1), width, out]\n"
 
+#define LFS_POINTER "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
+
 START_TEST(errors_have_a_place_and_a_way_out) {
     static const char *const cases[][2] = {
         {"\nrequire: []", "c.yaml:2:1: unknown key `require` in a contract; did you mean `requires`?"},
@@ -23,12 +25,15 @@ START_TEST(errors_have_a_place_and_a_way_out) {
         {"- grid", "1:1: expected a contract"},
         {"grid: [1]\ngrid: [2]", "2:1: `grid` is given twice; the first is on line 1"},
         {"grid: [1", "bad YAML"},
+        {LFS_POINTER, "c.yaml: this is a Git LFS pointer"},
+        {"grid: [Null]", "found nothing"},
         {"kernel: k\n---\nkernel: k", "3:1: this document and the one on line 1"},
         {"version: 2\nnewer: 1", "version 1 only"},
         {"requires: [!done and n]", "YAML tag"},
         {"requires: *nowhere", "no anchor"},
         {"requires: &loop [*loop]", "no anchor"},
-        {PARAMS "requires:\n  - 1 + widht > 0", "3:9: no parameter is named `widht`; did you mean `width`?"},
+        {PARAMS "requires:\n  - 1 + widht > 0",
+         "3:9: no parameter is named `widht`, in `1 + widht > 0`; did you mean `width`?"},
         {PARAMS "grid: [\"1 + widht\"]", "2:13:"},
         {PARAMS "grid: [cdiv(width, 4)]", "put the expression in quotes"},
         {PARAMS "grid: [slots.shape[0]]", "needs quotes"},
@@ -110,11 +115,9 @@ static TvText replaced(const char *start, const char *from, const char *to) {
 }
 
 START_TEST(editors_make_no_difference) {
-    static const char *const edits[][3] = {{"", "\n", "\n"},
-                                           {"\xEF\xBB\xBF", "\n", "\r\n"},
-                                           {"", "  ", "\t"},
-                                           {"", "    ", "\t"},
-                                           {"", ": ", ":\t"}};
+    static const char *const edits[][3] = {
+        {"", "\n", "\n"},  {"\xEF\xBB\xBF", "\n", "\r\n"}, {"", "  ", "\t"},       {"", "    ", "\t"},
+        {"", ": ", ":\t"}, {"", "  ", " \xC2\xA0"},        {"", ": ", ":\xC2\xA0"}};
     for (size_t i = 0; i < TV_COUNT_OF(edits); i++) {
         TvText text = replaced(edits[i][0], edits[i][1], edits[i][2]);
         assert_reads_as_saved(&text);
@@ -172,6 +175,8 @@ START_TEST(npy_files_are_read_in_any_order) {
     file = npy("<i8", "False", "(4294967296, 4294967296)", "", 0);
     ck_assert(!tv_read_npy(test_arena, "a.npy", file.bytes, file.length, &array, &error));
     TV_ASSERT_CONTAINS(error.message, "limit");
+    ck_assert(!tv_read_npy(test_arena, "a.npy", LFS_POINTER, strlen(LFS_POINTER), &array, &error));
+    TV_ASSERT_CONTAINS(error.message, "a.npy: this is a Git LFS pointer");
 }
 END_TEST
 
