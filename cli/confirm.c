@@ -10,6 +10,7 @@
 #include "cli/console.h"
 #include "cli/evidence.h"
 #include "cli/gate.h"
+#include "cli/launches.h"
 #include "reader/write.h"
 #include "report/launch.h"
 #include "runner/gpu/assembler.h"

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/evidence.h"
+#include "cli/launches.h"
 #include "report/escape.h"
-#include "runner/gpu/pick.h"
 #include "runner/gpu/prepare.h"
 #include "runner/npy.h"
 

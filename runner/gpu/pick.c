@@ -2,10 +2,10 @@
 #include "runner/gpu/pick.h"
 
 #include "model/evaluate.h"
+#include "runner/reference.h"
 #include "runner/replay.h"
 
 enum {
-    WANTED_LAUNCHES = 2,
     ATTEMPTS = 64,
     RAGGED_ATTEMPTS = 12, /* the first ones; later ones also try round sizes */
     SEVERAL_BLOCK_ATTEMPTS = 48,
@@ -16,6 +16,8 @@ enum {
     LIST_LENGTH = 2,
     TRIAL_WORK = 1 << 25,
 };
+
+static const double FLOAT_SCALAR = 0.5;
 
 typedef enum { CONTENTS_SEEDED, CONTENTS_ZERO, CONTENTS_COUNTING, CONTENTS_COUNT } Contents;
 
@@ -178,7 +180,7 @@ static void start_launch(Picker *picker) {
         if (param->kind == TV_PARAM_SCALAR && tv_scalar_is_integer(param->scalar))
             argument->scalar.integer = param->scalar == TV_I1 ? 1 : sizes[below(picker, 4) == 0 ? 2 : 0];
         else if (param->kind == TV_PARAM_SCALAR)
-            argument->scalar.real = 0.5;
+            argument->scalar.real = FLOAT_SCALAR;
         else if (param->kind == TV_PARAM_POINTER)
             *argument = (TvArgument){.given = true, .rank = 1, .shape = {POINTER_ELEMENTS}, .stride = {1}};
         else if (param->kind != TV_PARAM_LIST)
@@ -268,13 +270,55 @@ static bool is_small(const TvStorage *storage) {
     return true;
 }
 
-static bool stays_inside(Picker *picker) {
-    const TvReplayRequest request = {.launch = &picker->launch, .max_work = TRIAL_WORK, .omit_values = true};
-    const TvReplayResult result = tv_replay(picker->arena, picker->problem, &request);
+static bool stays_inside(TvArena *arena, const TvProblem *problem, const TvLaunch *launch) {
+    const TvReplayRequest request = {.launch = launch, .max_work = TRIAL_WORK, .omit_values = true};
+    const TvReplayResult result = tv_replay(arena, problem, &request);
     TV_EACH (warning, result.warnings)
         if (warning->kind == TV_WARN_OUT_OF_BOUNDS)
             return false;
     return result.finished;
+}
+
+/* A launch that writes nothing leaves nothing to compare. */
+static bool does_work(TvArena *arena, const TvStorage *storage) {
+    bool can_write = false;
+    TV_EACH (op, storage->problem->entry->ops)
+        can_write = can_write || (tv_op_is_access(*op) && tv_op_effect((*op)->code) != TV_EFFECT_READ);
+    TvError ignored;
+    TvImage *image = tv_launch_image(arena, storage, &ignored);
+    if (!image || !tv_run_reference(arena, image, &(TvReferenceOptions){.threads = 1}, &ignored))
+        return false;
+    for (size_t i = 0; i < storage->allocations.count; i++)
+        for (int64_t byte = 0; byte < storage->allocations.items[i].size; byte++)
+            if (image->allocations[i].written[byte])
+                return true;
+    return !can_write;
+}
+
+static bool is_runnable(TvArena *arena, const TvProblem *problem, TvLaunch *launch) {
+    TvError ignored;
+    TvArena *scratch = tv_arena_new();
+    const TvStorage *storage = tv_lay_out(scratch, problem, launch, &ignored);
+    const bool is_good =
+        storage && is_small(storage) && tv_honour_requires(arena, problem, launch, &ignored) &&
+        tv_launch_is_allowed(problem, launch, false, &ignored) && stays_inside(scratch, problem, launch) &&
+        does_work(scratch, tv_lay_out(scratch, problem, launch, &ignored));
+    tv_arena_free(scratch);
+    return is_good;
+}
+
+bool tv_make_runnable(TvArena *arena, const TvProblem *problem, TvLaunch *launch) {
+    launch->seed = TV_DEFAULT_SEED;
+    launch->arguments = tv_duplicate(arena, launch->arguments, problem->params.count, sizeof(TvArgument));
+    for (size_t i = 0; i < problem->params.count; i++) {
+        const TvParam *param = &problem->params.items[i];
+        TvArgument *argument = &launch->arguments[i];
+        if (param->kind == TV_PARAM_SCALAR && !tv_scalar_is_integer(param->scalar))
+            *argument = (TvArgument){.given = true, .scalar.real = FLOAT_SCALAR};
+        if (param->kind == TV_PARAM_POINTER && !tv_gives_contents(argument))
+            argument->shape[0] = (int64_t)tv_max(argument->shape[0], POINTER_ELEMENTS);
+    }
+    return is_runnable(arena, problem, launch);
 }
 
 static bool attempt(Picker *picker) {
@@ -286,10 +330,7 @@ static bool attempt(Picker *picker) {
             return false;
         const Expressions broken = broken_clauses(picker, storage);
         if (broken.count == 0)
-            return is_small(storage) &&
-                   tv_honour_requires(picker->arena, picker->problem, &picker->launch, &ignored) &&
-                   tv_launch_is_allowed(picker->problem, &picker->launch, false, &ignored) &&
-                   stays_inside(picker);
+            return is_runnable(picker->arena, picker->problem, &picker->launch);
         repair(picker, storage, broken.items[below(picker, broken.count)]);
     }
     return false;
@@ -304,13 +345,10 @@ static Numbers tile_sizes(TvArena *arena, const TvFunction *entry) {
     return sizes;
 }
 
-TvLaunchList tv_launches_to_run(TvArena *arena, const TvProblem *problem) {
+TvLaunchList tv_search_for_launches(TvArena *arena, const TvProblem *problem) {
     TvLaunchList launches = {0};
-    TV_EACH (launch, problem->launches)
-        TV_PUSH(arena, launches, *launch);
     const Numbers sizes = tile_sizes(arena, problem->entry);
-    for (int seed = 0; problem->launches.count == 0 && seed < ATTEMPTS && launches.count < WANTED_LAUNCHES;
-         seed++) {
+    for (int seed = 0; seed < ATTEMPTS && launches.count < TV_WANTED_LAUNCHES; seed++) {
         Picker picker = {tv_arena_new(), problem, .tile_sizes = sizes, .noise = (uint64_t)seed,
                          .attempt = seed};
         const bool is_found = attempt(&picker);

@@ -6,10 +6,15 @@
 
 typedef TV_LIST(TvLaunch) TvLaunchList;
 
-/* The recorded ones, if there are any. Otherwise a few small ones that the contract allows and that stay
- * inside their arrays, with several blocks and ragged edges where that is possible; none if the search finds
- * none. */
-TvLaunchList tv_launches_to_run(TvArena *arena, const TvProblem *problem);
+enum { TV_WANTED_LAUNCHES = 2 };
+
+/* At most that many small ones that the contract allows and that stay inside their arrays, with several
+ * blocks and ragged edges where that is possible. It uses no solver, and may find none. */
+TvLaunchList tv_search_for_launches(TvArena *arena, const TvProblem *problem);
+
+/* Gives a launch that has only its geometry a seed, floats and room behind its pointers. False unless it is
+ * then one that the search would take. */
+bool tv_make_runnable(TvArena *arena, const TvProblem *problem, TvLaunch *launch);
 
 /* Gives the integer arrays that have only seeded contents such as `requires` allows. False if it finds none.
  */

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import PROGRAM, RACY, CommandTest, kernel, main, npy
+from harness import PROGRAM, RACY, ROOT, CommandTest, kernel, main, npy
 
 ASSEMBLER = """#!/bin/sh
 [ "$1" = --version ] && { echo 'stand-in, release 0'; exit; }
@@ -100,6 +100,14 @@ class Confirm(CommandTest):
     def test_launches_are_picked_where_none_is_recorded(self):
         (gpu,) = self.gpu(0, self.add("fill", "grid: [any]\nrequires: ['grid[0] == 5']\n"))
         self.assertTrue(gpu["launches"] and all("grid (5, 1, 1)" in launch for launch in gpu["launches"]))
+
+    def test_the_solver_picks_where_the_search_finds_none(self):
+        for name in ("kv_blocks_gather", "moe_quantize"):
+            self.write(f"{name}.yaml", (ROOT / f"kernels/{name}.yaml").read_text().partition("launches:")[0])
+            path = self.write(f"{name}.tir", (ROOT / f"kernels/{name}.tir").read_text())
+            (gpu,) = self.gpu(0, "--bundle", "b", "--gpu-name", "sm_100", path)
+            self.assertEqual((gpu["result"], len(set(gpu["launches"]))), ("bundled", 2))
+            self.assertIn("launch 2 ran", self.output(0, "run", path))
 
     def test_a_users_expected_output_is_held_against_gpu_and_cpu(self):
         path = self.add("fill", contract(more=", expect: want.npy"))

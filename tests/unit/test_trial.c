@@ -160,7 +160,7 @@ START_TEST(picked_launches_meet_the_contract) {
         "params: [a: array(1), slots: array(1), n: scalar]\ngrid: ['cdiv(a.shape[0], 4)']\n"
         "requires: ['n == 3 * a.shape[0]', 'slots.shape[0] == n', 'distinct(slots)']\n";
     const TvProblem *problem = tv_test_bind(tv_test_entry("k", "FiiIiii", ""), contract);
-    const TvLaunchList launches = tv_launches_to_run(test_arena, problem);
+    const TvLaunchList launches = tv_search_for_launches(test_arena, problem);
     ck_assert_uint_eq(launches.count, 2);
     TV_EACH (launch, launches) {
         TvError error;

@@ -1,0 +1,195 @@
+#include "encoder/witness/ordinary.h"
+
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/loop.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/witness/candidate.h"
+#include "encoder/witness/hunt.h"
+
+enum { ENCODING_WORK = 2000000, WISH_WORK = 100000, LAUNCH_WORK = 1000000 };
+enum { MOST_WISHES = 128, MOST_BLOCKS = 1024, LEAST_SIZE = 3, MOST_SIZE = 1 << 21 };
+
+typedef struct {
+    TvEncoding *encoding;
+    int variant;
+    bool has_room;  /* for masked lanes too */
+    TvTerms wishes; /* the most important first */
+    TvTerm granted;
+    TvLaunchTest test;
+    TvLaunch *launch;
+} Chooser;
+
+static void wish(Chooser *chooser, TvTerm formula) {
+    if (chooser->wishes.count < MOST_WISHES && !tv_is_true(formula) && !tv_is_false(formula) &&
+        !tv_terms_contain(chooser->wishes, formula))
+        TV_PUSH(chooser->encoding->arena, chooser->wishes, formula);
+}
+
+static TvTerm at_least(TvTerm term, TvInt least) {
+    return tv_not_negative(tv_plus(term, -least));
+}
+
+typedef enum { LAST_BLOCK = 1, LAST_PASS = 2, LAST_LANE = 4, CORNER_COUNT = 8 } Corner;
+
+/* Only a `for` has a last pass that the launch alone decides. */
+static TvTerm last_pass(TvEncoding *encoding, const TvAccess *access, TvTerm pass) {
+    for (const TvOp *op = tv_enclosing_loop(access->op); op; op = tv_enclosing_loop(op)) {
+        const TvLoop *loop = tv_loop(encoding, op);
+        TvTerm trips = op->code == TV_OP_FOR && loop->pass == pass ? tv_resolve(encoding, loop->trips) : NULL;
+        if (trips && !(trips->roles & ~(unsigned)TV_ROLE_LAUNCH))
+            return tv_maximum(tv_plus(trips, -1), tv_constant(encoding, 0));
+    }
+    return tv_constant(encoding, 0);
+}
+
+static TvInstance instance_at(TvEncoding *encoding, TvAccess *access, unsigned corner) {
+    TvTerm zero = tv_constant(encoding, 0);
+    TvTerms place = {0}, lane = {0};
+    TV_EACH (size, encoding->grid)
+        TV_PUSH(encoding->arena, place, corner & LAST_BLOCK ? tv_plus(*size, -1) : zero);
+    TV_EACH (pass, access->passes)
+        TV_PUSH(encoding->arena, place, corner & LAST_PASS ? last_pass(encoding, access, *pass) : zero);
+    TV_EACH (axis, access->lane)
+        TV_PUSH(encoding->arena, lane,
+                corner & LAST_LANE ? tv_constant(encoding, (*axis)->range.high) : zero);
+    return tv_instance_at(encoding, access, place, lane);
+}
+
+/* True for a bare pointer or a table's entry, which is made as long as need be. */
+static TvTerm stays_inside(TvEncoding *encoding, TvAccess *access) {
+    tv_locate(encoding, access);
+    const TvOrigin *origin = access->origin ? tv_allocation_of(access->origin) : NULL;
+    const TvArrays arrays = origin ? tv_arrays_at(encoding, access->base) : (TvArrays){0};
+    if (!arrays.count || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
+        return encoding->logic->truth;
+    if (access->array)
+        return access->is_inside;
+    return tv_below(access->offset,
+                    tv_times(tv_span(arrays.items, encoding->logic), arrays.items->element_bits));
+}
+
+/* Indices mostly rise with block, pass and lane, so the corners stand for the rest. A mask may hide the last
+ * lane that runs, so with `has_room` masked lanes must fit too. */
+static void wish_for_bounds(Chooser *chooser, bool has_room) {
+    TvEncoding *encoding = chooser->encoding;
+    TV_EACH (access, encoding->accesses) {
+        TvTerm inside = stays_inside(encoding, *access), everywhere = encoding->logic->truth;
+        for (unsigned corner = 0; corner < CORNER_COUNT && !tv_is_true(inside); corner++) {
+            TvInstance instance = instance_at(encoding, *access, corner);
+            TvTerm runs = has_room ? encoding->logic->truth : tv_does_run(encoding, &instance);
+            everywhere = tv_and(everywhere, tv_implies(runs, tv_at(&instance, inside)));
+        }
+        wish(chooser, everywhere);
+    }
+}
+
+static void wish_for_runs(Chooser *chooser, bool of_writes, unsigned corner) {
+    TV_EACH (access, chooser->encoding->accesses)
+        if (tv_writes(*access) == of_writes) {
+            TvInstance instance = instance_at(chooser->encoding, *access, corner);
+            wish(chooser, tv_does_run(chooser->encoding, &instance));
+        }
+}
+
+static void wish_for_sizes(Chooser *chooser) {
+    TvEncoding *encoding = chooser->encoding;
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParameter *parameter = &encoding->parameters[i];
+        if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR && parameter->value)
+            wish(chooser, at_least(parameter->value, LEAST_SIZE + 2 * chooser->variant));
+        TV_EACH (array, parameter->arrays)
+            TV_EACH (size, array->shape)
+                wish(chooser, at_least(*size, LEAST_SIZE + 2 * chooser->variant));
+    }
+}
+
+static void wish_for_ragged_edges(Chooser *chooser) {
+    TV_EACH (access, chooser->encoding->accesses) {
+        TvInstance last = instance_at(chooser->encoding, *access, LAST_BLOCK | LAST_PASS | LAST_LANE);
+        wish(chooser, tv_not(tv_at(&last, (*access)->footprint.mask)));
+    }
+}
+
+/* Keeps the launch small enough to run. */
+static TvTerm limits(TvEncoding *encoding) {
+    TvTerm is_small = encoding->logic->truth;
+    TV_EACH (size, encoding->grid)
+        is_small = tv_and(is_small, tv_in_range(*size, (TvRange){1, MOST_BLOCKS}));
+    for (size_t i = 0; i < encoding->problem->params.count; i++)
+        TV_EACH (array, encoding->parameters[i].arrays)
+            TV_EACH (size, array->shape)
+                is_small = tv_and(is_small, tv_in_range(*size, (TvRange){0, MOST_SIZE}));
+    return is_small;
+}
+
+static bool grant(Chooser *chooser, TvTerm wanted) {
+    TvTerm all = tv_and(chooser->granted, wanted);
+    tv_smt_allow_work(chooser->encoding->logic->smt, WISH_WORK);
+    const bool is_possible = tv_exhibit_launch(chooser->encoding, all) == TV_SATISFIABLE;
+    chooser->granted = is_possible ? all : chooser->granted;
+    return is_possible;
+}
+
+static bool passes_test(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    const Chooser *chooser = state;
+    *chooser->launch = *launch;
+    return chooser->test(chooser->encoding->arena, chooser->encoding->problem, chooser->launch);
+}
+
+static bool choose(Chooser chooser) {
+    TvEncoding *encoding = chooser.encoding;
+    tv_smt_allow_work(encoding->logic->smt, ENCODING_WORK);
+    wish_for_bounds(&chooser, false);
+    wish_for_runs(&chooser, true, 0);
+    if (chooser.has_room)
+        wish_for_bounds(&chooser, true);
+    TV_EACH (size, encoding->grid)
+        wish(&chooser, at_least(*size, 2 + chooser.variant));
+    wish_for_runs(&chooser, true, LAST_BLOCK);
+    wish_for_runs(&chooser, false, 0);
+    wish_for_sizes(&chooser);
+    wish_for_ragged_edges(&chooser);
+    chooser.granted = limits(encoding);
+    if (!grant(&chooser, tv_all(encoding->logic, chooser.wishes)))
+        TV_EACH (wanted, chooser.wishes)
+            grant(&chooser, *wanted);
+    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
+    return tv_try_candidates(encoding,
+                             &(TvWish){.formulas = TV_TERMS(chooser.granted), .is_worth_shrinking = true},
+                             passes_test, &chooser) == TV_SATISFIABLE;
+}
+
+static bool solve(TvArena *arena, const TvProblem *problem, const TvLaunch *only_launch, Chooser chooser) {
+    TvSmt *smt = tv_smt_new(arena);
+    tv_smt_allow_work(smt, ENCODING_WORK);
+    bool *is_changeable = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count);
+    chooser.encoding =
+        tv_encode(arena, smt, problem, (TvEncodingOptions){only_launch, is_changeable, .certifier = NULL});
+    tv_find_accesses(chooser.encoding);
+    const bool is_found = choose(chooser);
+    tv_smt_free(smt);
+    return is_found;
+}
+
+static const TvLaunch *without_contents(TvArena *arena, const TvProblem *problem, const TvLaunch *launch) {
+    TvLaunch *bare = tv_duplicate(arena, launch, 1, sizeof *launch);
+    bare->arguments = tv_duplicate(arena, launch->arguments, problem->params.count, sizeof(TvArgument));
+    for (size_t i = 0; i < problem->params.count; i++)
+        bare->arguments[i].values.count = bare->arguments[i].cells.count = 0;
+    return bare;
+}
+
+/* Products of sizes can defeat a wish. With the sizes of a rejected launch there are none, and other contents
+ * may do. */
+bool tv_solve_for_launch(TvArena *arena, const TvProblem *problem, int variant, TvLaunchTest test,
+                         TvLaunch *launch) {
+    for (int has_room = 0; has_room <= 1 && !problem->entry->unreadable; has_room++) {
+        const Chooser chooser = {.variant = variant, .has_room = has_room, .test = test, .launch = launch};
+        *launch = (TvLaunch){0};
+        if (solve(arena, problem, NULL, chooser) ||
+            (launch->arguments && solve(arena, problem, without_contents(arena, problem, launch), chooser)))
+            return true;
+    }
+    return false;
+}
