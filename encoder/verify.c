@@ -1,5 +1,7 @@
 #include "encoder/verify.h"
 
+#include <string.h>
+
 #include "encoder/fix/suggest.h"
 #include "encoder/proof/assumptions.h"
 #include "encoder/trial.h"
@@ -84,6 +86,29 @@ static TvVerdict try_all_launches(TvCase judged, TvVerdict otherwise) {
     return verdict.outcome == TV_RACE_FREE ? verdict : otherwise;
 }
 
+static bool differ_in_contents_only(const TvArgument *a, const TvArgument *b) {
+    bool alike = a->given == b->given && a->scalar.integer == b->scalar.integer && a->rank == b->rank &&
+                 !memcmp(a->shape, b->shape, sizeof a->shape) &&
+                 !memcmp(a->stride, b->stride, sizeof a->stride) &&
+                 !memcmp(a->tile, b->tile, sizeof a->tile) && !a->is_alias && !b->is_alias &&
+                 a->items.count == b->items.count;
+    for (size_t i = 0; alike && i < a->items.count; i++)
+        alike = differ_in_contents_only(&a->items.items[i], &b->items.items[i]);
+    return alike;
+}
+
+/* A proof about one launch holds for all memory contents. */
+static bool repeats_earlier_launch(const TvProblem *problem, const TvLaunch *launch) {
+    for (const TvLaunch *earlier = problem->launches.items; earlier < launch; earlier++) {
+        bool alike = !memcmp(earlier->grid, launch->grid, sizeof launch->grid);
+        for (size_t i = 0; alike && i < problem->params.count; i++)
+            alike = differ_in_contents_only(&earlier->arguments[i], &launch->arguments[i]);
+        if (alike)
+            return true;
+    }
+    return false;
+}
+
 static TvVerdict judge_all(TvCase judged) {
     const TvProblem *problem = judged.problem;
     bool has_verdict = !judged.options->recorded_launches_only;
@@ -96,6 +121,8 @@ static TvVerdict judge_all(TvCase judged) {
             continue;
         if (has_verdict && verdict.outcome == TV_RACE && !passes(&verdict))
             break;
+        if (verdict.outcome == TV_RACE_FREE && repeats_earlier_launch(problem, launch))
+            continue;
         judged.only_launch = launch;
         TvVerdict own = judge_sparingly(judged);
         if (own.outcome == TV_UNKNOWN && judged.options->recorded_launches_only)

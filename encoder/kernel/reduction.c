@@ -68,16 +68,52 @@ static TvTerm steps_for(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     return op->attributes.reverse ? tv_plus(tv_times(position, -1), length_of(op)) : tv_plus(position, 1);
 }
 
+static TvTerm combined(TvOpcode code, TvTerm a, TvTerm b) {
+    if (code == TV_OP_ADDI)
+        return tv_add(a, b);
+    return code == TV_OP_MINI || code == TV_OP_ANDI ? tv_minimum(a, b) : tv_maximum(a, b);
+}
+
+static TvTerm any_step(TvEncoding *encoding, const TvOp *op) {
+    return tv_variable(encoding->logic, TV_ROLE_BOUND, (TvRange){0, length_of(op) - 1}, "j");
+}
+
+/* The one value of `step` for which the literal's two sides are equal, or NULL. */
+static TvTerm step_picked_by(TvTerm literal, TvTerm step) {
+    if (literal->kind != TV_TERM_ZERO && literal->kind != TV_TERM_NOT_ZERO)
+        return NULL;
+    TvInt coefficient = tv_coefficient_of(literal->arguments[0], step);
+    TvTerm picked = tv_subtract(step, tv_times(literal->arguments[0], coefficient));
+    return tv_abs(coefficient) == 1 && !tv_mentions(picked, step) ? picked : NULL;
+}
+
+/* A reduction whose elements are all alike but for the one at a computed step: how kernels index a tile. NULL
+ * for any other. */
+static TvTerm one_hot(const TvOp *op, TvTerm element, TvTerm step) {
+    TvTerms parts = op->code == TV_OP_REDUCE && !tv_is_number(step) ? tv_subterms(element) : (TvTerms){0};
+    TV_EACH (part, parts) {
+        TvTerm picked = step_picked_by(*part, step);
+        TvTerm usual =
+            picked ? tv_replace(element, *part, tv_boolean(step->logic, (*part)->kind == TV_TERM_NOT_ZERO))
+                   : NULL;
+        if (!usual || tv_mentions(usual, step))
+            continue;
+        TvOpcode code = combiner_of(op)->code;
+        TvTerm others = code == TV_OP_ADDI ? tv_times(usual, length_of(op) - 1) : usual;
+        return combined(
+            code, others,
+            tv_usually(tv_in_range(picked, step->range), tv_replace(element, step, picked), usual));
+    }
+    return NULL;
+}
+
 static TvTerm written_out(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     TvOpcode code = combiner_of(op)->code;
     TvTerm steps = steps_for(encoding, op, lane),
            total = element_at(encoding, op, lane, tv_constant(encoding, 0));
     for (int64_t step = 1; step < length_of(op) && step < steps->range.high; step++) {
         TvTerm element = element_at(encoding, op, lane, tv_constant(encoding, step));
-        TvTerm combined = code == TV_OP_ADDI                         ? tv_add(total, element)
-                          : code == TV_OP_MINI || code == TV_OP_ANDI ? tv_minimum(total, element)
-                                                                     : tv_maximum(total, element);
-        total = tv_choose(tv_positive(tv_plus(steps, -step)), combined, total);
+        total = tv_choose(tv_positive(tv_plus(steps, -step)), combined(code, total, element), total);
     }
     return total;
 }
@@ -85,9 +121,11 @@ static TvTerm written_out(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
 TvTerm tv_reduction_at(TvEncoding *encoding, const TvValue *result, TvTerms lane) {
     if (!combiner_of(result->op))
         return tv_unmodelled(encoding, result, lane);
-    if (length_of(result->op) <= MAX_WRITTEN_OUT)
-        return written_out(encoding, result->op, lane);
-    return tv_placeholder(encoding, result, TV_ROLE_CARRIED, tv_instance_of(encoding, result->op), lane);
+    if (length_of(result->op) > MAX_WRITTEN_OUT)
+        return tv_placeholder(encoding, result, TV_ROLE_CARRIED, tv_instance_of(encoding, result->op), lane);
+    TvTerm step = any_step(encoding, result->op);
+    TvTerm picked = one_hot(result->op, element_at(encoding, result->op, lane, step), step);
+    return picked ? picked : written_out(encoding, result->op, lane);
 }
 
 /* A sum is a prefix sum. Each of the others is one of its elements, and the same one for equal elements. */
@@ -95,10 +133,12 @@ TvTerm tv_define_reduction(TvEncoding *encoding, const TvValue *result) {
     const TvOp *op = result->op;
     TvLogic *logic = encoding->logic;
     TvTerms lane = tv_any_lane(encoding, result->type);
-    TvTerm step = tv_variable(logic, TV_ROLE_BOUND, (TvRange){0, length_of(op) - 1}, "j");
+    TvTerm step = any_step(encoding, op);
     TvTerm element = tv_simplify(tv_plain_context(encoding, op),
                                  tv_resolve(encoding, element_at(encoding, op, lane, step)));
-    TvTerm steps = steps_for(encoding, op, lane);
+    TvTerm picked = one_hot(op, element, step), steps = steps_for(encoding, op, lane);
+    if (picked)
+        return picked;
     if (combiner_of(op)->code == TV_OP_ADDI)
         return tv_prefix_sum(element, step, steps);
     TvTerms arguments = tv_variables_in(element, TV_INSTANCE_ROLES);

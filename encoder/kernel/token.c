@@ -76,6 +76,7 @@ static const Summary *summary_of(Tracer *tracer, const TvOp *op) {
     Summary *summary = TV_NEW(encoding->arena, Summary);
     *summary = (Summary){.loop = tv_loop(encoding, op), .count = tv_carried_count(op)};
     summary->keeper = TV_NEW_ARRAY(encoding->arena, size_t, summary->count);
+    summary->initial = tv_terms_with_room(encoding->arena, summary->count);
     TvTerm never = encoding->logic->falsehood;
     for (size_t i = 0; i < summary->count; i++) {
         const TvValue *argument = tv_carried_argument(op, i);

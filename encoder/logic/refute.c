@@ -7,6 +7,7 @@
 #include "encoder/logic/inverse.h"
 #include "encoder/logic/search.h"
 #include "encoder/logic/simplify.h"
+#include "encoder/logic/table.h"
 
 /* Every step replaces the formulas by ones that follow from them, so a contradiction is one of the original.
  */
@@ -303,6 +304,13 @@ static bool is_refuted_by_bits(Refuter *refuter) {
     return result.answer == TV_UNSATISFIABLE;
 }
 
+static bool unfold_table(Refuter *refuter, TvTable table) {
+    TvTerm before = tv_all(refuter->logic, refuter->formulas), after = tv_unfold(table, before);
+    refuter->formulas = (TvTerms){0};
+    tv_add_conjuncts(&refuter->formulas, after);
+    return after != before;
+}
+
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     bool has_tried_bits = false;
     for (int stage = 0; stage < MAX_STEPS; stage++) {
@@ -310,7 +318,13 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
             return TV_UNSATISFIABLE;
         if (effort == TV_EFFORT_NO_SOLVER || tv_smt_is_exhausted(refuter->logic->smt))
             break;
-        if (equate_indices(refuter))
+        TvTable table = tv_table_of(refuter->background);
+        bool reads_table = tv_reads_table(table, refuter->formulas);
+        if (reads_table && effort == TV_EFFORT_BRIEF)
+            break;
+        if (reads_table && tv_is_refuted_by_enumeration(refuter->context, table, refuter->formulas))
+            return TV_UNSATISFIABLE;
+        if (reads_table ? unfold_table(refuter, table) : equate_indices(refuter))
             continue;
         if (effort == TV_EFFORT_FULL && stage == 0 && is_refuted_by_one_disjunction(refuter))
             return TV_UNSATISFIABLE;
