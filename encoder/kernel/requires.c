@@ -30,7 +30,7 @@ static TvTerm operand(Translator *translator, const TvExpr *expr, size_t positio
     return number_of(translator, expr->operands.items[position]);
 }
 
-/* Python counts a negative index from the end. */
+/* Python counts a negative index from the end. A schema leaves those out, as a choice would match nothing. */
 static TvTerm python_index(Translator *translator, TvTerm index, TvTerm size) {
     TvTerm is_plain = tv_not_negative(index);
     TvContext *context = tv_context_new(index->logic);
@@ -38,8 +38,12 @@ static TvTerm python_index(Translator *translator, TvTerm index, TvTerm size) {
     TV_EACH (fact, translator->encoding->launch_facts)
         tv_add_fact(context, *fact, TV_FACT_GIVEN);
     bool is_last = tv_is_value(tv_subtract(index, size), -1);
-    return is_last || tv_is_obvious(context, is_plain) ? index
-                                                       : tv_usually(is_plain, index, tv_add(index, size));
+    if (is_last || tv_is_obvious(context, is_plain))
+        return index;
+    if (translator->is_in_sum || !(index->roles & TV_ROLE_BOUND) || index->constant < 0)
+        return tv_usually(is_plain, index, tv_add(index, size));
+    translator->condition = tv_and(translator->condition, is_plain);
+    return index;
 }
 
 static TvArray array_of(Translator *translator, const TvExpr *expr) {
@@ -223,28 +227,34 @@ static TvTerm truth_of(Translator *translator, const TvExpr *expr) {
     }
 }
 
-/* A fact about x[i] and x[i + 1] is meant to be used at any distance. */
-static void allow_induction(TvTerm fact) {
-    TvTerms elements = tv_unknowns_in(fact, TV_ROLE_CONTENTS);
-    TV_EACH (a, elements)
-        TV_EACH (b, elements)
-            if ((*a)->unknown == (*b)->unknown && (*a)->count == 1 && ((*a)->roles & TV_ROLE_BOUND) &&
-                tv_is_value(tv_subtract((*b)->arguments[0], (*a)->arguments[0]), 1))
-                tv_add_induction_on_steps(fact->logic, (*a)->unknown);
+/* A minimum that the fact bounds from below, or NULL. */
+static TvTerm bounded_minimum(TvTerm fact) {
+    TvTerm term = fact->kind == TV_TERM_NOT_NEGATIVE ? fact->arguments[0] : NULL;
+    for (size_t i = 0; term && i < tv_monomial_count(term); i++)
+        if (tv_monomial(term, i)->kind == TV_TERM_MINIMUM && tv_coefficient(term, i) > 0)
+            return tv_monomial(term, i);
+    return NULL;
 }
 
 static void state(const Translator *translator, TvTerm fact) {
     if (translator->failed)
         return;
-    bool is_order = fact->kind == TV_TERM_NOT_NEGATIVE;
-    fact = tv_implies(translator->condition, fact);
-    if (!translator->quantified.count) {
-        tv_assume(translator->encoding, translator->premise, fact);
+    TvTerm minimum = bounded_minimum(fact);
+    if (minimum) {
+        TvInt scale = tv_coefficient_of(fact->arguments[0], minimum);
+        TV_EACH (argument, tv_arguments(minimum))
+            state(translator, tv_not_negative(tv_add(fact->arguments[0],
+                                                     tv_times(tv_subtract(*argument, minimum), scale))));
         return;
     }
-    tv_assume_for_all(translator->encoding, translator->premise, translator->quantified, fact);
-    if (is_order)
-        allow_induction(fact);
+    TvTerm guarded = tv_implies(translator->condition, fact);
+    if (!translator->quantified.count) {
+        tv_assume(translator->encoding, translator->premise, guarded);
+        return;
+    }
+    tv_assume_for_all(translator->encoding, translator->premise, translator->quantified, guarded);
+    if (translator->premise)
+        tv_add_induction_on_steps(translator->quantified, translator->condition, fact);
 }
 
 static TvTerm quantify(Translator *translator) {
@@ -290,8 +300,10 @@ static void require_over(Translator translator, const TvExpr *expr, size_t level
     }
     TvTerm index = quantify(&translator);
     translator.expansion = SIZE_MAX;
-    translator.condition = tv_and(translator.condition, tv_below(index, count));
-    require_at(translator, expr, level, greatest, tv_add(start, tv_multiply(index, step)));
+    /* With unit steps the variable is the value itself, which an index in a query then matches. */
+    TvTerm number = step->constant == 1 ? tv_subtract(index, start) : index;
+    translator.condition = tv_and(translator.condition, tv_below(number, count));
+    require_at(translator, expr, level, greatest, tv_add(start, tv_multiply(number, step)));
 }
 
 /* Any coordinates inside the array. A pointer's one index has no known end. */

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "encoder/logic/lemma.h"
+#include "encoder/logic/rows.h"
 
-/* A row is a polynomial known not to be negative. The one rule: if g > 0, k >= 0 and row >= 0, then
+/* The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
 enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40, LONG_STEPS = 5000 };
@@ -34,135 +35,8 @@ static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, i
     return best;
 }
 
-static bool is_at_least(TvContext *context, TvTerm term, TvInt bound) {
+bool tv_is_at_least(TvContext *context, TvTerm term, TvInt bound) {
     return term->range.low >= bound || search_lower_bound(context, term, bound, SIDE_STEPS, NULL) >= bound;
-}
-
-typedef struct {
-    TvTerms rows;
-    bool is_not_negative;
-    bool has_unknown_divisor; /* a quotient by a positive one */
-} Knowledge;
-
-static void add_row(TvContext *context, Knowledge *knowledge, TvTerm row) {
-    TV_PUSH(context->logic->arena, knowledge->rows, row);
-}
-
-static void add_stated_rows(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
-    for (size_t i = context->facts.count; i-- > 0;) {
-        TvTerm formula = context->facts.items[i].formula;
-        if ((formula->kind != TV_TERM_NOT_NEGATIVE && formula->kind != TV_TERM_ZERO) ||
-            !tv_coefficient_of(formula->arguments[0], monomial))
-            continue;
-        add_row(context, knowledge, formula->arguments[0]);
-        if (formula->kind == TV_TERM_ZERO)
-            add_row(context, knowledge, tv_times(formula->arguments[0], -1));
-    }
-}
-
-static bool others_fail(TvContext *context, TvTerm disjunction, TvTerm kept) {
-    TV_EACH (other, tv_arguments(disjunction))
-        if (*other != kept && ((*other)->kind != TV_TERM_NOT_NEGATIVE ||
-                               !is_at_least(context, tv_times((*other)->arguments[0], -1), 1)))
-            return false;
-    return true;
-}
-
-/* From facts like "the array is empty, or its span is small". */
-static void add_conditional_rows(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
-    TV_EACH (fact, context->facts) {
-        if (fact->formula->kind != TV_TERM_OR)
-            continue;
-        TV_EACH (part, tv_arguments(fact->formula)) {
-            TvTerm row = (*part)->kind == TV_TERM_NOT_NEGATIVE ? (*part)->arguments[0] : NULL;
-            if (row && (tv_monomial_count(row) > 1 || !tv_is_atom(monomial)) &&
-                tv_coefficient_of(row, monomial) && others_fail(context, fact->formula, *part))
-                add_row(context, knowledge, row);
-        }
-    }
-}
-
-/* For q = a / d with d > 0, the multiple q*d lies within d of a. */
-static void add_rows_of_remainder(TvContext *context, Knowledge *knowledge, TvTerm quotient,
-                                  TvTerm multiple) {
-    TvTerm remainder = tv_subtract(quotient->arguments[0], multiple);
-    add_row(context, knowledge, remainder);
-    add_row(context, knowledge, tv_plus(tv_subtract(quotient->arguments[1], remainder), -1));
-}
-
-static void add_defining_rows(TvContext *context, Knowledge *knowledge, TvTerm atom) {
-    if (atom->kind == TV_TERM_MINIMUM) {
-        add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
-        add_row(context, knowledge, tv_subtract(atom->arguments[1], atom));
-    }
-    if ((atom->kind != TV_TERM_DIVIDE && atom->kind != TV_TERM_MODULO) ||
-        !is_at_least(context, atom->arguments[1], 1))
-        return;
-    if (atom->kind == TV_TERM_DIVIDE && tv_is_number(atom->arguments[1])) {
-        add_rows_of_remainder(context, knowledge, atom, tv_multiply(atom, atom->arguments[1]));
-        return;
-    }
-    knowledge->has_unknown_divisor = atom->kind == TV_TERM_DIVIDE;
-    bool is_natural = is_at_least(context, atom->arguments[0], 0);
-    if (is_natural || atom->kind == TV_TERM_MODULO)
-        add_row(context, knowledge, atom);
-    if (atom->kind == TV_TERM_MODULO)
-        add_row(context, knowledge, tv_plus(tv_subtract(atom->arguments[1], atom), -1));
-    if (is_natural)
-        add_row(context, knowledge, tv_subtract(atom->arguments[0], atom));
-    TvTerm whole =
-        atom->kind == TV_TERM_MODULO
-            ? tv_try_multiply(tv_divide(atom->arguments[0], atom->arguments[1]), atom->arguments[1])
-            : NULL;
-    if (whole)
-        add_row(context, knowledge, tv_subtract(tv_subtract(atom->arguments[0], whole), atom));
-}
-
-static void add_rows_of_multiple(TvContext *context, Knowledge *knowledge, TvTerm product) {
-    for (size_t i = 0; i < product->count && product->kind == TV_TERM_PRODUCT; i++) {
-        TvTerm quotient = product->arguments[i],
-               divisor = quotient->kind == TV_TERM_DIVIDE ? quotient->arguments[1] : NULL;
-        TvTerm whole = divisor ? tv_try_multiply(quotient, divisor) : NULL;
-        if (!whole || !tv_coefficient_of(whole, product) || !is_at_least(context, divisor, 1))
-            continue;
-        add_rows_of_remainder(context, knowledge, quotient, whole);
-    }
-}
-
-/* A product of naturals that is positive has positive parts, and is at least as large as each. */
-static void add_rows_as_part(TvContext *context, Knowledge *knowledge, TvTerm monomial) {
-    for (size_t i = 0; i < context->facts.count && monomial->range.low >= 0; i++) {
-        TvTerm formula = context->facts.items[i].formula;
-        TvTerm row = formula->kind == TV_TERM_NOT_NEGATIVE ? formula->arguments[0] : monomial;
-        for (size_t j = 0; j < tv_monomial_count(row); j++) {
-            TvTerm product = tv_monomial(row, j);
-            TvTerm rest =
-                tv_degree(product) > tv_degree(monomial) ? tv_monomial_quotient(product, monomial) : NULL;
-            if (!rest || rest->range.low < 0 ||
-                tv_terms_contain(knowledge->rows, tv_subtract(product, monomial)) ||
-                !is_at_least(context, product, 1))
-                continue;
-            if (monomial->range.low == 0 && !tv_terms_contain(knowledge->rows, tv_plus(monomial, -1)))
-                add_row(context, knowledge, tv_plus(monomial, -1));
-            add_row(context, knowledge, tv_subtract(product, monomial));
-        }
-    }
-}
-
-/* A search that is started from here sees what has been gathered so far, which ends the recursion. */
-static const Knowledge *knowledge_of(TvContext *context, TvTerm monomial) {
-    const Knowledge *known = tv_lookup(&context->rows, monomial);
-    if (known)
-        return known;
-    Knowledge *knowledge = TV_NEW(context->logic->arena, Knowledge);
-    tv_store(&context->rows, monomial, knowledge);
-    add_stated_rows(context, knowledge, monomial);
-    add_defining_rows(context, knowledge, monomial);
-    add_rows_of_multiple(context, knowledge, monomial);
-    knowledge->is_not_negative = is_at_least(context, monomial, 0);
-    add_rows_as_part(context, knowledge, monomial);
-    add_conditional_rows(context, knowledge, monomial);
-    return knowledge;
 }
 
 static TvInt plain_lower_bound(const TvSum *sum) {
@@ -243,9 +117,9 @@ static void try_factors(Chain *chain, Goal *goal, TvTerm product) {
     bool needs_lower = goal->sum->coefficients[goal->at] > 0;
     for (size_t i = product->count; i-- > 0 && is_open(chain, goal);) {
         TvTerm factor = product->arguments[i], cofactor = tv_monomial_quotient(product, factor);
-        if (cofactor->range.low < 0 && !knowledge_of(chain->context, cofactor)->is_not_negative)
+        if (cofactor->range.low < 0 && !tv_knowledge_of(chain->context, cofactor)->is_not_negative)
             continue;
-        const Knowledge *knowledge = knowledge_of(chain->context, factor);
+        const TvKnowledge *knowledge = tv_knowledge_of(chain->context, factor);
         for (size_t j = 0; j < knowledge->rows.count; j++)
             try_row(chain, goal, knowledge->rows.items[j], factor, cofactor);
         TvInt bound = needs_lower ? factor->range.low : factor->range.high;
@@ -294,7 +168,7 @@ static void try_both(Chain *chain, Goal *goal, TvTerm atom) {
 
 static void try_monomial(Chain *chain, Goal *goal) {
     TvTerm monomial = goal->sum->monomials[goal->at], last = tv_factor(monomial, tv_degree(monomial) - 1);
-    const Knowledge *knowledge = knowledge_of(chain->context, monomial);
+    const TvKnowledge *knowledge = tv_knowledge_of(chain->context, monomial);
     for (size_t i = 0; i < knowledge->rows.count; i++)
         try_row(chain, goal, knowledge->rows.items[i], monomial, NULL);
     if (is_open(chain, goal) && monomial->kind == TV_TERM_PRODUCT)
@@ -360,16 +234,28 @@ static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth
                : tv_max(goal.best, lower_bound(chain, &rest, target, depth));
 }
 
+static bool has_product(TvTerm term) {
+    for (size_t i = 0; i < tv_monomial_count(term); i++)
+        if (tv_degree(tv_monomial(term, i)) > 1)
+            return true;
+    return false;
+}
+
+static bool is_not_negative(TvContext *context, TvTerm term, int steps, TvTerms *lemmas) {
+    return search_lower_bound(context, term, 0, steps, lemmas) >= 0 ||
+           (has_product(term) && tv_descends(context, term, lemmas));
+}
+
 static bool has_short_proof(TvContext *context, TvTerm formula) {
     TvTerms parts = tv_arguments(formula);
     switch (formula->kind) {
-    case TV_TERM_NOT_NEGATIVE: return search_lower_bound(context, parts.items[0], 0, STEPS, NULL) >= 0;
+    case TV_TERM_NOT_NEGATIVE: return is_not_negative(context, parts.items[0], STEPS, NULL);
     case TV_TERM_ZERO:
-        return is_at_least(context, parts.items[0], 0) &&
-               is_at_least(context, tv_times(parts.items[0], -1), 0);
+        return tv_is_at_least(context, parts.items[0], 0) &&
+               tv_is_at_least(context, tv_times(parts.items[0], -1), 0);
     case TV_TERM_NOT_ZERO:
-        return is_at_least(context, parts.items[0], 1) ||
-               is_at_least(context, tv_times(parts.items[0], -1), 1);
+        return tv_is_at_least(context, parts.items[0], 1) ||
+               tv_is_at_least(context, tv_times(parts.items[0], -1), 1);
     default: break;
     }
     bool needs_all = formula->kind == TV_TERM_AND;
@@ -398,7 +284,7 @@ TvTerms tv_lemmas_of_chain(TvContext *context, TvTerm formula) {
     TvTerms lemmas = {0}, parts = tv_subterms(formula);
     TV_EACH (part, parts)
         if ((*part)->kind == TV_TERM_NOT_NEGATIVE)
-            search_lower_bound(context, (*part)->arguments[0], 0, LONG_STEPS, &lemmas);
+            is_not_negative(context, (*part)->arguments[0], LONG_STEPS, &lemmas);
     return lemmas;
 }
 

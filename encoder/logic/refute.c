@@ -4,6 +4,7 @@
 #include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/digits.h"
+#include "encoder/logic/division.h"
 #include "encoder/logic/inverse.h"
 #include "encoder/logic/search.h"
 #include "encoder/logic/simplify.h"
@@ -94,6 +95,14 @@ static bool learn(Refuter *refuter, TvTerm formula) {
     return refuter->formulas.count > count;
 }
 
+static bool replace_formulas(Refuter *refuter, TvTerm after) {
+    if (after == tv_all(refuter->logic, refuter->formulas))
+        return false;
+    refuter->formulas = (TvTerms){0};
+    tv_add_conjuncts(&refuter->formulas, after);
+    return true;
+}
+
 static void drop(Refuter *refuter, size_t position) {
     refuter->formulas.items[position] = refuter->formulas.items[--refuter->formulas.count];
 }
@@ -157,6 +166,11 @@ static bool has_impossible_equation(Refuter *refuter) {
     return false;
 }
 
+static bool align_divisions(Refuter *refuter) {
+    return replace_formulas(refuter,
+                            tv_align_divisions(refuter->context, tv_all(refuter->logic, refuter->formulas)));
+}
+
 /* True at a contradiction. */
 static bool take_apart(Refuter *refuter) {
     for (int step = 0; step < MAX_STEPS; step++) {
@@ -167,7 +181,7 @@ static bool take_apart(Refuter *refuter) {
         if (refuter->context->is_impossible)
             return true;
         if (!invert_equation(refuter) && !split_equation(refuter, tv_is_obvious) &&
-            !prune_disjunction(refuter))
+            !prune_disjunction(refuter) && !align_divisions(refuter))
             break;
     }
     rebuild_context(refuter);
@@ -305,10 +319,7 @@ static bool is_refuted_by_bits(Refuter *refuter) {
 }
 
 static bool unfold_table(Refuter *refuter, TvTable table) {
-    TvTerm before = tv_all(refuter->logic, refuter->formulas), after = tv_unfold(table, before);
-    refuter->formulas = (TvTerms){0};
-    tv_add_conjuncts(&refuter->formulas, after);
-    return after != before;
+    return replace_formulas(refuter, tv_unfold(table, tv_all(refuter->logic, refuter->formulas)));
 }
 
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {

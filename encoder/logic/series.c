@@ -6,6 +6,8 @@
 /* A fact that rests on all addends of a stretch is stated about one: "either the sum rises, or the addend
  * at some point between falls". That is true of any sum, and leaves the solver to rule the point out. */
 
+enum { MAX_COUNT = 1 << 16 };
+
 struct TvSeries {
     TvTerm addend, index;
     TvTerms parameters;
@@ -83,12 +85,24 @@ static void add_law_of_quotients(const TvSeries *series, TvTerm count) {
                 tv_at_most(tv_multiply(sum_to(series, count), addend->arguments[1]), whole));
 }
 
+/* A scan includes the lane's own addend, and a compaction turns on that one. */
+static void add_laws_of_counts(const TvSeries *series, TvTerm m, TvTerm n) {
+    TvTerm last = addend_at(series, tv_plus(n, -1));
+    TvTerm law = tv_implies(tv_positive(n), tv_at_most(last, sum_to(series, n)));
+    add_law(series, TV_TERMS(n),
+            tv_and(law, tv_at_most(sum_to(series, n), tv_times(n, series->addend->range.high))));
+    add_law(series, TV_TERMS(m, n),
+            tv_implies(tv_less(m, n), tv_at_most(tv_add(sum_to(series, m), last), sum_to(series, n))));
+}
+
 static void add_laws(const TvSeries *series) {
     TvTerm m = new_count(series), n = new_count(series);
     TvTerm is_empty = tv_is_zero(n), last = tv_plus(n, -1);
     add_law(series, TV_TERMS(n), tv_implies(is_empty, tv_is_zero(sum_to(series, n))));
     add_law(series, TV_TERMS(n), bounding_law(series, n, 1, 0));
     add_law_of_quotients(series, n);
+    if (tv_range_within(series->addend->range, (TvRange){0, MAX_COUNT}))
+        add_laws_of_counts(series, m, n);
     TvInt fitting = tv_min(series->addend->range.high, (tv_power_of_two(31) - 1) / n->range.high);
     add_law(series, TV_TERMS(n), bounding_law(series, n, -1, tv_max(fitting, 1)));
 
@@ -146,19 +160,58 @@ TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count) {
     return closed ? closed : sum_to(series_for(addend, index), count);
 }
 
-void tv_add_induction_on_steps(TvLogic *logic, const TvUnknown *function) {
-    TvTerm i = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i"),
-           j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j");
-    TvTerms ends =
-        TV_TERMS(tv_application(logic, function, TV_TERMS(i)), tv_application(logic, function, TV_TERMS(j)));
-    for (TvInt margin = 0; margin <= 1; margin++) {
-        TvTerm point = tv_application(logic, tv_unknown(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "point"),
-                                      TV_TERMS(i, j));
-        TvTerm here = tv_application(logic, function, TV_TERMS(point));
-        TvTerm falls =
-            tv_less(tv_application(logic, function, TV_TERMS(tv_plus(point, 1))), tv_plus(here, margin));
-        TvTerm between = tv_and(tv_at_most(i, point), tv_less(point, j));
-        TvTerm rises = tv_at_most(tv_plus(ends.items[0], margin), ends.items[1]);
-        tv_add_schema(TV_TERMS(i, j), ends, tv_implies(tv_less(i, j), tv_or(rises, tv_and(between, falls))));
+/* For step = T(index + 1) - T(index) - gain, gives T; NULL for a step of another form. */
+static TvTerm stepped_by(TvTerm step, TvTerm index) {
+    for (size_t i = 0; i < tv_monomial_count(step); i++) {
+        TvTerm here = tv_monomial(step, i), ahead = tv_replace(here, index, tv_plus(index, 1));
+        if (here->kind == TV_TERM_UNKNOWN && ahead != here &&
+            tv_coefficient_of(step, ahead) == -tv_coefficient(step, i))
+            return tv_times(here, -tv_coefficient(step, i));
     }
+    return NULL;
+}
+
+static bool has_no_negative_part(TvTerm term) {
+    return term->constant >= 0 && tv_is_number(tv_part_with_sign(term, false));
+}
+
+/* Whether the condition holds between any two values of the index at which it does. */
+static bool is_convex(TvTerm condition, TvTerm index) {
+    TvTerms parts = {0};
+    tv_add_conjuncts(&parts, condition);
+    TV_EACH (part, parts) {
+        TvTerm row = (*part)->kind == TV_TERM_NOT_NEGATIVE ? (*part)->arguments[0] : NULL;
+        if (tv_mentions(row ? tv_subtract(row, tv_times(index, tv_coefficient_of(row, index))) : *part,
+                        index))
+            return false;
+    }
+    return true;
+}
+
+/* The steps from i to j add up, unless there is a point at which the gain is negative. One such point serves
+ * all i and j. */
+static void add_induction(TvTerms variables, TvTerm condition, TvTerm step, bool is_one_of_two) {
+    TvLogic *logic = step->logic;
+    TvTerm i = variables.items[variables.count - 1], here = stepped_by(step, i);
+    TvTerm gain = here ? tv_subtract(tv_subtract(tv_replace(here, i, tv_plus(i, 1)), here), step) : NULL;
+    if (!gain || !is_convex(condition, i) || (is_one_of_two && !has_no_negative_part(gain)))
+        return;
+    TvTerm point = tv_application(logic, tv_unknown(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "point"),
+                                  (TvTerms){variables.items, variables.count - 1, 0});
+    TvTerm falls = tv_replace(tv_and(condition, tv_not(tv_not_negative(gain))), i, point);
+    TvTerm j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j"), there = tv_replace(here, i, j);
+    TvTerm later_gains = tv_times(tv_plus(tv_subtract(j, i), -1), tv_max(gain->range.low, 0));
+    TvTerm rises = tv_at_most(tv_add(tv_add(here, gain), later_gains), there);
+    TvTerm spans = tv_and(tv_and(condition, tv_less(i, j)), tv_replace(condition, i, tv_plus(j, -1)));
+    TvTerms triggers = tv_unknowns_in(tv_and(condition, tv_at_most(here, there)), ~0U);
+    variables.capacity = 0; /* the caller's list stays as it is */
+    TV_PUSH(logic->arena, variables, j);
+    tv_add_schema(variables, triggers, tv_implies(spans, tv_or(rises, falls)));
+}
+
+void tv_add_induction_on_steps(TvTerms variables, TvTerm condition, TvTerm fact) {
+    if (fact->kind == TV_TERM_NOT_NEGATIVE || fact->kind == TV_TERM_ZERO)
+        add_induction(variables, condition, fact->arguments[0], fact->kind == TV_TERM_ZERO);
+    if (fact->kind == TV_TERM_ZERO)
+        add_induction(variables, condition, tv_times(fact->arguments[0], -1), true);
 }

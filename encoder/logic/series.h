@@ -8,7 +8,8 @@
  * more than the variable's greatest value. Equal addends give one function, so blocks share it. */
 TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count);
 
-/* Lets the solver pass from f(i) <= f(i + 1) to f(i) <= f(j), and likewise for <. */
-void tv_add_induction_on_steps(TvLogic *logic, const TvUnknown *function);
+/* The fact holds for all integer values of the variables that meet the condition. If it is about x[i] and x[i
+ * + 1], for the last variable i, this lets the solver use it at any distance. */
+void tv_add_induction_on_steps(TvTerms variables, TvTerm condition, TvTerm fact);
 
 #endif

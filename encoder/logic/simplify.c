@@ -2,6 +2,7 @@
 
 #include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
+#include "encoder/logic/division.h"
 #include "encoder/logic/search.h"
 
 enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8 };
@@ -137,8 +138,10 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
     TvContext *context = simplifier->context;
     const TvTerm *arguments = term->arguments;
     switch (term->kind) {
-    case TV_TERM_WRAP:
-        return proves(simplifier, tv_in_range(arguments[0], term->range)) ? arguments[0] : term;
+    case TV_TERM_WRAP: {
+        TvTerm exact = tv_align_divisions(context, arguments[0]);
+        return proves(simplifier, tv_in_range(exact, term->range)) ? exact : term;
+    }
     case TV_TERM_DIVIDE:
     case TV_TERM_MODULO: return simplify_division(context, term);
     case TV_TERM_MINIMUM:
@@ -218,14 +221,53 @@ static bool absorb_by_branch(TvContext *context, TvTerm literal) {
     return false;
 }
 
+/* For d > 0, a / d < n gives a < n * d. */
+static void bound_dividend(TvContext *context, TvTerm fact) {
+    TvTerm row = fact->kind == TV_TERM_NOT_NEGATIVE ? fact->arguments[0] : NULL;
+    for (size_t i = 0; row && i < tv_monomial_count(row); i++) {
+        TvTerm quotient = tv_monomial(row, i), limit = tv_plus(tv_add(row, quotient), 1);
+        if (quotient->kind != TV_TERM_DIVIDE || tv_is_number(quotient->arguments[1]) ||
+            (limit->roles & ~(unsigned)TV_ROLE_LAUNCH) || !(quotient->roles & TV_INSTANCE_ROLES))
+            continue;
+        TvTerm bound = tv_try_multiply(limit, quotient->arguments[1]);
+        if (bound && is_obvious(context, tv_positive(quotient->arguments[1]))) {
+            tv_certify_step(context, tv_less(quotient->arguments[0], bound));
+            tv_add_fact(context, tv_less(quotient->arguments[0], bound), TV_FACT_DERIVED);
+        }
+    }
+}
+
+static size_t size_if_wrapping(TvTerm formula) {
+    TvTerms parts = tv_subterms(formula);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_WRAP)
+            return parts.count;
+    return 0;
+}
+
+/* The masks of the digits show that the whole index does not wrap, so they go first. */
+static void absorb_all(TvContext *context, TvTerms formulas) {
+    size_t *sizes = TV_NEW_ARRAY(context->logic->arena, size_t, formulas.count);
+    for (size_t i = 0; i < formulas.count; i++)
+        sizes[i] = size_if_wrapping(formulas.items[i]);
+    for (size_t done = 0; done < formulas.count; done++) {
+        size_t next = 0;
+        for (size_t i = 1; i < formulas.count; i++)
+            next = sizes[i] < sizes[next] ? i : next;
+        sizes[next] = SIZE_MAX;
+        absorb(context, formulas.items[next]);
+    }
+}
+
 static void absorb(TvContext *context, TvTerm formula) {
     if (formula->kind != TV_TERM_AND)
         formula = tv_simplify_quickly(context, formula);
     if (formula->kind == TV_TERM_AND) {
-        TV_EACH (part, tv_arguments(formula))
-            absorb(context, *part);
+        absorb_all(context, tv_arguments(formula));
     } else if (!tv_is_literal(formula) || !absorb_by_branch(context, formula)) {
-        tv_add_fact(context, tv_simplify(context, formula), TV_FACT_GIVEN);
+        formula = tv_simplify(context, formula);
+        tv_add_fact(context, formula, TV_FACT_GIVEN);
+        bound_dividend(context, formula);
     }
 }
 
