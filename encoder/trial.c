@@ -78,6 +78,8 @@ static bool encoding_is_wrong(Trial *trial) {
 static void press_open_pairs(Trial *trial) {
     bool hunts = !trial->judged->options->proof_only && has_open_pair(trial);
     bool is_hard = tv_uses_release_and_acquire(trial->encoding);
+    if (hunts && is_hard)
+        tv_sample_schedules(&trial->hunt, FIRST_SAMPLES);
     int sampled = 0;
     TV_EACH (pair, trial->obligations.pairs)
         if (hunts && is_open(*pair) && (*pair)->answer == TV_UNDECIDED && !tv_has_race(&trial->hunt, *pair) &&

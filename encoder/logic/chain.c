@@ -4,6 +4,7 @@
 
 #include "encoder/logic/lemma.h"
 #include "encoder/logic/rows.h"
+#include "encoder/logic/smt.h"
 
 /* The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
@@ -66,6 +67,7 @@ static TvInt bound_through(Chain *chain, const TvSum *scaled, TvInt scale, TvInt
     if (scaled->overflowed)
         return -TV_INFINITY;
     chain->steps_left--;
+    tv_smt_count_step(scaled->logic->smt);
     TvInt bound = lower_bound(chain, scaled, tv_saturating_product(scale, target - 1) + 1, depth - 1);
     return tv_is_finite(bound) ? tv_ceil_divide(bound, scale) : -TV_INFINITY;
 }

@@ -8,6 +8,8 @@
 /* The latter two stand for what Z3 does not count: building a model, and our reading of it. */
 enum { WORK_PER_CHECK = 150000, WORK_TO_START = 500, WORK_PER_ASSERTION = 40 };
 
+enum { WORK_PER_STEP = 2 };
+
 struct TvSmt {
     TvArena *arena;
     Z3_context z3;
@@ -16,6 +18,7 @@ struct TvSmt {
     TvMap translations, functions; /* by address, since several logics may share this */
     int name_count;
     uint64_t work, work_limit, counted;
+    uint64_t steps, step_limit;
 };
 
 struct TvQuery {
@@ -81,7 +84,7 @@ TvSmt *tv_smt_new(TvArena *arena) {
     *smt = (TvSmt){.arena = arena,
                    .translations = {.arena = arena},
                    .functions = {.arena = arena},
-                   .work_limit = UINT64_MAX};
+                   .work_limit = UINT64_MAX, .step_limit = UINT64_MAX};
     return smt;
 }
 
@@ -105,10 +108,15 @@ void tv_smt_free(TvSmt *smt) {
 
 void tv_smt_allow_work(TvSmt *smt, uint64_t work) {
     smt->work_limit = smt->work + work;
+    smt->step_limit = smt->steps + work / WORK_PER_STEP;
+}
+
+void tv_smt_count_step(TvSmt *smt) {
+    smt->steps++;
 }
 
 bool tv_smt_is_exhausted(const TvSmt *smt) {
-    return smt->work >= smt->work_limit;
+    return smt->work >= smt->work_limit || smt->steps >= smt->step_limit;
 }
 
 Z3_symbol tv_z3_new_name(TvSmt *smt) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "encoder/logic/smt.h"
+
 #include "model/error.h"
 
 TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt) {
@@ -80,6 +82,7 @@ static void **place_of(TvLogic *logic, const struct TvTermNode *node) {
 }
 
 TvTerm tv_intern(TvLogic *logic, struct TvTermNode node) {
+    tv_smt_count_step(logic->smt);
     if (!node.count)
         node.coefficients = NULL;
     void **place = place_of(logic, &node);

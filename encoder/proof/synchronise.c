@@ -66,7 +66,13 @@ typedef struct {
     TvTerms refuted;
 } Attempt;
 
+static bool is_spent(const Attempt *attempt) {
+    return tv_smt_is_exhausted(attempt->encoding->logic->smt);
+}
+
 static TvAnswer refute(Attempt *attempt, TvTerm formula, TvEffort effort) {
+    if (is_spent(attempt))
+        return TV_UNDECIDED;
     formula = tv_and(attempt->uncovered, formula);
     TvAnswer answer = tv_is_false(formula)
                           ? TV_UNSATISFIABLE
@@ -101,6 +107,8 @@ static bool follow(Attempt *attempt, Lead lead, TvEffort effort) {
 }
 
 static bool by_rule(Attempt *attempt, const Rule *rule) {
+    if (is_spent(attempt))
+        return false;
     const TvInstance *a = &attempt->pair->a, *b = &attempt->pair->b;
     TvWays ways[] = {rule->list_ways(attempt->encoding, a, b), {0}};
     if (rule->is_directed)
@@ -123,6 +131,8 @@ static bool by_what_was_put_off(Attempt *attempt) {
 }
 
 static TvTerm flags_fail_both_ways(const Attempt *attempt, TvRelay relay) {
+    if (is_spent(attempt))
+        return attempt->encoding->logic->truth;
     const TvInstance *a = &attempt->pair->a, *b = &attempt->pair->b;
     TvTerm forwards = tv_flag_rule_fails(attempt->encoding, a, b, relay);
     return tv_and(forwards, tv_flag_rule_fails(attempt->encoding, b, a, relay));

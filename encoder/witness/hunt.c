@@ -4,7 +4,7 @@
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCES = 3 };
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, GLANCES = 3 };
 static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000,
                       GLANCE_WORK = 200000;
 
@@ -165,6 +165,23 @@ void tv_sample_launches(TvHunt *hunt, const TvPair *pair, int count) {
     Sampling sampling = {.hunt = hunt, .pair = pair};
     if (tv_try_samples(hunt->encoding, count, sample_races, &sampling))
         finds_race(hunt, pair, (TvReplayRequest){&sampling.smallest, .max_work = WITNESS_WORK});
+}
+
+static bool schedules_race(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Sampling *sampling = state;
+    TvReplayRequest request = {launch, .max_work = GLANCE_WORK, .max_schedules = GLANCED_SCHEDULES,
+                               .stop_at_race = true, .omit_values = true};
+    if (!is_small(launch) || !is_allowed(sampling->hunt, launch) || !run(sampling->hunt, request).races.count)
+        return false;
+    sampling->smallest = *launch;
+    return true;
+}
+
+void tv_sample_schedules(TvHunt *hunt, int count) {
+    Sampling sampling = {.hunt = hunt};
+    if (tv_try_samples(hunt->encoding, count, schedules_race, &sampling))
+        races_in(&(Quarry){.hunt = hunt}, &sampling.smallest, (TvBlocks){0});
 }
 
 static TvTerm block_count(const TvEncoding *encoding) {

@@ -17,6 +17,7 @@ bool tv_has_race(const TvHunt *hunt, const TvPair *pair);
 /* Each adds what it finds to `races`. */
 void tv_hunt_pair(TvHunt *hunt, const TvPair *pair);
 void tv_sample_launches(TvHunt *hunt, const TvPair *pair, int count);
+void tv_sample_schedules(TvHunt *hunt, int count);
 void tv_replay_recorded_launches(TvHunt *hunt);
 void tv_replay_small_launches(TvHunt *hunt);
 
