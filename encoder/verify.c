@@ -136,7 +136,7 @@ static TvVerdict judge_all(TvCase judged) {
 TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options) {
     if (problem->entry->unreadable)
         return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
-                           .advice = "try a newer release of tileverify"};
+                           .advice = "use a newer release of tileverify"};
     TvSmt *smt = tv_smt_new(arena);
     TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options};
     TvVerdict verdict = judge_all(judged);

@@ -199,8 +199,10 @@ static Z3_ast truth_of(Blaster *blaster, TvTerm formula) {
 static TvTerm solution_of(Blaster *blaster) {
     Z3_context z3 = blaster->z3;
     Z3_model model = Z3_solver_get_model(z3, blaster->solver);
-    Z3_model_inc_ref(z3, model);
     TvTerm solution = blaster->logic->truth;
+    if (!model)
+        return solution;
+    Z3_model_inc_ref(z3, model);
     TV_EACH (variable, blaster->variables) {
         Z3_ast bits = NULL;
         uint64_t value = 0;

@@ -32,6 +32,7 @@ struct TvQuery {
 static Z3_context prepared_context;
 static Z3_solver prepared_solver;
 
+/* Z3 keeps every term of this kind of context until the context is deleted, so translations outlive a pop. */
 static Z3_context start_z3(void) {
     Z3_config config = Z3_mk_config();
     Z3_context z3 = Z3_mk_context(config);
@@ -61,6 +62,7 @@ static Z3_solver new_solver(Z3_context z3) {
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "arith.propagate_eqs"), false);
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, solver, parameters);
+    TV_REQUIRE(Z3_get_error_code(z3) == Z3_OK);
     Z3_params_dec_ref(z3, parameters);
     Z3_solver_push(z3, solver);
     Z3_solver_pop(z3, solver, 1);
@@ -84,7 +86,8 @@ TvSmt *tv_smt_new(TvArena *arena) {
     *smt = (TvSmt){.arena = arena,
                    .translations = {.arena = arena},
                    .functions = {.arena = arena},
-                   .work_limit = UINT64_MAX, .step_limit = UINT64_MAX};
+                   .work_limit = UINT64_MAX,
+                   .step_limit = UINT64_MAX};
     return smt;
 }
 

@@ -22,11 +22,12 @@ static bool holds_in_body(TvEncoding *encoding, const TvOp *loop, TvTerm formula
     return tv_entails(body, tv_simplify(body, tv_resolve(encoding, formula)));
 }
 
-/* The specification says nothing of a step that is not positive, or of a last increment that overflows. */
+/* The specification wants a step that is positive when read as signed, even in an unsigned loop. It says
+ * nothing of a last increment that overflows. */
 static void check_counter(TvEncoding *encoding, const TvLoop *loop) {
     const TvOp *op = loop->op;
     bool is_unsigned = op->attributes.is_unsigned;
-    TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, is_unsigned);
+    TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, false);
     TvInt greatest = (is_unsigned ? tv_unsigned_range : tv_signed_range)(tv_width(tv_operand(op, 0))).high;
     if (!holds_in_body(encoding, op, tv_positive(step)))
         tv_take_for_granted(

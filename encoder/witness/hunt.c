@@ -4,7 +4,7 @@
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, GLANCES = 3 };
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, GLANCES = 3, SAMPLED_LAUNCHES = 60 };
 static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000,
                       GLANCE_WORK = 200000;
 
@@ -39,8 +39,8 @@ static bool is_allowed(TvHunt *hunt, const TvLaunch *launch) {
     TvError error;
     if (tv_launch_is_allowed(hunt->encoding->problem, launch, false, &error))
         return true;
-    hunt->obstacle =
-        tv_format(hunt->encoding->arena, "a candidate launch was not allowed: %s", error.message);
+    hunt->obstacle = tv_format(hunt->encoding->arena,
+                               "the launch that was tried falls outside the assumptions: %s", error.message);
     return false;
 }
 
@@ -252,6 +252,10 @@ static bool meets_assumptions(void *state, const TvLaunch *launch, TvValuation *
 }
 
 TvAnswer tv_exhibit_launch(TvEncoding *encoding, TvTerm formula) {
-    return tv_try_candidates(encoding, &(TvWish){.formulas = TV_TERMS(formula)}, meets_assumptions,
-                             (void *)encoding->problem);
+    void *problem = (void *)encoding->problem;
+    TvAnswer answer =
+        tv_try_candidates(encoding, &(TvWish){.formulas = TV_TERMS(formula)}, meets_assumptions, problem);
+    bool is_sampled = answer == TV_UNDECIDED && tv_is_true(formula) &&
+                      tv_try_samples(encoding, SAMPLED_LAUNCHES, meets_assumptions, problem);
+    return is_sampled ? TV_SATISFIABLE : answer;
 }
