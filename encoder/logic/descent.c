@@ -61,8 +61,9 @@ static bool descends(Descent *descent, TvTerm term) {
         return holds;
     }
     TvTerm weight = tv_split(term, 1, digit).quotient;
-    TvInt sign = tv_coefficient(weight, tv_monomial_count(weight) ? tv_monomial_count(weight) - 1 : 0);
-    sign = (tv_is_number(weight) ? weight->constant : sign) < 0 ? -1 : 1;
+    TvInt leading =
+        tv_is_number(weight) ? weight->constant : tv_coefficient(weight, tv_monomial_count(weight) - 1);
+    TvInt sign = leading < 0 ? -1 : 1;
     weight = tv_times(weight, sign);
     if (!tv_is_at_least(descent->context, weight, 0))
         return false;
