@@ -227,13 +227,16 @@ static TvTerm truth_of(Translator *translator, const TvExpr *expr) {
     }
 }
 
-/* A minimum that the fact bounds from below, or NULL. */
+/* The one minimum that the fact bounds from below, or NULL. Splitting n of them would give 2^n facts. */
 static TvTerm bounded_minimum(TvTerm fact) {
-    TvTerm term = fact->kind == TV_TERM_NOT_NEGATIVE ? fact->arguments[0] : NULL;
+    TvTerm term = fact->kind == TV_TERM_NOT_NEGATIVE ? fact->arguments[0] : NULL, minimum = NULL;
     for (size_t i = 0; term && i < tv_monomial_count(term); i++)
-        if (tv_monomial(term, i)->kind == TV_TERM_MINIMUM && tv_coefficient(term, i) > 0)
-            return tv_monomial(term, i);
-    return NULL;
+        if (tv_monomial(term, i)->kind == TV_TERM_MINIMUM && tv_coefficient(term, i) > 0) {
+            if (minimum)
+                return NULL;
+            minimum = tv_monomial(term, i);
+        }
+    return minimum;
 }
 
 static void state(const Translator *translator, TvTerm fact) {
