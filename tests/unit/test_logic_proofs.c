@@ -2,11 +2,15 @@
  * step more, which it must never. */
 #include "encoder/logic/chain.h"
 #include "encoder/logic/digits.h"
+#include "encoder/logic/division.h"
 #include "encoder/logic/inverse.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/refute.h"
+#include "encoder/logic/rows.h"
+#include "encoder/logic/schema.h"
 #include "encoder/logic/series.h"
 #include "encoder/logic/simplify.h"
+#include "encoder/logic/table.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/random/terms.h"
 
@@ -263,7 +267,160 @@ START_TEST(the_laws_of_sums_are_right) {
 }
 END_TEST
 
+static TvTerm any_variable(TvSpace *space) {
+    return space->variables[tv_roll(&space->dice, TV_VARIABLES)];
+}
+
+static void add_fact(Setting *setting, TvTerm fact) {
+    for (int point = 0; point < TV_POINTS; point++)
+        setting->holds[point] &= tv_meaning_at(setting->space, fact, point) != 0;
+    tv_add_fact(setting->context, fact, TV_FACT_GIVEN);
+}
+
+static bool descends(TvContext *context, TvTerm formula) {
+    return formula->kind == TV_TERM_NOT_NEGATIVE && tv_descends(context, formula->arguments[0], NULL);
+}
+
+/* A polynomial whose digits are each bounded by the next, with weights of either sign. */
+static Success bound_by_descent(Setting *setting) {
+    TvSpace *space = setting->space;
+    for (int digit = 0; digit < 2; digit++) {
+        TvTerm scaled = tv_times(space->variables[digit], TV_PICK(&space->dice, int, 1, 1, 2, 3, -1, -2));
+        TvTerm limit = space->variables[tv_between(&space->dice, digit + 1, 2)];
+        add_fact(setting, tv_less(tv_plus(scaled, tv_between(&space->dice, -3, 1)), limit));
+    }
+    TvSpecimen polynomial = {.term = tv_number(space->logic, 0)};
+    for (int count = 1 + tv_roll(&space->dice, 3); count > 0; count--) {
+        TvTerm monomial = tv_number(space->logic, TV_PICK(&space->dice, int, 1, -1, 2, -3));
+        for (int degree = 1 + tv_roll(&space->dice, 3); degree > 0; degree--)
+            monomial = tv_multiply(monomial, any_variable(space));
+        polynomial.term = tv_add(polynomial.term, monomial);
+    }
+    for (int point = 0; point < TV_POINTS; point++)
+        polynomial.at[point] = tv_meaning_at(space, polynomial.term, point);
+    return prove_least_value(setting, &polynomial, descends);
+}
+
+START_TEST(a_descent_is_right) {
+    try_seeds(WITHOUT_SOLVER / 3, bound_by_descent, 25);
+}
+END_TEST
+
+static TvTerm now_and_then_off_by_one(TvSpace *space, TvTerm term) {
+    return tv_plus(term, tv_one_in(&space->dice, 4));
+}
+
+/* Divisors may be zero or negative, and may just miss the form that is looked for. */
+static Success align_divisions(Setting *setting) {
+    TvSpace *space = setting->space;
+    add_random_facts(setting);
+    TvTerm dividend =
+        tv_add(tv_times(space->variables[0], tv_between(&space->dice, -9, 9)), any_variable(space));
+    TvTerm divisor = tv_times(space->variables[2], TV_PICK(&space->dice, int, 1, 1, 1, 2, -1));
+    divisor = now_and_then_off_by_one(space, divisor);
+    TvTerm factor = tv_plus(any_variable(space), tv_between(&space->dice, -2, 2));
+    TvTerm multiple = now_and_then_off_by_one(space, tv_multiply(divisor, factor));
+    TvTerm low = tv_multiply(tv_modulo(dividend, divisor), factor);
+    TvTerm term = tv_add(low, setting->seed % 2 ? tv_divide(dividend, multiple)
+                                                : tv_multiply(tv_divide(dividend, divisor), multiple));
+    TvTerm aligned = tv_align_divisions(setting->context, term);
+    for (int point = 0; point < TV_POINTS; point++)
+        expect(setting,
+               !setting->holds[point] ||
+                   tv_meaning_at(space, aligned, point) == tv_meaning_at(space, term, point),
+               "changed its value", term);
+    return aligned == term ? NOT_PROVED : PROVED;
+}
+
+START_TEST(aligning_divisions_keeps_the_value) {
+    try_seeds(WITHOUT_SOLVER / 3, align_divisions, 40);
+}
+END_TEST
+
+static TvTerm element(TvLogic *logic, const TvUnknown *array, TvInt index) {
+    return tv_application(logic, array, TV_TERMS(tv_number(logic, index)));
+}
+
+/* Offsets that rise by their lengths wherever a condition holds, and elsewhere fall. The condition is a
+ * range, which may have a hole. */
+static Success bound_running_offsets(Setting *setting) {
+    enum { COUNT = 8 };
+    TvLogic *logic = setting->space->logic;
+    TvDice *dice = &setting->space->dice;
+    const TvUnknown *offsets = tv_unknown(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "offsets");
+    const TvUnknown *lengths =
+        tv_unknown(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
+    TvRange range = {tv_roll(dice, 2), COUNT - 1 - tv_roll(dice, 3)};
+    TvInt hole = tv_one_in(dice, 3) ? tv_roll(dice, COUNT) : -1,
+          least = tv_between(dice, lengths->range.low, 1);
+    TvInt values[COUNT + 1] = {0};
+    for (int k = 0; k < COUNT; k++) {
+        bool is_ruled = range.low <= k && k <= range.high && k != hole;
+        values[k + 1] = values[k] + (is_ruled ? least + tv_one_in(dice, 8) : -9);
+    }
+
+    TvTerm i = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i");
+    TvTerm length = tv_application(logic, lengths, TV_TERMS(i)), condition = tv_in_range(i, range);
+    if (hole >= 0)
+        condition = tv_and(condition, tv_not(tv_is_zero(tv_plus(i, -hole))));
+    TvTerm end = tv_add(tv_application(logic, offsets, TV_TERMS(i)), length);
+    TvTerm step = (setting->seed % 2 ? tv_at_most : tv_equal)(
+        end, tv_application(logic, offsets, TV_TERMS(tv_plus(i, 1))));
+    tv_add_schema(TV_TERMS(i), (TvTerms){0}, tv_implies(condition, tv_not_negative(tv_plus(length, -least))));
+    tv_add_induction_on_steps(TV_TERMS(i), condition, step);
+
+    TvInt from = tv_roll(dice, COUNT / 2), to = tv_between(dice, from + 1, COUNT);
+    TvTerm rise = tv_subtract(element(logic, offsets, to), element(logic, offsets, from));
+    expect(setting, !tv_entails(setting->context, tv_positive(tv_plus(rise, values[from] - values[to]))),
+           "rises too far", rise);
+    if (values[to] < values[from])
+        return NOTHING_TO_PROVE;
+    return tv_entails(setting->context, tv_not_negative(rise)) ? PROVED : NOT_PROVED;
+}
+
+START_TEST(a_fact_about_neighbours_reaches_no_further_than_it_should) {
+    try_seeds(WITH_SOLVER / 2, bound_running_offsets, 60);
+}
+END_TEST
+
+/* A table counts each key. The question adds a random term to the count of the lane's key. */
+static Success enumerate_counts(Setting *setting) {
+    enum { KEYS = 4 };
+    TvSpace *space = setting->space;
+    TvLogic *logic = space->logic;
+    const TvUnknown *keys = tv_unknown(logic, TV_ROLE_CONTENTS, (TvRange){0, KEYS - 1}, "keys");
+    const TvUnknown *counts = tv_unknown(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "counts");
+    for (int key = 0; key < KEYS; key++) {
+        TvTerm count = tv_number(logic, 0);
+        for (int lane = 0; lane < TV_SPAN; lane++)
+            count = tv_add(count, tv_indicator(tv_is_zero(tv_plus(element(logic, keys, lane), -key))));
+        tv_add_fact(setting->context, tv_equal(element(logic, counts, key), count), TV_FACT_LAUNCH);
+    }
+    TvTable table = tv_table_of(setting->context);
+
+    /* Any count from 1 to the number of lanes is possible, so the question is true at the point. */
+    const TvSpecimen *extra = tv_random_term(space, 2);
+    int point = tv_roll(&space->dice, TV_POINTS);
+    TvTerm lane = space->variables[0], key = tv_application(logic, keys, TV_TERMS(lane));
+    TvTerm count = tv_application(logic, counts, TV_TERMS(key));
+    TvTerm total = tv_number(logic, extra->at[point] + TV_PICK(&space->dice, int, 1, 2, TV_SPAN));
+    TvTerms question = TV_TERMS(tv_equal(tv_add(count, extra->term), total),
+                                tv_is_zero(tv_plus(key, -tv_roll(&space->dice, KEYS))),
+                                tv_not_negative(tv_plus(lane, -tv_coordinate(space, 0, point))));
+    expect(setting, !tv_is_refuted_by_enumeration(setting->context, table, question), "refuted",
+           question.items[0]);
+    return tv_is_refuted_by_enumeration(setting->context, table, TV_TERMS(tv_is_zero(count))) ? PROVED
+                                                                                              : NOT_PROVED;
+}
+
+START_TEST(an_enumeration_misses_no_case) {
+    try_seeds(WITH_SOLVER / 2, enumerate_counts, 100);
+}
+END_TEST
+
 TV_TEST_MAIN(a_short_proof_is_right, an_entailment_is_right, simplifying_keeps_the_value_where_the_facts_hold,
              a_context_holds_exactly_where_its_assumptions_do, equal_indices_are_taken_apart_rightly,
              a_refutation_is_right, an_equation_is_split_into_what_follows,
-             an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right)
+             an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right, a_descent_is_right,
+             aligning_divisions_keeps_the_value, a_fact_about_neighbours_reaches_no_further_than_it_should,
+             an_enumeration_misses_no_case)

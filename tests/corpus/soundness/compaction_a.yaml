@@ -1,0 +1,2 @@
+params: [out: pointer, x: pointer]
+grid: [8]
