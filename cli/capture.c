@@ -247,6 +247,8 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
         return tv_complain("this already runs under `tileverify capture`");
     if (tv_path_exists(capture.folder) && !tv_is_folder(capture.folder))
         return tv_complain("%s is not a folder", capture.folder);
+    if (!capture.only_checks && !tv_could_make_folder(arena, capture.folder, &error))
+        return tv_complain("%s", error.message);
     /* The options in a project's settings are those of the gate. */
     if (!read_pose(arguments, &watch.pose, &error) ||
         !tv_load_settings(arena, &(TvArguments){.command = &tv_check_command}, &capture.settings, &error))

@@ -86,6 +86,7 @@ bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *argu
     for (bool only_operands = false; *words; words++) {
         if (only_operands || (*words)[0] != '-' || !(*words)[1]) {
             TV_PUSH(arena, arguments->operands, *words);
+            only_operands |= strstr(arguments->command->operands, " -- ") != NULL;
         } else if (strcmp(*words, "--") == 0) {
             only_operands = true;
         } else {

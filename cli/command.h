@@ -43,7 +43,8 @@ TvOptions tv_options_of(TvArena *arena, const TvCommand *command);
 const TvOption *tv_find_option(TvArena *arena, const TvCommand *command, const char *name, TvError *error);
 bool tv_option_takes_path(const TvOption *option);
 
-/* Options may stand anywhere before `--`. */
+/* Options may stand anywhere before `--`. Where the usage line has one, the operands are a command line, and
+ * the first of them ends the options too. */
 bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error);
 bool tv_give_option(TvArena *arena, TvArguments *arguments, const TvOption *option, const char *value,
                     TvError *error);

@@ -114,6 +114,19 @@ json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *p
     return composer.files;
 }
 
+bool tv_has_evidence(const json_t *record) {
+    return tv_json_has(record, "proof") ||
+           tv_json_has(json_array_get(json_object_get(record, "races"), 0), "trace");
+}
+
+void tv_disown_evidence(json_t *record) {
+    json_object_del(record, "proof");
+    TV_EACH_JSON (race, json_object_get(record, "races")) {
+        json_object_del(race, "trace");
+        json_object_del(race, "page");
+    }
+}
+
 /* Each of our files says so in its first lines. */
 static bool is_ours(const char *path) {
     char start[80] = "";

@@ -17,4 +17,8 @@ const char *tv_evidence_label(TvArena *arena, const TvInput *input, size_t entry
 bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char *label, const json_t *files,
                        TvError *error);
 
+/* Whether the record names such files; and taking the names out, for files that could not be written. */
+bool tv_has_evidence(const json_t *record);
+void tv_disown_evidence(json_t *record);
+
 #endif

@@ -125,6 +125,10 @@ bool tv_write_text(const char *path, const char *text, TvError *error) {
     return tv_write_file(path, text, strlen(text), error);
 }
 
+static bool is_writable(const char *folder, TvError *error) {
+    return faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0 || fail_on(error, folder, "write there");
+}
+
 bool tv_make_folder(const char *path, TvError *error) {
     char prefix[PATH_MAX];
     for (size_t end = 1; end <= strlen(path) && end < sizeof prefix; end++) {
@@ -135,7 +139,15 @@ bool tv_make_folder(const char *path, TvError *error) {
         if (mkdir(prefix, 0777) != 0 && errno != EEXIST)
             return fail_on(error, prefix, "make the folder");
     }
-    return tv_is_folder(path) || tv_fail(error, "%s: not a folder", path);
+    if (!tv_is_folder(path))
+        return tv_fail(error, "%s: not a folder", path);
+    return is_writable(path, error);
+}
+
+bool tv_could_make_folder(TvArena *arena, const char *path, TvError *error) {
+    while (!tv_path_exists(path) && strcmp(path, tv_folder_of(arena, path)) != 0)
+        path = tv_folder_of(arena, path);
+    return is_writable(path, error);
 }
 
 static int compare_names(const void *a, const void *b) {

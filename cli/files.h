@@ -25,8 +25,9 @@ bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *
 bool tv_write_text(const char *path, const char *text, TvError *error);
 bool tv_write_all(int descriptor, const void *bytes, size_t length);
 
-/* With its parents; it may be there already. */
+/* With its parents. It may be there already, but must then be writable. */
 bool tv_make_folder(const char *path, TvError *error);
+bool tv_could_make_folder(TvArena *arena, const char *path, TvError *error); /* changes nothing */
 
 /* The names in a folder, sorted, without `.` and `..`. */
 bool tv_list_folder(TvArena *arena, const char *path, TvNames *names, TvError *error);

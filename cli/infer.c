@@ -143,7 +143,11 @@ static TvStatus show(const TvInput *input, const TvFinished *finished) {
     if (tv_json_has(results, "error"))
         return (TvStatus)tv_complain("%s", tv_json_text(results, "error"));
     if (!tv_json_has(results, "status")) {
-        tv_complain("%s: no contract was found: %s", input->path, finished->failure);
+        tv_complain(
+            "%s: no contract was found: %s%s", input->path, finished->failure,
+            finished->timed_out
+                ? "; raise --timeout, or put the grid and what you know of the launches in the contract"
+                : "");
         return TV_STATUS_UNKNOWN;
     }
     if (tv_json_has(results, "contract")) {

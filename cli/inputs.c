@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/map.h"
+#include "reader/dump.h"
 #include "reader/yaml.h"
 #include "report/escape.h"
 
@@ -103,11 +104,9 @@ static void add_dump(Search *search, const char *path) {
 }
 
 static bool holds_bytecode(const char *path) {
-    static const char magic[] = "\x7fTileIR";
-    char start[sizeof magic];
+    char start[16];
     FILE *file = tv_is_regular_file(path) ? fopen(path, "rb") : NULL;
-    bool is_bytecode =
-        file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    bool is_bytecode = file && tv_is_bytecode(start, fread(start, 1, sizeof start, file));
     if (file)
         (void)fclose(file);
     return is_bytecode;
@@ -166,10 +165,10 @@ static void add_path(Search *search, const char *path) {
         add_dump(search, path);
         return;
     }
-    size_t before = search->dumps_met;
+    size_t before = search->dumps_met, listed = search->inputs.count;
     search->open_folders = (TvMap){.arena = search->arena};
     search_folder(search, path, false);
-    if (search->dumps_met == before)
+    if (search->dumps_met == before && search->inputs.count == listed)
         add_error(
             search, path,
             tv_format(search->arena, "%s: the folder holds no dump (.tir, .tileirbc and the like)", path));

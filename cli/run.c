@@ -171,25 +171,28 @@ static json_t *record_of(const Task *task, const TvFinished *finished) {
     return record;
 }
 
-static void write_evidence(Scheduler *scheduler, const Item *item, size_t entry, const json_t *files) {
+/* Returns false if a file could not be written. */
+static bool write_evidence(Scheduler *scheduler, const Item *item, size_t entry, const json_t *files) {
     if (item->input->in_other_shard || !item->input->label)
-        return;
+        return true;
     const char *label = tv_evidence_label(item->arena, item->input, entry,
                                           json_array_size(json_object_get(item->survey, "entries")));
     TvError error;
     if (tv_write_evidence(item->arena, scheduler->run->arguments, label, files, &error))
-        return;
+        return true;
     if (!scheduler->summary.lost_evidence)
         tv_complain("%s", error.message);
     scheduler->summary.lost_evidence = true;
+    return false;
 }
 
 static void keep_record(Scheduler *scheduler, const Task *task, const TvFinished *finished) {
     Item *item = task->item;
     json_t *record = record_of(task, finished), *files = json_object_get(finished->results, "files");
     tv_json_set(record, "seconds", json_real(round(finished->seconds * 1e4) / 1e4));
-    if (!finished->failure && json_array_size(files))
-        write_evidence(scheduler, item, task->job.entry, files);
+    if (!finished->failure && json_array_size(files) &&
+        !write_evidence(scheduler, item, task->job.entry, files))
+        tv_disown_evidence(record);
     if (finished->failure || json_array_size(files) || tv_record_outcome(record) == TV_ERROR)
         item->may_be_cached = false;
     while (json_array_size(item->records) <= task->job.entry)
@@ -246,11 +249,6 @@ static bool is_ready(const Scheduler *scheduler, const Item *item) {
     return true;
 }
 
-static bool has_evidence(const json_t *record) {
-    return tv_json_has(record, "proof") ||
-           tv_json_has(json_array_get(json_object_get(record, "races"), 0), "trace");
-}
-
 static void deliver(Scheduler *scheduler, Item *item) {
     for (size_t entry = 0; !item->input->in_other_shard && entry < json_array_size(item->records); entry++) {
         json_t *record = json_incref(json_array_get(item->records, entry));
@@ -260,7 +258,7 @@ static void deliver(Scheduler *scheduler, Item *item) {
             json_decref(record);
             record = refusal;
         }
-        if (!has_evidence(record))
+        if (!tv_has_evidence(record))
             write_evidence(scheduler, item, entry, NULL);
         tv_attach_sources(item->arena, record, &item->dump.file);
         scheduler->run->deliver(scheduler->run->context, item->arena, record);

@@ -92,11 +92,16 @@ static bool attach_place(Library *library, json_t *site, const json_t *place) {
                        tv_json_integer(place, "column"));
 }
 
-/* The innermost place may be in a library, whose source is not here. */
+/* The innermost place may be in a library, whose source is not here. The outermost call is the kernel's own
+ * line, so it gets its source too. */
 static void attach_source(Library *library, json_t *site) {
+    const json_t *callers = json_object_get(site, "callers");
     bool is_attached = attach_place(library, site, site);
-    TV_EACH_JSON (caller, json_object_get(site, "callers"))
-        is_attached = is_attached || attach_place(library, site, caller);
+    TV_EACH_JSON (caller, callers)
+        if (!is_attached)
+            is_attached = attach_place(library, site, caller);
+        else if (caller_index + 1 == json_array_size(callers))
+            attach_place(library, caller, caller);
     if (!is_attached)
         attach_line(library, site, library->dump->path, tv_json_integer(site, "dump_line"), 0);
 }

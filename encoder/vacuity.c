@@ -4,6 +4,9 @@
 #include "encoder/logic/refute.h"
 #include "encoder/logic/valuation.h"
 #include "encoder/witness/hunt.h"
+#include "model/text.h"
+
+enum { WORK_PER_PREMISE = 300000 };
 
 /* The launch's sizes and scalars, at the first block, pass and lane. */
 static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
@@ -65,14 +68,43 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
                 (TvWarning){TV_WARN_OTHER, .text = "no launch that the assumptions allow has two blocks"});
 }
 
+static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions options) {
+    tv_smt_allow_work(encoding->logic->smt, WORK_PER_PREMISE);
+    TvEncoding *rest = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, options);
+    return rest->launch->is_impossible || tv_exhibit_launch(rest, rest->logic->truth) == TV_UNSATISFIABLE;
+}
+
+/* Each premise is left out in turn, and stays out if the others still contradict each other. */
+static const char *name_contradiction(const TvEncoding *encoding) {
+    static const char *const sources[] = {
+        [TV_FROM_DEFAULT] = "default", [TV_FROM_DUMP] = "dump", [TV_FROM_CONTRACT] = "contract"};
+    TvEncodingOptions options = encoding->options;
+    options.certifier = NULL;
+    if (!contradiction_remains(encoding, options))
+        return "";
+    TvText names = {.arena = encoding->arena};
+    size_t count = 0;
+    TV_EACH (premise, encoding->premises) {
+        const TvAssumption *assumption = &(*premise)->assumption;
+        TV_PUSH(encoding->arena, options.left_out, assumption->text);
+        if (!(*premise)->facts.count || contradiction_remains(encoding, options))
+            continue;
+        options.left_out.count--;
+        tv_appendf(&names, "%s [%s] %s", count++ ? ";" : "", sources[assumption->source], assumption->text);
+    }
+    return count ? tv_format(encoding->arena, "; for this kernel %s hold:%s",
+                             count == 1 ? "this cannot" : "these cannot all", tv_text_string(&names))
+                 : "";
+}
+
 void tv_check_vacuity(TvEncoding *encoding, bool warns, TvVerdict *verdict) {
     encoding->logic->certifier = NULL;
     TvAnswer exists = encoding->problem->launches.count ? TV_SATISFIABLE
                                                         : tv_exhibit_launch(encoding, encoding->logic->truth);
     if (exists == TV_UNSATISFIABLE || (encoding->launch->is_impossible && exists != TV_SATISFIABLE)) {
         verdict->outcome = TV_ERROR;
-        verdict->reason =
-            "no launch meets the assumptions: the contract, the dump and the defaults contradict each other";
+        verdict->reason = tv_format(encoding->arena, "no launch meets the assumptions%s",
+                                    warns ? name_contradiction(encoding) : "");
     } else if (exists == TV_UNDECIDED || (encoding->launch->is_impossible && encoding->options.only_launch)) {
         verdict->reason =
             "no race is possible under the assumptions, but no launch was found that meets them";

@@ -46,6 +46,10 @@ static void read_as_text(TvBuilder *builder, const void *bytes, size_t length) {
         tv_read_text(builder, text);
 }
 
+bool tv_is_bytecode(const void *bytes, size_t length) {
+    return length >= sizeof TV_BYTECODE_MAGIC && !memcmp(bytes, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC);
+}
+
 const TvModule *tv_read_dump(TvArena *arena, const char *path, const void *bytes, size_t length,
                              TvError *error) {
     TvBuilder builder = tv_new_builder(arena, path, error);
@@ -54,8 +58,7 @@ const TvModule *tv_read_dump(TvArena *arena, const char *path, const void *bytes
                                                      : tv_name_foreign_bytes(bytes, length);
     if (foreign)
         refuse_file(&builder, foreign);
-    else if (length >= sizeof TV_BYTECODE_MAGIC &&
-             !memcmp(bytes, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC))
+    else if (tv_is_bytecode(bytes, length))
         tv_read_bytecode(&builder, bytes, length);
     else
         read_as_text(&builder, bytes, length);

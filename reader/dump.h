@@ -9,4 +9,6 @@
 const TvModule *tv_read_dump(TvArena *arena, const char *path, const void *bytes, size_t length,
                              TvError *error);
 
+bool tv_is_bytecode(const void *bytes, size_t length);
+
 #endif

@@ -6,6 +6,7 @@
 #include "reader/bytecode/format.h"
 
 #define USE_THE_INPUT "; give the Tile IR that it was assembled from"
+#define PYTHON_SOURCE "Python source, not a dump; run it under `tileverify capture -o DIR --` to get one"
 #define UNPACK_IT "; unpack it first"
 
 static bool is_cubin(const uint8_t *bytes, size_t length) {
@@ -56,8 +57,11 @@ const char *tv_name_foreign_text(const char *text) {
          "cuTile Python's own IR (.cutileir), not Tile IR; set CUDA_TILE_DUMP_BYTECODE to get a dump"},
         {"tt.func", "", "Triton's own IR, not Tile IR; give the `tileir` or `bytecode` stage"},
         {"=== CUTILE DUMP: ", "", "a log of cuTile Rust without its `ir` stage; set CUTILE_DUMP=ir"},
-        {"@ct.kernel", "", "Python source, not a dump; set CUDA_TILE_DUMP_BYTECODE and run it to get one"},
+        {"@ct.kernel", "", PYTHON_SOURCE},
+        {"import cuda.tile", "", PYTHON_SOURCE},
         {"#[cutile::", "", "Rust source, not a dump; set CUTILE_DUMP=ir and run it to get one"},
+        {"\"tileverify-trace\"", "", "a trace, not a dump; give it to `tileverify replay`"},
+        {"stages:", "dump:", "a pipeline, not a dump; give it to `tileverify pipeline`"},
         {"params:", "grid:", "a contract, not a dump; name it with --contract"},
     };
     if (strstr(text, "entry @") || strstr(text, "cuda_tile.entry") || strstr(text, "cuda_tile.module"))

@@ -29,6 +29,10 @@ static TvText start_message(TvArena *arena, const json_t *record, const char *he
     return message;
 }
 
+static const char *place_and_callers(TvArena *arena, const json_t *site) {
+    return tv_format(arena, "%s%s", tv_phrase_place(arena, site), tv_phrase_callers(arena, site));
+}
+
 static TvFinding race_finding(TvArena *arena, const json_t *record, const json_t *race) {
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
     TvFinding finding = {.rule = tv_json_text(race, "kind"),
@@ -40,8 +44,8 @@ static TvFinding race_finding(TvArena *arena, const json_t *record, const json_t
         finding.excuse = tv_json_flag(race, "accepted") ? tv_json_text(race, "accepted_reason") : in_baseline;
     TvText message =
         start_message(arena, record, tv_format(arena, "data race: %s", tv_phrase_race(arena, race)));
-    add_line(&message, tv_phrase_place(arena, first), finding.at.label);
-    add_line(&message, tv_phrase_place(arena, second), finding.other.label);
+    add_line(&message, place_and_callers(arena, first), finding.at.label);
+    add_line(&message, place_and_callers(arena, second), finding.other.label);
     TvNotes notes = tv_race_notes(arena, race);
     TV_EACH (note, notes)
         add_line(&message, note->label, note->text);

@@ -169,7 +169,9 @@ json_t *tv_json_read_stored(TvStoredFormat format, const char *path, const char 
                 problem.text);
     else if (!tv_json_is(stored, "format", format.name))
         tv_fail(error, "%s: expected \"format\": \"%s\"", path, format.name);
-    else if (version < 1 || version > format.version)
+    else if (version < 1)
+        tv_fail(error, "%s: expected a whole number from 1 up as its \"version\"", path);
+    else if (version > format.version)
         tv_fail(error, "%s: this release reads %s up to version %d, and the file has version %lld", path,
                 format.name, format.version, (long long)version);
     else

@@ -56,15 +56,21 @@ static const char *escaped(const TvText *html, const char *text) {
     return tv_escape(html->arena, TV_FOR_XML, text);
 }
 
+static void append_source(TvText *html, const json_t *place) {
+    const char *line = tv_json_text(json_object_get(place, "source"), "text");
+    if (tv_json_has(place, "source"))
+        tv_appendf(html, "<pre>%s</pre>\n", escaped(html, line + strspn(line, " ")));
+}
+
 static void append_event(TvText *html, const json_t *race, const char *side) {
-    const json_t *event = json_object_get(race, side), *source = json_object_get(event, "source");
+    const json_t *event = json_object_get(race, side);
     tv_appendf(html, "<section class=\"%s\"><p><b>%s</b><br><code class=\"faint\">%s at %s%s</code></p>\n",
                side, escaped(html, tv_phrase_event(html->arena, event)),
                escaped(html, tv_json_text(event, "op")), escaped(html, tv_phrase_place(html->arena, event)),
                escaped(html, tv_phrase_callers(html->arena, event)));
-    const char *line = tv_json_text(source, "text");
-    if (source)
-        tv_appendf(html, "<pre>%s</pre>\n", escaped(html, line + strspn(line, " ")));
+    append_source(html, event);
+    TV_EACH_JSON (caller, json_object_get(event, "callers"))
+        append_source(html, caller);
     if (tv_json_has(event, "derivation"))
         tv_appendf(html, "<pre class=\"faint\">%s</pre>\n", escaped(html, tv_json_text(event, "derivation")));
     tv_append(html, "</section>\n");

@@ -38,7 +38,8 @@ const char *tv_phrase_verdict(TvArena *arena, const json_t *record) {
     return tv_format(arena, "%s (%s)", verdict, baselined ? "in the baseline" : "accepted");
 }
 
-const char *tv_phrase_element(TvArena *arena, const json_t *event) {
+/* "out[3, 5]" */
+static const char *element_of(TvArena *arena, const json_t *event) {
     const json_t *element = json_object_get(event, "element");
     const char *array = tv_json_text(event, "array");
     if (json_array_size(element))
@@ -58,7 +59,7 @@ const char *tv_phrase_event(TvArena *arena, const json_t *event) {
     append_coordinates(&text, "block", json_object_get(event, "block"));
     append_coordinates(&text, ", iteration", json_object_get(event, "iterations"));
     append_coordinates(&text, ", lane", json_object_get(event, "lane"));
-    tv_appendf(&text, " %ss %s", tv_json_text(event, "effect"), tv_phrase_element(arena, event));
+    tv_appendf(&text, " %ss %s", tv_json_text(event, "effect"), element_of(arena, event));
     if (tv_json_has(event, "value") && !tv_json_is(event, "effect", "read"))
         tv_appendf(&text, " = %s", tv_json_text(event, "value"));
     if (tv_json_has(event, "scope"))
@@ -69,9 +70,9 @@ const char *tv_phrase_event(TvArena *arena, const json_t *event) {
 const char *tv_phrase_race(TvArena *arena, const json_t *race) {
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
     const char *one = tv_json_text(first, "effect"), *other = tv_json_text(second, "effect");
-    const char *element = tv_phrase_element(arena, first);
+    const char *element = element_of(arena, first);
     if (!tv_json_is(second, "array", tv_json_text(first, "array")))
-        element = tv_format(arena, "%s, which is also %s", element, tv_phrase_element(arena, second));
+        element = tv_format(arena, "%s, which is also %s", element, element_of(arena, second));
     bool same_effect = strcmp(one, other) == 0;
     if (tv_json_is(race, "kind", tv_race_kind_word(TV_WITHIN_OP)))
         return tv_format(arena, "two lanes of one operation %s %s", one, element);

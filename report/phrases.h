@@ -16,9 +16,6 @@ const char *tv_phrase_kernel(TvArena *arena, const json_t *record);
 /* "race-free", "race (accepted)", "unknown (in the baseline)" */
 const char *tv_phrase_verdict(TvArena *arena, const json_t *record);
 
-/* "out[3, 5]" */
-const char *tv_phrase_element(TvArena *arena, const json_t *event);
-
 /* "block (1, 0, 0), iteration 2, lane 7 writes out[3, 5] = 1.5" */
 const char *tv_phrase_event(TvArena *arena, const json_t *event);
 

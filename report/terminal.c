@@ -88,6 +88,16 @@ static void put_margin(Screen *screen, int indent) {
     put(screen, PLAIN, "%*s", indent, "");
 }
 
+/* Returns the indentation for what is said of the line. */
+static int put_marked_line(Screen *screen, const json_t *source, Style style) {
+    Span word = put_source_line(screen, source);
+    put_margin(screen, word.start);
+    char *carets = memset(tv_allocate(screen->arena, (size_t)word.length + 1, 1), '^', (size_t)word.length);
+    put(screen, style, "%s", carets);
+    end_line(screen);
+    return word.start <= FARTHEST_LABEL ? word.start : 0;
+}
+
 /* Returns the indentation for what is said of the site. */
 static int put_site(Screen *screen, const json_t *site, Style style) {
     const json_t *source = json_object_get(site, "source");
@@ -99,14 +109,16 @@ static int put_site(Screen *screen, const json_t *site, Style style) {
     if (source && !tv_json_is(site, "file", tv_json_text(source, "file")))
         put(screen, FAINT, "; shown from %s", tv_json_text(source, "file"));
     end_line(screen);
-    if (!source)
-        return 0;
-    Span word = put_source_line(screen, source);
-    put_margin(screen, word.start);
-    char *carets = memset(tv_allocate(screen->arena, (size_t)word.length + 1, 1), '^', (size_t)word.length);
-    put(screen, style, "%s", carets);
-    end_line(screen);
-    return word.start <= FARTHEST_LABEL ? word.start : 0;
+    int indent = source ? put_marked_line(screen, source, style) : 0;
+    TV_EACH_JSON (caller, json_object_get(site, "callers"))
+        if (tv_json_has(caller, "source")) {
+            put(screen, BLUE, "%*s--> ", GUTTER - 1, "");
+            put(screen, PLAIN, "%s", tv_phrase_place(screen->arena, caller));
+            put(screen, FAINT, " (the call)");
+            end_line(screen);
+            indent = put_marked_line(screen, json_object_get(caller, "source"), style);
+        }
+    return indent;
 }
 
 static void put_event(Screen *screen, const json_t *event, int indent, Style style) {

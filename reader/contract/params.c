@@ -185,9 +185,9 @@ static bool bind_to_name(TvBinder *binder, const TvYaml *params, Declarations de
         for (size_t i = 0; i < TV_COUNT_OF(readings); i++)
             if (match(choices[choice], leaves, readings[i], matched) == choices[choice].count)
                 return name_leaves(binder, leaves, readings[i], matched);
-    return tv_yaml_fail(&binder->file, params,
-                        "the %zu names in `params` do not fit the entry name, which has: %.600s",
-                        declarations.count, describe_leaves(binder->arena, leaves));
+    return tv_yaml_fail(
+        &binder->file, params, "`params`, with %zu name%s, does not fit the entry name, which has: %.600s",
+        declarations.count, declarations.count == 1 ? "" : "s", describe_leaves(binder->arena, leaves));
 }
 
 static const char *describe_slots(const TvBinder *binder, size_t first, size_t count) {

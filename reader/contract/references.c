@@ -15,6 +15,8 @@ const char *tv_unknown_name(TvArena *arena, const TvProblem *problem, const char
         tv_consider_spelling(&spelling, param->name);
         tv_appendf(&names, "%s%s", names.length > 0 ? ", " : "; there are ", param->name);
     }
+    if (problem->params.count && !strcmp(problem->params.items[0].name, "arg0"))
+        tv_append(&names, " until `params` names them");
     TV_EACH (constant, problem->constants)
         tv_consider_spelling(&spelling, constant->name);
     return tv_format(arena, "no parameter is named `%.60s`%.300s", name,

@@ -98,7 +98,7 @@ TvSpan tv_scan_word(TvScanner *scanner) {
     return word;
 }
 
-TvSpan tv_without_dialect(TvSpan word) {
+static TvSpan without_dialect(TvSpan word) {
     static const char DIALECT[] = "cuda_tile.";
     size_t length = sizeof DIALECT - 1;
     bool has_dialect = word.length > length && !memcmp(word.start, DIALECT, length);
@@ -106,7 +106,7 @@ TvSpan tv_without_dialect(TvSpan word) {
 }
 
 TvSpan tv_scan_dialect_word(TvScanner *scanner) {
-    return tv_without_dialect(tv_scan_word(scanner));
+    return without_dialect(tv_scan_word(scanner));
 }
 
 TvSpan tv_scan_name(TvScanner *scanner, char sigil) {

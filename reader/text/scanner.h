@@ -31,7 +31,6 @@ TvSpan tv_scan_word(TvScanner *scanner);
 
 /* The same, less any `cuda_tile.` before it. */
 TvSpan tv_scan_dialect_word(TvScanner *scanner);
-TvSpan tv_without_dialect(TvSpan word);
 
 /* A name with its sigil: `%x`, `#loc`, `^bb0`. Empty where another character comes next. */
 TvSpan tv_scan_name(TvScanner *scanner, char sigil);

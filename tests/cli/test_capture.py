@@ -218,6 +218,7 @@ assert result[65] == 2
     def test_bad_command_lines(self):
         self.assertIn("needs a folder and a command", self.refusal("capture", "--", "true"))
         self.assertIn("needs a folder and a command", self.refusal("capture", "-o", "k"))
+        self.assertEqual(self.output(2, "capture", "--no-gpu", "-o", "k", "echo", "-n", "--check"), "--check")
         self.assertIn("is not a folder", self.refusal("capture", "-o", "a.bc", "--", "true"))
         self.assertIn("goes with --no-gpu", self.refusal("capture", "-o", "k", "--gpu-name", "sm_90", "true"))
         self.assertIn("such as sm_100", self.refusal("capture", "-o", "k", "--no-gpu", "--gpu-name", "h100", "true"))

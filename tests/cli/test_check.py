@@ -4,7 +4,7 @@
 import os
 import pty
 
-from harness import BROKEN, CORPUS, ONE_BLOCK, RACY, SAFE, STORE_LINE, UNDECIDED, CommandTest, kernel, main
+from harness import BROKEN, CORPUS, ONE_BLOCK, RACY, ROOT, SAFE, STORE_LINE, UNDECIDED, CommandTest, kernel, main
 
 LAUNCH = "params: [out: pointer]\nlaunches: [{grid: [%d], args: {out: {elements: 256}}}]\n"
 
@@ -60,6 +60,17 @@ class Verdicts(CommandTest):
         self.output(1, "a.tir")
         self.write("a.yaml", LAUNCH % 2)
         self.output(1, "--launches", "a.tir")
+
+    def test_assumptions_that_contradict_each_other_are_named(self):
+        self.write("a.tir", SAFE.replace("%out:", "%n: tile<i32>, %m: tile<i32>, %out:"))
+        for clauses, named in (
+            ("n>5, m>3, n<m, m<6", "these cannot all hold: [contract] n>5; [contract] n<m; [contract] m<6"),
+            ('n > 5, "grid[1] > 1"', "these cannot all hold: [default] grid[1] == 1; [contract] grid[1] > 1"),
+            ("n > 5, m > 2**31", "this cannot hold: [contract] m > 2**31"),
+        ):
+            self.write("a.yaml", f"params: [n, m, out]\nrequires: [{clauses}]\n")
+            reason = self.records(2, "a.tir")[0]["reason"]
+            self.assertEqual(reason, "no launch meets the assumptions; for this kernel " + named)
 
     def test_strict_fails_a_proof_that_assumes_bounds(self):
         dump = CORPUS / "labelled/index/scale_1d_b.tir"
@@ -142,6 +153,14 @@ class Inputs(CommandTest):
         self.assertIn("holds no dump", self.refusal("empty", self.write("k/a.tir", SAFE)))
         self.write("k/b.yaml", ONE_BLOCK)
         self.assertIn("k/b.yaml: this contract serves no dump", self.refusal("k"))
+
+    def test_what_another_command_takes_is_named(self):
+        for path, command in (
+            ("kernels/python/gemm.py", "capture"),
+            ("counterexamples/axpy_fixed_step.race1.json", "replay"),
+            ("pipelines/moe.yaml", "pipeline"),
+        ):
+            self.assertIn(f"`tileverify {command}", self.refusal(ROOT / path))
 
     def test_which_contract_applies(self):
         self.write("a.tir", RACY)

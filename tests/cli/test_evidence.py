@@ -19,6 +19,15 @@ class Diagnostics(CommandTest):
         self.assertIn("called from mine.cu:1:1; shown from mine.cu\n      1 | store_all(out);", self.output(1, "a.tir"))
         self.assertIn('"uri": "mine.cu"', self.output(1, "a.tir", "--format=sarif"))
 
+    def test_a_line_in_a_helper_comes_with_the_kernels_own(self):
+        self.write("mine.cu", "store(out);\ninner(out);\nouter(out);\n")
+        calls = 'callsite("mine.cu":1:1 at callsite("mine.cu":2:1 at "mine.cu":3:1))'
+        self.write("a.tir", kernel(step=48, location=f"loc({calls})"))
+        shown = "      1 | store(out);\n        | ^^^^^\n      --> mine.cu:3:1 (the call)\n      3 | outer(out);\n"
+        self.assertIn(shown, self.output(1, "a.tir", "--counterexamples", "out"))
+        self.assertIn("<pre>outer(out);</pre>", self.read("out/a.race1.html"))
+        self.assertIn("called from mine.cu:3:1", self.output(1, "a.tir", "--format=sarif"))
+
     def test_the_dump_is_shown_where_there_is_no_source_code(self):
         self.write("secret.env", "password\n")
         output = self.output(1, self.write("a.tir", kernel(step=48, location='loc("secret.env":1:1)')))

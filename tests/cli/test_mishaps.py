@@ -10,7 +10,9 @@ import signal
 import time
 from pathlib import Path
 
-from harness import ONE_BLOCK, RACY, SAFE, CommandTest, main, npy
+from harness import ONE_BLOCK, PROGRAM, RACY, SAFE, CommandTest, main, npy
+
+NOBODY = 65534
 
 
 def cache_entries(cache):
@@ -103,7 +105,7 @@ class Mishaps(CommandTest):
 
     def undecided(self, process):
         records = json.loads(process.communicate()[0])["kernels"]
-        reasons = [record["reason"] for record in records if record["verdict"] == "unknown"]
+        reasons = [(record["reason"], record["advice"]) for record in records if record["verdict"] == "unknown"]
         self.assertEqual((process.returncode, len(records)), (3, 12))
         self.assertEqual(len(cache_entries(self.cache)), 12 - len(reasons))
         return reasons
@@ -111,12 +113,14 @@ class Mishaps(CommandTest):
     def test_a_killed_worker_costs_one_verdict_which_is_not_cached(self):
         process, worker = self.start_and_stop_a_worker()
         os.kill(worker, signal.SIGKILL)
-        (reason,) = self.undecided(process)
+        ((reason, _),) = self.undecided(process)
         self.assertIn("died", reason)
 
     def test_a_timeout_is_unknown_and_not_cached(self):
         process, worker = self.start_and_stop_a_worker("--timeout=1")
-        self.assertEqual(set(self.undecided(process)), {"timeout: no answer within 1 s"})
+        ((reason, advice),) = set(self.undecided(process))
+        self.assertEqual(reason, "timeout: no answer within 1 s")
+        self.assertIn("raise --timeout", advice)
         self.assertIsNone(state_of(worker))
 
     def test_no_worker_outlives_the_run(self):
@@ -146,8 +150,22 @@ class Mishaps(CommandTest):
         self.write("out/log.sarif", "old")
         for option in ("--sarif=out/log.sarif", "--proofs=out"):
             self.assertIn("cannot write", self.refusal("a.tir", option, preexec_fn=allow_small_files))
+        self.assertNotIn("proof", self.records(2, "a.tir", "--proofs=out", preexec_fn=allow_small_files)[0])
         self.assertEqual((self.files("out"), self.read("out/log.sarif")), (["log.sarif"], "old"))
         self.refusal("a.tir", "--proofs", "a.tir/out")
+
+    def test_a_closed_folder_is_refused_before_any_work(self):
+        """Root may write anywhere, so it runs a copy of the program as nobody."""
+        self.write("a.tir", SAFE)
+        self.folder.parent.chmod(0o755)
+        (self.folder / "closed").mkdir(0o555)
+        (self.folder / "secret").mkdir(0)
+        options = {"executable": shutil.copy(PROGRAM, self.folder), "user": NOBODY} if os.geteuid() == 0 else {}
+        for command in ("a.tir --proofs closed", "a.tir --counterexamples closed", "capture -o closed/k echo ran"):
+            said = self.run_program(2, *command.split(), **options)
+            self.assertEqual(said, ("", "tileverify: closed: cannot write there: Permission denied\n"))
+        reasons = [record["reason"] for record in self.records(2, "secret", **options)]
+        self.assertEqual(reasons, ["secret: cannot list: Permission denied"])
 
 
 main()
