@@ -14,10 +14,6 @@ const char *tv_solver_version(void) {
     return tv_smt_version();
 }
 
-static bool passes(const TvVerdict *verdict) {
-    return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
-}
-
 /* The premises, of those that were used, which the race argument can do without. */
 static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
     judged.options = &(TvVerifyOptions){.replay = judged.options->replay, .proof_only = true, .haste = 4};
@@ -49,7 +45,7 @@ static TvVerdict judge_sparingly(TvCase judged) {
 }
 
 static int severity(const TvVerdict *verdict) {
-    if (passes(verdict))
+    if (tv_passes(verdict))
         return verdict->outcome == TV_RACE;
     return verdict->outcome == TV_RACE ? 4 : verdict->outcome == TV_ERROR ? 3 : 2;
 }
@@ -119,7 +115,7 @@ static TvVerdict judge_all(TvCase judged) {
         if (!judged.options->recorded_launches_only &&
             (problem->has_grid || is_covered_by_defaults(problem, launch)))
             continue;
-        if (has_verdict && verdict.outcome == TV_RACE && !passes(&verdict))
+        if (has_verdict && verdict.outcome == TV_RACE && !tv_passes(&verdict))
             break;
         if (verdict.outcome == TV_RACE_FREE && repeats_earlier_launch(problem, launch))
             continue;

@@ -204,6 +204,10 @@ typedef struct {
 const char *tv_op_name(TvOpcode code);
 TvEffect tv_op_effect(TvOpcode code);
 
+static inline bool tv_is_loop(const TvOp *op) {
+    return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
+}
+
 static inline bool tv_op_is_access(const TvOp *op) {
     TvEffect effect = tv_op_effect(op->code);
     return effect == TV_EFFECT_READ || effect == TV_EFFECT_WRITE || effect == TV_EFFECT_UPDATE;

@@ -47,10 +47,6 @@ static void use_operands(Liveness *liveness, const TvOp *op, size_t count) {
         use(liveness, tv_operand(op, i));
 }
 
-static bool is_loop(const TvOp *op) {
-    return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
-}
-
 static void reach(Liveness *liveness, const TvOp *op) {
     for (; op && !liveness->reached[op->index]; op = tv_enclosing_op(op)) {
         liveness->reached[op->index] = true;
@@ -58,7 +54,7 @@ static void reach(Liveness *liveness, const TvOp *op) {
             use_operands(liveness, op, 1);
         if (op->code == TV_OP_FOR)
             use_operands(liveness, op, 3);
-        if (is_loop(op))
+        if (tv_is_loop(op))
             TV_EACH (exit, liveness->exits[op->index])
                 reach(liveness, *exit);
     }
@@ -87,7 +83,7 @@ static void use_sources(Liveness *liveness, const TvValue *value) {
     } else if (op->code == TV_OP_FOR && !value->op) {
         if (value->position > 0)
             use_carried(liveness, op, value->position - 1);
-    } else if (is_loop(op)) {
+    } else if (tv_is_loop(op)) {
         use_carried(liveness, op, value->position);
     } else {
         use_operands(liveness, op, SIZE_MAX);
@@ -102,7 +98,7 @@ static const TvOp *exit_target(const TvOp *op) {
         return target;
     if (op->code != TV_OP_BREAK && op->code != TV_OP_CONTINUE)
         return NULL;
-    while (target && !is_loop(target))
+    while (target && !tv_is_loop(target))
         target = tv_enclosing_op(target);
     return target;
 }
@@ -176,7 +172,7 @@ static void flow(const TvOp *op, TvRoot *roots) {
     TV_EACH (result, receiver->results)
         if ((*result)->type->kind != TV_TYPE_TOKEN)
             roots[(*result)->id] = root;
-    const TvValues *carried = is_loop(op) ? &op->regions.items[0]->arguments : &(TvValues){0};
+    const TvValues *carried = tv_is_loop(op) ? &op->regions.items[0]->arguments : &(TvValues){0};
     for (size_t i = 1; i <= carried->count; i++)
         roots[carried->items[carried->count - i]->id] = roots[tv_operand(op, op->operands.count - i)->id];
 }

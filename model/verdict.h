@@ -135,4 +135,8 @@ typedef struct {
     TvProof proof; /* filled in on request */
 } TvVerdict;
 
+static inline bool tv_passes(const TvVerdict *verdict) {
+    return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
+}
+
 #endif

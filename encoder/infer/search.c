@@ -33,10 +33,6 @@ static TvVerdict verify(const Search *search, TvArena *arena, TvGuesses guesses,
     return tv_verify(arena, &problem, &options);
 }
 
-static bool passes(const TvVerdict *verdict) {
-    return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
-}
-
 /* Keeps the guesses if they prove the kernel. An `accept` entry needs its races to be found. */
 static bool adopt(Search *search, TvGuesses guesses) {
     if (search->proofs++ >= MAX_PROOFS)
@@ -44,7 +40,7 @@ static bool adopt(Search *search, TvGuesses guesses) {
     TvArena *scratch = tv_arena_new();
     TvVerdict verdict =
         verify(search, scratch, guesses, (TvVerifyOptions){.proof_only = search->base.accepted.count == 0});
-    bool is_proved = passes(&verdict);
+    bool is_proved = tv_passes(&verdict);
     tv_arena_free(scratch);
     if (is_proved)
         search->kept = guesses;

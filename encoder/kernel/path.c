@@ -20,10 +20,6 @@ TvTerm tv_block_exists(const TvEncoding *encoding) {
     return exists;
 }
 
-static bool is_loop(const TvOp *op) {
-    return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
-}
-
 static TvTerm passes(TvEncoding *encoding, const TvOp *op);
 
 /* That control gets from the start of the operation's region to the operation. */
@@ -78,7 +74,7 @@ static TvTerm enters(TvEncoding *encoding, const TvRegion *region) {
     const TvOp *owner = region->owner;
     if (!owner)
         return tv_block_exists(encoding);
-    if (is_loop(owner))
+    if (tv_is_loop(owner))
         return tv_pass_begins(tv_loop(encoding, owner));
     TvTerm condition = branch_condition(encoding, owner);
     return region == owner->regions.items[0] ? condition : tv_not(condition);
@@ -86,7 +82,7 @@ static TvTerm enters(TvEncoding *encoding, const TvRegion *region) {
 
 TvTerm tv_reached_in_pass(TvEncoding *encoding, const TvOp *op) {
     const TvOp *owner = tv_enclosing_op(op);
-    if (!owner || is_loop(owner))
+    if (!owner || tv_is_loop(owner))
         return gets_to(encoding, op);
     TvTerm outside = tv_reached_in_pass(encoding, owner);
     outside = tv_and(outside, enters(encoding, op->parent));
@@ -117,14 +113,14 @@ static TvContext *context_inside(TvEncoding *encoding, const TvRegion *region) {
     const TvOp *owner = region->owner;
     TvContext *context = assuming(encoding, owner ? tv_context_at(encoding, owner) : encoding->launch,
                                   enters(encoding, region));
-    return owner && is_loop(owner) ? tv_assuming(context, tv_invariant(encoding, tv_loop(encoding, owner)))
-                                   : context;
+    return owner && tv_is_loop(owner) ? tv_assuming(context, tv_invariant(encoding, tv_loop(encoding, owner)))
+                                      : context;
 }
 
 static TvContext *context_after(TvEncoding *encoding, TvContext *context, const TvOp *op) {
     if (encoding->options.uses_promises && tv_makes_promise(op) && tv_result(op, 0)->type->rank == 0)
         return tv_after_promise(encoding, context, op, TV_SCALAR_LANE);
-    if (is_loop(op) && tv_carries_integers(op)) {
+    if (tv_is_loop(op) && tv_carries_integers(op)) {
         TvLoop *loop = tv_loop(encoding, op);
         TvTerm end = loop->trips ? tv_resolve(encoding, loop->trips) : loop->last_pass;
         context = tv_assuming(context, tv_replace(tv_invariant(encoding, loop), loop->pass, end));

@@ -28,7 +28,7 @@ static TvTerms origin_lane(TvEncoding *encoding, const TvType *type) {
     return lane;
 }
 
-TvTerms tv_lane_with(TvEncoding *encoding, TvTerms lane, size_t axis, TvTerm coordinate) {
+static TvTerms lane_with(TvEncoding *encoding, TvTerms lane, size_t axis, TvTerm coordinate) {
     TvTerms changed = {0};
     tv_terms_append(encoding->arena, &changed, lane);
     changed.items[axis] = coordinate;
@@ -89,7 +89,7 @@ static TvLaneSources joined_from(TvEncoding *encoding, const TvOp *op, TvTerms l
     TvTerm beyond = tv_plus(lane.items[axis], -tv_operand(op, 0)->type->shape[axis]),
            is_second = tv_not_negative(beyond);
     return (TvLaneSources){{{tv_operand(op, 0), lane, tv_not(is_second)},
-                            {tv_operand(op, 1), tv_lane_with(encoding, lane, axis, beyond), is_second}},
+                            {tv_operand(op, 1), lane_with(encoding, lane, axis, beyond), is_second}},
                            2};
 }
 

@@ -23,6 +23,5 @@ TvLaneSources tv_lane_sources(TvEncoding *encoding, const TvOp *op, TvTerms lane
 TvTerm tv_moved_value(TvEncoding *encoding, const TvOp *op, TvTerms lane);
 
 TvTerm tv_row_major_position(TvEncoding *encoding, const TvType *type, TvTerms lane);
-TvTerms tv_lane_with(TvEncoding *encoding, TvTerms lane, size_t axis, TvTerm coordinate);
 
 #endif

@@ -2,7 +2,7 @@
 
 enum { MAX_INSTANCES = 200, MAX_VARIABLES = 48 };
 
-const TvSchema *tv_schema(TvTerms variables, TvTerms triggers, TvTerm body) {
+static const TvSchema *new_schema(TvTerms variables, TvTerms triggers, TvTerm body) {
     TvLogic *logic = body->logic;
     TvSchema *schema = TV_NEW(logic->arena, TvSchema);
     TvSubstitution renaming = tv_substitution(logic);
@@ -24,10 +24,10 @@ const TvSchema *tv_schema(TvTerms variables, TvTerms triggers, TvTerm body) {
 
 void tv_add_schema(TvTerms variables, TvTerms triggers, TvTerm body) {
     if (!tv_is_true(body))
-        TV_PUSH(body->logic->arena, body->logic->schemas, tv_schema(variables, triggers, body));
+        TV_PUSH(body->logic->arena, body->logic->schemas, new_schema(variables, triggers, body));
 }
 
-TvTerm tv_instantiate(const TvSchema *schema, TvTerms values) {
+static TvTerm instantiate(const TvSchema *schema, TvTerms values) {
     TvLogic *logic = schema->body->logic;
     TvSubstitution substitution = tv_substitution(logic);
     tv_bind_all(&substitution, schema->variables, values);
@@ -84,7 +84,7 @@ static void extend(Matcher *matcher, const Match *match) {
     if (next == schema->variables.count) {
         matcher->attempts++;
         TV_PUSH(matcher->tried.arena, *matcher->instances,
-                tv_instantiate(schema, (TvTerms){(TvTerm *)match->values, next, 0}));
+                instantiate(schema, (TvTerms){(TvTerm *)match->values, next, 0}));
         return;
     }
     TV_EACH (trigger, schema->triggers)

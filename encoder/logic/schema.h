@@ -12,10 +12,8 @@ struct TvSchema {
 
 /* The body holds for all values of the variables in their ranges. Without triggers, every application in
  * the body serves as one. */
-const TvSchema *tv_schema(TvTerms variables, TvTerms triggers, TvTerm body);
 void tv_add_schema(TvTerms variables, TvTerms triggers, TvTerm body);
 
-TvTerm tv_instantiate(const TvSchema *schema, TvTerms values);
 const TvSchema *tv_substitute_in_schema(TvSubstitution *substitution, const TvSchema *schema);
 
 /* Appends the instances that these applications suggest, up to a limit. */

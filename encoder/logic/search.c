@@ -146,7 +146,7 @@ void tv_search_hold_back(TvSearch *search, TvTerm formula) {
         hold(search, (TvFact){*conjunct, TV_FACT_LAUNCH});
 }
 
-void tv_search_add_schema(TvSearch *search, const TvSchema *schema) {
+static void add_schema(TvSearch *search, const TvSchema *schema) {
     TV_PUSH(search->logic->arena, search->schemas, schema);
     search->matched_triggers = 0;
 }
@@ -161,7 +161,7 @@ TvSearch *tv_search_open(const TvContext *context) {
     TV_EACH (fact, context->facts)
         hold(search, *fact);
     TV_EACH (schema, logic->schemas)
-        tv_search_add_schema(search, *schema);
+        add_schema(search, *schema);
     return search;
 }
 

@@ -17,7 +17,6 @@ void tv_search_assert(TvSearch *search, TvTerm formula);
 
 /* A formula that must hold, but is shown to the solver only if a model breaks it. */
 void tv_search_hold_back(TvSearch *search, TvTerm formula);
-void tv_search_add_schema(TvSearch *search, const TvSchema *schema);
 
 /* The assumptions hold for this call only. "Satisfiable" is exact for arithmetic but for wide bitwise ands,
  * and a schema has been tried at a few instances only. */

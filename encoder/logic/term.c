@@ -26,7 +26,7 @@ static TvRange range_of_product(TvTerm product, const TvRange *factors) {
     return range;
 }
 
-TvRange tv_range_from(TvTerm term, const TvRange *arguments) {
+static TvRange range_from(TvTerm term, const TvRange *arguments) {
     switch (term->kind) {
     case TV_TERM_SUM: {
         TvRange range = tv_point(term->constant);
@@ -56,7 +56,7 @@ static void derive_range(struct TvTermNode *node) {
         node->count <= SMALL_COUNT ? small : TV_NEW_ARRAY(node->logic->arena, TvRange, node->count);
     for (size_t i = 0; i < node->count; i++)
         ranges[i] = node->arguments[i]->range;
-    node->range = tv_range_from(node, ranges);
+    node->range = range_from(node, ranges);
 }
 
 static void **place_of(TvLogic *logic, const struct TvTermNode *node) {

@@ -107,9 +107,6 @@ TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt);
 /* The node with these fields, from `kind` on, but for those that follow from them. For the constructors. */
 TvTerm tv_intern(TvLogic *logic, struct TvTermNode node);
 
-/* The range of a term, given those of its arguments. */
-TvRange tv_range_from(TvTerm term, const TvRange *arguments);
-
 /* Narrows a variable for good, and with it each term that has been built. */
 void tv_narrow(TvTerm variable, TvRange range);
 void tv_refresh_ranges(TvLogic *logic);

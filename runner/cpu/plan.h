@@ -37,10 +37,6 @@ const TvOp *tv_exited_op(const TvOp *op);
 
 void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op);
 
-static inline bool tv_is_loop(const TvOp *op) {
-    return op->code == TV_OP_FOR || op->code == TV_OP_LOOP;
-}
-
 static inline bool tv_is_fold(const TvOp *op) {
     return op->code == TV_OP_REDUCE || op->code == TV_OP_SCAN;
 }
