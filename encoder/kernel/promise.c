@@ -3,6 +3,7 @@
 #include "encoder/kernel/defaults.h"
 #include "encoder/kernel/integer.h"
 #include "encoder/kernel/path.h"
+#include "encoder/kernel/reduction.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/simplify.h"
@@ -49,16 +50,9 @@ static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     return promise;
 }
 
-/* The arguments of such a body have no terms. */
-static bool is_in_reduction(const TvOp *op) {
-    while (op && op->code != TV_OP_REDUCE && op->code != TV_OP_SCAN)
-        op = tv_enclosing_op(op);
-    return op != NULL;
-}
-
 bool tv_has_promises(TvEncoding *encoding) {
     TV_EACH (op, encoding->problem->entry->ops) {
-        if (!tv_makes_promise(*op) || tv_is_launch_fact(encoding, *op) || is_in_reduction(*op))
+        if (!tv_makes_promise(*op) || tv_is_launch_fact(encoding, *op) || tv_is_in_reduction(*op))
             continue;
         TvTerm promise =
             tv_resolve(encoding, promise_at(encoding, *op, tv_any_lane(encoding, tv_result(*op, 0)->type)));

@@ -9,6 +9,12 @@
 
 enum { MAX_WRITTEN_OUT = 8 };
 
+bool tv_is_in_reduction(const TvOp *op) {
+    while (op && op->code != TV_OP_REDUCE && op->code != TV_OP_SCAN)
+        op = tv_enclosing_op(op);
+    return op != NULL;
+}
+
 static bool has_neutral_identity(const TvOp *op, const TvOp *combiner) {
     int width = tv_width(tv_result(op, 0));
     uint64_t ones = UINT64_MAX >> (64 - width),

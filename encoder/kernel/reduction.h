@@ -4,6 +4,9 @@
 
 #include "encoder/kernel/encoding.h"
 
+/* The arguments of such a body have no terms, so nothing in it may be asked about. */
+bool tv_is_in_reduction(const TvOp *op);
+
 /* A short one is written out. A long one is a placeholder. */
 TvTerm tv_reduction_at(TvEncoding *encoding, const TvValue *result, TvTerms lane);
 

@@ -5,6 +5,7 @@
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/loop.h"
 #include "encoder/kernel/path.h"
+#include "encoder/kernel/reduction.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/simplify.h"
@@ -75,7 +76,7 @@ static void add_terms_of(TvEncoding *encoding, TvTerms *terms, const TvAccess *a
 
 void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations) {
     TV_EACH (op, encoding->problem->entry->ops)
-        if ((*op)->code == TV_OP_FOR)
+        if ((*op)->code == TV_OP_FOR && !tv_is_in_reduction(*op))
             check_counter(encoding, tv_loop(encoding, *op));
     note_aliasing(encoding, obligations);
     if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)

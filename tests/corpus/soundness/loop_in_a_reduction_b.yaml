@@ -1,0 +1,2 @@
+params: [out: pointer]
+grid: [8]
