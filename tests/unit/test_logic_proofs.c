@@ -352,7 +352,7 @@ static Success bound_running_offsets(Setting *setting) {
         tv_unknown(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
     TvRange range = {tv_roll(dice, 2), COUNT - 1 - tv_roll(dice, 3)};
     TvInt hole = tv_one_in(dice, 3) ? tv_roll(dice, COUNT) : -1,
-          least = tv_between(dice, lengths->range.low, 1);
+          least = tv_between(dice, (int64_t)lengths->range.low, 1);
     TvInt values[COUNT + 1] = {0};
     for (int k = 0; k < COUNT; k++) {
         bool is_ruled = range.low <= k && k <= range.high && k != hole;
@@ -369,7 +369,7 @@ static Success bound_running_offsets(Setting *setting) {
     tv_add_schema(TV_TERMS(i), (TvTerms){0}, tv_implies(condition, tv_not_negative(tv_plus(length, -least))));
     tv_add_induction_on_steps(TV_TERMS(i), condition, step);
 
-    TvInt from = tv_roll(dice, COUNT / 2), to = tv_between(dice, from + 1, COUNT);
+    int64_t from = tv_roll(dice, COUNT / 2), to = tv_between(dice, from + 1, COUNT);
     TvTerm rise = tv_subtract(element(logic, offsets, to), element(logic, offsets, from));
     expect(setting, !tv_entails(setting->context, tv_positive(tv_plus(rise, values[from] - values[to]))),
            "rises too far", rise);
