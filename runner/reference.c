@@ -51,19 +51,10 @@ TvImage *tv_copy_image(TvArena *arena, const TvImage *image) {
     return copy;
 }
 
-static int64_t element_bit(const TvPlacement *array, int64_t position) {
-    return 8 * array->offset +
-           tv_element_offset(array->argument, position) * tv_scalar_storage_bits(array->scalar);
-}
-
 uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_t position) {
-    return tv_get_bits(image->allocations[array->allocation].bytes, element_bit(array, position),
-                       tv_scalar_storage_bits(array->scalar));
-}
-
-void tv_set_image_element(TvImage *image, const TvPlacement *array, int64_t position, uint64_t bits) {
-    tv_put_bits(image->allocations[array->allocation].bytes, element_bit(array, position),
-                tv_scalar_storage_bits(array->scalar), bits);
+    const int bits = tv_scalar_storage_bits(array->scalar);
+    return tv_get_bits(image->allocations[array->allocation].bytes,
+                       8 * array->offset + tv_element_offset(array->argument, position) * bits, bits);
 }
 
 static TvBlocks reorder(TvArena *arena, const TvScheduler *whole_grid, TvBlockOrder order) {

@@ -40,6 +40,5 @@ bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *
 
 /* The bits of an array's element, by its row-major position; see model/real.h for floats. */
 uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_t position);
-void tv_set_image_element(TvImage *image, const TvPlacement *array, int64_t position, uint64_t bits);
 
 #endif
