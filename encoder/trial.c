@@ -208,9 +208,11 @@ static bool conclude(Trial *trial) {
         verdict->advice = "judge the recorded launches with --launches";
     } else if (trial->hunt.races.count) {
         verdict->rest_is_proved = !doubt && !has_unaccepted_race(&trial->hunt);
+    } else if (trial->judged->has_launch) {
+        verdict->outcome = TV_RACE_FREE;
     } else {
         allow_work(trial, HUNT_WORK);
-        tv_check_vacuity(encoding, !options->proof_only, verdict);
+        tv_check_vacuity(encoding, !options->proof_only && !trial->judged->is_part, verdict);
     }
     return true;
 }
@@ -226,7 +228,10 @@ TvFinding tv_try_case(const TvCase *judged) {
             attempt(&trial);
         }
     } while (!conclude(&trial));
-    TvFinding finding = {trial.verdict, {0}};
+    TvFinding finding = {.verdict = trial.verdict};
+    if (trial.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
+        !judged->only_launch && first_doubt(&trial))
+        finding.scarce = tv_scarce_value(trial.encoding, first_doubt(&trial));
     TV_EACH (premise, trial.encoding->premises)
         if ((*premise)->is_used && !(*premise)->is_essential)
             TV_PUSH(judged->arena, finding.optional, (*premise)->assumption);

@@ -4,6 +4,7 @@
 
 #include "encoder/kernel/encoding.h"
 #include "encoder/logic/smt.h"
+#include "encoder/proof/scarce.h"
 #include "encoder/verify.h"
 
 typedef struct {
@@ -13,11 +14,14 @@ typedef struct {
     const TvVerifyOptions *options;
     const TvLaunch *only_launch;
     TvTexts left_out; /* premises to do without */
+    bool is_part;     /* the problem is one case of another */
+    bool has_launch;  /* some launch is known to meet the whole problem's assumptions */
 } TvCase;
 
 typedef struct {
     TvVerdict verdict;
     TV_LIST(TvAssumption) optional; /* the listed assumptions that a case can leave out */
+    const TvScarceValue *scarce;    /* where the verdict is unknown: what to split into cases by, or NULL */
 } TvFinding;
 
 TvFinding tv_try_case(const TvCase *judged);

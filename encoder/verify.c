@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "encoder/cases.h"
 #include "encoder/fix/suggest.h"
-#include "encoder/proof/assumptions.h"
-#include "encoder/trial.h"
 
 void tv_verify_prepare(void) {
     tv_smt_prepare();
@@ -30,11 +29,15 @@ static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool d
 /* A report lists only what its proof needs, so each assumption is left out in turn. Where the bounds are
  * proved they rest on the contract, which then stays. */
 static TvVerdict judge_sparingly(TvCase judged) {
-    if (!judged.options->describe_proof)
-        return tv_try_case(&judged).verdict;
+    if (!judged.options->describe_proof) {
+        TvFinding finding = tv_try_case(&judged);
+        return tv_judge_by_cases(&judged, &finding);
+    }
     TvCase plain = judged, spare = judged;
     plain.options = &(TvVerifyOptions){.replay = judged.options->replay, .insists_on_bounds = true};
     TvFinding first = tv_try_case(&plain);
+    if (first.scarce)
+        return tv_judge_by_cases(&judged, &first);
     if (first.verdict.outcome == TV_RACE_FREE)
         spare.left_out = needless_premises(judged, &first, !first.verdict.bounds_assumed);
     TvVerdict verdict = tv_try_case(&spare).verdict;
@@ -42,24 +45,6 @@ static TvVerdict judge_sparingly(TvCase judged) {
         verdict = tv_try_case(&judged).verdict;
     verdict.warnings = first.verdict.warnings;
     return verdict;
-}
-
-static int severity(const TvVerdict *verdict) {
-    if (tv_passes(verdict))
-        return verdict->outcome == TV_RACE;
-    return verdict->outcome == TV_RACE ? 4 : verdict->outcome == TV_ERROR ? 3 : 2;
-}
-
-/* The worse of the two, resting on the assumptions of both. */
-static TvVerdict combined(TvArena *arena, TvVerdict a, TvVerdict b) {
-    TvVerdict worse = severity(&b) > severity(&a) ? b : a, other = severity(&b) > severity(&a) ? a : b;
-    TV_EACH (assumption, other.assumptions)
-        tv_list_assumption(arena, &worse, *assumption);
-    worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
-    worse.bounds_assumed |= other.bounds_assumed;
-    TV_EACH (certificate, other.proof.certificates)
-        TV_PUSH(arena, worse.proof.certificates, *certificate);
-    return worse;
 }
 
 /* Defaults 1 and 2 never exclude a recorded launch. */
@@ -123,7 +108,7 @@ static TvVerdict judge_all(TvCase judged) {
         TvVerdict own = judge_sparingly(judged);
         if (own.outcome == TV_UNKNOWN && judged.options->recorded_launches_only)
             own = try_all_launches(judged, own);
-        verdict = has_verdict ? combined(judged.arena, verdict, own) : own;
+        verdict = has_verdict ? tv_combined(judged.arena, verdict, own) : own;
         has_verdict = true;
     }
     return verdict;

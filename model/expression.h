@@ -82,4 +82,6 @@ typedef struct {
     const char *message;
 } TvSyntaxError;
 
+const TvExpr *tv_expr_with_number(TvArena *arena, TvExprKind kind, const TvExpr *left, TvInt right);
+
 #endif

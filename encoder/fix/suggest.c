@@ -113,15 +113,6 @@ static const char *mend_kernel(Mender *mender, TvRaces races) {
     return edits_text(mender);
 }
 
-static const TvExpr *expression(TvArena *arena, TvExprKind kind, const TvExpr *left, TvInt right) {
-    TvExpr *expr = TV_NEW(arena, TvExpr);
-    expr->kind = kind;
-    TV_PUSH(arena, expr->operands, left);
-    TV_PUSH(arena, expr->operands,
-            tv_duplicate(arena, &(TvExpr){.kind = TV_EXPR_NUMBER, .number = right}, 1, sizeof(TvExpr)));
-    return expr;
-}
-
 static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clause) {
     TvProblem problem = *mender->judged->problem;
     problem.requires.capacity = 0;
@@ -134,7 +125,7 @@ static const char *narrow_grid(Mender *mender, const TvRace *race) {
         const char *text = tv_format(mender->arena, "grid[%d] == 1", axis);
         const TvExpr *size = &(TvExpr){.kind = TV_EXPR_GRID, .axis = axis};
         if (race->first.block.id[axis] != race->second.block.id[axis] && (race->ignored_axes >> axis & 1) &&
-            is_proved_given(mender, text, expression(mender->arena, TV_EXPR_EQUAL, size, 1)))
+            is_proved_given(mender, text, tv_expr_with_number(mender->arena, TV_EXPR_EQUAL, size, 1)))
             return tv_format(mender->arena,
                              "the address ignores grid axis %d: use its block id, or require `%s`", axis,
                              text);
@@ -146,9 +137,9 @@ static const char *try_multiple(Mender *mender, const char *name, const TvExpr *
                                 const TvType *tile) {
     for (int axis = tile->rank; axis-- > 0;) {
         const char *text = tv_format(mender->arena, "%s %% %lld == 0", name, (long long)tile->shape[axis]);
-        const TvExpr *remainder = expression(mender->arena, TV_EXPR_MODULO, size, tile->shape[axis]);
+        const TvExpr *remainder = tv_expr_with_number(mender->arena, TV_EXPR_MODULO, size, tile->shape[axis]);
         if (value % tile->shape[axis] &&
-            is_proved_given(mender, text, expression(mender->arena, TV_EXPR_EQUAL, remainder, 0)))
+            is_proved_given(mender, text, tv_expr_with_number(mender->arena, TV_EXPR_EQUAL, remainder, 0)))
             return tv_format(mender->arena, "mask the last tile, or require `%s`", text);
     }
     return NULL;

@@ -46,25 +46,26 @@ static TvTerm if_small(TvTerm term) {
     return term;
 }
 
-/* `shift` applied to each power of two that the amount may stand for. An amount of the width or more is
- * undefined. */
-static TvTerm for_each_amount(const Operation *operation, TvTerm value, TvTerm (*shift)(TvTerm, TvTerm)) {
-    TvTerm amount = read_as(operation, 1, true), result = NULL;
-    for (int count = (int)tv_min(amount->range.high, operation->width - 1);
-         count >= amount->range.low && count >= 0; count--) {
-        TvTerm shifted = shift(value, tv_constant(operation->encoding, tv_power_of_two(count)));
-        if (!shifted)
-            return NULL;
-        result = result ? tv_choose(tv_is_zero(tv_plus(amount, -count)), shifted, result) : shifted;
-    }
-    return result ? if_defined(operation, tv_less(amount, tv_constant(operation->encoding, operation->width)),
-                               result)
-                  : NULL;
+/* A shift by the width or more is undefined. */
+static TvTerm if_amount_fits(const Operation *operation, TvTerm result) {
+    TvTerm fits = tv_less(read_as(operation, 1, true), tv_constant(operation->encoding, operation->width));
+    return result ? if_defined(operation, fits, result) : NULL;
 }
 
-static TvTerm second(TvTerm ignored, TvTerm power) {
-    (void)ignored;
-    return power;
+static TvTerm shifted_left(const Operation *operation, TvTerm value) {
+    TvTerm power = tv_two_to_the(read_as(operation, 1, true), operation->width);
+    return if_amount_fits(operation, power ? tv_try_multiply(value, power) : NULL);
+}
+
+/* A case for each amount keeps the divisors constant. */
+static TvTerm shifted_right(const Operation *operation) {
+    TvTerm value = integer(operation, 0), amount = read_as(operation, 1, true), result = NULL;
+    for (int count = (int)tv_min(amount->range.high, operation->width - 1);
+         count >= amount->range.low && count >= 0; count--) {
+        TvTerm shifted = tv_divide(value, tv_constant(operation->encoding, tv_power_of_two(count)));
+        result = result ? tv_choose(tv_is_zero(tv_plus(amount, -count)), shifted, result) : shifted;
+    }
+    return if_amount_fits(operation, result);
 }
 
 static bool is_choice_of_numbers(TvTerm term) {
@@ -89,14 +90,7 @@ static TvTerm ring_operation(const Operation *operation, TvTerm a, TvTerm b) {
     case TV_OP_MULI: return product_of(a, b);
     case TV_OP_NEGI: return tv_times(a, -1);
     case TV_OP_TRUNCI: return a;
-    case TV_OP_SHLI: {
-        TvTerm amount = read_as(operation, 1, true), power = for_each_amount(operation, a, second);
-        TvTerm product = power ? tv_try_multiply(a, power->is_expected ? power->arguments[1] : power) : NULL;
-        return product
-                   ? if_defined(operation,
-                                tv_less(amount, tv_constant(operation->encoding, operation->width)), product)
-                   : NULL;
-    }
+    case TV_OP_SHLI: return shifted_left(operation, a);
     default: return NULL;
     }
 }
@@ -243,7 +237,7 @@ TvTerm tv_elementwise(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     case TV_OP_EXTI: return integer(&operation, 0);
     case TV_OP_DIVI:
     case TV_OP_REMI: return division(&operation);
-    case TV_OP_SHRI: return for_each_amount(&operation, integer(&operation, 0), tv_divide);
+    case TV_OP_SHRI: return shifted_right(&operation);
     case TV_OP_MINI:
     case TV_OP_MAXI: return extremum(&operation);
     case TV_OP_ABSI:

@@ -5,7 +5,7 @@
 #include "encoder/logic/chain.h"
 #include "encoder/logic/series.h"
 
-enum { MAX_EXPANSION = 64, MAX_EXPONENT = 6 };
+enum { MAX_EXPANSION = 64, MAX_EXPONENT = 6, MAX_SHIFT = 32 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -85,7 +85,26 @@ static TvTerm product_of(Translator *translator, TvTerm a, TvTerm b) {
     return product ? product : fail(translator);
 }
 
+static TvTerm new_function_of_variables(Translator *translator, TvRange range, const char *name) {
+    TvLogic *logic = translator->encoding->logic;
+    return tv_application(logic, tv_unknown(logic, TV_ROLE_AUXILIARY, range, name), translator->quantified);
+}
+
+/* Spelt as a kernel's shift is. A larger power gets a name, which inside a sum would vary with its index. */
+static TvTerm power_of_two(Translator *translator, TvTerm exponent) {
+    TvEncoding *encoding = translator->encoding;
+    TvTerm is_small = tv_below(exponent, tv_constant(encoding, MAX_SHIFT));
+    TvTerm power = tv_two_to_the(exponent, MAX_SHIFT);
+    if (!power || (translator->is_in_sum && !tv_is_true(is_small)))
+        return fail(translator);
+    TvTerm large =
+        new_function_of_variables(translator, (TvRange){tv_power_of_two(MAX_SHIFT), TV_INFINITY}, "power");
+    return tv_usually(is_small, power, large);
+}
+
 static TvTerm power_of(Translator *translator, TvTerm base, TvTerm exponent) {
+    if (tv_is_value(base, 2) && !tv_is_number(exponent))
+        return power_of_two(translator, exponent);
     TvTerm power = tv_constant(translator->encoding, 1);
     if (!tv_is_number(exponent) || exponent->constant < 0 || exponent->constant > MAX_EXPONENT)
         return fail(translator);
@@ -123,11 +142,6 @@ static TvTerm sum_of(Translator *translator, const TvExpr *expr, size_t level) {
 }
 
 static void require_over(Translator translator, const TvExpr *expr, size_t level, TvTerm greatest);
-
-static TvTerm new_function_of_variables(Translator *translator, TvRange range, const char *name) {
-    TvLogic *logic = translator->encoding->logic;
-    return tv_application(logic, tv_unknown(logic, TV_ROLE_AUXILIARY, range, name), translator->quantified);
-}
 
 /* Only that it is an upper bound. Inside a sum it would vary with an index that no schema knows. */
 static TvTerm greatest_of(Translator *translator, const TvExpr *expr) {

@@ -125,6 +125,16 @@ TvTerm tv_indicator(TvTerm formula) {
     return choice(formula, one, tv_number(formula->logic, 0), false);
 }
 
+TvTerm tv_two_to_the(TvTerm exponent, int limit) {
+    TvTerm power = NULL;
+    for (TvInt count = tv_min(exponent->range.high, limit - 1); count >= tv_max(exponent->range.low, 0);
+         count--) {
+        TvTerm value = tv_number(exponent->logic, tv_power_of_two((int)count));
+        power = power ? tv_choose(tv_is_zero(tv_plus(exponent, -count)), value, power) : value;
+    }
+    return power;
+}
+
 static TvInt wrap_number(TvInt value, int bits) {
     TvInt half = tv_power_of_two(bits - 1);
     return tv_floor_modulo(value + half, 2 * half) - half;

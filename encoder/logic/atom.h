@@ -18,6 +18,9 @@ TvTerm tv_usually(TvTerm condition, TvTerm then, TvTerm otherwise);
 /* 1 where the formula holds, else 0. */
 TvTerm tv_indicator(TvTerm formula);
 
+/* Right where 0 <= exponent < limit, and NULL if that cannot be. */
+TvTerm tv_two_to_the(TvTerm exponent, int limit);
+
 /* A simpler term with the same low bits. */
 TvTerm tv_reduce(TvTerm term, int bits);
 

@@ -214,12 +214,12 @@ static TvTerm solution_of(Blaster *blaster) {
     return solution;
 }
 
-static Z3_solver new_solver(Z3_context z3) {
+static Z3_solver new_solver(Z3_context z3, unsigned work) {
     Z3_solver solver = Z3_mk_solver_for_logic(z3, Z3_mk_string_symbol(z3, "QF_BV"));
     Z3_solver_inc_ref(z3, solver);
     Z3_params parameters = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, parameters);
-    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), WORK);
+    Z3_params_set_uint(z3, parameters, Z3_mk_string_symbol(z3, "rlimit"), work);
     Z3_params_set_bool(z3, parameters, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, solver, parameters);
     Z3_params_dec_ref(z3, parameters);
@@ -231,7 +231,8 @@ TvBitsResult tv_solve_by_bits(TvLogic *logic, TvTerms formulas) {
     if (tv_smt_is_exhausted(logic->smt))
         return result;
     Z3_context z3 = tv_z3_context(logic->smt);
-    Blaster blaster = {logic, z3, new_solver(z3), .known = {.arena = logic->arena}};
+    unsigned work = (unsigned)tv_min(WORK, tv_z3_work_left(logic->smt));
+    Blaster blaster = {logic, z3, new_solver(z3, work), .known = {.arena = logic->arena}};
     TV_EACH (formula, formulas)
         if (is_bounded(*formula))
             Z3_solver_assert(z3, blaster.solver, truth_of(&blaster, *formula));

@@ -122,6 +122,10 @@ bool tv_smt_is_exhausted(const TvSmt *smt) {
     return smt->work >= smt->work_limit || smt->steps >= smt->step_limit;
 }
 
+uint64_t tv_z3_work_left(const TvSmt *smt) {
+    return tv_smt_is_exhausted(smt) ? 0 : smt->work_limit - smt->work;
+}
+
 Z3_symbol tv_z3_new_name(TvSmt *smt) {
     return Z3_mk_int_symbol(smt->z3, ++smt->name_count);
 }

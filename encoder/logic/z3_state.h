@@ -10,6 +10,8 @@
 Z3_context tv_z3_context(TvSmt *smt);
 Z3_symbol tv_z3_new_name(TvSmt *smt);
 
+uint64_t tv_z3_work_left(const TvSmt *smt);
+
 /* Charges the work of the solver's last check. */
 void tv_z3_count_work(TvSmt *smt, Z3_solver solver);
 

@@ -9,6 +9,9 @@ typedef struct {
     TvTerm free_value;     /* a number */
     TvTerm taken_value;    /* a guess at the only other value that it ever holds, or NULL */
     const TvAccess *model; /* an access to the lock's allocation */
+
+    /* By the number of a release. Found once, since all parts of the rule must agree on them. */
+    const TvAccess **takers;
 } Lock;
 
 static bool can_take(const Lock *lock, const TvAccess *access) {
@@ -43,7 +46,7 @@ static bool may_be_own(const Lock *lock, const TvObservation *read, const TvInst
 }
 
 /* The nearest access before a release that can take the same lock, or NULL. */
-static const TvAccess *taker_of(const Lock *lock, const TvAccess *access) {
+static const TvAccess *find_taker(const Lock *lock, const TvAccess *access) {
     if (!tv_releases(access) || tv_type_lanes(access->op->roles.target->type) != 1)
         return NULL;
     const TvAccess *taker = NULL;
@@ -53,6 +56,11 @@ static const TvAccess *taker_of(const Lock *lock, const TvAccess *access) {
         if (may_be_own(lock, read, &release) && !tv_is_false(tv_same_location(&read->instance, &release)))
             taker = read->instance.access;
     return taker;
+}
+
+static const TvAccess *taker_of(const Lock *lock, const TvAccess *release) {
+    const TvAccess *taker = lock->takers[release->number];
+    return taker && can_take(lock, taker) ? taker : NULL;
 }
 
 /* A release's own take, or NULL. */
@@ -178,8 +186,11 @@ static bool is_same_guess(const Lock *a, const Lock *b) {
 TvWays tv_ways_by_lock(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
     TvWays ways = {0};
     TV_LIST(Lock) guesses = {0};
+    const TvAccess **takers = TV_NEW_ARRAY(encoding->arena, const TvAccess *, encoding->accesses.count);
+    TV_EACH (access, encoding->accesses)
+        takers[(*access)->number] = find_taker(&(Lock){encoding, .model = *access}, *access);
     TV_EACH (access, encoding->accesses) {
-        Lock lock = {encoding, NULL, NULL, *access};
+        Lock lock = {encoding, .model = *access, .takers = takers};
         const TvAccess *taker = taker_of(&lock, *access);
         for (int is_binary = 0; taker && is_binary < 2; is_binary++) {
             lock.free_value = guess_free_value(encoding, *access);

@@ -1,0 +1,78 @@
+#include "encoder/cases.h"
+
+#include <string.h>
+
+#include "encoder/proof/assumptions.h"
+
+enum { HASTE = 1 };
+
+static int severity(const TvVerdict *verdict) {
+    if (tv_passes(verdict))
+        return verdict->outcome == TV_RACE;
+    return verdict->outcome == TV_RACE ? 4 : verdict->outcome == TV_ERROR ? 3 : 2;
+}
+
+TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b) {
+    TvVerdict worse = severity(&b) > severity(&a) ? b : a, other = severity(&b) > severity(&a) ? a : b;
+    TV_EACH (assumption, other.assumptions)
+        tv_list_assumption(arena, &worse, *assumption);
+    worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
+    worse.bounds_assumed |= other.bounds_assumed;
+    TV_EACH (certificate, other.proof.certificates)
+        TV_PUSH(arena, worse.proof.certificates, *certificate);
+    return worse;
+}
+
+/* The case's own clause is no assumption of the whole. */
+static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt value) {
+    TvArena *arena = part.arena;
+    const char *text = tv_format(arena, "in this case %s == %s", scarce->name, tv_int_text(arena, value));
+    TvProblem *problem = tv_duplicate(arena, part.problem, 1, sizeof(TvProblem));
+    problem->launches.count = problem->requires.capacity = 0;
+    TV_PUSH(arena, problem->requires,
+            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &scarce->expr, value), 0});
+    part.problem = problem;
+    TvVerdict verdict = tv_try_case(&part).verdict;
+    size_t kept = 0;
+    TV_EACH (assumption, verdict.assumptions)
+        if (strcmp(assumption->text, text) != 0)
+            verdict.assumptions.items[kept++] = *assumption;
+    verdict.assumptions.count = kept;
+    return verdict;
+}
+
+/* The greatest value goes first, as it is the likeliest to race or to stay undecided. */
+TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
+    const TvScarceValue *scarce = whole->scarce;
+    if (!scarce)
+        return whole->verdict;
+    TvVerifyOptions options = *judged->options;
+    options.haste += HASTE;
+    TvCase part = *judged;
+    part.options = &options;
+    part.has_launch = judged->problem->launches.count > 0;
+    part.is_part = true;
+    TvVerdict all = {.outcome = TV_ERROR};
+    for (size_t i = scarce->values.count; i-- > 0;) {
+        TvVerdict own = judge_case(part, scarce, scarce->values.items[i]);
+        if (own.outcome == TV_ERROR) /* no launch has this value */
+            continue;
+        if (!tv_passes(&own))
+            return own.outcome == TV_RACE && !own.reason ? own : whole->verdict;
+        if (all.outcome == TV_ERROR)
+            TV_PUSH(judged->arena, own.proof.remarks,
+                    tv_format(judged->arena,
+                              "Each of the %zu values that %s can take was proved by itself. The formulas "
+                              "here are those for %s == %s.",
+                              scarce->values.count, scarce->name, scarce->name,
+                              tv_int_text(judged->arena, scarce->values.items[i])));
+        all = all.outcome == TV_ERROR ? own : tv_combined(judged->arena, all, own);
+        part.has_launch = true;
+    }
+    if (all.outcome == TV_ERROR)
+        return whole->verdict;
+    /* The list of values rests on these. */
+    TV_EACH (assumption, whole->verdict.assumptions)
+        tv_list_assumption(judged->arena, &all, *assumption);
+    return all;
+}

@@ -1,0 +1,88 @@
+#include "encoder/proof/scarce.h"
+
+#include "encoder/logic/rewrite.h"
+
+enum { MAX_VALUES = 33, MAX_SPAN = 1024 };
+
+static bool makes_nonlinear(TvTerm variable, TvTerms parts) {
+    TV_EACH (each, parts) {
+        TvTerm part = *each;
+        TvTerm within = part->kind == TV_TERM_PRODUCT                                  ? part
+                        : part->kind == TV_TERM_DIVIDE || part->kind == TV_TERM_MODULO ? part->arguments[1]
+                                                                                       : NULL;
+        if (part->kind == TV_TERM_CHOICE && part->arguments[0]->kind == TV_TERM_ZERO)
+            within = part->arguments[0];
+        if (within && tv_mentions(within, variable))
+            return true;
+    }
+    return false;
+}
+
+/* The least and greatest of the values that a fact such as `x == 16 or x == 32` lists, or else any. */
+static TvRange listed_range(TvTerm variable, TvTerm fact) {
+    TvRange range = {TV_INFINITY, -TV_INFINITY};
+    if (fact->kind != TV_TERM_OR)
+        return TV_ANY_INTEGER;
+    TV_EACH (option, tv_arguments(fact)) {
+        TvTerm value =
+            (*option)->kind == TV_TERM_ZERO ? tv_subtract(variable, (*option)->arguments[0]) : NULL;
+        if (!value || !tv_is_number(value))
+            return TV_ANY_INTEGER;
+        range = (TvRange){tv_min(range.low, value->constant), tv_max(range.high, value->constant)};
+    }
+    return range;
+}
+
+/* False where there are too many. A value is left out only if it makes a launch fact false. */
+static bool list_values(TvEncoding *encoding, TvTerm variable, TvScarceValue *scarce) {
+    TvRange range = variable->range;
+    TvTerm own_facts = encoding->logic->truth;
+    TV_EACH (fact, encoding->launch->facts) {
+        if (fact->formula->roles != TV_ROLE_LAUNCH || !tv_mentions(fact->formula, variable) ||
+            tv_unknowns_in(fact->formula, TV_ROLE_LAUNCH).count > 1)
+            continue;
+        TvRange listed = listed_range(variable, fact->formula);
+        range = (TvRange){tv_max(range.low, listed.low), tv_min(range.high, listed.high)};
+        own_facts = tv_and(own_facts, fact->formula);
+    }
+    if (range.high - range.low > MAX_SPAN)
+        return false;
+    for (TvInt value = range.low; value <= range.high && scarce->values.count <= MAX_VALUES; value++)
+        if (!tv_is_false(tv_replace(own_facts, variable, tv_constant(encoding, value))))
+            TV_PUSH(encoding->arena, scarce->values, value);
+    return scarce->values.count > 1 && scarce->values.count <= MAX_VALUES && !encoding->logic->overflowed;
+}
+
+typedef struct {
+    TvEncoding *encoding;
+    TvTerms parts;
+    TvScarceValue *best;
+} Survey;
+
+static void consider(Survey *survey, TvTerm term, TvExpr expr, const char *name) {
+    TvScarceValue scarce = {.name = name, .expr = expr};
+    if (term && tv_is_variable(term) && makes_nonlinear(term, survey->parts) &&
+        list_values(survey->encoding, term, &scarce) &&
+        (!survey->best || scarce.values.count < survey->best->values.count))
+        survey->best = tv_duplicate(survey->encoding->arena, &scarce, 1, sizeof scarce);
+}
+
+const TvScarceValue *tv_scarce_value(TvEncoding *encoding, const TvPair *pair) {
+    Survey survey = {encoding, tv_subterms(tv_all(encoding->logic, pair->race.formulas)), NULL};
+    TV_EACH (clue, pair->clues)
+        tv_terms_append(encoding->arena, &survey.parts, tv_subterms(*clue));
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParam *param = &encoding->problem->params.items[i];
+        const TvParameter *parameter = &encoding->parameters[i];
+        if (param->kind == TV_PARAM_SCALAR)
+            consider(&survey, parameter->value, (TvExpr){.kind = TV_EXPR_SCALAR, .param = i}, param->name);
+        for (int axis = 0; param->kind == TV_PARAM_ARRAY && axis < param->rank; axis++)
+            consider(&survey, parameter->arrays.items[0].shape.items[axis],
+                     (TvExpr){.kind = TV_EXPR_SHAPE, .param = i, .axis = axis},
+                     tv_format(encoding->arena, "%s.shape[%d]", param->name, axis));
+    }
+    for (int axis = 0; axis < TV_GRID_AXES; axis++)
+        consider(&survey, encoding->grid.items[axis], (TvExpr){.kind = TV_EXPR_GRID, .axis = axis},
+                 tv_format(encoding->arena, "grid[%d]", axis));
+    return survey.best;
+}
