@@ -151,8 +151,10 @@ const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
     if (elements[TV_CHECK_SCHEDULED] > 0)
         tv_appendf(&text, ", %" PRIu64 " skipped as they depend on the schedule",
                    elements[TV_CHECK_SCHEDULED]);
-    tv_appendf(&text, "; all else untouched; %s",
-               result->repeats_compared ? "repeats agree bit for bit"
-                                        : "repeats each match, but may differ in their last bits");
+    tv_appendf(&text, "; all else untouched; ");
+    if (result->repeats_compared)
+        tv_appendf(&text, "repeats agree bit for bit");
+    else
+        tv_appendf(&text, "%d runs each match, but may differ in their last bits", result->runs);
     return tv_text_string(&text);
 }

@@ -114,7 +114,7 @@ bool tv_gpu_download(const TvGpu *gpu, void *bytes, uint64_t address, size_t siz
     return CALL(gpu->driver, error, cuMemcpyDtoH_v2, bytes, address, size);
 }
 
-static double now(void) {
+double tv_gpu_seconds(void) {
     struct timespec time;
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -122,10 +122,10 @@ static double now(void) {
 
 /* Polls, since a call that waits would never return from a kernel that hangs. */
 static bool wait_for_kernel(const TvDriver *driver, double timeout_seconds, TvError *error) {
-    const double deadline = now() + timeout_seconds;
+    const double deadline = tv_gpu_seconds() + timeout_seconds;
     int status = driver->cuStreamQuery(NULL);
     for (; status == CUDA_ERROR_NOT_READY; status = driver->cuStreamQuery(NULL)) {
-        if (now() > deadline)
+        if (tv_gpu_seconds() > deadline)
             return tv_fail(error, "the kernel still ran after %g s", timeout_seconds);
         (void)nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
     }

@@ -32,6 +32,8 @@ void tv_gpu_free(const TvGpu *gpu, uint64_t address);
 bool tv_gpu_upload(const TvGpu *gpu, uint64_t address, const void *bytes, size_t size, TvError *error);
 bool tv_gpu_download(const TvGpu *gpu, void *bytes, uint64_t address, size_t size, TvError *error);
 
+double tv_gpu_seconds(void); /* of a clock that never goes back */
+
 /* TV_TRIAL_MATCHES stands for a kernel that ran to its end. */
 TvTrialOutcome tv_gpu_call(const TvGpu *gpu, const TvGpuCall *call, TvError *error);
 

@@ -6,7 +6,9 @@
 #include "runner/gpu/driver.h"
 
 /* Every buffer starts at a multiple of GUARD_BYTES, with at least as many on each side. */
-enum { GUARD_BYTES = 16384, GUARD_PATTERN = 0xA5, REPEATS = 3 };
+enum { GUARD_BYTES = 16384, GUARD_PATTERN = 0xA5 };
+
+enum { LEAST_RUNS = 3, MOST_RUNS = 1000, REPEATING_SECONDS = 1 };
 
 typedef struct {
     TvArena *arena; /* lasts for the launch */
@@ -126,6 +128,12 @@ static TvTrialOutcome run_once(Layout *layout, const TvGpuCall *call, TvError *e
                                                                                           : TV_TRIAL_FAULTS;
 }
 
+/* Where blocks synchronise, a fault may need a rare timing. */
+static bool wants_another_run(const TvTrialLaunch *launch, int runs, double started) {
+    return runs < LEAST_RUNS ||
+           (!launch->is_repeatable && runs < MOST_RUNS && tv_gpu_seconds() < started + REPEATING_SECONDS);
+}
+
 static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
     const TvTrialLaunch *launch = layout->launch;
     TvError error;
@@ -141,13 +149,18 @@ static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
     call.slots = TV_NEW_ARRAY(layout->arena, uint64_t, launch->slots.count);
     TV_EACH (slot, launch->slots)
         call.slots[call.slot_count++] = slot->is_address ? on_device(layout, slot->bits) : slot->bits;
-    for (int run = 0; run < REPEATS && result->outcome == TV_TRIAL_MATCHES; run++) {
+    const double started = tv_gpu_seconds();
+    int runs = 0;
+    for (; result->outcome == TV_TRIAL_MATCHES && wants_another_run(launch, runs, started); runs++) {
         result->outcome = run_once(layout, &call, &error);
         if (result->outcome == TV_TRIAL_MATCHES)
             judge(layout, result);
         else
             result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
     }
+    result->runs += runs;
+    if (result->outcome != TV_TRIAL_MATCHES && runs > 1)
+        result->reason = tv_format(layout->arena, "%s; that was run %d", result->reason, runs);
     /* Freeing waits for the kernel, which may be one that hangs. */
     if (result->outcome != TV_TRIAL_FAULTS)
         tv_gpu_free(layout->gpu, address);

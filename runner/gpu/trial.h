@@ -74,6 +74,7 @@ typedef struct {
     uint64_t elements[TV_CHECK_COUNT]; /* over all launches */
     double relative, absolute;         /* the widest tolerances */
     double worst;                      /* the largest share of its tolerance that an element took */
+    int runs;                          /* over all launches */
     bool repeats_compared;
 } TvTrialResult;
 

@@ -64,6 +64,15 @@ class Confirm(CommandTest):
             self.assertIn(words, self.gpu(4, self.add(name, contract(elements)))[0]["text"])
         self.assertIn('type="gpu"', self.output(4, "confirm", "wrong.tir", "--format", "junit"))
 
+    def test_a_kernel_with_atomics_runs_often_enough_to_show_a_rare_fault(self):
+        def atomic(name):
+            path = self.add(name)
+            self.write(path, kernel(name).replace("store_ptr_tko weak", "store_ptr_tko relaxed device"))
+            return path
+
+        self.assertRegex(self.gpu(4, atomic("rare"))[0]["text"], r"out\[69\] is 11 .*; that was run 20$")
+        self.assertRegex(self.gpu(0, atomic("fill"))[0]["text"], r"; \d{2,4} runs each match")
+
     def test_a_fault_or_a_hang_costs_one_kernel(self):
         paths = [self.add(name) for name in ("faults", "hangs", "fill")]
         reports = self.gpu(4, "--gpu-timeout", "0.1", *paths)

@@ -124,7 +124,7 @@ API(cuLaunchKernel, const void *function, unsigned grid_x, unsigned grid_y, unsi
     const size_t count = (size_t)grid_x * LANES;
     for (size_t i = 0; i < count; i++)
         out[i] = 2 * (int32_t)(i % LANES);
-    out[LANES + 5] += is("wrong") || (is("flaky") && launches++ % 3 == 2);
+    out[LANES + 5] += is("wrong") || (is("flaky") && launches++ % 3 == 2) || (is("rare") && ++launches == 20);
     if (is("overruns"))
         out[count] = -1;
     if (is("crashes"))
