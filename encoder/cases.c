@@ -41,7 +41,8 @@ static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt valu
     return verdict;
 }
 
-/* The greatest value goes first, as it is the likeliest to race or to stay undecided. */
+/* The last value goes first, as it is usually the greatest, and so the likeliest to race or to stay
+ * undecided. */
 TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
     const TvScarceValue *scarce = whole->scarce;
     if (!scarce)

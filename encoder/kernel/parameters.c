@@ -210,6 +210,27 @@ static bool eliminate_one(TvEncoding *encoding) {
     return false;
 }
 
+/* A size that a positive one divides becomes their product, so that the quotient is a variable. */
+static bool factor_one(TvEncoding *encoding) {
+    TV_EACH (fact, encoding->launch_facts) {
+        TvTerm remainder = (*fact)->kind == TV_TERM_ZERO ? (*fact)->arguments[0] : NULL;
+        if (!remainder || remainder->kind != TV_TERM_MODULO || remainder->roles != TV_ROLE_LAUNCH)
+            continue;
+        TvTerm size = remainder->arguments[0], divisor = remainder->arguments[1];
+        if (!tv_is_variable(size) || size->range.low < 0 || !tv_is_variable(divisor) ||
+            divisor->range.low < 1 || size == divisor)
+            continue;
+        TvUnknown *quotient =
+            tv_unknown(encoding->logic, TV_ROLE_LAUNCH, (TvRange){size->range.low > 0, size->range.high},
+                       tv_format(encoding->arena, "(%s // %s)", size->unknown->name, divisor->unknown->name));
+        quotient->defined_by = size;
+        eliminate(encoding, size,
+                  tv_multiply(divisor, tv_application(encoding->logic, quotient, (TvTerms){0})));
+        return true;
+    }
+    return false;
+}
+
 static void gather_facts(TvEncoding *encoding) {
     encoding->launch = tv_context_new(encoding->logic);
     TV_EACH (fact, encoding->launch_facts)
@@ -263,6 +284,8 @@ void tv_encode_launch(TvEncoding *encoding) {
     tv_assume_default_arrays(encoding);
     settle_facts(encoding);
     narrow_variables(encoding);
+    while (factor_one(encoding)) {
+    }
     settle_facts(encoding);
     declare_blocks(encoding);
 }

@@ -103,7 +103,7 @@ static TvTerm power_of_two(Translator *translator, TvTerm exponent) {
 }
 
 static TvTerm power_of(Translator *translator, TvTerm base, TvTerm exponent) {
-    if (tv_is_value(base, 2) && !tv_is_number(exponent))
+    if (tv_is_value(base, 2) && (!tv_is_number(exponent) || exponent->constant > MAX_EXPONENT))
         return power_of_two(translator, exponent);
     TvTerm power = tv_constant(translator->encoding, 1);
     if (!tv_is_number(exponent) || exponent->constant < 0 || exponent->constant > MAX_EXPONENT)
@@ -220,6 +220,30 @@ static TvTerm name_for(Translator *translator, const TvExpr *expr) {
     return holds;
 }
 
+/* An `all` over one short range, written out, so that it says as much where it is false. NULL for any other.
+ */
+static TvTerm written_out(Translator *translator, const TvExpr *expr) {
+    const TvGenerator *generator = expr->generators.items;
+    if (expr->kind != TV_EXPR_ALL || expr->generators.count != 1)
+        return NULL;
+    TvTerm start = number_of(translator, generator->start), step = number_of(translator, generator->step);
+    TvTerm count = tv_divide_up(tv_subtract(number_of(translator, generator->stop), start), step);
+    const size_t expansion = translator->expansion;
+    if (!tv_is_number(step) || !step->constant || !tv_is_number(count) ||
+        count->constant > (TvInt)(MAX_EXPANSION / expansion))
+        return NULL;
+    translator->expansion *= (size_t)tv_max(count->constant, 1);
+    TvTerm all = translator->encoding->logic->truth;
+    for (TvInt i = 0; i < count->constant; i++) {
+        translator->variables[generator->variable] = tv_add(start, tv_times(step, i));
+        TvTerm is_meant =
+            generator->condition ? truth_of(translator, generator->condition) : all->logic->truth;
+        all = tv_and(all, tv_implies(is_meant, truth_of(translator, expr->operands.items[0])));
+    }
+    translator->expansion = expansion;
+    return all;
+}
+
 static TvTerm truth_of(Translator *translator, const TvExpr *expr) {
     const TvExpr *const *operands = expr->operands.items;
     if (expr->kind == TV_EXPR_NOT)
@@ -228,8 +252,10 @@ static TvTerm truth_of(Translator *translator, const TvExpr *expr) {
         TvTerm first = truth_of(translator, operands[0]);
         return (expr->kind == TV_EXPR_AND ? tv_and : tv_or)(first, truth_of(translator, operands[1]));
     }
-    if (expr->kind == TV_EXPR_ALL || (TV_EXPR_CONTIGUOUS <= expr->kind && expr->kind <= TV_EXPR_DISJOINT))
-        return name_for(translator, expr);
+    if (expr->kind == TV_EXPR_ALL || (TV_EXPR_CONTIGUOUS <= expr->kind && expr->kind <= TV_EXPR_DISJOINT)) {
+        TvTerm written = written_out(translator, expr);
+        return written ? written : name_for(translator, expr);
+    }
     if (expr->kind < TV_EXPR_LESS || expr->kind > TV_EXPR_NOT_EQUAL)
         return tv_not(tv_is_zero(number_of(translator, expr)));
     TvTerm a = operand(translator, expr, 0), b = operand(translator, expr, 1);

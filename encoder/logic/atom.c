@@ -48,11 +48,21 @@ static Division divide_by_number(TvTerm dividend, TvInt divisor) {
     return result;
 }
 
+/* NULL unless the divisor is one positive monomial that leaves nothing over. */
+static TvTerm exact_quotient(TvTerm dividend, TvTerm divisor) {
+    if (divisor->range.low < 1 || divisor->constant || tv_monomial_count(divisor) != 1)
+        return NULL;
+    TvSplit split = tv_split(dividend, tv_coefficient(divisor, 0), tv_monomial(divisor, 0));
+    return tv_is_value(split.remainder, 0) ? split.quotient : NULL;
+}
+
 TvTerm tv_divide(TvTerm dividend, TvTerm divisor) {
     if (tv_is_value(divisor, 0) || tv_is_value(dividend, 0))
         return tv_number(dividend->logic, 0);
-    if (!tv_is_number(divisor))
-        return atom(TV_TERM_DIVIDE, TV_TERMS(dividend, divisor), 0);
+    if (!tv_is_number(divisor)) {
+        TvTerm exact = exact_quotient(dividend, divisor);
+        return exact ? exact : atom(TV_TERM_DIVIDE, TV_TERMS(dividend, divisor), 0);
+    }
     return divide_by_number(tv_times(dividend, divisor->constant < 0 ? -1 : 1), tv_abs(divisor->constant))
         .quotient;
 }
@@ -61,7 +71,8 @@ TvTerm tv_modulo(TvTerm dividend, TvTerm divisor) {
     if (tv_is_value(divisor, 0) || tv_is_value(dividend, 0))
         return dividend;
     if (!tv_is_number(divisor))
-        return atom(TV_TERM_MODULO, TV_TERMS(dividend, divisor), 0);
+        return exact_quotient(dividend, divisor) ? tv_number(dividend->logic, 0)
+                                                 : atom(TV_TERM_MODULO, TV_TERMS(dividend, divisor), 0);
     TvInt sign = divisor->constant < 0 ? -1 : 1, magnitude = tv_abs(divisor->constant);
     if (magnitude > 1 && (magnitude & (magnitude - 1)) == 0)
         dividend = tv_reduce(dividend, tv_bit_length(magnitude - 1));

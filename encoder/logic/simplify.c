@@ -3,6 +3,7 @@
 #include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/division.h"
+#include "encoder/logic/schema.h"
 #include "encoder/logic/search.h"
 
 enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8 };
@@ -133,6 +134,44 @@ static TvTerm simplify_division(TvContext *context, TvTerm term) {
     return term;
 }
 
+/* Whether the formula bounds this element by the launch's sizes alone. */
+static bool is_bound_on(TvTerm element, TvTerm formula) {
+    TvTerm row = formula->kind == TV_TERM_NOT_NEGATIVE ? formula->arguments[0] : NULL;
+    TvInt coefficient = row ? tv_coefficient_of(row, element) : 0;
+    return coefficient &&
+           !(tv_subtract(row, tv_times(element, coefficient))->roles & ~(unsigned)TV_ROLE_LAUNCH);
+}
+
+static void learn_bounds(TvContext *context, TvTerm element, TvTerm truth) {
+    if (is_bound_on(element, truth) && !tv_is_known(context, truth)) {
+        tv_certify_step(context, truth);
+        tv_add_fact(context, truth, TV_FACT_DERIVED);
+    }
+    if (truth->kind == TV_TERM_AND)
+        TV_EACH (part, tv_arguments(truth))
+            learn_bounds(context, element, *part);
+    TvTerm left = NULL;
+    for (size_t i = 0; truth->kind == TV_TERM_OR && i < truth->count; i++) {
+        if (tv_is_obvious(context, tv_not(truth->arguments[i])))
+            continue;
+        if (left)
+            return;
+        left = truth->arguments[i];
+    }
+    if (left)
+        learn_bounds(context, element, left);
+}
+
+/* What the contract says of each element of an array is otherwise known only to the solver, not to chains. */
+static void learn_of_element(TvContext *context, TvTerm element) {
+    TvTerms instances = {0};
+    TV_EACH (schema, context->logic->schemas)
+        if ((*schema)->variables.count <= element->count)
+            tv_suggest_instances(*schema, TV_TERMS(element), &instances);
+    TV_EACH (instance, instances)
+        learn_bounds(context, element, *instance);
+}
+
 /* The arguments have been simplified. */
 static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
     TvContext *context = simplifier->context;
@@ -150,6 +189,10 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
                 return arguments[i];
         return term;
     case TV_TERM_BIT_AND: return simplify_bit_and(context, term);
+    case TV_TERM_UNKNOWN:
+        if (term->unknown->role == TV_ROLE_CONTENTS && term->count)
+            learn_of_element(context, term);
+        return term;
     default: break;
     }
     if (!tv_is_formula(term) || tv_is_true(term) || tv_is_false(term))

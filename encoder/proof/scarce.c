@@ -7,7 +7,7 @@ enum { MAX_VALUES = 33, MAX_SPAN = 1024 };
 static bool makes_nonlinear(TvTerm variable, TvTerms parts) {
     TV_EACH (each, parts) {
         TvTerm part = *each;
-        TvTerm within = part->kind == TV_TERM_PRODUCT                                  ? part
+        TvTerm within = part->kind == TV_TERM_PRODUCT || part->kind == TV_TERM_BIT_AND ? part
                         : part->kind == TV_TERM_DIVIDE || part->kind == TV_TERM_MODULO ? part->arguments[1]
                                                                                        : NULL;
         if (part->kind == TV_TERM_CHOICE && part->arguments[0]->kind == TV_TERM_ZERO)
@@ -18,38 +18,36 @@ static bool makes_nonlinear(TvTerm variable, TvTerms parts) {
     return false;
 }
 
-/* The least and greatest of the values that a fact such as `x == 16 or x == 32` lists, or else any. */
-static TvRange listed_range(TvTerm variable, TvTerm fact) {
-    TvRange range = {TV_INFINITY, -TV_INFINITY};
-    if (fact->kind != TV_TERM_OR)
-        return TV_ANY_INTEGER;
-    TV_EACH (option, tv_arguments(fact)) {
-        TvTerm value =
-            (*option)->kind == TV_TERM_ZERO ? tv_subtract(variable, (*option)->arguments[0]) : NULL;
+/* The values that a fact such as `x == 16 or x == 32` lists; none for any other fact. */
+static TvTerms listed_values(TvTerm variable, TvTerm fact) {
+    TvTerms values = {0};
+    for (size_t i = 0; fact->kind == TV_TERM_OR && i < fact->count; i++) {
+        TvTerm option = fact->arguments[i];
+        TvTerm value = option->kind == TV_TERM_ZERO ? tv_subtract(variable, option->arguments[0]) : NULL;
         if (!value || !tv_is_number(value))
-            return TV_ANY_INTEGER;
-        range = (TvRange){tv_min(range.low, value->constant), tv_max(range.high, value->constant)};
+            return (TvTerms){0};
+        TV_PUSH(variable->logic->arena, values, value);
     }
-    return range;
+    return values;
 }
 
 /* False where there are too many. A value is left out only if it makes a launch fact false. */
 static bool list_values(TvEncoding *encoding, TvTerm variable, TvScarceValue *scarce) {
-    TvRange range = variable->range;
+    TvTerms candidates = {0};
     TvTerm own_facts = encoding->logic->truth;
     TV_EACH (fact, encoding->launch->facts) {
-        if (fact->formula->roles != TV_ROLE_LAUNCH || !tv_mentions(fact->formula, variable) ||
-            tv_unknowns_in(fact->formula, TV_ROLE_LAUNCH).count > 1)
+        if (tv_unknowns_in(fact->formula, ~0U).count != 1 || !tv_mentions(fact->formula, variable))
             continue;
-        TvRange listed = listed_range(variable, fact->formula);
-        range = (TvRange){tv_max(range.low, listed.low), tv_min(range.high, listed.high)};
+        candidates = candidates.count ? candidates : listed_values(variable, fact->formula);
         own_facts = tv_and(own_facts, fact->formula);
     }
-    if (range.high - range.low > MAX_SPAN)
-        return false;
-    for (TvInt value = range.low; value <= range.high && scarce->values.count <= MAX_VALUES; value++)
-        if (!tv_is_false(tv_replace(own_facts, variable, tv_constant(encoding, value))))
-            TV_PUSH(encoding->arena, scarce->values, value);
+    const TvRange range = variable->range;
+    if (!candidates.count && range.high - range.low <= MAX_SPAN)
+        for (TvInt value = range.low; value <= range.high; value++)
+            TV_PUSH(encoding->arena, candidates, tv_constant(encoding, value));
+    TV_EACH (value, candidates)
+        if (!tv_is_false(tv_replace(own_facts, variable, *value)))
+            TV_PUSH(encoding->arena, scarce->values, (*value)->constant);
     return scarce->values.count > 1 && scarce->values.count <= MAX_VALUES && !encoding->logic->overflowed;
 }
 

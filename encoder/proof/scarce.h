@@ -7,10 +7,10 @@
 typedef struct {
     const char *name;
     TvExpr expr;
-    TV_LIST(TvInt) values; /* every one that a launch can have, rising */
+    TV_LIST(TvInt) values; /* every one that a launch can have */
 } TvScarceValue;
 
-/* The one with the fewest values that the pair multiplies, divides or shifts by, or NULL. */
+/* The one with the fewest values that the pair multiplies, divides, shifts or masks by, or NULL. */
 const TvScarceValue *tv_scarce_value(TvEncoding *encoding, const TvPair *pair);
 
 #endif
