@@ -33,7 +33,7 @@ TvWays tv_ways_by_claim(TvEncoding *encoding, const TvInstance *a, const TvInsta
         }
         TvTerm both_claim = tv_and(has_rival, changes_value(encoding, first));
         if (!tv_is_false(both_claim))
-            TV_PUSH(encoding->arena, ways, (TvWay){both_claim, writes_of_value(encoding, first)});
+            TV_PUSH(encoding->arena, ways, (TvWay){both_claim, .faults = writes_of_value(encoding, first)});
     }
     return ways;
 }

@@ -18,7 +18,19 @@ typedef struct {
     TvTerm initial, total; /* the latter is n */
     TvTerm numbering;      /* of a block, the arrival's passes and `phase` */
     TvTerm phase;
+    TvTerm given;     /* holds wherever the faults matter */
+    bool is_by_group; /* the numbering is that of the blocks' groups */
+    bool is_inner;    /* it serves the rule on another counter */
 } Count;
+
+static TvWays ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b, bool is_inner);
+
+/* Holds whenever both run. Of the blocks that meet at an inner counter, only one may go on to this one. */
+static TvTerm may_both_run(const Count *count, const TvInstance *a, const TvInstance *b) {
+    TvEncoding *encoding = count->encoding;
+    return count->is_inner || !count->is_by_group ? encoding->logic->truth
+                                                  : tv_all_fail(encoding, ways_by_turn(encoding, a, b, true));
+}
 
 static TvTerm arrives(const Count *count, const TvInstance *write) {
     return tv_is_atomic_add(write->access)
@@ -103,6 +115,7 @@ static TvTerm is_fine_early_arrival(const Count *count, const TvInstance *write)
     if (!count->earlier)
         return is_fine;
     TvTerm number = number_of(count, write), is_wanted = tv_equal(number, number_of(count, count->earlier));
+    is_wanted = tv_and(is_wanted, may_both_run(count, write, count->earlier));
     return tv_and(is_fine, tv_implies(is_wanted, tv_publishes(count->encoding, write, count->earlier)));
 }
 
@@ -136,24 +149,33 @@ static TvTerm share_a_number(const Count *count, TvAccess *first, TvAccess *seco
     TvTerm both = needs_own_number(count, &a);
     both = tv_and(both, needs_own_number(count, &b));
     both = tv_and(both, tv_not(tv_same_instance(&a, &b)));
+    both = tv_and(both, may_both_run(count, &a, &b));
     TvTerm number = number_of(count, &a);
     return tv_and(both, tv_equal(number, number_of(count, &b)));
 }
 
 /* The queries about one write come first, since they are the cheaper. */
-static TvWay way_of(const Count *count, TvTerm applies, TvTerm given) {
+static TvTerms faults_of(const void *guess) {
+    const Count *count = guess;
     TvEncoding *encoding = count->encoding;
-    TvWay way = {.applies = applies};
+    TvTerms faults = {0};
     TvAccesses writes = tv_writes_near(encoding, count->read->instance.access);
     TV_EACH (access, writes) {
         TvInstance write = tv_new_instance(encoding, *access);
-        TV_PUSH(encoding->arena, way.faults, tv_and(given, breaks_count(count, &write)));
+        TV_PUSH(encoding->arena, faults, tv_and(count->given, breaks_count(count, &write)));
     }
     TV_EACH (access, writes)
         for (TvAccess **other = writes.items; other <= access; other++)
             if (tv_is_atomic_add(*access) && tv_is_atomic_add(*other))
-                TV_PUSH(encoding->arena, way.faults, tv_and(given, share_a_number(count, *access, *other)));
-    return way;
+                TV_PUSH(encoding->arena, faults,
+                        tv_and(count->given, share_a_number(count, *access, *other)));
+    return faults;
+}
+
+static TvWay way_of(const Count *count, TvTerm applies, TvTerm given) {
+    Count *guess = tv_duplicate(count->encoding->arena, count, 1, sizeof *count);
+    guess->given = given;
+    return (TvWay){.applies = applies, .find_faults = faults_of, .guess = guess};
 }
 
 static TvWay way_by_count(const Count *count) {
@@ -202,7 +224,8 @@ static void guess_from_parts(TvTerms *guesses, TvTerm term) {
 }
 
 /* What a division in the counter's address leaves over; the block ids, passes and phases that the address
- * leaves free, as one number; and a ticket, or what a division leaves over, in the arrival's guard. */
+ * leaves free, as one number; a block id that it mixes with a pass; and a ticket, or what a division leaves
+ * over, in the arrival's guard. */
 static TvTerms guess_numberings(const Count *count) {
     TvEncoding *encoding = count->encoding;
     const TvAccess *arrival = count->arrival;
@@ -214,7 +237,11 @@ static TvTerms guess_numberings(const Count *count) {
         }
     TvTerms guesses = {0};
     guess_from_parts(&guesses, arrival->offset);
-    add_guess(&guesses, free);
+    if (!tv_is_number(free))
+        add_guess(&guesses, free);
+    TV_EACH (id, encoding->block)
+        if ((arrival->offset->roles & TV_ROLE_ITERATION) && tv_mentions(arrival->offset, *id))
+            add_guess(&guesses, *id);
     if (phase_of(count, SIZE_MAX) > 1)
         add_guess(&guesses, tv_add(free, tv_multiply(size, count->phase)));
     const TvOp *loop = tv_enclosing_loop(arrival->op);
@@ -224,9 +251,31 @@ static TvTerms guess_numberings(const Count *count) {
         add_guess(&guesses, tv_loop(encoding, loop)->counter);
     }
     guess_from_parts(&guesses, tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN)));
-    for (size_t i = 0, found = guesses.count; i < found; i++)
-        add_guess(&guesses, tv_plus(guesses.items[i], -1));
-    return guesses;
+    add_guess(&guesses, free);
+    /* A coordinate of the counter is the same for all its arrivals. */
+    TvTerms telling = {0};
+    TV_EACH (guess, guesses)
+        if (tv_is_number(*guess) || !tv_terms_contain(arrival->coordinates, *guess))
+            add_guess(&telling, *guess);
+    for (size_t i = 0, found = telling.count; i < found; i++)
+        if (!tv_is_number(telling.items[i]))
+            add_guess(&telling, tv_plus(telling.items[i], -1));
+    return telling;
+}
+
+/* Where an arrival depends on what an add to another counter found: that counter's index. */
+static TvTerm guess_group(const Count *count) {
+    TvEncoding *encoding = count->encoding;
+    TvInstance arrival = tv_first_instance(encoding, count->arrival);
+    TvObservations updates = tv_updates_on_the_way(encoding, &arrival);
+    TV_EACH (update, updates) {
+        const TvAccess *inner = update->instance.access;
+        if (tv_is_atomic_add(inner) && !inner->passes.count &&
+            tv_mentions(tv_may_run(&arrival), update->value) && (inner->offset->roles & TV_ROLE_BLOCK) &&
+            inner->offset != count->arrival->offset)
+            return tv_divide(inner->offset, tv_constant(encoding, inner->footprint.element.bits));
+    }
+    return NULL;
 }
 
 /* A bound that the block needs the counter to have reached; or else what this read saw, or an add before it.
@@ -259,11 +308,15 @@ static void add_ways(Count count, TvAccess *arrival, const TvInstance *later, Tv
     count.step = tv_is_number(step) && step->constant ? step->constant : 1;
     count.initial = tv_initial_value_at(encoding, &count.read->instance);
     count.phase = tv_variable(encoding->logic, TV_ROLE_BOUND, TV_NATURALS, "phase");
-    TvTerms totals = guess_totals(&count, later), numberings = guess_numberings(&count);
+    TvTerms totals = guess_totals(&count, later), numberings = {0};
+    TvTerm group = count.is_inner ? NULL : guess_group(&count);
+    add_guess(&numberings, group);
+    tv_terms_append(encoding->arena, &numberings, guess_numberings(&count));
     TV_EACH (numbering, numberings)
         TV_EACH (total, totals) {
             count.numbering = *numbering;
             count.total = *total;
+            count.is_by_group = *numbering == group;
             TV_PUSH(encoding->arena, *ways, count.rival ? way_by_turn(&count) : way_by_count(&count));
         }
 }
@@ -285,7 +338,7 @@ TvWays tv_ways_by_count(TvEncoding *encoding, const TvInstance *earlier, const T
     return ways;
 }
 
-TvWays tv_ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+static TvWays ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b, bool is_inner) {
     TvWays ways = {0};
     TvObservations firsts = tv_updates_on_the_way(encoding, a), seconds = tv_updates_on_the_way(encoding, b);
     TV_EACH (first, firsts)
@@ -293,7 +346,11 @@ TvWays tv_ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstan
             if (tv_is_atomic_add(first->instance.access) &&
                 first->instance.access == second->instance.access &&
                 tv_mentions(tv_may_run(a), first->value) && tv_mentions(tv_may_run(b), second->value))
-                add_ways((Count){encoding, first, .rival = second}, (TvAccess *)first->instance.access, a,
-                         &ways);
+                add_ways((Count){encoding, first, .rival = second, .is_inner = is_inner},
+                         (TvAccess *)first->instance.access, a, &ways);
     return ways;
+}
+
+TvWays tv_ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b) {
+    return ways_by_turn(encoding, a, b, false);
 }

@@ -158,7 +158,8 @@ static void add_ways(const Lock *lock, const TvInstance *a, const TvInstance *b,
         }
         TvTerm both = tv_and(has_rival, is_held(lock, first, a));
         if (!tv_is_false(both))
-            TV_PUSH(lock->encoding->arena, *ways, (TvWay){both, misuses_of(lock, &first->instance)});
+            TV_PUSH(lock->encoding->arena, *ways,
+                    (TvWay){both, .faults = misuses_of(lock, &first->instance)});
     }
 }
 

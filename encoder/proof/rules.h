@@ -10,10 +10,26 @@
 /* One guess at a rule's terms. Where it applies and has no fault, the rule's conclusion holds. */
 typedef struct {
     TvTerm applies;
-    TvTerms faults;
+    TvTerms faults; /* read them through tv_faults_of */
+
+    /* Where there are many guesses, the faults are worked out only for those that are tried. */
+    TvTerms (*find_faults)(const void *guess);
+    const void *guess;
 } TvWay;
 
+static inline TvTerms tv_faults_of(const TvWay *way) {
+    return way->find_faults ? way->find_faults(way->guess) : way->faults;
+}
+
 typedef TV_LIST(TvWay) TvWays;
+
+/* Holds whenever the conclusion that the ways share does not. */
+static inline TvTerm tv_all_fail(TvEncoding *encoding, TvWays ways) {
+    TvTerm all = encoding->logic->truth;
+    TV_EACH (way, ways)
+        all = tv_and(all, tv_implies(way->applies, tv_any(encoding->logic, tv_faults_of(way))));
+    return all;
+}
 
 /* Holds whenever the release runs and `earlier` does not happen before it. */
 typedef TvTerm (*TvRelay)(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release);

@@ -50,7 +50,8 @@ static const char LAST_PASS[] =
 
 /* A way, less the faults that have been ruled out. */
 typedef struct {
-    TvWay way;
+    TvTerm applies;
+    TvTerms faults;
     const char *argument;
 } Lead;
 
@@ -96,14 +97,14 @@ static bool cover_all_but(Attempt *attempt, TvTerm rest, const char *argument, T
 }
 
 static bool follow(Attempt *attempt, Lead lead, TvEffort effort) {
-    for (TvTerms *faults = &lead.way.faults; faults->count; faults->items++, faults->count--) {
-        TvAnswer answer = refute(attempt, tv_and(lead.way.applies, faults->items[0]), effort);
+    for (TvTerms *faults = &lead.faults; faults->count; faults->items++, faults->count--) {
+        TvAnswer answer = refute(attempt, tv_and(lead.applies, faults->items[0]), effort);
         if (answer == TV_UNDECIDED && effort != TV_EFFORT_FULL)
             TV_PUSH(attempt->encoding->arena, attempt->put_off, lead);
         if (answer != TV_UNSATISFIABLE)
             return false;
     }
-    return cover_all_but(attempt, tv_not(lead.way.applies), lead.argument, effort);
+    return cover_all_but(attempt, tv_not(lead.applies), lead.argument, effort);
 }
 
 static bool by_rule(Attempt *attempt, const Rule *rule) {
@@ -114,10 +115,12 @@ static bool by_rule(Attempt *attempt, const Rule *rule) {
     if (rule->is_directed)
         ways[1] = rule->list_ways(attempt->encoding, b, a);
     for (size_t i = 0; i < ways[0].count || i < ways[1].count; i++)
-        for (size_t side = 0; side < TV_COUNT_OF(ways); side++)
-            if (i < ways[side].count &&
-                follow(attempt, (Lead){ways[side].items[i], rule->argument}, TV_EFFORT_BRIEF))
+        for (size_t side = 0; side < TV_COUNT_OF(ways) && !is_spent(attempt); side++) {
+            const TvWay *way = i < ways[side].count ? &ways[side].items[i] : NULL;
+            if (way &&
+                follow(attempt, (Lead){way->applies, tv_faults_of(way), rule->argument}, TV_EFFORT_BRIEF))
                 return true;
+        }
     return false;
 }
 
@@ -153,13 +156,6 @@ static bool by_last_pass(Attempt *attempt) {
     return cover_all_but(attempt, both, LAST_PASS, TV_EFFORT_BRIEF);
 }
 
-static TvTerm all_fail(TvEncoding *encoding, TvWays ways) {
-    TvTerm all = encoding->logic->truth;
-    TV_EACH (way, ways)
-        all = tv_and(all, tv_implies(way->applies, tv_any(encoding->logic, way->faults)));
-    return all;
-}
-
 static TvTerm relay_by_flag(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
     return tv_flag_rule_fails(encoding, earlier, release, NULL);
 }
@@ -169,13 +165,13 @@ static TvTerm relay_by_two_flags(TvEncoding *encoding, const TvInstance *earlier
 }
 
 static TvTerm relay_by_count(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
-    return all_fail(encoding, tv_ways_by_count(encoding, earlier, release));
+    return tv_all_fail(encoding, tv_ways_by_count(encoding, earlier, release));
 }
 
 /* A release that cannot run together with `earlier` need not follow it. */
 static TvTerm relay_by_exclusion(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release) {
-    TvTerm claims = all_fail(encoding, tv_ways_by_claim(encoding, earlier, release));
-    return tv_and(claims, all_fail(encoding, tv_ways_by_turn(encoding, earlier, release)));
+    TvTerm claims = tv_all_fail(encoding, tv_ways_by_claim(encoding, earlier, release));
+    return tv_and(claims, tv_all_fail(encoding, tv_ways_by_turn(encoding, earlier, release)));
 }
 
 /* A relay of the same size as the last has found nothing new to go by. */

@@ -65,12 +65,23 @@ static TvTerm most_per_lane(TvEncoding *encoding, TvAccess *add) {
     return most;
 }
 
-/* What one pass of the innermost loop adds at most, over all blocks. */
+/* Whether blocks that differ on this axis never add to the same location, as with a counter for each row. */
+static bool axis_picks_location(TvEncoding *encoding, TvAccess *add, size_t axis) {
+    TvInstance a = tv_first_instance(encoding, add), b = tv_new_instance(encoding, add);
+    if (!tv_mentions(add->offset, encoding->block.items[axis]))
+        return false;
+    TvTerm meet = tv_may_run(&a);
+    meet = tv_and(meet, tv_may_touch(encoding, &b, &a));
+    return is_refuted(encoding, tv_and(meet, tv_not(tv_equal(a.place.items[axis], b.place.items[axis]))));
+}
+
+/* What one pass of the innermost loop adds to one location at most, over all blocks. */
 static TvTerm most_per_pass(TvEncoding *encoding, TvAccess *add) {
     TvTerm most = tv_times(most_per_lane(encoding, add), tv_type_lanes(add->op->roles.target->type));
     most = tv_maximum(most, tv_constant(encoding, 0));
-    TV_EACH (size, encoding->grid)
-        most = most ? tv_try_multiply(most, *size) : NULL;
+    for (size_t axis = 0; most && axis < TV_GRID_AXES; axis++)
+        if (!axis_picks_location(encoding, add, axis))
+            most = tv_try_multiply(most, encoding->grid.items[axis]);
     return most;
 }
 
