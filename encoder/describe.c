@@ -152,6 +152,14 @@ static const TvUnknown *first_unknown(TvTerm term, TvRole role) {
     return unknowns.count ? unknowns.items[0]->unknown : NULL;
 }
 
+static bool speaks_of_contents(const TvEncoding *encoding) {
+    TV_EACH (premise, encoding->premises)
+        TV_EACH (fact, (*premise)->facts)
+            if ((*fact)->roles & TV_ROLE_CONTENTS)
+                return true;
+    return false;
+}
+
 /* The first thing that stands between the pair and a verdict, with what to do about it. */
 static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char **advice) {
     TvArena *arena = encoding->arena;
@@ -162,9 +170,15 @@ static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char
         return "it is not known which allocation a pointer comes from";
     }
     if (tv_uses_release_and_acquire(encoding) && pair->kind != TV_WITHIN_OP) {
-        *advice = "state the flags' initial values in `requires`, as with `zeroed`; docs/synchronisation.md "
+        *advice =
+            speaks_of_contents(encoding)
+                ? "docs/synchronisation.md has the protocols that are proved; or judge the recorded launches "
+                  "with --launches"
+                : "state the flags' initial values in `requires`, as with `zeroed`; docs/synchronisation.md "
                   "has the protocols that are proved";
-        return "no synchronisation rule orders them";
+        return pair->answer == TV_UNDECIDED ? "within the solver's limit on work they were neither told "
+                                              "apart nor ordered by a synchronisation rule"
+                                            : "no synchronisation rule orders them";
     }
     *advice = "bound the value with `assume` or a mask where it is used, or judge the recorded launches with "
               "--launches";

@@ -12,7 +12,13 @@
 #include "encoder/vacuity.h"
 
 /* In Z3's units of work. Each phase has its own allowance, so that a hard proof leaves some for the hunt. */
-enum { PROOF_WORK = 5000000, HUNT_WORK = 1500000, EXTRA_WORK = 500000, WORK_AFTER_RACE = 200000 };
+enum {
+    PROOF_WORK = 5000000,
+    OPEN_PAIRS_WORK = 9000000,
+    HUNT_WORK = 1500000,
+    EXTRA_WORK = 500000,
+    WORK_AFTER_RACE = 200000
+};
 enum { MAX_HUNTED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SAMPLES = 120 };
 
 typedef struct {
@@ -90,8 +96,8 @@ static void press_open_pairs(Trial *trial) {
     TvHunt recorded = {.encoding = trial->encoding, .replay = trial->hunt.replay};
     if (hunts && is_hard && !has_unaccepted_race(&trial->hunt))
         tv_replay_recorded_launches(&recorded);
-    if (has_unaccepted_race(&trial->hunt) || has_unaccepted_race(&recorded))
-        allow_work(trial, WORK_AFTER_RACE);
+    allow_work(trial, has_unaccepted_race(&trial->hunt) || has_unaccepted_race(&recorded) ? WORK_AFTER_RACE
+                                                                                          : OPEN_PAIRS_WORK);
     TV_EACH (each, trial->obligations.pairs) {
         TvPair *pair = *each;
         if (is_open(pair) && !tv_has_race(&recorded, pair) && !tv_has_race(&trial->hunt, pair))
@@ -110,7 +116,7 @@ static bool prove(Trial *trial) {
         return true;
     if (encoding_is_wrong(trial))
         return false;
-    /* The synchronisation rules try many guesses for each pair. */
+    /* Wait loops make the paths long. */
     if (tv_uses_release_and_acquire(trial->encoding))
         allow_work(trial, 2 * (uint64_t)PROOF_WORK);
     tv_state_ticket_rule(trial->encoding);
@@ -135,8 +141,14 @@ static void hunt(Trial *trial) {
     const char *obstacle = hunt->obstacle;
     hunted = 0;
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && needs_race(trial) && hunted++ < MAX_SAMPLED_PAIRS)
-            tv_sample_launches(hunt, *pair, LAST_SAMPLES);
+        if (is_open(*pair) && needs_race(trial) && hunted++ < MAX_SAMPLED_PAIRS) {
+            for (int fixing = 0; fixing < TV_FIXING_ATTEMPTS && needs_race(trial); fixing++) {
+                allow_work(trial, EXTRA_WORK);
+                tv_hunt_with_factors_fixed(hunt, *pair, fixing);
+            }
+            if (needs_race(trial))
+                tv_sample_launches(hunt, *pair, LAST_SAMPLES);
+        }
     if (needs_race(trial))
         tv_replay_recorded_launches(hunt);
     allow_work(trial, EXTRA_WORK);

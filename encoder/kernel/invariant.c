@@ -9,7 +9,7 @@
 
 enum { MAX_RELATED = 4 };
 
-/* One guess, at the first pass, at an arbitrary one, and at the one after that. */
+/* One guess, at the first pass, at an arbitrary one, and at the one after that. The last may say more. */
 typedef struct {
     TvTerm first, now, next;
     bool is_dropped;
@@ -62,6 +62,37 @@ static void guess_relations(TvEncoding *encoding, Guesses *guesses, const TvCarr
         guess_bound(guesses, &gap, -1, tv_plus(b->unit, -1));
 }
 
+/* The divisor of a division of the carried value in the term, if that is the same in every pass; else NULL.
+ */
+static TvTerm divisor_of(const TvCarried *carried, TvTerm term) {
+    TvTerms parts = tv_subterms(term);
+    TV_EACH (part, parts)
+        if (((*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO) &&
+            (*part)->arguments[0] == carried->now &&
+            !((*part)->arguments[1]->roles & ~(unsigned)TV_ROLE_LAUNCH))
+            return (*part)->arguments[1];
+    return NULL;
+}
+
+/* Stream-K steps to the next tile's start or to the end of its share, whichever is nearer. A minimum is one
+ * of its arguments, so the next value is `aligned` or `end`. */
+static void guess_alignment(Guesses *guesses, const TvCarried *carried, TvTerm pass) {
+    TvTerms parts = tv_subterms(carried->next);
+    TV_EACH (part, parts)
+        for (size_t i = 0; (*part)->kind == TV_TERM_MINIMUM && tv_mentions(*part, carried->now) && i < 2;
+             i++) {
+            TvTerm aligned = tv_replace(carried->next, *part, (*part)->arguments[i]);
+            TvTerm end = tv_replace(carried->next, *part, (*part)->arguments[1 - i]);
+            TvTerm divisor = tv_mentions(end, pass) ? NULL : divisor_of(carried, aligned);
+            if (!divisor)
+                continue;
+            TvTerm is_aligned = tv_is_zero(tv_modulo(carried->now, divisor));
+            Guess guess = {.first = pass->logic->truth, .next = tv_is_zero(tv_modulo(aligned, divisor))};
+            guess.now = tv_or(tv_or(tv_is_zero(pass), is_aligned), tv_equal(carried->now, end));
+            TV_PUSH(pass->logic->arena, *guesses, guess);
+        }
+}
+
 /* A `for` has its counter's bound to show that a closed form does not wrap, and needs no induction for it. */
 static Guesses make_guesses(TvEncoding *encoding, const TvLoop *loop) {
     Guesses guesses = {0};
@@ -72,6 +103,8 @@ static Guesses make_guesses(TvEncoding *encoding, const TvLoop *loop) {
         if (!carried || !carried->now || (loop->counter && carried->kind == TV_CARRIED_CLOSED))
             continue;
         guess_about(encoding, &guesses, argument, carried);
+        if (carried->kind == TV_CARRIED_OPAQUE)
+            guess_alignment(&guesses, carried, loop->pass);
         if (carried->kind != TV_CARRIED_CLOSED && related.count < MAX_RELATED)
             TV_PUSH(encoding->arena, related, carried);
     }

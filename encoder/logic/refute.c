@@ -23,6 +23,8 @@ enum {
     FULL_ROUNDS = 60
 };
 
+enum { LOOP_ROLES = TV_ROLE_CARRIED | TV_ROLE_AUXILIARY };
+
 typedef struct {
     const TvContext *background;
     TvLogic *logic;
@@ -283,6 +285,32 @@ static bool is_refuted_by_one_disjunction(Refuter *refuter) {
     return false;
 }
 
+static bool has_only(TvTerm formula, TvTerms unknowns) {
+    TvTerms own = tv_unknowns_in(formula, LOOP_ROLES);
+    TV_EACH (unknown, own)
+        if (!tv_terms_contain(unknowns, *unknown))
+            return false;
+    return true;
+}
+
+/* Much of what is known of a loop's other passes and values has no bearing on the equations. */
+static bool is_refuted_by_core(Refuter *refuter) {
+    TvTerm equations = refuter->logic->truth;
+    TV_EACH (formula, refuter->formulas)
+        equations = (*formula)->kind == TV_TERM_ZERO ? tv_and(equations, *formula) : equations;
+    TvTerms unknowns = tv_unknowns_in(equations, LOOP_ROLES);
+    TvQuestion core = {.claim = "a part of the question"};
+    TV_EACH (formula, refuter->formulas)
+        if (has_only(*formula, unknowns))
+            tv_add_conjuncts(&core.formulas, *formula);
+    TV_EACH (formula, refuter->consequences)
+        if (has_only(*formula, unknowns))
+            tv_add_conjuncts(&core.formulas, *formula);
+    size_t size = tv_subterms(tv_all(refuter->logic, refuter->formulas)).count;
+    return unknowns.count && 3 * tv_subterms(tv_all(refuter->logic, core.formulas)).count < 2 * size &&
+           tv_refute(refuter->background, core, TV_EFFORT_FULL) == TV_UNSATISFIABLE;
+}
+
 /* A block id or pass with a few values that picks an array's element, or NULL. */
 static TvTerm variable_to_split(const Refuter *refuter) {
     TvTerms applications = tv_unknowns_in(tv_all(refuter->logic, refuter->formulas), TV_ROLE_CONTENTS);
@@ -337,7 +365,8 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
             return TV_UNSATISFIABLE;
         if (reads_table ? unfold_table(refuter, table) : equate_indices(refuter))
             continue;
-        if (effort == TV_EFFORT_FULL && stage == 0 && is_refuted_by_one_disjunction(refuter))
+        if (effort == TV_EFFORT_FULL && stage == 0 &&
+            (is_refuted_by_core(refuter) || is_refuted_by_one_disjunction(refuter)))
             return TV_UNSATISFIABLE;
         bool tries_bits = !has_tried_bits && tv_mixes_bits(refuter->logic, refuter->formulas);
         if (tries_bits && effort == TV_EFFORT_BRIEF)

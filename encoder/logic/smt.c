@@ -114,6 +114,16 @@ void tv_smt_allow_work(TvSmt *smt, uint64_t work) {
     smt->step_limit = smt->steps + work / WORK_PER_STEP;
 }
 
+uint64_t tv_smt_set_aside(TvSmt *smt, uint64_t parts) {
+    const uint64_t left = tv_z3_work_left(smt), aside = left - left / parts;
+    smt->work_limit -= aside;
+    return aside;
+}
+
+void tv_smt_give_back(TvSmt *smt, uint64_t work) {
+    smt->work_limit += work;
+}
+
 void tv_smt_count_step(TvSmt *smt) {
     smt->steps++;
 }

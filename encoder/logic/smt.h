@@ -18,6 +18,10 @@ const char *tv_smt_version(void);
 /* Once this much more work is done, every check is undecided. Z3 counts it alike on every machine. */
 void tv_smt_allow_work(TvSmt *smt, uint64_t work);
 
+/* Sets aside all but 1/parts of the work that is left, until it is given back. */
+uint64_t tv_smt_set_aside(TvSmt *smt, uint64_t parts);
+void tv_smt_give_back(TvSmt *smt, uint64_t work);
+
 /* Our own steps, such as building a term, have an allowance in proportion. */
 void tv_smt_count_step(TvSmt *smt);
 bool tv_smt_is_exhausted(const TvSmt *smt);

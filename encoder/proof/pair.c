@@ -3,6 +3,7 @@
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/token.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/smt.h"
 #include "encoder/proof/overlap.h"
 #include "encoder/proof/synchronise.h"
 
@@ -138,8 +139,13 @@ void tv_discharge(TvEncoding *encoding, TvPair *pair, TvEffort effort) {
         if (pair->justification != TV_NOT_DISCHARGED)
             return;
     }
-    if (pair->answer == TV_UNDECIDED)
+    if (pair->answer == TV_UNDECIDED) {
+        /* Where the two do meet, and synchronise, showing that they meet must not use up the allowance. */
+        bool may_synchronise = effort == TV_EFFORT_FULL && tv_uses_release_and_acquire(encoding);
+        uint64_t aside = tv_smt_set_aside(encoding->logic->smt, may_synchronise ? 4 : 1);
         pair->answer = tv_refute(encoding->launch, pair->race, effort);
+        tv_smt_give_back(encoding->logic->smt, aside);
+    }
     if (pair->answer == TV_UNSATISFIABLE) {
         pair->justification = pair->leans_on_tokens ? TV_BY_TOKEN_ORDER : TV_BY_DISJOINT_FOOTPRINTS;
         pair->argument = pair->leans_on_tokens

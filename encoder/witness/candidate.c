@@ -177,20 +177,33 @@ static TvValuation *shrink(Finder *finder, TvTerms *held, TvValuation *model) {
     return model;
 }
 
+static TvTerms coordinates_at(TvValuation *model, TvTerms shape, TvInt position) {
+    TvTerms coordinates = {0};
+    TV_EACH (size, shape) {
+        TV_PUSH((*size)->logic->arena, coordinates,
+                tv_number((*size)->logic, position % tv_value_of(model, *size)));
+        position /= tv_value_of(model, *size);
+    }
+    return coordinates;
+}
+
 /* With the sizes fixed, names every element of the small integer arrays, so that the solver fills them. */
 static TvValuation *name_all_elements(Finder *finder, TvTerms held, TvValuation *model) {
     TvEncoding *encoding = finder->encoding;
     TvTerms elements = {0}, fixed = {held.items, held.count, 0};
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         const TvParameter *parameter = &encoding->parameters[i];
-        if (!parameter->contents || encoding->problem->params.items[i].rank != 1)
+        if (!parameter->contents || encoding->problem->params.items[i].kind == TV_PARAM_POINTER)
             continue;
-        TvTerm size = parameter->arrays.items[0].shape.items[0];
-        TvInt count = tv_value_of(model, size);
-        TV_PUSH(encoding->arena, fixed, tv_is_zero(tv_plus(size, -count)));
-        for (TvInt index = 0; index < count && count <= MAX_NAMED_ELEMENTS; index++)
+        TvTerms shape = parameter->arrays.items[0].shape;
+        TvInt count = 1;
+        TV_EACH (size, shape) {
+            count = tv_saturating_product(count, tv_value_of(model, *size));
+            TV_PUSH(encoding->arena, fixed, tv_is_zero(tv_plus(*size, -tv_value_of(model, *size))));
+        }
+        for (TvInt position = 0; position < count && count <= MAX_NAMED_ELEMENTS; position++)
             add_once(&elements, tv_application(encoding->logic, parameter->contents,
-                                               TV_TERMS(tv_constant(encoding, index))));
+                                               coordinates_at(model, shape, position)));
     }
     TV_PUSH(encoding->arena, fixed, all_within(encoding->logic, elements, 1 << 30));
     return elements.count && solve(finder, fixed, ROUNDS) ? tv_search_model(finder->search) : NULL;

@@ -4,7 +4,7 @@
 
 #include "model/evaluate.h"
 
-enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2 };
+enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2, MAX_VARIED = 64 };
 
 typedef enum { FILL_ZERO, FILL_UNUSED, FILL_PREVIOUS, FILL_NEXT, FILL_MINUS_ONE, FILL_ONE, FILL_COUNT } Fill;
 
@@ -132,4 +132,42 @@ void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *laun
         for (size_t i = 0; i < problem->params.count && broken; i++)
             if (is_filled[i])
                 broken = improve(problem, launch, &launch->arguments[i], cells[i], &fills[i], broken);
+}
+
+typedef enum { ANY_ORDER, RISING, SHUFFLED, STYLE_COUNT } Style;
+
+static int64_t random_below(uint64_t *random, int64_t bound) {
+    *random = *random * 6364136223846793005U + 1442695040888963407U;
+    return (int64_t)(*random >> 33) % bound;
+}
+
+static void fill_at_random(TvNumber *values, int64_t count, Style style, uint64_t *random) {
+    const int64_t bound = (int64_t)2 << random_below(random, 7);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t drawn = random_below(random, style == SHUFFLED ? i + 1 : bound);
+        if (style == SHUFFLED) {
+            values[i] = values[drawn];
+            values[drawn].integer = i;
+        } else {
+            values[i].integer = style == ANY_ORDER ? drawn : i ? values[i - 1].integer + drawn : 0;
+        }
+    }
+}
+
+void tv_vary_contents(TvEncoding *encoding, TvLaunch *launch, uint64_t seed) {
+    const TvProblem *problem = encoding->problem;
+    launch->arguments =
+        tv_duplicate(encoding->arena, launch->arguments, problem->params.count, sizeof(TvArgument));
+    for (size_t i = 0; i < problem->params.count; i++) {
+        TvArgument *array = &launch->arguments[i];
+        const size_t count = array->values.count;
+        if (!count || count > MAX_VARIED || !encoding->parameters[i].contents)
+            continue;
+        TvNumber *plain = array->values.items, *varied = TV_NEW_ARRAY(encoding->arena, TvNumber, count);
+        for (Style style = 0; style < STYLE_COUNT && array->values.items == plain; style++) {
+            fill_at_random(varied, (int64_t)count, style, &seed);
+            array->values.items = varied;
+            array->values.items = broken_clauses(problem, launch) ? plain : varied;
+        }
+    }
 }

@@ -7,4 +7,8 @@
 
 void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *launch);
 
+/* Gives short integer arrays random values, where `requires` still holds with them. The plainest values that
+ * it allows are often lengths of zero, with which a kernel does nothing. */
+void tv_vary_contents(TvEncoding *encoding, TvLaunch *launch, uint64_t seed);
+
 #endif

@@ -1,6 +1,7 @@
 #include "encoder/witness/hunt.h"
 
 #include "encoder/witness/candidate.h"
+#include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
@@ -133,6 +134,38 @@ void tv_hunt_pair(TvHunt *hunt, const TvPair *pair) {
     }
 }
 
+/* The sizes and scalars that the formula multiplies or divides by. */
+static TvTerms factors_in(const TvEncoding *encoding, TvTerm formula) {
+    TvTerms parts = tv_subterms(formula), factors = {0};
+    TV_EACH (part, parts) {
+        bool divides = (*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO;
+        if (!divides && (*part)->kind != TV_TERM_PRODUCT)
+            continue;
+        TvTerms variables = tv_variables_in(divides ? (*part)->arguments[1] : *part, TV_ROLE_LAUNCH);
+        TV_EACH (variable, variables)
+            if (!tv_terms_contain(factors, *variable))
+                TV_PUSH(encoding->arena, factors, *variable);
+    }
+    return factors;
+}
+
+void tv_hunt_with_factors_fixed(TvHunt *hunt, const TvPair *pair, int attempt) {
+    TvEncoding *encoding = hunt->encoding;
+    TvTerm race = tv_all(encoding->logic, pair->race.formulas), fixed = encoding->logic->truth;
+    TvTerms factors = factors_in(encoding, race);
+    TvTerm blocks = tv_add(tv_add(encoding->grid.items[0], encoding->grid.items[1]), encoding->grid.items[2]);
+    TV_EACH (factor, factors) {
+        const int value = attempt > !tv_mentions(blocks, *factor) ? 2 : 1;
+        TvTerm number =
+            tv_constant(encoding, tv_min(tv_max(value, (*factor)->range.low), (*factor)->range.high));
+        race = tv_replace(race, *factor, number);
+        fixed = tv_and(fixed, tv_equal(*factor, number));
+    }
+    TvWish wish = {TV_TERMS(race, fixed), {pair->a, pair->b}, 2, true};
+    if (factors.count)
+        tv_try_candidates(encoding, &wish, shows_race, &(Quarry){.hunt = hunt, .wish = &wish, .pair = pair});
+}
+
 void tv_replay_recorded_launches(TvHunt *hunt) {
     const TvLaunch *only = hunt->encoding->options.only_launch;
     TV_EACH (launch, hunt->encoding->problem->launches)
@@ -151,7 +184,10 @@ static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model
     (void)model;
     Sampling *sampling = state;
     TvLaunch seeded = *launch;
-    seeded.seed = sampling->smallest.arguments ? sampling->smallest.seed : ++sampling->seed % 2;
+    sampling->seed += !sampling->smallest.arguments; /* a launch that races is shrunk with the same data */
+    seeded.seed = sampling->seed % 2;
+    if (sampling->seed % 3 == 0)
+        tv_vary_contents(sampling->hunt->encoding, &seeded, sampling->seed);
     if (!is_allowed(sampling->hunt, &seeded) ||
         !shows(run(sampling->hunt, (TvReplayRequest){&seeded, .max_work = SAMPLE_WORK, .omit_values = true})
                    .races,

@@ -21,6 +21,11 @@ void tv_sample_schedules(TvHunt *hunt, int count);
 void tv_replay_recorded_launches(TvHunt *hunt);
 void tv_replay_small_launches(TvHunt *hunt);
 
+/* Makes the question linear. Its factors are 1 in attempt 0 and 2 in the last; between, those of the grid
+ * are 2. */
+enum { TV_FIXING_ATTEMPTS = 3 };
+void tv_hunt_with_factors_fixed(TvHunt *hunt, const TvPair *pair, int attempt);
+
 /* The warnings that a few small launches happen to show. */
 TvWarnings tv_sample_warnings(TvHunt *hunt);
 
