@@ -138,13 +138,26 @@ static void save(const Confirmer *confirmer) {
         conclude(confirmer, "error", TV_STATUS_ERROR, error.message);
 }
 
+/* See "Atomic loads" in docs/confirm.md. */
+static const char *likely_cause(const TvConfirmation *confirmation, TvTrialOutcome outcome) {
+    if (outcome != TV_TRIAL_DIFFERS || confirmation->stance == TV_RACES_SOUGHT)
+        return "";
+    TV_EACH (op, confirmation->problem->entry->ops)
+        if (tv_op_is_access(*op) && tv_op_effect((*op)->code) == TV_EFFECT_READ &&
+            (*op)->attributes.ordering != TV_WEAK)
+            return "; tileiras 13.5 lets warps see different values of one atomic load, so try an atomic add "
+                   "of 0 in its place";
+    return "";
+}
+
 static void run(const Confirmer *confirmer) {
     static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact", "close", "undefined",
                                                        "scheduled"};
     const double timeout = tv_option_number(confirmer->arguments, "gpu-timeout", TV_GPU_TIMEOUT_SECONDS);
     const TvTrialResult result = tv_run_trial(confirmer->arena, &confirmer->gpu, &confirmer->trial, timeout);
     conclude(confirmer, tv_trial_word(result.outcome), (TvStatus)tv_trial_status(result.outcome),
-             tv_trial_summary(confirmer->arena, &result));
+             tv_format(confirmer->arena, "%s%s", tv_trial_summary(confirmer->arena, &result),
+                       likely_cause(confirmer->confirmation, result.outcome)));
     json_t *elements = tv_json_add_object(confirmer->report, "elements");
     for (size_t check = 0; check < TV_CHECK_COUNT; check++)
         tv_json_set_integer(elements, CHECKS[check], (int64_t)result.elements[check]);

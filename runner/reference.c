@@ -16,7 +16,7 @@ typedef struct {
     int64_t batch, blocks;
     atomic_llong *next; /* shared: the first block that no worker has taken */
     pthread_t thread;
-    bool has_thread;
+    bool has_thread, interleaves;
 } Worker;
 
 static TvImage *new_image(TvArena *arena, const TvStorage *storage) {
@@ -59,7 +59,7 @@ uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_
 
 static TvBlocks reorder(TvArena *arena, const TvScheduler *whole_grid, TvBlockOrder order) {
     TvBlocks blocks = {0};
-    if (order == TV_ORDER_RISING || whole_grid->end > MAX_REORDERED_BLOCKS)
+    if (order == TV_ORDER_RISING || order == TV_ORDER_INTERLEAVED || whole_grid->end > MAX_REORDERED_BLOCKS)
         return blocks;
     uint64_t noise = 1;
     for (int64_t ordinal = whole_grid->end - 1; ordinal >= 0; ordinal--) {
@@ -81,7 +81,7 @@ static void *work(void *argument) {
         if (worker->scheduler.next >= worker->blocks)
             return NULL;
         worker->scheduler.end = (int64_t)tv_min(worker->scheduler.next + worker->batch, worker->blocks);
-        tv_run_blocks(&worker->scheduler);
+        (worker->interleaves ? tv_interleave_blocks : tv_run_blocks)(&worker->scheduler);
     }
     atomic_store(worker->next, worker->blocks);
     return NULL;
@@ -108,6 +108,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
         buffer->bytes = image->allocations[i].bytes;
         buffer->written = image->allocations[i].written;
     }
+    worker->interleaves = options->order == TV_ORDER_INTERLEAVED;
     worker->scheduler = tv_scheduler(machine, (TvBlocks){0});
     worker->scheduler.blocks = reorder(machine->memory.arena, &worker->scheduler, options->order);
     worker->blocks = (int64_t)tv_min(worker->scheduler.end, INT64_MAX / 1024);

@@ -21,8 +21,14 @@ typedef struct {
     uint64_t longest_sum; /* the most terms that one block's matrix multiplies, reductions and scans took */
 } TvImage;
 
-/* When blocks fall, so do the lanes of an atomic. */
-typedef enum { TV_ORDER_RISING, TV_ORDER_FALLING, TV_ORDER_SHUFFLED, TV_ORDER_COUNT } TvBlockOrder;
+/* When blocks fall, so do the lanes of an atomic. Interleaved blocks take turns at each atomic access. */
+typedef enum {
+    TV_ORDER_RISING,
+    TV_ORDER_FALLING,
+    TV_ORDER_SHUFFLED,
+    TV_ORDER_INTERLEAVED,
+    TV_ORDER_COUNT
+} TvBlockOrder;
 
 typedef struct {
     TvFill fill; /* for the values that the IR leaves undefined; globals always have their initial values */

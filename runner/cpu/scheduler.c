@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { INTERLEAVED_BLOCKS = 8 };
+
 TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks) {
     const int64_t *grid = machine->memory.storage->launch->grid;
     TvInt count = blocks.count > 0 ? (TvInt)blocks.count : (TvInt)grid[0] * grid[1] * grid[2];
@@ -32,6 +34,7 @@ static bool start(TvScheduler *scheduler, int64_t ordinal) {
 static TvPause resume(TvScheduler *scheduler, size_t position, bool one_step) {
     TvThread **place = &scheduler->live.items[position];
     TvPause pause = tv_resume(*place, one_step);
+    scheduler->yields += pause == TV_PAUSE_YIELDED;
     if (pause == TV_PAUSE_FINISHED) {
         TV_PUSH(scheduler->machine->memory.arena, scheduler->spare, *place);
         memmove(place, place + 1, (--scheduler->live.count - position) * sizeof *place);
@@ -65,14 +68,14 @@ static bool start_next(TvScheduler *scheduler) {
     return scheduler->next < scheduler->end && start(scheduler, scheduler->next++);
 }
 
-static bool run_round(TvScheduler *scheduler) {
+static bool run_round(TvScheduler *scheduler, bool one_step) {
     TvMachine *machine = scheduler->machine;
     bool ran = false;
     for (size_t position = 0; position < scheduler->live.count && tv_charge(machine, 1);) {
         const TvThread *thread = scheduler->live.items[position];
         bool can_run = !thread->is_waiting || thread->waits_since != machine->changes;
         ran |= can_run;
-        if (!can_run || resume(scheduler, position, false) != TV_PAUSE_FINISHED)
+        if (!can_run || resume(scheduler, position, one_step) != TV_PAUSE_FINISHED)
             position++;
     }
     return ran;
@@ -82,7 +85,7 @@ void tv_run_blocks(TvScheduler *scheduler) {
     TvMachine *machine = scheduler->machine;
     while (machine->halt == TV_RUNNING) {
         bool started = start_next(scheduler);
-        if (!run_round(scheduler) && !started)
+        if (!run_round(scheduler, false) && !started)
             break;
     }
     if (scheduler->live.count > 0) {
@@ -90,4 +93,13 @@ void tv_run_blocks(TvScheduler *scheduler) {
         tv_halt(machine, TV_HALT_LIMIT, NULL, "block (%" PRId64 ", %" PRId64 ", %" PRId64 ") spins for ever",
                 id[0], id[1], id[2]);
     }
+}
+
+/* A block that yields or waits may need one that has not started. */
+void tv_interleave_blocks(TvScheduler *scheduler) {
+    do {
+        while (scheduler->live.count < INTERLEAVED_BLOCKS + scheduler->yields && start_next(scheduler))
+            continue;
+    } while (scheduler->machine->halt == TV_RUNNING && run_round(scheduler, true));
+    tv_run_blocks(scheduler);
 }

@@ -9,6 +9,7 @@ typedef struct {
     TvBlocks blocks;   /* empty for the whole grid, x fastest */
     int64_t next, end; /* the ordinals still to start */
     TV_LIST(TvThread *) live, spare;
+    size_t yields;
     TvMap started_early; /* by tv_step_block */
 } TvScheduler;
 
@@ -20,5 +21,8 @@ void tv_step_block(TvScheduler *scheduler, int64_t ordinal);
 
 /* Runs blocks in turn, each for as long as it makes progress, until all have ended or the machine halts. */
 void tv_run_blocks(TvScheduler *scheduler);
+
+/* The same, but a few blocks at a time take one step each. */
+void tv_interleave_blocks(TvScheduler *scheduler);
 
 #endif

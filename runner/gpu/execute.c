@@ -1,6 +1,9 @@
 /* Lays a launch out in the GPU's memory, runs it, and looks at all of that memory afterwards. */
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runner/cpu/memory.h"
 #include "runner/gpu/driver.h"
@@ -166,8 +169,29 @@ static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
         tv_gpu_free(layout->gpu, address);
 }
 
+/* The driver writes what a kernel prints to standard output, where the report goes. Returns a copy of that
+ * stream, or -1. */
+static int mute_output(void) {
+    (void)fflush(stdout);
+    const int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+    if (output >= 0 && nowhere >= 0)
+        (void)dup2(nowhere, STDOUT_FILENO);
+    if (nowhere >= 0)
+        (void)close(nowhere);
+    return output;
+}
+
+static void restore_output(int output) {
+    (void)fflush(stdout);
+    if (output >= 0) {
+        (void)dup2(output, STDOUT_FILENO);
+        (void)close(output);
+    }
+}
+
 TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *trial, double timeout_seconds) {
     TvTrialResult result = {.repeats_compared = true};
+    const int output = mute_output();
     for (size_t i = 0; i < trial->launches.count && result.outcome == TV_TRIAL_MATCHES; i++) {
         Layout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
         run_launch(&layout, (TvGpuCall){trial, layout.launch->grid, .timeout_seconds = timeout_seconds},
@@ -176,6 +200,7 @@ TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *tria
         result.reason = result.reason ? tv_format(arena, "%s", result.reason) : NULL;
         tv_arena_free(layout.arena);
     }
+    restore_output(output);
     if (result.outcome == TV_TRIAL_MATCHES &&
         result.elements[TV_CHECK_EXACT] + result.elements[TV_CHECK_CLOSE] == 0) {
         result.outcome = TV_TRIAL_INCONCLUSIVE;

@@ -73,6 +73,19 @@ class Confirm(CommandTest):
         self.assertRegex(self.gpu(4, atomic("rare"))[0]["text"], r"out\[69\] is 11 .*; that was run 20$")
         self.assertRegex(self.gpu(0, atomic("fill"))[0]["text"], r"; \d{2,4} runs each match")
 
+    def test_a_difference_after_an_atomic_load_names_the_known_cause(self):
+        path = self.add("wrong")
+        self.assertNotIn("atomic load", self.gpu(4, path)[0]["text"])
+        text = kernel("wrong", update=True).replace("load_ptr_tko weak", "load_ptr_tko relaxed device")
+        self.write(path, text.replace("addi %old", "addi %lane").replace("%new :", "%new token=%read :"))
+        self.assertIn("different values of one atomic load", self.gpu(4, path)[0]["text"])
+
+    def test_what_a_kernel_prints_stays_out_of_the_report(self):
+        path = self.add("prints")
+        self.assertEqual(self.gpu(0, path)[0]["result"], "matches")
+        self.output(0, "confirm", "--bundle", "b", "--gpu-name", "sm_90", path)
+        self.assertRegex(self.run_bundle(0), r"\AGPU: .*\nprints.tir: .* matches: .*\n1 kernel; matches: 1\n\Z")
+
     def test_a_fault_or_a_hang_costs_one_kernel(self):
         paths = [self.add(name) for name in ("faults", "hangs", "fill")]
         reports = self.gpu(4, "--gpu-timeout", "0.1", *paths)

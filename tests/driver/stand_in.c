@@ -127,6 +127,8 @@ API(cuLaunchKernel, const void *function, unsigned grid_x, unsigned grid_y, unsi
     out[LANES + 5] += is("wrong") || (is("flaky") && launches++ % 3 == 2) || (is("rare") && ++launches == 20);
     if (is("overruns"))
         out[count] = -1;
+    if (is("prints") && (puts("from the kernel") < 0 || fflush(stdout) != 0))
+        return INVALID_VALUE;
     if (is("crashes"))
         abort();
     status = is("faults") ? ILLEGAL_ADDRESS : is("hangs") ? NOT_READY : status;

@@ -93,6 +93,32 @@ START_TEST(a_count_is_compared_but_not_who_drew_which_ticket) {
     ck_assert(!trial.launches.items[0].is_repeatable);
 }
 
+/* Blocks that run whole, in any order, always find the lock free and the prefix ready. */
+START_TEST(a_result_that_only_an_interleaving_changes_is_not_compared) {
+    const char *const kernels[] = {"lock_attempt", "look_back_drawn"};
+    for (size_t i = 0; i < TV_COUNT_OF(kernels); i++) {
+        const TvTrial trial =
+            trial_of(tv_test_load(tv_format(test_arena, "tests/corpus/protocols/%s", kernels[i])));
+        ck_assert_uint_gt(compare_with(&trial, 0, 1).elements[TV_CHECK_SCHEDULED], 0);
+    }
+}
+
+/* A barrier among 27 blocks, whose polls are counted or not. */
+START_TEST(interleaved_blocks_may_wait_for_later_ones) {
+    for (int step = 0; step <= 1; step++) {
+        const char *body = tv_format(test_arena,
+                                     "%%all = constant <i32: 27> : tile<i32>\n%s"
+                                     "%%polls = loop iter_values(%%n = %%c0) : tile<i32> -> tile<i32> {\n%s"
+                                     "%%full = cmpi equal %%seen, %%all, signed : tile<i32> -> tile<i1>\n"
+                                     "if %%full {\nbreak %%n : tile<i32>\n}\n"
+                                     "%%more = addi %%n, %%c%d : tile<i32>\ncontinue %%more : tile<i32>\n}\n",
+                                     UPDATE("old", "u", "relaxed device", "flag", "add", "c1", ""),
+                                     LOAD("seen", "l", "relaxed device", "flag", AFTER("u")), step);
+        const TvTrial trial = trial_of(tv_test_kernel(body, 27));
+        ck_assert_uint_eq(compare_with(&trial, 0, 1).elements[TV_CHECK_EXACT], 1);
+    }
+}
+
 static uint64_t scheduled_elements(const char *body) {
     const TvTrial trial = trial_of(tv_test_kernel(body, 1));
     return compare_with(&trial, 0, 1).elements[TV_CHECK_SCHEDULED];
@@ -173,4 +199,6 @@ TV_TEST_MAIN(copies_are_exact_and_computed_floats_close, a_masking_constant_excu
              only_undefined_elements_are_skipped, a_count_is_compared_but_not_who_drew_which_ticket,
              a_trial_survives_its_file_which_leaves_seeded_inputs_out,
              one_blocks_atomics_have_no_order_but_by_tokens, a_loop_with_an_undefined_bound_is_not_launched,
-             seeded_values_never_change, picked_launches_meet_the_contract)
+             a_result_that_only_an_interleaving_changes_is_not_compared,
+             interleaved_blocks_may_wait_for_later_ones, seeded_values_never_change,
+             picked_launches_meet_the_contract)
