@@ -278,7 +278,8 @@ static bool gather_warnings(void *state, const TvLaunch *launch, TvValuation *mo
 
 TvWarnings tv_sample_warnings(TvHunt *hunt) {
     Quarry quarry = {.hunt = hunt};
-    tv_try_samples(hunt->encoding, GLANCES, gather_warnings, &quarry);
+    if (hunt->encoding->problem->largest_tile < (TvInt)GLANCE_WORK) /* or one operation outlasts a glance */
+        tv_try_samples(hunt->encoding, GLANCES, gather_warnings, &quarry);
     return quarry.warnings;
 }
 

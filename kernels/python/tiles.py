@@ -22,16 +22,8 @@ def positions(tile: int, size: int) -> ct.Tile:
 
 def wait_for(flags: ct.Array, index: int, value: int) -> None:
     """Spins until a flag holds `value`, and acquires what was published with it."""
-    while (
-        ct.load(
-            flags,
-            index,
-            (),
-            memory_order=ct.MemoryOrder.ACQUIRE,
-            memory_scope=ct.MemoryScope.DEVICE,
-        )
-        != value
-    ):
+    # Not a load: tileiras 13.5 has each warp load for itself, and they can then leave the loop in different passes.
+    while ct.atomic_add(flags, index, 0, memory_order=ct.MemoryOrder.ACQUIRE) != value:
         pass
 
 

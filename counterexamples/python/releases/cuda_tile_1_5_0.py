@@ -2,7 +2,7 @@
 
 import cuda.tile as ct
 from exporter import INT, export, f32, i32
-from tiles import publish, wait_for
+from tiles import publish
 
 DEVICE = ct.MemoryScope.DEVICE
 
@@ -14,7 +14,8 @@ def python150_acquire_wait(mail: ct.Array, flag: ct.Array, out: ct.Array) -> Non
         ct.store(mail, 0, ct.float32(42))
         publish(flag, 0, 1)
     else:
-        wait_for(flag, 0, 1)
+        while ct.load(flag, 0, (), memory_order=ct.MemoryOrder.ACQUIRE, memory_scope=DEVICE) != 1:
+            pass
         ct.store(out, 0, ct.load(mail, 0, ()))
 
 
