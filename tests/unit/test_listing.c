@@ -23,6 +23,11 @@ static const struct {
     {COMPARE("c", "less_than", "2", "3") ORDERED_IF("c"), "requires: [n < m]", "n < m", false},
     {LOAD("v", "loaded", "weak", "1", "") COMPARE("c", "less_than", "v", "nine") ORDERED_IF("c"),
      "requires: ['x[0] < 5']", "x[0] < 5", false},
+    {OFFSET("slot", "1", "id") LOAD("v", "loaded", "weak", "slot", "")
+         COMPARE("c", "greater_than", "v", "nine") WHEN("c", RACE),
+     "grid: [any]\nrequires: ['all(x[i] < 5 for i in range(grid[0]))']", "x[i] < 5", false},
+    {"%left = remi %2, %3 signed : tile<i32>\n" COMPARE("c", "greater_than", "left", "nine") WHEN("c", RACE),
+     "requires: [n >= 0, m >= 1, n % m == 0]", "n % m == 0", false},
     {COMPARE("c", "greater_than", "2", "3") WHEN("c", RACE), LAUNCH, "recorded launch", true},
 };
 

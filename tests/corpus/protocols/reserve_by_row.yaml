@@ -1,0 +1,6 @@
+params: [data: pointer, count: pointer]
+grid: [any, any]
+requires:
+  - grid[0] <= 7
+  - grid[1] <= 64
+  - zeroed(count)

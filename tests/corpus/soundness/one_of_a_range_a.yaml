@@ -1,0 +1,4 @@
+params: [out: pointer, k: scalar]
+grid: [8]
+requires:
+  - any(k == e for e in range(8, 3, -2))

@@ -1,0 +1,5 @@
+params: [out: pointer, k: scalar, e: scalar]
+grid: [8]
+requires:
+  - k == 2**e
+  - 2 <= e <= 20
