@@ -43,7 +43,7 @@ static bool list_values(TvEncoding *encoding, TvTerm variable, TvScarceValue *sc
     }
     const TvRange range = variable->range;
     if (!candidates.count && range.high - range.low <= MAX_SPAN)
-        for (TvInt value = range.low; value < range.high; value++)
+        for (TvInt value = range.low; value <= range.high; value++)
             TV_PUSH(encoding->arena, candidates, tv_constant(encoding, value));
     TV_EACH (value, candidates)
         if (!tv_is_false(tv_replace(own_facts, variable, *value)))
