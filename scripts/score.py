@@ -126,11 +126,12 @@ def main() -> int:
     parser.add_argument("--program", default=os.environ.get("TILEVERIFY", "build/tileverify"))
     parser.add_argument("--flags", default="", help="more options for tileverify")
     parser.add_argument("--match", default="", help="only the stems that contain this")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth dump")
     parser.add_argument("--replay", action="store_true", help="also save and replay a trace of every race")
     parser.add_argument("--undecided", type=Path, help="run as a test: only the stems listed there may be undecided")
     options = parser.parse_args()
 
-    cases = [case for case in read_cases(options.corpus) if options.match in case.name]
+    cases = [case for case in read_cases(options.corpus) if options.match in case.name][:: options.every]
     if not cases:
         sys.exit(f"{options.corpus}: no expected.tsv lists a kernel to score")
     with tempfile.TemporaryDirectory() as traces:

@@ -1,2 +1,3 @@
 #!/bin/sh
-exec scripts/score.py tests/corpus --flags='--timeout 600' --replay --undecided tests/corpus/undecided.txt
+exec scripts/score.py tests/corpus --flags='--timeout 600' --replay --every "${CORPUS_STEP:-1}" \
+    --undecided tests/corpus/undecided.txt
