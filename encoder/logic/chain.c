@@ -11,6 +11,10 @@
 
 enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40, LONG_STEPS = 5000 };
 
+/* A chain starts others to learn about the monomials that it meets, and those can meet new ones without end.
+ */
+enum { MAX_NESTING = 24, MAX_SIDE_CHAINS = 1000 };
+
 typedef struct {
     TvContext *context;
     int steps_left;
@@ -22,8 +26,13 @@ typedef struct {
 static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth);
 
 static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, int steps, TvTerms *lemmas) {
+    TvLogic *logic = context->logic;
+    logic->side_chains = logic->chain_nesting ? logic->side_chains + 1 : 0;
+    if (logic->chain_nesting == MAX_NESTING || logic->side_chains > MAX_SIDE_CHAINS)
+        return term->range.low;
+    logic->chain_nesting++;
     TvSum sum;
-    tv_sum_start(&sum, context->logic);
+    tv_sum_start(&sum, logic);
     tv_sum_add(&sum, 1, term);
     Chain chain = {.context = context, .steps_left = steps, .was_cut = true, .lemmas = lemmas};
     TvInt best = term->range.low;
@@ -33,6 +42,7 @@ static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, i
         memset(chain.used, 0, sizeof chain.used);
         best = tv_max(best, lower_bound(&chain, &sum, target, depth));
     }
+    logic->chain_nesting--;
     return best;
 }
 

@@ -32,7 +32,8 @@ struct TvQuery {
 static Z3_context prepared_context;
 static Z3_solver prepared_solver;
 
-/* Z3 keeps every term of this kind of context until the context is deleted, so translations outlive a pop. */
+/* Z3 keeps every term of this kind of context until the context is deleted, so translations outlive a pop.
+ * The header of 4.8 says otherwise, and is out of date (Z3's issue 7229). */
 static Z3_context start_z3(void) {
     Z3_config config = Z3_mk_config();
     Z3_context z3 = Z3_mk_context(config);

@@ -97,6 +97,7 @@ struct TvLogic {
     TV_LIST(const TvSeries *) series;
     TvMap undecided, undecided_twice; /* entailments */
     TV_LIST(TvValuation *) models;    /* that refuted one */
+    int chain_nesting, side_chains;   /* under way; begun since the outermost one */
     TvSmt *smt;
     TvCertifier *certifier; /* or NULL */
     bool overflowed;        /* some term was too large to build, so nothing proved here counts */
