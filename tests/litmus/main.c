@@ -104,6 +104,8 @@ static int weaken_kernels(TvArena *arena, char **paths) {
             !tv_read_text_file(arena, tv_format(arena, "%s.yaml", tv_without_extension(arena, *paths)),
                                &contract, &error))
             return complain(&error);
+        if (!strstr(contract.bytes, "launches:")) /* the interpreter would have nothing to judge it by */
+            continue;
         TvOpinion original = tv_opinion_of(dump.bytes, contract.bytes, PROOF_ONLY);
         record(&tally, *paths, original.is_race_seen, original);
         TvDumps weaker =

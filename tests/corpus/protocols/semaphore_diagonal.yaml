@@ -4,3 +4,6 @@ requires:
   - grid[0] <= 4096
   - tiles <= 4096
   - zeroed(flag)
+launches:
+  - grid: [3]
+    args: {data: {elements: 4096}, flag: {elements: 4096}, tiles: 3}
