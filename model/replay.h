@@ -4,12 +4,15 @@
 
 #include "model/verdict.h"
 
+/* The budget of a saved trace. No search for a race may have more, or its trace might not replay. */
+enum { TV_REPLAY_WORK = 400000000 };
+
 typedef struct {
     const TvLaunch *launch;
     TvBlocks blocks; /* empty for the whole grid; the others count as scheduled later */
 
     /* Budgets count work, not time, so that a result does not depend on the machine's load. */
-    uint64_t max_work;      /* lanes computed or accessed, over all schedules; 0 for the default */
+    uint64_t max_work;      /* lanes computed or accessed, over all schedules; 0 for TV_REPLAY_WORK */
     unsigned max_schedules; /* 0 and 1 both mean one */
     TvCoordinates schedule; /* a race's recorded choices, to follow instead of exploring */
     bool record_steps;      /* of the first schedule, for drawing it */

@@ -6,7 +6,6 @@
 #include "runner/race/explore.h"
 
 enum {
-    DEFAULT_WORK = 1 << 28,
     WORK_FOR_VALUES = 1 << 22, /* beyond what the race itself took */
     WORK_PER_RUN = 1 << 10,
 };
@@ -192,7 +191,7 @@ TvReplayResult tv_replay(TvArena *arena, const TvProblem *problem, const TvRepla
         replay.explores = request->max_schedules > 1 && request->schedule.count == 0;
         replay.explorer = tv_explorer(replay.arena, replay.explores ? request->max_schedules - 1 : 0);
         replay.steps = request->record_steps ? &result.steps : NULL;
-        replay.work_left = request->max_work ? request->max_work : DEFAULT_WORK;
+        replay.work_left = request->max_work ? request->max_work : TV_REPLAY_WORK;
         make_plan(&replay);
         TvFindings findings = {.arena = arena, .request = request, .seen = {.arena = replay.arena}};
         search(&replay, &findings, &result);

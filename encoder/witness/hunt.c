@@ -6,8 +6,7 @@
 #include "encoder/witness/sample.h"
 
 enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, GLANCES = 3, SAMPLED_LAUNCHES = 60 };
-static const uint64_t WITNESS_WORK = 400000000, BLIND_WORK = 20000000, SAMPLE_WORK = 500000,
-                      GLANCE_WORK = 200000;
+static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK = 200000;
 
 static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
     size_t a = race->first.site.op, b = race->second.site.op;
@@ -100,7 +99,7 @@ static bool races_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks bloc
     if (!is_allowed(hunt, launch))
         return false;
     if (blocks.count &&
-        finds_race(hunt, quarry->pair, (TvReplayRequest){launch, blocks, WITNESS_WORK, .max_schedules = 1}))
+        finds_race(hunt, quarry->pair, (TvReplayRequest){launch, blocks, TV_REPLAY_WORK, .max_schedules = 1}))
         return true;
     TvReplayRequest exploring = {launch, is_small(launch) ? (TvBlocks){0} : blocks, BLIND_WORK, SCHEDULES,
                                  .stop_at_race = true};
@@ -200,7 +199,7 @@ static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model
 void tv_sample_launches(TvHunt *hunt, const TvPair *pair, int count) {
     Sampling sampling = {.hunt = hunt, .pair = pair};
     if (tv_try_samples(hunt->encoding, count, sample_races, &sampling))
-        finds_race(hunt, pair, (TvReplayRequest){&sampling.smallest, .max_work = WITNESS_WORK});
+        finds_race(hunt, pair, (TvReplayRequest){&sampling.smallest, .max_work = TV_REPLAY_WORK});
 }
 
 static bool schedules_race(void *state, const TvLaunch *launch, TvValuation *model) {
