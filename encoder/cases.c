@@ -30,7 +30,8 @@ static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt valu
     TvProblem *problem = tv_duplicate(arena, part.problem, 1, sizeof(TvProblem));
     problem->launches.count = problem->requires.capacity = 0;
     TV_PUSH(arena, problem->requires,
-            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &scarce->expr, value), 0});
+            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &scarce->expr, value), 0,
+                       TV_FROM_CONTRACT});
     part.problem = problem;
     TvVerdict verdict = tv_try_case(&part).verdict;
     size_t kept = 0;

@@ -6,9 +6,12 @@
 
 typedef struct {
     TvReplayer replay;
+    unsigned checks; /* the groups besides races */
     bool recorded_launches_only;
-    bool describe_proof; /* fill in the verdict's `proof` */
-    bool certify;        /* and its certificates */
+    bool keeps_recorded_contents; /* at those launches, integer arrays hold what was recorded */
+    bool is_exhaustive;           /* go on after a finding, since a baseline may excuse it */
+    bool describe_proof;          /* fill in the verdict's `proof` */
+    bool certify;                 /* and its certificates */
     bool suggests_fixes;
     bool insists_on_bounds; /* spend as much on the bounds as on the races */
     bool proof_only;        /* answer at the first obligation that fails; look for no race and no warning */

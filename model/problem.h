@@ -8,8 +8,34 @@
 #include "model/ir.h"
 #include "model/launch.h"
 
-typedef enum { TV_FROM_DEFAULT, TV_FROM_DUMP, TV_FROM_CONTRACT } TvSource;
+/* Who owns an assumption. */
+typedef enum {
+    TV_FROM_DEFAULT,
+    TV_FROM_DUMP,
+    TV_FROM_CONTRACT,
+    TV_FROM_HOST,        /* traced from the wrapper */
+    TV_FROM_OBSERVATION, /* a relation that every recorded launch shows */
+    TV_FROM_UNCONFIRMED, /* nobody yet: the proof needs it, and nothing guarantees it */
+} TvSource;
+
 typedef enum { TV_BETWEEN_BLOCKS, TV_WITHIN_BLOCK, TV_WITHIN_OP, TV_RACE_KIND_COUNT } TvRaceKind;
+
+typedef enum {
+    TV_OUT_OF_BOUNDS,
+    TV_BROKEN_ASSUMPTION,
+    TV_UNDEFINED_VALUE,
+    TV_UNWRITTEN,
+    TV_LAUNCH_LIMIT,
+    TV_VIOLATION_KIND_COUNT
+} TvViolationKind;
+
+/* The groups of `--checks` besides races, which are always checked. */
+enum {
+    TV_CHECK_BOUNDS = 1,
+    TV_CHECK_VALUES = 2,
+    TV_CHECK_HARDWARE = 4,
+    TV_ALL_CHECKS = TV_CHECK_BOUNDS | TV_CHECK_VALUES | TV_CHECK_HARDWARE
+};
 
 /* Slots: a scalar or pointer has one; an array a pointer, its sizes and its strides; a partition those, then
  * its tile sizes and tile strides; a list a pointer to 1 + 2 * rank 64-bit words per array, then its length.
@@ -46,6 +72,7 @@ typedef struct {
     bool may_overlap_self; /* default 4 does not apply */
     bool items_may_alias;  /* a list's arrays, unless `disjoint` is required */
     int64_t max_elements;  /* it spans fewer elements than this (default 5); 0 for no limit */
+    bool is_output;        /* it starts empty, and the launch must write every element */
 } TvParam;
 
 /* A size or stride of a view that counts as an array. */
@@ -75,12 +102,16 @@ typedef struct {
     const char *text; /* as written */
     const TvExpr *expr;
     int line;
+    TvSource source;
 } TvClause;
 
 typedef struct {
     bool has_kind, has_array, has_data_dependent;
     TvRaceKind kind;
+    bool is_violation; /* its kind is `violation`, and it excuses no race */
+    TvViolationKind violation;
     size_t array; /* a parameter */
+    size_t count; /* how many findings it excuses at most; 0 where the entry does not say */
     bool data_dependent;
     const char *reason;
     int line;

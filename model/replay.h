@@ -17,6 +17,7 @@ typedef struct {
     TvCoordinates schedule; /* a race's recorded choices, to follow instead of exploring */
     bool record_steps;      /* of the first schedule, for drawing it */
     bool stop_at_race;      /* try no more schedules once one has shown a race that is not data-dependent */
+    unsigned checks;        /* the groups whose violations are wanted */
     bool omit_values;       /* save the second run that finds what the racing stores write */
 } TvReplayRequest;
 
@@ -37,10 +38,11 @@ typedef struct {
 typedef TV_LIST(TvStep) TvSteps;
 
 typedef struct {
-    TvRaces races;       /* one instance for each pair of operations, kind and `data_dependent` */
-    TvWarnings warnings; /* one for each operation that leaves its allocation or its index space */
-    bool finished;       /* every block of every schedule tried ran to its end */
-    const char *stopped; /* otherwise why not */
+    TvRaces races;           /* one instance for each pair of operations, kind and `data_dependent` */
+    TvViolations violations; /* one instance for each operation and kind */
+    TvWarnings warnings;     /* one for each operation that leaves its allocation or its index space */
+    bool finished;           /* every block of every schedule tried ran to its end */
+    const char *stopped;     /* otherwise why not */
     bool
         broke_promise; /* an `assume` or a no-wrap flag failed: the launch is not allowed, and has no races */
     unsigned schedules; /* that were tried; fewer than allowed if no others differ, or work ran out */

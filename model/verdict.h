@@ -4,7 +4,7 @@
 
 #include "model/problem.h"
 
-typedef enum { TV_UNKNOWN, TV_RACE_FREE, TV_RACE, TV_ERROR } TvOutcome;
+typedef enum { TV_UNKNOWN, TV_RACE_FREE, TV_RACE, TV_ERROR, TV_UNSAFE } TvOutcome;
 
 /* An operation, for people and for finding it again. */
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
     TvRaceKind kind;
     TvEvent first, second;
     const char *explanation; /* why nothing orders the two */
+    const char *damage;      /* what comes out wrong under two orders of the blocks, or NULL */
     const char *fix;         /* a change under which the race was proved absent, or NULL */
     unsigned ignored_axes;   /* bit k: neither address depends on the block id of grid axis k */
     bool data_dependent;
@@ -55,6 +56,24 @@ typedef struct {
 } TvRace;
 
 typedef TV_LIST(TvRace) TvRaces;
+
+/* A fault other than a race, in a replayed execution. */
+typedef struct {
+    TvViolationKind kind;
+    TvEvent access;          /* the operation at fault; `array` is NULL where it touches no memory */
+    const char *text;        /* what happens, in one sentence */
+    const char *explanation; /* its cause, or NULL */
+    const char *fix;         /* a change under which it was proved absent, or NULL */
+    bool accepted;
+    const char *accepted_reason;
+
+    /* The replay that shows it, as for a race. */
+    TvLaunch launch;
+    TvBlocks blocks;
+    TvCoordinates schedule;
+} TvViolation;
+
+typedef TV_LIST(TvViolation) TvViolations;
 
 typedef struct {
     const char *text;
@@ -125,12 +144,13 @@ typedef struct {
 
 typedef struct {
     TvOutcome outcome;
-    const char *reason;  /* for unknown and error; beside accepted races, what else is not proved */
+    const char *reason;  /* for unknown and error; beside races and violations, what else is not proved */
     const char *advice;  /* what to try next, or NULL */
     bool rest_is_proved; /* every race is accepted, and there is no other */
     bool bounds_assumed; /* the proof needs default 7, or default 3's staying in bounds */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;
+    TvViolations violations;
     TvWarnings warnings;
     TvProof proof; /* filled in on request */
 } TvVerdict;

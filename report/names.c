@@ -1,8 +1,11 @@
 #include "report/names.h"
 
 const char *tv_outcome_word(TvOutcome outcome) {
-    static const char *const words[] = {
-        [TV_UNKNOWN] = "unknown", [TV_RACE_FREE] = "race-free", [TV_RACE] = "race", [TV_ERROR] = "error"};
+    static const char *const words[] = {[TV_UNKNOWN] = "unknown",
+                                        [TV_RACE_FREE] = "race-free",
+                                        [TV_RACE] = "race",
+                                        [TV_ERROR] = "error",
+                                        [TV_UNSAFE] = "unsafe"};
     return words[outcome];
 }
 
@@ -13,9 +16,20 @@ const char *tv_race_kind_word(TvRaceKind kind) {
     return words[kind];
 }
 
+const char *tv_violation_kind_word(TvViolationKind kind) {
+    static const char *const words[] = {[TV_OUT_OF_BOUNDS] = "out-of-bounds",
+                                        [TV_BROKEN_ASSUMPTION] = "broken-assumption",
+                                        [TV_UNDEFINED_VALUE] = "undefined-value",
+                                        [TV_UNWRITTEN] = "unwritten",
+                                        [TV_LAUNCH_LIMIT] = "launch-limit"};
+    return words[kind];
+}
+
 const char *tv_source_word(TvSource source) {
     static const char *const words[] = {
-        [TV_FROM_DEFAULT] = "default", [TV_FROM_DUMP] = "dump", [TV_FROM_CONTRACT] = "contract"};
+        [TV_FROM_DEFAULT] = "default",      [TV_FROM_DUMP] = "dump",
+        [TV_FROM_CONTRACT] = "contract",    [TV_FROM_HOST] = "host",
+        [TV_FROM_OBSERVATION] = "observed", [TV_FROM_UNCONFIRMED] = "unconfirmed"};
     return words[source];
 }
 

@@ -116,7 +116,7 @@ static const char *mend_kernel(Mender *mender, TvRaces races) {
 static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clause) {
     TvProblem problem = *mender->judged->problem;
     problem.requires.capacity = 0;
-    TV_PUSH(mender->arena, problem.requires, (TvClause){text, clause, 0});
+    TV_PUSH(mender->arena, problem.requires, (TvClause){text, clause, 0, TV_FROM_CONTRACT});
     return mender->clauses_tried++ < MAX_CLAUSES && is_proved(mender, problem);
 }
 

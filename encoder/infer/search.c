@@ -22,7 +22,7 @@ static TvProblem narrowed(const Search *search, TvArena *arena, TvGuesses guesse
     TvProblem problem = search->base;
     problem.requires.capacity = problem.requires.count; /* so that pushing copies them */
     TV_EACH (guess, guesses)
-        TV_PUSH(arena, problem.requires, (TvClause){guess->text, guess->expr, 0});
+        TV_PUSH(arena, problem.requires, (TvClause){guess->text, guess->expr, 0, TV_FROM_CONTRACT});
     return problem;
 }
 
@@ -165,7 +165,8 @@ static void free_the_grid(TvProblem *problem) {
         bool is_free = problem->axis_is_used[axis];
         TV_EACH (launch, problem->launches)
             is_free |= launch->grid[axis] > 1;
-        problem->grid[axis] = is_free ? (TvClause){"any", NULL, 0} : (TvClause){"1", &one, 0};
+        problem->grid[axis] = is_free ? (TvClause){"any", NULL, 0, TV_FROM_CONTRACT}
+                                      : (TvClause){"1", &one, 0, TV_FROM_CONTRACT};
     }
 }
 

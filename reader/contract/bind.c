@@ -93,7 +93,7 @@ static bool bind_clause(const TvBinder *binder, const TvYaml *sequence, const Tv
     char *text = tv_copy_text(binder->arena, node->text, length);
     for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
         *newline = ' ';
-    *clause = (TvClause){text, tv_bind_expression(binder, node), node->line};
+    *clause = (TvClause){text, tv_bind_expression(binder, node), node->line, TV_FROM_CONTRACT};
     return clause->expr != NULL;
 }
 
@@ -110,9 +110,9 @@ static bool bind_grid(const TvBinder *binder) {
         const TvYaml *node = axis < axes.count ? axes.items[axis] : grid;
         TvClause *clause = &problem->grid[axis];
         if (strcmp(node->text, "any") == 0)
-            *clause = (TvClause){"any", NULL, node->line};
+            *clause = (TvClause){"any", NULL, node->line, TV_FROM_CONTRACT};
         else if (axis >= axes.count)
-            *clause = (TvClause){"1", &one, grid->line};
+            *clause = (TvClause){"1", &one, grid->line, TV_FROM_CONTRACT};
         else if (!bind_clause(binder, grid, node, clause))
             return false;
     }
