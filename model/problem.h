@@ -93,8 +93,9 @@ typedef struct {
 } TvViewArray;
 
 typedef enum {
-    TV_ALIAS_NEVER,
-    TV_ALIAS_IN_PLACE, /* the very same array, or disjoint */
+    TV_ALIAS_NEVER,    /* different allocations */
+    TV_ALIAS_SLICES,   /* no shared element, though they may interleave in one allocation */
+    TV_ALIAS_IN_PLACE, /* the very same array, or such slices */
     TV_ALIAS_ANY,
 } TvAliasing;
 
