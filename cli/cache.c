@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "encoder/verify.h"
+#include "cli/judge.h"
 
 enum { DAY = 24 * 60 * 60, DAYS_KEPT = 30 };
 
@@ -61,8 +61,10 @@ TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
     bool command_caches = tv_find_option(arena, arguments->command, "no-cache", &ignored) != NULL;
     if (!command_caches || tv_flag(arguments, "no-cache") || !folder || !context.length)
         return NULL;
-    tv_appendf(&context, " %s %s launches=%d strict=%d timeout=%g", tv_solver_version(),
-               arguments->command->name, tv_flag(arguments, "launches"), tv_flag(arguments, "strict"),
+    TvVerifyOptions options = tv_verify_options(arguments);
+    tv_appendf(&context, " %s %s checks=%u launches=%d contents=%d exhaustive=%d strict=%d timeout=%g",
+               tv_solver_version(), arguments->command->name, options.checks, options.recorded_launches_only,
+               options.keeps_recorded_contents, options.is_exhaustive, options.insists_on_bounds,
                tv_option_number(arguments, "timeout", 0));
     TvCache cache = {.folder = tv_join_path(arena, folder, "verdicts"), .context = tv_text_string(&context)};
     return tv_duplicate(arena, &cache, 1, sizeof cache);

@@ -4,7 +4,8 @@
 
 static const TvOption check_options[] = {
     {"launches", 0, NULL, "judge only the launches that the contract records"},
-    {"counterexamples", 0, "DIR", "write a replayable trace and a page for each race"},
+    {"recorded-contents", 0, NULL, "with --launches: integer arrays hold what was recorded"},
+    {"counterexamples", 0, "DIR", "write a replayable trace and a page for each race and violation"},
     {"proofs", 0, "DIR", "write each proof in Markdown and LaTeX, with certificates"},
     {"no-certificates", 0, NULL, "leave the certificates out"},
     {"no-cache", 0, NULL, "neither read nor write the cache"},
@@ -18,6 +19,6 @@ static int run_check(TvArena *arena, TvArguments *arguments) {
 
 const TvCommand tv_check_command = {"check",
                                     "PATH...",
-                                    "Prove each kernel race-free, or show a race",
+                                    "Prove each kernel race-free, or show a race or another violation",
                                     {tv_input_options, check_options, tv_gate_options, tv_run_options},
                                     run_check};

@@ -34,6 +34,35 @@ bool tv_option_takes_path(const TvOption *option) {
     return option->value && (strcmp(option->value, "FILE") == 0 || strcmp(option->value, "DIR") == 0);
 }
 
+bool tv_option_takes_list(const TvOption *option) {
+    return option->value && strchr(option->value, ',');
+}
+
+/* Whether `list` has the first item of `items`. Commas separate items, and spaces around them do not count.
+ */
+static bool has_item(const char *list, const char *items) {
+    items += strspn(items, " ");
+    size_t length = strcspn(items, ", ");
+    for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
+        size_t own_length = strcspn(list, ", ");
+        if (own_length == length && strncmp(list, items, length) == 0)
+            return true;
+        list += own_length;
+    }
+    return false;
+}
+
+static bool is_list_of(const char *choices, const char *items) {
+    do {
+        if (!has_item(choices, items) && !has_item("all", items))
+            return false;
+        items += strspn(items, " ");
+        items += strcspn(items, ", ");
+        items += strspn(items, ", ");
+    } while (*items);
+    return true;
+}
+
 static bool is_positive_number(const char *text, const char *characters) {
     char *end;
     double number = strtod(text, &end);
@@ -45,6 +74,8 @@ static const char *misfit(TvArena *arena, const char *form, const char *value) {
         return is_positive_number(value, "0123456789") ? NULL : "a whole number from 1 up";
     if (strcmp(form, "SECONDS") == 0)
         return is_positive_number(value, "0123456789.e+-") ? NULL : "a number of seconds above 0";
+    if (strchr(form, ','))
+        return is_list_of(form, value) ? NULL : tv_format(arena, "`all` or some of %s", form);
     if (!strchr(form, '|'))
         return *value ? NULL : form;
     bool is_listed =
@@ -114,6 +145,11 @@ const char *tv_option(const TvArguments *arguments, const char *name) {
 bool tv_option_is(const TvArguments *arguments, const char *name, const char *value) {
     const char *given = tv_option(arguments, name);
     return given && strcmp(given, value) == 0;
+}
+
+bool tv_option_lists(const TvArguments *arguments, const char *name, const char *choice) {
+    const char *given = tv_option(arguments, name);
+    return !given || has_item(given, "all") || has_item(given, choice);
 }
 
 double tv_option_number(const TvArguments *arguments, const char *name, double otherwise) {

@@ -6,7 +6,8 @@
 #include "report/record.h"
 
 /* `value` is NULL for a flag. FILE and DIR are paths, N is a positive whole number, SECONDS a positive
- * number, and "a|b" a choice; those are checked while parsing. Any other word stands for free text. */
+ * number, "a|b" a choice, and "a,b" a list of choices or `all`; those are checked while parsing. Any other
+ * word stands for free text. */
 typedef struct {
     const char *name;
     char letter; /* or 0 */
@@ -42,6 +43,7 @@ typedef TV_LIST(const TvOption *) TvOptions;
 TvOptions tv_options_of(TvArena *arena, const TvCommand *command);
 const TvOption *tv_find_option(TvArena *arena, const TvCommand *command, const char *name, TvError *error);
 bool tv_option_takes_path(const TvOption *option);
+bool tv_option_takes_list(const TvOption *option);
 
 /* Options may stand anywhere before `--`. Where the usage line has one, the operands are a command line, and
  * the first of them ends the options too. */
@@ -52,6 +54,7 @@ bool tv_give_option(TvArena *arena, TvArguments *arguments, const TvOption *opti
 /* The last value given, or NULL. */
 const char *tv_option(const TvArguments *arguments, const char *name);
 bool tv_option_is(const TvArguments *arguments, const char *name, const char *value);
+bool tv_option_lists(const TvArguments *arguments, const char *name, const char *choice); /* all by default */
 double tv_option_number(const TvArguments *arguments, const char *name, double otherwise);
 
 static inline bool tv_flag(const TvArguments *arguments, const char *name) {

@@ -12,6 +12,8 @@ static const char *replaced(TvArena *arena, const char *text, char old, char rep
 }
 
 static const char *choices_of(TvArena *arena, const TvOption *option) {
+    if (tv_option_takes_list(option))
+        return tv_format(arena, "%s all", replaced(arena, option->value, ',', ' '));
     return option->value && strchr(option->value, '|') ? replaced(arena, option->value, '|', ' ') : NULL;
 }
 

@@ -20,6 +20,7 @@ const TvOption tv_gate_options[] = {
     {"junit", 0, "FILE", "write JUnit XML there as well"},
     {"quiet", 'q', NULL, "in text, show only the kernels that fail"},
     {"color", 0, "auto|always|never", "colour in text (default: on a terminal, unless NO_COLOR is set)"},
+    {"checks", 0, "races,bounds,values,hardware", "what to check; races always are (default: all)"},
     {"strict", 0, NULL, "fail a proof that assumes accesses stay in bounds"},
     {"baseline", 0, "FILE", "let the races and unknowns listed there pass"},
     {"write-baseline", 0, "FILE", "list this run's races and unknowns there"},
@@ -155,6 +156,8 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     TvInputs inputs;
     if (!tv_load_settings(arena, arguments, &settings, &error))
         return tv_complain("%s", error.message);
+    if (tv_flag(arguments, "recorded-contents") && !tv_flag(arguments, "launches"))
+        return tv_complain("--recorded-contents needs --launches");
     Gate gate = {.arena = arena,
                  .arguments = arguments,
                  .baseline = open_baseline(arena, arguments, &error),

@@ -3,7 +3,6 @@
 #include "cli/cache.h"
 #include "cli/evidence.h"
 #include "cli/workers.h"
-#include "encoder/verify.h"
 #include "reader/contract/entry_name.h"
 #include "runner/replay.h"
 
@@ -37,6 +36,21 @@ static json_t *refuse(TvArena *arena, const TvJob *job, const char *reason) {
     return record;
 }
 
+TvVerifyOptions tv_verify_options(const TvArguments *arguments) {
+    return (TvVerifyOptions){
+        .replay = tv_replay,
+        .checks = (tv_option_lists(arguments, "checks", "bounds") ? TV_CHECK_BOUNDS : 0) |
+                  (tv_option_lists(arguments, "checks", "values") ? TV_CHECK_VALUES : 0) |
+                  (tv_option_lists(arguments, "checks", "hardware") ? TV_CHECK_HARDWARE : 0),
+        .recorded_launches_only = tv_flag(arguments, "launches"),
+        .keeps_recorded_contents = tv_flag(arguments, "recorded-contents"),
+        .is_exhaustive = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline"),
+        .describe_proof = tv_flag(arguments, "proofs"),
+        .certify = tv_flag(arguments, "proofs") && !tv_flag(arguments, "no-certificates"),
+        .suggests_fixes = true,
+        .insists_on_bounds = tv_flag(arguments, "strict")};
+}
+
 static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequel sequel) {
     const TvDump *dump = job->dump;
     const TvFunction *entry = dump->entries.items[job->entry];
@@ -45,12 +59,7 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
     if (!problem)
         return refuse(arena, job, error.message);
 
-    TvVerifyOptions options = {.replay = tv_replay,
-                               .recorded_launches_only = tv_flag(job->arguments, "launches"),
-                               .describe_proof = tv_flag(job->arguments, "proofs"),
-                               .suggests_fixes = true,
-                               .insists_on_bounds = tv_flag(job->arguments, "strict")};
-    options.certify = options.describe_proof && !tv_flag(job->arguments, "no-certificates");
+    TvVerifyOptions options = tv_verify_options(job->arguments);
     if (options.recorded_launches_only && !problem->launches.count)
         return refuse(arena, job,
                       tv_format(arena,

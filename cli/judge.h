@@ -10,6 +10,7 @@
 
 #include "cli/dump.h"
 #include "cli/inputs.h"
+#include "encoder/verify.h"
 
 typedef struct {
     const TvArguments *arguments;
@@ -17,6 +18,9 @@ typedef struct {
     TvDump *dump;
     size_t entry;
 } TvJob;
+
+/* What the command line asks of the prover. */
+TvVerifyOptions tv_verify_options(const TvArguments *arguments);
 
 /* A TvWork for a task that starts with a TvJob. */
 void tv_judge(void *task, int channel);

@@ -10,7 +10,7 @@ static const char purpose[] = "prove Tile IR kernels free of data races, or show
 
 static const char *const statuses[] = {
     [TV_STATUS_PASS] = "every kernel is race-free, or what was found is excused",
-    [TV_STATUS_RACE] = "a race was found and replayed",
+    [TV_STATUS_RACE] = "a race or another violation was found and replayed",
     [TV_STATUS_ERROR] = "a bad dump, contract or command line, or output that could not be written",
     [TV_STATUS_UNKNOWN] = "a kernel was not decided",
     [TV_STATUS_MISMATCH] = "the GPU's result differs from the interpreter's",
@@ -84,7 +84,9 @@ static const char *man_page(TvArena *arena) {
               ".SH DESCRIPTION\nReads the text or bytecode that cuTile compilers emit.\n"
               "A kernel is \\fBrace\\-free\\fR when that is proved for every launch that the listed "
               "assumptions allow,\n"
-              "has a \\fBrace\\fR when an interpreter has replayed one, and is otherwise \\fBunknown\\fR.\n"
+              "has a \\fBrace\\fR when an interpreter has replayed one, is \\fBunsafe\\fR when it has "
+              "replayed another\n"
+              "violation, such as an access out of bounds, and is otherwise \\fBunknown\\fR.\n"
               "The default command is \\fBcheck\\fR.\n.SH COMMANDS\n");
     for (const TvCommand *const *command = tv_commands; *command; command++) {
         tv_appendf(&page, ".SS %s %s\n%s.\n", (*command)->name, for_roff(arena, (*command)->operands),

@@ -81,7 +81,7 @@ static void take_survey(Scheduler *scheduler, Item *item, json_t *survey) {
 static bool wants_evidence(const TvArguments *arguments, const json_t *records) {
     TV_EACH_JSON (record, records)
         if (tv_flag(arguments, "proofs") ||
-            (tv_flag(arguments, "counterexamples") && tv_record_outcome(record) == TV_RACE))
+            (tv_flag(arguments, "counterexamples") && tv_record_has_findings(record)))
             return true;
     return false;
 }

@@ -41,6 +41,21 @@ static bool read_truth(const Reader *reader, const TvYaml *node, bool *value) {
     return !node || tv_yaml_truth(node, value) || tv_yaml_fail(&reader->file, node, "expected true or false");
 }
 
+/* `[a, b]` stands for `a,b`. */
+static bool read_value(const Reader *reader, const TvOption *option, const TvYaml *node, const char **value) {
+    TvText text = {.arena = reader->file.arena};
+    TvYamlNodes items = tv_yaml_items(text.arena, node);
+    if (!tv_option_takes_list(option) && !tv_yaml_expect(&reader->file, node, TV_YAML_SCALAR, option->value))
+        return false;
+    TV_EACH (item, items) {
+        if (!tv_yaml_expect(&reader->file, *item, TV_YAML_SCALAR, option->value))
+            return false;
+        tv_appendf(&text, "%s%s", text.length ? "," : "", (*item)->text);
+    }
+    *value = tv_option_takes_path(option) ? resolved(reader, node->text) : tv_text_string(&text);
+    return true;
+}
+
 static bool read_option(Reader *reader, const char *key, const TvYaml *node) {
     TvArena *arena = reader->file.arena;
     char *name = tv_copy_text(arena, key, strlen(key));
@@ -53,14 +68,11 @@ static bool read_option(Reader *reader, const char *key, const TvYaml *node) {
     if (strcmp(name, "write-baseline") == 0)
         return tv_yaml_fail(&reader->file, node, "write-baseline as a setting would let every race pass");
     bool is_on = true;
-    if (option->value ? !tv_yaml_expect(&reader->file, node, TV_YAML_SCALAR, option->value)
-                      : !read_truth(reader, node, &is_on))
+    const char *value = NULL;
+    if (option->value ? !read_value(reader, option, node, &value) : !read_truth(reader, node, &is_on))
         return false;
     if (!is_on || !tv_find_option(arena, reader->defaults.command, name, &error))
         return true;
-    const char *value = !option->value                 ? NULL
-                        : tv_option_takes_path(option) ? resolved(reader, node->text)
-                                                       : node->text;
     return tv_give_option(arena, &reader->defaults, option, value, &error) ||
            tv_yaml_fail(&reader->file, node, "%s", error.message);
 }

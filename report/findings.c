@@ -37,7 +37,7 @@ static TvFinding race_finding(TvArena *arena, const json_t *record, const json_t
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
     TvFinding finding = {.rule = tv_json_text(race, "kind"),
                          .key = tv_finding_key(arena, record, race),
-                         .fails = !tv_race_is_excused(race),
+                         .fails = !tv_finding_is_excused(race),
                          .at = pointer_to(first, tv_phrase_event(arena, first)),
                          .other = pointer_to(second, tv_phrase_event(arena, second))};
     if (!finding.fails)

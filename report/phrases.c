@@ -33,8 +33,8 @@ const char *tv_phrase_verdict(TvArena *arena, const json_t *record) {
     if (tv_record_outcome(record) == TV_RACE_FREE || tv_record_status(record) != TV_STATUS_PASS)
         return verdict;
     bool baselined = tv_json_flag(record, "baselined");
-    TV_EACH_JSON (race, json_object_get(record, "races"))
-        baselined |= tv_json_flag(race, "baselined");
+    TV_EACH_FINDING (finding, record)
+        baselined |= tv_json_flag(finding, "baselined");
     return tv_format(arena, "%s (%s)", verdict, baselined ? "in the baseline" : "accepted");
 }
 
@@ -59,6 +59,8 @@ const char *tv_phrase_event(TvArena *arena, const json_t *event) {
     append_coordinates(&text, "block", json_object_get(event, "block"));
     append_coordinates(&text, ", iteration", json_object_get(event, "iterations"));
     append_coordinates(&text, ", lane", json_object_get(event, "lane"));
+    if (!tv_json_has(event, "array") || !tv_json_has(event, "effect"))
+        return tv_text_string(&text);
     tv_appendf(&text, " %ss %s", tv_json_text(event, "effect"), element_of(arena, event));
     if (tv_json_has(event, "value") && !tv_json_is(event, "effect", "read"))
         tv_appendf(&text, " = %s", tv_json_text(event, "value"));
@@ -112,6 +114,7 @@ TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
         {"launch", tv_launch_summary(arena, json_object_get(race, "launch"))},
         {"replayed", blocks_run(arena, race)},
         {"values", compare_values(arena, json_object_get(race, "first"), json_object_get(race, "second"))},
+        {"damage", tv_json_text(race, "damage")},
         {"why", tv_json_text(race, "explanation")},
         {"note", tv_json_flag(race, "data_dependent") && !tv_json_flag(race, "accepted")
                      ? "each stored element is computed from the one loaded at its address; a contract can "
@@ -135,6 +138,7 @@ const char *tv_phrase_tally(TvArena *arena, const json_t *records) {
         const char *words;
     } groups[] = {{TV_RACE_FREE, "race-free"},
                   {TV_RACE, "with a race"},
+                  {TV_UNSAFE, "unsafe"},
                   {TV_UNKNOWN, "unknown"},
                   {TV_ERROR, "with an error"}};
     TvText text = {.arena = arena};

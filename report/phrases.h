@@ -29,7 +29,7 @@ typedef struct {
 typedef TV_LIST(TvNote) TvNotes;
 
 /* What follows the two accesses: the launch, the values, the missing edge, the fix. */
-TvNotes tv_race_notes(TvArena *arena, const json_t *race);
+TvNotes tv_race_notes(TvArena *arena, const json_t *race); /* or of a violation */
 
 /* "5 kernels: 3 race-free, 2 with a race (1 excused)" */
 const char *tv_phrase_tally(TvArena *arena, const json_t *records);

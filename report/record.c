@@ -44,6 +44,11 @@ static void add_callers(json_t *object, const TvFunction *entry, size_t op) {
 }
 
 static void add_site(json_t *object, const TvProblem *problem, const TvSite *site) {
+    if (!site->name) { /* the launch as a whole */
+        const TvLocation *kernel = &problem->entry->source;
+        add_place(object, kernel->file ? kernel->file : problem->module->path, kernel->line, kernel->column);
+        return;
+    }
     tv_json_set_text(object, "op", site->name);
     tv_json_set_integer(object, "op_index", (int64_t)site->op);
     add_place(object, site->file, site->line, site->column);
@@ -55,8 +60,11 @@ static void add_site(json_t *object, const TvProblem *problem, const TvSite *sit
 static json_t *event_to_json(const TvProblem *problem, const TvEvent *event) {
     json_t *object = json_object();
     add_site(object, problem, &event->site);
-    tv_json_set_text(object, "effect", tv_effect_word(event->effect));
-    tv_json_set_text(object, "ordering", tv_ordering_word(event->ordering));
+    if (event->effect == TV_EFFECT_READ || event->effect == TV_EFFECT_WRITE ||
+        event->effect == TV_EFFECT_UPDATE) {
+        tv_json_set_text(object, "effect", tv_effect_word(event->effect));
+        tv_json_set_text(object, "ordering", tv_ordering_word(event->ordering));
+    }
     if (event->ordering != TV_WEAK)
         tv_json_set_text(object, "scope", tv_scope_word(event->scope));
     tv_json_set(object, "block", tv_json_new_integers(event->block.id, TV_GRID_AXES));
@@ -70,6 +78,12 @@ static json_t *event_to_json(const TvProblem *problem, const TvEvent *event) {
     return object;
 }
 
+static void add_blocks(json_t *finding, TvBlocks replayed) {
+    json_t *blocks = tv_json_add_array(finding, "blocks");
+    TV_EACH (block, replayed)
+        tv_json_push(blocks, tv_json_new_integers(block->id, TV_GRID_AXES));
+}
+
 json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race) {
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_race_kind_word(race->kind));
@@ -77,13 +91,26 @@ json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *r
     tv_json_set(object, "first", event_to_json(problem, &race->first));
     tv_json_set(object, "second", event_to_json(problem, &race->second));
     tv_json_set_text(object, "explanation", race->explanation);
+    tv_json_set_text(object, "damage", race->damage);
     tv_json_set_text(object, "fix", race->fix);
     tv_json_set_flag(object, "data_dependent", race->data_dependent);
     tv_json_set_flag(object, "accepted", race->accepted);
     tv_json_set_text(object, "accepted_reason", race->accepted_reason);
-    json_t *blocks = tv_json_add_array(object, "blocks");
-    TV_EACH (block, race->blocks)
-        tv_json_push(blocks, tv_json_new_integers(block->id, TV_GRID_AXES));
+    add_blocks(object, race->blocks);
+    return object;
+}
+
+json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvViolation *violation) {
+    json_t *object = json_object();
+    tv_json_set_text(object, "kind", tv_violation_kind_word(violation->kind));
+    tv_json_set_text(object, "text", violation->text);
+    tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &violation->launch));
+    tv_json_set(object, "access", event_to_json(problem, &violation->access));
+    tv_json_set_text(object, "explanation", violation->explanation);
+    tv_json_set_text(object, "fix", violation->fix);
+    tv_json_set_flag(object, "accepted", violation->accepted);
+    tv_json_set_text(object, "accepted_reason", violation->accepted_reason);
+    add_blocks(object, violation->blocks);
     return object;
 }
 
@@ -137,6 +164,7 @@ static json_t *new_record(const char *file, const char *kernel, const char *func
     tv_json_set(record, "seconds", json_real(0));
     tv_json_add_array(record, "assumptions");
     tv_json_add_array(record, "races");
+    tv_json_add_array(record, "violations");
     tv_json_add_array(record, "warnings");
     return record;
 }
@@ -150,6 +178,7 @@ json_t *tv_record_failure(const char *file, const char *kernel, const char *func
 
 json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict) {
     TV_REQUIRE(verdict->outcome != TV_RACE || verdict->races.count > 0);
+    TV_REQUIRE(verdict->outcome != TV_UNSAFE || verdict->violations.count > 0);
     json_t *record =
         new_record(problem->module->path, problem->entry->name, problem->function_name, verdict->outcome);
     tv_json_set_text(record, "contract", problem->contract_path);
@@ -162,14 +191,18 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
         tv_json_set_text(object, "source", tv_source_word(assumption->source));
         tv_json_set_flag(object, "unchecked", assumption->unchecked);
     }
-    bool all_accepted = verdict->outcome == TV_RACE;
+    bool all_accepted = tv_record_has_findings(record);
     TV_EACH (race, verdict->races) {
         tv_json_push(json_object_get(record, "races"), tv_record_race(arena, problem, race));
         all_accepted &= race->accepted;
     }
+    TV_EACH (violation, verdict->violations) {
+        tv_json_push(json_object_get(record, "violations"), tv_record_violation(arena, problem, violation));
+        all_accepted &= violation->accepted;
+    }
     if (all_accepted && !verdict->rest_is_proved && !verdict->reason)
         tv_json_set_text(record, "reason",
-                         "the races are accepted, but the rest of the kernel is not proved");
+                         "the findings are accepted, but the rest of the kernel is not proved");
     json_t *warnings = json_object_get(record, "warnings");
     TV_EACH (warning, verdict->warnings)
         add_warning(arena, warnings, problem, warning);
@@ -179,27 +212,53 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
 }
 
 TvOutcome tv_record_outcome(const json_t *record) {
-    static const TvOutcome outcomes[] = {TV_RACE_FREE, TV_RACE, TV_ERROR};
+    static const TvOutcome outcomes[] = {TV_RACE_FREE, TV_RACE, TV_UNSAFE, TV_ERROR};
     for (size_t i = 0; i < TV_COUNT_OF(outcomes); i++)
         if (tv_json_is(record, "verdict", tv_outcome_word(outcomes[i])))
             return outcomes[i];
     return TV_UNKNOWN;
 }
 
-bool tv_record_is_undecided(const json_t *record) {
+bool tv_record_has_findings(const json_t *record) {
     TvOutcome outcome = tv_record_outcome(record);
-    return outcome == TV_UNKNOWN || (outcome == TV_RACE && tv_json_has(record, "reason"));
+    return outcome == TV_RACE || outcome == TV_UNSAFE;
 }
 
-bool tv_race_is_excused(const json_t *race) {
-    return tv_json_flag(race, "accepted") || tv_json_flag(race, "baselined");
+size_t tv_finding_count(const json_t *record) {
+    return json_array_size(json_object_get(record, "races")) +
+           json_array_size(json_object_get(record, "violations"));
+}
+
+json_t *tv_finding_at(const json_t *record, size_t index) {
+    const json_t *races = json_object_get(record, "races");
+    return index < json_array_size(races)
+               ? json_array_get(races, index)
+               : json_array_get(json_object_get(record, "violations"), index - json_array_size(races));
+}
+
+bool tv_is_violation(const json_t *finding) {
+    return tv_json_has(finding, "access");
+}
+
+bool tv_violation_has_lane(const json_t *violation) {
+    return !tv_json_is(violation, "kind", tv_violation_kind_word(TV_UNWRITTEN)) &&
+           !tv_json_is(violation, "kind", tv_violation_kind_word(TV_LAUNCH_LIMIT));
+}
+
+bool tv_record_is_undecided(const json_t *record) {
+    return tv_record_outcome(record) == TV_UNKNOWN ||
+           (tv_record_has_findings(record) && tv_json_has(record, "reason"));
+}
+
+bool tv_finding_is_excused(const json_t *finding) {
+    return tv_json_flag(finding, "accepted") || tv_json_flag(finding, "baselined");
 }
 
 TvStatus tv_record_status(const json_t *record) {
     if (tv_record_outcome(record) == TV_ERROR)
         return TV_STATUS_ERROR;
-    TV_EACH_JSON (race, json_object_get(record, "races"))
-        if (!tv_race_is_excused(race))
+    TV_EACH_FINDING (finding, record)
+        if (!tv_finding_is_excused(finding))
             return TV_STATUS_RACE;
     if (tv_record_is_undecided(record) && !tv_json_flag(record, "baselined"))
         return TV_STATUS_UNKNOWN;

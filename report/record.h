@@ -26,14 +26,29 @@ json_t *tv_record_failure(const char *file, const char *kernel, const char *func
                           const char *reason);
 
 json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race);
+json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvViolation *violation);
 
 TvOutcome tv_record_outcome(const json_t *record);
+
+/* A finding is a race or a violation. */
+bool tv_record_has_findings(const json_t *record);
+size_t tv_finding_count(const json_t *record);
+json_t *tv_finding_at(const json_t *record, size_t index); /* the races come first */
+bool tv_is_violation(const json_t *finding);
+
+/* An unwritten element and a refused grid are the fault of no one block or lane. */
+bool tv_violation_has_lane(const json_t *violation);
+
+/* `break` does not leave this loop. */
+#define TV_EACH_FINDING(item, record)                                                                        \
+    for (size_t item##_index = 0; item##_index < tv_finding_count(record); item##_index++)                   \
+        for (json_t *item = tv_finding_at(record, item##_index); item; item = NULL)
 
 /* Whether some pair of accesses is neither proved nor shown to race. */
 bool tv_record_is_undecided(const json_t *record);
 
 /* Accepted by the contract, or known to the baseline. */
-bool tv_race_is_excused(const json_t *race);
+bool tv_finding_is_excused(const json_t *finding);
 
 TvStatus tv_record_status(const json_t *record);
 

@@ -132,26 +132,44 @@ static void put_event(Screen *screen, const json_t *event, int indent, Style sty
     }
 }
 
+static Style put_headline(Screen *screen, const json_t *finding, const char *word, const char *headline) {
+    Style style = tv_finding_is_excused(finding) ? YELLOW : RED;
+    put(screen, style, "  %s%s[%s]",
+        tv_json_flag(finding, "accepted")    ? "accepted "
+        : tv_json_flag(finding, "baselined") ? "known "
+                                             : "",
+        word, tv_json_text(finding, "kind"));
+    put(screen, BOLD, ": %s", headline);
+    end_line(screen);
+    return style;
+}
+
+static void put_notes(Screen *screen, const json_t *finding) {
+    TvNotes notes = tv_race_notes(screen->arena, finding);
+    TV_EACH (note, notes) {
+        put(screen, BLUE, "%*s =", GUTTER, "");
+        put_note(screen, 1, note->label, note->text);
+    }
+}
+
+static void put_violation(Screen *screen, const json_t *violation) {
+    const json_t *access = json_object_get(violation, "access");
+    Style style = put_headline(screen, violation, "unsafe", tv_json_text(violation, "text"));
+    int indent = put_site(screen, access, style);
+    if (tv_violation_has_lane(violation))
+        put_event(screen, access, indent, style);
+    put_notes(screen, violation);
+}
+
 static void put_race(Screen *screen, const json_t *race) {
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
-    Style style = tv_race_is_excused(race) ? YELLOW : RED;
-    put(screen, style, "  %srace[%s]",
-        tv_json_flag(race, "accepted")    ? "accepted "
-        : tv_json_flag(race, "baselined") ? "known "
-                                          : "",
-        tv_json_text(race, "kind"));
-    put(screen, BOLD, ": %s", tv_phrase_race(screen->arena, race));
-    end_line(screen);
+    Style style = put_headline(screen, race, "race", tv_phrase_race(screen->arena, race));
     int indent = put_site(screen, first, style);
     put_event(screen, first, indent, style);
     if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index"))
         indent = put_site(screen, second, style);
     put_event(screen, second, indent, style);
-    TvNotes notes = tv_race_notes(screen->arena, race);
-    TV_EACH (note, notes) {
-        put(screen, BLUE, "%*s =", GUTTER, "");
-        put_note(screen, 1, note->label, note->text);
-    }
+    put_notes(screen, race);
 }
 
 typedef struct {
@@ -169,7 +187,7 @@ static const char *group_of(TvArena *arena, const json_t *race) {
     const char *one = line_key(arena, json_object_get(race, "first"));
     const char *other = line_key(arena, json_object_get(race, "second"));
     bool in_order = strcmp(one, other) <= 0;
-    return tv_format(arena, "%d %s %s %s", tv_race_is_excused(race), in_order ? one : other,
+    return tv_format(arena, "%d %s %s %s", tv_finding_is_excused(race), in_order ? one : other,
                      in_order ? other : one, tv_json_text(race, "kind"));
 }
 
@@ -212,8 +230,8 @@ static void put_warning(Screen *screen, const json_t *warning) {
 
 /* As many to a line as fit. */
 static void put_assumptions(Screen *screen, const json_t *assumptions, const char *source) {
-    const char *label = tv_format(screen->arena, "  assumes [%s]", source);
-    int width = 0;
+    const char *label = tv_format(screen->arena, "  assumes [%s] ", source);
+    int width = 0, column = width_of(label) > ASSUMPTION_COLUMN ? width_of(label) : ASSUMPTION_COLUMN;
     TV_EACH_JSON (assumption, assumptions) {
         const char *text = tv_json_text(assumption, "text");
         if (!tv_json_is(assumption, "source", source))
@@ -225,8 +243,8 @@ static void put_assumptions(Screen *screen, const json_t *assumptions, const cha
         }
         if (width)
             end_line(screen);
-        put(screen, FAINT, "%-*s%s", ASSUMPTION_COLUMN, width ? "" : label, text);
-        width = ASSUMPTION_COLUMN + width_of(text);
+        put(screen, FAINT, "%-*s%s", column, width ? "" : label, text);
+        width = column + width_of(text);
     }
     if (width)
         end_line(screen);
@@ -255,8 +273,10 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
     put(&screen, verdict_style(record), "%s", tv_phrase_verdict(arena, record));
     end_line(&screen);
     put_races(&screen, json_object_get(record, "races"));
+    TV_EACH_JSON (violation, json_object_get(record, "violations"))
+        put_violation(&screen, violation);
     if (tv_json_has(record, "reason")) {
-        put(&screen, PLAIN, "  %s%s", tv_record_outcome(record) == TV_RACE ? "undecided: " : "",
+        put(&screen, PLAIN, "  %s%s", tv_record_has_findings(record) ? "undecided: " : "",
             tv_json_text(record, "reason"));
         end_line(&screen);
     }
@@ -266,11 +286,18 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
         put_gpu(&screen, json_object_get(record, "gpu"));
     TV_EACH_JSON (warning, json_object_get(record, "warnings"))
         put_warning(&screen, warning);
-    static const TvSource sources[] = {TV_FROM_CONTRACT, TV_FROM_DUMP, TV_FROM_DEFAULT};
+    static const TvSource sources[] = {TV_FROM_UNCONFIRMED, TV_FROM_CONTRACT, TV_FROM_HOST,
+                                       TV_FROM_OBSERVATION, TV_FROM_DUMP,     TV_FROM_DEFAULT};
     for (size_t i = 0; i < TV_COUNT_OF(sources); i++)
         put_assumptions(&screen, json_object_get(record, "assumptions"), tv_source_word(sources[i]));
     if (tv_json_has(record, "proof"))
         put_note(&screen, 2, "proof", tv_json_text(record, "proof"));
+    return tv_text_string(&screen.text);
+}
+
+const char *tv_violation_text(TvArena *arena, const json_t *violation, bool colour) {
+    Screen screen = {{.arena = arena}, arena, colour};
+    put_violation(&screen, violation);
     return tv_text_string(&screen.text);
 }
 

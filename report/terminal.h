@@ -6,5 +6,6 @@
 
 const char *tv_record_text(TvArena *arena, const json_t *record, bool colour);
 const char *tv_race_text(TvArena *arena, const json_t *race, bool colour);
+const char *tv_violation_text(TvArena *arena, const json_t *violation, bool colour);
 
 #endif

@@ -43,7 +43,7 @@ def measure(command: list[str], environment: dict[str, str] | None = None) -> Ru
 
 
 def verify(program: str, *arguments: str | Path) -> Run:
-    return measure([program, "--format", "json", "--no-settings", *map(str, arguments)])
+    return measure([program, "--format", "json", "--no-settings", "--checks=races", *map(str, arguments)])
 
 
 def median_run(program: str, *arguments: str | Path) -> Run:

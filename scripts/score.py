@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Score tileverify on every folder under CORPUS that has an expected.tsv, in text and in bytecode.
 
+The labels are for `--checks races`, which `--flags` can override.
 Exits with 1 if a verdict is wrong. An error counts as wrong, except on text that must be refused.
 """
 
@@ -59,8 +60,8 @@ def judge(program: str, flags: list[str], cases: list[Case]) -> dict[str, list[d
     records = defaultdict(list)
     for start in range(0, len(cases), BATCH):
         paths = [str(case.path) for case in cases[start : start + BATCH]]
-        command = [program, "--format", "json", "--no-cache", "--no-settings", *flags, "--", *paths]
-        run = subprocess.run(command, capture_output=True, check=False)
+        command = [program, "--format", "json", "--no-cache", "--no-settings", "--checks=races", *flags]
+        run = subprocess.run([*command, "--", *paths], capture_output=True, check=False)
         if not run.stdout or run.returncode not in range(4):
             sys.exit(f"{program} ended with status {run.returncode}\n{run.stderr.decode(errors='replace')}")
         for record in json.loads(run.stdout)["kernels"]:
@@ -69,14 +70,14 @@ def judge(program: str, flags: list[str], cases: list[Case]) -> dict[str, list[d
 
 
 def grade(case: Case, records: list[dict[str, Any]]) -> Result:
-    severity = ["race", "error", "unknown", "race-free"]
+    severity = ["race", "unsafe", "error", "unknown", "race-free"]
     record = min(records, key=lambda record: severity.index(record["verdict"]))
     verdict = record["verdict"]
     seconds = sum(record["seconds"] for record in records)
     if verdict == "unknown" and case.verdict != "error":
         return Result(case, "undecided", f"expected {case.verdict}: {record['reason']}", seconds)
     if verdict != case.verdict and (case.verdict != "open" or verdict == "error"):
-        detail = record.get("reason") or ", ".join(race["kind"] for race in record["races"])
+        detail = record.get("reason") or ", ".join(each["kind"] for each in record["races"] + record["violations"])
         return Result(case, "wrong", f"expected {case.verdict}, got {verdict} {detail}".rstrip(), seconds)
     found = {race["kind"] for record in records for race in record["races"]}
     if verdict == "race" and case.kinds - found:

@@ -100,6 +100,17 @@ class CommandLine(CommandTest):
         for option in bad.split():
             self.assertIn(option.split("=")[0][:2], self.refusal("a.tir", option))
 
+    def test_checks_takes_a_list_and_each_list_has_its_own_cache_entry(self):
+        self.write("a.tir", SAFE)
+        for checks, cached in (("races", 0), ("races", 1), ("values, races", 0), ("values", 1)):
+            self.assertEqual(self.report(0, "a.tir", "--checks", checks)["cached"], cached, checks)
+        self.write("tileverify.yaml", "options: {checks: [races, values]}\n")
+        self.assertEqual(self.report(0, "a.tir")["cached"], 1)
+        self.assertEqual(self.report(0, "a.tir", "--checks=all")["cached"], 0)
+        for checks in ("", ",", "race", "races,bound", "races|bounds"):
+            self.assertIn("some of races,bounds,values,hardware", self.refusal("a.tir", f"--checks={checks}"))
+        self.assertIn("needs --launches", self.refusal("a.tir", "--recorded-contents"))
+
     def test_a_path_may_look_like_an_option(self):
         self.output(1, "--", self.write("--strict", RACY))
 
