@@ -41,6 +41,12 @@ bool tv_bind_params(TvBinder *binder);
  * `max_elements` is the contract's, or 0. */
 void tv_bind_dump_facts(TvBinder *binder, int64_t max_elements);
 
+/* The conditions of the document and of its `host` and `observed` sections: aliasing, `self_overlap` and
+ * `outputs`; `max_elements`, or 0; the grid, `requires` and `unconfirmed`. */
+bool tv_bind_memory_keys(const TvBinder *binder);
+bool tv_bind_max_elements(const TvBinder *binder, int64_t *max_elements);
+bool tv_bind_clauses(const TvBinder *binder);
+
 bool tv_bind_launches(TvBinder *binder);
 
 /* Refuses a key that no argument has. */
@@ -53,6 +59,7 @@ bool tv_bind_free_launch(const TvYamlFile *file, const TvProblem *problem, const
 
 /* These read one node, and say what is wrong with it. */
 bool tv_bind_param_name(const TvBinder *binder, const TvYaml *node, size_t *param);
+bool tv_bind_memory_name(const TvBinder *binder, const TvYaml *node, size_t *param); /* of no scalar */
 const TvExpr *tv_bind_expression(const TvBinder *binder, const TvYaml *node);
 bool tv_bind_integer(const TvBinder *binder, const TvYaml *node, TvInt low, TvInt high, TvInt *value);
 bool tv_bind_real(const TvBinder *binder, const TvYaml *node, double *value);

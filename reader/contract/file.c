@@ -4,12 +4,17 @@
 #include "model/map.h"
 #include "reader/contract/binder.h"
 
-static const char *const contract_keys[] = {
-    "kernel",       "params",       "constants", "grid",     "requires",  "may_alias", "in_place",
-    "self_overlap", "max_elements", "accept",    "launches", "tolerance", "version",   NULL};
-static const char *const accept_keys[] = {"kind", "array", "data_dependent", "reason", NULL};
+#define CONDITION_KEYS                                                                                       \
+    "grid", "requires", "may_alias", "in_place", "slices", "self_overlap", "max_elements", "outputs"
+
+static const char *const contract_keys[] = {"kernel",   "params",    "constants",   CONDITION_KEYS,
+                                            "host",     "observed",  "unconfirmed", "accept",
+                                            "launches", "tolerance", "version",     NULL};
+static const char *const host_keys[] = {CONDITION_KEYS, NULL};
+static const char *const observed_keys[] = {CONDITION_KEYS, NULL};
+static const char *const accept_keys[] = {"kind", "array", "data_dependent", "count", "reason", NULL};
 static const char *const tolerance_keys[] = {"relative", "absolute", NULL};
-static const char *const launch_keys[] = {"grid", "args", "seed", NULL};
+static const char *const launch_keys[] = {"grid", "args", "seed", "made_up", NULL};
 static const char *const argument_keys[] = {"shape", "stride",  "tile",   "elements", "values", "cells",
                                             "file",  "same_as", "offset", "expect",   NULL};
 
@@ -69,7 +74,11 @@ static bool check_document(const TvYamlFile *file, TvContractFile *contract, con
         return false;
     const TvYaml *kernel = tv_yaml_get(document, "kernel");
     const TvYaml *tolerance = tv_yaml_get(document, "tolerance");
+    const TvYaml *host = tv_yaml_get(document, "host");
+    const TvYaml *observed = tv_yaml_get(document, "observed");
     if ((kernel && !tv_yaml_expect(file, kernel, TV_YAML_SCALAR, "a kernel's name")) ||
+        (host && !tv_yaml_check_keys(file, host, "`host`", host_keys)) ||
+        (observed && !tv_yaml_check_keys(file, observed, "`observed`", observed_keys)) ||
         (tolerance && !tv_yaml_check_keys(file, tolerance, "`tolerance`", tolerance_keys)))
         return false;
     TvYamlNodes accepted = tv_yaml_items(file->arena, tv_yaml_get(document, "accept"));

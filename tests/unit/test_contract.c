@@ -44,6 +44,12 @@ START_TEST(errors_have_a_place_and_a_way_out) {
         {PARAMS "accept: [{kind: within-op}]", "needs a `reason`"},
         {PARAMS "accept: [{reason: all}]", "needs `kind`, `array` or `data_dependent`"},
         {PARAMS "accept: [{kind: within_block, reason: r}]", "did you mean `within-block`?"},
+        {PARAMS "accept: [{kind: out-of-bound, reason: r}]", "did you mean `out-of-bounds`?"},
+        {PARAMS "accept: [{kind: unwritten, data_dependent: true, reason: r}]", "only a race"},
+        {PARAMS "accept: [{kind: within-op, count: 0, reason: r}]", "c.yaml:2:35:"},
+        {PARAMS "outputs: [width]", "`width` is a scalar"},
+        {PARAMS "observed: {launches: []}", "unknown key `launches` in `observed`"},
+        {PARAMS "unconfirmed: [widht > 0]", "did you mean `width`?"},
         {"params: [slots: aray(1), width, out]", "did you mean `array(1)`?"},
         {"params: [slots: array(2)]",
          "`slots` cannot be array(2): from slot 0 on, the entry has ptr<i32>, i32, i32, i32, ptr<f32>"},
@@ -56,6 +62,36 @@ START_TEST(errors_have_a_place_and_a_way_out) {
         const char *message = tv_test_bind_error(kernel(), cases[i][0]);
         TV_ASSERT_CONTAINS(message, cases[i][1]);
     }
+}
+END_TEST
+
+START_TEST(each_condition_has_its_owner) {
+    const TvProblem *problem =
+        tv_test_bind(kernel(), PARAMS
+                     "unconfirmed: [width > 3, width > 0]\nrequires: [width > 0]\n"
+                     "observed: {grid: [width], requires: [width > 2], may_alias: [[slots, out]]}\n"
+                     "host: {grid: [2], requires: [width > 1], slices: [[slots, out]], outputs: [out]}\n");
+    static const TvSource owners[] = {TV_FROM_CONTRACT, TV_FROM_HOST, TV_FROM_OBSERVATION,
+                                      TV_FROM_UNCONFIRMED};
+    ck_assert_uint_eq(problem->requires.count, TV_COUNT_OF(owners));
+    for (size_t i = 0; i < TV_COUNT_OF(owners); i++)
+        ck_assert_int_eq(problem->requires.items[i].source, owners[i]);
+    ck_assert(problem->grid[0].source == TV_FROM_HOST && problem->grid[0].expr->number == 2);
+    ck_assert(tv_aliasing(problem, 0, 2) == TV_ALIAS_SLICES);
+    ck_assert(problem->params.items[2].is_output && !problem->params.items[0].is_output);
+
+    problem = tv_test_bind(kernel(), PARAMS "grid: any\nin_place: [slots, out]\n"
+                                            "observed: {grid: [width], may_alias: [[slots, out]]}\n");
+    ck_assert(problem->grid[0].source == TV_FROM_CONTRACT && !problem->grid[0].expr);
+    ck_assert(tv_aliasing(problem, 0, 2) == TV_ALIAS_IN_PLACE);
+}
+END_TEST
+
+START_TEST(violations_can_be_accepted) {
+    const TvProblem *problem =
+        tv_test_bind(kernel(), PARAMS "accept: [{kind: unwritten, count: 2, reason: r}]");
+    const TvAcceptance *entry = &problem->accepted.items[0];
+    ck_assert(entry->is_violation && entry->violation == TV_UNWRITTEN && entry->count == 2);
 }
 END_TEST
 
@@ -207,5 +243,6 @@ START_TEST(a_launch_reads_its_files) {
 }
 END_TEST
 
-TV_TEST_MAIN(errors_have_a_place_and_a_way_out, every_key_is_read, editors_make_no_difference,
-             aliases_and_nesting_are_limited, npy_files_are_read_in_any_order, a_launch_reads_its_files)
+TV_TEST_MAIN(errors_have_a_place_and_a_way_out, each_condition_has_its_owner, violations_can_be_accepted,
+             every_key_is_read, editors_make_no_difference, aliases_and_nesting_are_limited,
+             npy_files_are_read_in_any_order, a_launch_reads_its_files)
