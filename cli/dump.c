@@ -1,5 +1,6 @@
 #include "cli/dump.h"
 
+#include "cli/output.h"
 #include "reader/dump.h"
 
 bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error) {
@@ -14,6 +15,9 @@ bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error) {
         return tv_fail(error, "%s: the dump has no entry, so there is no kernel to judge", dump->file.path);
     dump->contract =
         contract ? tv_read_contract(arena, contract->path, contract->bytes, contract->length, error) : NULL;
+    TvPaths named = dump->contract ? tv_contract_files(arena, dump->contract) : (TvPaths){0};
+    TV_EACH (path, named)
+        tv_protect_input(*path);
     return !contract || dump->contract;
 }
 

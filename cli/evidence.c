@@ -1,9 +1,9 @@
 #include "cli/evidence.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
 #include "model/digest.h"
@@ -127,20 +127,9 @@ void tv_disown_evidence(json_t *record) {
     }
 }
 
-/* Each of our files says so in its first lines. */
-static bool is_ours(const char *path) {
-    char start[80] = "";
-    FILE *file = tv_is_regular_file(path) ? fopen(path, "r") : NULL;
-    if (!file)
-        return false;
-    (void)!fread(start, 1, sizeof start - 1, file);
-    (void)fclose(file);
-    return strstr(start, "Written by tileverify") || strstr(start, "\"tileverify-trace\"");
-}
-
 /* Returns whether there was such a file. */
 static bool remove_if_stale(const TvMap *written, const char *path) {
-    return tv_map_get(written, path, strlen(path)) || (is_ours(path) && unlink(path) == 0);
+    return tv_map_get(written, path, strlen(path)) || tv_remove_output(TV_OUTPUT_EVIDENCE, path);
 }
 
 static void remove_stale(TvArena *arena, const TvArguments *arguments, const char *label,
@@ -162,11 +151,13 @@ bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char 
                        TvError *error) {
     TvMap written = {.arena = arena};
     bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(files); i++)
+        ok = tv_may_write_output(TV_OUTPUT_EVIDENCE, tv_json_text(json_array_get(files, i), "path"), error);
     for (size_t i = 0; ok && i < json_array_size(files); i++) {
         json_t *file = json_array_get(files, i);
-        const char *path = tv_json_text(file, "path");
+        const char *path = tv_json_text(file, "path"), *text = tv_json_text(file, "text");
         ok = tv_make_folder(tv_folder_of(arena, path), error) &&
-             tv_write_text(path, tv_json_text(file, "text"), error);
+             tv_write_output(TV_OUTPUT_EVIDENCE, path, text, strlen(text), error);
         *tv_map_place(&written, path, strlen(path)) = ok ? file : NULL;
     }
     remove_stale(arena, arguments, label, &written);

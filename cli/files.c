@@ -14,7 +14,7 @@
 
 #include "reader/encoding.h"
 
-enum { LARGEST_FILE_MIB = 256, READ_SIZE = 64 * 1024 };
+enum { LARGEST_FILE_MIB = 256, READ_SIZE = 64 * 1024, MOST_LINKS = 40 };
 
 static bool fail_on(TvError *error, const char *path, const char *action) {
     return tv_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
@@ -89,34 +89,68 @@ static mode_t mode_of_new_file(void) {
     return 0666 & ~mask;
 }
 
-static bool replace_file(const char *path, mode_t mode, const void *bytes, size_t length, TvError *error) {
+/* `old` is the file that is there, or NULL. */
+static bool replace_file(const char *path, const struct stat *old, const void *bytes, size_t length) {
     char draft[PATH_MAX + 32];
     (void)snprintf(draft, sizeof draft, "%.*s.tileverify-XXXXXX", (int)(tv_base_name(path) - path), path);
     int descriptor = mkstemp(draft);
     if (descriptor < 0)
-        return fail_on(error, path, "write");
-    (void)fchmod(descriptor, mode);
+        return false;
+    if (old)
+        (void)!fchown(descriptor, old->st_uid, old->st_gid);
+    (void)fchmod(descriptor, old ? old->st_mode & 0777 : mode_of_new_file());
     if (write_and_close(descriptor, bytes, length) && rename(draft, path) == 0)
         return true;
-    fail_on(error, path, "write");
+    int cause = errno;
     unlink(draft);
+    errno = cause;
     return false;
 }
 
-bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *error) {
+static bool names_a_descriptor(const char *path) {
+    return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+           strncmp(path, "/proc/self/fd/", 14) == 0;
+}
+
+const char *tv_link_target(TvArena *arena, const char *path) {
+    char target[PATH_MAX];
+    for (int hop = 0; hop < MOST_LINKS && !names_a_descriptor(path); hop++) {
+        ssize_t length = readlink(path, target, sizeof target);
+        if (length < 0)
+            break;
+        path = tv_join_path(arena, tv_folder_of(arena, path), tv_copy_text(arena, target, (size_t)length));
+    }
+    return path;
+}
+
+bool tv_is_stream(const char *path) {
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    /* A device or pipe cannot be replaced, nor may the link that /dev/stdout is. */
-    if (exists &&
-        (!S_ISREG(status.st_mode) || strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0))
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        return false;
+    TvArena *scratch = tv_arena_new();
+    bool is_stream = !S_ISREG(status.st_mode) || names_a_descriptor(tv_link_target(scratch, path));
+    tv_arena_free(scratch);
+    return is_stream;
+}
+
+bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *error) {
+    if (tv_is_stream(path))
         return write_and_close(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), bytes, length) ||
                fail_on(error, path, "write");
+    /* Renaming would get round a file's being read-only. */
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists ? faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0 : errno != ENOENT)
+        return fail_on(error, path, "write");
 
     /* Ctrl-C waits, so that no draft is left behind. */
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    bool ok = replace_file(path, exists ? status.st_mode & 0777 : mode_of_new_file(), bytes, length, error);
+    TvArena *scratch = tv_arena_new();
+    bool ok = replace_file(tv_link_target(scratch, path), exists ? &status : NULL, bytes, length) ||
+              fail_on(error, path, "write");
+    tv_arena_free(scratch);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return ok;
 }
@@ -182,39 +216,6 @@ bool tv_is_folder(const char *path) {
 bool tv_is_regular_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-const char *tv_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *tv_extension(const char *path) {
-    const char *dot = strrchr(tv_base_name(path), '.');
-    return dot ? dot : "";
-}
-
-bool tv_has_extension(const char *path, const char *const *extensions) {
-    for (; *extensions; extensions++)
-        if (strcasecmp(tv_extension(path), *extensions) == 0)
-            return true;
-    return false;
-}
-
-const char *tv_without_extension(TvArena *arena, const char *path) {
-    return tv_copy_text(arena, path, strlen(path) - strlen(tv_extension(path)));
-}
-
-const char *tv_folder_of(TvArena *arena, const char *path) {
-    size_t length = (size_t)(tv_base_name(path) - path);
-    return length ? tv_copy_text(arena, path, length > 1 ? length - 1 : 1) : ".";
-}
-
-const char *tv_join_path(TvArena *arena, const char *folder, const char *path) {
-    size_t length = strlen(folder);
-    if (*path == '/' || length == 0 || strcmp(folder, ".") == 0)
-        return path;
-    return tv_format(arena, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", path);
 }
 
 const char *tv_absolute_path(TvArena *arena, const char *path) {

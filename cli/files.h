@@ -1,9 +1,9 @@
-/* Files and paths. A file is written whole or not at all. */
+/* Files and folders on the disk. */
 #ifndef TV_CLI_FILES_H
 #define TV_CLI_FILES_H
 
-#include "model/arena.h"
 #include "model/error.h"
+#include "model/path.h"
 
 typedef struct {
     const char *path;
@@ -21,8 +21,11 @@ bool tv_read_file(TvArena *arena, const char *path, TvFile *file, TvError *error
 /* In plain UTF-8, however an editor or a shell saved it. */
 bool tv_read_text_file(TvArena *arena, const char *path, TvFile *file, TvError *error);
 
+/* Whole or not at all, through symbolic links, keeping the mode. These replace whatever is there, so for a
+ * path that the user chose, see cli/output.h. */
 bool tv_write_file(const char *path, const void *bytes, size_t length, TvError *error);
 bool tv_write_text(const char *path, const char *text, TvError *error);
+
 bool tv_write_all(int descriptor, const void *bytes, size_t length);
 
 /* With its parents. It may be there already, but must then be writable. */
@@ -35,15 +38,11 @@ bool tv_list_folder(TvArena *arena, const char *path, TvNames *names, TvError *e
 bool tv_path_exists(const char *path); /* a dangling link does */
 bool tv_is_folder(const char *path);
 bool tv_is_regular_file(const char *path);
+bool tv_is_stream(
+    const char *path); /* a device, a pipe or /dev/stdout, which is written to but never replaced */
 
-const char *tv_base_name(const char *path);
-const char *tv_extension(const char *path);                             /* with its dot, or "" */
-bool tv_has_extension(const char *path, const char *const *extensions); /* NULL ends them */
-const char *tv_without_extension(TvArena *arena, const char *path);
-const char *tv_folder_of(TvArena *arena, const char *path);
-
-/* An absolute `path` is returned as it is, as is any path joined to ".". */
-const char *tv_join_path(TvArena *arena, const char *folder, const char *path);
+/* Where a symbolic link leads, which need not exist. Any other path is returned as it is. */
+const char *tv_link_target(TvArena *arena, const char *path);
 
 /* With the links among its folders resolved. The file itself need not exist. */
 const char *tv_absolute_path(TvArena *arena, const char *path);

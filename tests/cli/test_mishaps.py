@@ -147,11 +147,11 @@ class Mishaps(CommandTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         self.write("a.tir", SAFE)
-        self.write("out/log.sarif", "old")
+        self.write("out/log.sarif", old := self.output(0, "a.tir", "--format=sarif"))
         for option in ("--sarif=out/log.sarif", "--proofs=out"):
             self.assertIn("cannot write", self.refusal("a.tir", option, preexec_fn=allow_small_files))
         self.assertNotIn("proof", self.records(2, "a.tir", "--proofs=out", preexec_fn=allow_small_files)[0])
-        self.assertEqual((self.files("out"), self.read("out/log.sarif")), (["log.sarif"], "old"))
+        self.assertEqual((self.files("out"), self.read("out/log.sarif")), (["log.sarif"], old))
         self.refusal("a.tir", "--proofs", "a.tir/out")
 
     def test_a_closed_folder_is_refused_before_any_work(self):
