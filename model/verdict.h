@@ -147,6 +147,8 @@ typedef struct {
     const char *reason;  /* for unknown and error; beside races and violations, what else is not proved */
     const char *advice;  /* what to try next, or NULL */
     bool rest_is_proved; /* every race is accepted, and there is no other */
+    bool is_complete;    /* beside findings: nothing else is in doubt but what `reason` names */
+    size_t open_pairs;   /* neither proved, nor accepted, nor shown to race */
     bool bounds_assumed; /* the proof needs default 7, or default 3's staying in bounds */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;
