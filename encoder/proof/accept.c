@@ -7,6 +7,7 @@
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/shape.h"
 #include "encoder/kernel/value.h"
+#include "model/acceptance.h"
 
 typedef struct {
     TvEncoding *encoding;
@@ -85,11 +86,16 @@ static bool lies_in(const TvAccess *access, size_t param) {
            tv_allocation_of(access->origin)->param == param;
 }
 
-bool tv_is_excused(TvEncoding *encoding, const TvPair *pair) {
+static bool speaks_of(const TvAcceptance *entry, const TvPair *pair) {
+    return !entry->is_violation && (!entry->has_kind || entry->kind == pair->kind) &&
+           (!entry->has_array || lies_in(pair->first, entry->array) || lies_in(pair->second, entry->array));
+}
+
+/* `is_void` has a flag for each entry, or is NULL. */
+static bool is_excused_by(TvEncoding *encoding, const TvPair *pair, const bool *is_void) {
     bool excuses[2] = {false, false}; /* by whether the race is data-dependent */
     TV_EACH (entry, encoding->problem->accepted) {
-        if ((entry->has_kind && entry->kind != pair->kind) ||
-            (entry->has_array && !lies_in(pair->first, entry->array) && !lies_in(pair->second, entry->array)))
+        if (!speaks_of(entry, pair) || (is_void && is_void[entry - encoding->problem->accepted.items]))
             continue;
         excuses[false] |= !entry->has_data_dependent || !entry->data_dependent;
         excuses[true] |= !entry->has_data_dependent || entry->data_dependent;
@@ -100,19 +106,53 @@ bool tv_is_excused(TvEncoding *encoding, const TvPair *pair) {
                                            TV_EFFORT_FULL) == TV_UNSATISFIABLE;
 }
 
-static bool names_parameter(const char *array, const char *name) {
-    size_t length = strlen(name);
-    return array && !strncmp(array, name, length) && (array[length] == '\0' || array[length] == '[');
+bool tv_is_excused(TvEncoding *encoding, const TvPair *pair) {
+    return is_excused_by(encoding, pair, NULL);
+}
+
+/* One operation may stand for several accesses. */
+static size_t count_excused(TvEncoding *encoding, const TvAcceptance *entry, TvPairs pairs) {
+    TvMap counted = {.arena = encoding->arena};
+    size_t count = 0;
+    TV_EACH (each, pairs) {
+        TvPair *pair = *each;
+        if (!pair->is_excused || !speaks_of(entry, pair) ||
+            (entry->data_dependent && !is_load_and_store(pair)))
+            continue;
+        size_t one = pair->first->op->index, other = pair->second->op->index;
+        size_t key[] = {one < other ? one : other, one < other ? other : one, pair->kind};
+        void **place = tv_map_place(&counted, key, sizeof key);
+        count += !*place;
+        *place = pair;
+    }
+    return count;
+}
+
+void tv_limit_excuses(TvEncoding *encoding, TvPairs pairs) {
+    const TvProblem *problem = encoding->problem;
+    bool *is_void = TV_NEW_ARRAY(encoding->arena, bool, problem->accepted.count), some_are_void = false;
+    for (size_t i = 0; i < problem->accepted.count; i++) {
+        const TvAcceptance *entry = &problem->accepted.items[i];
+        is_void[i] = entry->count && count_excused(encoding, entry, pairs) > entry->count;
+        some_are_void |= is_void[i];
+    }
+    TV_EACH (pair, pairs)
+        if (some_are_void && (*pair)->is_excused)
+            (*pair)->is_excused = is_excused_by(encoding, *pair, is_void);
 }
 
 void tv_mark_accepted(const TvProblem *problem, TvRace *race) {
-    TV_EACH (entry, problem->accepted) {
-        const char *name = entry->has_array ? problem->params.items[entry->array].name : NULL;
-        if (race->accepted || (entry->has_kind && entry->kind != race->kind) ||
-            (entry->has_data_dependent && entry->data_dependent != race->data_dependent) ||
-            (name && !names_parameter(race->first.array, name) && !names_parameter(race->second.array, name)))
-            continue;
-        race->accepted = true;
-        race->accepted_reason = entry->reason;
-    }
+    TV_EACH (entry, problem->accepted)
+        if (!race->accepted && tv_matches_race(problem, entry, race)) {
+            race->accepted = true;
+            race->accepted_reason = entry->reason;
+        }
+}
+
+void tv_mark_violation_accepted(const TvProblem *problem, TvViolation *violation) {
+    TV_EACH (entry, problem->accepted)
+        if (!violation->accepted && tv_matches_violation(problem, entry, violation)) {
+            violation->accepted = true;
+            violation->accepted_reason = entry->reason;
+        }
 }
