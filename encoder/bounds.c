@@ -2,6 +2,7 @@
 
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/path.h"
+#include "encoder/kernel/resolve.h"
 #include "encoder/logic/simplify.h"
 #include "encoder/proof/assumptions.h"
 
@@ -74,13 +75,13 @@ static TvTerm leaves_allocation(TvEncoding *encoding, TvAccess *access) {
 }
 
 static bool has_valid_index(TvEncoding *encoding, const TvAccess *access) {
-    (void)encoding;
-    return tv_is_true(access->footprint.index_is_valid);
+
+    return tv_is_true(tv_resolve(encoding, access->footprint.index_is_safe));
 }
 
 static TvTerm leaves_index_space(TvEncoding *encoding, TvAccess *access) {
     return unless_entailed(tv_assuming(tv_context_at(encoding, access->op), access->condition),
-                           access->footprint.index_is_valid);
+                           tv_resolve(encoding, access->footprint.index_is_safe));
 }
 
 static bool has_known_extent(const TvEncoding *encoding, const TvSite *site) {

@@ -77,7 +77,9 @@ static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions 
 /* Each premise is left out in turn, and stays out if the others still contradict each other. */
 static const char *name_contradiction(const TvEncoding *encoding) {
     static const char *const sources[] = {
-        [TV_FROM_DEFAULT] = "default", [TV_FROM_DUMP] = "dump", [TV_FROM_CONTRACT] = "contract"};
+        [TV_FROM_DEFAULT] = "default",      [TV_FROM_DUMP] = "dump",
+        [TV_FROM_CONTRACT] = "contract",    [TV_FROM_HOST] = "host",
+        [TV_FROM_OBSERVATION] = "observed", [TV_FROM_UNCONFIRMED] = "unconfirmed"};
     TvEncodingOptions options = encoding->options;
     options.certifier = NULL;
     if (!contradiction_remains(encoding, options))

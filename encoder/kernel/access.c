@@ -43,6 +43,20 @@ static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
     }
 }
 
+static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
+    if (tv_is_true(access.footprint.is_regular))
+        return;
+    TvContext *context = tv_context_at(encoding, access.op);
+    TvTerm is_regular = tv_simplify(context, tv_resolve(encoding, access.footprint.is_regular));
+    if (tv_entails(context, is_regular))
+        return;
+    access.is_stray = true;
+    access.condition = tv_not(is_regular);
+    access.footprint =
+        tv_map_footprint(tv_stray_footprint(encoding, access.op, access.lane), tv_resolver, encoding);
+    add_cases(encoding, access, 0);
+}
+
 static bool is_view(const TvType *type) {
     return type->kind != TV_TYPE_TILE && type->kind != TV_TYPE_TOKEN;
 }
@@ -83,11 +97,9 @@ void tv_find_accesses(TvEncoding *encoding) {
         TvAccess access = {
             .op = *op, .passes = tv_passes_around(encoding, *op), .condition = encoding->logic->truth};
         access.lane = tv_any_lane(encoding, (*op)->roles.target->type);
-        TvFootprint raw = tv_footprint(encoding, *op, access.lane);
-        access.footprint.element = tv_map_element(raw.element, tv_resolver, encoding);
-        access.footprint.mask = tv_resolve(encoding, raw.mask);
-        access.footprint.index_is_valid = tv_resolve(encoding, raw.index_is_valid);
+        access.footprint = tv_map_footprint(tv_footprint(encoding, *op, access.lane), tv_resolver, encoding);
         add_cases(encoding, access, 0);
+        add_stray_cases(encoding, access);
     }
 }
 
@@ -146,6 +158,42 @@ void tv_locate(TvEncoding *encoding, TvAccess *access) {
     access->offset = tv_bit_offset(&element, access->base);
     if (!tv_is_true(access->is_inside))
         access->offset = tv_simplify(access->context, tv_wrap(access->offset, TV_ADDRESS_BITS));
+}
+
+static TvTerm ends_within(const TvAccess *access, TvTerm elements, int element_bits) {
+    TvTerm end = tv_plus(access->offset, access->footprint.element.bits);
+    return tv_and(tv_not_negative(access->offset), tv_at_most(end, tv_times(elements, element_bits)));
+}
+
+/* A view of a bare pointer says nothing of what lies beyond it. In an array with no gaps, the offset alone
+ * decides. */
+static TvTerm inside_formula(TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = tv_allocation_of(access->origin);
+    if (origin->elements)
+        return ends_within(access, origin->elements, origin->element_bits);
+    if (tv_is_true(access->is_inside))
+        return access->is_inside;
+    TvArrays arrays = tv_arrays_at(encoding, access->base);
+    if (!arrays.count || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
+        return NULL;
+    const TvArray *array = arrays.items;
+    TvTerm count = tv_size_from(array, 0, encoding->logic);
+    if (!count)
+        return access->is_inside;
+    TvTerm is_dense = tv_simplify_quickly(access->context, tv_is_row_major(array, false, encoding->logic));
+    return tv_or(access->is_inside, tv_and(is_dense, ends_within(access, count, array->element_bits)));
+}
+
+TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
+    tv_locate(encoding, access);
+    if (access->stays_inside || !access->origin)
+        return access->stays_inside;
+    TvTerm inside = inside_formula(encoding, access);
+    if (inside) {
+        inside = tv_simplify(access->context, inside);
+        access->stays_inside = tv_entails(access->context, inside) ? encoding->logic->truth : inside;
+    }
+    return access->stays_inside;
 }
 
 TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access) {

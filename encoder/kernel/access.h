@@ -4,7 +4,8 @@
 
 #include "encoder/kernel/footprint.h"
 
-/* An operation whose pointer is a choice between allocations is one access for each. */
+/* An operation whose pointer is a choice between allocations is one access for each. One whose view index the
+ * assembler may not mask is one more, for where it then strays. */
 struct TvAccess {
     const TvOp *op;
     size_t number; /* in the encoding's list */
@@ -12,6 +13,7 @@ struct TvAccess {
     TvFootprint footprint; /* resolved */
     TvTerm condition;      /* under which this is the operation's allocation */
     TvTerm origin;         /* NULL where it is not known */
+    bool is_stray;
 
     /* From tv_locate on. These are right wherever the context's facts hold, and those hold whenever the lane
      * runs. */
@@ -21,6 +23,7 @@ struct TvAccess {
     const TvArray *array; /* or NULL; where `is_inside` holds, `coordinates` name the element */
     TvTerms coordinates;
     TvTerm is_inside;
+    TvTerm stays_inside; /* see tv_stays_inside */
 
     bool is_checked_unchanged; /* see proof/changeable.h */
 };
@@ -28,6 +31,10 @@ struct TvAccess {
 /* Fills in the encoding's accesses, or `unsupported`. */
 void tv_find_accesses(TvEncoding *encoding);
 void tv_locate(TvEncoding *encoding, TvAccess *access);
+
+/* Holds only if the lane touches nothing but elements of its own array, or its own allocation where only that
+ * is known. NULL where nothing tells how far either reaches. */
+TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access);
 
 /* Given that the operation runs, exactly when this lane of this access does. */
 TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access);

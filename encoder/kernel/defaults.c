@@ -5,6 +5,7 @@
 #include "encoder/kernel/promise.h"
 #include "encoder/kernel/requires.h"
 #include "encoder/logic/print.h"
+#include "encoder/logic/simplify.h"
 #include "model/usage.h"
 
 static void assume_default_grid(TvEncoding *encoding) {
@@ -175,8 +176,9 @@ static void assume_default_array(TvEncoding *encoding, const TvParameter *list, 
             premise_about(encoding, array, TV_FROM_DEFAULT, "no two elements share an address in");
     assume_of_array(encoding, list, array->separation, follows_from_separation(array, logic));
     /* `self_overlap` reads as if it allowed any stride, so the verdict says what is left out. */
-    TvPremise *signs =
-        may_overlap ? premise_about(encoding, array, TV_FROM_DEFAULT, "no stride is negative in") : NULL;
+    TvPremise *signs = may_overlap && !array->is_view
+                           ? premise_about(encoding, array, TV_FROM_DEFAULT, "no stride is negative in")
+                           : NULL;
     if (signs)
         signs->is_used = signs->is_essential = true;
     if (!max_elements)
@@ -223,10 +225,43 @@ void tv_assume_default_arrays(TvEncoding *encoding) {
     TV_EACH (view, problem->view_arrays) {
         TvArray array = {.shape = view_extents(encoding, view->shape, view->rank),
                          .stride = view_extents(encoding, view->stride, view->rank),
-                         .element_bits = tv_scalar_storage_bits(tv_result(view->view, 0)->type->scalar)};
+                         .element_bits = tv_scalar_storage_bits(tv_result(view->view, 0)->type->scalar),
+                         .is_view = true};
         array.name = tv_format(encoding->arena, "the view of %s made by %s",
                                problem->params.items[view->param].name, tv_op_text(encoding, view->view));
         assume_default_array(encoding, NULL, &array, view->may_overlap_self, view->max_elements);
         TV_PUSH(encoding->arena, encoding->parameters[view->param].arrays, array);
     }
+}
+
+/* Each stride, in some order, clears the span of the axes before it. */
+static bool is_proved_nested(TvEncoding *encoding, const TvArray *array) {
+    TvContext *context = tv_assuming(encoding->launch, tv_has_elements(array, encoding->logic));
+    bool is_placed[TV_MAX_RANK] = {false};
+    TvTerm inner = tv_constant(encoding, 1);
+    for (size_t placed = 0; placed < array->shape.count; placed++) {
+        size_t next = array->shape.count;
+        for (size_t axis = array->shape.count; axis-- > 0;) {
+            TvTerm stride = array->stride.items[axis];
+            if (!is_placed[axis] && (next == array->shape.count || stride == inner) &&
+                (tv_is_value(array->shape.items[axis], 1) ||
+                 tv_entails(context, tv_simplify(context, tv_at_most(inner, stride)))))
+                next = axis;
+        }
+        TvTerm reach = next < array->shape.count
+                           ? tv_try_multiply(tv_plus(array->shape.items[next], -1), array->stride.items[next])
+                           : NULL;
+        if (!reach)
+            return false;
+        is_placed[next] = true;
+        inner = tv_add(inner, reach);
+    }
+    return true;
+}
+
+void tv_prove_views_separate(TvEncoding *encoding) {
+    for (size_t i = 0; i < encoding->problem->params.count; i++)
+        TV_EACH (array, encoding->parameters[i].arrays)
+            if (array->is_view && !array->separation && is_proved_nested(encoding, array))
+                array->separation = TV_NEW(encoding->arena, TvPremise);
 }

@@ -16,4 +16,7 @@ void tv_assume_default_arrays(TvEncoding *encoding);
 /* Whether the operation is an `assume` that is among the launch facts. */
 bool tv_is_launch_fact(const TvEncoding *encoding, const TvOp *op);
 
+/* Where default 4 does not apply to a view, the contract may still imply it. Needs the launch's context. */
+void tv_prove_views_separate(TvEncoding *encoding);
+
 #endif

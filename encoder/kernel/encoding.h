@@ -38,6 +38,7 @@ typedef struct {
     int element_bits;
     TvPremise *separation; /* that it does not overlap itself; NULL where it may */
     TvPremise *contiguity; /* or NULL */
+    bool is_view;          /* of a bare pointer */
 } TvArray;
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "encoder/kernel/integer.h"
 #include "encoder/kernel/value.h"
 
+enum { COORDINATE_BITS = 32 }; /* TMA keeps that many of index * tile, and reads them as signed */
+
 typedef struct {
     TvTerm base;
     TvTerms shape, strides;
@@ -103,46 +105,110 @@ static TvTerm base_for(TvEncoding *encoding, const TvOp *access, const Tensor *t
                       tv_application(encoding->logic, anywhere, arguments));
 }
 
-/* An index outside the index space gives coordinates outside the shape, so the mask is also default 7. */
-static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+/* One axis of a view's tile. */
+typedef struct {
+    TvTerm start, lane, size;
+    enum { MASKED, PROMISED, UNCHECKED, DROPPED } treatment; /* of an index outside the index space */
+    TvTerm is_valid;
+} Axis;
+
+/* docs/assembler.md has what was seen. */
+static Axis axis_of(TvEncoding *encoding, const TvOp *access, const Tensor *tensor, TvTerms lane,
+                    int number) {
+    const TvType *view = access->roles.target->type;
+    bool is_sparse = view->kind == TV_TYPE_GATHER_VIEW && number == view->sparse_dim;
+    TvTerm index = tv_integer_of(encoding, access->roles.indices.items[number],
+                                 is_sparse ? TV_TERMS(lane.items[number]) : TV_SCALAR_LANE, true);
+    Axis axis = {tv_times(index, step_of(view, number)),
+                 is_sparse ? tv_constant(encoding, 0) : lane.items[number],
+                 .size = tensor->shape.items[view->dim_map[number]]};
+    axis.is_valid = tv_less(axis.start, axis.size);
+    int64_t extent = view->tensor->shape[view->dim_map[number]];
+    if (access->attributes.inbounds >> number & 1)
+        axis.treatment = PROMISED;
+    else if (extent != TV_DYNAMIC && view->kind != TV_TYPE_GATHER_VIEW && extent % step_of(view, number) == 0)
+        axis.treatment = extent == step_of(view, number) ? DROPPED : UNCHECKED;
+    return axis;
+}
+
+/* That the index is one which the assembler treats as the specification's coordinates and mask would. */
+static TvTerm is_regular(const Axis *axis, int bits) {
+    if (axis->treatment != MASKED)
+        return axis->treatment == PROMISED ? axis->start->logic->truth : axis->is_valid;
+    TvTerm fits = tv_in_range(axis->start, (TvRange){-TV_INFINITY, tv_power_of_two(bits) - 1});
+    return axis->size->range.high <= tv_power_of_two(bits) ? fits : tv_or(fits, axis->is_valid);
+}
+
+/* The dump does not say which code the assembler chooses for an access, so that is an unknown. */
+static TvTerm assembler_chooses(TvEncoding *encoding, const TvOp *access, const char *choice) {
+    const void *key[] = {access, choice};
+    void **known = tv_map_place(&encoding->functions, (const void *)key, sizeof key);
+    if (!*known) {
+        TvUnknown *unknown = tv_unknown(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, 1},
+                                        tv_format(encoding->arena, "%s%zu", choice, access->index));
+        unknown->meaning = tv_format(
+            encoding->arena, "1 if the assembler's code for %s %s with an index that it does not mask",
+            tv_op_text(encoding, access), choice);
+        *known = (void *)tv_positive(tv_application(encoding->logic, unknown, (TvTerms){0}));
+    }
+    return *known;
+}
+
+static TvTerm stray_start(TvEncoding *encoding, const TvOp *access, const Axis *axis) {
+    if (axis->treatment == DROPPED)
+        return tv_constant(encoding, 0);
+    TvTerm wrapped = tv_wrap_unsigned(axis->start, COORDINATE_BITS);
+    if (axis->treatment == MASKED && axis->size->range.high <= tv_power_of_two(COORDINATE_BITS))
+        return wrapped;
+    return tv_choose(assembler_chooses(encoding, access, "wraps"), wrapped, axis->start);
+}
+
+static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane, bool strays) {
     const TvType *view = access->roles.target->type;
     Tensor tensor = tensor_of(encoding, access->roles.target);
+    TvTerm truth = encoding->logic->truth;
     TvFootprint footprint = {{base_for(encoding, access, &tensor, lane),
                               {0},
                               tensor.strides,
                               tv_scalar_storage_bits(view->scalar)},
-                             encoding->logic->truth,
-                             encoding->logic->truth};
+                             truth,
+                             truth,
+                             truth,
+                             truth};
     footprint.element.coordinates =
         (TvTerms){TV_NEW_ARRAY(encoding->arena, TvTerm, (size_t)view->rank), (size_t)view->rank, 0};
-    for (int axis = 0; axis < view->rank; axis++) {
-        bool is_sparse = view->kind == TV_TYPE_GATHER_VIEW && axis == view->sparse_dim;
-        TvTerm index = tv_integer_of(encoding, access->roles.indices.items[axis],
-                                     is_sparse ? TV_TERMS(lane.items[axis]) : TV_SCALAR_LANE, true);
-        TvTerm start = tv_times(index, step_of(view, axis)), size = tensor.shape.items[view->dim_map[axis]];
-        TvTerm coordinate = is_sparse ? start : tv_add(start, lane.items[axis]);
-        if (!(access->attributes.inbounds >> axis & 1)) {
-            footprint.mask = tv_and(footprint.mask, tv_less(coordinate, size));
-            coordinate = tv_is_value(size, 1) ? tv_constant(encoding, 0) : coordinate;
-            if (!is_sparse)
-                footprint.index_is_valid =
-                    tv_and(footprint.index_is_valid,
-                           tv_less(index, tv_divide_up(size, tv_constant(encoding, step_of(view, axis)))));
+    for (int number = 0; number < view->rank; number++) {
+        Axis axis = axis_of(encoding, access, &tensor, lane, number);
+        footprint.is_regular = tv_and(footprint.is_regular, is_regular(&axis, COORDINATE_BITS));
+        footprint.index_is_safe = tv_and(footprint.index_is_safe, is_regular(&axis, COORDINATE_BITS - 1));
+        TvTerm coordinate = tv_add(strays ? stray_start(encoding, access, &axis) : axis.start, axis.lane);
+        TvTerm is_inside = tv_less(coordinate, axis.size);
+        if (axis.treatment == PROMISED) {
+            footprint.keeps_promise = tv_and(footprint.keeps_promise, is_inside);
+        } else if (!strays || axis.treatment == MASKED) {
+            footprint.mask = tv_and(footprint.mask, is_inside);
+            coordinate = tv_is_value(axis.size, 1) ? tv_constant(encoding, 0) : coordinate;
         }
-        footprint.element.coordinates.items[view->dim_map[axis]] = coordinate;
+        footprint.element.coordinates.items[view->dim_map[number]] = coordinate;
     }
+    return footprint;
+}
+
+TvFootprint tv_stray_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
+    TvFootprint footprint = view_footprint(encoding, access, lane, true);
+    footprint.mask = tv_and(footprint.mask, assembler_chooses(encoding, access, "strays"));
     return footprint;
 }
 
 TvFootprint tv_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     const TvRoles *roles = &access->roles;
     if (roles->target->type->kind != TV_TYPE_TILE)
-        return view_footprint(encoding, access, lane);
+        return view_footprint(encoding, access, lane, false);
     TvTerm truth = encoding->logic->truth,
            mask = roles->mask ? tv_truth_of(encoding, roles->mask, lane) : truth;
     TvElement element = {.address = tv_bits_of(encoding, roles->target, lane),
                          .bits = tv_scalar_storage_bits(roles->target->type->scalar)};
-    return (TvFootprint){element, mask, truth};
+    return (TvFootprint){element, mask, truth, truth, truth};
 }
 
 TvElement tv_map_element(TvElement element, TvRewriter rewrite, void *state) {
@@ -155,6 +221,12 @@ TvElement tv_map_element(TvElement element, TvRewriter rewrite, void *state) {
     return image;
 }
 
+TvFootprint tv_map_footprint(TvFootprint footprint, TvRewriter rewrite, void *state) {
+    footprint.element = tv_map_element(footprint.element, rewrite, state);
+    footprint.mask = rewrite(state, footprint.mask);
+    return footprint;
+}
+
 TvTerm tv_found_in_memory(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     return tv_placeholder(encoding, tv_result(access, 0), TV_ROLE_READ, tv_instance_of(encoding, access),
                           lane);
@@ -162,8 +234,8 @@ TvTerm tv_found_in_memory(TvEncoding *encoding, const TvOp *access, TvTerms lane
 
 /* A masked compare-and-swap returns what it expected, and so looks like a success. */
 TvTerm tv_value_read(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
-    TvTerm mask = tv_footprint(encoding, access, lane).mask,
-           found = tv_found_in_memory(encoding, access, lane);
+    TvFootprint footprint = tv_footprint(encoding, access, lane);
+    TvTerm mask = footprint.mask, found = tv_found_in_memory(encoding, access, lane);
     if (tv_is_true(mask))
         return found;
     const TvValue *padding = access->roles.padding ? access->roles.padding : access->roles.expected;
@@ -171,7 +243,8 @@ TvTerm tv_value_read(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     if (padding)
         return tv_usually(mask, found, tv_bits_of(encoding, padding, lane));
     bool pads_with_zero = target->kind != TV_TYPE_TILE && target->padding == TV_PAD_ZERO;
+    TvTerm undefined = tv_unmodelled(encoding, tv_result(access, 0), lane);
     return tv_usually(mask, found,
-                      pads_with_zero ? tv_constant(encoding, 0)
-                                     : tv_unmodelled(encoding, tv_result(access, 0), lane));
+                      pads_with_zero ? tv_usually(footprint.is_regular, tv_constant(encoding, 0), undefined)
+                                     : undefined);
 }

@@ -7,10 +7,20 @@
 typedef struct {
     TvElement element;
     TvTerm mask;
-    TvTerm index_is_valid; /* a view's index lies in its index space */
+
+    /* Of a view's indices; these are never resolved. */
+    TvTerm is_regular;    /* the assembler's code touches nothing else */
+    TvTerm index_is_safe; /* nor does it fault */
+    TvTerm keeps_promise; /* the lane is inside the view on each axis marked `inbounds` */
 } TvFootprint;
 
 TvFootprint tv_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane);
+
+/* What a view's lane may touch instead where `is_regular` fails. */
+TvFootprint tv_stray_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane);
+
+/* The element and the mask. */
+TvFootprint tv_map_footprint(TvFootprint footprint, TvRewriter rewrite, void *state);
 TvElement tv_map_element(TvElement element, TvRewriter rewrite, void *state);
 
 /* The placeholder for what the lane finds in memory, and the result, which differs from it for a masked lane.

@@ -288,4 +288,5 @@ void tv_encode_launch(TvEncoding *encoding) {
     }
     settle_facts(encoding);
     declare_blocks(encoding);
+    tv_prove_views_separate(encoding);
 }

@@ -406,9 +406,9 @@ static void require(Translator translator, const TvExpr *expr) {
     }
 }
 
-static Translator translator_for(TvEncoding *encoding, const char *text) {
+static Translator translator_for(TvEncoding *encoding, TvSource source, const char *text) {
     return (Translator){.encoding = encoding,
-                        .premise = tv_premise(encoding, TV_FROM_CONTRACT, text),
+                        .premise = tv_premise(encoding, source, text),
                         .condition = encoding->logic->truth,
                         .expansion = 1};
 }
@@ -418,8 +418,8 @@ void tv_assume_contract_grid(TvEncoding *encoding) {
         const TvClause *clause = &encoding->problem->grid[axis];
         if (!clause->expr)
             continue;
-        Translator translator =
-            translator_for(encoding, tv_format(encoding->arena, "grid[%zu] == %s", axis, clause->text));
+        Translator translator = translator_for(
+            encoding, clause->source, tv_format(encoding->arena, "grid[%zu] == %s", axis, clause->text));
         TvTerm size = number_of(&translator, clause->expr);
         state(&translator, tv_equal(encoding->grid.items[axis], size));
     }
@@ -427,7 +427,7 @@ void tv_assume_contract_grid(TvEncoding *encoding) {
 
 void tv_assume_requirements(TvEncoding *encoding) {
     TV_EACH (clause, encoding->problem->requires)
-        require(translator_for(encoding, clause->text), clause->expr);
+        require(translator_for(encoding, clause->source, clause->text), clause->expr);
 }
 
 static bool requires_disjoint(const TvExpr *expr, size_t param) {
@@ -451,7 +451,7 @@ static bool has_alias(const TvEncoding *encoding, const TvLaunch *launch) {
 TvPremise *tv_disjointness_of(TvEncoding *encoding, size_t param) {
     TV_EACH (clause, encoding->problem->requires)
         if (requires_disjoint(clause->expr, param))
-            return tv_premise(encoding, TV_FROM_CONTRACT, clause->text);
+            return tv_premise(encoding, clause->source, clause->text);
     const TvLaunch *launch = encoding->options.only_launch;
     if (launch && launch->arguments[param].items.count && !has_alias(encoding, launch))
         return tv_premise(encoding, TV_FROM_CONTRACT, TV_RECORDED_LAUNCH);

@@ -226,7 +226,7 @@ TvTerm tv_token_precedes(TvEncoding *encoding, const TvOp *earlier, TvTerms pass
     TvTerm found = history(&tracer, later->roles.token);
     for (const TvOp *loop = tv_enclosing_loop(later); loop; loop = tv_enclosing_loop(loop))
         found = close_loop(&tracer, loop, found, tv_loop(encoding, loop)->pass);
-    if (!found->roles)
+    if (tv_is_false(found) || (!found->roles && !passes.count))
         return found;
 
     TvSubstitution substitution = tv_substitution(encoding->logic);

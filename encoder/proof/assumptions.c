@@ -53,9 +53,13 @@ static void note_aliasing(TvEncoding *encoding, const TvObligations *obligations
         if (encoding->parameters[a].disjoint)
             encoding->parameters[a].disjoint->is_used = true;
         for (size_t b = a + 1; b < problem->params.count && !encoding->options.only_launch; b++)
-            if (tv_aliasing(problem, a, b) == TV_ALIAS_IN_PLACE)
+            if (tv_aliasing(problem, a, b) == TV_ALIAS_IN_PLACE ||
+                tv_aliasing(problem, a, b) == TV_ALIAS_SLICES)
                 tv_take_for_granted(encoding, TV_FROM_CONTRACT,
-                                    tv_format(encoding->arena, "%s and %s are the same array, or disjoint",
+                                    tv_format(encoding->arena,
+                                              tv_aliasing(problem, a, b) == TV_ALIAS_SLICES
+                                                  ? "%s and %s share no element"
+                                                  : "%s and %s are the same array, or share no element",
                                               problem->params.items[a].name, problem->params.items[b].name),
                                     false);
     }

@@ -125,7 +125,7 @@ bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance
     return true;
 }
 
-TvAccesses tv_writes_near(TvEncoding *encoding, const TvAccess *access) {
+TvAccesses tv_writes_near(TvEncoding *encoding, TvAccess *access) {
     TvAccesses writes = {0};
     TV_EACH (write, encoding->accesses)
         if (tv_writes(*write) && tv_may_share_allocation(encoding, access, *write))

@@ -31,7 +31,7 @@ bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance
                         TvInstance *beside);
 
 /* The writes that may share its allocation. */
-TvAccesses tv_writes_near(TvEncoding *encoding, const TvAccess *access);
+TvAccesses tv_writes_near(TvEncoding *encoding, TvAccess *access);
 
 /* Holds if the write runs and has a byte in common with `place`. */
 TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place);

@@ -36,12 +36,6 @@ typedef struct {
     TV_LIST(Constants) rows; /* one for each member */
 } Family;
 
-static TvFootprint map_footprint(TvFootprint footprint, TvRewriter rewrite, void *state) {
-    footprint.element = tv_map_element(footprint.element, rewrite, state);
-    footprint.mask = rewrite(state, footprint.mask);
-    return footprint;
-}
-
 static Family *family_of(TvEncoding *encoding, TvMap *families, const TvAccess *access,
                          const TvFootprint *stencil, size_t holes) {
     TV_LIST(uintptr_t) key = {0};
@@ -125,9 +119,10 @@ static TvAccess *general_member(TvEncoding *encoding, const Family *family, TvTe
         tv_bind(&filling, holes.items[hole],
                 tv_plus(tv_times(column->variable, column->step), column->first));
     }
-    general->footprint = map_footprint(family->stencil, tv_substituter, &filling);
+    general->footprint = tv_map_footprint(family->stencil, tv_substituter, &filling);
     general->context = NULL;
     general->array = NULL;
+    general->stays_inside = NULL;
     tv_locate(encoding, first); /* so that the premises about its terms are listed */
     return general;
 }
@@ -148,7 +143,7 @@ TvAccesses tv_find_families(TvEncoding *encoding) {
         if (!is_written || !(*access)->origin)
             continue;
         Stencil stencil = {.holes = &holes, .images = {.arena = encoding->arena}};
-        TvFootprint footprint = map_footprint((*access)->footprint, cut_holes, &stencil);
+        TvFootprint footprint = tv_map_footprint((*access)->footprint, cut_holes, &stencil);
         Family *family = family_of(encoding, &known, *access, &footprint, stencil.constants.count);
         TV_PUSH(encoding->arena, family->members, *access);
         TV_PUSH(encoding->arena, family->rows, stencil.constants);

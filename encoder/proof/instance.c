@@ -5,11 +5,22 @@
 #include "encoder/kernel/token.h"
 #include "encoder/kernel/value.h"
 
+/* A variable with one value is a number in every term, as the pass of a loop that never continues is. Any
+ * other value would give a second name to the one instance that there is. */
+static TvTerms with_fixed_values(TvArena *arena, TvTerms values, TvTerms variables) {
+    TvTerms fixed = tv_terms_with_room(arena, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        TV_PUSH(arena, fixed, tv_is_number(variables.items[i]) ? variables.items[i] : values.items[i]);
+    return fixed;
+}
+
 TvInstance tv_instance_at(TvEncoding *encoding, TvAccess *access, TvTerms place, TvTerms lane) {
     tv_locate(encoding, access);
+    TvTerms variables = tv_instance_of(encoding, access->op);
+    place = with_fixed_values(encoding->arena, place, variables);
+    lane = with_fixed_values(encoding->arena, lane, access->lane);
     TvInstance instance = {access, place, lane, TV_NEW(encoding->arena, TvSubstitution)};
     *instance.renaming = tv_substitution(encoding->logic);
-    TvTerms variables = tv_instance_of(encoding, access->op);
     for (size_t i = 0; i < variables.count + lane.count; i++) {
         TvTerm from = i < variables.count ? variables.items[i] : access->lane.items[i - variables.count];
         TvTerm to = i < variables.count ? place.items[i] : lane.items[i - variables.count];

@@ -5,7 +5,7 @@
 #include "encoder/kernel/access.h"
 
 typedef struct {
-    const TvAccess *access;
+    TvAccess *access;
     TvTerms place; /* the block, then the passes */
     TvTerms lane;
     TvSubstitution *renaming;

@@ -19,27 +19,44 @@ static bool are_placed(const TvEncoding *encoding, const TvOrigin *a, const TvOr
     return encoding->storage && !a->is_item && !b->is_item;
 }
 
+static TvAliasing declared_aliasing(const TvEncoding *encoding, const TvOrigin *a, const TvOrigin *b) {
+    bool may_alias = a->param == b->param && encoding->problem->params.items[a->param].items_may_alias;
+    return may_alias ? TV_ALIAS_ANY : tv_aliasing(encoding->problem, a->param, b->param);
+}
+
 /* Between different allocations: two origins, or two items of one list. */
 static TvAliasing aliasing_of(const TvEncoding *encoding, const TvOrigin *a, const TvOrigin *b) {
-    if (is_disjoint_item(encoding, a) || is_disjoint_item(encoding, b))
-        return TV_ALIAS_NEVER;
-    if (is_table_entry(encoding, a) || is_table_entry(encoding, b))
+    bool is_disjoint = is_disjoint_item(encoding, a) || is_disjoint_item(encoding, b);
+    if (!is_disjoint && (is_table_entry(encoding, a) || is_table_entry(encoding, b)))
         return TV_ALIAS_ANY;
     if (!a->is_parameter || !b->is_parameter || is_list_buffer(encoding, a) || is_list_buffer(encoding, b))
         return TV_ALIAS_NEVER;
-    if (a->param == b->param)
-        return encoding->problem->params.items[a->param].items_may_alias ? TV_ALIAS_ANY : TV_ALIAS_NEVER;
+    TvAliasing declared = declared_aliasing(encoding, a, b);
+    if (is_disjoint && (declared != TV_ALIAS_NEVER || a->param == b->param || is_table_entry(encoding, a) ||
+                        is_table_entry(encoding, b)))
+        return TV_ALIAS_SLICES;
     if (are_placed(encoding, a, b))
         return encoding->storage->params[a->param].allocation ==
                        encoding->storage->params[b->param].allocation
                    ? TV_ALIAS_ANY
                    : TV_ALIAS_NEVER;
-    return tv_aliasing(encoding->problem, a->param, b->param);
+    return declared;
 }
 
-bool tv_may_share_allocation(const TvEncoding *encoding, const TvAccess *a, const TvAccess *b) {
-    return !a->origin || !b->origin || a->origin->unknown == b->origin->unknown ||
-           aliasing_of(encoding, tv_allocation_of(a->origin), tv_allocation_of(b->origin)) != TV_ALIAS_NEVER;
+/* Slices of one allocation are apart only while both lanes keep to their own elements. Where nothing tells
+ * how far one reaches, that it stays there is the listed assumption of default 3. */
+static TvTerm leaves_slice(TvEncoding *encoding, TvAccess *access) {
+    TvTerm inside = tv_stays_inside(encoding, access);
+    return inside ? tv_not(inside) : encoding->logic->falsehood;
+}
+
+bool tv_may_share_allocation(TvEncoding *encoding, TvAccess *a, TvAccess *b) {
+    if (!a->origin || !b->origin || a->origin->unknown == b->origin->unknown)
+        return true;
+    TvAliasing aliasing = aliasing_of(encoding, tv_allocation_of(a->origin), tv_allocation_of(b->origin));
+    if (aliasing == TV_ALIAS_SLICES)
+        return !tv_is_false(leaves_slice(encoding, a)) || !tv_is_false(leaves_slice(encoding, b));
+    return aliasing != TV_ALIAS_NEVER;
 }
 
 /* `gap` is the first lane's start less the second's, in bits. */
@@ -124,8 +141,13 @@ static TvTerm overlap_across(TvEncoding *encoding, const TvInstance *a, const Tv
             encoding->storage->params[first->param].offset - encoding->storage->params[second->param].offset;
         return apart ? overlap_anywhere(a, b, tv_constant(encoding, apart)) : overlap_within(a, b, false);
     }
-    return aliasing == TV_ALIAS_IN_PLACE ? overlap_in_place(encoding, a, b)
-                                         : overlap_anywhere(a, b, base_gap(a, b));
+    if (aliasing == TV_ALIAS_ANY)
+        return overlap_anywhere(a, b, base_gap(a, b));
+    TvTerm one_leaves = tv_at(a, leaves_slice(encoding, a->access));
+    one_leaves = tv_or(one_leaves, tv_at(b, leaves_slice(encoding, b->access)));
+    TvTerm as_slices =
+        tv_is_false(one_leaves) ? one_leaves : tv_and(one_leaves, overlap_anywhere(a, b, base_gap(a, b)));
+    return aliasing == TV_ALIAS_IN_PLACE ? tv_or(overlap_in_place(encoding, a, b), as_slices) : as_slices;
 }
 
 static TvTerm same_item(const TvInstance *a, const TvInstance *b) {

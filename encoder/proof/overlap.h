@@ -5,7 +5,7 @@
 #include "encoder/proof/instance.h"
 
 /* False where default 3 keeps the two apart. Needs neither to be located. */
-bool tv_may_share_allocation(const TvEncoding *encoding, const TvAccess *a, const TvAccess *b);
+bool tv_may_share_allocation(TvEncoding *encoding, TvAccess *a, TvAccess *b);
 
 /* Holds if two lanes that run have a byte in common. */
 TvTerm tv_overlap_of(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);

@@ -227,6 +227,73 @@ static const bool *accessed_views(TvArena *arena, const TvFunction *entry) {
     return is_accessed;
 }
 
+static bool has_same_form(const View *a, const View *b) {
+    bool same = a->rank == b->rank;
+    for (int i = 0; same && i < 2 * a->rank; i++)
+        same = a->extents[i].kind == b->extents[i].kind && a->extents[i].value == b->extents[i].value;
+    return same;
+}
+
+static bool makes_view_like(const TvOp *op, Views views, const View *view) {
+    TV_EACH (other, views)
+        if (other->op == op)
+            return has_same_form(other, view);
+    return false;
+}
+
+/* A scalar that is nothing but this one stride, of views of this one form, is the caller's statement of the
+ * layout. With any other stride the kernel itself lays the view out, and may do so wrongly. */
+static bool is_callers_stride(const TvBinder *binder, Views views, const View *view, int axis) {
+    const TvFunction *entry = binder->problem->entry;
+    const Extent *stride = &view->extents[view->rank + axis];
+    if (stride->kind != SLOT)
+        return false;
+    for (int i = 0; i < 2 * view->rank; i++)
+        if (&view->extents[i] != stride && view->extents[i].kind == SLOT &&
+            view->extents[i].value == stride->value)
+            return false;
+    TV_EACH (op, entry->ops)
+        TV_EACH (operand, (*op)->operands) {
+            size_t slot = 0;
+            if ((*op)->code != TV_OP_ASSUME && tv_is_slot(entry, *operand, &slot) &&
+                slot == (size_t)stride->value && !makes_view_like(*op, views, view))
+                return false;
+        }
+    return true;
+}
+
+/* Whether the axes that the kernel lays out cannot overlap, whatever their sizes: each stride clears the
+ * product of the sizes inside it, which is a constant or one scalar. */
+static bool own_axes_nest(const TvBinder *binder, Views views, const View *view) {
+    bool is_placed[TV_MAX_RANK];
+    int left = 0;
+    for (int axis = 0; axis < view->rank; axis++) {
+        const Extent *size = &view->extents[axis];
+        is_placed[axis] =
+            (size->kind == CONSTANT && size->value <= 1) || is_callers_stride(binder, views, view, axis);
+        left += !is_placed[axis];
+    }
+    for (Extent inner = {CONSTANT, 1}; left > 0; left--) {
+        const Extent *strides = view->extents + view->rank;
+        int next = -1;
+        for (int axis = 0; axis < view->rank; axis++)
+            if (!is_placed[axis] && strides[axis].kind == inner.kind &&
+                (inner.kind == SLOT ? strides[axis].value == inner.value
+                                    : strides[axis].value >= inner.value) &&
+                (next < 0 || strides[axis].value < strides[next].value))
+                next = axis;
+        if (next < 0)
+            return false;
+        is_placed[next] = true;
+        const Extent size = view->extents[next], stride = strides[next];
+        if (stride.kind == CONSTANT && size.kind == CONSTANT)
+            inner.value = (int64_t)tv_min((TvInt)stride.value * size.value, INT64_MAX);
+        else
+            inner = stride.kind == CONSTANT && stride.value == 1 ? size : (Extent){COMPUTED, 0};
+    }
+    return true;
+}
+
 /* A view that nothing is accessed through is no array, and must not narrow the launches. */
 static void bind_view_arrays(const TvBinder *binder, Views views, int64_t max_elements) {
     TvProblem *problem = binder->problem;
@@ -239,8 +306,7 @@ static void bind_view_arrays(const TvBinder *binder, Views views, int64_t max_el
         if (param->kind != TV_PARAM_POINTER || !is_accessed[view->op->index] ||
             !describe_view(binder, view, &array, &index_bits) || !is_new_form(&seen, view))
             continue;
-        array.may_overlap_self =
-            param->may_overlap_self || constants_overlap(array.shape, array.stride, array.rank);
+        array.may_overlap_self = param->may_overlap_self || !own_axes_nest(binder, views, view);
         array.max_elements =
             max_elements ? max_elements : element_limit(array.shape, array.stride, array.rank, index_bits);
         TV_PUSH(binder->arena, problem->view_arrays, array);
