@@ -40,11 +40,11 @@ typedef TV_LIST(TvStep) TvSteps;
 typedef struct {
     TvRaces races;           /* one instance for each pair of operations, kind and `data_dependent` */
     TvViolations violations; /* one instance for each operation and kind */
-    TvWarnings warnings;     /* one for each operation that leaves its allocation or its index space */
+    TvWarnings warnings;     /* one for each operation that leaves its allocation */
     bool finished;           /* every block of every schedule tried ran to its end */
     const char *stopped;     /* otherwise why not */
     bool
-        broke_promise; /* an `assume` or a no-wrap flag failed: the launch is not allowed, and has no races */
+        broke_promise; /* an `assume`, `inbounds` or no-wrap flag failed; the run ends there, with no races */
     unsigned schedules; /* that were tried; fewer than allowed if no others differ, or work ran out */
     TvSteps steps;      /* on request, in the order in which they ran; recording may stop at a limit */
     /* Two atomics of one block, with no token between them, whose order could change a result. It is no race.

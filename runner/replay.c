@@ -150,8 +150,10 @@ static void search(Replay *replay, TvFindings *findings, TvReplayResult *result)
         if (ending.halt == TV_HALT_PROMISE && replay->explores && fill_of(schedule) != TV_FILL_ZERO) {
             findings->races.count = earlier.races.count;
             findings->warnings.count = earlier.warnings.count;
+            findings->violations.count = earlier.violations.count;
             continue;
         }
+        result->violations = findings->violations;
         result->broke_promise = ending.halt == TV_HALT_PROMISE;
         if (ending.reason && (!result->stopped || result->broke_promise))
             result->stopped = tv_format(findings->arena, "%s", ending.reason);

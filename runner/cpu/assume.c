@@ -1,5 +1,9 @@
 /* Checks the predicate of an `assume` against the value that it has in this run. */
+#include <inttypes.h>
+
 #include "runner/cpu/operations.h"
+#include "runner/element.h"
+#include "runner/safety/safety.h"
 
 static int64_t lanes_after(const TvType *type, int axis) {
     int64_t lanes = 1;
@@ -43,10 +47,32 @@ static bool holds(const TvPredicate *predicate, const TvType *type, const uint64
            (!predicate->has_upper || value <= predicate->upper);
 }
 
+static const char *failure_text(TvArena *arena, const TvPredicate *predicate, const TvType *type,
+                                uint64_t bits) {
+    const bool is_address = type->is_pointer || type->kind != TV_TYPE_TILE;
+    const char *value = is_address ? "the address" : tv_element_text(arena, type->scalar, bits);
+    if (predicate->kind == TV_ASSUME_SAME_ELEMENTS)
+        return tv_format(arena, "%s differs from the first of its group", value);
+    if (predicate->kind == TV_ASSUME_DIV_BY && predicate->every)
+        return tv_format(arena, "%s is not in a run of %" PRId64 " that starts at a multiple of %" PRId64,
+                         value, predicate->every, predicate->divisor);
+    if (predicate->kind == TV_ASSUME_DIV_BY)
+        return tv_format(arena, "%s is not a multiple of %" PRId64, value, predicate->divisor);
+    const bool is_low =
+        predicate->has_lower && tv_sign_extend(bits, tv_scalar_bits(type->scalar)) < predicate->lower;
+    return tv_format(arena, "%s is %s %" PRId64, value, is_low ? "below" : "above",
+                     is_low ? predicate->lower : predicate->upper);
+}
+
 void tv_check_assumption(TvThread *thread, const TvOp *op) {
     const TvValue *value = tv_result(op, 0);
     const int64_t count = value->type->kind == TV_TYPE_TILE ? tv_type_lanes(value->type) : 1;
-    for (int64_t lane = 0; lane < count; lane++)
-        if (!holds(&op->attributes.predicate, value->type, tv_lanes(thread, value), lane))
-            tv_halt(thread->machine, TV_HALT_PROMISE, op, "does not hold");
+    const TvPredicate *predicate = &op->attributes.predicate;
+    const uint64_t *lanes = tv_lanes(thread, value);
+    TvArena *arena = thread->machine->memory.arena;
+    for (uint32_t lane = 0; lane < count && thread->machine->halt == TV_RUNNING; lane++)
+        if (!holds(predicate, value->type, lanes, lane))
+            tv_break_promise(thread, op, lane,
+                             tv_format(arena, "does not hold: %s",
+                                       failure_text(arena, predicate, value->type, lanes[lane])));
 }

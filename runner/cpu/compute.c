@@ -19,8 +19,7 @@ TvLanewiseFunction tv_lanewise_function(TvOpcode code) {
 
 static void apply(TvThread *thread, const TvOp *op, TvLanewiseFunction function) {
     const TvValue *result = tv_result(op, 0);
-    TvLanewise call = {thread->machine, op, .out = tv_lanes(thread, result),
-                       .count = tv_lane_count(thread, result)};
+    TvLanewise call = {thread, op, .out = tv_lanes(thread, result), .count = tv_lane_count(thread, result)};
     for (size_t i = 0; i < op->operands.count; i++)
         call.in[i] = tv_lanes(thread, tv_operand(op, i));
     function(&call);

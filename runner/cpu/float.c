@@ -134,7 +134,7 @@ static void arithmetic(const TvLanewise *call) {
     }
     if (is_directed)
         (void)fesetround(FE_TONEAREST);
-    call->machine->work += call->count * (UNARY[call->op->code] ? TRANSCENDENTAL_WORK : 2);
+    call->thread->machine->work += call->count * (UNARY[call->op->code] ? TRANSCENDENTAL_WORK : 2);
 }
 
 static void change_sign(const TvLanewise *call) {
@@ -166,7 +166,7 @@ static uint64_t truncate_lane(const TvLanewise *call, double value) {
     if (whole >= (double)least && whole < (double)past)
         return (uint64_t)(TvInt)whole & tv_low_bits(bits);
     if (!attributes->saturating)
-        return tv_open_value(&call->machine->memory, scalar);
+        return tv_open_value(&call->thread->machine->memory, scalar);
     return isnan(value) ? 0 : (uint64_t)(value < 0 ? least : past - 1) & tv_low_bits(bits);
 }
 

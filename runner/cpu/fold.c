@@ -45,7 +45,7 @@ static void reduce_by_halves(TvThread *thread, const TvOp *op, const TvOp *combi
     for (size_t outer = 0; outer < split.outer; outer++) {
         memcpy(row, tv_lanes(thread, tv_operand(op, 0)) + outer * row_lanes, row_lanes * sizeof *row);
         for (size_t half = row_lanes / 2; half >= split.inner; half /= 2)
-            combine(&(TvLanewise){thread->machine, combiner, {row, row + half}, row, half});
+            combine(&(TvLanewise){thread, combiner, {row, row + half}, row, half});
         memcpy(tv_lanes(thread, tv_result(op, 0)) + outer * split.inner, row, split.inner * sizeof *row);
     }
 }

@@ -1,6 +1,6 @@
 /* Views, and the memory that an access touches. */
 #include "runner/cpu/operations.h"
-#include "runner/race/detector.h"
+#include "runner/safety/safety.h"
 
 void tv_make_view(TvThread *thread, const TvOp *op) {
     const TvType *type = tv_result(op, 0)->type;
@@ -38,11 +38,40 @@ void tv_query_view(TvThread *thread, const TvOp *op) {
     }
 }
 
-TvInt tv_view_origin(const TvThread *thread, const TvOp *op, int axis) {
+static uint64_t view_size(const TvThread *thread, const TvOp *op, int axis) {
+    return tv_lanes(thread, op->roles.target)[1 + tensor_axis(op->roles.target->type, axis)];
+}
+
+static TvInt exact_origin(const TvThread *thread, const TvOp *op, int axis) {
     return (TvInt)*tv_lanes(thread, op->roles.indices.items[axis]) * index_unit(op->roles.target->type, axis);
 }
 
-static void note_lost(TvThread *thread, const TvOp *op) {
+/* An index outside the index space is undefined in Tile IR. This is what the assembler makes of it; of its
+ * two ways with a masked axis, TMA touches all that the other does. */
+static TvIndexFate fate_of(const TvThread *thread, const TvOp *op, int axis) {
+    const TvType *type = op->roles.target->type;
+    const TvInt origin = exact_origin(thread, op, axis);
+    const int64_t tile = type->shape[axis];
+    const int64_t extent = type->tensor->shape[tensor_axis(type, axis)];
+    if (op->attributes.inbounds >> axis & 1)
+        return origin + tile > view_size(thread, op, axis) ? TV_INDEX_BREAKS_PROMISE : TV_INDEX_VALID;
+    if (origin < view_size(thread, op, axis))
+        return TV_INDEX_VALID;
+    if (extent != TV_DYNAMIC && index_unit(type, axis) == tile && extent % tile == 0)
+        return extent == tile ? TV_INDEX_DROPPED : TV_INDEX_UNCHECKED;
+    return origin < tv_power_of_two(31) ? TV_INDEX_MASKED : TV_INDEX_WRAPS;
+}
+
+TvInt tv_view_origin(const TvThread *thread, const TvOp *op, int axis) {
+    switch (fate_of(thread, op, axis)) {
+    case TV_INDEX_DROPPED: return 0;
+    case TV_INDEX_WRAPS: return exact_origin(thread, op, axis) % tv_power_of_two(32);
+    default: return exact_origin(thread, op, axis);
+    }
+}
+
+static void note_lost(TvThread *thread, const TvOp *op, uint32_t lane) {
+    tv_note_lost_lane(thread, op, lane);
     tv_note_out_of_bounds(thread, op, NULL, 0);
 }
 
@@ -54,7 +83,7 @@ static void add_stripe(TvThread *thread, const TvOp *op, TvStripe stripe) {
     if (stripe.buffer->size >= 0 && (low < 0 || high + tv_access_width(op) > 8 * stripe.buffer->size))
         tv_note_out_of_bounds(thread, op, stripe.buffer, low < 0 ? low : high);
     else if (stripe.buffer->kind == TV_BUFFER_INTEGER && !machine->detector)
-        note_lost(thread, op);
+        note_lost(thread, op, stripe.lane);
     TV_PUSH(machine->memory.arena, machine->footprint, stripe);
 }
 
@@ -72,7 +101,7 @@ static void trace_pointers(TvThread *thread, const TvOp *op) {
             continue;
         TvBuffer *buffer = tv_buffer_at(&thread->machine->memory, addresses[first]);
         if (!buffer) {
-            note_lost(thread, op);
+            note_lost(thread, op, first);
             continue;
         }
         const uint64_t step = end < count ? addresses[end] - addresses[first] : 0;
@@ -91,6 +120,7 @@ typedef struct {
     int64_t start, step;
     const uint64_t *sparse; /* a gather view's coordinates, each masked by `size` */
     uint64_t size;
+    TvIndexFault fault;
 } Axis;
 
 typedef struct {
@@ -113,17 +143,19 @@ static Axis measure_axis(TvThread *thread, const TvOp *op, int axis) {
     const bool is_unchecked = op->attributes.inbounds >> axis & 1;
     Axis measured = {.count = (uint32_t)type->shape[axis], .size = sizes[tensor_axis(type, axis)]};
     measured.step = distance(stride, tv_access_width(op));
+    measured.fault = (TvIndexFault){.axis = axis, .size = measured.size};
     if (type->kind == TV_TYPE_GATHER_VIEW && axis == type->sparse_dim) {
         measured.sparse = tv_lanes(thread, op->roles.indices.items[axis]);
+        for (uint32_t i = measured.count; is_unchecked && i-- > 0;)
+            if (measured.sparse[i] >= measured.size)
+                measured.fault = (TvIndexFault){TV_INDEX_BREAKS_PROMISE, axis, i, measured.size};
         measured.size = is_unchecked ? UINT64_MAX : measured.size;
         return measured;
     }
-    TvInt origin = tv_view_origin(thread, op, axis);
-    TvInt room = tv_max((TvInt)measured.size - origin, 0);
-    if (room == 0 || (is_unchecked && room < measured.count))
-        tv_note_view_index(thread, op, axis, room == 0);
-    if (!is_unchecked)
-        measured.count = (uint32_t)tv_min(measured.count, room);
+    const TvInt origin = tv_view_origin(thread, op, axis);
+    measured.fault.fate = fate_of(thread, op, axis);
+    if (!is_unchecked && measured.fault.fate != TV_INDEX_UNCHECKED)
+        measured.count = (uint32_t)tv_min(measured.count, tv_max((TvInt)measured.size - origin, 0));
     measured.start = distance(origin, measured.step);
     return measured;
 }
@@ -135,7 +167,7 @@ static void add_row(const Window *window, int64_t bit, int64_t step, uint32_t la
     else if (step > 0 && bit + distance(count - 1, step) >= TV_FARTHEST_BIT)
         near = (uint32_t)((TV_FARTHEST_BIT - 1 - bit) / step + 1);
     if (near < count)
-        note_lost(window->thread, window->op);
+        note_lost(window->thread, window->op, lane + near);
     if (near > 0)
         add_stripe(window->thread, window->op, (TvStripe){window->buffer, bit, step, lane, near});
     window->thread->machine->work += 2;
@@ -164,14 +196,19 @@ static void trace_view(TvThread *thread, const TvOp *op) {
     Window window = {thread, op, tv_buffer_at(&thread->machine->memory, base), .rank = type->rank};
     uint32_t lanes = 1;
     bool is_empty = false;
+    TvIndexFault worst = {0};
     for (int axis = type->rank - 1; axis >= 0; axis--) {
         window.axes[axis] = measure_axis(thread, op, axis);
         window.axes[axis].lanes = lanes;
         lanes *= (uint32_t)type->shape[axis];
         is_empty |= window.axes[axis].count == 0;
+        if (window.axes[axis].fault.fate >= worst.fate)
+            worst = window.axes[axis].fault;
     }
     if (!is_empty)
         trace_axis(&window, 0, window.buffer ? bit_of(window.buffer, base) : 0, 0);
+    if (worst.fate > TV_INDEX_MASKED)
+        tv_note_index_fault(thread, op, &worst);
 }
 
 void tv_find_footprint(TvThread *thread, const TvOp *op) {
@@ -180,4 +217,5 @@ void tv_find_footprint(TvThread *thread, const TvOp *op) {
         trace_pointers(thread, op);
     else
         trace_view(thread, op);
+    tv_check_elements(thread, op);
 }

@@ -1,5 +1,6 @@
 /* Operations on integers and pointers, lane by lane. */
 #include "runner/cpu/operations.h"
+#include "runner/safety/safety.h"
 
 /* Sets each lane of the result from `a` and `b`, the operands' lanes, which have `bits` bits. */
 #define EACH_LANE(call, expression)                                                                          \
@@ -28,20 +29,19 @@ static int operand_bits(const TvLanewise *call, size_t position) {
 }
 
 static uint64_t undefined(const TvLanewise *call) {
-    return tv_open_value(&call->machine->memory, tv_result(call->op, 0)->type->scalar);
+    return tv_open_value(&call->thread->machine->memory, tv_result(call->op, 0)->type->scalar);
 }
 
 static TvInt as_number(uint64_t lane, int bits, bool is_unsigned) {
     return is_unsigned ? (TvInt)lane : tv_sign_extend(lane, bits);
 }
 
-static bool wraps(const TvLanewise *call, size_t lane, bool is_unsigned) {
-    int bits = operand_bits(call, 0);
-    uint64_t right = call->in[1] ? call->in[1][lane] : 0;
-    TvInt a = as_number(call->in[0][lane], bits, is_unsigned);
+static bool wraps(const TvOp *op, uint64_t left, uint64_t right, bool is_unsigned) {
+    int bits = bits_of(tv_operand(op, 0));
+    TvInt a = as_number(left, bits, is_unsigned);
     TvInt b = as_number(right, bits, is_unsigned);
     TvInt exact = a;
-    switch (call->op->code) {
+    switch (op->code) {
     case TV_OP_ADDI: exact = a + b; break;
     case TV_OP_SUBI: exact = a - b; break;
     case TV_OP_NEGI: exact = -a; break;
@@ -56,16 +56,38 @@ static bool wraps(const TvLanewise *call, size_t lane, bool is_unsigned) {
         break;
     default: break;
     }
-    int result_bits = bits_of(tv_result(call->op, 0));
+    int result_bits = bits_of(tv_result(op, 0));
     return exact != as_number((uint64_t)exact & tv_low_bits(result_bits), result_bits, is_unsigned);
 }
 
+const char *tv_wrap_text(TvArena *arena, const TvOp *op, const uint64_t operands[2], bool is_unsigned) {
+    static const char *const SIGNS[TV_OP_COUNT] = {
+        [TV_OP_ADDI] = "+", [TV_OP_SUBI] = "-", [TV_OP_MULI] = "*", [TV_OP_SHLI] = "<<"};
+    const int bits = bits_of(tv_operand(op, 0));
+    const char *text = tv_int_text(arena, as_number(operands[0], bits, is_unsigned));
+    if (SIGNS[op->code])
+        text = tv_format(arena, "%s %s %s", text, SIGNS[op->code],
+                         tv_int_text(arena, as_number(operands[1], bits, is_unsigned)));
+    else if (op->code == TV_OP_NEGI)
+        text = tv_format(arena, "-(%s)", text);
+    return tv_format(arena, "%s does not fit %d %ssigned bits", text, bits_of(tv_result(op, 0)),
+                     is_unsigned ? "un" : "");
+}
+
 static void check_flags(const TvLanewise *call) {
-    TvOverflow flags = call->op->attributes.overflow;
-    for (size_t lane = 0; flags != TV_WRAPS && lane < call->count; lane++)
-        if ((flags != TV_NO_UNSIGNED_WRAP && wraps(call, lane, false)) ||
-            (flags != TV_NO_SIGNED_WRAP && wraps(call, lane, true)))
-            tv_halt(call->machine, TV_HALT_PROMISE, call->op, "wraps, though its flag says that it does not");
+    const TvOp *op = call->op;
+    const TvOverflow flags = op->attributes.overflow;
+    TvArena *arena = call->thread->machine->memory.arena;
+    for (uint32_t lane = 0; flags != TV_WRAPS && lane < call->count; lane++) {
+        const uint64_t in[] = {call->in[0][lane], call->in[1] ? call->in[1][lane] : 0};
+        const bool as_signed = flags != TV_NO_UNSIGNED_WRAP && wraps(op, in[0], in[1], false);
+        if (as_signed || (flags != TV_NO_SIGNED_WRAP && wraps(op, in[0], in[1], true))) {
+            tv_break_promise(call->thread, op, lane,
+                             tv_format(arena, "wraps, though its flag says that it does not: %s",
+                                       tv_wrap_text(arena, op, in, !as_signed)));
+            return;
+        }
+    }
 }
 
 static void wrapping(const TvLanewise *call) {
@@ -162,6 +184,8 @@ static void offset(const TvLanewise *call) {
 }
 
 static void to_pointer(const TvLanewise *call) {
+    for (size_t i = 0; i < call->count; i++)
+        call->thread->machine->has_made_null |= call->in[0][i] == 0;
     EACH_LANE(call, a == 0 ? TV_LOST_ADDRESS : a);
 }
 
@@ -169,7 +193,7 @@ static void to_pointer(const TvLanewise *call) {
 static void to_integer(const TvLanewise *call) {
     for (size_t i = 0; i < call->count; i++)
         if (call->in[0][i] >> TV_WINDOW_BITS == TV_LOST_WINDOW)
-            tv_halt(call->machine, TV_HALT_LIMIT, call->op,
+            tv_halt(call->thread->machine, TV_HALT_LIMIT, call->op,
                     "takes a pointer that is far from any allocation");
     EACH_LANE(call, a);
 }

@@ -14,7 +14,7 @@ typedef TV_LIST(TvStripe) TvStripes;
 typedef enum {
     TV_RUNNING,
     TV_HALT_LIMIT,   /* a budget, or something that cannot be interpreted */
-    TV_HALT_PROMISE, /* an `assume` or a no-wrap flag failed */
+    TV_HALT_PROMISE, /* an `assume`, an `inbounds` or a no-wrap flag failed */
     TV_HALT_LESSON,  /* see TvLessons */
 } TvHalt;
 
@@ -33,6 +33,7 @@ typedef struct {
     TvDetector *detector; /* NULL in a run for values alone, which halts at an access that is undefined */
     TvLessons *lessons;
     bool reverses_lanes; /* of an atomic, whose lanes may take effect in any order */
+    bool has_made_null;  /* some integer that became a pointer was zero */
 
     uint64_t work, max_work;
     uint64_t changes;     /* counts what could make a waiting block act differently */

@@ -8,7 +8,7 @@ enum { TV_MAX_LANE_OPERANDS = 3 };
 
 /* An operation that works lane by lane, applied to any number of lanes. The result may replace an operand. */
 typedef struct {
-    TvMachine *machine;
+    TvThread *thread;
     const TvOp *op;
     const uint64_t *in[TV_MAX_LANE_OPERANDS];
     uint64_t *out;
@@ -21,6 +21,9 @@ typedef void (*TvLanewiseFunction)(const TvLanewise *call);
 TvLanewiseFunction tv_integer_function(TvOpcode code);
 TvLanewiseFunction tv_float_function(TvOpcode code);
 TvLanewiseFunction tv_lanewise_function(TvOpcode code);
+
+/* "65536 * 32768 does not fit 32 signed bits", for an operation that can wrap. */
+const char *tv_wrap_text(TvArena *arena, const TvOp *op, const uint64_t operands[2], bool is_unsigned);
 
 /* Any operation that has no effect on memory or control. */
 void tv_compute(TvThread *thread, const TvOp *op);
@@ -36,7 +39,8 @@ void tv_perform_access(TvThread *thread, const TvOp *op);
 /* Leaves in the machine's `footprint` what the lanes that run touch, by rising lane. */
 void tv_find_footprint(TvThread *thread, const TvOp *op);
 
-/* For a view access, the coordinate in the tensor at which a tile axis starts. Not for a sparse axis. */
+/* For a view access, the coordinate in the tensor at which the assembler starts a tile axis. Not for a
+ * sparse axis. */
 TvInt tv_view_origin(const TvThread *thread, const TvOp *op, int axis);
 
 /* Room that lasts until the next call. */

@@ -220,6 +220,7 @@ const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool
     while (planner.pending.count > 0)
         need_inputs(&planner, planner.pending.items[--planner.pending.count]);
     assign_registers(&planner, entry->body, 1);
+    tv_find_sources(entry, plan->values);
     tv_arena_free(planner.arena);
     return plan;
 }

@@ -4,8 +4,12 @@
 
 #include "model/ir.h"
 
+#define TV_NO_SOURCE ((size_t)0)
+#define TV_ANY_SOURCE SIZE_MAX
+
 typedef struct {
     bool is_needed;
+    size_t source; /* of a pointer or view: 1 + the slot that it always comes from, or TV_ANY_SOURCE */
     size_t lanes;  /* a view keeps its base, then its tensor's sizes, then its strides; a token none */
     size_t offset; /* in a block's registers */
 } TvValuePlan;
@@ -31,6 +35,8 @@ typedef struct {
  * compare-and-swap, and those that the operations marked in `stored` write. With `stored` NULL, all that can
  * be observed are. */
 const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool *stored);
+
+void tv_find_sources(const TvFunction *entry, TvValuePlan *values);
 
 /* The operation to which a yield, continue or break gives its operands; NULL for any other. */
 const TvOp *tv_exited_op(const TvOp *op);

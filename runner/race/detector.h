@@ -82,6 +82,7 @@ typedef struct {
     TvArena *arena;
     const TvReplayRequest *request;
     TvRaces races;
+    TvViolations violations;
     TvWarnings warnings;
     bool has_open_order;
     TvMap seen;
@@ -110,10 +111,16 @@ struct TvDetector {
     TvMap step_counts;
 };
 
+static inline bool tv_checks(const TvMachine *machine, unsigned groups) {
+    return machine->detector && machine->detector->findings->request->checks & groups;
+}
+
 /* instance.c: tokens, and the life of an instance. tv_begin_instance gives NULL where none is called for. */
 void tv_pass_histories(TvThread *thread, const TvOp *op);
 TvInstance *tv_begin_instance(TvThread *thread, const TvOp *op);
 void tv_end_instance(TvThread *thread, const TvOp *op, TvInstance *instance);
+TvCoordinates tv_current_iterations(const TvThread *thread);
+const int64_t *tv_view_origins(const TvThread *thread, const TvOp *op); /* as in TvInstance */
 
 /* shadow.c: conflicts. tv_watch_lane takes a stripe of one lane. */
 void tv_watch_stripe(TvThread *thread, const TvInstance *instance, const TvStripe *stripe);
@@ -143,7 +150,9 @@ typedef struct {
 } TvConflict;
 
 void tv_note_race(TvThread *thread, const TvConflict *conflict);
-void tv_note_view_index(TvThread *thread, const TvOp *op, int axis, bool is_outside);
+
+/* What a finding needs to replay this run. */
+void tv_copy_replay(const TvDetector *detector, TvBlocks *blocks, TvCoordinates *schedule);
 
 /* `buffer` is NULL for an address that belongs to no allocation. */
 void tv_note_out_of_bounds(TvThread *thread, const TvOp *op, const TvBuffer *buffer, int64_t bit);
@@ -158,10 +167,19 @@ typedef struct {
 TvArrayName tv_name_array(TvArena *arena, const TvMachine *machine, const TvOp *op, const TvBuffer *buffer,
                           int64_t bit);
 
+/* The parameter that an access's pointer comes from on every path, or NULL. */
+const TvPlacement *tv_source_of(const TvMachine *machine, const TvOp *op);
+
+/* An event that names no memory, of any operation; and that of a stripe's first lane. */
+TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInstance *instance, uint32_t lane);
+TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+                          const TvStripe *place);
+
 /* Of the lanes that cover the bit, the one after `skip` others. */
 TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
                           const TvBuffer *buffer, int64_t bit, int skip);
 const char *tv_block_text(TvArena *arena, TvBlock block);
+const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count);
 
 /* explain.c */
 const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvConflict *conflict);

@@ -11,6 +11,13 @@ static bool is_new(TvFindings *findings, const size_t *key, size_t count) {
     return !was_seen;
 }
 
+void tv_copy_replay(const TvDetector *detector, TvBlocks *blocks, TvCoordinates *schedule) {
+    TV_EACH (block, detector->findings->request->blocks)
+        TV_PUSH(detector->findings->arena, *blocks, *block);
+    TV_EACH (choice, detector->schedule)
+        TV_PUSH(detector->findings->arena, *schedule, *choice);
+}
+
 void tv_note_race(TvThread *thread, const TvConflict *conflict) {
     const TvMachine *machine = thread->machine;
     TvFindings *findings = machine->detector->findings;
@@ -26,10 +33,7 @@ void tv_note_race(TvThread *thread, const TvConflict *conflict) {
                                     conflict->kind == TV_WITHIN_OP);
     race.explanation = tv_explain_race(arena, machine, conflict);
     race.launch = *findings->request->launch;
-    TV_EACH (block, findings->request->blocks)
-        TV_PUSH(arena, race.blocks, *block);
-    TV_EACH (choice, machine->detector->schedule)
-        TV_PUSH(arena, race.schedule, *choice);
+    tv_copy_replay(machine->detector, &race.blocks, &race.schedule);
     TV_PUSH(arena, findings->races, race);
 }
 
@@ -53,16 +57,6 @@ static void warn(TvThread *thread, const TvOp *op, TvWarningKind kind, const cha
     const char *text = tv_format(findings->arena, "`%s` in %s %s", site.name, block, deed);
     TV_PUSH(findings->arena, findings->warnings,
             (TvWarning){kind, text, true, true, site, *findings->request->launch});
-}
-
-void tv_note_view_index(TvThread *thread, const TvOp *op, int axis, bool is_outside) {
-    if (!thread->machine->detector || !is_worth_telling(thread, op, TV_WARN_VIEW_INDEX))
-        return;
-    const uint64_t index = *tv_lanes(thread, op->roles.indices.items[axis]);
-    warn(thread, op, TV_WARN_VIEW_INDEX,
-         tv_format(thread->machine->memory.arena, "has the index %" PRIu64 " on axis %d, %s", index, axis,
-                   is_outside ? "which is outside its view's index space"
-                              : "whose tile overhangs the view although it is marked `inbounds`"));
 }
 
 void tv_note_out_of_bounds(TvThread *thread, const TvOp *op, const TvBuffer *buffer, int64_t bit) {

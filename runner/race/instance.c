@@ -103,7 +103,7 @@ static void trace_step(TvThread *thread) {
     detector->trace_step = &trace->steps.items[trace->steps.count - 1];
 }
 
-static TvCoordinates current_iterations(const TvThread *thread) {
+TvCoordinates tv_current_iterations(const TvThread *thread) {
     TvCoordinates iterations = {
         .items = tv_memory_take(&thread->machine->memory, thread->depth - 1, sizeof(int64_t))};
     for (size_t depth = 1; depth < thread->depth; depth++)
@@ -112,7 +112,7 @@ static TvCoordinates current_iterations(const TvThread *thread) {
     return iterations;
 }
 
-static const int64_t *view_origin(const TvThread *thread, const TvOp *op) {
+const int64_t *tv_view_origins(const TvThread *thread, const TvOp *op) {
     const TvType *type = op->roles.target->type;
     if (type->kind != TV_TYPE_PARTITION_VIEW && type->kind != TV_TYPE_STRIDED_VIEW)
         return NULL;
@@ -135,7 +135,7 @@ static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     TvMemory *memory = &machine->memory;
     TvInstance *instance = tv_memory_take(memory, 1, sizeof *instance);
-    *instance = (TvInstance){op, thread->block, thread->ordinal, current_iterations(thread),
+    *instance = (TvInstance){op, thread->block, thread->ordinal, tv_current_iterations(thread),
                              .first_event = machine->detector->events};
     instance->has_lane_events =
         tv_is_step(machine, op) && tv_releases(op) &&
@@ -145,7 +145,7 @@ static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
     instance->stripes.count = machine->footprint.count;
     instance->stripes.items =
         keep(memory, machine->footprint.items, machine->footprint.count, sizeof(TvStripe));
-    instance->origin = view_origin(thread, op);
+    instance->origin = tv_view_origins(thread, op);
     if (machine->detector->keeps_values && machine->plan->ops[op->index].stores)
         instance->values = keep(memory, tv_lanes(thread, op->roles.value),
                                 tv_lane_count(thread, op->roles.value), sizeof(uint64_t));

@@ -1,6 +1,7 @@
 /* From a bit in a buffer to an array, an element and a lane. */
 #include <inttypes.h>
 
+#include "model/text.h"
 #include "runner/cpu/operations.h"
 #include "runner/element.h"
 #include "runner/race/detector.h"
@@ -10,27 +11,25 @@ const char *tv_block_text(TvArena *arena, TvBlock block) {
                      block.id[2]);
 }
 
-/* The parameter that a pointer or view is plainly derived from, or NULL. */
-static const TvPlacement *source_of(const TvStorage *storage, const TvValue *value) {
-    for (;;) {
-        const TvOp *owner = value->op ? value->op : value->region->owner;
-        if (!owner) {
-            TvSlot slot = tv_slot(storage->problem, value->position);
-            return slot.role == TV_SLOT_BASE ? &storage->params[slot.param] : NULL;
-        }
-        if (tv_is_loop(owner) && !value->op && value->position >= tv_first_carried(owner))
-            value = tv_operand(owner, tv_first_initial(owner) + value->position - tv_first_carried(owner));
-        else if (value->op && owner->operands.count > 0 && tv_op_effect(owner->code) == TV_EFFECT_PURE &&
-                 owner->code != TV_OP_SELECT)
-            value = tv_operand(owner, 0);
-        else
-            return NULL;
-    }
+const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count) {
+    TvText text = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        tv_appendf(&text, "%s%" PRId64, i > 0 ? ", " : "", items[i]);
+    return tv_format(arena, "(%s)", tv_text_string(&text));
 }
 
-static const TvPlacement *placement_of(const TvStorage *storage, const TvOp *op, size_t allocation,
+const TvPlacement *tv_source_of(const TvMachine *machine, const TvOp *op) {
+    const size_t source = machine->plan->values[op->roles.target->id].source;
+    if (source == TV_NO_SOURCE || source == TV_ANY_SOURCE)
+        return NULL;
+    const TvSlot slot = tv_slot(machine->problem, source - 1);
+    return slot.role == TV_SLOT_BASE ? &machine->memory.storage->params[slot.param] : NULL;
+}
+
+static const TvPlacement *placement_of(const TvMachine *machine, const TvOp *op, size_t allocation,
                                        int64_t bit) {
-    const TvPlacement *source = source_of(storage, op->roles.target);
+    const TvStorage *storage = machine->memory.storage;
+    const TvPlacement *source = tv_source_of(machine, op);
     if (source && source->allocation == allocation)
         return source;
     TV_EACH (member, storage->allocations.items[allocation].members)
@@ -42,7 +41,7 @@ static const TvPlacement *placement_of(const TvStorage *storage, const TvOp *op,
 TvArrayName tv_name_array(TvArena *arena, const TvMachine *machine, const TvOp *op, const TvBuffer *buffer,
                           int64_t bit) {
     if (buffer->kind == TV_BUFFER_ARGUMENT) {
-        const TvPlacement *placement = placement_of(machine->memory.storage, op, buffer->allocation, bit);
+        const TvPlacement *placement = placement_of(machine, op, buffer->allocation, bit);
         return (TvArrayName){tv_place_name(arena, machine->problem, placement->place), 8 * placement->offset,
                              placement};
     }
@@ -101,28 +100,50 @@ static TvStripe find_lane(const TvInstance *instance, const TvBuffer *buffer, in
         for (uint32_t i = 0; stripe->buffer == buffer && i < stripe->count; i++) {
             int64_t start = stripe->bit + i * stripe->step;
             if (bit >= start && bit < start + width && skip-- == 0)
-                return (TvStripe){.bit = start, .lane = stripe->lane + i};
+                return (TvStripe){stripe->buffer, start, 0, stripe->lane + i, 1};
         }
     TV_UNREACHABLE();
 }
 
-TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
-                          const TvBuffer *buffer, int64_t bit, int skip) {
+TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+                         uint32_t lane) {
     const TvOp *op = instance->op;
-    const TvStripe place = find_lane(instance, buffer, bit, skip);
-    const TvArrayName array = tv_name_array(arena, machine, op, buffer, place.bit);
     TvEvent event = {tv_site(machine->problem, op), tv_op_effect(op->code), op->attributes.ordering,
-                     op->attributes.scope,          instance->block,        .array = array.name};
+                     op->attributes.scope, .block = instance->block};
     TV_EACH (pass, instance->iterations)
         TV_PUSH(arena, event.iterations, *pass);
-    event.lane = lane_coordinates(arena, op->roles.target->type, place.lane);
-    event.offset = (int64_t)tv_floor_divide(place.bit - array.first_bit, tv_access_width(op));
+    const TvType *type = (tv_op_is_access(op) ? op->roles.target : tv_result(op, 0))->type;
+    if (type->kind == TV_TYPE_TILE || tv_op_is_access(op))
+        event.lane = lane_coordinates(arena, type, lane);
+    return event;
+}
+
+/* The element is the one that has `bit`, which may lie further into a wide lane. */
+static TvEvent describe(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+                        const TvStripe *place, int64_t bit) {
+    const TvOp *op = instance->op;
+    const TvBuffer *buffer = place->buffer;
+    const TvArrayName array = tv_name_array(arena, machine, op, buffer, place->bit);
+    TvEvent event = tv_describe_lane(arena, machine, instance, place->lane);
+    event.array = array.name;
+    event.offset = (int64_t)tv_floor_divide(place->bit - array.first_bit, tv_access_width(op));
     if (array.placement)
         event.element =
             element_coordinates(arena, instance, event.lane, array.placement, bit - array.first_bit);
     else if (bit >= 0 && bit < 8 * buffer->size)
         TV_PUSH(arena, event.element, bit / tv_scalar_storage_bits(buffer->scalar));
     if (instance->values && event.effect == TV_EFFECT_WRITE)
-        event.value = tv_element_text(arena, op->roles.target->type->scalar, instance->values[place.lane]);
+        event.value = tv_element_text(arena, op->roles.target->type->scalar, instance->values[place->lane]);
     return event;
+}
+
+TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+                          const TvStripe *place) {
+    return describe(arena, machine, instance, place, place->bit);
+}
+
+TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+                          const TvBuffer *buffer, int64_t bit, int skip) {
+    const TvStripe place = find_lane(instance, buffer, bit, skip);
+    return describe(arena, machine, instance, &place, bit);
 }

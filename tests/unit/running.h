@@ -40,6 +40,18 @@ const TvProblem *tv_test_kernel(const char *body, int blocks);
     "%" pointer "_all = offset %" pointer "_same, %" pointer "_lane : tile<" lanes "xptr<i32>>, tile<" lanes \
     "xi32> -> tile<" lanes "xptr<i32>>\n"
 
+#define VIEW(type, size) "tensor_view<" size "x" type ", strides=[1]>"
+#define PARTITION(type, size, tile) "partition_view<tile=(" tile "), " VIEW(type, size) ">"
+#define VIEW_STORE(base, type, size, tile, index, flags)                                                     \
+    "%view = make_tensor_view %" base ", shape = [" size "], strides = [1] : " VIEW(                         \
+        type, size) "\n"                                                                                     \
+                    "%parts = make_partition_view %view : " PARTITION(                                       \
+                        type, size, tile) "\n"                                                               \
+                                          "%zeros = constant <" type ": 0> : tile<" tile "x" type ">\n"      \
+                                          "%s = store_view_tko weak %zeros, %parts[%" index "]" flags        \
+                                          " : tile<" tile "x" type                                           \
+                                          ">, " PARTITION(type, size, tile) ", tile<i32> -> token\n"
+
 TvReplayResult tv_test_replay(const TvProblem *problem, unsigned schedules);
 
 /* STEM.tir with STEM.yaml, if there is one. */

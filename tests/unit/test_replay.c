@@ -83,18 +83,6 @@ START_TEST(atomics_need_one_width_and_a_common_scope) {
                        "tl_blk");
 }
 
-#define VIEW(type, size) "tensor_view<" size "x" type ", strides=[1]>"
-#define PARTITION(type, size, tile) "partition_view<tile=(" tile "), " VIEW(type, size) ">"
-#define VIEW_STORE(base, type, size, tile, index, flags)                                                     \
-    "%view = make_tensor_view %" base ", shape = [" size "], strides = [1] : " VIEW(                         \
-        type, size) "\n"                                                                                     \
-                    "%parts = make_partition_view %view : " PARTITION(                                       \
-                        type, size, tile) "\n"                                                               \
-                                          "%zeros = constant <" type ": 0> : tile<" tile "x" type ">\n"      \
-                                          "%s = store_view_tko weak %zeros, %parts[%" index "]" flags        \
-                                          " : tile<" tile "x" type                                           \
-                                          ">, " PARTITION(type, size, tile) ", tile<i32> -> token\n"
-
 START_TEST(four_bit_elements_share_bytes) {
 #define NIBBLES                                                                                              \
     "%nibbles = ptr_to_ptr %data : tile<ptr<i32>> -> tile<ptr<f4E2M1FN>>\n" VIEW_STORE(                      \
@@ -105,15 +93,6 @@ START_TEST(four_bit_elements_share_bytes) {
                   TV_BETWEEN_BLOCKS);
     ck_assert_int_eq(race->second.block.id[0], 4);
     ck_assert_int_eq(race->second.offset, 8);
-}
-
-START_TEST(an_index_outside_the_index_space_touches_nothing_unless_promised) {
-    TvReplayResult result = replay(VIEW_STORE("data", "i32", "8", "4", "c2", ""), 2);
-    assert_clean(result);
-    ck_assert_uint_eq(result.warnings.count, 1);
-    ck_assert_int_eq(result.warnings.items[0].kind, TV_WARN_VIEW_INDEX);
-    result = replay(VIEW_STORE("data", "i32", "8", "4", "c2", " inbounds = [true]"), 2);
-    ck_assert_int_eq(sole_race(result, TV_BETWEEN_BLOCKS)->first.offset, 8);
 }
 
 START_TEST(an_access_out_of_bounds_stays_in_its_allocation) {
@@ -231,7 +210,6 @@ START_TEST(steps_show_tokens_and_synchronisation) {
 TV_TEST_MAIN(a_race_names_its_element_blocks_and_values, only_tokens_order_a_block,
              data_dependence_goes_lane_by_lane, two_lanes_of_a_store_race_only_if_it_is_weak,
              atomics_need_one_width_and_a_common_scope, four_bit_elements_share_bytes,
-             an_index_outside_the_index_space_touches_nothing_unless_promised,
              an_access_out_of_bounds_stays_in_its_allocation, a_stored_value_can_come_back_as_an_address,
              a_pointer_keeps_its_allocation_through_an_integer, an_alloca_belongs_to_its_block,
              a_broken_promise_cancels_the_races, only_the_named_blocks_run,

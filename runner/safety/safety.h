@@ -1,0 +1,48 @@
+/* The faults other than races that a replay can show. A run for values alone notes none. */
+#ifndef TV_RUNNER_SAFETY_SAFETY_H
+#define TV_RUNNER_SAFETY_SAFETY_H
+
+#include "runner/race/detector.h"
+
+/* violation.c. An operation has at most one violation of a kind. */
+bool tv_wants_violation(const TvMachine *machine, const TvOp *op, TvViolationKind kind);
+
+/* The texts are copied. */
+void tv_note_violation(const TvMachine *machine, TvViolationKind kind, TvEvent event, const char *text,
+                       const char *explanation);
+
+/* A lane of the operation in hand, in the findings' arena. For an access, `place` says where that lane goes,
+ * and is NULL if nowhere. */
+TvEvent tv_event_in_hand(const TvThread *thread, const TvOp *op, uint32_t lane, const TvStripe *place);
+
+/* Halts the machine. The deed follows the operation's name, as in "does not hold". */
+void tv_break_promise(TvThread *thread, const TvOp *op, uint32_t lane, const char *deed);
+
+/* bounds.c. Each is for the access in hand, once its footprint is known. */
+void tv_check_elements(TvThread *thread, const TvOp *op);
+void tv_note_lost_lane(TvThread *thread, const TvOp *op, uint32_t lane);
+
+/* The graver come later. */
+typedef enum {
+    TV_INDEX_VALID,
+    TV_INDEX_MASKED, /* outside the index space, and harmless */
+    TV_INDEX_DROPPED,
+    TV_INDEX_UNCHECKED,
+    TV_INDEX_WRAPS,
+    TV_INDEX_BREAKS_PROMISE,
+} TvIndexFate;
+
+/* One axis of a view access. `lane` is a gather view's place on its sparse axis. */
+typedef struct {
+    TvIndexFate fate;
+    int axis;
+    uint32_t lane;
+    uint64_t size;
+} TvIndexFault;
+
+void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *fault);
+
+/* cause.c: why a lane of the access in hand left its array, as far as the run shows; or NULL. */
+const char *tv_explain_escape(const TvThread *thread, const TvOp *op, const TvStripe *place);
+
+#endif
