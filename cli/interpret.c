@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/evidence.h"
 #include "cli/launches.h"
+#include "cli/output.h"
 #include "report/escape.h"
 #include "runner/gpu/prepare.h"
 #include "runner/npy.h"
@@ -20,7 +21,8 @@ static bool save_array(const TvInterpretation *run, const TvImage *image, const 
     if (array->place.is_item)
         name = tv_format(run->arena, "%s.%zu", name, array->place.item);
     const TvText file = tv_array_as_npy(run->arena, image, array);
-    return tv_write_file(
+    return tv_write_output(
+        TV_OUTPUT_ARRAY,
         tv_join_path(run->arena, run->folder, tv_format(run->arena, "%s.%s.npy", name, moment)), file.bytes,
         file.length, error);
 }

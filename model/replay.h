@@ -43,8 +43,9 @@ typedef struct {
     TvWarnings warnings;     /* one for each operation that leaves its allocation */
     bool finished;           /* every block of every schedule tried ran to its end */
     const char *stopped;     /* otherwise why not */
-    bool
-        broke_promise; /* an `assume`, `inbounds` or no-wrap flag failed; the run ends there, with no races */
+    /* An `assume` or a no-wrap flag failed, or with TV_CHECK_BOUNDS an `inbounds`. The run ends there, and
+     * has no races. */
+    bool broke_promise;
     unsigned schedules; /* that were tried; fewer than allowed if no others differ, or work ran out */
     TvSteps steps;      /* on request, in the order in which they ran; recording may stop at a limit */
     /* Two atomics of one block, with no token between them, whose order could change a result. It is no race.

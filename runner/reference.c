@@ -5,7 +5,7 @@
 
 #include "runner/cpu/scheduler.h"
 
-enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 16 };
+enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 16, PROBING_BATCHES = 256 };
 
 /* Some minutes' worth, so that a loop without end is an error and not a hang. */
 #define MAX_WORK (UINT64_C(1) << 38)
@@ -16,7 +16,7 @@ typedef struct {
     int64_t batch, blocks;
     atomic_llong *next; /* shared: the first block that no worker has taken */
     pthread_t thread;
-    bool has_thread, interleaves;
+    bool has_thread, interleaves, gives_up_early;
 } Worker;
 
 static TvImage *new_image(TvArena *arena, const TvStorage *storage) {
@@ -82,6 +82,9 @@ static void *work(void *argument) {
             return NULL;
         worker->scheduler.end = (int64_t)tv_min(worker->scheduler.next + worker->batch, worker->blocks);
         (worker->interleaves ? tv_interleave_blocks : tv_run_blocks)(&worker->scheduler);
+        const TvInt projected = (TvInt)worker->machine.work * worker->blocks / worker->scheduler.end;
+        if (worker->gives_up_early && projected > (TvInt)2 * worker->machine.max_work)
+            tv_charge(&worker->machine, worker->machine.max_work);
     }
     atomic_store(worker->next, worker->blocks);
     return NULL;
@@ -116,6 +119,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
 
 static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
     image->work += machine->work;
+    image->is_too_big |= machine->work > machine->max_work;
     image->used_fill |= machine->memory.used_fill;
     image->longest_sum = (uint64_t)tv_max(image->longest_sum, machine->longest_sum);
     for (size_t i = 0; i < image->storage->allocations.count; i++)
@@ -138,7 +142,9 @@ bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *
         Worker *worker = &workers[i];
         start_worker(worker, image, plan, options);
         worker->next = &next;
-        worker->batch = 1 + worker->blocks / (count > 1 ? (int64_t)count * BATCHES_PER_THREAD : 1);
+        worker->gives_up_early = options->gives_up_early && !plan->communicates;
+        const int64_t batches = count > 1 ? (int64_t)count * BATCHES_PER_THREAD : 1;
+        worker->batch = 1 + worker->blocks / (worker->gives_up_early ? PROBING_BATCHES : batches);
         worker->has_thread = i > 0 && pthread_create(&worker->thread, NULL, work, worker) == 0;
     }
     work(&workers[0]);

@@ -17,6 +17,7 @@ typedef struct {
 
     /* What the run was like. */
     bool used_fill, has_atomics;
+    bool is_too_big; /* it ran out of work, or would have */
     uint64_t work;
     uint64_t longest_sum; /* the most terms that one block's matrix multiplies, reductions and scans took */
 } TvImage;
@@ -33,8 +34,9 @@ typedef enum {
 typedef struct {
     TvFill fill; /* for the values that the IR leaves undefined; globals always have their initial values */
     TvBlockOrder order;
-    unsigned threads;  /* more than 1 only for a launch that has no race between blocks */
-    uint64_t max_work; /* of each thread; 0 for some minutes' worth */
+    unsigned threads;    /* more than 1 only for a launch that has no race between blocks */
+    uint64_t max_work;   /* of each thread; 0 for some minutes' worth */
+    bool gives_up_early; /* once its first blocks show that the rest would not fit `max_work` */
 } TvReferenceOptions;
 
 /* Memory as the launch has it. NULL where that is too much to hold. */
