@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/interpret.h"
+#include "cli/output.h"
 #include "model/real.h"
 #include "report/escape.h"
 
@@ -85,10 +86,12 @@ static void keep_contents(TvArena *arena, TvSharedBuffer *buffer, const TvImage 
 
 static TvStatus run_stage(Driver *driver, const TvStage *stage) {
     TvArena *arena = driver->arena;
-    TvStageLaunch bound;
+    TvStageLaunch bound = {0};
     const TvProblem *problem = load_problem(driver, stage);
-    if (!problem || !tv_bind_stage(&driver->pipeline, stage, problem, &bound))
-        return tv_complain("%s", driver->error.message);
+    if (!problem || !tv_bind_stage(&driver->pipeline, stage, problem, &bound)) {
+        tv_complain("%s", driver->error.message);
+        return bound.is_unchecked ? TV_STATUS_UNKNOWN : TV_STATUS_ERROR;
+    }
 
     const size_t number = driver->finished.count + 1;
     const char *save = tv_option(&driver->gate, "save");
@@ -148,6 +151,8 @@ static int run_pipeline(TvArena *arena, TvArguments *arguments) {
         !tv_read_pipeline(arena, file.path, file.bytes, file.length, &driver.pipeline, &driver.error) ||
         !tv_prepare_for_gpu(arena, &driver.gate, &driver.error))
         return tv_complain("%s", driver.error.message);
+    TV_EACH (path, driver.pipeline.files)
+        tv_protect_input(*path);
     TV_EACH (stage, driver.pipeline.stages) {
         const TvStatus status = run_stage(&driver, stage);
         if (status != TV_STATUS_PASS)

@@ -1,5 +1,7 @@
-/* Whether a launch is among those that a verdict speaks of; see tv_launch_is_allowed in model/problem.h.
- * Where a check cannot tell, it refuses a witness and lets a recorded launch pass. */
+/* Whether a launch is among those that a verdict speaks of. A check that cannot tell lets the others go on,
+ * since one of them may refuse the launch. */
+#include "model/allowed.h"
+
 #include <string.h>
 
 #include "model/evaluate.h"
@@ -13,6 +15,7 @@ typedef struct {
     const TvStorage *storage;
     bool recorded;
     TvError *error;
+    TvLaunchCheck *doubt; /* the worst so far; `error` has its reason */
 } Check;
 
 static const char *number(const Check *check, TvInt value) {
@@ -23,9 +26,15 @@ static const char *name_of(const Check *check, const TvPlacement *array) {
     return tv_place_name(check->arena, check->problem, array->place);
 }
 
-static bool is_refused(const Check *check, TvOverlap overlap) {
-    return overlap == TV_OVERLAPPING || (overlap == TV_MAYBE_OVERLAPPING && !check->recorded);
+static bool doubt(const Check *check, TvLaunchCheck kind, const char *subject, const char *why) {
+    if (kind > *check->doubt) {
+        *check->doubt = kind;
+        tv_fail(check->error, "%s was not checked: %s", subject, why);
+    }
+    return true;
 }
+
+static const char too_irregular[] = "the strides are too irregular";
 
 static bool check_extent(const Check *check, const TvPlacement *array, const char *what, int axis,
                          int64_t value, const TvExtentFacts *facts) {
@@ -50,9 +59,12 @@ static bool check_geometry(const Check *check, const TvArgument *array, const ch
     if (max_elements > 0 && span >= max_elements)
         return tv_fail(check->error, "%s spans %s elements, and must span fewer than %s; see `max_elements`",
                        name, number(check, span), number(check, max_elements));
-    if (!may_overlap && is_refused(check, tv_self_overlap(array)))
-        return tv_fail(check->error, "%s overlaps itself; `self_overlap` would allow that", name);
-    return true;
+    TvOverlap overlap = may_overlap ? TV_APART : tv_self_overlap(array);
+    if (overlap == TV_MAYBE_OVERLAPPING)
+        return doubt(check, TV_LAUNCH_UNCHECKED, tv_format(check->arena, "whether %s overlaps itself", name),
+                     too_irregular);
+    return overlap == TV_APART ||
+           tv_fail(check->error, "%s overlaps itself; `self_overlap` would allow that", name);
 }
 
 static bool check_array(const Check *check, const TvPlacement *array) {
@@ -102,27 +114,50 @@ static bool check_view(const Check *check, const TvViewArray *view) {
     return check_geometry(check, &array, name, view->may_overlap_self, view->max_elements);
 }
 
-/* Default 3, for two members of one allocation. A table's pointers may lead anywhere. */
-static bool check_sharing(const Check *check, const TvPlacement *a, const TvPlacement *b) {
-    const TvParam *first = &check->problem->params.items[a->place.param];
-    const TvParam *second = &check->problem->params.items[b->place.param];
+static bool requires_disjoint(const TvExpr *clause, size_t list) {
+    if (clause->kind == TV_EXPR_AND)
+        return requires_disjoint(clause->operands.items[0], list) ||
+               requires_disjoint(clause->operands.items[1], list);
+    return clause->kind == TV_EXPR_DISJOINT && clause->param == list;
+}
+
+TvAliasing tv_allowed_sharing(const TvProblem *problem, const TvPlacement *a, const TvPlacement *b) {
+    const TvParam *first = &problem->params.items[a->place.param];
+    const TvParam *second = &problem->params.items[b->place.param];
     if ((a->place.is_item && first->kind != TV_PARAM_LIST) ||
         (b->place.is_item && second->kind != TV_PARAM_LIST))
+        return TV_ALIAS_ANY; /* a table's pointers may lead anywhere */
+    if (first != second)
+        return tv_aliasing(problem, a->place.param, b->place.param);
+    if (a->is_list || b->is_list)
+        return TV_ALIAS_NEVER;
+    if (first->items_may_alias)
+        return TV_ALIAS_ANY;
+    TV_EACH (clause, problem->requires)
+        if (requires_disjoint(clause->expr, a->place.param))
+            return TV_ALIAS_SLICES;
+    return tv_aliasing(problem, a->place.param, a->place.param);
+}
+
+/* Default 3, for two members of one allocation. */
+static bool check_sharing(const Check *check, const TvPlacement *a, const TvPlacement *b) {
+    TvAliasing allowed = tv_allowed_sharing(check->problem, a, b);
+    if (allowed == TV_ALIAS_ANY || (allowed == TV_ALIAS_IN_PLACE && tv_is_same_array(check->storage, a, b)))
         return true;
-    TvAliasing allowed = first != second ? tv_aliasing(check->problem, a->place.param, b->place.param)
-                         : first->items_may_alias && !a->is_list && !b->is_list ? TV_ALIAS_ANY
-                                                                                : TV_ALIAS_NEVER;
+    TvOverlap overlap = tv_overlap(a, b);
+    if (allowed != TV_ALIAS_NEVER && overlap == TV_APART)
+        return true;
+    const char *pair = tv_format(check->arena, "`%s` and `%s`", name_of(check, a), name_of(check, b));
     if (allowed == TV_ALIAS_NEVER)
-        return tv_fail(check->error,
-                       "`%s` and `%s` share an allocation; `may_alias` or `in_place` would allow that",
-                       name_of(check, a), name_of(check, b));
-    /* Side by side, a witness could run off the end of one into the other. */
-    if (allowed == TV_ALIAS_IN_PLACE && !tv_is_same_array(check->storage, a, b) &&
-        (!check->recorded || tv_overlap(a, b) == TV_OVERLAPPING))
-        return tv_fail(check->error,
-                       "`%s` and `%s` overlap without being the same array, as `in_place` requires",
-                       name_of(check, a), name_of(check, b));
-    return true;
+        return tv_fail(check->error, "%s share an allocation; %s would allow that", pair,
+                       overlap == TV_APART ? "`slices`" : "`may_alias` or `in_place`");
+    if (overlap == TV_MAYBE_OVERLAPPING)
+        return doubt(check, TV_LAUNCH_UNCHECKED, tv_format(check->arena, "whether %s overlap", pair),
+                     too_irregular);
+    return tv_fail(check->error, "%s %s", pair,
+                   allowed == TV_ALIAS_SLICES
+                       ? "share an element, which slices do not; `may_alias` would allow that"
+                       : "overlap without being the same array, as `in_place` requires");
 }
 
 static bool check_allocation(const Check *check, const TvAllocation *allocation) {
@@ -177,9 +212,15 @@ static bool check_assumes(const Check *check) {
     return true;
 }
 
+/* The host's code vouches for its own conditions, and nobody relies on an unconfirmed one. */
 static bool has_no_value(const Check *check, const TvClause *clause, TvEvaluation result) {
-    return (result.status == TV_UNDETERMINED && check->recorded) ||
-           tv_fail(check->error, "`%s` has no value: %s", clause->text, result.note);
+    if (result.status == TV_UNDEFINED)
+        return tv_fail(check->error, "`%s` has no value: %s", clause->text, result.note);
+    if (result.status == TV_NOT_GIVEN &&
+        (clause->source == TV_FROM_HOST || clause->source == TV_FROM_UNCONFIRMED))
+        return true;
+    return doubt(check, result.status == TV_NOT_GIVEN ? TV_LAUNCH_LACKS_CONTENTS : TV_LAUNCH_UNCHECKED,
+                 tv_format(check->arena, "`%s`", clause->text), result.note);
 }
 
 static bool check_clause(const Check *check, const TvClause *clause) {
@@ -262,10 +303,19 @@ static bool check_launch(const Check *check) {
     return true;
 }
 
-bool tv_launch_is_allowed(const TvProblem *problem, const TvLaunch *launch, bool recorded, TvError *error) {
+TvLaunchCheck tv_check_launch(const TvProblem *problem, const TvLaunch *launch, bool recorded,
+                              TvError *error) {
     TvArena *arena = tv_arena_new();
-    Check check = {arena, problem, launch, tv_lay_out(arena, problem, launch, error), recorded, error};
-    bool allowed = check.storage && check_launch(&check);
+    TvLaunchCheck result = TV_LAUNCH_ALLOWED;
+    Check check = {arena,    problem, launch, tv_lay_out(arena, problem, launch, error),
+                   recorded, error,   &result};
+    if (!check.storage || !check_launch(&check))
+        result = TV_LAUNCH_REFUSED;
     tv_arena_free(arena);
-    return allowed;
+    return result;
+}
+
+bool tv_launch_is_allowed(const TvProblem *problem, const TvLaunch *launch, bool recorded, TvError *error) {
+    TvLaunchCheck result = tv_check_launch(problem, launch, recorded, error);
+    return recorded ? result != TV_LAUNCH_REFUSED : result == TV_LAUNCH_ALLOWED;
 }

@@ -1,7 +1,7 @@
 /* What memory holds at launch; see model/storage.h. */
 #include "model/storage.h"
 
-static const TvCell *find_cell(const TvCell *cells, size_t count, int64_t position) {
+const TvCell *tv_find_cell(const TvCell *cells, size_t count, int64_t position) {
     size_t low = 0;
     size_t high = count;
     while (low < high) {
@@ -39,8 +39,8 @@ static bool find_given(const TvPlacement *member, int64_t index, TvNumber *value
         return true;
     }
     const TvCell *cell = member->is_contiguous
-                             ? find_cell(array->cells.items, array->cells.count, index)
-                             : find_cell(member->scattered.items, member->scattered.count, index);
+                             ? tv_find_cell(array->cells.items, array->cells.count, index)
+                             : tv_find_cell(member->scattered.items, member->scattered.count, index);
     if (cell)
         *value = cell->value;
     return cell != NULL;

@@ -1,18 +1,10 @@
 #include "model/evaluate.h"
 
-#include "model/shorthand.h"
+#include "model/pairs.h"
 
-/* In nodes evaluated. A witness is tried often and may be refused; a recorded launch is checked once. */
-enum { WITNESS_WORK = 1 << 24, RECORDED_WORK = 1 << 28, UNDETERMINED_WORK = 1 << 12 };
-
-typedef struct {
-    TvContents contents;
-    TvInt variables[TV_MAX_VARIABLES];
-    int depth; /* of reductions; notes are made only outside them */
-    int64_t work, max_work;
-} Evaluator;
-
-static TvEvaluation evaluate(Evaluator *evaluator, const TvExpr *expr);
+/* In nodes evaluated. A witness is tried often and may be refused; a recorded launch is checked once. Either
+ * gets more for each value that it lists, so that no array is too long to be looked through. */
+enum { WITNESS_WORK = 1 << 24, RECORDED_WORK = 1 << 28, WORK_PER_VALUE = 256, NOT_GIVEN_WORK = 1 << 12 };
 
 static const TvEvaluation too_much_work = {TV_UNDETERMINED, 0, "it takes too long to evaluate"};
 
@@ -21,8 +13,8 @@ static TvEvaluation undefined(const char *why) {
 }
 
 /* A negative index counts from the end. */
-static TvEvaluation evaluate_index(Evaluator *evaluator, const TvExpr *expr, TvInt size, bool has_end) {
-    TvEvaluation index = evaluate(evaluator, expr);
+static TvEvaluation evaluate_index(TvEvaluator *evaluator, const TvExpr *expr, TvInt size, bool has_end) {
+    TvEvaluation index = tv_evaluate_in(evaluator, expr);
     if (index.status != TV_EVALUATED)
         return index;
     if (index.value >= size || index.value < (has_end && !expr->is_from_end ? -size : 0)) {
@@ -33,25 +25,42 @@ static TvEvaluation evaluate_index(Evaluator *evaluator, const TvExpr *expr, TvI
     return tv_evaluated(index.value < 0 ? index.value + size : index.value);
 }
 
-static TvEvaluation evaluate_element(Evaluator *evaluator, const TvExpr *expr, const TvPlacement *array) {
+/* A pointer's index is a distance in memory, whatever shape the launch gives it. */
+static TvEvaluation evaluate_strided_pointer(TvEvaluator *evaluator, const TvExpr *expr,
+                                             const TvPlacement *array) {
+    TvEvaluation index =
+        evaluate_index(evaluator, expr->operands.items[0], tv_element_span(array->argument), false);
+    if (index.status != TV_EVALUATED)
+        return index;
+    TvEvaluation element = tv_read_at_distance(&evaluator->contents, array, (int64_t)index.value);
+    evaluator->has_read |= element.status == TV_EVALUATED;
+    return element;
+}
+
+static TvEvaluation evaluate_element(TvEvaluator *evaluator, const TvExpr *expr, const TvPlacement *array) {
     const TvArgument *argument = array->argument;
     bool has_end = evaluator->contents.storage->problem->params.items[expr->param].kind != TV_PARAM_POINTER;
     if (tv_element_count(argument) == INT64_MAX)
         return too_much_work;
     if (tv_element_count(argument) == 0)
         return undefined("it reads an element of an empty array");
+    if (!has_end && !array->is_contiguous)
+        return evaluate_strided_pointer(evaluator, expr, array);
     TvInt position = 0;
     for (size_t axis = 0; axis < expr->operands.count; axis++) {
         TvEvaluation index =
-            evaluate_index(evaluator, expr->operands.items[axis], argument->shape[axis], has_end);
+            evaluate_index(evaluator, expr->operands.items[axis],
+                           has_end ? argument->shape[axis] : tv_element_count(argument), has_end);
         if (index.status != TV_EVALUATED)
             return index;
         position = position * argument->shape[axis] + index.value;
     }
-    return tv_read_element(&evaluator->contents, array, (int64_t)position);
+    TvEvaluation element = tv_read_element(&evaluator->contents, array, (int64_t)position);
+    evaluator->has_read |= element.status == TV_EVALUATED;
+    return element;
 }
 
-static TvEvaluation evaluate_parameter(Evaluator *evaluator, const TvExpr *expr) {
+static TvEvaluation evaluate_parameter(TvEvaluator *evaluator, const TvExpr *expr) {
     const TvStorage *storage = evaluator->contents.storage;
     const TvParam *param = &storage->problem->params.items[expr->param];
     const TvArgument *whole = &storage->launch->arguments[expr->param];
@@ -76,14 +85,14 @@ static TvEvaluation evaluate_parameter(Evaluator *evaluator, const TvExpr *expr)
 }
 
 /* The right side can settle it even where the left side is undetermined. */
-static TvEvaluation evaluate_logic(Evaluator *evaluator, const TvExpr *expr) {
+static TvEvaluation evaluate_logic(TvEvaluator *evaluator, const TvExpr *expr) {
     bool settling = expr->kind == TV_EXPR_OR;
-    TvEvaluation left = evaluate(evaluator, expr->operands.items[0]);
+    TvEvaluation left = tv_evaluate_in(evaluator, expr->operands.items[0]);
     if (left.status == TV_UNDEFINED || (left.status == TV_EVALUATED && (left.value != 0) == settling))
         return left;
-    TvEvaluation right = evaluate(evaluator, expr->operands.items[1]);
+    TvEvaluation right = tv_evaluate_in(evaluator, expr->operands.items[1]);
     bool is_settled = right.status == TV_EVALUATED && (right.value != 0) == settling;
-    return left.status == TV_EVALUATED || is_settled ? right : left;
+    return left.status == TV_EVALUATED || is_settled || right.status == TV_UNDETERMINED ? right : left;
 }
 
 typedef struct {
@@ -92,19 +101,21 @@ typedef struct {
     bool has_terms, is_finished;
 } Reduction;
 
-/* An `all` goes on past what it cannot tell, since a later term may be false. */
-static bool has_value(Evaluator *evaluator, Reduction *reduction, TvEvaluation part) {
+/* An `all` goes on past what it cannot tell, since a later term may be false. It soon stops where no contents
+ * at all seem to be given, and then has left nothing unchecked. */
+static bool has_value(TvEvaluator *evaluator, Reduction *reduction, TvEvaluation part) {
     if (part.status == TV_EVALUATED)
         return true;
-    if (reduction->total.status == TV_EVALUATED)
+    bool is_blind = reduction->total.status == TV_NOT_GIVEN && !evaluator->has_read;
+    bool is_spent = evaluator->work > evaluator->max_work;
+    if (part.status > reduction->total.status && !(is_blind && is_spent))
         reduction->total = part;
-    evaluator->work += UNDETERMINED_WORK;
-    reduction->is_finished = part.status == TV_UNDEFINED || reduction->expr->kind != TV_EXPR_ALL ||
-                             evaluator->work > evaluator->max_work;
+    evaluator->work += is_blind ? NOT_GIVEN_WORK : 0;
+    reduction->is_finished = part.status == TV_UNDEFINED || reduction->expr->kind != TV_EXPR_ALL || is_spent;
     return false;
 }
 
-static const char *describe_variables(const Evaluator *evaluator, const TvExpr *expr) {
+static const char *describe_variables(const TvEvaluator *evaluator, const TvExpr *expr) {
     TvArena *arena = evaluator->contents.arena;
     const char *text = "it fails for";
     const char *separator = "";
@@ -116,16 +127,27 @@ static const char *describe_variables(const Evaluator *evaluator, const TvExpr *
     return text;
 }
 
-static void add_term(Evaluator *evaluator, Reduction *reduction) {
+static void refute(const TvEvaluator *evaluator, Reduction *reduction) {
+    reduction->total = tv_evaluated(0);
+    if (evaluator->depth == 1)
+        reduction->total.note = describe_variables(evaluator, reduction->expr);
+    reduction->is_finished = true;
+}
+
+static bool settles_pairs(TvEvaluator *evaluator, Reduction *reduction, size_t level) {
+    TvPairsOutcome outcome = tv_judge_pairs(evaluator, reduction->expr, level);
+    if (outcome == TV_PAIRS_FAIL)
+        refute(evaluator, reduction);
+    return outcome != TV_PAIRS_UNDECIDED;
+}
+
+static void add_term(TvEvaluator *evaluator, Reduction *reduction) {
     const TvExpr *expr = reduction->expr;
-    TvEvaluation term = evaluate(evaluator, expr->operands.items[0]);
+    TvEvaluation term = tv_evaluate_in(evaluator, expr->operands.items[0]);
     if (!has_value(evaluator, reduction, term))
         return;
     if (expr->kind == TV_EXPR_ALL && term.value == 0) {
-        reduction->total = tv_evaluated(0);
-        if (evaluator->depth == 1)
-            reduction->total.note = describe_variables(evaluator, expr);
-        reduction->is_finished = true;
+        refute(evaluator, reduction);
     } else if (expr->kind != TV_EXPR_ALL) {
         TvExprKind combine = expr->kind == TV_EXPR_SUM ? TV_EXPR_ADD : TV_EXPR_MAX;
         TvEvaluation total =
@@ -136,15 +158,17 @@ static void add_term(Evaluator *evaluator, Reduction *reduction) {
     reduction->has_terms = true;
 }
 
-static void generate(Evaluator *evaluator, Reduction *reduction, size_t level) {
+static void generate(TvEvaluator *evaluator, Reduction *reduction, size_t level) {
     if (level == reduction->expr->generators.count) {
         add_term(evaluator, reduction);
         return;
     }
+    if (reduction->expr->kind == TV_EXPR_ALL && settles_pairs(evaluator, reduction, level))
+        return;
     const TvGenerator *generator = &reduction->expr->generators.items[level];
-    TvEvaluation start = evaluate(evaluator, generator->start);
-    TvEvaluation stop = evaluate(evaluator, generator->stop);
-    TvEvaluation step = evaluate(evaluator, generator->step);
+    TvEvaluation start = tv_evaluate_in(evaluator, generator->start);
+    TvEvaluation stop = tv_evaluate_in(evaluator, generator->stop);
+    TvEvaluation step = tv_evaluate_in(evaluator, generator->step);
     if (step.status == TV_EVALUATED && step.value == 0)
         step = undefined("a range has a step of zero");
     if (!has_value(evaluator, reduction, start) || !has_value(evaluator, reduction, stop) ||
@@ -153,7 +177,7 @@ static void generate(Evaluator *evaluator, Reduction *reduction, size_t level) {
     for (TvInt i = start.value; step.value > 0 ? i < stop.value : i > stop.value; i += step.value) {
         evaluator->variables[generator->variable] = i;
         TvEvaluation chosen =
-            generator->condition ? evaluate(evaluator, generator->condition) : tv_evaluated(1);
+            generator->condition ? tv_evaluate_in(evaluator, generator->condition) : tv_evaluated(1);
         if (has_value(evaluator, reduction, chosen) && chosen.value != 0)
             generate(evaluator, reduction, level + 1);
         if (reduction->is_finished)
@@ -161,7 +185,7 @@ static void generate(Evaluator *evaluator, Reduction *reduction, size_t level) {
     }
 }
 
-static TvEvaluation evaluate_reduction(Evaluator *evaluator, const TvExpr *expr) {
+static TvEvaluation evaluate_reduction(TvEvaluator *evaluator, const TvExpr *expr) {
     Reduction reduction = {.expr = expr, .total = tv_evaluated(expr->kind == TV_EXPR_ALL)};
     evaluator->depth++;
     generate(evaluator, &reduction, 0);
@@ -171,13 +195,13 @@ static TvEvaluation evaluate_reduction(Evaluator *evaluator, const TvExpr *expr)
     return reduction.total;
 }
 
-static TvEvaluation evaluate_operator(Evaluator *evaluator, const TvExpr *expr) {
-    TvEvaluation a = evaluate(evaluator, expr->operands.items[0]);
+static TvEvaluation evaluate_operator(TvEvaluator *evaluator, const TvExpr *expr) {
+    TvEvaluation a = tv_evaluate_in(evaluator, expr->operands.items[0]);
     if (a.status != TV_EVALUATED)
         return a;
     if (expr->kind == TV_EXPR_IF)
-        return evaluate(evaluator, expr->operands.items[a.value != 0 ? 1 : 2]);
-    TvEvaluation b = expr->operands.count > 1 ? evaluate(evaluator, expr->operands.items[1]) : a;
+        return tv_evaluate_in(evaluator, expr->operands.items[a.value != 0 ? 1 : 2]);
+    TvEvaluation b = expr->operands.count > 1 ? tv_evaluate_in(evaluator, expr->operands.items[1]) : a;
     if (b.status != TV_EVALUATED)
         return b;
     TvEvaluation result = tv_apply(expr->kind, a.value, b.value);
@@ -190,7 +214,7 @@ static TvEvaluation evaluate_operator(Evaluator *evaluator, const TvExpr *expr) 
     return result;
 }
 
-static TvEvaluation evaluate(Evaluator *evaluator, const TvExpr *expr) {
+TvEvaluation tv_evaluate_in(TvEvaluator *evaluator, const TvExpr *expr) {
     if (++evaluator->work > evaluator->max_work)
         return too_much_work;
     switch (expr->kind) {
@@ -209,6 +233,9 @@ static TvEvaluation evaluate(Evaluator *evaluator, const TvExpr *expr) {
 }
 
 TvEvaluation tv_evaluate(TvArena *arena, const TvStorage *storage, const TvExpr *expr, bool recorded) {
-    Evaluator evaluator = {{arena, storage, recorded}, .max_work = recorded ? RECORDED_WORK : WITNESS_WORK};
-    return evaluate(&evaluator, expr);
+    TvEvaluator evaluator = {{arena, storage, recorded}, .max_work = recorded ? RECORDED_WORK : WITNESS_WORK};
+    TV_EACH (allocation, storage->allocations)
+        TV_EACH (member, allocation->members)
+            evaluator.max_work += WORK_PER_VALUE * (int64_t)(*member)->argument->values.count;
+    return tv_evaluate_in(&evaluator, expr);
 }

@@ -6,7 +6,8 @@
 
 typedef enum {
     TV_EVALUATED,
-    TV_UNDETERMINED, /* contents that the launch does not give, too much work, or a value beyond 2^126 */
+    TV_NOT_GIVEN,    /* it depends on contents that a recorded launch does not give */
+    TV_UNDETERMINED, /* too much work, or a value beyond 2^126 */
     TV_UNDEFINED,    /* Python would raise an exception */
 } TvEvaluationStatus;
 

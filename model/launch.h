@@ -39,7 +39,8 @@ struct TvArgument {
     bool given; /* one that is left out has zeros for its values, sizes and contents */
     TvNumber scalar;
 
-    /* A pointer with `elements: N` is shape {N}, stride {1}; so is each entry of a table of pointers. */
+    /* A pointer with `elements: N` is shape {N}, stride {1}; so is each entry of a table of pointers. A
+     * pointer may also have a shape of any rank. */
     int rank;
     int64_t shape[TV_MAX_RANK], stride[TV_MAX_RANK], tile[TV_MAX_RANK];
 
@@ -47,6 +48,9 @@ struct TvArgument {
      * in rising position. With neither, the launch's `seed` decides. */
     TV_LIST(TvNumber) values;
     TV_LIST(TvCell) cells;
+
+    /* Of an integer array that capture saw only in part, and that gives no contents: the part that it saw. */
+    TV_LIST(TvCell) known;
 
     TV_LIST(TvNumber) expected; /* every element after the launch, row-major, where the user gives that */
 
@@ -62,6 +66,7 @@ typedef struct {
     int64_t grid[TV_GRID_AXES];
     TvArgument *arguments; /* one for each of the problem's parameters */
     uint64_t seed;         /* of the contents that no argument gives; 0 makes them all zero */
+    const char *unchecked; /* why a contract's own launch could not be held to it, or NULL */
 } TvLaunch;
 
 #endif

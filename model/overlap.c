@@ -105,7 +105,7 @@ TvOverlap tv_overlap(const TvPlacement *a, const TvPlacement *b) {
     return can_lie_between(&sum, distance - a_bits + 1, distance + b_bits - 1);
 }
 
-static bool same_geometry(const TvArgument *a, const TvArgument *b) {
+bool tv_same_geometry(const TvArgument *a, const TvArgument *b) {
     size_t size = (size_t)a->rank * sizeof a->shape[0];
     return a->rank == b->rank && memcmp(a->shape, b->shape, size) == 0 &&
            memcmp(a->stride, b->stride, size) == 0;
@@ -116,5 +116,5 @@ bool tv_is_same_array(const TvStorage *storage, const TvPlacement *a, const TvPl
     bool has_geometry =
         params[a->place.param].kind != TV_PARAM_POINTER && params[b->place.param].kind != TV_PARAM_POINTER;
     return a->allocation == b->allocation && a->offset == b->offset && !a->is_list && !b->is_list &&
-           (!has_geometry || same_geometry(a->argument, b->argument));
+           (!has_geometry || tv_same_geometry(a->argument, b->argument));
 }

@@ -13,6 +13,8 @@ TvOverlap tv_self_overlap(const TvArgument *array);
 /* Elements of the two that share a byte. */
 TvOverlap tv_overlap(const TvPlacement *a, const TvPlacement *b);
 
+bool tv_same_geometry(const TvArgument *a, const TvArgument *b);
+
 /* As `in_place` means it: one address and, unless either is a bare pointer, the same sizes and strides. */
 bool tv_is_same_array(const TvStorage *storage, const TvPlacement *a, const TvPlacement *b);
 

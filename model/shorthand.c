@@ -6,7 +6,7 @@
 
 enum { MAX_SCANNED = 1 << 24 }; /* elements that an argument does not list itself */
 
-static const TvEvaluation not_given = {TV_UNDETERMINED, 0, "the launch does not give the contents"};
+static const TvEvaluation not_given = {TV_NOT_GIVEN, 0, "the launch does not give the contents"};
 static const TvEvaluation too_many = {TV_UNDETERMINED, 0, "there are too many elements to look at"};
 
 static const TvAllocation *allocation_of(const TvContents *contents, const TvPlacement *array) {
@@ -17,15 +17,19 @@ static const char *name_of(const TvContents *contents, const TvPlacement *array)
     return tv_place_name(contents->arena, contents->storage->problem, array->place);
 }
 
-static bool same_elements(const TvPlacement *a, const TvPlacement *b) {
-    return a->offset == b->offset && a->scalar == b->scalar && a->size <= b->size && b->is_contiguous;
+static bool lies_within(const TvPlacement *a, const TvPlacement *b) {
+    if (a->scalar != b->scalar)
+        return false;
+    if (b->is_contiguous)
+        return b->offset <= a->offset && a->offset + a->size <= b->offset + b->size;
+    return a->offset == b->offset && tv_same_geometry(a->argument, b->argument);
 }
 
 static bool is_known(const TvContents *contents, const TvPlacement *array) {
     if (!contents->recorded || contents->storage->launch->seed == 0 || tv_gives_contents(array->argument))
         return true;
     TV_EACH (member, allocation_of(contents, array)->members)
-        if (tv_gives_contents((*member)->argument) && same_elements(array, *member))
+        if (tv_gives_contents((*member)->argument) && lies_within(array, *member))
             return true;
     return false;
 }
@@ -56,20 +60,35 @@ static bool is_mixed(const TvContents *contents, const TvPlacement *array) {
     return false;
 }
 
+static TvEvaluation integer_of(const TvContents *contents, const TvPlacement *array, TvNumber value) {
+    bool is_unsigned = contents->storage->problem->params.items[array->place.param].is_unsigned;
+    return tv_evaluated(tv_integer_value(value.integer, array->scalar, is_unsigned));
+}
+
+static TvEvaluation read_known_cell(const TvContents *contents, const TvPlacement *array, int64_t position) {
+    const TvCell *cell = tv_find_cell(array->argument->known.items, array->argument->known.count, position);
+    return cell ? integer_of(contents, array, cell->value) : not_given;
+}
+
 TvEvaluation tv_read_element(const TvContents *contents, const TvPlacement *array, int64_t position) {
     if (!is_known(contents, array))
+        return read_known_cell(contents, array, position);
+    return tv_read_at_distance(
+        contents, array, array->is_contiguous ? position : tv_element_offset(array->argument, position));
+}
+
+TvEvaluation tv_read_at_distance(const TvContents *contents, const TvPlacement *array, int64_t distance) {
+    if (!is_known(contents, array))
         return not_given;
-    if (is_mixed(contents, array)) {
-        int64_t index = tv_element_offset(array->argument, position);
-        return read_mixed(contents, array, array->offset * 8 + index * tv_scalar_storage_bits(array->scalar));
-    }
-    TvInitialElement element = tv_initial_element_of(contents->storage, array, position);
+    int64_t bit = array->offset * 8 + distance * tv_scalar_storage_bits(array->scalar);
+    TvInitialElement element = tv_initial_element(contents->storage, array->allocation, bit);
+    if (element.scalar != array->scalar || (array->argument->values.count == 0 && is_mixed(contents, array)))
+        return read_mixed(contents, array, bit);
     if (element.pointee)
         return tv_evaluated(address_of(element.pointee));
     if (!tv_scalar_is_integer(array->scalar))
         return tv_evaluated(!is_zero(&element));
-    bool is_unsigned = contents->storage->problem->params.items[array->place.param].is_unsigned;
-    return tv_evaluated(tv_integer_value(element.value.integer, array->scalar, is_unsigned));
+    return integer_of(contents, array, element.value);
 }
 
 typedef struct {
@@ -180,7 +199,7 @@ static TvEvaluation allocation_is_zeroed(const TvContents *contents, const TvPla
 static TvEvaluation items_are_disjoint(const TvContents *contents, const TvPlacement *list, int64_t *work) {
     const TvArgument *argument = list->argument;
     if (!list->is_list && argument->items.count == 0 && tv_element_count(argument) > 0)
-        return (TvEvaluation){TV_UNDETERMINED, 0, "the launch does not say what the table points to"};
+        return (TvEvaluation){TV_NOT_GIVEN, 0, "the launch does not say what the table points to"};
     if (!list->is_list && argument->items.count > 0 && tv_self_overlap(argument) != TV_APART)
         return (TvEvaluation){TV_EVALUATED, 0, "the table overlaps itself"};
     TvEvaluation result = tv_evaluated(1);
@@ -188,9 +207,8 @@ static TvEvaluation items_are_disjoint(const TvContents *contents, const TvPlace
         const TvPlacement *item = &list->items[i];
         TV_EACH (other, allocation_of(contents, item)->members) {
             ++*work;
-            /* A table names whole allocations, and a witness gains nothing by sharing one. */
-            bool by_allocation = !list->is_list || !contents->recorded;
-            TvOverlap overlap = by_allocation ? TV_OVERLAPPING : tv_overlap(item, *other);
+            /* A table names whole allocations. */
+            TvOverlap overlap = list->is_list ? tv_overlap(item, *other) : TV_OVERLAPPING;
             if (*other == item || overlap == TV_APART)
                 continue;
             if (overlap == TV_OVERLAPPING)

@@ -13,6 +13,9 @@ typedef struct {
 /* For an array of integers, and a row-major position inside it. */
 TvEvaluation tv_read_element(const TvContents *contents, const TvPlacement *array, int64_t position);
 
+/* For memory that lies this many elements after the array's first, within its span. */
+TvEvaluation tv_read_at_distance(const TvContents *contents, const TvPlacement *array, int64_t distance);
+
 /* From TV_EXPR_CONTIGUOUS to TV_EXPR_DISJOINT. Adds the number of elements that it looked at to `work`. */
 TvEvaluation tv_evaluate_shorthand(const TvContents *contents, TvExprKind kind, const TvPlacement *array,
                                    int64_t *work);

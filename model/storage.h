@@ -61,6 +61,9 @@ typedef struct {
  * negative, and seeded floats are small and exact in their type. */
 TvInitialElement tv_initial_element(const TvStorage *storage, size_t allocation, int64_t bit);
 
+/* Among cells in rising position; or NULL. */
+const TvCell *tv_find_cell(const TvCell *cells, size_t count, int64_t position);
+
 /* What a seed puts in the element that starts at a bit. Stored bundles rely on these very values. */
 TvNumber tv_seeded_value(uint64_t seed, size_t allocation, int64_t bit, TvScalar scalar);
 

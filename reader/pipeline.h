@@ -25,6 +25,7 @@ typedef struct {
     TvYamlFile file;
     TV_LIST(TvSharedBuffer) buffers;
     TV_LIST(TvStage) stages;
+    TV_LIST(const char *) files; /* the .npy files that it names */
 } TvPipeline;
 
 /* Every later failure is reported in the same `error`. */
@@ -34,9 +35,10 @@ bool tv_read_pipeline(TvArena *arena, const char *path, const void *bytes, size_
 typedef struct {
     TvLaunch launch;
     TvSharedBuffer **buffers; /* by parameter; NULL for an argument that is the stage's own */
+    bool is_unchecked;        /* binding failed because a check gave up */
 } TvStageLaunch;
 
-/* The stage's launch on what the buffers now hold. Fails if that breaks the kernel's contract. */
+/* The stage's launch on what the buffers now hold. Fails unless that meets the kernel's contract. */
 bool tv_bind_stage(const TvPipeline *pipeline, const TvStage *stage, const TvProblem *problem,
                    TvStageLaunch *bound);
 

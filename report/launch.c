@@ -37,7 +37,7 @@ static json_t *memory_to_json(TvArena *arena, const TvProblem *problem, const Tv
                               TvParamKind kind, const TvArgument *argument) {
     json_t *object = json_object();
     size_t rank = (size_t)argument->rank;
-    if (kind == TV_PARAM_POINTER) {
+    if (kind == TV_PARAM_POINTER && rank <= 1 && (rank == 0 || tv_is_contiguous(argument))) {
         tv_json_set_integer(object, "elements", argument->shape[0]);
     } else {
         tv_json_set(object, "shape", tv_json_new_integers(argument->shape, rank));

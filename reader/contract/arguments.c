@@ -108,14 +108,17 @@ static bool check_keys_fit(const TvBinder *binder, const TvYaml *node, const TvP
         return tv_yaml_fail(&binder->file, node, "give only one of `values`, `cells` and `file`");
     if (param->kind != TV_PARAM_POINTER)
         return refuse_key(binder, node, "elements", "an array is {shape: [...]}");
-    return refuse_key(binder, node, "shape", "a pointer is {elements: N}") &&
-           refuse_key(binder, node, "stride", "a pointer is {elements: N}");
+    return tv_yaml_get(node, "shape")
+               ? refuse_key(binder, node, "elements", "a pointer has `elements` or `shape`")
+               : refuse_key(binder, node, "stride", "it goes with `shape`");
 }
 
 static bool bind_geometry(const TvBinder *binder, const TvYaml *node, const TvParam *param, const TvNpy *file,
                           TvArgument *array) {
-    const char *key = param->kind == TV_PARAM_POINTER ? "elements" : "shape";
+    const char *key = param->kind == TV_PARAM_POINTER && !tv_yaml_get(node, "shape") ? "elements" : "shape";
     const TvYaml *shape = tv_yaml_get(node, key);
+    if (param->kind == TV_PARAM_POINTER && strcmp(key, "shape") == 0)
+        array->rank = (int)tv_min(tv_max(tv_yaml_items(binder->arena, shape).count, 1), TV_MAX_RANK);
     const TvYaml *stride = tv_yaml_get(node, "stride");
     const TvYaml *tile = tv_yaml_get(node, "tile");
     if (shape && !bind_extents(binder, shape, param, array->rank, array->shape))

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "model/argument.h"
+#include "model/allowed.h"
+#include "model/overlap.h"
 
 enum { MAX_ARGUMENTS = 1 << 19, MAX_COUNTED = 1 << 22 };
 
@@ -109,13 +110,41 @@ static bool bind_seed(const TvBinder *binder, const TvYaml *node, TvLaunch *laun
     return true;
 }
 
+/* Slices in a contract's own launch need no key. This only ever adds to what a proof must cover. */
+static void admit_slices(const TvBinder *binder, const TvLaunch *launch) {
+    TvArena *scratch = tv_arena_new();
+    TvError ignored; /* the check reports it */
+    const TvStorage *storage = tv_lay_out(scratch, binder->problem, launch, &ignored);
+    size_t count = binder->problem->params.count;
+    for (size_t i = 0; storage && i < storage->allocations.count; i++) {
+        const TvAllocation *allocation = &storage->allocations.items[i];
+        TV_EACH (a, allocation->members)
+            for (const TvPlacement **b = allocation->members.items; b < a; b++)
+                if (tv_allowed_sharing(binder->problem, *a, *b) == TV_ALIAS_NEVER && !(*a)->is_list &&
+                    !(*b)->is_list && tv_overlap(*a, *b) == TV_APART)
+                    binder->aliasing[(*a)->place.param * count + (*b)->place.param] =
+                        binder->aliasing[(*b)->place.param * count + (*a)->place.param] = TV_ALIAS_SLICES;
+    }
+    tv_arena_free(scratch);
+}
+
+/* Contents that the launch leaves out stand for any that meet the contract. */
+static bool hold_to_contract(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
+    TvError why;
+    admit_slices(binder, launch);
+    TvLaunchCheck check = tv_check_launch(binder->problem, launch, true, &why);
+    if (check == TV_LAUNCH_UNCHECKED)
+        launch->unchecked = tv_format(binder->arena, "at the launch of %s:%d, %s", binder->file.path,
+                                      node->line, why.message);
+    return check != TV_LAUNCH_REFUSED ||
+           tv_yaml_fail(&binder->file, node, "this launch breaks the contract: %s", why.message);
+}
+
 static bool bind_launch(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
-    TvError breach;
     if (!bind_grid(binder, node, launch) || !bind_arguments(binder, node, launch) ||
-        !bind_seed(binder, node, launch))
+        !bind_seed(binder, node, launch) ||
+        (binder->checks_launches && !hold_to_contract(binder, node, launch)))
         return false;
-    if (binder->checks_launches && !tv_launch_is_allowed(binder->problem, launch, true, &breach))
-        return tv_yaml_fail(&binder->file, node, "this launch breaks the contract: %s", breach.message);
     TV_EACH (clause, binder->problem->requires)
         honour(binder, clause->expr, launch);
     return true;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "model/allowed.h"
 #include "model/spelling.h"
 #include "reader/contract/binder.h"
 
@@ -44,6 +45,16 @@ static bool read_stage(TvPipeline *pipeline, const TvYaml *node) {
     return true;
 }
 
+static void note_files(TvPipeline *pipeline, const TvYaml *node) {
+    const TvYamlFile *file = &pipeline->file;
+    const TvYaml *names[] = {tv_yaml_get(node, "file"), tv_yaml_get(node, "expect")};
+    for (size_t i = 0; i < TV_COUNT_OF(names); i++)
+        if (names[i] && names[i]->kind == TV_YAML_SCALAR)
+            TV_PUSH(file->arena, pipeline->files, tv_path_beside(file->arena, file->path, names[i]->text));
+    TV_EACH (item, node->items)
+        note_files(pipeline, *item);
+}
+
 bool tv_read_pipeline(TvArena *arena, const char *path, const void *bytes, size_t length,
                       TvPipeline *pipeline, TvError *error) {
     *pipeline = (TvPipeline){.file = {arena, path, error}};
@@ -63,6 +74,7 @@ bool tv_read_pipeline(TvArena *arena, const char *path, const void *bytes, size_
     TV_EACH (stage, stages)
         if (!read_stage(pipeline, *stage))
             return false;
+    note_files(pipeline, root);
     return stages.count > 0 || tv_yaml_fail(&pipeline->file, root, "a pipeline needs `stages`");
 }
 
@@ -167,8 +179,11 @@ bool tv_bind_stage(const TvPipeline *pipeline, const TvStage *stage, const TvPro
         if (bound->buffers[param] && !attach_buffer(pipeline, stage, problem, bound, param))
             return false;
     }
-    TvError breach;
-    return tv_launch_is_allowed(problem, &bound->launch, false, &breach) ||
-           tv_yaml_fail(file, stage->node, "this stage breaks the contract of `%s`: %s",
-                        problem->function_name, breach.message);
+    TvError why;
+    TvLaunchCheck check = tv_check_launch(problem, &bound->launch, false, &why);
+    bound->is_unchecked = check == TV_LAUNCH_UNCHECKED;
+    return check == TV_LAUNCH_ALLOWED ||
+           tv_yaml_fail(file, stage->node, "this stage %s the contract of `%s`: %s",
+                        bound->is_unchecked ? "may or may not meet" : "breaks", problem->function_name,
+                        why.message);
 }

@@ -114,13 +114,88 @@ START_TEST(a_recorded_launch_has_only_the_contents_that_it_gives) {
     const TvProblem *problem = example();
     TvLaunch *launch = problem->launches.items;
     launch->arguments[3].values.count = 0;
-    ck_assert_int_eq(evaluate_at(problem, launch, "v[0] >= 0", true).status, TV_UNDETERMINED);
-    ck_assert_int_eq(evaluate_at(problem, launch, "zeroed(x)", true).status, TV_UNDETERMINED);
+    ck_assert_int_eq(evaluate_at(problem, launch, "v[0] >= 0", true).status, TV_NOT_GIVEN);
+    ck_assert_int_eq(evaluate_at(problem, launch, "zeroed(x)", true).status, TV_NOT_GIVEN);
     TvEvaluation partly =
         evaluate_at(problem, launch, "all(v[i] > 0 and t[0, i] < 3 for i in range(3))", true);
     ck_assert(partly.status == TV_EVALUATED && partly.value == 0);
     ck_assert_str_eq(partly.note, "it fails for i = 2");
     assert_value(problem, launch, "v[0] >= 0 and not zeroed(x)", 1);
+}
+END_TEST
+
+static const struct {
+    const char *term, *generators;
+} pair_forms[] = {
+    {"v[i] != v[j]", "for i in range(len(v)) for j in range(i)"},
+    {"v[i] != v[j]", "for i in range(len(v)) for j in range(i + 1, len(v)) if v[i] >= 0"},
+    {"v[i] != v[j]", "for i in range(len(v)) if v[i] for j in range(len(v)) if i != j"},
+    {"i == j or v[j] < 0 or not v[j] == v[i]", "for i in range(len(v)) for j in range(len(v))"},
+    {"v[i] != v[j] if v[j] > 0 else True", "for i in range(len(v)) for j in range(i)"},
+    {"v[i] // 4 != v[j] // 4 or v[i] % 4 != v[j] % 4", "for i in range(len(v)) for j in range(i)"},
+    {"all(v[i] != v[j] for j in range(i))", "for i in range(len(v))"},
+    {"not any(v[i] == v[j] for j in range(i))", "for i in range(len(v)) if sum(v[i] > k for k in range(2))"},
+    {"v[2 * i + r] != v[2 * j + r]", "for r in range(2) for i in range(len(v) // 2) for j in range(i)"},
+    {"v[2 * s + i] != v[2 * u + j]",
+     "for s in range(len(v) // 2) for u in range(len(v) // 2) for i in range(2) "
+     "for j in range(2) if s != u or i != j"},
+    {"v[2 * s + i] != v[2 * u + j]",
+     "for s in range(len(v) // 2) for i in range(2) for u in range(s) for j in range(2)"},
+    /* These can raise an exception. */
+    {"v[v[i]] != v[v[j]]", "for i in range(len(v)) for j in range(i) if v[i] < len(v)"},
+    {"v[i] != v[j]", "for i in range(len(v)) if 4 // (v[i] - 3) for j in range(i)"},
+    {"v[i] != v[j]", "for i in range(len(v)) for j in range(i) if 9 // (v[i] - v[j] + 5)"},
+};
+
+enum { LARGE_PAIR_FORMS = 11 };
+
+static const char *pair_form(size_t form, bool hides_keys) {
+    return tv_format(test_arena, "all((%s)%s %s)", pair_forms[form].term, hides_keys ? " * 1" : "",
+                     pair_forms[form].generators);
+}
+
+START_TEST(sorting_pairs_agrees_with_trying_each) {
+    const TvProblem *problem = example();
+    TvLaunch *launch = problem->launches.items;
+    TvArgument *v = &launch->arguments[3];
+    uint64_t noise = 1;
+    for (size_t form = 0; form < TV_COUNT_OF(pair_forms); form++) {
+        int held = 0, rounds = 200;
+        for (int round = 0; round < rounds; round++) {
+            *v = (TvArgument){.given = true, .rank = 1, .shape = {round % 7}, .stride = {1}};
+            for (int64_t i = 0; i < v->shape[0]; i++) {
+                noise = noise * UINT64_C(6364136223846793005) + 1;
+                TV_PUSH(test_arena, v->values, (TvNumber){.integer = (int64_t)(noise >> 61) - 2});
+            }
+            TvEvaluation sorted = evaluate_at(problem, launch, pair_form(form, false), true);
+            TvEvaluation tried = evaluate_at(problem, launch, pair_form(form, true), true);
+            ck_assert_msg(sorted.status == tried.status && sorted.value == tried.value, "%s, round %d",
+                          pair_form(form, false), round);
+            held += sorted.value != 0;
+        }
+        ck_assert(held > 0 && held < rounds);
+    }
+}
+END_TEST
+
+START_TEST(pairs_of_a_long_array_are_all_checked) {
+    enum { COUNT = 20000 };
+    const TvProblem *problem = example();
+    TvLaunch *launch = problem->launches.items;
+    TvArgument *v = &launch->arguments[3];
+    *v = (TvArgument){.given = true, .rank = 1, .shape = {COUNT}, .stride = {1}};
+    for (int64_t i = 0; i < COUNT; i++)
+        TV_PUSH(test_arena, v->values, (TvNumber){.integer = i});
+    for (int repeats = 0; repeats < 2; repeats++) {
+        v->values.items[COUNT - 1].integer = repeats ? COUNT - 3 : COUNT - 1;
+        for (size_t form = 0; form < LARGE_PAIR_FORMS; form++)
+            assert_value(problem, launch, pair_form(form, false), !repeats);
+    }
+    for (int64_t i = 0; i < COUNT; i += 2)
+        v->values.items[i].integer = -1;
+    v->values.items[COUNT - 1].integer = -1;
+    assert_value(problem, launch, pair_form(1, false), 1);
+    ck_assert_int_eq(evaluate_at(problem, launch, pair_form(1, true), false).status, TV_UNDETERMINED);
 }
 END_TEST
 
@@ -220,6 +295,7 @@ START_TEST(size_is_limited) {
 }
 END_TEST
 
-TV_TEST_MAIN(values_are_pythons, some_expressions_have_no_value,
-             a_recorded_launch_has_only_the_contents_that_it_gives, shorthands_agree_on_cells,
-             constants_are_folded, mistakes_are_placed_and_explained, size_is_limited)
+TV_TEST_MAIN(sorting_pairs_agrees_with_trying_each, pairs_of_a_long_array_are_all_checked, values_are_pythons,
+             some_expressions_have_no_value, a_recorded_launch_has_only_the_contents_that_it_gives,
+             shorthands_agree_on_cells, constants_are_folded, mistakes_are_placed_and_explained,
+             size_is_limited)

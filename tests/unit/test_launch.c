@@ -1,4 +1,5 @@
 /* Launches: where they lie in memory, and which are allowed. */
+#include "model/allowed.h"
 #include "model/overlap.h"
 #include "tests/unit/binding.h"
 
@@ -30,7 +31,9 @@ START_TEST(recorded_launches_are_held_to_everything) {
         {"", "m: {shape: [65536, 32768]}", "spans 2147483648"},
         {"max_elements: 2**40", "m: {shape: [65536, 32768]}", NULL},
         {"max_elements: 2**40", "x: {shape: [2**31]}", "fits 32 bits"},
-        {"", "y: {shape: [4], same_as: x, offset: 9}", "share an allocation"},
+        {"", "y: {shape: [4], same_as: x, offset: 9}", NULL},
+        {"", "x: {shape: [10]}, y: {shape: [4], same_as: x, offset: 9}", "share an allocation"},
+        {"slices: [[x, y]]", "x: {shape: [4]}, y: {shape: [4], same_as: x}", "share an element"},
         {"in_place: [[x, y]]", "x: {shape: [4]}, y: {shape: [4], same_as: x}", NULL},
         {"in_place: [[x, y]]", "x: {shape: [4]}, y: {shape: [3], same_as: x}", "`in_place`"},
         {"in_place: [[x, y]]",
@@ -88,7 +91,7 @@ START_TEST(a_witness_is_held_to_its_contents_and_the_default_grid) {
                       "%x, %y, %z = get_tile_block_id : tile<i32>\n%s = addi %x, %y : tile<i32>\n"
                       "%t = store_ptr_tko weak %0, %s : tile<ptr<i32>>, tile<i32> -> token"),
         "");
-    witness = (TvLaunch){{65536, 32767, 1}, TV_NEW(test_arena, TvArgument), 0};
+    witness = (TvLaunch){.grid = {65536, 32767, 1}, .arguments = TV_NEW(test_arena, TvArgument)};
     ck_assert_str_eq(refusal(problem, &witness), "allowed");
     witness.grid[1]++;
     TV_ASSERT_CONTAINS(refusal(problem, &witness), "2**31");
@@ -97,6 +100,58 @@ START_TEST(a_witness_is_held_to_its_contents_and_the_default_grid) {
             tv_test_entry("k", "Ii", "%t = store_ptr_tko weak %0, %1 : tile<ptr<i32>>, tile<i32> -> token"),
             "launches: [{grid: [1], args: {arg0: {elements: 1}}}]"),
         "does not give `arg1`");
+}
+END_TEST
+
+START_TEST(slices_are_apart_by_elements_and_other_arrays_by_allocations) {
+    const char *columns = "x: {shape: [4], stride: [2]}, y: {shape: [4], stride: [2], same_as: x, offset: 1}";
+    const TvProblem *sliced = tv_test_bind(kernel(), contract("grid: [2]", columns));
+    ck_assert_int_eq(tv_aliasing(sliced, 1, 2), TV_ALIAS_SLICES);
+    ck_assert_int_eq(tv_aliasing(sliced, 0, 2), TV_ALIAS_NEVER);
+    TvLaunch *launch = sliced->launches.items;
+    const TvProblem *in_place = tv_test_bind(kernel(), contract("grid: [2]\nin_place: [[x, y]]", ""));
+    ck_assert_str_eq(refusal(sliced, launch), "allowed");
+    ck_assert_str_eq(refusal(in_place, launch), "allowed");
+    TV_ASSERT_CONTAINS(refusal(tv_test_bind(kernel(), contract("grid: [2]", "")), launch), "`slices` would");
+    launch->arguments[2].offset = 2;
+    TV_ASSERT_CONTAINS(refusal(sliced, launch), "share an element");
+    TV_ASSERT_CONTAINS(refusal(in_place, launch), "`in_place`");
+
+    const TvProblem *list = tv_test_bind(
+        kernel(),
+        contract("grid: [2]\nrequires: [disjoint(l)]",
+                 "l: [{shape: [4], stride: [2]}, {shape: [4], stride: [2], same_as: 'l[0]', offset: 1}]"));
+    ck_assert_str_eq(refusal(list, list->launches.items), "allowed");
+}
+END_TEST
+
+START_TEST(a_pointer_may_have_a_shape) {
+    const char *entry = tv_test_entry("k", "II", "");
+    const TvProblem *problem = tv_test_bind(
+        entry,
+        "requires: ['arg0[5] == 4']\nlaunches: [{grid: [1], args: {arg0: {shape: [2, 2], stride: [4, 1], "
+        "values: [1, 2, 3, 4]}, arg1: {shape: [2, 2], stride: [4, 1], same_as: arg0, offset: 2}}}]");
+    ck_assert_int_eq(tv_aliasing(problem, 0, 1), TV_ALIAS_SLICES);
+    ck_assert_str_eq(refusal(problem, problem->launches.items), "allowed");
+    TV_ASSERT_CONTAINS(
+        tv_test_bind_error(entry, "launches: [{grid: [1], args: {arg0: {shape: [2], elements: 2}}}]"),
+        "`elements` or `shape`");
+}
+END_TEST
+
+START_TEST(a_check_that_cannot_tell_says_so) {
+    TvError why;
+    const TvProblem *problem =
+        tv_test_bind(kernel(), contract("requires: [distinct(x), 'y[0] == 5']", "y: {shape: [2]}"));
+    ck_assert_int_eq(tv_check_launch(problem, problem->launches.items, true, &why), TV_LAUNCH_LACKS_CONTENTS);
+    TV_ASSERT_CONTAINS(why.message, "`y[0] == 5` was not checked");
+    ck_assert_ptr_null(problem->launches.items->unchecked);
+    TV_PUSH(test_arena, problem->launches.items->arguments[2].known, (TvCell){0, {5}});
+    ck_assert_int_eq(tv_check_launch(problem, problem->launches.items, true, &why), TV_LAUNCH_ALLOWED);
+
+    problem = tv_test_bind(kernel(), contract("requires: ['y[0] == 5', 'n ** 200 > 0']", "n: 2"));
+    ck_assert_int_eq(tv_check_launch(problem, problem->launches.items, true, &why), TV_LAUNCH_UNCHECKED);
+    TV_ASSERT_CONTAINS(problem->launches.items->unchecked, "`n ** 200 > 0` was not checked");
 }
 END_TEST
 
@@ -179,5 +234,6 @@ START_TEST(overlap_agrees_with_enumeration) {
 END_TEST
 
 TV_TEST_MAIN(recorded_launches_are_held_to_everything, a_witness_is_held_to_its_contents_and_the_default_grid,
-             shared_storage_has_one_value, seeded_arrays_honour_shorthands,
+             slices_are_apart_by_elements_and_other_arrays_by_allocations, a_pointer_may_have_a_shape,
+             a_check_that_cannot_tell_says_so, shared_storage_has_one_value, seeded_arrays_honour_shorthands,
              slots_and_default_strides_follow_the_layout, overlap_agrees_with_enumeration)
