@@ -2,26 +2,10 @@
 
 #include <string.h>
 
+#include "encoder/combine.h"
 #include "encoder/proof/assumptions.h"
 
 enum { HASTE = 1 };
-
-static int severity(const TvVerdict *verdict) {
-    if (tv_passes(verdict))
-        return verdict->outcome == TV_RACE;
-    return verdict->outcome == TV_RACE ? 4 : verdict->outcome == TV_ERROR ? 3 : 2;
-}
-
-TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b) {
-    TvVerdict worse = severity(&b) > severity(&a) ? b : a, other = severity(&b) > severity(&a) ? a : b;
-    TV_EACH (assumption, other.assumptions)
-        tv_list_assumption(arena, &worse, *assumption);
-    worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
-    worse.bounds_assumed |= other.bounds_assumed;
-    TV_EACH (certificate, other.proof.certificates)
-        TV_PUSH(arena, worse.proof.certificates, *certificate);
-    return worse;
-}
 
 /* The case's own clause is no assumption of the whole. */
 static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt value) {
@@ -59,8 +43,10 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
         TvVerdict own = judge_case(part, scarce, scarce->values.items[i]);
         if (own.outcome == TV_ERROR) /* no launch has this value */
             continue;
-        if (!tv_passes(&own))
-            return own.outcome == TV_RACE && !own.reason ? own : whole->verdict;
+        if (own.reason)
+            return whole->verdict;
+        if (!tv_passes(&own) && !options.is_exhaustive)
+            return own;
         if (all.outcome == TV_ERROR)
             TV_PUSH(judged->arena, own.proof.remarks,
                     tv_format(judged->arena,

@@ -147,6 +147,10 @@ void tv_describe_race(TvEncoding *encoding, TvRace *race) {
     describe_event(encoding, &race->second, &race->ignored_axes);
 }
 
+void tv_describe_violation(TvEncoding *encoding, TvViolation *violation) {
+    describe_event(encoding, &violation->access, &(unsigned){0});
+}
+
 static const TvUnknown *first_unknown(TvTerm term, TvRole role) {
     TvTerms unknowns = tv_unknowns_in(term, role);
     return unknowns.count ? unknowns.items[0]->unknown : NULL;

@@ -13,4 +13,6 @@ void tv_describe_race(TvEncoding *encoding, TvRace *race);
 /* Sets the reason and the advice, for a pair that is neither discharged nor shown to race. */
 void tv_describe_doubt(TvEncoding *encoding, const TvPair *pair, const char *obstacle, TvVerdict *verdict);
 
+void tv_describe_violation(TvEncoding *encoding, TvViolation *violation);
+
 #endif

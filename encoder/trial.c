@@ -1,6 +1,6 @@
 #include "encoder/trial.h"
 
-#include "encoder/bounds.h"
+#include "encoder/bounds/check.h"
 #include "encoder/describe.h"
 #include "encoder/kernel/promise.h"
 #include "encoder/logic/certificate.h"
@@ -41,18 +41,40 @@ static bool is_open(const TvPair *pair) {
 }
 
 static bool has_unaccepted_race(const TvHunt *hunt) {
+    bool has_one = false;
     TV_EACH (race, hunt->races) {
         tv_mark_accepted(hunt->encoding->problem, race);
-        if (!race->accepted)
-            return true;
+        has_one |= !race->accepted;
     }
-    return false;
+    return has_one;
 }
 
-/* The first pair that is neither discharged nor excused, or NULL. */
+static bool has_unaccepted_violation(const TvHunt *hunt) {
+    bool has_one = false;
+    TV_EACH (violation, hunt->violations) {
+        tv_mark_violation_accepted(hunt->encoding->problem, violation);
+        has_one |= !violation->accepted;
+    }
+    return has_one;
+}
+
+/* One race fails the kernel, unless a baseline may excuse it. */
+static bool is_decided_by(const Trial *trial, const TvHunt *hunt) {
+    return has_unaccepted_race(hunt) && !trial->judged->options->is_exhaustive;
+}
+
+static bool is_decided(const Trial *trial) {
+    return is_decided_by(trial, &trial->hunt);
+}
+
+/* An accepted race does not speak for the pair's other instances. */
+static bool is_in_doubt(const Trial *trial, const TvPair *pair) {
+    return is_open(pair) && !pair->is_excused && !tv_has_unaccepted_race(&trial->hunt, pair);
+}
+
 static const TvPair *first_doubt(const Trial *trial) {
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && !(*pair)->is_excused)
+        if (is_in_doubt(trial, *pair))
             return *pair;
     return NULL;
 }
@@ -93,11 +115,12 @@ static void press_open_pairs(Trial *trial) {
             tv_sample_launches(&trial->hunt, *pair, FIRST_SAMPLES);
             is_hard = true;
         }
-    TvHunt recorded = {.encoding = trial->encoding, .replay = trial->hunt.replay};
-    if (hunts && is_hard && !has_unaccepted_race(&trial->hunt))
+    TvHunt recorded = {
+        .encoding = trial->encoding, .replay = trial->hunt.replay, .checks = trial->hunt.checks};
+    if (hunts && is_hard && !is_decided(trial))
         tv_replay_recorded_launches(&recorded);
-    allow_work(trial, has_unaccepted_race(&trial->hunt) || has_unaccepted_race(&recorded) ? WORK_AFTER_RACE
-                                                                                          : OPEN_PAIRS_WORK);
+    allow_work(trial,
+               is_decided(trial) || is_decided_by(trial, &recorded) ? WORK_AFTER_RACE : OPEN_PAIRS_WORK);
     TV_EACH (each, trial->obligations.pairs) {
         TvPair *pair = *each;
         if (is_open(pair) && !tv_has_race(&recorded, pair) && !tv_has_race(&trial->hunt, pair))
@@ -106,6 +129,7 @@ static void press_open_pairs(Trial *trial) {
         if (is_open(pair) && !pair->is_excused && trial->judged->options->proof_only)
             return;
     }
+    tv_limit_excuses(trial->encoding, trial->obligations.pairs);
 }
 
 /* False if the encoding turned out to be wrong on the way. */
@@ -126,7 +150,7 @@ static bool prove(Trial *trial) {
 }
 
 static bool needs_race(const Trial *trial) {
-    return !has_unaccepted_race(&trial->hunt) && (first_doubt(trial) || !trial->hunt.races.count);
+    return !is_decided(trial) && (first_doubt(trial) || !trial->hunt.races.count);
 }
 
 static void hunt(Trial *trial) {
@@ -134,14 +158,15 @@ static void hunt(Trial *trial) {
     size_t hunted = 0;
     TV_EACH (pair, trial->obligations.pairs)
         if (is_open(*pair) && !tv_has_race(hunt, *pair) &&
-            hunted++ < (has_unaccepted_race(hunt) ? MAX_SAMPLED_PAIRS : MAX_HUNTED_PAIRS)) {
-            allow_work(trial, (has_unaccepted_race(hunt) ? WORK_AFTER_RACE : HUNT_WORK) / hunted);
+            hunted++ < (is_decided(trial) ? MAX_SAMPLED_PAIRS : MAX_HUNTED_PAIRS)) {
+            allow_work(trial, (is_decided(trial) ? WORK_AFTER_RACE : HUNT_WORK) / hunted);
             tv_hunt_pair(hunt, *pair);
         }
     const char *obstacle = hunt->obstacle;
     hunted = 0;
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && needs_race(trial) && hunted++ < MAX_SAMPLED_PAIRS) {
+        if (is_open(*pair) && !tv_has_unaccepted_race(hunt, *pair) && needs_race(trial) &&
+            hunted++ < MAX_SAMPLED_PAIRS) {
             for (int fixing = 0; fixing < TV_FIXING_ATTEMPTS && needs_race(trial); fixing++) {
                 allow_work(trial, EXTRA_WORK);
                 tv_hunt_with_factors_fixed(hunt, *pair, fixing);
@@ -164,13 +189,13 @@ static void attempt(Trial *trial) {
         hunt(trial);
 }
 
-static void report_races(Trial *trial) {
-    trial->verdict.outcome = TV_RACE;
-    trial->verdict.races = trial->hunt.races;
-    TV_EACH (race, trial->verdict.races) {
-        tv_mark_accepted(trial->judged->problem, race);
+static void report_findings(Trial *trial) {
+    TvVerdict *verdict = &trial->verdict;
+    verdict->races = trial->hunt.races;
+    verdict->violations = trial->hunt.violations;
+    verdict->outcome = verdict->races.count ? TV_RACE : TV_UNSAFE;
+    TV_EACH (race, verdict->races)
         tv_describe_race(trial->encoding, race);
-    }
 }
 
 static void report_proof(Trial *trial) {
@@ -181,11 +206,43 @@ static void report_proof(Trial *trial) {
         return;
     TV_EACH (certificate, certifier->certificates)
         TV_PUSH(encoding->arena, trial->verdict.proof.certificates, *certificate);
-    if (certifier->missing)
-        TV_PUSH(encoding->arena, trial->verdict.proof.remarks,
-                tv_format(encoding->arena,
-                          "%zu of the steps have no certificate: the linear search did not find them again.",
-                          certifier->missing));
+}
+
+static void check_safety(Trial *trial) {
+    const TvVerifyOptions *options = trial->judged->options;
+    TvVerdict *verdict = &trial->verdict;
+    if (!options->proof_only || (options->checks & TV_CHECK_BOUNDS))
+        tv_check_bounds(&trial->hunt, options, verdict);
+    if (options->proof_only)
+        return;
+    const TvViolation *broken = trial->uses_promises && !(options->checks & TV_CHECK_BOUNDS)
+                                    ? tv_promise_broken_on_record(&trial->hunt)
+                                    : NULL;
+    if (broken) {
+        verdict->reason = tv_format(trial->judged->arena,
+                                    "the proof believes the dump, but in a recorded launch %s", broken->text);
+        verdict->advice = "add `bounds` to --checks for the trace";
+    }
+}
+
+/* A pair that an `accept` entry covers passes only beside a race that was shown. */
+static void note_doubts(Trial *trial, bool fails) {
+    TvVerdict *verdict = &trial->verdict;
+    const TvPair *doubt = NULL;
+    TV_EACH (pair, trial->obligations.pairs)
+        if (is_in_doubt(trial, *pair) || (is_open(*pair) && !trial->hunt.races.count)) {
+            doubt = !doubt || (doubt->is_excused && !(*pair)->is_excused) ? *pair : doubt;
+            verdict->open_pairs++;
+        }
+    verdict->is_complete = !fails || trial->judged->options->is_exhaustive;
+    if (!verdict->is_complete)
+        return;
+    if (doubt) {
+        tv_describe_doubt(trial->encoding, doubt, trial->hunt.obstacle, verdict);
+    } else if (trial->encoding->logic->overflowed) {
+        verdict->reason = "an index expression is too large to be encoded";
+        verdict->advice = "judge the recorded launches with --launches";
+    }
 }
 
 /* False if the encoding turned out to be wrong on the way. */
@@ -199,30 +256,25 @@ static bool conclude(Trial *trial) {
         verdict->advice = "judge a version of the kernel without that operation";
         return true;
     }
-    const TvPair *doubt = first_doubt(trial);
-    if (!doubt && !options->proof_only)
-        tv_check_bounds(&trial->hunt, options->insists_on_bounds || options->describe_proof, verdict);
+    bool is_lost = options->proof_only ? first_doubt(trial) != NULL : is_decided(trial) && !options->checks;
+    if (!is_lost)
+        check_safety(trial);
     allow_work(trial, EXTRA_WORK);
     tv_find_used_premises(encoding, &trial->obligations);
     if (options->describe_proof)
         report_proof(trial);
-    if (!doubt && encoding_is_wrong(trial))
+    bool fails = has_unaccepted_violation(&trial->hunt);
+    fails |= has_unaccepted_race(&trial->hunt);
+    if (!is_lost && (!fails || options->is_exhaustive) && encoding_is_wrong(trial))
         return false;
     tv_list_assumptions(encoding, verdict);
-    TV_EACH (pair, trial->obligations.pairs)
-        doubt = !doubt && is_open(*pair) && !trial->hunt.races.count ? *pair : doubt;
-    if (trial->hunt.races.count)
-        report_races(trial);
-    if (doubt && !has_unaccepted_race(&trial->hunt)) {
-        tv_describe_doubt(encoding, doubt, trial->hunt.obstacle, verdict);
-    } else if (!doubt && encoding->logic->overflowed) {
-        verdict->reason = "an index expression is too large to be encoded";
-        verdict->advice = "judge the recorded launches with --launches";
-    } else if (trial->hunt.races.count) {
-        verdict->rest_is_proved = !doubt && !has_unaccepted_race(&trial->hunt);
-    } else if (trial->judged->has_launch) {
+    note_doubts(trial, fails);
+    if (trial->hunt.races.count || trial->hunt.violations.count) {
+        report_findings(trial);
+        verdict->rest_is_proved = !fails && !verdict->reason;
+    } else if (!verdict->reason && trial->judged->has_launch) {
         verdict->outcome = TV_RACE_FREE;
-    } else {
+    } else if (!verdict->reason) {
         allow_work(trial, HUNT_WORK);
         tv_check_vacuity(encoding, !options->proof_only && !trial->judged->is_part, verdict);
     }
@@ -231,10 +283,10 @@ static bool conclude(Trial *trial) {
 
 TvFinding tv_try_case(const TvCase *judged) {
     Trial trial = {judged, TV_NEW_ARRAY(judged->arena, bool, judged->problem->entry->ops.count),
-                   .hunt = {.replay = judged->options->replay}};
+                   .hunt = {.replay = judged->options->replay, .checks = judged->options->checks}};
     do {
         attempt(&trial);
-        if (first_doubt(&trial) && !has_unaccepted_race(&trial.hunt) && !trial.uses_promises &&
+        if (first_doubt(&trial) && !is_decided(&trial) && !trial.uses_promises &&
             tv_has_promises(trial.encoding)) {
             trial.uses_promises = true;
             attempt(&trial);

@@ -22,6 +22,10 @@ static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
     return valuation;
 }
 
+bool tv_holds_in_launch(TvEncoding *encoding, const TvLaunch *launch, TvTerm formula) {
+    return tv_value_of(valuation_of(encoding, launch), formula);
+}
+
 static bool holds_in_least_launch(TvEncoding *encoding, TvTerm formula) {
     TvValuation *least = tv_valuation_new(encoding->logic);
     return tv_value_of(least, formula) && tv_value_of(least, tv_all(encoding->logic, encoding->launch_facts));
@@ -31,7 +35,7 @@ static bool can_hold(TvEncoding *encoding, TvTerm formula) {
     if (holds_in_least_launch(encoding, formula))
         return true;
     TV_EACH (launch, encoding->problem->launches)
-        if (!encoding->options.only_launch && tv_value_of(valuation_of(encoding, launch), formula))
+        if (!encoding->options.only_launch && tv_holds_in_launch(encoding, launch, formula))
             return true;
     return tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(formula)}, TV_EFFORT_BRIEF) !=
            TV_UNSATISFIABLE;

@@ -8,4 +8,7 @@
  * exhibited. May warn that no launch has two blocks, or that a write can never run. */
 void tv_check_vacuity(TvEncoding *encoding, bool warns, TvVerdict *verdict);
 
+/* For a formula about the launch's sizes and scalars. */
+bool tv_holds_in_launch(TvEncoding *encoding, const TvLaunch *launch, TvTerm formula);
+
 #endif

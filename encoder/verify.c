@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "encoder/cases.h"
+#include "encoder/combine.h"
 #include "encoder/fix/suggest.h"
+#include "encoder/unconfirmed.h"
 
 void tv_verify_prepare(void) {
     tv_smt_prepare();
@@ -13,14 +15,18 @@ const char *tv_solver_version(void) {
     return tv_smt_version();
 }
 
-/* The premises, of those that were used, which the race argument can do without. */
+/* The premises, of those that were used, which the proof can do without. */
 static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
-    judged.options = &(TvVerifyOptions){.replay = judged.options->replay, .proof_only = true, .haste = 4};
+    judged.options = &(TvVerifyOptions){.replay = judged.options->replay,
+                                        .checks = defaults_only ? TV_CHECK_BOUNDS : 0,
+                                        .proof_only = true,
+                                        .haste = 4};
     TV_EACH (assumption, finding->optional) {
         if (defaults_only && assumption->source != TV_FROM_DEFAULT)
             continue;
         TV_PUSH(judged.arena, judged.left_out, assumption->text);
-        if (tv_try_case(&judged).verdict.outcome != TV_RACE_FREE)
+        TvVerdict verdict = tv_try_case(&judged).verdict;
+        if (verdict.outcome != TV_RACE_FREE || verdict.bounds_assumed)
             judged.left_out.count--;
     }
     return judged.left_out;
@@ -34,7 +40,11 @@ static TvVerdict judge_sparingly(TvCase judged) {
         return tv_judge_by_cases(&judged, &finding);
     }
     TvCase plain = judged, spare = judged;
-    plain.options = &(TvVerifyOptions){.replay = judged.options->replay, .insists_on_bounds = true};
+    TvVerifyOptions options = *judged.options, plain_options = options;
+    options.insists_on_bounds = plain_options.insists_on_bounds = true;
+    plain_options.describe_proof = plain_options.certify = plain_options.suggests_fixes = false;
+    plain.options = &plain_options;
+    judged.options = spare.options = &options;
     TvFinding first = tv_try_case(&plain);
     if (first.scarce)
         return tv_judge_by_cases(&judged, &first);
@@ -100,7 +110,8 @@ static TvVerdict judge_all(TvCase judged) {
         if (!judged.options->recorded_launches_only &&
             (problem->has_grid || is_covered_by_defaults(problem, launch)))
             continue;
-        if (has_verdict && verdict.outcome == TV_RACE && !tv_passes(&verdict))
+        bool has_findings = verdict.outcome == TV_RACE || verdict.outcome == TV_UNSAFE;
+        if (has_findings && !tv_passes(&verdict) && !judged.options->is_exhaustive)
             break;
         if (verdict.outcome == TV_RACE_FREE && repeats_earlier_launch(problem, launch))
             continue;
@@ -114,13 +125,25 @@ static TvVerdict judge_all(TvCase judged) {
     return verdict;
 }
 
+/* The proof holds, but nothing shows that the contract admits what the program does. */
+static void doubt_unchecked_launches(const TvProblem *problem, TvVerdict *verdict) {
+    TV_EACH (launch, problem->launches)
+        if (launch->unchecked && !verdict->reason && (tv_passes(verdict) || verdict->is_complete)) {
+            verdict->outcome = verdict->outcome == TV_RACE_FREE ? TV_UNKNOWN : verdict->outcome;
+            verdict->rest_is_proved = false;
+            verdict->reason = launch->unchecked;
+            verdict->advice = "record a smaller launch, or spell the clause more simply";
+        }
+}
+
 TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options) {
     if (problem->entry->unreadable)
         return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
                            .advice = "use a newer release of tileverify"};
     TvSmt *smt = tv_smt_new(arena);
     TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options};
-    TvVerdict verdict = judge_all(judged);
+    TvVerdict verdict = tv_judge_with_unconfirmed(judged, judge_all);
+    doubt_unchecked_launches(problem, &verdict);
     if (verdict.outcome == TV_RACE && !verdict.rest_is_proved && options->suggests_fixes)
         tv_suggest_fixes(&judged, verdict.races);
     tv_smt_free(smt);

@@ -13,8 +13,8 @@ typedef struct {
     bool describe_proof;          /* fill in the verdict's `proof` */
     bool certify;                 /* and its certificates */
     bool suggests_fixes;
-    bool insists_on_bounds; /* spend as much on the bounds as on the races */
-    bool proof_only;        /* answer at the first obligation that fails; look for no race and no warning */
+    bool insists_on_bounds; /* try to prove them even where `checks` leaves them out */
+    bool proof_only;        /* answer at the first obligation that fails; look for no finding */
     int haste;              /* halves the limits on effort this many times */
 } TvVerifyOptions;
 

@@ -131,6 +131,8 @@ typedef struct {
     double relative, absolute;
 } TvTolerance;
 
+typedef struct TvHost TvHost;
+
 typedef struct {
     const TvModule *module;
     const TvFunction *entry;
@@ -152,6 +154,7 @@ typedef struct {
     TV_LIST(TvAcceptance) accepted;
     TV_LIST(TvLaunch) launches;
     TvTolerance tolerance;
+    const TvHost *host; /* the calls that a traced contract stands for, or NULL; see model/host.h */
 } TvProblem;
 
 enum { TV_MAX_PARAMS = 4096 };

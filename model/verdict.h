@@ -51,6 +51,7 @@ typedef struct {
 
     /* The replay that shows it. */
     TvLaunch launch;
+    bool is_recorded;       /* one of the contract's, with no made-up contents that matter */
     TvBlocks blocks;        /* those that were run; empty for the whole grid */
     TvCoordinates schedule; /* the interpreter's choices */
 } TvRace;
@@ -69,6 +70,7 @@ typedef struct {
 
     /* The replay that shows it, as for a race. */
     TvLaunch launch;
+    bool is_recorded;
     TvBlocks blocks;
     TvCoordinates schedule;
 } TvViolation;
@@ -123,7 +125,7 @@ typedef struct {
     const char *argument; /* one sentence, or NULL where the justification says it all */
 } TvObligation;
 
-/* A complete SMT-LIB script that is unsatisfiable. */
+/* A complete SMT-LIB script that is unsatisfiable; NULL for a step that has none. */
 typedef struct {
     const char *claim;
     const char *script;
@@ -146,10 +148,11 @@ typedef struct {
     TvOutcome outcome;
     const char *reason;  /* for unknown and error; beside races and violations, what else is not proved */
     const char *advice;  /* what to try next, or NULL */
-    bool rest_is_proved; /* every race is accepted, and there is no other */
+    bool rest_is_proved; /* every finding is accepted, and there is no other */
     bool is_complete;    /* beside findings: nothing else is in doubt but what `reason` names */
     size_t open_pairs;   /* neither proved, nor accepted, nor shown to race */
-    bool bounds_assumed; /* the proof needs default 7, or default 3's staying in bounds */
+    bool bounds_assumed; /* some hazard of the `bounds` checks is neither proved absent nor shown */
+    bool bounds_proved;  /* every such hazard is proved absent */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;
     TvViolations violations;
@@ -158,7 +161,8 @@ typedef struct {
 } TvVerdict;
 
 static inline bool tv_passes(const TvVerdict *verdict) {
-    return verdict->outcome == TV_RACE_FREE || (verdict->outcome == TV_RACE && verdict->rest_is_proved);
+    bool has_findings = verdict->outcome == TV_RACE || verdict->outcome == TV_UNSAFE;
+    return verdict->outcome == TV_RACE_FREE || (has_findings && verdict->rest_is_proved);
 }
 
 #endif

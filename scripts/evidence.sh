@@ -10,12 +10,12 @@ refresh() {
     local dump status
     mkdir -p proofs
     { grep -rlZ --include='*.md' --include='*.tex' '^\(<!--\|%\) Written by tileverify\.' proofs || true; } | xargs -0 rm -f
-    rm -f counterexamples/*.race*.{json,html} counterexamples/*.txt
+    rm -f counterexamples/*.{race,violation}*.{json,html} counterexamples/*.txt
     "$program" --no-settings --no-cache --quiet --timeout 600 --proofs proofs --no-certificates kernels/*.tir
     for dump in counterexamples/*.tir; do
         status=0
         "$program" --no-settings --no-cache --timeout 600 --counterexamples counterexamples "$dump" > "${dump%.tir}.txt" || status=$?
-        ((status == 1)) || { echo "$dump: expected a race, but the exit status is $status"; return 1; }
+        ((status == 1)) || { echo "$dump: expected a finding, but the exit status is $status"; return 1; }
     done
 }
 

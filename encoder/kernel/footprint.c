@@ -32,6 +32,10 @@ static Tensor tensor_of(TvEncoding *encoding, const TvValue *view) {
     return tensor;
 }
 
+TvTerm tv_view_base(TvEncoding *encoding, const TvValue *view) {
+    return tensor_of(encoding, view).base;
+}
+
 /* How far one step of an index moves, in elements. */
 static int64_t step_of(const TvType *view, int axis) {
     if (view->kind == TV_TYPE_PARTITION_VIEW)
@@ -108,59 +112,70 @@ static TvTerm base_for(TvEncoding *encoding, const TvOp *access, const Tensor *t
 /* One axis of a view's tile. */
 typedef struct {
     TvTerm start, lane, size;
-    enum { MASKED, PROMISED, UNCHECKED, DROPPED } treatment; /* of an index outside the index space */
-    TvTerm is_valid;
+    TvTerm is_valid;   /* the index lies in the index space */
+    TvTerm is_regular; /* or the assembler masks it */
+    TvTerm likely;     /* the start that the interpreter gives any other index */
+    bool is_promised, is_sparse;
 } Axis;
 
-/* docs/assembler.md has what was seen. */
+/* docs/assembler.md has what was seen of each kind of axis. */
 static Axis axis_of(TvEncoding *encoding, const TvOp *access, const Tensor *tensor, TvTerms lane,
                     int number) {
     const TvType *view = access->roles.target->type;
-    bool is_sparse = view->kind == TV_TYPE_GATHER_VIEW && number == view->sparse_dim;
-    TvTerm index = tv_integer_of(encoding, access->roles.indices.items[number],
-                                 is_sparse ? TV_TERMS(lane.items[number]) : TV_SCALAR_LANE, true);
-    Axis axis = {tv_times(index, step_of(view, number)),
-                 is_sparse ? tv_constant(encoding, 0) : lane.items[number],
-                 .size = tensor->shape.items[view->dim_map[number]]};
+    const TvValue *index = access->roles.indices.items[number];
+    const int64_t extent = view->tensor->shape[view->dim_map[number]], step = step_of(view, number);
+    const bool is_gather = view->kind == TV_TYPE_GATHER_VIEW;
+    Axis axis = {.size = tensor->shape.items[view->dim_map[number]],
+                 .is_promised = access->attributes.inbounds >> number & 1,
+                 .is_sparse = is_gather && number == view->sparse_dim};
+    TvTerms index_lane = axis.is_sparse ? TV_TERMS(lane.items[number]) : TV_SCALAR_LANE;
+    axis.start = tv_times(tv_integer_of(encoding, index, index_lane, true), step);
+    axis.lane = axis.is_sparse ? tv_constant(encoding, 0) : lane.items[number];
     axis.is_valid = tv_less(axis.start, axis.size);
-    int64_t extent = view->tensor->shape[view->dim_map[number]];
-    if (access->attributes.inbounds >> number & 1)
-        axis.treatment = PROMISED;
-    else if (extent != TV_DYNAMIC && view->kind != TV_TYPE_GATHER_VIEW && extent % step_of(view, number) == 0)
-        axis.treatment = extent == step_of(view, number) ? DROPPED : UNCHECKED;
+    axis.likely = tv_wrap_unsigned(axis.start, COORDINATE_BITS);
+    TvTerm is_masked =
+        tv_in_range(axis.start, (TvRange){-TV_INFINITY, tv_signed_range(COORDINATE_BITS).high});
+    if (tv_width(index) < COORDINATE_BITS || axis.is_sparse)
+        is_masked = tv_in_range(tv_times(tv_integer_of(encoding, index, index_lane, false), step),
+                                axis.is_sparse ? tv_signed_range(COORDINATE_BITS)
+                                               : tv_unsigned_range(COORDINATE_BITS - 1));
+    bool is_unchecked =
+        extent != TV_DYNAMIC && (is_gather ? axis.is_sparse && extent == 1 : extent % step == 0);
+    if (is_unchecked || (access->code == TV_OP_ATOMIC_RED_VIEW_TKO && view->shape[number] == 1)) {
+        is_masked = encoding->logic->falsehood;
+        axis.likely = extent == step ? tv_constant(encoding, 0) : axis.start;
+    }
+    bool covers_valid = !tv_is_false(is_masked) && tv_width(index) >= COORDINATE_BITS &&
+                        axis.size->range.high <= tv_power_of_two(COORDINATE_BITS - 1);
+    axis.is_regular = axis.is_promised ? encoding->logic->truth
+                      : covers_valid   ? is_masked
+                                       : tv_or(is_masked, axis.is_valid);
     return axis;
 }
 
-/* That the index is one which the assembler treats as the specification's coordinates and mask would. */
-static TvTerm is_regular(const Axis *axis, int bits) {
-    if (axis->treatment != MASKED)
-        return axis->treatment == PROMISED ? axis->start->logic->truth : axis->is_valid;
-    TvTerm fits = tv_in_range(axis->start, (TvRange){-TV_INFINITY, tv_power_of_two(bits) - 1});
-    return axis->size->range.high <= tv_power_of_two(bits) ? fits : tv_or(fits, axis->is_valid);
+static const TvValue ASSEMBLER; /* stands for the owner of its choices */
+
+bool tv_is_assemblers_choice(TvTerm application) {
+    return application->unknown->owner == &ASSEMBLER;
 }
 
-/* The dump does not say which code the assembler chooses for an access, so that is an unknown. */
-static TvTerm assembler_chooses(TvEncoding *encoding, const TvOp *access, const char *choice) {
-    const void *key[] = {access, choice};
-    void **known = tv_map_place(&encoding->functions, (const void *)key, sizeof key);
-    if (!*known) {
-        TvUnknown *unknown = tv_unknown(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, 1},
-                                        tv_format(encoding->arena, "%s%zu", choice, access->index));
-        unknown->meaning = tv_format(
-            encoding->arena, "1 if the assembler's code for %s %s with an index that it does not mask",
-            tv_op_text(encoding, access), choice);
-        *known = (void *)tv_positive(tv_application(encoding->logic, unknown, (TvTerms){0}));
+/* Some value, which may differ for each block, pass and lane. */
+static TvTerm assemblers_choice(TvEncoding *encoding, const TvOp *access, TvTerms lane, int which,
+                                TvRange range) {
+    size_t key[] = {access->index, (size_t)which, 0};
+    void **function = tv_map_place(&encoding->functions, key, sizeof key);
+    if (!*function) {
+        TvUnknown *unknown = tv_unknown(encoding->logic, TV_ROLE_UNMODELLED, range,
+                                        tv_format(encoding->arena, "stray%zu_%d", access->index, which));
+        unknown->meaning =
+            tv_format(encoding->arena, "what the %s touches at an index that the assembler does not mask",
+                      tv_op_text(encoding, access));
+        unknown->owner = &ASSEMBLER;
+        *function = unknown;
     }
-    return *known;
-}
-
-static TvTerm stray_start(TvEncoding *encoding, const TvOp *access, const Axis *axis) {
-    if (axis->treatment == DROPPED)
-        return tv_constant(encoding, 0);
-    TvTerm wrapped = tv_wrap_unsigned(axis->start, COORDINATE_BITS);
-    if (axis->treatment == MASKED && axis->size->range.high <= tv_power_of_two(COORDINATE_BITS))
-        return wrapped;
-    return tv_choose(assembler_chooses(encoding, access, "wraps"), wrapped, axis->start);
+    TvTerms arguments = tv_instance_of(encoding, access);
+    tv_terms_append(encoding->arena, &arguments, lane);
+    return tv_application(encoding->logic, *function, arguments);
 }
 
 static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane, bool strays) {
@@ -179,13 +194,18 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
         (TvTerms){TV_NEW_ARRAY(encoding->arena, TvTerm, (size_t)view->rank), (size_t)view->rank, 0};
     for (int number = 0; number < view->rank; number++) {
         Axis axis = axis_of(encoding, access, &tensor, lane, number);
-        footprint.is_regular = tv_and(footprint.is_regular, is_regular(&axis, COORDINATE_BITS));
-        footprint.index_is_safe = tv_and(footprint.index_is_safe, is_regular(&axis, COORDINATE_BITS - 1));
-        TvTerm coordinate = tv_add(strays ? stray_start(encoding, access, &axis) : axis.start, axis.lane);
-        TvTerm is_inside = tv_less(coordinate, axis.size);
-        if (axis.treatment == PROMISED) {
+        footprint.is_regular = tv_and(footprint.is_regular, axis.is_regular);
+        if (!axis.is_promised && !axis.is_sparse)
+            footprint.index_is_valid = tv_and(footprint.index_is_valid, axis.is_valid);
+        TvTerm coordinate = tv_add(axis.start, axis.lane), is_inside = tv_less(coordinate, axis.size);
+        if (axis.is_promised) {
             footprint.keeps_promise = tv_and(footprint.keeps_promise, is_inside);
-        } else if (!strays || axis.treatment == MASKED) {
+        } else if (strays && !tv_is_true(axis.is_regular)) {
+            TvTerm shift = assemblers_choice(encoding, access, lane, 1 + number, tv_signed_range(64));
+            footprint.mask = tv_and(footprint.mask, tv_implies(axis.is_regular, is_inside));
+            coordinate =
+                tv_choose(axis.is_regular, coordinate, tv_add(tv_add(axis.likely, axis.lane), shift));
+        } else {
             footprint.mask = tv_and(footprint.mask, is_inside);
             coordinate = tv_is_value(axis.size, 1) ? tv_constant(encoding, 0) : coordinate;
         }
@@ -194,9 +214,12 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
     return footprint;
 }
 
+/* It may land anywhere along such an axis, or be masked after all. With each choice 0 it does as the
+ * interpreter. */
 TvFootprint tv_stray_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     TvFootprint footprint = view_footprint(encoding, access, lane, true);
-    footprint.mask = tv_and(footprint.mask, assembler_chooses(encoding, access, "strays"));
+    footprint.mask =
+        tv_and(footprint.mask, tv_is_zero(assemblers_choice(encoding, access, lane, 0, (TvRange){0, 1})));
     return footprint;
 }
 

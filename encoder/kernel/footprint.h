@@ -9,15 +9,16 @@ typedef struct {
     TvTerm mask;
 
     /* Of a view's indices; these are never resolved. */
-    TvTerm is_regular;    /* the assembler's code touches nothing else */
-    TvTerm index_is_safe; /* nor does it fault */
-    TvTerm keeps_promise; /* the lane is inside the view on each axis marked `inbounds` */
+    TvTerm index_is_valid; /* they lie in the index space */
+    TvTerm is_regular;     /* or the assembler masks them, so that the lane touches nothing else */
+    TvTerm keeps_promise;  /* the lane is inside the view on each axis marked `inbounds` */
 } TvFootprint;
 
 TvFootprint tv_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane);
 
 /* What a view's lane may touch instead where `is_regular` fails. */
 TvFootprint tv_stray_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane);
+bool tv_is_assemblers_choice(TvTerm application);
 
 /* The element and the mask. */
 TvFootprint tv_map_footprint(TvFootprint footprint, TvRewriter rewrite, void *state);
@@ -27,6 +28,8 @@ TvElement tv_map_element(TvElement element, TvRewriter rewrite, void *state);
  */
 TvTerm tv_found_in_memory(TvEncoding *encoding, const TvOp *access, TvTerms lane);
 TvTerm tv_value_read(TvEncoding *encoding, const TvOp *access, TvTerms lane);
+
+TvTerm tv_view_base(TvEncoding *encoding, const TvValue *view);
 
 /* A result of get_tensor_shape or get_index_space_shape. */
 TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result);

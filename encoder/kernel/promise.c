@@ -1,6 +1,7 @@
 #include "encoder/kernel/promise.h"
 
 #include "encoder/kernel/defaults.h"
+#include "encoder/kernel/footprint.h"
 #include "encoder/kernel/integer.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/reduction.h"
@@ -50,6 +51,55 @@ static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
     return promise;
 }
 
+/* The lane at which this one's group starts, with groups of these sizes. */
+static TvTerms group_start(TvEncoding *encoding, TvTerms lane, const int64_t *groups) {
+    TvTerms start = {0};
+    for (size_t axis = 0; axis < lane.count; axis++) {
+        TvTerm place = tv_modulo(lane.items[axis], tv_constant(encoding, tv_max(groups[axis], 1)));
+        TV_PUSH(encoding->arena, start, tv_subtract(lane.items[axis], place));
+    }
+    return start;
+}
+
+static TvTerm relates_lanes(TvEncoding *encoding, const TvOp *assume, TvTerms lane) {
+    const TvPredicate *predicate = &assume->attributes.predicate;
+    const TvValue *value = tv_operand(assume, 0);
+    bool counts_up = predicate->kind == TV_ASSUME_DIV_BY;
+    int64_t along[TV_MAX_RANK] = {0};
+    along[predicate->along] = predicate->every;
+    TvTerms start = group_start(encoding, lane, counts_up ? along : predicate->groups);
+    TvTerm first = tv_bits_of(encoding, value, start),
+           gap = tv_subtract(tv_bits_of(encoding, value, lane), first);
+    if (!counts_up)
+        return tv_is_zero(tv_wrap(gap, tv_width(value)));
+    TvTerm steps = tv_subtract(lane.items[predicate->along], start.items[predicate->along]);
+    steps = tv_times(steps, value->type->is_pointer ? tv_scalar_storage_bits(value->type->scalar) / 8 : 1);
+    TvTerm starts_well = tv_is_zero(tv_modulo(first, tv_constant(encoding, predicate->divisor)));
+    return tv_and(starts_well, tv_is_zero(tv_wrap(tv_subtract(gap, steps), tv_width(value))));
+}
+
+TvTerm tv_whole_promise(TvEncoding *encoding, const TvOp *op) {
+    const TvPredicate *predicate = &op->attributes.predicate;
+    const TvValue *value = tv_result(op, 0);
+    if (value->type->kind != TV_TYPE_TILE) {
+        TvTerm base = tv_view_base(encoding, value);
+        return tv_is_zero(tv_modulo(base, tv_constant(encoding, tv_max(predicate->divisor, 1))));
+    }
+    TvTerms lane = tv_any_lane(encoding, value->type);
+    if (op->code != TV_OP_ASSUME)
+        return promise_at(encoding, op, lane);
+    if (tv_width(value) == 1 || (!value->type->is_pointer && !tv_type_is_integer(value->type)))
+        return NULL;
+    bool is_about_lanes = predicate->kind == TV_ASSUME_SAME_ELEMENTS || predicate->every > 1;
+    return is_about_lanes ? relates_lanes(encoding, op, lane) : promise_at(encoding, op, lane);
+}
+
+const char *tv_promise_text(const TvEncoding *encoding, const TvOp *op) {
+    return tv_format(encoding->arena,
+                     op->code == TV_OP_ASSUME ? "the %s holds" : "the %s does not wrap, as its flag says",
+                     tv_op_text(encoding, op));
+}
+
 bool tv_has_promises(TvEncoding *encoding) {
     TV_EACH (op, encoding->problem->entry->ops) {
         if (!tv_makes_promise(*op) || tv_is_launch_fact(encoding, *op) || tv_is_in_reduction(*op))
@@ -68,10 +118,7 @@ TvContext *tv_after_promise(TvEncoding *encoding, TvContext *context, const TvOp
     TvTerm promise = tv_simplify(context, tv_resolve(encoding, promise_at(encoding, op, lane)));
     if (tv_entails(context, promise))
         return context;
-    const char *text = tv_format(
-        encoding->arena, op->code == TV_OP_ASSUME ? "the %s holds" : "the %s does not wrap, as its flag says",
-        tv_op_text(encoding, op));
-    TvPremise *premise = tv_premise(encoding, TV_FROM_DUMP, text);
+    TvPremise *premise = tv_premise(encoding, TV_FROM_DUMP, tv_promise_text(encoding, op));
     if (!premise)
         return context;
     premise->assumption.unchecked = premise->is_used = true;

@@ -13,6 +13,10 @@ bool tv_has_promises(TvEncoding *encoding);
 /* What an `assume` says of one element; truth for a predicate that relates lanes. */
 TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits);
 
+/* All that the operation promises, at an arbitrary lane; not resolved. NULL where that cannot be put. */
+TvTerm tv_whole_promise(TvEncoding *encoding, const TvOp *op);
+const char *tv_promise_text(const TvEncoding *encoding, const TvOp *op);
+
 /* The context after the operation has run and kept its promise at this lane. */
 TvContext *tv_after_promise(TvEncoding *encoding, TvContext *context, const TvOp *op, TvTerms lane);
 

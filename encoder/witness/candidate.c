@@ -118,6 +118,10 @@ static void describe_wish(Finder *finder) {
             if ((*element)->unknown == finder->encoding->parameters[i].stray)
                 finder->guesses = tv_and(finder->guesses, tv_is_zero(*element));
     }
+    TvTerms choices = tv_unknowns_in(all, TV_ROLE_UNMODELLED);
+    TV_EACH (choice, choices)
+        if (tv_is_assemblers_choice(*choice))
+            finder->guesses = tv_and(finder->guesses, tv_is_zero(*choice));
     const TvInstance *pair = wish->instances;
     if (wish->instance_count == 2 && pair[0].access->origin && pair[1].access->origin) {
         TvTerm first = tv_at(&pair[0], pair[0].access->base);

@@ -1,21 +1,37 @@
 #include "encoder/witness/hunt.h"
 
+#include <string.h>
+
+#include "encoder/combine.h"
+#include "encoder/kernel/contents.h"
+#include "encoder/proof/accept.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, GLANCES = 3, SAMPLED_LAUNCHES = 60 };
+enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, SAMPLED_LAUNCHES = 60 };
 static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK = 200000;
 
-static bool is_race_of(const TvRace *race, size_t first, size_t second, TvRaceKind kind) {
-    size_t a = race->first.site.op, b = race->second.site.op;
-    return race->kind == kind && ((a == first && b == second) || (a == second && b == first));
+/* An operation that chooses between arrays is an access for each, and a race on one says nothing of another.
+ */
+static bool is_event_of(const TvEvent *event, const TvAccess *access) {
+    const char *name = tv_array_name(access);
+    size_t length = strcspn(name, "[");
+    bool may_differ = access->origin && !access->is_stray && !tv_is_true(access->condition) && event->array;
+    return event->site.op == access->op->index &&
+           (!may_differ || (strcspn(event->array, "[") == length && !strncmp(event->array, name, length)));
+}
+
+static bool is_race_of(const TvRace *race, const TvPair *pair) {
+    return race->kind == pair->kind &&
+           ((is_event_of(&race->first, pair->first) && is_event_of(&race->second, pair->second)) ||
+            (is_event_of(&race->first, pair->second) && is_event_of(&race->second, pair->first)));
 }
 
 static bool shows(TvRaces races, const TvPair *pair) {
     TV_EACH (race, races)
-        if (is_race_of(race, pair->first->op->index, pair->second->op->index, pair->kind))
+        if (is_race_of(race, pair))
             return true;
     return false;
 }
@@ -24,15 +40,13 @@ bool tv_has_race(const TvHunt *hunt, const TvPair *pair) {
     return shows(hunt->races, pair);
 }
 
-static void keep_races(TvHunt *hunt, TvRaces races) {
-    TV_EACH (race, races) {
-        bool is_new = true;
-        TV_EACH (known, hunt->races)
-            is_new = is_new && !(is_race_of(known, race->first.site.op, race->second.site.op, race->kind) &&
-                                 known->data_dependent == race->data_dependent);
-        if (is_new)
-            TV_PUSH(hunt->encoding->arena, hunt->races, *race);
+bool tv_has_unaccepted_race(const TvHunt *hunt, const TvPair *pair) {
+    TV_EACH (race, hunt->races) {
+        tv_mark_accepted(hunt->encoding->problem, race);
+        if (!race->accepted && is_race_of(race, pair))
+            return true;
     }
+    return false;
 }
 
 static bool is_allowed(TvHunt *hunt, const TvLaunch *launch) {
@@ -46,6 +60,7 @@ static bool is_allowed(TvHunt *hunt, const TvLaunch *launch) {
 
 static TvReplayResult run(TvHunt *hunt, TvReplayRequest request) {
     TvEncoding *encoding = hunt->encoding;
+    request.checks = hunt->checks & TV_CHECK_BOUNDS; /* so that a broken `inbounds` is not taken for a race */
     request.launch = tv_duplicate(encoding->arena, request.launch, 1, sizeof(TvLaunch));
     TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
     hunt->obstacle = result.stopped
@@ -65,13 +80,13 @@ static bool is_small(const TvLaunch *launch) {
     return (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_EXPLORED_BLOCKS;
 }
 
-static TvBlocks blocks_of(TvArena *arena, TvValuation *model, const TvWish *wish) {
+TvBlocks tv_blocks_of(TvArena *arena, TvValuation *model, const TvInstance *instances, size_t count) {
     TvBlocks blocks = {0};
-    for (size_t i = 0; i < wish->instance_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         TvBlock block;
         bool is_new = i == 0;
         for (size_t axis = 0; axis < TV_GRID_AXES; axis++) {
-            block.id[axis] = (int64_t)tv_value_of(model, wish->instances[i].place.items[axis]);
+            block.id[axis] = (int64_t)tv_value_of(model, instances[i].place.items[axis]);
             is_new = is_new || block.id[axis] != blocks.items[0].id[axis];
         }
         if (is_new)
@@ -84,13 +99,11 @@ typedef struct {
     TvHunt *hunt;
     const TvWish *wish;
     const TvPair *pair;
-    TvWarningKind kind;
-    TvWarnings warnings;
 } Quarry;
 
 static bool finds_race(TvHunt *hunt, const TvPair *pair, TvReplayRequest request) {
     TvRaces races = run(hunt, request).races;
-    keep_races(hunt, races);
+    tv_add_races(hunt->encoding->arena, &hunt->races, races);
     return pair ? shows(races, pair) : races.count > 0;
 }
 
@@ -110,7 +123,8 @@ static bool races_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks bloc
 static bool shows_race(void *state, const TvLaunch *launch, TvValuation *model) {
     const Quarry *quarry = state;
     TvEncoding *encoding = quarry->hunt->encoding;
-    TvBlocks blocks = blocks_of(encoding->arena, model, quarry->wish);
+    TvBlocks blocks =
+        tv_blocks_of(encoding->arena, model, quarry->wish->instances, quarry->wish->instance_count);
     TvLaunch variant = *launch;
     variant.seed = 1; /* where data does not matter, the two stored values are more telling than zeros */
     if ((!has_atomics(encoding) && races_in(quarry, &variant, blocks)) || races_in(quarry, launch, blocks))
@@ -148,21 +162,28 @@ static TvTerms factors_in(const TvEncoding *encoding, TvTerm formula) {
     return factors;
 }
 
-void tv_hunt_with_factors_fixed(TvHunt *hunt, const TvPair *pair, int attempt) {
-    TvEncoding *encoding = hunt->encoding;
-    TvTerm race = tv_all(encoding->logic, pair->race.formulas), fixed = encoding->logic->truth;
-    TvTerms factors = factors_in(encoding, race);
+TvTerms tv_with_factors_fixed(TvEncoding *encoding, TvTerms formulas, int attempt) {
+    TvTerm all = tv_all(encoding->logic, formulas), fixed = encoding->logic->truth;
+    TvTerms factors = factors_in(encoding, all), linear = {0};
     TvTerm blocks = tv_add(tv_add(encoding->grid.items[0], encoding->grid.items[1]), encoding->grid.items[2]);
     TV_EACH (factor, factors) {
         const int value = attempt > !tv_mentions(blocks, *factor) ? 2 : 1;
         TvTerm number =
             tv_constant(encoding, tv_min(tv_max(value, (*factor)->range.low), (*factor)->range.high));
-        race = tv_replace(race, *factor, number);
+        all = tv_replace(all, *factor, number);
         fixed = tv_and(fixed, tv_equal(*factor, number));
     }
-    TvWish wish = {TV_TERMS(race, fixed), {pair->a, pair->b}, 2, true};
     if (factors.count)
-        tv_try_candidates(encoding, &wish, shows_race, &(Quarry){.hunt = hunt, .wish = &wish, .pair = pair});
+        tv_terms_append(encoding->arena, &linear, TV_TERMS(all, fixed));
+    return linear;
+}
+
+void tv_hunt_with_factors_fixed(TvHunt *hunt, const TvPair *pair, int attempt) {
+    TvWish wish = {
+        tv_with_factors_fixed(hunt->encoding, pair->race.formulas, attempt), {pair->a, pair->b}, 2, true};
+    if (wish.formulas.count)
+        tv_try_candidates(hunt->encoding, &wish, shows_race,
+                          &(Quarry){.hunt = hunt, .wish = &wish, .pair = pair});
 }
 
 void tv_replay_recorded_launches(TvHunt *hunt) {
@@ -232,54 +253,32 @@ void tv_replay_small_launches(TvHunt *hunt) {
     }
 }
 
-static bool shows_warning(void *state, const TvLaunch *launch, TvValuation *model) {
-    Quarry *quarry = state;
-    TvArena *arena = quarry->hunt->encoding->arena;
-    if (!is_allowed(quarry->hunt, launch))
-        return false;
-    TvWarnings warnings = run(quarry->hunt, (TvReplayRequest){launch, blocks_of(arena, model, quarry->wish),
-                                                              SAMPLE_WORK, .omit_values = true})
-                              .warnings;
-    TV_EACH (warning, warnings)
-        if (warning->kind == quarry->kind)
-            TV_PUSH(arena, quarry->warnings, *warning);
-    return true;
-}
-
-TvWarnings tv_hunt_warning(TvHunt *hunt, const TvInstance *instance, TvTerm formula, TvWarningKind kind) {
-    TvWish wish = {TV_TERMS(formula), {*instance}, 1, false};
-    Quarry quarry = {.hunt = hunt, .wish = &wish, .kind = kind};
-    tv_try_candidates(hunt->encoding, &wish, shows_warning, &quarry);
-    return quarry.warnings;
-}
-
-static bool has_kind(TvWarnings warnings, TvWarningKind kind) {
-    TV_EACH (warning, warnings)
-        if (warning->kind == kind)
+static bool steers(const TvEncoding *encoding, const TvUnknown *contents) {
+    TV_EACH (term, encoding->consulted) {
+        TvTerms elements = tv_unknowns_in(*term, TV_ROLE_CONTENTS);
+        TV_EACH (element, elements)
+            if ((*element)->unknown == contents)
+                return true;
+    }
+    TV_EACH (access, encoding->accesses) {
+        const TvOrigin *origin = (*access)->origin ? tv_allocation_of((*access)->origin) : NULL;
+        bool is_read = tv_op_effect((*access)->op->code) != TV_EFFECT_WRITE;
+        if (origin && origin->is_parameter && encoding->parameters[origin->param].contents == contents &&
+            is_read && (!tv_is_weak(*access) || encoding->options.is_changeable[(*access)->op->index]))
             return true;
+    }
     return false;
 }
 
-/* Keeps each kind of warning from the first launch that shows it. */
-static bool gather_warnings(void *state, const TvLaunch *launch, TvValuation *model) {
-    (void)model;
-    Quarry *quarry = state;
-    if (!is_allowed(quarry->hunt, launch))
-        return false;
-    TvWarnings earlier = quarry->warnings;
-    TvWarnings warnings =
-        run(quarry->hunt, (TvReplayRequest){launch, .max_work = GLANCE_WORK, .omit_values = true}).warnings;
-    TV_EACH (warning, warnings)
-        if (!has_kind(earlier, warning->kind))
-            TV_PUSH(quarry->hunt->encoding->arena, quarry->warnings, *warning);
-    return false;
-}
-
-TvWarnings tv_sample_warnings(TvHunt *hunt) {
-    Quarry quarry = {.hunt = hunt};
-    if (hunt->encoding->problem->largest_tile < (TvInt)GLANCE_WORK) /* or one operation outlasts a glance */
-        tv_try_samples(hunt->encoding, GLANCES, gather_warnings, &quarry);
-    return quarry.warnings;
+bool tv_is_whole_record(const TvEncoding *encoding, const TvLaunch *recorded) {
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvArgument *argument = &recorded->arguments[i];
+        bool is_given = argument->values.count || argument->cells.count || argument->items.count;
+        if (!is_given && encoding->parameters[i].contents &&
+            steers(encoding, encoding->parameters[i].contents))
+            return false;
+    }
+    return true;
 }
 
 static bool meets_assumptions(void *state, const TvLaunch *launch, TvValuation *model) {

@@ -8,11 +8,14 @@
 typedef struct {
     TvEncoding *encoding;
     TvReplayer replay;
-    TvRaces races;        /* one for each pair of operations, kind and `data_dependent` */
-    const char *obstacle; /* why the last candidate came to nothing, or NULL */
+    unsigned checks;
+    TvRaces races;           /* one for each pair of operations, kind and `data_dependent` */
+    TvViolations violations; /* one for each operation and kind */
+    const char *obstacle;    /* why the last candidate came to nothing, or NULL */
 } TvHunt;
 
 bool tv_has_race(const TvHunt *hunt, const TvPair *pair);
+bool tv_has_unaccepted_race(const TvHunt *hunt, const TvPair *pair);
 
 /* Each adds what it finds to `races`. */
 void tv_hunt_pair(TvHunt *hunt, const TvPair *pair);
@@ -26,11 +29,14 @@ void tv_replay_small_launches(TvHunt *hunt);
 enum { TV_FIXING_ATTEMPTS = 3 };
 void tv_hunt_with_factors_fixed(TvHunt *hunt, const TvPair *pair, int attempt);
 
-/* The warnings that a few small launches happen to show. */
-TvWarnings tv_sample_warnings(TvHunt *hunt);
+/* The formulas for such an attempt; none if they have no factors. */
+TvTerms tv_with_factors_fixed(TvEncoding *encoding, TvTerms formulas, int attempt);
 
-/* The warnings of this kind from a launch in which the instance meets the formula; none if none was shown. */
-TvWarnings tv_hunt_warning(TvHunt *hunt, const TvInstance *instance, TvTerm formula, TvWarningKind kind);
+/* The different blocks of the instances. */
+TvBlocks tv_blocks_of(TvArena *arena, TvValuation *model, const TvInstance *instances, size_t count);
+
+/* Whether the launch gives the real contents of every array that an address or a branch may depend on. */
+bool tv_is_whole_record(const TvEncoding *encoding, const TvLaunch *recorded);
 
 /* Whether some launch meets all assumptions and the formula. "Satisfiable" means that one was exhibited. */
 TvAnswer tv_exhibit_launch(TvEncoding *encoding, TvTerm formula);

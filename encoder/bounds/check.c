@@ -1,0 +1,242 @@
+#include "encoder/bounds/check.h"
+
+#include "encoder/describe.h"
+#include "encoder/fix/bounds.h"
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/path.h"
+#include "encoder/kernel/promise.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/logic/simplify.h"
+#include "encoder/proof/accept.h"
+#include "encoder/proof/assumptions.h"
+#include "encoder/witness/violation.h"
+
+#define TV_STAYS_IN_BOUNDS "every access stays in the array that its pointer came from"
+
+/* In Z3's units of work. */
+enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, HUNT_WORK = 1500000, RECORD_WORK = 1000000 };
+enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_HUNTED = 12 };
+
+typedef struct {
+    TvHunt *hunt;
+    const TvVerifyOptions *options;
+    TvHazards open;
+} Checker;
+
+static void allow_work(const Checker *checker, uint64_t work) {
+    work >>= checker->options->haste;
+    tv_smt_allow_work(checker->hunt->encoding->logic->smt, checker->options->certify ? 10 * work : work);
+}
+
+static bool is_decided(const Checker *checker) {
+    TV_EACH (violation, checker->hunt->violations) {
+        tv_mark_violation_accepted(checker->hunt->encoding->problem, violation);
+        if (!violation->accepted && !checker->options->is_exhaustive)
+            return true;
+    }
+    return false;
+}
+
+static bool is_sought(const Checker *checker, const TvHazard *hazard) {
+    return hazard->safe && !is_decided(checker) && !tv_violation_of(checker->hunt, hazard);
+}
+
+static bool has_sought_hazard(const Checker *checker) {
+    TV_EACH (hazard, checker->open)
+        if (is_sought(checker, hazard))
+            return true;
+    return false;
+}
+
+/* Each condition by itself, since one is often plain and would only slow the other down. */
+static bool is_proved(const Checker *checker, const TvHazard *hazard) {
+    TvEncoding *encoding = checker->hunt->encoding;
+    TvTerms conditions = {0};
+    tv_add_conjuncts(&conditions, hazard->safe);
+    TV_EACH (condition, conditions) {
+        TvQuestion breach = tv_breach_of(hazard, *condition);
+        breach.claim =
+            tv_format(encoding->arena, "the %s keeps to its bounds", tv_op_text(encoding, hazard->op));
+        if (tv_refute(encoding->launch, breach, TV_EFFORT_FULL) != TV_UNSATISFIABLE)
+            return false;
+    }
+    return true;
+}
+
+/* An offset in an array with no gaps is a second way to stay inside, and the harder one to prove. */
+static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard) {
+    const TvAccess *access = hazard->instance.access;
+    TvHazard by_coordinates = *hazard;
+    by_coordinates.safe =
+        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_allocation_of(access->origin)->elements
+            ? access->is_inside
+            : hazard->safe;
+    return (by_coordinates.safe != hazard->safe && is_proved(checker, &by_coordinates)) ||
+           is_proved(checker, hazard);
+}
+
+static void press(Checker *checker) {
+    allow_work(checker, PROOF_WORK);
+    size_t kept = 0;
+    TV_EACH (hazard, checker->open)
+        if (!is_sought(checker, hazard) || !is_proved_either_way(checker, hazard))
+            checker->open.items[kept++] = *hazard;
+    checker->open.count = kept;
+}
+
+/* With its sizes fixed a launch's hazards are linear, and a bare pointer has a size. */
+static void try_on_record(const TvHunt *whole, TvViolations *found, const TvLaunch *launch,
+                          TvHazards (*list)(TvEncoding *encoding)) {
+    const TvEncoding *general = whole->encoding;
+    TvHunt hunt = *whole;
+    hunt.violations = *found;
+    tv_smt_allow_work(general->logic->smt, RECORD_WORK);
+    hunt.encoding = tv_encode(general->arena, general->logic->smt, general->problem,
+                              (TvEncodingOptions){launch, .is_changeable = general->options.is_changeable});
+    tv_find_accesses(hunt.encoding);
+    TvHazards open = list(hunt.encoding);
+    bool is_settled = !open.count || tv_replay_for_violations(&hunt, launch);
+    TV_EACH (hazard, open)
+        if (hazard->safe && !tv_violation_of(&hunt, hazard) &&
+            (!is_settled || (hazard->safe->roles & TV_ROLE_CONTENTS)))
+            tv_hunt_hazard(&hunt, hazard);
+    *found = hunt.violations;
+}
+
+static bool rests_on_bare_pointer(const TvEncoding *encoding) {
+    TV_EACH (access, encoding->accesses)
+        if (!tv_has_known_extent(encoding, *access))
+            return true;
+    return false;
+}
+
+static void try_recorded_launches(Checker *checker) {
+    TvHunt *hunt = checker->hunt;
+    const TvLaunch *only = hunt->encoding->options.only_launch;
+    if (only && checker->open.count)
+        tv_replay_for_violations(hunt, only);
+    bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(hunt->encoding));
+    TV_EACH (launch, hunt->encoding->problem->launches)
+        if (has_doubt && !is_decided(checker))
+            try_on_record(hunt, &hunt->violations, launch, tv_open_hazards);
+}
+
+static void hunt_open_hazards(Checker *checker) {
+    size_t hunted = 0;
+    TV_EACH (hazard, checker->open)
+        if (is_sought(checker, hazard) && hunted++ < MAX_HUNTED) {
+            allow_work(checker, HUNT_WORK / hunted);
+            tv_hunt_hazard(checker->hunt, hazard);
+        }
+    if (has_sought_hazard(checker))
+        tv_sample_violations(checker->hunt, LAST_SAMPLES);
+}
+
+static void explain(const Checker *checker) {
+    TvEncoding *encoding = checker->hunt->encoding;
+    TV_EACH (violation, checker->hunt->violations)
+        tv_describe_violation(encoding, violation);
+    size_t mended = 0;
+    TV_EACH (hazard, checker->open) {
+        TvViolation *violation = hazard->safe ? tv_violation_of(checker->hunt, hazard) : NULL;
+        if (violation && !violation->fix && checker->options->suggests_fixes && mended++ < MAX_HUNTED)
+            tv_suggest_for_hazard(encoding, hazard, violation);
+    }
+}
+
+static void list_hazard(TvEncoding *encoding, const TvHazard *hazard) {
+    TvArena *arena = encoding->arena;
+    const char *op = tv_op_text(encoding, hazard->op);
+    switch (hazard->kind) {
+    case TV_LEAVES_ARRAY:
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                            hazard->safe ? tv_format(arena, "the %s stays inside %s", op,
+                                                     tv_array_name(hazard->instance.access))
+                                         : TV_STAYS_IN_BOUNDS,
+                            true);
+        break;
+    case TV_STRAY_INDEX:
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                            tv_format(arena, "the %s has no view index that the assembler does not mask", op),
+                            true);
+        break;
+    case TV_BREAKS_INBOUNDS:
+        tv_take_for_granted(encoding, TV_FROM_DUMP,
+                            tv_format(arena, "the %s stays inside its view, as `inbounds` says", op), true);
+        break;
+    case TV_BREAKS_PROMISE:
+        tv_take_for_granted(encoding, TV_FROM_DUMP, tv_promise_text(encoding, hazard->op), true);
+        break;
+    case TV_DIVIDES_BY_ZERO:
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                            tv_format(arena, "no division by zero reaches the address of the %s", op), true);
+        break;
+    }
+}
+
+/* The specification calls it undefined. It harms nobody, so it is not worth the solver's time. */
+static void list_masked_indices(TvEncoding *encoding) {
+    TV_EACH (access, encoding->accesses) {
+        TvTerm is_valid = (*access)->footprint.index_is_valid;
+        if (tv_is_true(is_valid) || tv_is_true(tv_simplify_quickly(tv_context_at(encoding, (*access)->op),
+                                                                   tv_resolve(encoding, is_valid))))
+            continue;
+        tv_take_for_granted(
+            encoding, TV_FROM_DEFAULT,
+            "a view index outside the index space touches no memory, on an axis that the assembler masks",
+            true);
+        return;
+    }
+}
+
+static bool is_plainly_in_bounds(TvEncoding *encoding) {
+    TV_EACH (access, encoding->accesses)
+        if ((*access)->is_stray || !tv_is_masked_to_array(encoding, *access))
+            return false;
+    return true;
+}
+
+/* Most contracts that are too loose are shown so by any launch, and a replay is quicker than a failed proof.
+ */
+void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *verdict) {
+    TvEncoding *encoding = hunt->encoding;
+    Checker checker = {hunt, .options = options};
+    allow_work(&checker, LISTING_WORK);
+    list_masked_indices(encoding);
+    if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
+        verdict->bounds_assumed = !is_plainly_in_bounds(encoding);
+        if (verdict->bounds_assumed)
+            tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
+        return;
+    }
+    checker.open = tv_open_hazards(encoding);
+    bool hunts = (options->checks & TV_CHECK_BOUNDS) && !options->proof_only;
+    if (hunts)
+        try_recorded_launches(&checker);
+    if (hunts && has_sought_hazard(&checker))
+        tv_sample_violations(hunt, FIRST_SAMPLES);
+    press(&checker);
+    if (hunts) {
+        hunt_open_hazards(&checker);
+        explain(&checker);
+    }
+    verdict->bounds_proved = !checker.open.count && !hunt->violations.count;
+    TV_EACH (hazard, checker.open)
+        if (!tv_violation_of(hunt, hazard)) {
+            verdict->bounds_assumed = true;
+            list_hazard(encoding, hazard);
+        }
+}
+
+const TvViolation *tv_promise_broken_on_record(const TvHunt *hunt) {
+    const TvEncoding *encoding = hunt->encoding;
+    TvViolations found = {0};
+    TV_EACH (launch, encoding->problem->launches)
+        if (!encoding->options.only_launch || launch == encoding->options.only_launch)
+            try_on_record(hunt, &found, launch, tv_open_promises);
+    TV_EACH (violation, found)
+        if (violation->kind == TV_BROKEN_ASSUMPTION &&
+            !tv_op_is_access(encoding->problem->entry->ops.items[violation->access.site.op]))
+            return violation;
+    return NULL;
+}

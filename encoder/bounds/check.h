@@ -1,0 +1,14 @@
+/* Proves each hazard absent, shows it in a replay, or lists its absence as an assumption. */
+#ifndef TV_ENCODER_BOUNDS_CHECK_H
+#define TV_ENCODER_BOUNDS_CHECK_H
+
+#include "encoder/verify.h"
+#include "encoder/witness/hunt.h"
+
+/* Adds to the hunt's violations, and sets the verdict's `bounds_assumed` and `bounds_proved`. */
+void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *verdict);
+
+/* How a recorded launch breaks an `assume` or a no-wrap flag, or NULL. For a proof that believes them. */
+const TvViolation *tv_promise_broken_on_record(const TvHunt *hunt);
+
+#endif

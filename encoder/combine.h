@@ -1,0 +1,13 @@
+/* Several verdicts that make up one. */
+#ifndef TV_ENCODER_COMBINE_H
+#define TV_ENCODER_COMBINE_H
+
+#include "model/verdict.h"
+
+/* The worse outcome, with the findings and doubts of both, resting on the assumptions of both. */
+TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b);
+
+/* One entry is kept for each pair of operations, kind, array and `data_dependent`. */
+void tv_add_races(TvArena *arena, TvRaces *races, TvRaces more);
+
+#endif

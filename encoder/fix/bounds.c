@@ -1,0 +1,239 @@
+#include "encoder/fix/bounds.h"
+
+#include <string.h>
+
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/loop.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/logic/print.h"
+#include "encoder/logic/simplify.h"
+#include "encoder/vacuity.h"
+#include "model/text.h"
+
+enum { CANDIDATE_WORK = 150000, MAX_CANDIDATES = 24, MAX_CONDITIONS = 6 };
+
+typedef struct {
+    TvTerm formula;
+    const char *text; /* as a clause of a contract */
+} Clause;
+
+typedef TV_LIST(Clause) Clauses;
+
+typedef struct {
+    TvEncoding *encoding;
+    const TvHazard *hazard;
+    bool keeps_recorded_launches; /* so a clause that one of them breaks is no answer */
+    int candidates;
+} Mender;
+
+static bool is_refuted(TvEncoding *encoding, TvQuestion question, TvTerm more) {
+    tv_add_conjuncts(&question.formulas, more);
+    tv_smt_allow_work(encoding->logic->smt, CANDIDATE_WORK);
+    return tv_refute(encoding->launch, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
+}
+
+static bool can_be_written(TvTerm formula) {
+    TvTerms parts = tv_subterms(formula);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_WRAP || (*part)->kind == TV_TERM_BIT_AND ||
+            ((*part)->unknown && (*part)->count))
+            return false;
+    return formula->roles == TV_ROLE_LAUNCH && !strstr(tv_term_text(formula), "...");
+}
+
+static bool holds_on_record(TvEncoding *encoding, TvTerm formula) {
+    TV_EACH (launch, encoding->problem->launches)
+        if (formula->roles == TV_ROLE_LAUNCH && !tv_holds_in_launch(encoding, launch, formula))
+            return false;
+    return true;
+}
+
+/* A clause under which the operation never runs mends nothing. */
+static bool mends(Mender *mender, TvTerm condition, TvTerm clause) {
+    TvEncoding *encoding = mender->encoding;
+    return (!mender->keeps_recorded_launches || holds_on_record(encoding, clause)) &&
+           mender->candidates++ < MAX_CANDIDATES &&
+           is_refuted(encoding, tv_breach_of(mender->hazard, condition), clause) &&
+           !is_refuted(encoding, tv_breach_of(mender->hazard, encoding->logic->falsehood), clause);
+}
+
+static TvTerm without_wraps(void *state, TvTerm term) {
+    TvTerm image = term->count ? tv_lookup(state, term) : term;
+    if (!image) {
+        bool is_narrow = term->kind == TV_TERM_WRAP && term->bits < 64;
+        image = is_narrow ? without_wraps(state, term->arguments[0])
+                          : tv_map_arguments(term, without_wraps, state);
+        tv_store(state, term, image);
+    }
+    return image;
+}
+
+/* At the first or last block, iteration and lane, where an index is usually least or greatest. */
+static TvTerm at_corner(const Mender *mender, TvTerm formula, bool is_last) {
+    TvEncoding *encoding = mender->encoding;
+    TvTerm zero = tv_constant(encoding, 0);
+    for (const TvOp *op = tv_enclosing_loop(mender->hazard->op); op; op = tv_enclosing_loop(op)) {
+        const TvLoop *loop = tv_loop(encoding, op);
+        if (loop->trips)
+            formula = tv_replace(formula, loop->pass,
+                                 is_last ? tv_plus(tv_simplify_quickly(mender->hazard->context,
+                                                                       tv_resolve(encoding, loop->trips)),
+                                                   -1)
+                                         : zero);
+    }
+    TvSubstitution corner = tv_substitution(encoding->logic);
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        tv_bind(&corner, encoding->block.items[axis],
+                is_last ? tv_plus(encoding->grid.items[axis], -1) : zero);
+    TvTerms lanes = tv_variables_in(formula, TV_ROLE_LANE);
+    TV_EACH (lane, lanes)
+        tv_bind(&corner, *lane, is_last ? tv_constant(encoding, (*lane)->range.high) : zero);
+    return tv_substitute(&corner, formula);
+}
+
+static void propose(Clauses *clauses, TvTerm formula) {
+    if (can_be_written(formula))
+        TV_PUSH(formula->logic->arena, *clauses, (Clause){formula, tv_term_text(formula)});
+}
+
+static const char *for_each_element(const TvEncoding *encoding, TvTerm element, TvTerm *stand_in) {
+    static const char indices[] = "ijkl";
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParam *param = &encoding->problem->params.items[i];
+        if (encoding->parameters[i].contents != element->unknown || param->kind == TV_PARAM_POINTER ||
+            param->rank >= (int)sizeof indices)
+            continue;
+        TvText name = {.arena = encoding->arena}, loops = {.arena = encoding->arena};
+        for (int axis = 0; axis < param->rank; axis++) {
+            tv_appendf(&name, "%s%c", axis ? ", " : "", indices[axis]);
+            tv_appendf(&loops, " for %c in range(%s.shape[%d])", indices[axis], param->name, axis);
+        }
+        *stand_in = tv_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
+                                tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
+        return tv_text_string(&loops);
+    }
+    return NULL;
+}
+
+/* A condition on a loaded index is asked of every element of its array. */
+static void propose_corners(const Mender *mender, Clauses *clauses, TvTerm condition) {
+    TvEncoding *encoding = mender->encoding;
+    TvTerms elements = tv_unknowns_in(condition, TV_ROLE_CONTENTS);
+    TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL, stand_in = NULL;
+    const char *loops = element ? for_each_element(encoding, element, &stand_in) : NULL;
+    for (int is_last = 0; is_last <= 1; is_last++) {
+        TvTerm corner =
+            at_corner(mender, loops ? tv_replace(condition, element, stand_in) : condition, is_last);
+        if (!loops)
+            propose(clauses, corner);
+        else if (can_be_written(corner))
+            TV_PUSH(encoding->arena, *clauses,
+                    (Clause){tv_replace(corner, stand_in, element),
+                             tv_format(encoding->arena, "all(%s%s)", tv_term_text(corner), loops)});
+    }
+}
+
+/* That nothing wraps, and that the index then holds. */
+static TvTerm as_if_exact(TvTerm condition) {
+    TvMap images = {.arena = condition->logic->arena};
+    TvTerm exact = without_wraps(&images, condition);
+    TvTerms parts = tv_subterms(condition);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_WRAP)
+            exact = tv_and(exact, tv_in_range(without_wraps(&images, (*part)->arguments[0]),
+                                              tv_signed_range((*part)->bits)));
+    return exact;
+}
+
+/* The plainest first: a size at least another, whole tiles, and then the extreme index itself. */
+static Clauses candidates_for(const Mender *mender, TvTerm condition) {
+    TvEncoding *encoding = mender->encoding;
+    TvTerm breach = tv_all(encoding->logic, tv_breach_of(mender->hazard, condition).formulas);
+    TvTerms own = tv_variables_in(condition, TV_ROLE_LAUNCH), all = tv_variables_in(breach, TV_ROLE_LAUNCH);
+    TvTerms lanes = tv_variables_in(condition, TV_ROLE_LANE);
+    Clauses clauses = {0};
+    TV_EACH (size, own)
+        TV_EACH (other, all)
+            if (size != other && condition->kind == TV_TERM_NOT_NEGATIVE &&
+                tv_coefficient_of(condition->arguments[0], *size) > 0)
+                propose(&clauses, tv_at_most(*other, *size));
+    TV_EACH (size, all)
+        TV_EACH (lane, lanes)
+            propose(&clauses, tv_is_zero(tv_modulo(*size, tv_constant(encoding, (*lane)->range.high + 1))));
+    propose_corners(mender, &clauses, condition);
+    return clauses;
+}
+
+/* The conditions that the launch's facts leave open; none if there are too many. */
+static TvTerms open_conditions(const Mender *mender, TvTerm safe) {
+    TvTerms conditions = {0}, open = {0};
+    tv_add_conjuncts(&conditions, safe);
+    TV_EACH (condition, conditions)
+        if (!is_refuted(mender->encoding, tv_breach_of(mender->hazard, *condition), safe->logic->truth))
+            TV_PUSH(safe->logic->arena, open, *condition);
+    return open.count <= MAX_CONDITIONS ? open : (TvTerms){0};
+}
+
+/* The clauses, each in backquotes; NULL unless together they prove the hazard absent. */
+static const char *clauses_for(Mender *mender, TvTerms conditions) {
+    TvEncoding *encoding = mender->encoding;
+    TvText text = {.arena = encoding->arena};
+    TvTerm all = encoding->logic->truth;
+    TV_EACH (condition, conditions) {
+        if (text.length && is_refuted(encoding, tv_breach_of(mender->hazard, *condition), all))
+            continue;
+        Clauses candidates = candidates_for(mender, *condition);
+        const Clause *found = NULL;
+        TV_EACH (clause, candidates)
+            found = !found && mends(mender, *condition, tv_and(all, clause->formula)) ? clause : found;
+        if (!found)
+            return NULL;
+        all = tv_and(all, found->formula);
+        tv_appendf(&text, "%s`%s`", text.length ? " and " : "", found->text);
+    }
+    return text.length ? tv_text_string(&text) : NULL;
+}
+
+static bool is_mended_by_wide_indices(TvEncoding *encoding, const TvHazard *hazard) {
+    if (hazard->kind != TV_LEAVES_ARRAY)
+        return false;
+    TvAccess wide = *hazard->instance.access;
+    wide.footprint = tv_map_footprint(wide.footprint, without_wraps, &(TvMap){.arena = encoding->arena});
+    wide.context = NULL;
+    wide.array = NULL;
+    wide.stays_inside = NULL;
+    tv_smt_allow_work(encoding->logic->smt, CANDIDATE_WORK);
+    TvTerm inside = tv_stays_inside(encoding, &wide);
+    return inside && is_refuted(encoding, tv_breach_of(&(TvHazard){.context = wide.context}, inside),
+                                encoding->logic->truth);
+}
+
+/* With coordinates, or with none the offset in an array that may have gaps. */
+static TvTerm plainest_form(const TvHazard *hazard) {
+    const TvAccess *access = hazard->instance.access;
+    bool has_coordinates =
+        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_allocation_of(access->origin)->elements;
+    return as_if_exact(has_coordinates ? access->is_inside : hazard->safe);
+}
+
+void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
+    TvCertifier *certifier = encoding->logic->certifier;
+    encoding->logic->certifier = NULL;
+    Mender mender = {encoding, hazard, .keeps_recorded_launches = true};
+    TvTerms conditions = open_conditions(&mender, plainest_form(hazard));
+    const char *needed = conditions.count ? tv_term_text(tv_all(encoding->logic, conditions)) : NULL;
+    const char *clauses = violation->is_recorded ? NULL : clauses_for(&mender, conditions);
+    const char *change = NULL;
+    if (is_mended_by_wide_indices(encoding, hazard))
+        change = "compute the index in 64 bits";
+    else if (needed && hazard->kind == TV_LEAVES_ARRAY)
+        change = tv_format(encoding->arena, "mask the access by `%s`", needed);
+    if (needed && !violation->explanation)
+        violation->explanation = tv_format(encoding->arena, "no mask, branch or clause ensures `%s`", needed);
+    if (clauses)
+        violation->fix = tv_format(encoding->arena, "%s%sif every caller keeps to it, require %s",
+                                   change ? change : "", change ? "; or " : "", clauses);
+    else
+        violation->fix = change;
+    encoding->logic->certifier = certifier;
+}

@@ -1,0 +1,81 @@
+#include "encoder/unconfirmed.h"
+
+#include "model/text.h"
+
+static const TvProblem *confirmed_part(TvArena *arena, const TvProblem *problem) {
+    TvProblem *part = tv_duplicate(arena, problem, 1, sizeof *problem);
+    part->requires.count = part->requires.capacity = 0;
+    TV_EACH (clause, problem->requires)
+        if (clause->source != TV_FROM_UNCONFIRMED)
+            TV_PUSH(arena, part->requires, *clause);
+    return part;
+}
+
+static const char *clauses_text(TvArena *arena, const TvProblem *problem) {
+    TvText text = {.arena = arena};
+    TV_EACH (clause, problem->requires)
+        if (clause->source == TV_FROM_UNCONFIRMED)
+            tv_appendf(&text, "%s`%s`", text.length ? " and " : "", clause->text);
+    return tv_text_string(&text);
+}
+
+/* The first finding that is not accepted, as a warning that shows its place and launch. */
+static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm) {
+    TV_EACH (race, verdict->races)
+        if (!race->accepted) {
+            const char *first = tv_site_text(arena, &race->first.site),
+                       *second = tv_site_text(arena, &race->second.site);
+            const char *text =
+                race->first.site.op == race->second.site.op
+                    ? tv_format(arena, "the access at %s races with itself on %s", first, race->first.array)
+                    : tv_format(arena, "the accesses at %s and %s race on %s", first, second,
+                                race->first.array);
+            *harm = (TvWarning){TV_WARN_OTHER, text, true, true, race->first.site, race->launch};
+            return true;
+        }
+    TV_EACH (violation, verdict->violations)
+        if (!violation->accepted) {
+            bool has_site = violation->access.site.name != NULL;
+            const char *text = has_site
+                                   ? tv_format(arena, "at %s, %s",
+                                               tv_site_text(arena, &violation->access.site), violation->text)
+                                   : violation->text;
+            *harm =
+                (TvWarning){TV_WARN_OTHER, text, has_site, true, violation->access.site, violation->launch};
+            return true;
+        }
+    return false;
+}
+
+static const char *harm_without(TvArena *arena, const TvVerdict *without, TvVerdict *verdict) {
+    TvWarning harm;
+    if (!find_harm(arena, without, &harm))
+        return without->reason ? without->reason : "not every access is proved to stay in bounds";
+    const char *text = harm.text;
+    harm.text = tv_format(arena, "without the unconfirmed clauses, %s", text);
+    TV_PUSH(arena, verdict->warnings, harm);
+    return text;
+}
+
+TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase judged)) {
+    TvArena *arena = judged.arena;
+    TvCase bare = judged;
+    bare.problem = confirmed_part(arena, judged.problem);
+    if (bare.problem->requires.count == judged.problem->requires.count)
+        return judge(judged);
+    TvVerdict without = judge(bare);
+    if (tv_passes(&without) && !without.bounds_assumed)
+        return without;
+    TvVerdict verdict = judge(judged);
+    if (tv_passes(&without) && (verdict.bounds_assumed || !tv_passes(&verdict)))
+        return tv_passes(&verdict) || verdict.outcome == TV_UNKNOWN ? without : verdict;
+    if (verdict.reason || (!tv_passes(&verdict) && !judged.options->is_exhaustive))
+        return verdict;
+    verdict.outcome = verdict.outcome == TV_RACE_FREE ? TV_UNKNOWN : verdict.outcome;
+    verdict.rest_is_proved = false;
+    verdict.reason = tv_format(arena, "safe only if %s, which nothing guarantees; otherwise %s",
+                               clauses_text(arena, judged.problem), harm_without(arena, &without, &verdict));
+    verdict.advice =
+        "mend the kernel; or if every caller keeps to that, confirm it with `tileverify infer --write`";
+    return verdict;
+}

@@ -1,0 +1,10 @@
+/* Clauses that nobody has vouched for. A proof that needs one is no pass. */
+#ifndef TV_ENCODER_UNCONFIRMED_H
+#define TV_ENCODER_UNCONFIRMED_H
+
+#include "encoder/trial.h"
+
+/* Judges without them first. What is shown only at a launch that breaks one is a doubt, not a finding. */
+TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase judged));
+
+#endif

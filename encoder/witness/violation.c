@@ -1,0 +1,127 @@
+#include "encoder/witness/violation.h"
+
+#include "encoder/kernel/contents.h"
+#include "encoder/witness/candidate.h"
+#include "encoder/witness/contents.h"
+#include "encoder/witness/sample.h"
+
+enum { GLANCE_WORK = 300000, RECORD_WORK = 2000000, WITNESS_WORK = 40000000 };
+
+static TvViolation *find(TvViolations violations, TvViolationKind kind, size_t op) {
+    TV_EACH (violation, violations)
+        if (violation->kind == kind && violation->access.site.op == op)
+            return violation;
+    return NULL;
+}
+
+/* A lane that breaks `inbounds`, or has a stray index, is reported as that, wherever it lands. */
+TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard) {
+    TvViolation *own = find(hunt->violations, tv_violation_kind_of(hazard), hazard->op->index);
+    return own || hazard->kind != TV_LEAVES_ARRAY
+               ? own
+               : find(hunt->violations, TV_BROKEN_ASSUMPTION, hazard->op->index);
+}
+
+bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = access->origin ? tv_allocation_of(access->origin) : NULL;
+    if (!origin || origin->elements)
+        return origin != NULL;
+    return origin->is_item ? encoding->parameters[origin->param].length != NULL
+                           : encoding->problem->params.items[origin->param].kind != TV_PARAM_POINTER;
+}
+
+static bool rests_on_made_up_size(const TvEncoding *encoding, const TvViolation *violation) {
+    if (violation->kind != TV_OUT_OF_BOUNDS || encoding->options.only_launch)
+        return false;
+    TV_EACH (access, encoding->accesses)
+        if ((*access)->op->index == violation->access.site.op && !tv_has_known_extent(encoding, *access))
+            return true;
+    return false;
+}
+
+/* The result has only the violations that count, and that the hunt does not have yet. */
+static TvReplayResult run(const TvHunt *hunt, const TvLaunch *launch, TvBlocks blocks, uint64_t work) {
+    TvEncoding *encoding = hunt->encoding;
+    if (!tv_launch_is_allowed(encoding->problem, launch, false, &(TvError){0}))
+        return (TvReplayResult){0};
+    TvReplayRequest request = {tv_duplicate(encoding->arena, launch, 1, sizeof *launch), blocks, work,
+                               .checks = TV_CHECK_BOUNDS};
+    TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
+    size_t kept = 0;
+    TV_EACH (violation, result.violations)
+        if (!rests_on_made_up_size(encoding, violation) &&
+            !find(hunt->violations, violation->kind, violation->access.site.op))
+            result.violations.items[kept++] = *violation;
+    result.violations.count = kept;
+    return result;
+}
+
+static void keep(TvHunt *hunt, TvViolations violations, const TvLaunch *recorded) {
+    TV_EACH (violation, violations) {
+        violation->is_recorded = recorded && tv_is_whole_record(hunt->encoding, recorded);
+        TV_PUSH(hunt->encoding->arena, hunt->violations, *violation);
+    }
+}
+
+bool tv_replay_for_violations(TvHunt *hunt, const TvLaunch *recorded) {
+    TvReplayResult result = run(hunt, recorded, (TvBlocks){0}, RECORD_WORK);
+    keep(hunt, result.violations, recorded);
+    return result.finished;
+}
+
+typedef struct {
+    TvHunt *hunt;
+    const TvHazard *hazard;
+    TvViolations smallest;
+    uint64_t samples;
+} Quarry;
+
+static bool sample_violates(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Quarry *quarry = state;
+    TvLaunch varied = *launch;
+    quarry->samples += !quarry->smallest.count; /* a launch that shows one is shrunk with the same data */
+    if (quarry->samples % 3 == 0)
+        tv_vary_contents(quarry->hunt->encoding, &varied, quarry->samples);
+    TvViolations found = run(quarry->hunt, &varied, (TvBlocks){0}, GLANCE_WORK).violations;
+    quarry->smallest = found.count ? found : quarry->smallest;
+    return found.count > 0;
+}
+
+void tv_sample_violations(TvHunt *hunt, int count) {
+    Quarry quarry = {.hunt = hunt};
+    if (hunt->encoding->problem->largest_tile < GLANCE_WORK) /* or one operation outlasts a glance */
+        tv_try_samples(hunt->encoding, count, sample_violates, &quarry);
+    keep(hunt, quarry.smallest, NULL);
+}
+
+/* Other blocks may have to go first, as when an index is a ticket. */
+static bool shows_hazard_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks block, bool is_recorded) {
+    TvHunt *hunt = quarry->hunt;
+    keep(hunt, run(hunt, launch, block, WITNESS_WORK).violations, is_recorded ? launch : NULL);
+    if (!tv_violation_of(hunt, quarry->hazard) && !is_recorded)
+        keep(hunt, run(hunt, launch, (TvBlocks){0}, RECORD_WORK).violations, NULL);
+    return tv_violation_of(hunt, quarry->hazard) != NULL;
+}
+
+static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model) {
+    const Quarry *quarry = state;
+    const TvEncoding *encoding = quarry->hunt->encoding;
+    TvBlocks block = tv_blocks_of(encoding->arena, model, &quarry->hazard->instance, 1);
+    const TvLaunch *recorded = encoding->options.only_launch;
+    return (recorded && shows_hazard_in(quarry, recorded, block, true)) ||
+           shows_hazard_in(quarry, launch, block, false);
+}
+
+void tv_hunt_hazard(TvHunt *hunt, const TvHazard *hazard) {
+    TvWish wish = {tv_breach_of(hazard, hazard->safe).formulas, {hazard->instance}, 1, true};
+    Quarry quarry = {.hunt = hunt, .hazard = hazard};
+    if (tv_try_candidates(hunt->encoding, &wish, shows_hazard, &quarry) != TV_UNDECIDED)
+        return;
+    for (int attempt = 0; attempt < TV_FIXING_ATTEMPTS && !tv_violation_of(hunt, hazard); attempt++) {
+        TvWish linear = wish;
+        linear.formulas = tv_with_factors_fixed(hunt->encoding, wish.formulas, attempt);
+        if (linear.formulas.count)
+            tv_try_candidates(hunt->encoding, &linear, shows_hazard, &quarry);
+    }
+}

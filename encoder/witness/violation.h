@@ -1,0 +1,19 @@
+/* Looks for launches in which the interpreter shows an access out of bounds, or a broken assumption. */
+#ifndef TV_ENCODER_WITNESS_VIOLATION_H
+#define TV_ENCODER_WITNESS_VIOLATION_H
+
+#include "encoder/bounds/hazard.h"
+#include "encoder/witness/hunt.h"
+
+/* The hunt's violation that shows the hazard, or NULL. */
+TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard);
+
+/* Not so for a bare pointer or a table's entry, whose size a witness makes up. */
+bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access);
+
+/* Each adds what it finds to the hunt's violations. The first says whether it ran the whole launch. */
+bool tv_replay_for_violations(TvHunt *hunt, const TvLaunch *recorded);
+void tv_sample_violations(TvHunt *hunt, int count);
+void tv_hunt_hazard(TvHunt *hunt, const TvHazard *hazard);
+
+#endif
