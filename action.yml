@@ -1,8 +1,8 @@
 name: tileverify
-description: Prove Tile IR kernels free of data races, and annotate the lines of those that race.
+description: Prove Tile IR kernels free of data races, and annotate the lines of those that race or are unsafe.
 inputs:
   paths:
-    description: Dumps, globs or folders, separated by white space. Without them, the `paths` of tileverify.yaml.
+    description: Dumps, globs (`**` spans folders) or folders, separated by white space. Without them, the `paths` of tileverify.yaml.
     default: ""
   options:
     description: More options of `tileverify check`, separated by white space.
@@ -16,7 +16,7 @@ inputs:
 runs:
   using: composite
   steps:
-    # The inputs pass through the environment, so that none is read as shell code.
+    # The inputs pass through the environment, so that none is read as shell code. The program expands the globs.
     - name: Build and run tileverify
       shell: bash
       env:
@@ -25,5 +25,6 @@ runs:
         SARIF: ${{ inputs.sarif }}
         COUNTEREXAMPLES: ${{ inputs.counterexamples }}
       run: >-
+        set -f;
         "$GITHUB_ACTION_PATH/scripts/build-and-run.sh" check
         --sarif "$SARIF" --counterexamples "$COUNTEREXAMPLES" $OPTIONS -- $PATHS

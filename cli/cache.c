@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "cli/judge.h"
+#include "cli/output.h"
 
 enum { DAY = 24 * 60 * 60, DAYS_KEPT = 30 };
 
@@ -70,17 +70,18 @@ TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
     return tv_duplicate(arena, &cache, 1, sizeof cache);
 }
 
-static void append_file(TvText *text, const TvFile *file) {
-    tv_appendf(text, "\n%s %s", tv_digest(file->bytes, file->length).hex,
-               tv_digest(file->path, strlen(file->path)).hex);
+static void append_file(TvText *text, const char *role, const TvFile *file) {
+    if (file)
+        tv_appendf(text, "\n%s %s %s", role, tv_digest(file->bytes, file->length).hex,
+                   tv_digest(file->path, strlen(file->path)).hex);
 }
 
-TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvFile *dump, const TvFile *contract) {
+TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvDump *dump) {
     TvText text = {.arena = arena};
     tv_append(&text, cache->context);
-    append_file(&text, dump);
-    if (contract)
-        append_file(&text, contract);
+    append_file(&text, "dump", &dump->file);
+    append_file(&text, "contract", dump->contract_file);
+    append_file(&text, "twin", dump->twin);
     return tv_digest(text.bytes, text.length);
 }
 
@@ -142,13 +143,14 @@ static void remove_old_entries(TvArena *arena, const TvCache *cache) {
     const char *stamp = tv_join_path(arena, cache->folder, "swept");
     TvNames names;
     TvError error;
-    if (!is_older_than(stamp, 1) || !tv_write_text(stamp, "", &error) ||
+    if (!is_older_than(stamp, 1) || !tv_write_output(TV_OUTPUT_CACHE, stamp, "", 0, &error) ||
         !tv_list_folder(arena, cache->folder, &names, &error))
         return;
     TV_EACH (name, names) {
         const char *path = tv_join_path(arena, cache->folder, *name);
-        if (strspn(*name, "0123456789abcdef") == TV_DIGEST_LENGTH && is_older_than(path, DAYS_KEPT))
-            unlink(path);
+        if (strspn(*name, "0123456789abcdef") == TV_DIGEST_LENGTH && !(*name)[TV_DIGEST_LENGTH] &&
+            is_older_than(path, DAYS_KEPT))
+            tv_remove_output(TV_OUTPUT_CACHE, path);
     }
 }
 

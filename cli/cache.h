@@ -3,6 +3,7 @@
 #define TV_CLI_CACHE_H
 
 #include "cli/command.h"
+#include "cli/dump.h"
 #include "model/digest.h"
 
 typedef struct TvCache TvCache;
@@ -11,7 +12,7 @@ typedef struct TvCache TvCache;
 TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments);
 
 /* Also covers the options that bear on a verdict, this build and the solver's version. */
-TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvFile *dump, const TvFile *contract);
+TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvDump *dump);
 
 /* Describes further files that a result rests on. Call it before they are read for that result. */
 json_t *tv_cache_dependencies(const char *const *paths, size_t count);

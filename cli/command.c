@@ -114,6 +114,8 @@ static const TvOption *split_option(TvArena *arena, const TvCommand *command, co
 }
 
 bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error) {
+    TvError later;
+    bool ok = true;
     for (bool only_operands = false; *words; words++) {
         if (only_operands || (*words)[0] != '-' || !(*words)[1]) {
             TV_PUSH(arena, arguments->operands, *words);
@@ -122,16 +124,14 @@ bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *argu
             only_operands = true;
         } else {
             const char *value;
-            const TvOption *option = split_option(arena, arguments->command, *words, &value, error);
-            if (!option)
-                return false;
-            if (option->value && !value && words[1] && strncmp(words[1], "--", 2) != 0)
+            const TvOption *option =
+                split_option(arena, arguments->command, *words, &value, ok ? error : &later);
+            if (option && option->value && !value && words[1] && strncmp(words[1], "--", 2) != 0)
                 value = *++words;
-            if (!tv_give_option(arena, arguments, option, value, error))
-                return false;
+            ok = option && tv_give_option(arena, arguments, option, value, ok ? error : &later) && ok;
         }
     }
-    return true;
+    return ok;
 }
 
 const char *tv_option(const TvArguments *arguments, const char *name) {

@@ -8,6 +8,7 @@
 typedef struct {
     TvFile file;
     const TvFile *contract_file; /* or NULL */
+    const TvFile *twin;          /* bytecode that may be the same program, or NULL */
 
     const TvModule *module;
     const TvContractFile *contract;

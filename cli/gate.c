@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "cli/excuse.h"
+#include "cli/output.h"
 #include "encoder/verify.h"
 #include "model/version.h"
 #include "report/baseline.h"
@@ -22,8 +24,8 @@ const TvOption tv_gate_options[] = {
     {"color", 0, "auto|always|never", "colour in text (default: on a terminal, unless NO_COLOR is set)"},
     {"checks", 0, "races,bounds,values,hardware", "what to check; races always are (default: all)"},
     {"strict", 0, NULL, "fail a proof that assumes accesses stay in bounds"},
-    {"baseline", 0, "FILE", "let the races and unknowns listed there pass"},
-    {"write-baseline", 0, "FILE", "list this run's races and unknowns there"},
+    {"baseline", 0, "FILE", "let the findings and unknowns listed there pass"},
+    {"write-baseline", 0, "FILE", "list this run's findings and unknowns there"},
     {"shard", 0, "I/N", "judge only the I-th of N parts of the dumps, from 1"},
     {0},
 };
@@ -32,8 +34,9 @@ typedef struct {
     TvArena *arena;
     const TvArguments *arguments;
     bool is_text;
-    TvBaseline *baseline;
+    TvExcuses *excuses;
     json_t *records, *fixed;
+    size_t settled; /* how many records have their status, and are shown */
     TvStatus status;
 } Gate;
 
@@ -42,33 +45,32 @@ static void fail_with(Gate *gate, const char *message) {
     gate->status = tv_worse_status(gate->status, TV_STATUS_ERROR);
 }
 
-static void take_record(void *context, TvArena *arena, json_t *record) {
-    Gate *gate = context;
-    if (tv_flag(gate->arguments, "strict"))
-        tv_record_demand_bounds(record);
-    tv_baseline_apply(gate->baseline, record, tv_flag(gate->arguments, "write-baseline"));
+static void settle_next(Gate *gate, TvArena *arena) {
+    json_t *record = json_array_get(gate->records, gate->settled++);
     TvStatus status = tv_record_status(record);
     gate->status = tv_worse_status(gate->status, status);
     tv_json_set_flag(record, "passed", status == TV_STATUS_PASS);
-    tv_json_push(gate->records, json_incref(record));
-
-    if (gate->is_text && (status != TV_STATUS_PASS || !tv_flag(gate->arguments, "quiet")))
-        tv_show(tv_record_text(arena, record, tv_wants_colour(gate->arguments)));
+    bool colour = tv_wants_colour(gate->arguments);
+    if (gate->is_text)
+        tv_show(status == TV_STATUS_PASS && tv_flag(gate->arguments, "quiet")
+                    ? tv_passing_record_text(arena, record, colour)
+                    : tv_record_text(arena, record, colour));
     if (tv_record_outcome(record) == TV_ERROR && !tv_streams_are_joined())
         tv_complain("%s", tv_json_text(record, "reason"));
 }
 
-/* An old file is read before it is rewritten, so a dump named here by mistake is refused rather than lost. */
-static TvBaseline *open_baseline(TvArena *arena, const TvArguments *arguments, TvError *error) {
-    const char *rewritten = tv_option(arguments, "write-baseline");
-    const char *path = rewritten ? rewritten : tv_option(arguments, "baseline");
-    TvFile file = {0};
-    if (path && (!rewritten || tv_is_regular_file(path) || tv_is_folder(path)) &&
-        !tv_read_text_file(arena, path, &file, error))
-        return NULL;
-    if (!path || (rewritten && !file.length))
-        return tv_baseline_new(arena);
-    return tv_baseline_read(arena, path, file.bytes, file.length, error);
+/* To keep the order, the records after one that must wait for the whole run wait too. */
+static void take_record(void *context, TvArena *arena, json_t *record) {
+    Gate *gate = context;
+    if (tv_flag(gate->arguments, "strict"))
+        tv_record_demand_bounds(record);
+    tv_json_push(gate->records, json_incref(record));
+    if (tv_excuse(gate->excuses, record) && gate->settled + 1 == json_array_size(gate->records))
+        settle_next(gate, arena);
+}
+
+static void take_mention(void *context, const char *file, const char *kernel, const char *function) {
+    tv_note_other_shard(((Gate *)context)->excuses, file, kernel, function);
 }
 
 static const char *checkout_root(TvArena *arena) {
@@ -76,19 +78,18 @@ static const char *checkout_root(TvArena *arena) {
     return tv_absolute_path(arena, workspace && *workspace ? workspace : ".");
 }
 
-static void save(Gate *gate, const char *option, const char *text) {
+static void save(Gate *gate, TvOutputKind kind, const char *option, const char *text) {
     TvError error;
-    if (!tv_write_text(tv_option(gate->arguments, option), text, &error))
+    if (!tv_write_output(kind, tv_option(gate->arguments, option), text, strlen(text), &error))
         fail_with(gate, error.message);
 }
 
 static void save_reports(Gate *gate) {
-    if (tv_flag(gate->arguments, "write-baseline"))
-        save(gate, "write-baseline", tv_baseline_text(gate->baseline));
     if (tv_flag(gate->arguments, "sarif"))
-        save(gate, "sarif", tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena)));
+        save(gate, TV_OUTPUT_SARIF, "sarif",
+             tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena)));
     if (tv_flag(gate->arguments, "junit"))
-        save(gate, "junit", tv_junit_report(gate->arena, gate->records));
+        save(gate, TV_OUTPUT_JUNIT, "junit", tv_junit_report(gate->arena, gate->records));
 }
 
 static void report_to_github(Gate *gate) {
@@ -141,42 +142,81 @@ static const char *final_report(const Gate *gate, size_t cached) {
     return json_report(gate, cached);
 }
 
-static bool make_evidence_folders(const TvArguments *arguments, TvError *error) {
+static void protect_inputs(TvInputs inputs) {
+    TV_EACH (input, inputs) {
+        tv_protect_input(input->path);
+        if (input->contract)
+            tv_protect_input(input->contract);
+    }
+}
+
+static bool prepare_outputs(const TvArguments *arguments, TvError *error) {
+    const char *sarif = tv_option(arguments, "sarif"), *junit = tv_option(arguments, "junit");
     const char *proofs = tv_option(arguments, "proofs"), *traces = tv_option(arguments, "counterexamples");
-    return (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
+    return (!sarif || tv_may_write_output(TV_OUTPUT_SARIF, sarif, error)) &&
+           (!junit || tv_may_write_output(TV_OUTPUT_JUNIT, junit, error)) &&
+           (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
+}
+
+void tv_withdraw_reports(TvArena *arena, const TvArguments *given) {
+    TvError ignored;
+    if (!tv_find_option(arena, given->command, "sarif", &ignored))
+        return;
+    TvArguments arguments = *given;
+    TvSettings settings;
+    tv_load_settings(arena, &arguments, &settings, &ignored);
+    TV_EACH (operand, arguments.operands)
+        tv_protect_input(*operand);
+    if (tv_flag(&arguments, "sarif"))
+        tv_remove_output(TV_OUTPUT_SARIF, tv_option(&arguments, "sarif"));
+    if (tv_flag(&arguments, "junit"))
+        tv_remove_output(TV_OUTPUT_JUNIT, tv_option(&arguments, "junit"));
 }
 
 bool tv_gate_shows_text(const TvArguments *arguments) {
     return !tv_flag(arguments, "format") || tv_option_is(arguments, "format", "text");
 }
 
+static void conclude(Gate *gate, TvRunSummary summary) {
+    TvError error;
+    bool is_closed = tv_close_excuses(gate->excuses, gate->fixed, &error);
+    while (gate->settled < json_array_size(gate->records))
+        settle_next(gate, gate->arena);
+    if (!is_closed)
+        fail_with(gate, error.message);
+    save_reports(gate);
+    report_to_github(gate);
+    tv_show(final_report(gate, summary.cached));
+}
+
 int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     TvError error;
     TvSettings settings;
     TvInputs inputs;
-    if (!tv_load_settings(arena, arguments, &settings, &error))
+    if (!tv_load_settings(arena, arguments, &settings, &error) ||
+        !tv_find_inputs(arena, arguments, &settings, &inputs, &error))
         return tv_complain("%s", error.message);
     if (tv_flag(arguments, "recorded-contents") && !tv_flag(arguments, "launches"))
         return tv_complain("--recorded-contents needs --launches");
+    protect_inputs(inputs);
     Gate gate = {.arena = arena,
                  .arguments = arguments,
-                 .baseline = open_baseline(arena, arguments, &error),
+                 .excuses = tv_open_excuses(arena, arguments, &error),
                  .is_text = tv_gate_shows_text(arguments)};
-    if (!gate.baseline || !tv_find_inputs(arena, arguments, &settings, &inputs, &error) ||
-        !make_evidence_folders(arguments, &error))
+    if (!gate.excuses || !prepare_outputs(arguments, &error))
         return tv_complain("%s", error.message);
 
     gate.records = json_array();
-    TvRunSummary summary = tv_run(arena, &(TvRun){arguments, &settings, judge, take_record, &gate}, inputs);
-    gate.fixed = tv_baseline_fixed(gate.baseline);
+    gate.fixed = json_array();
+    bool has_baseline = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline");
+    TvRunSummary summary = tv_run(
+        arena, &(TvRun){arguments, &settings, judge, take_record, has_baseline ? take_mention : NULL, &gate},
+        inputs);
     if (summary.lost_evidence)
         gate.status = tv_worse_status(gate.status, TV_STATUS_ERROR);
     /* With its output lost the run has stopped early, and a report of the part would pass for the whole. */
-    if (!tv_output_is_lost()) {
-        save_reports(&gate);
-        report_to_github(&gate);
-        tv_show(final_report(&gate, summary.cached));
-    }
+    if (!tv_output_is_lost())
+        conclude(&gate, summary);
     json_decref(gate.records);
     json_decref(gate.fixed);
     return (int)gate.status;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/glob.h"
 #include "model/map.h"
 #include "reader/dump.h"
 #include "reader/yaml.h"
@@ -30,6 +31,7 @@ typedef struct {
     size_t dumps_met;
     TvMap listed, labels, open_folders, contracts_in_use; /* sets */
     TvNames contracts_met;
+    TvInputs twins;
 } Search;
 
 static bool is_member(const TvMap *set, const char *name) {
@@ -82,11 +84,11 @@ static const TvGivenOption *contract_option(const TvArguments *arguments) {
     return last;
 }
 
-static void add_dump(Search *search, const char *path) {
+static void add_dump(Search *search, const char *path, const char *twin) {
     search->dumps_met++;
     if (!add_member(&search->listed, path))
         return;
-    TvInput input = {.path = path, .label = new_label(search, path)};
+    TvInput input = {.path = path, .twin = twin, .label = new_label(search, path)};
     const TvGivenOption *option = contract_option(search->arguments);
     if (strcmp(path, "-") != 0)
         find_own_contract(search, &input);
@@ -100,7 +102,8 @@ static void add_dump(Search *search, const char *path) {
     if (!input.contract && search->settings->require_contract)
         input.error =
             tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
-    TV_PUSH(search->arena, search->inputs, input);
+    if (!twin || !input.error) /* the bytecode has the same error */
+        TV_PUSH(search->arena, search->inputs, input);
 }
 
 static bool holds_bytecode(const char *path) {
@@ -117,10 +120,10 @@ static bool is_dump_name(const char *path) {
 }
 
 /* The names are sorted, so those of one stem stand among the neighbours that start with it. */
-static bool gives_way_to_bytecode(Search *search, TvNames paths, size_t position) {
+static const char *bytecode_beside(Search *search, TvNames paths, size_t position) {
     const char *path = paths.items[position], *stem = tv_without_extension(search->arena, path);
     if (!tv_has_extension(path, text_extensions))
-        return false;
+        return NULL;
     size_t length = strlen(stem), first = position;
     while (first > 0 && strncmp(paths.items[first - 1], path, length + 1) == 0)
         first--;
@@ -128,9 +131,17 @@ static bool gives_way_to_bytecode(Search *search, TvNames paths, size_t position
         const char *other = paths.items[i];
         if (i != position && tv_extension(other) == other + length && is_dump_name(other) &&
             holds_bytecode(other))
-            return !holds_bytecode(path);
+            return holds_bytecode(path) ? NULL : other;
     }
-    return false;
+    return NULL;
+}
+
+/* Twins come after all other dumps, which so keep their labels and shards. */
+static void add_found_dump(Search *search, const char *path, const char *twin) {
+    if (twin)
+        TV_PUSH(search->arena, search->twins, (TvInput){.path = path, .twin = twin});
+    else
+        add_dump(search, path, NULL);
 }
 
 static void search_folder(Search *search, const char *folder, bool is_hidden) {
@@ -153,25 +164,48 @@ static void search_folder(Search *search, const char *folder, bool is_hidden) {
             search_folder(search, path, hidden);
         else if (is_dump_name(path) && !tv_is_regular_file(path))
             add_error(search, path, tv_format(search->arena, "%s: not a regular file", path));
-        else if (is_dump_name(path) && !gives_way_to_bytecode(search, paths, i))
-            add_dump(search, path);
+        else if (is_dump_name(path))
+            add_found_dump(search, path, bytecode_beside(search, paths, i));
         else if (!hidden && tv_has_extension(path, contract_extensions) && !tv_is_settings_file(path))
             TV_PUSH(search->arena, search->contracts_met, path);
     }
 }
 
+/* A glob that spells out an extension takes every such file, and any other those named like dumps. */
+static void search_glob(Search *search, const char *glob) {
+    TvNames paths;
+    TvError error;
+    if (!tv_expand_glob(search->arena, glob, &paths, &error))
+        add_error(search, glob, error.message);
+    bool has_extension = *tv_extension(glob) && !tv_is_glob(tv_extension(glob));
+    TV_EACH (path, paths) {
+        if (tv_is_excluded(search->arena, search->settings, *path))
+            continue;
+        if (tv_is_folder(*path))
+            search_folder(search, *path, false);
+        else if (has_extension || is_dump_name(*path) || holds_bytecode(*path))
+            add_found_dump(search, *path,
+                           has_extension ? NULL
+                                         : bytecode_beside(search, paths, (size_t)(path - paths.items)));
+    }
+}
+
 static void add_path(Search *search, const char *path) {
-    if (strcmp(path, "-") == 0 || !tv_is_folder(path)) {
-        add_dump(search, path);
+    bool is_glob = tv_is_glob(path) && !tv_path_exists(path);
+    if (strcmp(path, "-") == 0 || (!is_glob && !tv_is_folder(path))) {
+        add_dump(search, path, NULL);
         return;
     }
     size_t before = search->dumps_met, listed = search->inputs.count;
     search->open_folders = (TvMap){.arena = search->arena};
-    search_folder(search, path, false);
+    if (is_glob)
+        search_glob(search, path);
+    else
+        search_folder(search, path, false);
     if (search->dumps_met == before && search->inputs.count == listed)
-        add_error(
-            search, path,
-            tv_format(search->arena, "%s: the folder holds no dump (.tir, .tileirbc and the like)", path));
+        add_error(search, path,
+                  tv_format(search->arena, "%s: the %s no dump (.tir, .tileirbc and the like)", path,
+                            is_glob ? "glob matches" : "folder holds"));
 }
 
 /* Other tools keep YAML too. A file is theirs if it reads and has none of the keys that say something of a
@@ -235,6 +269,8 @@ bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettin
         add_path(&search, *path);
     if (!tv_flag(arguments, "no-contract"))
         report_stray_contracts(&search);
+    TV_EACH (text, search.twins)
+        add_dump(&search, text->path, text->twin);
     *inputs = search.inputs;
     const char *shard = tv_option(arguments, "shard");
     return !shard || deal_out(shard, *inputs, error);

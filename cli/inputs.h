@@ -10,6 +10,7 @@ typedef struct {
     bool contract_is_shared; /* named by an option or a glob, so it may serve other dumps too */
     const char *error;       /* why this path stands for nothing that can be judged, or NULL */
     const char *label;       /* a file name for what is written about it; no two inputs share one */
+    const char *twin;        /* for text in a folder, the bytecode of the same stem, or NULL */
     bool in_other_shard;
 } TvInput;
 

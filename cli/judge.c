@@ -2,8 +2,10 @@
 
 #include "cli/cache.h"
 #include "cli/evidence.h"
+#include "cli/twin.h"
 #include "cli/workers.h"
 #include "reader/contract/entry_name.h"
+#include "report/accepted.h"
 #include "runner/replay.h"
 
 static json_t *survey(TvArena *arena, const TvDump *dump) {
@@ -65,18 +67,41 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
                       tv_format(arena,
                                 "%s: --launches needs a contract with `launches`, and this kernel has none",
                                 dump->file.path));
+    TV_EACH (acceptance, problem->accepted)
+        options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
+    /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
+    if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
+        !verdict.rest_is_proved && !verdict.reason)
+        verdict.reason = "the rest of the kernel is not proved";
     json_t *record = tv_record_verdict(arena, problem, &verdict);
+    tv_review_acceptances(arena, problem, &verdict, options.checks, !options.recorded_launches_only, record);
     tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
     if (sequel)
         sequel(arena, job, problem, &verdict, record);
     return record;
 }
 
+static bool pass_over_twin(TvArena *arena, const TvJob *job, int channel) {
+    TvLikeness likeness = tv_compare_twins(arena, &job->dump->file, job->dump->twin);
+    if (likeness == TV_TWINS_DIFFER)
+        return false;
+    json_t *message = json_pack("{s:[]}", "dependencies");
+    if (likeness == TV_TWIN_IS_PARTIAL)
+        tv_json_set_text(
+            message, "remark",
+            tv_format(arena, "%s: passed over, as the compiler left operands out of it; only %s is judged",
+                      job->dump->file.path, job->dump->twin->path));
+    tv_send(channel, "passed_over", message);
+    return true;
+}
+
 /* The process ends after this, and its memory with it. */
 void tv_judge_then(const TvJob *job, int channel, TvSequel sequel) {
     TvArena *arena = tv_arena_new();
     if (!job->dump->module) {
+        if (job->dump->twin && pass_over_twin(arena, job, channel))
+            return;
         TvError error;
         if (!tv_parse_dump(arena, job->dump, &error)) {
             tv_send(channel, "error", tv_json_new_text(error.message));

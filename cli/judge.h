@@ -1,5 +1,6 @@
 /* What a worker does with one entry of a dump. It sends, as it gets to them:
  * - `error`: why the dump or its contract cannot be read; nothing follows.
+ * - `passed_over`: the dump is text whose bytecode stands for it; nothing follows. A `remark` may say more.
  * - `survey`: the `entries`, each with `kernel`, `function` and the numbers of the contract's `documents`
  *   that serve it; the kernel that each of the `documents` asks for; the cache's `dependencies`.
  * - `files`: evidence to write.

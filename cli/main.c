@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/gate.h"
 #include "cli/manual.h"
 #include "encoder/verify.h"
 #include "model/spelling.h"
@@ -42,12 +43,15 @@ static int dispatch(TvArena *arena, char *const *words) {
         return show_help(arena, command_named(words[1]));
 
     const TvCommand *named = command_named(words[0]);
+    TvArguments arguments = {.command = named ? named : tv_commands[0]};
+    TvError error;
+    bool is_parsed = tv_parse_command_line(arena, named ? words + 1 : words, &arguments, &error);
+    if (!is_parsed || !tv_flag(&arguments, "help"))
+        tv_withdraw_reports(arena, &arguments);
     const char *meant = named ? NULL : misspelt_command(words[0]);
     if (meant)
         return tv_complain("`%s` is neither a file nor a command; did you mean `%s`?", words[0], meant);
-    TvArguments arguments = {.command = named ? named : tv_commands[0]};
-    TvError error;
-    if (!tv_parse_command_line(arena, named ? words + 1 : words, &arguments, &error))
+    if (!is_parsed)
         return tv_complain("%s (see `tileverify %s --help`)", error.message, arguments.command->name);
     return tv_flag(&arguments, "help") ? show_help(arena, named) : arguments.command->run(arena, &arguments);
 }

@@ -74,7 +74,7 @@ static json_t *failure_record(const Item *item, size_t entry, TvOutcome outcome,
 
 static void take_survey(Scheduler *scheduler, Item *item, json_t *survey) {
     item->survey = json_incref(survey);
-    if (item->contract)
+    if (item->contract && tv_json_has(survey, "entries"))
         tv_note_matches(scheduler->arena, item->contract, survey);
 }
 
@@ -87,7 +87,7 @@ static bool wants_evidence(const TvArguments *arguments, const json_t *records) 
 }
 
 static bool answer_from_cache(Scheduler *scheduler, Item *item) {
-    item->key = tv_cache_key(item->arena, scheduler->cache, &item->dump.file, item->dump.contract_file);
+    item->key = tv_cache_key(item->arena, scheduler->cache, &item->dump);
     json_t *result = tv_cache_get(item->arena, scheduler->cache, &item->key);
     json_t *records = json_object_get(result, "records");
     bool is_hit = result && !wants_evidence(scheduler->run->arguments, records);
@@ -106,7 +106,10 @@ static const char *read_item(Scheduler *scheduler, Item *item) {
     TvError error;
     if (item->input->error)
         return item->input->error;
-    if (!tv_read_file(item->arena, item->input->path, &item->dump.file, &error))
+    TvFile *twin = item->input->twin ? TV_NEW(item->arena, TvFile) : NULL;
+    item->dump.twin = twin;
+    if (!tv_read_file(item->arena, item->input->path, &item->dump.file, &error) ||
+        (twin && !tv_read_file(item->arena, item->input->twin, twin, &error)))
         return tv_format(item->arena, "%s", error.message);
     if (!item->input->contract)
         return NULL;
@@ -115,14 +118,14 @@ static const char *read_item(Scheduler *scheduler, Item *item) {
     return item->contract->error;
 }
 
-/* Another shard's dump is only surveyed, and only to learn which documents of a shared contract it matches.
- */
+/* Another shard's dump is only surveyed: to learn its kernels, or which documents of a shared contract it
+ * matches. */
 static void open_item(Scheduler *scheduler, Item *item) {
     const TvInput *input = item->input;
     item->arena = tv_arena_new();
     item->records = json_array();
     item->dump.file.path = input->path;
-    if (!input->in_other_shard || (input->contract && input->contract_is_shared)) {
+    if (!input->in_other_shard || scheduler->run->mention || (input->contract && input->contract_is_shared)) {
         const char *error = read_item(scheduler, item);
         if (error)
             tv_json_push(item->records, failure_record(item, 0, TV_ERROR, error));
@@ -162,6 +165,7 @@ static json_t *record_of(const Task *task, const TvFinished *finished) {
         return failure_record(task->item, task->job.entry, TV_ERROR,
                               tv_json_text(finished->results, "error"));
     record = failure_record(task->item, task->job.entry, TV_UNKNOWN, finished->failure);
+    tv_record_doubt(record, TV_DOUBT_UNFINISHED, 1);
     tv_json_set_text(
         record, "advice",
         finished->timed_out
@@ -205,11 +209,12 @@ static void finish_task(Scheduler *scheduler, TvFinished finished) {
     Item *item = task->item;
     item->finished++;
     json_t *survey = json_object_get(finished.results, "survey");
-    if (survey)
-        take_survey(scheduler, item, survey);
+    json_t *passed_over = json_object_get(finished.results, "passed_over");
+    if (survey || passed_over)
+        take_survey(scheduler, item, survey ? survey : passed_over);
     if (json_array_size(json_object_get(survey, "entries")) > 1 && !item->input->in_other_shard)
         split_into_entries(item);
-    else
+    else if (!passed_over)
         keep_record(scheduler, task, &finished);
     json_decref(finished.results);
     if (item->finished < item->tasks)
@@ -249,6 +254,16 @@ static bool is_ready(const Scheduler *scheduler, const Item *item) {
     return true;
 }
 
+/* Text that is not its bytecode's program is named, and has a record unless that would be a plain pass. */
+static bool yields_to_twin(const Scheduler *scheduler, const Item *item, const json_t *record) {
+    if (!item->input->twin)
+        return false;
+    tv_complain("%s: not the same program as %s, so both are judged; one of them may be stale",
+                item->input->path, item->input->twin);
+    return tv_record_outcome(record) == TV_RACE_FREE &&
+           !(tv_flag(scheduler->run->arguments, "strict") && tv_json_flag(record, "bounds_assumed"));
+}
+
 static void deliver(Scheduler *scheduler, Item *item) {
     for (size_t entry = 0; !item->input->in_other_shard && entry < json_array_size(item->records); entry++) {
         json_t *record = json_incref(json_array_get(item->records, entry));
@@ -261,9 +276,16 @@ static void deliver(Scheduler *scheduler, Item *item) {
         if (!tv_has_evidence(record))
             write_evidence(scheduler, item, entry, NULL);
         tv_attach_sources(item->arena, record, &item->dump.file);
-        scheduler->run->deliver(scheduler->run->context, item->arena, record);
+        if (!yields_to_twin(scheduler, item, record))
+            scheduler->run->deliver(scheduler->run->context, item->arena, record);
         json_decref(record);
     }
+    if (!item->input->in_other_shard && tv_json_has(item->survey, "remark"))
+        tv_complain("%s", tv_json_text(item->survey, "remark"));
+    if (item->input->in_other_shard && scheduler->run->mention)
+        TV_EACH_JSON (entry, json_object_get(item->survey, "entries"))
+            scheduler->run->mention(scheduler->run->context, item->dump.file.path,
+                                    tv_json_text(entry, "kernel"), tv_json_text(entry, "function"));
     json_decref(item->records);
     json_decref(item->survey);
     tv_arena_free(item->arena);

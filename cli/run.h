@@ -12,6 +12,9 @@ typedef struct {
 
     /* Borrows the record. The arena lasts only as long as the call. */
     void (*deliver)(void *context, TvArena *arena, json_t *record);
+
+    /* Hears of each kernel of the other shards. May be NULL, which saves reading their dumps. */
+    void (*mention)(void *context, const char *file, const char *kernel, const char *function);
     void *context;
 } TvRun;
 

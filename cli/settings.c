@@ -1,9 +1,9 @@
 #include "cli/settings.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/glob.h"
 #include "reader/yaml.h"
 
 static const char *const file_names[] = {"tileverify.yaml", "tileverify.yml"};
@@ -80,10 +80,10 @@ static bool read_option(Reader *reader, const char *key, const TvYaml *node) {
 static bool read_options(Reader *reader, const TvYaml *options) {
     if (options && !tv_yaml_expect(&reader->file, options, TV_YAML_MAP, "a map such as {timeout: 30}"))
         return false;
+    bool ok = true;
     for (size_t i = 0; options && i < options->keys.count; i++)
-        if (!read_option(reader, options->keys.items[i]->text, options->items.items[i]))
-            return false;
-    return true;
+        ok &= read_option(reader, options->keys.items[i]->text, options->items.items[i]);
+    return ok;
 }
 
 static bool read_mappings(Reader *reader, const TvYaml *contracts) {
@@ -112,17 +112,20 @@ static bool read_names(Reader *reader, const TvYaml *list, bool are_paths, TvNam
 static bool read_document(Reader *reader, const TvYaml *root) {
     static const char *const keys[] = {"version",          "paths",    "exclude", "contracts",
                                        "require_contract", "baseline", "options", NULL};
-    if (!tv_yaml_check_keys(&reader->file, root, "the settings", keys))
+    if (!tv_yaml_expect(&reader->file, root, TV_YAML_MAP, "the settings (keys and values)"))
         return false;
     const TvYaml *version = tv_yaml_get(root, "version"), *baseline = tv_yaml_get(root, "baseline");
+    bool has_options = !baseline || read_option(reader, "baseline", baseline);
+    has_options &= read_options(reader, tv_yaml_get(root, "options"));
+    if (!tv_yaml_check_keys(&reader->file, root, "the settings", keys))
+        return false;
     if (version && strcmp(version->text, "1") != 0)
         return tv_yaml_fail(&reader->file, version, "this release reads settings of version 1");
     return read_names(reader, tv_yaml_get(root, "paths"), true, &reader->settings->paths) &&
            read_names(reader, tv_yaml_get(root, "exclude"), false, &reader->settings->excluded) &&
            read_mappings(reader, tv_yaml_get(root, "contracts")) &&
            read_truth(reader, tv_yaml_get(root, "require_contract"), &reader->settings->require_contract) &&
-           (!baseline || read_option(reader, "baseline", baseline)) &&
-           read_options(reader, tv_yaml_get(root, "options"));
+           has_options;
 }
 
 bool tv_load_settings(TvArena *arena, TvArguments *arguments, TvSettings *settings, TvError *error) {
@@ -137,35 +140,19 @@ bool tv_load_settings(TvArena *arena, TvArguments *arguments, TvSettings *settin
     if (!tv_read_file(arena, path, &file, error) ||
         !tv_read_yaml(&reader.file, file.bytes, file.length, &documents))
         return false;
+    bool ok = true;
     TV_EACH (document, documents)
-        if (!read_document(&reader, *document))
-            return false;
+        ok &= read_document(&reader, *document);
     TV_EACH (given, arguments->options)
         TV_PUSH(arena, reader.defaults.options, *given);
     arguments->options = reader.defaults.options;
-    return true;
-}
-
-/* Folder by folder, where `**` stands for any number of them. A glob that names a folder has all under it. */
-static bool segments_match(TvArena *arena, const char *glob, const char *path) {
-    if (!*glob || !*path)
-        return !*glob;
-    size_t glob_length = strcspn(glob, "/"), path_length = strcspn(path, "/");
-    const char *segment = tv_copy_text(arena, glob, glob_length);
-    const char *glob_rest = glob + glob_length + (glob[glob_length] == '/');
-    const char *path_rest = path + path_length + (path[path_length] == '/');
-    if (strcmp(segment, ".") == 0)
-        return segments_match(arena, glob_rest, path);
-    if (strcmp(segment, "**") == 0)
-        return segments_match(arena, glob_rest, path) || segments_match(arena, glob, path_rest);
-    return fnmatch(segment, tv_copy_text(arena, path, path_length), 0) == 0 &&
-           segments_match(arena, glob_rest, path_rest);
+    return ok;
 }
 
 /* As in .gitignore, a glob with no slash matches at any depth. */
 static bool matches(TvArena *arena, const TvSettings *settings, const char *glob, const char *path) {
-    return segments_match(arena, strchr(glob, '/') ? glob + (*glob == '/') : tv_format(arena, "**/%s", glob),
-                          tv_relative_path(arena, settings->folder, path));
+    return tv_glob_matches(arena, strchr(glob, '/') ? glob + (*glob == '/') : tv_format(arena, "**/%s", glob),
+                           tv_relative_path(arena, settings->folder, path));
 }
 
 const char *tv_mapped_contract(TvArena *arena, const TvSettings *settings, const char *dump) {

@@ -17,7 +17,8 @@ typedef struct {
 } TvSettings;
 
 /* Looks in the working directory and above. The file's options go in front of the command line's, which
- * therefore win; those that the command does not have are passed over. */
+ * therefore win; those that the command does not have are passed over. Even on failure, those that
+ * could be read are there. */
 bool tv_load_settings(TvArena *arena, TvArguments *arguments, TvSettings *settings, TvError *error);
 
 bool tv_is_settings_file(const char *path);

@@ -3,51 +3,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/map.h"
 #include "report/names.h"
 
 static const TvStoredFormat baseline_format = {"tileverify-baseline", 1};
 
-typedef struct {
-    const char *key, *function;
-    const char *kind, *array, *operations[2]; /* NULL for an undecided kernel */
-    bool seen;
-} Finding;
-
-typedef struct {
-    bool undecided;
-} Judged;
-
-struct TvBaseline {
-    TvArena *arena;
-    TV_LIST(Finding *) findings;
-    TvMap by_key, judged;
-};
-
-TvBaseline *tv_baseline_new(TvArena *arena) {
-    TvBaseline *baseline = TV_NEW(arena, TvBaseline);
-    baseline->arena = baseline->by_key.arena = baseline->judged.arena = arena;
-    return baseline;
-}
-
 static const char *copy(TvArena *arena, const char *text) {
-    return tv_copy_text(arena, text, strlen(text));
+    return text ? tv_copy_text(arena, text, strlen(text)) : NULL;
 }
 
-static Finding undecided_finding(TvArena *arena, const char *function) {
-    return (Finding){.key = tv_format(arena, "%s\nunknown", function), .function = copy(arena, function)};
+static const char *text_or_null(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
 }
 
-static Finding race_finding(TvArena *arena, const char *function, const char *kind, const char *array,
-                            const char *one, const char *other) {
-    bool in_order = strcmp(one, other) <= 0;
-    Finding finding = {
-        .function = copy(arena, function),
+static TvKnownFinding new_finding(TvArena *arena, TvOutcome verdict, const char *kind, const char *array,
+                                  const char *one, const char *other) {
+    bool in_order = !other || strcmp(one, other) <= 0;
+    TvKnownFinding finding = {
+        .verdict = verdict,
         .kind = copy(arena, kind),
         .array = copy(arena, array),
         .operations = {copy(arena, in_order ? one : other), copy(arena, in_order ? other : one)}};
-    finding.key = tv_format(arena, "%s\n%s\n%s\n%s\n%s", function, kind, array, finding.operations[0],
-                            finding.operations[1]);
+    const char *parts[] = {verdict == TV_UNKNOWN ? tv_outcome_word(verdict) : NULL, kind, array,
+                           finding.operations[0], finding.operations[1]};
+    TvText key = {.arena = arena};
+    for (size_t i = 0; i < TV_COUNT_OF(parts); i++)
+        if (parts[i])
+            tv_appendf(&key, "%s%s", key.length ? "\n" : "", parts[i]);
+    finding.key = tv_text_string(&key);
     return finding;
 }
 
@@ -57,131 +39,204 @@ static const char *parameter_of(TvArena *arena, const json_t *event) {
     return tv_copy_text(arena, array, strcspn(array, "["));
 }
 
-static Finding finding_of(TvArena *arena, const json_t *record, const json_t *race) {
-    const char *function = tv_json_text(record, "function");
-    if (!race)
-        return undecided_finding(arena, function);
-    const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
+static TvKnownFinding describe(TvArena *arena, const json_t *finding) {
+    const json_t *access = json_object_get(finding, "access");
+    if (access)
+        return new_finding(arena, TV_UNSAFE, tv_json_text(finding, "kind"),
+                           tv_json_has(access, "array") ? parameter_of(arena, access) : NULL,
+                           text_or_null(access, "op"), NULL);
+    const json_t *first = json_object_get(finding, "first"), *second = json_object_get(finding, "second");
     const char *one = parameter_of(arena, first), *other = parameter_of(arena, second);
     int order = strcmp(one, other);
     const char *array =
         order ? tv_format(arena, "%s, %s", order < 0 ? one : other, order < 0 ? other : one) : one;
-    return race_finding(arena, function, tv_json_text(race, "kind"), array, tv_json_text(first, "op"),
-                        tv_json_text(second, "op"));
+    return new_finding(arena, TV_RACE, tv_json_text(finding, "kind"), array, tv_json_text(first, "op"),
+                       tv_json_text(second, "op"));
 }
 
-const char *tv_finding_key(TvArena *arena, const json_t *record, const json_t *race) {
-    return finding_of(arena, record, race).key;
+const char *tv_finding_key(TvArena *arena, const json_t *finding) {
+    return describe(arena, finding).key;
 }
 
-static Finding *look_up(TvBaseline *baseline, Finding finding, bool add) {
-    void **place = tv_map_place(&baseline->by_key, finding.key, strlen(finding.key));
-    if (!*place && add) {
-        *place = tv_duplicate(baseline->arena, &finding, 1, sizeof finding);
-        TV_PUSH(baseline->arena, baseline->findings, *place);
+bool tv_is_new_finding(TvMap *counted, json_t *finding) {
+    const json_t *first = json_object_get(finding, tv_is_violation(finding) ? "access" : "first");
+    long long one = tv_json_integer(first, "op_index"),
+              other = tv_json_integer(json_object_get(finding, "second"), "op_index");
+    const char *key = tv_format(counted->arena, "%lld %lld %s", one < other ? one : other,
+                                one < other ? other : one, tv_finding_key(counted->arena, finding));
+    void **place = tv_map_place(counted, key, strlen(key));
+    bool is_new = !*place;
+    *place = finding;
+    return is_new;
+}
+
+TvKnownFinding *tv_find_known(TvKnownFindings findings, const char *key) {
+    TV_EACH (finding, findings)
+        if (strcmp(finding->key, key) == 0)
+            return finding;
+    return NULL;
+}
+
+static void add_finding(TvArena *arena, TvKnownFindings *findings, TvKnownFinding finding, size_t count) {
+    if (!tv_find_known(*findings, finding.key))
+        TV_PUSH(arena, *findings, finding);
+    tv_find_known(*findings, finding.key)->count += count;
+}
+
+TvKnownFindings tv_count_findings(TvArena *arena, const json_t *record) {
+    TvKnownFindings findings = {0};
+    TvMap counted = {.arena = arena};
+    TV_EACH_FINDING (finding, record)
+        if (!tv_json_flag(finding, "accepted"))
+            add_finding(arena, &findings, describe(arena, finding), tv_is_new_finding(&counted, finding));
+    const char *cause;
+    json_t *count;
+    json_object_foreach(json_object_get(record, "doubts"), cause, count) {
+        add_finding(arena, &findings, new_finding(arena, TV_UNKNOWN, cause, NULL, NULL, NULL),
+                    (size_t)json_integer_value(count));
+    }
+    return findings;
+}
+
+typedef struct {
+    TvArena *arena;
+    TvBaseline *baseline;
+    TvMap kernels;
+} Reader;
+
+static TvKnownKernel *read_kernel(Reader *reader, json_t *stored) {
+    TvArena *arena = reader->arena;
+    const char *function, *name = NULL, *file = NULL;
+    if (json_unpack(stored, "{s:s, s?s, s?s}", "function", &function, "kernel", &name, "file", &file) != 0 ||
+        !name != !file)
+        return NULL;
+    const char *identity = name ? tv_format(arena, "%s\n%s\n%s", function, name, file) : function;
+    void **place = tv_map_place(&reader->kernels, identity, strlen(identity));
+    if (!*place) {
+        TvKnownKernel kernel = {.function = copy(arena, function), copy(arena, name), copy(arena, file)};
+        *place = tv_duplicate(arena, &kernel, 1, sizeof kernel);
+        TV_PUSH(arena, *reader->baseline, *place);
     }
     return *place;
 }
 
-static bool read_finding(TvBaseline *baseline, json_t *stored) {
-    const char *function, *kind, *array, *one, *other;
-    if (tv_json_is(stored, "verdict", tv_outcome_word(TV_UNKNOWN)) &&
-        json_unpack(stored, "{s:s}", "function", &function) == 0)
-        return look_up(baseline, undecided_finding(baseline->arena, function), true);
-    return tv_json_is(stored, "verdict", tv_outcome_word(TV_RACE)) &&
-           json_unpack(stored, "{s:s, s:s, s:s, s:[ss!]}", "function", &function, "kind", &kind, "array",
-                       &array, "operations", &one, &other) == 0 &&
-           look_up(baseline, race_finding(baseline->arena, function, kind, array, one, other), true);
+static bool read_finding(Reader *reader, json_t *stored) {
+    TvKnownKernel *kernel = read_kernel(reader, stored);
+    TvOutcome verdict = tv_record_outcome(stored);
+    const char *kind = NULL, *array = NULL, *one = NULL, *other = NULL;
+    int64_t count = tv_json_integer(stored, "count");
+    if (!kernel || (tv_json_has(stored, "count") && count < 1))
+        return false;
+    int misfit = verdict == TV_RACE     ? json_unpack(stored, "{s:s, s:s, s:[ss!]}", "kind", &kind, "array",
+                                                      &array, "operations", &one, &other)
+                 : verdict == TV_UNSAFE ? json_unpack(stored, "{s:s, s?s, s?[s!]}", "kind", &kind, "array",
+                                                      &array, "operations", &one)
+                                        : !tv_json_is(stored, "verdict", tv_outcome_word(TV_UNKNOWN)) ||
+                                              json_unpack(stored, "{s?s}", "cause", &kind);
+    if (misfit)
+        return false;
+    /* A merge may leave a finding twice, which must not excuse twice as many. */
+    TvKnownFinding finding = new_finding(reader->arena, verdict, kind, array, one, other);
+    if (!tv_find_known(kernel->findings, finding.key))
+        add_finding(reader->arena, &kernel->findings, finding, (size_t)count);
+    return true;
 }
 
-TvBaseline *tv_baseline_read(TvArena *arena, const char *path, const char *bytes, size_t length,
-                             TvError *error) {
+bool tv_baseline_read(TvArena *arena, const char *path, const char *bytes, size_t length,
+                      TvBaseline *baseline, TvError *error) {
     json_t *stored = tv_json_read_stored(baseline_format, path, bytes, length, error);
     if (!stored)
-        return NULL;
-    TvBaseline *baseline = tv_baseline_new(arena);
-    json_t *findings = json_object_get(stored, "findings");
+        return false;
+    Reader reader = {arena, baseline, {.arena = arena}};
+    json_t *findings = json_object_get(stored, "findings"),
+           *others = json_object_get(stored, "other_kernels");
     bool ok = json_is_array(findings) || tv_fail(error, "%s: expected a list of `findings`", path);
     for (size_t i = 0; ok && i < json_array_size(findings); i++)
-        ok = read_finding(baseline, json_array_get(findings, i)) ||
-             tv_fail(error,
-                     "%s: finding %zu: expected a function and a verdict, and for a race its kind, array and "
-                     "two operations",
-                     path, i + 1);
+        ok =
+            read_finding(&reader, json_array_get(findings, i)) ||
+            tv_fail(
+                error,
+                "%s: finding %zu: expected a function and a verdict; for a race its kind, array and two "
+                "operations, and for a violation its kind; a `file` with a `kernel`; and a `count` from 1 up",
+                path, i + 1);
+    for (size_t i = 0; ok && i < json_array_size(others); i++)
+        ok = read_kernel(&reader, json_array_get(others, i)) ||
+             tv_fail(error, "%s: other kernel %zu: expected a function, a kernel and a file", path, i + 1);
     json_decref(stored);
-    return ok ? baseline : NULL;
+    return ok;
 }
 
-static void mark_if_known(TvBaseline *baseline, json_t *record, json_t *race, bool adopt) {
-    Finding *known = look_up(baseline, finding_of(baseline->arena, record, race), adopt);
-    if (known) {
-        known->seen = true;
-        tv_json_set_flag(race ? race : record, "baselined", true);
-    }
+static json_t *kernel_to_json(const TvKnownKernel *kernel) {
+    json_t *object = json_object();
+    tv_json_set_text(object, "function", kernel->function);
+    tv_json_set_text(object, "kernel", kernel->name);
+    tv_json_set_text(object, "file", kernel->file);
+    return object;
 }
 
-void tv_baseline_apply(TvBaseline *baseline, json_t *record, bool adopt) {
-    const char *function = tv_json_text(record, "function");
-    if (!*function)
-        return;
-    void **place = tv_map_place(&baseline->judged, function, strlen(function));
-    Judged *judged = *place = *place ? *place : TV_NEW(baseline->arena, Judged);
-    judged->undecided |= tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR;
-    TV_EACH_JSON (race, json_object_get(record, "races"))
-        if (!tv_json_flag(race, "accepted"))
-            mark_if_known(baseline, record, race, adopt);
-    if (tv_record_is_undecided(record))
-        mark_if_known(baseline, record, NULL, adopt);
+json_t *tv_known_to_json(const TvKnownKernel *kernel, const TvKnownFinding *finding) {
+    json_t *object = kernel_to_json(kernel);
+    tv_json_set_text(object, "verdict", tv_outcome_word(finding->verdict));
+    tv_json_set_text(object, finding->verdict == TV_UNKNOWN ? "cause" : "kind", finding->kind);
+    tv_json_set_text(object, "array", finding->array);
+    if (finding->operations[0])
+        tv_json_set(object, "operations",
+                    json_pack("[s, s*]", finding->operations[0], finding->operations[1]));
+    if (finding->count)
+        tv_json_set_integer(object, "count", (int64_t)finding->count);
+    return object;
 }
 
-static bool is_fixed(const TvBaseline *baseline, const Finding *finding) {
-    const Judged *judged = tv_map_get(&baseline->judged, finding->function, strlen(finding->function));
-    return judged && !judged->undecided && !finding->seen;
+static int compare_kernels(const void *left, const void *right) {
+    const TvKnownKernel *a = *(TvKnownKernel *const *)left, *b = *(TvKnownKernel *const *)right;
+    int order = strcmp(a->function, b->function);
+    if (order || !a->name || !b->name)
+        return order ? order : !b->name - !a->name;
+    order = strcmp(a->file, b->file);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static int compare_findings(const void *a, const void *b) {
-    return strcmp((*(Finding *const *)a)->key, (*(Finding *const *)b)->key);
+    return strcmp(((const TvKnownFinding *)a)->key, ((const TvKnownFinding *)b)->key);
 }
 
-static json_t *findings_to_json(const TvBaseline *baseline, bool fixed) {
-    size_t count = baseline->findings.count;
-    Finding **sorted = tv_duplicate(baseline->arena, baseline->findings.items, count, sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_findings);
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        const Finding *finding = sorted[i];
-        if (is_fixed(baseline, finding) != fixed)
-            continue;
-        json_t *object = tv_json_push_object(list);
-        tv_json_set_text(object, "function", finding->function);
-        tv_json_set_text(object, "verdict", tv_outcome_word(finding->kind ? TV_RACE : TV_UNKNOWN));
-        tv_json_set_text(object, "kind", finding->kind);
-        tv_json_set_text(object, "array", finding->array);
-        if (finding->kind)
-            tv_json_set(object, "operations",
-                        json_pack("[s, s]", finding->operations[0], finding->operations[1]));
+const char *tv_baseline_text(TvArena *arena, TvBaseline baseline) {
+    baseline.items = tv_duplicate(arena, baseline.items, baseline.count, sizeof *baseline.items);
+    qsort(baseline.items, baseline.count, sizeof *baseline.items, compare_kernels);
+    json_t *stored = tv_json_new_stored(baseline_format), *findings = tv_json_add_array(stored, "findings");
+    TvMap at_fault = {.arena = arena};
+    TV_EACH (kernel, baseline) {
+        TvKnownFindings own = (*kernel)->findings;
+        own.items = tv_duplicate(arena, own.items, own.count, sizeof *own.items);
+        qsort(own.items, own.count, sizeof *own.items, compare_findings);
+        TV_EACH (finding, own) {
+            tv_json_push(findings, tv_known_to_json(*kernel, finding));
+            *tv_map_place(&at_fault, (*kernel)->function, strlen((*kernel)->function)) = *kernel;
+        }
     }
-    return list;
-}
-
-json_t *tv_baseline_fixed(const TvBaseline *baseline) {
-    return findings_to_json(baseline, true);
-}
-
-const char *tv_baseline_text(const TvBaseline *baseline) {
-    json_t *stored = tv_json_new_stored(baseline_format);
-    tv_json_set(stored, "findings", findings_to_json(baseline, false));
-    const char *text = tv_json_readable(baseline->arena, stored);
+    json_t *others = tv_json_add_array(stored, "other_kernels");
+    TV_EACH (kernel, baseline)
+        if (!(*kernel)->findings.count &&
+            tv_map_get(&at_fault, (*kernel)->function, strlen((*kernel)->function)))
+            tv_json_push(others, kernel_to_json(*kernel));
+    const char *text = tv_json_readable(arena, stored);
     json_decref(stored);
     return text;
 }
 
 const char *tv_baseline_phrase(TvArena *arena, const json_t *finding) {
-    const char *function = tv_json_text(finding, "function");
+    TvText text = {.arena = arena};
+    TvOutcome verdict = tv_record_outcome(finding);
+    tv_appendf(&text, "%s: %s%s", tv_json_text(finding, "function"),
+               verdict == TV_UNKNOWN ? "no longer undecided" : tv_json_text(finding, "kind"),
+               verdict == TV_RACE ? " race" : "");
+    if (tv_json_has(finding, "array"))
+        tv_appendf(&text, " on %s", tv_json_text(finding, "array"));
     const json_t *operations = json_object_get(finding, "operations");
-    if (!operations)
-        return tv_format(arena, "%s: no longer undecided", function);
-    return tv_format(arena, "%s: %s race on %s (%s, %s)", function, tv_json_text(finding, "kind"),
-                     tv_json_text(finding, "array"), json_string_value(json_array_get(operations, 0)),
-                     json_string_value(json_array_get(operations, 1)));
+    TV_EACH_JSON (operation, operations)
+        tv_appendf(&text, "%s%s%s", operation_index ? ", " : " (", json_string_value(operation),
+                   operation_index + 1 == json_array_size(operations) ? ")" : "");
+    if (tv_json_has(finding, "file"))
+        tv_appendf(&text, ", in %s", tv_json_text(finding, "file"));
+    return tv_text_string(&text);
 }

@@ -1,29 +1,50 @@
-/* Findings that a repository already has. They are keyed by function, kind, array and operations, which a
- * compiler upgrade leaves alone. */
+/* The file of findings that a repository already has. A finding is known by its kind, array and operations'
+ * names, which moved lines and a compiler upgrade leave alone, and is counted in each kernel. */
 #ifndef TV_REPORT_BASELINE_H
 #define TV_REPORT_BASELINE_H
 
+#include "model/map.h"
 #include "report/record.h"
 
-typedef struct TvBaseline TvBaseline;
+typedef struct {
+    TvOutcome verdict;
+    const char *kind;                  /* for an unknown, a key of the record's `doubts`, or NULL for any */
+    const char *array, *operations[2]; /* each may be NULL */
+    const char *key;                   /* all of the above */
+    size_t count;                      /* 0 where the file does not say */
+} TvKnownFinding;
 
-TvBaseline *tv_baseline_new(TvArena *arena);
-TvBaseline *tv_baseline_read(TvArena *arena, const char *path, const char *bytes, size_t length,
-                             TvError *error);
+typedef TV_LIST(TvKnownFinding) TvKnownFindings;
 
-/* Marks the record's known findings as `baselined`. With `adopt`, its new ones become known first. */
-void tv_baseline_apply(TvBaseline *baseline, json_t *record, bool adopt);
+typedef struct {
+    const char *function;
+    const char *name, *file; /* the entry and its dump; NULL where the file names only the function */
+    TvKnownFindings findings;
+} TvKnownKernel;
 
-/* The findings of decided functions that no record had. */
-json_t *tv_baseline_fixed(const TvBaseline *baseline);
+typedef TV_LIST(TvKnownKernel *) TvBaseline;
 
-/* The file, less what is fixed. Findings of functions that were not judged are kept. */
-const char *tv_baseline_text(const TvBaseline *baseline);
+bool tv_baseline_read(TvArena *arena, const char *path, const char *bytes, size_t length,
+                      TvBaseline *baseline, TvError *error);
 
-/* "scale: within-block race on out (load_view_tko, store_view_tko)" */
+/* Leaves out the functions that have no finding in any kernel. */
+const char *tv_baseline_text(TvArena *arena, TvBaseline baseline);
+
+/* What a baseline knows a race or a violation by. */
+const char *tv_finding_key(TvArena *arena, const json_t *finding);
+
+/* For counting. Findings of one kind at the same operations count once, however many witnesses there are. */
+bool tv_is_new_finding(TvMap *counted, json_t *finding);
+
+/* A record's doubts, and the findings that its contract does not accept. */
+TvKnownFindings tv_count_findings(TvArena *arena, const json_t *record);
+
+TvKnownFinding *tv_find_known(TvKnownFindings findings, const char *key); /* or NULL */
+
+/* As the file has it. */
+json_t *tv_known_to_json(const TvKnownKernel *kernel, const TvKnownFinding *finding);
+
+/* Of the above: "scale: within-block race on out (load_view_tko, store_view_tko), in k/scale.tir" */
 const char *tv_baseline_phrase(TvArena *arena, const json_t *finding);
-
-/* What the baseline knows a race by, or with NULL an undecided kernel. */
-const char *tv_finding_key(TvArena *arena, const json_t *record, const json_t *race);
 
 #endif

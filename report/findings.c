@@ -9,11 +9,18 @@
 
 static const char in_baseline[] = "known to the baseline";
 
-static TvPointer pointer_to(const json_t *site, const char *label) {
-    const json_t *source = json_object_get(site, "source");
-    const json_t *place = source && !tv_json_flag(source, "in_dump") ? source : site;
+static TvPointer pointer_to(const json_t *place, const char *label) {
     return (TvPointer){tv_json_text(place, "file"), tv_json_integer(place, "line"),
                        tv_json_integer(place, "column"), label};
+}
+
+/* A path from debug information may name an unrelated file of the checkout. So this points at the source
+ * where that was found, and otherwise at the dump. */
+static TvPointer pointer_to_site(const json_t *record, const json_t *site, const char *label) {
+    const json_t *source = json_object_get(site, "source");
+    if (tv_json_is(site, "file", tv_json_text(record, "file")))
+        return pointer_to(site, label);
+    return pointer_to(source ? source : record, label);
 }
 
 static void add_line(TvText *message, const char *label, const char *text) {
@@ -33,20 +40,30 @@ static const char *place_and_callers(TvArena *arena, const json_t *site) {
     return tv_format(arena, "%s%s", tv_phrase_place(arena, site), tv_phrase_callers(arena, site));
 }
 
-static TvFinding race_finding(TvArena *arena, const json_t *record, const json_t *race) {
-    const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
-    TvFinding finding = {.rule = tv_json_text(race, "kind"),
-                         .key = tv_finding_key(arena, record, race),
-                         .fails = !tv_finding_is_excused(race),
-                         .at = pointer_to(first, tv_phrase_event(arena, first)),
-                         .other = pointer_to(second, tv_phrase_event(arena, second))};
+static TvFinding replayed_finding(TvArena *arena, const json_t *record, const json_t *replayed) {
+    bool is_race = !tv_is_violation(replayed);
+    const json_t *first = json_object_get(replayed, is_race ? "first" : "access"),
+                 *second = json_object_get(replayed, "second");
+    const char *label = is_race || tv_violation_has_lane(replayed) ? tv_phrase_event(arena, first) : NULL;
+    TvFinding finding = {
+        .rule = tv_json_text(replayed, "kind"),
+        .key = tv_format(arena, "%s\n%s", tv_json_text(record, "function"), tv_finding_key(arena, replayed)),
+        .fails = !tv_finding_is_excused(replayed),
+        .at = pointer_to_site(record, first, label)};
     if (!finding.fails)
-        finding.excuse = tv_json_flag(race, "accepted") ? tv_json_text(race, "accepted_reason") : in_baseline;
+        finding.excuse =
+            tv_json_flag(replayed, "accepted") ? tv_json_text(replayed, "accepted_reason") : in_baseline;
     TvText message =
-        start_message(arena, record, tv_format(arena, "data race: %s", tv_phrase_race(arena, race)));
-    add_line(&message, place_and_callers(arena, first), finding.at.label);
-    add_line(&message, place_and_callers(arena, second), finding.other.label);
-    TvNotes notes = tv_race_notes(arena, race);
+        start_message(arena, record,
+                      is_race ? tv_format(arena, "data race: %s", tv_phrase_race(arena, replayed))
+                              : tv_format(arena, "unsafe: %s", tv_json_text(replayed, "text")));
+    if (label)
+        add_line(&message, place_and_callers(arena, first), label);
+    if (is_race) {
+        finding.other = pointer_to_site(record, second, tv_phrase_event(arena, second));
+        add_line(&message, place_and_callers(arena, second), finding.other.label);
+    }
+    TvNotes notes = tv_race_notes(arena, replayed);
     TV_EACH (note, notes)
         add_line(&message, note->label, note->text);
     finding.message = tv_text_string(&message);
@@ -72,11 +89,14 @@ static TvPointer place_of_reason(const json_t *record) {
 static TvFinding reason_finding(TvArena *arena, const json_t *record) {
     bool is_error = tv_record_outcome(record) == TV_ERROR, known = tv_json_flag(record, "baselined");
     TvText message = start_message(arena, record, tv_json_text(record, "reason"));
+    if (tv_json_has(record, "excess"))
+        add_line(&message, "not excused", tv_json_text(record, "excess"));
     if (tv_json_has(record, "advice"))
         add_line(&message, "try", tv_json_text(record, "advice"));
     return (TvFinding){.rule = is_error ? "error" : "unknown",
                        .message = tv_text_string(&message),
-                       .key = is_error ? NULL : tv_finding_key(arena, record, NULL),
+                       .key = is_error ? NULL
+                                       : tv_format(arena, "%s\nunknown", tv_json_text(record, "function")),
                        .fails = !known,
                        .excuse = known ? in_baseline : NULL,
                        .at = place_of_reason(record)};
@@ -84,8 +104,8 @@ static TvFinding reason_finding(TvArena *arena, const json_t *record) {
 
 TvFindings tv_findings(TvArena *arena, const json_t *record) {
     TvFindings findings = {0};
-    TV_EACH_JSON (race, json_object_get(record, "races"))
-        TV_PUSH(arena, findings, race_finding(arena, record, race));
+    TV_EACH_FINDING (replayed, record)
+        TV_PUSH(arena, findings, replayed_finding(arena, record, replayed));
     if (tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR)
         TV_PUSH(arena, findings, reason_finding(arena, record));
     const json_t *gpu = json_object_get(record, "gpu");
@@ -99,7 +119,9 @@ TvFindings tv_findings(TvArena *arena, const json_t *record) {
     }
     TV_EACH_JSON (warning, json_object_get(record, "warnings")) {
         TvText message = start_message(arena, record, tv_json_text(warning, "text"));
-        TvPointer at = pointer_to(tv_json_has(warning, "file") ? warning : record, NULL);
+        TvPointer at = tv_json_has(warning, "op") || !tv_json_has(warning, "file")
+                           ? pointer_to_site(record, warning, NULL)
+                           : pointer_to(warning, NULL);
         TV_PUSH(arena, findings,
                 (TvFinding){.rule = "warning", .message = tv_text_string(&message), .at = at});
     }

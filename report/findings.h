@@ -11,11 +11,11 @@ typedef struct {
 } TvPointer;
 
 typedef struct {
-    const char *rule;    /* a race's kind, "unknown", "error" or "warning" */
+    const char *rule;    /* a race's or a violation's kind, "unknown", "error" or "warning" */
     const char *message; /* a headline, then details a line each */
     const char *key;     /* the same across compiler versions; NULL for errors and warnings */
     bool fails;
-    const char *excuse; /* why a race or an undecided kernel does not fail, or NULL */
+    const char *excuse; /* why it does not fail, or NULL */
     TvPointer at;
     TvPointer other; /* a race's second access; else its file is NULL */
 } TvFinding;

@@ -25,6 +25,15 @@ const char *tv_violation_kind_word(TvViolationKind kind) {
     return words[kind];
 }
 
+unsigned tv_check_of(TvViolationKind kind) {
+    static const unsigned groups[] = {[TV_OUT_OF_BOUNDS] = TV_CHECK_BOUNDS,
+                                      [TV_BROKEN_ASSUMPTION] = TV_CHECK_BOUNDS,
+                                      [TV_UNDEFINED_VALUE] = TV_CHECK_VALUES,
+                                      [TV_UNWRITTEN] = TV_CHECK_VALUES,
+                                      [TV_LAUNCH_LIMIT] = TV_CHECK_HARDWARE};
+    return groups[kind];
+}
+
 const char *tv_source_word(TvSource source) {
     static const char *const words[] = {
         [TV_FROM_DEFAULT] = "default",      [TV_FROM_DUMP] = "dump",

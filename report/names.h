@@ -7,6 +7,7 @@
 const char *tv_outcome_word(TvOutcome outcome);
 const char *tv_race_kind_word(TvRaceKind kind);
 const char *tv_violation_kind_word(TvViolationKind kind);
+unsigned tv_check_of(TvViolationKind kind); /* its group of `--checks` */
 const char *tv_source_word(TvSource source);
 const char *tv_effect_word(TvEffect effect); /* of an access */
 const char *tv_ordering_word(TvOrdering ordering);

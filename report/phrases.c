@@ -111,7 +111,8 @@ static const char *blocks_run(TvArena *arena, const json_t *race) {
 
 TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
     const TvNote candidates[] = {
-        {"launch", tv_launch_summary(arena, json_object_get(race, "launch"))},
+        {tv_json_flag(race, "recorded") ? "recorded launch" : "launch",
+         tv_launch_summary(arena, json_object_get(race, "launch"))},
         {"replayed", blocks_run(arena, race)},
         {"values", compare_values(arena, json_object_get(race, "first"), json_object_get(race, "second"))},
         {"damage", tv_json_text(race, "damage")},
@@ -121,6 +122,7 @@ TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
                        "`accept` this with `data_dependent: true`"
                      : ""},
         {"fix", tv_json_text(race, "fix")},
+        {"not excused", tv_json_text(race, "excess")},
         {"accepted", tv_json_text(race, "accepted_reason")},
         {"trace", tv_json_text(race, "trace")},
         {"picture", tv_json_text(race, "page")},

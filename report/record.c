@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/accepted.h"
 #include "report/launch.h"
 #include "report/names.h"
 
@@ -96,6 +97,7 @@ json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *r
     tv_json_set_flag(object, "data_dependent", race->data_dependent);
     tv_json_set_flag(object, "accepted", race->accepted);
     tv_json_set_text(object, "accepted_reason", race->accepted_reason);
+    tv_json_set_flag(object, "recorded", race->is_recorded);
     add_blocks(object, race->blocks);
     return object;
 }
@@ -110,6 +112,7 @@ json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvVi
     tv_json_set_text(object, "fix", violation->fix);
     tv_json_set_flag(object, "accepted", violation->accepted);
     tv_json_set_text(object, "accepted_reason", violation->accepted_reason);
+    tv_json_set_flag(object, "recorded", violation->is_recorded);
     add_blocks(object, violation->blocks);
     return object;
 }
@@ -128,31 +131,31 @@ static void add_warning(TvArena *arena, json_t *warnings, const TvProblem *probl
         tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &warning->launch));
 }
 
-static bool is_in_parameter(const TvEvent *event, const char *name) {
-    size_t length = strlen(name);
-    return event->array && strncmp(event->array, name, length) == 0 && strchr("[", event->array[length]);
+void tv_record_warn(json_t *record, const char *kind, const char *text, const char *file, int line) {
+    json_t *object = tv_json_push_object(json_object_get(record, "warnings"));
+    tv_json_set_text(object, "kind", kind);
+    tv_json_set_text(object, "text", text);
+    tv_json_set_text(object, "file", file);
+    if (line)
+        tv_json_set_integer(object, "line", line);
 }
 
-static bool excuses(const TvProblem *problem, const TvAcceptance *entry, const TvRace *race) {
-    const char *array = entry->has_array ? problem->params.items[entry->array].name : NULL;
-    return race->accepted && (!entry->has_kind || entry->kind == race->kind) &&
-           (!entry->has_data_dependent || entry->data_dependent == race->data_dependent) &&
-           (!array || is_in_parameter(&race->first, array) || is_in_parameter(&race->second, array));
+void tv_record_doubt(json_t *record, const char *cause, size_t count) {
+    json_t *doubts = json_object_get(record, "doubts");
+    if (count)
+        tv_json_set_integer(doubts ? doubts : tv_json_add_object(record, "doubts"), cause, (int64_t)count);
 }
 
-static void warn_of_unused_acceptances(json_t *warnings, const TvProblem *problem, const TvVerdict *verdict) {
-    TV_EACH (entry, problem->accepted) {
-        bool is_used = false;
-        TV_EACH (race, verdict->races)
-            is_used |= excuses(problem, entry, race);
-        if (is_used)
-            continue;
-        json_t *object = tv_json_push_object(warnings);
-        tv_json_set_text(object, "kind", "unused-accept");
-        tv_json_set_text(object, "text", "this `accept` entry matches no race");
-        tv_json_set_text(object, "file", problem->contract_path);
-        tv_json_set_integer(object, "line", entry->line);
-    }
+static void count_doubts(json_t *record, const TvVerdict *verdict) {
+    size_t unconfirmed = 0;
+    TV_EACH (assumption, verdict->assumptions)
+        unconfirmed += assumption->source == TV_FROM_UNCONFIRMED;
+    tv_record_doubt(record, TV_DOUBT_PAIRS, verdict->open_pairs);
+    tv_record_doubt(record, TV_DOUBT_UNCONFIRMED, unconfirmed);
+    /* A kernel that could not be encoded has been examined under no assumption. */
+    bool was_examined = verdict->outcome != TV_UNKNOWN || verdict->assumptions.count;
+    tv_record_doubt(record, was_examined ? TV_DOUBT_OTHER : TV_DOUBT_UNSUPPORTED,
+                    !verdict->open_pairs && !unconfirmed);
 }
 
 static json_t *new_record(const char *file, const char *kernel, const char *function, TvOutcome outcome) {
@@ -185,6 +188,7 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
     tv_json_set_text(record, "reason", verdict->reason);
     tv_json_set_text(record, "advice", verdict->advice);
     tv_json_set_flag(record, "bounds_assumed", verdict->bounds_assumed);
+    tv_json_set_flag(record, "bounds_proved", verdict->bounds_proved);
     TV_EACH (assumption, verdict->assumptions) {
         json_t *object = tv_json_push_object(json_object_get(record, "assumptions"));
         tv_json_set_text(object, "text", assumption->text);
@@ -200,14 +204,15 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
         tv_json_push(json_object_get(record, "violations"), tv_record_violation(arena, problem, violation));
         all_accepted &= violation->accepted;
     }
-    if (all_accepted && !verdict->rest_is_proved && !verdict->reason)
+    if (all_accepted && !verdict->rest_is_proved && !verdict->is_complete && !verdict->reason)
         tv_json_set_text(record, "reason",
                          "the findings are accepted, but the rest of the kernel is not proved");
     json_t *warnings = json_object_get(record, "warnings");
     TV_EACH (warning, verdict->warnings)
         add_warning(arena, warnings, problem, warning);
-    if (verdict->outcome != TV_ERROR && !tv_record_is_undecided(record))
-        warn_of_unused_acceptances(warnings, problem, verdict);
+    tv_apply_accept_counts(arena, problem, verdict, record);
+    if (tv_record_is_undecided(record))
+        count_doubts(record, verdict);
     return record;
 }
 
@@ -266,7 +271,10 @@ TvStatus tv_record_status(const json_t *record) {
 }
 
 void tv_record_demand_bounds(json_t *record) {
-    if (!tv_json_flag(record, "bounds_assumed") || tv_json_has(record, "reason"))
+    if (!tv_json_flag(record, "bounds_assumed") || tv_record_outcome(record) == TV_ERROR)
+        return;
+    tv_record_doubt(record, TV_DOUBT_BOUNDS, 1);
+    if (tv_json_has(record, "reason"))
         return;
     if (tv_record_outcome(record) == TV_RACE_FREE)
         tv_json_set_text(record, "verdict", tv_outcome_word(TV_UNKNOWN));

@@ -16,6 +16,17 @@ typedef enum {
     TV_STATUS_NO_GPU,
 } TvStatus;
 
+/* The keys of a record's `doubts`, which counts what is undecided. */
+#define TV_DOUBT_PAIRS "pairs"
+#define TV_DOUBT_UNCONFIRMED "unconfirmed"
+#define TV_DOUBT_BOUNDS "bounds"
+#define TV_DOUBT_UNFINISHED "unfinished"
+#define TV_DOUBT_UNSUPPORTED "unsupported"
+#define TV_DOUBT_OTHER "other"
+
+/* The kind of a warning that an excuse would cover a new finding too. */
+#define TV_WARNING_UNCOUNTED "uncounted"
+
 /* The one that a run with both ends with. */
 TvStatus tv_worse_status(TvStatus a, TvStatus b);
 
@@ -27,6 +38,11 @@ json_t *tv_record_failure(const char *file, const char *kernel, const char *func
 
 json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race);
 json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvViolation *violation);
+
+void tv_record_doubt(json_t *record, const char *cause, size_t count);
+
+/* `line` may be 0. */
+void tv_record_warn(json_t *record, const char *kind, const char *text, const char *file, int line);
 
 TvOutcome tv_record_outcome(const json_t *record);
 

@@ -16,13 +16,25 @@ static const struct {
      "Program order orders nothing in Tile IR: pass the first access's token to the second."},
     {"within-op", "error", "Data race between two lanes of one store",
      "Mask the duplicate lanes, use an atomic, or require distinct indices in the contract."},
+    {"out-of-bounds", "error", "An access outside its array",
+     "Mask the access, widen the index that wraps, or state in the contract which sizes are meant."},
+    {"broken-assumption", "error", "A promise to the compiler does not hold",
+     "Remove the assume, inbounds or no-wrap flag, keep the index in range, or state in the contract which "
+     "launches are meant."},
+    {"undefined-value", "error", "An undefined lane reaches a stored value, an address or a branch",
+     "Give the load a padding value, or mask the lane before it is used."},
+    {"unwritten", "error", "Part of an output is never written",
+     "Make the grid cover the array, or allocate the array filled."},
+    {"launch-limit", "error", "The driver refuses the grid",
+     "Put the large extent on the first axis, which alone may exceed 65,535, or bound the size in the "
+     "contract."},
     {"unknown", "error", "Neither proved race-free nor shown to race",
      "The message names the cause and what to try."},
     {"error", "error", "The dump or its contract is not usable",
      "The message names the place and what was expected."},
     {"gpu", "error", "The result on the GPU was not confirmed",
      "The message names the element, or what is missing."},
-    {"warning", "warning", "An access out of bounds, or a contract entry with no effect",
+    {"warning", "warning", "Something to look at, such as an excuse that is unused or has no count",
      "Warnings do not fail the run."},
 };
 

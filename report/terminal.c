@@ -280,6 +280,8 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
             tv_json_text(record, "reason"));
         end_line(&screen);
     }
+    if (tv_json_has(record, "excess"))
+        put_note(&screen, 2, "not excused", tv_json_text(record, "excess"));
     if (tv_json_has(record, "advice"))
         put_note(&screen, 2, "try", tv_json_text(record, "advice"));
     if (tv_json_has(record, "gpu"))
@@ -292,6 +294,18 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
         put_assumptions(&screen, json_object_get(record, "assumptions"), tv_source_word(sources[i]));
     if (tv_json_has(record, "proof"))
         put_note(&screen, 2, "proof", tv_json_text(record, "proof"));
+    return tv_text_string(&screen.text);
+}
+
+const char *tv_passing_record_text(TvArena *arena, const json_t *record, bool colour) {
+    Screen screen = {{.arena = arena}, arena, colour};
+    TV_EACH_JSON (warning, json_object_get(record, "warnings"))
+        if (tv_json_is(warning, "kind", TV_WARNING_UNCOUNTED)) {
+            put(&screen, BOLD, "%s: ", tv_phrase_kernel(arena, record));
+            put(&screen, YELLOW, "warning");
+            put(&screen, PLAIN, ": %s: %s", tv_phrase_place(arena, warning), tv_json_text(warning, "text"));
+            end_line(&screen);
+        }
     return tv_text_string(&screen.text);
 }
 

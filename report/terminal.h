@@ -5,6 +5,11 @@
 #include "report/record.h"
 
 const char *tv_record_text(TvArena *arena, const json_t *record, bool colour);
+
+/* The little that --quiet shows of a kernel that passes: a line for each excuse that may hide a new finding.
+ */
+const char *tv_passing_record_text(TvArena *arena, const json_t *record, bool colour);
+
 const char *tv_race_text(TvArena *arena, const json_t *race, bool colour);
 const char *tv_violation_text(TvArena *arena, const json_t *violation, bool colour);
 

@@ -73,9 +73,9 @@ class Verdicts(CommandTest):
             self.assertEqual(reason, "no launch meets the assumptions; for this kernel " + named)
 
     def test_strict_fails_a_proof_that_assumes_bounds(self):
+        self.assertTrue(self.records(0, self.write("b.tir", SAFE))[0]["bounds_assumed"])
+        self.assertIn("--strict", self.records(3, "--strict", "b.tir")[0]["reason"])
         dump = CORPUS / "labelled/index/scale_1d_b.tir"
-        self.assertTrue(self.records(0, dump)[0]["bounds_assumed"])
-        self.assertIn("--strict", self.records(3, "--strict", dump)[0]["reason"])
         self.write("a.yaml", 'params: [x, y]\ngrid: ["cdiv(x.shape[0], 128)"]\nrequires: ["y.shape[0] == x.shape[0]"]')
         self.output(0, "--strict", "--contract", "a.yaml", dump)
 

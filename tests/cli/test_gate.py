@@ -1,58 +1,143 @@
 #!/usr/bin/env python3
-"""What excuses a finding, and the formats that CI services read."""
+"""Ways in which a gate could miss a dump or keep an old report, and the formats that CI services read."""
 
 import json
+import os
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import BROKEN, RACY, SAFE, STORE_LINE, UNDECIDED, CommandTest, kernel, main
+from harness import (
+    BROKEN,
+    CORPUS,
+    ONE_BLOCK,
+    PROGRAM,
+    RACY,
+    ROOT,
+    SAFE,
+    STORE_LINE,
+    UNDECIDED,
+    CommandTest,
+    kernel,
+    main,
+)
 
-ACCEPT = "accept: [{data_dependent: true, reason: in place}]\n"
 
+class Globs(CommandTest):
+    def setUp(self):
+        super().setUp()
+        for name, text in {"k/a.tir": SAFE, "k/one/b.tir": SAFE, "k/.deep/er/c.tir": RACY, "k/notes.txt": ""}.items():
+            self.write(name, text)
+        self.write("k/a.yaml", ONE_BLOCK)
+        (self.folder / "k/one/loop").symlink_to("..")
 
-class Excuses(CommandTest):
-    def test_an_accepted_race_passes_and_the_next_one_does_not(self):
-        self.write("a.yaml", ACCEPT)
-        (record,) = self.records(0, self.write("a.tir", kernel(update=True)))
-        self.assertEqual((record["verdict"], record["races"][0]["accepted"], record["warnings"]), ("race", True, []))
-        self.assertIn("race (accepted)", self.output(0, "a.tir"))
-        self.output(1, self.write("a.tir", kernel(update=True, step=48)))
+    def test_two_stars_reach_every_dump_once(self):
+        for glob in ("k/**/*.tir", "k/**", "k/**/*", "**/*.tir", "k/**.tir", f"{self.folder}/k/**/?.tir"):
+            found = sorted(Path(file).name for file, _ in self.verdicts(1, glob))
+            self.assertEqual(found, ["a.tir", "b.tir", "c.tir"], glob)
+        self.assertEqual(self.verdicts(0, "k/*.tir"), [("k/a.tir", "race-free")])
 
-    def test_an_entry_that_matches_nothing_is_a_warning(self):
-        self.write("a.yaml", "\n" + ACCEPT)
-        (warning,) = self.records(0, self.write("a.tir", SAFE))[0]["warnings"]
-        self.assertEqual((warning["kind"], warning["file"], warning["line"]), ("unused-accept", "a.yaml", 2))
+    def test_a_glob_that_matches_no_dump_is_an_error(self):
+        for glob in ("k/**/*.tri", "kk/**", "k/note*"):
+            self.assertIn("the glob matches no dump", self.refusal("k/a.tir", glob))
 
-    def test_a_baseline_passes_what_is_known_and_nothing_else(self):
-        self.write("k/a.tir", RACY)
-        self.write("k/b.tir", UNDECIDED)
-        self.output(0, "k", "--write-baseline", "known.json")
-        (self.folder / "k/a.tir").unlink()
-        self.write("k/moved.tir", "\n\n" + kernel("overlap", step=32))
-        self.assertIn("race (in the baseline)", self.output(0, "k", "--baseline", "known.json"))
-        for status, text in ((1, kernel("overlap", step=48, update=True)), (1, kernel("new", step=48)), (2, BROKEN)):
-            self.output(status, "k", self.write("c.tir", text), "--baseline", "known.json")
-        self.output(3, self.write("c.tir", UNDECIDED.replace("opaque", "overlap")), "--baseline", "known.json")
+    def test_a_name_that_exists_is_not_a_glob(self):
+        self.assertEqual(self.verdicts(1, self.write("k/[a].tir", RACY)), [("k/[a].tir", "race")])
 
-    def test_fixed_findings_are_reported_and_those_not_judged_are_kept(self):
-        self.output(0, self.write("a.tir", RACY), self.write("b.tir", UNDECIDED), "--write-baseline", "known.json")
-        self.write("tileverify.yaml", "baseline: known.json\n")
-        self.assertNotIn("fixed", self.output(0, "b.tir"))
-        self.write("a.tir", kernel("overlap"))
-        self.assertIn("fixed since the baseline: overlap: between-blocks race", self.output(0, "a.tir"))
-        self.output(0, "a.tir", "--write-baseline", "known.json")
-        self.assertEqual(
-            json.loads(self.read("known.json"))["findings"], [{"function": "opaque", "verdict": "unknown"}]
+    def test_settings_may_have_globs_and_exclude_their_matches(self):
+        self.write("tileverify.yaml", "paths: ['k/**/*.tir']\n")
+        self.assertEqual(len(self.records(1, cwd=self.folder / "k/one")), 3)
+        self.write("tileverify.yaml", "paths: ['k/**/*.tir']\nexclude: [er]\n")
+        self.assertEqual(len(self.records(0)), 2)
+
+    def test_the_action_leaves_globs_to_the_program(self):
+        self.write("action/scripts/build-and-run.sh", f'#!/bin/sh\nexec "{PROGRAM}" "$@"\n')
+        (self.folder / "action/scripts/build-and-run.sh").chmod(0o755)
+        script = " ".join((ROOT / "action.yml").read_text().split("run: >-")[1].split())
+        inputs = {"PATHS": "k/a.tir\nk/**/*.tir", "OPTIONS": "-q", "SARIF": "log.sarif", "COUNTEREXAMPLES": "traces"}
+        environment = self.environment | inputs | {"GITHUB_ACTION_PATH": "action"}
+        run = subprocess.run(
+            ["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, check=False
         )
+        self.assertEqual(run.returncode, 1)
+        self.assertIn(b"3 kernels", run.stdout)
 
-    def test_a_bad_baseline_is_an_error_and_no_other_file_is_overwritten(self):
+
+class Twins(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.output(0, "print", "--bytecode", "-o", "a.tileirbc", self.write("a.tir", SAFE))
+
+    def test_text_is_passed_over_only_while_it_is_the_same_program(self):
+        for _ in ("judged", "cached"):
+            self.assertEqual(self.verdicts(0, "."), [("a.tileirbc", "race-free")])
+        self.write("a.tir", kernel(step=48))
+        self.assertEqual(self.verdicts(1, "."), [("a.tileirbc", "race-free"), ("a.tir", "race")])
+        self.assertIn("not the same program as a.tileirbc", self.run_program(1, ".")[1])
+        self.write("a.tir", BROKEN)
+        self.refusal(".")
+
+    def test_the_cache_notices_when_the_bytecode_changes_or_the_text_is_named(self):
+        self.output(0, ".")
+        self.assertEqual(self.verdicts(0, "a.tir"), [("a.tir", "race-free")])
+        (self.folder / "a.tileirbc").unlink()
+        self.output(0, "print", "--bytecode", "-o", "a.tileirbc", "-", given=kernel(step=128))
+        self.assertIn("not the same program", self.run_program(0, ".")[1])
+
+    def test_text_that_the_compiler_printed_in_part_is_named(self):
+        for extension in ("tir", "tileirbc"):
+            self.write(f"k/b.{extension}", (CORPUS / f"rust/column_sums.{extension}").read_bytes())
+        with self.start("k") as process:
+            output, errors = process.communicate()
+        self.assertIn("k/b.tir: passed over", errors)
+        self.assertNotIn("k/b.tir", output)
+
+
+class StaleReports(CommandTest):
+    REPORTS = ("--sarif", "log.sarif", "--junit", "junit.xml")
+
+    def setUp(self):
+        super().setUp()
         self.write("a.tir", SAFE)
-        stored = '{"format": "tileverify-baseline", "version": %d, "findings": [%s]}'
-        for text in ("", "[]", stored % (2, ""), stored % (1, '{"verdict": "race", "function": "f"}')):
-            self.assertIn("known.json", self.refusal("a.tir", "--baseline", self.write("known.json", text)))
-        self.refusal("a.tir", "--baseline", "missing.json")
-        self.output(0, "a.tir", "--baseline", self.write("known.json", (stored % (1, "")).encode("utf-16")))
-        self.refusal("--write-baseline", "a.tir", "a.tir")
-        self.assertEqual(self.read("a.tir"), SAFE)
+
+    def reports(self):
+        return [name for name in ("log.sarif", "junit.xml") if (self.folder / name).exists()]
+
+    def test_a_refused_run_leaves_no_earlier_report(self):
+        for mistake in ("--baseline=gone.json", "--stict", "--jobs=0", "--shard=3/2", "--proofs=a.tir/out", "chekc"):
+            self.output(0, "a.tir", *self.REPORTS)
+            self.assertEqual(len(self.reports()), 2)
+            self.refusal(mistake, "a.tir", *self.REPORTS)
+            self.assertEqual(self.reports(), [], mistake)
+
+    def test_nor_do_faulty_settings_or_a_pipeline(self):
+        options = "options: {%s sarif: log.sarif, junit: junit.xml}\n"
+        for settings in ("pahts: k\n" + options % "", options % "jobs: 0,"):
+            self.output(0, "--no-settings", "a.tir", *self.REPORTS)
+            self.write("tileverify.yaml", settings)
+            self.refusal("a.tir")
+            self.assertEqual(self.reports(), [], settings)
+        self.output(0, "--no-settings", "a.tir", *self.REPORTS)
+        self.refusal("pipeline", "--no-settings", "missing.yaml", *self.REPORTS)
+        self.assertEqual(self.reports(), [])
+
+    def test_nor_does_a_run_that_is_killed(self):
+        self.output(0, "a.tir", *self.REPORTS)
+        os.mkfifo(self.folder / "slow.tir")
+        with self.start("slow.tir", *self.REPORTS) as process, open(self.folder / "slow.tir", "wb"):
+            process.kill()
+        self.assertEqual(self.reports(), [])
+
+    def test_help_removes_nothing(self):
+        self.output(0, "a.tir", *self.REPORTS)
+        self.output(0, "--help", *self.REPORTS)
+        self.assertEqual(len(self.reports()), 2)
+
+    def test_a_dump_is_never_taken_for_a_report(self):
+        self.write("racy.tir", RACY)
+        for option in ("--sarif", "--junit", "--write-baseline"):
+            self.assertIn("racy.tir", self.refusal(option, "racy.tir", "a.tir"))
+            self.assertEqual(self.read("racy.tir"), RACY)
 
 
 class Formats(CommandTest):
