@@ -1,0 +1,114 @@
+/* Nearly every grid of two axes passes the driver's limit at some size: 65,536 heads, say. That is listed as
+ * an assumption. It is a violation where the axis counts the rows of the result, since those grow with the
+ * batch. */
+#include "encoder/hardware/checks.h"
+#include "encoder/kernel/array.h"
+#include "encoder/proof/assumptions.h"
+#include "encoder/witness/candidate.h"
+#include "model/grid_limit.h"
+
+/* So the driver refuses a launch of a million rows. */
+enum { MOST_ROWS_PER_BLOCK = 16, SEARCH_BUDGET = 1000000 };
+
+static bool counts(TvEncoding *encoding, TvTerm blocks, TvTerm rows) {
+    return rows &&
+           !tv_may_hold(encoding, tv_and(tv_positive(rows),
+                                         tv_or(tv_less(rows, blocks),
+                                               tv_less(tv_times(blocks, MOST_ROWS_PER_BLOCK), rows))));
+}
+
+/* NULL where the first size is fixed, as a batch of 1 may be, for the next one is then no batch. */
+static TvTerm rows_of(const TvArray *array, TvLogic *logic) {
+    TvArray leading = *array;
+    leading.shape.count -= leading.shape.count > 1;
+    return array->shape.count && !tv_is_number(array->shape.items[0]) ? tv_size_from(&leading, 0, logic)
+                                                                      : NULL;
+}
+
+/* A flat result does not show its rows, so there any vector's length stands for them, or with no arrays at
+ * all, any scalar. */
+static TvTerms row_counts(TvEncoding *encoding) {
+    TvTerms results = {0}, vectors = {0}, scalars = {0};
+    TV_EACH (access, encoding->accesses) {
+        TvArrays arrays = tv_writes(*access) && (*access)->origin ? tv_arrays_at(encoding, (*access)->origin)
+                                                                  : (TvArrays){0};
+        TV_EACH (array, arrays)
+            if (array->shape.count > 1)
+                TV_PUSH(encoding->arena, results, rows_of(array, encoding->logic));
+    }
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParameter *parameter = &encoding->parameters[i];
+        TV_EACH (array, parameter->arrays)
+            TV_PUSH(encoding->arena, vectors,
+                    array->shape.count == 1 ? rows_of(array, encoding->logic) : NULL);
+        if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR)
+            TV_PUSH(encoding->arena, scalars, parameter->value);
+    }
+    return results.count ? results : vectors.count ? vectors : scalars;
+}
+
+static bool counts_rows(TvEncoding *encoding, size_t axis) {
+    if (!encoding->problem->has_grid)
+        return false;
+    TvTerms candidates = row_counts(encoding), tried = {0};
+    TV_EACH (rows, candidates)
+        if (!tv_terms_contain(tried, *rows)) {
+            if (counts(encoding, encoding->grid.items[axis], *rows))
+                return true;
+            TV_PUSH(encoding->arena, tried, *rows);
+        }
+    return false;
+}
+
+typedef struct {
+    TvEncoding *encoding;
+    TvViolation *violation;
+} Search;
+
+static bool is_refused(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Search *search = state;
+    if (tv_launch_is_allowed(search->encoding->problem, launch, false, &(TvError){0}))
+        search->violation =
+            tv_launch_limit_violation(search->encoding->arena, search->encoding->problem, launch);
+    return search->violation != NULL;
+}
+
+static TvViolation *recorded_violation(const TvEncoding *encoding) {
+    const TvLaunch *only = encoding->options.only_launch;
+    if (only)
+        return tv_launch_limit_violation(encoding->arena, encoding->problem, only);
+    TvViolation *violation = NULL;
+    TV_EACH (launch, encoding->problem->launches)
+        violation =
+            violation ? violation : tv_launch_limit_violation(encoding->arena, encoding->problem, launch);
+    return violation;
+}
+
+void tv_check_launch_limit(TvHunt *hunt) {
+    TvEncoding *encoding = hunt->encoding;
+    TV_EACH (known, hunt->violations)
+        if (known->kind == TV_LAUNCH_LIMIT)
+            return;
+    Search search = {encoding, recorded_violation(encoding)};
+    if (search.violation)
+        search.violation->is_recorded = true;
+    for (size_t axis = 1; axis < TV_GRID_AXES && !search.violation; axis++) {
+        TvTerm is_over = tv_positive(tv_plus(encoding->grid.items[axis], -TV_DRIVER_GRID_LIMIT));
+        if (!tv_may_hold(encoding, is_over))
+            continue;
+        if (counts_rows(encoding, axis)) {
+            const TvWish wish = {.formulas = TV_TERMS(is_over), .is_worth_shrinking = true};
+            tv_smt_allow_work(encoding->logic->smt, SEARCH_BUDGET);
+            tv_try_candidates(encoding, &wish, is_refused, &search);
+        }
+        if (!search.violation)
+            tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                                tv_format(encoding->arena,
+                                          "grid[%zu] <= %d, or the driver refuses the launch", axis,
+                                          TV_DRIVER_GRID_LIMIT),
+                                false);
+    }
+    if (search.violation)
+        TV_PUSH(encoding->arena, hunt->violations, *search.violation);
+}
