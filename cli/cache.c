@@ -39,7 +39,7 @@ static int append_build_id(struct dl_phdr_info *program, size_t size, void *text
     return 1;
 }
 
-static const char *cache_folder(TvArena *arena, const TvArguments *arguments) {
+const char *tv_cache_folder(TvArena *arena, const TvArguments *arguments) {
     static const struct {
         const char *variable, *suffix;
     } places[] = {
@@ -54,7 +54,7 @@ static const char *cache_folder(TvArena *arena, const TvArguments *arguments) {
 }
 
 TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
-    const char *folder = cache_folder(arena, arguments);
+    const char *folder = tv_cache_folder(arena, arguments);
     TvText context = {.arena = arena};
     dl_iterate_phdr(append_build_id, &context);
     TvError ignored;

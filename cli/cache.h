@@ -8,6 +8,8 @@
 
 typedef struct TvCache TvCache;
 
+const char *tv_cache_folder(TvArena *arena, const TvArguments *arguments); /* or NULL */
+
 /* NULL with --no-cache, or where there is no folder for one. */
 TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments);
 

@@ -246,6 +246,22 @@ static void report_stray_contracts(Search *search) {
                                 *path));
 }
 
+/* With a slip in its glob, a contract's dumps would be judged without the aliasing and the grids that it
+ * allows. */
+static void report_idle_mappings(Search *search) {
+    bool lacks_contract = false;
+    TV_EACH (input, search->inputs)
+        lacks_contract |= !input->error && (!input->contract || input->contract_is_shared);
+    TV_EACH (mapping, search->settings->mappings)
+        if (lacks_contract &&
+            add_member(&search->contracts_in_use, tv_absolute_path(search->arena, mapping->contract)) &&
+            !tv_mapping_has_files(search->arena, search->settings, mapping))
+            add_error(search, mapping->contract,
+                      tv_format(search->arena,
+                                "%s: this contract serves no dump, as `%s` in the settings matches no file",
+                                mapping->contract, mapping->glob));
+}
+
 static bool deal_out(const char *shard, TvInputs inputs, TvError *error) {
     char *slash, *end = NULL;
     unsigned long index = strtoul(shard, &slash, 10), count = 0;
@@ -269,6 +285,8 @@ bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettin
         add_path(&search, *path);
     if (!tv_flag(arguments, "no-contract"))
         report_stray_contracts(&search);
+    if (!contract_option(arguments) && !arguments->operands.count)
+        report_idle_mappings(&search);
     TV_EACH (text, search.twins)
         add_dump(&search, text->path, text->twin);
     *inputs = search.inputs;

@@ -150,9 +150,20 @@ bool tv_load_settings(TvArena *arena, TvArguments *arguments, TvSettings *settin
 }
 
 /* As in .gitignore, a glob with no slash matches at any depth. */
+static const char *from_folder(TvArena *arena, const char *glob) {
+    return strchr(glob, '/') ? glob + (*glob == '/') : tv_format(arena, "**/%s", glob);
+}
+
 static bool matches(TvArena *arena, const TvSettings *settings, const char *glob, const char *path) {
-    return tv_glob_matches(arena, strchr(glob, '/') ? glob + (*glob == '/') : tv_format(arena, "**/%s", glob),
-                           tv_relative_path(arena, settings->folder, path));
+    return tv_glob_matches(arena, from_folder(arena, glob), tv_relative_path(arena, settings->folder, path));
+}
+
+bool tv_mapping_has_files(TvArena *arena, const TvSettings *settings, const TvMapping *mapping) {
+    TvNames paths;
+    TvError error;
+    return !tv_expand_glob(arena, tv_join_path(arena, settings->folder, from_folder(arena, mapping->glob)),
+                           &paths, &error) ||
+           paths.count > 0;
 }
 
 const char *tv_mapped_contract(TvArena *arena, const TvSettings *settings, const char *dump) {

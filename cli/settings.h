@@ -25,6 +25,10 @@ bool tv_is_settings_file(const char *path);
 
 /* That of the first glob that matches, or NULL. */
 const char *tv_mapped_contract(TvArena *arena, const TvSettings *settings, const char *dump);
+
+/* Whether the glob matches anything on the disk, excluded or not. */
+bool tv_mapping_has_files(TvArena *arena, const TvSettings *settings, const TvMapping *mapping);
+
 bool tv_is_excluded(TvArena *arena, const TvSettings *settings, const char *path);
 
 #endif

@@ -53,10 +53,9 @@ static TvFinding replayed_finding(TvArena *arena, const json_t *record, const js
     if (!finding.fails)
         finding.excuse =
             tv_json_flag(replayed, "accepted") ? tv_json_text(replayed, "accepted_reason") : in_baseline;
-    TvText message =
-        start_message(arena, record,
-                      is_race ? tv_format(arena, "data race: %s", tv_phrase_race(arena, replayed))
-                              : tv_format(arena, "unsafe: %s", tv_json_text(replayed, "text")));
+    TvText message = start_message(
+        arena, record,
+        tv_format(arena, "%s: %s", is_race ? "data race" : "unsafe", tv_phrase_finding(arena, replayed)));
     if (label)
         add_line(&message, place_and_callers(arena, first), label);
     if (is_race) {
@@ -66,6 +65,11 @@ static TvFinding replayed_finding(TvArena *arena, const json_t *record, const js
     TvNotes notes = tv_race_notes(arena, replayed);
     TV_EACH (note, notes)
         add_line(&message, note->label, note->text);
+    TvLines test = tv_test_lines(arena, replayed);
+    if (test.count)
+        add_line(&message, "test", "this makes that call");
+    TV_EACH (line, test)
+        tv_appendf(&message, "\n    %s", tv_escape(arena, TV_FOR_TERMINAL, *line));
     finding.message = tv_text_string(&message);
     return finding;
 }

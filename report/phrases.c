@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/path.h"
 #include "report/launch.h"
 #include "report/names.h"
 
@@ -84,6 +85,50 @@ const char *tv_phrase_race(TvArena *arena, const json_t *race) {
     return same_effect
                ? tv_format(arena, "one block makes two unordered %ss of %s", one, element)
                : tv_format(arena, "one block makes an unordered %s and %s of %s", one, other, element);
+}
+
+static const char *verb_of(const json_t *finding) {
+    static const char *const verbs[] = {[TV_OUT_OF_BOUNDS] = "goes out of bounds",
+                                        [TV_BROKEN_ASSUMPTION] = "breaks a promise to the compiler",
+                                        [TV_UNDEFINED_VALUE] = "uses an undefined value",
+                                        [TV_UNWRITTEN] = "leaves part of its output unwritten",
+                                        [TV_LAUNCH_LIMIT] = "fails to launch its kernel"};
+    for (TvViolationKind kind = 0; kind < TV_COUNT_OF(verbs); kind++)
+        if (tv_json_is(finding, "kind", tv_violation_kind_word(kind)))
+            return verbs[kind];
+    return "races";
+}
+
+/* " at ops.py:29": the kernel's own line rather than that of a function which it calls. */
+static const char *line_in_kernel(TvArena *arena, const json_t *site) {
+    const json_t *callers = json_object_get(site, "callers");
+    const json_t *place = callers ? json_array_get(callers, json_array_size(callers) - 1) : site;
+    if (!tv_json_has(place, "line"))
+        return "";
+    return tv_format(arena, " at %s:%lld", tv_base_name(tv_json_text(place, "file")),
+                     (long long)tv_json_integer(place, "line"));
+}
+
+const char *tv_phrase_finding(TvArena *arena, const json_t *finding) {
+    const json_t *call = json_object_get(finding, "call"), *site = json_object_get(finding, "access");
+    const char *what = site ? tv_json_text(finding, "text") : tv_phrase_race(arena, finding);
+    if (!call)
+        return what;
+    if (!site) /* a write is where to look first */
+        site = json_object_get(
+            finding, tv_json_is(json_object_get(finding, "first"), "effect", "read") ? "second" : "first");
+    return tv_format(arena, "`%s` %s%s: %s", tv_json_text(call, "summary"), verb_of(finding),
+                     line_in_kernel(arena, site), what);
+}
+
+TvLines tv_test_lines(TvArena *arena, const json_t *finding) {
+    TvLines lines = {0};
+    for (const char *rest = tv_json_text(json_object_get(finding, "call"), "test"); *rest;) {
+        size_t length = strcspn(rest, "\n");
+        TV_PUSH(arena, lines, tv_copy_text(arena, rest, length));
+        rest += length + (rest[length] == '\n');
+    }
+    return lines;
 }
 
 static const char *compare_values(TvArena *arena, const json_t *first, const json_t *second) {

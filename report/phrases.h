@@ -22,6 +22,15 @@ const char *tv_phrase_event(TvArena *arena, const json_t *event);
 /* "two blocks write out[3, 5]" */
 const char *tv_phrase_race(TvArena *arena, const json_t *race);
 
+/* What a race or a violation is. Where the user's call is known, that comes first:
+ * "`rms_norm(x: [2128, 64])` races at ops.py:29: two blocks write out[3, 5]" */
+const char *tv_phrase_finding(TvArena *arena, const json_t *finding);
+
+typedef TV_LIST(const char *) TvLines;
+
+/* The test that makes that call, or none. */
+TvLines tv_test_lines(TvArena *arena, const json_t *finding);
+
 typedef struct {
     const char *label, *text;
 } TvNote;

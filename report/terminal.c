@@ -132,14 +132,14 @@ static void put_event(Screen *screen, const json_t *event, int indent, Style sty
     }
 }
 
-static Style put_headline(Screen *screen, const json_t *finding, const char *word, const char *headline) {
+static Style put_headline(Screen *screen, const json_t *finding, const char *word) {
     Style style = tv_finding_is_excused(finding) ? YELLOW : RED;
     put(screen, style, "  %s%s[%s]",
         tv_json_flag(finding, "accepted")    ? "accepted "
         : tv_json_flag(finding, "baselined") ? "known "
                                              : "",
         word, tv_json_text(finding, "kind"));
-    put(screen, BOLD, ": %s", headline);
+    put(screen, BOLD, ": %s", tv_phrase_finding(screen->arena, finding));
     end_line(screen);
     return style;
 }
@@ -154,7 +154,7 @@ static void put_notes(Screen *screen, const json_t *finding) {
 
 static void put_violation(Screen *screen, const json_t *violation) {
     const json_t *access = json_object_get(violation, "access");
-    Style style = put_headline(screen, violation, "unsafe", tv_json_text(violation, "text"));
+    Style style = put_headline(screen, violation, "unsafe");
     int indent = put_site(screen, access, style);
     if (tv_violation_has_lane(violation))
         put_event(screen, access, indent, style);
@@ -163,7 +163,7 @@ static void put_violation(Screen *screen, const json_t *violation) {
 
 static void put_race(Screen *screen, const json_t *race) {
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
-    Style style = put_headline(screen, race, "race", tv_phrase_race(screen->arena, race));
+    Style style = put_headline(screen, race, "race");
     int indent = put_site(screen, first, style);
     put_event(screen, first, indent, style);
     if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index"))
@@ -173,9 +173,9 @@ static void put_race(Screen *screen, const json_t *race) {
 }
 
 typedef struct {
-    const char *group; /* races of one group are shown once */
+    const char *group; /* findings of one group are shown once */
     size_t position;
-} SortedRace;
+} SortedFinding;
 
 static const char *line_key(TvArena *arena, const json_t *event) {
     long long place = tv_json_integer(event, tv_json_has(event, "line") ? "line" : "op_index");
@@ -183,36 +183,56 @@ static const char *line_key(TvArena *arena, const json_t *event) {
                      tv_phrase_callers(arena, event), tv_json_text(event, "array"));
 }
 
-static const char *group_of(TvArena *arena, const json_t *race) {
-    const char *one = line_key(arena, json_object_get(race, "first"));
-    const char *other = line_key(arena, json_object_get(race, "second"));
+static const char *group_of(TvArena *arena, const json_t *finding) {
+    bool is_violation = tv_is_violation(finding);
+    const char *one = line_key(arena, json_object_get(finding, is_violation ? "access" : "first"));
+    const char *other = is_violation ? one : line_key(arena, json_object_get(finding, "second"));
     bool in_order = strcmp(one, other) <= 0;
-    return tv_format(arena, "%d %s %s %s", tv_finding_is_excused(race), in_order ? one : other,
-                     in_order ? other : one, tv_json_text(race, "kind"));
+    return tv_format(arena, "%d %d %s %s %s", tv_finding_is_excused(finding), is_violation,
+                     in_order ? one : other, in_order ? other : one, tv_json_text(finding, "kind"));
 }
 
-static int compare_races(const void *left, const void *right) {
-    const SortedRace *a = left, *b = right;
+static int compare_findings(const void *left, const void *right) {
+    const SortedFinding *a = left, *b = right;
     int order = strcmp(a->group, b->group);
     return order ? order : a->position < b->position ? -1 : 1;
 }
 
-static void put_races(Screen *screen, const json_t *races) {
-    size_t count = json_array_size(races);
-    SortedRace *sorted = TV_NEW_ARRAY(screen->arena, SortedRace, count);
+/* It has no margin, so that it can be copied. */
+static void put_test(Screen *screen, const json_t *finding) {
+    TvLines lines = tv_test_lines(screen->arena, finding);
+    if (!lines.count)
+        return;
+    put(screen, BLUE, "%*s =", GUTTER, "");
+    put_note(screen, 1, "test", "this makes that call");
+    TV_EACH (line, lines) {
+        put(screen, PLAIN, "%*s%s", **line ? GUTTER + 5 : 0, "", *line);
+        end_line(screen);
+    }
+}
+
+static void put_findings(Screen *screen, const json_t *record) {
+    size_t count = tv_finding_count(record);
+    SortedFinding *sorted = TV_NEW_ARRAY(screen->arena, SortedFinding, count);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = (SortedRace){group_of(screen->arena, json_array_get(races, i)), i};
-    qsort(sorted, count, sizeof *sorted, compare_races);
+        sorted[i] = (SortedFinding){group_of(screen->arena, tv_finding_at(record, i)), i};
+    qsort(sorted, count, sizeof *sorted, compare_findings);
+    const json_t *shown_call = NULL;
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && strcmp(sorted[end].group, sorted[start].group) == 0)
             end++;
-        put_race(screen, json_array_get(races, sorted[start].position));
+        const json_t *finding = tv_finding_at(record, sorted[start].position);
+        (tv_is_violation(finding) ? put_violation : put_race)(screen, finding);
         if (end - start > 1) {
             put(screen, BLUE, "%*s =", GUTTER, "");
             put_note(screen, 1, "also",
-                     tv_format(screen->arena, "%zu more between other operations of these lines",
-                               end - start - 1));
+                     tv_format(screen->arena, "%zu more %s", end - start - 1,
+                               tv_is_violation(finding) ? "at other operations of this line"
+                                                        : "between other operations of these lines"));
         }
+        if (!json_equal(shown_call, json_object_get(finding, "call")))
+            put_test(screen, finding);
+        shown_call = json_object_get(finding, "call");
     }
 }
 
@@ -272,9 +292,7 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
     put(&screen, BOLD, "%s: ", tv_phrase_kernel(arena, record));
     put(&screen, verdict_style(record), "%s", tv_phrase_verdict(arena, record));
     end_line(&screen);
-    put_races(&screen, json_object_get(record, "races"));
-    TV_EACH_JSON (violation, json_object_get(record, "violations"))
-        put_violation(&screen, violation);
+    put_findings(&screen, record);
     if (tv_json_has(record, "reason")) {
         put(&screen, PLAIN, "  %s%s", tv_record_has_findings(record) ? "undecided: " : "",
             tv_json_text(record, "reason"));

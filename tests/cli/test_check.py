@@ -213,6 +213,15 @@ class Settings(CommandTest):
         self.output(0, "one_b.tir", cwd=self.folder / "k/deep")
         self.output(1, "--no-settings", "k/one_a.tir")
 
+    def test_a_slip_in_a_mapping_is_an_error_when_the_whole_project_is_judged(self):
+        self.write("tileverify.yaml", "paths: k\nexclude: [old]\ncontracts: {'k/fil_*.tir': wide.yaml}\n")
+        self.write("wide.yaml", "grid: [4, 2]\n")
+        self.write("k/fill_a.tir", SAFE)
+        self.assertIn("`k/fil_*.tir` in the settings matches no file", self.refusal())
+        self.output(0, "k/fill_a.tir")
+        self.write("tileverify.yaml", self.read("tileverify.yaml").replace("fil_", "fill_"))
+        self.output(1)
+
     def test_the_command_line_overrules_default_options(self):
         self.write("tileverify.yaml", "options: {format: junit, no_contract: true}\n")
         self.assertIn("<testsuite", self.output(1, self.write("a.tir", RACY)))
