@@ -18,8 +18,17 @@ typedef struct {
     bool record_steps;      /* of the first schedule, for drawing it */
     bool stop_at_race;      /* try no more schedules once one has shown a race that is not data-dependent */
     unsigned checks;        /* the groups whose violations are wanted */
-    bool omit_values;       /* save the second run that finds what the racing stores write */
+    bool omit_values;       /* save the runs that find what the racing stores write, and the damage */
 } TvReplayRequest;
+
+/* An access whose masked lanes, if it has any, give undefined values. */
+static inline bool tv_lacks_padding(const TvOp *op) {
+    const TvType *type = op->roles.target->type;
+    if (op->results.count < 2)
+        return false;
+    return type->kind == TV_TYPE_TILE ? op->roles.mask && !op->roles.padding && !op->roles.expected
+                                      : type->padding == TV_PAD_UNSPECIFIED;
+}
 
 typedef TV_LIST(size_t) TvStepNumbers;
 
@@ -37,12 +46,18 @@ typedef struct {
 
 typedef TV_LIST(TvStep) TvSteps;
 
+typedef TV_LIST(TvCoordinates) TvPositions;
+
 typedef struct {
     TvRaces races;           /* one instance for each pair of operations, kind and `data_dependent` */
     TvViolations violations; /* one instance for each operation and kind */
-    TvWarnings warnings;     /* one for each operation that leaves its allocation */
-    bool finished;           /* every block of every schedule tried ran to its end */
-    const char *stopped;     /* otherwise why not */
+    /* For each violation, what is at fault, in row-major order: the undefined lanes of its operation's tile,
+     * or up to 2^18 unwritten elements of its array. Empty for the other kinds, and without `record_steps`.
+     */
+    TvPositions positions;
+    TvWarnings warnings; /* one for each operation that leaves its allocation */
+    bool finished;       /* every block of every schedule tried ran to its end */
+    const char *stopped; /* otherwise why not */
     /* An `assume` or a no-wrap flag failed, or with TV_CHECK_BOUNDS an `inbounds`. The run ends there, and
      * has no races. */
     bool broke_promise;

@@ -120,7 +120,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
 static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
     image->work += machine->work;
     image->is_too_big |= machine->work > machine->max_work;
-    image->used_fill |= machine->memory.used_fill;
+    image->used_fill |= machine->memory.open_values > 0;
     image->longest_sum = (uint64_t)tv_max(image->longest_sum, machine->longest_sum);
     for (size_t i = 0; i < image->storage->allocations.count; i++)
         TV_EACH (op, machine->memory.windows.items[1 + i]->accessors)

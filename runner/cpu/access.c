@@ -4,7 +4,7 @@
 
 #include "model/real.h"
 #include "runner/cpu/operations.h"
-#include "runner/race/detector.h"
+#include "runner/safety/taint.h"
 
 enum { LANE_WORK = 4, STEP_LANE_WORK = 128 };
 
@@ -21,15 +21,19 @@ static uint64_t padding_bits(TvMemory *memory, const TvType *view) {
     return tv_encode_real(view->scalar, VALUES[view->padding], TV_ROUND_NEAREST_EVEN);
 }
 
+static size_t masked_lanes(const TvMachine *machine, const TvOp *op) {
+    size_t masked = (size_t)tv_type_lanes(op->roles.target->type);
+    TV_EACH (stripe, machine->footprint)
+        masked -= stripe->count;
+    return masked;
+}
+
 /* A masked compare-and-swap gives back what it expected. */
 static void pad(TvThread *thread, const TvOp *op, const TvValue *result) {
     TvMachine *machine = thread->machine;
     const size_t count = tv_lane_count(thread, result);
-    size_t accessed = 0;
-    TV_EACH (stripe, machine->footprint)
-        accessed += stripe->count;
     machine->work += count;
-    if (accessed == count)
+    if (masked_lanes(machine, op) == 0)
         return;
     const TvValue *padding = op->roles.padding ? op->roles.padding : op->roles.expected;
     if (padding)
@@ -101,9 +105,8 @@ static void transfer_stripe(const Transfer *transfer, const TvStripe *stripe) {
     if (is_step || (transfer->stored && (machine->detector || !tv_is_weak(op)))) {
         for (size_t n = 0; n < stripe->count && tv_charge(machine, is_step ? STEP_LANE_WORK : LANE_WORK);
              n++) {
-            const uint32_t i = (uint32_t)in_order(transfer, n, stripe->count);
-            transfer_lane(transfer, &(TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0,
-                                                stripe->lane + i, 1});
+            const TvStripe place = tv_stripe_lane(stripe, (uint32_t)in_order(transfer, n, stripe->count));
+            transfer_lane(transfer, &place);
         }
     } else if (transfer->stored) {
         tv_write_stripe(&machine->memory, stripe, tv_access_width(op), transfer->stored + stripe->lane);
@@ -133,12 +136,27 @@ static void mark_footprint(TvMachine *machine, const TvOp *op) {
     }
 }
 
+static void follow_undefined(const Transfer *transfer) {
+    TvThread *thread = transfer->thread;
+    const TvOp *op = transfer->op;
+    const TvMachine *machine = thread->machine;
+    if (thread->taints && transfer->loaded)
+        tv_taint_loaded(thread, op);
+    else if (tv_lacks_padding(op) && (tv_is_weak(op) || machine->plan->ops[op->index].is_read) &&
+             masked_lanes(machine, op) > 0)
+        tv_note_suspect(thread, op, masked_lanes(machine, op));
+    if (!thread->taints || !machine->taint->follows_wraps)
+        tv_track_empty_memory(thread, op);
+}
+
 void tv_perform_access(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     const TvValue *result = tv_loaded_value(op);
     if (op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO && machine->plan->ops[op->index].stores)
         tv_halt(machine, TV_HALT_LIMIT, op, "has a value that depends on other GPUs");
     tv_find_footprint(thread, op);
+    if (thread->taints)
+        tv_check_access_inputs(thread, op);
     Transfer transfer = {.thread = thread, .op = op};
     if (machine->plan->ops[op->index].stores)
         transfer.stored = tv_lanes(thread, op->roles.value);
@@ -160,4 +178,6 @@ void tv_perform_access(TvThread *thread, const TvOp *op) {
     if (transfer.loaded && result->type->scalar == TV_I1)
         for (size_t i = 0; i < tv_lane_count(thread, result); i++)
             transfer.loaded[i] = transfer.loaded[i] != 0;
+    if (thread->taints || tv_checks(machine, TV_CHECK_VALUES))
+        follow_undefined(&transfer);
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "runner/cpu/operations.h"
-#include "runner/race/detector.h"
+#include "runner/safety/taint.h"
 
 enum {
     OPERATION_WORK = 8,
@@ -26,33 +26,45 @@ static void copy_values(TvThread *thread, const TvValue *const *to, const TvValu
                         size_t count) {
     for (size_t i = 0; i < count; i++) {
         thread->histories[to[i]->id] = thread->histories[from[i]->id];
-        if (tv_is_needed(thread, to[i]))
-            memcpy(tv_lanes(thread, to[i]), tv_lanes(thread, from[i]),
-                   tv_lane_count(thread, to[i]) * sizeof(uint64_t));
+        if (!tv_is_needed(thread, to[i]))
+            continue;
+        const size_t bytes = tv_lane_count(thread, to[i]) * sizeof(uint64_t);
+        memcpy(tv_lanes(thread, to[i]), tv_lanes(thread, from[i]), bytes);
+        if (thread->taints)
+            memcpy(tv_taints(thread, to[i]), tv_taints(thread, from[i]), bytes);
     }
 }
 
-/* The operands of a `continue` may be the very arguments that they replace. True if no lane changes. */
-static bool carry(TvThread *thread, const TvValue *const *to, TvValues from) {
+static bool carry_lanes(TvThread *thread, uint64_t *file, const TvValue *const *to, TvValues from) {
     TvMachine *machine = thread->machine;
     uint64_t *staged = machine->staged_lanes;
     for (size_t i = 0; i < from.count; i++) {
-        machine->staged_histories[i] = thread->histories[from.items[i]->id];
         size_t lanes = tv_is_needed(thread, to[i]) ? tv_lane_count(thread, to[i]) : 0;
-        memcpy(staged, tv_lanes(thread, from.items[i]), lanes * sizeof *staged);
+        memcpy(staged, tv_lanes_in(thread, file, from.items[i]), lanes * sizeof *staged);
         staged += lanes;
     }
     machine->work += (uint64_t)(staged - machine->staged_lanes) / 4;
     staged = machine->staged_lanes;
     bool is_same = true;
     for (size_t i = 0; i < from.count; i++) {
-        thread->histories[to[i]->id] = machine->staged_histories[i];
         size_t lanes = tv_is_needed(thread, to[i]) ? tv_lane_count(thread, to[i]) : 0;
-        is_same = is_same && !memcmp(tv_lanes(thread, to[i]), staged, lanes * sizeof *staged);
-        memcpy(tv_lanes(thread, to[i]), staged, lanes * sizeof *staged);
+        is_same = is_same && !memcmp(tv_lanes_in(thread, file, to[i]), staged, lanes * sizeof *staged);
+        memcpy(tv_lanes_in(thread, file, to[i]), staged, lanes * sizeof *staged);
         staged += lanes;
     }
     return is_same;
+}
+
+/* The operands of a `continue` may be the very arguments that they replace. True if no lane changes. */
+static bool carry(TvThread *thread, const TvValue *const *to, TvValues from) {
+    TvHistory *staged = thread->machine->staged_histories;
+    for (size_t i = 0; i < from.count; i++)
+        staged[i] = thread->histories[from.items[i]->id];
+    for (size_t i = 0; i < from.count; i++)
+        thread->histories[to[i]->id] = staged[i];
+    if (thread->taints)
+        (void)carry_lanes(thread, thread->taints, to, from);
+    return carry_lanes(thread, thread->registers, to, from);
 }
 
 static const TvValue *const *carried_arguments(const TvOp *loop) {
@@ -138,6 +150,8 @@ static void check_assertion(TvThread *thread, const TvOp *op) {
 }
 
 static TvPause control(TvThread *thread, const TvOp *op) {
+    if (thread->taints && (op->code == TV_OP_IF || op->code == TV_OP_FOR))
+        tv_check_branch(thread, op);
     switch (op->code) {
     case TV_OP_IF: enter(thread, op->regions.items[*tv_lanes(thread, tv_operand(op, 0)) ? 0 : 1]); break;
     case TV_OP_FOR:
@@ -155,6 +169,15 @@ static TvPause control(TvThread *thread, const TvOp *op) {
     return TV_PAUSE_NONE;
 }
 
+static void compute(TvThread *thread, const TvOp *op) {
+    const uint64_t open_values = thread->machine->memory.open_values;
+    tv_compute(thread, op);
+    if (thread->taints)
+        tv_taint_results(thread, op);
+    else if (thread->machine->memory.open_values != open_values && op->code != TV_OP_FTOI && !tv_is_fold(op))
+        tv_note_suspect(thread, op, thread->machine->memory.open_values - open_values);
+}
+
 static TvPause advance(TvThread *thread, bool one_step) {
     TvMachine *machine = thread->machine;
     TvFrame *frame = top(thread);
@@ -168,7 +191,7 @@ static TvPause advance(TvThread *thread, bool one_step) {
         if (machine->detector)
             tv_pass_histories(thread, op);
         if (machine->plan->ops[op->index].computes)
-            tv_compute(thread, op);
+            compute(thread, op);
         break;
     default:
         tv_perform_access(thread, op);
@@ -189,7 +212,10 @@ TvPause tv_resume(TvThread *thread, bool one_step) {
 void tv_run_body(TvThread *thread, const TvRegion *body) {
     const size_t outer_depth = thread->depth;
     const TvFrame *frame = enter(thread, body);
+    uint64_t *taints = thread->taints;
+    thread->taints = NULL; /* a fold is tainted as a whole */
     while (tv_charge(thread->machine, 0) && (top(thread) != frame || frame->next + 1 < body->ops.count))
         (void)advance(thread, false);
     thread->depth = outer_depth;
+    thread->taints = taints;
 }

@@ -36,7 +36,7 @@ static TvInt as_number(uint64_t lane, int bits, bool is_unsigned) {
     return is_unsigned ? (TvInt)lane : tv_sign_extend(lane, bits);
 }
 
-static bool wraps(const TvOp *op, uint64_t left, uint64_t right, bool is_unsigned) {
+bool tv_wraps(const TvOp *op, uint64_t left, uint64_t right, bool is_unsigned) {
     int bits = bits_of(tv_operand(op, 0));
     TvInt a = as_number(left, bits, is_unsigned);
     TvInt b = as_number(right, bits, is_unsigned);
@@ -60,6 +60,14 @@ static bool wraps(const TvOp *op, uint64_t left, uint64_t right, bool is_unsigne
     return exact != as_number((uint64_t)exact & tv_low_bits(result_bits), result_bits, is_unsigned);
 }
 
+bool tv_is_undefined(const TvOp *op, uint64_t left, uint64_t right) {
+    const int bits = bits_of(tv_operand(op, 0));
+    if (op->code == TV_OP_SHLI || op->code == TV_OP_SHRI)
+        return right >= (uint64_t)bits;
+    return right == 0 ||
+           (!op->attributes.is_unsigned && left == UINT64_C(1) << (bits - 1) && right == tv_low_bits(bits));
+}
+
 const char *tv_wrap_text(TvArena *arena, const TvOp *op, const uint64_t operands[2], bool is_unsigned) {
     static const char *const SIGNS[TV_OP_COUNT] = {
         [TV_OP_ADDI] = "+", [TV_OP_SUBI] = "-", [TV_OP_MULI] = "*", [TV_OP_SHLI] = "<<"};
@@ -80,8 +88,8 @@ static void check_flags(const TvLanewise *call) {
     TvArena *arena = call->thread->machine->memory.arena;
     for (uint32_t lane = 0; flags != TV_WRAPS && lane < call->count; lane++) {
         const uint64_t in[] = {call->in[0][lane], call->in[1] ? call->in[1][lane] : 0};
-        const bool as_signed = flags != TV_NO_UNSIGNED_WRAP && wraps(op, in[0], in[1], false);
-        if (as_signed || (flags != TV_NO_SIGNED_WRAP && wraps(op, in[0], in[1], true))) {
+        const bool as_signed = flags != TV_NO_UNSIGNED_WRAP && tv_wraps(op, in[0], in[1], false);
+        if (as_signed || (flags != TV_NO_SIGNED_WRAP && tv_wraps(op, in[0], in[1], true))) {
             tv_break_promise(call->thread, op, lane,
                              tv_format(arena, "wraps, though its flag says that it does not: %s",
                                        tv_wrap_text(arena, op, in, !as_signed)));

@@ -45,7 +45,7 @@ bool tv_charge(TvMachine *machine, uint64_t work) {
 TvThread *tv_new_thread(TvMachine *machine) {
     TvMemory *memory = &machine->memory;
     const TvRunPlan *plan = machine->plan;
-    memory->bytes_used += plan->register_lanes * sizeof(uint64_t);
+    memory->bytes_used += plan->register_lanes * sizeof(uint64_t) * (machine->taint ? 2 : 1);
     if (!tv_charge(machine, 0))
         return NULL;
     if (!machine->staged_lanes) {
@@ -55,6 +55,8 @@ TvThread *tv_new_thread(TvMachine *machine) {
     TvThread *thread = tv_memory_take(memory, 1, sizeof *thread);
     thread->machine = machine;
     thread->registers = TV_NEW_ARRAY(memory->arena, uint64_t, plan->register_lanes);
+    if (machine->taint)
+        thread->taints = TV_NEW_ARRAY(memory->arena, uint64_t, plan->register_lanes);
     thread->frames = tv_memory_take(memory, plan->depth, sizeof(TvFrame));
     thread->histories = tv_memory_take(memory, machine->problem->entry->value_count, sizeof(TvHistory));
     return thread;

@@ -9,6 +9,7 @@
 
 typedef struct TvDetector TvDetector;
 typedef struct TvObservation TvObservation;
+typedef struct TvTaint TvTaint;
 typedef TV_LIST(TvStripe) TvStripes;
 
 typedef enum {
@@ -32,6 +33,7 @@ typedef struct {
     TvMemory memory;
     TvDetector *detector; /* NULL in a run for values alone, which halts at an access that is undefined */
     TvLessons *lessons;
+    TvTaint *taint;      /* or NULL */
     bool reverses_lanes; /* of an atomic, whose lanes may take effect in any order */
     bool has_made_null;  /* some integer that became a pointer was zero */
 
@@ -64,6 +66,7 @@ typedef struct {
     TvFrame *frames;
     size_t depth;
     uint64_t *registers;
+    uint64_t *taints;  /* laid out like the registers, where the machine follows any */
     uint64_t *allocas; /* by operation, where there are any */
 
     /* By value. A token's is what happens before it. A tile's is the loads that it is computed from, lane
@@ -118,9 +121,14 @@ static inline size_t tv_lane_count(const TvThread *thread, const TvValue *value)
     return thread->machine->plan->values[value->id].lanes;
 }
 
+/* A value's place in the registers, or in the taints. */
+static inline uint64_t *tv_lanes_in(const TvThread *thread, uint64_t *file, const TvValue *value) {
+    return file + thread->machine->plan->values[value->id].offset;
+}
+
 /* Bit patterns, zero-extended. */
 static inline uint64_t *tv_lanes(const TvThread *thread, const TvValue *value) {
-    return thread->registers + thread->machine->plan->values[value->id].offset;
+    return tv_lanes_in(thread, thread->registers, value);
 }
 
 static inline bool tv_is_step(const TvMachine *machine, const TvOp *op) {

@@ -48,7 +48,7 @@ static uint64_t fill_bits(TvFill fill, TvScalar scalar) {
 }
 
 uint64_t tv_open_value(TvMemory *memory, TvScalar scalar) {
-    memory->used_fill = true;
+    memory->open_values++;
     return fill_bits(memory->fill, scalar);
 }
 
@@ -154,7 +154,7 @@ static uint64_t initial_local(TvMemory *memory, const TvBuffer *buffer, int64_t 
     if (!global || index < 0 || index >= tv_type_lanes(global->type))
         return tv_open_value(memory, buffer->scalar);
     const bool is_open = !global->is_constant && !memory->is_first_launch;
-    memory->used_fill |= is_open;
+    memory->open_values += is_open;
     if (is_open && memory->fill != TV_FILL_ZERO)
         return fill_bits(memory->fill - 1, buffer->scalar);
     return global->initial.count == 0 ? 0 : global->initial.bits[global->initial.count > 1 ? index : 0];

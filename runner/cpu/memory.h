@@ -24,6 +24,9 @@ typedef struct {
     int grain;
     const TvShadow **shadows;
     TvMessage **messages;
+    /* By byte, for memory that starts empty; NULL while all would be zero. */
+    bool *written;
+    uint64_t *taints;
 } TvPage;
 
 typedef enum { TV_BUFFER_ARGUMENT, TV_BUFFER_GLOBAL, TV_BUFFER_ALLOCA, TV_BUFFER_INTEGER } TvBufferKind;
@@ -52,7 +55,7 @@ typedef struct {
     TvArena *arena;
     const TvStorage *storage;
     TvFill fill;
-    bool used_fill;
+    uint64_t open_values; /* how often the fill was used */
     bool is_first_launch; /* so that globals have their initial values */
     size_t bytes_used;
 
@@ -90,6 +93,10 @@ typedef struct {
     int64_t bit, step;
     uint32_t lane, count;
 } TvStripe;
+
+static inline TvStripe tv_stripe_lane(const TvStripe *stripe, uint32_t i) {
+    return (TvStripe){stripe->buffer, stripe->bit + i * stripe->step, 0, stripe->lane + i, 1};
+}
 
 void tv_read_stripe(TvMemory *memory, const TvStripe *stripe, int width, uint64_t *values);
 void tv_write_stripe(TvMemory *memory, const TvStripe *stripe, int width, const uint64_t *values);

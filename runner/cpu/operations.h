@@ -22,11 +22,26 @@ TvLanewiseFunction tv_integer_function(TvOpcode code);
 TvLanewiseFunction tv_float_function(TvOpcode code);
 TvLanewiseFunction tv_lanewise_function(TvOpcode code);
 
+/* Of one lane of an integer operation. */
+bool tv_wraps(const TvOp *op, uint64_t left, uint64_t right, bool is_unsigned);
+bool tv_is_undefined(const TvOp *op, uint64_t left, uint64_t right);
+
 /* "65536 * 32768 does not fit 32 signed bits", for an operation that can wrap. */
 const char *tv_wrap_text(TvArena *arena, const TvOp *op, const uint64_t operands[2], bool is_unsigned);
 
 /* Any operation that has no effect on memory or control. */
 void tv_compute(TvThread *thread, const TvOp *op);
+
+/* A tile as [outer][length][inner], where `length` is that of one axis. */
+typedef struct {
+    size_t outer, length, inner;
+} TvSplit;
+
+TvSplit tv_split_at(const TvType *type, int dim);
+
+/* Does a broadcast, permute, cat, extract or insert in the registers or the taints. False, with nothing done,
+ * where an index is out of range. */
+bool tv_move_lanes(const TvThread *thread, const TvOp *op, uint64_t *file);
 
 void tv_rearrange(TvThread *thread, const TvOp *op);
 void tv_multiply_matrices(TvThread *thread, const TvOp *op);

@@ -41,7 +41,7 @@ static void copy_box(const Box *box, int axis, uint64_t *to, const uint64_t *fro
             to[i * to_stride] = from[i * from_stride];
 }
 
-static void broadcast_or_permute(TvThread *thread, const TvOp *op) {
+static void broadcast_or_permute(const TvThread *thread, const TvOp *op, uint64_t *file) {
     const TvValue *source = tv_operand(op, 0);
     const TvValue *result = tv_result(op, 0);
     const Box plain = box_between(result->type, source->type, result->type);
@@ -52,15 +52,15 @@ static void broadcast_or_permute(TvThread *thread, const TvOp *op) {
         else if (source->type->shape[axis] == 1)
             box.from[axis] = 0;
     }
-    copy_box(&box, 0, tv_lanes(thread, result), tv_lanes(thread, source));
+    copy_box(&box, 0, tv_lanes_in(thread, file, result), tv_lanes_in(thread, file, source));
 }
 
-static void concatenate(TvThread *thread, const TvOp *op) {
+static void concatenate(const TvThread *thread, const TvOp *op, uint64_t *file) {
     const TvValue *result = tv_result(op, 0);
-    uint64_t *out = tv_lanes(thread, result);
+    uint64_t *out = tv_lanes_in(thread, file, result);
     TV_EACH (part, op->operands) {
         Box box = box_between(result->type, (*part)->type, (*part)->type);
-        copy_box(&box, 0, out, tv_lanes(thread, *part));
+        copy_box(&box, 0, out, tv_lanes_in(thread, file, *part));
         out += box.shape[op->attributes.dim] * box.to[op->attributes.dim];
     }
 }
@@ -78,24 +78,21 @@ static int64_t part_start(const TvThread *thread, const TvOp *op, const TvType *
     return start;
 }
 
-static void extract_or_insert(TvThread *thread, const TvOp *op) {
+static bool extract_or_insert(const TvThread *thread, const TvOp *op, uint64_t *file) {
     const TvValue *source = tv_operand(op, 0);
     const TvValue *result = tv_result(op, 0);
-    uint64_t *out = tv_lanes(thread, result);
+    uint64_t *out = tv_lanes_in(thread, file, result);
     const bool inserts = op->code == TV_OP_INSERT;
     const TvType *part = inserts ? source->type : result->type;
     int64_t start = part_start(thread, op, inserts ? result->type : source->type, part);
-    if (start < 0) {
-        uint64_t value = result->type->is_pointer
-                             ? TV_LOST_ADDRESS
-                             : tv_open_value(&thread->machine->memory, result->type->scalar);
-        tv_fill_lanes(out, tv_lane_count(thread, result), value);
-        return;
-    }
+    if (start < 0)
+        return false;
     if (inserts)
-        memcpy(out, tv_lanes(thread, tv_operand(op, 1)), tv_lane_count(thread, result) * sizeof *out);
+        memcpy(out, tv_lanes_in(thread, file, tv_operand(op, 1)),
+               tv_lane_count(thread, result) * sizeof *out);
     Box box = box_between(result->type, source->type, part);
-    copy_box(&box, 0, out + (inserts ? start : 0), tv_lanes(thread, source) + (inserts ? 0 : start));
+    copy_box(&box, 0, out + (inserts ? start : 0), tv_lanes_in(thread, file, source) + (inserts ? 0 : start));
+    return true;
 }
 
 /* The first of several narrow lanes takes the low bits of a wide one. */
@@ -114,13 +111,20 @@ static void reinterpret(TvThread *thread, const TvValue *result, const TvValue *
     }
 }
 
+bool tv_move_lanes(const TvThread *thread, const TvOp *op, uint64_t *file) {
+    if (op->code == TV_OP_EXTRACT || op->code == TV_OP_INSERT)
+        return extract_or_insert(thread, op, file);
+    (op->code == TV_OP_CAT ? concatenate : broadcast_or_permute)(thread, op, file);
+    return true;
+}
+
 void tv_rearrange(TvThread *thread, const TvOp *op) {
-    switch (op->code) {
-    case TV_OP_BROADCAST:
-    case TV_OP_PERMUTE: broadcast_or_permute(thread, op); break;
-    case TV_OP_CAT: concatenate(thread, op); break;
-    case TV_OP_EXTRACT:
-    case TV_OP_INSERT: extract_or_insert(thread, op); break;
-    default: reinterpret(thread, tv_result(op, 0), tv_operand(op, 0)); break;
-    }
+    const TvValue *result = tv_result(op, 0);
+    if (op->code == TV_OP_PACK || op->code == TV_OP_UNPACK)
+        reinterpret(thread, result, tv_operand(op, 0));
+    else if (!tv_move_lanes(thread, op, thread->registers))
+        tv_fill_lanes(tv_lanes(thread, result), tv_lane_count(thread, result),
+                      result->type->is_pointer
+                          ? TV_LOST_ADDRESS
+                          : tv_open_value(&thread->machine->memory, result->type->scalar));
 }

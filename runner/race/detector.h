@@ -83,6 +83,9 @@ typedef struct {
     const TvReplayRequest *request;
     TvRaces races;
     TvViolations violations;
+    TvPositions positions;
+    TvBlocks suspects; /* a few in which lanes were undefined */
+    TvBlock last_suspect;
     TvWarnings warnings;
     bool has_open_order;
     TvMap seen;
@@ -105,6 +108,7 @@ struct TvDetector {
     TvTrace *trace;              /* NULL unless schedules are being explored */
     TvTraceStep *trace_step;     /* NULL too once the trace is full */
     bool keeps_values;
+    TV_LIST(const TvInstance *) writes; /* with `keeps_values` */
 
     TvSteps *steps; /* NULL unless they are recorded */
     TV_LIST(const TvInstance *) stepped;
@@ -179,6 +183,8 @@ TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvInst
 TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
                           const TvBuffer *buffer, int64_t bit, int skip);
 const char *tv_block_text(TvArena *arena, TvBlock block);
+TvCoordinates tv_row_major_coordinates(TvArena *arena, const int64_t *shape, int rank, int64_t position);
+const char *tv_element_name(TvArena *arena, const TvEvent *event); /* `out[3, 4]`, with the quotes */
 const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count);
 
 /* explain.c */

@@ -149,6 +149,8 @@ static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
     if (machine->detector->keeps_values && machine->plan->ops[op->index].stores)
         instance->values = keep(memory, tv_lanes(thread, op->roles.value),
                                 tv_lane_count(thread, op->roles.value), sizeof(uint64_t));
+    if (instance->values)
+        TV_PUSH(memory->arena, machine->detector->writes, instance);
     machine->detector->events +=
         instance->has_lane_events ? (uint32_t)tv_type_lanes(op->roles.target->type) : 1;
     return instance;

@@ -11,11 +11,22 @@ const char *tv_block_text(TvArena *arena, TvBlock block) {
                      block.id[2]);
 }
 
-const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count) {
+static const char *joined(TvArena *arena, const int64_t *items, size_t count) {
     TvText text = {.arena = arena};
     for (size_t i = 0; i < count; i++)
         tv_appendf(&text, "%s%" PRId64, i > 0 ? ", " : "", items[i]);
-    return tv_format(arena, "(%s)", tv_text_string(&text));
+    return tv_text_string(&text);
+}
+
+const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count) {
+    return tv_format(arena, "(%s)", joined(arena, items, count));
+}
+
+const char *tv_element_name(TvArena *arena, const TvEvent *event) {
+    if (event->element.count == 0)
+        return tv_format(arena, "`%s` at offset %" PRId64, event->array, event->offset);
+    return tv_format(arena, "`%s[%s]`", event->array,
+                     joined(arena, event->element.items, event->element.count));
 }
 
 const TvPlacement *tv_source_of(const TvMachine *machine, const TvOp *op) {
@@ -57,11 +68,11 @@ static TvCoordinates new_coordinates(TvArena *arena, int rank) {
     return (TvCoordinates){TV_NEW_ARRAY(arena, int64_t, (size_t)rank), (size_t)rank, (size_t)rank};
 }
 
-static TvCoordinates lane_coordinates(TvArena *arena, const TvType *type, int64_t lane) {
-    TvCoordinates coordinates = new_coordinates(arena, type->rank);
-    for (int axis = type->rank - 1; axis >= 0; axis--) {
-        coordinates.items[axis] = lane % type->shape[axis];
-        lane /= type->shape[axis];
+TvCoordinates tv_row_major_coordinates(TvArena *arena, const int64_t *shape, int rank, int64_t position) {
+    TvCoordinates coordinates = new_coordinates(arena, rank);
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        coordinates.items[axis] = position % shape[axis];
+        position /= shape[axis];
     }
     return coordinates;
 }
@@ -100,7 +111,7 @@ static TvStripe find_lane(const TvInstance *instance, const TvBuffer *buffer, in
         for (uint32_t i = 0; stripe->buffer == buffer && i < stripe->count; i++) {
             int64_t start = stripe->bit + i * stripe->step;
             if (bit >= start && bit < start + width && skip-- == 0)
-                return (TvStripe){stripe->buffer, start, 0, stripe->lane + i, 1};
+                return tv_stripe_lane(stripe, i);
         }
     TV_UNREACHABLE();
 }
@@ -114,7 +125,7 @@ TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInsta
         TV_PUSH(arena, event.iterations, *pass);
     const TvType *type = (tv_op_is_access(op) ? op->roles.target : tv_result(op, 0))->type;
     if (type->kind == TV_TYPE_TILE || tv_op_is_access(op))
-        event.lane = lane_coordinates(arena, type, lane);
+        event.lane = tv_row_major_coordinates(arena, type->shape, type->rank, lane);
     return event;
 }
 

@@ -173,7 +173,9 @@ static void refine(TvMemory *memory, TvPage *page, int grain) {
         if (messages)
             messages[cell] = page->messages[cell >> (page->grain - grain)];
     }
-    *page = (TvPage){page->bytes, grain, shadows, messages};
+    page->grain = grain;
+    page->shadows = shadows;
+    page->messages = messages;
 }
 
 /* The page of a bit, with cells no larger than 2^grain bits. */

@@ -18,7 +18,7 @@ static bool has_element(const TvPlacement *array, int64_t offset) {
     return tv_overlap(array, &probe) != TV_APART;
 }
 
-static bool holds_lane(const TvPlacement *array, int64_t bit, int width) {
+bool tv_holds_lane(const TvPlacement *array, int64_t bit, int width) {
     const int64_t start = bit - 8 * array->offset;
     if (start < 0 || start + width > 8 * array->size)
         return false;
@@ -33,7 +33,7 @@ static bool holds_lane(const TvPlacement *array, int64_t bit, int width) {
 static bool plainly_holds_stripe(const TvPlacement *array, const TvStripe *stripe, int width) {
     const int64_t span = (stripe->count - 1) * stripe->step;
     if (array->is_contiguous)
-        return holds_lane(array, stripe->bit, width) && holds_lane(array, stripe->bit + span, width);
+        return tv_holds_lane(array, stripe->bit, width) && tv_holds_lane(array, stripe->bit + span, width);
     const TvArgument *geometry = array->argument;
     const int64_t start = stripe->bit - 8 * array->offset;
     int64_t first[TV_MAX_RANK];
@@ -54,7 +54,7 @@ typedef struct {
 
 static bool any_holds_lane(Arrays arrays, int64_t bit, int width) {
     TV_EACH (array, arrays)
-        if (!(*array)->argument->given || holds_lane(*array, bit, width))
+        if (!(*array)->argument->given || tv_holds_lane(*array, bit, width))
             return true;
     return false;
 }
@@ -104,7 +104,7 @@ static const char *victim_text(TvArena *arena, const TvMachine *machine, const T
     if (place->buffer->kind != TV_BUFFER_ARGUMENT)
         return "";
     TV_EACH (member, machine->memory.storage->allocations.items[place->buffer->allocation].members)
-        if (holds_lane(*member, place->bit, 1))
+        if (tv_holds_lane(*member, place->bit, 1))
             return tv_format(arena, "; that address belongs to `%s`",
                              tv_place_name(arena, machine->problem, (*member)->place));
     return "";
@@ -135,9 +135,8 @@ void tv_check_elements(TvThread *thread, const TvOp *op) {
         const uint32_t lane =
             stripe->buffer->size < 0 ? stripe->count : first_outside(thread->machine, op, stripe);
         if (lane < stripe->count) {
-            report_escape(
-                thread, op,
-                &(TvStripe){stripe->buffer, stripe->bit + lane * stripe->step, 0, stripe->lane + lane, 1});
+            const TvStripe place = tv_stripe_lane(stripe, lane);
+            report_escape(thread, op, &place);
             return;
         }
     }
@@ -192,6 +191,7 @@ void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *f
         const char *deed = tv_format(
             arena, "%s %s %s with the index %s on axis %d", tv_block_text(arena, thread->block), verb_of(op),
             event.array ? tv_format(arena, "`%s`", event.array) : "a view", index, fault->axis);
+        const char *wrap = tv_explain_by_wrap(thread, op, 0);
         if (breaks_promise)
             tv_note_violation(
                 machine, TV_BROKEN_ASSUMPTION, event,
@@ -199,12 +199,13 @@ void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *f
                           "%s, where the tile overhangs the size %" PRIu64
                           " although the access promises `inbounds`",
                           deed, fault->size),
-                "`inbounds` removes the mask; a plain `load` or `store` of CUDA Tile C++ makes that "
-                "promise, as does `check_bounds=False` in cuTile Python");
+                wrap ? wrap
+                     : "`inbounds` removes the mask; a plain `load` or `store` of CUDA Tile C++ makes that "
+                       "promise, as does `check_bounds=False` in cuTile Python");
         else
             tv_note_violation(machine, TV_BROKEN_ASSUMPTION, event,
                               tv_format(arena, "%s, a view index that the assembler does not mask", deed),
-                              fate_text(arena, fault));
+                              wrap ? wrap : fate_text(arena, fault));
     }
     if (breaks_promise)
         tv_halt(thread->machine, TV_HALT_PROMISE, op,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "runner/cpu/operations.h"
-#include "runner/safety/safety.h"
+#include "runner/safety/taint.h"
 
 enum { MASK_DEPTH = 8 };
 
@@ -50,8 +50,42 @@ static const char *explain_view(TvArena *arena, const TvThread *thread, const Tv
                      start ? tv_format(arena, ", from offset %" PRId64 " on", start) : "");
 }
 
+static const char *name_of_wrap(const TvOp *op) {
+    switch (op->code) {
+    case TV_OP_ADDI: return "sum";
+    case TV_OP_SUBI: return "difference";
+    case TV_OP_MULI: return "product";
+    case TV_OP_SHLI: return "shift";
+    default: return "narrowing";
+    }
+}
+
+const char *tv_explain_by_wrap(const TvThread *thread, const TvOp *op, uint32_t lane) {
+    const TvMachine *machine = thread->machine;
+    if (!thread->taints)
+        return NULL;
+    const bool is_view = op->roles.target->type->kind != TV_TYPE_TILE;
+    uint64_t taint = tv_taints(thread, op->roles.target)[is_view ? 0 : lane];
+    TV_EACH (index, op->roles.indices)
+        taint |= *tv_taints(thread, *index);
+    const char *role = taint ? "address" : "mask";
+    if (!taint && op->roles.mask)
+        taint = tv_taints(thread, op->roles.mask)[lane];
+    if (!taint)
+        return NULL;
+    TvArena *arena = machine->memory.arena;
+    const TvTaintSource *source = &machine->taint->sources.items[__builtin_ctzll(taint)];
+    const TvSite site = tv_site(machine->problem, source->op);
+    return tv_format(arena, "the %s at %s, which feeds its %s, wraps: %s", name_of_wrap(source->op),
+                     tv_site_text(arena, &site), role,
+                     tv_wrap_text(arena, source->op, source->operands, false));
+}
+
 const char *tv_explain_escape(const TvThread *thread, const TvOp *op, const TvStripe *place) {
     TvArena *arena = thread->machine->memory.arena;
+    const char *wrap = tv_explain_by_wrap(thread, op, place->lane);
+    if (wrap)
+        return wrap;
     if (op->roles.target->type->kind == TV_TYPE_TILE)
         return explain_mask(arena, op, place->lane);
     return place->buffer ? explain_view(arena, thread, op, place) : NULL;

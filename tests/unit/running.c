@@ -31,3 +31,14 @@ const TvProblem *tv_test_load(const char *stem) {
     return tv_test_bind(tv_test_read_file(tv_format(test_arena, "%s.tir", stem), NULL),
                         access(contract, F_OK) == 0 ? tv_test_read_file(contract, NULL) : "{}");
 }
+
+const TvViolation *tv_test_sole_violation(TvReplayResult result, TvViolationKind kind) {
+    ck_assert_uint_eq(result.violations.count, 1);
+    ck_assert_int_eq(result.violations.items[0].kind, kind);
+    return result.violations.items;
+}
+
+void tv_test_assert_safe(TvReplayResult result) {
+    ck_assert_msg(result.finished, "%s", result.stopped);
+    ck_assert_msg(result.violations.count == 0, "%s", result.violations.items[0].text);
+}

@@ -54,6 +54,9 @@ const TvProblem *tv_test_kernel(const char *body, int blocks);
 
 TvReplayResult tv_test_replay(const TvProblem *problem, unsigned schedules);
 
+const TvViolation *tv_test_sole_violation(TvReplayResult result, TvViolationKind kind);
+void tv_test_assert_safe(TvReplayResult result);
+
 /* STEM.tir with STEM.yaml, if there is one. */
 const TvProblem *tv_test_load(const char *stem);
 

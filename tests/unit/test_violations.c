@@ -10,26 +10,16 @@ static TvReplayResult check(const char *body, int blocks) {
     return check_launch(tv_test_kernel(body, blocks));
 }
 
-static const TvViolation *sole(TvReplayResult result, TvViolationKind kind) {
-    ck_assert_uint_eq(result.violations.count, 1);
-    ck_assert_int_eq(result.violations.items[0].kind, kind);
-    return result.violations.items;
-}
-
-static void assert_safe(TvReplayResult result) {
-    ck_assert_msg(result.finished, "%s", result.stopped);
-    ck_assert_msg(result.violations.count == 0, "%s", result.violations.items[0].text);
-}
-
 #define NUMBER(name, value) "%" name " = constant <i32: " value "> : tile<i32>\n"
 
 START_TEST(a_static_size_that_the_tile_divides_masks_nothing) {
     TvReplayResult result = check(VIEW_STORE("data", "i32", "8", "4", "c2", ""), 2);
-    TV_ASSERT_CONTAINS(sole(result, TV_BROKEN_ASSUMPTION)->text, "that the assembler does not mask");
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->text,
+                       "that the assembler does not mask");
     ck_assert_int_eq(result.races.items[0].first.offset, 8);
 
     result = check(VIEW_STORE("data", "i32", "4", "4", "b", ""), 2);
-    TV_ASSERT_CONTAINS(sole(result, TV_BROKEN_ASSUMPTION)->explanation, "drops the index");
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->explanation, "drops the index");
     ck_assert_int_eq(result.violations.items[0].access.block.id[0], 1);
     ck_assert_int_eq(result.races.items[0].second.offset, 0);
 }
@@ -37,32 +27,33 @@ START_TEST(a_static_size_that_the_tile_divides_masks_nothing) {
 START_TEST(a_masked_axis_is_safe_below_2_to_the_31) {
 #define AT(index) NUMBER("i", index) VIEW_STORE("data", "i32", "7", "4", "i", "")
     TvReplayResult result = check(AT("536870911"), 2);
-    assert_safe(result);
+    tv_test_assert_safe(result);
     ck_assert_uint_eq(result.races.count, 0);
     result = check(AT("-1"), 2);
-    TV_ASSERT_CONTAINS(sole(result, TV_BROKEN_ASSUMPTION)->text, "the index -1 on axis 0");
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->text, "the index -1 on axis 0");
     ck_assert_uint_eq(result.races.count, 0);
     result = check(AT("1073741825"), 2);
-    sole(result, TV_BROKEN_ASSUMPTION);
+    tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION);
     ck_assert_int_eq(result.races.items[0].first.offset, 4);
 }
 
 START_TEST(a_broken_inbounds_promise_is_no_race) {
     const char *body = VIEW_STORE("data", "i32", "7", "4", "c1", " inbounds = [true]");
     const TvReplayResult result = check(body, 2);
-    TV_ASSERT_CONTAINS(sole(result, TV_BROKEN_ASSUMPTION)->text, "promises `inbounds`");
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->text, "promises `inbounds`");
     ck_assert(result.broke_promise && result.races.count == 0);
     const TvReplayResult unchecked = tv_test_replay(tv_test_kernel(body, 2), 1);
     ck_assert(!unchecked.broke_promise && unchecked.races.count == 1 && unchecked.violations.count == 0);
-    assert_safe(check(VIEW_STORE("data", "i32", "8", "4", "b", " inbounds = [true]"), 2));
+    tv_test_assert_safe(check(VIEW_STORE("data", "i32", "8", "4", "b", " inbounds = [true]"), 2));
 }
 
 START_TEST(a_false_assume_or_flag_gives_its_operands) {
     ck_assert_str_eq(
-        sole(check("%a = assume bounded<0, 1>, %b : tile<i32>\n", 3), TV_BROKEN_ASSUMPTION)->text,
+        tv_test_sole_violation(check("%a = assume bounded<0, 1>, %b : tile<i32>\n", 3), TV_BROKEN_ASSUMPTION)
+            ->text,
         "in block (2, 0, 0), `assume` does not hold: 2 is above 1");
     const char *product = NUMBER("m", "1073741824") "%a = muli %m, %b overflow<no_signed_wrap> : tile<i32>\n";
-    TV_ASSERT_CONTAINS(sole(check(product, 3), TV_BROKEN_ASSUMPTION)->text,
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(check(product, 3), TV_BROKEN_ASSUMPTION)->text,
                        "1073741824 * 2 does not fit 32 signed bits");
 }
 
@@ -72,14 +63,15 @@ START_TEST(a_false_assume_or_flag_gives_its_operands) {
     SPREAD("p", "4") "%s = store_ptr_tko weak %p_all, %p_lane : tile<4xptr<i32>>, tile<4xi32> -> token\n"
 
 START_TEST(the_first_lane_outside_is_named) {
-    assert_safe(check(FOUR_FROM("data", "60"), 1));
-    const TvViolation *past = sole(check(FOUR_FROM("data", "62"), 1), TV_OUT_OF_BOUNDS);
+    tv_test_assert_safe(check(FOUR_FROM("data", "60"), 1));
+    const TvViolation *past = tv_test_sole_violation(check(FOUR_FROM("data", "62"), 1), TV_OUT_OF_BOUNDS);
     ck_assert_str_eq(past->text, "block (0, 0, 0) writes `data` at offset 64, outside its 64 elements");
     ck_assert_int_eq(past->access.lane.items[0], 2);
     ck_assert_str_eq(past->explanation, "the access has no mask");
-    ck_assert_int_eq(sole(check(FOUR_FROM("data", "-1"), 1), TV_OUT_OF_BOUNDS)->access.offset, -1);
+    ck_assert_int_eq(
+        tv_test_sole_violation(check(FOUR_FROM("data", "-1"), 1), TV_OUT_OF_BOUNDS)->access.offset, -1);
     const char *local = "%a = alloca num_elem = 4, alignment = 4 : tile<ptr<i32>>\n" FOUR_FROM("a", "1");
-    ck_assert_str_eq(sole(check(local, 1), TV_OUT_OF_BOUNDS)->access.array, "alloca");
+    ck_assert_str_eq(tv_test_sole_violation(check(local, 1), TV_OUT_OF_BOUNDS)->access.array, "alloca");
 }
 
 /* `data` and `flag` are the left and right halves of the rows of one buffer. */
@@ -93,17 +85,18 @@ static TvReplayResult check_slices(const char *body) {
 }
 
 START_TEST(a_neighbouring_slice_is_outside) {
-    assert_safe(check_slices(FOUR_FROM("data", "20")));
-    assert_safe(check_slices(FOUR_FROM("flag", "36")));
+    tv_test_assert_safe(check_slices(FOUR_FROM("data", "20")));
+    tv_test_assert_safe(check_slices(FOUR_FROM("flag", "36")));
     TV_ASSERT_CONTAINS(
-        sole(check_slices(FOUR_FROM("data", "21")), TV_OUT_OF_BOUNDS)->text,
+        tv_test_sole_violation(check_slices(FOUR_FROM("data", "21")), TV_OUT_OF_BOUNDS)->text,
         "at offset 24, between the elements of its shape (3, 8) and strides (16, 1); that address "
         "belongs to `flag`");
-    ck_assert_int_eq(sole(check_slices(FOUR_FROM("flag", "-2")), TV_OUT_OF_BOUNDS)->access.offset, -2);
+    ck_assert_int_eq(
+        tv_test_sole_violation(check_slices(FOUR_FROM("flag", "-2")), TV_OUT_OF_BOUNDS)->access.offset, -2);
 }
 
 START_TEST(a_pointer_that_a_loop_swaps_may_touch_either_slice) {
-    assert_safe(
+    tv_test_assert_safe(
         check_slices("%end = for %i in (%c0 to %c2, step %c1) : tile<i32> iter_values(%q = %data) -> "
                      "(tile<ptr<i32>>) {\n" FOUR_FROM("q", "4") "continue %flag : tile<ptr<i32>>\n}\n"));
 }

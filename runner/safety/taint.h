@@ -1,0 +1,73 @@
+/* Follows lanes through a run: those that the IR leaves undefined, or else those that wrapped. Beside each
+ * lane lies its taint, with one bit for each operation that it may owe such a value to. */
+#ifndef TV_RUNNER_SAFETY_TAINT_H
+#define TV_RUNNER_SAFETY_TAINT_H
+
+#include "runner/safety/safety.h"
+
+enum { TV_MAX_TAINT_SOURCES = 64 };
+
+/* What a run puts in undefined lanes. */
+typedef enum {
+    TV_PROBE_ZERO,
+    TV_PROBE_NAN, /* -1 for an integer */
+    TV_PROBE_ONE,
+    TV_PROBE_LARGE,
+    TV_PROBE_NEGATIVE,
+    TV_PROBE_COUNTING,
+    TV_PROBE_COUNT
+} TvProbe;
+
+typedef struct {
+    const TvOp *op;
+    TvBlocks sinks; /* the first few blocks in which it reached a store, an address or a branch */
+
+    /* Its latest execution that made such lanes. */
+    TvBlock block;
+    TvCoordinates iterations, lanes;
+    uint64_t operands[2]; /* at the first of them */
+    uint64_t value;       /* that the first was given */
+    bool is_unwritten;    /* it read empty memory, as against being masked */
+    TvStripe place;       /* then, where */
+} TvTaintSource;
+
+typedef struct {
+    const TvOp *op;
+    uint64_t value;
+} TvSinkValue;
+
+typedef TV_LIST(TvSinkValue) TvSinkValues;
+
+struct TvTaint {
+    TvArena *arena;
+    bool follows_wraps;
+    TV_LIST(TvTaintSource) sources; /* by bit */
+    uint64_t of_arithmetic;         /* the bits of sources that are no access */
+    uint64_t lanes_probed;
+
+    /* With `probed`, the run logs what that operation's lanes make of each sink; or, given such a log, ends
+     * with a violation at the first sink that differs from it. */
+    const TvOp *probed;
+    TvProbe own, others;
+    TvSinkValues log;
+    const TvSinkValues *expected;
+    size_t compared;
+};
+
+static inline uint64_t *tv_taints(const TvThread *thread, const TvValue *value) {
+    return tv_lanes_in(thread, thread->taints, value);
+}
+
+/* taint.c */
+void tv_start_taint(TvTaint *taint);
+void tv_taint_results(TvThread *thread, const TvOp *op); /* of a pure operation, once it is computed */
+void tv_taint_loaded(TvThread *thread, const TvOp *op);
+
+/* Gives these lanes of the result the operation's own bit, and their probe. NULL if there is no bit left. */
+TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *lanes, size_t count);
+
+/* sinks.c */
+void tv_check_branch(TvThread *thread, const TvOp *op);
+void tv_check_access_inputs(TvThread *thread, const TvOp *op); /* once its footprint is known */
+
+#endif
