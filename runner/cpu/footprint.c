@@ -46,8 +46,8 @@ static TvInt exact_origin(const TvThread *thread, const TvOp *op, int axis) {
     return (TvInt)*tv_lanes(thread, op->roles.indices.items[axis]) * index_unit(op->roles.target->type, axis);
 }
 
-/* An index outside the index space is undefined in Tile IR. This is what the assembler makes of it; of its
- * two ways with a masked axis, TMA touches all that the other does. */
+/* An index outside the index space is undefined in Tile IR. docs/assembler.md has what the assembler makes of
+ * it; where that depends on its choices, this is one that touches memory. */
 static TvIndexFate fate_of(const TvThread *thread, const TvOp *op, int axis) {
     const TvType *type = op->roles.target->type;
     const TvInt origin = exact_origin(thread, op, axis);
@@ -57,8 +57,12 @@ static TvIndexFate fate_of(const TvThread *thread, const TvOp *op, int axis) {
         return origin + tile > view_size(thread, op, axis) ? TV_INDEX_BREAKS_PROMISE : TV_INDEX_VALID;
     if (origin < view_size(thread, op, axis))
         return TV_INDEX_VALID;
-    if (extent != TV_DYNAMIC && index_unit(type, axis) == tile && extent % tile == 0)
-        return extent == tile ? TV_INDEX_DROPPED : TV_INDEX_UNCHECKED;
+    const int64_t step = index_unit(type, axis);
+    const bool reduces = op->code == TV_OP_ATOMIC_RED_VIEW_TKO;
+    if (extent != TV_DYNAMIC && type->kind != TV_TYPE_GATHER_VIEW && extent % step == 0)
+        return extent == step && !reduces ? TV_INDEX_DROPPED : TV_INDEX_UNCHECKED;
+    if (reduces && tile == 1)
+        return TV_INDEX_UNCHECKED;
     return origin < tv_power_of_two(31) ? TV_INDEX_MASKED : TV_INDEX_WRAPS;
 }
 

@@ -157,23 +157,17 @@ void tv_note_lost_lane(TvThread *thread, const TvOp *op, uint32_t lane) {
                       tv_explain_escape(thread, op, &(TvStripe){.lane = lane}));
 }
 
-static const char *fate_text(TvArena *arena, const TvIndexFault *fault) {
-    switch (fault->fate) {
-    case TV_INDEX_DROPPED:
-        return tv_format(arena,
-                         "the size %" PRIu64 " is static and equals the tile's, so the assembler drops the "
-                         "index, and every index reaches tile 0",
-                         fault->size);
-    case TV_INDEX_UNCHECKED:
-        return tv_format(arena,
-                         "the size %" PRIu64 " is static and the tile divides it, so the assembler checks "
-                         "nothing on this axis",
-                         fault->size);
-    default:
-        return "the tile would start at 2**31 or beyond, as an index is unsigned; with TMA that start wraps "
-               "at 32 "
-               "bits, and the access reaches another tile or faults";
-    }
+static const char *fate_text(TvArena *arena, const TvOp *op, const TvIndexFault *fault) {
+    if (fault->fate == TV_INDEX_WRAPS)
+        return "the index is negative, or the tile would start at 2**31 or beyond; the assembler may wrap "
+               "that start at 32 "
+               "bits, so that the access reaches another tile or faults";
+    if (op->code == TV_OP_ATOMIC_RED_VIEW_TKO && op->roles.target->type->shape[fault->axis] == 1)
+        return "an atomic reduction has no mask on an axis where its tile has one element";
+    return tv_format(arena, "the size %" PRIu64 " is static and %s", fault->size,
+                     fault->fate == TV_INDEX_DROPPED
+                         ? "holds one tile, so the assembler drops the index, and every index reaches tile 0"
+                         : "holds whole tiles, so the assembler may check nothing on this axis");
 }
 
 void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *fault) {
@@ -205,7 +199,7 @@ void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *f
         else
             tv_note_violation(machine, TV_BROKEN_ASSUMPTION, event,
                               tv_format(arena, "%s, a view index that the assembler does not mask", deed),
-                              wrap ? wrap : fate_text(arena, fault));
+                              wrap ? wrap : fate_text(arena, op, fault));
     }
     if (breaks_promise)
         tv_halt(thread->machine, TV_HALT_PROMISE, op,

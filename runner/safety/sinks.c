@@ -80,7 +80,13 @@ static const char *explain(TvArena *arena, const TvTaintSource *source, const Si
         effect = tv_format(arena, "that is %s if the undefined value is 0, and %s if it is %s",
                            value_text(arena, sink->operand, expected),
                            value_text(arena, sink->operand, sink->value), held);
-    return effect;
+    if (source->op->code != TV_OP_LOAD_VIEW_TKO || source->is_unwritten)
+        return effect;
+    return tv_format(
+        arena,
+        "%s; on an H100 such lanes were 0 with TMA, and without it whatever the registers held, such as "
+        "the previous tile, so tests can pass by luck",
+        effect);
 }
 
 static void report(TvThread *thread, const TvTaintSource *source, const Sink *sink, uint64_t expected) {

@@ -24,6 +24,20 @@ START_TEST(a_static_size_that_the_tile_divides_masks_nothing) {
     ck_assert_int_eq(result.races.items[0].second.offset, 0);
 }
 
+START_TEST(a_reduction_into_single_elements_has_no_mask) {
+#define CELLS "partition_view<tile=(1), " VIEW("i32", "?") ">"
+#define INTO_CELL(operation)                                                                                 \
+    "%view = make_tensor_view %data, shape = [%c2], strides = [1] : tile<i32> -> " VIEW(                     \
+        "i32", "?") "\n"                                                                                     \
+                    "%cells = make_partition_view %view : " CELLS                                            \
+                    "\n%one = constant <i32: 1> : tile<1xi32>\n"                                             \
+                    "%s = " operation " : tile<1xi32>, " CELLS ", tile<i32> -> token\n"
+    tv_test_assert_safe(check(INTO_CELL("store_view_tko weak %one, %cells[%b]"), 3));
+    const TvReplayResult result =
+        check(INTO_CELL("atomic_red_view_tko relaxed device %cells[%b], add, %one"), 3);
+    ck_assert_int_eq(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->access.offset, 2);
+}
+
 START_TEST(a_masked_axis_is_safe_below_2_to_the_31) {
 #define AT(index) NUMBER("i", index) VIEW_STORE("data", "i32", "7", "4", "i", "")
     TvReplayResult result = check(AT("536870911"), 2);
@@ -101,7 +115,7 @@ START_TEST(a_pointer_that_a_loop_swaps_may_touch_either_slice) {
                      "(tile<ptr<i32>>) {\n" FOUR_FROM("q", "4") "continue %flag : tile<ptr<i32>>\n}\n"));
 }
 
-TV_TEST_MAIN(a_static_size_that_the_tile_divides_masks_nothing, a_masked_axis_is_safe_below_2_to_the_31,
-             a_broken_inbounds_promise_is_no_race, a_false_assume_or_flag_gives_its_operands,
-             the_first_lane_outside_is_named, a_neighbouring_slice_is_outside,
-             a_pointer_that_a_loop_swaps_may_touch_either_slice)
+TV_TEST_MAIN(a_reduction_into_single_elements_has_no_mask, a_static_size_that_the_tile_divides_masks_nothing,
+             a_masked_axis_is_safe_below_2_to_the_31, a_broken_inbounds_promise_is_no_race,
+             a_false_assume_or_flag_gives_its_operands, the_first_lane_outside_is_named,
+             a_neighbouring_slice_is_outside, a_pointer_that_a_loop_swaps_may_touch_either_slice)
