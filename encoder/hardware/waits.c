@@ -13,6 +13,9 @@
 /* A few blocks on each multiprocessor of the largest GPUs. */
 enum { MOST_RESIDENT_BLOCKS = 1024 };
 
+/* No more than the smallest GPUs run at once. */
+enum { NEIGHBOURS = 16 };
+
 typedef struct {
     TvAccess *poll;
     const TvLoop *loop;
@@ -133,11 +136,6 @@ static TvInstance instance_before(TvEncoding *encoding, TvAccess *access, const 
     return tv_instance_at(encoding, access, place, lane);
 }
 
-/* Holds only if both lanes run, at one location. */
-static TvTerm meets(TvEncoding *encoding, const TvInstance *other, const TvInstance *running) {
-    return tv_and(tv_does_run(encoding, other), tv_same_location(other, running));
-}
-
 /* One wait of one block, and a write that could end it. */
 typedef struct {
     const Wait *wait;
@@ -167,13 +165,15 @@ static TvTerm is_not_queued(const Waits *waits, const Need *need) {
             wait->poll->origin != need->poll.access->origin ||
             values_of(wait->poll).low != values_of(need->poll.access).low)
             continue;
-        const bool is_itself = wait->poll == need->write.access;
-        const TvInstance theirs =
-            is_itself ? need->write : instance_before(encoding, wait->poll, &need->write);
-        all = tv_and(
-            all, tv_implies(is_itself ? encoding->logic->truth : meets(encoding, &theirs, &need->write),
-                            is_take(encoding, wait->poll) ? encoding->logic->falsehood
-                                                          : is_not_behind(encoding, need, wait, &theirs)));
+        const TvInstance theirs = wait->poll == need->write.access
+                                      ? need->write
+                                      : instance_before(encoding, wait->poll, &need->write);
+        TvTerm enters = tv_and(tv_resolve(encoding, tv_reached(encoding, wait->loop->op)),
+                               tv_is_unmasked(encoding, wait->poll));
+        TvTerm waits_too = tv_and(tv_at(&theirs, enters), tv_same_location(&theirs, &need->write));
+        all = tv_and(all, tv_implies(waits_too, is_take(encoding, wait->poll)
+                                                    ? encoding->logic->falsehood
+                                                    : is_not_behind(encoding, need, wait, &theirs)));
     }
     return all;
 }
@@ -190,7 +190,8 @@ static TvTerm has_not_shown_itself(TvEncoding *encoding, const Need *need) {
             continue;
         const TvInstance ours = instance_before(encoding, *access, &need->poll);
         const TvInstance theirs = instance_before(encoding, *access, &need->write);
-        TvTerm both = tv_and(tv_does_run(encoding, &ours), meets(encoding, &theirs, &ours));
+        TvTerm both = tv_and(tv_does_run(encoding, &ours),
+                             tv_and(tv_does_run(encoding, &theirs), tv_same_location(&theirs, &ours)));
         TvTerm found = tv_value_found(encoding, &theirs), own = tv_value_found(encoding, &ours);
         if (draws_ticket(encoding, *access)) {
             const TvRange unwrapped = {0, values_of(*access).high / 2};
@@ -214,7 +215,24 @@ static TvTerm starts_later(const TvInstance *block, const TvInstance *than) {
     return is_later;
 }
 
-typedef enum { NEEDS_NOTHING, NEEDS_DISPATCH_ORDER, NEEDS_ALL_RESIDENT } Progress;
+static TvTerm is_neighbour(const TvInstance *later, const TvInstance *block) {
+    const TvTerm *a = later->place.items, *b = block->place.items;
+    return tv_and(tv_less(a[0], tv_plus(b[0], NEIGHBOURS)),
+                  tv_and(tv_equal(a[1], b[1]), tv_equal(a[2], b[2])));
+}
+
+static bool comes_before_all_waits(const Waits *waits, const TvOp *write) {
+    TV_EACH (wait, waits->waits) {
+        const TvOp *first = wait->loop->op;
+        while (tv_enclosing_loop(first))
+            first = tv_enclosing_loop(first);
+        if (first->index < write->index)
+            return false;
+    }
+    return true;
+}
+
+typedef enum { NEEDS_NOTHING, NEEDS_DISPATCH_ORDER, NEEDS_NEIGHBOURS, NEEDS_ALL_RESIDENT } Progress;
 
 static Progress progress_of(const Waits *waits, const Wait *wait) {
     TvEncoding *encoding = waits->encoding;
@@ -233,10 +251,16 @@ static Progress progress_of(const Waits *waits, const Wait *wait) {
                             is_alike ? tv_may_produce(encoding, &need.write, value) : encoding->logic->truth,
                             is_awaited(encoding, wait, &need.poll, value), is_not_queued(waits, &need),
                             has_not_shown_itself(encoding, &need)));
-        if (tv_may_hold(encoding, tv_and(may_be_absent, starts_later(&need.write, &need.poll))))
-            return NEEDS_ALL_RESIDENT;
-        if (tv_may_hold(encoding, tv_and(may_be_absent, starts_later(&need.poll, &need.write))))
+        TvTerm is_later = tv_and(may_be_absent, starts_later(&need.write, &need.poll));
+        if (tv_may_hold(encoding, is_later)) {
+            if (!comes_before_all_waits(waits, (*access)->op) ||
+                tv_may_hold(encoding, tv_and(is_later, tv_not(is_neighbour(&need.write, &need.poll)))))
+                return NEEDS_ALL_RESIDENT;
+            progress = NEEDS_NEIGHBOURS;
+        } else if (progress == NEEDS_NOTHING &&
+                   tv_may_hold(encoding, tv_and(may_be_absent, starts_later(&need.poll, &need.write)))) {
             progress = NEEDS_DISPATCH_ORDER;
+        }
     }
     return progress;
 }
@@ -254,44 +278,58 @@ static int most_blocks(TvEncoding *encoding) {
     return high;
 }
 
-static void assume_of_gpu(TvEncoding *encoding, const char *text) {
-    tv_take_for_granted(encoding, TV_FROM_DEFAULT, text, true);
+static bool two_blocks_may_wait(const Waits *waits) {
+    TV_EACH (wait, waits->waits) {
+        const TvInstance a = tv_first_instance(waits->encoding, waits->waits.items[0].poll);
+        const TvInstance b = tv_new_instance(waits->encoding, wait->poll);
+        TvTerm differs = tv_and(tv_may_run(&b), tv_not(tv_same_block(&a, &b)));
+        if (tv_may_hold(waits->encoding, tv_and(tv_may_run(&a), differs)))
+            return true;
+    }
+    return false;
 }
 
-static bool fits_on_gpu(TvEncoding *encoding, const Wait *wait, TvVerdict *verdict) {
+/* What the GPU must do for the waits to end, or NULL where no GPU does enough. */
+static const char *demand(const Waits *waits, Progress progress) {
+    static const char IN_ORDER[] = "blocks start in the order of their ids, axis 0 fastest";
+    TvEncoding *encoding = waits->encoding;
+    if (progress == NEEDS_DISPATCH_ORDER)
+        return IN_ORDER;
+    if (progress == NEEDS_NEIGHBOURS)
+        return tv_format(encoding->arena, "%s, and %d run at once", IN_ORDER, NEIGHBOURS);
     const int blocks = most_blocks(encoding);
-    const char *line = tv_line_of(encoding, wait->poll->op);
-    if (blocks <= MOST_RESIDENT_BLOCKS) {
+    if (blocks <= MOST_RESIDENT_BLOCKS)
+        return tv_format(encoding->arena, "the GPU runs all blocks at once, up to %d", blocks);
+    return two_blocks_may_wait(waits) ? NULL : "the GPU runs two blocks at once";
+}
+
+bool tv_check_waits(TvEncoding *encoding, TvVerdict *verdict) {
+    const Waits waits = find_waits(encoding);
+    const TvAccess *worst = NULL;
+    Progress most = NEEDS_NOTHING;
+    TV_EACH (wait, waits.waits) {
+        const Progress progress = most == NEEDS_ALL_RESIDENT ? most : progress_of(&waits, wait);
+        if (progress > most) {
+            most = progress;
+            worst = wait->poll;
+        }
+    }
+    if (!worst)
+        return true;
+    const char *needed = demand(&waits, most), *line = tv_line_of(encoding, worst->op);
+    if (needed) {
         tv_use_premises_about(encoding, encoding->grid);
-        assume_of_gpu(encoding, tv_format(encoding->arena,
-                                          "the GPU runs all blocks at once, up to %d, for the wait at %s",
-                                          blocks, line));
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                            tv_format(encoding->arena, "%s, for the wait at %s", needed, line), true);
         return true;
     }
     verdict->reason =
         tv_format(encoding->arena,
                   "the wait on %s (%s) may be for a block that starts later, so it hangs if the grid is "
                   "larger than the GPU runs at once, and nothing bounds the grid by that",
-                  tv_array_name(wait->poll), line);
+                  tv_array_name(worst), line);
     verdict->advice =
         "launch no more blocks than the GPU runs at once, and say so in the contract, as in `grid[0] <= "
         "132`; or wait only for blocks with lower ids, or with earlier tickets";
     return false;
-}
-
-bool tv_check_waits(TvEncoding *encoding, TvVerdict *verdict) {
-    const Waits waits = find_waits(encoding);
-    const Wait *ordered = NULL;
-    TV_EACH (wait, waits.waits) {
-        const Progress progress = progress_of(&waits, wait);
-        if (progress == NEEDS_ALL_RESIDENT)
-            return fits_on_gpu(encoding, wait, verdict);
-        ordered = !ordered && progress == NEEDS_DISPATCH_ORDER ? wait : ordered;
-    }
-    if (ordered)
-        assume_of_gpu(encoding,
-                      tv_format(encoding->arena,
-                                "blocks start in the order of their ids, axis 0 fastest, for the wait at %s",
-                                tv_line_of(encoding, ordered->poll->op)));
-    return true;
 }
