@@ -1,7 +1,6 @@
 #include "cli/confirm.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "cli/evidence.h"
 #include "cli/gate.h"
 #include "cli/launches.h"
+#include "cli/output.h"
 #include "reader/write.h"
 #include "report/launch.h"
 #include "runner/gpu/assembler.h"
@@ -42,7 +42,7 @@ static bool copy_runner(TvArena *arena, const char *folder, TvError *error) {
     TvFile runner;
     if (!tv_read_file(arena, tv_join_path(arena, tv_folder_of(arena, self), "tileverify-bundle"), &runner,
                       error) ||
-        !tv_write_file(path, runner.bytes, runner.length, error))
+        !tv_write_output(TV_OUTPUT_RUNNER, path, runner.bytes, runner.length, error))
         return false;
     return chmod(path, 0755) == 0 || tv_fail(error, "%s: %s", path, strerror(errno));
 }
@@ -131,16 +131,16 @@ static void save(const Confirmer *confirmer) {
     size_t size = 0;
     const uint8_t *bytes = tv_encode_trial(confirmer->arena, &confirmer->trial, &size);
     const char *path = trial_path(confirmer->arena, confirmer->arguments, confirmer->confirmation->label);
-    if (tv_write_file(path, bytes, size, &error))
+    if (tv_write_output(TV_OUTPUT_TRIAL, path, bytes, size, &error))
         conclude(confirmer, "bundled", TV_STATUS_PASS,
                  tv_format(confirmer->arena, "not run yet; it is in %s", path));
     else
         conclude(confirmer, "error", TV_STATUS_ERROR, error.message);
 }
 
-/* See "Atomic loads" in docs/confirm.md. */
+/* For a kernel that was let through without the `hardware` checks; see docs/assembler.md. */
 static const char *likely_cause(const TvConfirmation *confirmation, TvTrialOutcome outcome) {
-    if (outcome != TV_TRIAL_DIFFERS || confirmation->stance == TV_RACES_SOUGHT)
+    if (outcome != TV_TRIAL_DIFFERS || confirmation->stance >= TV_RACES_SOUGHT)
         return "";
     TV_EACH (op, confirmation->problem->entry->ops)
         if (tv_op_is_access(*op) && tv_op_effect((*op)->code) == TV_EFFECT_READ &&
@@ -182,7 +182,7 @@ void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *pro
                           const TvVerdict *verdict, json_t *record) {
     const char *label = tv_evidence_label(arena, job->input, job->entry, job->dump->entries.count);
     if (tv_flag(job->arguments, "bundle"))
-        (void)remove(trial_path(arena, job->arguments, label));
+        tv_remove_output(TV_OUTPUT_TRIAL, trial_path(arena, job->arguments, label));
     if (tv_record_status(record) != TV_STATUS_PASS)
         return;
     const TvConfirmation confirmation = {problem, tv_launches_to_run(arena, problem), stance_of(verdict),

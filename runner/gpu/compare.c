@@ -56,16 +56,30 @@ static const TvTrialArray *array_at(const TvTrialBuffer *buffer, int64_t bit, in
     return NULL;
 }
 
+bool tv_is_in_array(const TvTrialBuffer *buffer, int64_t bit) {
+    int64_t coordinates[TV_MAX_RANK];
+    return array_at(buffer, bit, coordinates) != NULL;
+}
+
+static const char *place_outside(TvArena *arena, const TvTrialBuffer *buffer, int64_t bit) {
+    int64_t start = INT64_MAX, end = 0;
+    TV_EACH (array, buffer->arrays) {
+        start = (int64_t)tv_min(start, 8 * array->offset);
+        end = (int64_t)tv_max(end, 8 * array->offset + (TvInt)tv_element_span(&array->geometry) *
+                                                           tv_scalar_storage_bits(array->scalar));
+    }
+    const char *where = bit < start  ? "the guard band before"
+                        : bit >= end ? "the guard band after"
+                                     : "a gap in";
+    return tv_format(arena, "%s `%s` (byte %" PRId64 ")", where, buffer->arrays.items[0].name,
+                     (bit - start) / 8);
+}
+
 const char *tv_trial_place(TvArena *arena, const TvTrialBuffer *buffer, int64_t bit) {
     int64_t coordinates[TV_MAX_RANK];
     const TvTrialArray *array = array_at(buffer, bit, coordinates);
-    if (!array) {
-
-        const char *where = bit < 0                           ? "the guard band before"
-                            : (size_t)bit / 8 >= buffer->size ? "the guard band after"
-                                                              : "a gap in";
-        return tv_format(arena, "%s `%s` (byte %" PRId64 ")", where, buffer->arrays.items[0].name, bit / 8);
-    }
+    if (!array)
+        return place_outside(arena, buffer, bit);
     TvText text = {.arena = arena};
     tv_appendf(&text, "%s[", array->name);
     for (int axis = 0; axis < array->geometry.rank; axis++)

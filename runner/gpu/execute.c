@@ -8,8 +8,7 @@
 #include "runner/cpu/memory.h"
 #include "runner/gpu/driver.h"
 
-/* Every buffer starts at a multiple of GUARD_BYTES, with at least as many on each side. */
-enum { GUARD_BYTES = 16384, GUARD_PATTERN = 0xA5 };
+enum { GUARD_PATTERN = 0xA5 };
 
 enum { LEAST_RUNS = 3, MOST_RUNS = 1000, REPEATING_SECONDS = 1 };
 
@@ -23,7 +22,7 @@ typedef struct {
 } Layout;
 
 static size_t round_up(size_t size) {
-    return (size + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
+    return (size + TV_GUARD_BYTES - 1) / TV_GUARD_BYTES * TV_GUARD_BYTES;
 }
 
 /* A word that is no address of the interpreter's stays as it is. */
@@ -37,10 +36,10 @@ static uint64_t on_device(const Layout *layout, uint64_t address) {
 static void measure(Layout *layout) {
     const TvTrialLaunch *launch = layout->launch;
     layout->offsets = TV_NEW_ARRAY(layout->arena, size_t, launch->buffers.count);
-    layout->size = GUARD_BYTES;
+    layout->size = TV_GUARD_BYTES;
     for (size_t i = 0; i < launch->buffers.count; i++) {
         layout->offsets[i] = layout->size;
-        layout->size += round_up(launch->buffers.items[i].size) + GUARD_BYTES;
+        layout->size += round_up(launch->buffers.items[i].size) + TV_GUARD_BYTES;
     }
 }
 
@@ -66,7 +65,7 @@ static void restore_addresses(const Layout *layout, const TvTrialBuffer *buffer,
 
 static const char *place_of(const Layout *layout, size_t byte) {
     size_t i = layout->launch->buffers.count - 1;
-    while (i > 0 && byte + GUARD_BYTES / 2 < layout->offsets[i])
+    while (i > 0 && byte + TV_GUARD_BYTES / 2 < layout->offsets[i])
         i--;
     return tv_trial_place(layout->arena, &layout->launch->buffers.items[i],
                           8 * ((int64_t)byte - (int64_t)layout->offsets[i]));
@@ -142,7 +141,7 @@ static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
     TvError error;
     uint64_t address = 0;
     measure(layout);
-    if (!tv_gpu_allocate(layout->gpu, layout->size + GUARD_BYTES, &address, &error)) {
+    if (!tv_gpu_allocate(layout->gpu, layout->size + TV_GUARD_BYTES, &address, &error)) {
         result->outcome = TV_TRIAL_UNAVAILABLE;
         result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
         return;

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/grid_limit.h"
 #include "model/real.h"
 #include "runner/cpu/machine.h"
+#include "runner/gpu/guard.h"
 #include "runner/gpu/noise.h"
 #include "runner/replay.h"
 
@@ -14,7 +16,7 @@ enum { WORK_FACTOR = 16, SPARE_WORK = 1 << 26 };
 typedef struct {
     TvArena *arena;
     const TvStorage *storage;
-    const TvImage *initial;
+    TvImage *initial;
     TvImage *reference;
     TvReferenceOptions options;
     TvTrialLaunch launch;
@@ -144,11 +146,12 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
     TvImage *other = tv_copy_image(arena, preparer->initial);
     TvError why;
     options.max_work = WORK_FACTOR * preparer->reference->work + SPARE_WORK;
-    const bool ran = tv_run_reference(arena, other, &options, &why) ||
-                     tv_fail(error, "with %s, %s",
-                             options.fill == TV_FILL_ZERO ? "its blocks in another order"
-                                                          : "other values where the IR leaves them undefined",
-                             why.message);
+    const bool ran =
+        tv_run_reference(arena, other, &options, &why) ||
+        tv_fail(error, "with %s, %s",
+                options.order != TV_ORDER_RISING ? "its blocks in another order"
+                                                 : "other values where the IR leaves them undefined",
+                why.message);
     for (size_t i = 0; ran && i < preparer->launch.buffers.count; i++)
         if (skip)
             skip(&preparer->launch.buffers.items[i], &other->allocations[i]);
@@ -163,20 +166,37 @@ static bool has_open_order(const Preparer *preparer) {
            tv_replay(preparer->arena, preparer->storage->problem, &request).has_open_order;
 }
 
+/* Whatever is no array's element is expected to stay as it was, though the interpreter wrote there. */
+static bool poison_guards(Preparer *preparer, TvError *error) {
+    tv_fill_guards(preparer->initial, UINT8_MAX);
+    TV_EACH (buffer, preparer->launch.buffers)
+        for (size_t byte = 0; byte < buffer->size; byte++)
+            if ((buffer->expected[byte] != buffer->initial[byte] ||
+                 TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNTOUCHED) &&
+                !tv_is_in_array(buffer, 8 * (int64_t)byte)) {
+                buffer->expected[byte] = buffer->initial[byte];
+                buffer->marks[byte] = TV_MARK(TV_CHECK_UNTOUCHED, TV_MARK_SCALAR(buffer->marks[byte]));
+            }
+    return vary(preparer, (TvReferenceOptions){.threads = 1}, NULL, error);
+}
+
 static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error) {
     const TvNoise *noise = tv_estimate_noise(preparer->arena, preparer->reference);
     const unsigned threads = preparer->options.threads;
     for (size_t i = 0; i < preparer->storage->allocations.count; i++)
         add_buffer(preparer, i, noise[i]);
+    if (stance == TV_VIOLATION_SOUGHT && !poison_guards(preparer, error))
+        return false;
     for (TvFill fill = TV_FILL_ONE; preparer->reference->used_fill && fill < TV_FILL_COUNT; fill++)
-        if (!vary(preparer, (TvReferenceOptions){fill, .threads = threads}, skip_undefined, error))
+        if (!vary(preparer, (TvReferenceOptions){fill, .threads = threads},
+                  stance == TV_VIOLATION_SOUGHT ? NULL : skip_undefined, error))
             return false;
     for (size_t i = 0; i < preparer->launch.buffers.count; i++)
         set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
     const bool order_may_matter = preparer->reference->has_atomics || stance != TV_RACES_NONE;
     preparer->launch.is_repeatable = !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
     void (*skip)(TvTrialBuffer *, const TvContents *) = NULL;
-    if (stance != TV_RACES_SOUGHT)
+    if (stance == TV_RACES_NONE || stance == TV_RACES_ACCEPTED)
         skip = has_open_order(preparer) ? skip_all_written : skip_scheduled;
     for (TvBlockOrder order = TV_ORDER_FALLING; order_may_matter && order < TV_ORDER_COUNT; order++)
         if (!vary(preparer, (TvReferenceOptions){.order = order, .threads = threads}, skip, error))
@@ -214,11 +234,17 @@ static void add_expectations(const Preparer *preparer, TvTrial *trial) {
 
 bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *problem, const TvLaunch *launch,
                          const char *name, const TvPreparation *preparation, TvError *error) {
-    Preparer preparer = {arena, tv_lay_out(arena, problem, launch, error),
+    const TvViolation *refusal = tv_launch_limit_violation(arena, problem, launch);
+    if (refusal)
+        return tv_fail(error, "%s", refusal->text);
+    const bool is_guarded = preparation->stance == TV_VIOLATION_SOUGHT;
+    Preparer preparer = {arena, (is_guarded ? tv_lay_out_guarded : tv_lay_out)(arena, problem, launch, error),
                          .launch = {.name = name, .seed = launch->seed}};
     preparer.initial = preparer.storage ? tv_launch_image(arena, preparer.storage, error) : NULL;
     if (!preparer.initial)
         return false;
+    if (is_guarded)
+        tv_fill_guards(preparer.initial, 0);
     preparer.reference = tv_copy_image(arena, preparer.initial);
     preparer.options.threads = preparation->stance == TV_RACES_NONE ? preparation->threads : 1;
     memcpy(preparer.launch.grid, launch->grid, sizeof launch->grid);
@@ -229,6 +255,7 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
         !mark_buffers(&preparer, preparation->stance, error))
         return false;
     TV_PUSH(arena, trial->launches, preparer.launch);
-    add_expectations(&preparer, trial);
+    if (!is_guarded)
+        add_expectations(&preparer, trial);
     return true;
 }

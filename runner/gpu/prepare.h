@@ -9,6 +9,9 @@ typedef enum {
     TV_RACES_NONE,     /* between blocks */
     TV_RACES_ACCEPTED, /* whatever the order of blocks decides is not compared */
     TV_RACES_SOUGHT,   /* everything is compared with one run of the blocks in rising order */
+    /* The same, where that run reads 0 from undefined lanes and from beside its arrays. On the GPU all bits
+       there are set, and must stay so. */
+    TV_VIOLATION_SOUGHT,
 } TvRaceStance;
 
 typedef struct {

@@ -7,6 +7,9 @@
 #include "model/error.h"
 #include "model/launch.h"
 
+/* On the GPU every buffer starts at a multiple of this, with at least as many bytes on each side. */
+enum { TV_GUARD_BYTES = 16384 };
+
 /* How one byte is compared. A mark is TV_MARK(check, scalar); both sets of numbers are stored in bundles. */
 typedef enum {
     TV_CHECK_UNTOUCHED,
@@ -89,6 +92,8 @@ TvMarkedElement tv_marked_element(const TvTrialBuffer *buffer, int64_t bit);
 
 /* How much of the element's tolerance a value takes up: over 1 is a difference. */
 double tv_deviation(const TvTrialBuffer *buffer, TvMarkedElement element, uint64_t expected, uint64_t found);
+
+bool tv_is_in_array(const TvTrialBuffer *buffer, int64_t bit);
 
 /* "out[3, 17]", or what else lies at a bit of the buffer or beside it. */
 const char *tv_trial_place(TvArena *arena, const TvTrialBuffer *buffer, int64_t bit);
