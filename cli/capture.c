@@ -4,11 +4,16 @@
 #include <string.h>
 
 #include "cli/capture/contract.h"
+#include "cli/capture/launch.h"
+#include "cli/capture/paths.h"
 #include "cli/capture/watch.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "cli/output.h"
+#include "model/allowed.h"
 #include "reader/amend.h"
+#include "reader/contract.h"
 #include "reader/dump.h"
 #include "report/escape.h"
 
@@ -18,8 +23,11 @@ static const TvOption capture_options[] = {
     {"output", 'o', "DIR", "the folder of dumps and contracts"},
     {"check", 0, NULL,
      "write nothing; fail on a stale, missing or orphaned dump, or a launch outside its contract"},
-    {"no-gpu", 0, NULL, "put a stand-in in the driver's place; kernels do not run"},
+    {"no-gpu", 0, NULL, "put a stand-in in the driver's place, and run the kernels on the interpreter"},
     {"gpu-name", 0, "NAME", "the architecture that --no-gpu poses as (default: sm_90)"},
+    {"keep-values", 0, NULL, "save the program's own array contents in contracts, in place of made-up ones"},
+    {"no-trace", 0, NULL, "do not trace PyTorch wrappers"},
+    {"explore", 0, "N", "specialisations to add, for each kernel, to those that were launched (default: 8)"},
     {"timeout", 0, "SECONDS", "for inferring each new contract (default: 60)"},
     {0},
 };
@@ -27,15 +35,16 @@ static const TvOption capture_options[] = {
 typedef struct {
     TvArena *arena;
     const char *folder, *timeout;
-    bool only_checks;
+    bool only_checks, keeps_values;
     TvSettings settings;
     TvMap claimed; /* the dumps that this run's kernels have, by file name */
-    size_t written, findings;
+    size_t written, findings, unchecked;
     bool has_error;
 } Capture;
 
 static void say(const Capture *capture, const char *word, const char *path, const char *detail) {
     const char *line = tv_format(capture->arena, "%-9s %s%s%s", word, path, *detail ? ": " : "", detail);
+    tv_clear_progress();
     (void)fprintf(stderr, "%s\n", tv_escape(capture->arena, TV_FOR_TERMINAL, line));
 }
 
@@ -44,13 +53,18 @@ static void find(Capture *capture, const char *word, const char *path, const cha
     capture->findings++;
 }
 
-static bool save(Capture *capture, const char *word, const TvFile *file, const char *detail, TvError *error) {
-    if (!tv_make_folder(capture->folder, error) ||
-        !tv_write_file(file->path, file->bytes, file->length, error))
-        return false;
-    say(capture, word, file->path, detail);
+static bool note_written(Capture *capture, const char *word, const char *path, const char *detail) {
+    say(capture, word, path, detail);
     capture->written++;
     return true;
+}
+
+static bool save(Capture *capture, TvOutputKind kind, const TvFile *file, const char *detail,
+                 TvError *error) {
+    const char *word = tv_path_exists(file->path) ? "updated" : "new";
+    return tv_make_folder(capture->folder, error) &&
+           tv_write_output(kind, file->path, file->bytes, file->length, error) &&
+           note_written(capture, word, file->path, detail);
 }
 
 static bool has_code(TvArena *arena, const char *path, const char *code, TvFile *saved) {
@@ -72,15 +86,20 @@ static const char *source_lines(TvArena *arena, const TvFile *dump) {
     return tv_text_string(&text);
 }
 
+static bool has_absolute_paths(TvArena *arena, TvFile dump) {
+    const char *before = dump.bytes;
+    return tv_make_paths_relative(arena, &dump, &(TvError){0}) && dump.bytes != before;
+}
+
 static bool update_dump(Capture *capture, const TvCaughtKernel *kernel, const char *path, TvError *error) {
     TvArena *arena = capture->arena;
     TvFile saved, fresh = {path, kernel->bytecode.bytes, kernel->bytecode.length};
     bool exists = tv_path_exists(path), is_current = exists && has_code(arena, path, kernel->code, &saved);
     if (is_current && strcmp(source_lines(arena, &saved), source_lines(arena, &fresh)) == 0)
-        return true;
+        return capture->only_checks || !has_absolute_paths(arena, saved) ||
+               save(capture, TV_OUTPUT_BYTECODE, &fresh, "its source paths are now relative", error);
     if (!capture->only_checks)
-        return save(capture, exists ? "updated" : "new", &fresh, is_current ? "its source lines moved" : "",
-                    error);
+        return save(capture, TV_OUTPUT_BYTECODE, &fresh, is_current ? "its source lines moved" : "", error);
     if (is_current)
         say(capture, "moved", path, "its code is the same, but its source lines are not");
     else
@@ -101,7 +120,7 @@ static bool write_first_contract(Capture *capture, const TvCaughtKernel *kernel,
         tv_format(capture->arena, "%s: %s: proved\n", dump, kernel->layout.problem->function_name);
     if (strcmp(first.report, plain_proof) != 0)
         (void)fputs(first.report, stderr);
-    return save(capture, "new", &(TvFile){path, first.text.bytes, first.text.length}, detail, error);
+    return save(capture, TV_OUTPUT_NEW, &(TvFile){path, first.text.bytes, first.text.length}, detail, error);
 }
 
 /* The conditions of a contract are never touched. A launch that breaks them joins the contract's own, which
@@ -129,15 +148,17 @@ static bool hold_to_contract(Capture *capture, const TvCaughtKernel *kernel, con
     TV_PUSH(arena, amendments,
             (TvAmendment){TV_ADD_ITEM, "launches", breach.text, "captured outside this contract"});
     return tv_amend_contract(&text, path, kernel->layout.problem->entry, amendments, error) &&
-           save(capture, "updated", &(TvFile){path, text.bytes, text.length}, "that launch was added", error);
+           tv_edit_file(&file, text.bytes, text.length, error) &&
+           note_written(capture, "updated", path, "that launch was added");
 }
 
 static bool settle(Capture *capture, const TvCaughtKernel *kernel, const char *name, TvError *error) {
     TvArena *arena = capture->arena;
     const char *dump = tv_join_path(arena, capture->folder, name);
-    if (kernel->has_more_launches)
-        say(capture, "note", dump,
-            tv_format(arena, "only its first %d different launches were kept", TV_MAX_CAUGHT_LAUNCHES));
+    if (kernel->runs.skipped > 0)
+        say(capture, "not run", dump,
+            tv_format(arena, "%zu of %zu launches, whose outputs are unknown; %s", kernel->runs.skipped,
+                      kernel->runs.skipped + kernel->runs.ran, kernel->runs.why));
     if (!update_dump(capture, kernel, dump, error))
         return false;
     if (!tv_path_exists(dump))
@@ -157,12 +178,75 @@ static bool settle(Capture *capture, const TvCaughtKernel *kernel, const char *n
     return true;
 }
 
-/* Kernels of one stem are numbered. With `wants_own`, only a file that has this kernel's code will do. */
+/* The contract that the gate would use for this dump, bound to the kernel. NULL where there is none that
+ * fits.
+ */
+static const TvProblem *saved_contract(const Capture *capture, TvArena *arena, const TvCaughtKernel *kernel,
+                                       const char *dump) {
+    TvArguments gate = {.command = &tv_check_command};
+    TvInputs inputs;
+    TvFile file;
+    TvError ignored;
+    TV_PUSH(arena, gate.operands, dump);
+    const char *path =
+        tv_path_exists(dump) && tv_find_inputs(arena, &gate, &capture->settings, &inputs, &ignored)
+            ? inputs.items->contract
+            : tv_mapped_contract(arena, &capture->settings, dump);
+    if (!path || !tv_read_file(arena, path, &file, &ignored))
+        return NULL;
+    const TvProblem *own = kernel->layout.problem;
+    const TvContractFile *contract = tv_read_contract(arena, file.path, file.bytes, file.length, &ignored);
+    return contract ? tv_bind_problem(arena, own->module, own->entry, contract, &ignored) : NULL;
+}
+
+static void find_unchecked(Capture *capture, const TvCaughtKernel *kernel, const char *dump) {
+    TvArena *arena = tv_arena_new();
+    const TvProblem *problem = saved_contract(capture, arena, kernel, dump);
+    const char *detail = NULL;
+    for (size_t i = 0; problem && !detail && i < kernel->launches.count; i++) {
+        TvArena *scratch = tv_arena_new();
+        const TvCaughtLaunch *caught = &kernel->launches.items[i];
+        TvLaunch launch;
+        TvError why;
+        TvLaunchCheck check = tv_read_raw_launch(scratch, problem, caught->raw, &launch, &why)
+                                  ? tv_check_launch(problem, &launch, true, &why)
+                                  : TV_LAUNCH_UNCHECKED;
+        if (check == TV_LAUNCH_UNCHECKED || (check == TV_LAUNCH_LACKS_CONTENTS && !caught->awaits_contents))
+            detail = tv_format(arena, "%s, in the launch %.300s", why.message, caught->text);
+        tv_arena_free(scratch);
+    }
+    if (detail)
+        say(capture, "unchecked", problem->contract_path ? problem->contract_path : dump, detail);
+    capture->unchecked += detail != NULL;
+    tv_arena_free(arena);
+}
+
+/* Kernels of one stem are numbered. */
+static const char *dump_name(TvArena *arena, const TvCaughtKernel *kernel, size_t number) {
+    return number == 1 ? tv_format(arena, "%s" DUMP_EXTENSION, kernel->stem)
+                       : tv_format(arena, "%s-%zu" DUMP_EXTENSION, kernel->stem, number);
+}
+
+/* Which dump will be the kernel's is not settled while the command runs. */
+static void find_needs(void *context, TvCaughtKernel *kernel) {
+    const Capture *capture = context;
+    TvArena *arena = tv_arena_new();
+    bool exists = true;
+    for (size_t number = 1; exists; number++) {
+        const char *dump = tv_join_path(arena, capture->folder, dump_name(arena, kernel, number));
+        const TvProblem *contract = saved_contract(capture, arena, kernel, dump);
+        if (contract)
+            tv_mark_needed(contract, kernel->uses);
+        exists = tv_path_exists(dump);
+    }
+    tv_arena_free(arena);
+}
+
+/* With `wants_own`, only a file that has this kernel's code will do. */
 static const char *claim_name(Capture *capture, TvCaughtKernel *kernel, bool wants_own) {
     TvArena *arena = capture->arena;
     for (size_t number = 1;; number++) {
-        const char *name = number == 1 ? tv_format(arena, "%s" DUMP_EXTENSION, kernel->stem)
-                                       : tv_format(arena, "%s-%zu" DUMP_EXTENSION, kernel->stem, number);
+        const char *name = dump_name(arena, kernel, number);
         const char *path = tv_join_path(arena, capture->folder, name);
         void **owner = tv_map_place(&capture->claimed, name, strlen(name));
         TvFile saved;
@@ -182,9 +266,14 @@ static void settle_all(Capture *capture, const TvCatch *catch) {
     for (size_t i = 0; i < catch->kernels.count; i++) {
         TvCaughtKernel *kernel = catch->kernels.items[i];
         TvError error;
-        if (!settle(capture, kernel, names[i] ? names[i] : claim_name(capture, kernel, false), &error))
+        const char *name = names[i] ? names[i] : claim_name(capture, kernel, false);
+        kernel->keeps_values = capture->keeps_values;
+        tv_show_progress(i, catch->kernels.count, name);
+        if (!settle(capture, kernel, name, &error))
             capture->has_error = tv_complain("%s", error.message);
+        find_unchecked(capture, kernel, tv_join_path(capture->arena, capture->folder, name));
     }
+    tv_clear_progress();
 }
 
 /* Nothing is ever deleted: the command may have been only some of the tests. */
@@ -219,8 +308,10 @@ static int conclude(Capture *capture, const TvWatch *watch) {
     if (catch->kernels.count > 0)
         (void)fprintf(stderr, "captured %zu %s: %zu %s written, %zu to resolve\n", catch->kernels.count,
                       catch->kernels.count == 1 ? "kernel" : "kernels", capture->written,
-                      capture->written == 1 ? "file" : "files", capture->findings);
-    return capture->findings ? TV_STATUS_RACE : capture->has_error ? TV_STATUS_ERROR : TV_STATUS_PASS;
+                      capture->written == 1 ? "file" : "files", capture->findings + capture->unchecked);
+    return capture->findings                          ? TV_STATUS_RACE
+           : capture->has_error || capture->unchecked ? TV_STATUS_ERROR
+                                                      : TV_STATUS_PASS;
 }
 
 static bool read_pose(const TvArguments *arguments, const char **pose, TvError *error) {
@@ -233,13 +324,28 @@ static bool read_pose(const TvArguments *arguments, const char **pose, TvError *
            tv_fail(error, "--gpu-name: expected a name such as sm_100, found `%s`", name);
 }
 
+/* To the Python hooks. */
+static bool pass_on_options(const TvArguments *arguments, TvError *error) {
+    const char *explore = tv_option(arguments, "explore");
+    if (explore && (!*explore || explore[strspn(explore, "0123456789")]))
+        return tv_fail(error, "--explore: expected a whole number, found `%s`", explore);
+    if (explore && tv_flag(arguments, "no-trace"))
+        return tv_fail(error, "--explore needs the traces that --no-trace turns off");
+    explore = tv_flag(arguments, "no-trace") ? "off" : explore;
+    if (explore)
+        setenv("TILEVERIFY_EXPLORE", explore, true);
+    return true;
+}
+
 static int run_capture(TvArena *arena, TvArguments *arguments) {
     Capture capture = {.arena = arena,
                        .folder = tv_option(arguments, "output"),
                        .timeout = tv_flag(arguments, "timeout") ? tv_option(arguments, "timeout") : "60",
                        .only_checks = tv_flag(arguments, "check"),
+                       .keeps_values = tv_flag(arguments, "keep-values"),
                        .claimed.arena = arena};
-    TvWatch watch = {.command = arguments->operands};
+    TvWatch watch = {.command = arguments->operands,
+                     .catch = {.find_needs = find_needs, .context = &capture}};
     TvError error;
     if (!capture.folder || watch.command.count == 0)
         return tv_complain("`capture` needs a folder and a command: tileverify capture -o DIR -- COMMAND...");
@@ -252,6 +358,8 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
     /* The options in a project's settings are those of the gate. */
     if (!read_pose(arguments, &watch.pose, &error) ||
         !tv_load_settings(arena, &(TvArguments){.command = &tv_check_command}, &capture.settings, &error))
+        return tv_complain("%s", error.message);
+    if (!pass_on_options(arguments, &error))
         return tv_complain("%s", error.message);
     int status = tv_watch_command(arena, &watch, &error) ? conclude(&capture, &watch)
                                                          : tv_complain("%s", error.message);

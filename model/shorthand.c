@@ -6,7 +6,7 @@
 
 enum { MAX_SCANNED = 1 << 24 }; /* elements that an argument does not list itself */
 
-static const TvEvaluation not_given = {TV_NOT_GIVEN, 0, "the launch does not give the contents"};
+static const TvEvaluation not_given = {TV_NOT_GIVEN, 0, "the contents are not known"};
 static const TvEvaluation too_many = {TV_UNDETERMINED, 0, "there are too many elements to look at"};
 
 static const TvAllocation *allocation_of(const TvContents *contents, const TvPlacement *array) {
@@ -199,7 +199,7 @@ static TvEvaluation allocation_is_zeroed(const TvContents *contents, const TvPla
 static TvEvaluation items_are_disjoint(const TvContents *contents, const TvPlacement *list, int64_t *work) {
     const TvArgument *argument = list->argument;
     if (!list->is_list && argument->items.count == 0 && tv_element_count(argument) > 0)
-        return (TvEvaluation){TV_NOT_GIVEN, 0, "the launch does not say what the table points to"};
+        return (TvEvaluation){TV_NOT_GIVEN, 0, "what the table points to is not known"};
     if (!list->is_list && argument->items.count > 0 && tv_self_overlap(argument) != TV_APART)
         return (TvEvaluation){TV_EVALUATED, 0, "the table overlaps itself"};
     TvEvaluation result = tv_evaluated(1);

@@ -79,6 +79,8 @@ json_t *tv_launch_to_json(TvArena *arena, const TvProblem *problem, const TvLaun
     }
     if (launch->seed != TV_DEFAULT_SEED)
         tv_json_set_integer(object, "seed", (int64_t)launch->seed);
+    if (launch->is_made_up)
+        tv_json_set_flag(object, "made_up", true);
     return object;
 }
 

@@ -5,11 +5,13 @@
 #define TV_SHIMS_PROTOCOL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* In the environment: a private folder with the socket. */
+/* In the environment: a private folder with the socket. Each file in its folder of faults is an error. */
 #define TV_CAPTURE_FOLDER "TILEVERIFY_CAPTURE"
 #define TV_CAPTURE_SOCKET "socket"
+#define TV_CAPTURE_FAULTS "misfits"
 
 /* In the environment, for --no-gpu: the architecture to pose as, such as "sm_90". */
 #define TV_CAPTURE_NO_GPU "TILEVERIFY_NO_GPU"
@@ -19,43 +21,73 @@
 
 #define TV_BYTECODE_MAGIC "\x7FTileIR"
 
+/* Every byte of memory that was allocated and not yet written; also in python/hooks/. */
+enum { TV_UNINITIALISED_BYTE = 0xA5 };
+
 typedef enum {
-    TV_ASK_MODULE,  /* a cubin or bytecode follows; the answer is a uint32_t, and there is none for other code
-                     */
+    TV_ASK_MODULE,  /* a cubin or bytecode follows; the answer is a TvModuleAnswer, or none for other code */
     TV_ASK_PLAN,    /* about a module; an entry's name follows; the answer, if any, is a TvPlan */
-    TV_TELL_LAUNCH, /* of a plan's kernel; a TvRawLaunch follows, and then the bytes copied for each slot */
+    TV_ASK_READS,   /* about a plan's kernel; a TvRawLaunch follows; the answer is the TvSpans to add to it */
+    TV_TELL_LAUNCH, /* likewise; the answer is what the launch stores, as TvSpans with their bytes */
 } TvRequestKind;
 
 typedef struct {
     uint32_t kind, subject;
 } TvRequest;
 
-/* An array's sizes and then its strides follow its pointer; a list's length follows its pointer. */
+typedef struct {
+    uint32_t number, entry_count;
+    char names[]; /* of the entries, each with its NUL */
+} TvModuleAnswer;
+
 typedef struct {
     uint32_t bytes;
-    uint32_t element_bytes; /* of an array or list whose contents are wanted; else 0 */
-    uint32_t rank;
-    bool is_list;
-    bool wants_allocation; /* a pointer that comes without a size */
+    bool wants_allocation; /* a pointer */
 } TvSlotPlan;
 
 typedef struct {
     uint32_t kernel, slot_count;
+    bool has_lists; /* whose arrays are only known after a first round of reads */
     TvSlotPlan slots[];
 } TvPlan;
-
-/* The longest span of an array, or list, whose contents are copied. */
-enum { TV_MAX_COPIED_ELEMENTS = 1 << 14 };
 
 typedef struct {
     uint64_t bits;
     uint64_t allocation_end; /* or 0 */
-    uint64_t copied_bytes;
 } TvRawSlot;
 
+/* What the host's language knows to be one piece of memory. No two of a process have one serial. */
+typedef struct {
+    uint64_t start, length, serial;
+} TvRawBuffer;
+
+typedef struct {
+    uint64_t address, length;
+} TvSpan;
+
+typedef enum {
+    TV_ROUTE_STREAM,   /* it runs now */
+    TV_ROUTE_GRAPH,    /* it runs now, as a node of a graph that the program built */
+    TV_ROUTE_NODE,     /* it was put in such a graph; there are no contents yet */
+    TV_ROUTE_CAPTURED, /* it was captured from a stream, and will be told again each time that it runs */
+} TvRoute;
+
+/* After the slots come the buffers, and then the TvSpans, each with its bytes and their padding. */
 typedef struct {
     uint64_t grid[3];
+    uint32_t slot_count, buffer_count;
+    uint32_t route, process;
+    uint64_t span_count;
+    uint64_t test; /* differs from one of pytest's tests to the next */
     TvRawSlot slots[];
 } TvRawLaunch;
+
+static inline size_t tv_raw_head_length(const TvRawLaunch *raw) {
+    return sizeof *raw + raw->slot_count * sizeof(TvRawSlot) + raw->buffer_count * sizeof(TvRawBuffer);
+}
+
+static inline size_t tv_span_record_length(const TvSpan *span) {
+    return sizeof *span + (span->length + sizeof *span - 1) / sizeof *span * sizeof *span;
+}
 
 #endif

@@ -1,30 +1,32 @@
-/* Telling `tileverify capture` what a program loads and launches. No failure here reaches the program. */
+/* Telling `tileverify capture` what a program launches. No failure here reaches the program. */
 #ifndef TV_SHIMS_RECORDING_H
 #define TV_SHIMS_RECORDING_H
 
-#include <stdbool.h>
+#include "shims/connection.h"
 
-#include "shims/driver.h"
-
-/* A function of the driver behind the recorder, or NULL. */
-AnyFunction next_function(const char *name);
-
-void note_module(Handle module, const void *image);
-void note_module_file(Handle module, const char *path);
-void note_function(Handle function, Handle module, const char *name);
-
-/* The driver has several handles for one module or function. */
-void note_alias(Handle alias, Handle original);
-
+/* As the program gives it to the driver. */
 typedef struct {
     Handle function;
     unsigned grid[3];
     void **parameters, **extra;
-    Handle stream;
-    bool is_graph_node; /* so it has no stream yet */
 } Launch;
 
+typedef struct {
+    const TvPlan *plan; /* NULL where the launch is not one to record */
+    Bytes raw;          /* a TvRawLaunch with no spans */
+} Record;
+
+/* The caller frees its bytes. */
+Record start_record(const Launch *launch);
+
+/* Whether memory holds now what it will hold when the launch runs. */
+typedef bool SpanFilter(const void *context, TvSpan span);
+
+/* Reads the contents that capture wants, and tells it. `is_ready` may be NULL for all of them. */
+void send_record(const Record *record, TvRoute route, Handle stream, SpanFilter *is_ready,
+                 const void *context);
+
 /* Before the launch, since it may change the contents. */
-void note_launch(const Launch *launch);
+void note_launch(const Launch *launch, Handle stream);
 
 #endif

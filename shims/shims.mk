@@ -5,12 +5,12 @@ HOOKS := $(sort $(wildcard python/hooks/*.py python/hooks/*/*.py))
 EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stand-in.so=$(BUILD)/shims/stand-in.so \
     bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh $(join $(HOOKS:python/%=%=),$(HOOKS))
 
-$(BUILD)/shims/stand-in.so: shims/stand_in.c $(wildcard shims/*.h) $(BUILD)/commands
+$(BUILD)/shims/stand-in.so: $(wildcard shims/stand_in*.c) $(wildcard shims/*.h) $(BUILD)/commands
 	@mkdir -p $(@D)
 	@echo 'link $@'
-	@$(SHIM) -Wl,-soname,libtileverify-driver.so $< -ldl -o $@
+	@$(SHIM) -Wl,-soname,libtileverify-driver.so $(filter %.c,$^) -ldl -o $@
 
-$(BUILD)/shims/recorder.so: shims/recorder.c shims/recording.c $(BUILD)/shims/stand-in.so
+$(BUILD)/shims/recorder.so: $(filter-out shims/stand_in%,$(wildcard shims/*.c)) $(BUILD)/shims/stand-in.so
 	@echo 'link $@'
 	@$(SHIM) -Wl,-soname,libcuda.so.1 -Wl,-rpath,'$$ORIGIN' -Wl,--no-as-needed $^ -ldl -o $@
 

@@ -1,5 +1,6 @@
 /* The driver behind the recorder for --no-gpu. It poses as one device whose memory is the host's. Copies and
- * fills happen at once, and kernels never run. */
+ * fills happen at once, unless a stream is being captured. Kernels are not its business: capture runs them.
+ */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -34,7 +35,7 @@
 #define CREATES(name) ANSWERS(name, Address, ++last_handle)
 
 #define MEMORY_BYTES ((size_t)80 << 30)
-enum { CONTEXT = 1 << 12, DRIVER_VERSION = 13050 };
+enum { CONTEXT = 1 << 12, DRIVER_VERSION = 13050, LARGEST_MARKED = 1 << 24 };
 
 static _Atomic Address last_handle = CONTEXT;
 
@@ -43,18 +44,19 @@ DOES_NOTHING(cuInit) DOES_NOTHING(cuCtxSetCurrent) DOES_NOTHING(cuCtxPushCurrent
 DOES_NOTHING(cuCtxSetLimit) DOES_NOTHING(cuCtxSynchronize) DOES_NOTHING(cuDevicePrimaryCtxRelease_v2)
 DOES_NOTHING(cuDevicePrimaryCtxSetFlags_v2) DOES_NOTHING(cuModuleUnload) DOES_NOTHING(cuLibraryUnload)
 DOES_NOTHING(cuFuncSetAttribute) DOES_NOTHING(cuFuncSetCacheConfig) DOES_NOTHING(cuKernelSetAttribute)
-DOES_NOTHING(cuLaunchKernel) DOES_NOTHING(cuLaunchKernelEx) DOES_NOTHING(cuStreamDestroy_v2)
+DOES_NOTHING(cuLaunchKernel) DOES_NOTHING(cuLaunchKernelEx) DOES_NOTHING(cuLaunchCooperativeKernel)
+DOES_NOTHING(cuLaunchKernel_ptsz) DOES_NOTHING(cuLaunchKernelEx_ptsz) DOES_NOTHING(cuLaunchCooperativeKernel_ptsz)
+DOES_NOTHING(cuGraphKernelNodeSetParams_v2) DOES_NOTHING(cuGraphExecKernelNodeSetParams_v2)
+DOES_NOTHING(cuGraphNodeSetParams) DOES_NOTHING(cuGraphExecNodeSetParams) DOES_NOTHING(cuStreamDestroy_v2)
 DOES_NOTHING(cuStreamQuery) DOES_NOTHING(cuStreamSynchronize) DOES_NOTHING(cuStreamWaitEvent)
 DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuEventQuery) DOES_NOTHING(cuEventRecord)
 DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy)
-DOES_NOTHING(cuGraphLaunch) DOES_NOTHING(cuMemPoolDestroy) DOES_NOTHING(cuMemPoolSetAttribute)
+DOES_NOTHING(cuThreadExchangeStreamCaptureMode) DOES_NOTHING(cuMemPoolDestroy) DOES_NOTHING(cuMemPoolSetAttribute)
 
-CREATES(cuModuleLoad) CREATES(cuModuleLoadData) CREATES(cuModuleLoadDataEx) CREATES(cuModuleGetFunction)
-CREATES(cuLibraryLoadData) CREATES(cuLibraryLoadFromFile) CREATES(cuLibraryGetKernel) CREATES(cuLibraryGetModule)
-CREATES(cuKernelGetFunction) CREATES(cuStreamCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreate)
-CREATES(cuGraphCreate) CREATES(cuGraphAddEventRecordNode) CREATES(cuGraphAddKernelNode_v2)
-CREATES(cuGraphAddMemAllocNode) CREATES(cuGraphAddMemFreeNode) CREATES(cuGraphAddMemsetNode)
-CREATES(cuGraphInstantiateWithFlags) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate)
+CREATES(cuStreamCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreate)
+CREATES(cuGraphAddEventRecordNode) CREATES(cuGraphAddKernelNode) CREATES(cuGraphAddKernelNode_v2)
+CREATES(cuGraphAddNode) CREATES(cuGraphAddNode_v2) CREATES(cuGraphAddMemAllocNode) CREATES(cuGraphAddMemFreeNode)
+CREATES(cuGraphAddMemsetNode) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate)
 
 ANSWERS(cuDriverGetVersion, int, DRIVER_VERSION)
 ANSWERS(cuDeviceGetCount, int, 1)
@@ -69,7 +71,9 @@ ANSWERS(cuEventElapsedTime_v2, float, 0.01F)
 ANSWERS_ABOUT_HANDLE(cuCtxGetId, uint64_t, 1)
 ANSWERS_ABOUT_HANDLE(cuStreamGetId, uint64_t, (uintptr_t)handle)
 ANSWERS_ABOUT_HANDLE(cuStreamGetCtx, Address, CONTEXT)
-ANSWERS_ABOUT_HANDLE(cuStreamIsCapturing, int, 0)
+ANSWERS_ABOUT_HANDLE(cuStreamGetDevice, int, 0)
+ANSWERS_ABOUT_HANDLE(cuStreamGetFlags, unsigned, 0)
+ANSWERS_ABOUT_HANDLE(cuStreamGetPriority, int, 0)
 ANSWERS_ABOUT_HANDLE(cuGetErrorName, const char *, "CUDA_ERROR_NOT_SUPPORTED")
 ANSWERS_ABOUT_HANDLE(cuGetErrorString, const char *, "not possible under `tileverify capture --no-gpu`")
     /* clang-format on */
@@ -149,6 +153,8 @@ static int allocate(void **start, size_t size) {
         free(allocation);
         return OUT_OF_MEMORY;
     }
+    if (size <= LARGEST_MARKED)
+        memset(*start, TV_UNINITIALISED_BYTE, size);
     pthread_mutex_lock(&lock);
     *allocation = (Allocation){*start, size, allocations};
     allocations = allocation;
@@ -197,27 +203,10 @@ DRIVER_API(cuMemGetAddressRange_v2, void **start, size_t *size, const char *addr
         return release(start);                                                                               \
     }
 
-#define COPIES(name)                                                                                         \
-    DRIVER_API(name, void *to, const void *from, size_t size) {                                              \
-        memmove(to, from, size);                                                                             \
-        return SUCCESS;                                                                                      \
-    }
-
-#define FILLS(name, Type)                                                                                    \
-    DRIVER_API(name, Type *to, Type value, size_t count) {                                                   \
-        for (size_t i = 0; i < count; i++)                                                                   \
-            to[i] = value;                                                                                   \
-        return SUCCESS;                                                                                      \
-    }
-
 /* clang-format off */
 ALLOCATES(cuMemAlloc_v2) ALLOCATES(cuMemAllocAsync) ALLOCATES(cuMemAllocFromPoolAsync)
 ALLOCATES(cuMemAllocHost_v2) ALLOCATES(cuMemAllocManaged) ALLOCATES(cuMemHostAlloc)
 RELEASES(cuMemFree_v2) RELEASES(cuMemFreeAsync) RELEASES(cuMemFreeHost)
-COPIES(cuMemcpyHtoD_v2) COPIES(cuMemcpyDtoH_v2) COPIES(cuMemcpyDtoD_v2)
-COPIES(cuMemcpyHtoDAsync_v2) COPIES(cuMemcpyDtoHAsync_v2) COPIES(cuMemcpyDtoDAsync_v2)
-FILLS(cuMemsetD8_v2, uint8_t) FILLS(cuMemsetD8Async, uint8_t)
-FILLS(cuMemsetD32_v2, uint32_t) FILLS(cuMemsetD32Async, uint32_t)
     /* clang-format on */
 
     DRIVER_API(cuMemGetInfo_v2, size_t *available, size_t *total) {
@@ -236,29 +225,42 @@ DRIVER_API(cuStreamWriteValue32_v2, Handle stream, uint32_t *to, uint32_t value)
     return SUCCESS;
 }
 
-typedef struct {
-    void (*function)(void *);
-    void *data;
-} Callback;
+/* A module's handle is the place of its entries' names, and a function's is its name. */
+#define LOADS(name) ANSWERS(name, void *, calloc(1, sizeof(const TvModuleAnswer *)))
 
-static void *call_back(void *argument) {
-    Callback callback = *(Callback *)argument;
-    free(argument);
-    callback.function(callback.data);
-    return NULL;
-}
+#define FINDS(name)                                                                                          \
+    DRIVER_API(name, char **function, Handle module, const char *entry) {                                    \
+        (void)module;                                                                                        \
+        return (*function = strdup(entry)) ? SUCCESS : OUT_OF_MEMORY;                                        \
+    }
 
-/* On another thread, as with the real driver: the caller may hold a lock that the function takes. */
-DRIVER_API(cuLaunchHostFunc, Handle stream, void (*function)(void *), void *data) {
-    (void)stream;
-    pthread_t thread;
-    Callback *callback = malloc(sizeof *callback);
-    if (callback)
-        *callback = (Callback){function, data};
-    if (callback && pthread_create(&thread, NULL, call_back, callback) == 0)
-        return pthread_detach(thread) == 0 ? SUCCESS : INVALID_VALUE;
-    free(callback);
-    return OUT_OF_MEMORY;
+#define CONVERTS(name)                                                                                       \
+    DRIVER_API(name, Handle *answer, Handle handle) {                                                        \
+        *answer = handle;                                                                                    \
+        return SUCCESS;                                                                                      \
+    }
+
+#define LISTS(counter, name)                                                                                 \
+    DRIVER_API(counter, unsigned *count, const TvModuleAnswer **module) {                                    \
+        *count = *module ? (*module)->entry_count : 0;                                                       \
+        return SUCCESS;                                                                                      \
+    }                                                                                                        \
+    DRIVER_API(name, const char **functions, unsigned room, const TvModuleAnswer **module) {                 \
+        for (unsigned i = 0; *module && i < room && i < (*module)->entry_count; i++)                         \
+            functions[i] = i ? strchr(functions[i - 1], 0) + 1 : (*module)->names;                           \
+        return SUCCESS;                                                                                      \
+    }
+
+/* clang-format off */
+LOADS(cuModuleLoad) LOADS(cuModuleLoadData) LOADS(cuModuleLoadDataEx) LOADS(cuModuleLoadFatBinary)
+LOADS(cuLibraryLoadData) LOADS(cuLibraryLoadFromFile) FINDS(cuModuleGetFunction) FINDS(cuLibraryGetKernel)
+CONVERTS(cuLibraryGetModule) CONVERTS(cuKernelGetFunction) CONVERTS(cuKernelGetName) CONVERTS(cuFuncGetName)
+LISTS(cuModuleGetFunctionCount, cuModuleEnumerateFunctions) LISTS(cuLibraryGetKernelCount, cuLibraryEnumerateKernels)
+    /* clang-format on */
+
+    DRIVER_API(tileverify_name_entries, const TvModuleAnswer **module, const TvModuleAnswer *entries) {
+    *module = entries;
+    return SUCCESS;
 }
 
 /* The CUDA runtime asks for this first. It then reports no device, which its users take calmly. */

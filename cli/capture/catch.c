@@ -2,9 +2,10 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "cli/capture/launch.h"
-#include "model/digest.h"
+#include "cli/capture/intake.h"
+#include "cli/capture/paths.h"
 #include "reader/dump.h"
 #include "reader/print.h"
 #include "reader/write.h"
@@ -16,7 +17,7 @@ struct TvCaughtModule {
     bool is_loaded;
 };
 
-static void add_fault(TvCatch *catch, const char *fault) {
+void tv_add_fault(TvCatch *catch, const char *fault) {
     TV_EACH (known, catch->faults)
         if (strcmp(*known, fault) == 0)
             return;
@@ -36,7 +37,7 @@ static void find_new_modules(TvCatch *catch) {
     TvNames names = {0};
     TvError error;
     if (!tv_list_folder(scratch, tv_join_path(scratch, catch->folder, "modules"), &names, &error))
-        add_fault(catch, error.message);
+        tv_add_fault(catch, error.message);
     TV_EACH (name, names) {
         void **place = tv_map_place(&catch->module_names, *name, strlen(*name));
         TvCaughtModule module = {0};
@@ -54,6 +55,22 @@ static void find_new_modules(TvCatch *catch) {
 /* Where several modules gave one image, Python's has the most to say, and then one that still waits. */
 static int preference(const TvCaughtModule *module) {
     return 1 + 2 * (module->about.length > 0) + !module->is_loaded;
+}
+
+/* A module that cannot be read is a fault only if it is launched. */
+static void name_entries(const TvCaughtModule *source, uint32_t number, TvText *answer) {
+    TvError ignored;
+    TvModuleAnswer head = {.number = number};
+    TvText names = {.arena = answer->arena};
+    const TvModule *module = tv_read_dump(answer->arena, "", source->bytecode.bytes, source->bytecode.length, &ignored);
+    for (size_t i = 0; module && i < module->functions.count; i++) {
+        const TvFunction *function = module->functions.items[i];
+        head.entry_count += function->is_entry;
+        if (function->is_entry)
+            tv_append_bytes(&names, function->name, strlen(function->name) + 1);
+    }
+    tv_append_bytes(answer, &head, sizeof head);
+    tv_append_bytes(answer, tv_text_string(&names), names.length);
 }
 
 static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
@@ -79,7 +96,7 @@ static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
         TV_PUSH(catch->arena, catch->modules, module);
     }
     catch->modules.items[number]->is_loaded = true;
-    tv_append_bytes(answer, &number, sizeof number);
+    name_entries(catch->modules.items[number], number, answer);
 }
 
 const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error) {
@@ -129,6 +146,8 @@ static const TvFunction *find_entry(const TvModule *module, const char *name, Tv
 static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const char *name,
                             TvCaughtKernel *kernel, TvError *error) {
     TvFile bytecode = {tv_format(arena, "%s", name), source->bytecode.bytes, source->bytecode.length};
+    if (!tv_make_paths_relative(arena, &bytecode, error))
+        return false;
     const TvModule *module = tv_read_dump(arena, bytecode.path, bytecode.bytes, bytecode.length, error);
     const TvFunction *entry = module ? find_entry(module, name, error) : NULL;
     if (!entry || !isolate(arena, module, entry, &bytecode, error))
@@ -141,7 +160,7 @@ static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const 
     if (!has_layout)
         return false;
     *kernel = (TvCaughtKernel){bytecode, layout, stem_of(arena, &layout), tv_code_of(arena, &bytecode, error),
-                               .launch_texts.arena = arena};
+                               .uses = tv_slot_uses(arena, layout.problem)};
     return kernel->code != NULL;
 }
 
@@ -151,49 +170,43 @@ static uint32_t number_kernel(TvCatch *catch, const TvCaughtKernel *kernel) {
             strcmp(catch->kernels.items[i]->code, kernel->code) == 0)
             return i;
     TV_PUSH(catch->arena, catch->kernels, tv_duplicate(catch->arena, kernel, 1, sizeof *kernel));
+    catch->find_needs(catch->context, catch->kernels.items[catch->kernels.count - 1]);
     return (uint32_t) catch->kernels.count - 1;
 }
 
-static void answer_plan(TvCatch *catch, const TvCaughtModule *module, const char *name, TvText *answer) {
+static bool catch_kernel(TvCatch *catch, const TvCaughtModule *module, const char *name, uint32_t *number) {
     TvCaughtKernel kernel;
     TvError error;
-    if (!describe_kernel(catch->arena, module, name, &kernel, &error)) {
-        add_fault(catch, error.message);
-        return;
-    }
-    const TvProblem *problem = kernel.layout.problem;
-    TvPlan plan = {number_kernel(catch, &kernel), (uint32_t)problem->entry->body->arguments.count};
-    tv_append_bytes(answer, &plan, sizeof plan);
-    for (size_t slot = 0; slot < plan.slot_count; slot++) {
-        TvSlotPlan slot_plan = tv_plan_slot(answer->arena, problem, slot);
-        tv_append_bytes(answer, &slot_plan, sizeof slot_plan);
-    }
+    bool is_described = describe_kernel(catch->arena, module, name, &kernel, &error);
+    if (is_described)
+        *number = number_kernel(catch, &kernel);
+    else
+        tv_add_fault(catch, error.message);
+    return is_described;
 }
 
-static void add_launch(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body) {
-    TvArena *scratch = body->arena;
-    const TvProblem *problem = kernel->layout.problem;
-    const TvRawLaunch *raw = (const TvRawLaunch *)body->bytes;
-    TvLaunch launch;
-    TvError error;
-    /* The sender was killed halfway, or launched no block. */
-    if (!tv_raw_launch_is_whole(problem, raw, body->length) || !raw->grid[0] || !raw->grid[1] ||
-        !raw->grid[2])
+TvCaughtKernel *tv_catch_entry(TvCatch *catch, const char *module, const char *entry) {
+    find_new_modules(catch);
+    const TvCaughtModule *source = tv_map_get(&catch->module_names, module, strlen(module));
+    uint32_t number = 0;
+    if (!source)
+        tv_add_fault(catch, tv_format(catch->arena, "%s: its bytecode was not saved", entry));
+    return source && catch_kernel(catch, source, entry, &number) ? catch->kernels.items[number] : NULL;
+}
+
+static void answer_plan(TvCatch *catch, const TvCaughtModule *module, const char *name, TvText *answer) {
+    TvPlan plan = {0};
+    if (!catch_kernel(catch, module, name, &plan.kernel))
         return;
-    if (!tv_read_raw_launch(scratch, problem, raw, &launch, &error)) {
-        add_fault(catch, tv_format(scratch, "%s: %s", problem->function_name, error.message));
-        return;
+    const TvProblem *problem = catch->kernels.items[plan.kernel]->layout.problem;
+    plan.slot_count = (uint32_t)problem->entry->body->arguments.count;
+    TV_EACH (param, problem->params)
+        plan.has_lists |= param->kind == TV_PARAM_LIST;
+    tv_append_bytes(answer, &plan, sizeof plan);
+    for (size_t slot = 0; slot < plan.slot_count; slot++) {
+        TvSlotPlan slot_plan = tv_plan_slot(problem->entry, slot);
+        tv_append_bytes(answer, &slot_plan, sizeof slot_plan);
     }
-    const char *text = tv_launch_text(scratch, problem, &launch);
-    if (tv_map_get(&kernel->launch_texts, text, strlen(text)))
-        return;
-    kernel->has_more_launches = kernel->launches.count == TV_MAX_CAUGHT_LAUNCHES;
-    if (kernel->has_more_launches)
-        return;
-    *tv_map_place(&kernel->launch_texts, text, strlen(text)) = kernel;
-    TV_PUSH(catch->arena, kernel->launches,
-            (TvCaughtLaunch){tv_format(catch->arena, "%s", text),
-                             tv_duplicate(catch->arena, raw, 1, body->length)});
 }
 
 void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer) {
@@ -201,21 +214,28 @@ void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, Tv
         answer_module(catch, body, answer);
     else if (request.kind == TV_ASK_PLAN && request.subject < catch->modules.count)
         answer_plan(catch, catch->modules.items[request.subject], tv_text_string(body), answer);
+    else if (request.kind == TV_ASK_READS && request.subject < catch->kernels.count)
+        tv_choose_reads(catch, catch->kernels.items[request.subject], body, answer);
     else if (request.kind == TV_TELL_LAUNCH && request.subject < catch->kernels.count)
-        add_launch(catch, catch->kernels.items[request.subject], body);
+        tv_take_launch(catch, catch->kernels.items[request.subject], body, answer);
 }
 
+/* The hooks leave files, and the recorder leaves links, whose text is the message. */
 static void add_misfits(TvCatch *catch) {
-    const char *folder = tv_join_path(catch->arena, catch->folder, "misfits");
+    const char *folder = tv_join_path(catch->arena, catch->folder, TV_CAPTURE_FAULTS);
     TvNames names = {0};
     TvFile file;
     TvError error;
     if (!tv_list_folder(catch->arena, folder, &names, &error))
-        add_fault(catch, error.message);
-    TV_EACH (name, names)
-        add_fault(catch, tv_read_file(catch->arena, tv_join_path(catch->arena, folder, *name), &file, &error)
-                             ? file.bytes
-                             : error.message);
+        tv_add_fault(catch, error.message);
+    TV_EACH (name, names) {
+        const char *path = tv_join_path(catch->arena, folder, *name);
+        TvError link = {0};
+        if (readlink(path, link.message, sizeof link.message - 1) > 0)
+            tv_add_fault(catch, link.message);
+        else
+            tv_add_fault(catch, tv_read_file(catch->arena, path, &file, &error) ? file.bytes : error.message);
+    }
 }
 
 static bool was_compiled_for_launch(const TvCaughtModule *module) {
@@ -226,6 +246,7 @@ static bool was_compiled_for_launch(const TvCaughtModule *module) {
 }
 
 void tv_close_catch(TvCatch *catch) {
+    tv_close_intake(catch);
     add_misfits(catch);
     find_new_modules(catch);
     bool is_any_compiled = false, is_any_loaded = false;
@@ -234,12 +255,12 @@ void tv_close_catch(TvCatch *catch) {
         is_any_loaded |= (*module)->is_loaded;
     }
     if (is_any_compiled && !is_any_loaded)
-        add_fault(catch,
+        tv_add_fault(catch,
                   "cuTile Python compiled a kernel, but capture did not see the driver load it; does the "
                   "command replace LD_LIBRARY_PATH?");
     size_t kept = 0;
     TV_EACH (kernel, catch->kernels)
-        if ((*kernel)->launches.count > 0)
+        if ((*kernel)->launches.count > 0 || (*kernel)->host)
             catch->kernels.items[kept++] = *kernel;
     catch->kernels.count = kept;
 }

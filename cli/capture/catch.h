@@ -3,15 +3,24 @@
 #define TV_CLI_CAPTURE_CATCH_H
 
 #include "cli/capture/layout.h"
+#include "cli/capture/use.h"
 #include "cli/files.h"
+#include "model/digest.h"
 #include "model/map.h"
-
-enum { TV_MAX_CAUGHT_LAUNCHES = 4096 };
 
 typedef struct {
     const char *text; /* under the kernel's own layout */
-    const TvRawLaunch *raw;
+    const TvRawLaunch *raw; /* once the catch is closed */
+    size_t place;           /* of that, in the spool */
+    bool awaits_contents;   /* it is in a graph that has not run yet */
+    TvDigest slots;
 } TvCaughtLaunch;
+
+/* For --no-gpu. */
+typedef struct {
+    size_t ran, skipped;
+    const char *why; /* the first was skipped */
+} TvRunTally;
 
 /* One specialisation. Compilations that differ only in hints, as an autotuner's do, are one. */
 typedef struct {
@@ -20,11 +29,20 @@ typedef struct {
     const char *stem;                 /* kernels with different code may have the same */
     const char *code;                 /* see tv_code_of */
     TV_LIST(TvCaughtLaunch) launches; /* all different */
-    TvMap launch_texts;
-    bool has_more_launches;
+    TvSlotUse *uses;                  /* by slot */
+    TvRunTally runs;
+    bool keeps_values; /* its contract may have the user's own contents */
+
+    /* From the wrappers' traces. */
+    const char *host; /* the contract's key, or NULL */
+    TvNames host_observed;
 } TvCaughtKernel;
 
 typedef struct TvCaughtModule TvCaughtModule;
+typedef struct TvIntake TvIntake;
+
+/* Marks the slots whose contents a saved contract of this kernel speaks of. */
+typedef void TvNeedsFinder(void *context, TvCaughtKernel *kernel);
 
 typedef struct {
     TvArena *arena;
@@ -32,13 +50,22 @@ typedef struct {
     TV_LIST(TvCaughtModule *) modules;
     TvMap module_names;
     TV_LIST(TvCaughtKernel *) kernels;
+    TvIntake *intake;
+    TvNeedsFinder *find_needs;
+    void *context;
     TvNames faults; /* why something that was launched is missing here */
 } TvCatch;
+
+void tv_add_fault(TvCatch *catch, const char *fault);
+
+/* An entry of the module in that folder under `modules`, which need not have been launched. NULL, and a
+ * fault, on failure. */
+TvCaughtKernel *tv_catch_entry(TvCatch *catch, const char *module, const char *entry);
 
 /* Appends the answer, if there is one, to a request of shims/protocol.h. `body` ends with a NUL. */
 void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer);
 
-/* After the command: adds the faults that only now show, and drops the kernels that were never launched. */
+/* After the command: adds the faults that only now show, and drops the kernels that were neither launched nor traced. */
 void tv_close_catch(TvCatch *catch);
 
 /* A dump's text without hints and source locations, which no verdict depends on. NULL on failure. */

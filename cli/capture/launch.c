@@ -2,35 +2,48 @@
 
 #include <string.h>
 
-#include "model/overlap.h"
+#include "cli/capture/sharing.h"
 #include "model/real.h"
+#include "model/storage.h"
 #include "report/launch.h"
 
-/* An array, a pointer or a list's item, where it lay on the device. */
-typedef struct {
-    TvPlace place;
-    TvArgument *argument;
-    TvScalar scalar;
-    uint64_t address;
-    bool is_pointer;
-    size_t root; /* the first of those with which it shares storage */
-} Buffer;
+enum { MAX_READ_ELEMENTS = 1 << 26 };
 
-typedef TV_LIST(Buffer) Buffers;
+static const TvSpan *first_span(const TvRawLaunch *raw) {
+    return (const TvSpan *)((const char *)raw + tv_raw_head_length(raw));
+}
 
-static const char *copied_bytes(const TvProblem *problem, const TvRawLaunch *raw, size_t slot) {
-    const char *bytes = (const char *)&raw->slots[problem->entry->body->arguments.count];
-    for (size_t i = 0; i < slot; i++)
-        bytes += raw->slots[i].copied_bytes;
-    return bytes;
+static const TvSpan *next_span(const TvSpan *span) {
+    return (const TvSpan *)((const char *)span + tv_span_record_length(span));
 }
 
 bool tv_raw_launch_is_whole(const TvProblem *problem, const TvRawLaunch *raw, size_t length) {
-    size_t slots = problem->entry->body->arguments.count;
-    TvInt expected = sizeof *raw + slots * sizeof raw->slots[0];
-    for (size_t i = 0; i < slots && expected <= length; i++)
-        expected += raw->slots[i].copied_bytes;
-    return expected == length;
+    if (length < sizeof *raw || raw->slot_count != problem->entry->body->arguments.count)
+        return false;
+    size_t at = tv_raw_head_length(raw);
+    const TvSpan *span = first_span(raw);
+    for (uint64_t i = 0; i < raw->span_count; i++, span = next_span(span)) {
+        if (at + sizeof *span > length || span->length > length)
+            return false;
+        at += tv_span_record_length(span);
+    }
+    return at == length;
+}
+
+const uint8_t *tv_raw_bytes(const TvRawLaunch *raw, TvSpan wanted) {
+    const TvSpan *span = first_span(raw);
+    for (uint64_t i = 0; i < raw->span_count; i++, span = next_span(span))
+        if (wanted.address >= span->address && wanted.length <= span->length &&
+            wanted.address - span->address <= span->length - wanted.length)
+            return (const uint8_t *)(span + 1) + (wanted.address - span->address);
+    return NULL;
+}
+
+void tv_append_span(TvText *message, TvSpan span, const void *bytes) {
+    static const TvSpan padding = {0};
+    tv_append_bytes(message, &span, sizeof span);
+    tv_append_bytes(message, bytes, span.length);
+    tv_append_bytes(message, &padding, tv_span_record_length(&span) - sizeof span - span.length);
 }
 
 static int64_t element_bytes(TvScalar scalar) {
@@ -57,72 +70,88 @@ static void read_geometry(const TvParam *param, const uint64_t *words, TvArgumen
             (int64_t)words[1 + i], param->index_bits == 32 ? TV_I32 : TV_I64, param->index_is_unsigned);
 }
 
-static void read_contents(TvArena *arena, const TvParam *param, const char *bytes, uint64_t length,
-                          TvArgument *array) {
-    int64_t size = element_bytes(param->scalar), count = tv_element_count(array);
-    if (count > TV_MAX_COPIED_ELEMENTS || (TvInt)tv_element_span(array) * size != length)
-        return;
-    for (int64_t position = 0; position < count; position++) {
-        uint64_t bits = 0;
-        memcpy(&bits, bytes + tv_element_offset(array, position) * size, (size_t)size);
-        TV_PUSH(arena, array->values, number_of(param, bits));
-    }
+typedef struct {
+    TvArena *arena;
+    const TvProblem *problem;
+    const TvRawLaunch *raw;
+    TvLaunch *launch;
+    TvDeviceArrays *arrays;
+} Reader;
+
+static void add_array(const Reader *reader, TvPlace place, TvArgument *argument, uint64_t address) {
+    TvDeviceArray array = {place, argument, reader->problem->params.items[place.param].scalar, {address, 0}, 0};
+    const TvRawBuffer *buffers = (const TvRawBuffer *)&reader->raw->slots[reader->raw->slot_count];
+    for (uint32_t i = 0; i < reader->raw->buffer_count && !array.serial; i++)
+        if (address - buffers[i].start < buffers[i].length)
+            array.serial = buffers[i].serial;
+    TV_PUSH(reader->arena, *reader->arrays, array);
 }
 
-static bool read_list(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, size_t number,
-                      TvArgument *list, Buffers *buffers) {
-    const TvParam *param = &problem->params.items[number];
-    uint64_t words[1 + 2 * TV_MAX_RANK];
-    size_t size = tv_slot_count(TV_PARAM_ARRAY, param->rank) * sizeof words[0];
-    size_t count = raw->slots[param->slot + 1].bits;
-    if ((TvInt)count * size != raw->slots[param->slot].copied_bytes)
+static size_t description_bytes(const TvParam *list) {
+    return tv_slot_count(TV_PARAM_ARRAY, list->rank) * sizeof(uint64_t);
+}
+
+TvSpan tv_list_span(const TvParam *list, const TvRawLaunch *raw) {
+    return (TvSpan){raw->slots[list->slot].bits, (uint32_t)raw->slots[list->slot + 1].bits * description_bytes(list)};
+}
+
+static bool read_list(const Reader *reader, size_t number) {
+    const TvParam *param = &reader->problem->params.items[number];
+    TvArgument *list = &reader->launch->arguments[number];
+    TvSpan span = tv_list_span(param, reader->raw);
+    const uint8_t *bytes = tv_raw_bytes(reader->raw, span);
+    size_t size = description_bytes(param), count = span.length / size;
+    if (count > 0 && !bytes)
         return false;
-    list->items.items = TV_NEW_ARRAY(arena, TvArgument, count);
+    list->items.items = TV_NEW_ARRAY(reader->arena, TvArgument, count);
     list->items.count = list->items.capacity = count;
     for (size_t item = 0; item < count; item++) {
-        memcpy(words, copied_bytes(problem, raw, param->slot) + item * size, size);
+        uint64_t words[1 + 2 * TV_MAX_RANK];
+        memcpy(words, bytes + item * size, size);
         read_geometry(param, words, &list->items.items[item]);
-        TV_PUSH(arena, *buffers,
-                (Buffer){{number, true, item}, &list->items.items[item], param->scalar, .address = words[0]});
+        add_array(reader, (TvPlace){number, true, item}, &list->items.items[item], words[0]);
     }
     return true;
 }
 
-static void read_memory(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, size_t number,
-                        TvArgument *array, Buffers *buffers) {
-    const TvParam *param = &problem->params.items[number];
-    const TvRawSlot *slots = &raw->slots[param->slot];
-    bool is_pointer = param->kind == TV_PARAM_POINTER;
+static void read_memory(const Reader *reader, size_t number) {
+    const TvParam *param = &reader->problem->params.items[number];
+    const TvRawSlot *slots = &reader->raw->slots[param->slot];
+    TvArgument *array = &reader->launch->arguments[number];
     uint64_t words[1 + 4 * TV_MAX_RANK] = {0};
     for (size_t i = 0; i < tv_slot_count(param->kind, param->rank); i++)
         words[i] = slots[i].bits;
-    if (is_pointer) {
+    if (param->kind == TV_PARAM_POINTER) {
         TvInt bytes = tv_max((TvInt)slots->allocation_end - slots->bits, element_bytes(param->scalar));
-        *array =
-            (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
+        *array = (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
     } else {
         read_geometry(param, words, array);
-        read_contents(arena, param, copied_bytes(problem, raw, param->slot), slots->copied_bytes, array);
     }
-    TV_PUSH(arena, *buffers, (Buffer){{.param = number}, array, param->scalar, slots->bits, is_pointer, 0});
+    add_array(reader, (TvPlace){.param = number}, array, slots->bits);
 }
 
-/* Allocators cut many buffers from one allocation, so a pointer reaches only as far as the next argument. */
-static void shorten_pointers(Buffers buffers) {
-    TV_EACH (pointer, buffers)
-        TV_EACH (other, buffers)
-            if (pointer->is_pointer && other->address > pointer->address)
-                pointer->argument->shape[0] =
-                    (int64_t)tv_min(pointer->argument->shape[0],
-                                    bytes_to_elements(other->address - pointer->address, pointer->scalar));
-}
-
-static TvPlacement placement_of(const Buffer *buffer) {
-    TvInt bits = (TvInt)tv_element_span(buffer->argument) * tv_scalar_storage_bits(buffer->scalar);
-    return (TvPlacement){.argument = buffer->argument,
-                         .scalar = buffer->scalar,
-                         .offset = (int64_t)buffer->address,
-                         .size = (int64_t)tv_min((bits + 7) / 8, TV_MAX_ALLOCATION_BYTES)};
+/* Allocators cut many buffers from one allocation, so a pointer reaches only as far as the next argument,
+ * unless the kernel's views of it go on past that one, as those of column slices do. */
+static void measure_pointer(const Reader *reader, const TvDeviceArray *pointer) {
+    TvArgument *argument = pointer->argument, widest = {0};
+    const int64_t allocated = argument->shape[0];
+    size_t views = 0;
+    TV_EACH (other, *reader->arrays)
+        if (other->span.address > pointer->span.address)
+            argument->shape[0] = (int64_t)tv_min(
+                argument->shape[0], bytes_to_elements(other->span.address - pointer->span.address, pointer->scalar));
+    TV_EACH (view, reader->problem->view_arrays) {
+        TvArgument viewed = tv_view_geometry(reader->problem, reader->launch, view);
+        views += view->param == pointer->place.param;
+        if (view->param == pointer->place.param && tv_element_span(&viewed) > tv_element_span(&widest))
+            widest = viewed;
+    }
+    if (tv_element_span(&widest) <= argument->shape[0] || tv_element_span(&widest) > allocated)
+        return;
+    if (views == 1)
+        *argument = widest;
+    else
+        argument->shape[0] = tv_element_span(&widest);
 }
 
 static bool has_negative_extent(const TvArgument *array) {
@@ -132,54 +161,96 @@ static bool has_negative_extent(const TvArgument *array) {
     return false;
 }
 
-static bool share_storage(const Buffer *a, const Buffer *b) {
-    if (!a->address || !b->address || has_negative_extent(a->argument) || has_negative_extent(b->argument))
-        return false;
-    TvPlacement first = placement_of(a), second = placement_of(b);
-    return tv_overlap(&first, &second) != TV_APART;
+static void measure(const Reader *reader, TvDeviceArray *array) {
+    if (reader->problem->params.items[array->place.param].kind == TV_PARAM_POINTER)
+        measure_pointer(reader, array);
+    TvInt bits = (TvInt)tv_element_span(array->argument) * tv_scalar_storage_bits(array->scalar);
+    if (!has_negative_extent(array->argument))
+        array->span.length = (uint64_t)tv_min((bits + 7) / 8, TV_MAX_ALLOCATION_BYTES);
 }
 
-static void find_aliases(Buffers buffers) {
-    for (size_t i = 0; i < buffers.count; i++) {
-        Buffer *buffer = &buffers.items[i];
-        buffer->root = i;
-        for (const Buffer *earlier = buffers.items; earlier < buffer; earlier++) {
-            if (earlier->root == buffer->root || !share_storage(earlier, buffer))
-                continue;
-            size_t kept = (size_t)tv_min(earlier->root, buffer->root);
-            size_t merged = (size_t)tv_max(earlier->root, buffer->root);
-            for (Buffer *member = buffers.items; member <= buffer; member++)
-                member->root = member->root == merged ? kept : member->root;
-        }
-    }
-    TV_EACH (buffer, buffers) {
-        const Buffer *root = &buffers.items[buffer->root];
-        buffer->argument->is_alias = root != buffer;
-        buffer->argument->same_as = root->place;
-        buffer->argument->offset = bytes_to_elements((TvInt)buffer->address - root->address, buffer->scalar);
-    }
-}
-
-bool tv_read_raw_launch(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, TvLaunch *launch,
-                        TvError *error) {
-    Buffers buffers = {0};
+bool tv_read_raw_geometry(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, TvLaunch *launch,
+                          TvDeviceArrays *arrays, TvError *error) {
+    const Reader reader = {arena, problem, raw, launch, arrays};
+    *arrays = (TvDeviceArrays){0};
     *launch = (TvLaunch){.arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count),
                          .seed = TV_DEFAULT_SEED};
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
         launch->grid[axis] = (int64_t)raw->grid[axis];
     for (size_t i = 0; i < problem->params.count; i++) {
         const TvParam *param = &problem->params.items[i];
-        TvArgument *argument = &launch->arguments[i];
-        argument->given = true;
+        launch->arguments[i].given = true;
         if (param->kind == TV_PARAM_SCALAR)
-            argument->scalar = number_of(param, raw->slots[param->slot].bits);
+            launch->arguments[i].scalar = number_of(param, raw->slots[param->slot].bits);
         else if (param->kind != TV_PARAM_LIST)
-            read_memory(arena, problem, raw, i, argument, &buffers);
-        else if (!read_list(arena, problem, raw, i, argument, &buffers))
+            read_memory(&reader, i);
+        else if (!read_list(&reader, i))
             return tv_fail(error, "the arrays of the list `%s` could not be read", param->name);
     }
-    shorten_pointers(buffers);
-    find_aliases(buffers);
+    TV_EACH (array, *arrays)
+        measure(&reader, array);
+    tv_find_sharing(arena, *arrays);
+    return true;
+}
+
+static uint64_t element_at(const TvDeviceArray *array, const uint8_t *bytes, int64_t position) {
+    const int width = tv_scalar_storage_bits(array->scalar);
+    const int64_t bit = tv_element_offset(array->argument, position) * width;
+    uint64_t bits = 0;
+    memcpy(&bits, bytes + bit / 8, (size_t)element_bytes(array->scalar));
+    return width < 8 ? bits >> bit % 8 & ((1U << width) - 1) : bits;
+}
+
+static bool is_marked(const TvDeviceArray *array, uint64_t bits) {
+    return bits == UINT64_MAX / 0xFF * TV_UNINITIALISED_BYTE >> (64 - tv_scalar_storage_bits(array->scalar));
+}
+
+/* Real data often has the mark in one narrow element, but not in a row of them. */
+bool tv_is_partly_uninitialised(const TvDeviceArray *array, const uint8_t *bytes) {
+    const int64_t count = (int64_t)tv_min(tv_element_count(array->argument), MAX_READ_ELEMENTS);
+    const int64_t telling = (int64_t)tv_min(count, tv_ceil_divide(32, tv_scalar_storage_bits(array->scalar)));
+    int64_t row = 0;
+    for (int64_t position = 0; position < count && row < telling; position++)
+        row = is_marked(array, element_at(array, bytes, position)) ? row + 1 : 0;
+    return count > 0 && row == telling;
+}
+
+static void read_floats(TvArena *arena, const TvDeviceArray *array, const uint8_t *bytes) {
+    const int64_t count = tv_element_count(array->argument);
+    int64_t position = 0;
+    while (position < count && element_at(array, bytes, position) == 0)
+        position++;
+    TV_PUSH(arena, array->argument->cells, position < count ? (TvCell){position, {.real = 1}} : (TvCell){0});
+}
+
+static void read_integers(TvArena *arena, const TvParam *param, const TvDeviceArray *array, const uint8_t *bytes) {
+    const bool is_partial = tv_is_partly_uninitialised(array, bytes);
+    const int64_t count = tv_element_count(array->argument);
+    for (int64_t position = 0; position < count; position++) {
+        uint64_t bits = element_at(array, bytes, position);
+        if (!is_partial)
+            TV_PUSH(arena, array->argument->values, number_of(param, bits));
+        else if (!is_marked(array, bits))
+            TV_PUSH(arena, array->argument->known, (TvCell){position, number_of(param, bits)});
+    }
+}
+
+bool tv_read_raw_launch(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, TvLaunch *launch,
+                        TvError *error) {
+    TvDeviceArrays arrays;
+    if (!tv_read_raw_geometry(arena, problem, raw, launch, &arrays, error))
+        return false;
+    TV_EACH (array, arrays) {
+        const TvParam *param = &problem->params.items[array->place.param];
+        const uint8_t *bytes = array->span.length ? tv_raw_bytes(raw, array->span) : NULL;
+        if (!bytes || tv_element_count(array->argument) > MAX_READ_ELEMENTS ||
+            (param->holds_addresses && param->kind != TV_PARAM_LIST))
+            continue;
+        if (tv_scalar_is_integer(array->scalar))
+            read_integers(arena, param, array, bytes);
+        else
+            read_floats(arena, array, bytes);
+    }
     return true;
 }
 
@@ -209,6 +280,8 @@ static void append_flow(TvText *text, json_t *value) {
         tv_append(text, "]");
     } else if (json_is_integer(value)) {
         tv_appendf(text, "%lld", json_integer_value(value));
+    } else if (json_is_boolean(value)) {
+        tv_append(text, json_is_true(value) ? "true" : "false");
     } else if (json_is_real(value)) {
         tv_appendf(text, "%.7g", json_real_value(value));
     } else {

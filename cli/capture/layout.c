@@ -136,42 +136,8 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
     return layout->problem != NULL;
 }
 
-/* An output's first contents are noise. A pointer that enters or leaves a region is taken to be read. */
-static bool may_be_read(TvArena *arena, const TvFunction *entry, size_t slot) {
-    bool *leads_there = TV_NEW_ARRAY(arena, bool, entry->value_count);
-    leads_there[slot] = true;
-    TV_EACH (each, entry->ops) {
-        const TvOp *op = *each;
-        bool takes_it = false;
-        TV_EACH (operand, op->operands)
-            takes_it |= leads_there[(*operand)->id];
-        TvEffect effect = tv_op_effect(op->code);
-        if (takes_it && (effect != TV_EFFECT_WRITE && (effect != TV_EFFECT_PURE || op->regions.count > 0)))
-            return true;
-        TV_EACH (result, op->results)
-            leads_there[(*result)->id] = takes_it && effect == TV_EFFECT_PURE;
-    }
-    return false;
-}
-
-static uint32_t bytes_of(TvScalar scalar) {
-    return (uint32_t)(tv_scalar_storage_bits(scalar) + 7) / 8;
-}
-
-TvSlotPlan tv_plan_slot(TvArena *arena, const TvProblem *problem, size_t slot) {
-    const TvType *type = slot_type(problem->entry, slot);
-    if (!type->is_pointer)
-        return (TvSlotPlan){.bytes = bytes_of(type->scalar)};
-    const TvParam *param = &problem->params.items[tv_slot(problem, slot).param];
-    TvSlotPlan plan = {.bytes = sizeof(uint64_t),
-                       .is_list = param->kind == TV_PARAM_LIST,
-                       .wants_allocation = param->kind == TV_PARAM_POINTER};
-    if (plan.is_list) {
-        plan.element_bytes = (uint32_t)(tv_slot_count(TV_PARAM_ARRAY, param->rank) * sizeof(uint64_t));
-    } else if (param->kind != TV_PARAM_POINTER && tv_scalar_is_integer(param->scalar) &&
-               param->scalar != TV_I4 && may_be_read(arena, problem->entry, slot)) {
-        plan.element_bytes = bytes_of(param->scalar);
-        plan.rank = (uint32_t)param->rank;
-    }
-    return plan;
+TvSlotPlan tv_plan_slot(const TvFunction *entry, size_t slot) {
+    const TvType *type = slot_type(entry, slot);
+    size_t bytes = type->is_pointer ? sizeof(uint64_t) : (size_t)(tv_scalar_storage_bits(type->scalar) + 7) / 8;
+    return (TvSlotPlan){(uint32_t)bytes, type->is_pointer};
 }

@@ -17,6 +17,6 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
                     TvLayout *layout, TvError *error);
 
 /* What the recorder is to read at each launch. */
-TvSlotPlan tv_plan_slot(TvArena *arena, const TvProblem *problem, size_t slot);
+TvSlotPlan tv_plan_slot(const TvFunction *entry, size_t slot);
 
 #endif

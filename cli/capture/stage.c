@@ -61,7 +61,7 @@ bool tv_unpack_shims(TvArena *arena, const char *folder, const char *pose, const
     if ((pose || driver) && symlink(pose ? "stand-in.so" : driver, link) != 0)
         return tv_fail(error, "%s: %s", link, strerror(errno));
     return tv_make_folder(tv_join_path(arena, folder, "modules"), error) &&
-           tv_make_folder(tv_join_path(arena, folder, "misfits"), error);
+           tv_make_folder(tv_join_path(arena, folder, TV_CAPTURE_FAULTS), error);
 }
 
 typedef TV_LIST(char *) Environment;

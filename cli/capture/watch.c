@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/capture/intake.h"
 #include "cli/capture/stage.h"
 #include "report/record.h"
 
@@ -31,19 +32,36 @@ static int listen_in(const char *folder, TvError *error) {
     return -1;
 }
 
+static bool receive(int connection, void *bytes, size_t length) {
+    ssize_t count = 1;
+    for (size_t done = 0; done < length && count > 0; done += (size_t)count)
+        count = recv(connection, (char *)bytes + done, length - done, 0);
+    return count > 0;
+}
+
+static bool transmit(int connection, const void *bytes, size_t length) {
+    ssize_t count = 1;
+    for (size_t done = 0; done < length && count > 0; done += (size_t)count)
+        count = send(connection, (const char *)bytes + done, length - done, MSG_NOSIGNAL);
+    return count > 0;
+}
+
 /* The recorder connects only once it has the whole request, so reading never waits for a GPU. */
 static void serve(TvCatch *catch, int connection) {
     TvArena *scratch = tv_arena_new();
     TvText body = {.arena = scratch}, answer = {.arena = scratch};
     TvRequest request;
-    if (recv(connection, &request, sizeof request, MSG_WAITALL) == sizeof request) {
-        char chunk[1 << 16];
-        for (ssize_t count; (count = recv(connection, chunk, sizeof chunk, 0)) > 0;)
-            tv_append_bytes(&body, chunk, (size_t)count);
+    uint64_t length = 0;
+    bool is_whole = receive(connection, &request, sizeof request) && receive(connection, &length, sizeof length);
+    body.bytes = tv_allocate(scratch, is_whole ? length + 1 : 1, 1);
+    body.length = length;
+    /* A sender that was killed halfway had not launched yet. */
+    if (is_whole && receive(connection, body.bytes, length)) {
         tv_answer_request(catch, request, &body, &answer);
+        length = answer.length;
+        if (transmit(connection, &length, sizeof length))
+            transmit(connection, answer.bytes, length);
     }
-    if (answer.length > 0)
-        send(connection, answer.bytes, answer.length, MSG_NOSIGNAL);
     tv_arena_free(scratch);
 }
 
@@ -105,7 +123,9 @@ static bool run_in(const char *folder, TvWatch *watch, int signals, const sigset
     const char *driver = watch->pose ? NULL : tv_find_driver(arena);
     watch->lacks_driver = !watch->pose && !driver;
     watch->catch.folder = folder;
-    int listener = tv_unpack_shims(arena, folder, watch->pose, driver, error) ? listen_in(folder, error) : -1;
+    bool is_ready = tv_unpack_shims(arena, folder, watch->pose, driver, error) &&
+                    tv_open_intake(&watch->catch, watch->pose != NULL, error);
+    int listener = is_ready ? listen_in(folder, error) : -1;
     if (listener < 0)
         return false;
     pid_t child = 0;
@@ -125,7 +145,7 @@ bool tv_watch_command(TvArena *arena, TvWatch *watch, TvError *error) {
     sigemptyset(&handled);
     for (size_t i = 0; i < TV_COUNT_OF(numbers); i++)
         sigaddset(&handled, numbers[i]);
-    watch->catch = (TvCatch){.arena = arena, .module_names.arena = arena};
+    watch->catch.arena = watch->catch.module_names.arena = arena;
     watch->status = TV_STATUS_ERROR;
     int signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
     if (signals < 0)

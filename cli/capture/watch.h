@@ -10,7 +10,7 @@ typedef struct {
 
     int status; /* as a shell would give it */
     bool was_interrupted, lacks_driver;
-    TvCatch catch;
+    TvCatch catch; /* the caller sets `find_needs` and its context */
 } TvWatch;
 
 /* Fails where the command could not be started; `status` then says so as a shell would. */

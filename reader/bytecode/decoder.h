@@ -23,6 +23,10 @@ typedef struct {
     TvValues visible;                  /* the values in scope, by their numbers */
 } TvDecoder;
 
+/* Reads the header and the tables. A section that is not there starts at 0. */
+void tv_open_bytecode(TvDecoder *decoder, const uint8_t *bytes, size_t length,
+                      TvCursor sections[TV_SECTION_COUNT]);
+
 /* Each of these takes a reference into a table. */
 const char *tv_take_string(TvDecoder *decoder, TvCursor *cursor);
 const TvType *tv_take_type(TvDecoder *decoder, TvCursor *cursor);

@@ -130,15 +130,20 @@ static void take_each(TvDecoder *decoder, TvCursor *section, void (*take)(TvDeco
         tv_reject(decoder->builder, section->at, "expected the section to end after its last item");
 }
 
-void tv_read_bytecode(TvBuilder *builder, const uint8_t *bytes, size_t length) {
-    TvDecoder decoder = {.builder = builder};
-    TvCursor file = {.builder = builder, .file = bytes, .end = length};
-    TvCursor sections[TV_SECTION_COUNT];
+void tv_open_bytecode(TvDecoder *decoder, const uint8_t *bytes, size_t length,
+                      TvCursor sections[TV_SECTION_COUNT]) {
+    TvCursor file = {.builder = decoder->builder, .file = bytes, .end = length};
     for (size_t i = 0; i < TV_SECTION_COUNT; i++)
         sections[i] = tv_take_bytes(&file, 0, "nothing");
-    take_header(&decoder, &file);
+    take_header(decoder, &file);
     take_sections(&file, sections);
-    open_tables(&decoder, sections);
+    open_tables(decoder, sections);
+}
+
+void tv_read_bytecode(TvBuilder *builder, const uint8_t *bytes, size_t length) {
+    TvDecoder decoder = {.builder = builder};
+    TvCursor sections[TV_SECTION_COUNT];
+    tv_open_bytecode(&decoder, bytes, length, sections);
     take_each(&decoder, &sections[TV_SECTION_GLOBALS], take_global);
     take_each(&decoder, &sections[TV_SECTION_FUNCTIONS], take_function);
     tv_end_module(builder);

@@ -107,7 +107,9 @@ static bool bind_seed(const TvBinder *binder, const TvYaml *node, TvLaunch *laun
     if (given && !tv_bind_integer(binder, given, 0, UINT64_MAX, &seed))
         return false;
     launch->seed = (uint64_t)seed;
-    return true;
+    const TvYaml *made_up = tv_yaml_get(node, "made_up");
+    return !made_up || tv_yaml_truth(made_up, &launch->is_made_up) ||
+           tv_yaml_fail(&binder->file, made_up, "expected true or false");
 }
 
 /* Slices in a contract's own launch need no key. This only ever adds to what a proof must cover. */

@@ -21,19 +21,19 @@ static void put_pool(TvText *bytes, const TvPool *pool, size_t offset_size) {
     tv_append_bytes(bytes, pool->data.bytes, pool->data.length);
 }
 
-static void put_section(TvText *file, TvSection id, const TvText *section) {
+void tv_put_section(TvText *file, TvSection id, const char *bytes, size_t length) {
     enum { ALIGNMENT = 8 };
     tv_put_fixed(file, id | TV_SECTION_IS_ALIGNED, 1);
-    tv_put_varint(file, section->length);
+    tv_put_varint(file, length);
     tv_put_varint(file, ALIGNMENT);
     pad(file, ALIGNMENT);
-    tv_append_bytes(file, section->bytes, section->length);
+    tv_append_bytes(file, bytes, length);
 }
 
-static void put_pool_section(TvText *file, TvSection id, const TvPool *pool, size_t offset_size) {
+void tv_put_pool_section(TvText *file, TvSection id, const TvPool *pool, size_t offset_size) {
     TvText section = {.arena = file->arena};
     put_pool(&section, pool, offset_size);
-    put_section(file, id, &section);
+    tv_put_section(file, id, section.bytes, section.length);
 }
 
 static void put_debug_section(TvWriter *writer, TvText *file) {
@@ -41,7 +41,7 @@ static void put_debug_section(TvWriter *writer, TvText *file) {
     put_index(&section, writer->debug_starts.items, writer->debug_starts.count, 4);
     put_index(&section, writer->debug_index.items, writer->debug_index.count, 8);
     put_pool(&section, &writer->debug_attributes, 4);
-    put_section(file, TV_SECTION_DEBUG, &section);
+    tv_put_section(file, TV_SECTION_DEBUG, section.bytes, section.length);
 }
 
 static void put_global(TvWriter *writer, TvText *bytes, const TvGlobal *global) {
@@ -134,14 +134,14 @@ bool tv_write_bytecode(TvText *bytecode, const TvModule *module, const TvFunctio
 
     tv_append_bytes(bytecode, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC);
     tv_put_fixed(bytecode, TV_NEWEST_MINOR << 8 | TV_BYTECODE_MAJOR, 4);
-    put_section(bytecode, TV_SECTION_FUNCTIONS, &functions);
+    tv_put_section(bytecode, TV_SECTION_FUNCTIONS, functions.bytes, functions.length);
     if (contents.globals.count)
-        put_section(bytecode, TV_SECTION_GLOBALS, &globals);
-    put_pool_section(bytecode, TV_SECTION_CONSTANTS, &writer.constants, 8);
+        tv_put_section(bytecode, TV_SECTION_GLOBALS, globals.bytes, globals.length);
+    tv_put_pool_section(bytecode, TV_SECTION_CONSTANTS, &writer.constants, 8);
     if (writer.debug_attributes.offsets.count)
         put_debug_section(&writer, bytecode);
-    put_pool_section(bytecode, TV_SECTION_TYPES, &writer.types, 4);
-    put_pool_section(bytecode, TV_SECTION_STRINGS, &writer.strings, 4);
+    tv_put_pool_section(bytecode, TV_SECTION_TYPES, &writer.types, 4);
+    tv_put_pool_section(bytecode, TV_SECTION_STRINGS, &writer.strings, 4);
     tv_put_fixed(bytecode, TV_SECTION_END, 1);
     return true;
 }

@@ -6,8 +6,10 @@ import dataclasses
 import functools
 import sys
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
+
+from tileverify_hooks import POSE
+from tileverify_hooks.buffers import with_buffers
 
 LAUNCHERS = ("launch", "_benchmark", "_export_ipc_benchmark_payload")
 DLPACK_CUDA = 2
@@ -42,7 +44,7 @@ class PosingArray:
 
 def posing(value: Any) -> Any:
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
-    if torch and isinstance(value, torch.Tensor):
+    if torch and isinstance(value, torch.Tensor) and not value.is_meta:
         return PosingExporter(functools.partial(torch.utils.dlpack.to_dlpack, value.detach()))
     if numpy and isinstance(value, numpy.ndarray):
         return PosingArray(value)
@@ -63,7 +65,20 @@ def with_posing_arrays(launcher: Callable[..., Any]) -> Callable[..., Any]:
     return launch
 
 
-def accept_host_arrays(module: ModuleType) -> None:
+def with_posing_examples(derive: Callable[..., Any]) -> Callable[..., Any]:
+    """Behind `KernelSignature.from_kernel_args`."""
+
+    @functools.wraps(derive)
+    def constraints(kernel: object, arguments: object, /, *more: Any) -> Any:
+        return derive(kernel, posing(arguments), *more)
+
+    return constraints
+
+
+def accept_host_arrays(module: Any) -> None:
     for name in LAUNCHERS:
         if name == "launch" or hasattr(module, name):
-            setattr(module, name, with_posing_arrays(getattr(module, name)))
+            launcher = getattr(module, name)
+            setattr(module, name, with_buffers(with_posing_arrays(launcher) if POSE else launcher))
+    if POSE and hasattr(module, "get_parameter_constraints_from_pyargs"):
+        module.get_parameter_constraints_from_pyargs = with_posing_examples(module.get_parameter_constraints_from_pyargs)

@@ -1,56 +1,15 @@
 """For --no-gpu: PyTorch reports one GPU, and keeps on the CPU whatever a program puts there."""
 
 import contextlib
+import ctypes
 import functools
 import importlib
 import sys
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
-from tileverify_hooks import POSE
-
-CAPABILITY = divmod(int(POSE.removeprefix("sm_")), 10)
-
-# As in shims/stand_in.c.
-PROPERTIES = SimpleNamespace(
-    name="tileverify stand-in",
-    major=CAPABILITY[0],
-    minor=CAPABILITY[1],
-    multi_processor_count=132,
-    max_threads_per_multi_processor=2048,
-    warp_size=32,
-    total_memory=80 << 30,
-    L2_cache_size=50 << 20,
-    shared_memory_per_block_optin=227 << 10,
-)
-
-
-class Stream:
-    cuda_stream = 0
-
-    def __init__(self, *_arguments: object, **_options: object) -> None:
-        pass
-
-    def wait(self, *_arguments: object) -> None:
-        pass
-
-    synchronize = wait_stream = wait_event = record = wait
-
-    def query(self) -> bool:
-        return True
-
-    def __enter__(self) -> "Stream":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        pass
-
-
-class Event(Stream):
-    def elapsed_time(self, _end: "Event") -> float:
-        return 0.01
-
+from tileverify_hooks.host_device import CAPABILITY, PROPERTIES, Event, Stream
+from tileverify_hooks.host_numpy import LARGEST_MARKED, UNINITIALISED_BYTE
 
 ANSWERS = {
     "is_available": True,
@@ -85,19 +44,40 @@ def answering(answer: object, truth: Callable[..., object]) -> Callable[..., obj
     return ask
 
 
-def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
-    def moved(value: object) -> object:
-        names_a_gpu = isinstance(value, str | sys.modules["torch"].device) and str(value).startswith("cuda")
-        return "cpu" if names_a_gpu else value
+def posing_unless_meta(answer: object, truth: Callable[..., object]) -> property:
+    def ask(tensor: Any) -> object:
+        return truth(tensor) if is_asked_by_torch() or tensor.is_meta else answer
 
+    return property(ask)
+
+
+def names_a_gpu(value: object) -> bool:
+    return isinstance(value, str | sys.modules["torch"].device) and str(value).startswith("cuda")
+
+
+def mark_uninitialised(tensor: Any) -> None:
+    """A tensor of a subclass, such as a fake one, may have no memory."""
+    torch = sys.modules["torch"]
+    if type(tensor) is not torch.Tensor or tensor.is_meta or tensor.layout != torch.strided:
+        return
+    if tensor.dtype in (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64, torch.uint32, torch.uint64):
+        storage = tensor.untyped_storage()
+        if 0 < storage.nbytes() <= LARGEST_MARKED:
+            ctypes.memset(storage.data_ptr(), UNINITIALISED_BYTE, storage.nbytes())
+
+
+def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*arguments: object, **options: object) -> Any:
         options.pop("pin_memory", None)
-        if "device" in options:
+        if names_a_gpu(options.get("device")) or type(options.get("device")) is int:
             options["device"] = "cpu"
         if function.__name__ == "to" and len(arguments) > 1 and type(arguments[1]) is int:
             arguments = (arguments[0], "cpu", *arguments[2:])
-        return function(*map(moved, arguments), **options)
+        result = function(*("cpu" if names_a_gpu(value) else value for value in arguments), **options)
+        if "empty" in function.__name__ and "out" not in options:
+            mark_uninitialised(result)
+        return result
 
     return call
 
@@ -114,8 +94,8 @@ def pose_as_cuda(torch: Any) -> None:
     for name in ["to", *(name for name in dir(tensor) if name.startswith("new_"))]:
         setattr(tensor, name, on_cpu(getattr(tensor, name)))
     tensor.cuda = tensor.pin_memory = lambda self, *_arguments, **_options: self
-    tensor.is_cuda = property(answering(True, tensor.is_cuda.__get__))
-    tensor.device = property(answering(torch.device("cuda", 0), tensor.device.__get__))
+    tensor.is_cuda = posing_unless_meta(True, tensor.is_cuda.__get__)
+    tensor.device = posing_unless_meta(torch.device("cuda", 0), tensor.device.__get__)
 
     class Generator(torch.Generator):  # type: ignore[misc]
         def __new__(cls, device: object = None) -> Any:

@@ -1,0 +1,93 @@
+#include "cli/capture/use.h"
+
+#include "runner/cpu/plan.h"
+
+typedef struct {
+    const TvRunPlan *plan; /* of the values that steer */
+    bool *leads_there;     /* by value */
+    bool is_table;         /* the slot's memory holds addresses, and the use is of what lies behind them */
+    TvSlotUse use;
+} Walk;
+
+static void note_access(Walk *walk, const TvOp *op) {
+    const TvValue *loaded = tv_loaded_value(op);
+    walk->use.is_written |= tv_writes(op);
+    walk->use.is_read |= tv_op_effect(op->code) != TV_EFFECT_WRITE;
+    walk->use.steers |= loaded && (walk->plan->values[loaded->id].is_needed || !tv_is_weak(op));
+}
+
+static bool is_address(const TvType *type) {
+    return type->kind != TV_TYPE_TOKEN && (type->kind != TV_TYPE_TILE || type->is_pointer);
+}
+
+static bool mark(Walk *walk, TvValues values, bool only_addresses) {
+    bool has_grown = false;
+    TV_EACH (value, values)
+        if (!walk->leads_there[(*value)->id] && (*value)->type->kind != TV_TYPE_TOKEN &&
+            (!only_addresses || is_address((*value)->type) || (*value)->type->scalar == TV_I64))
+            has_grown = walk->leads_there[(*value)->id] = true;
+    return has_grown;
+}
+
+/* An address stays one through regions, and through integers of 64 bits. */
+static bool follow(Walk *walk, const TvOp *op) {
+    if (tv_op_is_access(op)) {
+        if (!walk->leads_there[op->roles.target->id])
+            return false;
+        note_access(walk, op);
+        return walk->is_table && mark(walk, op->results, true);
+    }
+    bool takes_it = false, has_grown = false;
+    TV_EACH (operand, op->operands)
+        takes_it |= walk->leads_there[(*operand)->id];
+    if (!takes_it)
+        return false;
+    if (tv_op_effect(op->code) == TV_EFFECT_UNKNOWN)
+        walk->use = (TvSlotUse){true, true, true, false};
+    const TvOp *receiver = tv_exited_op(op) ? tv_exited_op(op) : op;
+    TV_EACH (region, receiver->regions)
+        has_grown |= mark(walk, (*region)->arguments, true);
+    return mark(walk, receiver->results, true) || has_grown;
+}
+
+TvSlotUse *tv_slot_uses(TvArena *arena, const TvProblem *problem) {
+    const TvFunction *entry = problem->entry;
+    TvSlotUse *uses = TV_NEW_ARRAY(arena, TvSlotUse, entry->body->arguments.count);
+    TvArena *scratch = tv_arena_new();
+    const TvRunPlan *plan = tv_plan_run(scratch, entry, TV_NEW_ARRAY(scratch, bool, entry->ops.count));
+    TV_EACH (param, problem->params) {
+        Walk walk = {plan, TV_NEW_ARRAY(scratch, bool, entry->value_count),
+                     .is_table = param->kind == TV_PARAM_LIST || param->holds_addresses};
+        walk.leads_there[param->slot] = true;
+        for (bool has_grown = param->kind != TV_PARAM_SCALAR; has_grown;) {
+            has_grown = false;
+            TV_EACH (op, entry->ops)
+                has_grown |= follow(&walk, *op);
+        }
+        uses[param->slot] = walk.use;
+    }
+    tv_arena_free(scratch);
+    return uses;
+}
+
+static void mark_needed(const TvProblem *contract, const TvExpr *expr, TvSlotUse *uses) {
+    if (!expr)
+        return;
+    if (expr->kind == TV_EXPR_ELEMENT || (expr->kind >= TV_EXPR_DISTINCT && expr->kind <= TV_EXPR_ZEROED))
+        uses[contract->params.items[expr->param].slot].is_needed = true;
+    mark_needed(contract, expr->item, uses);
+    TV_EACH (operand, expr->operands)
+        mark_needed(contract, *operand, uses);
+    TV_EACH (generator, expr->generators) {
+        const TvExpr *parts[] = {generator->start, generator->stop, generator->step, generator->condition};
+        for (size_t i = 0; i < TV_COUNT_OF(parts); i++)
+            mark_needed(contract, parts[i], uses);
+    }
+}
+
+void tv_mark_needed(const TvProblem *contract, TvSlotUse *uses) {
+    for (int axis = 0; axis < TV_GRID_AXES; axis++)
+        mark_needed(contract, contract->grid[axis].expr, uses);
+    TV_EACH (clause, contract->requires)
+        mark_needed(contract, clause->expr, uses);
+}

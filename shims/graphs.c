@@ -1,0 +1,117 @@
+#include "shims/graphs.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Node Node;
+struct Node {
+    Handle graph, handle;
+    bool is_copy;
+    Record record;  /* has no plan unless this is a Tile IR kernel */
+    TvSpan written; /* covers all that it may write */
+    Node *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Node *nodes;
+
+static void append(Node **list, Node node) {
+    while (*list)
+        list = &(*list)->next;
+    Bytes raw = node.record.raw;
+    node.record.raw = (Bytes){0};
+    if (raw.length > 0)
+        memcpy(extend(&node.record.raw, raw.length), raw.bytes, raw.length);
+    node.next = NULL;
+    *list = extend(&(Bytes){0}, sizeof node);
+    **list = node;
+}
+
+static void unlink_node(Node **link) {
+    Node *node = *link;
+    *link = node->next;
+    free(node->record.raw.bytes);
+    free(node);
+}
+
+static void put(Node fresh) {
+    pthread_mutex_lock(&lock);
+    Node **link = &nodes;
+    while (*link && !((*link)->handle == fresh.handle &&
+                      (fresh.graph ? (*link)->graph == fresh.graph : !(*link)->is_copy)))
+        link = &(*link)->next;
+    if (*link) {
+        fresh.graph = (*link)->graph;
+        fresh.is_copy = (*link)->is_copy;
+        unlink_node(link);
+    }
+    if (fresh.graph)
+        append(&nodes, fresh);
+    pthread_mutex_unlock(&lock);
+}
+
+void note_kernel_node(Handle graph, Handle node, const Launch *launch) {
+    Record record = start_record(launch);
+    if (record.plan)
+        send_record(&record, TV_ROUTE_NODE, NULL, NULL, NULL);
+    put((Node){graph, node, .record = record, .written = ALL_MEMORY});
+    free(record.raw.bytes);
+}
+
+void note_writing_node(Handle graph, Handle node, TvSpan written) {
+    put((Node){graph, node, .written = written});
+}
+
+/* Copies, so that the lock is not held while a launch waits for the GPU. */
+static Node *nodes_of(Handle graph) {
+    Node *copies = NULL;
+    pthread_mutex_lock(&lock);
+    for (const Node *node = nodes; node; node = node->next)
+        if (node->graph == graph)
+            append(&copies, *node);
+    pthread_mutex_unlock(&lock);
+    return copies;
+}
+
+void copy_graph(Handle to, Handle from) {
+    for (Node *copies = nodes_of(from); copies; unlink_node(&copies)) {
+        copies->graph = to;
+        copies->is_copy = true;
+        pthread_mutex_lock(&lock);
+        append(&nodes, *copies);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+void forget_graph(Handle graph) {
+    pthread_mutex_lock(&lock);
+    for (Node **link = &nodes; *link;)
+        if ((*link)->graph == graph)
+            unlink_node(link);
+        else
+            link = &(*link)->next;
+    pthread_mutex_unlock(&lock);
+}
+
+typedef struct {
+    const Node *all, *reader;
+} Reading;
+
+static bool no_other_node_writes(const void *context, TvSpan span) {
+    const Reading *reading = context;
+    for (const Node *node = reading->all; node; node = node->next)
+        if (node != reading->reader && node->written.address < span.address + span.length &&
+            span.address < node->written.address + node->written.length)
+            return false;
+    return true;
+}
+
+void note_graph_launch(Handle graph, Handle stream) {
+    Node *all = nodes_of(graph);
+    for (const Node *node = all; node; node = node->next)
+        if (node->record.plan)
+            send_record(&node->record, TV_ROUTE_GRAPH, stream, no_other_node_writes, &(Reading){all, node});
+    while (all)
+        unlink_node(&all);
+}
