@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/cache.h"
 #include "cli/capture/contract.h"
 #include "cli/capture/launch.h"
 #include "cli/capture/paths.h"
@@ -325,7 +326,7 @@ static bool read_pose(const TvArguments *arguments, const char **pose, TvError *
 }
 
 /* To the Python hooks. */
-static bool pass_on_options(const TvArguments *arguments, TvError *error) {
+static bool pass_on_options(TvArena *arena, const TvArguments *arguments, TvError *error) {
     const char *explore = tv_option(arguments, "explore");
     if (explore && (!*explore || explore[strspn(explore, "0123456789")]))
         return tv_fail(error, "--explore: expected a whole number, found `%s`", explore);
@@ -334,6 +335,9 @@ static bool pass_on_options(const TvArguments *arguments, TvError *error) {
     explore = tv_flag(arguments, "no-trace") ? "off" : explore;
     if (explore)
         setenv("TILEVERIFY_EXPLORE", explore, true);
+    const char *cache = tv_cache_folder(arena, arguments);
+    if (cache)
+        setenv("TILEVERIFY_CACHE", tv_absolute_path(arena, cache), true);
     return true;
 }
 
@@ -359,7 +363,7 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
     if (!read_pose(arguments, &watch.pose, &error) ||
         !tv_load_settings(arena, &(TvArguments){.command = &tv_check_command}, &capture.settings, &error))
         return tv_complain("%s", error.message);
-    if (!pass_on_options(arguments, &error))
+    if (!pass_on_options(arena, arguments, &error))
         return tv_complain("%s", error.message);
     int status = tv_watch_command(arena, &watch, &error) ? conclude(&capture, &watch)
                                                          : tv_complain("%s", error.message);

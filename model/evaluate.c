@@ -78,7 +78,9 @@ static TvEvaluation evaluate_parameter(TvEvaluator *evaluator, const TvExpr *exp
     case TV_EXPR_SHAPE: return tv_evaluated(array->argument->shape[expr->axis]);
     case TV_EXPR_STRIDE: return tv_evaluated(array->argument->stride[expr->axis]);
     case TV_EXPR_TILE: return tv_evaluated(array->argument->tile[expr->axis]);
-    case TV_EXPR_LENGTH: return tv_evaluated(whole->items.count);
+    case TV_EXPR_LENGTH:
+        return tv_evaluated(param->kind == TV_PARAM_LIST ? (int64_t)whole->items.count
+                                                         : tv_element_span(array->argument));
     case TV_EXPR_ELEMENT: return evaluate_element(evaluator, expr, array);
     default: return tv_evaluate_shorthand(&evaluator->contents, expr->kind, array, &evaluator->work);
     }
