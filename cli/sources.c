@@ -1,15 +1,16 @@
 #include "cli/sources.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "cli/project.h"
 #include "model/map.h"
+#include "reader/contract/entry_name.h"
+#include "reader/dump.h"
 #include "reader/encoding.h"
 
-enum { LONGEST_LINE = 2000 };
-
-/* A dump can name any path, and its lines end up in public logs; so only source code is ever opened. */
-static const char *const source_extensions[] = {".py", ".rs",  ".cu", ".cuh",  ".cpp", ".cc",
-                                                ".h",  ".hpp", ".jl", ".mlir", ".tir", NULL};
+/* A place inside a line of an unrelated file is the start of a token about one time in three. */
+enum { LONGEST_LINE = 2000, TELLING_PLACES = 6 };
 
 typedef struct {
     const char *path; /* NULL where the file was not found */
@@ -19,50 +20,114 @@ typedef struct {
 typedef struct {
     TvArena *arena;
     const TvFile *dump;
+    const TvModule *module; /* read when first needed */
     TvMap sources;
 } Library;
 
-static const char *after(const char *text, char separator) {
-    const char *found = strchr(text, separator);
-    return found ? found + 1 : NULL;
-}
-
-static void index_lines(TvArena *arena, Source *source, const TvFile *file) {
-    source->path = file->path;
+static Source index_lines(TvArena *arena, const TvFile *file) {
+    Source source = {.path = file->path};
     TvText text = tv_decode_text(arena, file->bytes, file->length);
-    for (const char *line = tv_text_string(&text); line; line = after(line, '\n'))
-        TV_PUSH(arena, source->lines, line);
+    for (const char *line = tv_text_string(&text); line; line = (line = strchr(line, '\n')) ? line + 1 : NULL)
+        TV_PUSH(arena, source.lines, line);
+    return source;
 }
 
-static bool try_path(TvArena *arena, Source *source, const char *path) {
-    TvFile file;
-    TvError error;
-    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, &file, &error))
-        return false;
-    index_lines(arena, source, &file);
-    return true;
+static bool is_in_word(char c) {
+    return isalnum((unsigned char)c) || c == '_';
 }
 
-/* The dump may come from another machine, so ever shorter ends of the path are tried: beside the dump, in a
- * `src` folder there, and in the working directory. */
-static void search(const Library *library, Source *source, const char *path) {
+/* How a file compares with the places that the dump gives in it. */
+typedef struct {
+    const char *debug_path;
+    const Source *source;
+    TvMap telling; /* the places that fit, and are not at the start of a line */
+    bool has_misfit;
+} Comparison;
+
+/* A compiler puts an operation at the start of a token. */
+static void compare_place(Comparison *comparison, const TvLocation *place) {
+    static const char *const counts_from_zero[] = {".py", ".rs", NULL};
+    if (place->line < 1 || strcmp(place->file, comparison->debug_path) != 0)
+        return;
+    if ((size_t)place->line > comparison->source->lines.count) {
+        comparison->has_misfit = true;
+        return;
+    }
+    const char *line = comparison->source->lines.items[place->line - 1];
+    size_t length = strcspn(line, "\r\n"), indent = strspn(line, " \t");
+    size_t at =
+        place->column < 1 ? 0 : (size_t)place->column - !tv_has_extension(place->file, counts_from_zero);
+    /* Compilers differ on what a column is beyond ASCII. */
+    for (size_t i = 0; i < at && i < length; i++)
+        if (line[i] & 0x80)
+            return;
+    if (at == 0)
+        at = indent;
+    if (at >= length || isspace((unsigned char)line[at]) ||
+        (at > 0 && is_in_word(line[at - 1]) && is_in_word(line[at])))
+        comparison->has_misfit = true;
+    else if (at > indent)
+        tv_map_place(&comparison->telling, (int[]){place->line, place->column}, sizeof(int[2]));
+}
+
+/* Whether the text has the function's name, without its namespaces, before a list of parameters. */
+static bool names_function(TvArena *arena, const char *text, const char *function) {
+    char *name = tv_copy_text(arena, function, strcspn(function, "<("));
+    name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    for (const char *at = text; *name && (at = strstr(at, name)); at++) {
+        const char *next = at + strlen(name);
+        next += strspn(next, " ");
+        if ((at == text || !is_in_word(at[-1])) && (*next == '(' || *next == '<'))
+            return true;
+    }
+    return false;
+}
+
+/* Every place must fit. Beyond that the file must name its kernel, or fit in too many places for chance; only
+ * a helper's file that is just where the dump says needs neither. */
+static bool matches(const Library *library, const char *debug_path, const Source *source, bool is_whole) {
+    Comparison comparison = {debug_path, source, {.arena = library->arena}, false};
+    bool holds_kernel = false, names_kernel = false;
+    TV_EACH (each, library->module->functions) {
+        const TvFunction *function = *each;
+        TV_EACH (op, function->ops)
+            for (const TvLocation *place = &(*op)->source; place && place->file; place = place->caller)
+                compare_place(&comparison, place);
+        bool is_here = function->source.file && strcmp(function->source.file, debug_path) == 0;
+        holds_kernel |= is_here;
+        if (is_here || !function->source.file)
+            names_kernel = names_kernel || names_function(library->arena, source->lines.items[0],
+                                                          tv_function_name(library->arena, function));
+    }
+    return !comparison.has_misfit &&
+           (names_kernel || comparison.telling.count >= TELLING_PLACES || (is_whole && !holds_kernel));
+}
+
+static Source find_source(Library *library, const char *debug_path) {
     TvArena *arena = library->arena;
-    const char *beside = tv_folder_of(arena, library->dump->path);
-    const char *folders[] = {beside, tv_join_path(arena, beside, "src"), "."};
-    for (const char *end = path; end; end = after(end, '/'))
-        for (size_t i = 0; i < TV_COUNT_OF(folders); i++)
-            if (try_path(arena, source, tv_join_path(arena, folders[i], end)))
-                return;
+    const TvFile *dump = library->dump;
+    if (strcmp(debug_path, dump->path) == 0)
+        return tv_is_bytecode(dump->bytes, dump->length) ? (Source){0} : index_lines(arena, dump);
+    TvCandidates candidates = tv_source_candidates(arena, dump->path, debug_path);
+    TV_EACH (candidate, candidates) {
+        TvFile file;
+        TvError ignored;
+        if (!library->module)
+            library->module = tv_read_dump(arena, dump->path, dump->bytes, dump->length, &ignored);
+        if (!library->module || !tv_read_file(arena, candidate->path, &file, &ignored))
+            continue;
+        Source source = index_lines(arena, &file);
+        if (matches(library, debug_path, &source, candidate->is_whole))
+            return source;
+    }
+    return (Source){0};
 }
 
 static const Source *source_named(Library *library, const char *path) {
     void **place = tv_map_place(&library->sources, path, strlen(path));
     if (!*place) {
-        Source *source = *place = TV_NEW(library->arena, Source);
-        if (strcmp(path, library->dump->path) == 0)
-            index_lines(library->arena, source, library->dump);
-        else if (tv_has_extension(path, source_extensions))
-            search(library, source, path);
+        Source source = find_source(library, path);
+        *place = tv_duplicate(library->arena, &source, 1, sizeof source);
     }
     return *place;
 }
@@ -107,11 +172,13 @@ static void attach_source(Library *library, json_t *site) {
 }
 
 void tv_attach_sources(TvArena *arena, json_t *record, const TvFile *dump) {
-    Library library = {arena, dump, {.arena = arena}};
+    Library library = {arena, dump, NULL, {.arena = arena}};
     TV_EACH_JSON (race, json_object_get(record, "races")) {
         attach_source(&library, json_object_get(race, "first"));
         attach_source(&library, json_object_get(race, "second"));
     }
+    TV_EACH_JSON (violation, json_object_get(record, "violations"))
+        attach_source(&library, json_object_get(violation, "access"));
     TV_EACH_JSON (warning, json_object_get(record, "warnings"))
         attach_source(&library, warning);
 }

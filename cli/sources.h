@@ -6,7 +6,8 @@
 #include "cli/files.h"
 #include "report/json.h"
 
-/* Gives each access and warning a `source`: the producer's line where its file is found, else the dump's. */
+/* Gives each access and warning a `source`: the producer's line where a file can be shown to be its source,
+ * else the dump's. */
 void tv_attach_sources(TvArena *arena, json_t *record, const TvFile *dump);
 
 #endif
