@@ -18,9 +18,9 @@
 enum { MOST_PAGES = 20 };
 
 /* Labels have no dots, so no two of these paths meet. */
-static const char *race_path(TvArena *arena, const char *folder, const char *label, size_t number,
-                             const char *extension) {
-    return tv_join_path(arena, folder, tv_format(arena, "%s.race%zu.%s", label, number, extension));
+static const char *finding_path(TvArena *arena, const char *folder, const char *label, const char *noun,
+                                size_t number, const char *extension) {
+    return tv_join_path(arena, folder, tv_format(arena, "%s.%s%zu.%s", label, noun, number, extension));
 }
 
 static const char *proof_path(TvArena *arena, const char *folder, const char *label, const char *extension) {
@@ -55,39 +55,79 @@ static TvTracedFile traced(TvArena *arena, const char *folder, const char *path)
     return (TvTracedFile){path, is_file ? tv_relative_path(arena, folder, path) : NULL};
 }
 
-static const char *draw(const Composer *composer, const TvRace *race, const json_t *described) {
+static const char *draw_race(const Composer *composer, const TvRace *race, const json_t *described) {
     TvReplayRequest request = {
         .launch = &race->launch, .blocks = race->blocks, .schedule = race->schedule, .record_steps = true};
     TvScene scene = {composer->problem, race, tv_replay(composer->arena, composer->problem, &request).steps};
     return tv_race_page(composer->arena, &scene, described);
 }
 
+static const char *draw_violation(const Composer *composer, const TvViolation *violation,
+                                  const json_t *described) {
+    TvReplayRequest request = {.launch = &violation->launch,
+                               .blocks = violation->blocks,
+                               .schedule = violation->schedule,
+                               .record_steps = true,
+                               .checks = tv_check_of(violation->kind)};
+    TvReplayResult result = tv_replay(composer->arena, composer->problem, &request);
+    TvFaultScene scene = {composer->problem, violation, result.steps, {0}};
+    return tv_violation_page(composer->arena, &scene, described);
+}
+
+/* A finding at a recorded launch may lie outside the defaults on the grid, with or without --launches. */
+static TvTraceOrigin origin_of(const Composer *composer, TvTraceOrigin origin, const TvLaunch *launch) {
+    TvError ignored;
+    origin.recorded = tv_flag(composer->job->arguments, "launches") ||
+                      !tv_launch_is_allowed(composer->problem, launch, false, &ignored);
+    return origin;
+}
+
+/* `page` may be NULL. */
+static void add_finding(const Composer *composer, const char *noun, size_t number, json_t *described,
+                        const char *page, const char *trace) {
+    TvArena *arena = composer->arena;
+    const char *folder = tv_option(composer->job->arguments, "counterexamples");
+    if (page)
+        tv_json_set_text(
+            described, "page",
+            add_file(composer, finding_path(arena, folder, composer->label, noun, number, "html"), page));
+    tv_json_set_text(
+        described, "trace",
+        add_file(composer, finding_path(arena, folder, composer->label, noun, number, "json"), trace));
+}
+
 static void compose_traces(const Composer *composer, const char *folder, const TvVerdict *verdict,
                            json_t *record) {
     TvArena *arena = composer->arena;
+    const TvProblem *problem = composer->problem;
     const TvFile *dump = &composer->job->dump->file;
     TvDigest digest = tv_digest(dump->bytes, dump->length);
-    TvTraceOrigin origin = {traced(arena, folder, dump->path),
-                            traced(arena, folder, composer->problem->contract_path), digest.hex,
-                            composer->job->entry, tv_flag(composer->job->arguments, "launches")};
+    TvTraceOrigin files = {traced(arena, folder, dump->path), traced(arena, folder, problem->contract_path),
+                           digest.hex, composer->job->entry, false};
     tv_attach_sources(arena, record, dump);
     TV_EACH_JSON (described, json_object_get(record, "races")) {
         const TvRace *race = &verdict->races.items[described_index];
-        size_t number = described_index + 1;
-        if (number <= MOST_PAGES)
-            tv_json_set_text(described, "page",
-                             add_file(composer, race_path(arena, folder, composer->label, number, "html"),
-                                      draw(composer, race, described)));
-        tv_json_set_text(described, "trace",
-                         add_file(composer, race_path(arena, folder, composer->label, number, "json"),
-                                  tv_trace_text(arena, &origin, composer->problem, race)));
+        TvTraceOrigin origin = origin_of(composer, files, &race->launch);
+        add_finding(composer, "race", described_index + 1, described,
+                    described_index < MOST_PAGES ? draw_race(composer, race, described) : NULL,
+                    tv_race_trace(arena, &origin, problem, race));
+    }
+    TV_EACH_JSON (described, json_object_get(record, "violations")) {
+        const TvViolation *violation = &verdict->violations.items[described_index];
+        TvTraceOrigin origin = origin_of(composer, files, &violation->launch);
+        add_finding(composer, "violation", described_index + 1, described,
+                    described_index < MOST_PAGES ? draw_violation(composer, violation, described) : NULL,
+                    tv_violation_trace(arena, &origin, problem, violation));
     }
 }
 
 static void compose_proof(const Composer *composer, const char *folder, const TvVerdict *verdict,
                           json_t *record) {
     TvArena *arena = composer->arena;
-    TvProofReport report = {composer->problem, verdict, tv_flag(composer->job->arguments, "launches"),
+    TvProofReport report = {composer->problem,
+                            verdict,
+                            tv_flag(composer->job->arguments, "launches"),
+                            false,
                             proof_path(arena, ".", composer->label, "certificates"),
                             tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
     for (size_t i = 0; i < verdict->proof.certificates.count; i++)
@@ -107,23 +147,23 @@ json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *p
                          json_array()};
     const char *traces = tv_option(job->arguments, "counterexamples"),
                *proofs = tv_option(job->arguments, "proofs");
-    if (traces && verdict->outcome == TV_RACE)
+    if (traces && tv_finding_count(record))
         compose_traces(&composer, traces, verdict, record);
-    if (proofs && tv_record_status(record) == TV_STATUS_PASS)
+    if (proofs && tv_passes(verdict) && tv_record_status(record) == TV_STATUS_PASS)
         compose_proof(&composer, proofs, verdict, record);
     return composer.files;
 }
 
 bool tv_has_evidence(const json_t *record) {
     return tv_json_has(record, "proof") ||
-           tv_json_has(json_array_get(json_object_get(record, "races"), 0), "trace");
+           (tv_finding_count(record) && tv_json_has(tv_finding_at(record, 0), "trace"));
 }
 
 void tv_disown_evidence(json_t *record) {
     json_object_del(record, "proof");
-    TV_EACH_JSON (race, json_object_get(record, "races")) {
-        json_object_del(race, "trace");
-        json_object_del(race, "page");
+    TV_EACH_FINDING (finding, record) {
+        json_object_del(finding, "trace");
+        json_object_del(finding, "page");
     }
 }
 
@@ -132,19 +172,49 @@ static bool remove_if_stale(const TvMap *written, const char *path) {
     return tv_map_get(written, path, strlen(path)) || tv_remove_output(TV_OUTPUT_EVIDENCE, path);
 }
 
-static void remove_stale(TvArena *arena, const TvArguments *arguments, const char *label,
-                         const TvMap *written) {
-    const char *traces = tv_option(arguments, "counterexamples"), *proofs = tv_option(arguments, "proofs");
-    for (size_t number = 1;
-         traces && remove_if_stale(written, race_path(arena, traces, label, number, "json")); number++)
-        remove_if_stale(written, race_path(arena, traces, label, number, "html"));
-    if (!proofs)
-        return;
+static void remove_stale_proof(TvArena *arena, const char *proofs, const char *label, const TvMap *written) {
     remove_if_stale(written, proof_path(arena, proofs, label, "md"));
     remove_if_stale(written, proof_path(arena, proofs, label, "tex"));
-    for (size_t number = 1; remove_if_stale(written, certificate_path(arena, proofs, label, number));)
-        number++;
-    rmdir(proof_path(arena, proofs, label, "certificates"));
+    const char *folder = proof_path(arena, proofs, label, "certificates");
+    TvNames names;
+    TvError ignored;
+    if (!tv_list_folder(arena, folder, &names, &ignored))
+        return;
+    TV_EACH (name, names)
+        if (strcmp(*name + strspn(*name, "0123456789"), ".smt2") == 0)
+            remove_if_stale(written, tv_join_path(arena, folder, *name));
+    rmdir(folder);
+}
+
+static void remove_stale(TvArena *arena, const TvArguments *arguments, const char *label,
+                         const TvMap *written) {
+    static const char *const nouns[] = {"race", "violation"};
+    const char *traces = tv_option(arguments, "counterexamples"), *proofs = tv_option(arguments, "proofs");
+    for (size_t i = 0; traces && i < TV_COUNT_OF(nouns); i++)
+        for (size_t number = 1;
+             remove_if_stale(written, finding_path(arena, traces, label, nouns[i], number, "json")); number++)
+            remove_if_stale(written, finding_path(arena, traces, label, nouns[i], number, "html"));
+    if (proofs)
+        remove_stale_proof(arena, proofs, label, written);
+}
+
+void tv_remove_proofs(TvArena *arena, const TvArguments *arguments, TvInputs inputs) {
+    const char *proofs = tv_option(arguments, "proofs");
+    TvMap labels = {.arena = arena}, none = {.arena = arena};
+    TvNames names;
+    TvError ignored;
+    if (!proofs || !tv_list_folder(arena, proofs, &names, &ignored))
+        return;
+    TV_EACH (input, inputs)
+        if (input->label && !input->in_other_shard)
+            *tv_map_place(&labels, input->label, strlen(input->label)) = input;
+    TV_EACH (name, names) {
+        const char *label = tv_without_extension(arena, *name), *entry = label + strcspn(label, ".");
+        bool is_label =
+            !*entry || (strncmp(entry, ".entry", 6) == 0 && !entry[6 + strspn(entry + 6, "0123456789")]);
+        if (is_label && tv_map_get(&labels, label, (size_t)(entry - label)))
+            remove_stale_proof(arena, proofs, label, &none);
+    }
 }
 
 bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char *label, const json_t *files,

@@ -17,6 +17,10 @@ const char *tv_evidence_label(TvArena *arena, const TvInput *input, size_t entry
 bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char *label, const json_t *files,
                        TvError *error);
 
+/* Those of these inputs, for all the entries that they ever had: a run that is killed must leave no old
+ * proof. */
+void tv_remove_proofs(TvArena *arena, const TvArguments *arguments, TvInputs inputs);
+
 /* Whether the record names such files; and taking the names out, for files that could not be written. */
 bool tv_has_evidence(const json_t *record);
 void tv_disown_evidence(json_t *record);

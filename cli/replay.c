@@ -72,6 +72,38 @@ static void try_on_gpu(TvArena *arena, const TvArguments *arguments, const char 
     json_decref(report);
 }
 
+static TvStatus conclude_absent(TvArena *arena, const char *path, const TvReplayResult *result,
+                                const char *other) {
+    if (result->broke_promise)
+        return conclude(arena, path, TV_STATUS_PASS, "does not reproduce, as its launch is not allowed: ",
+                        result->stopped ? result->stopped : "");
+    if (!result->finished)
+        return conclude(arena, path, TV_STATUS_UNKNOWN,
+                        "unknown, as the replay stopped early: ", result->stopped);
+    return conclude(arena, path, TV_STATUS_PASS, "does not reproduce", other);
+}
+
+static TvStatus replay_violation(TvArena *arena, const TvArguments *arguments, const char *path,
+                                 const TvOpenTrace *trace, TvReplayRequest request) {
+    request.checks = tv_check_of(trace->saved.violation);
+    TvReplayResult result = tv_replay(arena, trace->problem, &request);
+    TV_EACH (violation, result.violations)
+        if (tv_trace_has_violation(&trace->saved, violation)) {
+            conclude(arena, path, TV_STATUS_RACE, "the violation reproduces in ",
+                     trace->problem->function_name);
+            json_t *described = tv_record_violation(arena, trace->problem, violation);
+            json_t *record = json_pack("{s:[o]}", "violations", described);
+            tv_attach_sources(arena, record, &trace->dump.file);
+            tv_show(tv_violation_text(arena, described, tv_wants_colour(arguments)));
+            json_decref(record);
+            if (tv_flag(arguments, "gpu"))
+                conclude(arena, path, TV_STATUS_RACE, "not tried on the GPU: ", "only races are");
+            return TV_STATUS_RACE;
+        }
+    return conclude_absent(arena, path, &result,
+                           result.violations.count ? ", though the launch has another violation" : "");
+}
+
 static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const char *path) {
     TvOpenTrace trace;
     TvError error;
@@ -83,6 +115,8 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
 
     TvReplayRequest request = {
         .launch = &trace.launch, .blocks = blocks_in_grid(arena, &trace), .schedule = trace.saved.schedule};
+    if (trace.saved.is_violation)
+        return replay_violation(arena, arguments, path, &trace, request);
     TvReplayResult result = tv_replay(arena, trace.problem, &request);
     TV_EACH (race, result.races)
         if (tv_trace_has_race(&trace.saved, race)) {
@@ -92,14 +126,8 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
                 try_on_gpu(arena, arguments, path, &trace, &request);
             return TV_STATUS_RACE;
         }
-    if (result.broke_promise)
-        return conclude(arena, path, TV_STATUS_PASS, "does not reproduce, as its launch is not allowed: ",
-                        result.stopped ? result.stopped : "");
-    if (!result.finished)
-        return conclude(arena, path, TV_STATUS_UNKNOWN,
-                        "unknown, as the replay stopped early: ", result.stopped);
-    return conclude(arena, path, TV_STATUS_PASS, "does not reproduce",
-                    result.races.count ? ", though the launch has another race" : "");
+    return conclude_absent(arena, path, &result,
+                           result.races.count ? ", though the launch has another race" : "");
 }
 
 static int run_replay(TvArena *arena, TvArguments *arguments) {

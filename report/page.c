@@ -39,7 +39,8 @@ static const char style[] =
     ".ring{fill:none;stroke:var(--ink);stroke-width:2}.step{fill:var(--panel);stroke:var(--side);stroke-"
     "width:1.5}"
     ".edge{fill:none;stroke:var(--side);stroke-width:1.5}.edge.seen,.edge.both{stroke-dasharray:5 4}"
-    ".edge.both,.edge.sync{stroke-width:2.5}\n";
+    ".edge.both,.edge.sync{stroke-width:2.5}\n"
+    ".outside{--side:color-mix(in srgb,var(--second) 22%,var(--paper))}\n";
 
 bool tv_step_is_in_block(const TvStep *step, const TvEvent *event) {
     return memcmp(&step->block, &event->block, sizeof step->block) == 0;
@@ -62,10 +63,11 @@ static void append_source(TvText *html, const json_t *place) {
         tv_appendf(html, "<pre>%s</pre>\n", escaped(html, line + strspn(line, " ")));
 }
 
-static void append_event(TvText *html, const json_t *race, const char *side) {
-    const json_t *event = json_object_get(race, side);
-    tv_appendf(html, "<section class=\"%s\"><p><b>%s</b><br><code class=\"faint\">%s at %s%s</code></p>\n",
-               side, escaped(html, tv_phrase_event(html->arena, event)),
+static void append_event(TvText *html, const json_t *event, const char *side, bool has_lane) {
+    tv_appendf(html, "<section class=\"%s\"><p>", side);
+    if (has_lane)
+        tv_appendf(html, "<b>%s</b><br>", escaped(html, tv_phrase_event(html->arena, event)));
+    tv_appendf(html, "<code class=\"faint\">%s at %s%s</code></p>\n",
                escaped(html, tv_json_text(event, "op")), escaped(html, tv_phrase_place(html->arena, event)),
                escaped(html, tv_phrase_callers(html->arena, event)));
     append_source(html, event);
@@ -76,31 +78,64 @@ static void append_event(TvText *html, const json_t *race, const char *side) {
     tv_append(html, "</section>\n");
 }
 
-const char *tv_race_page(TvArena *arena, const TvScene *scene, const json_t *described) {
+/* `title` and `kind` are our own words, and `headline` may hold a user's. */
+static TvText open_page(TvArena *arena, const TvProblem *problem, const char *title, const char *kind,
+                        const char *headline) {
     TvText html = {.arena = arena};
-    const char *function = escaped(&html, scene->problem->function_name);
+    const char *function = escaped(&html, problem->function_name);
     tv_appendf(
         &html,
         "<!DOCTYPE html>\n<!-- Written by tileverify. -->\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
         "<meta name=\"viewport\" content=\"width=device-width\">\n"
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
         "'unsafe-inline'\">\n"
-        "<title>Race in %s</title>\n<style>\n%s</style>\n",
-        function, style);
-    tv_appendf(&html,
-               "<h1>%s</h1>\n<p class=\"faint\">A %s race in <code>%s</code>, from <code>%s</code></p>\n",
-               escaped(&html, tv_phrase_race(arena, described)), tv_json_text(described, "kind"), function,
-               escaped(&html, scene->problem->module->path));
-    append_event(&html, described, "first");
-    append_event(&html, described, "second");
-    tv_append(&html, "<dl>\n");
-    TvNotes notes = tv_race_notes(arena, described);
+        "<title>%s in %s</title>\n<style>\n%s</style>\n",
+        title, function, style);
+    tv_appendf(&html, "<h1>%s</h1>\n<p class=\"faint\">%s in <code>%s</code>, from <code>%s</code></p>\n",
+               escaped(&html, headline), kind, function, escaped(&html, problem->module->path));
+    return html;
+}
+
+static void append_notes(TvText *html, const json_t *described) {
+    tv_append(html, "<dl>\n");
+    TvNotes notes = tv_race_notes(html->arena, described);
     TV_EACH (note, notes)
-        tv_appendf(&html, "<dt>%s</dt><dd>%s</dd>\n", note->label, escaped(&html, note->text));
-    tv_append(&html, "</dl>\n<h2>Where they meet</h2>\n");
+        tv_appendf(html, "<dt>%s</dt><dd>%s</dd>\n", note->label, escaped(html, note->text));
+    tv_append(html, "</dl>\n");
+}
+
+const char *tv_race_page(TvArena *arena, const TvScene *scene, const json_t *described) {
+    TvText html = open_page(arena, scene->problem, "Race",
+                            tv_format(arena, "A %s race", tv_json_text(described, "kind")),
+                            tv_phrase_race(arena, described));
+    append_event(&html, json_object_get(described, "first"), "first", true);
+    append_event(&html, json_object_get(described, "second"), "second", true);
+    append_notes(&html, described);
+    tv_append(&html, "<h2>Where they meet</h2>\n");
     tv_draw_footprints(&html, scene);
     tv_append(&html, "<h2>What each block did, in the order of the replay</h2>\n");
     tv_draw_timelines(&html, scene);
+    tv_append(&html, "</html>\n");
+    return tv_text_string(&html);
+}
+
+const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const json_t *described) {
+    static const char *const titles[TV_VIOLATION_KIND_COUNT] = {
+        [TV_OUT_OF_BOUNDS] = "An access out of bounds",
+        [TV_BROKEN_ASSUMPTION] = "A broken assumption",
+        [TV_UNDEFINED_VALUE] = "An undefined value",
+        [TV_UNWRITTEN] = "An unwritten output",
+        [TV_LAUNCH_LIMIT] = "A launch that the GPU cannot run"};
+    const char *title = titles[scene->violation->kind];
+    TvText html =
+        open_page(arena, scene->problem, title,
+                  tv_format(arena, "A violation, <code>%s</code>,", tv_json_text(described, "kind")), title);
+    tv_appendf(&html, "<p>%s</p>\n", escaped(&html, tv_json_text(described, "text")));
+    const json_t *access = json_object_get(described, "access");
+    if (tv_json_has(access, "op"))
+        append_event(&html, access, "both", tv_violation_has_lane(described));
+    append_notes(&html, described);
+    tv_draw_fault(&html, scene);
     tv_append(&html, "</html>\n");
     return tv_text_string(&html);
 }

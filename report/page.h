@@ -1,4 +1,4 @@
-/* A race as one HTML page, with no script and no use of the network. */
+/* A race or a violation as one HTML page, with no script and no use of the network. */
 #ifndef TV_REPORT_PAGE_H
 #define TV_REPORT_PAGE_H
 
@@ -14,9 +14,26 @@ typedef struct {
 /* `described` is the race as its record has it. */
 const char *tv_race_page(TvArena *arena, const TvScene *scene, const json_t *described);
 
-/* The page's two pictures, in SVG. */
+typedef struct {
+    const TvProblem *problem;
+    const TvViolation *violation;
+    TvSteps steps;           /* of its replay */
+    TvCoordinates positions; /* row-major and rising: the undefined lanes, or the unwritten elements */
+} TvFaultScene;
+
+const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const json_t *described);
+
+/* The pictures, in SVG. */
+void tv_draw_fault(TvText *html, const TvFaultScene *scene);
 void tv_draw_footprints(TvText *html, const TvScene *scene);
 void tv_draw_timelines(TvText *html, const TvScene *scene);
+
+/* Not `given` where no argument has the name, as for a global. */
+TvArgument tv_argument_named(TvArena *arena, const TvProblem *problem, const TvLaunch *launch,
+                             const char *name);
+
+/* False for an offset in a gap, or outside an array that is not empty. */
+bool tv_locate_offset(const TvArgument *array, int64_t offset, int64_t coordinates[TV_MAX_RANK]);
 
 bool tv_step_is_in_block(const TvStep *step, const TvEvent *event);
 bool tv_step_has_event(const TvStep *step, const TvEvent *event);

@@ -61,29 +61,42 @@ static size_t count_assumptions(const TvVerdict *verdict, bool unchecked) {
     return count;
 }
 
+static const struct {
+    bool is_clause;    /* its text is in the contract's language */
+    const char *owner; /* what the source's word means, where the word does not say it */
+} sources[] = {
+    [TV_FROM_DEFAULT] = {false, NULL},
+    [TV_FROM_DUMP] = {false, NULL},
+    [TV_FROM_CONTRACT] = {true, NULL},
+    [TV_FROM_HOST] =
+        {true, "was traced from the code that launches the kernel, and holds for launches by that code"},
+    [TV_FROM_OBSERVATION] = {true, "held in every recorded launch, and is the caller's duty in any other"},
+    [TV_FROM_UNCONFIRMED] = {true, "was chosen because the proof needs it, and nothing guarantees it"},
+};
+
 static void list_assumptions(const Writer *writer, bool unchecked) {
     TV_EACH (assumption, writer->report->verdict->assumptions)
         if (assumption->unchecked == unchecked)
             tv_list_item(writer->document, "%s (%s)",
-                         assumption->source == TV_FROM_CONTRACT
-                             ? tv_code(writer->document, assumption->text)
-                             : tv_plain(writer->document, assumption->text),
+                         (sources[assumption->source].is_clause ? tv_code : tv_plain)(writer->document,
+                                                                                      assumption->text),
                          tv_source_word(assumption->source));
 }
 
-static void write_verdict(const Writer *writer) {
+static void explain_sources(const Writer *writer) {
+    for (TvSource source = 0; source < TV_COUNT_OF(sources); source++) {
+        bool is_used = false;
+        TV_EACH (assumption, writer->report->verdict->assumptions)
+            is_used |= assumption->source == source;
+        if (is_used && sources[source].owner)
+            tv_paragraph(writer->document, "A condition marked %s %s.",
+                         tv_strong(writer->document, tv_source_word(source)), sources[source].owner);
+    }
+}
+
+static void list_accepted(const Writer *writer) {
     TvDocument *document = writer->document;
     const TvVerdict *verdict = writer->report->verdict;
-    tv_title(document, tv_format(writer->arena, "Race freedom of %s",
-                                 tv_code(document, writer->report->problem->function_name)));
-    bool has_unchecked = count_assumptions(verdict, true) > 0;
-    tv_paragraph(document, "%s %s",
-                 tv_strong(document, verdict->races.count ? "Verdict: race, accepted. All the rest is proved."
-                                                          : "Verdict: race-free."),
-                 has_unchecked
-                     ? "The proof takes the following on trust; no look at a launch could confirm it."
-                     : "Every assumption of the proof is about the launch, where a launcher can check it.");
-    list_assumptions(writer, true);
     if (verdict->races.count)
         tv_paragraph(document, "The contract accepts these races:");
     TV_EACH (race, verdict->races)
@@ -92,6 +105,42 @@ static void write_verdict(const Writer *writer) {
                      tv_code(document, tv_site_text(writer->arena, &race->first.site)),
                      tv_code(document, tv_site_text(writer->arena, &race->second.site)),
                      tv_plain(document, race->accepted_reason ? race->accepted_reason : ""));
+    if (verdict->violations.count)
+        tv_paragraph(document, "The contract accepts these violations:");
+    TV_EACH (violation, verdict->violations)
+        tv_list_item(document, "%s, as %s: %s", tv_violation_kind_word(violation->kind),
+                     tv_plain(document, violation->text),
+                     tv_plain(document, violation->accepted_reason ? violation->accepted_reason : ""));
+}
+
+static void write_bounds(const Writer *writer) {
+    TvDocument *document = writer->document;
+    if (writer->report->proves_bounds)
+        tv_paragraph(document, "%s Under the same assumptions, no access leaves its array.",
+                     tv_strong(document, "Bounds: proved."));
+    else
+        tv_paragraph(document,
+                     "%s An access outside its array can race with whatever lies there, and this report does "
+                     "not rule that out.",
+                     tv_strong(document, "Bounds: not proved."));
+}
+
+static void write_verdict(const Writer *writer) {
+    TvDocument *document = writer->document;
+    const TvVerdict *verdict = writer->report->verdict;
+    tv_title(document, tv_format(writer->arena, "Race freedom of %s",
+                                 tv_code(document, writer->report->problem->function_name)));
+    bool has_unchecked = count_assumptions(verdict, true) > 0;
+    tv_paragraph(
+        document, "%s %s",
+        tv_strong(document, verdict->races.count        ? "Verdict: race, accepted. There is no other race."
+                            : verdict->violations.count ? "Verdict: unsafe, accepted. There is no race."
+                                                        : "Verdict: race-free."),
+        has_unchecked ? "The proof takes the following on trust; no look at a launch could confirm it."
+                      : "Every assumption of the proof is about the launch, where a launcher can check it.");
+    list_assumptions(writer, true);
+    write_bounds(writer);
+    list_accepted(writer);
 }
 
 static void write_scope(const Writer *writer) {
@@ -111,6 +160,7 @@ static void write_scope(const Writer *writer) {
                  tv_code(document, problem->function_name), tv_code(document, problem->module->path),
                  contract, launches, has_conditions ? ", as far as the launch meets these conditions:" : ".");
     list_assumptions(writer, false);
+    explain_sources(writer);
 }
 
 static void write_memory_model(const Writer *writer) {
@@ -281,9 +331,18 @@ static void write_remarks(const Writer *writer) {
         tv_list_item(document, "%s", tv_plain(document, *remark));
     TV_EACH (warning, writer->report->verdict->warnings)
         tv_list_item(document, "Warning: %s", tv_plain(document, warning->text));
-    tv_list_item(document, "Integer arithmetic is that of the machine: it wraps. Termination and the values "
-                           "computed are not claimed.");
-    size_t count = writer->proof->certificates.count;
+    tv_list_item(
+        document,
+        "Integer arithmetic is that of the machine: it wraps. Termination and the values "
+        "computed are not claimed, nor that they are defined, nor that an output is written in full.");
+    size_t missing = 0;
+    TV_EACH (certificate, writer->proof->certificates)
+        missing += !certificate->script;
+    if (missing)
+        tv_list_item(document,
+                     "%zu of the steps have no certificate: the linear search did not find them again.",
+                     missing);
+    size_t count = writer->proof->certificates.count - missing;
     if (writer->report->certificates && count)
         tv_list_item(document,
                      "The folder %s has %zu SMT-LIB script%s for these steps, which any solver can confirm "
@@ -307,6 +366,8 @@ const char *tv_proof_text(TvArena *arena, const TvProofReport *report, TvMarkup 
 }
 
 const char *tv_certificate_text(TvArena *arena, const TvCertificate *certificate) {
-    return tv_format(arena, "; Written by tileverify. `unsat` shows: %s\n%s",
-                     tv_escape(arena, TV_FOR_TERMINAL, certificate->claim), certificate->script);
+    const char *claim = tv_escape(arena, TV_FOR_TERMINAL, certificate->claim);
+    if (!certificate->script)
+        return tv_format(arena, "; Written by tileverify. This step has no certificate: %s\n", claim);
+    return tv_format(arena, "; Written by tileverify. `unsat` shows: %s\n%s", claim, certificate->script);
 }

@@ -14,8 +14,8 @@ static json_t *add_file(json_t *trace, const char *key, TvTracedFile file) {
     return object;
 }
 
-const char *tv_trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
-                          const TvRace *race) {
+static const char *trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                              const char *key, json_t *finding, TvCoordinates schedule) {
     json_t *trace = tv_json_new_stored(trace_format);
     tv_json_set_text(add_file(trace, "dump", origin->dump), "sha256", origin->dump_digest);
     if (origin->contract.path)
@@ -23,11 +23,22 @@ const char *tv_trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvP
     tv_json_set_text(trace, "kernel", problem->entry->name);
     tv_json_set_integer(trace, "entry", (int64_t)origin->entry);
     tv_json_set_flag(trace, "recorded_launch", origin->recorded);
-    tv_json_set(trace, "race", tv_record_race(arena, problem, race));
-    tv_json_set(trace, "schedule", tv_json_new_integers(race->schedule.items, race->schedule.count));
+    tv_json_set(trace, key, finding);
+    tv_json_set(trace, "schedule", tv_json_new_integers(schedule.items, schedule.count));
     const char *text = tv_json_readable(arena, trace);
     json_decref(trace);
     return text;
+}
+
+const char *tv_race_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                          const TvRace *race) {
+    return trace_text(arena, origin, problem, "race", tv_record_race(arena, problem, race), race->schedule);
+}
+
+const char *tv_violation_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                               const TvViolation *violation) {
+    return trace_text(arena, origin, problem, "violation", tv_record_violation(arena, problem, violation),
+                      violation->schedule);
 }
 
 static const char *kept_text(TvArena *arena, const json_t *object, const char *key) {
@@ -58,36 +69,54 @@ static bool read_schedule(TvArena *arena, const json_t *schedule, TvSavedTrace *
     return json_is_array(schedule);
 }
 
-static bool is_race_kind(const char *word) {
-    for (TvRaceKind kind = 0; word && kind < TV_RACE_KIND_COUNT; kind++)
-        if (strcmp(word, tv_race_kind_word(kind)) == 0)
+static bool read_race(json_t *race, TvSavedTrace *trace) {
+    json_int_t first, second;
+    if (json_unpack(race, "{s:{s:I}, s:{s:I}}", "first", "op_index", &first, "second", "op_index", &second) !=
+        0)
+        return false;
+    trace->operations[0] = (size_t)first;
+    trace->operations[1] = (size_t)second;
+    for (TvRaceKind kind = 0; kind < TV_RACE_KIND_COUNT; kind++)
+        if (tv_json_is(race, "kind", tv_race_kind_word(kind)))
             return true;
+    return false;
+}
+
+static bool read_violation(TvArena *arena, const json_t *violation, TvSavedTrace *trace) {
+    const json_t *access = json_object_get(violation, "access");
+    trace->operations[0] = (size_t)tv_json_integer(access, "op_index");
+    trace->array = kept_text(arena, access, "array");
+    for (TvViolationKind kind = 0; kind < TV_VIOLATION_KIND_COUNT; kind++)
+        if (tv_json_is(violation, "kind", tv_violation_kind_word(kind))) {
+            trace->violation = kind;
+            return kind == TV_UNWRITTEN ? trace->array != NULL : json_is_object(access);
+        }
     return false;
 }
 
 /* Returns what is missing or malformed, or NULL. */
 static const char *read_parts(TvArena *arena, json_t *stored, TvSavedTrace *trace) {
-    json_t *dump = json_object_get(stored, "dump"), *race = json_object_get(stored, "race");
-    json_t *launch = json_object_get(race, "launch");
-    json_int_t entry, first, second;
+    trace->is_violation = tv_json_has(stored, "violation");
+    json_t *dump = json_object_get(stored, "dump"),
+           *finding = json_object_get(stored, trace->is_violation ? "violation" : "race");
+    json_t *launch = json_object_get(finding, "launch");
+    json_int_t entry;
     trace->origin = (TvTraceOrigin){.dump = read_file(arena, dump),
                                     .contract = read_file(arena, json_object_get(stored, "contract")),
                                     .dump_digest = kept_text(arena, dump, "sha256"),
                                     .recorded = tv_json_flag(stored, "recorded_launch")};
-    trace->kind = kept_text(arena, race, "kind");
+    trace->kind = kept_text(arena, finding, "kind");
     if (!trace->origin.dump.path || !trace->origin.dump_digest)
         return "a `dump` with its `path` and `sha256`";
     if (json_unpack(stored, "{s:I}", "entry", &entry) != 0 || entry < 0)
         return "the number of the `entry`";
-    if (!is_race_kind(trace->kind) || !json_is_object(launch) ||
-        json_unpack(race, "{s:{s:I}, s:{s:I}}", "first", "op_index", &first, "second", "op_index", &second) !=
-            0)
+    if (trace->is_violation && !(json_is_object(launch) && read_violation(arena, finding, trace)))
+        return "a `violation` with its `kind`, `launch` and `access`";
+    if (!trace->is_violation && !(json_is_object(launch) && read_race(finding, trace)))
         return "a `race` with its `kind`, `launch`, `first` and `second`";
     trace->origin.entry = (size_t)entry;
-    trace->operations[0] = (size_t)first;
-    trace->operations[1] = (size_t)second;
     trace->launch = tv_json_line(arena, launch);
-    if (!read_blocks(arena, json_object_get(race, "blocks"), trace))
+    if (!read_blocks(arena, json_object_get(finding, "blocks"), trace))
         return "`blocks` of three integers each";
     return read_schedule(arena, json_object_get(stored, "schedule"), trace) ? NULL
                                                                             : "a `schedule` of integers";
@@ -109,4 +138,19 @@ bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race) {
     return strcmp(trace->kind, tv_race_kind_word(race->kind)) == 0 &&
            ((trace->operations[0] == first && trace->operations[1] == second) ||
             (trace->operations[0] == second && trace->operations[1] == first));
+}
+
+bool tv_trace_has_violation(const TvSavedTrace *trace, const TvViolation *violation) {
+    const TvEvent *access = &violation->access;
+    if (trace->violation != violation->kind)
+        return false;
+    if (violation->kind == TV_UNWRITTEN)
+        return access->array && strcmp(trace->array, access->array) == 0;
+    return violation->kind == TV_LAUNCH_LIMIT || trace->operations[0] == access->site.op;
+}
+
+unsigned tv_check_of(TvViolationKind kind) {
+    return kind == TV_LAUNCH_LIMIT                              ? TV_CHECK_HARDWARE
+           : kind == TV_UNDEFINED_VALUE || kind == TV_UNWRITTEN ? TV_CHECK_VALUES
+                                                                : TV_CHECK_BOUNDS;
 }

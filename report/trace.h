@@ -1,4 +1,5 @@
-/* A race as a file: all that the interpreter needs to show it again. docs/evidence.md has the format. */
+/* A race or a violation as a file: all that the interpreter needs to show it again. docs/evidence.md has the
+ * format. */
 #ifndef TV_REPORT_TRACE_H
 #define TV_REPORT_TRACE_H
 
@@ -17,14 +18,19 @@ typedef struct {
     bool recorded; /* the launch is one of the contract's, which the defaults on the grid do not bind */
 } TvTraceOrigin;
 
-const char *tv_trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+const char *tv_race_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
                           const TvRace *race);
+const char *tv_violation_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                               const TvViolation *violation);
 
 typedef struct {
     TvTraceOrigin origin;
     const char *kind;
-    size_t operations[2];
-    const char *launch; /* as text, to be bound to the entry's parameters */
+    bool is_violation;
+    TvViolationKind violation;
+    size_t operations[2]; /* a violation has one at most */
+    const char *array;    /* a violation's, or NULL */
+    const char *launch;   /* as text, to be bound to the entry's parameters */
     TvBlocks blocks;
     TvCoordinates schedule;
 } TvSavedTrace;
@@ -34,5 +40,11 @@ bool tv_read_trace(TvArena *arena, const char *path, const char *bytes, size_t l
 
 /* The same kind, between the same two operations. */
 bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race);
+
+/* The same kind, of the same operation or unwritten array. */
+bool tv_trace_has_violation(const TvSavedTrace *trace, const TvViolation *violation);
+
+/* The group of `--checks` under which a replay reports it. */
+unsigned tv_check_of(TvViolationKind kind);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     Z3_solver solver;
     TvMap known;
     TvTerms variables;
+    TV_LIST(Z3_ast) assertions;
 } Blaster;
 
 bool tv_mixes_bits(TvLogic *logic, TvTerms formulas) {
@@ -50,16 +51,19 @@ static Z3_ast resized(const Blaster *blaster, Z3_ast value, unsigned from, unsig
                        : value;
 }
 
+static void assert_that(Blaster *blaster, Z3_ast formula) {
+    Z3_solver_assert(blaster->z3, blaster->solver, formula);
+    TV_PUSH(blaster->logic->arena, blaster->assertions, formula);
+}
+
 static Z3_ast low_bits(Blaster *blaster, TvTerm term, unsigned width);
 static Z3_ast truth_of(Blaster *blaster, TvTerm formula);
 
 static Z3_ast new_variable(Blaster *blaster, TvTerm term, unsigned width) {
     Z3_context z3 = blaster->z3;
     Z3_ast variable = Z3_mk_const(z3, tv_z3_new_name(blaster->logic->smt), Z3_mk_bv_sort(z3, width));
-    Z3_solver_assert(z3, blaster->solver,
-                     Z3_mk_bvsle(z3, numeral(blaster, term->range.low, width), variable));
-    Z3_solver_assert(z3, blaster->solver,
-                     Z3_mk_bvsle(z3, variable, numeral(blaster, term->range.high, width)));
+    assert_that(blaster, Z3_mk_bvsle(z3, numeral(blaster, term->range.low, width), variable));
+    assert_that(blaster, Z3_mk_bvsle(z3, variable, numeral(blaster, term->range.high, width)));
     if (tv_is_variable(term))
         TV_PUSH(blaster->logic->arena, blaster->variables, term);
     return variable;
@@ -226,6 +230,16 @@ static Z3_solver new_solver(Z3_context z3, unsigned work) {
     return solver;
 }
 
+/* From the formulas as they were given: the solver's own copy has been rewritten with operators that only Z3
+ * knows. */
+static const char *script_of(const Blaster *blaster) {
+    Z3_context z3 = blaster->z3;
+    return tv_format(blaster->logic->arena, "%s",
+                     Z3_benchmark_to_smtlib_string(z3, "bit-vectors", "QF_BV", "unsat", "",
+                                                   (unsigned)blaster->assertions.count,
+                                                   blaster->assertions.items, Z3_mk_true(z3)));
+}
+
 TvBitsResult tv_solve_by_bits(TvLogic *logic, TvTerms formulas) {
     TvBitsResult result = {.answer = TV_UNDECIDED};
     if (tv_smt_is_exhausted(logic->smt))
@@ -235,15 +249,14 @@ TvBitsResult tv_solve_by_bits(TvLogic *logic, TvTerms formulas) {
     Blaster blaster = {logic, z3, new_solver(z3, work), .known = {.arena = logic->arena}};
     TV_EACH (formula, formulas)
         if (is_bounded(*formula))
-            Z3_solver_assert(z3, blaster.solver, truth_of(&blaster, *formula));
+            assert_that(&blaster, truth_of(&blaster, *formula));
     Z3_lbool answer = Z3_solver_check(z3, blaster.solver);
     if (Z3_get_error_code(z3) == Z3_OK && answer != Z3_L_UNDEF)
         result.answer = answer == Z3_L_FALSE ? TV_UNSATISFIABLE : TV_SATISFIABLE;
     if (result.answer == TV_SATISFIABLE)
         result.solution = solution_of(&blaster);
     if (result.answer == TV_UNSATISFIABLE && logic->certifier)
-        result.script = tv_format(logic->arena, "(set-logic QF_BV)\n%s(check-sat)\n",
-                                  Z3_solver_to_string(z3, blaster.solver));
+        result.script = script_of(&blaster);
     tv_z3_count_work(logic->smt, blaster.solver);
     Z3_solver_dec_ref(z3, blaster.solver);
     return result;

@@ -1,8 +1,8 @@
 #include "encoder/logic/certificate.h"
 
+#include "encoder/logic/bits.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/print.h"
-#include "encoder/logic/search.h"
 #include "model/text.h"
 
 enum { ROUNDS = 80 };
@@ -83,12 +83,15 @@ static void write_declarations(TvText *text, TvTerms names) {
     }
 }
 
-static const char *script_of(TvArena *arena, const TvSearch *search, const char *claim) {
+/* `denied` is a formula whose negation the search was asked to assume, or NULL. */
+static const char *script_of(TvArena *arena, const TvSearch *search, TvTerm denied) {
     TvText text = {.arena = arena};
-    write_comment(&text, claim);
     tv_append(&text, "(set-logic QF_UFLIA)\n(set-info :status unsat)\n");
     write_declarations(&text, tv_search_names(search));
-    TvTerms assertions = tv_search_assertions(search);
+    TvTerms assertions = {0};
+    tv_terms_append(arena, &assertions, tv_search_assertions(search));
+    if (denied)
+        TV_PUSH(arena, assertions, tv_not(denied));
     TV_EACH (assertion, assertions) {
         tv_append(&text, "(assert ");
         write_term(&text, *assertion);
@@ -96,6 +99,11 @@ static const char *script_of(TvArena *arena, const TvSearch *search, const char 
     }
     tv_append(&text, "(check-sat)\n");
     return tv_text_string(&text);
+}
+
+void tv_note_contradiction(TvLogic *logic, const TvSearch *search) {
+    if (logic->certifier)
+        logic->certifier->contradiction = script_of(logic->arena, search, NULL);
 }
 
 static const char *or_unnamed(const char *claim) {
@@ -113,7 +121,7 @@ static bool certify(const TvContext *context, TvTerms formulas, const char *clai
         tv_search_assert(search, *formula);
     bool is_refuted = tv_search_solve(search, (TvTerms){0}, ROUNDS) == TV_UNSATISFIABLE;
     if (is_refuted)
-        tv_add_certificate(logic, claim, script_of(logic->arena, search, claim));
+        tv_add_certificate(logic, claim, script_of(logic->arena, search, NULL));
     tv_search_close(search);
     return is_refuted;
 }
@@ -125,6 +133,54 @@ static bool is_stated(const TvContext *context, TvTerm formula) {
     return tv_is_true(formula);
 }
 
+static const char *claim_of_step(TvTerm formula) {
+    return tv_format(formula->logic->arena, "step: %s", tv_term_text(formula));
+}
+
+void tv_certify_by_search(const TvSearch *search, TvTerm formula) {
+    TvLogic *logic = formula->logic;
+    if (!logic->certifier)
+        return;
+    tv_add_certificate(logic, claim_of_step(formula), script_of(logic->arena, search, formula));
+}
+
+static TvTerms with_negation(const TvContext *context, TvTerm formula) {
+    TvTerms formulas = tv_facts_of_kind(context, TV_FACT_GIVEN);
+    TV_PUSH(context->logic->arena, formulas, tv_not(formula));
+    return formulas;
+}
+
+static bool certify_implied(const TvContext *context, TvTerm formula) {
+    TvTerms formulas = with_negation(context, formula);
+    tv_terms_append(context->logic->arena, &formulas, tv_lemmas_of_chain(tv_context_child(context), formula));
+    return certify(context, formulas, claim_of_step(formula));
+}
+
+/* Each conjunct, and each side of an equation, with those before it as facts. */
+static bool certify_in_parts(const TvContext *context, TvTerm formula) {
+    TvLogic *logic = context->logic;
+    TvTerms conjuncts = {0}, parts = {0};
+    tv_add_conjuncts(&conjuncts, formula);
+    TV_EACH (conjunct, conjuncts) {
+        bool is_equation = (*conjunct)->kind == TV_TERM_ZERO;
+        for (int sign = 1; is_equation && sign >= -1; sign -= 2)
+            TV_PUSH(logic->arena, parts,
+                    tv_literal(TV_TERM_NOT_NEGATIVE, tv_times((*conjunct)->arguments[0], sign)));
+        if (!is_equation)
+            TV_PUSH(logic->arena, parts, *conjunct);
+    }
+    const size_t mark = tv_certificate_mark(logic);
+    TvContext *growing = tv_context_child(context);
+    TV_EACH (part, parts) {
+        if (parts.count == 1 || !certify_implied(growing, *part)) {
+            tv_discard_certificates(logic, mark);
+            return false;
+        }
+        tv_add_fact(growing, *part, TV_FACT_GIVEN);
+    }
+    return true;
+}
+
 void tv_certify_step(const TvContext *context, TvTerm formula) {
     TvCertifier *certifier = context->logic->certifier;
     if (!certifier || is_stated(context, formula))
@@ -134,11 +190,11 @@ void tv_certify_step(const TvContext *context, TvTerm formula) {
     if (*done)
         return;
     *done = certifier;
-    const char *claim = tv_format(context->logic->arena, "step: %s", tv_term_text(formula));
-    TvTerms formulas = tv_facts_of_kind(context, TV_FACT_GIVEN);
-    TV_PUSH(context->logic->arena, formulas, tv_not(formula));
-    tv_terms_append(context->logic->arena, &formulas, tv_lemmas_of_chain(tv_context_child(context), formula));
-    certifier->missing += !certify(context, formulas, claim);
+    if (!certify_implied(context, formula) && !certify_in_parts(context, formula))
+        tv_add_certificate(
+            context->logic, claim_of_step(formula),
+            tv_solve_by_bits(context->logic, tv_facts_about(context, with_negation(context, formula)))
+                .script);
 }
 
 const char *tv_claim_after_steps(TvLogic *logic, const char *claim) {
@@ -150,7 +206,8 @@ void tv_certify_refutation(const TvContext *background, TvQuestion question, con
     TvCertifier *certifier = background->logic->certifier;
     if (!certifier)
         return;
-    const char *claim = or_unnamed(question.claim);
+    const char *claim = or_unnamed(question.claim), *last_script = certifier->contradiction;
+    certifier->contradiction = NULL;
     TvContext *original = tv_context_child(background);
     TV_EACH (consequence, question.consequences)
         tv_add_fact(original, *consequence, TV_FACT_DERIVED);
@@ -161,7 +218,8 @@ void tv_certify_refutation(const TvContext *background, TvQuestion question, con
         return;
     }
     claim = tv_claim_after_steps(background->logic, claim);
-    certifier->missing += !certify(last, tv_facts_of_kind(last, TV_FACT_GIVEN), claim);
+    if (last_script || !certify(last, tv_facts_of_kind(last, TV_FACT_GIVEN), claim))
+        tv_add_certificate(background->logic, claim, last_script);
 }
 
 size_t tv_certificate_mark(const TvLogic *logic) {
