@@ -9,6 +9,7 @@
 #include "model/digest.h"
 #include "model/map.h"
 #include "model/version.h"
+#include "report/names.h"
 #include "report/page.h"
 #include "report/proof.h"
 #include "report/trace.h"
@@ -62,6 +63,11 @@ static const char *draw_race(const Composer *composer, const TvRace *race, const
     return tv_race_page(composer->arena, &scene, described);
 }
 
+static bool is_same_violation(const TvViolation *a, const TvViolation *b) {
+    return a->kind == b->kind && (a->kind == TV_UNWRITTEN ? strcmp(a->access.array, b->access.array) == 0
+                                                          : a->access.site.op == b->access.site.op);
+}
+
 static const char *draw_violation(const Composer *composer, const TvViolation *violation,
                                   const json_t *described) {
     TvReplayRequest request = {.launch = &violation->launch,
@@ -71,6 +77,9 @@ static const char *draw_violation(const Composer *composer, const TvViolation *v
                                .checks = tv_check_of(violation->kind)};
     TvReplayResult result = tv_replay(composer->arena, composer->problem, &request);
     TvFaultScene scene = {composer->problem, violation, result.steps, {0}};
+    for (size_t i = 0; i < result.violations.count && i < result.positions.count; i++)
+        if (is_same_violation(&result.violations.items[i], violation))
+            scene.positions = result.positions.items[i];
     return tv_violation_page(composer->arena, &scene, described);
 }
 
@@ -127,7 +136,7 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
     TvProofReport report = {composer->problem,
                             verdict,
                             tv_flag(composer->job->arguments, "launches"),
-                            false,
+                            verdict->bounds_proved,
                             proof_path(arena, ".", composer->label, "certificates"),
                             tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
     for (size_t i = 0; i < verdict->proof.certificates.count; i++)

@@ -5,6 +5,7 @@
 #include "cli/sources.h"
 #include "cli/trace.h"
 #include "report/escape.h"
+#include "report/names.h"
 #include "report/terminal.h"
 
 static TvStatus conclude(TvArena *arena, const char *path, TvStatus status, const char *conclusion,
@@ -46,24 +47,30 @@ static bool reproduces(TvArena *arena, const TvOpenTrace *trace, TvReplayRequest
     TV_EACH (race, result.races)
         if (tv_trace_has_race(&trace->saved, race))
             return true;
+    TV_EACH (violation, result.violations)
+        if (tv_trace_has_violation(&trace->saved, violation))
+            return true;
     return false;
 }
 
-/* A witness's memory is mostly zeros, which would hide the damage, so it is seeded if the race survives that.
+/* A witness's memory is mostly zeros, which would hide the damage, so it is seeded if the finding survives
+ * that.
  */
 static void try_on_gpu(TvArena *arena, const TvArguments *arguments, const char *path,
                        const TvOpenTrace *trace, const TvReplayRequest *request) {
     TvLaunch seeded = trace->launch;
     seeded.seed += seeded.seed == 0;
     TvConfirmation confirmation = {
-        trace->problem, .stance = TV_RACES_SOUGHT,
+        trace->problem, .stance = trace->saved.is_violation ? TV_VIOLATION_SOUGHT : TV_RACES_SOUGHT,
         .label = tv_safe_file_name(arena, tv_without_extension(arena, tv_base_name(path)))};
     TV_PUSH(arena, confirmation.launches,
             reproduces(arena, trace, *request, &seeded) ? seeded : trace->launch);
     json_t *report = tv_confirm(arena, arguments, &confirmation);
     const char *conclusion = "not tried on the GPU: ";
     if (tv_json_integer(report, "status") == TV_STATUS_MISMATCH)
-        conclusion = "the damage showed on the GPU, against blocks run one by one: ";
+        conclusion = trace->saved.is_violation
+                         ? "the damage showed on the GPU, against a run that reads 0 outside its arrays: "
+                         : "the damage showed on the GPU, against blocks run one by one: ";
     else if (tv_json_is(report, "result", "bundled"))
         conclusion = "";
     else if (tv_json_is(report, "result", "matches"))
@@ -97,7 +104,7 @@ static TvStatus replay_violation(TvArena *arena, const TvArguments *arguments, c
             tv_show(tv_violation_text(arena, described, tv_wants_colour(arguments)));
             json_decref(record);
             if (tv_flag(arguments, "gpu"))
-                conclude(arena, path, TV_STATUS_RACE, "not tried on the GPU: ", "only races are");
+                try_on_gpu(arena, arguments, path, trace, &request);
             return TV_STATUS_RACE;
         }
     return conclude_absent(arena, path, &result,

@@ -142,15 +142,9 @@ bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race) {
 
 bool tv_trace_has_violation(const TvSavedTrace *trace, const TvViolation *violation) {
     const TvEvent *access = &violation->access;
-    if (trace->violation != violation->kind)
+    if (!trace->is_violation || trace->violation != violation->kind)
         return false;
     if (violation->kind == TV_UNWRITTEN)
         return access->array && strcmp(trace->array, access->array) == 0;
     return violation->kind == TV_LAUNCH_LIMIT || trace->operations[0] == access->site.op;
-}
-
-unsigned tv_check_of(TvViolationKind kind) {
-    return kind == TV_LAUNCH_LIMIT                              ? TV_CHECK_HARDWARE
-           : kind == TV_UNDEFINED_VALUE || kind == TV_UNWRITTEN ? TV_CHECK_VALUES
-                                                                : TV_CHECK_BOUNDS;
 }

@@ -44,7 +44,4 @@ bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race);
 /* The same kind, of the same operation or unwritten array. */
 bool tv_trace_has_violation(const TvSavedTrace *trace, const TvViolation *violation);
 
-/* The group of `--checks` under which a replay reports it. */
-unsigned tv_check_of(TvViolationKind kind);
-
 #endif

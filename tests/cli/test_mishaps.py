@@ -142,16 +142,16 @@ class Mishaps(CommandTest):
         self.assertIn("Broken pipe", self.refusal("a.tir", stdout=writer, restore_signals=False))
         os.close(writer)
 
-    def test_a_file_that_cannot_be_written_whole_is_left_as_it_was(self):
+    def test_a_file_that_cannot_be_written_whole_is_not_written_at_all(self):
         def allow_small_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         self.write("a.tir", SAFE)
-        self.write("out/log.sarif", old := self.output(0, "a.tir", "--format=sarif"))
+        self.write("out/log.sarif", self.output(0, "a.tir", "--format=sarif"))
         for option in ("--sarif=out/log.sarif", "--proofs=out"):
             self.assertIn("cannot write", self.refusal("a.tir", option, preexec_fn=allow_small_files))
         self.assertNotIn("proof", self.records(2, "a.tir", "--proofs=out", preexec_fn=allow_small_files)[0])
-        self.assertEqual((self.files("out"), self.read("out/log.sarif")), (["log.sarif"], old))
+        self.assertEqual(self.files("out"), [])
         self.refusal("a.tir", "--proofs", "a.tir/out")
 
     def test_a_closed_folder_is_refused_before_any_work(self):
