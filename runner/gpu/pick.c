@@ -271,12 +271,10 @@ static bool is_small(const TvStorage *storage) {
 }
 
 static bool stays_inside(TvArena *arena, const TvProblem *problem, const TvLaunch *launch) {
-    const TvReplayRequest request = {.launch = launch, .max_work = TRIAL_WORK, .omit_values = true};
+    const TvReplayRequest request = {
+        .launch = launch, .max_work = TRIAL_WORK, .checks = TV_CHECK_BOUNDS, .omit_values = true};
     const TvReplayResult result = tv_replay(arena, problem, &request);
-    TV_EACH (warning, result.warnings)
-        if (warning->kind == TV_WARN_OUT_OF_BOUNDS)
-            return false;
-    return result.finished;
+    return result.finished && result.violations.count == 0;
 }
 
 /* A launch that writes nothing leaves nothing to compare. */
