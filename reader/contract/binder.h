@@ -47,6 +47,9 @@ bool tv_bind_memory_keys(const TvBinder *binder);
 bool tv_bind_max_elements(const TvBinder *binder, int64_t *max_elements);
 bool tv_bind_clauses(const TvBinder *binder);
 
+/* The `cases` of `host`: one clause for them all, and the calls. */
+bool tv_bind_host_cases(const TvBinder *binder);
+
 bool tv_bind_launches(TvBinder *binder);
 
 /* Refuses a key that no argument has. */

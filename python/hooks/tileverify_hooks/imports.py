@@ -11,23 +11,37 @@ from typing import Any
 
 from tileverify_hooks import FOLDER, POSE
 
-# The module, and our module and function that change it.
-HOOKS = {"cuda.tile._compile": ("compiler", "keep_bytecode"), "cuda.tile._execution": ("compiler", "mark_launches")}
+# A module, and our module and function that change it, in the order of application.
+HOOKS = [
+    ("cuda.tile._compile", "tileverify_hooks.compiler", "keep_bytecode"),
+    ("cuda.tile._execution", "tileverify_hooks.compiler", "mark_launches"),
+    ("cuda.tile._cext", "tileverify_hooks.host_arrays", "accept_host_arrays"),
+]
 if POSE:
-    HOOKS |= {"cuda.tile._cext": ("host_arrays", "accept_host_arrays"), "torch": ("host_torch", "pose_as_cuda")}
+    HOOKS += [
+        ("numpy", "tileverify_hooks.host_numpy", "mark_empty"),
+        ("torch", "tileverify_hooks.host_torch", "pose_as_cuda"),
+    ]
+if os.environ.get("TILEVERIFY_EXPLORE") != "off" and os.environ.get("TV_TRACE"):
+    HOOKS += [
+        ("torch", "tileverify_trace.watch", "start"),
+        ("cuda.tile._cext", "tileverify_trace.recorder", "watch_launches"),
+        ("cuda.tile._execution", "tileverify_trace.recorder", "watch_kernels"),
+    ]
+HOOKED = {module for module, _, _ in HOOKS}
 
 
-def apply_hook(module: ModuleType) -> None:
+def apply_hooks(module: ModuleType) -> None:
     """A hook that does not fit fails the capture, and leaves the program to run."""
-    ours, function = HOOKS[module.__name__]
-    try:
-        getattr(importlib.import_module(f"tileverify_hooks.{ours}"), function)(module)
-    except Exception as error:
-        report_misfit(module.__name__, error)
+    for ours, function in (hook[1:] for hook in HOOKS if hook[0] == module.__name__):
+        try:
+            getattr(importlib.import_module(ours), function)(module)
+        except Exception as error:
+            report_misfit(module.__name__, error)
 
 
 def report_misfit(module: str, error: Exception) -> None:
-    package = "torch" if module == "torch" else "cuda.tile"
+    package = module if module in ("torch", "numpy") else "cuda.tile"
     version = getattr(sys.modules.get(package), "__version__", "(version unknown)")
     text = f"{package} {version} differs from the releases that capture knows: {module}: {error!r}"
     (FOLDER / "misfits" / str(os.getpid())).write_text(text, encoding="utf-8")
@@ -44,14 +58,14 @@ class Loader(importlib.abc.Loader):
         assert module.__spec__
         module.__loader__ = module.__spec__.loader = self.original
         self.original.exec_module(module)
-        apply_hook(module)
+        apply_hooks(module)
 
 
 class Finder(importlib.abc.MetaPathFinder):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if name not in HOOKS:
+        if name not in HOOKED:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)) and spec.loader:
@@ -63,3 +77,5 @@ class Finder(importlib.abc.MetaPathFinder):
 def install() -> None:
     if "TILEVERIFY_CAPTURE" in os.environ:
         sys.meta_path.insert(0, Finder())
+        if POSE:
+            importlib.import_module("tileverify_hooks.host_cupy").install()

@@ -70,11 +70,23 @@ def captured_values(function: FunctionType) -> Iterator[str]:
                 yield str(getattr(value, "__qualname__", value))
 
 
+def function_identity(function: FunctionType) -> str:
+    return "; ".join([module_name(function), function.__qualname__, *captured_values(function)])
+
+
+def contract_name(name: str) -> str:
+    """In a contract, `grid` is the launch's."""
+    return "grid_" if name == "grid" else name
+
+
+def parameters(function: FunctionType, constraints: Sequence[Any]) -> list[tuple[str, Any]]:
+    pairs = zip(inspect.signature(function).parameters, constraints, strict=True)
+    return [(contract_name(name), leaf) for pair in pairs for name, leaf in leaves(*pair)]
+
+
 def describe(function: FunctionType, constraints: Sequence[Any]) -> dict[str, Any]:
-    names = inspect.signature(function).parameters
-    params = [leaf for name, each in zip(names, constraints, strict=True) for leaf in leaves(name, each)]
-    spelt = [spell(constraint) for _, constraint in params]
+    params = parameters(function, constraints)
     return {
-        "identity": "; ".join([module_name(function), function.__qualname__, *captured_values(function), *spelt]),
+        "identity": "; ".join([function_identity(function), *(spell(constraint) for _, constraint in params)]),
         "params": [{"name": name, "is_constant": hasattr(constraint, "value")} for name, constraint in params],
     }

@@ -1,0 +1,183 @@
+#include "cli/host/traces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/capture/launch.h"
+#include "cli/host/section.h"
+#include "reader/contract.h"
+
+enum { LISTED_KERNELS = 10 };
+
+typedef struct {
+    TvCatch *catch;
+    TvArena *arena;
+    json_t *specialisations; /* of all the command's processes */
+    TvNames remarks, defined;
+    TvMap used;
+} Traces;
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_uniquely(TvNames *names) {
+    size_t kept = 0;
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof names->items[0], compare_texts);
+    TV_EACH (name, *names)
+        if (kept == 0 || strcmp(names->items[kept - 1], *name) != 0)
+            names->items[kept++] = *name;
+    names->count = kept;
+}
+
+static void remark(Traces *traces, const char *word, const char *subject, const char *detail) {
+    TV_PUSH(traces->arena, traces->remarks, tv_format(traces->arena, "%-9s %s: %s", word, subject, detail));
+}
+
+static const char *text_at(const json_t *list, size_t index) {
+    const char *text = json_string_value(json_array_get(list, index));
+    return text ? text : "";
+}
+
+static void read_process(Traces *traces, const char *path) {
+    TvFile file;
+    TvError error;
+    json_t *result =
+        tv_read_file(traces->arena, path, &file, &error) ? json_loads(file.bytes, 0, NULL) : NULL;
+    if (!result || tv_json_has(result, "failure"))
+        tv_add_fault(traces->catch, result ? tv_json_text(result, "failure")
+                                           : "the tracer did not finish; --no-trace goes without it");
+    json_array_extend(traces->specialisations, json_object_get(result, "specialisations"));
+    TV_EACH_JSON (each, json_object_get(result, "remarks"))
+        remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));
+    TV_EACH_JSON (name, json_object_get(result, "defined"))
+        TV_PUSH(traces->arena, traces->defined, tv_format(traces->arena, "%s", json_string_value(name)));
+    TV_EACH_JSON (name, json_object_get(result, "used"))
+        *tv_map_place(&traces->used, json_string_value(name), json_string_length(name)) = traces;
+    json_decref(result);
+}
+
+static TvSlotUse use_of(const TvCaughtKernel *kernel, const char *name) {
+    size_t param = 0;
+    if (!tv_find_param(kernel->layout.problem, name, &param))
+        return (TvSlotUse){.is_written = true};
+    return kernel->uses[kernel->layout.problem->params.items[param].slot];
+}
+
+/* Any specialisation of the family will tell. */
+static bool is_only_read(const Traces *traces, const char *family, const char *name) {
+    TV_EACH_JSON (each, traces->specialisations) {
+        if (!tv_json_is(each, "family", family))
+            continue;
+        TV_EACH (kernel, traces->catch->kernels)
+            if (tv_json_is(each, "identity", (*kernel)->layout.identity))
+                return !use_of(*kernel, name).is_written;
+    }
+    return false;
+}
+
+/* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
+ * earlier launch may have changed them, and an array that the kernel never writes is no output. */
+static json_t *fit_case(const Traces *traces, const TvCaughtKernel *kernel, const json_t *traced) {
+    json_t *fitted = json_deep_copy(traced), *outputs = tv_json_add_array(fitted, "outputs");
+    TV_EACH_JSON (name, json_object_get(traced, "outputs"))
+        if (use_of(kernel, json_string_value(name)).is_written)
+            json_array_append(outputs, name);
+    TV_EACH_JSON (statement, json_object_get(traced, "contents")) {
+        bool holds = use_of(kernel, tv_json_text(statement, "array")).steers;
+        TV_EACH_JSON (earlier, json_object_get(statement, "unwritten"))
+            holds = holds && is_only_read(traces, text_at(earlier, 0), text_at(earlier, 1));
+        if (holds)
+            json_array_append(json_object_get(fitted, "requires"), json_object_get(statement, "clause"));
+    }
+    json_object_del(fitted, "contents");
+    return fitted;
+}
+
+/* In an order that does not depend on the processes. NULL if one of them launched it without a trace. */
+static json_t *cases_of(const Traces *traces, const TvCaughtKernel *kernel) {
+    TvNames lines = {0};
+    TV_EACH_JSON (each, traces->specialisations) {
+        if (!tv_json_is(each, "identity", kernel->layout.identity))
+            continue;
+        if (json_array_size(json_object_get(each, "cases")) == 0)
+            return NULL;
+        TV_EACH_JSON (traced, json_object_get(each, "cases")) {
+            json_t *fitted = fit_case(traces, kernel, traced);
+            TV_PUSH(traces->arena, lines, tv_json_line(traces->arena, fitted));
+            json_decref(fitted);
+        }
+    }
+    sort_uniquely(&lines);
+    json_t *cases = lines.count > 0 ? json_array() : NULL;
+    TV_EACH (line, lines)
+        tv_json_push(cases, json_loads(*line, 0, NULL));
+    return cases;
+}
+
+static bool allows_launches(const TvCaughtKernel *kernel, const char *host, TvError *error) {
+    TvArena *arena = tv_arena_new();
+    const TvProblem *own = kernel->layout.problem;
+    const char *text = tv_format(arena, "%s%s", kernel->layout.heading, host);
+    const TvContractFile *file = tv_read_contract(arena, "its trace", text, strlen(text), error);
+    const TvProblem *problem = file ? tv_bind_problem(arena, own->module, own->entry, file, error) : NULL;
+    bool allows = problem != NULL;
+    for (size_t i = 0; allows && i < kernel->launches.count; i++) {
+        TvArena *scratch = tv_arena_new();
+        TvLaunch launch;
+        allows = tv_read_raw_launch(scratch, problem, kernel->launches.items[i].raw, &launch, error) &&
+                 tv_launch_is_allowed(problem, &launch, true, error);
+        tv_arena_free(scratch);
+    }
+    tv_arena_free(arena);
+    return allows;
+}
+
+static void attach(Traces *traces, TvCaughtKernel *kernel) {
+    json_t *cases = cases_of(traces, kernel);
+    if (!cases)
+        return;
+    const char *host = tv_host_section(traces->arena, cases);
+    json_decref(cases);
+    TvError why;
+    if (allows_launches(kernel, host, &why))
+        kernel->host = host;
+    else
+        remark(traces, "untraced", kernel->stem,
+               tv_format(traces->arena, "a recorded launch is not as traced: %.300s", why.message));
+}
+
+static void list_unused(Traces *traces) {
+    TvText list = {.arena = traces->arena};
+    size_t count = 0;
+    sort_uniquely(&traces->defined);
+    TV_EACH (name, traces->defined)
+        if (!tv_map_get(&traces->used, *name, strlen(*name)) && ++count <= LISTED_KERNELS)
+            tv_appendf(&list, "%s%s", count > 1 ? ", " : "", *name);
+    if (count > LISTED_KERNELS)
+        tv_appendf(&list, " and %zu more", count - LISTED_KERNELS);
+    if (count > 0)
+        remark(traces, "unused", tv_text_string(&list), "defined, and never launched");
+}
+
+TvNames tv_read_traces(TvCatch *catch) {
+    TvArena *arena = catch->arena;
+    const char *folder = tv_join_path(arena, catch->folder, "traces");
+    Traces traces = {catch, arena, json_array(), .used.arena = arena};
+    TvNames processes = {0};
+    TvError error;
+    if (tv_is_folder(folder) && !tv_list_folder(arena, folder, &processes, &error))
+        tv_add_fault(catch, error.message);
+    TV_EACH (name, processes)
+        read_process(&traces, tv_join_path(arena, folder, *name));
+    TV_EACH_JSON (each, traces.specialisations)
+        if (tv_json_has(each, "module"))
+            tv_catch_entry(catch, tv_json_text(each, "module"), tv_json_text(each, "entry"));
+    TV_EACH (kernel, catch->kernels)
+        attach(&traces, *kernel);
+    list_unused(&traces);
+    sort_uniquely(&traces.remarks);
+    json_decref(traces.specialisations);
+    return traces.remarks;
+}

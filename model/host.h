@@ -1,0 +1,27 @@
+/* The calls of the user's wrappers that a traced contract stands for. Verdicts do not depend on them. */
+#ifndef TV_MODEL_HOST_H
+#define TV_MODEL_HOST_H
+
+#include "model/problem.h"
+
+/* Text, and then a number of the launch or the elements of one of its arrays. */
+typedef struct {
+    const char *text;
+    const TvExpr *number; /* or NULL */
+    bool lists_elements;
+    size_t param;
+} TvTemplatePart;
+
+typedef TV_LIST(TvTemplatePart) TvTemplate;
+
+/* It makes each launch that meets the contract and these conditions. */
+typedef struct {
+    TV_LIST(const TvExpr *) conditions;
+    TvTemplate summary, test; /* the test may be empty */
+} TvHostCall;
+
+struct TvHost {
+    TV_LIST(TvHostCall) calls;
+};
+
+#endif

@@ -1,0 +1,256 @@
+"""A call as it was seen: what stays the same from one run to the next, and the numbers that become variables."""
+
+import dataclasses
+import enum
+import inspect
+import os
+import types
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from tileverify_trace import watch
+
+MAX_DEPTH = 8
+MAX_ITEMS = 64  # of a list or dictionary whose members become symbolic
+MAX_SAMPLE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Dense in this order of axes, or else with strides of its own, which are zero on some axes."""
+
+    order: tuple[int, ...] | None
+    broadcast: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class TensorInput:
+    name: str
+    dtype: Any
+    rank: int
+    layout: Layout
+    is_cuda: bool
+    requires_grad: bool
+    is_parameter: bool
+    is_state: bool  # an object holds it
+    same_as: str  # an earlier input that is the very same view, or ""
+    shares: str  # an earlier input that is another part of its allocation, or ""
+
+
+@dataclass(frozen=True)
+class IntInput:
+    name: str
+
+
+@dataclass(frozen=True)
+class Literal:
+    name: str
+    text: str  # its type, where the value has no spelling
+    has_spelling: bool
+    value: Any = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Collection:
+    kind: type
+    keys: tuple[Any, ...] | None  # of a dictionary
+    items: tuple["Input", ...]
+
+
+@dataclass(frozen=True)
+class Instance:
+    kind: type
+    attributes: Collection
+    construction: "Arguments | None"
+
+
+Input = TensorInput | IntInput | Literal | Collection | Instance
+
+
+@dataclass(frozen=True)
+class Arguments:
+    positional: tuple[tuple[str, Input], ...]
+    keywords: tuple[tuple[str, Input], ...]
+
+    def __iter__(self) -> Iterator[tuple[str, Input]]:
+        return iter(self.positional + self.keywords)
+
+
+@dataclass(frozen=True)
+class Form:
+    """Calls of one form differ only in sizes, strides and integers."""
+
+    name: str
+    module: str
+    place: tuple[str, int]
+    arguments: Arguments
+    tracks_gradients: bool
+    environment: frozenset[tuple[str, str]] = field(repr=False)
+    function: Any = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    form: Form
+    values: tuple[tuple[str, int], ...]
+    samples: dict[str, Any] = field(compare=False)
+
+
+def members(node: Input | Arguments) -> Iterator[Input]:
+    """At every depth."""
+    if isinstance(node, Arguments):
+        inner = [member for _, member in node]
+    else:
+        yield node
+        inner = [*node.items] if isinstance(node, Collection) else [node.attributes] if isinstance(node, Instance) else []
+    for member in inner:
+        yield from members(member)
+
+
+def layout_of(tensor: Any) -> Layout:
+    sizes, strides = tensor.shape, tensor.stride()
+    for order in (range(len(sizes)), sorted(range(len(sizes)), key=lambda axis: (-strides[axis], -sizes[axis]))):
+        step = 1
+        for axis in reversed(order):
+            step *= sizes[axis] if strides[axis] == step else 0
+        if step or not tensor.numel():
+            return Layout(tuple(order))
+    return Layout(None, tuple(axis for axis, stride in enumerate(strides) if stride == 0))
+
+
+def spelling(value: object) -> str | None:
+    if isinstance(value, enum.Enum):
+        return None
+    if isinstance(value, torch.device):
+        return f"torch.device({str(value)!r})"
+    if isinstance(value, float) and value - value != 0:
+        return f"float({str(value)!r})"
+    return repr(value) if value is None or isinstance(value, int | float | str | torch.dtype) else None
+
+
+class Describer:
+    def __init__(self) -> None:
+        self.values: dict[str, int] = {}
+        self.samples: dict[str, Any] = {}
+        self.views: dict[object, str] = {}
+        self.within: list[int] = []
+
+    def tensor(self, name: str, tensor: Any, is_state: bool) -> TensorInput:
+        layout, storage = layout_of(tensor), tensor.untyped_storage().data_ptr() or id(tensor)
+        same_as = self.views.setdefault((storage, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()), name)
+        shares = self.views.setdefault(storage, name)
+        for axis, size in enumerate(tensor.shape):
+            self.values[f"@{name}.shape[{axis}]"] = size
+            if layout.order is None:
+                self.values[f"@{name}.stride[{axis}]"] = tensor.stride(axis)
+        if not tensor.is_floating_point() and not tensor.is_complex() and tensor.numel() <= MAX_SAMPLE:
+            self.samples[name] = tensor
+        flags = tensor.is_cuda, tensor.requires_grad, isinstance(tensor, torch.nn.Parameter), is_state
+        earlier = ("" if other == name else other for other in (same_as, shares))
+        return TensorInput(name, tensor.dtype, tensor.dim(), layout, *flags, *earlier)
+
+    def instance(self, name: str, value: Any) -> Instance:
+        """The integers of a mere record, such as a tuning configuration, stay as they are."""
+        keys, items = [], []
+        for key, member in vars(value).items():
+            is_table = isinstance(value, torch.nn.Module) and key in ("_parameters", "_buffers", "_modules")
+            keys.append(key)
+            items.append(self.describe(name if is_table else f"{name}.{key}", member, True, callable(value)))
+        entry = watch.constructions.get(id(value))
+        construction = self.arguments(entry, f"{name}:", skip=1) if entry else None
+        return Instance(type(value), Collection(dict, tuple(keys), tuple(items)), construction)
+
+    def describe(self, name: str, value: Any, is_state: bool = False, varies: bool = True) -> Input:
+        if isinstance(value, torch.Tensor):
+            return self.tensor(name, value, is_state)
+        if type(value) is int and varies:
+            self.values[f"@{name}"] = value
+            return IntInput(name)
+        if len(self.within) < MAX_DEPTH and id(value) not in self.within:
+            self.within.append(id(value))
+            try:
+                if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS:
+                    items = (self.describe(f"{name}[{at}]", item, is_state, varies) for at, item in enumerate(value))
+                    return Collection(type(value), None, tuple(items))
+                if isinstance(value, dict) and len(value) <= MAX_ITEMS and all(type(key) is str for key in value):
+                    items = (self.describe(f"{name}.{key}", item, is_state, varies) for key, item in value.items())
+                    return Collection(dict, tuple(value), tuple(items))
+                if holds_state(value):
+                    return self.instance(name, value)
+            finally:
+                self.within.pop()
+        is_plain = isinstance(value, enum.Enum | type) or dataclasses.is_dataclass(value)
+        text = spelling(value) or (repr(value) if is_plain else getattr(value, "__qualname__", type(value).__name__))
+        return Literal(name, text, spelling(value) is not None, value)
+
+    def named(self, names: list[str], positional: Any, keywords: dict[str, Any], prefix: str = "") -> Arguments:
+        names = names + [f"arg{index}" for index in range(len(names), len(positional))]
+        return Arguments(
+            tuple((name, self.describe(prefix + name, value)) for name, value in zip(names, positional, strict=False)),
+            tuple((name, self.describe(prefix + name, value)) for name, value in keywords.items()),
+        )
+
+    def arguments(self, entry: watch.Entry, prefix: str = "", skip: int = 0, names: list[str] | None = None) -> Arguments:
+        positional, keywords = arguments_of(entry)
+        return self.named((names or names_of(entry.code))[skip:], positional[skip:], keywords, prefix)
+
+
+def holds_state(value: object) -> bool:
+    if isinstance(value, type | types.ModuleType | types.FunctionType) or not hasattr(value, "__dict__"):
+        return False
+    has_tensors = any(isinstance(member, torch.Tensor) for member in vars(value).values())
+    return has_tensors or isinstance(value, torch.nn.Module) or id(value) in watch.constructions
+
+
+def names_of(code: types.CodeType) -> list[str]:
+    return list(code.co_varnames[: code.co_argcount])
+
+
+def arguments_of(entry: watch.Entry) -> tuple[list[Any], dict[str, Any]]:
+    found = inspect.getargs(entry.code)
+    named = [entry.locals[name] for name in found.args]
+    count = entry.code.co_argcount
+    keywords = dict(zip(found.args[count:], named[count:], strict=True)) | entry.locals.get(found.varkw or "", {})
+    return [*named[:count], *entry.locals.get(found.varargs or "", ())], keywords
+
+
+def function_of(entry: watch.Entry) -> Any:
+    cells = (types.CellType(entry.locals[n]) if n in entry.locals else types.CellType() for n in entry.code.co_freevars)
+    return types.FunctionType(entry.code, entry.globals, closure=tuple(cells))
+
+
+def decorated(entry: watch.Entry) -> Any:
+    """The function that a decorator's `wrapper(*args, **kwargs)` stands for, or None."""
+    inner = [entry.locals.get(name) for name in entry.code.co_freevars if entry.code.co_flags & inspect.CO_VARARGS]
+    return next((inspect.unwrap(each) for each in inner if inspect.isfunction(each)), None)
+
+
+def make_call(function: Any, named_after: Any, describer: Describer, arguments: Arguments, suffix: str = "") -> Call:
+    code = getattr(named_after, "__code__", None) or inspect.unwrap(named_after.forward).__code__
+    module = named_after.__module__ or "__main__"
+    module = os.path.basename(code.co_filename).removesuffix(".py") if module == "__main__" else module
+    environment = frozenset(item for item in os.environ.items() if not item[0].startswith("PYTEST_"))
+    place = code.co_filename, code.co_firstlineno
+    form = Form(named_after.__name__ + suffix, module, place, arguments, torch.is_grad_enabled(), environment, function)
+    return Call(form, tuple(describer.values.items()), describer.samples)
+
+
+def call_of_apply(cls: Any, positional: Any, keywords: dict[str, Any]) -> Call:
+    describer, names = Describer(), names_of(inspect.unwrap(cls.forward).__code__)
+    has_context = cls.setup_context is torch.autograd.Function.setup_context
+    return make_call(cls.apply, cls, describer, describer.named(names[has_context:], positional, keywords), ".apply")
+
+
+def call_of(entry: watch.Entry) -> Call | None:
+    """None for the `forward` of an autograd.Function, which only `apply` can call."""
+    positional, keywords = arguments_of(entry)
+    if watch.is_apply(entry.code):
+        return call_of_apply(positional[0], positional[1:], keywords)
+    if positional and isinstance(positional[0], torch.autograd.function.FunctionCtx):
+        return None
+    describer, function = Describer(), function_of(entry)
+    named_after = decorated(entry) or function
+    return make_call(function, named_after, describer, describer.arguments(entry, names=names_of(named_after.__code__)))

@@ -1,0 +1,194 @@
+"""A contract's `host` key: one case for each way in which wrappers launch a kernel, with those that agree merged."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tileverify_trace import example, terms
+from tileverify_trace.eliminate import Equation, eliminate, tidy
+from tileverify_trace.explore import Path
+from tileverify_trace.launches import Launch, cell_of
+from tileverify_trace.ranges import ANY, Ranges, bound_of, within
+from tileverify_trace.run import Run
+from tileverify_trace.tensor import dense_strides
+from tileverify_trace.terms import ONE, Term
+
+# Its text; the array whose contents it is about, if any; and the parameters that must not have been written.
+Statement = tuple[str, str, tuple[tuple[str, str], ...]]
+GRID = [terms.variable(f"grid[{axis}]") for axis in range(3)]
+
+
+def extents(name: str, what: str, rank: int) -> list[Term]:
+    return [terms.variable(f"{name}.{what}[{axis}]") for axis in range(rank)]
+
+
+def equations_of(launch: Launch) -> list[Equation]:
+    found: list[Equation] = []
+    for name, array in launch.arrays.items():
+        found += zip(extents(name, "shape", array.rank), array.sizes, strict=True)
+    found += ((terms.variable(name), value) for name, value in launch.scalars.items())
+    for name, array in launch.arrays.items():
+        axes = zip(extents(name, "stride", array.rank), array.strides, array.sizes, strict=True)
+        found += ((known, stride) for known, stride, size in axes if size is not ONE and name not in launch.row_major)
+    found += zip(GRID, [*launch.grid, ONE, ONE], strict=False)
+    return found
+
+
+def conditions_of(path: Path, launch: Launch) -> list[Term]:
+    guards = [guard.condition for guard in path.run.guards[: launch.guard_count]]
+    return [*path.run.domain.values(), *guards, *launch.facts]
+
+
+@dataclass
+class Case:
+    path: Path
+    launch: Launch
+    clauses: frozenset[Term]
+    observed: frozenset[Term]  # those of them that the wrapper does not enforce
+    statements: frozenset[Statement]  # about layouts and contents
+    aliasing: dict[tuple[str, str], str]
+    overlapping: frozenset[str]
+    outputs: frozenset[str]
+    wrappers: frozenset[str]
+
+    @cached_property
+    def knowledge(self) -> Run:
+        known = Run({})
+        for name in sorted(self.launch.row_major):
+            rank = self.launch.arrays[name].rank
+            for stride, dense in zip(extents(name, "stride", rank), dense_strides(extents(name, "shape", rank)), strict=True):
+                known.learn(terms.equal(stride, dense))
+        for clause in sorted(self.clauses, key=lambda each: (each.op != "eq", len(each.text), each.text)):
+            known.learn(clause)
+        return known
+
+    def implies(self, other: "Case") -> bool:
+        if not other.statements <= self.statements or self.overlapping != other.overlapping:
+            return False
+        return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
+
+    def joined(self, other: "Case", clauses: Iterable[Term]) -> "Case":
+        aliasing = self.aliasing | other.aliasing
+        for pair in self.aliasing.keys() & other.aliasing.keys():
+            aliasing[pair] = max(self.aliasing[pair], other.aliasing[pair], key=("slices", "in_place", "may_alias").index)
+        changes = {"observed": self.observed | other.observed, "outputs": self.outputs & other.outputs}
+        changes["wrappers"] = self.wrappers | other.wrappers
+        return dataclasses.replace(self, clauses=frozenset(clauses), aliasing=aliasing, **changes)  # type: ignore[arg-type]
+
+
+def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
+    loops = " ".join(f"for _{axis} in range({name}.shape[{axis}])" for axis in range(rank))
+    return f"all({' and '.join(f'({each})' if ' or ' in each else each for each in spell(conditions))} {loops})"
+
+
+def case_of(path: Path, launch: Launch) -> Case:
+    equations, conditions = equations_of(launch), conditions_of(path, launch)
+    enforced = eliminate(equations, conditions).clauses if path.ties else None
+    about: dict[str, str] = {}  # the array, for each variable that stands for contents
+    for name, holding in launch.holdings.items():
+        conditions += holding.conditions
+        about[cell_of(name, launch.arrays[name].rank).text] = name
+        for index, value in holding.cells.items():
+            about[f"{name}[{index}]"] = name
+            conditions.append(terms.equal(terms.variable(f"{name}[{index}]"), value))
+    found = eliminate(equations, [*conditions, *path.ties]).clauses
+    statements: set[Statement] = {(f"contiguous({name})", "", ()) for name in launch.row_major if launch.arrays[name].rank}
+    lists = {name.partition("[")[0] for name in launch.arrays if "[" in name}
+    for name in lists:
+        statements.add((f"len({name}) == {sum(each.startswith(f'{name}[') for each in launch.arrays)}", "", ()))
+        if not any(each.startswith(f"{name}[") for pair in launch.aliasing for each in pair):
+            statements.add((f"disjoint({name})", "", ()))
+    for name, holding in launch.holdings.items():
+        rank = launch.arrays[name].rank
+        own = [clause for clause in found if {about[each] for each in clause.variables & about.keys()} == {name}]
+        general = [clause for clause in own if cell_of(name, rank).text in clause.variables]
+        texts = [*holding.shorthands, *spell([clause for clause in own if clause not in general])]
+        statements |= {(text, name, tuple(holding.unwritten)) for text in texts + [_quantified(name, rank, general)] * bool(general)}
+    clauses = frozenset(clause for clause in found if not clause.variables & about.keys())
+    observed = {clause for clause in clauses if enforced is not None and clause not in enforced}
+    observed |= {c for c in clauses if c.op == "ge" and (b := bound_of(c)) and b[0].op == "variable" and b[1][0] == 1}
+    observed = {clause for clause in observed if not clause.variables & {axis.text for axis in GRID}}
+    aliasing = {(a.partition("[")[0], b.partition("[")[0]): kind for (a, b), kind in launch.aliasing.items()}
+    overlapping = frozenset(name.partition("[")[0] for name in launch.overlapping)
+    return Case(path, launch, clauses, frozenset(observed), frozenset(statements), aliasing, overlapping, frozenset(launch.outputs), frozenset([f"{path.wrapper.form.module}.{path.wrapper.form.name}"]))
+
+
+def _union(a: Case, b: Case) -> Case | None:
+    """One case for exactly the launches of the two, if there is a plain one."""
+    if b.implies(a):
+        return a.joined(b, a.clauses)
+    if a.implies(b):
+        return b.joined(a, b.clauses)
+    if a.statements != b.statements or a.overlapping != b.overlapping:
+        return None
+    shared, ours, theirs = a.clauses & b.clauses, a.clauses - b.clauses, b.clauses - a.clauses
+    if len(ours) == 1 and theirs == set(map(terms.negate, ours)):
+        return a.joined(b, shared)
+    bounds = [bound_of(clause) for clause in ours | theirs]
+    if len({bound and bound[0] for bound in bounds}) == 1 and bounds[0]:
+        base = bounds[0][0]
+        first, second = sorted(Ranges(each.clauses).known.get(base, ANY) for each in (a, b))
+        if second[0] <= first[1] + 1:
+            rest = frozenset(clause for clause in shared if (bound_of(clause) or [None])[0] is not base)
+            return a.joined(b, tidy([*rest, *within(base, (first[0], max(first[1], second[1])))]))
+    return None
+
+
+def merge(cases: Iterable[Case]) -> list[Case]:
+    kept: list[Case] = []
+    for case in cases:
+        while found := next(((old, union) for old in kept if (union := _union(old, case))), None):
+            kept, case = [old for old in kept if old is not found[0]], found[1]
+        kept.append(case)
+    return kept
+
+
+def spell(clauses: Iterable[Term]) -> list[str]:
+    """Two bounds on one term become one clause."""
+    clauses = list(clauses)
+    known = Ranges(clause for clause in clauses if clause.op == "ge").known
+    both = {base: edges for base, edges in known.items() if all(map(math.isfinite, edges)) and len(base.parts) == 1}
+    texts = [f"{low} <= {base.text} <= {high}" for base, (low, high) in both.items()]
+    texts += [each.text for each in clauses if each.op != "ge" or (bound_of(each) or [None])[0] not in both]
+    return sorted(texts, key=lambda text: (re.sub(r"^[-\d <=]*", "", text), text))
+
+
+def _grid(case: Case) -> tuple[list[str], set[Term]]:
+    """Each axis as a formula, and the clauses that say no more."""
+    axes, used = [], set()
+    for axis in GRID:
+        assert axis.atom
+        formulas = [
+            (rest * -factor, clause)
+            for clause in case.clauses
+            if clause.op == "eq" and (isolated := terms.isolate(clause.operands[0], axis.atom))
+            for factor, rest in [isolated]
+            if abs(factor) == 1 and "grid[" not in rest.text
+        ]
+        formula, clause = min(formulas, key=lambda each: each[0].text, default=(None, terms.TRUE))
+        axes.append(formula.text if formula else "any")
+        used.add(clause)
+    while axes[1:] and axes[-1] == "1":
+        axes.pop()
+    return axes, used
+
+
+def to_json(case: Case) -> dict[str, Any]:
+    grid, used = _grid(case)
+    clauses = case.clauses - used
+    statements = sorted(case.statements)
+    return {
+        "wrappers": sorted(case.wrappers),
+        "grid": grid,
+        "requires": spell(clauses - case.observed) + [text for text, array, _ in statements if not array],
+        "contents": [{"clause": text, "array": name, "unwritten": earlier} for text, name, earlier in statements if name],
+        "observed": spell(clauses & case.observed),
+        **{kind: sorted(p for p, each in case.aliasing.items() if each == kind) for kind in ("slices", "in_place", "may_alias")},
+        "self_overlap": sorted(case.overlapping),
+        "outputs": sorted(case.outputs),
+        **example.describe(case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge),
+    }

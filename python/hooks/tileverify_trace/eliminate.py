@@ -1,0 +1,159 @@
+"""Restates a path's conditions in a kernel's own terms.
+
+Each of the wrapper's variables, or product of them, is defined by the launch where that can be done: `rows` may be
+`grid[0]`, or `x.shape[0] // width`. What is still said of the others is projected away, which can only allow more.
+"""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tileverify_trace import terms
+from tileverify_trace.ranges import Ranges, bound_of, within
+from tileverify_trace.run import solve_for_variable
+from tileverify_trace.terms import FALSE, TRUE, Atom, Monomial, Term
+
+Equation = tuple[Term, Term]  # a quantity of the launch, and its value in the wrapper's variables
+MAX_COMBINATIONS = 32
+
+
+def own(a: Term | Atom) -> list[str]:
+    return sorted(name for name in a.variables if name.startswith("@"))
+
+
+@dataclass
+class Elimination:
+    equations: list[Equation]
+    conditions: list[Term]
+    solved: list[tuple[Monomial, Term]] = field(default_factory=list)  # by other variables
+    defined: list[tuple[Monomial, Term]] = field(default_factory=list)  # by the launch
+    clauses: set[Term] = field(default_factory=set)
+
+    def restate(self, a: Term) -> Term:
+        return _rewrite(_rewrite(a, self.solved), self.defined)
+
+    def assign(self, monomial: Monomial, value: Term) -> None:
+        rule = {monomial: value}
+        self.solved.append((monomial, value))
+        self.equations = [(known, terms.substitute(term, rule)) for known, term in self.equations]
+        self.conditions = _parts(terms.substitute(condition, rule) for condition in self.conditions)
+
+    def solve_one(self) -> bool:
+        """Uses up one equality among the wrapper's variables."""
+        ranges, given = Ranges(self.conditions), {term for _, term in self.equations}
+        for base, (low, high) in ranges.known.items():
+            if low == high and base.op == "variable" and own(base):
+                self.assign(next(iter(base.parts)), terms.term(int(low)))
+                return True
+        for condition in (each for each in self.conditions if each.op == "eq" and own(each) == sorted(each.variables)):
+            [difference] = condition.operands
+            if solved := solve_for_variable(condition):
+                self.assign(next(iter(solved[0].parts)), solved[1])
+                return True
+            if difference.op == "%" and (whole := difference.operands[0]).op == "variable" and whole not in given:
+                times = terms.variable(f"{whole.text}/")
+                self.conditions += [terms.at_least(times, 1)] * (ranges.of(whole)[0] >= 1)
+                self.assign(next(iter(whole.parts)), difference.operands[1] * times)
+                return True
+        return False
+
+    def define_one(self, equations: Sequence[Equation]) -> bool:
+        options = []
+        for number, (known, term) in enumerate(equations):
+            value = _rewrite(term, self.defined)
+            parts = [(monomial, factor) for monomial, factor in value.parts.items() if any(map(own, monomial))]
+            if len(parts) == 1:
+                [(monomial, factor)] = parts
+                unknown = tuple(atom for atom in monomial if own(atom))
+                is_compound = any(atom.op != "variable" for atom in unknown)
+                divides = len(unknown) < len(monomial), abs(factor) != 1
+                source = 0 if known.is_constant else 2 if "grid[" in known.text or ".stride[" in known.text else 1
+                rank = is_compound, any(divides), source == 2, divides, len(unknown), source, len(value.parts), number
+                options.append((rank, known - value + terms.polynomial({monomial: factor}), monomial, factor, unknown))
+        if not options:
+            return False
+        _, multiple, monomial, factor, unknown = min(options, key=lambda option: option[0])
+        scale = terms.polynomial({terms.without(monomial, unknown) or (): factor})
+        rules = [(monomial, multiple // factor), (unknown, multiple // scale)]
+        if len(unknown) == 1:  # A product that has this factor may now tell the other.
+            self.defined = [rule for rule in self.defined if unknown[0] not in rule[0]]
+        self.defined += rules
+        self.clauses.add(terms.equal(multiple % (scale if factor > 0 else -scale), 0))
+        return True
+
+
+def _rewrite(a: Term, rules: Iterable[tuple[Monomial, Term]]) -> Term:
+    for monomial, value in rules:
+        a = terms.substitute(a, {monomial: value})
+    return a
+
+
+def _parts(conditions: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(part for condition in conditions for part in terms.conjuncts(condition)))
+
+
+def _project(conditions: list[Term]) -> list[Term]:
+    """Fourier-Motzkin, with each product that has a variable of the wrapper's taken for an unknown."""
+    kept = [condition for condition in conditions if not own(condition)]
+    open_ = [condition for condition in conditions if own(condition) and condition.op in ("ge", "eq")]
+    sums = [sign * each.operands[0] for each in open_ for sign in ((1,) if each.op == "ge" else (1, -1))]
+    while unknowns := [m for each in sums for m in each.parts if any(map(own, m))]:
+        lower, upper = ([each for each in sums if each.parts.get(unknowns[0], 0) * sign > 0] for sign in (1, -1))
+        sums = [each for each in sums if unknowns[0] not in each.parts]
+        for low, high in itertools.islice(itertools.product(lower, upper), MAX_COMBINATIONS):
+            combined = low * -high.parts[unknowns[0]] + high * low.parts[unknowns[0]]
+            sums += [combined] * (combined not in sums and not combined.is_constant)
+    return kept + [terms.at_least(each, 0) for each in sums]
+
+
+def _by_cases(condition: Term) -> Term:
+    """`x * (x != k) < n` reads better as `x == k or x < n`."""
+    inner = next((atom for atom in condition.atoms() if atom.op in terms.CONDITIONS), None)
+    if condition.op not in terms.RELATIONS or inner is None or inner is condition.atom:
+        return condition
+    ways = [(terms.negate(inner.term), 1), (inner.term, 0)]
+    return terms.all_of(terms.any_of([other, _by_cases(terms.replace(condition, inner.term, n))]) for other, n in ways)
+
+
+def tidy(clauses: Iterable[Term]) -> set[Term]:
+    """Without those that simpler ones plainly imply."""
+    ranges, kept = Ranges(), []
+    for clause in sorted(_parts(clauses), key=lambda each: (len(list(each.atoms())), each.op != "eq", each.text)):
+        left = ranges.decide(clause)
+        if left is not TRUE:
+            kept.append(clause if left is FALSE else left)
+            ranges.learn(kept[-1])
+    bounded = {bound[0] for clause in kept if (bound := bound_of(clause))}
+    result = {clause for clause in kept if not bound_of(clause)}
+    return result | {c for base in bounded for c in within(base, ranges.known[base])}
+
+
+def eliminate(equations: Sequence[Equation], conditions: Iterable[Term]) -> Elimination:
+    found = Elimination(list(equations), _parts(conditions))
+    while found.solve_one():
+        pass
+    ranges = Ranges(found.conditions)
+    fixed = [(terms.term(int(a)), base) for base, (a, b) in ranges.known.items() if a == b and len(base.parts) == 1]
+    fixed = [(value, base) for value, base in fixed if base.op != "%" and own(base) == sorted(base.variables)]
+    first: dict[Term, Term] = {}
+    for known, term in found.equations:
+        term = ranges.simplify(term)
+        if "grid[" in known.text or term.is_constant:
+            fixed.append((known, term))
+        elif first.setdefault(term, known) is not known:
+            found.clauses.add(terms.equal(first[term], known))
+    stated = [*((known, term) for term, known in first.items()), *fixed]
+    for _ in range(4 * len(stated)):
+        if not found.define_one(stated):
+            break
+    restated = [_rewrite(condition, found.defined) for condition in found.conditions]
+    for known, term in stated:
+        value = first[term] if "grid[" in known.text and term in first else _rewrite(term, found.defined)
+        restated.append(terms.equal(known, value))
+        if own(value) or known.variables & value.variables:
+            restated += within(known, ranges.of(term))
+    for monomial, value in found.defined:
+        if not any(atom.variables - set(own(atom)) for atom in monomial):
+            restated += within(value, ranges.of(terms.polynomial({monomial: 1})))
+    found.clauses = tidy(map(_by_cases, [*found.clauses, *_project(_parts(restated))]))
+    return found

@@ -1,0 +1,204 @@
+"""Finds a wrapper's paths: those of the recorded calls, and then others, by negating guards and varying the inputs."""
+
+import heapq
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tileverify_trace import sandbox, terms, ties
+from tileverify_trace.calls import Call, Layout, Literal, TensorInput, members
+from tileverify_trace.inputs import GRADIENT, STRIDED, Builder, ConstructorDiffers, Variation
+from tileverify_trace.launches import Launch
+from tileverify_trace.ranges import Ranges
+from tileverify_trace.run import Guard, Kind, Run, Site
+from tileverify_trace.solve import equated, solve
+from tileverify_trace.terms import Term
+
+MAX_RUNS = 64  # for one form of call, besides those of the recorded calls
+MAX_QUERIES = 256
+
+
+@dataclass(eq=False)
+class Path:
+    run: Run
+    builder: Builder
+    outcome: sandbox.Outcome
+    wrapper: "Wrapper"
+    is_recorded: bool
+    changed_values: int = 0  # how many VALUE guards were negated on the way here
+
+    @property
+    def launches(self) -> list[Launch]:
+        return self.run.launches
+
+    @property
+    def ties(self) -> list[Term]:
+        return ties.holding(self.wrapper.tied, self.run.values, self.run.domain)
+
+    def covers(self, values: dict[str, int]) -> bool:
+        return all(guard.condition.holds(values) for guard in self.run.guards)
+
+
+@dataclass(order=True)
+class Task:
+    """Run with a variation, or with values that meet `goal` in place of a guard."""
+
+    priority: tuple[int, ...]
+    parent: Path = field(compare=False)
+    variation: Variation = field(compare=False)
+    index: int | None = field(compare=False, default=None)
+    goals: Sequence[Term] = field(compare=False, default=())  # the first that can be met
+
+
+class Wrapper:
+    """The calls of one form. `relatives` has the values of all calls of the same function."""
+
+    def __init__(self, calls: Sequence[Call], relatives: Sequence[dict[str, int]], state: sandbox.State) -> None:
+        self.form, self.state = calls[0].form, state
+        self.floors, self.constructs = ties.floors(relatives), True
+        self.paths: list[Path] = []
+        self.tied: list[list[str]] = []
+        self.queue: list[Task] = []
+        self.order = itertools.count()
+        self.asked: set[object] = set()
+        self.taken: Counter[object] = Counter()
+        self.unreached: dict[Site, Term] = {}
+        self.is_cut_short = False
+        self.trace_recorded(calls)
+        first = self.paths[0].run
+        self.tied = ties.classes(first.domain, relatives, (guard.condition for guard in first.guards))
+
+    def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
+        run, builder = Run(dict(values)), Builder(variation, self.floors, samples, self.constructs)
+        self.state.restore()
+        self.paths.append(Path(run, builder, sandbox.execute(self.form, run, builder), self, samples is not None))
+        return self.paths[-1]
+
+    def trace_recorded(self, calls: Sequence[Call]) -> None:
+        """A constructor that does not lead to the recorded object is left out."""
+        try:
+            for call in calls:
+                path = self.trace(dict(call.values), Variation(), call.samples)
+                if self.constructs and not path.launches and any(":" in name for name in path.run.domain):
+                    raise ConstructorDiffers
+        except ConstructorDiffers:
+            self.paths, self.constructs = [], False
+            self.trace_recorded(calls)
+
+    def goals(self, path: Path, guard: Guard) -> Iterator[list[Term]]:
+        if guard.kind is Kind.BRANCH:
+            yield [terms.negate(guard.condition)]
+        elif guard.kind is Kind.CHOICE:
+            yield [terms.equal(guard.subject, path.run.value(guard.subject) + 1)]
+        elif guard.kind is Kind.VALUE and path.changed_values == 0 and self.may_vary(path, guard.subject):
+            low, high = Ranges([guard.condition]).of(guard.subject)
+            if high < math.inf:
+                yield [terms.at_least(guard.subject, int(high) + 1)]
+                yield [terms.at_least(guard.subject, 4 * int(high) + 3)]
+            yield [terms.at_least(edge, guard.subject) for edge in (1, int(low) - 1) if edge < low]
+
+    def may_vary(self, path: Path, subject: Term) -> bool:
+        """An integer argument that the wrapper never tests may be an axis, or a tile size that the caller must match."""
+        tested = {name for guard in path.run.guards if guard.kind is Kind.BRANCH for name in guard.condition.variables}
+        tested |= {name for group in self.tied for name in group}
+        return any(".shape[" in name or ".stride[" in name or name in tested for name in subject.variables)
+
+    def push(self, rank: int, parent: Path, variation: Variation, index: int | None = None, goals: Any = ()) -> None:
+        heapq.heappush(self.queue, Task((rank, next(self.order)), parent, variation, index, goals))
+
+    def plan_guards(self, path: Path) -> None:
+        variation, guards = path.builder.variation, path.run.guards
+        for index, guard in enumerate(guards):
+            is_about_strides = any(".stride[" in name for name in guard.condition.variables)
+            if variation != Variation() and not is_about_strides and guard.site in self.taken:
+                continue
+            earlier = frozenset(each.condition for each in guards[:index] if each.kind is Kind.BRANCH)
+            for number, goals in enumerate(self.goals(path, guard)):
+                key = (guard.site, number, earlier) if guard.kind is Kind.VALUE else (variation, earlier, *goals)
+                key = (variation, *goals) if guard.kind is Kind.CHOICE else key
+                if goals and key not in self.asked:
+                    self.asked.add(key)
+                    self.taken[guard.site, number, guard.subject] += 1
+                    repeats = self.taken[guard.site, number, guard.subject]
+                    if guard.kind is Kind.BRANCH or repeats <= 2 or guard.kind is Kind.CHOICE:
+                        self.push(2 * repeats + (guard.kind is not Kind.BRANCH), path, variation, index, goals)
+        self.taken.update(guard.site for guard in guards)
+
+    def variations(self, path: Path) -> Iterator[Variation]:
+        inputs = list(members(self.form.arguments))
+        tensors = [each for each in inputs if isinstance(each, TensorInput) and each.rank and not each.is_state]
+        free = [each for each in tensors if not each.same_as and not each.shares]
+        yield Variation(tuple((each.name, STRIDED) for each in free))
+        if any(launch.is_backward for launch in path.launches):
+            yield Variation(((GRADIENT, STRIDED),))
+            yield Variation(((GRADIENT, Layout(None, (0,))),))
+        for flag in (each for each in inputs if isinstance(each, Literal) and type(each.value) is bool):
+            if "inplace" in flag.name.lower().replace("_", ""):
+                yield Variation(flipped=flag.name)
+        if free and free[0].rank > 1:
+            values = path.run.values
+            shapes = {t.name: [values[f"@{t.name}.shape[{axis}]"] for axis in range(t.rank)] for t in tensors}
+            alike = [name for name, shape in shapes.items() if shape == shapes[free[0].name]]
+            if all(shape == shapes[free[0].name][-1:] for name, shape in shapes.items() if name not in alike):
+                yield Variation(dropped=tuple((name, free[0].rank - 1) for name in alike))
+
+    def plan(self, path: Path) -> None:
+        self.plan_guards(path)
+        variation = path.builder.variation
+        places = frozenset((launch.place, launch.family.function) for launch in path.launches)
+        if variation == Variation() and not places <= self.asked:
+            self.asked |= places
+            for each in self.variations(path):
+                self.push(2, path, each)
+        elif len(variation.layouts) > 1 and path.outcome.refusal and variation not in self.asked:
+            self.asked.add(variation)
+            for layout in variation.layouts:
+                self.push(4, path, Variation((layout,)))
+
+    def values_for(self, task: Task) -> dict[str, int] | None:
+        """As much as possible stays as it was. A tie gives way only where the wrapper itself compares the two sizes."""
+        assert task.index is not None
+        path, guards = task.parent, task.parent.run.guards
+        before, after = guards[: task.index], guards[task.index + 1 :]
+        needed = [*path.run.domain.values(), *path.run.facts_of_numbers()]
+        needed += [guard.condition for guard in before if guard.kind is not Kind.VALUE]
+        kept = [guard.condition for guard in before if guard.kind is Kind.VALUE]
+        later = [guard.condition for guard in after if guard.kind in (Kind.BRANCH, Kind.DEMAND)]
+        for goal in task.goals:
+            if Ranges(needed).decide(goal) is terms.FALSE:
+                continue
+            choices = [path.ties]
+            for name in reversed(equated(goal) or ()) if goal.op == "ne" else ():
+                choices.append(ties.holding(self.tied, path.run.values, path.run.domain.keys() - {name}))
+            for tied, wishes in itertools.product(choices, ([*kept, *later], later, [])):
+                if values := solve([goal, *needed, *tied, *wishes], path.run.values):
+                    return values
+            if guards[task.index].kind is Kind.BRANCH:
+                self.unreached.setdefault(guards[task.index].site, goal)
+        return None
+
+    def explore(self) -> None:
+        for path in list(self.paths):
+            self.plan(path)
+        limit = len(self.paths) + MAX_RUNS
+        for _ in range(MAX_QUERIES):
+            if not self.queue or len(self.paths) == limit:
+                break
+            task = heapq.heappop(self.queue)
+            if task.index is None:
+                values = task.parent.run.values
+                if task.variation.layouts:
+                    varied = tuple(f"@{name}" for name, _ in task.variation.layouts)
+                    values = {n: v for n, v in values.items() if ".stride[" not in n or not n.startswith(varied)}
+                self.plan(self.trace(values, task.variation))
+            elif found := self.values_for(task):
+                if any(p.builder.variation == task.variation and p.covers(found) for p in self.paths):
+                    continue
+                path = self.trace(found, task.variation)
+                is_value = task.parent.run.guards[task.index].kind is Kind.VALUE
+                path.changed_values = task.parent.changed_values + is_value
+                self.plan(path)
+        self.is_cut_short = bool(self.queue)

@@ -1,0 +1,119 @@
+"""A launch in terms of a run's variables, whatever the kernel's language."""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+from tileverify_trace import contents, terms
+from tileverify_trace.run import Site, Untraceable, current, site
+from tileverify_trace.tensor import Array
+from tileverify_trace.terms import ZERO, Term
+
+MAX_LAUNCHES = 256
+
+
+@dataclass(frozen=True)
+class Family:
+    """A kernel with its types and compile-time constants. Its specialisations differ only in what they assume of
+    sizes, strides and alignment."""
+
+    function: str
+    parameters: tuple[tuple[str, str], ...]
+    name: str = field(compare=False)
+
+    @property
+    def key(self) -> str:
+        return "; ".join([self.function, *(spelt for _, spelt in self.parameters)])
+
+
+@dataclass
+class Holding:
+    """What an array holds, provided that the earlier launches that were given it did not write to it."""
+
+    shorthands: list[str]
+    conditions: list[Term]  # of `cell_of`
+    cells: dict[int, Term]
+    unwritten: list[tuple[str, str]]  # a family's key, and a parameter
+
+
+@dataclass(eq=False)
+class Launch:
+    family: Family
+    grid: list[Term]
+    arrays: dict[str, Array]  # a list's are `name[0]`, `name[1]`, ...
+    scalars: dict[str, Term]
+    request: Any  # what the kernel's language needs to compile it
+    varying: list[str]  # the constants that depend on the inputs
+    statics: tuple[int, ...]  # the sizes and strides that are compiled in
+    is_trial: bool  # an autotuner's, which leaves the arrays as they were
+    place: Site = field(default_factory=site)
+    guard_count: int = 0
+    facts: list[Term] = field(default_factory=list)
+    holdings: dict[str, Holding] = field(default_factory=dict)
+    row_major: set[str] = field(default_factory=set)
+    aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
+    outputs: set[str] = field(default_factory=set)
+    is_backward: bool = False
+
+    def fills(self, name: str) -> None:
+        if self.arrays[name].is_whole and "[" not in name and not any(name in pair for pair in self.aliasing):
+            self.outputs.add(name)
+
+    @property
+    def overlapping(self) -> list[str]:
+        return [name for name, array in self.arrays.items() if ZERO in array.strides]
+
+
+def cell_of(name: str, rank: int) -> Term:
+    return terms.variable(f"{name}[{', '.join(f'_{axis}' for axis in range(rank))}]")
+
+
+def _holding(name: str, array: Array) -> Holding | None:
+    storage = array.storage
+    unwritten = [(launch.family.key, parameter) for launch, parameter in storage.launches]
+    held = array.held if array.held_at == (storage.version, 0) else None
+    if storage.uniform is ZERO or (held and held.element is ZERO):
+        return Holding([f"zeroed({name})"], [], {}, unwritten)
+    if not held and storage.uniform is not None:
+        held = contents.Contents(storage.uniform)
+    if not held or not array.is_integer or not array.rank or array.dtype.itemsize < 2:
+        return None
+    shorthands = [f"distinct({name})"] * held.is_distinct + [f"ascending({name})"] * (held.is_ascending and array.rank == 1)
+    conditions = list(contents.conditions(held.element, cell_of(name, array.rank)))
+    return Holding(shorthands, conditions, dict(held.cells) if array.rank == 1 else {}, unwritten)
+
+
+def _aliasing(a: Array, b: Array) -> str:
+    run = current()
+    if a.origin != b.origin:
+        return "slices"
+    ours, theirs = ([*each.sizes, *each.strides, each.offset] for each in (a, b))
+    if a.dtype == b.dtype and len(ours) == len(theirs) and all(map(run.same, ours, theirs)):
+        return "in_place"
+    for first, second in itertools.product(a.cuts, b.cuts):
+        if (first.source, first.axis) == (second.source, second.axis) and ZERO not in first.source[1]:
+            apart = terms.at_least(first.start, second.stop), terms.at_least(second.start, first.stop)
+            if any(map(run.knows, apart)):
+                return "slices"
+    return "may_alias"
+
+
+def record(launch: Launch) -> None:
+    run = current()
+    if len(run.launches) == MAX_LAUNCHES:
+        raise Untraceable(f"it makes more than {MAX_LAUNCHES} launches")
+    if not all(run.decide(terms.at_least(size, 1)) for size in launch.grid):
+        return
+    launch.guard_count, launch.is_backward = len(run.guards), run.is_backward
+    launch.facts = run.facts_of_numbers()
+    for name, array in launch.arrays.items():
+        if holding := _holding(name, array):
+            launch.holdings[name] = holding
+        if array.is_row_major:
+            launch.row_major.add(name)
+    for (first, a), (second, b) in itertools.combinations(launch.arrays.items(), 2):
+        if a.storage is b.storage:
+            launch.aliasing[first, second] = _aliasing(a, b)
+    for name, array in launch.arrays.items() if not launch.is_trial else ():
+        array.storage.launches.append((launch, name))
+    run.launches.append(launch)

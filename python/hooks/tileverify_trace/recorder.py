@@ -1,0 +1,113 @@
+"""The part that runs in the user's process: it remembers which calls led to which launches, and forks at the end."""
+
+import atexit
+import contextlib
+import functools
+import multiprocessing.util
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+from tileverify_trace import watch
+
+MAX_CALLS = 64  # of one form
+
+
+@dataclass
+class Record:
+    """`launched` has, for a family and the calls under way, whether it was launched by autograd."""
+
+    launched: dict[tuple[Any, tuple[Any, ...]], bool] = field(default_factory=dict)
+    calls: dict[Any, dict[Any, Any]] = field(default_factory=dict)  # by form
+    compiled: list[tuple[Any, Any]] = field(default_factory=list)  # a kernel's function, and a signature
+    defined: dict[Any, Any] = field(default_factory=dict)  # kernels' functions, by their code
+    used: set[Any] = field(default_factory=set)
+    unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by the identity of a kernel's function
+    gpu: dict[str, Any] | None = None
+    process: int = 0
+
+
+record = Record()
+
+
+def keep(call: Any) -> Any:
+    """The first call with these numbers. Its integers are copied, unless a CUDA graph would take the copy for its own."""
+    known = record.calls.setdefault(call.form, {})
+    if call not in known and len(known) < MAX_CALLS:
+        torch = sys.modules["torch"]
+        may_copy = not (torch.cuda.is_available() and torch.cuda.is_current_stream_capturing())
+        for name, tensor in list(call.samples.items()):
+            call.samples[name] = tensor.detach().to("cpu", copy=True) if may_copy else None
+        known[call] = call
+    return call.form
+
+
+def note_launch(kernel: Any, arguments: Any) -> None:
+    from tileverify_trace import calls, cutile, sandbox
+    from tileverify_trace.run import Untraceable
+
+    function = kernel._pyfunc
+    entries, is_backward = watch.callers(function.__code__.co_filename)
+    if record.gpu is None:
+        record.gpu = sandbox.ask_gpu()
+    try:
+        family = cutile.family_of(cutile.request_of(kernel, arguments))
+        for entry in entries:
+            entry.call = entry.call or [keep(call) for call in [calls.call_of(entry)] if call] or [None]
+    except (Exception, Untraceable) as error:
+        record.unreadable[function.__name__] = str(error)
+        return
+    record.launched[family, tuple(entry.call[0] for entry in entries if entry.call[0])] = is_backward
+
+
+def finish() -> None:
+    if record.process != os.getpid():
+        return
+    record.process = 0
+    with contextlib.suppress(OSError, ValueError):
+        sys.stdout.flush()
+    if record.launched or record.unreadable:
+        from tileverify_trace import session
+
+        session.in_a_fork(session.conclude_capture)
+
+
+def noting(launcher: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(launcher)
+    def launch(stream: object, grid: object, kernel: Any, arguments: Any, /, *more: Any, **options: Any) -> Any:
+        result = launcher(stream, grid, kernel, arguments, *more, **options)
+        if "torch" in sys.modules and hasattr(kernel, "_pyfunc"):
+            if record.process != os.getpid():
+                record.process = os.getpid()
+                atexit.register(finish)
+                multiprocessing.util.Finalize(None, finish, exitpriority=0)
+            record.used.add(kernel._pyfunc.__code__)
+            note_launch(kernel, arguments)
+        return result
+
+    return launch
+
+
+def watch_launches(module: ModuleType) -> None:
+    for name in ("launch", "_benchmark"):
+        if hasattr(module, name):
+            setattr(module, name, noting(getattr(module, name)))
+
+
+def watch_kernels(module: ModuleType) -> None:
+    define, compile_kernel = module.kernel.__init__, module.kernel._compile
+
+    @functools.wraps(define)
+    def define_and_note(kernel: Any, *arguments: Any, **keywords: Any) -> None:
+        define(kernel, *arguments, **keywords)
+        record.defined[kernel._pyfunc.__code__] = kernel._pyfunc
+
+    @functools.wraps(compile_kernel)
+    def compile_and_note(kernel: Any, signature: Any, *arguments: Any, **keywords: Any) -> Any:
+        record.compiled.append((kernel._pyfunc, signature))
+        return compile_kernel(kernel, signature, *arguments, **keywords)
+
+    module.kernel.__init__, module.kernel._compile = define_and_note, compile_and_note

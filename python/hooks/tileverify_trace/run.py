@@ -1,0 +1,159 @@
+"""One execution of a wrapper. Every variable has a value, which decides the branches; each decision leaves a guard."""
+
+import enum
+import math
+import os
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from tileverify_trace import terms
+from tileverify_trace.ranges import Ranges, within
+from tileverify_trace.terms import Monomial, Term
+from tileverify_trace.watch import is_users
+
+MAX_STEPS = 20_000  # guards and tensor operations in one run
+
+
+class Untraceable(BaseException):
+    """The tracer's own limit. A wrapper's `except Exception` must not take it for a refusal."""
+
+
+class Kind(enum.Enum):
+    BRANCH = enum.auto()  # the wrapper's code may go either way
+    DEMAND = enum.auto()  # PyTorch raises otherwise
+    VALUE = enum.auto()  # a term had to become a number, such as a compile-time constant
+    CHOICE = enum.auto()  # an autotuner's, for one
+
+
+@dataclass(frozen=True, order=True)
+class Site:
+    file: str
+    line: int
+    instruction: int
+
+    def __str__(self) -> str:
+        return f"{os.path.basename(self.file)}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Guard:
+    condition: Term
+    kind: Kind
+    site: Site
+    subject: Term = terms.ZERO  # of a VALUE or CHOICE
+
+
+def site() -> Site:
+    frame = sys._getframe(1)
+    while frame.f_back and not is_users(frame.f_code.co_filename):
+        frame = frame.f_back
+    return Site(frame.f_code.co_filename, frame.f_lineno, frame.f_lasti)
+
+
+@dataclass
+class Run:
+    """A variable's name starts with `@`, which keeps it apart from a kernel's parameters."""
+
+    values: dict[str, int]
+    domain: dict[str, Term] = field(default_factory=dict)  # of each variable that the run has met
+    guards: list[Guard] = field(default_factory=list)
+    facts: list[Term] = field(default_factory=list)  # true by construction; see `contents`
+    parents: dict[Term, Term] = field(default_factory=dict)  # see `contents`
+    launches: list[Any] = field(default_factory=list)
+    ranges: Ranges = field(default_factory=Ranges)  # without the VALUE guards, so that later branches still show
+    equalities: dict[Monomial, Term] = field(default_factory=dict)
+    fixed: set[Term] = field(default_factory=set)
+    counts: Counter[object] = field(default_factory=Counter)
+    is_backward: bool = False
+
+    def declare(self, name: str, default: int, low: float = -math.inf, high: float = math.inf) -> Term:
+        self.values[name] = int(min(max(self.values.get(name, default), low), high))
+        self.domain[name] = terms.all_of(within(terms.variable(name), (low, high)))
+        self.ranges.learn(self.domain[name])
+        return terms.variable(name)
+
+    def fresh(self, what: str, default: int, low: float = -math.inf, high: float = math.inf) -> Term:
+        """A variable for something that only shows at run time. Another run gives it the same name."""
+        place = site()
+        self.counts[what, place.line] += 1
+        return self.declare(f"@{what}#{place.line}.{self.counts[what, place.line]}", default, low, high)
+
+    def facts_of_numbers(self) -> list[Term]:
+        """Those without element variables."""
+        return [fact for fact in self.facts if fact.variables <= self.domain.keys()]
+
+    def step(self) -> None:
+        self.counts["steps"] += 1
+        if self.counts["steps"] > MAX_STEPS:
+            raise Untraceable(f"it takes more than {MAX_STEPS} steps")
+
+    def value(self, a: Term) -> int:
+        return a.constant if a.is_constant else int(a.at(self.values))
+
+    def normal(self, a: Term) -> Term:
+        return terms.substitute(a, self.equalities)
+
+    def same(self, a: Term, b: Term) -> bool:
+        """Whether the two are equal whatever the sizes, as far as the path shows."""
+        return a is b or self.normal(a - b) is terms.ZERO
+
+    def knows(self, condition: Term) -> bool:
+        return self.ranges.decide(self.normal(condition)) is terms.TRUE
+
+    def learn(self, condition: Term) -> None:
+        for part in terms.conjuncts(condition):
+            self.ranges.learn(part)
+            self.ranges.learn(part := self.normal(part))
+            if part.op == "eq" and (solved := solve_for_variable(part)):
+                self.equalities = {m: terms.replace(t, *solved) for m, t in self.equalities.items()}
+                self.equalities[next(iter(solved[0].parts))] = solved[1]
+
+    def decide(self, condition: Term, kind: Kind = Kind.BRANCH) -> bool:
+        truth = bool(self.value(condition))
+        taken = condition if truth else terms.negate(condition)
+        if not self.knows(taken):
+            self.step()
+            self.guards.append(Guard(taken, kind, site()))
+            self.learn(taken)
+        return truth
+
+    def demand(self, condition: Term, message: str) -> None:
+        if not self.decide(condition, Kind.DEMAND if self.value(condition) else Kind.BRANCH):
+            raise RuntimeError(message)
+
+    def confine(self, a: Term, low: float, high: float, kind: Kind = Kind.VALUE) -> None:
+        condition = terms.all_of(within(a, (low, high)))
+        if condition not in self.fixed and not self.knows(condition):
+            self.step()
+            self.fixed.add(condition)
+            self.guards.append(Guard(condition, kind, site(), a))
+
+    def fix(self, a: Term) -> int:
+        value = self.value(a)
+        self.confine(a, value, value)
+        return value
+
+    def choose(self, what: str, count: int) -> int:
+        choice = self.fresh(what, 0, 0, count - 1)
+        self.confine(choice, self.value(choice), self.value(choice), Kind.CHOICE)
+        return self.value(choice)
+
+
+def solve_for_variable(equation: Term) -> tuple[Term, Term] | None:
+    """A variable, and what the equation makes it. Of two, the later in the alphabet goes."""
+    [difference] = equation.operands
+    for monomial in reversed(difference.parts):
+        if len(monomial) == 1 and monomial[0].op == "variable":
+            factor, rest = terms.isolate(difference, monomial[0]) or (0, difference)
+            if abs(factor) == 1:
+                return monomial[0].term, -factor * rest
+    return None
+
+
+active: list[Run] = []
+
+
+def current() -> Run:
+    return active[-1]

@@ -1,0 +1,107 @@
+/* What only `host` has: its cases, of which each launch meets one, and the calls that they stand for. */
+#include "model/host.h"
+
+#include <string.h>
+
+#include "model/text.h"
+#include "reader/contract/binder.h"
+
+static const char *const case_keys[] = {"requires", "call", "given", "test", NULL};
+
+static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
+    TvSyntaxError error;
+    size_t length = strlen(text);
+    part->lists_elements = length > 3 && strcmp(text + length - 3, "[:]") == 0;
+    if (part->lists_elements) {
+        text[length - 3] = '\0';
+        const TvParam *params = binder->problem->params.items;
+        return (tv_find_param(binder->problem, text, &part->param) &&
+                params[part->param].kind == TV_PARAM_ARRAY) ||
+               tv_yaml_fail(&binder->file, node, "no array is named `%.60s`", text);
+    }
+    part->number = tv_parse_expression(binder->arena, binder->problem, text, &error);
+    return part->number || tv_yaml_fail(&binder->file, node, "in `${%.60s}`: %s", text, error.message);
+}
+
+static bool bind_template(const TvBinder *binder, const TvYaml *node, TvTemplate *template) {
+    if (!tv_yaml_expect(&binder->file, node, TV_YAML_SCALAR, "text"))
+        return false;
+    const char *rest = node->text;
+    for (const char *start; (start = strstr(rest, "${"));) {
+        const char *end = strchr(start, '}');
+        if (!end)
+            return tv_yaml_fail(&binder->file, node, "a `${` is not closed");
+        TvTemplatePart part = {.text = tv_copy_text(binder->arena, rest, (size_t)(start - rest))};
+        char *inside = tv_copy_text(binder->arena, start + 2, (size_t)(end - start - 2));
+        if (!bind_placeholder(binder, node, inside, &part))
+            return false;
+        TV_PUSH(binder->arena, *template, part);
+        rest = end + 1;
+    }
+    TV_PUSH(binder->arena, *template, (TvTemplatePart){.text = rest});
+    return true;
+}
+
+static bool bind_conditions(const TvBinder *binder, const TvYaml *list, TvHostCall *call) {
+    TvYamlNodes nodes = tv_yaml_items(binder->arena, list);
+    TV_EACH (node, nodes) {
+        const TvExpr *condition = tv_bind_expression(binder, *node);
+        if (!condition)
+            return false;
+        TV_PUSH(binder->arena, call->conditions, condition);
+    }
+    return true;
+}
+
+static const TvExpr *connect(TvArena *arena, TvExprKind kind, const TvExpr *const *operands, size_t count) {
+    if (count == 1)
+        return operands[0];
+    TvExpr *both = TV_NEW(arena, TvExpr);
+    both->kind = kind;
+    TV_PUSH(arena, both->operands, connect(arena, kind, operands, count / 2));
+    TV_PUSH(arena, both->operands, connect(arena, kind, operands + count / 2, count - count / 2));
+    return both;
+}
+
+static void append_case(TvText *text, TvYamlNodes clauses) {
+    tv_append(text, text->length ? " or (" : "(");
+    TV_EACH (clause, clauses)
+        tv_appendf(text, strstr((*clause)->text, " or ") ? "%s(%s)" : "%s%s",
+                   clause > clauses.items ? " and " : "", (*clause)->text);
+    tv_append(text, ")");
+}
+
+bool tv_bind_host_cases(const TvBinder *binder) {
+    TvArena *arena = binder->arena;
+    const TvYaml *section = tv_yaml_get(binder->document, "host");
+    if (!section)
+        return true;
+    TvHost *host = TV_NEW(arena, TvHost);
+    TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
+    TV_LIST(const TvExpr *) alternatives = {0};
+    TvText text = {.arena = arena};
+    TV_EACH (node, cases) {
+        TvHostCall call = {0};
+        if (!tv_yaml_check_keys(&binder->file, *node, "a case", case_keys) ||
+            !bind_conditions(binder, tv_yaml_get(*node, "requires"), &call))
+            return false;
+        if (call.conditions.count > 0)
+            TV_PUSH(arena, alternatives,
+                    connect(arena, TV_EXPR_AND, call.conditions.items, call.conditions.count));
+        append_case(&text, tv_yaml_items(arena, tv_yaml_get(*node, "requires")));
+        const TvYaml *summary = tv_yaml_get(*node, "call"), *test = tv_yaml_get(*node, "test");
+        if (!bind_conditions(binder, tv_yaml_get(*node, "given"), &call) ||
+            (summary && !bind_template(binder, summary, &call.summary)) ||
+            (test && !bind_template(binder, test, &call.test)))
+            return false;
+        if (summary)
+            TV_PUSH(arena, host->calls, call);
+    }
+    binder->problem->host = host;
+    if (cases.count > 0 && alternatives.count == cases.count)
+        TV_PUSH(arena, binder->problem->requires,
+                (TvClause){tv_text_string(&text),
+                           connect(arena, TV_EXPR_OR, alternatives.items, alternatives.count),
+                           cases.items[0]->line, TV_FROM_HOST});
+    return true;
+}
