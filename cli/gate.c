@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "cli/evidence.h"
 #include "cli/excuse.h"
 #include "cli/output.h"
 #include "encoder/verify.h"
@@ -171,6 +172,12 @@ void tv_withdraw_reports(TvArena *arena, const TvArguments *given) {
         tv_remove_output(TV_OUTPUT_SARIF, tv_option(&arguments, "sarif"));
     if (tv_flag(&arguments, "junit"))
         tv_remove_output(TV_OUTPUT_JUNIT, tv_option(&arguments, "junit"));
+    if (tv_flag(&arguments, "proofs")) {
+        TvInputs inputs = {0};
+        tv_find_inputs(arena, &arguments, &settings, &inputs, &ignored);
+        protect_inputs(inputs);
+        tv_remove_proofs(arena, &arguments, inputs);
+    }
 }
 
 bool tv_gate_shows_text(const TvArguments *arguments) {

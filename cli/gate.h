@@ -7,8 +7,8 @@
 /* --format, --strict, the baseline, and the like. */
 extern const TvOption tv_gate_options[];
 
-/* Removes the reports of an earlier run, which would pass for this one's if it stopped early. Call it before
- * anything can fail; it makes the most of a faulty command line or settings file. */
+/* Removes the reports and proofs of an earlier run, which would pass for this one's if it stopped early. Call
+ * it before anything can fail; it makes the most of a faulty command line or settings file. */
 void tv_withdraw_reports(TvArena *arena, const TvArguments *given);
 
 bool tv_gate_shows_text(const TvArguments *arguments);

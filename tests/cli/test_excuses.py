@@ -9,6 +9,25 @@ from harness import BROKEN, RACY, SAFE, UNDECIDED, CommandTest, kernel, main
 KNOWN = ("--baseline", "known.json")
 WRITE = ("--write-baseline", "known.json")
 STORE = "%again{n} = store_ptr_tko weak %address, %lane token={after} : tile<64xptr<i32>>, tile<64xi32> -> token\n"
+LOCKED = """entry @update(%data: tile<ptr<i32>>, %flag: tile<ptr<i32>>, %stats: tile<ptr<i32>>) {
+  %none = make_token : token
+  %c0 = constant <i32: 0> : tile<i32>
+  %c1 = constant <i32: 1> : tile<i32>
+  %known = store_ptr_tko weak %stats, %c1 : tile<ptr<i32>>, tile<i32> -> token
+  %held = loop iter_values(%t1 = %none) : token -> token {
+    %old, %t2 = atomic_cas_tko acquire device %flag, %c0, %c1 token=%t1 : tile<ptr<i32>>, tile<i32> -> tile<i32>, token
+    %got = cmpi equal %old, %c0, signed : tile<i32> -> tile<i1>
+    if %got {
+      break %t2 : token
+    }
+    continue %t2 : token
+  }
+  %t3 = store_ptr_tko weak %data, %c1 token=%held : tile<ptr<i32>>, tile<i32> -> token
+  %t4 = store_ptr_tko release device %flag, %c0 token=%t3 : tile<ptr<i32>>, tile<i32> -> token
+  return
+}
+"""
+SECOND_UNLOCK = "%t5 = store_ptr_tko release device %flag, %c0 token=%t4 : tile<ptr<i32>>, tile<i32> -> token\nreturn"
 
 
 def stores(count, name="overlap"):
@@ -27,8 +46,8 @@ def uncounted(*findings):
 
 
 def old_race(function):
-    operations = ["store_ptr_tko"] * 2
-    return {"function": function, "verdict": "race", "kind": "between-blocks", "array": "arg0", "operations": operations}
+    stored = {"verdict": "race", "kind": "between-blocks", "array": "arg0", "operations": ["store_ptr_tko"] * 2}
+    return {"function": function} | stored
 
 
 ACCEPT = "accept: [{data_dependent: true, reason: in place}]\n"
@@ -127,6 +146,16 @@ class BaselineCounts(CommandTest):
         self.output(0, self.write("a.tir", stores(6)), *WRITE)
         self.assertEqual([finding["count"] for finding in json.loads(self.read("known.json"))["findings"]], [21])
         self.output(1, self.write("a.tir", stores(7)), *KNOWN)
+
+    def test_a_known_race_does_not_end_the_search(self):
+        self.write(
+            "a.yaml", "params: [data: pointer, flag: pointer, stats: pointer]\ngrid: [any]\nrequires: [zeroed(flag)]"
+        )
+        self.output(0, self.write("a.tir", LOCKED), *WRITE)
+        self.assertEqual([finding["array"] for finding in json.loads(self.read("known.json"))["findings"]], ["stats"])
+        with self.start(self.write("a.tir", LOCKED.replace("return", SECOND_UNLOCK)), *KNOWN) as process:
+            self.assertIn("data", process.communicate()[0])
+        self.assertIn(process.returncode, (1, 3))
 
     def test_an_unknown_excuses_neither_a_race_nor_another_cause(self):
         self.output(0, self.write("a.tir", UNDECIDED), *WRITE)

@@ -128,6 +128,11 @@ class StaleReports(CommandTest):
             process.kill()
         self.assertEqual(self.reports(), [])
 
+    def test_nor_any_proof_but_those_of_other_shards(self):
+        self.output(0, "a.tir", self.write("b.tir", SAFE), "--proofs=out")
+        self.refusal("a.tir", "b.tir", "--proofs=out", "--shard=1/2", "--baseline=gone.json")
+        self.assertEqual({name.split(".")[0] for name in self.files("out")}, {"b"})
+
     def test_help_removes_nothing(self):
         self.output(0, "a.tir", *self.REPORTS)
         self.output(0, "--help", *self.REPORTS)
