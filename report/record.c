@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/accepted.h"
+#include "report/call.h"
 #include "report/launch.h"
 #include "report/names.h"
 
@@ -79,6 +80,16 @@ static json_t *event_to_json(const TvProblem *problem, const TvEvent *event) {
     return object;
 }
 
+static void add_launch(TvArena *arena, json_t *finding, const TvProblem *problem, const TvLaunch *launch) {
+    tv_json_set(finding, "launch", tv_launch_to_json(arena, problem, launch));
+    TvCall call;
+    if (!tv_find_call(arena, problem, launch, &call))
+        return;
+    json_t *described = tv_json_add_object(finding, "call");
+    tv_json_set_text(described, "summary", call.summary);
+    tv_json_set_text(described, "test", call.test);
+}
+
 static void add_blocks(json_t *finding, TvBlocks replayed) {
     json_t *blocks = tv_json_add_array(finding, "blocks");
     TV_EACH (block, replayed)
@@ -88,7 +99,7 @@ static void add_blocks(json_t *finding, TvBlocks replayed) {
 json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race) {
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_race_kind_word(race->kind));
-    tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &race->launch));
+    add_launch(arena, object, problem, &race->launch);
     tv_json_set(object, "first", event_to_json(problem, &race->first));
     tv_json_set(object, "second", event_to_json(problem, &race->second));
     tv_json_set_text(object, "explanation", race->explanation);
@@ -106,7 +117,7 @@ json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvVi
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_violation_kind_word(violation->kind));
     tv_json_set_text(object, "text", violation->text);
-    tv_json_set(object, "launch", tv_launch_to_json(arena, problem, &violation->launch));
+    add_launch(arena, object, problem, &violation->launch);
     tv_json_set(object, "access", event_to_json(problem, &violation->access));
     tv_json_set_text(object, "explanation", violation->explanation);
     tv_json_set_text(object, "fix", violation->fix);

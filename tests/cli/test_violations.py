@@ -4,7 +4,7 @@
 import json
 from xml.etree import ElementTree
 
-from harness import RACY, SAFE, STORE_LINE, CommandTest, main
+from harness import RACY, SAFE, STORE_LINE, CommandTest, kernel, main
 
 # The second block stores to elements 64 to 127.
 SHORT = "params: [out: array(1)]\ngrid: [2]\nrequires: ['out.shape[0] == 100', 'out.stride[0] == 1']\n"
@@ -79,6 +79,32 @@ class Violations(CommandTest):
         (record,) = self.records(1, "a.tir", "--baseline", "known.json")
         self.assertEqual((record["verdict"], record["races"][0]["baselined"]), ("race", True))
         self.assertEqual([violation["kind"] for violation in record["violations"]], ["out-of-bounds"])
+
+
+class Calls(CommandTest):
+    HOST = """host:
+  cases:
+    - call: "fill(out: [${out.shape[0]}])"
+      test: |
+        def test_fill():
+            fill(torch.ones([${out.shape[0]}]))
+        ::error::text
+"""
+
+    def test_a_finding_names_the_users_call_and_gives_a_test(self):
+        self.write("a.yaml", SHORT + self.HOST)
+        for step, checks, verb in ((64, "all", "goes out of bounds"), (32, "races", "races")):
+            self.write("a.tir", with_array(kernel(step=step, location='loc("lib/ops.py":29:4)')))
+            headline = f"`fill(out: [100])` {verb} at ops.py:29: "
+            text = self.output(1, "a.tir", "--checks", checks, "--sarif=log.sarif")
+            self.assertIn(headline, text)
+            self.assertRegex(text, r"\n( +)def test_fill\(\):\n\1    fill\(torch.ones\(\[100\]\)\)\n")
+            self.assertNotRegex(text, r"(?m)^\s*::")
+            message = json.loads(self.read("log.sarif"))["runs"][0]["results"][0]["message"]["text"]
+            self.assertIn(headline, message.splitlines()[0])
+            self.assertIn("def test_fill", message)
+            (record,) = self.records(1, "a.tir", "--checks", checks)
+            self.assertEqual((record["races"] + record["violations"])[0]["call"]["summary"], "fill(out: [100])")
 
 
 main()
