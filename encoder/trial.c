@@ -2,6 +2,7 @@
 
 #include "encoder/bounds/check.h"
 #include "encoder/describe.h"
+#include "encoder/hardware/hardware.h"
 #include "encoder/kernel/promise.h"
 #include "encoder/logic/certificate.h"
 #include "encoder/proof/accept.h"
@@ -215,6 +216,8 @@ static void check_safety(Trial *trial) {
         tv_check_bounds(&trial->hunt, options, verdict);
     if (options->proof_only)
         return;
+    if ((options->checks & TV_CHECK_HARDWARE) && !is_decided(trial))
+        tv_check_hardware(&trial->hunt, verdict);
     const TvViolation *broken = trial->uses_promises && !(options->checks & TV_CHECK_BOUNDS)
                                     ? tv_promise_broken_on_record(&trial->hunt)
                                     : NULL;

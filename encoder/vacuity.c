@@ -19,6 +19,10 @@ static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
         if (term && tv_is_variable(term) && term->roles == TV_ROLE_LAUNCH)
             tv_choose_value(valuation, term, tv_slot_value(encoding->problem, launch, slot).integer);
     }
+    for (size_t i = 0; i < encoding->problem->params.count; i++)
+        if (encoding->parameters[i].elements && tv_is_variable(encoding->parameters[i].elements))
+            tv_choose_value(valuation, encoding->parameters[i].elements,
+                            tv_element_span(&launch->arguments[i]));
     return valuation;
 }
 

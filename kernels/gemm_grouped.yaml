@@ -12,6 +12,9 @@ requires:
   - depth >= 1
   - all(heights[g] >= 0 for g in range(heights.shape[0]))
   - disjoint(cs)
+  - all(len(lefts[g]) >= heights[g] * depth for g in range(len(lefts)))
+  - all(len(rights[g]) >= depth * width for g in range(len(rights)))
+  - all(len(cs[g]) >= heights[g] * width for g in range(len(cs)))
 launches:
   - grid: [2, 2]
     args:

@@ -4,6 +4,7 @@ grid: ["pool.shape[1]", "pool.shape[0]", "cdiv(pool.shape[2], 8)"]
 requires:
   - blocks.shape[0] == pool.shape[1] and pool.shape[3] == 32
   - disjoint(blocks)
+  - all(len(blocks[b]) >= pool.shape[0] * pool.shape[2] * 32 for b in range(len(blocks)))
 launches:
   - grid: [3, 2, 2]
     args:

@@ -5,6 +5,8 @@ requires:
   - sources.shape[0] == targets.shape[0]
   - places >= 1 and 1 <= channels <= 64 and places * heads * channels < 2**31
   - disjoint(targets)
+  - all(len(targets[b]) >= places * heads * channels for b in range(len(targets)))
+  - all(len(sources[b]) >= places * heads * channels for b in range(len(sources)))
 launches:
   - grid: [2, 3]
     args:

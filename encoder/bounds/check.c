@@ -2,7 +2,7 @@
 
 #include "encoder/describe.h"
 #include "encoder/fix/bounds.h"
-#include "encoder/kernel/contents.h"
+#include "encoder/kernel/parameters.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/promise.h"
 #include "encoder/kernel/resolve.h"
@@ -65,10 +65,11 @@ static bool is_proved(const Checker *checker, const TvHazard *hazard) {
 
 /* An offset in an array with no gaps is a second way to stay inside, and the harder one to prove. */
 static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard) {
+    const TvEncoding *encoding = checker->hunt->encoding;
     const TvAccess *access = hazard->instance.access;
     TvHazard by_coordinates = *hazard;
     by_coordinates.safe =
-        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_allocation_of(access->origin)->elements
+        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_elements_at(encoding, access->origin)
             ? access->is_inside
             : hazard->safe;
     return (by_coordinates.safe != hazard->safe && is_proved(checker, &by_coordinates)) ||

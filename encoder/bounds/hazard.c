@@ -1,7 +1,7 @@
 #include "encoder/bounds/hazard.h"
 
-#include "encoder/kernel/contents.h"
 #include "encoder/kernel/defaults.h"
+#include "encoder/kernel/parameters.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/promise.h"
 #include "encoder/kernel/reduction.h"
@@ -31,7 +31,7 @@ static bool mask_keeps_inside(const TvFootprint *footprint, const TvArray *array
 }
 
 bool tv_is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
-    if (!access->origin || tv_allocation_of(access->origin)->elements)
+    if (!access->origin || tv_elements_at(encoding, access->origin))
         return false;
     TvArrays arrays = tv_arrays_at(encoding, access->origin);
     TV_EACH (array, arrays) {

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-#include "encoder/kernel/contents.h"
 #include "encoder/kernel/loop.h"
+#include "encoder/kernel/parameters.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/simplify.h"
 #include "encoder/vacuity.h"
 #include "model/text.h"
 
-enum { CANDIDATE_WORK = 150000, MAX_CANDIDATES = 24, MAX_CONDITIONS = 6 };
+enum { CANDIDATE_WORK = 150000, MAX_CANDIDATES = 24, MAX_CONDITIONS = 6, LONGEST_TEXT = 140 };
 
 typedef struct {
     TvTerm formula;
@@ -38,7 +38,7 @@ static bool can_be_written(TvTerm formula) {
         if ((*part)->kind == TV_TERM_WRAP || (*part)->kind == TV_TERM_BIT_AND ||
             ((*part)->unknown && (*part)->count))
             return false;
-    return formula->roles == TV_ROLE_LAUNCH && !strstr(tv_term_text(formula), "...");
+    return formula->roles == TV_ROLE_LAUNCH && strlen(tv_term_text(formula)) <= LONGEST_TEXT;
 }
 
 static bool holds_on_record(TvEncoding *encoding, TvTerm formula) {
@@ -91,9 +91,19 @@ static TvTerm at_corner(const Mender *mender, TvTerm formula, bool is_last) {
     return tv_substitute(&corner, formula);
 }
 
+/* People write `n >= 256`, not `255 < n`. */
+static const char *clause_text(TvTerm formula) {
+    TvTerm row = formula->kind == TV_TERM_NOT_NEGATIVE ? formula->arguments[0] : NULL;
+    if (!row || tv_monomial_count(row) != 1 || tv_coefficient(row, 0) != 1)
+        return tv_term_text(formula);
+    TvArena *arena = formula->logic->arena;
+    return tv_format(arena, "%s >= %s", tv_term_text(tv_monomial(row, 0)),
+                     tv_int_text(arena, -row->constant));
+}
+
 static void propose(Clauses *clauses, TvTerm formula) {
     if (can_be_written(formula))
-        TV_PUSH(formula->logic->arena, *clauses, (Clause){formula, tv_term_text(formula)});
+        TV_PUSH(formula->logic->arena, *clauses, (Clause){formula, clause_text(formula)});
 }
 
 static const char *for_each_element(const TvEncoding *encoding, TvTerm element, TvTerm *stand_in) {
@@ -129,20 +139,41 @@ static void propose_corners(const Mender *mender, Clauses *clauses, TvTerm condi
         else if (can_be_written(corner))
             TV_PUSH(encoding->arena, *clauses,
                     (Clause){tv_replace(corner, stand_in, element),
-                             tv_format(encoding->arena, "all(%s%s)", tv_term_text(corner), loops)});
+                             tv_format(encoding->arena, "all(%s%s)", clause_text(corner), loops)});
     }
 }
 
-/* That nothing wraps, and that the index then holds. */
-static TvTerm as_if_exact(TvTerm condition) {
-    TvMap images = {.arena = condition->logic->arena};
-    TvTerm exact = without_wraps(&images, condition);
-    TvTerms parts = tv_subterms(condition);
-    TV_EACH (part, parts)
-        if ((*part)->kind == TV_TERM_WRAP)
-            exact = tv_and(exact, tv_in_range(without_wraps(&images, (*part)->arguments[0]),
-                                              tv_signed_range((*part)->bits)));
-    return exact;
+typedef struct {
+    TvMap images;
+    TvTerm conditions;
+} Straightener;
+
+static TvTerm straighten(void *state, TvTerm term) {
+    Straightener *straightener = state;
+    TvTerm image = term->count ? tv_lookup(&straightener->images, term) : term;
+    if (image)
+        return image;
+    if (term->kind == TV_TERM_WRAP) {
+        image = straighten(state, term->arguments[0]);
+        straightener->conditions =
+            tv_and(straightener->conditions, tv_in_range(image, tv_signed_range(term->bits)));
+    } else if (term->kind == TV_TERM_CHOICE && term->is_expected) {
+        TvTerm condition = straighten(state, term->arguments[0]);
+        straightener->conditions = tv_and(straightener->conditions, condition);
+        image = straighten(state, term->arguments[1]);
+    } else {
+        image = tv_map_arguments(term, straighten, state);
+    }
+    tv_store(&straightener->images, term, image);
+    return image;
+}
+
+/* Implies the condition: nothing wraps, no load is masked, no divisor is zero, and the condition then holds.
+ */
+static TvTerm in_the_usual_case(TvTerm condition) {
+    Straightener straightener = {{.arena = condition->logic->arena}, condition->logic->truth};
+    TvTerm straight = straighten(&straightener, condition);
+    return tv_and(straightener.conditions, straight);
 }
 
 /* The plainest first: a size at least another, whole tiles, and then the extreme index itself. */
@@ -209,19 +240,20 @@ static bool is_mended_by_wide_indices(TvEncoding *encoding, const TvHazard *haza
 }
 
 /* With coordinates, or with none the offset in an array that may have gaps. */
-static TvTerm plainest_form(const TvHazard *hazard) {
+static TvTerm plainest_form(const TvEncoding *encoding, const TvHazard *hazard) {
     const TvAccess *access = hazard->instance.access;
     bool has_coordinates =
-        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_allocation_of(access->origin)->elements;
-    return as_if_exact(has_coordinates ? access->is_inside : hazard->safe);
+        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_elements_at(encoding, access->origin);
+    return in_the_usual_case(has_coordinates ? access->is_inside : hazard->safe);
 }
 
 void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
     TvCertifier *certifier = encoding->logic->certifier;
     encoding->logic->certifier = NULL;
     Mender mender = {encoding, hazard, .keeps_recorded_launches = true};
-    TvTerms conditions = open_conditions(&mender, plainest_form(hazard));
+    TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
     const char *needed = conditions.count ? tv_term_text(tv_all(encoding->logic, conditions)) : NULL;
+    needed = needed && strlen(needed) <= LONGEST_TEXT ? needed : NULL;
     const char *clauses = violation->is_recorded ? NULL : clauses_for(&mender, conditions);
     const char *change = NULL;
     if (is_mended_by_wide_indices(encoding, hazard))

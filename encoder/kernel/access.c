@@ -7,6 +7,8 @@
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/simplify.h"
+#include "model/argument.h"
+#include "model/overlap.h"
 
 enum { MAX_CHOICES = 6 };
 
@@ -165,12 +167,38 @@ static TvTerm ends_within(const TvAccess *access, TvTerm elements, int element_b
     return tv_and(tv_not_negative(access->offset), tv_at_most(end, tv_times(elements, element_bits)));
 }
 
+/* A launch may give a pointer sizes and strides. The offset is taken apart, coarsest stride first. */
+static TvTerm avoids_gaps(TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = tv_allocation_of(access->origin);
+    const TvLaunch *launch = encoding->options.only_launch;
+    TvArgument given = launch && origin->is_parameter && !origin->is_item ? launch->arguments[origin->param]
+                                                                          : (TvArgument){0};
+    TvTerm avoids = encoding->logic->truth, rest = access->offset;
+    if (tv_element_span(&given) == tv_element_count(&given) && tv_self_overlap(&given) == TV_APART)
+        return avoids;
+    for (int step = 0; step < given.rank; step++) {
+        int axis = 0;
+        for (int other = 0; other < given.rank; other++)
+            axis = given.stride[other] > given.stride[axis] ? other : axis;
+        if (given.shape[axis] > 1 && given.stride[axis] > 0) {
+            TvTerm stride = tv_constant(encoding, (TvInt)given.stride[axis] * origin->element_bits);
+            avoids =
+                tv_and(avoids, tv_less(tv_divide(rest, stride), tv_constant(encoding, given.shape[axis])));
+            rest = tv_modulo(rest, stride);
+        }
+        given.stride[axis] = -1;
+    }
+    return tv_and(avoids,
+                  tv_in_range(rest, (TvRange){0, origin->element_bits - access->footprint.element.bits}));
+}
+
 /* A view of a bare pointer says nothing of what lies beyond it. In an array with no gaps, the offset alone
  * decides. */
 static TvTerm inside_formula(TvEncoding *encoding, const TvAccess *access) {
     const TvOrigin *origin = tv_allocation_of(access->origin);
-    if (origin->elements)
-        return ends_within(access, origin->elements, origin->element_bits);
+    TvTerm elements = tv_elements_at(encoding, access->base);
+    if (elements)
+        return tv_and(ends_within(access, elements, origin->element_bits), avoids_gaps(encoding, access));
     if (tv_is_true(access->is_inside))
         return access->is_inside;
     TvArrays arrays = tv_arrays_at(encoding, access->base);

@@ -8,6 +8,8 @@
 #include "encoder/logic/simplify.h"
 #include "model/usage.h"
 
+enum { MAX_SIZED_ENTRIES = 64 };
+
 static void assume_default_grid(TvEncoding *encoding) {
     const TvProblem *problem = encoding->problem;
     TvTerm lanes = tv_constant(encoding, problem->largest_tile);
@@ -85,6 +87,13 @@ static void assume_only_launch(TvEncoding *encoding, const TvLaunch *launch) {
         premise->is_used = premise->is_essential = true;
     for (size_t position = 0; position < encoding->problem->params.count; position++) {
         const TvParameter *list = &encoding->parameters[position];
+        const TvArgument *table = &launch->arguments[position];
+        for (size_t i = 0; !list->length && table->rank == 1 && table->items.count <= MAX_SIZED_ENTRIES &&
+                           i < table->items.count;
+             i++)
+            tv_assume(encoding, premise,
+                      tv_is_zero(tv_plus(tv_length_of(encoding, position, tv_constant(encoding, (TvInt)i)),
+                                         -tv_element_span(&table->items.items[i]))));
         for (size_t i = 0; list->length && i < launch->arguments[position].items.count; i++) {
             const TvArgument *given = &launch->arguments[position].items.items[i];
             TvArray item = tv_array_in_list(list, tv_constant(encoding, (TvInt)i));

@@ -28,7 +28,7 @@ typedef struct {
     size_t param;
     bool is_item;    /* one of the parameter's list or table */
     bool is_private; /* an alloca */
-    TvTerm elements; /* how many it holds, where that is known without an array */
+    TvTerm elements; /* of a global or an alloca */
     int element_bits;
 } TvOrigin;
 
@@ -48,6 +48,10 @@ typedef struct {
     const TvUnknown *contents; /* by coordinates, or by offset for a pointer; NULL unless integers */
     const TvUnknown *stray;    /* what lies outside the array's elements, by offset */
     TvPremise *disjoint;       /* that its items overlap nothing, or NULL */
+
+    /* What `len` says of a pointer, or of a table's entries; NULL where nothing speaks of it. */
+    TvTerm elements;
+    const TvUnknown *entry_elements;
 
     /* A list. */
     TvTerm length, item_index, item_address;

@@ -7,6 +7,8 @@
 #include "encoder/logic/schema.h"
 #include "model/argument.h"
 
+enum { LENGTH_BITS = 60 }; /* so that the bytes of an allocation fit an address */
+
 TvUnknown *tv_new_origin(TvEncoding *encoding, TvOrigin allocation) {
     TvUnknown *origin = tv_unknown(encoding->logic, TV_ROLE_ORIGIN, tv_signed_range(64),
                                    tv_format(encoding->arena, "&%s", allocation.name));
@@ -52,11 +54,12 @@ static TvArray declare_array(TvEncoding *encoding, const TvParam *param, const T
 
 static TvOrigin allocation_of(const TvEncoding *encoding, size_t position, bool is_item) {
     const TvParam *param = &encoding->problem->params.items[position];
+    bool is_entry = is_item && param->kind != TV_PARAM_LIST;
     return (TvOrigin){.name = is_item ? tv_format(encoding->arena, "%s[]", param->name) : param->name,
                       .is_parameter = true,
                       .param = position,
                       .is_item = is_item,
-                      .element_bits = tv_scalar_storage_bits(param->scalar)};
+                      .element_bits = tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
 }
 
 static void declare_list(TvEncoding *encoding, size_t position, const TvArgument *given) {
@@ -108,9 +111,9 @@ static void declare_parameter(TvEncoding *encoding, size_t position) {
                       : tv_variable(encoding->logic, TV_ROLE_LAUNCH, range_of_scalar(param), param->name);
         return;
     }
-    TvOrigin allocation = allocation_of(encoding, position, false);
+    const TvOrigin allocation = allocation_of(encoding, position, false);
     if (given && param->kind == TV_PARAM_POINTER)
-        allocation.elements = tv_constant(encoding, given->shape[0]);
+        parameter->elements = tv_constant(encoding, tv_element_span(given));
     parameter->value = tv_application(encoding->logic, tv_new_origin(encoding, allocation), (TvTerms){0});
     parameter->disjoint = tv_disjointness_of(encoding, position);
     if (param->kind == TV_PARAM_LIST) {
@@ -124,6 +127,34 @@ static void declare_parameter(TvEncoding *encoding, size_t position) {
         TV_PUSH(encoding->arena, parameter->tile,
                 extent(encoding, param, NULL, given ? &given->tile[axis] : NULL, (TvTerms){0},
                        tv_format(encoding->arena, "%s.tile[%d]", param->name, axis)));
+}
+
+TvTerm tv_length_of(TvEncoding *encoding, size_t position, TvTerm entry) {
+    TvParameter *parameter = &encoding->parameters[position];
+    const char *name = encoding->problem->params.items[position].name;
+    const TvRange range = tv_unsigned_range(LENGTH_BITS);
+    if (parameter->length)
+        return parameter->length;
+    if (entry && !parameter->entry_elements)
+        parameter->entry_elements =
+            tv_unknown(encoding->logic, TV_ROLE_LAUNCH, range, tv_format(encoding->arena, "len(%s[])", name));
+    if (!entry && !parameter->elements)
+        parameter->elements =
+            tv_variable(encoding->logic, TV_ROLE_LAUNCH, range, tv_format(encoding->arena, "len(%s)", name));
+    return entry ? tv_application(encoding->logic, parameter->entry_elements, TV_TERMS(entry))
+                 : parameter->elements;
+}
+
+TvTerm tv_elements_at(const TvEncoding *encoding, TvTerm origin) {
+    const TvOrigin *allocation = origin->unknown->owner;
+    if (!allocation->is_parameter)
+        return allocation->elements;
+    const TvParameter *parameter = &encoding->parameters[allocation->param];
+    if (!allocation->is_item)
+        return parameter->elements;
+    return parameter->entry_elements && origin->count == 1
+               ? tv_application(encoding->logic, parameter->entry_elements, tv_arguments(origin))
+               : NULL;
 }
 
 TvTerm tv_slot_term(const TvEncoding *encoding, size_t slot) {
@@ -159,6 +190,8 @@ static void substitute_in_parameter(TvSubstitution *substitution, TvParameter *p
         parameter->value = tv_substitute(substitution, parameter->value);
     if (parameter->length)
         parameter->length = tv_substitute(substitution, parameter->length);
+    if (parameter->elements)
+        parameter->elements = tv_substitute(substitution, parameter->elements);
     parameter->tile = tv_substitute_all(substitution, parameter->tile);
     TV_EACH (array, parameter->arrays)
         substitute_in_array(substitution, array);

@@ -14,4 +14,11 @@ TvArray tv_array_in_list(const TvParameter *list, TvTerm index);
 /* A new unknown address. */
 TvUnknown *tv_new_origin(TvEncoding *encoding, TvOrigin allocation);
 
+/* `len` of a list or a pointer, or with `entry` of that entry of a table. Only while the launch is being
+ * encoded. */
+TvTerm tv_length_of(TvEncoding *encoding, size_t position, TvTerm entry);
+
+/* How many elements the allocation holds, where that is known without an array; else NULL. */
+TvTerm tv_elements_at(const TvEncoding *encoding, TvTerm origin);
+
 #endif

@@ -56,6 +56,18 @@ static TvArray array_of(Translator *translator, const TvExpr *expr) {
     return is_pointer ? (TvArray){0} : parameter->arrays.items[0];
 }
 
+static TvTerm length_of(Translator *translator, const TvExpr *expr) {
+    TvTerm entry = expr->item ? number_of(translator, expr->item) : NULL;
+    const TvParameter *table = &translator->encoding->parameters[expr->param];
+    if (entry && translator->encoding->problem->params.items[expr->param].kind == TV_PARAM_POINTER)
+        translator->condition = tv_and(translator->condition, tv_not_negative(entry));
+    else if (entry)
+        entry = table->arrays.items[0].shape.count
+                    ? python_index(translator, entry, table->arrays.items[0].shape.items[0])
+                    : fail(translator);
+    return tv_length_of(translator->encoding, expr->param, entry);
+}
+
 static TvTerm axis_of(Translator *translator, TvTerms extents, int axis) {
     return (size_t)axis < extents.count ? extents.items[axis] : fail(translator);
 }
@@ -190,9 +202,7 @@ static TvTerm number_of(Translator *translator, const TvExpr *expr) {
     case TV_EXPR_SHAPE: return axis_of(translator, array_of(translator, expr).shape, expr->axis);
     case TV_EXPR_STRIDE: return axis_of(translator, array_of(translator, expr).stride, expr->axis);
     case TV_EXPR_TILE: return axis_of(translator, encoding->parameters[expr->param].tile, expr->axis);
-    case TV_EXPR_LENGTH:
-        return encoding->parameters[expr->param].length ? encoding->parameters[expr->param].length
-                                                        : fail(translator);
+    case TV_EXPR_LENGTH: return length_of(translator, expr);
     case TV_EXPR_ELEMENT: return element_of(translator, expr);
     case TV_EXPR_IF: {
         TvTerm condition = truth_of(translator, expr->operands.items[0]), then = operand(translator, expr, 1);

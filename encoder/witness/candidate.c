@@ -71,6 +71,7 @@ static void describe_parameters(Finder *finder) {
         if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR)
             add_once(&finder->sizes, parameter->value);
         add_once(&finder->counts, parameter->length);
+        add_once(&finder->sizes, parameter->elements);
         TV_EACH (array, parameter->arrays)
             describe_array(finder, array);
         for (int item = 0; parameter->length && item < NAMED_ITEMS; item++) {

@@ -38,7 +38,9 @@ static bool build_argument(const Builder *builder, size_t position) {
         *argument = (TvArgument){.given = parameter->value != NULL};
         argument->scalar.integer = parameter->value ? value_of(builder, parameter->value) : 0;
         return true;
-    case TV_PARAM_POINTER: *argument = pointer_argument(1); return true;
+    case TV_PARAM_POINTER:
+        *argument = pointer_argument(parameter->elements ? value_of(builder, parameter->elements) : 1);
+        return true;
     case TV_PARAM_LIST:
         argument->given = true;
         for (int64_t i = 0; i < tv_min(value_of(builder, parameter->length), MAX_ITEMS); i++) {
@@ -65,11 +67,14 @@ static void reach(TvArgument *pointer, TvInt element) {
         pointer->shape[0] = (int64_t)element + 1;
 }
 
+/* NULL unless it is a pointer whose size the contract leaves open. */
 static TvArgument *pointer_at(const Builder *builder, TvTerm origin) {
     const TvOrigin *allocation = origin ? tv_allocation_of(origin) : NULL;
     bool is_pointer = allocation && allocation->is_parameter && !allocation->is_item &&
                       builder->encoding->problem->params.items[allocation->param].kind == TV_PARAM_POINTER;
-    return is_pointer ? &builder->launch->arguments[allocation->param] : NULL;
+    return is_pointer && !builder->encoding->parameters[allocation->param].elements
+               ? &builder->launch->arguments[allocation->param]
+               : NULL;
 }
 
 /* Far enough for the instances, for each access of the last block at its last lane, and for what is read. */
@@ -100,10 +105,19 @@ static void size_pointers(const Builder *builder, const TvInstance *instances, s
                       tv_value_of(builder->model, (*application)->arguments[0]));
 }
 
-static bool fill_table(const Builder *builder, TvArgument *table) {
+static bool fill_table(const Builder *builder, size_t position) {
+    TvEncoding *encoding = builder->encoding;
+    TvArgument *table = &builder->launch->arguments[position];
+    const TvUnknown *elements = encoding->parameters[position].entry_elements;
     int64_t count = tv_element_count(table);
     for (int64_t i = 0; i < tv_min(count, MAX_ITEMS); i++)
-        TV_PUSH(builder->encoding->arena, table->items, pointer_argument(TABLE_ENTRY_ELEMENTS));
+        TV_PUSH(encoding->arena, table->items, pointer_argument(TABLE_ENTRY_ELEMENTS));
+    TV_EACH (length, builder->model->applications) {
+        int64_t entry =
+            elements && (*length)->unknown == elements ? value_of(builder, (*length)->arguments[0]) : -1;
+        if (entry >= 0 && entry < (int64_t)table->items.count)
+            table->items.items[entry].shape[0] = value_of(builder, *length);
+    }
     return count <= MAX_ITEMS;
 }
 
@@ -144,7 +158,7 @@ static bool build_geometry(const Builder *builder, const TvInstance *instances, 
             return false;
     size_pointers(builder, instances, count);
     for (size_t i = 0; i < problem->params.count; i++)
-        if (is_table(builder->encoding, i) && !fill_table(builder, &builder->launch->arguments[i]))
+        if (is_table(builder->encoding, i) && !fill_table(builder, i))
             return false;
     if (count == 2)
         share_storage(builder, instances);

@@ -59,6 +59,7 @@ static void list_choices(Sampler *sampler) {
         TV_EACH (array, parameter->arrays)
             add_choices(sampler, array->shape, true);
         add_choices(sampler, TV_TERMS(parameter->value), false);
+        add_choices(sampler, TV_TERMS(parameter->elements), true);
     }
     add_choices(sampler, encoding->grid, false);
     TV_PUSH(encoding->arena, sampler->tile_sizes, 1);

@@ -1,6 +1,7 @@
 #include "encoder/witness/violation.h"
 
 #include "encoder/kernel/contents.h"
+#include "encoder/kernel/parameters.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
@@ -24,7 +25,7 @@ TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard) {
 
 bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access) {
     const TvOrigin *origin = access->origin ? tv_allocation_of(access->origin) : NULL;
-    if (!origin || origin->elements)
+    if (!origin || tv_elements_at(encoding, access->origin))
         return origin != NULL;
     return origin->is_item ? encoding->parameters[origin->param].length != NULL
                            : encoding->problem->params.items[origin->param].kind != TV_PARAM_POINTER;
