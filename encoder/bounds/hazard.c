@@ -115,6 +115,31 @@ static void add_lane_hazards(TvEncoding *encoding, TvHazards *hazards, TvAccess 
         TV_PUSH(encoding->arena, *hazards, hazard_of_lane(encoding, TV_LEAVES_ARRAY, access, inside));
 }
 
+/* Puts m * (x / m) for each x that m divides, which shows the same of its products. */
+static TvTerm with_multiples_shown(TvEncoding *encoding, TvTerm promise) {
+    TvSubstitution shown = tv_substitution(encoding->logic);
+    TV_EACH (fact, encoding->launch_facts) {
+        TvTerm remainder = (*fact)->kind == TV_TERM_ZERO ? (*fact)->arguments[0] : NULL;
+        if (remainder && remainder->kind == TV_TERM_MODULO && tv_is_variable(remainder->arguments[0]) &&
+            tv_is_number(remainder->arguments[1]))
+            tv_bind(&shown, remainder->arguments[0],
+                    tv_multiply(remainder->arguments[1],
+                                tv_divide(remainder->arguments[0], remainder->arguments[1])));
+    }
+    return tv_substitute(&shown, promise);
+}
+
+static void add_promise(TvEncoding *encoding, TvHazards *hazards, const TvOp *op) {
+    TvHazard hazard = hazard_at(encoding, TV_BREAKS_PROMISE, op, tv_whole_promise(encoding, op));
+    if (hazard.safe && op->code == TV_OP_ASSUME && op->attributes.predicate.kind == TV_ASSUME_DIV_BY) {
+        TV_PUSH(encoding->arena, encoding->consulted, hazard.safe);
+        hazard.safe = tv_simplify(hazard.context, hazard.safe);
+        if (tv_is_true(with_multiples_shown(encoding, hazard.safe)))
+            return;
+    }
+    add_unless_proved(encoding, hazards, hazard);
+}
+
 TvHazards tv_open_promises(TvEncoding *encoding) {
     TvHazards hazards = {0};
     TV_EACH (op, encoding->problem->entry->ops) {
@@ -123,8 +148,7 @@ TvHazards tv_open_promises(TvEncoding *encoding) {
         if (tv_is_in_reduction(*op))
             TV_PUSH(encoding->arena, hazards, (TvHazard){TV_BREAKS_PROMISE, .op = *op});
         else
-            add_unless_proved(encoding, &hazards,
-                              hazard_at(encoding, TV_BREAKS_PROMISE, *op, tv_whole_promise(encoding, *op)));
+            add_promise(encoding, &hazards, *op);
     }
     return hazards;
 }

@@ -6,11 +6,14 @@
 #include "encoder/kernel/promise.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/quotient.h"
 #include "encoder/logic/simplify.h"
+#include "encoder/logic/smt.h"
 #include "model/argument.h"
 #include "model/overlap.h"
 
 enum { MAX_CHOICES = 6 };
+enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
 
 static TvContext *context_of(TvEncoding *encoding, const TvAccess *access) {
     TvContext *context = tv_context_at(encoding, access->op);
@@ -50,7 +53,11 @@ static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
         return;
     TvContext *context = tv_context_at(encoding, access.op);
     TvTerm is_regular = tv_simplify(context, tv_resolve(encoding, access.footprint.is_regular));
-    if (tv_entails(context, is_regular))
+    uint64_t aside = tv_smt_set_aside(encoding->logic->smt, SHARES);
+    tv_bound_quotients(context, is_regular);
+    bool is_proved = tv_entails(context, is_regular);
+    tv_smt_give_back(encoding->logic->smt, aside);
+    if (is_proved)
         return;
     access.is_stray = true;
     access.condition = tv_not(is_regular);
@@ -219,6 +226,7 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
     TvTerm inside = inside_formula(encoding, access);
     if (inside) {
         inside = tv_simplify(access->context, inside);
+        tv_bound_quotients(access->context, inside);
         access->stays_inside = tv_entails(access->context, inside) ? encoding->logic->truth : inside;
     }
     return access->stays_inside;

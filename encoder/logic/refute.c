@@ -231,7 +231,7 @@ static bool equate_twins(Refuter *refuter, TvSearch *search) {
         if (tv_is_known(refuter->context, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
             tv_search_solve(search, TV_TERMS(tv_not(*equation)), STAGE_ROUNDS) != TV_UNSATISFIABLE)
             continue;
-        tv_certify_step(refuter->context, *equation);
+        tv_certify_by_search(search, *equation);
         TV_PUSH(refuter->logic->arena, refuter->learnt, *equation);
         return learn(refuter, *equation);
     }
@@ -383,6 +383,8 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
         bool advanced = goes_on && (split_equation(refuter, tv_entails) || equate_twins(refuter, search));
         if (goes_on && !advanced)
             answer = tv_search_solve(search, (TvTerms){0}, FULL_ROUNDS);
+        if (answer == TV_UNSATISFIABLE)
+            tv_note_contradiction(refuter->logic, search);
         tv_search_close(search);
         if (!advanced)
             return answer;

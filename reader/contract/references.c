@@ -211,7 +211,7 @@ static const char *misfit(const TvParam *param, TvExprKind kind, bool is_whole_l
     if (param->kind == TV_PARAM_SCALAR)
         return "an array";
     if (kind == TV_EXPR_LENGTH)
-        return is_whole_list || param->rank > 0 ? NULL : "a list or an array";
+        return is_whole_list || is_pointer || param->rank > 0 ? NULL : "a list, an array or a pointer";
     if (kind == TV_EXPR_CONTIGUOUS)
         return is_pointer ? "an array" : NULL;
     if (kind == TV_EXPR_ASCENDING && !is_pointer && param->rank != 1)
@@ -231,7 +231,12 @@ const TvExpr *tv_expr_parse_subject(TvExprParser *parser, TvExprKind kind) {
     const char *wanted = misfit(param, kind, is_whole_list);
     if (wanted)
         return tv_expr_fail(parser, at, "`%s` takes %s", at[-2].text, wanted);
-    if (kind == TV_EXPR_LENGTH && !is_whole_list)
+    bool is_table = param->kind != TV_PARAM_LIST && param->scalar == TV_I64 && param->rank <= 1;
+    if (kind == TV_EXPR_LENGTH && is_table && tv_expr_accept(parser, "[")) {
+        node.item = parse_index(parser, (TvExpr){.kind = TV_EXPR_SHAPE, .param = node.param});
+        return tv_expr_expect(parser, "]") ? tv_expr_finish(parser, node) : NULL;
+    }
+    if (kind == TV_EXPR_LENGTH && !is_whole_list && param->kind != TV_PARAM_POINTER)
         node.kind = TV_EXPR_SHAPE;
     if (is_whole_list && kind != TV_EXPR_LENGTH && kind != TV_EXPR_DISJOINT)
         return for_each_item(parser, at, node);
