@@ -1,14 +1,11 @@
 /* Kernels that tileiras 13.5 is known to get wrong. */
-#include <string.h>
-
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
+#include "encoder/hardware/tma.h"
 #include "encoder/kernel/loop.h"
 
 /* With fewer lanes than the block has threads, several threads load each lane. */
 enum { MOST_THREADS = 1024 };
-
-enum { TMA_ALIGNMENT = 16 };
 
 static bool is_load(const TvAccess *access) {
     return !tv_writes(access) && !access->is_stray;
@@ -56,50 +53,8 @@ static bool gives_several_values(TvEncoding *encoding, TvAccess *load) {
            is_shared_by_threads(encoding, load->op) && other_block_may_write(encoding, load);
 }
 
-static bool forbids_tma(const TvOp *op) {
-    TV_EACH (hint, op->attributes.hints)
-        if (hint->name && !strcmp(hint->name, "allow_tma") && !hint->value)
-            return true;
-    return false;
-}
-
-/* A pointer that no `assume` leads to has no alignment that the assembler knows. */
-static bool may_be_aligned(const TvValue *pointer) {
-    for (const TvOp *op = pointer->op; op; op = tv_operand(op, 0)->op) {
-        const TvPredicate *predicate = &op->attributes.predicate;
-        if (op->code == TV_OP_ASSUME
-                ? predicate->kind == TV_ASSUME_DIV_BY && predicate->divisor >= TMA_ALIGNMENT
-                : op->operands.count == 0 || op->regions.count > 0)
-            return true;
-        pointer = tv_operand(op, 0);
-    }
-    return pointer->region->owner != NULL;
-}
-
-static bool has_rows_for_tma(const TvType *view) {
-    for (int axis = 0; axis < view->rank; axis++)
-        if (view->tensor->strides[view->dim_map ? view->dim_map[axis] : axis] == 1 &&
-            view->shape[axis] * tv_scalar_storage_bits(view->scalar) >= 8 * TMA_ALIGNMENT)
-            return true;
-    return false;
-}
-
-/* The assembler may still decide against it. */
-static bool can_use_tma(const TvAccess *access) {
-    const TvOp *op = access->op;
-    const TvType *view = op->roles.target->type;
-    return view->kind != TV_TYPE_TILE && (tv_is_weak(access) || op->code == TV_OP_ATOMIC_RED_VIEW_TKO) &&
-           !forbids_tma(op) && (tv_writes(access) || view->padding <= TV_PAD_ZERO) &&
-           has_rows_for_tma(view) && may_be_aligned(op->roles.target);
-}
-
-/* In a kernel that only works element by element, nothing but a reduction into memory gets TMA. */
-static bool may_write_by_tma(const TvEncoding *encoding, const TvAccess *write) {
-    bool is_invited = write->op->code == TV_OP_ATOMIC_RED_VIEW_TKO;
-    TV_EACH (op, encoding->problem->entry->ops)
-        is_invited |= (*op)->code == TV_OP_REDUCE || (*op)->code == TV_OP_SCAN || (*op)->code == TV_OP_MMAF ||
-                      (*op)->code == TV_OP_MMAI || (*op)->code == TV_OP_MMAF_SCALED;
-    return is_invited && can_use_tma(write);
+static bool can_use_tma(const TvEncoding *encoding, const TvAccess *access) {
+    return tv_can_use_tma(encoding->problem->entry, access->op);
 }
 
 /* An acquire empties the cache. */
@@ -115,7 +70,7 @@ static bool has_acquire_between(const TvEncoding *encoding, const TvOp *write, c
 
 static bool was_cached_before(TvEncoding *encoding, const TvInstance *write, TvTerm given) {
     TV_EACH (access, encoding->accesses) {
-        if (!tv_is_weak(*access) || can_use_tma(*access) ||
+        if (!tv_is_weak(*access) || can_use_tma(encoding, *access) ||
             !tv_may_share_allocation(encoding, write->access, *access))
             continue;
         const TvInstance earlier =
@@ -129,11 +84,11 @@ static bool was_cached_before(TvEncoding *encoding, const TvInstance *write, TvT
 
 /* TMA writes past the L1 cache, and nothing drops the line that an earlier plain access left there. */
 static const TvOp *write_missed_by(TvEncoding *encoding, TvAccess *load) {
-    if (!tv_is_weak(load) || can_use_tma(load))
+    if (!tv_is_weak(load) || can_use_tma(encoding, load))
         return NULL;
     const TvAccesses writes = tv_writes_near(encoding, load);
     TV_EACH (access, writes) {
-        if (!may_write_by_tma(encoding, *access) || has_acquire_between(encoding, (*access)->op, load->op))
+        if (!can_use_tma(encoding, *access) || has_acquire_between(encoding, (*access)->op, load->op))
             continue;
         const TvInstance read = tv_first_instance(encoding, load);
         const TvInstance write =

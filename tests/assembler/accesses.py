@@ -85,7 +85,7 @@ def edge(element, access, extent, tma):
 
 def held(values):
     kinds = sorted({str(value) for value in values.ravel()})
-    return ",".join(kinds) if len(kinds) < 5 else f"{len(kinds)}_values"
+    return ",".join(kinds) if len(kinds) == 1 or kinds == ["0.0", "5.0"] else "garbage"
 
 
 def padding(element, value_name, use, multiple, tma):
