@@ -44,7 +44,7 @@ static TvKnownFinding describe(TvArena *arena, const json_t *finding) {
     if (access)
         return new_finding(arena, TV_UNSAFE, tv_json_text(finding, "kind"),
                            tv_json_has(access, "array") ? parameter_of(arena, access) : NULL,
-                           text_or_null(access, "op"), NULL);
+                           tv_violation_has_lane(finding) ? text_or_null(access, "op") : NULL, NULL);
     const json_t *first = json_object_get(finding, "first"), *second = json_object_get(finding, "second");
     const char *one = parameter_of(arena, first), *other = parameter_of(arena, second);
     int order = strcmp(one, other);

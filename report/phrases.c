@@ -149,7 +149,7 @@ static const char *blocks_run(TvArena *arena, const json_t *race) {
     TV_EACH_JSON (size, json_object_get(json_object_get(race, "launch"), "grid"))
         grid *= json_number_value(size);
     size_t count = json_array_size(blocks);
-    if (count == 0 || (double)count >= grid)
+    if (count == 0 || (double)count >= grid || !tv_violation_has_lane(race))
         return "";
     return tv_format(arena, "%zu of %.0f blocks; the others count as scheduled later", count, grid);
 }

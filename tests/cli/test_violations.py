@@ -72,6 +72,17 @@ class Violations(CommandTest):
         text = self.output(0, self.write("a.tir", with_array(SAFE)))
         self.assertIn("fixed since the baseline: fill: out-of-bounds on out (store_ptr_tko)", text)
 
+    def test_a_refused_grid_blames_no_lane_and_is_known_by_its_kind(self):
+        self.write("a.tir", "entry @idle() {\n  return\n}\n")
+        self.write("a.yaml", "grid: [1, 70000]\nlaunches: [{grid: [1, 70000], args: {}}]\n")
+        text = self.output(1, "a.tir")
+        self.assertIn("unsafe[launch-limit]", text)
+        self.assertIn("= recorded launch: grid (1, 70000, 1)", text)
+        self.assertNotRegex(text, r"block \(|replayed")
+        self.output(0, "a.tir", "--write-baseline", "known.json")
+        self.write("a.tir", "entry @idle() {\n  %x, %y, %z = get_tile_block_id : tile<i32>\n  return\n}\n")
+        self.output(0, "a.tir", "--baseline", "known.json")
+
     def test_a_known_race_does_not_hide_it(self):
         self.write("a.yaml", SHORT.replace("100", "128"))
         self.output(0, self.write("a.tir", with_array(RACY)), "--write-baseline", "known.json")
