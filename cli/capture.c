@@ -306,6 +306,8 @@ static int conclude(Capture *capture, const TvWatch *watch) {
     settle_all(capture, catch);
     if (watch->status == 0 && catch->faults.count == 0)
         find_orphans(capture);
+    TV_EACH (remark, catch->remarks)
+        (void)fprintf(stderr, "%s\n", tv_escape(capture->arena, TV_FOR_TERMINAL, *remark));
     if (catch->kernels.count > 0)
         (void)fprintf(stderr, "captured %zu %s: %zu %s written, %zu to resolve\n", catch->kernels.count,
                       catch->kernels.count == 1 ? "kernel" : "kernels", capture->written,

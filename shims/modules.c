@@ -95,7 +95,7 @@ static void note_image(Handle module, const void *image, size_t length) {
         known.is_tile_ir = known.module || (strncmp(image, ELFMAG, SELFMAG) == 0 &&
                                             memmem(image, length, tile_mark, strlen(tile_mark)));
     }
-    if (known.module && is_posing())
+    if (known.module) /* only the stand-in has this call */
         (void)CALL_DRIVER("tileverify_name_entries", (Handle, const TvModuleAnswer *), module, known.module);
     remember(module, known);
 }

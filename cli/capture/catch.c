@@ -6,6 +6,7 @@
 
 #include "cli/capture/intake.h"
 #include "cli/capture/paths.h"
+#include "cli/host/traces.h"
 #include "reader/dump.h"
 #include "reader/print.h"
 #include "reader/write.h"
@@ -62,7 +63,8 @@ static void name_entries(const TvCaughtModule *source, uint32_t number, TvText *
     TvError ignored;
     TvModuleAnswer head = {.number = number};
     TvText names = {.arena = answer->arena};
-    const TvModule *module = tv_read_dump(answer->arena, "", source->bytecode.bytes, source->bytecode.length, &ignored);
+    const TvModule *module =
+        tv_read_dump(answer->arena, "", source->bytecode.bytes, source->bytecode.length, &ignored);
     for (size_t i = 0; module && i < module->functions.count; i++) {
         const TvFunction *function = module->functions.items[i];
         head.entry_count += function->is_entry;
@@ -256,8 +258,9 @@ void tv_close_catch(TvCatch *catch) {
     }
     if (is_any_compiled && !is_any_loaded)
         tv_add_fault(catch,
-                  "cuTile Python compiled a kernel, but capture did not see the driver load it; does the "
-                  "command replace LD_LIBRARY_PATH?");
+                     "cuTile Python compiled a kernel, but capture did not see the driver load it; does the "
+                     "command replace LD_LIBRARY_PATH?");
+    catch->remarks = tv_read_traces(catch);
     size_t kept = 0;
     TV_EACH (kernel, catch->kernels)
         if ((*kernel)->launches.count > 0 || (*kernel)->host)

@@ -9,7 +9,7 @@
 #include "model/map.h"
 
 typedef struct {
-    const char *text; /* under the kernel's own layout */
+    const char *text;       /* under the kernel's own layout */
     const TvRawLaunch *raw; /* once the catch is closed */
     size_t place;           /* of that, in the spool */
     bool awaits_contents;   /* it is in a graph that has not run yet */
@@ -35,7 +35,6 @@ typedef struct {
 
     /* From the wrappers' traces. */
     const char *host; /* the contract's key, or NULL */
-    TvNames host_observed;
 } TvCaughtKernel;
 
 typedef struct TvCaughtModule TvCaughtModule;
@@ -53,7 +52,8 @@ typedef struct {
     TvIntake *intake;
     TvNeedsFinder *find_needs;
     void *context;
-    TvNames faults; /* why something that was launched is missing here */
+    TvNames remarks; /* of the tracer, for the user */
+    TvNames faults;  /* why something that was launched is missing here */
 } TvCatch;
 
 void tv_add_fault(TvCatch *catch, const char *fault);
@@ -65,7 +65,8 @@ TvCaughtKernel *tv_catch_entry(TvCatch *catch, const char *module, const char *e
 /* Appends the answer, if there is one, to a request of shims/protocol.h. `body` ends with a NUL. */
 void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer);
 
-/* After the command: adds the faults that only now show, and drops the kernels that were neither launched nor traced. */
+/* After the command: adds the faults that only now show, and drops the kernels that were neither launched nor
+ * traced. */
 void tv_close_catch(TvCatch *catch);
 
 /* A dump's text without hints and source locations, which no verdict depends on. NULL on failure. */

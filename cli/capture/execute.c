@@ -4,8 +4,8 @@
 
 #include "runner/reference.h"
 
-/* For one launch. The work is a matrix multiply of about 1,000 cubed, or a few seconds. */
-enum { MAX_WORK = 1 << 30, MAX_BYTES = 1 << 27 };
+/* For one launch. The work takes about a second. */
+enum { MAX_WORK = 1 << 29, MAX_BYTES = 1 << 27 };
 
 /* Views of one buffer may lie far apart, and the pages between them are never touched. */
 #define MAX_SPREAD (INT64_C(1) << 32)
@@ -70,9 +70,11 @@ static TvImage *load_image(const TvLiveLaunch *live, TvError *error) {
         const TvPlacement *placement = tv_placement(storage, array->place);
         const uint8_t *bytes = tv_raw_bytes(live->raw, array->span);
         if (bytes) {
-            memcpy(image->allocations[placement->allocation].bytes + placement->offset, bytes, array->span.length);
+            memcpy(image->allocations[placement->allocation].bytes + placement->offset, bytes,
+                   array->span.length);
         } else if (array->span.length > 0) {
-            tv_fail(error, "`%s` is not in the program's memory", tv_place_name(live->arena, storage->problem, array->place));
+            tv_fail(error, "`%s` is not in the program's memory",
+                    tv_place_name(live->arena, storage->problem, array->place));
             return NULL;
         }
     }
@@ -138,13 +140,15 @@ static void store_rows(Outcome *outcome) {
     }
 }
 
-static void mark_unknown(TvExecutor *executor, const TvLiveLaunch *live, const TvDeviceArray *array, const uint8_t *bytes) {
+static void mark_unknown(TvExecutor *executor, const TvLiveLaunch *live, const TvDeviceArray *array,
+                         const uint8_t *bytes) {
     const TvParam *param = &live->kernel->layout.problem->params.items[array->place.param];
     bool is_table = param->holds_addresses && param->kind != TV_PARAM_LIST;
     if (!is_table)
         tv_mark_unknown(executor->unknowns, live->raw, array, bytes);
     /* Nobody reads what an autotuner's graphs compute. */
-    if (live->raw->route == TV_ROUTE_STREAM && tv_scalar_is_integer(is_table ? param->pointee : array->scalar))
+    if (live->raw->route == TV_ROUTE_STREAM &&
+        tv_scalar_is_integer(is_table ? param->pointee : array->scalar))
         tv_doubt_integers(executor->unknowns, live->raw);
 }
 
@@ -155,8 +159,12 @@ static void finish(TvExecutor *executor, const TvLiveLaunch *live, const TvImage
         const TvContents *memory = &image->allocations[placement->allocation];
         if (array->span.length == 0 || !tv_use_of(live, array)->is_written)
             continue;
-        Outcome outcome = {array, tv_raw_bytes(live->raw, array->span), memory->bytes + placement->offset,
-                           memory->written + placement->offset, stores, true};
+        Outcome outcome = {array,
+                           tv_raw_bytes(live->raw, array->span),
+                           memory->bytes + placement->offset,
+                           memory->written + placement->offset,
+                           stores,
+                           true};
         store_rows(&outcome);
         if (is_tainted)
             mark_unknown(executor, live, array, outcome.after);
@@ -204,7 +212,7 @@ static void run(TvExecutor *executor, const TvLiveLaunch *live, TvText *stores) 
             *tv_map_place(&executor->too_big, key, strlen(key)) = executor;
         skip(executor, live, too_big);
     } else {
-        skip(executor, live, reads_unknown(live) ? "its input is unknown" : why.message);
+        skip(executor, live, image && reads_unknown(live) ? "its input is unknown" : why.message);
     }
 }
 

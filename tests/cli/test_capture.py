@@ -6,36 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import CORPUS, PROGRAM, RACY, SAFE, CommandTest, main
-
-PRODUCER = """
-import ctypes as c, os, subprocess, sys
-cuda = c.CDLL("libcuda.so.1")
-
-def call(name, *arguments):
-    function = c.c_void_p()
-    assert cuda.cuGetProcAddress_v2(name.encode(), c.byref(function), 13000, c.c_uint64(0), None) == 0
-    assert c.CFUNCTYPE(c.c_int)(function.value)(*arguments) == 0, name
-
-def create(name, *arguments):
-    handle = c.c_uint64()
-    call(name, c.byref(handle), *arguments)
-    return handle
-
-def load(path, entry, assemble=True):
-    if assemble:
-        subprocess.run(["tileiras", "--gpu-name", "sm_90", path, "-o", path + ".cubin"], check=True)
-    module = create("cuModuleLoadData", open(path + ".cubin" * assemble, "rb").read())
-    return create("cuModuleGetFunction", module, entry.encode())
-
-def memory(size):
-    return create("cuMemAlloc", c.c_size_t(size))
-
-def launch(function, blocks, *values):
-    values = [c.c_int(value) if isinstance(value, int) else value for value in values]
-    slots = (c.c_void_p * len(values))(*map(c.addressof, values))
-    call("cuLaunchKernel", function, blocks, 1, 1, 1, 1, 1, 0, None, slots, None)
-"""
+from capturing import CaptureTest
+from harness import CORPUS, PROGRAM, RACY, SAFE, main
 
 # Each block stores 64 elements, `pitch` after the last block's.
 ROWS = SAFE.replace("%out: tile<ptr<i32>>", "%out: tile<ptr<i32>>, %step: tile<i32>").replace(
@@ -48,35 +20,7 @@ def rows(*pitches):
     return f"fill = load('a.bc', 'fill')\nfor pitch in {list(pitches)}: launch(fill, 3, memory(12 * pitch), pitch)"
 
 
-class Capture(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.write("producer.py", PRODUCER)
-        self.temporary = self.folder.parent / "tmp"
-        self.temporary.mkdir()
-        self.environment |= {"PATH": f"{self.folder}/bin:/usr/bin:/bin", "TMPDIR": str(self.temporary)}
-        self.environment.pop("CUDA_HOME", None)
-        # An assembler of our own. Its image has 128 bytes, which tell one bytecode from another.
-        self.write("header", b"\x7fELF\2".ljust(40, b"\0") + (128).to_bytes(24, "little"))
-        (self.folder / self.write("bin/tileiras", "#!/bin/sh\nsha256sum < $3 | cat header - > $5\n")).chmod(0o755)
-        self.compile(SAFE)
-
-    def compile(self, text, name="a.bc"):
-        self.output(0, "print", "--bytecode", "-o", name, "-", given=text)
-
-    def capture(self, status, program, *options, driver=("--no-gpu",)):
-        command = [sys.executable, "-B", "-c", "from producer import *\n" + program]
-        errors = self.run_program(status, "capture", *driver, "-o", "k", *options, "--", *command)[1]
-        self.assertEqual(list(self.temporary.iterdir()), [])
-        return errors
-
-    def saved(self, extension):
-        [path] = self.folder.glob(f"k/*.{extension}")
-        return path
-
-    def snapshot(self):
-        return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in self.folder.glob("k/*")}
-
+class Capture(CaptureTest):
     def test_saves_the_exact_bytecode_and_a_contract_once(self):
         self.capture(0, FILL)
         self.assertEqual(self.saved("tileirbc").read_bytes(), (self.folder / "a.bc").read_bytes())
@@ -201,7 +145,7 @@ assert result[65] == 2
         self.output(127, "capture", "-o", "k", "--", "no-such-command")
 
     def test_termination_is_passed_on_and_saves_nothing(self):
-        program = f"from producer import *\n{FILL}\nprint(flush=True)\nsys.stdin.read()"
+        program = f"import sys\nfrom producer import *\n{FILL}\nprint(flush=True)\nsys.stdin.read()"
         command = ["capture", "--no-gpu", "-o", "k", "--", sys.executable, "-c", program]
         with self.start(*command, stdin=subprocess.PIPE) as process:
             process.stdout.readline()
