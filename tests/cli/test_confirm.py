@@ -117,7 +117,28 @@ class Confirm(CommandTest):
     def test_only_a_proved_kernel_that_stays_in_bounds_is_launched(self):
         self.write("racy.yaml", contract())
         self.assertEqual(self.gpu(1, self.write("racy.tir", RACY)), [None])
-        self.assertIn("was not run", self.gpu(3, self.add("crashes", contract(100)))[0]["text"])
+        path = self.add("crashes", contract(100))
+        self.assertEqual(self.gpu(1, path), [None])
+        self.assertIn("was not run", self.gpu(3, "--checks", "races", path)[0]["text"])
+
+    def test_a_launch_that_the_hardware_may_not_survive_is_not_run_without_the_checks_either(self):
+        view = "partition_view<tile=(64), tensor_view<128xi32, strides=[1]>>"
+        text = f"""entry @crashes(%out: tile<ptr<i32>>) {{
+          %x, %y, %z = get_tile_block_id : tile<i32>
+          %v = make_tensor_view %out, shape = [128], strides = [1] : tensor_view<128xi32, strides=[1]>
+          %w = make_partition_view %v : {view}
+          %c, %t = load_view_tko weak %w[%x] : {view}, tile<i32> -> tile<64xi32>, token
+          return
+        }}"""
+        self.write("k.tir", text)
+        for grid, words in [("3, 1, 1", "outside its allocation"), ("1, 65536, 1", "the driver refuses")]:
+            self.write("k.yaml", "grid: [any, any]\n" + contract().replace("2, 1, 1", grid))
+            self.assertRegex(self.gpu(3, "--checks", "races", "k.tir")[0]["text"], f"was not run: .*{words}")
+
+    def test_a_bundle_replaces_no_file_of_the_users(self):
+        self.write("b/run", "#!/bin/sh\n")
+        self.refusal("confirm", "--bundle", "b", "--gpu-name", "sm_90", self.add("fill"))
+        self.assertEqual(self.read("b/run"), "#!/bin/sh\n")
 
     def test_launches_are_picked_where_none_is_recorded(self):
         (gpu,) = self.gpu(0, self.add("fill", "grid: [any]\nrequires: ['grid[0] == 5']\n"))
@@ -175,6 +196,14 @@ class Confirm(CommandTest):
         self.assertIn("the damage showed", self.output(1, "replay", "--gpu", trace))
         self.environment["CUDA_VISIBLE_DEVICES"] = ""
         self.assertIn("not tried on the GPU: no GPU", self.output(1, "replay", "--gpu", trace))
+
+    def test_an_overrun_is_tried_only_if_it_stays_inside_the_guard_bands(self):
+        self.output(1, "--counterexamples", "traces", self.add("fill", contract(100)))
+        shown = self.output(1, "replay", "--gpu", "traces/fill.violation1.json")
+        self.assertRegex(shown, r"damage showed.*the guard band after `out` \(byte 400\).*; 28 elements differ")
+        self.write("far.yaml", contract(100))
+        self.output(1, "--counterexamples", "traces", self.write("far.tir", kernel("crashes", step=8192)))
+        self.assertIn("not tried on the GPU", self.output(1, "replay", "--gpu", "traces/far.violation1.json"))
 
 
 if __name__ == "__main__":
