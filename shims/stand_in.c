@@ -35,7 +35,7 @@
 #define CREATES(name) ANSWERS(name, Address, ++last_handle)
 
 #define MEMORY_BYTES ((size_t)80 << 30)
-enum { CONTEXT = 1 << 12, DRIVER_VERSION = 13050, LARGEST_MARKED = 1 << 24 };
+enum { CONTEXT = 1 << 12, DRIVER_VERSION = 13050, READS_AND_WRITES = 3, LARGEST_MARKED = 1 << 24 };
 
 static _Atomic Address last_handle = CONTEXT;
 
@@ -50,6 +50,7 @@ DOES_NOTHING(cuGraphKernelNodeSetParams_v2) DOES_NOTHING(cuGraphExecKernelNodeSe
 DOES_NOTHING(cuGraphNodeSetParams) DOES_NOTHING(cuGraphExecNodeSetParams) DOES_NOTHING(cuStreamDestroy_v2)
 DOES_NOTHING(cuStreamQuery) DOES_NOTHING(cuStreamSynchronize) DOES_NOTHING(cuStreamWaitEvent)
 DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuEventQuery) DOES_NOTHING(cuEventRecord)
+DOES_NOTHING(cuEventRecordWithFlags) DOES_NOTHING(cuMemPoolSetAccess)
 DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy)
 DOES_NOTHING(cuThreadExchangeStreamCaptureMode) DOES_NOTHING(cuMemPoolDestroy) DOES_NOTHING(cuMemPoolSetAttribute)
 
@@ -57,6 +58,7 @@ CREATES(cuStreamCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreat
 CREATES(cuGraphAddEventRecordNode) CREATES(cuGraphAddKernelNode) CREATES(cuGraphAddKernelNode_v2)
 CREATES(cuGraphAddNode) CREATES(cuGraphAddNode_v2) CREATES(cuGraphAddMemAllocNode) CREATES(cuGraphAddMemFreeNode)
 CREATES(cuGraphAddMemsetNode) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate)
+CREATES(cuDeviceGetMemPool)
 
 ANSWERS(cuDriverGetVersion, int, DRIVER_VERSION)
 ANSWERS(cuDeviceGetCount, int, 1)
@@ -65,12 +67,14 @@ ANSWERS(cuDeviceTotalMem_v2, size_t, MEMORY_BYTES)
 ANSWERS(cuDevicePrimaryCtxRetain, Address, CONTEXT)
 ANSWERS(cuCtxGetCurrent, Address, CONTEXT)
 ANSWERS(cuCtxGetDevice, int, 0)
+ANSWERS(cuMemPoolGetAccess, int, READS_AND_WRITES)
 ANSWERS(cuFuncGetAttribute, int, 0)
 ANSWERS(cuKernelGetAttribute, int, 0)
 ANSWERS(cuEventElapsedTime_v2, float, 0.01F)
 ANSWERS_ABOUT_HANDLE(cuCtxGetId, uint64_t, 1)
 ANSWERS_ABOUT_HANDLE(cuStreamGetId, uint64_t, (uintptr_t)handle)
 ANSWERS_ABOUT_HANDLE(cuStreamGetCtx, Address, CONTEXT)
+ANSWERS_ABOUT_HANDLE(cuStreamGetGreenCtx, Address, 0)
 ANSWERS_ABOUT_HANDLE(cuStreamGetDevice, int, 0)
 ANSWERS_ABOUT_HANDLE(cuStreamGetFlags, unsigned, 0)
 ANSWERS_ABOUT_HANDLE(cuStreamGetPriority, int, 0)
@@ -81,6 +85,21 @@ ANSWERS_ABOUT_HANDLE(cuGetErrorString, const char *, "not possible under `tileve
     DRIVER_API(cuCtxPopCurrent_v2, Address *context) {
     if (context)
         *context = CONTEXT;
+    return SUCCESS;
+}
+
+DRIVER_API(cuCtxGetStreamPriorityRange, int *least, int *greatest) {
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = 0;
+    return SUCCESS;
+}
+
+DRIVER_API(cuMemPoolGetAttribute, Handle pool, int attribute, void *value) {
+    enum { FIRST_SIZE = 4, LAST_SIZE = 8 };
+    (void)pool;
+    memset(value, 0, attribute >= FIRST_SIZE && attribute <= LAST_SIZE ? sizeof(uint64_t) : sizeof(int));
     return SUCCESS;
 }
 

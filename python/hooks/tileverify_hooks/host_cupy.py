@@ -29,6 +29,15 @@ def array_class() -> Any:
     class ndarray(numpy.ndarray):  # type: ignore[misc,name-defined]  # noqa: N801
         device = Device()
 
+        def __getitem__(self, index: object) -> Any:
+            return on_device(super().__getitem__(index))
+
+        def __repr__(self) -> str:
+            return repr(self.get())
+
+        def __str__(self) -> str:
+            return str(self.get())
+
         def get(self, *_arguments: object, **_options: object) -> Any:
             return numpy.array(self)
 
