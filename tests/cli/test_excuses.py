@@ -36,6 +36,19 @@ def stores(count, name="overlap"):
     return kernel(name, step=48).replace("  return", more + "  return")
 
 
+def scrambled(*arrays):
+    """Each block stores at a bijection of its id, which is race-free but beyond the prover."""
+    lines = ["%h0, %y, %z = get_tile_block_id : tile<i32>", "%odd = constant <i32: 73244475> : tile<i32>"]
+    lines.append("%half = constant <i32: 16> : tile<i32>")
+    for n in range(3):
+        lines += [f"%s{n} = shri %h{n}, %half unsigned : tile<i32>", f"%x{n} = xori %h{n}, %s{n} : tile<i32>"]
+        lines.append(f"%h{n + 1} = muli %x{n}, %odd : tile<i32>")
+    for array in arrays:
+        lines.append(f"%at_{array} = offset %{array}, %h3 : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>")
+        lines.append(f"%to_{array} = store_ptr_tko weak %at_{array}, %h0 : tile<ptr<i32>>, tile<i32> -> token")
+    return "entry @scrambled(%a: tile<ptr<i32>>, %b: tile<ptr<i32>>) {\n" + "\n".join(lines) + "\nreturn\n}\n"
+
+
 def specialisation(constant, step, convention="t1"):
     return kernel(f"fill_K{convention}_P0i32_I{constant}", step=step)
 
@@ -167,6 +180,12 @@ class BaselineCounts(CommandTest):
         self.assertEqual(self.report(0, "a.tir", *WRITE)["fixed"], [])
         self.output(0, "a.tir", "--strict", *KNOWN)
         self.output(3, self.write("a.tir", UNDECIDED), "--strict", *KNOWN)
+
+    def test_an_unknown_excuses_no_more_open_pairs_than_it_had(self):
+        self.output(0, self.write("a.tir", scrambled("a")), "--checks=races", *WRITE)
+        self.output(0, "a.tir", "--checks=races", *KNOWN)
+        text = self.output(3, self.write("a.tir", scrambled("a", "b")), "--checks=races", *KNOWN)
+        self.assertIn("has 1 undecided in this kernel, and there are now 2", text)
 
     def test_old_entries_still_excuse_and_say_that_they_have_no_count(self):
         self.write("known.json", uncounted(old_race("overlap"), {"function": "opaque", "verdict": "unknown"}))
