@@ -190,6 +190,15 @@ static void list_masked_indices(TvEncoding *encoding) {
     }
 }
 
+/* Recorded launches are checked against it. */
+static void list_views_of_pointers(TvEncoding *encoding) {
+    TV_EACH (view, encoding->problem->view_arrays)
+        if (!encoding->parameters[view->param].elements)
+            tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                                "the allocation of a pointer holds the views that the kernel makes of it",
+                                false);
+}
+
 static bool is_plainly_in_bounds(TvEncoding *encoding) {
     TV_EACH (access, encoding->accesses)
         if ((*access)->is_stray || !tv_is_masked_to_array(encoding, *access))
@@ -204,6 +213,7 @@ void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *ve
     Checker checker = {hunt, .options = options};
     allow_work(&checker, LISTING_WORK);
     list_masked_indices(encoding);
+    list_views_of_pointers(encoding);
     if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
         verdict->bounds_assumed = !is_plainly_in_bounds(encoding);
         if (verdict->bounds_assumed)

@@ -99,15 +99,12 @@ START_TEST(constants_can_contradict_defaults_4_and_5) {
         const char *extents[4];
         bool may_overlap, is_limited;
     } cases[] = {
-        {{"%1", "%2", "%3", "1"}, false, true},
-        {{"%1", "%2", "64", "1"}, false, true},
-        {{"%1", "64", "64", "1"}, false, true},
-        {{"%1", "64", "32", "1"}, true, true},
-        {{"%1", "%2", "1", "1"}, true, true},
-        {{"%1", "1", "1", "1"}, false, true},
-        {{"%1", "8", "3", "2"}, true, true},
-        {{"%1", "%2", "%3", "%3"}, true, true},
-        {{"%1", "8", "4294967296", "1"}, false, false},
+        {{"%1", "%2", "%3", "1"}, false, true}, {{"%1", "%2", "64", "1"}, true, true},
+        {{"%1", "%2", "%2", "1"}, false, true}, {{"%1", "%2", "1", "%1"}, false, true},
+        {{"%1", "%2", "%1", "1"}, true, true},  {{"%1", "64", "64", "1"}, false, true},
+        {{"%1", "64", "32", "1"}, true, true},  {{"%1", "%2", "1", "1"}, true, true},
+        {{"%1", "1", "1", "1"}, false, true},   {{"%1", "8", "3", "2"}, true, true},
+        {{"%1", "%2", "%3", "%3"}, true, true}, {{"%1", "8", "4294967296", "1"}, false, false},
         {{"8", "8", "8", "1"}, false, false},
     };
     for (size_t i = 0; i < TV_COUNT_OF(cases); i++) {
@@ -139,8 +136,9 @@ START_TEST(only_accessed_views_of_parameters_are_arrays) {
     ck_assert_uint_eq(problem->view_arrays.count, 1);
     ck_assert(array->shape[0].param == 1 && array->stride[0].param == 3 && array->stride[1].is_constant);
     ck_assert(array->may_overlap_self && array->max_elements == INT64_C(1) << 40);
+    ck_assert(tv_test_bind(dump, "")->view_arrays.items->may_overlap_self); /* %3 is more than its stride */
     TV_ASSERT_CONTAINS(
-        tv_test_bind_error(dump,
+        tv_test_bind_error(tv_test_entry("k", "Fiii", view('c', plain, true)),
                            "launches: [{grid: [1], args: {arg0: {elements: 9}, arg1: 2, arg2: 3, arg3: 2}}]"),
         "the view of `arg0` overlaps itself");
     TV_ASSERT_CONTAINS(

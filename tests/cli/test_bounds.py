@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""The `bounds` checks: what is proved, what is shown, and that each suggested clause gives a proof."""
+
+import re
+
+from harness import CORPUS, ROOT, CommandTest, main
+
+SLOTS = "%x: tile<ptr<i32>>, %size: tile<i32>, %step: tile<i32>, %ids: tile<ptr<i32>>, %count: tile<i32>, %gap: tile<i32>"
+PARAMS = "params: [x: array(1), ids: array(1), n]\n"
+DENSE = ["x.stride[0] == 1", "ids.stride[0] == 1"]
+
+
+def entry(body):
+    return f"""entry @k({SLOTS}, %n: tile<i32>) {{
+  %b, %y, %z = get_tile_block_id : tile<i32>
+  %zero = constant <i32: 0> : tile<i32>
+  %c8 = constant <i32: 8> : tile<i32>
+{body}
+  return
+}}
+"""
+
+
+def load_at(index):
+    return f"""  %p = offset %x, {index} : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+  %v, %t = load_ptr_tko weak %p : tile<ptr<i32>> -> tile<i32>, token"""
+
+
+def view_load(index, extent="%size", marks=""):
+    tensor = f"tensor_view<{'?' if extent == '%size' else extent}xi32, strides=[1]>"
+    view = f"partition_view<tile=(8), {tensor}>"
+    return f"""  %a = make_tensor_view %x, shape = [{extent}], strides = [1] : {"tile<i32> -> " * (extent == "%size")}{tensor}
+  %w = make_partition_view %a : {view}
+  %v, %t = load_view_tko weak %w[{index}] {marks} : {view}, tile<i32> -> tile<8xi32>, token"""
+
+
+TILE_STORE = """  %start = muli %b, %c8 : tile<i32>
+  %first = offset %x, %start : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+  %one = reshape %first : tile<ptr<i32>> -> tile<1xptr<i32>>
+  %all = broadcast %one : tile<1xptr<i32>> -> tile<8xptr<i32>>
+  %lane = iota : tile<8xi32>
+  %p = offset %all, %lane : tile<8xptr<i32>>, tile<8xi32> -> tile<8xptr<i32>>
+  %t = store_ptr_tko weak %p, %lane : tile<8xptr<i32>>, tile<8xi32> -> token"""
+LOADED_ID = """  %q = offset %ids, %b : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+  %id, %u = load_ptr_tko weak %q : tile<ptr<i32>> -> tile<i32>, token
+"""
+SCALED = "  %m = muli %b, %size : tile<i32>\n  %i = divi %m, %n signed : tile<i32>\n"
+BOUNDS, BROKEN = "out-of-bounds", "broken-assumption"
+
+# The body, the grid, more conditions, the violation, and a part of its fix.
+FAULTS = {
+    "missing tail mask": (TILE_STORE, "cdiv(x.shape[0], 8)", [], BOUNDS, "`x.shape[0] % 8 == 0`"),
+    "shorter array": (load_at("%b"), "n", [], BOUNDS, "`n <= x.shape[0]`"),
+    "loaded index": (LOADED_ID + load_at("%id"), "len(ids)", [], BOUNDS, "ids[i] < x.shape[0] for i in"),
+    "wrapping product": (SCALED + load_at("%i"), "n", ["len(x) >= 1"], BOUNDS, "in 64 bits"),
+    "static extent": (view_load("%b", "32"), "n", [], BROKEN, "`n <= 4`"),
+    "negative view index": ("  %i = subi %b, %c8 : tile<i32>\n" + view_load("%i"), "n", [], BROKEN, None),
+    "inbounds": (view_load("%b", marks="inbounds=[true]"), "cdiv(len(x), 8)", [], BROKEN, "% 8 == 0`"),
+    "assume": ("  %i = assume bounded<0, 99>, %b : tile<i32>", "n", [], BROKEN, "`n <= 100`"),
+    "no-wrap flag": ("  %i = muli %b, %n overflow<no_signed_wrap> : tile<i32>", "4", [], BROKEN, None),
+    "lanes that differ": ("  %l = iota : tile<8xi32>\n  %i = assume same_elements<[2]>, %l : tile<8xi32>", "1", [], BROKEN, None),
+    "zero divisor": ("  %r = divi %zero, %n signed : tile<i32>\n  %i = andi %r, %c8 : tile<i32>\n" + load_at("%i"), "1", ["len(x) > 8"], BROKEN, None),
+}  # fmt: skip
+
+
+class Bounds(CommandTest):
+    def kernel(self, body, grid, requires=(), more=""):
+        self.write("k.yaml", f"{PARAMS}grid: ['{grid}']\nrequires: {[*DENSE, *requires]}\n{more}")
+        return self.write("k.tir", entry(body))
+
+    def test_each_fault_is_shown_and_its_clauses_give_a_proof(self):
+        for name, (body, grid, requires, kind, fix) in FAULTS.items():
+            with self.subTest(name):
+                (record,) = self.records(1, self.kernel(body, grid, requires))
+                self.assertEqual(record["verdict"], "unsafe")
+                self.assertEqual(record["violations"][0]["kind"], kind)
+                suggested = record["violations"][0].get("fix", "")
+                self.assertIn(fix or "", suggested)
+                self.output(0, "k.tir", "--checks", "races")
+                clauses = re.findall("`(.*?)`", suggested.partition("require")[2])
+                if clauses:
+                    self.output(0, self.kernel(body, grid, [*requires, *clauses]), "--strict")
+
+    def test_an_index_that_the_assembler_masks_is_listed_and_passes(self):
+        (record,) = self.records(0, self.kernel(view_load("%b"), "n"), "--strict")
+        self.assertEqual(record["warnings"], [])
+        self.assertIn("on an axis that the assembler masks", str(record["assumptions"]))
+
+    def test_a_recorded_launch_is_the_witness_where_it_shows_the_fault(self):
+        launch = "launches: [{grid: [13], args: {x: {shape: [100]}, ids: {shape: [1]}, n: 0}}]"
+        (record,) = self.records(1, self.kernel(TILE_STORE, "cdiv(len(x), 8)", more=launch))
+        self.assertEqual(record["violations"][0]["launch"]["args"]["x"]["shape"], [100])
+        self.assertNotIn("require", record["violations"][0]["fix"])
+
+    def test_a_pointer_has_bounds_in_a_recorded_launch_however_large(self):
+        dump = self.write("k.tir", entry(TILE_STORE))
+        params = "params: [x: pointer, a, b, ids: pointer, c, d, n]\ngrid: ['cdiv(n, 8)']\n"
+        for count in (100, 100_000_004):
+            self.write("k.yaml", f"{params}launches: [{{grid: [{count // 8 + 1}], args: {{x: {{elements: {count}}}, n: {count}}}}}]")
+            self.assertEqual(self.records(1, dump)[0]["violations"][0]["access"]["offset"], count)
+        self.write("k.yaml", params)
+        self.assertTrue(self.records(0, dump)[0]["bounds_assumed"])
+        self.output(3, dump, "--strict")
+        self.write("k.yaml", params + "requires: [len(x) >= n]")
+        self.output(1, dump)
+        self.write("k.yaml", params + "requires: ['len(x) >= 8 * grid[0]']")
+        self.output(0, dump, "--strict")
+
+    def test_an_entry_of_a_table_has_the_length_that_the_contract_gives(self):
+        dump = self.write("k.tir", (ROOT / "kernels/kv_blocks_transpose.tir").read_text())
+        contract = (ROOT / "kernels/kv_blocks_transpose.yaml").read_text()
+        self.write("k.yaml", contract)
+        self.output(0, dump, "--strict")
+        self.write("k.yaml", contract.replace("len(targets[b]) >= places", "len(targets[b]) + 1 >= places"))
+        self.assertIn("targets", self.records(1, dump)[0]["violations"][0]["access"]["array"])
+
+    def test_a_race_proof_does_not_believe_what_a_recorded_launch_breaks(self):
+        body = "  %e = assume div_by<8>, %b : tile<i32>\n  %i = divi %e, %c8 signed : tile<i32>\n" + load_at("%i").replace(
+            "%v, %t = load_ptr_tko weak %p : tile<ptr<i32>> -> tile<i32>, token",
+            "%t = store_ptr_tko weak %p, %b : tile<ptr<i32>>, tile<i32> -> token",
+        )
+        launch = "launches: [{grid: [4], args: {x: {shape: [4]}, ids: {shape: [1]}, n: 4}}]"
+        dump = self.kernel(body, "len(x)", more=launch)
+        self.assertEqual(self.records(1, dump)[0]["violations"][0]["kind"], BROKEN)
+        self.assertIn("in a recorded launch", self.records(3, dump, "--checks", "races")[0]["reason"])
+
+    def test_a_broken_inbounds_is_not_reported_as_a_race(self):
+        (record,) = self.records(1, CORPUS / "labelled/tokens/inbounds_edge_b.tir")
+        self.assertEqual((record["verdict"], record["violations"][0]["kind"]), ("unsafe", BROKEN))
+
+    def test_a_proof_that_needs_an_unconfirmed_clause_is_no_pass(self):
+        dump = self.kernel(TILE_STORE, "cdiv(len(x), 8)", more="unconfirmed: ['len(x) % 8 == 0']")
+        (record,) = self.records(3, dump)
+        self.assertRegex(record["reason"], r"safe only if `len\(x\) % 8 == 0`.*writes `x`")
+        self.output(0, dump, "--checks", "races")
+        self.output(1, self.kernel(TILE_STORE, "cdiv(len(x), 8)", more="unconfirmed: ['len(x) % 4 == 0']"))
+        self.output(0, self.kernel(TILE_STORE, "len(x) // 8", more="unconfirmed: ['len(x) % 8 == 0']"))
+
+    def test_the_library_stays_in_bounds(self):
+        records = self.records(0, ROOT / "kernels", "--strict", "--checks", "races,bounds", "--timeout", "600")
+        self.assertEqual([record["file"] for record in records if record["bounds_assumed"]], [])
+
+
+main()
