@@ -14,6 +14,11 @@ static bool is_disjoint_item(const TvEncoding *encoding, const TvOrigin *origin)
     return origin->is_item && encoding->parameters[origin->param].disjoint;
 }
 
+/* Of a table, `disjoint` speaks of whole allocations; of a list, of elements. */
+static bool is_disjoint_entry(const TvEncoding *encoding, const TvOrigin *origin) {
+    return is_table_entry(encoding, origin) && is_disjoint_item(encoding, origin);
+}
+
 /* Where the only launch puts two parameters, if neither is an item. */
 static bool are_placed(const TvEncoding *encoding, const TvOrigin *a, const TvOrigin *b) {
     return encoding->storage && !a->is_item && !b->is_item;
@@ -27,13 +32,14 @@ static TvAliasing declared_aliasing(const TvEncoding *encoding, const TvOrigin *
 /* Between different allocations: two origins, or two items of one list. */
 static TvAliasing aliasing_of(const TvEncoding *encoding, const TvOrigin *a, const TvOrigin *b) {
     bool is_disjoint = is_disjoint_item(encoding, a) || is_disjoint_item(encoding, b);
-    if (!is_disjoint && (is_table_entry(encoding, a) || is_table_entry(encoding, b)))
-        return TV_ALIAS_ANY;
+    if (is_table_entry(encoding, a) || is_table_entry(encoding, b))
+        return !is_disjoint                                                       ? TV_ALIAS_ANY
+               : is_disjoint_entry(encoding, a) || is_disjoint_entry(encoding, b) ? TV_ALIAS_NEVER
+                                                                                  : TV_ALIAS_SLICES;
     if (!a->is_parameter || !b->is_parameter || is_list_buffer(encoding, a) || is_list_buffer(encoding, b))
         return TV_ALIAS_NEVER;
     TvAliasing declared = declared_aliasing(encoding, a, b);
-    if (is_disjoint && (declared != TV_ALIAS_NEVER || a->param == b->param || is_table_entry(encoding, a) ||
-                        is_table_entry(encoding, b)))
+    if (is_disjoint && (declared != TV_ALIAS_NEVER || a->param == b->param))
         return TV_ALIAS_SLICES;
     if (are_placed(encoding, a, b))
         return encoding->storage->params[a->param].allocation ==
