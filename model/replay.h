@@ -55,7 +55,6 @@ typedef struct {
      * or up to 2^18 unwritten elements of its array. Empty for the other kinds, and without `record_steps`.
      */
     TvPositions positions;
-    TvWarnings warnings; /* one for each operation that leaves its allocation */
     bool finished;       /* every block of every schedule tried ran to its end */
     const char *stopped; /* otherwise why not */
     /* An `assume` or a no-wrap flag failed, or with TV_CHECK_BOUNDS an `inbounds`. The run ends there, and

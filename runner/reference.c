@@ -145,6 +145,8 @@ bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *
         worker->gives_up_early = options->gives_up_early && !plan->communicates;
         const int64_t batches = count > 1 ? (int64_t)count * BATCHES_PER_THREAD : 1;
         worker->batch = 1 + worker->blocks / (worker->gives_up_early ? PROBING_BATCHES : batches);
+        if (worker->gives_up_early)
+            worker->batch = (int64_t)tv_min(worker->batch, PROBING_BATCHES);
         worker->has_thread = i > 0 && pthread_create(&worker->thread, NULL, work, worker) == 0;
     }
     work(&workers[0]);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/grid_limit.h"
 #include "runner/safety/inquiry.h"
 #include "runner/safety/safety.h"
 
@@ -81,7 +82,6 @@ static uint64_t search(TvRunner *runner, TvFindings *findings, TvReplayResult *r
         /* A promise rules out the open values that break it, not the launch. */
         if (ending.halt == TV_HALT_PROMISE && explores && tv_fill_of(run.schedule) != TV_FILL_ZERO) {
             findings->races.count = earlier.races.count;
-            findings->warnings.count = earlier.warnings.count;
             findings->violations.count = findings->positions.count = earlier.violations.count;
             continue;
         }
@@ -110,7 +110,6 @@ static void replay(TvRunner *runner, TvFindings *findings, TvReplayResult *resul
     }
     result->races = findings->races;
     result->has_open_order = findings->has_open_order;
-    result->warnings = findings->warnings;
 }
 
 static bool check_blocks(TvArena *arena, const TvReplayRequest *request, TvError *error) {
@@ -138,6 +137,13 @@ TvReplayResult tv_replay(TvArena *arena, const TvProblem *problem, const TvRepla
         replay(&runner, &findings, &result);
     } else {
         result.stopped = tv_format(arena, "%s", error.message);
+    }
+    const TvViolation *refused = request->checks & TV_CHECK_HARDWARE
+                                     ? tv_launch_limit_violation(arena, problem, request->launch)
+                                     : NULL;
+    if (refused) {
+        TV_PUSH(arena, result.violations, *refused);
+        TV_PUSH(arena, result.positions, (TvCoordinates){0});
     }
     result.finished = !result.stopped;
     tv_arena_free(scratch);

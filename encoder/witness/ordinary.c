@@ -1,13 +1,12 @@
 #include "encoder/witness/ordinary.h"
 
 #include "encoder/kernel/contents.h"
-#include "encoder/kernel/loop.h"
-#include "encoder/kernel/resolve.h"
+#include "encoder/values/corner.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/hunt.h"
 
 enum { ENCODING_WORK = 2000000, WISH_WORK = 100000, LAUNCH_WORK = 1000000 };
-enum { MOST_WISHES = 128, MOST_BLOCKS = 1024, LEAST_SIZE = 3, MOST_SIZE = 1 << 21 };
+enum { MOST_WISHES = 128, LEAST_SIZE = 3 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -29,32 +28,6 @@ static TvTerm at_least(TvTerm term, TvInt least) {
     return tv_not_negative(tv_plus(term, -least));
 }
 
-typedef enum { LAST_BLOCK = 1, LAST_PASS = 2, LAST_LANE = 4, CORNER_COUNT = 8 } Corner;
-
-/* Only a `for` has a last pass that the launch alone decides. */
-static TvTerm last_pass(TvEncoding *encoding, const TvAccess *access, TvTerm pass) {
-    for (const TvOp *op = tv_enclosing_loop(access->op); op; op = tv_enclosing_loop(op)) {
-        const TvLoop *loop = tv_loop(encoding, op);
-        TvTerm trips = op->code == TV_OP_FOR && loop->pass == pass ? tv_resolve(encoding, loop->trips) : NULL;
-        if (trips && !(trips->roles & ~(unsigned)TV_ROLE_LAUNCH))
-            return tv_maximum(tv_plus(trips, -1), tv_constant(encoding, 0));
-    }
-    return tv_constant(encoding, 0);
-}
-
-static TvInstance instance_at(TvEncoding *encoding, TvAccess *access, unsigned corner) {
-    TvTerm zero = tv_constant(encoding, 0);
-    TvTerms place = {0}, lane = {0};
-    TV_EACH (size, encoding->grid)
-        TV_PUSH(encoding->arena, place, corner & LAST_BLOCK ? tv_plus(*size, -1) : zero);
-    TV_EACH (pass, access->passes)
-        TV_PUSH(encoding->arena, place, corner & LAST_PASS ? last_pass(encoding, access, *pass) : zero);
-    TV_EACH (axis, access->lane)
-        TV_PUSH(encoding->arena, lane,
-                corner & LAST_LANE ? tv_constant(encoding, (*axis)->range.high) : zero);
-    return tv_instance_at(encoding, access, place, lane);
-}
-
 /* True for a bare pointer or a table's entry, which is made as long as need be. */
 static TvTerm stays_inside(TvEncoding *encoding, TvAccess *access) {
     tv_locate(encoding, access);
@@ -74,8 +47,8 @@ static void wish_for_bounds(Chooser *chooser, bool has_room) {
     TvEncoding *encoding = chooser->encoding;
     TV_EACH (access, encoding->accesses) {
         TvTerm inside = stays_inside(encoding, *access), everywhere = encoding->logic->truth;
-        for (unsigned corner = 0; corner < CORNER_COUNT && !tv_is_true(inside); corner++) {
-            TvInstance instance = instance_at(encoding, *access, corner);
+        for (unsigned corner = 0; corner < TV_CORNER_COUNT && !tv_is_true(inside); corner++) {
+            TvInstance instance = tv_corner_instance(encoding, *access, corner);
             TvTerm runs = has_room ? encoding->logic->truth : tv_does_run(encoding, &instance);
             everywhere = tv_and(everywhere, tv_implies(runs, tv_at(&instance, inside)));
         }
@@ -86,7 +59,7 @@ static void wish_for_bounds(Chooser *chooser, bool has_room) {
 static void wish_for_runs(Chooser *chooser, bool of_writes, unsigned corner) {
     TV_EACH (access, chooser->encoding->accesses)
         if (tv_writes(*access) == of_writes) {
-            TvInstance instance = instance_at(chooser->encoding, *access, corner);
+            TvInstance instance = tv_corner_instance(chooser->encoding, *access, corner);
             wish(chooser, tv_does_run(chooser->encoding, &instance));
         }
 }
@@ -105,21 +78,10 @@ static void wish_for_sizes(Chooser *chooser) {
 
 static void wish_for_ragged_edges(Chooser *chooser) {
     TV_EACH (access, chooser->encoding->accesses) {
-        TvInstance last = instance_at(chooser->encoding, *access, LAST_BLOCK | LAST_PASS | LAST_LANE);
+        TvInstance last =
+            tv_corner_instance(chooser->encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS | TV_LAST_LANE);
         wish(chooser, tv_not(tv_at(&last, (*access)->footprint.mask)));
     }
-}
-
-/* Keeps the launch small enough to run. */
-static TvTerm limits(TvEncoding *encoding) {
-    TvTerm is_small = encoding->logic->truth;
-    TV_EACH (size, encoding->grid)
-        is_small = tv_and(is_small, tv_in_range(*size, (TvRange){1, MOST_BLOCKS}));
-    for (size_t i = 0; i < encoding->problem->params.count; i++)
-        TV_EACH (array, encoding->parameters[i].arrays)
-            TV_EACH (size, array->shape)
-                is_small = tv_and(is_small, tv_in_range(*size, (TvRange){0, MOST_SIZE}));
-    return is_small;
 }
 
 static bool grant(Chooser *chooser, TvTerm wanted) {
@@ -146,11 +108,11 @@ static bool choose(Chooser chooser) {
         wish_for_bounds(&chooser, true);
     TV_EACH (size, encoding->grid)
         wish(&chooser, at_least(*size, 2 + chooser.variant));
-    wish_for_runs(&chooser, true, LAST_BLOCK);
+    wish_for_runs(&chooser, true, TV_LAST_BLOCK);
     wish_for_runs(&chooser, false, 0);
     wish_for_sizes(&chooser);
     wish_for_ragged_edges(&chooser);
-    chooser.granted = limits(encoding);
+    chooser.granted = tv_is_small_launch(encoding);
     if (!grant(&chooser, tv_all(encoding->logic, chooser.wishes)))
         TV_EACH (wanted, chooser.wishes)
             grant(&chooser, *wanted);

@@ -76,7 +76,7 @@ TvInt tv_view_origin(const TvThread *thread, const TvOp *op, int axis) {
 
 static void note_lost(TvThread *thread, const TvOp *op, uint32_t lane) {
     tv_note_lost_lane(thread, op, lane);
-    tv_note_out_of_bounds(thread, op, NULL, 0);
+    tv_halt_outside(thread, op, NULL, 0);
 }
 
 static void add_stripe(TvThread *thread, const TvOp *op, TvStripe stripe) {
@@ -85,9 +85,9 @@ static void add_stripe(TvThread *thread, const TvOp *op, TvStripe stripe) {
     const int64_t low = (int64_t)tv_min(stripe.bit, last);
     const int64_t high = (int64_t)tv_max(stripe.bit, last);
     if (stripe.buffer->size >= 0 && (low < 0 || high + tv_access_width(op) > 8 * stripe.buffer->size))
-        tv_note_out_of_bounds(thread, op, stripe.buffer, low < 0 ? low : high);
-    else if (stripe.buffer->kind == TV_BUFFER_INTEGER && !machine->detector)
-        note_lost(thread, op, stripe.lane);
+        tv_halt_outside(thread, op, stripe.buffer, low < 0 ? low : high);
+    else if (stripe.buffer->kind == TV_BUFFER_INTEGER)
+        tv_halt_outside(thread, op, NULL, 0);
     TV_PUSH(machine->memory.arena, machine->footprint, stripe);
 }
 
@@ -213,6 +213,20 @@ static void trace_view(TvThread *thread, const TvOp *op) {
         trace_axis(&window, 0, window.buffer ? bit_of(window.buffer, base) : 0, 0);
     if (worst.fate > TV_INDEX_MASKED)
         tv_note_index_fault(thread, op, &worst);
+}
+
+TvStripe tv_aim_of(TvThread *thread, const TvOp *op, uint32_t lane) {
+    const TvType *type = op->roles.target->type;
+    const bool is_view = type->kind != TV_TYPE_TILE;
+    const uint64_t address = tv_lanes(thread, op->roles.target)[is_view ? 0 : lane];
+    TvStripe place = {tv_buffer_at(&thread->machine->memory, address), .lane = lane, .count = 1};
+    place.bit = place.buffer ? bit_of(place.buffer, address) : 0;
+    for (int axis = type->rank - 1; is_view && axis >= 0; lane /= (uint32_t)type->shape[axis--]) {
+        const Axis measured = measure_axis(thread, op, axis);
+        const uint32_t at = lane % (uint32_t)type->shape[axis];
+        place.bit += measured.start + distance(measured.sparse ? measured.sparse[at] : at, measured.step);
+    }
+    return place;
 }
 
 void tv_find_footprint(TvThread *thread, const TvOp *op) {

@@ -54,6 +54,9 @@ void tv_perform_access(TvThread *thread, const TvOp *op);
 /* Leaves in the machine's `footprint` what the lanes that run touch, by rising lane. */
 void tv_find_footprint(TvThread *thread, const TvOp *op);
 
+/* Where a lane would go if nothing masked it; with no buffer if its pointer is lost. */
+TvStripe tv_aim_of(TvThread *thread, const TvOp *op, uint32_t lane);
+
 /* For a view access, the coordinate in the tensor at which the assembler starts a tile axis. Not for a
  * sparse axis. */
 TvInt tv_view_origin(const TvThread *thread, const TvOp *op, int axis);

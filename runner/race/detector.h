@@ -86,7 +86,6 @@ typedef struct {
     TvPositions positions;
     TvBlocks suspects; /* a few in which lanes were undefined */
     TvBlock last_suspect;
-    TvWarnings warnings;
     bool has_open_order;
     TvMap seen;
 } TvFindings;
@@ -144,7 +143,7 @@ typedef struct {
 
 void tv_communicate(TvThread *thread, TvInstance *instance, TvLaneAccess *access);
 
-/* finding.c: races and warnings, in people's terms. */
+/* finding.c: races, in people's terms. */
 typedef struct {
     const TvInstance *first, *second; /* in the order in which they ran */
     const TvBuffer *buffer;
@@ -157,9 +156,6 @@ void tv_note_race(TvThread *thread, const TvConflict *conflict);
 
 /* What a finding needs to replay this run. */
 void tv_copy_replay(const TvDetector *detector, TvBlocks *blocks, TvCoordinates *schedule);
-
-/* `buffer` is NULL for an address that belongs to no allocation. */
-void tv_note_out_of_bounds(TvThread *thread, const TvOp *op, const TvBuffer *buffer, int64_t bit);
 
 /* naming.c: the array and element that a bit belongs to, for an access by this operation. */
 typedef struct {

@@ -142,6 +142,23 @@ void tv_check_elements(TvThread *thread, const TvOp *op) {
     }
 }
 
+void tv_halt_outside(TvThread *thread, const TvOp *op, const TvBuffer *buffer, int64_t bit) {
+    TvMachine *machine = thread->machine;
+    if (machine->detector || machine->halt != TV_RUNNING)
+        return;
+    TvArena *arena = machine->memory.arena;
+    const char *where = "an address that is far from any allocation";
+    if (buffer) {
+        const TvArrayName array = tv_name_array(arena, machine, op, buffer, bit);
+        const int width = tv_access_width(op);
+        where = tv_format(arena, "`%s` at offset %s, outside its allocation of %" PRId64 " elements",
+                          array.name, tv_int_text(arena, tv_floor_divide(bit - array.first_bit, width)),
+                          8 * buffer->size / width);
+    }
+    tv_halt(machine, TV_HALT_LIMIT, op, "in %s %s %s", tv_block_text(arena, thread->block), verb_of(op),
+            where);
+}
+
 /* A launch that gives no addresses for a table has zeros there, which says nothing of the real ones. */
 void tv_note_lost_lane(TvThread *thread, const TvOp *op, uint32_t lane) {
     const TvMachine *machine = thread->machine;

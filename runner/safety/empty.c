@@ -119,10 +119,8 @@ void tv_track_empty_memory(TvThread *thread, const TvOp *op) {
             report_update(thread, op, &first);
     } else if (count > 0 && is_tainted) {
         TvTaintSource *source = tv_taint_lanes(thread, op, empty, count);
-        if (source) {
+        if (source)
             source->is_unwritten = true;
-            source->place = first;
-        }
     } else if (count > 0) {
         tv_note_suspect(thread, op, count);
     }

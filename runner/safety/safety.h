@@ -31,6 +31,10 @@ void tv_break_promise(TvThread *thread, const TvOp *op, uint32_t lane, const cha
 /* bounds.c */
 bool tv_holds_lane(const TvPlacement *array, int64_t bit, int width);
 
+/* A run for values alone stands for a launch on real hardware, where nothing would contain the damage, so it
+ * halts before it leaves an allocation. `buffer` is NULL for an address that belongs to none. */
+void tv_halt_outside(TvThread *thread, const TvOp *op, const TvBuffer *buffer, int64_t bit);
+
 /* Each is for the access in hand, once its footprint is known. */
 void tv_check_elements(TvThread *thread, const TvOp *op);
 void tv_note_lost_lane(TvThread *thread, const TvOp *op, uint32_t lane);

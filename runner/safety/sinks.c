@@ -56,7 +56,7 @@ static const char *sink_text(TvArena *arena, const TvThread *thread, const Sink 
                          where);
     const TvEvent event = tv_event_in_hand(thread, sink->op, 0, sink->place);
     if (sink->kind == STORED_VALUE)
-        return tv_format(arena, "the value that %s stores to %s", where, tv_element_name(arena, &event));
+        return tv_format(arena, "what %s stores to %s", where, tv_element_name(arena, &event));
     return tv_format(arena, "the %s of the access%s at %s", sink->kind == MASK ? "mask" : "address",
                      event.array ? tv_format(arena, " to `%s`", event.array) : "", where);
 }
@@ -94,8 +94,10 @@ static void report(TvThread *thread, const TvTaintSource *source, const Sink *si
     TvArena *arena = machine->memory.arena;
     const TvOp *op = source->op;
     const TvInstance instance = {op, source->block, .iterations = source->iterations};
-    const TvEvent event = tv_event_of(machine, &instance, (uint32_t)source->lanes.items[0],
-                                      source->is_unwritten ? &source->place : NULL);
+    TvEvent event = tv_event_of(machine, &instance, (uint32_t)source->lanes.items[0],
+                                source->place.buffer ? &source->place : NULL);
+    if (!source->is_unwritten)
+        event.element.count = 0;
     const bool divides = op->code == TV_OP_DIVI || op->code == TV_OP_REMI;
     TvViolation *violation = tv_note_violation(
         machine, divides ? TV_BROKEN_ASSUMPTION : TV_UNDEFINED_VALUE, event,

@@ -51,6 +51,7 @@ TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *l
     source->iterations = tv_current_iterations(thread);
     source->value = tv_lanes(thread, result)[lanes[0]];
     source->is_unwritten = false;
+    source->place = tv_op_is_access(op) ? tv_aim_of(thread, op, (uint32_t)lanes[0]) : (TvStripe){0};
     for (size_t i = 0; tv_lanewise_function(op->code) && i < op->operands.count; i++)
         source->operands[i] = tv_lanes(thread, tv_operand(op, i))[lanes[0]];
     return source;

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t operands[2]; /* at the first of them */
     uint64_t value;       /* that the first was given */
     bool is_unwritten;    /* it read empty memory, as against being masked */
-    TvStripe place;       /* then, where */
+    TvStripe place;       /* an access's first such lane */
 } TvTaintSource;
 
 typedef struct {

@@ -103,11 +103,9 @@ START_TEST(an_access_out_of_bounds_stays_in_its_allocation) {
     TvReplayResult result = replay(FAR_STORE("1099511627776"), 2);
     ck_assert_int_eq(sole_race(result, TV_BETWEEN_BLOCKS)->first.offset, INT64_C(1) << 40);
     ck_assert_uint_eq(result.races.items[0].first.element.count, 0);
-    TV_ASSERT_CONTAINS(result.warnings.items[0].text, "outside its allocation of 64 elements");
     /* This far on lies the next buffer of the interpreter's own address space. */
     result = replay(FAR_STORE("70368744177664") STORE("t", "weak", "flag", "c1", ""), 1);
     assert_clean(result);
-    ck_assert_int_eq(result.warnings.items[0].kind, TV_WARN_OUT_OF_BOUNDS);
 }
 
 START_TEST(a_stored_value_can_come_back_as_an_address) {

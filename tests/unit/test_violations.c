@@ -84,6 +84,10 @@ START_TEST(the_first_lane_outside_is_named) {
     ck_assert_str_eq(past->explanation, "the access has no mask");
     ck_assert_int_eq(
         tv_test_sole_violation(check(FOUR_FROM("data", "-1"), 1), TV_OUT_OF_BOUNDS)->access.offset, -1);
+    const char *far = "%n = constant <i64: 70368744177664> : tile<i64>\n"
+                      "%p = offset %data, %n : tile<ptr<i32>>, tile<i64> -> tile<ptr<i32>>\n" STORE(
+                          "s", "weak", "p", "c1", "");
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(check(far, 1), TV_OUT_OF_BOUNDS)->text, "or more from `data`");
     const char *local = "%a = alloca num_elem = 4, alignment = 4 : tile<ptr<i32>>\n" FOUR_FROM("a", "1");
     ck_assert_str_eq(tv_test_sole_violation(check(local, 1), TV_OUT_OF_BOUNDS)->access.array, "alloca");
 }

@@ -1,0 +1,224 @@
+#include "encoder/values/ragged.h"
+
+#include "encoder/kernel/contents.h"
+#include "encoder/kernel/path.h"
+#include "encoder/kernel/resolve.h"
+#include "encoder/logic/simplify.h"
+#include "encoder/values/corner.h"
+#include "encoder/witness/hunt.h"
+
+enum { WISH_WORK = 60000, LAUNCH_WORK = 400000, MAX_GOALS = 16, MAX_LAUNCHES = 3 };
+
+static void add_once(TvTerms *terms, TvTerm formula) {
+    if (!tv_is_true(formula) && !tv_is_false(formula) && !tv_terms_contain(*terms, formula))
+        TV_PUSH(formula->logic->arena, *terms, formula);
+}
+
+static bool is_used(const TvEncoding *encoding, const TvValue *value) {
+    TV_EACH (op, encoding->problem->entry->ops)
+        TV_EACH (operand, (*op)->operands)
+            if (*operand == value)
+                return true;
+    return false;
+}
+
+/* Some lane of one execution runs, and the condition masks another. */
+static TvTerm edge_of(TvEncoding *encoding, TvAccess *access, TvTerm condition) {
+    const TvInstance runs = tv_new_instance(encoding, access);
+    if (!(condition->roles & TV_ROLE_LANE)) {
+        TvTerm is_masked = tv_not(tv_at(&runs, condition));
+        for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+            is_masked = tv_and(is_masked, tv_less(runs.place.items[axis], encoding->grid.items[axis]));
+        return is_masked;
+    }
+    const TvInstance masked =
+        tv_instance_at(encoding, access, runs.place, tv_new_instance(encoding, access).lane);
+    return tv_and(tv_does_run(encoding, &runs), tv_not(tv_at(&masked, condition)));
+}
+
+/* A view's tile that lies wholly outside is no edge. */
+TvTerms tv_ragged_edges(TvEncoding *encoding) {
+    TvTerms edges = {0}, seen = {0};
+    TV_EACH (each, encoding->accesses) {
+        TvAccess *access = *each;
+        const TvOp *op = access->op;
+        if (access->is_stray || !tv_lacks_padding(op) || !is_used(encoding, tv_result(op, 0)))
+            continue;
+        TvTerms conditions = {0};
+        tv_add_conjuncts(&conditions, access->footprint.mask);
+        TV_EACH (condition, conditions) {
+            if (tv_terms_contain(seen, *condition) || edges.count == MAX_GOALS ||
+                (!op->roles.mask && !((*condition)->roles & TV_ROLE_LANE)))
+                continue;
+            TvContext *context = tv_context_at(encoding, op);
+            tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+            if (!op->roles.mask)
+                context = tv_assuming(context, tv_resolve(encoding, access->footprint.index_is_valid));
+            if (tv_entails(context, *condition))
+                continue;
+            add_once(&seen, *condition);
+            add_once(&edges, edge_of(encoding, access, *condition));
+        }
+    }
+    return edges;
+}
+
+static bool writes_output(const TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = access->origin ? tv_allocation_of(access->origin) : NULL;
+    return tv_writes(access) && !access->is_stray && origin && origin->is_parameter &&
+           encoding->problem->params.items[origin->param].is_output;
+}
+
+TvTerms tv_short_stores(TvEncoding *encoding) {
+    TvTerms goals = {0};
+    TV_EACH (access, encoding->accesses) {
+        if (!writes_output(encoding, *access))
+            continue;
+        const TvInstance last =
+            tv_corner_instance(encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS | TV_LAST_LANE);
+        for (size_t axis = 0;
+             (*access)->array && axis < (*access)->coordinates.count && goals.count < MAX_GOALS; axis++)
+            add_once(&goals, tv_less(tv_plus(tv_at(&last, (*access)->coordinates.items[axis]), 1),
+                                     tv_at(&last, (*access)->array->shape.items[axis])));
+    }
+    return goals;
+}
+
+/* The coordinates that one execution of an access covers on one axis of its array. */
+typedef struct {
+    TvTerm first, last, size;
+} Sweep;
+
+static TvTerm at_lane_end(const TvAccess *access, TvTerm term, bool is_last) {
+    TV_EACH (lane, access->lane)
+        if (!tv_is_number(*lane))
+            term = tv_replace(term, *lane, tv_number(term->logic, is_last ? (*lane)->range.high : 0));
+    return term;
+}
+
+static void tie_sizes(TvEncoding *encoding, TvTerms *wishes) {
+    TV_LIST(Sweep) sweeps = {0};
+    TV_EACH (each, encoding->accesses) {
+        TvAccess *access = *each;
+        if (!access->is_stray)
+            tv_locate(encoding, access);
+        for (size_t axis = 0; !access->is_stray && access->array && axis < access->coordinates.count;
+             axis++) {
+            TvTerm coordinate = access->coordinates.items[axis];
+            const Sweep sweep = {at_lane_end(access, coordinate, false),
+                                 at_lane_end(access, coordinate, true), access->array->shape.items[axis]};
+            if (tv_is_number(coordinate) || sweep.size->roles & ~(unsigned)TV_ROLE_LAUNCH)
+                continue;
+            const Sweep *like = NULL;
+            TV_EACH (known, sweeps)
+                like = known->first == sweep.first && known->last == sweep.last ? known : like;
+            if (like)
+                add_once(wishes, tv_equal(like->size, sweep.size));
+            else
+                TV_PUSH(encoding->arena, sweeps, sweep);
+        }
+    }
+}
+
+static void wish_for_valid_indices(TvEncoding *encoding, TvTerms *wishes) {
+    TV_EACH (access, encoding->accesses)
+        if (!(*access)->is_stray && tv_lacks_padding((*access)->op)) {
+            const TvInstance last = tv_corner_instance(encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS);
+            TvTerm is_valid = tv_simplify_quickly(tv_context_at(encoding, (*access)->op),
+                                                  tv_resolve(encoding, (*access)->footprint.index_is_valid));
+            add_once(wishes, tv_at(&last, is_valid));
+        }
+}
+
+static void wish_for_writes(TvEncoding *encoding, TvTerms *wishes) {
+    TV_EACH (access, encoding->accesses)
+        if (!(*access)->is_stray && tv_writes(*access)) {
+            const TvInstance first = tv_corner_instance(encoding, *access, 0);
+            add_once(wishes, tv_does_run(encoding, &first));
+        }
+}
+
+/* The first size that the scalar equals in every recorded launch, or NULL. */
+static TvTerm size_recorded_as(const TvEncoding *encoding, size_t scalar) {
+    const TvProblem *problem = encoding->problem;
+    for (size_t i = 0; i < problem->params.count; i++) {
+        const TvParam *param = &problem->params.items[i];
+        for (int axis = 0;
+             (param->kind == TV_PARAM_ARRAY || param->kind == TV_PARAM_PARTITION) && axis < param->rank;
+             axis++) {
+            bool is_equal = problem->launches.count > 0;
+            TV_EACH (launch, problem->launches)
+                is_equal &= launch->arguments[scalar].scalar.integer == launch->arguments[i].shape[axis];
+            if (is_equal)
+                return encoding->parameters[i].arrays.items[0].shape.items[axis];
+        }
+    }
+    return NULL;
+}
+
+static void tie_scalars(TvEncoding *encoding, TvTerms *wishes) {
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        TvTerm value = encoding->parameters[i].value;
+        TvTerm size = value && encoding->problem->params.items[i].kind == TV_PARAM_SCALAR
+                          ? size_recorded_as(encoding, i)
+                          : NULL;
+        if (size)
+            add_once(wishes, tv_equal(value, size));
+    }
+}
+
+typedef struct {
+    TvEncoding *encoding;
+    TvTerm granted;
+    TvTerms refused;
+} Granter;
+
+/* Most wishes can be had together, so they are split only where that fails. */
+static void grant(Granter *granter, TvTerms wishes) {
+    if (wishes.count == 0)
+        return;
+    TvTerm all = tv_and(granter->granted, tv_all(granter->encoding->logic, wishes));
+    tv_smt_allow_work(granter->encoding->logic->smt, WISH_WORK);
+    if (!tv_is_false(all) && tv_exhibit_launch(granter->encoding, all) == TV_SATISFIABLE) {
+        granter->granted = all;
+    } else if (wishes.count == 1) {
+        TV_PUSH(granter->encoding->arena, granter->refused, wishes.items[0]);
+    } else {
+        const size_t half = wishes.count / 2;
+        grant(granter, (TvTerms){wishes.items, half, 0});
+        grant(granter, (TvTerms){wishes.items + half, wishes.count - half, 0});
+    }
+}
+
+static bool try_launch(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
+    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
+    return !tv_is_false(formula) &&
+           tv_try_candidates(encoding, &(TvWish){.formulas = TV_TERMS(formula), .is_worth_shrinking = true},
+                             test, state) == TV_SATISFIABLE;
+}
+
+void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTest test, void *state) {
+    TvLogic *logic = encoding->logic;
+    TvTerms musts = {0}, likes = {0};
+    tv_smt_allow_work(logic->smt, LAUNCH_WORK);
+    tie_sizes(encoding, &musts);
+    wish_for_valid_indices(encoding, &musts);
+    wish_for_writes(encoding, &likes);
+    tie_scalars(encoding, &likes);
+    Granter natural = {encoding, .granted = tv_is_small_launch(encoding)};
+    TvTerm everything = tv_all(
+        logic, TV_TERMS(natural.granted, tv_all(logic, musts), tv_all(logic, goals), tv_all(logic, likes)));
+    if (try_launch(encoding, everything, test, state))
+        return;
+    grant(&natural, musts);
+    for (int launches = 0; launches < MAX_LAUNCHES && goals.count > 0; launches++) {
+        Granter granter = {encoding, .granted = natural.granted};
+        grant(&granter, goals);
+        if (granter.refused.count == goals.count)
+            return;
+        goals = granter.refused;
+        granter.refused = (TvTerms){0};
+        grant(&granter, likes);
+        try_launch(encoding, granter.granted, test, state);
+    }
+}
