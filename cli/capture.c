@@ -13,7 +13,6 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "model/allowed.h"
-#include "reader/amend.h"
 #include "reader/contract.h"
 #include "reader/dump.h"
 #include "report/escape.h"
@@ -29,13 +28,14 @@ static const TvOption capture_options[] = {
     {"keep-values", 0, NULL, "save the program's own array contents in contracts, in place of made-up ones"},
     {"no-trace", 0, NULL, "do not trace PyTorch wrappers"},
     {"explore", 0, "N", "specialisations to add, for each kernel, to those that were launched (default: 8)"},
-    {"timeout", 0, "SECONDS", "for inferring each new contract (default: 60)"},
+    {"timeout", 0, "SECONDS", "for each contract; one that takes longer is not written (default: 600)"},
     {0},
 };
 
 typedef struct {
     TvArena *arena;
-    const char *folder, *timeout;
+    const char *folder;
+    double timeout;
     bool only_checks, keeps_values;
     TvSettings settings;
     TvMap claimed; /* the dumps that this run's kernels have, by file name */
@@ -109,48 +109,24 @@ static bool update_dump(Capture *capture, const TvCaughtKernel *kernel, const ch
     return true;
 }
 
-static bool write_first_contract(Capture *capture, const TvCaughtKernel *kernel, const char *dump,
-                                 const char *path, TvError *error) {
-    TvFirstContract first;
-    if (!tv_make_first_contract(capture->arena, kernel, dump, capture->timeout, &first, error))
+static bool update_contract(Capture *capture, const TvCaughtKernel *kernel, const TvContractRequest *request,
+                            TvError *error) {
+    TvCapturedContract contract;
+    if (!tv_capture_contract(capture->arena, kernel, request, &contract, error))
         return false;
-    const char *detail = first.is_proved
-                             ? tv_format(capture->arena, "it proves the kernel%s", first.conditions)
-                             : "only its launches; `tileverify infer --write` tries again";
-    const char *plain_proof =
-        tv_format(capture->arena, "%s: %s: proved\n", dump, kernel->layout.problem->function_name);
-    if (strcmp(first.report, plain_proof) != 0)
-        (void)fputs(first.report, stderr);
-    return save(capture, TV_OUTPUT_NEW, &(TvFile){path, first.text.bytes, first.text.length}, detail, error);
-}
-
-/* The conditions of a contract are never touched. A launch that breaks them joins the contract's own, which
- * makes the gate fail until somebody has decided which of the two is wrong. */
-static bool hold_to_contract(Capture *capture, const TvCaughtKernel *kernel, const char *path, bool is_shared,
-                             TvError *error) {
-    TvArena *arena = capture->arena;
-    TvFile file;
-    TvText text = {.arena = arena};
-    TvBreach breach;
-    if (!tv_read_file(arena, path, &file, error))
-        return false;
-    tv_append_bytes(&text, file.bytes, file.length);
-    if (!tv_find_breach(arena, kernel, path, &text, &breach, error)) {
-        find(capture, "unfit", error->message, "");
+    if (contract.misfit)
+        find(capture, "unfit", contract.misfit, "");
+    if (contract.breach)
+        find(capture, "outside", request->path, contract.breach);
+    if (contract.has_stale_host)
+        find(capture, "stale", request->path, "its `host` is not what the wrapper now does");
+    TvFile file = {request->path, contract.text.bytes, contract.text.length};
+    if (file.length == 0)
         return true;
-    }
-    if (!breach.launch)
-        return true;
-    find(capture, "outside", path,
-         tv_format(arena, "%s, in the launch %.300s", breach.why.message, breach.text));
-    if (capture->only_checks || is_shared)
-        return true;
-    TvAmendments amendments = {0};
-    TV_PUSH(arena, amendments,
-            (TvAmendment){TV_ADD_ITEM, "launches", breach.text, "captured outside this contract"});
-    return tv_amend_contract(&text, path, kernel->layout.problem->entry, amendments, error) &&
-           tv_edit_file(&file, text.bytes, text.length, error) &&
-           note_written(capture, "updated", path, "that launch was added");
+    if (!request->saved)
+        return save(capture, TV_OUTPUT_NEW, &file, contract.summary, error);
+    return tv_edit_file(request->saved, file.bytes, file.length, error) &&
+           note_written(capture, "updated", file.path, contract.summary);
 }
 
 static bool settle(Capture *capture, const TvCaughtKernel *kernel, const char *name, TvError *error) {
@@ -160,6 +136,7 @@ static bool settle(Capture *capture, const TvCaughtKernel *kernel, const char *n
         say(capture, "not run", dump,
             tv_format(arena, "%zu of %zu launches, whose outputs are unknown; %s", kernel->runs.skipped,
                       kernel->runs.skipped + kernel->runs.ran, kernel->runs.why));
+    size_t written = capture->written;
     if (!update_dump(capture, kernel, dump, error))
         return false;
     if (!tv_path_exists(dump))
@@ -170,12 +147,18 @@ static bool settle(Capture *capture, const TvCaughtKernel *kernel, const char *n
     if (!tv_find_inputs(arena, &gate, &capture->settings, &inputs, error))
         return false;
     const TvInput *input = inputs.items;
-    if (input->contract)
-        return hold_to_contract(capture, kernel, input->contract, input->contract_is_shared, error);
-    const char *own = tv_format(arena, "%s.yaml", tv_without_extension(arena, dump));
-    if (!capture->only_checks)
-        return write_first_contract(capture, kernel, dump, own, error);
-    find(capture, "missing", own, "this dump has no contract");
+    TvFile saved;
+    TvContractRequest request = {.path = input->contract
+                                             ? input->contract
+                                             : tv_format(arena, "%s.yaml", tv_without_extension(arena, dump)),
+                                 .saved = input->contract ? &saved : NULL,
+                                 .timeout = capture->timeout,
+                                 .dump_has_changed = capture->written > written,
+                                 .is_read_only = capture->only_checks || input->contract_is_shared};
+    if (input->contract || !capture->only_checks)
+        return (!input->contract || tv_read_file(arena, input->contract, &saved, error)) &&
+               update_contract(capture, kernel, &request, error);
+    find(capture, "missing", request.path, "this dump has no contract");
     return true;
 }
 
@@ -346,7 +329,7 @@ static bool pass_on_options(TvArena *arena, const TvArguments *arguments, TvErro
 static int run_capture(TvArena *arena, TvArguments *arguments) {
     Capture capture = {.arena = arena,
                        .folder = tv_option(arguments, "output"),
-                       .timeout = tv_flag(arguments, "timeout") ? tv_option(arguments, "timeout") : "60",
+                       .timeout = tv_option_number(arguments, "timeout", 600),
                        .only_checks = tv_flag(arguments, "check"),
                        .keeps_values = tv_flag(arguments, "keep-values"),
                        .claimed.arena = arena};

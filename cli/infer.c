@@ -5,20 +5,19 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/dump.h"
+#include "cli/inference.h"
 #include "cli/inputs.h"
+#include "cli/output.h"
 #include "cli/workers.h"
-#include "encoder/infer/infer.h"
-#include "reader/amend.h"
 #include "reader/encoding.h"
 #include "report/escape.h"
 #include "report/terminal.h"
-#include "runner/replay.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 300 };
+enum { DEFAULT_TIMEOUT_SECONDS = 600 };
 
 static const TvOption infer_options[] = {
-    {"write", 'w', NULL, "add what was found to the contract, or save a new one beside the dump"},
-    {"timeout", 0, "SECONDS", "per dump (default: 300)"},
+    {"write", 'w', NULL, "save the contract, and so confirm its `unconfirmed` clauses"},
+    {"timeout", 0, "SECONDS", "per dump (default: 600)"},
     {0},
 };
 
@@ -34,15 +33,6 @@ typedef struct {
     TvError error;
 } Task;
 
-static const TvProblem *bind_entry(Task *task, const TvFunction *entry, bool checks_launches) {
-    const TvContractFile *contract = tv_read_contract(
-        task->arena, task->path, tv_text_string(&task->contract), task->contract.length, &task->error);
-    if (!contract)
-        return NULL;
-    return (checks_launches ? tv_bind_problem : tv_bind_unchecked)(task->arena, task->dump.module, entry,
-                                                                   contract, &task->error);
-}
-
 static void note(Task *task, const TvProblem *problem, const char *text) {
     tv_appendf(
         &task->report, "%s\n",
@@ -50,50 +40,82 @@ static void note(Task *task, const TvProblem *problem, const char *text) {
                   tv_format(task->arena, "%s: %s: %s", task->dump.file.path, problem->function_name, text)));
 }
 
-static void report_failure(Task *task, const TvProblem *problem, const TvVerdict *verdict) {
-    TvStatus status = TV_STATUS_UNKNOWN;
-    if (verdict->outcome == TV_RACE_FREE || verdict->rest_is_proved) {
-        note(task, problem,
-             "unknown: the recorded launches are race-free, but no contract was found that proves them so");
-    } else {
-        json_t *record = tv_record_verdict(task->arena, problem, verdict);
-        tv_append(&task->report, tv_record_text(task->arena, record, tv_wants_colour(task->arguments)));
-        status = tv_record_status(record);
-        json_decref(record);
-        note(task, problem,
-             verdict->outcome == TV_RACE && problem->launches.count > 0
-                 ? "no contract: a recorded launch races (an array without `values` may hold anything)"
-                 : "no contract was found");
-    }
-    task->status = tv_worse_status(task->status, status);
+static void report_failure(Task *task, const TvProblem *problem, const TvInference *inference) {
+    json_t *record = tv_record_verdict(task->arena, problem, &inference->verdict);
+    tv_append(&task->report, tv_record_text(task->arena, record, tv_wants_colour(task->arguments)));
+    task->status = tv_worse_status(task->status, tv_record_status(record));
+    json_decref(record);
+    note(task, problem, tv_format(task->arena, "no contract: %s", tv_why_not_proved(inference)));
 }
 
-static const char *summary(const TvInference *inference) {
-    if (inference->is_unconfirmed)
-        return "proved, but with no recorded launch to vouch for the conditions: confirm each that is marked";
-    if (inference->is_exact)
-        return "proved only for exact recorded values, the last resort";
-    return inference->amendments.count > 0 ? "proved" : "proved, with nothing to add";
+static void report_proof(Task *task, const TvProblem *problem, const TvInference *inference,
+                         TvAmendments clauses) {
+    if (clauses.count == 0)
+        note(task, problem, "proved");
+    else if (problem->launches.count == 0)
+        note(task, problem,
+             "proved, but with no recorded launch to vouch for these conditions; confirm each:");
+    else if (inference->is_exact)
+        note(task, problem, "proved only for exact recorded values, the last resort:");
+    else
+        note(task, problem, "proved, if every caller meets these conditions:");
+    TV_EACH (clause, clauses)
+        tv_appendf(&task->report, "  %s\n",
+                   tv_escape(task->arena, TV_FOR_TERMINAL,
+                             tv_format(task->arena, "%s%s%s", clause->text, clause->comment ? "  # " : "",
+                                       clause->comment ? clause->comment : "")));
+}
+
+/* With no launch to show more, the weakest: only an axis that the kernel never uses is 1. */
+static TvAmendments any_grid(TvArena *arena, const TvProblem *problem) {
+    const bool *is_used = problem->axis_is_used;
+    TvAmendments grid = {0};
+    TV_PUSH(arena, grid,
+            (TvAmendment){.kind = TV_ADD_VALUE,
+                          .key = "grid",
+                          .text = tv_format(arena, "[%s, %s, %s]", is_used[0] ? "any" : "1",
+                                            is_used[1] ? "any" : "1", is_used[2] ? "any" : "1")});
+    return grid;
+}
+
+/* What a capture has generalised, and what the user's own grid already proves, need nothing more. */
+static bool generalise(TvArena *arena, TvDraft *draft, const TvInferOptions *options) {
+    const TvProblem *problem = tv_bind_draft(draft, false);
+    if (!problem || !tv_amend_draft(draft, tv_admit_launches(arena, problem)) ||
+        !(problem = tv_bind_draft(draft, true)))
+        return false;
+    if (options->is_traced || tv_draft_has_key(draft, "observed"))
+        return true;
+    if (problem->launches.count == 0)
+        return problem->has_grid || tv_amend_draft(draft, any_grid(arena, problem));
+    TvAmendments observed = tv_observe(arena, problem, options);
+    return observed.count == 0 || (problem->has_grid && tv_gate_passes(arena, problem)) ||
+           tv_set_observed(draft, observed);
 }
 
 static bool infer_entry(Task *task, const TvFunction *entry) {
-    const TvText before = task->contract;
-    const TvProblem *problem = bind_entry(task, entry, false);
-    if (!problem ||
-        !tv_amend_contract(&task->contract, task->path, entry, tv_admit_launches(task->arena, problem),
-                           &task->error) ||
-        !(problem = bind_entry(task, entry, true)))
+    TvDraft draft = {task->contract, task->path, task->dump.module, entry, &task->error};
+    TvInferOptions options = tv_infer_options(tv_draft_has_key(&draft, "host"));
+    TvAmendments clauses;
+    const TvProblem *given = tv_bind_draft(&draft, false), *problem = NULL;
+    if (!given || !tv_confirm_clauses(&draft, &clauses) || !generalise(task->arena, &draft, &options) ||
+        !(problem = tv_bind_draft(&draft, true)))
         return false;
-    TvInference inference = tv_infer(task->arena, problem, &(TvInferOptions){tv_replay, tv_parse_expression});
-    if (!inference.is_proved) {
-        task->contract = before;
-        report_failure(task, problem, &inference.verdict);
+    TvInference inference = tv_infer(task->arena, problem, &options);
+    if (!tv_passes(&inference.verdict)) {
+        if (!given->has_grid && given->launches.count == 0 && tv_gate_passes(task->arena, given))
+            note(task, problem, "proved under the defaults");
+        else
+            report_failure(task, problem, &inference);
         return true;
     }
-    note(task, problem, summary(&inference));
-    if (!tv_amend_contract(&task->contract, task->path, entry, inference.amendments, &task->error))
+    TV_EACH (clause, inference.clauses)
+        TV_PUSH(task->arena, clauses, *clause);
+    report_proof(task, problem, &inference, clauses);
+    if (!tv_amend_draft(&draft, inference.clauses))
         return false;
-    return bind_entry(task, entry, true) != NULL;
+    task->contract = draft.text;
+    return tv_bind_draft(&draft, true) != NULL;
 }
 
 static bool serves_an_entry(const TvDump *dump) {
@@ -115,10 +137,14 @@ static bool infer_dump(Task *task) {
     TV_EACH (entry, task->dump.entries)
         if (!infer_entry(task, *entry))
             return false;
-    bool is_changed = task->contract.length != original->length;
+    bool is_changed = task->contract.length != original->length ||
+                      memcmp(tv_text_string(&task->contract), original->bytes, original->length) != 0;
     if (!tv_flag(task->arguments, "write") || !is_changed)
         return true;
-    if (!tv_write_file(task->path, task->contract.bytes, task->contract.length, &task->error))
+    const TvText *text = &task->contract;
+    if (!(task->dump.contract_file
+              ? tv_edit_file(original, text->bytes, text->length, &task->error)
+              : tv_write_output(TV_OUTPUT_NEW, task->path, text->bytes, text->length, &task->error)))
         return false;
     tv_appendf(&task->report, "wrote %s\n", tv_escape(task->arena, TV_FOR_TERMINAL, task->path));
     return true;

@@ -1,155 +1,339 @@
 #define _GNU_SOURCE
 #include "cli/capture/contract.h"
 
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "cli/capture/carry.h"
 #include "cli/capture/launch.h"
-#include "encoder/infer/infer.h"
-#include "reader/amend.h"
-#include "reader/contract.h"
-#include "report/record.h"
+#include "cli/inference.h"
+#include "cli/workers.h"
 
-enum { FIRST_LAUNCHES = 6 };
+#define CAPTURED "captured"
 
-typedef TV_LIST(const TvCaughtLaunch *) Launches;
+/* Guesses are tried on a sample of the launches, and then on the rest. A few of the sample are saved. */
+enum { SAVED_LAUNCHES = 6, SAMPLED_LAUNCHES = 48, MAX_KEPT_VALUES = 1 << 16 };
 
-static const TvProblem *bind_text(TvArena *arena, const TvCaughtKernel *kernel, const char *path,
-                                  const TvText *text, bool checks_launches, TvError *error) {
-    const TvProblem *own = kernel->layout.problem;
-    const TvContractFile *file = tv_read_contract(arena, path, tv_text_string(text), text->length, error);
-    if (!file)
-        return NULL;
-    return (checks_launches ? tv_bind_problem : tv_bind_unchecked)(arena, own->module, own->entry, file,
-                                                                   error);
+typedef TV_LIST(const TvCaughtLaunch *) Caught;
+
+typedef struct {
+    TvArena *arena;
+    const TvCaughtKernel *kernel;
+    const TvContractRequest *request;
+    TvDraft saved;
+    TvInferOptions options;
+    Caught sample;
+    size_t saved_count; /* the first of the sample */
+    TvCapturedContract result;
+    TvError error;
+} Task;
+
+typedef struct {
+    const TvCaughtLaunch *launch; /* or NULL */
+    TvError why;
+} Breach;
+
+static bool same_text(const TvDraft *a, const TvDraft *b) {
+    return a->text.length == b->text.length && memcmp(a->text.bytes, b->text.bytes, a->text.length) == 0;
 }
 
-bool tv_find_breach(TvArena *arena, const TvCaughtKernel *kernel, const char *path, const TvText *contract,
-                    TvBreach *breach, TvError *error) {
-    const TvProblem *problem = bind_text(arena, kernel, path, contract, true, error);
-    bool is_read = problem != NULL;
-    *breach = (TvBreach){0};
-    for (size_t i = 0; is_read && !breach->launch && i < kernel->launches.count; i++) {
+/* The first launch that the problem does not allow. */
+static bool find_breach(Task *task, const TvProblem *problem, Breach *breach) {
+    bool is_read = true;
+    breach->launch = NULL;
+    for (size_t i = 0; is_read && !breach->launch && i < task->kernel->launches.count; i++) {
+        const TvCaughtLaunch *caught = &task->kernel->launches.items[i];
         TvArena *scratch = tv_arena_new();
         TvLaunch launch;
-        is_read = tv_read_raw_launch(scratch, problem, kernel->launches.items[i].raw, &launch, error);
-        if (is_read && !tv_launch_is_allowed(problem, &launch, true, &breach->why)) {
-            breach->launch = &kernel->launches.items[i];
-            breach->text = tv_format(arena, "%s", tv_launch_text(scratch, problem, &launch));
-        }
+        is_read = tv_read_raw_launch(scratch, problem, caught->raw, &launch, &task->error);
+        if (is_read && !tv_launch_is_allowed(problem, &launch, true, &breach->why))
+            breach->launch = caught;
         tv_arena_free(scratch);
     }
     return is_read;
+}
+
+/* The draft's problem, with these launches ahead of its own, real contents and all. NULL on failure. */
+static const TvProblem *bind_with(Task *task, const TvDraft *draft, Caught caught) {
+    const TvProblem *own = tv_bind_draft(draft, false);
+    if (!own)
+        return NULL;
+    TvProblem *problem = tv_duplicate(task->arena, own, 1, sizeof *own);
+    problem->launches.count = problem->launches.capacity = 0;
+    TV_EACH (each, caught) {
+        TvLaunch launch;
+        if (!tv_read_raw_launch(task->arena, own, (*each)->raw, &launch, &task->error))
+            return NULL;
+        TV_PUSH(task->arena, problem->launches, launch);
+    }
+    TV_EACH (launch, own->launches)
+        TV_PUSH(task->arena, problem->launches, *launch);
+    return problem;
+}
+
+static const char *text_to_save(const Task *task, const TvProblem *problem, const TvDisguiser *disguiser,
+                                const TvLaunch *launch) {
+    size_t values = 0;
+    for (size_t param = 0; param < problem->params.count; param++)
+        values += launch->arguments[param].values.count;
+    TvLaunch saved =
+        task->kernel->keeps_values && values <= MAX_KEPT_VALUES ? *launch : tv_disguise(disguiser, launch);
+    TvError ignored;
+    if (!tv_launch_is_allowed(problem, &saved, true, &ignored) &&
+        tv_launch_is_allowed(problem, launch, true, &ignored))
+        saved = tv_without_contents(task->arena, problem, launch);
+    return tv_launch_text(task->arena, problem, &saved);
+}
+
+static bool report_breach(Task *task, const Breach *breach, const TvDraft *broken) {
+    Caught one = {0};
+    TV_PUSH(task->arena, one, breach->launch);
+    const TvProblem *problem = bind_with(task, broken, one);
+    if (!problem)
+        return false;
+    const char *text = text_to_save(task, problem, tv_new_disguiser(task->arena, problem, &task->options),
+                                    problem->launches.items);
+    task->result.breach = tv_format(task->arena, "%s, in the launch %.300s", breach->why.message, text);
+    if (task->request->is_read_only)
+        return true;
+    TvDraft draft = task->request->saved ? task->saved : *broken;
+    TvAmendments launches = {0};
+    TV_PUSH(task->arena, launches,
+            (TvAmendment){TV_ADD_ITEM, "launches", text, CAPTURED " outside this contract"});
+    if (!tv_remove_marked_items(&draft, "launches", CAPTURED " outside") || !tv_amend_draft(&draft, launches))
+        return false;
+    task->result.text = draft.text;
+    task->result.summary = "that launch was added";
+    return true;
 }
 
 static int compare_launches(const void *a, const void *b) {
     return strverscmp((*(const TvCaughtLaunch *const *)a)->text, (*(const TvCaughtLaunch *const *)b)->text);
 }
 
-/* From the smallest grid to the largest, whatever order the tests ran in. */
-static Launches spread_of(TvArena *arena, const TvCaughtKernel *kernel) {
-    Launches all = {0}, chosen = {0};
-    TV_EACH (launch, kernel->launches)
-        TV_PUSH(arena, all, launch);
-    TV_REQUIRE(all.items);
-    qsort(all.items, all.count, sizeof all.items[0], compare_launches);
-    if (all.count <= FIRST_LAUNCHES)
-        return all;
-    for (size_t i = 0; i < FIRST_LAUNCHES; i++)
-        TV_PUSH(arena, chosen, all.items[i * (all.count - 1) / (FIRST_LAUNCHES - 1)]);
-    return chosen;
-}
-
-static bool draft(TvText *text, const TvCaughtKernel *kernel, const char *dump, Launches launches,
-                  TvError *error) {
-    tv_appendf(text, "%slaunches:\n", kernel->layout.heading);
-    TV_EACH (launch, launches)
-        tv_appendf(text, "  - %s\n", (*launch)->text);
-    const TvProblem *problem = bind_text(text->arena, kernel, dump, text, false, error);
-    return problem &&
-           tv_amend_contract(text, dump, problem->entry, tv_admit_launches(text->arena, problem), error);
-}
-
-static const char *contents_of(TvArena *arena, int descriptor) {
-    TvText text = {.arena = arena};
-    char chunk[1 << 12];
-    for (ssize_t count; (count = pread(descriptor, chunk, sizeof chunk, (off_t)text.length)) > 0;)
-        tv_append_bytes(&text, chunk, (size_t)count);
-    return tv_text_string(&text);
-}
-
-/* Returns its exit status, or -1. */
-static int run_self(const char *const *words, const int streams[3]) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    pid_t child = 0;
-    int status = 0;
-    bool has_ended =
-        posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *const *)words, environ) == 0 &&
-        waitpid(child, &status, 0) == child;
-    posix_spawn_file_actions_destroy(&actions);
-    return has_ended && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
-/* The draft is never on disk, so an interrupted capture cannot leave one to pass for a contract. */
-static bool infer(TvArena *arena, const char *dump, const char *timeout, TvFirstContract *contract,
-                  TvError *error) {
-    const char *words[] = {
-        "tileverify", "infer", "--no-settings", "--contract=/dev/stdin", "--timeout", timeout, "--",
-        dump,         NULL};
-    int streams[3], status = -1;
-    for (int i = 0; i < 3; i++)
-        streams[i] = memfd_create("infer", MFD_CLOEXEC);
-    if (tv_write_all(streams[0], contract->text.bytes, contract->text.length))
-        status = run_self(words, streams);
-    const char *output = contents_of(arena, streams[1]), *remarks = contents_of(arena, streams[2]);
-    for (int i = 0; i < 3; i++)
-        close(streams[i]);
-    contract->is_proved = status == TV_STATUS_PASS;
-    contract->report = tv_format(arena, "%s%s", contract->is_proved ? "" : output, remarks);
-    if (contract->is_proved) {
-        contract->text = (TvText){.arena = arena};
-        tv_append(&contract->text, output);
-    }
-    return (status >= 0 && status != TV_STATUS_ERROR) ||
-           tv_fail(error, "%s: inference failed: %.*s", dump, (int)strcspn(remarks, "\n"), remarks);
-}
-
-/* Tests often use only aligned sizes, so a condition may hide the very bug that the gate is for. */
-static bool list_conditions(TvArena *arena, const TvCaughtKernel *kernel, const char *dump,
-                            TvFirstContract *contract, TvError *error) {
-    const TvProblem *problem = bind_text(arena, kernel, dump, &contract->text, false, error);
-    if (!problem)
-        return false;
-    TvText text = {.arena = arena};
-    TV_EACH (clause, problem->requires)
-        tv_appendf(&text, "%s%s", text.length ? "; " : ", given ", clause->text);
-    contract->conditions = tv_text_string(&text);
+static bool add_to_sample(Task *task, const TvCaughtLaunch *launch) {
+    TV_EACH (known, task->sample)
+        if (*known == launch)
+            return false;
+    TV_PUSH(task->arena, task->sample, launch);
     return true;
 }
 
-/* Each round adds a launch that the last contract left out, so the rounds end. */
-bool tv_make_first_contract(TvArena *arena, const TvCaughtKernel *kernel, const char *dump,
-                            const char *timeout, TvFirstContract *contract, TvError *error) {
-    Launches chosen = spread_of(arena, kernel);
-    for (;;) {
-        TvBreach breach;
-        *contract = (TvFirstContract){.text.arena = arena};
-        if (!draft(&contract->text, kernel, dump, chosen, error) ||
-            !infer(arena, dump, timeout, contract, error) ||
-            !tv_find_breach(arena, kernel, dump, &contract->text, &breach, error))
+static void add_spread(Task *task, Caught launches, size_t most) {
+    size_t count = (size_t)tv_min(launches.count, most);
+    for (size_t i = 0; i < count; i++)
+        add_to_sample(task, launches.items[count > 1 ? i * (launches.count - 1) / (count - 1) : 0]);
+}
+
+/* From the smallest grid to the largest, whatever order the tests ran in. */
+static void choose_sample(Task *task) {
+    Caught all = {0}, shapes = {0};
+    TV_EACH (launch, task->kernel->launches)
+        TV_PUSH(task->arena, all, launch);
+    if (all.count > 0)
+        qsort(all.items, all.count, sizeof all.items[0], compare_launches);
+    TV_EACH (launch, all)
+        if (launch == all.items || compare_launches(launch - 1, launch) != 0)
+            TV_PUSH(task->arena, shapes, *launch);
+    add_spread(task, shapes, SAVED_LAUNCHES);
+    task->saved_count = task->sample.count;
+    add_spread(task, all, SAMPLED_LAUNCHES);
+}
+
+static bool keep_only_the_users(TvDraft *draft) {
+    return tv_set_key(draft, "host", NULL) && tv_set_key(draft, "observed", NULL) &&
+           tv_set_key(draft, "unconfirmed", NULL) && tv_remove_marked_items(draft, "launches", CAPTURED);
+}
+
+/* Sets `host` and `observed` in both drafts. A launch that the sample did not foresee joins it, so the rounds
+ * end. */
+static bool generalise(Task *task, const TvDraft *users, TvDraft *bare, TvDraft *whole, Breach *breach) {
+    const char *host = task->kernel->host;
+    TvAmendments observed = {0};
+    do {
+        *bare = *users;
+        const TvProblem *problem = host ? NULL : bind_with(task, bare, task->sample);
+        if (!host && !problem)
             return false;
-        if (!breach.launch)
-            return list_conditions(arena, kernel, dump, contract, error);
-        TV_EACH (known, chosen)
-            if (*known == breach.launch)
-                return tv_fail(error, "%s: no contract allows this launch: %s", dump, breach.why.message);
-        TV_PUSH(arena, chosen, breach.launch);
+        observed = host ? observed : tv_admit_launches(task->arena, problem);
+        TvAmendments relations = host ? observed : tv_observe(task->arena, problem, &task->options);
+        TV_EACH (relation, relations)
+            TV_PUSH(task->arena, observed, *relation);
+        if (!(host ? tv_set_key(bare, "host", host) : tv_set_observed(bare, observed)) ||
+            !(problem = tv_bind_draft(bare, false)) || !find_breach(task, problem, breach))
+            return false;
+    } while (breach->launch && add_to_sample(task, breach->launch));
+    return tv_set_key(whole, "host", host) &&
+           (host ? tv_set_key(whole, "observed", NULL) : tv_set_observed(whole, observed));
+}
+
+static bool save_launches(Task *task, TvDraft *draft, const TvProblem *problem, const TvLaunch *faulty) {
+    const TvDisguiser *disguiser = tv_new_disguiser(task->arena, problem, &task->options);
+    TvAmendments launches = {0};
+    for (size_t i = 0; i < task->sample.count; i++)
+        if (i < task->saved_count || &problem->launches.items[i] == faulty)
+            TV_PUSH(task->arena, launches,
+                    (TvAmendment){TV_ADD_ITEM, "launches",
+                                  text_to_save(task, problem, disguiser, &problem->launches.items[i]),
+                                  CAPTURED});
+    return tv_remove_marked_items(draft, "launches", CAPTURED) && tv_amend_draft(draft, launches);
+}
+
+static bool set_unconfirmed(TvDraft *draft, const TvInference *inference) {
+    const char *heading =
+        "unconfirmed:  # if every caller meets these, confirm them: tileverify infer --write\n";
+    TV_EACH (clause, inference->clauses)
+        clause->key = "unconfirmed";
+    return tv_set_key(draft, "unconfirmed", inference->clauses.count > 0 ? heading : NULL) &&
+           tv_amend_draft(draft, inference->clauses);
+}
+
+static const char *summary_of(TvArena *arena, const TvInference *inference) {
+    if (inference->faulty || !tv_passes(&inference->verdict))
+        return tv_why_not_proved(inference);
+    TvText text = {.arena = arena};
+    TV_EACH (clause, inference->clauses)
+        tv_appendf(&text, "%s%s", text.length > 0 ? "; " : ", given the unconfirmed ", clause->text);
+    return tv_format(arena, "it proves the kernel%s", tv_text_string(&text));
+}
+
+/* Leaves a launch in `breach` where the clauses that fit the sample do not fit it. */
+static bool infer(Task *task, const TvDraft *bare, TvDraft *whole, const TvProblem *problem, Breach *breach) {
+    task->options.proved_launches = task->saved_count;
+    TvInference inference = tv_infer(task->arena, problem, &task->options);
+    TvDraft conditions = *bare;
+    if (!set_unconfirmed(&conditions, &inference) || !set_unconfirmed(whole, &inference))
+        return false;
+    const TvProblem *narrowed = bind_with(task, &conditions, task->sample);
+    task->result.summary = summary_of(task->arena, &inference);
+    return narrowed && find_breach(task, narrowed, breach) &&
+           save_launches(task, whole, narrowed,
+                         inference.faulty
+                             ? narrowed->launches.items + (inference.faulty - problem->launches.items)
+                             : NULL);
+}
+
+static bool start_draft(Task *task, TvDraft *draft) {
+    *draft = task->saved;
+    if (task->request->saved)
+        return true;
+    tv_append(&draft->text, task->kernel->layout.heading);
+    const TvProblem *problem = bind_with(task, draft, task->sample);
+    return problem && tv_carry_over(draft, problem);
+}
+
+/* A saved contract that `fits` the kernel and its launches stays as it is if inference would be given what it
+ * had last time. So does one that proves the kernel, since the command may have been only some of the tests.
+ */
+static bool rewrite(Task *task, const TvProblem *fits) {
+    TvDraft start, users, bare, whole;
+    Breach breach;
+    choose_sample(task);
+    if (!start_draft(task, &start))
+        return false;
+    users = start;
+    bool inherits = !task->request->saved && tv_draft_has_key(&start, "unconfirmed");
+    if (!keep_only_the_users(&users))
+        return false;
+    do {
+        whole = start;
+        if (!generalise(task, &users, &bare, &whole, &breach))
+            return false;
+        if (breach.launch)
+            return report_breach(task, &breach, &bare);
+        const TvProblem *problem = bind_with(task, &bare, task->sample);
+        if (!problem || !save_launches(task, &whole, problem, NULL))
+            return false;
+        if (fits && (same_text(&whole, &task->saved) || tv_gate_passes(task->arena, fits)))
+            return true;
+        fits = NULL;
+        task->result.summary = "traced from its wrapper";
+        if (inherits)
+            break;
+        bool has_nothing_to_guess =
+            task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options);
+        if (!(has_nothing_to_guess ? tv_set_key(&whole, "unconfirmed", NULL)
+                                   : infer(task, &bare, &whole, problem, &breach)))
+            return false;
+    } while (breach.launch && add_to_sample(task, breach.launch));
+    if (breach.launch)
+        return tv_fail(&task->error, "%s: no contract allows this launch: %s", task->request->path,
+                       breach.why.message);
+    task->result.text = whole.text;
+    return tv_bind_draft(&whole, true) != NULL;
+}
+
+static bool settle(Task *task) {
+    const TvContractRequest *request = task->request;
+    if (!request->saved)
+        return rewrite(task, NULL);
+    TvDraft with_host = task->saved;
+    Breach breach = {0};
+    bool is_captured = tv_draft_has_key(&task->saved, "observed") || tv_draft_has_key(&task->saved, "host");
+    bool rewrites = is_captured && !request->is_read_only;
+    const TvProblem *problem = tv_bind_draft(&task->saved, true);
+    if (!problem && !rewrites) {
+        task->result.misfit = task->error.message;
+        return true;
     }
+    if ((problem && !find_breach(task, problem, &breach)) ||
+        (is_captured && !tv_set_key(&with_host, "host", task->kernel->host)))
+        return false;
+    bool has_stale_host = !same_text(&with_host, &task->saved);
+    if (!rewrites) {
+        task->result.has_stale_host = has_stale_host;
+        return !breach.launch || report_breach(task, &breach, &task->saved);
+    }
+    bool fits = problem && !breach.launch && !has_stale_host && !request->dump_has_changed;
+    return rewrite(task, fits ? problem : NULL);
+}
+
+static void send_text(int channel, const char *key, const char *text) {
+    if (text)
+        tv_send(channel, key, tv_json_new_text(text));
+}
+
+static void work(void *argument, int channel) {
+    Task *task = argument;
+    const TvCapturedContract *result = &task->result;
+    if (!settle(task)) {
+        send_text(channel, "error", task->error.message);
+        return;
+    }
+    send_text(channel, "misfit", result->misfit);
+    send_text(channel, "breach", result->breach);
+    send_text(channel, "summary", result->summary);
+    tv_send(channel, "stale", json_boolean(result->has_stale_host));
+    if (result->text.length > 0 && !same_text(&(TvDraft){.text = result->text}, &task->saved))
+        send_text(channel, "text", tv_text_string(&result->text));
+}
+
+static const char *received(TvArena *arena, const json_t *results, const char *key) {
+    return tv_json_has(results, key) ? tv_format(arena, "%s", tv_json_text(results, key)) : NULL;
+}
+
+/* In a worker, so that running out of time costs this contract alone, and leaves no part of it. */
+bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvContractRequest *request,
+                         TvCapturedContract *result, TvError *error) {
+    const TvProblem *own = kernel->layout.problem;
+    Task task = {arena, kernel, request, .options = tv_infer_options(kernel->host != NULL)};
+    task.saved = (TvDraft){{.arena = arena}, request->path, own->module, own->entry, &task.error};
+    if (request->saved)
+        tv_append_bytes(&task.saved.text, request->saved->bytes, request->saved->length);
+    TvPool *pool = tv_pool_new(arena, 1, request->timeout);
+    tv_pool_start(pool, work, &task);
+    TvFinished finished = tv_pool_wait(pool);
+    const char *text = received(arena, finished.results, "text"),
+               *failure = received(arena, finished.results, "error");
+    *result = (TvCapturedContract){received(arena, finished.results, "misfit"),
+                                   received(arena, finished.results, "breach"),
+                                   json_is_true(json_object_get(finished.results, "stale")),
+                                   {.arena = arena},
+                                   received(arena, finished.results, "summary")};
+    tv_append(&result->text, text ? text : "");
+    json_decref(finished.results);
+    if (finished.failure)
+        return tv_fail(error, "%s was not written: %s%s", request->path, finished.failure,
+                       finished.timed_out ? "; raise --timeout" : "");
+    return !failure || tv_fail(error, "%s", failure);
 }

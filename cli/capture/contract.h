@@ -1,30 +1,31 @@
-/* Holding caught launches to a contract, and making a kernel's first one. */
+/* What a capture makes of a kernel's contract. */
 #ifndef TV_CLI_CAPTURE_CONTRACT_H
 #define TV_CLI_CAPTURE_CONTRACT_H
 
 #include "cli/capture/catch.h"
 
 typedef struct {
-    const TvCaughtLaunch *launch; /* or NULL */
-    const char *text;             /* in the contract's own names */
-    TvError why;
-} TvBreach;
-
-/* The first launch that the contract does not allow. Fails where the contract does not fit the kernel, or
- * one of its own launches breaks it. */
-bool tv_find_breach(TvArena *arena, const TvCaughtKernel *kernel, const char *path, const TvText *contract,
-                    TvBreach *breach, TvError *error);
+    const char *path;
+    const TvFile *saved; /* or NULL */
+    double timeout;      /* in seconds */
+    bool dump_has_changed;
+    bool is_read_only; /* only find a launch that the saved contract does not allow, or a stale `host` */
+} TvContractRequest;
 
 typedef struct {
-    TvText text;
-    bool is_proved;
-    const char *report;     /* what `infer` said */
-    const char *conditions; /* ", given ...", for the user to review, or "" */
-} TvFirstContract;
+    const char
+        *misfit; /* the saved contract does not fit the kernel, or its own launches break it; or NULL */
+    const char *breach; /* why it does not allow a launch, and the launch; or NULL */
+    bool has_stale_host;
 
-/* It allows every launch, and records a few. Where none proves the kernel, it has only those. `dump` is the
- * kernel's saved bytecode, and `timeout` is in seconds. */
-bool tv_make_first_contract(TvArena *arena, const TvCaughtKernel *kernel, const char *dump,
-                            const char *timeout, TvFirstContract *contract, TvError *error);
+    TvText text;         /* to be saved, unless it is empty */
+    const char *summary; /* of that */
+} TvCapturedContract;
+
+/* A contract with an `observed` or `host` key is rewritten: those keys, `unconfirmed`, and the launches that
+ * a capture put there. What the user wrote is never changed. A launch that breaks it joins the contract's
+ * own, which makes the gate fail until somebody has decided which of the two is wrong. */
+bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvContractRequest *request,
+                         TvCapturedContract *result, TvError *error);
 
 #endif

@@ -18,9 +18,9 @@ static void note_sharing(Needs *needs, const TvStorage *storage, const TvPlaceme
         (b->place.is_item && params[b->place.param].kind != TV_PARAM_LIST))
         return;
     TvAliasing *needed = &needs->aliasing[a->place.param * needs->problem->params.count + b->place.param];
-    /* Arrays side by side in one allocation might as well overlap: an access past the end of one hits the
-     * other. */
-    TvAliasing seen = tv_is_same_array(storage, a, b) ? TV_ALIAS_IN_PLACE : TV_ALIAS_ANY;
+    TvAliasing seen = tv_is_same_array(storage, a, b) ? TV_ALIAS_IN_PLACE
+                      : tv_overlap(a, b) == TV_APART  ? TV_ALIAS_SLICES
+                                                      : TV_ALIAS_ANY;
     *needed = seen > *needed ? seen : *needed;
 }
 
@@ -55,17 +55,22 @@ static const char *yaml_name(TvArena *arena, const TvParam *param) {
 }
 
 static void admit_pair(TvArena *arena, const Needs *needs, size_t a, size_t b, TvAmendments *amendments) {
+    static const char *const keys[] = {
+        [TV_ALIAS_SLICES] = "slices", [TV_ALIAS_IN_PLACE] = "in_place", [TV_ALIAS_ANY] = "may_alias"};
     const TvProblem *problem = needs->problem;
     TvAliasing needed = needs->aliasing[a * problem->params.count + b];
-    bool is_allowed =
-        a == b ? problem->params.items[a].items_may_alias : tv_aliasing(problem, a, b) != TV_ALIAS_NEVER;
-    if (needed == TV_ALIAS_NEVER || is_allowed)
+    TvAliasing allowed =
+        a == b && problem->params.items[a].items_may_alias && tv_aliasing(problem, a, b) == TV_ALIAS_NEVER
+            ? TV_ALIAS_ANY
+            : tv_aliasing(problem, a, b);
+    /* An entry name can only say that two arrays may overlap. The launches show how. */
+    bool is_sharper = a != b && problem->name_states_facts && allowed == TV_ALIAS_ANY && needed < allowed;
+    if (needed == TV_ALIAS_NEVER || (allowed != TV_ALIAS_NEVER && !is_sharper))
         return;
     const char *pair = tv_format(arena, "[%s, %s]", yaml_name(arena, &problem->params.items[a]),
                                  yaml_name(arena, &problem->params.items[b]));
     TV_PUSH(arena, *amendments,
-            (TvAmendment){TV_ADD_ITEM, needed == TV_ALIAS_ANY ? "may_alias" : "in_place", pair,
-                          "a recorded launch has them in one allocation"});
+            (TvAmendment){TV_ADD_ITEM, keys[needed], pair, "a recorded launch has them in one allocation"});
 }
 
 TvAmendments tv_admit_launches(TvArena *arena, const TvProblem *problem) {

@@ -1,149 +1,96 @@
-/* A quantity as a product of up to three factors: others, their counts of tiles, and a constant. */
-#include <stdlib.h>
+#include "encoder/infer/formulas.h"
+
 #include <string.h>
 
-#include "encoder/infer/guess.h"
-
-enum { MAX_FACTORS = 256, MAX_FORMULAS = 4096 };
-
-typedef struct {
-    const char *text;
-    const TvInt *values;
-    int cost; /* how far-fetched it is */
-} Formula;
-
-typedef TV_LIST(Formula) Formulas;
+enum { MAX_FACTORS = 96, MAX_LENGTH = 4, MAX_PRODUCTS = 16, MAX_STEPS = 100000 };
 
 typedef struct {
     const TvSurvey *survey;
-    const TvQuantity *subject;
-    Formulas factors, found;
+    TvFormulas factors, found;
+    const TvFormula *chosen[MAX_LENGTH];
+    TvInt *rests[MAX_LENGTH + 1]; /* what is left of the subject after so many factors */
+    int steps;
 } Search;
 
-/* A factor must divide the subject at every launch. One that is always 1 says nothing. */
-static void add_factor(Search *search, Formula factor) {
-    bool is_one = true;
-    for (size_t i = 0; i < search->survey->launches.count; i++) {
-        if (factor.values[i] < 1 || search->subject->values[i] % factor.values[i] != 0)
-            return;
-        is_one &= factor.values[i] == 1;
-    }
-    TV_EACH (known, search->factors)
-        if (strcmp(known->text, factor.text) == 0)
-            return;
-    if (!is_one && search->factors.count < MAX_FACTORS)
-        TV_PUSH(search->survey->arena, search->factors, factor);
+/* Of two with the same cost, the earlier stays first. */
+static void insert_by_cost(TvArena *arena, TvFormulas *formulas, TvFormula formula, size_t most) {
+    TV_PUSH(arena, *formulas, formula);
+    size_t at = formulas->count - 1;
+    for (; at > 0 && formulas->items[at - 1].cost > formula.cost; at--)
+        formulas->items[at] = formulas->items[at - 1];
+    formulas->items[at] = formula;
+    formulas->count = (size_t)tv_min(formulas->count, most);
 }
 
-static void add_tile_counts(Search *search, const TvQuantity *size) {
-    const TvSurvey *survey = search->survey;
-    TV_EACH (tile, survey->constants) {
-        if (size->least == size->greatest && (*tile & (*tile - 1)) != 0)
-            continue; /* too easy a coincidence */
-        TvInt *values = TV_NEW_ARRAY(survey->arena, TvInt, survey->launches.count);
-        for (size_t i = 0; i < survey->launches.count; i++)
-            values[i] = tv_ceil_divide(size->values[i], *tile);
-        add_factor(search, (Formula){tv_format(survey->arena, "cdiv(%s, %s)", size->text,
-                                               tv_int_text(survey->arena, *tile)),
-                                     values, 4});
-    }
+static bool divides(const TvSurvey *survey, const TvInt *factor, const TvInt *subject) {
+    for (size_t i = 0; i < survey->launches.count; i++)
+        if (factor[i] < 1 || subject[i] % factor[i] != 0)
+            return false;
+    return true;
 }
 
-static void find_factors(Search *search) {
-    const TvQuantity *subject = search->subject;
-    TV_EACH (quantity, search->survey->quantities) {
-        bool is_grid = quantity->kind == TV_QUANTITY_GRID;
-        if (strstr(quantity->text, subject->text) || quantity->kind == TV_QUANTITY_STRIDE ||
-            (is_grid && subject->kind == TV_QUANTITY_GRID))
+void tv_offer_factor(const TvSurvey *survey, const TvQuantity *subject, TvFormulas *factors,
+                     TvFormula factor) {
+    TV_EACH (known, *factors) {
+        if (strcmp(known->text, factor.text) != 0)
             continue;
-        add_factor(search, (Formula){quantity->text, quantity->values, quantity->counts_tiles ? 2 : 3});
-    }
-    TV_EACH (quantity, search->survey->quantities)
-        if (quantity != subject &&
-            (quantity->kind == TV_QUANTITY_SCALAR || quantity->kind == TV_QUANTITY_SIZE))
-            add_tile_counts(search, quantity);
-}
-
-static bool is_kernel_constant(const TvSurvey *survey, TvInt value) {
-    TV_EACH (constant, survey->constants)
-        if (*constant == value)
-            return true;
-    return false;
-}
-
-/* What is left of the subject must be one constant. A stranger to the kernel needs launches that differ. */
-static void try_product(Search *search, const Formula *a, const Formula *b) {
-    const TvSurvey *survey = search->survey;
-    const TvQuantity *subject = search->subject;
-    TvInt scale = 0;
-    for (size_t i = 0; i < survey->launches.count; i++) {
-        TvInt product = a->values[i] * (b ? b->values[i] : 1);
-        scale = i == 0 ? subject->values[0] / product : scale;
-        if (scale < 1 || product * scale != subject->values[i])
+        if (known->cost <= factor.cost)
             return;
+        memmove(known, known + 1, (size_t)(factors->items + --factors->count - known) * sizeof *known);
+        break;
     }
-    bool is_familiar = scale == 1 || is_kernel_constant(survey, scale);
-    bool is_mere_equality = scale == 1 && !b && subject->kind != TV_QUANTITY_GRID && !strpbrk(a->text, "*(");
-    if (is_mere_equality || (!is_familiar && subject->least == subject->greatest) ||
-        search->found.count == MAX_FORMULAS)
-        return;
-    Formula formula = *a;
-    if (b)
-        formula = (Formula){tv_format(survey->arena, "%s * %s", a->text, b->text), NULL, a->cost + b->cost};
-    if (scale > 1)
-        formula =
-            (Formula){tv_format(survey->arena, "%s * %s", formula.text, tv_int_text(survey->arena, scale)),
-                      NULL, formula.cost + (is_familiar ? 2 : 4)};
-    TV_PUSH(survey->arena, search->found, formula);
+    factor.values = tv_values_at_launches(survey, factor.text);
+    if (factor.values && divides(survey, factor.values, subject->values))
+        insert_by_cost(survey->arena, factors, factor, MAX_FACTORS);
 }
 
-static int by_cost(const void *a, const void *b) {
-    const Formula *left = a;
-    const Formula *right = b;
-    return left->cost != right->cost ? left->cost - right->cost : strcmp(left->text, right->text);
+static bool is_one(const TvSurvey *survey, const TvInt *values) {
+    for (size_t i = 0; i < survey->launches.count; i++)
+        if (values[i] != 1)
+            return false;
+    return true;
 }
 
-void tv_guess_equation(TvGuesser *guesser, const TvQuantity *subject, const char *formula) {
-    TvArena *arena = guesser->survey->arena;
-    TvGuess *guess = tv_guess(guesser, "%s == %s", subject->text, formula);
-    if (!guess)
-        return;
-    if (strcmp(formula, "1") != 0)
-        TV_PUSH(arena, guess->weaker, tv_format(arena, "%s <= %s", subject->text, formula));
-    if (subject->kind != TV_QUANTITY_GRID)
-        TV_PUSH(arena, guess->weaker, tv_format(arena, "%s >= %s", subject->text, formula));
-    guess->formula = subject->kind == TV_QUANTITY_GRID ? formula : NULL;
-    guess->axis = subject->axis;
+static void keep(Search *search, size_t length) {
+    TvFormula product = *search->chosen[0];
+    for (size_t i = 1; i < length; i++) {
+        product.text = tv_format(search->survey->arena, "%s * %s", product.text, search->chosen[i]->text);
+        product.cost += search->chosen[i]->cost;
+    }
+    product.values = search->rests[0];
+    product.length = length;
+    insert_by_cost(search->survey->arena, &search->found, product, MAX_PRODUCTS);
 }
 
-/* With no launch to tell which, the grid is at most each count of tiles that the kernel knows. */
-static void guess_blindly(TvGuesser *guesser, const TvQuantity *subject) {
-    const TvSurvey *survey = guesser->survey;
-    TV_EACH (other, survey->quantities) {
-        if (subject->kind != TV_QUANTITY_GRID || other->kind == TV_QUANTITY_GRID ||
-            other->kind == TV_QUANTITY_STRIDE)
+static bool fits(const Search *search, const TvFormula *factor, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (factor->group && factor->group == search->chosen[i]->group)
+            return false;
+    return divides(search->survey, factor->values, search->rests[length]) &&
+           (!is_one(search->survey, factor->values) || is_one(search->survey, search->rests[0]));
+}
+
+/* Short products first, so that running out of steps loses only long ones. */
+static void extend(Search *search, size_t first, size_t length, size_t wanted) {
+    for (size_t at = first; at < search->factors.count && search->steps++ < MAX_STEPS; at++) {
+        const TvFormula *factor = search->chosen[length] = &search->factors.items[at];
+        if (!fits(search, factor, length))
             continue;
-        tv_guess(guesser, "%s <= %s", subject->text, other->text);
-        if (other->kind != TV_QUANTITY_DERIVED && survey->tile_extent > 1)
-            tv_guess(guesser, "%s <= cdiv(%s, %s)", subject->text, other->text,
-                     tv_int_text(survey->arena, survey->tile_extent));
+        for (size_t i = 0; i < search->survey->launches.count; i++)
+            search->rests[length + 1][i] = search->rests[length][i] / factor->values[i];
+        bool is_whole = is_one(search->survey, search->rests[length + 1]);
+        if (is_whole && length + 1 == wanted)
+            keep(search, wanted);
+        else if (!is_whole && length + 1 < wanted)
+            extend(search, at + 1, length + 1, wanted);
     }
 }
 
-void tv_guess_formulas(TvGuesser *guesser, const TvQuantity *subject, size_t most) {
-    Search search = {.survey = guesser->survey, .subject = subject};
-    if (search.survey->launches.count == 0) {
-        guess_blindly(guesser, subject);
-        return;
-    }
-    find_factors(&search);
-    TV_EACH (a, search.factors) {
-        try_product(&search, a, NULL);
-        for (const Formula *b = search.factors.items; b < a; b++)
-            try_product(&search, b, a);
-    }
-    if (search.found.count > 0)
-        qsort(search.found.items, search.found.count, sizeof(Formula), by_cost);
-    for (size_t i = 0; i < search.found.count && i < most; i++)
-        tv_guess_equation(guesser, subject, search.found.items[i].text);
+TvFormulas tv_find_products(const TvSurvey *survey, const TvQuantity *subject, TvFormulas factors) {
+    Search search = {.survey = survey, .factors = factors};
+    for (size_t i = 0; i <= MAX_LENGTH; i++)
+        search.rests[i] = tv_duplicate(survey->arena, subject->values, survey->launches.count, sizeof(TvInt));
+    for (size_t wanted = 1; wanted <= MAX_LENGTH; wanted++)
+        extend(&search, 0, 0, wanted);
+    return search.found;
 }

@@ -3,9 +3,10 @@
 
 #include <string.h>
 
+#include "encoder/infer/formulas.h"
 #include "model/text.h"
 
-enum { GENEROUS_EXPONENT = 10, MAX_EXACT_VALUES = 16 };
+enum { GENEROUS_EXPONENT = 10, MAX_EXACT_VALUES = 16, MAX_FORMULAS = 2 };
 
 TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...) {
     const TvSurvey *survey = guesser->survey;
@@ -15,15 +16,22 @@ TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...) {
     va_end(arguments);
     TV_EACH (known, guesser->guesses)
         if (strcmp(known->text, guess.text) == 0)
-            return NULL;
-    TV_EACH (clause, survey->problem->requires)
-        if (strcmp(clause->text, guess.text) == 0)
-            return NULL;
-    guess.expr = tv_holds_at_launches(survey, guess.text);
+            return known;
+    guess.expr = tv_parse_guess(survey, guess.text);
     if (!guess.expr)
         return NULL;
-    TV_PUSH(survey->arena, guesser->guesses, guess);
-    return &guesser->guesses.items[guesser->guesses.count - 1];
+    bool holds = tv_holds_at_launches(survey, guess.expr);
+    TvGuesses *list = holds ? &guesser->guesses : &guesser->refuted;
+    TV_PUSH(survey->arena, *list, guess);
+    return holds ? &list->items[list->count - 1] : NULL;
+}
+
+void tv_add_weaker(TvGuesser *guesser, TvGuess *guess, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (guess)
+        TV_PUSH(guesser->survey->arena, guess->weaker, tv_vformat(guesser->survey->arena, format, arguments));
+    va_end(arguments);
 }
 
 const char *tv_bound_text(TvArena *arena, const TvGuess *bound, int exponent) {
@@ -47,91 +55,146 @@ void tv_guess_bound(TvGuesser *guesser, const char *before, TvInt greatest, cons
     }
 }
 
-static const char *number(const TvGuesser *guesser, TvInt value) {
-    return tv_int_text(guesser->survey->arena, value);
+const char *tv_constant_text(const TvSurvey *survey, TvInt value) {
+    const char *name = NULL;
+    size_t count = 0;
+    TV_EACH (constant, survey->problem->constants)
+        if (constant->has_value && constant->value == value && count++ == 0)
+            name = constant->name;
+    return count == 1 ? name : tv_int_text(survey->arena, value);
+}
+
+static bool is_blind(const TvGuesser *guesser) {
+    return guesser->survey->launches.count == 0;
 }
 
 static void guess_range(TvGuesser *guesser, const TvQuantity *quantity) {
-    TvArena *arena = guesser->survey->arena;
-    if (quantity->kind == TV_QUANTITY_SCALAR && guesser->tier == TV_TIER_RANGES) {
+    bool is_generous = guesser->tier == TV_TIER_RANGES;
+    if (quantity->kind == TV_QUANTITY_SCALAR && is_generous) {
         TvGuess *positive = tv_guess(guesser, "%s >= 1", quantity->text);
-        if (positive)
-            TV_PUSH(arena, positive->weaker, tv_format(arena, "%s >= 0", quantity->text));
-        else
+        tv_add_weaker(guesser, positive, "%s >= 0", quantity->text);
+        if (!positive)
             tv_guess(guesser, "%s >= 0", quantity->text);
     }
     bool is_product = quantity->kind == TV_QUANTITY_DERIVED && strchr(quantity->text, '*');
-    if (quantity->kind <= TV_QUANTITY_SIZE || (is_product && guesser->survey->launches.count > 0))
-        tv_guess_bound(guesser, tv_format(arena, "%s <= ", quantity->text), quantity->greatest, "");
-    if (quantity->kind == TV_QUANTITY_SIZE && guesser->tier == TV_TIER_RANGES)
+    if (quantity->kind <= TV_QUANTITY_SCALAR || (is_product && !is_blind(guesser)))
+        tv_guess_bound(guesser, tv_format(guesser->survey->arena, "%s <= ", quantity->text),
+                       quantity->greatest, "");
+    if (quantity->kind == TV_QUANTITY_SIZE && is_generous)
         tv_guess(guesser, "%s >= 1", quantity->text);
 }
 
-static bool is_equal(const TvSurvey *survey, const TvQuantity *a, const TvQuantity *b) {
-    return survey->launches.count == 0 ||
-           memcmp(a->values, b->values, survey->launches.count * sizeof(TvInt)) == 0;
-}
-
-static bool is_parameter(const TvQuantity *quantity) {
-    return quantity->kind == TV_QUANTITY_SCALAR || quantity->kind == TV_QUANTITY_SIZE;
-}
-
-/* Each is tied to the first that it equals. */
-static void guess_equality(TvGuesser *guesser, const TvQuantity *quantity) {
+/* By the largest constant of the kernel that will do. */
+static void guess_whole_tiles(TvGuesser *guesser, const TvQuantity *quantity) {
     const TvSurvey *survey = guesser->survey;
-    for (const TvQuantity *other = survey->quantities.items; other < quantity; other++) {
-        if (!is_parameter(other) || !is_equal(survey, quantity, other))
+    const int64_t *constants = survey->constants.items;
+    for (size_t i = 0; i < survey->constants.count; i++) {
+        if (is_blind(guesser) ? constants[i] != survey->tile_extent : quantity->greatest < constants[i])
             continue;
-        TvGuess *guess = tv_guess(guesser, "%s == %s", quantity->text, other->text);
-        if (guess) {
-            TV_PUSH(survey->arena, guess->weaker,
-                    tv_format(survey->arena, "%s >= %s", quantity->text, other->text));
-            TV_PUSH(survey->arena, guess->weaker,
-                    tv_format(survey->arena, "%s <= %s", quantity->text, other->text));
-        }
-        return;
+        TvGuess *guess =
+            tv_guess(guesser, "%s %% %s == 0", quantity->text, tv_constant_text(survey, constants[i]));
+        for (size_t j = survey->constants.count; j-- > i;)
+            tv_add_weaker(guesser, guess, "%s >= %s", quantity->text, tv_constant_text(survey, constants[j]));
+        for (size_t j = survey->constants.count; --j > i;)
+            tv_add_weaker(guesser, guess, "%s %% %s == 0", quantity->text,
+                          tv_constant_text(survey, constants[j]));
+        if (guess)
+            return;
     }
 }
 
-/* A pitch is at least a tile or a width; a width may be at most a tile. */
-static void guess_comparisons(TvGuesser *guesser, const TvQuantity *quantity) {
+/* A pitch is at least a tile; a width may be at most a tile. */
+static void guess_against_constants(TvGuesser *guesser, const TvQuantity *quantity) {
     const TvSurvey *survey = guesser->survey;
-    TvArena *arena = survey->arena;
     const int64_t *constants = survey->constants.items;
     size_t count = survey->constants.count;
     size_t above = 0; /* the constants that no value exceeds */
     while (above < count &&
-           constants[above] >= (survey->launches.count > 0 ? quantity->greatest : survey->tile_extent))
+           constants[above] >= (is_blind(guesser) ? survey->tile_extent : quantity->greatest))
         above++;
     size_t below = 0; /* the first that no value falls short of */
-    while (below < count &&
-           constants[below] > (survey->launches.count > 0 ? quantity->least : survey->tile_extent))
+    while (below < count && constants[below] > (is_blind(guesser) ? survey->tile_extent : quantity->least))
         below++;
-    TvGuess *guess = NULL;
-    if (below < count && quantity->kind != TV_QUANTITY_GRID &&
-        (guess = tv_guess(guesser, "%s >= %s", quantity->text, number(guesser, constants[below]))))
+    if (below < count && quantity->kind != TV_QUANTITY_GRID) {
+        TvGuess *guess =
+            tv_guess(guesser, "%s >= %s", quantity->text, tv_constant_text(survey, constants[below]));
         for (size_t i = count - 1; i > below; i--)
-            TV_PUSH(arena, guess->weaker,
-                    tv_format(arena, "%s >= %s", quantity->text, number(guesser, constants[i])));
-    if (above > 0 && quantity->kind != TV_QUANTITY_STRIDE &&
-        (guess = tv_guess(guesser, "%s <= %s", quantity->text, number(guesser, constants[above - 1]))))
+            tv_add_weaker(guesser, guess, "%s >= %s", quantity->text, tv_constant_text(survey, constants[i]));
+    }
+    if (above > 0 && quantity->kind != TV_QUANTITY_STRIDE) {
+        TvGuess *guess =
+            tv_guess(guesser, "%s <= %s", quantity->text, tv_constant_text(survey, constants[above - 1]));
         for (size_t i = 0; i + 1 < above; i++)
-            TV_PUSH(arena, guess->weaker,
-                    tv_format(arena, "%s <= %s", quantity->text, number(guesser, constants[i])));
-    TV_EACH (other, survey->quantities)
-        if (quantity->kind == TV_QUANTITY_SCALAR && is_parameter(other) && !is_equal(survey, quantity, other))
-            tv_guess(guesser, "%s >= %s", quantity->text, other->text);
+            tv_add_weaker(guesser, guess, "%s <= %s", quantity->text, tv_constant_text(survey, constants[i]));
+    }
 }
 
-static void guess_divisors(TvGuesser *guesser, const TvQuantity *quantity) {
+static void guess_equation(TvGuesser *guesser, const TvQuantity *subject, const char *formula) {
+    TvGuess *guess = tv_guess(guesser, "%s == %s", subject->text, formula);
+    tv_add_weaker(guesser, guess, "%s >= %s", subject->text, formula);
+    tv_add_weaker(guesser, guess, "%s <= %s", subject->text, formula);
+}
+
+static bool is_free(const TvQuantity *quantity) {
+    return tv_is_size_or_scalar(quantity) && !quantity->is_determined;
+}
+
+/* Without launches, each is tied to the first alone. */
+static void guess_against_others(TvGuesser *guesser, const TvQuantity *quantity) {
     const TvSurvey *survey = guesser->survey;
-    TV_EACH (other, survey->quantities)
-        if (other != quantity && is_parameter(other) && other->least > 1 &&
-            !is_equal(survey, quantity, other))
-            tv_guess(guesser, "%s %% %s == 0", quantity->text, other->text);
-    for (size_t i = survey->constants.count; i-- > 0;)
-        if (survey->launches.count > 0 || survey->tile_extent % survey->constants.items[i] == 0)
-            tv_guess(guesser, "%s %% %s == 0", quantity->text, number(guesser, survey->constants.items[i]));
+    TV_EACH (other, survey->quantities) {
+        if (other == quantity || !is_free(other))
+            continue;
+        bool is_equal = tv_same_values(survey, quantity->values, other->values);
+        if (is_equal && other < quantity && is_free(quantity))
+            guess_equation(guesser, quantity, other->text);
+        if (is_blind(guesser))
+            return;
+        if (!is_equal && (!quantity->drivers || !other->drivers || (quantity->drivers & other->drivers)))
+            tv_guess(guesser, "%s >= %s", quantity->text, other->text);
+    }
+}
+
+/* With no launch to tell which, the grid is at most each count of tiles that the kernel knows. */
+static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
+    const TvSurvey *survey = guesser->survey;
+    if (axis->greatest == 1 && !is_blind(guesser))
+        tv_guess(guesser, "%s == 1", axis->text);
+    TV_EACH (other, survey->quantities) {
+        if (other->kind == TV_QUANTITY_GRID || other->kind == TV_QUANTITY_STRIDE ||
+            !(is_blind(guesser) || (other->drivers & axis->drivers)))
+            continue;
+        tv_guess(guesser, "%s <= %s", axis->text, other->text);
+        if (other->kind != TV_QUANTITY_DERIVED && survey->tile_extent > 1)
+            tv_guess(guesser, "%s <= %s", axis->text,
+                     tv_tile_count(survey->arena, other->text, survey->tile_extent));
+    }
+}
+
+static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
+    const TvSurvey *survey = guesser->survey;
+    TvFormulas factors = {0};
+    TV_EACH (other, survey->quantities) {
+        bool is_factor = other->kind == TV_QUANTITY_GRID
+                             ? subject->kind != TV_QUANTITY_GRID
+                             : other->kind == TV_QUANTITY_DERIVED || is_free(other);
+        if (!is_factor || strstr(other->text, subject->text))
+            continue;
+        tv_offer_factor(survey, subject, &factors,
+                        (TvFormula){.text = other->text, .cost = other->drivers ? 2 : 3});
+        if (is_free(other) && other->least > 1 && !tv_same_values(survey, subject->values, other->values))
+            tv_guess(guesser, "%s %% %s == 0", subject->text, other->text);
+    }
+    TV_EACH (constant, survey->constants)
+        tv_offer_factor(survey, subject, &factors,
+                        (TvFormula){.text = tv_constant_text(survey, *constant), .cost = 3});
+    TvFormulas products = tv_find_products(survey, subject, factors);
+    size_t count = 0;
+    TV_EACH (product, products) {
+        const TvExpr *expr = tv_parse_guess(survey, product->text);
+        if (subject->greatest > 1 && expr && expr->kind != TV_EXPR_NUMBER && count++ < MAX_FORMULAS)
+            guess_equation(guesser, subject, product->text);
+    }
 }
 
 /* `a == 1 or a == 5` */
@@ -140,68 +203,95 @@ static void guess_exact(TvGuesser *guesser, const TvQuantity *quantity) {
     TvText text = {.arena = survey->arena};
     size_t count = 0;
     for (TvInt value = quantity->least; value <= quantity->greatest; count++) {
-        tv_appendf(&text, "%s%s == %s", count > 0 ? " or " : "", quantity->text, number(guesser, value));
+        tv_appendf(&text, "%s%s == %s", count > 0 ? " or " : "", quantity->text,
+                   tv_int_text(survey->arena, value));
         TvInt next = quantity->greatest + 1;
         for (size_t i = 0; i < survey->launches.count; i++)
             next = quantity->values[i] > value ? tv_min(next, quantity->values[i]) : next;
         value = next;
     }
     TvGuess *guess = count <= MAX_EXACT_VALUES ? tv_guess(guesser, "%s", tv_text_string(&text)) : NULL;
-    if (guess)
-        TV_PUSH(survey->arena, guess->weaker,
-                tv_format(survey->arena, "%s <= %s", quantity->text, number(guesser, quantity->greatest)));
+    tv_add_weaker(guesser, guess, "%s <= %s", quantity->text, tv_int_text(survey->arena, quantity->greatest));
 }
 
-static void guess_launches(TvGuesser *guesser) {
-    const TvSurvey *survey = guesser->survey;
-    TvText text = {.arena = survey->arena};
-    for (size_t i = 0; i < survey->launches.count; i++) {
-        const char *joint = i > 0 ? " or (" : "(";
-        TV_EACH (quantity, survey->quantities) {
-            if (quantity->kind != TV_QUANTITY_DERIVED && quantity->least != quantity->greatest) {
-                tv_appendf(&text, "%s%s == %s", joint, quantity->text, number(guesser, quantity->values[i]));
-                joint = " and ";
-            }
-        }
-        tv_append(&text, ")");
-    }
-    tv_guess(guesser, "%s", tv_text_string(&text));
+static void guess_relations(TvGuesser *guesser, const TvQuantity *quantity) {
+    if (tv_is_size_or_scalar(quantity) && !is_blind(guesser))
+        guess_whole_tiles(guesser, quantity);
+    if (quantity->kind != TV_QUANTITY_GRID)
+        guess_against_others(guesser, quantity);
+    else if (!is_blind(guesser))
+        guess_grid(guesser, quantity);
+    if (quantity->kind != TV_QUANTITY_GRID || !is_blind(guesser))
+        guess_against_constants(guesser, quantity);
 }
 
 static void guess_about(TvGuesser *guesser, const TvQuantity *quantity) {
     bool is_grid = quantity->kind == TV_QUANTITY_GRID;
-    bool is_blind = guesser->survey->launches.count == 0;
-    switch (guesser->tier) {
-    case TV_TIER_RANGES:
-    case TV_TIER_TIGHT: guess_range(guesser, quantity); break;
-    case TV_TIER_RELATIONS:
-        if (is_grid && quantity->greatest == 1 && !is_blind)
-            tv_guess_equation(guesser, quantity, "1");
-        if (quantity->kind != TV_QUANTITY_DERIVED && (!is_grid || !is_blind))
-            guess_comparisons(guesser, quantity);
-        if (is_grid && !is_blind)
-            tv_guess_formulas(guesser, quantity, 3);
-        if (is_parameter(quantity))
-            guess_equality(guesser, quantity);
-        break;
-    case TV_TIER_PRODUCTS:
-        if (is_parameter(quantity) || (is_grid && is_blind))
-            tv_guess_formulas(guesser, quantity, 2);
-        if (is_parameter(quantity) || (is_grid && !is_blind))
-            guess_divisors(guesser, quantity);
-        break;
-    case TV_TIER_EXACT:
-        if (quantity->kind != TV_QUANTITY_DERIVED)
-            guess_exact(guesser, quantity);
-        break;
-    default: break;
+    if (guesser->tier == TV_TIER_RANGES || guesser->tier == TV_TIER_TIGHT)
+        guess_range(guesser, quantity);
+    else if (quantity->kind == TV_QUANTITY_DERIVED)
+        return;
+    else if (guesser->tier == TV_TIER_RELATIONS)
+        guess_relations(guesser, quantity);
+    else if (guesser->tier == TV_TIER_PRODUCTS && !is_blind(guesser) && quantity->kind != TV_QUANTITY_STRIDE)
+        guess_products(guesser, quantity);
+    else if (guesser->tier == TV_TIER_PRODUCTS && quantity->kind != TV_QUANTITY_STRIDE)
+        (is_grid ? guess_grid : guess_whole_tiles)(guesser, quantity);
+    else if (guesser->tier == TV_TIER_EXACT)
+        guess_exact(guesser, quantity);
+}
+
+static void bound_item_sizes(TvGuesser *guesser, size_t param) {
+    const TvSurvey *survey = guesser->survey;
+    const TvParam *list = &survey->problem->params.items[param];
+    const char *i = tv_variable_name(survey, 0);
+    for (int axis = 0; axis < list->rank; axis++) {
+        TvInt greatest = 1;
+        TV_EACH (launch, survey->problem->launches)
+            TV_EACH (item, launch->arguments[param].items)
+                greatest = tv_max(greatest, item->shape[axis]);
+        tv_guess_bound(guesser, tv_format(survey->arena, "all(%s[%s].shape[%d] <= ", list->name, i, axis),
+                       greatest, tv_format(survey->arena, " for %s in range(len(%s)))", i, list->name));
     }
 }
 
-void tv_guess_tier(TvGuesser *guesser) {
-    tv_guess_arrays(guesser);
-    TV_EACH (quantity, guesser->survey->quantities)
-        guess_about(guesser, quantity);
-    if (guesser->tier == TV_TIER_LAUNCHES)
-        guess_launches(guesser);
+static void guess_about_array(TvGuesser *guesser, size_t param) {
+    const TvParam *array = &guesser->survey->problem->params.items[param];
+    const TvRole *role = &guesser->survey->roles[param];
+    bool is_list = array->kind == TV_PARAM_LIST;
+    if (guesser->tier == TV_TIER_CONTENTS && (is_list ? role->is_written : array->holds_addresses))
+        tv_guess(guesser, "disjoint(%s)", array->name);
+    if (!is_list && role->gives_indices && !array->holds_addresses)
+        tv_guess_contents(guesser, param);
+    if (is_list && (guesser->tier == TV_TIER_RANGES || guesser->tier == TV_TIER_TIGHT))
+        bound_item_sizes(guesser, param);
+    if (guesser->tier == TV_TIER_RELATIONS && is_blind(guesser) && role->is_accessed && array->rank > 0)
+        tv_guess(guesser, "contiguous(%s)", array->name);
+}
+
+static bool is_required(const TvProblem *problem, const char *text) {
+    TV_EACH (clause, problem->requires)
+        if (strcmp(clause->text, text) == 0)
+            return true;
+    return false;
+}
+
+TvGuesses tv_guesses_up_to(TvGuesser *guesser, TvTier tier) {
+    const TvSurvey *survey = guesser->survey;
+    while (guesser->tier < tier) {
+        guesser->tier++;
+        for (size_t param = 0; param < survey->problem->params.count; param++)
+            guess_about_array(guesser, param);
+        TV_EACH (quantity, survey->quantities) {
+            bool is_idle_axis =
+                quantity->kind == TV_QUANTITY_GRID && !survey->problem->axis_is_used[quantity->axis];
+            if (!quantity->is_determined && !is_idle_axis)
+                guess_about(guesser, quantity);
+        }
+    }
+    TvGuesses guesses = {0};
+    TV_EACH (guess, guesser->guesses)
+        if (guess->tier <= tier && !is_required(survey->problem, guess->text))
+            TV_PUSH(survey->arena, guesses, *guess);
+    return guesses;
 }

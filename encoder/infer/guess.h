@@ -7,12 +7,12 @@
 /* Each is tried on top of the earlier ones. Of two guesses that would both do, the earlier is kept. */
 typedef enum {
     TV_TIER_NONE,
+    TV_TIER_CONTENTS,  /* what people mean by an array of indices, offsets or lengths */
     TV_TIER_RANGES,    /* generous bounds */
-    TV_TIER_RELATIONS, /* equal sizes, pitches, grid formulas, properties of contents */
-    TV_TIER_PRODUCTS,  /* divisibility, and sizes that are products of others */
-    TV_TIER_TIGHT,     /* bounds close to the recorded values */
-    TV_TIER_EXACT,     /* the recorded values */
-    TV_TIER_LAUNCHES,  /* their recorded combinations, and contents */
+    TV_TIER_RELATIONS, /* whole tiles, pitches, and one size against another */
+    TV_TIER_PRODUCTS,  /* sizes that are multiples of others */
+    TV_TIER_TIGHT,     /* bounds close to the recorded sizes */
+    TV_TIER_EXACT,     /* the recorded sizes */
     TV_TIER_COUNT,
 } TvTier;
 
@@ -25,9 +25,6 @@ typedef struct {
     /* A bound reads `<before>2**<exponent><after>`, and can be raised. `before` is NULL for the others. */
     const char *before, *after;
     int exponent;
-
-    const char *formula; /* it reads `grid[<axis>] == <formula>`; or NULL */
-    int axis;
 } TvGuess;
 
 typedef TV_LIST(TvGuess) TvGuesses;
@@ -36,24 +33,26 @@ typedef struct {
     const TvSurvey *survey;
     TvTier tier;
     TvGuesses guesses;
+    TvGuesses refuted; /* by a launch */
 } TvGuesser;
 
-/* Adds the tier's guesses to those that are there. */
-void tv_guess_tier(TvGuesser *guesser);
+/* Those of the tiers up to this one, by tier. */
+TvGuesses tv_guesses_up_to(TvGuesser *guesser, TvTier tier);
 
-/* Adds one, if it is new and the launches meet it; else gives NULL. The result lasts until the next call. */
+/* Adds one if it is new, and gives NULL unless the launches meet it. The result lasts until the next call. */
 __attribute__((format(printf, 2, 3))) TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void tv_add_weaker(TvGuesser *guesser, TvGuess *guess,
+                                                         const char *format, ...);
 
 /* The bound is generous or tight, by the tier. */
 void tv_guess_bound(TvGuesser *guesser, const char *before, TvInt greatest, const char *after);
 const char *tv_bound_text(TvArena *arena, const TvGuess *bound, int exponent);
 
-void tv_guess_equation(TvGuesser *guesser, const TvQuantity *subject, const char *formula);
+/* A compile-time constant's name if just one has this value, so that the clause fits other specialisations.
+ */
+const char *tv_constant_text(const TvSurvey *survey, TvInt value);
 
-/* `subject == f`, for the simplest few formulas `f` in the other quantities that give its values. */
-void tv_guess_formulas(TvGuesser *guesser, const TvQuantity *subject, size_t most);
-
-/* Those about arrays as a whole: their layout, their contents, and lists of them. */
-void tv_guess_arrays(TvGuesser *guesser);
+/* The tier's guesses about what an array of indices holds. */
+void tv_guess_contents(TvGuesser *guesser, size_t param);
 
 #endif

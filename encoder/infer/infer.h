@@ -1,5 +1,5 @@
-/* Finding a contract that the recorded launches meet and under which the kernel is proved. The prover is a
- * black box here, and has the last word on every guess. */
+/* From recorded launches to a contract, in two steps. First the launches are generalised, without asking the
+ * prover. Then the prover, as a black box, says what more it needs; nobody has vouched for that. */
 #ifndef TV_ENCODER_INFER_INFER_H
 #define TV_ENCODER_INFER_INFER_H
 
@@ -9,19 +9,38 @@
 typedef struct {
     TvReplayer replay;
     const TvExpr *(*parse)(TvArena *arena, const TvProblem *problem, const char *text, TvSyntaxError *error);
+    bool is_traced; /* the wrapper's code decides the sizes, so only the caller's contents are guessed */
+    size_t proved_launches; /* the prover sees only so many, the first ones; 0 for all */
 } TvInferOptions;
 
+/* The aliasing, overlap and size that the recorded launches have, and their contract does not yet allow. */
+TvAmendments tv_admit_launches(TvArena *arena, const TvProblem *problem);
+
+/* The grid's formula, unless the contract has one, and the relations that every recorded launch shows. */
+TvAmendments tv_observe(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+
 typedef struct {
-    bool is_proved;
-    TvAmendments amendments; /* to the problem's contract, where it is proved */
-    bool is_unconfirmed;     /* they have conditions that no launch vouches for */
-    bool is_exact;           /* they have recorded values, the last resort */
-    TvVerdict verdict;       /* where it is not proved: why, or the race at a recorded launch */
+    /* Of `requires`, each with what goes wrong without it. Where the kernel is not proved, they leave it only
+     * the findings that no plausible condition excludes. */
+    TvAmendments clauses;
+    bool is_exact;          /* some are recorded values, the last resort */
+    TvVerdict verdict;      /* under those clauses */
+    const TvLaunch *faulty; /* a recorded launch that itself races or is unsafe, or NULL */
+    bool faulty_races;
 } TvInference;
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
-/* The aliasing, overlap and size that the recorded launches have, and their contract does not yet allow. */
-TvAmendments tv_admit_launches(TvArena *arena, const TvProblem *problem);
+/* A launch that may be published. Arrays that steer the kernel get made-up contents, or none if they are
+ * large. As far as can be, those meet the conditions that all of the problem's launches meet, and no others,
+ * and break the clauses that this launch breaks. */
+typedef struct TvDisguiser TvDisguiser;
+TvDisguiser *tv_new_disguiser(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+TvLaunch tv_disguise(const TvDisguiser *disguiser, const TvLaunch *launch);
+
+TvLaunch tv_without_contents(TvArena *arena, const TvProblem *problem, const TvLaunch *launch);
+
+/* Whether the contents of some array reach an address, a mask or a branch. */
+bool tv_is_steered_by_contents(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
 #endif

@@ -3,19 +3,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/usage.h"
+enum { MAX_QUANTITIES = 128, MAX_CONSTANTS = 24, LARGEST_CONSTANT = 1 << 24 };
 
-enum { MAX_QUANTITIES = 64, MAX_CONSTANTS = 24, LARGEST_CONSTANT = 1 << 24 };
-
-const TvExpr *tv_holds_at_launches(const TvSurvey *survey, const char *text) {
+const TvExpr *tv_parse_guess(const TvSurvey *survey, const char *text) {
     TvSyntaxError error;
-    const TvExpr *expr = survey->options->parse(survey->arena, survey->problem, text, &error);
+    return survey->options->parse(survey->arena, survey->problem, text, &error);
+}
+
+bool tv_holds_at_launches(const TvSurvey *survey, const TvExpr *expr) {
+    TvArena *scratch = tv_arena_new();
+    bool holds = true;
+    for (size_t i = 0; holds && i < survey->launches.count; i++) {
+        TvEvaluation result = tv_evaluate(scratch, survey->launches.items[i], expr, true);
+        holds = result.status == TV_NOT_GIVEN || (result.status == TV_EVALUATED && result.value != 0);
+    }
+    tv_arena_free(scratch);
+    return holds;
+}
+
+const TvInt *tv_values_at_launches(const TvSurvey *survey, const char *text) {
+    const TvExpr *expr = tv_parse_guess(survey, text);
+    TvInt *values = TV_NEW_ARRAY(survey->arena, TvInt, survey->launches.count);
     for (size_t i = 0; expr && i < survey->launches.count; i++) {
         TvEvaluation result = tv_evaluate(survey->arena, survey->launches.items[i], expr, true);
-        if (result.status != TV_EVALUATED || result.value == 0)
+        if (result.status != TV_EVALUATED || tv_abs(result.value) >= tv_power_of_two(40))
             return NULL;
+        values[i] = result.value;
     }
-    return expr;
+    return expr ? values : NULL;
+}
+
+bool tv_same_values(const TvSurvey *survey, const TvInt *a, const TvInt *b) {
+    return a && b && memcmp(a, b, survey->launches.count * sizeof *a) == 0;
+}
+
+const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text) {
+    TV_EACH (quantity, survey->quantities)
+        if (strcmp(quantity->text, text) == 0)
+            return quantity;
+    return NULL;
+}
+
+bool tv_is_literal(const char *text, int64_t *value) {
+    char *end = NULL;
+    *value = strtoll(text, &end, 10);
+    return end != text && *end == '\0';
+}
+
+const char *tv_variable_name(const TvSurvey *survey, int number) {
+    const char *name = tv_format(survey->arena, "%c", 'i' + number);
+    for (size_t param = 0;
+         tv_find_param(survey->problem, name, &param) || tv_find_constant(survey->problem, name);)
+        name = tv_format(survey->arena, "%s_", name);
+    return name;
 }
 
 static void add_constant(TvSurvey *survey, TvInt value) {
@@ -26,70 +66,49 @@ static void add_constant(TvSurvey *survey, TvInt value) {
         TV_PUSH(survey->arena, survey->constants, (int64_t)value);
 }
 
-static void add_quantity(TvSurvey *survey, TvQuantity quantity) {
-    TV_EACH (known, survey->quantities) {
-        if (strcmp(known->text, quantity.text) == 0) {
-            known->counts_tiles |= quantity.counts_tiles;
-            return;
-        }
-    }
-    TvSyntaxError error;
-    const TvExpr *expr = survey->options->parse(survey->arena, survey->problem, quantity.text, &error);
-    if (expr && expr->kind == TV_EXPR_NUMBER)
-        add_constant(survey, expr->number);
-    if (!expr || expr->kind == TV_EXPR_NUMBER || survey->quantities.count == MAX_QUANTITIES)
-        return;
-    TvInt *values = TV_NEW_ARRAY(survey->arena, TvInt, survey->launches.count);
-    quantity.least = quantity.greatest = 1;
-    for (size_t i = 0; i < survey->launches.count; i++) {
-        TvEvaluation result = tv_evaluate(survey->arena, survey->launches.items[i], expr, true);
-        if (result.status != TV_EVALUATED || tv_abs(result.value) >= tv_power_of_two(40))
-            return;
-        values[i] = result.value;
-        quantity.least = i == 0 ? values[i] : tv_min(quantity.least, values[i]);
-        quantity.greatest = i == 0 ? values[i] : tv_max(quantity.greatest, values[i]);
-    }
-    quantity.values = values;
-    TV_PUSH(survey->arena, survey->quantities, quantity);
-}
-
-static bool find_owner(const TvSurvey *survey, const TvRoot *roots, const TvOp *access, size_t *param) {
-    TvRoot root = roots[access->roles.target->id];
-    size_t slot = root.base ? root.base : root.table;
-    *param = slot ? tv_slot(survey->problem, slot - 1).param : 0;
-    return slot > 0;
-}
-
-static bool may_be_written(const TvSurvey *survey, size_t param) {
-    for (size_t other = 0; other < survey->problem->params.count; other++)
-        if (survey->roles[other].is_written &&
-            (other == param || tv_aliasing(survey->problem, param, other) != TV_ALIAS_NEVER))
+static bool has_equation(const TvProblem *problem, const char *text) {
+    size_t length = strlen(text);
+    TV_EACH (clause, problem->requires)
+        if (strncmp(clause->text, text, length) == 0 && strncmp(clause->text + length, " == ", 4) == 0 &&
+            !strstr(clause->text, " or "))
             return true;
     return false;
 }
 
-static TvOps find_conflicting(TvSurvey *survey, const TvRoot *roots) {
-    TvOps accesses = {0};
-    size_t param = 0;
-    TV_EACH (op, survey->problem->entry->ops)
-        if (tv_op_is_access(*op) && tv_op_effect((*op)->code) != TV_EFFECT_READ &&
-            find_owner(survey, roots, *op, &param))
-            survey->roles[param].is_written = true;
-    TV_EACH (op, survey->problem->entry->ops)
-        if (tv_op_is_access(*op) &&
-            (!find_owner(survey, roots, *op, &param) || may_be_written(survey, param)))
-            TV_PUSH(survey->arena, accesses, *op);
-    return accesses;
+static void add_quantity(TvSurvey *survey, TvQuantity quantity) {
+    const TvExpr *expr =
+        tv_find_quantity(survey, quantity.text) ? NULL : tv_parse_guess(survey, quantity.text);
+    if (expr && expr->kind == TV_EXPR_NUMBER && quantity.kind == TV_QUANTITY_DERIVED) {
+        add_constant(survey, expr->number);
+        return;
+    }
+    quantity.values = expr ? tv_values_at_launches(survey, quantity.text) : NULL;
+    if (!quantity.values || survey->quantities.count == MAX_QUANTITIES)
+        return;
+    quantity.least = quantity.greatest = survey->launches.count > 0 ? quantity.values[0] : 1;
+    for (size_t i = 0; i < survey->launches.count; i++) {
+        quantity.least = tv_min(quantity.least, quantity.values[i]);
+        quantity.greatest = tv_max(quantity.greatest, quantity.values[i]);
+    }
+    TV_EACH (clue, survey->clues.all)
+        if (clue->kind == TV_CLUE_LIMIT && strcmp(clue->text, quantity.text) == 0)
+            quantity.drivers |= clue->drivers;
+    quantity.is_determined |= has_equation(survey->problem, quantity.text);
+    TV_PUSH(survey->arena, survey->quantities, quantity);
 }
 
-static void find_index_arrays(TvSurvey *survey, const TvRoot *roots, const bool *matters) {
-    TV_EACH (op, survey->problem->entry->ops) {
+static void find_roles(TvSurvey *survey, TvOps accesses, const bool *matters) {
+    const TvRoot *roots = tv_guess_roots(survey->arena, survey->problem->entry);
+    TV_EACH (op, accesses) {
         size_t param = 0;
-        if (!tv_op_is_access(*op) || !find_owner(survey, roots, *op, &param))
+        if (!tv_find_owner(survey->problem, roots, *op, &param))
             continue;
+        TvRole *role = &survey->roles[param];
         bool is_used = (*op)->results.count > 1 && matters[tv_result(*op, 0)->id];
-        survey->roles[param].gives_indices |= tv_scalar_is_integer((*op)->roles.target->type->scalar) &&
-                                              (is_used || (*op)->attributes.ordering != TV_WEAK);
+        role->is_accessed = true;
+        role->is_written |= tv_op_effect((*op)->code) != TV_EFFECT_READ;
+        role->gives_indices |= tv_scalar_is_integer((*op)->roles.target->type->scalar) &&
+                               (is_used || (*op)->attributes.ordering != TV_WEAK);
     }
 }
 
@@ -99,27 +118,53 @@ static TvQuantityKind kind_of(TvSlotRole role) {
     return role == TV_SLOT_STRIDE || role == TV_SLOT_TILE_STRIDE ? TV_QUANTITY_STRIDE : TV_QUANTITY_SIZE;
 }
 
-static void add_slots(TvSurvey *survey, const char *const *texts, const bool *matters, TvQuantityKind kind,
-                      bool of_written) {
-    for (size_t slot = 0; slot < survey->problem->entry->body->arguments.count; slot++) {
-        TvSlot what = tv_slot(survey->problem, slot);
-        if (texts[slot] && matters[slot] && kind_of(what.role) == kind &&
-            survey->roles[what.param].is_written == of_written)
-            add_quantity(survey, (TvQuantity){.kind = kind, .text = texts[slot]});
+/* An array's sizes bound its accesses, even where the kernel does not read them. */
+static void add_slots(TvSurvey *survey, const bool *matters, TvQuantityKind kind, bool of_written) {
+    const TvProblem *problem = survey->problem;
+    TV_EACH (slot, problem->entry->body->arguments) {
+        TvSlot what = tv_slot(problem, (*slot)->position);
+        const TvParam *param = &problem->params.items[what.param];
+        const TvRole *role = &survey->roles[what.param];
+        if (!tv_type_is_integer((*slot)->type) || kind_of(what.role) != kind ||
+            role->is_written != of_written ||
+            !(matters[(*slot)->id] || (kind == TV_QUANTITY_SIZE && role->is_accessed)))
+            continue;
+        add_quantity(survey, (TvQuantity){kind, tv_slot_name(survey->arena, problem, (*slot)->position),
+                                          .param = what.param, .axis = what.axis,
+                                          .is_determined = what.role == TV_SLOT_SHAPE &&
+                                                           param->shape[what.axis].is_fixed});
     }
 }
 
-static void add_tiles(TvSurvey *survey, const char *const *texts, const TvOp *access) {
-    const TvValue *target = access->roles.target;
-    for (int axis = 0; axis < target->type->rank; axis++) {
-        const char *count = tv_tile_count(survey->arena, texts, target, axis);
-        if (count)
-            add_quantity(survey,
-                         (TvQuantity){.kind = TV_QUANTITY_DERIVED, .text = count, .counts_tiles = true});
-        add_constant(survey, target->type->shape[axis]);
-        if (tv_op_effect(access->code) != TV_EFFECT_READ)
-            survey->tile_extent = (int64_t)tv_max(survey->tile_extent, target->type->shape[axis]);
+static void add_tiles(TvSurvey *survey, TvOps accesses) {
+    TV_EACH (clue, survey->clues.all)
+        if (clue->access)
+            add_quantity(survey, (TvQuantity){.kind = TV_QUANTITY_DERIVED,
+                                              .text = tv_tile_count(survey->arena, clue->text, clue->tile)});
+    TV_EACH (access, accesses) {
+        const TvType *type = (*access)->roles.target->type;
+        for (int axis = 0; axis < type->rank; axis++) {
+            add_constant(survey, type->shape[axis]);
+            if (tv_op_effect((*access)->code) != TV_EFFECT_READ)
+                survey->tile_extent = (int64_t)tv_max(survey->tile_extent, type->shape[axis]);
+        }
     }
+}
+
+static void add_parameters(TvSurvey *survey, const bool *matters) {
+    const TvProblem *problem = survey->problem;
+    for (int axis = 0; axis < TV_GRID_AXES; axis++)
+        add_quantity(survey, (TvQuantity){TV_QUANTITY_GRID, tv_format(survey->arena, "grid[%d]", axis),
+                                          .axis = axis, .drivers = tv_block_driver(axis),
+                                          .is_determined = problem->has_grid && problem->grid[axis].expr});
+    add_slots(survey, matters, TV_QUANTITY_SIZE, true);
+    add_slots(survey, matters, TV_QUANTITY_SIZE, false);
+    add_slots(survey, matters, TV_QUANTITY_SCALAR, false);
+    TV_EACH (constant, problem->constants)
+        if (constant->has_value && constant->value > 0 && (constant->value & (constant->value - 1)) != 0)
+            add_quantity(survey, (TvQuantity){TV_QUANTITY_CONSTANT, constant->name, .is_determined = true});
+    add_slots(survey, matters, TV_QUANTITY_STRIDE, true);
+    add_slots(survey, matters, TV_QUANTITY_STRIDE, false);
 }
 
 static int falling(const void *a, const void *b) {
@@ -127,28 +172,27 @@ static int falling(const void *a, const void *b) {
 }
 
 TvSurvey tv_survey(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
-    TvSurvey survey = {arena, problem, options, .tile_extent = 1,
-                       .roles = TV_NEW_ARRAY(arena, TvRole, problem->params.count)};
-    TV_EACH (launch, problem->launches) {
-        TvError error;
-        TV_PUSH(arena, survey.launches, tv_lay_out(arena, problem, launch, &error));
-    }
-    const TvRoot *roots = tv_guess_roots(arena, problem->entry);
-    TvOps accesses = find_conflicting(&survey, roots);
-    const bool *matters = tv_address_values(arena, problem->entry, accesses);
     const char *const *texts = tv_uniform_texts(arena, problem);
-    find_index_arrays(&survey, roots, matters);
-
-    for (int axis = 0; axis < TV_GRID_AXES; axis++)
-        if (problem->axis_is_used[axis])
-            add_quantity(&survey,
-                         (TvQuantity){TV_QUANTITY_GRID, tv_format(arena, "grid[%d]", axis), .axis = axis});
-    for (TvQuantityKind kind = TV_QUANTITY_SCALAR; kind <= TV_QUANTITY_STRIDE; kind++) {
-        add_slots(&survey, texts, matters, kind, true);
-        add_slots(&survey, texts, matters, kind, false);
+    TvSurvey survey = {arena,
+                       problem,
+                       options,
+                       .tile_extent = 1,
+                       .roles = TV_NEW_ARRAY(arena, TvRole, problem->params.count),
+                       .clues = tv_find_clues(arena, problem, texts)};
+    TV_EACH (launch, problem->launches) {
+        TvError ignored; /* binding reports it */
+        const TvStorage *storage = tv_lay_out(arena, problem, launch, &ignored);
+        if (storage)
+            TV_PUSH(arena, survey.launches, storage);
     }
-    TV_EACH (access, accesses)
-        add_tiles(&survey, texts, *access);
+    TvOps accesses = {0};
+    TV_EACH (op, problem->entry->ops)
+        if (tv_op_is_access(*op))
+            TV_PUSH(arena, accesses, *op);
+    const bool *matters = tv_address_values(arena, problem->entry, accesses);
+    find_roles(&survey, accesses, matters);
+    add_parameters(&survey, matters);
+    add_tiles(&survey, accesses);
     TV_EACH (op, problem->entry->ops) {
         bool is_telling =
             (*op)->code == TV_OP_MULI || (*op)->code == TV_OP_DIVI || (*op)->code == TV_OP_CONSTANT;

@@ -1,14 +1,16 @@
-/* What a contract for this kernel could usefully speak of: all that its conflicting accesses depend on. */
+/* What a contract for this kernel could usefully speak of: all that its accesses depend on. */
 #ifndef TV_ENCODER_INFER_SURVEY_H
 #define TV_ENCODER_INFER_SURVEY_H
 
+#include "encoder/infer/clues.h"
 #include "encoder/infer/infer.h"
 #include "model/evaluate.h"
 
 typedef enum {
     TV_QUANTITY_GRID,
-    TV_QUANTITY_SCALAR,
     TV_QUANTITY_SIZE, /* or a list's length */
+    TV_QUANTITY_SCALAR,
+    TV_QUANTITY_CONSTANT, /* a named one that is no power of two, and so is no tile's side */
     TV_QUANTITY_STRIDE,
     TV_QUANTITY_DERIVED, /* the kernel computes it from the others, or it counts a view's tiles */
 } TvQuantityKind;
@@ -18,12 +20,14 @@ typedef struct {
     const char *text;      /* binds at least as tightly as a factor of a product */
     const TvInt *values;   /* by recorded launch */
     TvInt least, greatest; /* of those; 1 where there are none */
-    int axis;              /* of the grid */
-    bool counts_tiles;
+    size_t param;          /* of a size, scalar or stride */
+    int axis;              /* of the grid, or of that parameter */
+    TvDrivers drivers;     /* of the indices that run over it; 0 where none is known to */
+    bool is_determined;    /* the contract has an equation for it, or the dump a value */
 } TvQuantity;
 
 typedef struct {
-    bool is_written;
+    bool is_accessed, is_written;
     bool gives_indices; /* its integers reach an address, a mask or a branch, or it is accessed atomically */
 } TvRole;
 
@@ -36,18 +40,36 @@ typedef struct {
     TV_LIST(int64_t) constants;     /* above 1, falling */
     int64_t tile_extent;            /* the longest side of a tile that is written */
     TvRole *roles;                  /* by parameter */
+    TvClues clues;
 } TvSurvey;
 
 TvSurvey tv_survey(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
-/* NULL unless it parses, and every recorded launch is known to meet it. */
-const TvExpr *tv_holds_at_launches(const TvSurvey *survey, const char *text);
+/* NULL on failure. */
+const TvExpr *tv_parse_guess(const TvSurvey *survey, const char *text);
 
-/* By value id: an integer that is the same in every block and lane, as a contract would write it; or NULL.
- * For a view, see tv_tile_count. Wrap-around and rounding are ignored, since these are only guesses. */
-const char *const *tv_uniform_texts(TvArena *arena, const TvProblem *problem);
+/* Whether every recorded launch meets it. One that does not give the contents in question counts as doing so.
+ */
+bool tv_holds_at_launches(const TvSurvey *survey, const TvExpr *expr);
 
-/* The size of a partition view's index space on one axis; or NULL. */
-const char *tv_tile_count(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
+/* By recorded launch; NULL unless it has a value of moderate size at each. */
+const TvInt *tv_values_at_launches(const TvSurvey *survey, const char *text);
+
+bool tv_same_values(const TvSurvey *survey, const TvInt *a, const TvInt *b);
+const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text); /* or NULL */
+
+/* Whether the text is a mere number, and which. */
+bool tv_is_literal(const char *text, int64_t *value);
+
+static inline bool tv_is_size_or_scalar(const TvQuantity *quantity) {
+    return quantity->kind == TV_QUANTITY_SIZE || quantity->kind == TV_QUANTITY_SCALAR;
+}
+
+static inline bool tv_varies(const TvQuantity *quantity) {
+    return quantity->least != quantity->greatest;
+}
+
+/* The name for a generator's variable, which no parameter or constant has. */
+const char *tv_variable_name(const TvSurvey *survey, int number);
 
 #endif

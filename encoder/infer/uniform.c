@@ -1,8 +1,8 @@
 /* The kernel's own launch-wide arithmetic, in the contract's language. */
 #include <string.h>
 
-#include "encoder/infer/survey.h"
-#include "model/usage.h"
+#include "encoder/infer/clues.h"
+#include "model/argument.h"
 
 enum { MAX_TEXT = 160 };
 
@@ -27,12 +27,14 @@ static const char *view_size(TvArena *arena, const char *const *texts, const TvV
     return texts[tv_operand(op, operand)->id];
 }
 
-const char *tv_tile_count(TvArena *arena, const char *const *texts, const TvValue *view, int axis) {
+const char *tv_view_size_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis) {
     const TvOp *op = tv_strip_assumes(view)->op;
-    if (!op || op->code != TV_OP_MAKE_PARTITION_VIEW)
-        return NULL;
-    const char *size = view_size(arena, texts, tv_operand(op, 0), view->type->dim_map[axis]);
-    int64_t tile = view->type->shape[axis];
+    return op && op->code == TV_OP_MAKE_PARTITION_VIEW
+               ? view_size(arena, texts, tv_operand(op, 0), view->type->dim_map[axis])
+               : NULL;
+}
+
+const char *tv_tile_count(TvArena *arena, const char *size, int64_t tile) {
     return size && tile > 1 ? tv_format(arena, "cdiv(%s, %s)", size, tv_int_text(arena, tile)) : size;
 }
 
@@ -81,7 +83,9 @@ static const char *result_text(TvArena *arena, const char *const *texts, const T
         return binary_text(arena, op, texts[tv_operand(op, 0)->id], texts[tv_operand(op, 1)->id]);
     case TV_OP_GET_NUM_TILE_BLOCKS: return tv_format(arena, "grid[%d]", position);
     case TV_OP_GET_TENSOR_SHAPE: return view_size(arena, texts, tv_operand(op, 0), position);
-    case TV_OP_GET_INDEX_SPACE_SHAPE: return tv_tile_count(arena, texts, tv_operand(op, 0), position);
+    case TV_OP_GET_INDEX_SPACE_SHAPE:
+        return tv_tile_count(arena, tv_view_size_text(arena, texts, tv_operand(op, 0), position),
+                             tv_operand(op, 0)->type->shape[position]);
     default: return NULL;
     }
 }

@@ -9,7 +9,7 @@ NAMES = "params: [out, pitch]\n"
 
 
 def launches(*sizes):
-    lines = [f"  - {{grid: [{rows}], args: {{out: {{elements: 9999}}, pitch: {pitch}}}}}\n" for rows, pitch in sizes]
+    lines = [f"  - {{grid: [{rows}], args: {{out: {{elements: 999999}}, pitch: {pitch}}}}}\n" for rows, pitch in sizes]
     return "launches:\n" + "".join(lines)
 
 

@@ -1,0 +1,76 @@
+#include "cli/capture/carry.h"
+
+#include <string.h>
+
+#include "cli/files.h"
+#include "model/evaluate.h"
+#include "reader/contract.h"
+
+static const char *params_of(const TvDraft *draft) {
+    TvAmendments names = tv_draft_items(draft, "params", TV_ADD_ITEM, "params");
+    TvText text = {.arena = draft->text.arena};
+    TV_EACH (name, names)
+        tv_appendf(&text, "%s,", name->text);
+    return tv_text_string(&text);
+}
+
+static bool is_met(TvArena *arena, const TvProblem *launched, const char *clause) {
+    TvSyntaxError ignored;
+    const TvExpr *expr = tv_parse_expression(arena, launched, clause, &ignored);
+    for (size_t i = 0; expr && i < launched->launches.count; i++) {
+        const TvStorage *storage = tv_lay_out(arena, launched, &launched->launches.items[i], &(TvError){0});
+        TvEvaluation result = storage ? tv_evaluate(arena, storage, expr, true) : tv_evaluated(0);
+        if (result.status == TV_UNDEFINED || (result.status == TV_EVALUATED && result.value == 0))
+            return false;
+    }
+    return expr != NULL;
+}
+
+static bool has_item(const TvDraft *draft, const TvAmendment *item) {
+    TvAmendments known = tv_draft_items(draft, item->key, item->kind, item->key);
+    TV_EACH (other, known)
+        if (strcmp(other->text, item->text) == 0)
+            return true;
+    return false;
+}
+
+static void carry_key(TvDraft *draft, const TvDraft *sibling, const TvProblem *launched, const char *key,
+                      TvAmendmentKind kind) {
+    TvAmendments items = tv_draft_items(sibling, key, kind, key), fresh = {0};
+    TV_EACH (item, items)
+        if (!has_item(draft, item) &&
+            (kind != TV_ADD_CLAUSE || is_met(draft->text.arena, launched, item->text)))
+            TV_PUSH(draft->text.arena, fresh, *item);
+    TvDraft trial = *draft;
+    if (fresh.count > 0 && tv_amend_draft(&trial, fresh) && tv_bind_draft(&trial, false))
+        *draft = trial;
+}
+
+bool tv_carry_over(TvDraft *draft, const TvProblem *launched) {
+    static const char *const memory_keys[] = {"may_alias", "in_place", "slices", "self_overlap", "outputs"};
+    TvArena *arena = draft->text.arena;
+    const char *folder = tv_folder_of(arena, draft->path), *params = params_of(draft);
+    const char *own = tv_base_name(draft->path), *hash = strchr(own, '-');
+    TvNames names = {0};
+    if (!tv_list_folder(arena, folder, &names, draft->error))
+        return false;
+    TV_EACH (name, names) {
+        TvFile file;
+        TvError ignored; /* the gate reports a bad contract */
+        if (!hash || strncmp(*name, own, (size_t)(hash + 1 - own)) != 0 ||
+            strcmp(tv_extension(*name), ".yaml") != 0 ||
+            !tv_read_file(arena, tv_join_path(arena, folder, *name), &file, &ignored))
+            continue;
+        TvDraft sibling = {{.arena = arena}, file.path, draft->module, draft->entry, &ignored};
+        tv_append_bytes(&sibling.text, file.bytes, file.length);
+        bool is_captured = tv_draft_has_key(&sibling, "observed") || tv_draft_has_key(&sibling, "host");
+        if (!is_captured || strcmp(params_of(&sibling), params) != 0)
+            continue;
+        for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
+            carry_key(draft, &sibling, launched, memory_keys[i], TV_ADD_ITEM);
+        carry_key(draft, &sibling, launched, "requires", TV_ADD_CLAUSE);
+        if (launched->launches.count == 0 && tv_draft_has_key(&sibling, "host"))
+            carry_key(draft, &sibling, launched, "unconfirmed", TV_ADD_CLAUSE);
+    }
+    return true;
+}

@@ -1,0 +1,197 @@
+#include "encoder/infer/clues.h"
+
+#include <string.h>
+
+#include "model/argument.h"
+
+/* The bits after the block ids. Loops and arrays share bits where there are too many of them. */
+enum { FIRST_GRID_SIZE = 3, LANES = 6, FIRST_LOOP = 7, LOOPS = 17, FIRST_ARRAY = 24, ARRAYS = 40 };
+enum { MAX_CLUES = 2048 };
+
+static const TvDrivers grid_sizes = UINT64_C(7) << FIRST_GRID_SIZE;
+static const TvDrivers loops = ((UINT64_C(1) << LOOPS) - 1) << FIRST_LOOP;
+static const TvDrivers contents = ~UINT64_C(0) << FIRST_ARRAY;
+
+typedef struct {
+    TvArena *arena;
+    const TvProblem *problem;
+    const char *const *texts;
+    const TvRoot *roots;
+    TvDrivers *drivers; /* by value id */
+    TvClues clues;
+} Finder;
+
+TvDrivers tv_contents_driver(size_t param) {
+    return UINT64_C(1) << (FIRST_ARRAY + param % ARRAYS);
+}
+
+bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param) {
+    TvRoot root = roots[access->roles.target->id];
+    size_t slot = root.base ? root.base : root.table;
+    *param = slot ? tv_slot(problem, slot - 1).param : 0;
+    return slot > 0;
+}
+
+static TvDrivers of_operand(const Finder *finder, const TvOp *op, size_t position) {
+    return finder->drivers[tv_operand(op, position)->id];
+}
+
+static void enter_loop(Finder *finder, const TvOp *loop, int number) {
+    TvDrivers own = UINT64_C(1) << (FIRST_LOOP + number % LOOPS);
+    TvValues arguments = loop->regions.items[0]->arguments;
+    size_t skipped = loop->operands.count - arguments.count;
+    TV_EACH (argument, arguments) {
+        bool is_counter = loop->code == TV_OP_FOR && (*argument)->position == 0;
+        finder->drivers[(*argument)->id] |=
+            own | (is_counter ? of_operand(finder, loop, 0) | (of_operand(finder, loop, 1) & contents)
+                              : of_operand(finder, loop, skipped + (*argument)->position));
+    }
+}
+
+/* What a `yield`, `continue` or `break` hands to the results, and to the next iteration. */
+static void leave_region(Finder *finder, const TvOp *op) {
+    const TvOp *owner = tv_enclosing_op(op);
+    while (op->code != TV_OP_YIELD && !tv_is_loop(owner))
+        owner = tv_enclosing_op(owner);
+    TvValues carried = owner->regions.items[0]->arguments;
+    for (size_t i = 0; i < op->operands.count; i++) {
+        if (i < owner->results.count && (op->code != TV_OP_CONTINUE || owner->code == TV_OP_FOR))
+            finder->drivers[tv_result(owner, i)->id] |= of_operand(finder, op, i);
+        if (op->code == TV_OP_CONTINUE)
+            finder->drivers[carried.items[carried.count - op->operands.count + i]->id] |=
+                of_operand(finder, op, i) & contents;
+    }
+}
+
+static void pass_on(Finder *finder, const TvOp *op) {
+    TvDrivers drivers = 0;
+    size_t param = 0;
+    if (tv_op_is_access(op))
+        drivers = tv_find_owner(finder->problem, finder->roots, op, &param) ? tv_contents_driver(param) : 0;
+    else if (op->code != TV_OP_IF && !tv_is_loop(op))
+        TV_EACH (operand, op->operands)
+            drivers |= finder->drivers[(*operand)->id];
+    TV_EACH (result, op->results) {
+        if (op->code == TV_OP_GET_TILE_BLOCK_ID || op->code == TV_OP_GET_NUM_TILE_BLOCKS)
+            drivers = tv_block_driver((int)(*result)->position)
+                      << (op->code == TV_OP_GET_TILE_BLOCK_ID ? 0 : FIRST_GRID_SIZE);
+        finder->drivers[(*result)->id] |= drivers;
+    }
+}
+
+/* Twice, for what loops carry. */
+static void find_drivers(Finder *finder) {
+    for (int pass = 0; pass < 2; pass++) {
+        int loop_count = 0;
+        TV_EACH (each, finder->problem->entry->ops) {
+            const TvOp *op = *each;
+            if (tv_is_loop(op))
+                enter_loop(finder, op, loop_count++);
+            if (op->code == TV_OP_YIELD || op->code == TV_OP_CONTINUE || op->code == TV_OP_BREAK)
+                leave_region(finder, op);
+            pass_on(finder, op);
+        }
+    }
+}
+
+static void add(Finder *finder, TvClue clue) {
+    clue.drivers &= ~grid_sizes;
+    clue.drivers = clue.drivers ? clue.drivers : UINT64_C(1) << LANES;
+    if (!clue.text || finder->clues.all.count == MAX_CLUES)
+        return;
+    TV_EACH (known, finder->clues.all)
+        if (known->kind == clue.kind && known->drivers == clue.drivers && known->access == clue.access &&
+            known->index == clue.index && strcmp(known->text, clue.text) == 0)
+            return;
+    TV_PUSH(finder->arena, finder->clues.all, clue);
+}
+
+static const char *size_text(const Finder *finder, size_t param, int axis) {
+    return tv_format(finder->arena, "%s.shape[%d]", finder->problem->params.items[param].name, axis);
+}
+
+static void read_access(Finder *finder, const TvOp *op) {
+    const TvValue *target = op->roles.target;
+    size_t param = 0;
+    const TvParam *array = tv_find_owner(finder->problem, finder->roots, op, &param)
+                               ? &finder->problem->params.items[param]
+                               : NULL;
+    int rank = array && array->kind != TV_PARAM_LIST ? array->rank : 0;
+    for (int axis = 0; axis < rank && (finder->drivers[target->id] & contents); axis++)
+        add(finder, (TvClue){TV_CLUE_TARGET, finder->drivers[target->id] & contents,
+                             .text = size_text(finder, param, axis)});
+    for (int axis = 0; target->type->kind == TV_TYPE_PARTITION_VIEW && axis < target->type->rank; axis++) {
+        const TvValue *index = tv_strip_assumes(op->roles.indices.items[axis]);
+        const char *size = tv_view_size_text(finder->arena, finder->texts, target, axis);
+        int own_axis = (int)target->type->dim_map[axis];
+        if (rank == target->type->rank && (!size || array->shape[own_axis].is_fixed))
+            size = size_text(finder, param, own_axis);
+        add(finder,
+            (TvClue){TV_CLUE_LIMIT, finder->drivers[index->id], size, op, index, target->type->shape[axis]});
+    }
+}
+
+/* An index that is multiplied by an array's stride runs over that axis. */
+static void read_product(Finder *finder, TvDrivers index, const char *factor) {
+    add(finder, (TvClue){TV_CLUE_STEP, index, .text = factor});
+    const char *stride = strstr(factor, ".stride[");
+    if (stride && !strchr(factor, ' '))
+        add(finder, (TvClue){TV_CLUE_LIMIT, index,
+                             .text = tv_format(finder->arena, "%.*s.shape%s", (int)(stride - factor), factor,
+                                               strchr(stride, '['))});
+}
+
+static void note_adapting(Finder *finder, TvDrivers drivers) {
+    for (int axis = 0; axis < TV_GRID_AXES; axis++)
+        finder->clues.adapts_to_grid[axis] |= (drivers & tv_block_driver(axis) << FIRST_GRID_SIZE) != 0;
+}
+
+/* An operation on an index and on something that all blocks have alike. */
+static void read_operation(Finder *finder, const TvOp *op, size_t index, size_t uniform) {
+    const char *text = finder->texts[tv_operand(op, uniform)->id];
+    TvDrivers drivers = of_operand(finder, op, index);
+    bool divides = (op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && uniform == 1;
+    bool is_carried = !tv_operand(op, index)->op && (drivers & loops);
+    if (!text)
+        return;
+    if ((op->code == TV_OP_DIVI && uniform == 1 && !drivers) || (op->code == TV_OP_ADDI && is_carried) ||
+        (op->code == TV_OP_MULI && is_carried))
+        note_adapting(finder, of_operand(finder, op, uniform));
+    if (finder->texts[tv_operand(op, index)->id])
+        return;
+    if (op->code == TV_OP_MULI)
+        read_product(finder, drivers, text);
+    if (divides)
+        add(finder, (TvClue){TV_CLUE_DIVISOR, drivers, .text = text});
+    if (op->code == TV_OP_MINI || op->code == TV_OP_CMPI) {
+        bool is_marker = op->code == TV_OP_CMPI && op->attributes.comparison <= TV_NOT_EQUAL;
+        add(finder, (TvClue){is_marker ? TV_CLUE_MARKER : TV_CLUE_LIMIT, drivers, .text = text});
+    }
+}
+
+static void read_for(Finder *finder, const TvOp *op) {
+    const TvOp *start = tv_strip_assumes(tv_operand(op, 0))->op;
+    const TvValue *counter = op->regions.items[0]->arguments.items[0];
+    note_adapting(finder, of_operand(finder, op, 2));
+    add(finder,
+        (TvClue){TV_CLUE_LIMIT, finder->drivers[counter->id], .text = finder->texts[tv_operand(op, 1)->id]});
+    if (start && start->code == TV_OP_GET_TILE_BLOCK_ID)
+        add(finder, (TvClue){TV_CLUE_STRIDE, of_operand(finder, op, 0),
+                             .text = finder->texts[tv_operand(op, 2)->id]});
+}
+
+TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *const *texts) {
+    Finder finder = {arena, problem, texts, tv_guess_roots(arena, problem->entry),
+                     .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count)};
+    find_drivers(&finder);
+    TV_EACH (op, problem->entry->ops) {
+        if (tv_op_is_access(*op))
+            read_access(&finder, *op);
+        else if ((*op)->code == TV_OP_FOR)
+            read_for(&finder, *op);
+        else
+            for (size_t index = 0; (*op)->operands.count == 2 && index < 2; index++)
+                read_operation(&finder, *op, index, 1 - index);
+    }
+    return finder.clues;
+}

@@ -1,0 +1,58 @@
+/* What a kernel's text suggests about its launches: which sizes its indices run over, and in what steps. A
+ * clue only ranks guesses, so it may be wrong. */
+#ifndef TV_ENCODER_INFER_CLUES_H
+#define TV_ENCODER_INFER_CLUES_H
+
+#include "model/problem.h"
+#include "model/usage.h"
+
+/* What an index is computed from, a bit for each: block ids, loops, and arrays that it is loaded from. */
+typedef uint64_t TvDrivers;
+
+static inline TvDrivers tv_block_driver(int axis) {
+    return UINT64_C(1) << axis;
+}
+
+TvDrivers tv_contents_driver(size_t param);
+
+typedef enum {
+    TV_CLUE_LIMIT,   /* the index runs over this size */
+    TV_CLUE_TARGET,  /* it is part of an address in an array with this size */
+    TV_CLUE_STEP,    /* it is multiplied by this */
+    TV_CLUE_DIVISOR, /* it is divided by this */
+    TV_CLUE_MARKER,  /* it is tested for being this value */
+    TV_CLUE_STRIDE,  /* a loop that starts at a block id goes on in steps of this */
+} TvClueKind;
+
+typedef struct {
+    TvClueKind kind;
+    TvDrivers drivers;
+    const char *text; /* as in tv_uniform_texts */
+
+    /* For a limit that is an axis of a view. */
+    const TvOp *access;
+    const TvValue *index;
+    int64_t tile;
+} TvClue;
+
+typedef struct {
+    TV_LIST(TvClue) all;
+    bool adapts_to_grid[TV_GRID_AXES]; /* the blocks share out the work, however many they are */
+} TvClues;
+
+TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *const *texts);
+
+/* The parameter that an access goes through, if that can be told. */
+bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param);
+
+/* By value id: an integer that is the same in every block and lane, as a contract would write it; or NULL.
+ * Wrap-around and rounding are ignored, since these are only guesses. */
+const char *const *tv_uniform_texts(TvArena *arena, const TvProblem *problem);
+
+/* The size of the tensor's axis that a partition view's axis runs over; or NULL. */
+const char *tv_view_size_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
+
+/* `cdiv(size, tile)`, or just the size. */
+const char *tv_tile_count(TvArena *arena, const char *size, int64_t tile);
+
+#endif

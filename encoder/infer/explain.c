@@ -1,0 +1,70 @@
+/* The comment beside a clause. */
+#include <string.h>
+
+#include "encoder/infer/search.h"
+
+enum { HASTE = 4 };
+
+static const char *describe_race(TvArena *arena, const TvRace *race) {
+    static const char *const kinds[] = {"two blocks", "two accesses of one block", "two lanes of one store"};
+    const char *first = tv_site_text(arena, &race->first.site);
+    const char *second = tv_site_text(arena, &race->second.site);
+    return tv_format(arena, "else %s race on `%s` at %s", kinds[race->kind], race->first.array,
+                     strcmp(first, second) == 0 ? first : tv_format(arena, "%s and %s", first, second));
+}
+
+/* A violation's own text has the numbers of its witness, which would change with every release. */
+static const char *describe_violation(TvArena *arena, const TvViolation *violation) {
+    const TvEvent *access = &violation->access;
+    const char *site = tv_site_text(arena, &access->site),
+               *array = access->array ? access->array : "its array";
+    switch (violation->kind) {
+    case TV_OUT_OF_BOUNDS: return tv_format(arena, "else an access leaves `%s` at %s", array, site);
+    case TV_BROKEN_ASSUMPTION: return tv_format(arena, "else what the kernel assumes at %s is false", site);
+    case TV_UNDEFINED_VALUE: return tv_format(arena, "else an undefined value is used at %s", site);
+    case TV_UNWRITTEN: return tv_format(arena, "else part of `%s` is never written", array);
+    default: return "else the driver refuses the grid";
+    }
+}
+
+/* A reason names the two accesses, and after a colon says what stopped the prover. */
+static const char *describe_doubt(TvArena *arena, const char *reason) {
+    const char *end = reason ? strstr(reason, ": ") : NULL;
+    return end ? tv_format(arena, "else %.*s", (int)(end - reason), reason) : "the proof needs it";
+}
+
+/* A contract is shared between machines, so its comments name files without their folders. */
+static const char *without_folders(const TvSearch *search, const char *text) {
+    char *plain = tv_format(search->arena, "%s", text);
+    TV_EACH (op, search->survey.problem->entry->ops) {
+        const char *path = tv_site(search->survey.problem, *op).file;
+        const char *slash = path ? strrchr(path, '/') : NULL;
+        for (char *found = slash ? strstr(plain, path) : NULL; found; found = strstr(found, path)) {
+            const char *rest = found + (slash + 1 - path);
+            memmove(found, rest, strlen(rest) + 1);
+        }
+    }
+    return plain;
+}
+
+const char *tv_explain_guess(const TvSearch *search, size_t at) {
+    TvArena *scratch = tv_arena_new();
+    TvVerdict verdict = tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),
+                                        (TvVerifyOptions){.checks = TV_ALL_CHECKS, .haste = HASTE});
+    const char *why = tv_passes(&verdict) && verdict.bounds_assumed
+                          ? "else the bounds are not proved"
+                          : describe_doubt(search->arena, verdict.reason);
+    for (size_t i = verdict.violations.count; i-- > 0;)
+        if (!verdict.violations.items[i].accepted)
+            why = describe_violation(search->arena, &verdict.violations.items[i]);
+    for (size_t i = verdict.races.count; i-- > 0;)
+        if (!verdict.races.items[i].accepted)
+            why = describe_race(search->arena, &verdict.races.items[i]);
+    why = without_folders(search, why);
+    tv_arena_free(scratch);
+    if (search->survey.launches.count == 0)
+        return tv_format(search->arena, "to confirm: %s", why);
+    return search->kept.items[at].tier == TV_TIER_EXACT
+               ? tv_format(search->arena, "exact recorded values, as a last resort: %s", why)
+               : why;
+}

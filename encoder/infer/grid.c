@@ -1,0 +1,209 @@
+/* The formula of a grid axis. Small tests fit many, so the one wins that the kernel's own indices suggest. */
+#include <string.h>
+
+#include "encoder/infer/observe.h"
+
+/* A formula costs the sum of its factors. */
+enum {
+    SUGGESTED = 2, /* this block id runs over that size, in tiles of that side */
+    LIKELY = 3,    /* it runs over the size, and is multiplied by the side */
+    POSSIBLE = 5,  /* only one of the two */
+    FAR_FETCHED = 7,
+    MOST_FOR_ONE_VALUE = 9, /* where all launches have the same grid, a dearer one is a coincidence */
+};
+
+typedef struct {
+    TvObserver *observer;
+    const TvSurvey *survey;
+    const TvQuantity *subject;
+    TvFormulas factors;
+    TV_LIST(int64_t) sides; /* the constants by which the block id steps */
+    bool has_pitch;         /* it also steps by a size or a scalar */
+} Axis;
+
+static bool drives(const Axis *axis, const TvClue *clue, TvClueKind kind) {
+    return clue->kind == kind && (clue->drivers & axis->subject->drivers);
+}
+
+/* The leader of the size that a text is about. */
+static const TvQuantity *group_of(const Axis *axis, const char *text) {
+    const TvQuantity *found = tv_find_quantity(axis->survey, text);
+    TV_EACH (quantity, axis->survey->quantities)
+        if ((!found || found->kind == TV_QUANTITY_DERIVED) && tv_is_size_or_scalar(quantity) &&
+            strstr(text, tv_format(axis->survey->arena, "(%s,", quantity->text)))
+            found = quantity;
+    return found ? tv_leader(axis->observer, found) : NULL;
+}
+
+static void offer(Axis *axis, const char *size, const char *text, int cost) {
+    if (!strstr(text, "grid["))
+        tv_offer_factor(axis->survey, axis->subject, &axis->factors,
+                        (TvFormula){text, cost, .group = group_of(axis, size)});
+}
+
+static void add_side(Axis *axis, TvInt side) {
+    TV_EACH (known, axis->sides)
+        if (*known == side)
+            return;
+    if (side > 1 && side <= INT32_MAX)
+        TV_PUSH(axis->survey->arena, axis->sides, (int64_t)side);
+}
+
+static void find_sides(Axis *axis) {
+    TV_EACH (clue, axis->survey->clues.all) {
+        int64_t step = 0;
+        if (drives(axis, clue, TV_CLUE_LIMIT))
+            add_side(axis, clue->tile);
+        if (!drives(axis, clue, TV_CLUE_STEP))
+            continue;
+        if (!tv_is_literal(clue->text, &step) || (step & (step - 1)) != 0) {
+            axis->has_pitch = true;
+            continue;
+        }
+        add_side(axis, step);
+        TV_EACH (view, axis->survey->clues.all)
+            if (drives(axis, view, TV_CLUE_LIMIT))
+                add_side(axis, (TvInt)step * view->tile);
+    }
+}
+
+/* Where a pitch always divides the size, that is the length of a flat array, and the grid is its height. */
+static void offer_ragged_counts(Axis *axis, const TvQuantity *size, int cost) {
+    const TvSurvey *survey = axis->survey;
+    TV_EACH (clue, survey->clues.all) {
+        if (!drives(axis, clue, TV_CLUE_STEP))
+            continue;
+        const char *count = tv_format(survey->arena, "cdiv(%s, %s)", size->text, clue->text);
+        const char *whole = tv_format(survey->arena, "(%s // (%s))", size->text, clue->text);
+        if (!tv_same_values(survey, tv_values_at_launches(survey, count),
+                            tv_values_at_launches(survey, whole)))
+            offer(axis, size->text, count, cost + 1);
+    }
+}
+
+static void offer_size(Axis *axis, const TvQuantity *size) {
+    TvArena *arena = axis->survey->arena;
+    bool is_near = size->drivers & axis->subject->drivers;
+    int cost = is_near ? LIKELY : POSSIBLE;
+    if (!is_near && (size->greatest == 1 || size->kind == TV_QUANTITY_DERIVED))
+        return;
+    offer(axis, size->text, size->text, cost);
+    TV_EACH (side, axis->sides) {
+        if (is_near || size->greatest > *side)
+            offer(axis, size->text, tv_tile_count(arena, size->text, *side), cost + !is_near);
+        if (size->least >= *side)
+            offer(axis, size->text, tv_format(arena, "(%s // %lld)", size->text, (long long)*side),
+                  FAR_FETCHED + 1);
+    }
+    offer_ragged_counts(axis, size, cost);
+    TV_EACH (constant, axis->survey->constants)
+        if (tv_varies(size) && tv_varies(axis->subject) && !axis->has_pitch)
+            offer(axis, size->text, tv_tile_count(arena, size->text, *constant), FAR_FETCHED);
+}
+
+static void find_factors(Axis *axis) {
+    const TvSurvey *survey = axis->survey;
+    int64_t literal = 0;
+    find_sides(axis);
+    TV_EACH (clue, survey->clues.all) {
+        if (drives(axis, clue, TV_CLUE_LIMIT) && clue->access && !tv_is_literal(clue->text, &literal))
+            offer(axis, clue->text, tv_tile_count(survey->arena, clue->text, clue->tile), SUGGESTED);
+        if (drives(axis, clue, TV_CLUE_DIVISOR) && axis->subject->greatest > 1)
+            offer(axis, clue->text, clue->text, POSSIBLE);
+    }
+    TV_EACH (quantity, survey->quantities)
+        if (quantity->kind != TV_QUANTITY_GRID && quantity->kind != TV_QUANTITY_STRIDE)
+            offer_size(axis, quantity);
+    TV_EACH (constant, survey->problem->constants) {
+        bool is_side = false;
+        TV_EACH (side, axis->sides)
+            is_side |= *side == constant->value;
+        if (constant->has_value && constant->value > 1 && !is_side)
+            offer(axis, constant->name, constant->name, FAR_FETCHED);
+    }
+}
+
+/* All the tiles that a store's indices run over with this block id, even on an axis that had just one. */
+static const char *tiles_of_a_store(const Axis *axis) {
+    const TvSurvey *survey = axis->survey;
+    const char *product = NULL;
+    const TvOp *store = NULL;
+    TV_EACH (clue, survey->clues.all) {
+        if (!drives(axis, clue, TV_CLUE_LIMIT) || !clue->access ||
+            tv_op_effect(clue->access->code) == TV_EFFECT_READ)
+            continue;
+        if (clue->access != store && product &&
+            tv_same_values(survey, tv_values_at_launches(survey, product), axis->subject->values))
+            return product;
+        const char *count = tv_tile_count(survey->arena, clue->text, clue->tile);
+        product = clue->access == store ? tv_format(survey->arena, "%s * %s", product, count) : count;
+        store = clue->access;
+    }
+    return product && !strstr(product, "grid[") &&
+                   tv_same_values(survey, tv_values_at_launches(survey, product), axis->subject->values)
+               ? product
+               : NULL;
+}
+
+static bool another_axis_is_alike(const Axis *axis) {
+    TV_EACH (other, axis->survey->quantities)
+        if (other->kind == TV_QUANTITY_GRID && other != axis->subject &&
+            tv_same_values(axis->survey, other->values, axis->subject->values))
+            return true;
+    return false;
+}
+
+/* Such as an array with a place for each block, where the formula counts the tiles of another. `chosen` is
+ * the size that it counts, or NULL if it has several. */
+static void observe_alternatives(const Axis *axis, TvFormulas products, const TvQuantity *chosen) {
+    TV_LIST(const void *) related = {0};
+    TV_PUSH(axis->survey->arena, related, chosen);
+    TV_EACH (product, products) {
+        const TvQuantity *plain = tv_find_quantity(axis->survey, product->text);
+        bool is_equal_size = plain && plain->kind == TV_QUANTITY_SIZE && !plain->drivers &&
+                             axis->subject->greatest > 1 && !another_axis_is_alike(axis);
+        bool is_new =
+            product->length == 1 && product->group && (chosen || (plain && plain->kind == TV_QUANTITY_SIZE));
+        TV_EACH (group, related)
+            is_new = is_new && *group != product->group &&
+                     !tv_share_a_tensor(axis->observer, *group, product->group);
+        if (is_new && (product->cost == SUGGESTED || is_equal_size ||
+                       (product->cost == LIKELY && axis->subject->greatest > 1))) {
+            tv_observe_clause(axis->observer, "%s == %s", axis->subject->text, product->text);
+            TV_PUSH(axis->survey->arena, related, product->group);
+        }
+    }
+}
+
+/* A persistent kernel's grid follows the GPU. Its tests are small, and give each block a single tile. */
+static bool is_persistent(const Axis *axis) {
+    if (axis->survey->clues.adapts_to_grid[axis->subject->axis])
+        return true;
+    TV_EACH (clue, axis->survey->clues.all)
+        if (drives(axis, clue, TV_CLUE_STRIDE) && strcmp(clue->text, "1") != 0 &&
+            tv_observe_clause(axis->observer, "%s <= %s", axis->subject->text, clue->text))
+            return true;
+    return false;
+}
+
+void tv_observe_grid_axis(TvObserver *observer, int number) {
+    const TvSurvey *survey = observer->survey;
+    Axis axis = {observer, survey, .subject = &survey->quantities.items[number]};
+    if (!survey->problem->axis_is_used[number] && axis.subject->greatest == 1) {
+        observer->grid[number] = "1";
+        return;
+    }
+    if (is_persistent(&axis))
+        return;
+    find_factors(&axis);
+    TvFormulas products = tv_find_products(survey, axis.subject, axis.factors);
+    const char *formula = tiles_of_a_store(&axis);
+    int most = axis.subject->greatest == 1 ? LIKELY
+               : tv_varies(axis.subject)   ? INT32_MAX
+                                           : MOST_FOR_ONE_VALUE;
+    if (!formula && products.count > 0 && products.items[0].cost <= most)
+        formula = products.items[0].text;
+    observer->grid[number] = formula;
+    if (formula)
+        observe_alternatives(&axis, products, strchr(formula, '*') ? NULL : group_of(&axis, formula));
+}

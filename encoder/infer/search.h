@@ -1,0 +1,33 @@
+/* The state of a search for the clauses that a proof needs. */
+#ifndef TV_ENCODER_INFER_SEARCH_H
+#define TV_ENCODER_INFER_SEARCH_H
+
+#include "encoder/infer/guess.h"
+#include "encoder/verify.h"
+
+typedef struct {
+    TvArena *arena;
+    TvSurvey survey;
+    TvGuesser guesser;
+    TvTier last_tier; /* that may be used */
+    TvGuesses kept;
+
+    /* Of the proofs at hand. */
+    unsigned checks;
+    int haste;
+
+    int64_t effort; /* that is left; it is counted, so that the result does not depend on the machine */
+} TvSearch;
+
+TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses guesses, TvVerifyOptions options);
+
+/* The kept guesses but for a range of them. */
+TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end);
+
+/* Keeps as few guesses as it can, each as weak as it can, under which the kernel is proved. */
+bool tv_find_proof(TvSearch *search, unsigned checks);
+
+/* What goes wrong without one of the kept guesses. */
+const char *tv_explain_guess(const TvSearch *search, size_t at);
+
+#endif
