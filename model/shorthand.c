@@ -78,7 +78,9 @@ TvEvaluation tv_read_element(const TvContents *contents, const TvPlacement *arra
 }
 
 TvEvaluation tv_read_at_distance(const TvContents *contents, const TvPlacement *array, int64_t distance) {
-    if (!is_known(contents, array))
+    bool is_in_gap = contents->recorded && !array->is_contiguous && array->argument->values.count > 0 &&
+                     !tv_find_cell(array->scattered.items, array->scattered.count, distance);
+    if (is_in_gap || !is_known(contents, array))
         return not_given;
     int64_t bit = array->offset * 8 + distance * tv_scalar_storage_bits(array->scalar);
     TvInitialElement element = tv_initial_element(contents->storage, array->allocation, bit);
@@ -186,6 +188,8 @@ static TvEvaluation allocation_is_zeroed(const TvContents *contents, const TvPla
     if (allocation->is_seeded)
         return not_given;
     TV_EACH (member, allocation->members) {
+        if (!is_known(contents, *member))
+            return not_given;
         if (!tv_gives_contents((*member)->argument))
             continue;
         TvEvaluation zeroed =

@@ -20,6 +20,7 @@ static const char tile_mark[] = "___NV_TILE_LAUNCH_META_DATA___";
 typedef struct {
     Handle handle;
     bool is_tile_ir;
+    bool is_mixed;                /* a fatbin, in which only some kernels may be Tile IR */
     const TvModuleAnswer *module; /* NULL where capture does not have the bytecode */
     const TvPlan *plan;
     const char *name;
@@ -88,9 +89,37 @@ static size_t bytecode_length(const unsigned char *image) {
     return at;
 }
 
+/* A container and each of its entries have a header that tells its own size and that of what follows. The
+ * CUDA runtime passes a wrapper that points to the container. */
+static bool is_fatbin_with_tile_ir(const char *image) {
+    enum { TILE_IR_ENTRY = 128 };
+    struct {
+        uint32_t magic;
+        uint16_t version, header_bytes;
+        uint64_t bytes;
+    } container;
+    struct {
+        uint16_t kind, version;
+        uint32_t header_bytes;
+        uint64_t bytes;
+    } entry;
+    if (strncmp(image, "\xB1\x43\x62\x46", 4) == 0)
+        memcpy(&image, image + 8, sizeof image);
+    if (!image || strncmp(image, "\x50\xED\x55\xBA", 4) != 0)
+        return false;
+    memcpy(&container, image, sizeof container);
+    for (uint64_t at = 0; at + sizeof entry <= container.bytes; at += entry.header_bytes + entry.bytes) {
+        memcpy(&entry, image + container.header_bytes + at, sizeof entry);
+        if (entry.kind == TILE_IR_ENTRY || entry.header_bytes == 0)
+            return entry.kind == TILE_IR_ENTRY;
+    }
+    return false;
+}
+
 static void note_image(Handle module, const void *image, size_t length) {
     Known known = {0};
-    if (length > 0) {
+    known.is_tile_ir = known.is_mixed = is_fatbin_with_tile_ir(image);
+    if (length > 0 && !known.is_mixed) {
         known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
         known.is_tile_ir = known.module || (strncmp(image, ELFMAG, SELFMAG) == 0 &&
                                             memmem(image, length, tile_mark, strlen(tile_mark)));
@@ -140,12 +169,12 @@ void note_alias(Handle alias, Handle original) {
     remember(alias, recall(original));
 }
 
-const TvPlan *plan_of(Handle function) {
+const TvPlan *plan_of(Handle function, bool has_threads) {
     Known known = recall(function);
-    if (!known.is_tile_ir || known.plan)
+    if (!known.is_tile_ir || known.plan || (known.is_mixed && has_threads))
         return known.plan;
     if (!known.module) {
-        report_fault("%s was launched, but it was assembled before the capture, so its Tile IR was not seen",
+        report_fault("%s was launched, but it was compiled before the capture, so its Tile IR was not seen",
                      known.name ? known.name : "a kernel");
     } else if (!known.name) {
         report_fault("a Tile IR kernel was launched whose name the driver does not tell");

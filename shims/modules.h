@@ -14,7 +14,7 @@ void note_function(Handle function, Handle module, const char *name);
 void note_alias(Handle alias, Handle original);
 
 /* For a function that is about to be launched. NULL for other code, and for Tile IR that cannot be recorded,
- * which is a fault. */
-const TvPlan *plan_of(Handle function);
+ * which is a fault. A Tile IR kernel is launched with blocks of one thread. */
+const TvPlan *plan_of(Handle function, bool has_threads);
 
 #endif

@@ -121,7 +121,11 @@ typedef struct {
 } LaunchConfig;
 
 static Launch launch_of(Handle function, const Shape *shape, void **parameters, void **extra) {
-    return (Launch){function, {shape->grid[0], shape->grid[1], shape->grid[2]}, parameters, extra};
+    return (Launch){function,
+                    {shape->grid[0], shape->grid[1], shape->grid[2]},
+                    shape->block[0] * shape->block[1] * shape->block[2] > 1,
+                    parameters,
+                    extra};
 }
 
 #define SHAPE                                                                                                \
@@ -133,12 +137,14 @@ static Launch launch_of(Handle function, const Shape *shape, void **parameters, 
 #define LAUNCH_CALLS(suffix, stream_zero)                                                                    \
     DRIVER_API(cuLaunchKernel##suffix, Handle function, SHAPE, Handle stream, void **parameters,             \
                void **extra) {                                                                               \
-        note_launch(&(Launch){function, {x, y, z}, parameters, extra}, stream ? stream : stream_zero);       \
+        note_launch(&(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, parameters, extra},      \
+                    stream ? stream : stream_zero);                                                          \
         return PASS_ON(cuLaunchKernel##suffix, function, THE_SHAPE, stream, parameters, extra);              \
     }                                                                                                        \
     DRIVER_API(cuLaunchCooperativeKernel##suffix, Handle function, SHAPE, Handle stream,                     \
                void **parameters) {                                                                          \
-        note_launch(&(Launch){function, {x, y, z}, parameters, NULL}, stream ? stream : stream_zero);        \
+        note_launch(&(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, parameters, NULL},       \
+                    stream ? stream : stream_zero);                                                          \
         return PASS_ON(cuLaunchCooperativeKernel##suffix, function, THE_SHAPE, stream, parameters);          \
     }                                                                                                        \
     DRIVER_API(cuLaunchKernelEx##suffix, const LaunchConfig *config, Handle function, void **parameters,     \
@@ -175,7 +181,7 @@ DRIVER_API(cuLaunchCooperativeKernelMultiDevice, const DeviceLaunch *launches, u
 
 /* The oldest calls take their parameters from cuParamSet. */
 static void refuse_route(Handle function, const char *route) {
-    if (plan_of(function))
+    if (plan_of(function, false))
         report_fault(
             "a Tile IR kernel was launched with %s, which capture does not record; use cuLaunchKernel",
             route);

@@ -43,7 +43,7 @@ static void read_slots(const TvPlan *plan, const Launch *launch, TvRawSlot *slot
 }
 
 Record start_record(const Launch *launch) {
-    Record record = {.plan = plan_of(launch->function)};
+    Record record = {.plan = plan_of(launch->function, launch->has_threads)};
     if (record.plan && record.plan->slot_count > 0 && !launch->parameters &&
         !packed_parameters(launch->extra)) {
         report_fault("a Tile IR kernel was launched with parameters that capture could not find");

@@ -8,6 +8,7 @@
 typedef struct {
     Handle function;
     unsigned grid[3];
+    bool has_threads; /* more than one in a block */
     void **parameters, **extra;
 } Launch;
 

@@ -41,7 +41,8 @@ static const char *within_packages(const char *path) {
 /* A project at the top of the file system has no paths of its own to tell from the others. */
 static const char *within_project(const Renaming *renaming, const char *path) {
     size_t length = strlen(renaming->root);
-    if (length < 2 || strncmp(path, renaming->root, length) != 0 || !strchr("/", path[length]) || strstr(path, "/../"))
+    if (length < 2 || strncmp(path, renaming->root, length) != 0 || !strchr("/", path[length]) ||
+        strstr(path, "/../"))
         return NULL;
     return path[length] ? path + length + 1 : ".";
 }
@@ -49,7 +50,8 @@ static const char *within_project(const Renaming *renaming, const char *path) {
 static const char *relative_folder(const Renaming *renaming, const char *folder) {
     TvArena *arena = renaming->arena;
     const char *real = resolved(arena, folder), *top = real;
-    const char *rest = within_packages(real);
+    const char *rest =
+        strstr(folder, "/../") || !within_packages(folder) ? within_packages(real) : within_packages(folder);
     if (rest)
         return tv_format(arena, "site-packages%s", rest);
     if ((rest = within_project(renaming, real)) || (rest = within_project(renaming, folder)))
@@ -73,7 +75,8 @@ static const char *note_file(void *context, const char *string, TvStringRole rol
 
 static const char *replaced(TvArena *arena, const char *text, const char *old, const char *fresh) {
     const char *at = strstr(text, old);
-    return at ? tv_format(arena, "%.*s%s%s", (int)(at - text), text, fresh, replaced(arena, at + strlen(old), old, fresh))
+    return at ? tv_format(arena, "%.*s%s%s", (int)(at - text), text, fresh,
+                          replaced(arena, at + strlen(old), old, fresh))
               : text;
 }
 
@@ -91,11 +94,13 @@ bool tv_make_paths_relative(TvArena *arena, TvFile *bytecode, TvError *error) {
     TvArena *scratch = tv_arena_new();
     Renaming renaming = {.arena = scratch, .root = project_root(scratch)};
     TvText same = {.arena = scratch}, renamed = {.arena = scratch};
-    bool is_read =
-        tv_rename_strings(&same, bytecode->path, bytecode->bytes, bytecode->length, note_file, &renaming, error) &&
-        tv_rename_strings(&renamed, bytecode->path, bytecode->bytes, bytecode->length, rename_string, &renaming, error);
+    bool is_read = tv_rename_strings(&same, bytecode->path, bytecode->bytes, bytecode->length, note_file,
+                                     &renaming, error) &&
+                   tv_rename_strings(&renamed, bytecode->path, bytecode->bytes, bytecode->length,
+                                     rename_string, &renaming, error);
     if (is_read && (renamed.length != same.length || memcmp(renamed.bytes, same.bytes, same.length) != 0))
-        *bytecode = (TvFile){bytecode->path, tv_duplicate(arena, renamed.bytes, renamed.length + 1, 1), renamed.length};
+        *bytecode = (TvFile){bytecode->path, tv_duplicate(arena, renamed.bytes, renamed.length + 1, 1),
+                             renamed.length};
     tv_arena_free(scratch);
     return is_read;
 }

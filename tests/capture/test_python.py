@@ -71,10 +71,10 @@ ct.launch(0, (2,), copy, (x[:128], x[128:], 64))
 ct.launch(0, (1,), copy, (x[:64], x[:64], 64))
 ct.launch(0, (3,), place, (np.array([4, 9, 0, 9, 2, 9], np.int32)[::2], np.zeros(80, np.int32)))
 ct.launch(0, (2,), nested, ([floats(32), floats(48)], (floats(16), 1.5), 7, (16,), "a b"))
-""")  # fmt: skip
+""", "--keep-values")  # fmt: skip
         copies = "".join(path.read_text() for path in self.folder.glob("k/copy-*.yaml"))
         self.assertIn("params: [x, out, TILE: constant]", copies)
-        self.assertIn("{x: {shape: [128], stride: [1]}, out: {shape: [128], stride: [1]}}", copies)
+        self.assertIn("out: {shape: [128], stride: [1], same_as: x, offset: 128}", copies)
         self.assertIn("out: {shape: [64], stride: [1], same_as: x}", copies)
         place = self.contract("place")
         self.assertIn("slots: {shape: [3], stride: [2], values: [4, 0, 2]}, out: {shape: [80], stride: [1]}}", place)
@@ -83,6 +83,41 @@ ct.launch(0, (2,), nested, ([floats(32), floats(48)], (floats(16), 1.5), 7, (16,
         self.assertIn("params: [outs, pair_0, pair_1, grid_, SHAPE_0: constant, NAME: constant]", nested)
         self.assertIn("outs: [{shape: [32], stride: [1]}, {shape: [48], stride: [1]}]", nested)
         self.assertIn("pair_1: 1.5, grid_: 7", nested)
+
+    def test_kernels_run_on_the_programs_arrays(self):
+        errors = self.capture(1, """
+from cuda.tile.compilation import CallingConvention, KernelSignature
+fused = np.arange(256, dtype=np.float32)
+ct.launch(0, (2,), copy, (fused[::2], fused[1::2], 64))
+assert (fused == np.arange(256) // 2 * 2).all()
+outs = [floats(32), floats(48)]
+ct.launch(0, (2,), nested, (outs, (floats(16), 1.5), 7, (16,), ""))
+assert (outs[0] == 8.5).all() and not outs[1].any()
+assert KernelSignature.from_kernel_args(copy, (fused, fused, 64), CallingConvention.cutile_python_v1()).symbol
+print("right", file=__import__("sys").stderr)
+""", "--check")  # fmt: skip
+        self.assertIn("right", errors)
+
+    def test_empty_arrays_are_unknown_and_paths_are_relative(self):
+        self.write("tileverify.yaml", "contracts: {'k/*': place.yaml}")
+        self.write("place.yaml", "params: [slots, out]\nrequires: [distinct(slots)]")
+        program = "slots = np.empty(2, np.int32)\n{}\nct.launch(0, (2,), place, (slots, np.zeros(32, np.int32)))"
+        self.capture(0, program.format("slots[:] = 1, 0"))
+        self.assertIn("was not checked", self.capture(2, program.format("slots[0] = 1")))
+        [dump] = self.folder.glob("k/*.tileirbc")
+        self.assertNotIn(bytes(self.folder), dump.read_bytes())
+        self.assertIn(b"library.py", dump.read_bytes())
+
+    def test_cupy_is_numpy_where_it_is_installed(self):
+        self.assertIn("No module named 'cupy'", self.capture(1, "import cupy"))
+        self.write("cupy/__init__.py", "raise RuntimeError('no GPU')")
+        self.capture(0, """
+import cupy
+x = cupy.random.default_rng().random(128, dtype=cupy.float32)
+out = cupy.zeros_like(x)
+ct.launch(cupy.cuda.get_current_stream(), (2,), copy, (x, out, 64))
+assert x.any() and (cupy.asnumpy(x) == out.get()).all() and out[1].get() == x[1]
+""")  # fmt: skip
 
     def test_autotuner_in_a_subprocess(self):
         self.write("tune.py", """

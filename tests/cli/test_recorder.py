@@ -2,6 +2,7 @@
 """capture checks every launch, by whatever route and of whatever size, or says that it could not."""
 
 import shutil
+import struct
 from pathlib import Path
 
 from capturing import DISTINCT, NAMES, PLACE, CaptureTest
@@ -41,7 +42,9 @@ ROUTES = {
     + RUN
     + "call('cuGraphExecNodeSetParams', ready, added, node(f, 2, *rows, *out, generic=True))\n"
     + RUN,
-    "node filled later": f"late = {GOOD}\n{GRAPH}{ADD.format('late')}{INSTANTIATE}write(late[0], read(rows[0], 2))\n{RUN}",
+    "node filled later": f"late = {GOOD}\n{GRAPH}{ADD.format('late')}{INSTANTIATE}"
+    + "write(late[0], read(rows[0], 2))\n"
+    + RUN,
     "captured stream": f"""stream, late = create('cuStreamCreate', 0), array([7, 7])
 call('cuStreamBeginCapture', stream, 0)
 call('cuMemcpyDtoDAsync', late[0], rows[0], c.c_size_t(8), stream)
@@ -81,8 +84,8 @@ class Recorder(CaptureTest):
         self.assertIn("are both 5", self.capture(1, START + "launch(f, 2, *array([*range(40000), 5]), *out)"))
 
     def test_a_late_launch(self):
-        program = "rows = array([0, 0])\nfor i in range(4200, -1, -1): write(rows[0], [0, i]); launch(f, 1, *rows, *out)"
-        self.assertIn("are both 0", self.capture(1, START + program))
+        program = "for i in range(4200, -1, -1): launch(f, 1, write(out[0], [0, i]), 2, 1, *place)"
+        self.assertIn("are both 0", self.capture(1, f"{START}place = array([0])\n{program}"))
 
     def test_contents_that_only_the_contract_speaks_of(self):
         self.share_contracts(place=NAMES + "requires: [zeroed(out)]")
@@ -106,6 +109,11 @@ class Recorder(CaptureTest):
         old = "old = load('old.cubin', 'saved', False)\n"
         self.capture(0, start + old)
         self.assertIn("saved was launched, but", self.capture(2, start + old + "launch(old, 1)"))
+        entry = struct.pack("<HHIQ", 128, 0, 64, 0).ljust(64, b"\0")
+        self.write("old.fatbin", struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry)
+        fat = start + "fat = load('old.fatbin', 'packed', False)\n"
+        self.capture(0, fat + "call('cuLaunchKernel', fat, 1, 1, 1, 32, 1, 1, 0, None, None, None)")
+        self.assertIn("packed was launched, but", self.capture(2, fat + "launch(fat, 1)"))
         no_descriptors = "import resource\nresource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))\n"
         self.assertIn("could not tell", self.capture(2, f"{start}{no_descriptors}launch(f, 2, *{GOOD}, *out)"))
 

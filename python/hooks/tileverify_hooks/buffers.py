@@ -38,9 +38,11 @@ def buffers_of(value: Any) -> Iterator[tuple[int, int, int]]:
             storage = value.untyped_storage()
             yield storage.data_ptr(), storage.nbytes(), serial_of(storage)
     elif numpy and isinstance(value, numpy.ndarray):
-        while isinstance(value.base, numpy.ndarray):
-            value = value.base
-        yield value.__array_interface__["data"][0], value.nbytes, serial_of(value)
+        base = value
+        while (base := getattr(base, "base", None)) is not None:
+            value = base if isinstance(base, numpy.ndarray) else value
+        if value.flags.forc:
+            yield value.__array_interface__["data"][0], value.nbytes, serial_of(value)
     elif cupy and isinstance(value, cupy.ndarray):
         yield value.data.mem.ptr, value.data.mem.size, serial_of(value if value.base is None else value.base)
     elif isinstance(value, list | tuple):

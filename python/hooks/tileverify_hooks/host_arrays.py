@@ -80,5 +80,5 @@ def accept_host_arrays(module: Any) -> None:
         if name == "launch" or hasattr(module, name):
             launcher = getattr(module, name)
             setattr(module, name, with_buffers(with_posing_arrays(launcher) if POSE else launcher))
-    if POSE and hasattr(module, "get_parameter_constraints_from_pyargs"):
-        module.get_parameter_constraints_from_pyargs = with_posing_examples(module.get_parameter_constraints_from_pyargs)
+    if POSE and (derive := getattr(module, "get_parameter_constraints_from_pyargs", None)):
+        module.get_parameter_constraints_from_pyargs = with_posing_examples(derive)

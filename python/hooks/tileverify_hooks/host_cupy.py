@@ -26,7 +26,7 @@ class Device(Stream):
 def array_class() -> Any:
     numpy = importlib.import_module("numpy")
 
-    class ndarray(numpy.ndarray):  # type: ignore[misc,name-defined]  # noqa: N801
+    class ndarray(numpy.ndarray):  # type: ignore[misc,name-defined]
         device = Device()
 
         def __getitem__(self, index: object) -> Any:

@@ -61,9 +61,10 @@ def mark_uninitialised(tensor: Any) -> None:
     if type(tensor) is not torch.Tensor or tensor.is_meta or tensor.layout != torch.strided:
         return
     if tensor.dtype in (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64, torch.uint32, torch.uint64):
-        storage = tensor.untyped_storage()
-        if 0 < storage.nbytes() <= LARGEST_MARKED:
-            ctypes.memset(storage.data_ptr(), UNINITIALISED_BYTE, storage.nbytes())
+        with contextlib.suppress(RuntimeError):  # under `vmap` there is no storage
+            storage = tensor.untyped_storage()
+            if 0 < storage.nbytes() <= LARGEST_MARKED:
+                ctypes.memset(storage.data_ptr(), UNINITIALISED_BYTE, storage.nbytes())
 
 
 def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
