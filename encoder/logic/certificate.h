@@ -9,7 +9,6 @@
 
 struct TvCertifier {
     TV_LIST(TvCertificate) certificates;
-    size_t missing;            /* steps that the search could not prove again */
     const char *contradiction; /* the script of the search that ended the refutation in hand, or NULL */
     TvMap done;
 };
