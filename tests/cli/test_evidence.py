@@ -2,6 +2,7 @@
 """Diagnostics, traces and proof reports."""
 
 import json
+import re
 import shutil
 
 from harness import ONE_BLOCK, RACY, SAFE, STORE_LINE, CommandTest, kernel, main
@@ -53,6 +54,7 @@ class Traces(CommandTest):
         self.assertIn("two blocks write out", self.output(1, "replay", self.trace))
         page = self.read("out/a.race1.html")
         self.assertEqual(page.count("<svg"), 2)
+        self.assertRegex(page, r"<dt>damage</dt><dd>[^<]*out\[")
         self.assertNotRegex(page, r"https?:|src=|href=|<script")
 
     def test_a_trace_follows_its_files(self):
@@ -87,7 +89,112 @@ class Traces(CommandTest):
         self.assertEqual(self.files("out"), [])
 
 
+def array_kernel(text):
+    return text.replace("%out: tile<ptr<i32>>", "%out: tile<ptr<i32>>, %size: tile<i32>, %stride: tile<i32>")
+
+
+def array_contract(size, more=""):
+    requires = f"requires: ['out.shape[0] == {size}', 'out.stride[0] == 1']"
+    launches = f"launches: [{{grid: [2], args: {{out: {{shape: [{size}]}}}}}}]"
+    return f"params: [out: array(1)]\ngrid: [2]\n{requires}\n{launches}\n{more}"
+
+
+# Of a tile of 8 x 16, the 5 x 12 in the corner are loaded, and all are stored.
+RAGGED = """entry @copy(%in: tile<ptr<f32>>, %out: tile<ptr<f32>>) {
+  %zero = constant <i32: 0> : tile<i32>
+  %from = make_tensor_view %in, shape = [5, 12], strides = [12, 1] : tensor_view<5x12xf32, strides=[12,1]>
+  %to = make_tensor_view %out, shape = [8, 16], strides = [16, 1] : tensor_view<8x16xf32, strides=[16,1]>
+  %source = make_partition_view %from : partition_view<tile=(8x16), tensor_view<5x12xf32, strides=[12,1]>>
+  %target = make_partition_view %to : partition_view<tile=(8x16), tensor_view<8x16xf32, strides=[16,1]>>
+  %tile, %read = load_view_tko weak %source[%zero, %zero]
+    : partition_view<tile=(8x16), tensor_view<5x12xf32, strides=[12,1]>>, tile<i32> -> tile<8x16xf32>, token
+  %done = store_view_tko weak %tile, %target[%zero, %zero]
+    : tile<8x16xf32>, partition_view<tile=(8x16), tensor_view<8x16xf32, strides=[16,1]>>, tile<i32> -> token
+  return
+}
+"""
+RAGGED_CONTRACT = (
+    "params: [x, out]\ngrid: [1]\nlaunches: [{grid: [1], args: {x: {elements: 60}, out: {elements: 128}}}]\n"
+)
+
+
+class Violations(CommandTest):
+    def page_of(self, kind, dump, contract):
+        self.write("a.yaml", contract)
+        (record,) = self.records(1, self.write("a.tir", dump), "--counterexamples=out")
+        violation = record["violations"][0]
+        self.assertEqual((violation["kind"], violation["trace"]), (kind, "out/a.violation1.json"))
+        self.assertIn(
+            f"reproduces in {record['function']}\n  unsafe[{kind}]", self.output(1, "replay", violation["trace"])
+        )
+        page = self.read(violation["page"])
+        self.assertNotRegex(page, r"https?:|src=|href=|<script")
+        return page
+
+    def cells(self, page, mark):
+        """How many of the last figure's cells have that mark."""
+        sizes = re.findall(
+            rf'class="{mark}" x="\d+" y="\d+" width="(\d+)" height="(\d+)"', page.rpartition("<figure>")[2]
+        )
+        return sum(int(width) // int(height) for width, height in sizes)
+
+    def test_an_access_is_drawn_against_its_array(self):
+        page = self.page_of("out-of-bounds", array_kernel(SAFE), array_contract(100))
+        self.assertRegex(page, "(?s)out: offsets 0 to 99.*the access: offsets 64 to 127")
+        self.assertEqual([self.cells(page, mark) for mark in ("untouched", "first", "both", "ring")], [64, 36, 28, 1])
+        self.assertIn("<pre>%done = store_ptr_tko", page)
+
+    def test_undefined_lanes_are_drawn(self):
+        page = self.page_of("undefined-value", RAGGED, RAGGED_CONTRACT)
+        self.assertEqual((self.cells(page, "other"), self.cells(page, "both")), (5 * 12, 8 * 16 - 5 * 12))
+
+    def test_holes_are_drawn(self):
+        page = self.page_of("unwritten", array_kernel(kernel(step=70)), array_contract(140, "outputs: [out]\n"))
+        self.assertEqual((self.cells(page, "other"), self.cells(page, "both")), (128, 12))
+
+    def test_a_broken_assumption_and_a_refused_grid_replay(self):
+        assuming = SAFE.replace("%step = ", "%few = assume bounded<0, 0>, %x : tile<i32>\n  %step = ")
+        self.page_of("broken-assumption", array_kernel(assuming), array_contract(128))
+        tall = SAFE.replace("muli %x", "muli %y")
+        self.page_of("launch-limit", tall, "grid: [1, 70000]\n")
+
+    def test_replay_really_runs(self):
+        self.page_of("out-of-bounds", array_kernel(SAFE), array_contract(100))
+        trace = json.loads(self.read("out/a.violation1.json"))
+        self.write("a.yaml", "params: [out: array(1)]\n")
+        trace["violation"]["launch"]["args"]["out"] = {"shape": [128]}
+        self.assertIn(
+            "does not reproduce\n", self.output(0, "replay", self.write("out/edited.json", json.dumps(trace)))
+        )
+        trace["violation"]["kind"] = "between-blocks"
+        self.assertIn(
+            "expected a `violation`", self.refusal("replay", self.write("out/edited.json", json.dumps(trace)))
+        )
+
+    def test_a_fixed_violation_loses_its_trace(self):
+        self.page_of("out-of-bounds", array_kernel(SAFE), array_contract(100))
+        self.write("a.yaml", array_contract(128))
+        self.output(0, "a.tir", "--counterexamples=out")
+        self.assertEqual(self.files("out"), [])
+
+
 class Proofs(CommandTest):
+    def report_under(self, contract, *options):
+        self.write("a.yaml", contract)
+        self.output(0, self.write("a.tir", array_kernel(SAFE)), "--proofs=out", *options)
+        return self.read("out/a.md")
+
+    def test_a_report_says_whether_bounds_are_proved(self):
+        self.assertIn("**Bounds: proved.**", self.report_under(array_contract(128)))
+        self.assertIn("**Bounds: not proved.**", self.report_under(array_contract(100), "--checks=races"))
+        accepted = self.report_under(array_contract(100, "accept: [{kind: out-of-bounds, reason: padded}]\n"))
+        self.assertRegex(accepted, r"(?s)Verdict: unsafe, accepted.*Bounds: not proved.*- out-of-bounds, .*: padded")
+
+    def test_a_report_names_the_owner_of_each_condition(self):
+        report = self.report_under(array_contract(128, "observed: {requires: ['out.shape[0] >= 64 * grid[0]']}\n"))
+        self.assertRegex(report, r"(?s)`out.stride\[0\] == 1` \(contract\).*marked \*\*observed\*\* held in every")
+        self.assertIn("- `out.shape[0] >= 64 * grid[0]` (observed)", report)
+
     def test_a_report_has_its_parts_in_order(self):
         self.output(0, self.write("a.tir", SAFE))
         (record,) = self.records(0, "a.tir", "--proofs", "out")
