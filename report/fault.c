@@ -74,10 +74,8 @@ static void draw_lanes(TvText *html, const TvFaultScene *scene) {
     if (!tile || (size_t)tile->rank != access->lane.count)
         return;
     append_key(html, "The lanes of the tile",
-               scene->positions.count
-                   ? "<span class=\"both\">undefined; the witness is ringed</span> <span "
-                     "class=\"other\">other lanes</span>"
-                   : "<span class=\"both\">the witness</span> <span class=\"other\">other lanes</span>");
+               "<span class=\"both\">undefined; the witness is ringed</span> <span class=\"other\">other "
+               "lanes</span>");
     draw_positions(html, "lanes", tile->shape, access->lane, scene->positions);
 }
 
@@ -186,7 +184,8 @@ static void add_offset(Reach *reach, int64_t offset) {
     reach->high = (int64_t)tv_max(reach->high, offset);
 }
 
-static bool draw_access(TvText *html, const TvFaultScene *scene, const TvArgument *array) {
+/* A broken assumption may leave the access inside its array, where there is nothing to show. */
+static void draw_access(TvText *html, const TvFaultScene *scene, const TvArgument *array) {
     const TvEvent *access = &scene->violation->access;
     Reach reach = {tv_escape(html->arena, TV_FOR_XML, access->array),
                    array,
@@ -196,8 +195,8 @@ static bool draw_access(TvText *html, const TvFaultScene *scene, const TvArgumen
                    access->offset,
                    {.arena = html->arena}};
     add_offset(&reach, access->offset);
-    if (!array->given || mark_at(&reach, access->offset) != TV_MARK_FAULT)
-        return false;
+    if (mark_at(&reach, access->offset) != TV_MARK_FAULT)
+        return;
     TV_EACH (step, scene->steps)
         if (tv_step_has_event(step, access) && step->array && strcmp(step->array, access->array) == 0)
             TV_EACH (offset, step->offsets)
@@ -209,16 +208,26 @@ static bool draw_access(TvText *html, const TvFaultScene *scene, const TvArgumen
                "memory</span>");
     draw_ruler(html, &reach);
     draw_surroundings(html, &reach);
-    return true;
+}
+
+/* Not `given` where the size is not known. */
+static TvArgument array_of(TvArena *arena, const TvFaultScene *scene, const char *name) {
+    TV_EACH (global, scene->problem->module->globals)
+        if (*name == '@' && strcmp(name + 1, (*global)->name) == 0 &&
+            (*global)->part == scene->problem->entry->part)
+            return (TvArgument){
+                .given = true, .rank = 1, .shape = {tv_type_lanes((*global)->type)}, .stride = {1}};
+    return tv_argument_named(arena, scene->problem, &scene->violation->launch, name);
 }
 
 void tv_draw_fault(TvText *html, const TvFaultScene *scene) {
     const TvViolation *violation = scene->violation;
     const char *name = violation->access.array;
-    TvArgument array =
-        name ? tv_argument_named(html->arena, scene->problem, &violation->launch, name) : (TvArgument){0};
-    if (violation->kind == TV_UNWRITTEN)
-        draw_holes(html, scene, &array);
-    else if (violation->kind == TV_UNDEFINED_VALUE || !name || !draw_access(html, scene, &array))
+    TvArgument array = name ? array_of(html->arena, scene, name) : (TvArgument){0};
+    if (violation->kind == TV_UNDEFINED_VALUE)
         draw_lanes(html, scene);
+    else if (array.given && violation->kind == TV_UNWRITTEN)
+        draw_holes(html, scene, &array);
+    else if (array.given)
+        draw_access(html, scene, &array);
 }

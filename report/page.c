@@ -57,6 +57,18 @@ static const char *escaped(const TvText *html, const char *text) {
     return tv_escape(html->arena, TV_FOR_XML, text);
 }
 
+/* What stands between backticks is code. */
+static const char *prose(const TvText *html, const char *text) {
+    TvText out = {.arena = html->arena};
+    const char *rest = escaped(html, text);
+    for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
+         rest = close + 1)
+        tv_appendf(&out, "%.*s<code>%.*s</code>", (int)(open - rest), rest, (int)(close - open - 1),
+                   open + 1);
+    tv_append(&out, rest);
+    return tv_text_string(&out);
+}
+
 static void append_source(TvText *html, const json_t *place) {
     const char *line = tv_json_text(json_object_get(place, "source"), "text");
     if (tv_json_has(place, "source"))
@@ -100,7 +112,7 @@ static void append_notes(TvText *html, const json_t *described) {
     tv_append(html, "<dl>\n");
     TvNotes notes = tv_race_notes(html->arena, described);
     TV_EACH (note, notes)
-        tv_appendf(html, "<dt>%s</dt><dd>%s</dd>\n", note->label, escaped(html, note->text));
+        tv_appendf(html, "<dt>%s</dt><dd>%s</dd>\n", note->label, prose(html, note->text));
     tv_append(html, "</dl>\n");
 }
 
@@ -130,7 +142,7 @@ const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const j
     TvText html =
         open_page(arena, scene->problem, title,
                   tv_format(arena, "A violation, <code>%s</code>,", tv_json_text(described, "kind")), title);
-    tv_appendf(&html, "<p>%s</p>\n", escaped(&html, tv_json_text(described, "text")));
+    tv_appendf(&html, "<p>%s</p>\n", prose(&html, tv_json_text(described, "text")));
     const json_t *access = json_object_get(described, "access");
     if (tv_json_has(access, "op"))
         append_event(&html, access, "both", tv_violation_has_lane(described));

@@ -54,7 +54,7 @@ class Traces(CommandTest):
         self.assertIn("two blocks write out", self.output(1, "replay", self.trace))
         page = self.read("out/a.race1.html")
         self.assertEqual(page.count("<svg"), 2)
-        self.assertRegex(page, r"<dt>damage</dt><dd>[^<]*out\[")
+        self.assertRegex(page, r"<dt>damage</dt><dd>.*out\[")
         self.assertNotRegex(page, r"https?:|src=|href=|<script")
 
     def test_a_trace_follows_its_files(self):

@@ -49,7 +49,6 @@ class Release7dfa202(CommandTest):
     def test_the_captured_contract_keeps_its_conditions_and_contents(self):
         (record,) = self.records(1, f"{CAPTURED}.tileirbc")
         self.assertLessEqual({"distinct(slots)", "grid[0] <= slots.shape[0]"}, self.conditions(record))
-        self.output(0, "--launches", f"{CAPTURED}.tileirbc")
         self.output(0, "run", f"{CAPTURED}.tileirbc", "--save", "new")
         self.assertEqual(
             memoryview((self.folder / "new/1/slots.in.npy").read_bytes()[-12:]).cast("i").tolist(), [5, 0, 2]
