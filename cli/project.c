@@ -81,8 +81,9 @@ static void consider(Search *search, const char *path, bool is_whole) {
     if (!may_quote(search, real))
         return;
     /* Code hosts know a file only by its own name in the checkout. */
-    if (strstr(path, "../") && is_under(search->folders.items[0], real))
-        path = real + strlen(search->folders.items[0]) + 1;
+    const char *here = search->folders.items[0];
+    if (strstr(path, "../"))
+        path = is_under(here, real) ? real + strlen(here) + 1 : real;
     TV_PUSH(search->arena, search->found, (TvCandidate){path, is_whole});
 }
 

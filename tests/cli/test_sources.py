@@ -43,7 +43,7 @@ class Sources(CommandTest):
     def test_the_project_is_the_checkout_around_the_dump(self):
         self.write("lib/ops.py", SOURCE)
         self.write(".git/HEAD", "")
-        self.assert_quoted("lib/ops.py", "lib/ops.py", cwd=self.folder / "k")
+        self.assert_quoted("lib/ops.py", str(self.folder / "lib/ops.py"), cwd=self.folder / "k")
         self.assert_quoted("lib/ops.py", "lib/ops.py", cwd="/")
 
     def test_a_file_outside_is_not_quoted_even_if_it_matches(self):
