@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
+#include "model/allowed.h"
 #include "model/digest.h"
 #include "model/map.h"
 #include "model/version.h"
@@ -87,7 +88,7 @@ static const char *draw_violation(const Composer *composer, const TvViolation *v
 static TvTraceOrigin origin_of(const Composer *composer, TvTraceOrigin origin, const TvLaunch *launch) {
     TvError ignored;
     origin.recorded = tv_flag(composer->job->arguments, "launches") ||
-                      !tv_launch_is_allowed(composer->problem, launch, false, &ignored);
+                      tv_check_launch(composer->problem, launch, false, &ignored) == TV_LAUNCH_REFUSED;
     return origin;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "cli/sources.h"
 #include "cli/trace.h"
+#include "model/allowed.h"
 #include "report/escape.h"
 #include "report/names.h"
 #include "report/terminal.h"
@@ -116,7 +117,12 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
     TvError error;
     if (!tv_open_trace(arena, arguments, path, &trace, &error))
         return tv_complain("%s", error.message);
-    if (!tv_launch_is_allowed(trace.problem, &trace.launch, trace.saved.origin.recorded, &error))
+    const TvLaunchCheck check =
+        tv_check_launch(trace.problem, &trace.launch, trace.saved.origin.recorded, &error);
+    if (check == TV_LAUNCH_UNCHECKED)
+        return conclude(arena, path, TV_STATUS_UNKNOWN,
+                        "unknown, as its launch may not be allowed: ", error.message);
+    if (check == TV_LAUNCH_REFUSED)
         return conclude(arena, path, TV_STATUS_PASS,
                         "does not reproduce, as its launch is not allowed: ", error.message);
 
