@@ -90,7 +90,8 @@ static bool has_open_pair(const Trial *trial) {
 static void encode(Trial *trial) {
     const TvCase *judged = trial->judged;
     TvEncodingOptions options = {judged->only_launch, trial->is_changeable, trial->uses_promises,
-                                 judged->left_out, NULL};
+                                 judged->left_out,
+                                 .keeps_contents = judged->options->keeps_recorded_contents};
     if (judged->options->certify) {
         options.certifier = TV_NEW(judged->arena, TvCertifier);
         options.certifier->done.arena = judged->arena;

@@ -19,6 +19,7 @@ const char *tv_solver_version(void) {
 static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
     judged.options = &(TvVerifyOptions){.replay = judged.options->replay,
                                         .checks = defaults_only ? TV_CHECK_BOUNDS : 0,
+                                        .keeps_recorded_contents = judged.options->keeps_recorded_contents,
                                         .proof_only = true,
                                         .haste = 4};
     TV_EACH (assumption, finding->optional) {
@@ -113,7 +114,8 @@ static TvVerdict judge_all(TvCase judged) {
         bool has_findings = verdict.outcome == TV_RACE || verdict.outcome == TV_UNSAFE;
         if (has_findings && !tv_passes(&verdict) && !judged.options->is_exhaustive)
             break;
-        if (verdict.outcome == TV_RACE_FREE && repeats_earlier_launch(problem, launch))
+        if (verdict.outcome == TV_RACE_FREE && !judged.options->keeps_recorded_contents &&
+            repeats_earlier_launch(problem, launch))
             continue;
         judged.only_launch = launch;
         TvVerdict own = judge_sparingly(judged);

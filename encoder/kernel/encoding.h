@@ -64,6 +64,7 @@ typedef struct {
     bool uses_promises;          /* the `assume`s and no-wrap flags on computed values */
     TvTexts left_out;            /* premises to do without */
     TvCertifier *certifier;      /* or NULL */
+    bool keeps_contents;         /* integer arrays hold what the only launch gives */
 } TvEncodingOptions;
 
 typedef struct TvLoop TvLoop;

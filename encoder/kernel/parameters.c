@@ -2,6 +2,7 @@
 
 #include "encoder/kernel/array.h"
 #include "encoder/kernel/defaults.h"
+#include "encoder/kernel/recorded.h"
 #include "encoder/kernel/requires.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/schema.h"
@@ -314,6 +315,7 @@ void tv_encode_launch(TvEncoding *encoding) {
     tv_assume_grid(encoding);
     tv_assume_what_the_dump_states(encoding);
     tv_assume_requirements(encoding);
+    tv_assume_recorded_contents(encoding);
     tv_assume_default_arrays(encoding);
     settle_facts(encoding);
     narrow_variables(encoding);

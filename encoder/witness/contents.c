@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "encoder/kernel/recorded.h"
 #include "model/evaluate.h"
 
 enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2, MAX_VARIED = 64 };
@@ -119,7 +120,8 @@ void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *laun
     for (size_t i = 0; i < problem->params.count; i++) {
         const TvUnknown *contents = encoding->parameters[i].contents;
         TvArgument *array = &launch->arguments[i];
-        if (!contents || array->items.count || array->is_alias || tv_element_count(array) == INT64_MAX)
+        if (!contents || tv_keeps_contents(encoding, i) || array->items.count || array->is_alias ||
+            tv_element_count(array) == INT64_MAX)
             continue;
         cells[i] = named_cells(encoding->arena, model, contents, array);
         bool is_required = is_spoken_of(encoding, contents);
@@ -161,7 +163,8 @@ void tv_vary_contents(TvEncoding *encoding, TvLaunch *launch, uint64_t seed) {
     for (size_t i = 0; i < problem->params.count; i++) {
         TvArgument *array = &launch->arguments[i];
         const size_t count = array->values.count;
-        if (!count || count > MAX_VARIED || !encoding->parameters[i].contents)
+        if (!count || count > MAX_VARIED || !encoding->parameters[i].contents ||
+            tv_keeps_contents(encoding, i))
             continue;
         TvNumber *plain = array->values.items, *varied = TV_NEW_ARRAY(encoding->arena, TvNumber, count);
         for (Style style = 0; style < STYLE_COUNT && array->values.items == plain; style++) {

@@ -9,6 +9,7 @@
 #include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
+#include "model/argument.h"
 
 enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, SAMPLED_LAUNCHES = 60 };
 static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK = 200000;
@@ -273,7 +274,7 @@ static bool steers(const TvEncoding *encoding, const TvUnknown *contents) {
 bool tv_is_whole_record(const TvEncoding *encoding, const TvLaunch *recorded) {
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         const TvArgument *argument = &recorded->arguments[i];
-        bool is_given = argument->values.count || argument->cells.count || argument->items.count;
+        bool is_given = tv_gives_contents(argument) && !recorded->is_made_up;
         if (!is_given && encoding->parameters[i].contents &&
             steers(encoding, encoding->parameters[i].contents))
             return false;

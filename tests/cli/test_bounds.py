@@ -136,6 +136,15 @@ class Bounds(CommandTest):
         self.output(1, self.kernel(TILE_STORE, "cdiv(len(x), 8)", more="unconfirmed: ['len(x) % 4 == 0']"))
         self.output(0, self.kernel(TILE_STORE, "len(x) // 8", more="unconfirmed: ['len(x) % 8 == 0']"))
 
+    def test_recorded_contents_narrow_a_recorded_launch_on_request(self):
+        store = LOADED_ID + TILE_STORE.replace("muli %b,", "muli %id,")
+        for count in (3, 300):
+            for last, status in ((count - 1, 0), (0, 1), (count, 1)):
+                ids = {"shape": [count], "values": [*range(count - 2, -1, -1), last]}
+                launch = f"launches: [{{grid: [{count}], args: {{x: {{shape: [{8 * count}]}}, ids: {ids}, n: 0}}}}]"
+                self.output(1, self.kernel(store, "len(ids)", more=launch), "--launches")
+                self.output(status, "k.tir", "--launches", "--recorded-contents", "--strict")
+
     def test_the_library_stays_in_bounds(self):
         records = self.records(0, ROOT / "kernels", "--strict", "--checks", "races,bounds", "--timeout", "600")
         self.assertEqual([record["file"] for record in records if record["bounds_assumed"]], [])
