@@ -102,7 +102,7 @@ $(BUILD)/commands: FORCE
 	    echo '$(COMPILE) $(LINK) $(LIBRARIES)' > $@; }
 
 $(BUILD)/test-packages: | $(BUILD)/commands
-	@CC='$(CC)' scripts/require.sh pkg-config check python3 && touch $@
+	@CC='$(CC)' scripts/require.sh pkg-config check python3 cvc5 && touch $@
 
 $(call objects_of,$(call sources_in,tests)): | $(BUILD)/test-packages
 

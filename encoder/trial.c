@@ -11,6 +11,8 @@
 #include "encoder/proof/rules.h"
 #include "encoder/proof/synchronise.h"
 #include "encoder/vacuity.h"
+#include "encoder/values/convince.h"
+#include "encoder/values/search.h"
 
 /* In Z3's units of work. Each phase has its own allowance, so that a hard proof leaves some for the hunt. */
 enum {
@@ -196,8 +198,10 @@ static void report_findings(Trial *trial) {
     verdict->races = trial->hunt.races;
     verdict->violations = trial->hunt.violations;
     verdict->outcome = verdict->races.count ? TV_RACE : TV_UNSAFE;
-    TV_EACH (race, verdict->races)
+    TV_EACH (race, verdict->races) {
+        tv_make_convincing(&trial->hunt, race);
         tv_describe_race(trial->encoding, race);
+    }
 }
 
 static void report_proof(Trial *trial) {
@@ -219,6 +223,7 @@ static void check_safety(Trial *trial) {
         return;
     if ((options->checks & TV_CHECK_HARDWARE) && !is_decided(trial))
         tv_check_hardware(&trial->hunt, verdict);
+    tv_check_values(&trial->hunt, options);
     const TvViolation *broken = trial->uses_promises && !(options->checks & TV_CHECK_BOUNDS)
                                     ? tv_promise_broken_on_record(&trial->hunt)
                                     : NULL;

@@ -7,6 +7,7 @@
 #include "encoder/kernel/resolve.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/simplify.h"
+#include "encoder/logic/valuation.h"
 #include "encoder/vacuity.h"
 #include "model/text.h"
 
@@ -247,16 +248,64 @@ static TvTerm plainest_form(const TvEncoding *encoding, const TvHazard *hazard) 
     return in_the_usual_case(has_coordinates ? access->is_inside : hazard->safe);
 }
 
+/* A contract's equations leave one name for equal sizes. The array's own is the one to show. */
+static const char *in_own_names(const TvHazard *hazard, TvTerm formula) {
+    const TvArray *array = hazard->instance.access ? hazard->instance.access->array : NULL;
+    TvMap names = {.arena = formula->logic->arena};
+    for (size_t axis = 0; array && !array->is_view && axis < array->shape.count; axis++)
+        if (tv_is_variable(array->shape.items[axis]) && !tv_lookup(&names, array->shape.items[axis]))
+            tv_store(&names, array->shape.items[axis],
+                     tv_format(names.arena, "%s.shape[%zu]", array->name, axis));
+    return tv_terms_text(formula->logic, TV_TERMS(formula), &names);
+}
+
+static bool holds_with_all(TvTerm formula, TvTerms variables, TvInt value) {
+    TvValuation *valuation = tv_valuation_new(formula->logic);
+    TV_EACH (variable, variables)
+        tv_choose_value(valuation, *variable, value);
+    return tv_value_of(valuation, formula);
+}
+
+/* The least value, the same for each size that goes into it, at which the last lane's arithmetic wraps; or
+ * NULL. */
+static const char *onset_of_wrap(const Mender *mender) {
+    TvArena *arena = mender->encoding->arena;
+    TvTerms parts = tv_subterms(mender->hazard->safe);
+    TV_EACH (part, parts) {
+        if ((*part)->kind != TV_TERM_WRAP || (*part)->bits >= 64)
+            continue;
+        TvTerm fits =
+            at_corner(mender, tv_in_range((*part)->arguments[0], tv_signed_range((*part)->bits)), true);
+        TvTerms sizes = tv_variables_in(fits, TV_ROLE_LAUNCH);
+        TvInt low = 1, high = tv_signed_range(32).high;
+        if (fits->roles != TV_ROLE_LAUNCH || !holds_with_all(fits, sizes, low) ||
+            holds_with_all(fits, sizes, high))
+            continue;
+        while (low + 1 < high)
+            *(holds_with_all(fits, sizes, (low + high) / 2) ? &low : &high) = (low + high) / 2;
+        TvText names = {.arena = arena};
+        TV_EACH (size, sizes)
+            tv_appendf(&names, "%s == ", tv_term_text(*size));
+        return tv_format(arena, "the last lane's index wraps from `%s%s` on", tv_text_string(&names),
+                         tv_int_text(arena, high));
+    }
+    return NULL;
+}
+
 void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
     TvCertifier *certifier = encoding->logic->certifier;
     encoding->logic->certifier = NULL;
     Mender mender = {encoding, hazard, .keeps_recorded_launches = true};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
-    const char *needed = conditions.count ? tv_term_text(tv_all(encoding->logic, conditions)) : NULL;
+    const char *needed = conditions.count ? in_own_names(hazard, tv_all(encoding->logic, conditions)) : NULL;
     needed = needed && strlen(needed) <= LONGEST_TEXT ? needed : NULL;
     const char *clauses = violation->is_recorded ? NULL : clauses_for(&mender, conditions);
     const char *change = NULL;
-    if (is_mended_by_wide_indices(encoding, hazard))
+    const bool wraps = is_mended_by_wide_indices(encoding, hazard);
+    const char *onset = wraps && violation->explanation ? onset_of_wrap(&mender) : NULL;
+    if (onset)
+        violation->explanation = tv_format(encoding->arena, "%s; %s", violation->explanation, onset);
+    if (wraps)
         change = "compute the index in 64 bits";
     else if (needed && hazard->kind == TV_LEAVES_ARRAY)
         change = tv_format(encoding->arena, "mask the access by `%s`", needed);

@@ -4,6 +4,7 @@
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/simplify.h"
 
@@ -146,8 +147,12 @@ static TvContext *after_inner_loops(TvEncoding *encoding, const TvLoop *loop, Tv
 
 /* Drops guesses until those that are left, together, are carried over by every pass that continues. */
 static TvTerm keep_inductive(TvEncoding *encoding, const TvLoop *loop, TvContext *before, Guesses guesses) {
-    TV_EACH (guess, guesses)
-        guess->is_dropped = !tv_is_obvious(before, tv_simplify(before, tv_resolve(encoding, guess->first)));
+    TV_EACH (guess, guesses) {
+        TvTerm first = tv_simplify(before, tv_resolve(encoding, guess->first));
+        guess->is_dropped = !tv_is_obvious(before, first);
+        if (!guess->is_dropped)
+            tv_certify_step(before, first);
+    }
     TvContext *begun = tv_assuming(before, tv_resolve(encoding, tv_pass_begins(loop)));
     TvTerm continues = tv_resolve(encoding, tv_pass_continues(encoding, loop));
     for (bool dropped = true; dropped;) {

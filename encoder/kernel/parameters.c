@@ -4,6 +4,7 @@
 #include "encoder/kernel/defaults.h"
 #include "encoder/kernel/recorded.h"
 #include "encoder/kernel/requires.h"
+#include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/schema.h"
 #include "model/argument.h"
@@ -281,6 +282,7 @@ static void narrow_variables(TvEncoding *encoding) {
             if (!tv_insert(&seen, *variable))
                 continue;
             TvRange range = tv_range_in(encoding->launch, *variable);
+            tv_certify_step(encoding->launch, tv_in_range(*variable, range));
             if (range.low < range.high)
                 tv_narrow(*variable, range);
             else

@@ -2,6 +2,7 @@
 
 #include "encoder/kernel/array.h"
 #include "encoder/kernel/parameters.h"
+#include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/series.h"
 
@@ -38,8 +39,12 @@ static TvTerm python_index(Translator *translator, TvTerm index, TvTerm size) {
     TV_EACH (fact, translator->encoding->launch_facts)
         tv_add_fact(context, *fact, TV_FACT_GIVEN);
     bool is_last = tv_is_value(tv_subtract(index, size), -1);
-    if (is_last || tv_is_obvious(context, is_plain))
+    if (is_last)
         return index;
+    if (tv_is_obvious(context, is_plain)) {
+        tv_certify_step(context, is_plain);
+        return index;
+    }
     if (translator->is_in_sum || !(index->roles & TV_ROLE_BOUND) || index->constant < 0)
         return tv_usually(is_plain, index, tv_add(index, size));
     translator->condition = tv_and(translator->condition, is_plain);

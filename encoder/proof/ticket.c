@@ -4,6 +4,7 @@
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
+#include "encoder/logic/certificate.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/schema.h"
 #include "encoder/logic/simplify.h"
@@ -49,9 +50,12 @@ static TvAccesses fellow_adds(TvEncoding *encoding, TvAccess *add) {
 
 /* The term itself where it is the same for all instances. */
 static TvTerm upper_bound(TvContext *context, TvTerm term) {
-    return term->roles & ~(unsigned)TV_ROLE_LAUNCH
-               ? tv_number(term->logic, tv_min(tv_range_in(context, term).high, tv_power_of_two(64)))
-               : term;
+    if (!(term->roles & ~(unsigned)TV_ROLE_LAUNCH))
+        return term;
+    TvInt high = tv_range_in(context, term).high;
+    if (high < tv_power_of_two(64))
+        tv_certify_step(context, tv_less(term, tv_number(term->logic, high + 1)));
+    return tv_number(term->logic, tv_min(high, tv_power_of_two(64)));
 }
 
 /* A loaded amount has only the contract to bound it, which takes the solver. */

@@ -81,6 +81,10 @@ class Bounds(CommandTest):
                 if clauses:
                     self.output(0, self.kernel(body, grid, [*requires, *clauses]), "--strict")
 
+    def test_an_overflow_is_named_with_the_size_at_which_it_starts(self):
+        (record,) = self.records(1, ROOT / "counterexamples/resample_overflow.tir")
+        self.assertRegex(record["violations"][0]["explanation"], "product at .*bounds.py:19.* == 46342` on")
+
     def test_an_index_that_the_assembler_masks_is_listed_and_passes(self):
         (record,) = self.records(0, self.kernel(view_load("%b"), "n"), "--strict")
         self.assertEqual(record["warnings"], [])
