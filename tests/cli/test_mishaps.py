@@ -36,11 +36,11 @@ class Cache(CommandTest):
         self.assertEqual(self.cached(2, "a.tir", "--launches"), 0)
 
     def test_a_change_in_a_file_that_the_contract_names_is_a_miss(self):
-        launch = "launches: [{grid: [1], args: {out: {elements: 1, file: out.npy}}}]"
+        launch = "launches: [{grid: [1], args: {out: {elements: 64, file: out.npy}}}]"
         self.write("a.yaml", f'params: [out: pointer]\nrequires: ["out[0] == 5"]\n{launch}\n')
-        self.write("out.npy", npy([5]))
+        self.write("out.npy", npy([5] * 64))
         self.assertEqual([self.cached(0, self.write("a.tir", SAFE)) for _ in range(2)], [0, 1])
-        self.write("out.npy", npy([6]))
+        self.write("out.npy", npy([6] * 64))
         self.refusal("a.tir")
 
     def test_a_damaged_or_misplaced_entry_is_a_miss(self):
