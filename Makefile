@@ -46,7 +46,7 @@ export TILEVERIFY := $(abspath $(PROGRAM))
 all: $(PROGRAM) ## build the program
 
 verify: $(PROGRAM) ## prove the kernel library
-	$(PROGRAM) kernels/*.tir
+	$(PROGRAM) --strict kernels/*.tir
 
 test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
