@@ -22,7 +22,7 @@ enum {
 static const struct {
     const char *family;
     int kernels;
-} BATCHES[] = {{"stretch", 2000}, {"tiles", 500}, {"indirect", 200}, {"tokens", 400}};
+} BATCHES[] = {{"stretch", 2000}, {"tiles", 500}, {"indirect", 200}, {"tokens", 400}, {"views", 500}};
 
 typedef struct {
     uint64_t seed;
@@ -94,18 +94,25 @@ static TvTerms lane_at(const Run *run, const TvType *type, int64_t position) {
 
 /* A step lists the offsets of the lanes that ran, in order. One of them is looked for among the lanes it can
  * be. */
-static void check_offset(Run *run, TvAccess *access, const TvStep *step) {
+static void check_offset(Run *run, const TvStep *step) {
     const TvType *type = step->op->roles.target->type;
     const int64_t chosen = tv_roll(&run->dice, step->offsets.count),
                   masked = tv_type_lanes(type) - (int64_t)step->offsets.count;
-    TvTerm offset =
-        tv_constant(run->encoding, (TvInt)step->offsets.items[chosen] * access->footprint.element.bits);
-    TvTerm touched = offset->logic->falsehood;
-    for (int64_t lane = chosen; lane <= chosen + masked; lane++) {
-        TvInstance instance =
-            tv_instance_at(run->encoding, access, place_of(run, step), lane_at(run, type, lane));
-        TvTerm runs = tv_may_run(&instance);
-        touched = tv_or(touched, tv_and(runs, tv_equal(tv_at(&instance, access->offset), offset)));
+    TvTerm touched = run->encoding->logic->falsehood;
+    TV_EACH (each, run->encoding->accesses) {
+        TvAccess *access = *each;
+        if (access->op != step->op)
+            continue;
+        if (!access->origin)
+            return;
+        TvTerm offset =
+            tv_constant(run->encoding, (TvInt)step->offsets.items[chosen] * access->footprint.element.bits);
+        for (int64_t lane = chosen; lane <= chosen + masked; lane++) {
+            TvInstance instance =
+                tv_instance_at(run->encoding, access, place_of(run, step), lane_at(run, type, lane));
+            TvTerm runs = tv_may_run(&instance);
+            touched = tv_or(touched, tv_and(runs, tv_equal(tv_at(&instance, access->offset), offset)));
+        }
     }
     if (!can_hold(run, touched))
         ck_abort_msg("seed %llu: line %d touches offset %lld, which its encoding rules out",
@@ -141,9 +148,8 @@ static void check_launch(Run *run, const TvSample *sample) {
     pin_launch(run, &sample->launch);
     for (size_t i = 0; i < STEPS_TRIED && i < result.steps.count; i++) {
         const TvStep *step = &result.steps.items[tv_roll(&run->dice, result.steps.count)];
-        TV_EACH (access, run->encoding->accesses)
-            if ((*access)->op == step->op && (*access)->origin && step->offsets.count)
-                check_offset(run, *access, step);
+        if (step->offsets.count)
+            check_offset(run, step);
     }
     check_order(run, result.steps);
 }
@@ -171,7 +177,7 @@ static void check_kernel(Run *run, TvSmt *smt, const char *family) {
         tv_locate(run->encoding, *access);
     for (int draw = 0, found = 0; draw < 10 * LAUNCHES && found < LAUNCHES && !writes_indices(run->encoding);
          draw++) {
-        TvSample sample = tv_random_launch(&run->dice, &kernel, false);
+        TvSample sample = tv_random_launch(&run->dice, &kernel, problem, false);
         sample.launch.arguments[TV_RANDOM_T].scalar.integer = tv_roll(&run->dice, 5);
         if (run->encoding->logic->overflowed ||
             !tv_launch_is_allowed(problem, &sample.launch, false, &(TvError){0}))

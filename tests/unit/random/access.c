@@ -1,5 +1,7 @@
 #include "tests/unit/random/access.h"
 
+#include <string.h>
+
 #include "tests/unit/random/expression.h"
 
 TvManner tv_random_manner(TvDraft *draft, const char *after) {
@@ -11,10 +13,6 @@ TvManner tv_random_manner(TvDraft *draft, const char *after) {
 
 static const char *waiting(TvDraft *draft, TvManner manner) {
     return manner.after ? tv_format(draft->arena, " token=%s", manner.after) : "";
-}
-
-static void name_the_result(TvDraft *draft) {
-    tv_appendf(&draft->text, "%s, ", tv_fresh(draft, TV_INDEX).name);
 }
 
 static TvOperand stored_value(TvDraft *draft, TvForm form) {
@@ -36,7 +34,7 @@ TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers
     }
     tv_append(&types, " -> ");
     if (*manner.mnemonic != 's') {
-        name_the_result(draft);
+        tv_lead_result(draft, TV_INDEX);
         tv_appendf(&types, "%s, ", tile);
     }
     return tv_emit(draft, TV_TOKEN, "%s%s_tko %s %s%s%s : %stoken", manner.mnemonic,
@@ -44,27 +42,26 @@ TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers
                    tv_text_string(&operands), waiting(draft, manner), tv_text_string(&types));
 }
 
-typedef struct {
-    const char *base;
-    TvOperand shape[2], stride[2];
-} Matrix;
-
 static TvOperand slot(TvDraft *draft, const char *matrix, const char *suffix) {
     return tv_named(tv_format(draft->arena, "%%%s%s", matrix, suffix));
 }
 
+TvMatrix tv_matrix_parameter(TvDraft *draft, const char *name) {
+    return (TvMatrix){slot(draft, name, "").name,
+                      {slot(draft, name, "0"), slot(draft, name, "1")},
+                      {slot(draft, name, "s0"), slot(draft, name, "s1")}};
+}
+
 /* Mostly as the parameter is; now and then turned, sliced or stretched. */
-static Matrix matrix_named(TvDraft *draft, const char *name) {
+static TvMatrix matrix_named(TvDraft *draft, const char *name) {
     if (*name == 'p') {
         TvOperand pitch = tv_named(TV_PICK_WORD(draft->dice, "%t", "%m"));
-        return (Matrix){"%p", {tv_named("%n"), tv_named("%m")}, {pitch, tv_splat(draft, TV_INDEX, 1)}};
+        return (TvMatrix){"%p", {tv_named("%n"), tv_named("%m")}, {pitch, tv_splat(draft, TV_INDEX, 1)}};
     }
-    Matrix matrix = {slot(draft, name, "").name,
-                     {slot(draft, name, "0"), slot(draft, name, "1")},
-                     {slot(draft, name, "s0"), slot(draft, name, "s1")}};
+    TvMatrix matrix = tv_matrix_parameter(draft, name);
     switch (tv_roll(draft->dice, 16)) {
     case 12:
-        return (Matrix){
+        return (TvMatrix){
             matrix.base, {matrix.shape[1], matrix.shape[0]}, {matrix.stride[1], matrix.stride[0]}};
     case 13:
         matrix.base = tv_point_at(draft, matrix.base, matrix.stride[tv_roll(draft->dice, 2)], 32).name;
@@ -77,7 +74,7 @@ static Matrix matrix_named(TvDraft *draft, const char *name) {
 }
 
 /* As cuTile Python's gather and scatter do it. */
-static TvOperand access_by_coordinates(TvDraft *draft, TvManner manner, Matrix matrix, TvForm tile,
+static TvOperand access_by_coordinates(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
                                        const TvOperand index[2]) {
     TvOperand offsets = {0}, mask = {0};
     int bits = TV_PICK(draft->dice, int, 64, 32);
@@ -131,20 +128,25 @@ static const char *view_indices(TvDraft *draft, Way way, TvForm tile, int sparse
     return tv_format(draft->arena, "[%s, %s]", at[0].name, at[1].name);
 }
 
-static TvOperand access_by_view(TvDraft *draft, TvManner manner, Matrix matrix, Way way, TvForm tile,
+static const char *in_type(TvOperand extent) {
+    return *extent.name == '%' ? "?" : extent.name;
+}
+
+static TvOperand access_by_view(TvDraft *draft, TvManner manner, TvMatrix matrix, Way way, TvForm tile,
                                 const TvOperand index[2]) {
     static const char *const makers[] = {"partition", "strided", "gather_scatter"};
-    const char *tensor = "tensor_view<?x?xi32, strides=[?,?]>", *data = tv_form_text(draft, tile),
-               *index_types = NULL;
+    const char *tensor =
+        tv_format(draft->arena, "tensor_view<%sx%sxi32, strides=[%s,%s]>", in_type(matrix.shape[0]),
+                  in_type(matrix.shape[1]), in_type(matrix.stride[0]), in_type(matrix.stride[1]));
+    const char *data = tv_form_text(draft, tile), *index_types = NULL;
     int sparse_axis = tv_roll(draft->dice, 2);
     const char *type = view_type(draft, way, tile, sparse_axis, tensor);
-    TvOperand view =
-        tv_emit(draft, tile, "make_tensor_view %s, shape = [%s, %s], strides = [%s, %s] : tile<i32> -> %s",
-                matrix.base, matrix.shape[0].name, matrix.shape[1].name, matrix.stride[0].name,
-                matrix.stride[1].name, tensor);
+    TvOperand view = tv_emit(draft, tile, "make_tensor_view %s, shape = [%s, %s], strides = [%s, %s] : %s%s",
+                             matrix.base, matrix.shape[0].name, matrix.shape[1].name, matrix.stride[0].name,
+                             matrix.stride[1].name, strchr(tensor, '?') ? "tile<i32> -> " : "", tensor);
     view = tv_emit(draft, tile, "make_%s_view %s : %s", makers[way], view.name, type);
     if (tv_one_in(draft->dice, 6)) {
-        name_the_result(draft);
+        tv_lead_result(draft, TV_INDEX);
         TV_PUSH(draft->arena, draft->scope,
                 tv_emit(draft, TV_INDEX, "get_index_space_shape %s : %s -> tile<i32>", view.name, type));
     }
@@ -155,7 +157,7 @@ static TvOperand access_by_view(TvDraft *draft, TvManner manner, Matrix matrix, 
                       ? TV_PICK_WORD(draft->dice, " inbounds = [false, true]", " inbounds = [true, false]")
                       : "");
     if (*manner.mnemonic == 'l') {
-        name_the_result(draft);
+        tv_lead_result(draft, TV_INDEX);
         return tv_emit(draft, TV_TOKEN, "load_view_tko %s %s%s%s : %s, %s -> %s, token", manner.ordering,
                        view.name, at, rest, type, index_types, data);
     }
@@ -168,8 +170,14 @@ static TvOperand access_by_view(TvDraft *draft, TvManner manner, Matrix matrix, 
     return tv_emit(draft, TV_TOKEN, "%s%s : %s, %s, %s -> token", head, rest, data, type, index_types);
 }
 
+TvOperand tv_access_tile(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
+                         const TvOperand index[2]) {
+    Way way = TV_PICK(draft->dice, Way, PARTITION, PARTITION, PARTITION, STRIDED, GATHER);
+    return access_by_view(draft, manner, matrix, way, tile, index);
+}
+
 TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *name, const TvOperand index[2]) {
-    Matrix matrix = matrix_named(draft, name);
+    TvMatrix matrix = matrix_named(draft, name);
     TvForm tile = {32, 2, {2, 2}};
     if (tv_one_in(draft->dice, 3))
         tile =

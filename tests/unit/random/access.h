@@ -15,10 +15,23 @@ typedef struct {
 /* It races with no other such store of its own block. */
 #define TV_BLOCK_STORE(after) ((TvManner){"store", "relaxed tl_blk", after})
 
+#define TV_NO_MASK ((TvOperand){0})
+
 TvManner tv_random_manner(TvDraft *draft, const char *after);
 
-/* The mask may have no name. */
 TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask);
+
+/* A size or stride whose name is a number is static. */
+typedef struct {
+    const char *base;
+    TvOperand shape[2], stride[2];
+} TvMatrix;
+
+TvMatrix tv_matrix_parameter(TvDraft *draft, const char *name);
+
+/* Through any kind of view. */
+TvOperand tv_access_tile(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
+                         const TvOperand index[2]);
 
 /* Some tile of the matrix "a" or "b", or of a matrix at "p", through any kind of view or through pointers. */
 TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *name, const TvOperand index[2]);

@@ -1,57 +1,71 @@
-#define _DEFAULT_SOURCE
 #include "tests/unit/random/case.h"
 
-#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "reader/contract.h"
 #include "reader/dump.h"
+#include "report/launch.h"
 #include "runner/replay.h"
-#include "tests/unit/random/launch.h"
-
-enum {
-    DRAWS = 300,
-    SAMPLES = 24,
-    WORK_PER_RUN = 40000,
-    SCHEDULES = 4,
-    CPU_SECONDS = 5,
-    SHRINKING_TRIES = 400
-};
-
-typedef TV_LIST(TvSample) Samples;
+#include "tests/unit/random/brute.h"
 
 typedef struct {
     TvArena *arena;
     TvRandomKernel kernel;
     const TvModule *module;
     TvDice launches;
+    TvVerifyOptions options;
+    TvBounds margin;
+    bool has_recorded_violation;
     TvCaseReport *report;
 } Case;
 
 const char *tv_case_result_name(TvCaseResult result) {
-    static const char *const names[TV_CASE_RESULT_COUNT] = {
-        "race-free",   "race",          "no launch",   "unknown, racy",
-        "unknown",     "too slow",      "FALSE PROOF", "UNLISTED ASSUMPTION",
-        "FALSE ALARM", "FALSE VACUITY", "INVALID",     "CRASH"};
+    static const char *const names[TV_CASE_RESULT_COUNT] = {"race-free, in bounds",
+                                                            "race-free",
+                                                            "race",
+                                                            "unsafe",
+                                                            "no launch",
+                                                            "unknown, racy",
+                                                            "unknown",
+                                                            "too slow",
+                                                            "FALSE PROOF",
+                                                            "FALSE PROOF OF BOUNDS",
+                                                            "FALSE PASS",
+                                                            "UNLISTED ASSUMPTION",
+                                                            "FALSE ALARM",
+                                                            "FALSE VACUITY",
+                                                            "INVALID",
+                                                            "CRASH"};
     return names[result];
 }
 
+/* The moduli share no factor with each other, nor with the 8 that places the margin. */
+TvCasePlan tv_plan_case(uint64_t seed, const char *family) {
+    bool searches = seed % 7 == 0;
+    unsigned checks = seed % 5 == 0 ? 0 : TV_CHECK_BOUNDS;
+    if (checks && searches && seed % 3 == 0)
+        checks |= TV_CHECK_VALUES;
+    return (TvCasePlan){seed, family, {.checks = checks, .proof_only = !searches}};
+}
+
 __attribute__((format(printf, 2, 3))) static void note(Case *judged, const char *format, ...) {
-    char *text = judged->report->text;
+    char *text = judged->report->contract;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text + strlen(text), sizeof judged->report->text - strlen(text), format, arguments);
+    (void)vsnprintf(text + strlen(text), sizeof judged->report->contract - strlen(text), format, arguments);
     va_end(arguments);
 }
 
-static const TvProblem *problem_with(Case *judged, TvClauses requires) {
+static void note_launch(Case *judged, const TvProblem *problem, const TvLaunch *launch) {
+    char *text = json_dumps(tv_launch_to_json(judged->arena, problem, launch), 0);
+    note(judged, "%s  - %s\n", strstr(judged->report->contract, "launches:") ? "" : "launches:\n", text);
+    free(text);
+}
+
+static const TvProblem *bind(Case *judged, const char *text) {
     TvError error;
-    const char *text = tv_random_contract(judged->arena, &judged->kernel, requires);
     const TvContractFile *contract =
         tv_read_contract(judged->arena, "random.yaml", text, strlen(text), &error);
     const TvProblem *problem = contract
@@ -59,84 +73,19 @@ static const TvProblem *problem_with(Case *judged, TvClauses requires) {
                                                      judged->module->functions.items[0], contract, &error)
                                    : NULL;
     if (!problem)
-        note(judged, "%s%s\n", text, error.message);
+        note(judged, "# %s\n", error.message);
     return problem;
 }
 
-static bool is_allowed(const TvProblem *problem, TvSample *sample, int64_t margin) {
-    sample->launch.arguments[TV_RANDOM_T].scalar.integer = margin;
-    return tv_launch_is_allowed(problem, &sample->launch, false, &(TvError){0});
+static const TvProblem *problem_with(Case *judged, TvClauses requires) {
+    return bind(judged, tv_random_contract(judged->arena, &judged->kernel, requires));
 }
 
-static Samples draw_samples(Case *judged, const TvProblem *problem, int64_t margin, bool strays) {
-    Samples samples = {0};
-    for (int draw = 0; draw < DRAWS && samples.count < SAMPLES; draw++) {
-        TvSample sample = tv_random_launch(&judged->launches, &judged->kernel, strays);
-        if (is_allowed(problem, &sample, margin))
-            TV_PUSH(judged->arena, samples, sample);
-    }
-    return samples;
-}
-
-static bool races(const TvProblem *problem, TvReplayRequest request) {
-    TvArena *arena = tv_arena_new();
-    request.stop_at_race = request.omit_values = true;
-    bool found = tv_replay(arena, problem, &request).races.count > 0;
-    tv_arena_free(arena);
-    return found;
-}
-
-static bool races_at(const TvProblem *problem, TvSample *sample, int64_t margin) {
-    return is_allowed(problem, sample, margin) &&
-           races(problem, (TvReplayRequest){&sample->launch, sample->blocks, WORK_PER_RUN,
-                                            .max_schedules = SCHEDULES});
-}
-
-/* A margin at which a sample races, while at the next that one does not; below the bounds if none does. */
-static int64_t last_racy_margin(const TvProblem *problem, Samples samples, TvBounds bounds) {
-    int64_t racy = bounds.low - 1;
-    TV_EACH (sample, samples) {
-        if (racy == bounds.high || !races_at(problem, sample, racy + 1))
-            continue;
-        racy++;
-        for (int64_t safe = bounds.high + 1; safe - racy > 1;) {
-            int64_t middle = racy + (safe - racy) / 2;
-            *(races_at(problem, sample, middle) ? &racy : &safe) = middle;
-        }
-    }
-    return racy;
-}
-
-static void note_launch(Case *judged, const TvSample *sample) {
-    const TvLaunch *launch = &sample->launch;
-    note(judged, "# It races on the grid %lld x %lld, with:\n", (long long)launch->grid[0],
-         (long long)launch->grid[1]);
-    for (size_t i = 0; i < TV_RANDOM_PARAMS; i++) {
-        const TvArgument *argument = &launch->arguments[i];
-        note(judged, "#   %c =", "abxpnmt"[i]);
-        if (!argument->rank)
-            note(judged, " %lld", (long long)argument->scalar.integer);
-        for (int axis = 0; axis < argument->rank; axis++)
-            note(judged, " (size %lld, stride %lld)", (long long)argument->shape[axis],
-                 (long long)argument->stride[axis]);
-        TV_EACH (value, argument->values)
-            note(judged, " %lld", (long long)value->integer);
-        if (argument->is_alias)
-            note(judged, " in %c at %lld", "abx"[argument->same_as.param], (long long)argument -> offset);
-        note(judged, "\n");
-    }
-}
-
-static bool some_sample_races(Case *judged, const TvProblem *problem, Samples samples, TvBounds margin) {
-    TV_EACH (sample, samples) {
-        int64_t other = margin.low + tv_roll(&judged->launches, 8);
-        if (races_at(problem, sample, margin.low) ||
-            (other > margin.low && other <= margin.high && races_at(problem, sample, other))) {
-            note_launch(judged, sample);
-            return true;
-        }
-    }
-    return false;
+static bool is_refuted(Case *judged, const TvBrute *brute, TvBounds margin, unsigned harms) {
+    const TvSample *sample = tv_harmful_sample(brute, margin, harms);
+    if (sample)
+        note_launch(judged, brute->problem, &sample->launch);
+    return sample != NULL;
 }
 
 static bool lists(const TvVerdict *verdict, const char *text) {
@@ -146,127 +95,121 @@ static bool lists(const TvVerdict *verdict, const char *text) {
     return false;
 }
 
-static bool needs_unlisted_clause(Case *judged, const TvVerdict *verdict, TvBounds margin) {
+static bool needs_unlisted_clause(Case *judged, const TvVerdict *verdict, unsigned harms) {
     TvClauses listed = {0};
     TV_EACH (clause, judged->kernel.requires)
         if (lists(verdict, *clause))
             TV_PUSH(judged->arena, listed, *clause);
     if (listed.count == judged->kernel.requires.count)
         return false;
-    const TvProblem *problem = problem_with(judged, listed);
-    margin = lists(verdict, " <= t <= ") ? margin : judged->kernel.margin;
-    return some_sample_races(judged, problem, draw_samples(judged, problem, margin.low, true), margin);
+    TvBounds margin = lists(verdict, " <= t <= ") ? judged->margin : judged->kernel.margin;
+    TvBrute brute =
+        tv_draw_samples(&judged->launches, &judged->kernel, problem_with(judged, listed), margin.low, true);
+    return is_refuted(judged, &brute, margin, harms);
 }
 
-static bool is_real(const TvProblem *problem, const TvRace *race) {
-    return tv_launch_is_allowed(problem, &race->launch, false, &(TvError){0}) &&
-           races(problem, (TvReplayRequest){&race->launch, race->blocks, .schedule = race->schedule});
+static TvCaseResult test_proof(Case *judged, const TvBrute *brute, const TvVerdict *verdict) {
+    bool is_in_bounds =
+        verdict->bounds_proved || ((judged->options.checks & TV_CHECK_BOUNDS) && !verdict->bounds_assumed);
+    if (is_refuted(judged, brute, judged->margin, TV_HARM_RACE))
+        return TV_CASE_FALSE_PROOF;
+    if (judged->has_recorded_violation)
+        return TV_CASE_FALSE_PASS;
+    if (is_in_bounds && is_refuted(judged, brute, judged->margin, TV_HARM_VIOLATION))
+        return TV_CASE_FALSE_BOUNDS;
+    if (needs_unlisted_clause(judged, verdict, TV_HARM_RACE | (is_in_bounds ? TV_HARM_VIOLATION : 0)))
+        return TV_CASE_UNLISTED_ASSUMPTION;
+    return is_in_bounds ? TV_CASE_SAFE : TV_CASE_PROVED;
 }
 
-static TvCaseResult compare(Case *judged, const TvProblem *problem, Samples samples, TvBounds margin,
-                            TvVerifyOptions options) {
-    options.replay = tv_replay;
-    TvVerdict verdict = tv_verify(judged->arena, problem, &options);
+static TvCaseResult test_findings(Case *judged, const TvProblem *problem, const TvVerdict *verdict) {
+    TV_EACH (race, verdict->races)
+        if (!tv_race_replays(problem, race)) {
+            note_launch(judged, problem, &race->launch);
+            return TV_CASE_FALSE_ALARM;
+        }
+    TV_EACH (violation, verdict->violations)
+        if (!tv_violation_replays(problem, violation)) {
+            note_launch(judged, problem, &violation->launch);
+            note(judged, "# %s\n", violation->text);
+            return TV_CASE_FALSE_ALARM;
+        }
+    judged->report->is_harmful = true;
+    if (verdict->outcome == TV_RACE)
+        return verdict->races.count ? TV_CASE_RACY : TV_CASE_FALSE_ALARM;
+    return verdict->violations.count ? TV_CASE_UNSAFE : TV_CASE_FALSE_ALARM;
+}
+
+static TvCaseResult compare(Case *judged, const TvProblem *problem, const TvBrute *brute) {
+    TvVerdict verdict = tv_verify(judged->arena, problem, &judged->options);
     TV_EACH (assumption, verdict.assumptions)
         note(judged, "# Assumed: %s\n", assumption->text);
-    if (verdict.outcome == TV_RACE)
-        return is_real(problem, verdict.races.items) ? TV_CASE_RACY : TV_CASE_FALSE_ALARM;
-    if (verdict.outcome == TV_ERROR) {
-        TV_EACH (sample, samples)
-            if (is_allowed(problem, sample, margin.low))
-                return TV_CASE_FALSE_VACUITY;
-        return TV_CASE_VACUOUS;
-    }
-    bool is_racy = some_sample_races(judged, problem, samples, margin);
-    if (verdict.outcome == TV_UNKNOWN) {
+    if (verdict.reason)
         note(judged, "# %s\n", verdict.reason);
-        return is_racy ? TV_CASE_MISSED_RACE : TV_CASE_UNDECIDED;
+    switch (verdict.outcome) {
+    case TV_RACE:
+    case TV_UNSAFE: return test_findings(judged, problem, &verdict);
+    case TV_RACE_FREE: {
+        TvCaseResult result = test_proof(judged, brute, &verdict);
+        judged->report->is_harmful = result == TV_CASE_PROVED && judged->kernel.aim == TV_AIMS_AT_BOUNDS &&
+                                     tv_harmful_sample(brute, judged->margin, TV_HARM_VIOLATION);
+        return result;
     }
-    if (is_racy)
-        return TV_CASE_FALSE_PROOF;
-    return needs_unlisted_clause(judged, &verdict, margin) ? TV_CASE_UNLISTED_ASSUMPTION : TV_CASE_PROVED;
+    case TV_UNKNOWN:
+        judged->report->is_harmful = is_refuted(judged, brute, judged->margin, TV_HARM_RACE);
+        return judged->report->is_harmful ? TV_CASE_MISSED_RACE : TV_CASE_UNDECIDED;
+    case TV_ERROR: break;
+    }
+    TV_EACH (sample, brute->samples)
+        if (tv_sample_is_allowed(brute, sample, judged->margin.low))
+            return TV_CASE_FALSE_VACUITY;
+    return TV_CASE_VACUOUS;
 }
 
-static TvCaseResult judge(TvDice *dice, uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
-    bool is_safe_side = seed % 2;
+/* Even seeds get a contract that just admits a harmful launch, and odd seeds one that just excludes it. */
+static void place_margin(Case *judged, const TvBrute *brute, uint64_t seed) {
     int64_t width = seed % 8 < 2 ? 0 : seed % 8 < 4 ? 3 : UINT32_MAX;
-    Case judged = {dice->arena, tv_random_kernel(dice, NULL), .launches = tv_dice(dice->arena, ~seed),
-                   .report = report};
-    TvRandomKernel *kernel = &judged.kernel;
+    int64_t last = tv_last_harmful_margin(brute, judged->kernel.aim == TV_AIMS_AT_BOUNDS ? TV_HARM_VIOLATION
+                                                                                         : TV_HARM_RACE);
+    TvBounds *margin = &judged->margin;
+    *margin = judged->kernel.margin;
+    margin->low = (int64_t)tv_max(margin->low, tv_min(margin->high, last + (int64_t)(seed % 2)));
+    margin->high = (int64_t)tv_min(margin->high, margin->low + width);
+    TV_PUSH(judged->arena, judged->kernel.requires,
+            tv_format(judged->arena, "%lld <= t <= %lld", (long long)margin->low, (long long)margin->high));
+    judged->report->contract[0] = '\0';
+    note(judged, "%s", tv_random_contract(judged->arena, &judged->kernel, judged->kernel.requires));
+}
+
+/* What a recorded launch breaks must be reported, however hard it is to find otherwise. */
+static void record_violation(Case *judged, const TvProblem *problem, const TvBrute *brute) {
+    const TvSample *sample = tv_harmful_sample(brute, judged->margin, TV_HARM_VIOLATION);
+    judged->has_recorded_violation = sample && !sample->blocks.count &&
+                                     tv_launch_is_allowed(problem, &sample->launch, false, &(TvError){0});
+    if (judged->has_recorded_violation)
+        note_launch(judged, problem, &sample->launch);
+}
+
+TvCaseResult tv_judge_case(TvDice *dice, const TvCasePlan *plan, TvCaseReport *report) {
+    Case judged = {dice->arena, tv_random_kernel(dice, plan->family),
+                   .launches = tv_dice(dice->arena, ~plan->seed), .options = plan->options, .report = report};
+    const TvRandomKernel *kernel = &judged.kernel;
+    judged.options.replay = tv_replay;
+    report->features = kernel->features;
     (void)snprintf(report->family, sizeof report->family, "%s", kernel->family);
-    note(&judged, "%s", kernel->dump);
+    (void)snprintf(report->dump, sizeof report->dump, "%s", kernel->dump);
+    note(&judged, "%s", tv_random_contract(judged.arena, kernel, kernel->requires));
     TvError error;
     judged.module = tv_read_dump(judged.arena, "random.tir", kernel->dump, strlen(kernel->dump), &error);
     if (!judged.module)
-        note(&judged, "%s\n", error.message);
+        note(&judged, "# %s\n", error.message);
     const TvProblem *open = judged.module ? problem_with(&judged, kernel->requires) : NULL;
     if (!open)
         return TV_CASE_INVALID;
-    Samples samples = draw_samples(&judged, open, kernel->margin.high, false);
-    TvBounds margin = kernel->margin;
-    margin.low = (int64_t)tv_max(margin.low,
-                                 tv_min(margin.high, last_racy_margin(open, samples, margin) + is_safe_side));
-    margin.high = (int64_t)tv_min(margin.high, margin.low + width);
-    TV_PUSH(judged.arena, kernel->requires,
-            tv_format(judged.arena, "%lld <= t <= %lld", (long long)margin.low, (long long)margin.high));
-    note(&judged, "%s", tv_random_contract(judged.arena, kernel, kernel->requires));
-    return compare(&judged, problem_with(&judged, kernel->requires), samples, margin, options);
-}
-
-static void run_apart(TvDice *dice, uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
-    TvCaseReport *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    TV_REQUIRE(shared != MAP_FAILED);
-    shared->result = TV_CASE_CRASHED;
-    tv_verify_prepare();
-    pid_t child = fork();
-    if (child == 0) {
-        (void)setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
-        (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        shared->result = judge(dice, seed, options, shared);
-        _exit(0);
-    }
-    int status = 0;
-    TV_REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
-    *report = *shared;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)
-        report->result = TV_CASE_TOO_SLOW;
-    (void)munmap(shared, sizeof *shared);
-}
-
-void tv_run_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
-    TvDice dice = tv_dice(tv_arena_new(), seed);
-    run_apart(&dice, seed, options, report);
-    tv_arena_free(dice.arena);
-}
-
-/* A run of choices is dropped, or else the one at that place becomes 0. */
-static TvChoices simpler(TvArena *arena, TvChoices choices, size_t at, size_t dropped) {
-    TvChoices result = {0};
-    for (size_t i = 0; i < choices.count; i++)
-        if (i < at || i >= at + dropped)
-            TV_PUSH(arena, result, i == at ? 0 : choices.items[i]);
-    return result;
-}
-
-void tv_shrink_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report) {
-    TvDice dice = tv_dice(tv_arena_new(), seed);
-    TvCaseReport *attempt = TV_NEW(dice.arena, TvCaseReport);
-    (void)tv_random_kernel(&dice, NULL);
-    dice.is_replay = true;
-    int tries = SHRINKING_TRIES;
-    for (size_t dropped = 0; dropped <= 4; dropped = dropped ? 2 * dropped : 1)
-        for (size_t at = 0; at < dice.choices.count && tries > 0; at++) {
-            if (!dropped && !dice.choices.items[at])
-                continue;
-            TvDice plainer = dice;
-            plainer.choices = simpler(dice.arena, dice.choices, at, dropped);
-            run_apart(&plainer, seed, options, attempt);
-            tries--;
-            if (attempt->result == report->result && strlen(attempt->text) <= strlen(report->text)) {
-                dice = plainer;
-                *report = *attempt;
-            }
-        }
-    tv_arena_free(dice.arena);
+    TvBrute brute = tv_draw_samples(&judged.launches, kernel, open, kernel->margin.high, false);
+    place_margin(&judged, &brute, plan->seed);
+    if (!plan->options.proof_only && (plan->options.checks & TV_CHECK_BOUNDS) && plan->seed % 4 < 2)
+        record_violation(&judged, open, &brute);
+    const TvProblem *problem = bind(&judged, tv_format(judged.arena, "%s", report->contract));
+    return problem ? compare(&judged, problem, &brute) : TV_CASE_INVALID;
 }

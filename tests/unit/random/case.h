@@ -1,13 +1,16 @@
-/* Holds the verdict on a random kernel against the interpreter's runs of small launches. */
+/* Holds the verdict on a random kernel against brute force. */
 #ifndef TV_TESTS_RANDOM_CASE_H
 #define TV_TESTS_RANDOM_CASE_H
 
 #include "encoder/verify.h"
 #include "tests/unit/random/dice.h"
+#include "tests/unit/random/feature.h"
 
 typedef enum {
-    TV_CASE_PROVED,
+    TV_CASE_SAFE,   /* race-free, and its bounds are proved */
+    TV_CASE_PROVED, /* race-free */
     TV_CASE_RACY,
+    TV_CASE_UNSAFE,
     TV_CASE_VACUOUS,     /* no launch meets the contract, and the verdict says so */
     TV_CASE_MISSED_RACE, /* unknown, though a small launch races */
     TV_CASE_UNDECIDED,
@@ -15,8 +18,10 @@ typedef enum {
 
     /* Faults. */
     TV_CASE_FALSE_PROOF,
-    TV_CASE_UNLISTED_ASSUMPTION, /* it races where only a requirement that the verdict leaves out is broken */
-    TV_CASE_FALSE_ALARM,         /* the witness is not allowed, or does not race */
+    TV_CASE_FALSE_BOUNDS,
+    TV_CASE_FALSE_PASS,          /* race-free, though its recorded launch has a violation */
+    TV_CASE_UNLISTED_ASSUMPTION, /* it is wrong where only a requirement that it leaves out is broken */
+    TV_CASE_FALSE_ALARM,         /* a witness is not allowed, or does not replay */
     TV_CASE_FALSE_VACUITY,
     TV_CASE_INVALID, /* the reader refuses the kernel or its contract */
     TV_CASE_CRASHED,
@@ -24,9 +29,19 @@ typedef enum {
 } TvCaseResult;
 
 typedef struct {
+    uint64_t seed;
+    const char *family;      /* or NULL for any */
+    TvVerifyOptions options; /* they need no replayer */
+} TvCasePlan;
+
+/* It holds no pointer, and is filled in as the case goes on, so that it outlives a crash. */
+typedef struct {
     TvCaseResult result;
+    TvFeatures features;
+    bool is_harmful; /* brute force or a witness showed a race or a violation */
     char family[16];
-    char text[1 << 15]; /* the kernel, its contract and what went wrong */
+    char dump[1 << 16];
+    char contract[1 << 14]; /* with the launch that shows a fault, and comments on the verdict */
 } TvCaseReport;
 
 static inline bool tv_is_fault(TvCaseResult result) {
@@ -35,10 +50,10 @@ static inline bool tv_is_fault(TvCaseResult result) {
 
 const char *tv_case_result_name(TvCaseResult result);
 
-/* In a process of its own. The options need no replayer. */
-void tv_run_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report);
+/* Most seeds ask for a proof alone, so that no search can hide a false one, and most for the bounds too. */
+TvCasePlan tv_plan_case(uint64_t seed, const char *family);
 
-/* Replaces the seed's report by that of as plain a kernel as can be found with the same result. */
-void tv_shrink_case(uint64_t seed, TvVerifyOptions options, TvCaseReport *report);
+/* The dice make the kernel, and the plan's seed its launches. */
+TvCaseResult tv_judge_case(TvDice *dice, const TvCasePlan *plan, TvCaseReport *report);
 
 #endif

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+void tv_demand_clause(TvDraft *draft, const char *clause) {
+    TV_EACH (known, draft->requires)
+        if (!strcmp(*known, clause))
+            return;
+    TV_PUSH(draft->arena, draft->requires, clause);
+}
+
 int tv_lanes(TvForm form) {
     int lanes = 1;
     for (int axis = 0; axis < form.rank; axis++)
@@ -40,6 +47,12 @@ const char *tv_pointers_text(TvDraft *draft, TvForm form) {
 
 TvOperand tv_fresh(TvDraft *draft, TvForm form) {
     return (TvOperand){tv_format(draft->arena, "%%%d", draft->name_count++), form};
+}
+
+TvOperand tv_lead_result(TvDraft *draft, TvForm form) {
+    TvOperand result = tv_fresh(draft, form);
+    tv_appendf(&draft->text, "%s, ", result.name);
+    return result;
 }
 
 TvOperand tv_emit(TvDraft *draft, TvForm form, const char *format, ...) {
@@ -183,9 +196,25 @@ static const char *bindings(TvDraft *draft, TvOperands arguments, TvOperands ini
     return tv_text_string(&text);
 }
 
-static void leave_if(TvDraft *draft, TvOperand condition, const char *terminator, TvOperands handed) {
+void tv_leave_if(TvDraft *draft, TvOperand condition, const char *terminator, TvOperands handed) {
     tv_appendf(&draft->text, "if %s {\n", condition.name);
     end_region(draft, terminator, handed);
+}
+
+void tv_return_if(TvDraft *draft, TvOperand condition) {
+    tv_mark_feature(draft, TV_WITH_EARLY_RETURN);
+    tv_appendf(&draft->text, "if %s {\nreturn\n}\n", condition.name);
+}
+
+TvFrame tv_open_bare_loop(TvDraft *draft, TvOperands initial, const char *ending) {
+    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, initial), .ending = ending};
+    frame.carried = fresh_like(draft, initial);
+    const char *forms = listed(draft, initial, FORMS);
+    tv_appendf(&draft->text, "%s = loop iter_values(%s) : %s -> %s {\n", listed(draft, frame.results, NAMES),
+               bindings(draft, frame.carried, initial), forms, forms);
+    bring_into_scope(draft, frame.carried);
+    draft->loop_depth++;
+    return frame;
 }
 
 TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand step, TvOperands initial) {
@@ -198,8 +227,8 @@ TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand
         tv_appendf(&draft->text, "%s = loop iter_values(%s) : %s -> %s {\n", results,
                    bindings(draft, with_counter(frame.carried, frame.counter), initial),
                    listed(draft, initial, FORMS), forms);
-        leave_if(draft, tv_compare(draft, "greater_than_or_equal", "signed", frame.counter, upper), "break",
-                 frame.carried);
+        tv_leave_if(draft, tv_compare(draft, "greater_than_or_equal", "signed", frame.counter, upper),
+                    "break", frame.carried);
         frame.next_counter = tv_binary(draft, "addi", frame.counter, step);
     } else {
         tv_appendf(&draft->text, "%s = for %s%s in (%s to %s, step %s) : %s iter_values(%s) -> (%s) {\n",
@@ -213,13 +242,14 @@ TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand
 }
 
 void tv_leave_pass_if(TvDraft *draft, const TvFrame *frame, TvOperand condition, TvOperands handed) {
-    if (frame->next_counter.name && tv_one_in(draft->dice, 2))
-        leave_if(draft, condition, "break", handed);
+    if (frame->ending || (frame->next_counter.name && tv_one_in(draft->dice, 2)))
+        tv_leave_if(draft, condition, "break", handed);
     else
-        leave_if(draft, condition, "continue", with_counter(handed, frame->next_counter));
+        tv_leave_if(draft, condition, "continue", with_counter(handed, frame->next_counter));
 }
 
 TvOperands tv_close_loop(TvDraft *draft, const TvFrame *frame, TvOperands handed) {
     draft->loop_depth--;
-    return close_region(draft, frame, "continue", with_counter(handed, frame->next_counter));
+    return close_region(draft, frame, frame->ending ? frame->ending : "continue",
+                        with_counter(handed, frame->next_counter));
 }

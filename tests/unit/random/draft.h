@@ -4,6 +4,7 @@
 
 #include "model/text.h"
 #include "tests/unit/random/dice.h"
+#include "tests/unit/random/feature.h"
 
 enum { TV_DRAFT_RANK = 3, TV_DRAFT_CARRIED = 3 };
 
@@ -26,6 +27,8 @@ typedef struct {
     size_t count;
 } TvOperands;
 
+typedef TV_LIST(const char *) TvClauses;
+
 typedef struct {
     TvArena *arena;
     TvDice *dice;
@@ -33,11 +36,29 @@ typedef struct {
     int name_count, loop_depth;
     TV_LIST(TvOperand) scope; /* what a leaf of an expression may be */
     bool reads_indices;
+    TvFeatures features;
+
+    /* What the statements ask of the contract. */
+    TvClauses requires;
+    const char *aliasing; /* a line, or NULL to leave it to chance */
 } TvDraft;
 
 static inline TvOperand tv_named(const char *name) {
     return (TvOperand){name, TV_INDEX};
 }
+
+#define TV_BLOCK tv_named("%id")
+#define TV_MARGIN tv_named("%t")
+
+static inline TvOperands tv_just(TvOperand operand) {
+    return (TvOperands){{operand}, 1};
+}
+
+static inline void tv_mark_feature(TvDraft *draft, TvFeature feature) {
+    draft->features |= UINT64_C(1) << feature;
+}
+
+void tv_demand_clause(TvDraft *draft, const char *clause);
 
 static inline TvForm tv_with_bits(TvForm form, int bits) {
     form.bits = bits;
@@ -53,6 +74,9 @@ const char *tv_pointers_text(TvDraft *draft, TvForm form);
 const char *tv_join_numbers(TvDraft *draft, const int *items, int count, const char *separator);
 
 TvOperand tv_fresh(TvDraft *draft, TvForm form);
+
+/* Names the first of the next operation's two results. */
+TvOperand tv_lead_result(TvDraft *draft, TvForm form);
 
 /* Writes "%name = ...". */
 __attribute__((format(printf, 3, 4))) TvOperand tv_emit(TvDraft *draft, TvForm form, const char *format, ...);
@@ -77,6 +101,7 @@ typedef struct {
     size_t scope;
     TvOperands results, carried;
     TvOperand counter, next_counter; /* the latter only for a `loop` */
+    const char *ending;              /* the last operation of a loop with no counter */
 } TvFrame;
 
 /* `results` gives only the forms. The two others end a branch by yielding. */
@@ -86,6 +111,12 @@ TvOperands tv_close_if(TvDraft *draft, const TvFrame *frame, TvOperands yielded)
 
 /* A `for`, or a `loop` that counts likewise. */
 TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand step, TvOperands initial);
+
+/* A `loop` with no counter, whose body ends in "continue" or "break". */
+TvFrame tv_open_bare_loop(TvDraft *draft, TvOperands initial, const char *ending);
+
+void tv_leave_if(TvDraft *draft, TvOperand condition, const char *terminator, TvOperands handed);
+void tv_return_if(TvDraft *draft, TvOperand condition);
 void tv_leave_pass_if(TvDraft *draft, const TvFrame *frame, TvOperand condition, TvOperands handed);
 TvOperands tv_close_loop(TvDraft *draft, const TvFrame *frame, TvOperands handed);
 

@@ -1,5 +1,7 @@
 #include "tests/unit/random/expression.h"
 
+#include <string.h>
+
 enum { MAX_LANES = 64 };
 
 static int random_width(TvDraft *draft) {
@@ -68,6 +70,8 @@ static TvOperand unary(TvDraft *draft, TvForm form, int depth) {
         TV_PICK_WORD(draft->dice, "negi", "absi", "negi", "absi", "assume bounded<0, 20>,",
                      "assume bounded<?, 3>,", "assume div_by<2>,");
     TvOperand a = tv_random_integer(draft, form, depth);
+    if (form.bits > 1 && strchr(operation, '<'))
+        tv_mark_feature(draft, TV_WITH_ASSUME);
     return tv_emit(draft, form, "%s %s : %s", form.bits == 1 ? "negi" : operation, a.name,
                    tv_form_text(draft, form));
 }
@@ -111,7 +115,28 @@ static TvOperand loop_bound(TvDraft *draft) {
     }
 }
 
+TvFrame tv_open_degenerate_loop(TvDraft *draft, TvOperands initial) {
+    int kind = tv_roll(draft->dice, 8);
+    tv_mark_feature(draft, kind < 4 ? TV_WITH_SINGLE_LOOP : TV_WITH_SHORT_LOOP);
+    if (kind < 4) {
+        TvFrame frame = tv_open_bare_loop(draft, initial, "break");
+        if (kind == 3) {
+            TvOperand never =
+                tv_compare(draft, "less_than", "signed", TV_BLOCK, tv_splat(draft, TV_INDEX, 0));
+            tv_leave_if(draft, never, "continue", frame.carried);
+        }
+        return frame;
+    }
+    TvOperand lower = tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 0, 0, 3));
+    TvOperand trips = kind == 7 ? tv_with_number(draft, "andi", variable(draft, TV_INDEX), 1)
+                                : tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 1, 1, 1, 0, -1));
+    TvOperand step = tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 1, 1, 2));
+    return tv_open_loop(draft, lower, tv_binary(draft, "addi", lower, trips), step, initial);
+}
+
 TvFrame tv_open_random_loop(TvDraft *draft, TvOperands initial) {
+    if (tv_one_in(draft->dice, 6))
+        return tv_open_degenerate_loop(draft, initial);
     TvOperand lower = tv_one_in(draft->dice, 4)
                           ? variable(draft, TV_INDEX)
                           : tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 0, 0, 1, -2));
@@ -259,8 +284,7 @@ TvOperand tv_load_indices(TvDraft *draft, TvOperand positions) {
         types = tv_format(draft->arena, ", %s, %s", tv_form_text(draft, mask.form), tile);
     }
     TvOperand pointers = tv_point_at(draft, "%x", tv_binary(draft, "muli", positions, tv_named("%xs")), 32);
-    TvOperand loaded = tv_fresh(draft, form);
-    tv_appendf(&draft->text, "%s, ", loaded.name);
+    TvOperand loaded = tv_lead_result(draft, form);
     TV_PUSH(draft->arena, draft->scope,
             tv_emit(draft, TV_TOKEN, "load_ptr_tko weak %s%s : %s%s -> %s, token", pointers.name, operands,
                     tv_pointers_text(draft, form), types, tile));
@@ -284,6 +308,11 @@ TvOperand tv_random_integer(TvDraft *draft, TvForm form, int depth) {
     if (tv_one_in(draft->dice, 4))
         TV_PUSH(draft->arena, draft->scope, value);
     return value;
+}
+
+TvOperand tv_excess(TvDraft *draft) {
+    TvOperand excess = tv_binary(draft, "subi", tv_splat(draft, TV_INDEX, 2), TV_MARGIN);
+    return tv_with_number(draft, "maxi signed", excess, 0);
 }
 
 /* quotient * radix + remainder, or the two the other way round. The margin is often the radix. */

@@ -13,6 +13,12 @@ TvOperand tv_scrambled(TvDraft *draft, TvOperand value);
 /* Elements of the array `x`. */
 TvOperand tv_load_indices(TvDraft *draft, TvOperand positions);
 
+/* 2, 1 or 0, as the margin is 0, 1 or more. */
+TvOperand tv_excess(TvDraft *draft);
+
+/* One that never continues, or has at most one iteration. */
+TvFrame tv_open_degenerate_loop(TvDraft *draft, TvOperands initial);
+
 /* One with few passes in a small launch. It carries one or two values. */
 TvFrame tv_open_random_loop(TvDraft *draft, TvOperands initial);
 

@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_RANDOM_LAUNCH_H
 #define TV_TESTS_RANDOM_LAUNCH_H
 
-#include "model/launch.h"
+#include "model/problem.h"
 #include "tests/unit/random/kernel.h"
 
 typedef struct {
@@ -11,6 +11,6 @@ typedef struct {
 } TvSample;
 
 /* It often meets the contract, and with `strays` breaks some bound on a scalar. */
-TvSample tv_random_launch(TvDice *dice, const TvRandomKernel *kernel, bool strays);
+TvSample tv_random_launch(TvDice *dice, const TvRandomKernel *kernel, const TvProblem *problem, bool strays);
 
 #endif
