@@ -144,6 +144,22 @@ class Violations(CommandTest):
         self.assertEqual([self.cells(page, mark) for mark in ("untouched", "first", "both", "ring")], [64, 36, 28, 1])
         self.assertIn("<pre>%done = store_ptr_tko", page)
 
+    def test_undefined_lanes_are_drawn(self):
+        page = self.page_of("undefined-value", RAGGED, RAGGED_CONTRACT)
+        self.assertEqual((self.cells(page, "other"), self.cells(page, "both")), (5 * 12, 8 * 16 - 5 * 12))
+
+    def test_holes_are_drawn(self):
+        page = self.page_of("unwritten", array_kernel(kernel(step=70)), array_contract(140, "outputs: [out]\n"))
+        self.assertEqual((self.cells(page, "other"), self.cells(page, "both")), (128, 12))
+
+    def test_a_broken_assumption_and_a_refused_grid_replay(self):
+        assuming = SAFE.replace("%step = ", "%few = assume bounded<0, 0>, %x : tile<i32>\n  %step = ")
+        self.page_of("broken-assumption", array_kernel(assuming), array_contract(128))
+        tall = SAFE.replace("muli %x", "muli %y")
+        self.page_of(
+            "launch-limit", tall, "grid: [1, any]\nlaunches: [{grid: [1, 70000], args: {arg0: {elements: 4480000}}}]\n"
+        )
+
     def test_replay_really_runs(self):
         self.page_of("out-of-bounds", array_kernel(SAFE), array_contract(100))
         trace = json.loads(self.read("out/a.violation1.json"))
