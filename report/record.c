@@ -130,11 +130,8 @@ json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvVi
 
 static void add_warning(TvArena *arena, json_t *warnings, const TvProblem *problem,
                         const TvWarning *warning) {
-    static const char *const kinds[] = {[TV_WARN_OUT_OF_BOUNDS] = "out-of-bounds",
-                                        [TV_WARN_VIEW_INDEX] = "view-index",
-                                        [TV_WARN_OTHER] = "other"};
     json_t *object = tv_json_push_object(warnings);
-    tv_json_set_text(object, "kind", kinds[warning->kind]);
+    tv_json_set_text(object, "kind", "other");
     tv_json_set_text(object, "text", warning->text);
     if (warning->has_site)
         add_site(object, problem, &warning->site);
