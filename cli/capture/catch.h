@@ -9,7 +9,7 @@
 #include "model/map.h"
 
 typedef struct {
-    const char *text;       /* under the kernel's own layout */
+    const char *text;       /* under the kernel's own layout, without contents */
     const TvRawLaunch *raw; /* once the catch is closed */
     size_t place;           /* of that, in the spool */
     bool awaits_contents;   /* it is in a graph that has not run yet */

@@ -201,10 +201,6 @@ static void find_raw_launches(TvCatch *catch, TvCaughtKernel *kernel, const char
         const bool *has_run = tv_map_get(&catch->intake->have_run, launch->slots.hex, TV_DIGEST_LENGTH);
         if (launch->raw->route > TV_ROUTE_GRAPH && *has_run)
             continue;
-        TvLaunch whole;
-        if (launch->text &&
-            tv_read_raw_launch(catch->arena, kernel->layout.problem, launch->raw, &whole, &(TvError){0}))
-            launch->text = tv_launch_text(catch->arena, kernel->layout.problem, &whole);
         if (launch->text)
             kernel->launches.items[kept++] = *launch;
         else
