@@ -7,7 +7,7 @@
 #include "encoder/values/corner.h"
 #include "encoder/witness/hunt.h"
 
-enum { WISH_WORK = 60000, LAUNCH_WORK = 400000, MAX_GOALS = 16, MAX_LAUNCHES = 3 };
+enum { WISH_WORK = 150000, LAUNCH_WORK = 600000, MAX_GOALS = 16, MAX_LAUNCHES = 3, MAX_QUESTIONS = 40 };
 
 static void add_once(TvTerms *terms, TvTerm formula) {
     if (!tv_is_true(formula) && !tv_is_false(formula) && !tv_terms_contain(*terms, formula))
@@ -171,18 +171,24 @@ typedef struct {
     TvEncoding *encoding;
     TvTerm granted;
     TvTerms refused;
+    int questions_left;
+    bool insists; /* a wish may be refused only if it cannot be had */
+    bool has_given_up;
 } Granter;
 
 /* Most wishes can be had together, so they are split only where that fails. */
 static void grant(Granter *granter, TvTerms wishes) {
-    if (wishes.count == 0)
+    if (wishes.count == 0 || granter->has_given_up)
         return;
     TvTerm all = tv_and(granter->granted, tv_all(granter->encoding->logic, wishes));
     tv_smt_allow_work(granter->encoding->logic->smt, WISH_WORK);
-    if (!tv_is_false(all) && tv_exhibit_launch(granter->encoding, all) == TV_SATISFIABLE) {
+    const TvAnswer answer = tv_is_false(all) ? TV_UNSATISFIABLE : tv_exhibit_launch(granter->encoding, all);
+    granter->has_given_up = --granter->questions_left == 0;
+    if (answer == TV_SATISFIABLE) {
         granter->granted = all;
     } else if (wishes.count == 1) {
         TV_PUSH(granter->encoding->arena, granter->refused, wishes.items[0]);
+        granter->has_given_up |= granter->insists && answer == TV_UNDECIDED;
     } else {
         const size_t half = wishes.count / 2;
         grant(granter, (TvTerms){wishes.items, half, 0});
@@ -190,11 +196,17 @@ static void grant(Granter *granter, TvTerms wishes) {
     }
 }
 
+/* Products of sizes defeat the solver, and batch sizes of 1 remove most of them. */
 static bool try_launch(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
+    TvWish wish = {.formulas = TV_TERMS(formula), .is_worth_shrinking = true};
     tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
-    return !tv_is_false(formula) &&
-           tv_try_candidates(encoding, &(TvWish){.formulas = TV_TERMS(formula), .is_worth_shrinking = true},
-                             test, state) == TV_SATISFIABLE;
+    const TvAnswer answer =
+        tv_is_false(formula) ? TV_UNSATISFIABLE : tv_try_candidates(encoding, &wish, test, state);
+    if (answer != TV_UNDECIDED)
+        return answer == TV_SATISFIABLE;
+    wish.formulas = tv_with_factors_fixed(encoding, wish.formulas, 0);
+    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
+    return wish.formulas.count > 0 && tv_try_candidates(encoding, &wish, test, state) == TV_SATISFIABLE;
 }
 
 void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTest test, void *state) {
@@ -205,20 +217,23 @@ void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTes
     wish_for_valid_indices(encoding, &musts);
     wish_for_writes(encoding, &likes);
     tie_scalars(encoding, &likes);
-    Granter natural = {encoding, .granted = tv_is_small_launch(encoding)};
+    Granter natural = {encoding, .granted = tv_is_small_launch(encoding), .questions_left = MAX_QUESTIONS,
+                       .insists = true};
     TvTerm everything = tv_all(
         logic, TV_TERMS(natural.granted, tv_all(logic, musts), tv_all(logic, goals), tv_all(logic, likes)));
     if (try_launch(encoding, everything, test, state))
         return;
     grant(&natural, musts);
-    for (int launches = 0; launches < MAX_LAUNCHES && goals.count > 0; launches++) {
-        Granter granter = {encoding, .granted = natural.granted};
+    for (int launches = 0; launches < MAX_LAUNCHES && !natural.has_given_up; launches++) {
+        Granter granter = {encoding, .granted = natural.granted, .questions_left = MAX_QUESTIONS};
         grant(&granter, goals);
-        if (granter.refused.count == goals.count)
+        if (granter.granted == natural.granted && goals.count > 0)
             return;
         goals = granter.refused;
         granter.refused = (TvTerms){0};
         grant(&granter, likes);
         try_launch(encoding, granter.granted, test, state);
+        if (goals.count == 0)
+            return;
     }
 }
