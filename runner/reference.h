@@ -43,7 +43,8 @@ typedef struct {
 TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *error);
 TvImage *tv_copy_image(TvArena *arena, const TvImage *image);
 
-/* Fails where the launch leaves an allocation, breaks a promise, fails an `assert` or spins for ever. */
+/* Fails where the launch leaves an allocation, has a view index that is not masked, breaks a promise, fails
+ * an `assert` or spins for ever. */
 bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *options, TvError *error);
 
 /* The bits of an array's element, by its row-major position; see model/real.h for floats. */

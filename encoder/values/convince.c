@@ -3,11 +3,25 @@
 #include <string.h>
 
 #include "encoder/values/data.h"
+#include "encoder/witness/sample.h"
 
-enum { RECORD_WORK = 2000000, WITNESS_WORK = 20000000, MAX_RECORDS = 4, SEEDS = 3 };
+enum {
+    RECORD_WORK = 2000000,
+    SAMPLE_WORK = 300000,
+    WITNESS_WORK = 20000000,
+    MAX_RECORDS = 4,
+    SEEDS = 2,
+    SAMPLES = 6
+};
 
 /* In rising order of weight. */
-enum { SHOWS_DAMAGE = 1, IS_CLEAN = 2, IS_RECORDED = 4 };
+enum {
+    HAS_DATA = 1,
+    SHOWS_DAMAGE = 2,
+    IS_CLEAN = 4,
+    IS_RECORDED = 8,
+    BEST_INVENTED = IS_CLEAN | SHOWS_DAMAGE
+};
 
 static bool is_same_access(const TvEvent *a, const TvEvent *b) {
     return a->site.op == b->site.op && !strcmp(a->array, b->array);
@@ -35,18 +49,19 @@ typedef struct {
     int merit;
 } Choice;
 
-static void consider(Choice *choice, TvReplayRequest request, bool is_recorded) {
+/* False if the race does not show at all. */
+static bool consider(Choice *choice, TvReplayRequest request, bool is_recorded) {
     const TvEncoding *encoding = choice->hunt->encoding;
     request.max_work = WITNESS_WORK;
     request.checks = choice->hunt->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
     const TvReplayResult result = choice->hunt->replay(encoding->arena, encoding->problem, &request);
     const TvRace *same = find_same(result.races, &choice->best);
     if (!same)
-        return;
+        return false;
     const int merit = (is_recorded ? IS_RECORDED : 0) | (result.violations.count ? 0 : IS_CLEAN) |
-                      (shows_damage(same) ? SHOWS_DAMAGE : 0);
+                      (shows_damage(same) ? SHOWS_DAMAGE : 0) | (same->launch.seed ? HAS_DATA : 0);
     if (merit <= choice->merit)
-        return;
+        return true;
     TvRace better = *same;
     better.is_recorded = is_recorded;
     better.fix = choice->best.fix;
@@ -54,26 +69,35 @@ static void consider(Choice *choice, TvReplayRequest request, bool is_recorded) 
     better.accepted_reason = choice->best.accepted_reason;
     choice->best = better;
     choice->merit = merit;
+    return true;
 }
 
-/* The whole grid only finds the two blocks, which are then run for their values. */
-static void consider_record(Choice *choice, const TvLaunch *launch) {
+/* The whole grid only finds the two blocks. Unless they need others, they alone are then run for their
+ * values. */
+static void consider_whole_grid(Choice *choice, const TvLaunch *launch, bool is_recorded, uint64_t work) {
     const TvEncoding *encoding = choice->hunt->encoding;
-    if (!tv_launch_is_allowed(encoding->problem, launch, false, &(TvError){0}))
-        return;
-    const TvReplayRequest whole = {launch, .max_work = RECORD_WORK, .omit_values = true};
+    const TvReplayRequest whole = {launch, .max_work = work, .omit_values = true};
     const TvRace *same =
         find_same(choice->hunt->replay(encoding->arena, encoding->problem, &whole).races, &choice->best);
     if (!same)
         return;
     TvBlock blocks[] = {same->first.block, same->second.block};
-    const bool is_recorded = tv_is_whole_record(encoding, launch);
-    const int merit = choice->merit;
-    consider(choice,
-             (TvReplayRequest){launch, .blocks = {blocks, same->kind == TV_BETWEEN_BLOCKS ? 2 : 1, 0}},
-             is_recorded);
-    if (choice->merit == merit && is_recorded && merit < IS_RECORDED)
+    if (!consider(choice,
+                  (TvReplayRequest){launch, .blocks = {blocks, same->kind == TV_BETWEEN_BLOCKS ? 2 : 1, 0}},
+                  is_recorded))
         consider(choice, (TvReplayRequest){.launch = launch}, is_recorded);
+}
+
+/* The smallest launch may be too small for two values to differ, as for the index of a maximum among one. */
+static bool consider_sample(void *state, const TvLaunch *launch, TvValuation *model) {
+    (void)model;
+    Choice *choice = state;
+    const TvEncoding *encoding = choice->hunt->encoding;
+    const TvLaunch *telling =
+        tv_with_telling_data(encoding->arena, encoding->problem, launch, TV_DEFAULT_SEED);
+    if (telling && (choice->merit & BEST_INVENTED) != BEST_INVENTED)
+        consider_whole_grid(choice, telling, false, SAMPLE_WORK);
+    return false;
 }
 
 void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
@@ -86,8 +110,9 @@ void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
              found.is_recorded);
     size_t tried = 0;
     TV_EACH (launch, problem->launches)
-        if ((!only || launch == only) && choice.merit < (IS_RECORDED | IS_CLEAN) && tried++ < MAX_RECORDS)
-            consider_record(&choice, launch);
+        if ((!only || launch == only) && choice.merit < (IS_RECORDED | IS_CLEAN) && tried++ < MAX_RECORDS &&
+            tv_launch_is_allowed(problem, launch, false, &(TvError){0}))
+            consider_whole_grid(&choice, launch, tv_is_whole_record(encoding, launch), RECORD_WORK);
     for (uint64_t seed = 1; seed <= SEEDS && choice.merit < IS_RECORDED && !shows_damage(&choice.best);
          seed++) {
         const TvLaunch *telling = tv_with_telling_data(encoding->arena, problem, &choice.best.launch, seed);
@@ -95,5 +120,7 @@ void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
             consider(&choice,
                      (TvReplayRequest){telling, choice.best.blocks, .schedule = choice.best.schedule}, false);
     }
+    if (!only && choice.merit < BEST_INVENTED)
+        tv_try_samples(hunt->encoding, SAMPLES, consider_sample, &choice);
     *race = choice.best;
 }

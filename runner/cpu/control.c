@@ -178,6 +178,19 @@ static void compute(TvThread *thread, const TvOp *op) {
         tv_note_suspect(thread, op, thread->machine->memory.open_values - open_values);
 }
 
+static bool stalls(const TvThread *thread, const TvOp *op) {
+    TvStall *stall = &thread->machine->stall;
+    if (stall->turns == 0 || stall->before->site.op != op->index ||
+        memcmp(&stall->before->block, &thread->block, sizeof(TvBlock)) != 0)
+        return false;
+    const int64_t *pass = stall->before->iterations.items;
+    for (size_t depth = 1; depth < thread->depth; depth++)
+        if (tv_is_loop(thread->frames[depth].region->owner) && thread->frames[depth].pass != *pass++)
+            return false;
+    stall->turns--;
+    return true;
+}
+
 static TvPause advance(TvThread *thread, bool one_step) {
     TvMachine *machine = thread->machine;
     TvFrame *frame = top(thread);
@@ -194,6 +207,10 @@ static TvPause advance(TvThread *thread, bool one_step) {
             compute(thread, op);
         break;
     default:
+        if (stalls(thread, op)) {
+            frame->next--;
+            return TV_PAUSE_YIELDED;
+        }
         tv_perform_access(thread, op);
         return one_step && tv_is_step(machine, op) ? TV_PAUSE_STEPPED : TV_PAUSE_NONE;
     }

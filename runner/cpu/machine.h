@@ -27,13 +27,20 @@ typedef struct {
     bool splits_releases;
 } TvLessons;
 
+/* A block that gives up so many turns just before one execution of an access. */
+typedef struct {
+    const TvEvent *before;
+    int64_t turns;
+} TvStall;
+
 typedef struct {
     const TvProblem *problem;
     const TvRunPlan *plan;
     TvMemory memory;
     TvDetector *detector; /* NULL in a run for values alone, which halts at an access that is undefined */
     TvLessons *lessons;
-    TvTaint *taint;      /* or NULL */
+    TvTaint *taint; /* or NULL */
+    TvStall stall;
     bool reverses_lanes; /* of an atomic, whose lanes may take effect in any order */
     bool has_made_null;  /* some integer that became a pointer was zero */
 

@@ -56,6 +56,7 @@ static TvEnding run_once(TvRunner *runner, const TvRun *run) {
     machine.detector = &detector;
     machine.lessons = &runner->lessons;
     machine.taint = run->taint;
+    machine.stall = run->stall;
     if (run->taint)
         tv_start_taint(run->taint);
     machine.max_work = runner->work_left;

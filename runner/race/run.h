@@ -19,6 +19,7 @@ typedef struct {
     TvExplorer *explorer; /* or NULL; it is given the neighbouring schedules */
     TvSteps *steps;       /* or NULL */
     TvTaint *taint;       /* or NULL */
+    TvStall stall;
     bool keeps_values;
 
     /* Or NULL. It is called if every block ends, while memory can still be read. */

@@ -189,6 +189,10 @@ static const char *fate_text(TvArena *arena, const TvOp *op, const TvIndexFault 
 
 void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *fault) {
     const TvMachine *machine = thread->machine;
+    if (!machine->detector)
+        tv_halt(thread->machine, TV_HALT_PROMISE, op,
+                "has an index on axis %d that takes it outside its view, and that the assembler may not mask",
+                fault->axis);
     const bool breaks_promise = fault->fate == TV_INDEX_BREAKS_PROMISE;
     const bool is_wanted = tv_wants_violation(machine, op, TV_BROKEN_ASSUMPTION);
     if (!tv_checks(machine, TV_CHECK_BOUNDS) || (!is_wanted && !breaks_promise))

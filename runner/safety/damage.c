@@ -8,9 +8,9 @@
 #include "runner/safety/inquiry.h"
 #include "runner/safety/safety.h"
 
-enum { MAX_COMPARED = 1 << 16, MAX_DAMAGED_RACES = 4 };
+enum { MAX_COMPARED = 1 << 16, MAX_DAMAGED_RACES = 4, MAX_STALLS = 3, STALLED_TURNS = 64 };
 
-/* An element that the first order wrote, and what each order left there. */
+/* An element that the first order wrote, and what it left there. */
 typedef struct {
     const TvOp *op;
     uint64_t buffer; /* its address */
@@ -22,7 +22,6 @@ typedef struct {
     TvArena *arena;
     const TvRace *race;
     TV_LIST(Cell) cells;
-    bool is_last_writer; /* only what this run writes counts */
 
     /* The difference. */
     const char *element, *first, *second;
@@ -82,8 +81,10 @@ static void compare(void *state, TvMachine *machine) {
     Comparison *comparison = state;
     const Cell *chosen = NULL;
     TV_EACH (cell, comparison->cells) {
+        if (!tv_is_weak(cell->op) && machine->plan->communicates)
+            continue;
         const bool is_best = is_raced(machine, comparison->race, cell);
-        if ((is_best || (!chosen && !comparison->is_last_writer)) &&
+        if ((is_best || !chosen) &&
             differ_clearly(cell->op->roles.target->type->scalar, cell->value, value_at(machine, cell)))
             chosen = cell;
     }
@@ -97,49 +98,56 @@ static void compare(void *state, TvMachine *machine) {
     comparison->second = tv_element_text(arena, scalar, value_at(machine, chosen));
 }
 
-static void run_blocks(TvRunner *runner, TvBlocks blocks, Comparison *comparison,
-                       void (*inspect)(void *, TvMachine *)) {
+/* The first run that writes anything is remembered, and the later ones are compared with it. */
+static bool differs_in(TvRunner *runner, TvBlocks blocks, TvStall stall, Comparison *comparison) {
     const TvReplayRequest request = {.launch = runner->storage->launch, .blocks = blocks};
     TvFindings findings = tv_no_findings(runner->arena, runner, &request);
-    (void)tv_run_schedule(runner,
-                          &(TvRun){&findings, .keeps_values = true, .inspect = inspect, .state = comparison});
+    (void)tv_run_schedule(runner, &(TvRun){&findings, .stall = stall, .keeps_values = true,
+                                           .inspect = comparison->cells.count > 0 ? compare : remember,
+                                           .state = comparison});
+    return comparison->element != NULL;
 }
 
-static bool both_write(const TvRace *race, const TvRaces *races) {
-    TV_EACH (other, *races)
-        if (other->kind == TV_BETWEEN_BLOCKS && other->first.effect == TV_EFFECT_WRITE &&
-            other->second.effect == TV_EFFECT_WRITE && other->second.offset == race->second.offset &&
-            !strcmp(other->second.array, race->second.array) &&
-            !memcmp(&other->second.block, &race->second.block, sizeof(TvBlock)))
-            return true;
-    return false;
+static bool is_same_block(const TvEvent *a, const TvEvent *b) {
+    return !memcmp(&a->block, &b->block, sizeof a->block);
 }
 
-/* Either order may give the right sum, and only an overlap lose a term. If the second block stalls before its
- * last store to the element while the first runs, it leaves there what it would alone. */
+/* Either order may give the right sum, and only an overlap lose a term. */
+static const char *damage_by_stall(TvRunner *runner, const TvFindings *findings, TvBlocks blocks,
+                                   Comparison *comparison) {
+    const TvRace *race = comparison->race;
+    int tries = 0;
+    TV_EACH (other, findings->races) {
+        const bool is_related =
+            other->kind == TV_BETWEEN_BLOCKS && is_same_block(&other->first, &race->first) &&
+            is_same_block(&other->second, &race->second) && !strcmp(other->first.array, race->first.array);
+        const TvEvent *write = other->first.effect == TV_EFFECT_READ ? &other->second : &other->first;
+        if (is_related && tries++ < MAX_STALLS &&
+            differs_in(runner, blocks, (TvStall){write, STALLED_TURNS}, comparison))
+            return tv_format(findings->arena,
+                             "%s comes out as %s if the blocks run one by one, and as %s if %s stalls before "
+                             "its write at %s",
+                             comparison->element, comparison->first, comparison->second,
+                             tv_block_text(runner->arena, write->block),
+                             tv_site_text(runner->arena, &write->site));
+    }
+    return NULL;
+}
+
+/* Blocks that communicate may need the others, and may take turns in any order by design. */
 static const char *damage_of(TvRunner *runner, const TvFindings *findings, const TvRace *race) {
     TvBlock order[] = {race->first.block, race->second.block, race->first.block};
-    const char *first = tv_block_text(runner->arena, order[0]);
-    const char *second = tv_block_text(runner->arena, order[1]);
+    const TvBlocks blocks = runner->plan->communicates ? race->blocks : (TvBlocks){order, 2, 2};
     Comparison comparison = {.arena = runner->arena, .race = race};
-    run_blocks(runner, (TvBlocks){order, 2, 2}, &comparison, remember);
+    (void)differs_in(runner, blocks, (TvStall){0}, &comparison);
     if (comparison.cells.count == 0)
         return NULL;
-    run_blocks(runner, (TvBlocks){order + 1, 2, 2}, &comparison, compare);
-    if (comparison.element)
-        return tv_format(findings->arena,
-                         "%s comes out as %s if %s runs before %s, and as %s in the other order",
-                         comparison.element, comparison.first, first, second, comparison.second);
-    if (runner->plan->communicates || !both_write(race, &findings->races))
-        return NULL;
-    comparison.is_last_writer = true;
-    run_blocks(runner, (TvBlocks){order + 1, 1, 1}, &comparison, compare);
-    if (!comparison.element)
-        return NULL;
-    return tv_format(
-        findings->arena,
-        "%s comes out as %s if %s runs before %s, and as %s if they overlap, which loses the first's update",
-        comparison.element, comparison.first, first, second, comparison.second);
+    if (runner->plan->communicates ||
+        !differs_in(runner, (TvBlocks){order + 1, 2, 2}, (TvStall){0}, &comparison))
+        return damage_by_stall(runner, findings, blocks, &comparison);
+    return tv_format(findings->arena, "%s comes out as %s if %s runs before %s, and as %s in the other order",
+                     comparison.element, comparison.first, tv_block_text(runner->arena, order[0]),
+                     tv_block_text(runner->arena, order[1]), comparison.second);
 }
 
 void tv_find_damage(TvRunner *runner, TvFindings *findings) {

@@ -57,6 +57,7 @@ typedef struct {
     uint64_t size;
 } TvIndexFault;
 
+/* A run for values alone halts here, since a GPU may take the access anywhere. */
 void tv_note_index_fault(TvThread *thread, const TvOp *op, const TvIndexFault *fault);
 
 /* cause.c: why a lane of the access in hand left its array, as far as the run shows; or NULL. */

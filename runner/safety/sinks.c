@@ -69,15 +69,15 @@ static const char *fix_text(const TvTaintSource *source) {
         return "select a value for the masked lanes, with the atomic's own mask";
     if (source->op->code == TV_OP_LOAD_PTR_TKO)
         return "give the load a padding value";
-    return "give the view a padding value, as with `padding_mode=ct.PaddingMode.ZERO`; before a maximum, "
-           "`NEG_INF`";
+    return "give the view a padding value that leaves the result unchanged, such as "
+           "`padding_mode=ct.PaddingMode.ZERO` for a sum, or `NEG_INF` for a maximum or an exponential";
 }
 
 static const char *explain(TvArena *arena, const TvTaintSource *source, const Sink *sink, uint64_t expected) {
     const char *held = value_text(arena, tv_result(source->op, 0), source->value);
     const char *effect = tv_format(arena, "it changes if the undefined value is %s rather than 0", held);
     if (sink->kind == STORED_VALUE)
-        effect = tv_format(arena, "that is %s if the undefined value is 0, and %s if it is %s",
+        effect = tv_format(arena, "that store writes %s if the undefined value is 0, and %s if it is %s",
                            value_text(arena, sink->operand, expected),
                            value_text(arena, sink->operand, sink->value), held);
     if (source->op->code != TV_OP_LOAD_VIEW_TKO || source->is_unwritten)

@@ -42,7 +42,7 @@ START_TEST(an_undefined_lane_is_reported_at_its_load) {
     ck_assert_int_eq(found->access.lane.items[0], 3);
     ck_assert_int_eq(result.positions.items[0].items[0], 3);
     TV_ASSERT_CONTAINS(found->text, "stores to `other[0]`");
-    TV_ASSERT_CONTAINS(found->explanation, "is 0 if the undefined value is 0, and -1 if it is -1");
+    TV_ASSERT_CONTAINS(found->explanation, "writes 0 if the undefined value is 0, and -1 if it is -1");
     tv_test_assert_safe(check_problem(tv_test_kernel(RAGGED STORE_ALL("v"), 1), TV_CHECK_BOUNDS));
 }
 
@@ -162,8 +162,9 @@ START_TEST(a_race_says_what_comes_out_under_two_orders) {
     const TvRaces races = check(counter, 2).races;
     ck_assert_uint_eq(races.count, 2);
     TV_EACH (race, races)
-        TV_ASSERT_CONTAINS(race->damage,
-                           "as 2 if block (0, 0, 0) runs before block (1, 0, 0), and as 1 if they overlap");
+        TV_ASSERT_CONTAINS(
+            race->damage,
+            "as 2 if the blocks run one by one, and as 1 if block (0, 0, 0) stalls before its write");
 }
 
 TV_TEST_MAIN(an_undefined_lane_is_reported_at_its_load, masks_and_selects_stop_it,
