@@ -38,7 +38,8 @@ static bool changes_value(TvEncoding *encoding, TvAccess *access) {
     if (!tv_writes(access) || !tv_is_integer_atomic(access) || !tv_returns_value(access))
         return false;
     const TvInstance instance = tv_first_instance(encoding, access);
-    return tv_value_left(encoding, &instance) != tv_value_found(encoding, &instance);
+    TvTerm left = tv_value_left(encoding, &instance), found = tv_value_found(encoding, &instance);
+    return !left || tv_may_hold(encoding, tv_not(tv_equal(left, found)));
 }
 
 static bool draws_ticket(TvEncoding *encoding, TvAccess *access) {
