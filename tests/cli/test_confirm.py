@@ -131,8 +131,8 @@ class Confirm(CommandTest):
           return
         }}"""
         self.write("k.tir", text)
-        for grid, words in [("3, 1, 1", "outside its allocation"), ("1, 65536, 1", "the driver refuses")]:
-            self.write("k.yaml", "grid: [any, any]\n" + contract().replace("2, 1, 1", grid))
+        for grid, words in [("3, 1, 1", "index"), ("1, 65536, 1", "the driver refuses")]:
+            self.write("k.yaml", "grid: [any, any]\n" + contract(256).replace("2, 1, 1", grid))
             self.assertRegex(self.gpu(3, "--checks", "races", "k.tir")[0]["text"], f"was not run: .*{words}")
 
     def test_a_bundle_replaces_no_file_of_the_users(self):
