@@ -60,6 +60,15 @@ static bool counts_rows(TvEncoding *encoding, size_t axis) {
     return false;
 }
 
+static TvTerm is_over(const TvEncoding *encoding, size_t axis) {
+    return tv_positive(tv_plus(encoding->grid.items[axis], -TV_DRIVER_GRID_LIMIT));
+}
+
+/* To assume the limit would then leave no launch. */
+static bool is_always_refused(TvEncoding *encoding) {
+    return !tv_may_hold(encoding, tv_not(tv_or(is_over(encoding, 1), is_over(encoding, 2))));
+}
+
 typedef struct {
     TvEncoding *encoding;
     TvViolation *violation;
@@ -94,11 +103,10 @@ void tv_check_launch_limit(TvHunt *hunt) {
     if (search.violation)
         search.violation->is_recorded = true;
     for (size_t axis = 1; axis < TV_GRID_AXES && !search.violation; axis++) {
-        TvTerm is_over = tv_positive(tv_plus(encoding->grid.items[axis], -TV_DRIVER_GRID_LIMIT));
-        if (!tv_may_hold(encoding, is_over))
+        if (!tv_may_hold(encoding, is_over(encoding, axis)))
             continue;
-        if (counts_rows(encoding, axis)) {
-            const TvWish wish = {.formulas = TV_TERMS(is_over), .is_worth_shrinking = true};
+        if (is_always_refused(encoding) || counts_rows(encoding, axis)) {
+            const TvWish wish = {.formulas = TV_TERMS(is_over(encoding, axis)), .is_worth_shrinking = true};
             tv_smt_allow_work(encoding->logic->smt, SEARCH_BUDGET);
             tv_try_candidates(encoding, &wish, is_refused, &search);
         }

@@ -152,6 +152,10 @@ class Hardware(CommandTest):
         self.judge(0, rows_kernel(), contract % 65535)
         self.assertEqual(self.judge(1, rows_kernel(), contract % 65536)["violations"][0]["kind"], "launch-limit")
 
+    def test_a_grid_that_is_always_past_the_limit_is_a_violation(self):
+        record = self.judge(1, rows_kernel(), "params: [out: array(2)]\ngrid: [1, 70000]\n")
+        self.assertEqual(record["violations"][0]["launch"]["grid"], [1, 70000, 1])
+
     def test_the_trace_of_a_refused_launch_replays(self):
         self.output(1, "--counterexamples", "t", ROOT / "counterexamples/embedding_lookup_tokens_on_axis_1.tir")
         (trace,) = [name for name in self.files("t") if name.endswith(".json")]
