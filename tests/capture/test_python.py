@@ -1,10 +1,12 @@
 """The installed package with the real cuTile Python, and no GPU. `make test-capture` sets up the environment."""
 
+import importlib.util
 import os
 import re
 import shutil
 import subprocess
 import sys
+import unittest
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "cli"))
@@ -107,6 +109,20 @@ print("right", file=__import__("sys").stderr)
         [dump] = self.folder.glob("k/*.tileirbc")
         self.assertNotIn(bytes(self.folder), dump.read_bytes())
         self.assertIn(b"library.py", dump.read_bytes())
+
+    @unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
+    def test_pytorch_poses_as_a_gpu(self):
+        self.capture(0, """
+import torch
+host = torch.arange(256.0)
+fused = host.cuda()
+before = fused.cpu()
+ct.launch(torch.cuda.current_stream(), (2,), copy, (fused[:128], fused[128:], 64))
+assert fused.cuda() is fused and fused[130] == 2 and host[130] == before[130] == 130
+assert torch.empty(3, device="meta").device.type == "meta" and not fused.to("meta").is_cuda
+assert torch.empty(1, dtype=torch.uint8, device="cuda").item() == 0xA5
+""", "--no-trace")  # fmt: skip
+        self.assertIn("same_as: x, offset: 128", self.contract("copy"))
 
     def test_cupy_is_numpy_where_it_is_installed(self):
         self.assertIn("No module named 'cupy'", self.capture(1, "import cupy"))

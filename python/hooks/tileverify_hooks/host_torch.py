@@ -5,11 +5,15 @@ import ctypes
 import functools
 import importlib
 import sys
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 from tileverify_hooks.host_device import CAPABILITY, PROPERTIES, Event, Stream
 from tileverify_hooks.host_numpy import LARGEST_MARKED, UNINITIALISED_BYTE
+
+# The storages that are known to be the host's. Any other counts as the GPU's.
+ON_HOST: weakref.WeakSet[Any] = weakref.WeakSet()
 
 ANSWERS = {
     "is_available": True,
@@ -55,16 +59,33 @@ def names_a_gpu(value: object) -> bool:
     return isinstance(value, str | sys.modules["torch"].device) and str(value).startswith("cuda")
 
 
-def mark_uninitialised(tensor: Any) -> None:
-    """A tensor of a subclass, such as a fake one, may have no memory."""
+def storage_of(tensor: Any) -> Any:
+    """None for a tensor that has no memory: a fake one, or one under `vmap`."""
     torch = sys.modules["torch"]
-    if type(tensor) is not torch.Tensor or tensor.is_meta or tensor.layout != torch.strided:
-        return
-    if tensor.dtype in (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64, torch.uint32, torch.uint64):
-        with contextlib.suppress(RuntimeError):  # under `vmap` there is no storage
-            storage = tensor.untyped_storage()
-            if 0 < storage.nbytes() <= LARGEST_MARKED:
-                ctypes.memset(storage.data_ptr(), UNINITIALISED_BYTE, storage.nbytes())
+    if type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_meta:
+        with contextlib.suppress(RuntimeError):
+            return tensor.untyped_storage()
+    return None
+
+
+def mark_uninitialised(tensor: Any) -> None:
+    storage = storage_of(tensor)
+    if storage is not None and "int" in str(tensor.dtype) and 0 < storage.nbytes() <= LARGEST_MARKED:
+        ctypes.memset(storage.data_ptr(), UNINITIALISED_BYTE, storage.nbytes())
+
+
+def place_on_host(tensor: Any) -> Any:
+    if (storage := storage_of(tensor)) is not None:
+        ON_HOST.add(storage)
+    return tensor
+
+
+def moved(tensor: Any, to_gpu: bool) -> Any:
+    """A kernel that works in place must leave the copy on the other side alone."""
+    storage = storage_of(tensor)
+    if storage is None or (storage in ON_HOST) != to_gpu:
+        return tensor
+    return tensor.clone() if to_gpu else place_on_host(tensor.clone())
 
 
 def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -73,8 +94,6 @@ def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
         options.pop("pin_memory", None)
         if names_a_gpu(options.get("device")) or type(options.get("device")) is int:
             options["device"] = "cpu"
-        if function.__name__ == "to" and len(arguments) > 1 and type(arguments[1]) is int:
-            arguments = (arguments[0], "cpu", *arguments[2:])
         result = function(*("cpu" if names_a_gpu(value) else value for value in arguments), **options)
         if "empty" in function.__name__ and "out" not in options:
             mark_uninitialised(result)
@@ -83,18 +102,51 @@ def on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def constructing(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def construct(*arguments: object, **options: object) -> Any:
+        torch = sys.modules["torch"]
+        result = function(*arguments, **options)
+        takes_tensor = any(isinstance(value, torch.Tensor) for value in (*arguments, *options.values()))
+        has_default_device = torch._C._len_torch_function_stack() > 0
+        device = options.get("device")
+        is_on_host = not has_default_device if device is None else str(device) == "cpu"
+        return place_on_host(result) if is_on_host and not takes_tensor else result
+
+    return construct
+
+
+def moving(convert: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(convert)
+    def to(tensor: Any, *arguments: object, **options: object) -> Any:
+        if arguments and type(arguments[0]) is int:
+            arguments = ("cuda", *arguments[1:])
+        device = options.get("device", arguments[0] if arguments else None)
+        to_gpu = names_a_gpu(device) or type(device) is int
+        result = convert(tensor, *arguments, **options)
+        if to_gpu or (isinstance(device, str | sys.modules["torch"].device) and str(device) == "cpu"):
+            return moved(result, to_gpu) if result is tensor else result if to_gpu else place_on_host(result)
+        return result
+
+    return to
+
+
 def pose_as_cuda(torch: Any) -> None:
     devices = importlib.import_module("torch.utils._device")
     constructors = devices._device_constructors()
     for name, function in list(vars(torch).items()):
         if name.endswith("_like") or any(function is constructor for constructor in constructors):
-            setattr(torch, name, on_cpu(function))
+            setattr(torch, name, constructing(on_cpu(function)))
+    torch.from_numpy = constructing(torch.from_numpy)
     devices.DeviceContext.__init__ = on_cpu(devices.DeviceContext.__init__)
 
     tensor = torch.Tensor
     for name in ["to", *(name for name in dir(tensor) if name.startswith("new_"))]:
         setattr(tensor, name, on_cpu(getattr(tensor, name)))
-    tensor.cuda = tensor.pin_memory = lambda self, *_arguments, **_options: self
+    tensor.to = moving(tensor.to)
+    tensor.cuda = lambda self, *_arguments, **_options: self.to("cuda")
+    tensor.cpu = lambda self, **options: self.to("cpu", **options)
+    tensor.pin_memory = lambda self, *_arguments, **_options: self
     tensor.is_cuda = posing_unless_meta(True, tensor.is_cuda.__get__)
     tensor.device = posing_unless_meta(torch.device("cuda", 0), tensor.device.__get__)
 
