@@ -30,7 +30,7 @@ static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm)
                     ? tv_format(arena, "the access at %s races with itself on %s", first, race->first.array)
                     : tv_format(arena, "the accesses at %s and %s race on %s", first, second,
                                 race->first.array);
-            *harm = (TvWarning){TV_WARN_OTHER, text, true, true, race->first.site, race->launch};
+            *harm = (TvWarning){text, true, true, race->first.site, race->launch};
             return true;
         }
     TV_EACH (violation, verdict->violations)
@@ -40,8 +40,7 @@ static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm)
                                    ? tv_format(arena, "at %s, %s",
                                                tv_site_text(arena, &violation->access.site), violation->text)
                                    : violation->text;
-            *harm =
-                (TvWarning){TV_WARN_OTHER, text, has_site, true, violation->access.site, violation->launch};
+            *harm = (TvWarning){text, has_site, true, violation->access.site, violation->launch};
             return true;
         }
     return false;

@@ -55,8 +55,7 @@ static void warn_of_idle_writes(TvEncoding *encoding, TvVerdict *verdict) {
     TV_EACH (op, encoding->problem->entry->ops)
         if (tv_op_is_access(*op) && tv_op_effect((*op)->code) != TV_EFFECT_READ && !can_run[(*op)->index])
             TV_PUSH(encoding->arena, verdict->warnings,
-                    (TvWarning){TV_WARN_OTHER,
-                                tv_format(encoding->arena,
+                    (TvWarning){tv_format(encoding->arena,
                                           "this %s never runs in a launch that the assumptions allow",
                                           tv_op_name((*op)->code)),
                                 .has_site = true, .site = tv_site(encoding->problem, *op)});
@@ -73,7 +72,7 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
     }
     if (!is_stated && !can_hold(encoding, has_two))
         TV_PUSH(encoding->arena, verdict->warnings,
-                (TvWarning){TV_WARN_OTHER, .text = "no launch that the assumptions allow has two blocks"});
+                (TvWarning){.text = "no launch that the assumptions allow has two blocks"});
 }
 
 static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions options) {

@@ -83,10 +83,7 @@ typedef struct {
     bool unchecked; /* about the execution, so that no look at a launch could confirm it */
 } TvAssumption;
 
-typedef enum { TV_WARN_OUT_OF_BOUNDS, TV_WARN_VIEW_INDEX, TV_WARN_OTHER } TvWarningKind;
-
 typedef struct {
-    TvWarningKind kind;
     const char *text;
     bool has_site, has_launch;
     TvSite site;

@@ -5,13 +5,20 @@
 #include "encoder/kernel/loop.h"
 #include "encoder/kernel/parameters.h"
 #include "encoder/kernel/resolve.h"
+#include "encoder/logic/chain.h"
 #include "encoder/logic/print.h"
 #include "encoder/logic/simplify.h"
 #include "encoder/logic/valuation.h"
 #include "encoder/vacuity.h"
 #include "model/text.h"
 
-enum { CANDIDATE_WORK = 150000, MAX_CANDIDATES = 24, MAX_CONDITIONS = 6, LONGEST_TEXT = 140 };
+enum {
+    CANDIDATE_WORK = 150000,
+    MAX_CANDIDATES = 24,
+    MAX_CONDITIONS = 6,
+    LONGEST_TEXT = 140,
+    LARGEST_PLAIN_SIZE = 1 << 20
+};
 
 typedef struct {
     TvTerm formula;
@@ -177,6 +184,15 @@ static TvTerm in_the_usual_case(TvTerm condition) {
     return tv_and(straightener.conditions, straight);
 }
 
+/* Where constants alone bound the index. */
+static void propose_greatest_index(const Mender *mender, Clauses *clauses, TvTerm condition, TvTerm size) {
+    if (condition->kind != TV_TERM_NOT_NEGATIVE || tv_coefficient_of(condition->arguments[0], size) != 1)
+        return;
+    TvInt needed = tv_range_in(mender->hazard->context, tv_subtract(size, condition->arguments[0])).high;
+    if (needed < LARGEST_PLAIN_SIZE)
+        propose(clauses, tv_not_negative(tv_plus(size, -needed)));
+}
+
 /* The plainest first: a size at least another, whole tiles, and then the extreme index itself. */
 static Clauses candidates_for(const Mender *mender, TvTerm condition) {
     TvEncoding *encoding = mender->encoding;
@@ -189,6 +205,8 @@ static Clauses candidates_for(const Mender *mender, TvTerm condition) {
             if (size != other && condition->kind == TV_TERM_NOT_NEGATIVE &&
                 tv_coefficient_of(condition->arguments[0], *size) > 0)
                 propose(&clauses, tv_at_most(*other, *size));
+    TV_EACH (size, own)
+        propose_greatest_index(mender, &clauses, condition, *size);
     TV_EACH (size, all)
         TV_EACH (lane, lanes)
             propose(&clauses, tv_is_zero(tv_modulo(*size, tv_constant(encoding, (*lane)->range.high + 1))));
