@@ -22,7 +22,7 @@ if POSE:
         ("numpy", "tileverify_hooks.host_numpy", "mark_empty"),
         ("torch", "tileverify_hooks.host_torch", "pose_as_cuda"),
     ]
-if os.environ.get("TILEVERIFY_EXPLORE") != "off" and os.environ.get("TV_TRACE"):
+if os.environ.get("TILEVERIFY_EXPLORE") != "off":
     HOOKS += [
         ("torch", "tileverify_trace.watch", "start"),
         ("cuda.tile._cext", "tileverify_trace.recorder", "watch_launches"),

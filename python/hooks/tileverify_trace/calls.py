@@ -91,6 +91,10 @@ class Form:
     environment: frozenset[tuple[str, str]] = field(repr=False)
     function: Any = field(compare=False, repr=False)
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.module}.{self.name}"
+
 
 @dataclass(frozen=True)
 class Call:
@@ -105,7 +109,9 @@ def members(node: Input | Arguments) -> Iterator[Input]:
         inner = [member for _, member in node]
     else:
         yield node
-        inner = [*node.items] if isinstance(node, Collection) else [node.attributes] if isinstance(node, Instance) else []
+        inner = (
+            [*node.items] if isinstance(node, Collection) else [node.attributes] if isinstance(node, Instance) else []
+        )
     for member in inner:
         yield from members(member)
 
@@ -160,7 +166,7 @@ class Describer:
             keys.append(key)
             items.append(self.describe(name if is_table else f"{name}.{key}", member, True, callable(value)))
         entry = watch.constructions.get(id(value))
-        construction = self.arguments(entry, f"{name}:", skip=1) if entry else None
+        construction = self.construction(name, entry) if entry else None
         return Instance(type(value), Collection(dict, tuple(keys), tuple(items)), construction)
 
     def describe(self, name: str, value: Any, is_state: bool = False, varies: bool = True) -> Input:
@@ -193,9 +199,9 @@ class Describer:
             tuple((name, self.describe(prefix + name, value)) for name, value in keywords.items()),
         )
 
-    def arguments(self, entry: watch.Entry, prefix: str = "", skip: int = 0, names: list[str] | None = None) -> Arguments:
-        positional, keywords = arguments_of(entry)
-        return self.named((names or names_of(entry.code))[skip:], positional[skip:], keywords, prefix)
+    def construction(self, name: str, entry: watch.Entry) -> Arguments:
+        arguments, keywords = arguments_of(entry)
+        return self.named(names_of(entry.code)[1:], arguments[1:], keywords, f"{name}:")
 
 
 def holds_state(value: object) -> bool:
@@ -228,29 +234,36 @@ def decorated(entry: watch.Entry) -> Any:
     return next((inspect.unwrap(each) for each in inner if inspect.isfunction(each)), None)
 
 
-def make_call(function: Any, named_after: Any, describer: Describer, arguments: Arguments, suffix: str = "") -> Call:
-    code = getattr(named_after, "__code__", None) or inspect.unwrap(named_after.forward).__code__
+def _call(function: Any, named_after: Any, names: list[str], arguments: Any, keywords: Any, tracks: bool) -> Call:
+    is_class = isinstance(named_after, type)
+    code = inspect.unwrap(named_after.forward if is_class else named_after).__code__
     module = named_after.__module__ or "__main__"
     module = os.path.basename(code.co_filename).removesuffix(".py") if module == "__main__" else module
     environment = frozenset(item for item in os.environ.items() if not item[0].startswith("PYTEST_"))
-    place = code.co_filename, code.co_firstlineno
-    form = Form(named_after.__name__ + suffix, module, place, arguments, torch.is_grad_enabled(), environment, function)
+    describer = Describer()
+    owner = arguments[0] if names[:1] == ["cls"] else type(arguments[0]) if names[:1] == ["self"] else None
+    name = f"{owner.__name__}.{named_after.__name__}" if owner else named_after.__name__ + ".apply" * is_class
+    place = (code.co_filename, code.co_firstlineno)
+    form = Form(name, module, place, describer.named(names, arguments, keywords), tracks, environment, function)
     return Call(form, tuple(describer.values.items()), describer.samples)
 
 
-def call_of_apply(cls: Any, positional: Any, keywords: dict[str, Any]) -> Call:
-    describer, names = Describer(), names_of(inspect.unwrap(cls.forward).__code__)
+def call_of_apply(cls: Any, arguments: Any, keywords: dict[str, Any], tracks_gradients: bool) -> Call:
     has_context = cls.setup_context is torch.autograd.Function.setup_context
-    return make_call(cls.apply, cls, describer, describer.named(names[has_context:], positional, keywords), ".apply")
+    names = names_of(inspect.unwrap(cls.forward).__code__)[has_context:]
+    return _call(cls.apply, cls, names, arguments, keywords, tracks_gradients)
+
+
+def call_of_function(function: Any, named_after: Any, arguments: Any, keywords: Any, tracks_gradients: bool) -> Call:
+    return _call(function, named_after, names_of(named_after.__code__), arguments, keywords, tracks_gradients)
 
 
 def call_of(entry: watch.Entry) -> Call | None:
     """None for the `forward` of an autograd.Function, which only `apply` can call."""
-    positional, keywords = arguments_of(entry)
-    if watch.is_apply(entry.code):
-        return call_of_apply(positional[0], positional[1:], keywords)
-    if positional and isinstance(positional[0], torch.autograd.function.FunctionCtx):
+    arguments, keywords = arguments_of(entry)
+    if arguments and isinstance(arguments[0], torch.autograd.function.FunctionCtx):
         return None
-    describer, function = Describer(), function_of(entry)
-    named_after = decorated(entry) or function
-    return make_call(function, named_after, describer, describer.arguments(entry, names=names_of(named_after.__code__)))
+    if watch.is_apply(entry.code):
+        return call_of_apply(arguments[0], arguments[1:], keywords, entry.tracks_gradients)
+    function = function_of(entry)
+    return call_of_function(function, decorated(entry) or function, arguments, keywords, entry.tracks_gradients)

@@ -60,9 +60,12 @@ class Case:
         known = Run({})
         for name in sorted(self.launch.row_major):
             rank = self.launch.arrays[name].rank
-            for stride, dense in zip(extents(name, "stride", rank), dense_strides(extents(name, "shape", rank)), strict=True):
+            for stride, dense in zip(
+                extents(name, "stride", rank), dense_strides(extents(name, "shape", rank)), strict=True
+            ):
                 known.learn(terms.equal(stride, dense))
-        for clause in sorted(self.clauses, key=lambda each: (each.op != "eq", len(each.text), each.text)):
+        clauses = sorted(self.clauses, key=lambda each: (each.op != "eq", len(each.text), each.text))
+        for clause in clauses * 2:  # the second time under all the equalities
             known.learn(clause)
         return known
 
@@ -74,15 +77,30 @@ class Case:
     def joined(self, other: "Case", clauses: Iterable[Term]) -> "Case":
         aliasing = self.aliasing | other.aliasing
         for pair in self.aliasing.keys() & other.aliasing.keys():
-            aliasing[pair] = max(self.aliasing[pair], other.aliasing[pair], key=("slices", "in_place", "may_alias").index)
+            aliasing[pair] = max(
+                self.aliasing[pair], other.aliasing[pair], key=("slices", "in_place", "may_alias").index
+            )
         changes = {"observed": self.observed | other.observed, "outputs": self.outputs & other.outputs}
         changes["wrappers"] = self.wrappers | other.wrappers
         return dataclasses.replace(self, clauses=frozenset(clauses), aliasing=aliasing, **changes)  # type: ignore[arg-type]
 
 
 def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
-    loops = " ".join(f"for _{axis} in range({name}.shape[{axis}])" for axis in range(rank))
-    return f"all({' and '.join(f'({each})' if ' or ' in each else each for each in spell(conditions))} {loops})"
+    texts, cell = spell(conditions), cell_of(name, rank).text
+    for low in [text for text in texts if re.fullmatch(rf"{re.escape(cell)} >= -?\d+", text)]:
+        if high := next((text for text in texts if text.startswith(f"{cell} <") and " or " not in text), None):
+            texts = [f"{low.split()[-1]} <= {high}", *(text for text in texts if text not in (low, high))]
+    body = " and ".join(f"({text})" if " or " in text and texts[1:] else text for text in texts)
+    text = f"all({body} {' '.join(f'for _{axis} in range({name}.shape[{axis}])' for axis in range(rank))})"
+    letters = [letter for letter in "ijklmnpqrstuvw" if not re.search(rf"\b{letter}\b", text)]
+    return re.sub(r"\b_(\d)\b", lambda match: letters[int(match[1])], text)
+
+
+def key_of(path: Path, launch: Launch) -> object:
+    """Launches with the same key have the same case."""
+    conditions = [*conditions_of(path, launch), *path.ties]
+    about = sorted(launch.outputs), sorted(launch.row_major), launch.aliasing, launch.holdings, launch.is_trial
+    return path.wrapper.form.full_name, tuple(equations_of(launch)), frozenset(conditions), repr(about)
 
 
 def case_of(path: Path, launch: Launch) -> Case:
@@ -96,7 +114,9 @@ def case_of(path: Path, launch: Launch) -> Case:
             about[f"{name}[{index}]"] = name
             conditions.append(terms.equal(terms.variable(f"{name}[{index}]"), value))
     found = eliminate(equations, [*conditions, *path.ties]).clauses
-    statements: set[Statement] = {(f"contiguous({name})", "", ()) for name in launch.row_major if launch.arrays[name].rank}
+    statements: set[Statement] = {
+        (f"contiguous({name})", "", ()) for name in launch.row_major if launch.arrays[name].rank
+    }
     lists = {name.partition("[")[0] for name in launch.arrays if "[" in name}
     for name in lists:
         statements.add((f"len({name}) == {sum(each.startswith(f'{name}[') for each in launch.arrays)}", "", ()))
@@ -107,14 +127,27 @@ def case_of(path: Path, launch: Launch) -> Case:
         own = [clause for clause in found if {about[each] for each in clause.variables & about.keys()} == {name}]
         general = [clause for clause in own if cell_of(name, rank).text in clause.variables]
         texts = [*holding.shorthands, *spell([clause for clause in own if clause not in general])]
-        statements |= {(text, name, tuple(holding.unwritten)) for text in texts + [_quantified(name, rank, general)] * bool(general)}
+        statements |= {
+            (text, name, tuple(holding.unwritten))
+            for text in texts + [_quantified(name, rank, general)] * bool(general)
+        }
     clauses = frozenset(clause for clause in found if not clause.variables & about.keys())
     observed = {clause for clause in clauses if enforced is not None and clause not in enforced}
     observed |= {c for c in clauses if c.op == "ge" and (b := bound_of(c)) and b[0].op == "variable" and b[1][0] == 1}
     observed = {clause for clause in observed if not clause.variables & {axis.text for axis in GRID}}
     aliasing = {(a.partition("[")[0], b.partition("[")[0]): kind for (a, b), kind in launch.aliasing.items()}
     overlapping = frozenset(name.partition("[")[0] for name in launch.overlapping)
-    return Case(path, launch, clauses, frozenset(observed), frozenset(statements), aliasing, overlapping, frozenset(launch.outputs), frozenset([f"{path.wrapper.form.module}.{path.wrapper.form.name}"]))
+    return Case(
+        path,
+        launch,
+        clauses,
+        frozenset(observed),
+        frozenset(statements),
+        aliasing,
+        overlapping,
+        frozenset(launch.outputs),
+        frozenset([path.wrapper.form.full_name]),
+    )
 
 
 def _union(a: Case, b: Case) -> Case | None:
@@ -138,13 +171,10 @@ def _union(a: Case, b: Case) -> Case | None:
     return None
 
 
-def merge(cases: Iterable[Case]) -> list[Case]:
-    kept: list[Case] = []
-    for case in cases:
-        while found := next(((old, union) for old in kept if (union := _union(old, case))), None):
-            kept, case = [old for old in kept if old is not found[0]], found[1]
-        kept.append(case)
-    return kept
+def merge(kept: list[Case], case: Case) -> list[Case]:
+    while found := next(((old, union) for old in kept if (union := _union(old, case))), None):
+        kept, case = [old for old in kept if old is not found[0]], found[1]
+    return [*kept, case]
 
 
 def spell(clauses: Iterable[Term]) -> list[str]:
@@ -185,10 +215,17 @@ def to_json(case: Case) -> dict[str, Any]:
         "wrappers": sorted(case.wrappers),
         "grid": grid,
         "requires": spell(clauses - case.observed) + [text for text, array, _ in statements if not array],
-        "contents": [{"clause": text, "array": name, "unwritten": earlier} for text, name, earlier in statements if name],
+        "contents": [
+            {"clause": text, "array": name, "unwritten": earlier} for text, name, earlier in statements if name
+        ],
         "observed": spell(clauses & case.observed),
-        **{kind: sorted(p for p, each in case.aliasing.items() if each == kind) for kind in ("slices", "in_place", "may_alias")},
+        **{
+            kind: sorted(p for p, each in case.aliasing.items() if each == kind)
+            for kind in ("slices", "in_place", "may_alias")
+        },
         "self_overlap": sorted(case.overlapping),
         "outputs": sorted(case.outputs),
-        **example.describe(case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge),
+        **example.describe(
+            case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge
+        ),
     }

@@ -82,7 +82,9 @@ def _bounds_of_sum(run: Run, facts: list[Term], a: Term, side: int) -> Iterator[
     varying = next(atom for atom in monomial if element_variables(atom.term)).term
     part = terms.polynomial({monomial: factor})
     scale = part // varying
-    sign = 0 if element_variables(scale) else run.knows(terms.at_least(scale, 0)) or -run.knows(terms.at_least(0, scale))
+    sign = (
+        0 if element_variables(scale) else run.knows(terms.at_least(scale, 0)) or -run.knows(terms.at_least(0, scale))
+    )
     if sign:
         for bound in _bounds(run, facts, varying, side * sign):
             yield from (bound * scale + rest for rest in _bounds(run, facts, a - part, side))

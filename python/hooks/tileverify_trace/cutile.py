@@ -39,7 +39,9 @@ def _leaves(name: str, value: Any, annotation: Any) -> Any:
     """The same tuples and dataclasses, around leaves."""
     if isinstance(value, tuple):
         inner = getattr(annotation, "items", None) or [getattr(annotation, "each", annotation)] * len(value)
-        return tuple(_leaves(f"{name}_{at}", item, each) for at, (item, each) in enumerate(zip(value, inner, strict=True)))
+        return tuple(
+            _leaves(f"{name}_{at}", item, each) for at, (item, each) in enumerate(zip(value, inner, strict=True))
+        )
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         raise Untraceable("it passes a dataclass to a kernel")
     return Leaf(specialisation.contract_name(name), value, annotation)
@@ -98,13 +100,16 @@ def _arrays(leaf: Leaf) -> dict[str, Any]:
     return {leaf.name: leaf.value} if is_tensor(leaf.value) else {}
 
 
-def _launch(_stream: object, grid: Any, kernel: Any, arguments: Any, /, is_trial: bool = False, **_options: object) -> None:
+def _launch(
+    _stream: object, grid: Any, kernel: Any, arguments: Any, /, is_trial: bool = False, **_options: object
+) -> None:
     request, run = request_of(kernel, arguments), current()
     arrays: dict[str, Array] = {}
-    scalars, varying, statics = {}, [], []
+    scalars, varying, statics = {}, {}, []
     for leaf in _flat(request.arguments):
         if leaf.annotation.constant:
-            varying += [leaf.name] * is_symbolic(leaf.value)
+            if is_symbolic(leaf.value):
+                varying[leaf.name] = leaf.value.variables
             leaf.value = fixed(leaf.value)
         elif isinstance(leaf.value, int):
             scalars[leaf.name] = term_of(leaf.value)
@@ -115,16 +120,25 @@ def _launch(_stream: object, grid: Any, kernel: Any, arguments: Any, /, is_trial
             for what, extents in (("shape", array.sizes), ("stride", array.strides)):
                 for axis in _static_axes(leaf, what, array.rank):
                     statics.append(run.fix(extents[axis]))
+                    varying[f"{name}.{what}[{axis}]"] = extents[axis].variables
     sizes = [term_of(size) for size in (grid if isinstance(grid, tuple | list) else [grid])]
     launches.record(Launch(family_of(request), sizes, arrays, scalars, request, varying, tuple(statics), is_trial))
 
 
-def _search(search_space: Any, stream: Any, grid_fn: Any, kernel: Any, args_fn: Any, hints_fn: Any = None, **_options: Any) -> Any:
+def _search(
+    search_space: Any, stream: Any, grid_fn: Any, kernel: Any, args_fn: Any, hints_fn: Any = None, **_options: Any
+) -> Any:
     """Each configuration is tried, and any may win."""
     tune = sys.modules["cuda.tile.tune._tune"]
     run, trials = current(), []
     for config in search_space:
-        _launch(stream, grid_fn(config), kernel if hasattr(kernel, "_pyfunc") else kernel(config), args_fn(config), is_trial=True)
+        _launch(
+            stream,
+            grid_fn(config),
+            kernel if hasattr(kernel, "_pyfunc") else kernel(config),
+            args_fn(config),
+            is_trial=True,
+        )
         trials.append(tune.Measurement(config=config, mean_us=1.0, num_samples=1, error_margin_us=0.0))
     best = trials[run.choose("configuration", len(trials))]
     return tune.TuningResult(best=best, successes=(best, *(each for each in trials if each is not best)), failures=())
@@ -155,8 +169,14 @@ def _array_constraint(leaf: Leaf, uses: Sequence[tuple[Run, Array]]) -> Any:
 
     def constants(what: str, extents: str) -> list[int | None]:
         static = _static_axes(leaf, what, rank)
-        ones = [] if static and what == "stride" else [a for a in range(rank) if always(extents, a, lambda t: terms.equal(t, 1))]
-        return [first_run.value(getattr(first, extents)[axis]) if axis in static + ones else None for axis in range(rank)]
+        ones = (
+            []
+            if static and what == "stride"
+            else [a for a in range(rank) if always(extents, a, lambda t: terms.equal(t, 1))]
+        )
+        return [
+            first_run.value(getattr(first, extents)[axis]) if axis in static + ones else None for axis in range(rank)
+        ]
 
     def divisors(extents: str, unit: int) -> list[int]:
         return [unit if always(extents, axis, lambda t: terms.equal(t % unit, 0)) else 1 for axis in range(rank)]
@@ -193,9 +213,15 @@ def least_specialised(uses: Sequence[tuple[Run, Launch]]) -> Any:
         if node.annotation.constant:
             return compilation.ConstantConstraint(_native(node.value))
         if _arrays(node):
-            arrays = [(run, a) for run, each in uses for name, a in each.arrays.items() if name.partition("[")[0] == node.name]
+            arrays = [
+                (run, a) for run, each in uses for name, a in each.arrays.items() if name.partition("[")[0] == node.name
+            ]
             array = _array_constraint(node, arrays)
-            return array if is_tensor(node.value) else compilation.ListConstraint(array, alias_groups=(), elements_may_alias=True)
+            return (
+                array
+                if is_tensor(node.value)
+                else compilation.ListConstraint(array, alias_groups=(), elements_may_alias=True)
+            )
         integer = getattr(getattr(node.annotation, "scalar", None), "dtype", tile.int32)
         return compilation.ScalarConstraint({"bool": tile.bool_, "int": integer, "float": tile.float32}[_spell(node)])
 
@@ -211,6 +237,10 @@ def least_specialised(uses: Sequence[tuple[Run, Launch]]) -> Any:
 
 def describe(kernel_function: Any, signature: Any) -> dict[str, Any]:
     return specialisation.describe(kernel_function, signature.parameters)
+
+
+def without_alignment(identity: str) -> str:
+    return identity.replace(f" base_addr_divisible_by[0]={ALIGNMENT}", "")
 
 
 def compile_bytecode(launch: Launch, signature: Any, capability: tuple[int, int]) -> tuple[bytes, str]:
@@ -231,7 +261,9 @@ def family_of_signature(function: Any, signature: Any) -> Family:
         text = specialisation.spell(constraint)
         return text if hasattr(constraint, "value") else text.rstrip("_0123456789")
 
-    parameters = tuple((name, spell(constraint)) for name, constraint in specialisation.parameters(function, signature.parameters))
+    parameters = tuple(
+        (name, spell(constraint)) for name, constraint in specialisation.parameters(function, signature.parameters)
+    )
     return Family(specialisation.function_identity(function), parameters, function.__name__)
 
 
@@ -249,12 +281,12 @@ def may_reach(run: Run, launch: Launch, is_recorded: bool, function: Any, signat
             return False
         for what, extents in (("shape", array.sizes), ("stride", array.strides)):
             constants = getattr(stated, f"{what}_constant", [None] * array.rank)
-            for size, extent, constant, unit in zip(array.sizes, extents, constants, getattr(stated, f"{what}_divisible_by"), strict=True):
+            for size, extent, constant, unit in zip(
+                array.sizes, extents, constants, getattr(stated, f"{what}_divisible_by"), strict=True
+            ):
                 low, high = ranges.of(extent)
                 if what == "stride" and size is ONE:
                     continue
                 if (constant is not None and not low <= constant <= high) or (low == high and low % unit):
                     return False
     return True
-
-

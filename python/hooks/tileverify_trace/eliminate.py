@@ -4,6 +4,7 @@ Each of the wrapper's variables, or product of them, is defined by the launch wh
 `grid[0]`, or `x.shape[0] // width`. What is still said of the others is projected away, which can only allow more.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ Equation = tuple[Term, Term]  # a quantity of the launch, and its value in the w
 MAX_COMBINATIONS = 32
 
 
+@functools.cache
 def own(a: Term | Atom) -> list[str]:
     return sorted(name for name in a.variables if name.startswith("@"))
 
@@ -30,26 +32,26 @@ class Elimination:
     clauses: set[Term] = field(default_factory=set)
 
     def restate(self, a: Term) -> Term:
-        return _rewrite(_rewrite(a, self.solved), self.defined)
+        return terms.substitute(terms.substitute(a, self.solved), self.defined)
 
     def assign(self, monomial: Monomial, value: Term) -> None:
-        rule = {monomial: value}
+        rule = [(monomial, value)]
         self.solved.append((monomial, value))
         self.equations = [(known, terms.substitute(term, rule)) for known, term in self.equations]
         self.conditions = _parts(terms.substitute(condition, rule) for condition in self.conditions)
 
     def solve_one(self) -> bool:
         """Uses up one equality among the wrapper's variables."""
+        equalities = [each for each in self.conditions if each.op == "eq" and len(own(each)) == len(each.variables)]
+        if solved := next(filter(None, map(solve_for_variable, equalities)), None):
+            self.assign(next(iter(solved[0].parts)), solved[1])
+            return True
         ranges, given = Ranges(self.conditions), {term for _, term in self.equations}
         for base, (low, high) in ranges.known.items():
             if low == high and base.op == "variable" and own(base):
                 self.assign(next(iter(base.parts)), terms.term(int(low)))
                 return True
-        for condition in (each for each in self.conditions if each.op == "eq" and own(each) == sorted(each.variables)):
-            [difference] = condition.operands
-            if solved := solve_for_variable(condition):
-                self.assign(next(iter(solved[0].parts)), solved[1])
-                return True
+        for [difference] in (each.operands for each in equalities):
             if difference.op == "%" and (whole := difference.operands[0]).op == "variable" and whole not in given:
                 times = terms.variable(f"{whole.text}/")
                 self.conditions += [terms.at_least(times, 1)] * (ranges.of(whole)[0] >= 1)
@@ -60,7 +62,7 @@ class Elimination:
     def define_one(self, equations: Sequence[Equation]) -> bool:
         options = []
         for number, (known, term) in enumerate(equations):
-            value = _rewrite(term, self.defined)
+            value = terms.substitute(term, self.defined)
             parts = [(monomial, factor) for monomial, factor in value.parts.items() if any(map(own, monomial))]
             if len(parts) == 1:
                 [(monomial, factor)] = parts
@@ -80,12 +82,6 @@ class Elimination:
         self.defined += rules
         self.clauses.add(terms.equal(multiple % (scale if factor > 0 else -scale), 0))
         return True
-
-
-def _rewrite(a: Term, rules: Iterable[tuple[Monomial, Term]]) -> Term:
-    for monomial, value in rules:
-        a = terms.substitute(a, {monomial: value})
-    return a
 
 
 def _parts(conditions: Iterable[Term]) -> list[Term]:
@@ -108,7 +104,7 @@ def _project(conditions: list[Term]) -> list[Term]:
 
 def _by_cases(condition: Term) -> Term:
     """`x * (x != k) < n` reads better as `x == k or x < n`."""
-    inner = next((atom for atom in condition.atoms() if atom.op in terms.CONDITIONS), None)
+    inner = next((atom for atom in condition.atoms if atom.op in terms.CONDITIONS), None)
     if condition.op not in terms.RELATIONS or inner is None or inner is condition.atom:
         return condition
     ways = [(terms.negate(inner.term), 1), (inner.term, 0)]
@@ -118,7 +114,7 @@ def _by_cases(condition: Term) -> Term:
 def tidy(clauses: Iterable[Term]) -> set[Term]:
     """Without those that simpler ones plainly imply."""
     ranges, kept = Ranges(), []
-    for clause in sorted(_parts(clauses), key=lambda each: (len(list(each.atoms())), each.op != "eq", each.text)):
+    for clause in sorted(_parts(clauses), key=lambda each: (len(each.atoms), each.op, each.text)):
         left = ranges.decide(clause)
         if left is not TRUE:
             kept.append(clause if left is FALSE else left)
@@ -129,7 +125,12 @@ def tidy(clauses: Iterable[Term]) -> set[Term]:
 
 
 def eliminate(equations: Sequence[Equation], conditions: Iterable[Term]) -> Elimination:
-    found = Elimination(list(equations), _parts(conditions))
+    return _eliminate(tuple(equations), tuple(_parts(conditions)))
+
+
+@functools.cache
+def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) -> Elimination:
+    found = Elimination(list(equations), list(conditions))
     while found.solve_one():
         pass
     ranges = Ranges(found.conditions)
@@ -146,9 +147,14 @@ def eliminate(equations: Sequence[Equation], conditions: Iterable[Term]) -> Elim
     for _ in range(4 * len(stated)):
         if not found.define_one(stated):
             break
-    restated = [_rewrite(condition, found.defined) for condition in found.conditions]
+    restated = [terms.substitute(condition, found.defined) for condition in found.conditions]
+    named: list[tuple[Monomial, Term]] = []  # operations whose result the launch has, to say the grid more simply
     for known, term in stated:
-        value = first[term] if "grid[" in known.text and term in first else _rewrite(term, found.defined)
+        value = first[term] if "grid[" in known.text and term in first else terms.substitute(term, found.defined)
+        if "grid[" in known.text:
+            value = terms.substitute(value, [(m, slot) for m, slot in named if m[0] in value.atoms][::-1])
+        elif len(value.parts) == 1 + bool(value.constant) and (atom := (value - value.constant).atom) and atom.operands:
+            named.append(((atom,), known - value.constant))
         restated.append(terms.equal(known, value))
         if own(value) or known.variables & value.variables:
             restated += within(known, ranges.of(term))

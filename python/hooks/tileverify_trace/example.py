@@ -1,5 +1,7 @@
 """The call that makes a launch, for reports: text in which `${expression}` stands for its value at that launch."""
 
+import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,41 +19,43 @@ from tileverify_trace.terms import FALSE, Term
 MAX_TRIALS = 24
 
 
-def _choose(path: Path, equations: Sequence[Equation], conditions: list[Term], known: Run) -> tuple[Elimination, list[Term]]:
+def _choose(
+    path: Path, equations: Sequence[Equation], conditions: list[Term], known: Run
+) -> tuple[Elimination, list[Term]] | None:
     """Gives a value to each variable that the launch does not tell, preferably one that excludes no launch. Also
     returns what a launch must meet besides `known` for those values to lead to it."""
-    builder = path.builder
+    builder, values = path.builder, path.run.values
     wanted = [*builder.integers.values(), *(each for a in builder.arrays.values() for each in a.sizes + a.strides)]
-    found, trials = eliminate(equations, conditions), 0
+    trials = itertools.count()
 
-    def extra(each: Elimination) -> list[Term]:
-        return [clause for clause in each.clauses if not known.knows(clause)]
-
-    while names := sorted({name for each in wanted for name in own(found.restate(each))}):
+    def search(chosen: list[Term], allowed: float) -> tuple[Elimination, list[Term]] | None:
+        found = eliminate(equations, chosen)
+        extra = [clause for clause in found.clauses if not known.knows(clause)]
+        names = sorted({name for each in wanted for name in own(found.restate(each))})
+        if FALSE in extra or len(extra) > allowed or not names:
+            return (found, extra) if not names and FALSE not in extra and len(extra) <= allowed else None
         relevant = {name for _, term in found.equations for name in own(term)}
         relevant |= {name for each in found.conditions if len(each.variables) > 1 for name in own(each)}
-        if idle := [name for name in names if name not in relevant and name in path.run.values]:
-            conditions += [terms.equal(terms.variable(name), path.run.values[name]) for name in idle]
-            found = eliminate(equations, conditions)
-            continue
+        if idle := [name for name in names if name not in relevant and name in values]:
+            return search([*chosen, *(terms.equal(terms.variable(name), values[name]) for name in idle)], allowed)
         ranges = Ranges(found.conditions)
-        name = min(names, key=lambda each: ranges.of(terms.variable(each))[1])
-        low = int(max(ranges.of(terms.variable(name))[0], 1))
-        told = [terms.variable(n) for n in sorted(relevant) if not own(found.restate(terms.variable(n)))]
-        options = []
-        for value in dict.fromkeys([terms.term(low), terms.term(path.run.values.get(name, low)), *told]):
+        told = [terms.variable(name) for name in sorted(relevant) if name not in names]
+        lows = {name: int(max(ranges.of(terms.variable(name))[0], 1)) for name in names}
+        options: list[tuple[str, terms.Operand]] = [(name, values.get(name, lows[name])) for name in names]
+        if allowed < math.inf:
+            sizes = [(name, low) for name, low in lows.items() if ".shape[" in name]
+            inside = {name for _, term in found.equations for atom in term.atoms if atom.operands for name in own(atom)}
+            cancelling = [(name, other) for name in names if name in inside for other in told if other.text in inside]
+            options = [*sizes, *cancelling, *lows.items(), *options]
+        for name, value in dict.fromkeys(options):
             choice = terms.equal(terms.variable(name), value)
-            trial = eliminate(equations, [*conditions, choice])
-            lost = sum(bool(own(trial.restate(term))) for _, term in equations)
-            options.append((FALSE in trial.clauses, len(extra(trial)) > len(extra(found)), lost, len(options), choice, trial))
-            trials += 1
-            if not any(options[-1][:2]) or trials > MAX_TRIALS:
-                break
-        *_, choice, found = min(options)
-        if choice in conditions or trials > 4 * MAX_TRIALS:
-            return found, [FALSE]
-        conditions.append(choice)
-    return found, extra(found)
+            if choice not in chosen and next(trials) < MAX_TRIALS and (result := search([*chosen, choice], allowed)):
+                return result
+        return None
+
+    exact = search(conditions, sum(not known.knows(clause) for clause in eliminate(equations, conditions).clauses))
+    trials = itertools.count()
+    return exact or search(conditions, math.inf)
 
 
 class Writer:
@@ -94,7 +98,11 @@ class Writer:
                 return self.number(self.builder.integers[node.name])
             case Literal():
                 self.is_complete &= node.has_spelling
-                return str(not node.value) if node.name == self.builder.variation.flipped else node.text.replace("${", "$\\x7b")
+                return (
+                    str(not node.value)
+                    if node.name == self.builder.variation.flipped
+                    else node.text.replace("${", "$\\x7b")
+                )
             case Collection(keys=None):
                 items = ", ".join(map(self.value, node.items))
                 return f"[{items}]" if node.kind is list else f"({items}{',' * (len(node.items) == 1)})"
@@ -128,18 +136,22 @@ class Writer:
 
     def call(self, path: Path) -> str:
         form = path.wrapper.form
-        arguments = form.arguments
-        if arguments.positional and isinstance(receiver := arguments.positional[0][1], Instance) and arguments.positional[0][0] == "self":
-            method = "" if form.name in ("forward", "__call__") else f".{form.name}"
-            return f"{self.value(receiver)}{method}({self.arguments(Arguments(arguments.positional[1:], arguments.keywords))})"
-        self.imports.add(f"from {form.module} import {form.name.partition('.')[0]}")
-        return f"{form.name}({self.arguments(arguments)})"
+        arguments, (first, *_) = form.arguments, [*form.arguments, ("", None)]
+        owner, _, method = form.name.partition(".")
+        self.imports.add(f"from {form.module} import {owner}")
+        if first[0] in ("self", "cls") and first[1]:
+            arguments = Arguments(arguments.positional[1:], arguments.keywords)
+            owner = self.value(first[1]) if first[0] == "self" else owner
+            method = "" if method in ("forward", "__call__") else method
+        return f"{owner}{'.' * bool(method)}{method}({self.arguments(arguments)})"
 
 
-def describe(path: Path, launch: Launch, equations: Sequence[Equation], conditions: list[Term], known: Run) -> dict[str, Any]:
-    found, given = _choose(path, equations, [*conditions, *path.ties], known)
-    if FALSE in given:
+def describe(
+    path: Path, launch: Launch, equations: Sequence[Equation], conditions: list[Term], known: Run
+) -> dict[str, Any]:
+    if not (choice := _choose(path, equations, [*conditions, *path.ties], known)):
         return {}
+    found, given = choice
     passed = {
         name: parameter
         for name, source in path.builder.arrays.items()
@@ -157,6 +169,12 @@ def describe(path: Path, launch: Launch, equations: Sequence[Equation], conditio
     else:
         writer.lines.append(call)
     name = path.wrapper.form.name.partition(".")[0].strip("_").lower()
-    test = ["import torch", *sorted(writer.imports), "", f"def test_{name}():", *(f"    {line}" for line in writer.lines)]
+    test = [
+        "import torch",
+        *sorted(writer.imports),
+        "",
+        f"def test_{name}():",
+        *(f"    {line}" for line in writer.lines),
+    ]
     texts = {"call": summary, "given": sorted(clause.text for clause in given)}
     return texts | ({"test": test} if writer.is_complete else {})

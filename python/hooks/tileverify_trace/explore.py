@@ -19,6 +19,8 @@ from tileverify_trace.terms import Term
 
 MAX_RUNS = 64  # for one form of call, besides those of the recorded calls
 MAX_QUERIES = 256
+MAX_STEPS = 10_000  # of those runs together
+SPARE_STEPS, SPARE_LAUNCHES = 1000, 16
 
 
 @dataclass(eq=False)
@@ -65,7 +67,7 @@ class Wrapper:
         self.order = itertools.count()
         self.asked: set[object] = set()
         self.taken: Counter[object] = Counter()
-        self.unreached: dict[Site, Term] = {}
+        self.unreached: set[tuple[Site, bool]] = set()
         self.is_cut_short = False
         self.trace_recorded(calls)
         first = self.paths[0].run
@@ -73,6 +75,10 @@ class Wrapper:
 
     def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
         run, builder = Run(dict(values)), Builder(variation, self.floors, samples, self.constructs)
+        if samples is None:  # A few more iterations of a loop are enough.
+            recorded = [path.run for path in self.paths if path.is_recorded]
+            run.max_steps = 2 * max(each.counts["steps"] for each in recorded) + SPARE_STEPS
+            run.max_launches = max(len(each.launches) for each in recorded) + SPARE_LAUNCHES
         self.state.restore()
         self.paths.append(Path(run, builder, sandbox.execute(self.form, run, builder), self, samples is not None))
         return self.paths[-1]
@@ -177,7 +183,7 @@ class Wrapper:
                 if values := solve([goal, *needed, *tied, *wishes], path.run.values):
                     return values
             if guards[task.index].kind is Kind.BRANCH:
-                self.unreached.setdefault(guards[task.index].site, goal)
+                self.unreached.add((guards[task.index].site, not guards[task.index].truth))
         return None
 
     def explore(self) -> None:
@@ -185,7 +191,8 @@ class Wrapper:
             self.plan(path)
         limit = len(self.paths) + MAX_RUNS
         for _ in range(MAX_QUERIES):
-            if not self.queue or len(self.paths) == limit:
+            steps = sum(path.run.counts["steps"] for path in self.paths if not path.is_recorded)
+            if not self.queue or len(self.paths) == limit or steps > MAX_STEPS:
                 break
             task = heapq.heappop(self.queue)
             if task.index is None:

@@ -42,7 +42,9 @@ def strides_for(name: str, sizes: Terms, layout: Layout, first_axis: int = 0) ->
 
 
 class Builder:
-    def __init__(self, variation: Variation, floors: dict[str, float], samples: dict[str, Any] | None, constructs: bool):
+    def __init__(
+        self, variation: Variation, floors: dict[str, float], samples: dict[str, Any] | None, constructs: bool
+    ):
         """`samples` is given for a recorded call."""
         self.variation, self.floors, self.samples, self.constructs = variation, floors, samples, constructs
         self.tensors: dict[str, Any] = {}
@@ -68,7 +70,9 @@ class Builder:
         layout = dict(self.variation.layouts).get(node.name, node.layout)
         storage = self.arrays[node.shares].storage if node.shares else Storage()
         device = torch.device("cuda", 0) if node.is_cuda else torch.device("cpu")
-        array = Array(sizes, strides_for(node.name, sizes, layout, first), node.dtype, device, storage, origin=node.name)
+        array = Array(
+            sizes, strides_for(node.name, sizes, layout, first), node.dtype, device, storage, origin=node.name
+        )
         array.sample = (self.samples or {}).get(node.name)
         self.arrays[node.name] = array.view(array.sizes, array.strides)
         tensor = self.tensors[node.name] = tensor_of(array, node.requires_grad)
@@ -116,4 +120,6 @@ class Builder:
                 return self.instance(node, made)
 
     def arguments(self, node: Arguments) -> tuple[list[Any], dict[str, Any]]:
-        return [self.build(each) for _, each in node.positional], {name: self.build(each) for name, each in node.keywords}
+        return [self.build(each) for _, each in node.positional], {
+            name: self.build(each) for name, each in node.keywords
+        }

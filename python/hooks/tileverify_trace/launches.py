@@ -9,8 +9,6 @@ from tileverify_trace.run import Site, Untraceable, current, site
 from tileverify_trace.tensor import Array
 from tileverify_trace.terms import ZERO, Term
 
-MAX_LAUNCHES = 256
-
 
 @dataclass(frozen=True)
 class Family:
@@ -43,7 +41,7 @@ class Launch:
     arrays: dict[str, Array]  # a list's are `name[0]`, `name[1]`, ...
     scalars: dict[str, Term]
     request: Any  # what the kernel's language needs to compile it
-    varying: list[str]  # the constants that depend on the inputs
+    varying: dict[str, frozenset[str]]  # the constants that depend on the inputs, and on which
     statics: tuple[int, ...]  # the sizes and strides that are compiled in
     is_trial: bool  # an autotuner's, which leaves the arrays as they were
     place: Site = field(default_factory=site)
@@ -78,7 +76,9 @@ def _holding(name: str, array: Array) -> Holding | None:
         held = contents.Contents(storage.uniform)
     if not held or not array.is_integer or not array.rank or array.dtype.itemsize < 2:
         return None
-    shorthands = [f"distinct({name})"] * held.is_distinct + [f"ascending({name})"] * (held.is_ascending and array.rank == 1)
+    shorthands = [f"distinct({name})"] * held.is_distinct + [f"ascending({name})"] * (
+        held.is_ascending and array.rank == 1
+    )
     conditions = list(contents.conditions(held.element, cell_of(name, array.rank)))
     return Holding(shorthands, conditions, dict(held.cells) if array.rank == 1 else {}, unwritten)
 
@@ -100,8 +100,8 @@ def _aliasing(a: Array, b: Array) -> str:
 
 def record(launch: Launch) -> None:
     run = current()
-    if len(run.launches) == MAX_LAUNCHES:
-        raise Untraceable(f"it makes more than {MAX_LAUNCHES} launches")
+    if len(run.launches) == run.max_launches:
+        raise Untraceable(f"it makes more than {run.max_launches} launches")
     if not all(run.decide(terms.at_least(size, 1)) for size in launch.grid):
         return
     launch.guard_count, launch.is_backward = len(run.guards), run.is_backward

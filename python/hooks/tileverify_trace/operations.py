@@ -24,7 +24,18 @@ SYNONYMS |= {"and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor"}
 SYNONYMS |= {"lshift": "bitwise_left_shift", "rshift": "bitwise_right_shift"}
 
 # Elementwise in their sizes, besides those that PyTorch tags so.
-SAME_SHAPE = {"softmax", "log_softmax", "dropout", "masked_fill", "floor_divide", "gelu", "silu", "relu", "tril", "triu"}
+SAME_SHAPE = {
+    "softmax",
+    "log_softmax",
+    "dropout",
+    "masked_fill",
+    "floor_divide",
+    "gelu",
+    "silu",
+    "relu",
+    "tril",
+    "triu",
+}
 SAME_SHAPE |= {"polar", "complex", "normalize", "conj", "isclose", "cumprod", "where", "softplus", "leaky_relu", "pos"}
 
 
@@ -46,7 +57,9 @@ def natural_dtype(values: Sequence[Any]) -> Any:
     return torch.bool if all(isinstance(value, bool) for value in values) else torch.int64
 
 
-def create(sizes: Sequence[Any], options: dict[str, Any], dtype: Any, like: Array | None = None, order: Any = None) -> Array:
+def create(
+    sizes: Sequence[Any], options: dict[str, Any], dtype: Any, like: Array | None = None, order: Any = None
+) -> Array:
     extents = [integer(size) for size in sizes]
     for extent in extents:
         current().demand(terms.at_least(extent, 0), "a size is negative")
@@ -84,9 +97,14 @@ def empty_strided(size: Sequence[Any], stride: Sequence[Any], **options: Any) ->
 def arange(*arguments: Any, **options: Any) -> Array:
     names = ["end"] if len(arguments) == 1 and "end" not in options else ["start", "end", "step"]
     given = {"start": 0, "step": 1} | dict(zip(names, arguments, strict=False)) | options
-    start, end, step = (views.item(given[k]) if isinstance(given[k], Array) else given[k] for k in ("start", "end", "step"))
-    made = create([-((start - end) // step) if isinstance(end - start + step, int) else fixed(((end - start) / step).__ceil__())],
-                  options, natural_dtype([start, end, step]))
+    start, end, step = (
+        views.item(given[k]) if isinstance(given[k], Array) else given[k] for k in ("start", "end", "step")
+    )
+    made = create(
+        [-((start - end) // step) if isinstance(end - start + step, int) else fixed(((end - start) / step).__ceil__())],
+        options,
+        natural_dtype([start, end, step]),
+    )
     if isinstance(end - start + step, int):
         first, last = term_of(start), term_of(start) + (made.count - 1) * term_of(step)
         held = contents.unknown(*((first, last) if step > 0 else (last, first)))
@@ -189,7 +207,9 @@ def _element(name: str, operands: list[Term], options: dict[str, Any], is_bool: 
     return getattr(operator, name)(*operands) if name in ("add", "sub", "mul", "neg") else None
 
 
-def elementwise(name: str, function: Any, arguments: Sequence[Any], options: dict[str, Any], swap: bool = False) -> Array:
+def elementwise(
+    name: str, function: Any, arguments: Sequence[Any], options: dict[str, Any], swap: bool = False
+) -> Array:
     arrays = arrays_in(arguments, options)
     sizes = broadcast([array.sizes for array in arrays])
     lead = next(array for array in arrays if array.rank == len(sizes))
@@ -220,7 +240,9 @@ def elementwise(name: str, function: Any, arguments: Sequence[Any], options: dic
         return made
     held, source = Contents(element), lead.contents
     if source.element.atom and (slope := (element - terms.replace(element, source.element, 0)) // source.element):
-        is_affine = contents.element_variables(element) == [source.element.text] and not contents.element_variables(slope)
+        is_affine = contents.element_variables(element) == [source.element.text] and not contents.element_variables(
+            slope
+        )
         if is_affine and terms.replace(element, source.element, 0) + slope * source.element is element:
             is_rising = current().knows(terms.at_least(slope, 1))
             held.is_distinct, held.is_ascending = source.is_distinct and is_rising, source.is_ascending and is_rising
@@ -239,7 +261,9 @@ def sample_of(x: Array, name: str) -> int | None:
     return None if x.sample is None or not x.sample.numel() else int(getattr(x.sample, name)())
 
 
-@named_rule("sum", "mean", "prod", "amax", "amin", "max", "min", "argmax", "argmin", "all", "any", "logsumexp", "count_nonzero")
+@named_rule(
+    "sum", "mean", "prod", "amax", "amin", "max", "min", "argmax", "argmin", "all", "any", "logsumexp", "count_nonzero"
+)
 def reduction(name: str, x: Array, dim: Any = None, keepdim: bool = False, **options: Any) -> Any:
     if isinstance(other := options.get("other", dim), Array):
         return elementwise(name + "imum", getattr(torch, name + "imum"), (x, other), {})
@@ -257,14 +281,20 @@ def reduction(name: str, x: Array, dim: Any = None, keepdim: bool = False, **opt
     if x.is_integer and name in ("all", "any") and is_total:
         flip = terms.negate if name == "any" else lambda condition: condition
         sample = sample_of(x, name)
-        answer = contents.whether_all(flip(contents.truth(x.contents)), sample if name == "all" or sample is None else 1 - sample)
+        answer = contents.whether_all(
+            flip(contents.truth(x.contents)), sample if name == "all" or sample is None else 1 - sample
+        )
         made.hold(Contents(flip(answer)))
     elif x.is_integer and name == "sum":
         natural = contents.unknown(0 if contents.is_natural(x.contents) else None)
         made.hold(Contents(contents.total(x.contents, count, sample_of(x, name))) if is_total else natural)
     elif x.is_integer and name.endswith(("max", "min")):
         what = name[-3:]
-        made.hold(Contents(contents.extreme(x.contents, what, sample_of(x, what))) if is_total else contents.selection(x.contents))
+        made.hold(
+            Contents(contents.extreme(x.contents, what, sample_of(x, what)))
+            if is_total
+            else contents.selection(x.contents)
+        )
     if name in ("max", "min") and dim is not None:
         return getattr(torch.return_types, name)([made, indices(allocate(sizes, torch.int64, x.device), count)])
     return made
@@ -289,7 +319,9 @@ def cumsum(x: Array, dim: Any, dtype: Any = None) -> Array:
     axis_of(dim, x.rank)
     x.read()
     made = allocate(x.sizes, dtype_of(dtype, torch.int64 if x.is_integer else x.dtype), x.device)
-    return made.hold(contents.running_sum(x.contents, x.count, x.rank == 1, sample_of(x, "sum"))) if x.is_integer else made
+    return (
+        made.hold(contents.running_sum(x.contents, x.count, x.rank == 1, sample_of(x, "sum"))) if x.is_integer else made
+    )
 
 
 @named_rule("sort", "argsort", "topk")
@@ -325,9 +357,9 @@ rule("gather")(lambda x, dim, index, **_: picked(x, index.sizes))
 rule("take_along_dim")(lambda x, indices, dim=None: picked(x, indices.sizes))
 rule("masked_select")(lambda x, mask: picked(x, [some(x.count, sample_of(mask, "sum"))], repeats=False))
 rule("flip", "roll")(lambda x, *_, **__: picked(x, x.sizes, repeats=False))
-rule("scatter", "scatter_add", "index_add", "index_copy", "index_fill", "index_put", "scatter_reduce", "masked_scatter")(
-    lambda x, *_, **__: allocate(x.sizes, x.dtype, x.device)
-)
+rule(
+    "scatter", "scatter_add", "index_add", "index_copy", "index_fill", "index_put", "scatter_reduce", "masked_scatter"
+)(lambda x, *_, **__: allocate(x.sizes, x.dtype, x.device))
 rule("layer_norm", "rms_norm", "group_norm")(lambda x, *_, **__: allocate(x.sizes, x.dtype, x.device))
 rule("embedding")(lambda ids, weight, *_, **__: allocate([*ids.sizes, weight.sizes[1]], weight.dtype, weight.device))
 rule("outer")(lambda a, b: allocate([a.count, b.count], torch.promote_types(a.dtype, b.dtype), a.device))
@@ -363,7 +395,9 @@ def bincount(x: Array, weights: Array | None = None, minlength: Any = 0) -> Arra
 @named_rule("searchsorted", "bucketize")
 def search(name: str, first: Array, second: Any, **options: Any) -> Array:
     edges, values = (first, second) if name == "searchsorted" else (second, first)
-    made = allocate(getattr(values, "sizes", ()), torch.int32 if options.get("out_int32") else torch.int64, edges.device)
+    made = allocate(
+        getattr(values, "sizes", ()), torch.int32 if options.get("out_int32") else torch.int64, edges.device
+    )
     return indices(made, edges.sizes[-1] + 1)
 
 
@@ -436,7 +470,9 @@ def subscript(x: Array, index: Any) -> tuple[Array, dict[int, Array]]:
     """The view that the plain indices select, and the tensors that index its axes."""
     items = list(index) if isinstance(index, tuple) else [index]
     items = [from_data("tensor", item) if isinstance(item, list) else item for item in items]
-    used = sum(i.rank if isinstance(i, Array) and i.dtype == torch.bool else i is not None and i is not ... for i in items)
+    used = sum(
+        i.rank if isinstance(i, Array) and i.dtype == torch.bool else i is not None and i is not ... for i in items
+    )
     if used > x.rank:
         raise IndexError("too many indices")
     axis, advanced = 0, {}
@@ -542,7 +578,7 @@ def without_rule(name: str, function: Any, arguments: Any, options: Any) -> Any:
 
     made = {}
     for result, shape in zip(results, moved, strict=True):
-        order = sorted(range(result.dim()), key=lambda axis: -result.stride(axis))  # noqa: B023
+        order = sorted(range(result.dim()), key=lambda axis: -result.stride(axis))
         made[id(result)] = allocate(map(follow, result.shape, shape), result.dtype, arrays[0].device, order)
     return rebuild(first, lambda leaf: made.get(id(leaf), leaf))
 

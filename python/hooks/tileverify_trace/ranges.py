@@ -1,5 +1,6 @@
 """What some conditions say of the least and greatest values of terms."""
 
+import functools
 import math
 from collections.abc import Iterable, Iterator
 
@@ -23,6 +24,7 @@ def _meet(a: Interval, b: Interval) -> Interval:
     return max(a[0], b[0]), min(a[1], b[1])
 
 
+@functools.cache
 def bound_of(condition: Term) -> tuple[Term, Interval] | None:
     """The term that the condition confines to an interval."""
     if condition.op not in ("ge", "eq"):
@@ -113,10 +115,12 @@ class Ranges:
 
     def simplify(self, a: Term) -> Term:
         """Without the choices that are already made."""
-        for atom in list(a.atoms()):
+        for atom in a.atoms:
             if atom.op in ("min", "max"):
                 first, second = atom.operands
                 low, high = self.of(first - second)
                 if low >= 0 or high <= 0:
-                    return self.simplify(terms.replace(a, atom.term, first if (low >= 0) == (atom.op == "max") else second))
+                    return self.simplify(
+                        terms.replace(a, atom.term, first if (low >= 0) == (atom.op == "max") else second)
+                    )
         return a

@@ -1,6 +1,7 @@
 """One execution of a wrapper. Every variable has a value, which decides the branches; each decision leaves a guard."""
 
 import enum
+import functools
 import math
 import os
 import sys
@@ -14,6 +15,7 @@ from tileverify_trace.terms import Monomial, Term
 from tileverify_trace.watch import is_users
 
 MAX_STEPS = 20_000  # guards and tensor operations in one run
+MAX_LAUNCHES = 256
 
 
 class Untraceable(BaseException):
@@ -43,6 +45,7 @@ class Guard:
     kind: Kind
     site: Site
     subject: Term = terms.ZERO  # of a VALUE or CHOICE
+    truth: bool = True  # which way the branch went
 
 
 def site() -> Site:
@@ -67,6 +70,8 @@ class Run:
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
     is_backward: bool = False
+    max_steps: int = MAX_STEPS
+    max_launches: int = MAX_LAUNCHES
 
     def declare(self, name: str, default: int, low: float = -math.inf, high: float = math.inf) -> Term:
         self.values[name] = int(min(max(self.values.get(name, default), low), high))
@@ -86,14 +91,14 @@ class Run:
 
     def step(self) -> None:
         self.counts["steps"] += 1
-        if self.counts["steps"] > MAX_STEPS:
-            raise Untraceable(f"it takes more than {MAX_STEPS} steps")
+        if self.counts["steps"] > self.max_steps:
+            raise Untraceable(f"it takes more than {self.max_steps} steps")
 
     def value(self, a: Term) -> int:
         return a.constant if a.is_constant else int(a.at(self.values))
 
     def normal(self, a: Term) -> Term:
-        return terms.substitute(a, self.equalities)
+        return terms.substitute(a, self.equalities.items())
 
     def same(self, a: Term, b: Term) -> bool:
         """Whether the two are equal whatever the sizes, as far as the path shows."""
@@ -115,7 +120,7 @@ class Run:
         taken = condition if truth else terms.negate(condition)
         if not self.knows(taken):
             self.step()
-            self.guards.append(Guard(taken, kind, site()))
+            self.guards.append(Guard(taken, kind, site(), truth=truth))
             self.learn(taken)
         return truth
 
@@ -141,6 +146,7 @@ class Run:
         return self.value(choice)
 
 
+@functools.cache
 def solve_for_variable(equation: Term) -> tuple[Term, Term] | None:
     """A variable, and what the equation makes it. Of two, the later in the alphabet goes."""
     [difference] = equation.operands

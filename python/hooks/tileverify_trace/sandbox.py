@@ -1,6 +1,7 @@
 """Runs a wrapper once. This changes PyTorch and the user's modules for good, so it happens only in a fork."""
 
 import contextlib
+import dis
 import functools
 import inspect
 import math
@@ -16,7 +17,8 @@ import torch
 from tileverify_trace import operations, stubs, tensor, watch
 from tileverify_trace.calls import Form
 from tileverify_trace.inputs import Builder
-from tileverify_trace.run import Run, Untraceable, active, current, site
+from tileverify_trace.run import Run, Untraceable, active, current
+from tileverify_trace.scalars import RELATIONS
 from tileverify_trace.tensor import ORIGINALS, RULES, Size, array_of, is_tensor, leaves
 
 assert operations  # it has the rules
@@ -26,6 +28,21 @@ QUESTIONS = ("is_available", "is_bf16_supported", "device_count", "get_device_na
 QUESTIONS += ("get_device_properties", "mem_get_info")  # type: ignore[assignment]
 EFFECTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.remove", "os.rename")
 EFFECTS += ("os.mkdir", "os.rmdir", "os.truncate", "socket.connect", "socket.sendto")  # type: ignore[assignment]
+OPERATORS = (
+    *RELATIONS,
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+)
 
 
 def ask_gpu() -> dict[str, Any]:
@@ -144,8 +161,8 @@ def prepare(gpu: dict[str, Any]) -> None:
         for owner in (torch, torch.nn.functional, torch.Tensor):
             if inspect.isroutine(getattr(owner, name, None)) and name != "backward":
                 _redirect(owner, name)
-    for name, method in vars(torch.Tensor).items():
-        if name.startswith("__r") and inspect.isfunction(method) and name not in ("__repr__", "__reduce_ex__"):
+    for name in dir(torch.Tensor):
+        if any(name == f"__{prefix}{operator}__" for prefix in ("", "r", "i") for operator in OPERATORS):
             _redirect(torch.Tensor, name)
     replace(torch, "Size", stubs.stub(torch.Size, Size, Size))
     torch.autograd.Function.__mro__[1].apply = classmethod(_apply)
@@ -209,13 +226,29 @@ class Outcome:
     limit: str = ""  # why the tracer gave up
 
 
-def _place_of(error: BaseException) -> str:
-    place, at = str(site()), error.__traceback__
+def _tracebacks(error: BaseException) -> Iterator[types.TracebackType]:
+    at = error.__traceback__
     while at:
-        if watch.is_users(at.tb_frame.f_code.co_filename):
-            place = f"{os.path.basename(at.tb_frame.f_code.co_filename)}:{at.tb_lineno}"
+        yield at
         at = at.tb_next
-    return place
+
+
+def _place_of(error: BaseException) -> str:
+    places = [(at.tb_frame.f_code.co_filename, at.tb_lineno) for at in _tracebacks(error)]
+    file, line = next((place for place in reversed(places) if watch.is_users(place[0])), places[-1])
+    return f"{os.path.basename(file)}:{line}"
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """One that nobody raised on purpose may come from the tracer's stand-ins, and must not hide a path."""
+    *_, last = _tracebacks(error)
+    is_meant = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    is_users = watch.is_users(last.tb_frame.f_code.co_filename)
+    return (
+        is_meant
+        or isinstance(error, IndexError | ArithmeticError)
+        or (is_users and isinstance(error, KeyError | ValueError))
+    )
 
 
 def execute(form: Form, run: Run, builder: Builder) -> Outcome:
@@ -233,10 +266,9 @@ def execute(form: Form, run: Run, builder: Builder) -> Outcome:
     except Untraceable as limit:
         return Outcome(limit=f"{limit}, at {_place_of(limit)}")
     except (Exception, SystemExit) as error:
-        if os.environ.get("TV_DEBUG"):
-            import traceback; traceback.print_exc()
         message = str(error).partition("\n")[0][:200]
-        return Outcome(f"it raises {type(error).__name__} at {_place_of(error)}{': ' * bool(message)}{message}")
+        reason = f"it raises {type(error).__name__} at {_place_of(error)}{': ' * bool(message)}{message}"
+        return Outcome(refusal=reason) if _is_refusal(error) else Outcome(limit=reason)
     finally:
         active.pop()
     return Outcome()

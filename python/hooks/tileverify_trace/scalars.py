@@ -32,6 +32,10 @@ class Number:
     def is_live(self) -> bool:
         return bool(active) and self.run is active[-1]
 
+    @property
+    def variables(self) -> frozenset[str]:
+        raise NotImplementedError
+
     def fix(self) -> Any:
         raise NotImplementedError
 
@@ -60,6 +64,11 @@ class Number:
     def __abs__(self) -> Any:
         return self if apply("ge", self, 0) else -self
 
+    @classmethod
+    def __torch_function__(cls, *_arguments: object, **_keywords: object) -> object:
+        """With this, PyTorch's parser lets it pass for a tensor, and hands the call to the mode."""
+        return NotImplemented
+
     def __deepcopy__(self, _memo: object) -> "Number":
         return self
 
@@ -67,11 +76,15 @@ class Number:
 class Int(Number):
     def __init__(self, term: Term) -> None:
         super().__init__(current().value(term))
-        self._term = term
+        self.source = term
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.source.variables
 
     @property
     def term(self) -> Term:
-        return self._term if self.is_live else terms.term(self.value)
+        return self.source if self.is_live else terms.term(self.value)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -154,7 +167,7 @@ class Shifted(Int):
 
     def __init__(self, base: Int, count: int) -> None:
         Number.__init__(self, base.value >> count)
-        self.base, self.count = base, count
+        self.base, self.count, self.source = base, count, base.source
 
     @property
     def term(self) -> Term:
@@ -174,6 +187,10 @@ class Real(Number):
     def __class__(self) -> type:
         return float
 
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset().union(*(source.variables for source in self.sources if is_symbolic(source)))
+
     def fix(self) -> float:
         for source in self.sources:
             fixed(source)
@@ -184,7 +201,9 @@ class Real(Number):
         if self.is_live and self.is_data:
             return Int(run.fresh("number", function(self.value)))
         if self.is_live and self.ratio and function is not round:
-            is_up = function is math.ceil or (function is math.trunc and not run.decide(terms.at_least(self.ratio[0], 0)))
+            is_up = function is math.ceil or (
+                function is math.trunc and not run.decide(terms.at_least(self.ratio[0], 0))
+            )
             return number((terms.cdiv if is_up else terms.divide)(*self.ratio))
         if self.is_live and self.log2_of is not None and function is not round:
             return (self.log2_of - 1).bit_length() if function is math.ceil else self.log2_of.bit_length() - 1
@@ -259,7 +278,11 @@ def _apply_to_bits(name: str, a: Any, b: Any, value: int) -> Any:
         source, width = (a.source, a.width) if type(a) is Bits and a.width else (a.term, 1)
         if b.count <= width:
             width += b.count
-            return Step(source, lambda bits: 2**bits - 1) if width >= 16 and value < 2**width else Bits(value, source, width)
+            return (
+                Step(source, lambda bits: 2**bits - 1)
+                if width >= 16 and value < 2**width
+                else Bits(value, source, width)
+            )
     if name == "and_" and not is_symbolic(b) and b >= 0 and b & (b + 1) == 0:
         return a % (b + 1)
     if name == "and_" and not is_symbolic(b) and b < 0 and -b & (-b - 1) == 0:

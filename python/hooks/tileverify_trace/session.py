@@ -12,14 +12,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path as File
 from typing import Any
 
-from tileverify_trace import cases, cutile, sandbox, watch
+from tileverify_trace import cases, cutile, remarks, sandbox, watch
 from tileverify_trace.calls import Form, Instance, TensorInput, members
-from tileverify_trace.explore import MAX_RUNS, Path, Wrapper
+from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record, record
 from tileverify_trace.run import Kind
 
 DEFAULT_BUDGET = 8  # new specialisations of one kernel function
+MAX_CASES = 8  # of one specialisation, besides those of recorded calls
+MAX_USES = 64  # looked at for those
 
 Use = tuple[Path, Launch]
 
@@ -36,12 +38,18 @@ def _candidates(forms: Sequence[Form]) -> list[Form]:
 
 def _features(path: Path, launch: Launch) -> Iterator[object]:
     """What sets a specialisation apart: the branches that lead to it, and the kinds of its constants."""
+    compiled_in = frozenset().union(*launch.varying.values())
     for guard in path.run.guards[: launch.guard_count]:
-        if guard.kind is Kind.BRANCH:
-            yield guard.site, guard.condition.op, guard.condition.text.count("<=")
+        if guard.kind is Kind.BRANCH and guard.condition.variables & compiled_in:
+            yield guard.site, guard.truth
     for name, spelt in launch.family.parameters:
-        value = int(spelt) if spelt.isdigit() and name in launch.varying else None
-        yield name, spelt if value is None else (value <= 1, value & (value - 1) == 0, value % 2)
+        if name not in launch.varying or not spelt.isdigit():
+            yield name, spelt
+        elif int(spelt) & (int(spelt) - 1):
+            yield name, "ragged"
+        elif int(spelt) <= 1:
+            yield "one"
+    yield launch.place
     yield tuple(launch.aliasing.items()), tuple(launch.overlapping)
 
 
@@ -52,6 +60,7 @@ class Session:
         self.uses: dict[Family, list[Use]] = defaultdict(list)
         self.untraced: dict[Family, str] = {}
         self.remarks: set[tuple[str, str, str]] = set()
+        self.varying: dict[str, list[str]] = {}
         self.cases: dict[Launch, cases.Case] = {}
         self.texts: dict[object, dict[str, Any]] = {}
         self.specialisations: dict[str, dict[str, Any]] = {}
@@ -88,43 +97,70 @@ class Session:
                         trusted[form] = self.wrappers[form]
                         break
                     reasons.append(reason)
-                    self.remarks.add(("untraced", f"{form.module}.{form.name}", reason))
+                    self.remarks.add(("untraced", form.full_name, reason))
                 else:
                     self.untraced[family] = reasons[0] if reasons else ""
             state.restore()
+        for name in {form.full_name for form in trusted}:
+            self.remarks.update(remarks.on_wrappers(name, [w for form, w in trusted.items() if form.full_name == name]))
         for wrapper in trusted.values():
-            self.remark_on(wrapper)
             for path in wrapper.paths:
                 for launch in path.launches:
                     self.uses[launch.family].append((path, launch))
         for family, _ in (each for each in launched if each[0] not in self.uses and each[0] not in self.untraced):
             self.untraced[family] = ""
-            stops = (p.outcome.limit or p.outcome.refusal for w in trusted.values() for p in w.paths if p.is_recorded and p.run.is_backward)
-            self.remarks.add(("untraced", family.name, next(filter(None, stops), "no traced backward pass launches it as autograd did")))
-
-    def remark_on(self, wrapper: Wrapper) -> None:
-        name = f"{wrapper.form.module}.{wrapper.form.name}"
-        for limit in {path.outcome.limit for path in wrapper.paths} - {""}:
-            self.remarks.add(("uncovered", name, f"a path on which {limit}"))
-        if wrapper.is_cut_short:
-            self.remarks.add(("uncovered", name, f"the paths that {MAX_RUNS} runs did not reach"))
-        guards = [guard for path in wrapper.paths for guard in path.run.guards if guard.kind is Kind.BRANCH]
-        for site, goal in wrapper.unreached.items():
-            if not any(guard.site == site and guard.condition is goal for guard in guards):
-                self.remarks.add(("uncovered", name, f"no input was found with {goal.text.replace('@', '')} at {site}"))
+            stops = (
+                p.outcome.limit or p.outcome.refusal
+                for w in trusted.values()
+                for p in w.paths
+                if p.is_recorded and p.run.is_backward
+            )
+            self.remarks.add(
+                (
+                    "untraced",
+                    family.name,
+                    next(filter(None, stops), "no traced backward pass launches it as autograd did"),
+                )
+            )
 
     def case(self, path: Path, launch: Launch) -> cases.Case:
         if launch not in self.cases:
             if launch.is_trial:  # It has the outputs of the launch that follows.
-                final = next((each for each in path.launches if each.place != launch.place and each.family.function == launch.family.function and not each.is_trial), launch)
-                launch.outputs = {name for name in final.outputs if name in launch.arrays and launch.arrays[name].storage is final.arrays[name].storage}
+                final = next(
+                    (
+                        each
+                        for each in path.launches
+                        if each.place != launch.place
+                        and each.family.function == launch.family.function
+                        and not each.is_trial
+                    ),
+                    launch,
+                )
+                launch.outputs = {
+                    name
+                    for name in final.outputs
+                    if name in launch.arrays and launch.arrays[name].storage is final.arrays[name].storage
+                }
             self.cases[launch] = cases.case_of(path, launch)
         return self.cases[launch]
 
     def add(self, family: Family, function: Any, signature: Any, uses: Sequence[Use]) -> dict[str, Any]:
+        self.progress(f"describing {family.name}")
         identity = cutile.describe(function, signature)["identity"]
-        reaching = [use for use in uses if cutile.may_reach(use[0].run, use[1], use[0].is_recorded, function, signature)]
-        merged = cases.merge(self.case(*use) for use in reaching)
+        reaching = [
+            use for use in uses if cutile.may_reach(use[0].run, use[1], use[0].is_recorded, function, signature)
+        ]
+        reaching.sort(key=lambda use: (not use[0].is_recorded, use[1].guard_count * (len(reaching) > MAX_CASES)))
+        distinct: dict[object, Use] = {}
+        for use in reaching:
+            distinct.setdefault(cases.key_of(*use), use)
+        merged: list[cases.Case] = []
+        for count, use in enumerate(distinct.values()):
+            grown = cases.merge(merged, self.case(*use)) if count < MAX_USES or use[0].is_recorded else None
+            if grown and (use[0].is_recorded or len(grown) <= max(len(merged), MAX_CASES)):
+                merged = grown
+            else:
+                self.remarks.add(("uncovered", family.name, "some paths to it, since its contract has too many cases"))
         for case in merged:
             key = case.launch, case.clauses, case.outputs, case.wrappers, *case.aliasing.items()
             self.texts[id(case)] = self.texts[key] = self.texts.get(key) or cases.to_json(case)
@@ -145,17 +181,22 @@ class Session:
                 found[family.function][family, launch.statics, tuple(launch.overlapping)].append((path, launch))
         return (list(groups.values()) for groups in found.values())
 
-    def compile(self, uses: Sequence[Use]) -> bool:
-        """Whether it is new."""
+    def compile(self, uses: Sequence[Use], is_first: bool) -> bool:
+        """Whether it is new. A function gets only one that is new in nothing but its unaligned addresses."""
         launch = uses[0][1]
         function = launch.request.kernel._pyfunc
         signature = cutile.least_specialised([(path.run, each) for path, each in uses])
         about = cutile.describe(function, signature)
-        if about["identity"] in self.specialisations:
+        alike = {cutile.without_alignment(known) for known in self.specialisations}
+        if about["identity"] in self.specialisations or (
+            not is_first and cutile.without_alignment(about["identity"]) in alike
+        ):
             return False
         self.progress(f"compiling {launch.family.name}")
         try:
-            bytecode, entry = cutile.compile_bytecode(launch, signature, (self.seen.gpu or {}).get("get_device_capability", (9, 0)))
+            bytecode, entry = cutile.compile_bytecode(
+                launch, signature, (self.seen.gpu or {}).get("get_device_capability", (9, 0))
+            )
         except Exception:  # The launch would have raised too.
             return False
         module = File(tempfile.mkdtemp(dir=self.folder / "modules"))
@@ -177,18 +218,17 @@ class Session:
 
         while left and count < self.budget and worth(best := max(left, key=worth)):
             left.remove(best)
-            if self.compile(groups[best]):
+            if self.compile(groups[best], count == 0):
                 count += 1
                 covered |= features[best]
         launches = [launch for uses in groups for _, launch in uses]
         self.seen.used |= {launch.request.kernel._pyfunc.__code__ for launch in launches if count}
         omitted = {groups[at][0][1].family.key for at in left} - recorded
         varying = list(dict.fromkeys(name for launch in launches for name in launch.varying))
-        parts = [f"other values of {', '.join(varying)}"] * bool(varying)
+        if varying:
+            self.varying[launches[0].family.name] = varying
         if omitted and (count == self.budget or not varying):
-            parts.append(f"{len(omitted)} more specialisation{'s' * (len(omitted) > 1)} that its wrapper reaches")
-        if parts:
-            self.remarks.add(("uncovered", launches[0].family.name, "; ".join(parts)))
+            self.remarks.add(("uncovered", launches[0].family.name, "specialisations beyond the budget of --explore"))
 
     def conclude(self) -> None:
         sandbox.prepare(self.seen.gpu or {})
@@ -197,8 +237,11 @@ class Session:
         self.add_recorded()
         for groups in list(self.groups()):
             self.add_explored(groups)
+        self.remarks.update(remarks.on_constants(self.varying))
         self.remarks |= {("untraced", name, reason) for name, reason in self.seen.unreadable.items()}
-        defined = {code: f"{function.__module__}.{function.__qualname__}" for code, function in self.seen.defined.items()}
+        defined = {
+            code: f"{function.__module__}.{function.__qualname__}" for code, function in self.seen.defined.items()
+        }
         result = {
             "specialisations": list(self.specialisations.values()),
             "remarks": sorted(self.remarks),
@@ -217,17 +260,19 @@ def in_a_fork(work: Callable[[Callable[[str], None]], None]) -> None:
     """Nothing that the wrappers change or print reaches the program. `work` gets a function that shows progress."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about threads; the fork needs none
-        child = os.fork()
+        parent, child = os.getpid(), os.fork()
     if child:
         os.waitpid(child, 0)
         return
     try:
         gc.freeze()
         terminal, nowhere = os.dup(2), os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2) if not os.environ.get("TV_DEBUG") else ():
+        for stream in (0, 1, 2):
             os.dup2(nowhere, stream)
 
         def progress(text: str) -> None:
+            if os.getppid() != parent:
+                os._exit(0)
             if os.isatty(terminal):
                 os.write(terminal, f"\r\x1b[K{text[:70]}".encode(errors="replace"))
 
@@ -239,11 +284,8 @@ def in_a_fork(work: Callable[[Callable[[str], None]], None]) -> None:
 
 def guarded(seen: Record, folder: File, budget: int, progress: Callable[[str], None]) -> None:
     try:
-        if os.environ.get("TV_PROFILE"):
-            import cProfile; cProfile.runctx("Session(seen, folder, budget, progress).conclude()", globals(), locals(), os.environ["TV_PROFILE"]); return
         Session(seen, folder, budget, progress).conclude()
     except Exception as error:
-        if os.environ.get("TV_DEBUG"): traceback.print_exc()
         place = traceback.extract_tb(error.__traceback__)[-1]
         save(folder, {"failure": f"the tracer failed at {os.path.basename(place.filename)}:{place.lineno}: {error!r}"})
 

@@ -32,7 +32,7 @@ def _crossings(function: Callable[[int], int], start: int) -> Iterator[int]:
 def _candidates(condition: Term, values: dict[str, int], group: Sequence[str]) -> list[int]:
     start = values[group[0]]
     found = [start + 1, start - 1, 1, 2, 3, 2 * start, start // 2]
-    for atom in condition.atoms():
+    for atom in condition.atoms:
         if not atom.variables.intersection(group):
             continue
         if atom.op in RELATIONS:

@@ -88,7 +88,11 @@ class Range:
 def extreme(original: Callable[..., Any]) -> Callable[..., Any]:
     def pick(*arguments: Any, **keywords: Any) -> Any:
         values = list(arguments[0]) if len(arguments) == 1 else arguments
-        if "key" in keywords or not any(map(is_symbolic, values)) or not all(isinstance(v, int | float) for v in values):
+        if (
+            "key" in keywords
+            or not any(map(is_symbolic, values))
+            or not all(isinstance(v, int | float) for v in values)
+        ):
             return original(values, **keywords)
         return functools.reduce(functools.partial(apply, original.__name__), values)
 

@@ -22,7 +22,6 @@ RULES: dict[str, Rule] = {}
 ORIGINALS: dict[str, Any] = {}  # of the functions that `sandbox` replaces
 
 
-
 @dataclass(eq=False)
 class Storage:
     count: Term | None = None  # of its elements, where the wrapper allocated it
@@ -330,6 +329,10 @@ class Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         name, keywords = getattr(function, "__name__", ""), keywords or {}
         if str(getattr(function, "__module__", "")).startswith("torch.distributed"):
             raise Untraceable(f"it calls torch.distributed.{name}")
-        if name in ("__get__", "__set__") or not any(map(is_tensor, leaves((arguments, keywords)))) and name not in RULES:
+        if (
+            name in ("__get__", "__set__")
+            or (not any(map(is_tensor, leaves((arguments, keywords))))
+            and name not in RULES)
+        ):
             return function(*arguments, **keywords)
         return dispatch(name.partition(".")[0], function, arguments, keywords)

@@ -3,9 +3,10 @@
 A condition is a term whose value is 0 or 1. Equal terms are the same object.
 """
 
+import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Union
 
 Values = Mapping[str, int]
@@ -37,7 +38,11 @@ class Atom:
             left = polynomial({m: c for m, c in difference.parts.items() if m and c > 0})
             if left is ZERO:
                 return f"{summand(difference.constant - difference)} <= {difference.constant}"
-            return f"{summand(left)} {RELATIONS[self.op]} {summand(left - difference)}"
+            right = left - difference
+            if self.op == "ge" and right.variables:
+                is_strict = right.constant > 0
+                return f"{summand(right - is_strict)} {'<' if is_strict else '<='} {summand(left)}"
+            return f"{summand(left)} {RELATIONS[self.op]} {summand(right)}"
         if self.op in ("and", "or"):
             return f" {self.op} ".join(text_of(a) if a.op in RELATIONS else enclosed(a) for a in self.operands)
         if self.op in ("//", "%"):
@@ -48,7 +53,7 @@ class Atom:
     def is_primary(self) -> bool:
         return self.op not in CONDITIONS and self.op not in ("//", "%")
 
-    @property
+    @cached_property
     def term(self) -> "Term":
         return polynomial({(self,): 1})
 
@@ -97,35 +102,29 @@ class Term:
         except (ZeroDivisionError, KeyError):
             return False
 
-    def atoms(self) -> Iterator[Atom]:
+    @cached_property
+    def atoms(self) -> dict[Atom, None]:
         """At every depth, inner ones first."""
-        for monomial in self.parts:
-            for atom in monomial:
-                for operand in atom.operands:
-                    yield from operand.atoms()
-                yield atom
+        found: dict[Atom, None] = {}
+        for atom in (atom for monomial in self.parts for atom in monomial):
+            for operand in atom.operands:
+                found |= operand.atoms
+            found[atom] = None
+        return found
 
     def __repr__(self) -> str:
         return self.text
 
     def __add__(self, other: Operand) -> "Term":
-        parts = dict(self.parts)
-        for monomial, factor in term(other).parts.items():
-            parts[monomial] = parts.get(monomial, 0) + factor
-        return polynomial(parts)
+        return _sum(self, term(other))
 
     def __mul__(self, other: Operand) -> "Term":
-        parts: dict[Monomial, int] = {}
-        for left, a in self.parts.items():
-            for right, b in term(other).parts.items():
-                monomial = tuple(sorted(left + right, key=lambda atom: atom.text))
-                parts[monomial] = parts.get(monomial, 0) + a * b
-        return polynomial(parts)
+        return _product(self, term(other))
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> "Term":
-        return polynomial({monomial: -factor for monomial, factor in self.parts.items()})
+        return self * -1
 
     def __sub__(self, other: Operand) -> "Term":
         return self + -term(other)
@@ -152,7 +151,29 @@ def polynomial(parts: Mapping[Monomial, int]) -> Term:
 
 
 def term(value: Operand) -> Term:
-    return value if isinstance(value, Term) else polynomial({(): int(value)})
+    return value if isinstance(value, Term) else _constant(value)
+
+
+@cache
+def _constant(value: int) -> Term:
+    return polynomial({(): int(value)})
+
+
+@cache
+def _sum(a: Term, b: Term) -> Term:
+    parts = dict(a.parts)
+    for monomial, factor in b.parts.items():
+        parts[monomial] = parts.get(monomial, 0) + factor
+    return polynomial(parts)
+
+
+@cache
+def _product(a: Term, b: Term) -> Term:
+    parts: dict[Monomial, int] = {}
+    for (left, x), (right, y) in itertools.product(a.parts.items(), b.parts.items()):
+        monomial = tuple(sorted(left + right, key=lambda atom: atom.text))
+        parts[monomial] = parts.get(monomial, 0) + x * y
+    return polynomial(parts)
 
 
 def _atom(op: str, *operands: Term, name: str = "") -> Term:
@@ -166,6 +187,7 @@ ZERO, ONE = term(0), term(1)
 FALSE, TRUE = ZERO, ONE
 
 
+@cache
 def variable(name: str) -> Term:
     return _atom("variable", name=name)
 
@@ -202,6 +224,7 @@ def _common_factor(a: Term, b: Term) -> Term:
     return polynomial({shared: math.gcd(*a.parts.values(), *b.parts.values())})
 
 
+@cache
 def divide(a: Term, b: Term) -> Term:
     if b.is_constant and (a.is_constant or b is ZERO):
         return term(a.constant // b.constant)
@@ -232,6 +255,7 @@ def _ceiling(a: Term, b: Term) -> Term:
     return a if b is ONE else _atom("cdiv", a, b)
 
 
+@cache
 def cdiv(a: Term, b: Term) -> Term:
     """Like all that rewrites a division, for a divisor that is positive."""
     if b.is_constant:
@@ -240,6 +264,7 @@ def cdiv(a: Term, b: Term) -> Term:
     return quotient if rest is ZERO else quotient + _ceiling(rest, b)
 
 
+@cache
 def modulo(a: Term, b: Term) -> Term:
     if b.is_constant and (a.is_constant or b is ZERO):
         return term(a.constant % b.constant)
@@ -263,6 +288,7 @@ def maximum(a: Term, b: Term) -> Term:
     return _extreme("max", a, b)
 
 
+@cache
 def primitive(a: Term) -> tuple[int, Term]:
     """k and p with a == k * p + a.constant, where p's factors share no divisor and its first is positive."""
     factors = [factor for monomial, factor in a.parts.items() if monomial]
@@ -270,6 +296,7 @@ def primitive(a: Term) -> tuple[int, Term]:
     return scale, polynomial({monomial: factor // scale for monomial, factor in a.parts.items() if monomial})
 
 
+@cache
 def at_least(a: Operand, b: Operand) -> Term:
     difference = term(a) - b
     if difference.is_constant:
@@ -278,6 +305,7 @@ def at_least(a: Operand, b: Operand) -> Term:
     return _atom("ge", (base if scale > 0 else -base) + difference.constant // abs(scale))
 
 
+@cache
 def equal(a: Operand, b: Operand) -> Term:
     difference = term(a) - b
     if difference.is_constant:
@@ -295,6 +323,7 @@ def equal(a: Operand, b: Operand) -> Term:
     return _atom("eq", base - value)
 
 
+@cache
 def negate(condition: Term) -> Term:
     operands = condition.operands
     match condition.op:
@@ -344,30 +373,36 @@ BUILDERS: dict[str, Callable[..., Term]] = {
 }
 
 
-def substitute(a: Term, rules: Mapping[Monomial, Term]) -> Term:
-    """Replaces each product that has a rule, in the rules' order. What a rule puts in is left as it is."""
-    if not any(atom.variables <= a.variables for monomial in rules for atom in monomial):
-        return a
+def substitute(a: Term, rules: Iterable[tuple[Monomial, Term]]) -> Term:
+    """Replaces products, by one rule after the other."""
+    for pattern, replacement in rules:
+        if pattern[0] in a.atoms:
+            a = _substitute(a, pattern, replacement)
+    return a
+
+
+@cache
+def _substitute(a: Term, pattern: Monomial, replacement: Term) -> Term:
     total = ZERO
     for monomial, factor in a.parts.items():
         part = term(factor)
-        for pattern, replacement in rules.items():
-            while (rest := without(monomial, pattern)) is not None:
-                monomial, part = rest, part * replacement
+        while (rest := without(monomial, pattern)) is not None:
+            monomial, part = rest, part * replacement
         for atom in monomial:
-            operands = [substitute(operand, rules) for operand in atom.operands]
-            part *= BUILDERS[atom.op](*operands) if operands else atom.term
+            operands = tuple(substitute(operand, [(pattern, replacement)]) for operand in atom.operands)
+            part *= atom.term if operands == atom.operands else BUILDERS[atom.op](*operands)
         total += part
     return total
 
 
 def replace(a: Term, old: Term, new: Operand) -> Term:
     assert old.atom
-    return substitute(a, {(old.atom,): term(new)})
+    return substitute(a, [((old.atom,), term(new))])
 
 
+@cache
 def isolate(difference: Term, atom: Atom) -> tuple[int, Term] | None:
     """k and r with difference == k * atom + r, where r does not depend on the atom."""
     factor = difference.parts.get((atom,), 0)
     rest = difference - factor * atom.term
-    return (factor, rest) if factor and atom not in set(rest.atoms()) else None
+    return (factor, rest) if factor and atom not in rest.atoms else None

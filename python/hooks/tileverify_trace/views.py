@@ -90,7 +90,9 @@ def is_contiguous(x: Array, memory_format: Any = torch.contiguous_format) -> boo
     if len(order) != x.rank or x.has_order(order):
         return len(order) == x.rank
     axes = zip(x.sizes, x.strides, dense_strides(x.sizes, order), strict=True)
-    fits = terms.all_of(terms.any_of([terms.equal(size, 1), terms.equal(stride, dense)]) for size, stride, dense in axes)
+    fits = terms.all_of(
+        terms.any_of([terms.equal(size, 1), terms.equal(stride, dense)]) for size, stride, dense in axes
+    )
     return current().decide(fits, Kind.DEMAND)
 
 
@@ -101,9 +103,7 @@ def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] |
         held = x.contents
         if made.dtype == torch.bool:
             made.hold(Contents(contents.truth(held)))
-        elif made.dtype.itemsize >= x.dtype.itemsize and (made.dtype.is_signed or made.dtype == x.dtype):
-            made.hold(held)
-        elif made.dtype == torch.int32 and contents.bounds(held, -1) and contents.bounds(held, 1):
+        elif (made.dtype.itemsize >= x.dtype.itemsize and (made.dtype.is_signed or made.dtype == x.dtype)) or (made.dtype == torch.int32 and contents.bounds(held, -1) and contents.bounds(held, 1)):
             made.hold(held)
         elif made.dtype == torch.int32:
             made.hold(contents.selection(held))
@@ -152,7 +152,7 @@ def _view_strides(x: Array, sizes: Terms, must: bool) -> Terms | None:
                 is_free = any(".stride" in name for name in is_even.variables)
                 if not run.value(is_even) and is_one(size):
                     continue
-                if not run.decide(is_even, Kind.BRANCH if is_free or must and not run.value(is_even) else Kind.DEMAND):
+                if not run.decide(is_even, Kind.BRANCH if is_free or (must and not run.value(is_even)) else Kind.DEMAND):
                     return None
                 extent *= size
     for outer in reversed(range(axis)):
@@ -181,7 +181,9 @@ def reinterpret(x: Array, dtype: Any) -> Array:
         run.demand(terms.equal(extent * old % new, 0), "the size does not divide")
     x.storage.count = x.storage.uniform = None
     strides = [*(stride * old // new for stride in x.strides[:-1]), ONE]
-    return x.view([*x.sizes[:-1], x.sizes[-1] * old // new], strides, dtype=dtype, offset=x.offset * old // new, held=None)
+    return x.view(
+        [*x.sizes[:-1], x.sizes[-1] * old // new], strides, dtype=dtype, offset=x.offset * old // new, held=None
+    )
 
 
 @rule("view_as_real")

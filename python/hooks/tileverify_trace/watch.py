@@ -1,5 +1,6 @@
 """Notes the arguments with which the user's functions are entered, so that a launch can tell what call led to it."""
 
+import atexit
 import functools
 import inspect
 import os
@@ -38,6 +39,7 @@ class Entry:
     code: CodeType
     globals: dict[str, Any]
     locals: dict[str, Any]  # its arguments and free variables
+    tracks_gradients: bool = False
     call: Any = None  # once a launch has needed it
 
 
@@ -59,7 +61,7 @@ def is_watched(code: CodeType) -> bool:
 
 def enter(frame: FrameType) -> None:
     code = frame.f_code
-    entry = entries[frame] = Entry(code, frame.f_globals, dict(frame.f_locals))
+    entry = entries[frame] = Entry(code, frame.f_globals, dict(frame.f_locals), sys.modules["torch"].is_grad_enabled())
     if code.co_name == "__init__" and code.co_argcount:
         made = entry.locals[code.co_varnames[0]]
         if callable(made) and id(made) not in constructions and hasattr(type(made), "__weakref__"):
@@ -97,6 +99,7 @@ def _monitor(monitoring: Any, tool: int) -> None:
 
 def start(_torch: object = None) -> None:
     """Before Python 3.12 there is only the profiler's hook, which is slower."""
+    atexit.register(stop)
     if monitoring := getattr(sys, "monitoring", None):
         _monitor(monitoring, next(tool for tool in (4, 3, 2) if monitoring.get_tool(tool) is None))
     else:

@@ -1,0 +1,45 @@
+"""What the user is told of the limits of a trace: a word, a subject and the detail."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from tileverify_trace.explore import Wrapper
+from tileverify_trace.run import Kind
+
+Remark = tuple[str, str, str]
+MAX_LISTED = 4
+
+
+def listing(items: Sequence[str]) -> str:
+    return ", ".join(items[:MAX_LISTED]) + f" and {len(items) - MAX_LISTED} more" * (len(items) > MAX_LISTED)
+
+
+def _fixed_places(wrapper: Wrapper) -> Iterator[str]:
+    """Where a size became a plain number, other than to be compiled in."""
+    for path in wrapper.paths:
+        compiled_in = {name for launch in path.launches for each in launch.varying.values() for name in each}
+        for guard in path.run.guards[: max((launch.guard_count for launch in path.launches), default=0)]:
+            is_size = any(".shape[" in name for name in guard.subject.variables - compiled_in)
+            if guard.kind is Kind.VALUE and is_size:
+                yield str(guard.site)
+
+
+def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
+    """The forms of one function."""
+    paths = [path for wrapper in wrappers for path in wrapper.paths]
+    taken = {(guard.site, guard.truth) for path in paths for guard in path.run.guards}
+    unreached = {str(site) for each in wrappers for site, truth in each.unreached if (site, truth) not in taken}
+    fixed = {place for wrapper in wrappers for place in _fixed_places(wrapper)}
+    parts = [f"a path on which {limit}" for limit in sorted({path.outcome.limit for path in paths} - {""})[:1]]
+    parts += [f"a branch for which no input was found, at {listing(sorted(unreached))}"] * bool(unreached)
+    parts += [f"other sizes than a few, which become plain numbers at {listing(sorted(fixed))}"] * bool(fixed)
+    parts += ["paths beyond the budget"] * any(wrapper.is_cut_short for wrapper in wrappers)
+    if parts:
+        yield "uncovered", name, "; ".join(parts)
+
+
+def on_constants(varying: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
+    """Of kernels, the compile-time constants that depend on the inputs."""
+    if len(varying) > MAX_LISTED:
+        yield "uncovered", listing(sorted(varying)), "other values of the constants that depend on their inputs"
+    else:
+        yield from (("uncovered", name, f"other values of {', '.join(each)}") for name, each in varying.items())
