@@ -22,6 +22,7 @@ typedef struct {
 
 struct TvHost {
     TV_LIST(TvHostCall) calls;
+    bool *is_computed; /* by parameter: the wrapper makes its contents, so the caller can promise nothing */
 };
 
 #endif

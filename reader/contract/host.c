@@ -77,6 +77,14 @@ bool tv_bind_host_cases(const TvBinder *binder) {
     if (!section)
         return true;
     TvHost *host = TV_NEW(arena, TvHost);
+    TvYamlNodes computed = tv_yaml_items(arena, tv_yaml_get(section, "computed"));
+    host->is_computed = TV_NEW_ARRAY(arena, bool, binder->problem->params.count);
+    TV_EACH (name, computed) {
+        size_t param = 0;
+        if (!tv_bind_memory_name(binder, *name, &param))
+            return false;
+        host->is_computed[param] = true;
+    }
     TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
     TV_LIST(const TvExpr *) alternatives = {0};
     TvText text = {.arena = arena};

@@ -224,6 +224,11 @@ def to_json(case: Case) -> dict[str, Any]:
             for kind in ("slices", "in_place", "may_alias")
         },
         "self_overlap": sorted(case.overlapping),
+        "computed": sorted(
+            name
+            for name, holding in case.launch.holdings.items()
+            if holding.is_computed and not holding.unwritten and case.launch.arrays[name].is_integer and "[" not in name
+        ),
         "outputs": sorted(case.outputs),
         **example.describe(
             case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge

@@ -5,6 +5,7 @@ Elementwise operations build terms over such variables. A selection of elements 
 *parent* is the term that it selects from: what holds of the parent holds of it, but not the other way round.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -20,6 +21,7 @@ class Contents:
     element: Term
     is_distinct: bool = False
     is_ascending: bool = False  # along its only axis
+    is_computed: bool = False  # by the wrapper, and it may be anything that is not ruled out here
     cells: dict[int, Term] = field(default_factory=dict)  # of one axis, by Python's index
     summaries: dict[str, Term] = field(default_factory=dict)  # "min", "max", "sum"
 
@@ -181,7 +183,7 @@ def joined(parts: list[Contents], has_one_axis: bool) -> Contents:
         is_flat = [not element_variables(part.element) for part in parts]
         whole.is_ascending = all(flat or part.is_ascending for flat, part in zip(is_flat, parts, strict=True)) and all(
             any(run.knows(terms.at_least(low, high)) for high in bounds(left, 1) for low in bounds(right, -1))
-            for left, right in zip(parts, parts[1:], strict=False)
+            for left, right in itertools.pairwise(parts)
         )
         for index in (0, -1):
             if is_flat[index] or index in parts[index].cells:

@@ -46,7 +46,7 @@ def _choose(
             sizes = [(name, low) for name, low in lows.items() if ".shape[" in name]
             inside = {name for _, term in found.equations for atom in term.atoms if atom.operands for name in own(atom)}
             cancelling = [(name, other) for name in names if name in inside for other in told if other.text in inside]
-            options = [*sizes, *cancelling, *lows.items(), *options]
+            options = [*sizes, *cancelling, *lows.items(), *itertools.product(names, told), *options]
         for name, value in dict.fromkeys(options):
             choice = terms.equal(terms.variable(name), value)
             if choice not in chosen and next(trials) < MAX_TRIALS and (result := search([*chosen, choice], allowed)):
@@ -160,6 +160,10 @@ def describe(
     }
     summary, writer = Writer(path, found.restate, None).call(path), Writer(path, found.restate, passed)
     call = writer.call(path)
+    depends_on_contents = any(array.is_integer for array in launch.arrays.values())
+    depends_on_contents |= any("#" in name for condition in conditions for name in condition.variables)
+    if depends_on_contents and any(each.is_integer for name, each in path.builder.arrays.items() if name not in passed):
+        writer.is_complete = False
     if launch.is_backward:
         gradient = path.builder.arrays[f"{GRADIENT}1"]
         is_dense = gradient.strides == dense_strides(gradient.sizes)

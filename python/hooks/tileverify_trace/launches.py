@@ -31,6 +31,7 @@ class Holding:
     shorthands: list[str]
     conditions: list[Term]  # of `cell_of`
     cells: dict[int, Term]
+    is_computed: bool
     unwritten: list[tuple[str, str]]  # a family's key, and a parameter
 
 
@@ -71,7 +72,7 @@ def _holding(name: str, array: Array) -> Holding | None:
     unwritten = [(launch.family.key, parameter) for launch, parameter in storage.launches]
     held = array.held if array.held_at == (storage.version, 0) else None
     if storage.uniform is ZERO or (held and held.element is ZERO):
-        return Holding([f"zeroed({name})"], [], {}, unwritten)
+        return Holding([f"zeroed({name})"], [], {}, True, unwritten)
     if not held and storage.uniform is not None:
         held = contents.Contents(storage.uniform)
     if not held or not array.is_integer or not array.rank or array.dtype.itemsize < 2:
@@ -80,7 +81,7 @@ def _holding(name: str, array: Array) -> Holding | None:
         held.is_ascending and array.rank == 1
     )
     conditions = list(contents.conditions(held.element, cell_of(name, array.rank)))
-    return Holding(shorthands, conditions, dict(held.cells) if array.rank == 1 else {}, unwritten)
+    return Holding(shorthands, conditions, dict(held.cells) if array.rank == 1 else {}, held.is_computed, unwritten)
 
 
 def _aliasing(a: Array, b: Array) -> str:

@@ -108,7 +108,7 @@ def arange(*arguments: Any, **options: Any) -> Array:
     if isinstance(end - start + step, int):
         first, last = term_of(start), term_of(start) + (made.count - 1) * term_of(step)
         held = contents.unknown(*((first, last) if step > 0 else (last, first)))
-        made.hold(Contents(held.element, True, step > 0, {0: first, -1: last}))
+        made.hold(Contents(held.element, True, step > 0, cells={0: first, -1: last}))
     return made
 
 
@@ -116,7 +116,12 @@ def indices(made: Array, count: Term, is_distinct: bool = False) -> Array:
     return made.hold(Contents(contents.unknown(0, count - 1).element, is_distinct))
 
 
-rule("randperm")(lambda n, **options: indices(create([n], options, torch.int64), integer(n), True))
+def arbitrary(made: Array) -> Array:
+    made.contents.is_computed = True
+    return made
+
+
+rule("randperm")(lambda n, **options: arbitrary(indices(create([n], options, torch.int64), integer(n), True)))
 rule("eye")(lambda n, m=None, **options: create([n, n if m is None else m], options, torch.get_default_dtype()))
 rule("linspace")(lambda start, end, steps, **options: create([steps], options, torch.get_default_dtype()))
 
@@ -125,7 +130,7 @@ rule("linspace")(lambda start, end, steps, **options: create([steps], options, t
 def randint(*arguments: Any, **options: Any) -> Array:
     *limits, size = (*arguments, *(options[key] for key in ("low", "high", "size") if key in options))
     low, high = map(integer, [0, *limits][-2:])
-    return create(size, options, torch.int64).hold(contents.unknown(low, high - 1))
+    return arbitrary(create(size, options, torch.int64).hold(contents.unknown(low, high - 1)))
 
 
 @named_rule("tensor", "as_tensor", "asarray", "scalar_tensor", "new_tensor")
@@ -275,7 +280,7 @@ def reduction(name: str, x: Array, dim: Any = None, keepdim: bool = False, **opt
     dtype = torch.bool if name in ("all", "any") else dtype_of(options.get("dtype"), torch.int64 if widens else x.dtype)
     made, is_total = allocate(sizes, dtype, x.device), len(axes) >= x.rank
     if name.startswith("arg"):
-        return indices(made, count)
+        return arbitrary(indices(made, count))
     if name == "count_nonzero":
         return made.hold(contents.unknown(0, count))
     if x.is_integer and name in ("all", "any") and is_total:
@@ -333,6 +338,7 @@ def sort(name: str, x: Array, *arguments: Any, **options: Any) -> Any:
         inside = terms.all_of([terms.at_least(sizes[axis], 0), terms.at_least(x.sizes[axis], sizes[axis])])
         current().demand(inside, "k is out of range")
     order = indices(allocate(sizes, torch.int64, x.device), x.sizes[axis], x.rank == 1)
+    order.contents.is_computed = x.rank == 1
     values = allocate(sizes, x.dtype, x.device)
     if x.is_integer:
         values.hold(contents.selection(x.contents, repeats=False))
