@@ -136,7 +136,7 @@ static bool find_keys(const Join *join, Step *step) {
 }
 
 static int side_of(const Join *join, const TvGenerator *generator) {
-    return join->sides[RIGHT] >> generator->variable & 1;
+    return join->sides[RIGHT] >> generator->variable & 1 ? RIGHT : LEFT;
 }
 
 static bool fits_range(const Join *join, Step *step) {

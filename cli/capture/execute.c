@@ -13,7 +13,7 @@ enum { MAX_WORK = 1 << 29, MAX_BYTES = 1 << 27 };
 struct TvExecutor {
     TvArena *arena;
     TvUnknowns *unknowns;
-    TvMap too_big; /* launches without their contents */
+    TvMap too_big; /* by work_key */
 
     /* The last launch, if it changed nothing. Timing loops repeat those. */
     const TvCaughtKernel *idle_kernel;
@@ -27,19 +27,25 @@ TvExecutor *tv_new_executor(TvArena *arena) {
     return tv_duplicate(arena, &executor, 1, sizeof executor);
 }
 
-static const char *shape_key(const TvLiveLaunch *live) {
-    return tv_format(live->arena, "%p %s", (void *)live->kernel,
-                     tv_launch_text(live->arena, live->kernel->layout.problem, &live->launch));
+/* What its work depends on. With other indices the same sizes may be little work. */
+static TvDigest work_key(const TvLiveLaunch *live) {
+    TvText text = {.arena = live->arena};
+    tv_appendf(&text, "%p %s", (void *)live->kernel,
+               tv_launch_text(live->arena, live->kernel->layout.problem, &live->launch));
+    TV_EACH (array, live->arrays) {
+        const uint8_t *bytes = tv_raw_bytes(live->raw, array->span);
+        if (bytes && tv_use_of(live, array)->steers && tv_scalar_is_integer(array->scalar))
+            tv_append_bytes(&text, bytes, array->span.length);
+    }
+    return tv_digest(text.bytes, text.length);
 }
 
 static bool is_too_big(const TvExecutor *executor, const TvLiveLaunch *live) {
     TvInt bytes = 0;
     TV_EACH (array, live->arrays)
         bytes += array->span.length;
-    if (bytes > MAX_BYTES || executor->too_big.count == 0)
-        return bytes > MAX_BYTES;
-    const char *key = shape_key(live);
-    return tv_map_get(&executor->too_big, key, strlen(key)) != NULL;
+    return bytes > MAX_BYTES || (executor->too_big.count > 0 &&
+                                 tv_map_get(&executor->too_big, work_key(live).hex, TV_DIGEST_LENGTH));
 }
 
 void tv_add_execution_reads(const TvExecutor *executor, const TvLiveLaunch *live, TvSpans *reads) {
@@ -192,13 +198,6 @@ static void skip(TvExecutor *executor, const TvLiveLaunch *live, const char *why
                               (long long)grid[1], (long long)grid[2], why);
 }
 
-static bool is_steered(const TvLiveLaunch *live) {
-    TV_EACH (array, live->arrays)
-        if (tv_use_of(live, array)->steers && tv_scalar_is_integer(array->scalar))
-            return true;
-    return false;
-}
-
 static void run(TvExecutor *executor, const TvLiveLaunch *live, TvText *stores) {
     const TvReferenceOptions options = {.threads = 1, .max_work = MAX_WORK, .gives_up_early = true};
     TvError why;
@@ -206,10 +205,7 @@ static void run(TvExecutor *executor, const TvLiveLaunch *live, TvText *stores) 
     if (image && tv_run_reference(live->arena, image, &options, &why)) {
         finish(executor, live, image, stores);
     } else if (image && image->is_too_big) {
-        /* With other indices the same sizes may be little work. */
-        const char *key = shape_key(live);
-        if (!is_steered(live))
-            *tv_map_place(&executor->too_big, key, strlen(key)) = executor;
+        *tv_map_place(&executor->too_big, work_key(live).hex, TV_DIGEST_LENGTH) = executor;
         skip(executor, live, too_big);
     } else {
         skip(executor, live, image && reads_unknown(live) ? "its input is unknown" : why.message);

@@ -20,7 +20,7 @@ typedef TV_LIST(TvDeviceArray) TvDeviceArrays;
 bool tv_raw_launch_is_whole(const TvProblem *problem, const TvRawLaunch *raw, size_t length);
 
 /* What the launch has of this memory, or NULL. */
-const uint8_t *tv_raw_bytes(const TvRawLaunch *raw, TvSpan span);
+const uint8_t *tv_raw_bytes(const TvRawLaunch *raw, TvSpan wanted);
 
 /* Appends a span with its bytes to a launch or an answer. */
 void tv_append_span(TvText *message, TvSpan span, const void *bytes);
