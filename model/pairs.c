@@ -17,6 +17,9 @@ typedef struct {
 
     Variables uses;
     const TvExpr *keys[2]; /* by side, where the step needs them equal */
+    TvInt key;             /* of the row in hand */
+    bool
+        is_keyed; /* it sees the right side only through its keys, so one row speaks for all that have them */
 
     /* A range on the right that depends on the left. The right side walks the hull of all those ranges. */
     bool is_widened;
@@ -25,7 +28,7 @@ typedef struct {
 
 typedef struct {
     uint64_t hash;
-    size_t first; /* of its variables in `values` */
+    size_t first; /* in `values`, of its variables and then its keys */
 } Row;
 
 typedef struct {
@@ -168,6 +171,30 @@ static bool find_split(Join *join) {
     return false;
 }
 
+static bool is_same(const TvExpr *a, const TvExpr *b) {
+    if (!a || !b)
+        return a == b;
+    bool same = a->kind == b->kind && a->number == b->number && a->variable == b->variable &&
+                a->param == b->param && a->axis == b->axis && a->is_from_end == b->is_from_end &&
+                a->operands.count == b->operands.count && a->generators.count == 0 &&
+                is_same(a->item, b->item);
+    for (size_t i = 0; same && i < a->operands.count; i++)
+        same = is_same(a->operands.items[i], b->operands.items[i]);
+    return same;
+}
+
+static bool follows_from_keys(const Join *join, const TvExpr *expr) {
+    if (!(variables_of(expr) & join->sides[RIGHT]))
+        return true;
+    for (const Step *step = join->steps; step < join->steps + join->step_count; step++)
+        if (is_same(expr, step->keys[RIGHT]))
+            return true;
+    bool follows = expr->kind >= TV_EXPR_NEGATE && expr->kind <= TV_EXPR_IF;
+    TV_EACH (operand, expr->operands)
+        follows = follows && follows_from_keys(join, *operand);
+    return follows;
+}
+
 /* A reduction inside it may reuse the place of one of our later variables. */
 static bool find_value(const Join *join, const TvExpr *expr, TvInt *value) {
     TvInt kept[TV_MAX_VARIABLES];
@@ -229,6 +256,9 @@ static bool walk(Join *join, int side, size_t at, uint64_t hash) {
         TV_PUSH(join->arena, join->rows[side], (Row){hash, join->values.count});
         for (Variables rest = join->sides[side]; rest; rest &= rest - 1)
             TV_PUSH(join->arena, join->values, join->evaluator->variables[__builtin_ctz(rest)]);
+        for (const Step *step = join->steps; side == RIGHT && step < join->steps + join->step_count; step++)
+            if (step->keys[RIGHT])
+                TV_PUSH(join->arena, join->values, step->key);
         join->evaluator->work += ROW_WORK;
         return true;
     }
@@ -239,9 +269,9 @@ static bool walk(Join *join, int side, size_t at, uint64_t hash) {
     if (step->generator)
         return (!step->is_widened || widen(join, step)) && walk(join, side, at + 1, hash);
     if (step->keys[side])
-        return find_value(join, step->keys[side], &value) &&
+        return find_value(join, step->keys[side], &step->key) &&
                walk(join, side, at + 1,
-                    ((hash ^ hash >> 29) + (uint64_t)value) * UINT64_C(0x9E3779B97F4A7C15));
+                    ((hash ^ hash >> 29) + (uint64_t)step->key) * UINT64_C(0x9E3779B97F4A7C15));
     if (is_of_side(join, step->uses, side))
         return find_value(join, step->condition, &value) &&
                ((value != 0) != step->truth || walk(join, side, at + 1, hash));
@@ -254,10 +284,12 @@ static void bind_row(const Join *join, int side, const Row *row) {
         join->evaluator->variables[__builtin_ctz(rest)] = *value++;
 }
 
-/* Takes the steps that neither side could take alone. */
-static TvPairsOutcome judge_pair(const Join *join) {
+/* Takes those of the steps that neither side could take alone that are keyed, or those that are not. */
+static TvPairsOutcome judge_pair(const Join *join, bool keyed) {
     for (const Step *step = join->steps; step < join->steps + join->step_count; step++) {
         TvInt value = 0, start = 0, stop = 0;
+        if (step->is_keyed != keyed)
+            continue;
         if (step->is_widened) {
             value = join->evaluator->variables[step->generator->variable];
             if (!find_bounds(join, step->generator, &start, &stop))
@@ -293,28 +325,55 @@ static size_t first_match(const Row *rows, size_t count, uint64_t hash) {
     return low;
 }
 
-static TvPairsOutcome match(const Join *join) {
-    Row *rows = join->rows[RIGHT].items;
-    size_t count = join->rows[RIGHT].count;
-    if (count == 0)
+/* For the sorted rows of the right side. */
+static bool hashes_tell_keys(const Join *join) {
+    const Row *rows = join->rows[RIGHT].items;
+    const TvInt *keys = join->values.items + __builtin_popcount(join->sides[RIGHT]);
+    size_t bytes = 0;
+    for (const Step *step = join->steps; step < join->steps + join->step_count; step++)
+        bytes += step->keys[RIGHT] ? sizeof *keys : 0;
+    for (size_t i = 1; i < join->rows[RIGHT].count; i++)
+        if (rows[i].hash == rows[i - 1].hash &&
+            memcmp(keys + rows[i].first, keys + rows[i - 1].first, bytes) != 0)
+            return false;
+    return true;
+}
+
+static TvPairsOutcome judge_row(const Join *join, const Row *left) {
+    const Row *rows = join->rows[RIGHT].items, *end = rows + join->rows[RIGHT].count;
+    const Row *right = rows + first_match(rows, join->rows[RIGHT].count, left->hash);
+    if (right == end || right->hash != left->hash)
         return TV_PAIRS_HOLD;
-    qsort(rows, count, sizeof *rows, compare_rows);
-    TV_EACH (left, join->rows[LEFT]) {
-        bind_row(join, LEFT, left);
-        for (size_t i = first_match(rows, count, left->hash); i < count && rows[i].hash == left->hash; i++) {
-            bind_row(join, RIGHT, &rows[i]);
-            TvPairsOutcome outcome = judge_pair(join);
-            if (outcome != TV_PAIRS_HOLD)
-                return outcome;
-        }
+    bind_row(join, LEFT, left);
+    bind_row(join, RIGHT, right);
+    TvPairsOutcome outcome = judge_pair(join, true);
+    if (outcome != TV_PAIRS_FAIL)
+        return outcome;
+    for (outcome = TV_PAIRS_HOLD; outcome == TV_PAIRS_HOLD && right < end && right->hash == left->hash;
+         right++) {
+        bind_row(join, RIGHT, right);
+        outcome = ++join->evaluator->work > join->evaluator->max_work ? TV_PAIRS_UNDECIDED
+                                                                      : judge_pair(join, false);
     }
-    return TV_PAIRS_HOLD;
+    return outcome;
+}
+
+static TvPairsOutcome match(const Join *join) {
+    if (join->rows[RIGHT].count == 0)
+        return TV_PAIRS_HOLD;
+    qsort(join->rows[RIGHT].items, join->rows[RIGHT].count, sizeof(Row), compare_rows);
+    TvPairsOutcome outcome = hashes_tell_keys(join) ? TV_PAIRS_HOLD : TV_PAIRS_UNDECIDED;
+    for (size_t i = 0; outcome == TV_PAIRS_HOLD && i < join->rows[LEFT].count; i++)
+        outcome = judge_row(join, &join->rows[LEFT].items[i]);
+    return outcome;
 }
 
 TvPairsOutcome tv_judge_pairs(TvEvaluator *evaluator, const TvExpr *all, size_t level) {
     Join join = {.evaluator = evaluator};
     if (!add_failure(&join, all, level) || !find_split(&join))
         return TV_PAIRS_UNDECIDED;
+    for (Step *step = join.steps; step < join.steps + join.step_count; step++)
+        step->is_keyed = step->condition && follows_from_keys(&join, step->condition);
     join.arena = tv_arena_new();
     TvPairsOutcome outcome =
         walk(&join, LEFT, 0, 0) && walk(&join, RIGHT, 0, 0) ? match(&join) : TV_PAIRS_UNDECIDED;

@@ -3,6 +3,7 @@
 
 import array
 
+from capturing import NAMES, PLACE
 from harness import RACY, ROOT, SAFE, CommandTest, main
 
 # `fill` leaves 0, 2, 4, ... in each block's 64 elements.
@@ -95,6 +96,26 @@ class Pipelines(CommandTest):
         ]:
             with self.subTest(message):
                 self.assertIn(message, self.refusal(*self.pipeline(text)))
+
+    def test_a_check_that_gives_up_is_no_pass(self):
+        self.write("place.tir", PLACE)
+        launch = "grid: [1], args: {rows: {values: [0, 1]}, out: {shape: [2]}}"
+        self.write("p.yaml", f"stages: [{{dump: place.tir, {launch}}}]")
+        for exponent, status in ((20, 0), (200, 3)):
+            clause = f"len(rows) ** {exponent} > 0"
+            self.write("place.yaml", f"{NAMES}grid: [1]\nrequires: ['{clause}']\nlaunches: [{{{launch}}}]")
+            for command in (["place.tir"], ["--launches", "place.tir"], ["pipeline", "p.yaml"]):
+                said = "".join(self.run_program(status, *command, "--checks", "races"))
+                self.assertEqual(f"`{clause}` was not checked" in said, status == 3)
+
+    def test_a_long_array_is_checked_in_full(self):
+        self.write("place.tir", PLACE)
+        clause = "all(rows[i] != rows[j] for i in range(len(rows)) for j in range(i))"
+        self.write("place.yaml", f"{NAMES}grid: [1]\nrequires: ['{clause}']")
+        for last, status in ((9000, 0), (8999, 2)):
+            arguments = f"rows: {{values: {[*range(9000), last]}}}, out: {{shape: [2]}}"
+            self.write("p.yaml", f"stages: [{{dump: place.tir, grid: [1], args: {{{arguments}}}}}]")
+            self.output(status, "pipeline", "p.yaml", "--checks", "races")
 
 
 if __name__ == "__main__":

@@ -128,6 +128,9 @@ static const struct {
     const char *term, *generators;
 } pair_forms[] = {
     {"v[i] != v[j]", "for i in range(len(v)) for j in range(i)"},
+    {"v[i] != v[j] or v[i] == v[j] == -1", "for i in range(len(v)) for j in range(i)"},
+    {"v[i] != v[j]", "for i in range(len(v)) for j in range(len(v)) if i != j and min(v[i], v[j]) >= 0"},
+    {"v[i] != v[j]", "for i in range(len(v)) for j in range(i) if v[i] >= 0 or v[j] >= 0"},
     {"v[i] != v[j]", "for i in range(len(v)) for j in range(i + 1, len(v)) if v[i] >= 0"},
     {"v[i] != v[j]", "for i in range(len(v)) if v[i] for j in range(len(v)) if i != j"},
     {"i == j or v[j] < 0 or not v[j] == v[i]", "for i in range(len(v)) for j in range(len(v))"},
@@ -141,13 +144,14 @@ static const struct {
      "for j in range(2) if s != u or i != j"},
     {"v[2 * s + i] != v[2 * u + j]",
      "for s in range(len(v) // 2) for i in range(2) for u in range(s) for j in range(2)"},
+    {"v[i] // 2 != v[j] // 2 or v[i] < v[j]", "for i in range(len(v)) for j in range(i)"},
     /* These can raise an exception. */
     {"v[v[i]] != v[v[j]]", "for i in range(len(v)) for j in range(i) if v[i] < len(v)"},
     {"v[i] != v[j]", "for i in range(len(v)) if 4 // (v[i] - 3) for j in range(i)"},
     {"v[i] != v[j]", "for i in range(len(v)) for j in range(i) if 9 // (v[i] - v[j] + 5)"},
 };
 
-enum { LARGE_PAIR_FORMS = 11 };
+enum { PADDED_PAIR_FORMS = 4, LARGE_PAIR_FORMS = 14 };
 
 static const char *pair_form(size_t form, bool hides_keys) {
     return tv_format(test_arena, "all((%s)%s %s)", pair_forms[form].term, hides_keys ? " * 1" : "",
@@ -194,7 +198,8 @@ START_TEST(pairs_of_a_long_array_are_all_checked) {
     for (int64_t i = 0; i < COUNT; i += 2)
         v->values.items[i].integer = -1;
     v->values.items[COUNT - 1].integer = -1;
-    assert_value(problem, launch, pair_form(1, false), 1);
+    for (size_t form = 1; form <= PADDED_PAIR_FORMS; form++)
+        assert_value(problem, launch, pair_form(form, false), 1);
     ck_assert_int_eq(evaluate_at(problem, launch, pair_form(1, true), false).status, TV_UNDETERMINED);
 }
 END_TEST
