@@ -32,15 +32,11 @@ void tv_add_races(TvArena *arena, TvRaces *races, TvRaces more) {
     }
 }
 
-static void add_violations(TvArena *arena, TvViolations *violations, TvViolations more) {
-    TV_EACH (violation, more) {
-        bool is_new = true;
-        TV_EACH (known, *violations)
-            is_new = is_new &&
-                     !(known->kind == violation->kind && is_same_access(&known->access, &violation->access));
-        if (is_new)
-            TV_PUSH(arena, *violations, *violation);
-    }
+bool tv_has_violation(TvViolations violations, const TvViolation *violation) {
+    TV_EACH (known, violations)
+        if (known->kind == violation->kind && is_same_access(&known->access, &violation->access))
+            return true;
+    return false;
 }
 
 static int severity(const TvVerdict *verdict) {
@@ -56,7 +52,9 @@ TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b) {
     worse.rest_is_proved = tv_passes(&a) && tv_passes(&b);
     worse.is_complete = a.is_complete && b.is_complete;
     tv_add_races(arena, &worse.races, other.races);
-    add_violations(arena, &worse.violations, other.violations);
+    TV_EACH (violation, other.violations)
+        if (!tv_has_violation(worse.violations, violation))
+            TV_PUSH(arena, worse.violations, *violation);
     worse.outcome = worse.races.count ? TV_RACE : worse.violations.count ? TV_UNSAFE : worse.outcome;
     if (!worse.reason) {
         worse.reason = other.reason;

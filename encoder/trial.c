@@ -1,6 +1,7 @@
 #include "encoder/trial.h"
 
 #include "encoder/bounds/check.h"
+#include "encoder/bounds/record.h"
 #include "encoder/describe.h"
 #include "encoder/hardware/hardware.h"
 #include "encoder/kernel/promise.h"
@@ -13,6 +14,7 @@
 #include "encoder/vacuity.h"
 #include "encoder/values/convince.h"
 #include "encoder/values/search.h"
+#include "encoder/witness/violation.h"
 
 /* In Z3's units of work. Each phase has its own allowance, so that a hard proof leaves some for the hunt. */
 enum {
@@ -27,7 +29,7 @@ enum { MAX_HUNTED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SA
 typedef struct {
     const TvCase *judged;
     bool *is_changeable;
-    bool uses_promises;
+    bool uses_promises, rests_on_falsehood;
     TvEncoding *encoding;
     TvObligations obligations;
     TvHunt hunt;
@@ -224,14 +226,30 @@ static void check_safety(Trial *trial) {
     if ((options->checks & TV_CHECK_HARDWARE) && !is_decided(trial))
         tv_check_hardware(&trial->hunt, verdict);
     tv_check_values(&trial->hunt, options);
-    const TvViolation *broken = trial->uses_promises && !(options->checks & TV_CHECK_BOUNDS)
-                                    ? tv_promise_broken_on_record(&trial->hunt)
-                                    : NULL;
-    if (broken) {
-        verdict->reason = tv_format(trial->judged->arena,
-                                    "the proof believes the dump, but in a recorded launch %s", broken->text);
+}
+
+/* A proof must not rest on what some launch is known to break. */
+static void doubt_what_is_broken(Trial *trial) {
+    TvVerdict *verdict = &trial->verdict;
+    TvArena *arena = trial->judged->arena;
+    const TvViolation *shown = trial->uses_promises ? tv_broken_promise(&trial->hunt) : NULL;
+    const bool asks_records = trial->uses_promises && !(trial->judged->options->checks & TV_CHECK_BOUNDS);
+    const char *promise = asks_records ? tv_promise_broken_on_record(&trial->hunt) : NULL;
+    const char *counter = tv_counter_broken_on_record(&trial->hunt);
+    if (shown) {
+        verdict->reason = tv_format(arena, "the race proof rests on the %s at %s, which does not hold",
+                                    shown->access.site.name, tv_site_text(arena, &shown->access.site));
+        verdict->advice = "mend that violation";
+    } else if (promise) {
+        verdict->reason =
+            tv_format(arena, "the proof believes the dump, but in a recorded launch %s", promise);
         verdict->advice = "add `bounds` to --checks for the trace";
+    } else if (counter) {
+        verdict->reason =
+            tv_format(arena, "the proof assumes that %s, which is not so in a recorded launch", counter);
+        verdict->advice = "give the loop a positive step, and a counter of 64 bits";
     }
+    trial->rests_on_falsehood = shown || promise || counter;
 }
 
 /* A pair that an `accept` entry covers passes only beside a race that was shown. */
@@ -274,8 +292,12 @@ static bool conclude(Trial *trial) {
         report_proof(trial);
     bool fails = has_unaccepted_violation(&trial->hunt);
     fails |= has_unaccepted_race(&trial->hunt);
-    if (!is_lost && (!fails || options->is_exhaustive) && encoding_is_wrong(trial))
+    if (!options->proof_only && (!fails || options->is_exhaustive))
+        doubt_what_is_broken(trial);
+    if (!is_lost && encoding_is_wrong(trial)) {
+        trial->hunt.violations = (TvViolations){0}; /* their fixes were proved of a wrong encoding */
         return false;
+    }
     tv_list_assumptions(encoding, verdict);
     note_doubts(trial, fails);
     if (trial->hunt.races.count || trial->hunt.violations.count) {
@@ -303,7 +325,7 @@ TvFinding tv_try_case(const TvCase *judged) {
     } while (!conclude(&trial));
     TvFinding finding = {.verdict = trial.verdict};
     if (trial.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
-        !judged->only_launch && first_doubt(&trial))
+        !judged->only_launch && !trial.rests_on_falsehood && first_doubt(&trial))
         finding.scarce = tv_scarce_value(trial.encoding, first_doubt(&trial));
     TV_EACH (premise, trial.encoding->premises)
         if ((*premise)->is_used && !(*premise)->is_essential)

@@ -48,6 +48,7 @@ typedef struct {
     bool data_dependent;
     bool accepted;
     const char *accepted_reason;
+    const char *excess; /* why an `accept` entry that matches does not excuse it, or NULL */
 
     /* The replay that shows it. */
     TvLaunch launch;
@@ -67,6 +68,7 @@ typedef struct {
     const char *fix;         /* a change under which it was proved absent, or NULL */
     bool accepted;
     const char *accepted_reason;
+    const char *excess; /* why an `accept` entry that matches does not excuse it, or NULL */
 
     /* The replay that shows it, as for a race. */
     TvLaunch launch;
@@ -150,6 +152,7 @@ typedef struct {
     size_t open_pairs;   /* neither proved, nor accepted, nor shown to race */
     bool bounds_assumed; /* some hazard of the `bounds` checks is neither proved absent nor shown */
     bool bounds_proved;  /* every such hazard is proved absent */
+    bool only_bounds_in_doubt; /* --strict refuses the assumed bounds, and that is the whole `reason` */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;
     TvViolations violations;

@@ -1,5 +1,6 @@
 #include "encoder/bounds/check.h"
 
+#include "encoder/bounds/record.h"
 #include "encoder/describe.h"
 #include "encoder/fix/bounds.h"
 #include "encoder/kernel/parameters.h"
@@ -14,7 +15,7 @@
 #define TV_STAYS_IN_BOUNDS "every access stays in the array that its pointer came from"
 
 /* In Z3's units of work. */
-enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, HUNT_WORK = 1500000, RECORD_WORK = 1000000 };
+enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, HUNT_WORK = 1500000 };
 enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_HUNTED = 12 };
 
 typedef struct {
@@ -38,12 +39,12 @@ static bool is_decided(const Checker *checker) {
 }
 
 static bool is_sought(const Checker *checker, const TvHazard *hazard) {
-    return hazard->safe && !is_decided(checker) && !tv_violation_of(checker->hunt, hazard);
+    return !is_decided(checker) && !tv_violation_of(checker->hunt, hazard);
 }
 
 static bool has_sought_hazard(const Checker *checker) {
     TV_EACH (hazard, checker->open)
-        if (is_sought(checker, hazard))
+        if ((hazard->safe || hazard->kind != TV_LEAVES_ARRAY) && is_sought(checker, hazard))
             return true;
     return false;
 }
@@ -80,28 +81,9 @@ static void press(Checker *checker) {
     allow_work(checker, PROOF_WORK);
     size_t kept = 0;
     TV_EACH (hazard, checker->open)
-        if (!is_sought(checker, hazard) || !is_proved_either_way(checker, hazard))
+        if (!hazard->safe || !is_sought(checker, hazard) || !is_proved_either_way(checker, hazard))
             checker->open.items[kept++] = *hazard;
     checker->open.count = kept;
-}
-
-/* With its sizes fixed a launch's hazards are linear, and a bare pointer has a size. */
-static void try_on_record(const TvHunt *whole, TvViolations *found, const TvLaunch *launch,
-                          TvHazards (*list)(TvEncoding *encoding)) {
-    const TvEncoding *general = whole->encoding;
-    TvHunt hunt = *whole;
-    hunt.violations = *found;
-    tv_smt_allow_work(general->logic->smt, RECORD_WORK);
-    hunt.encoding = tv_encode(general->arena, general->logic->smt, general->problem,
-                              (TvEncodingOptions){launch, .is_changeable = general->options.is_changeable});
-    tv_find_accesses(hunt.encoding);
-    TvHazards open = list(hunt.encoding);
-    bool is_settled = !open.count || tv_replay_for_violations(&hunt, launch);
-    TV_EACH (hazard, open)
-        if (hazard->safe && !tv_violation_of(&hunt, hazard) &&
-            (!is_settled || (hazard->safe->roles & TV_ROLE_CONTENTS)))
-            tv_hunt_hazard(&hunt, hazard);
-    *found = hunt.violations;
 }
 
 static bool rests_on_bare_pointer(const TvEncoding *encoding) {
@@ -119,13 +101,13 @@ static void try_recorded_launches(Checker *checker) {
     bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(hunt->encoding));
     TV_EACH (launch, hunt->encoding->problem->launches)
         if (has_doubt && !is_decided(checker))
-            try_on_record(hunt, &hunt->violations, launch, tv_open_hazards);
+            tv_try_on_record(hunt, launch, tv_open_hazards);
 }
 
 static void hunt_open_hazards(Checker *checker) {
     size_t hunted = 0;
     TV_EACH (hazard, checker->open)
-        if (is_sought(checker, hazard) && hunted++ < MAX_HUNTED) {
+        if (hazard->safe && is_sought(checker, hazard) && hunted++ < MAX_HUNTED) {
             allow_work(checker, HUNT_WORK / hunted);
             tv_hunt_hazard(checker->hunt, hazard);
         }
@@ -169,8 +151,8 @@ static void list_hazard(TvEncoding *encoding, const TvHazard *hazard) {
         tv_take_for_granted(encoding, TV_FROM_DUMP, tv_promise_text(encoding, hazard->op), true);
         break;
     case TV_DIVIDES_BY_ZERO:
-        tv_take_for_granted(encoding, TV_FROM_DEFAULT,
-                            tv_format(arena, "no division by zero reaches the address of the %s", op), true);
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT, tv_format(arena, "the %s does not divide by zero", op),
+                            true);
         break;
     }
 }
@@ -237,17 +219,4 @@ void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *ve
             verdict->bounds_assumed = true;
             list_hazard(encoding, hazard);
         }
-}
-
-const TvViolation *tv_promise_broken_on_record(const TvHunt *hunt) {
-    const TvEncoding *encoding = hunt->encoding;
-    TvViolations found = {0};
-    TV_EACH (launch, encoding->problem->launches)
-        if (!encoding->options.only_launch || launch == encoding->options.only_launch)
-            try_on_record(hunt, &found, launch, tv_open_promises);
-    TV_EACH (violation, found)
-        if (violation->kind == TV_BROKEN_ASSUMPTION &&
-            !tv_op_is_access(encoding->problem->entry->ops.items[violation->access.site.op]))
-            return violation;
-    return NULL;
 }

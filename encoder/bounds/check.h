@@ -8,7 +8,4 @@
 /* Adds to the hunt's violations, and sets the verdict's `bounds_assumed` and `bounds_proved`. */
 void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *verdict);
 
-/* How a recorded launch breaks an `assume` or a no-wrap flag, or NULL. For a proof that believes them. */
-const TvViolation *tv_promise_broken_on_record(const TvHunt *hunt);
-
 #endif

@@ -8,6 +8,7 @@
 #include "encoder/kernel/resolve.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/simplify.h"
+#include "model/usage.h"
 
 static void add_unless_proved(TvEncoding *encoding, TvHazards *hazards, TvHazard hazard) {
     if (hazard.safe) {
@@ -43,38 +44,51 @@ bool tv_is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
     return false;
 }
 
-static bool is_quotient_of_nothing(TvTerm term) {
-    const TvValue *result =
-        term->unknown && term->unknown->role == TV_ROLE_UNMODELLED ? term->unknown->owner : NULL;
-    return result && result->op && (result->op->code == TV_OP_DIVI || result->op->code == TV_OP_REMI);
-}
+typedef struct {
+    const TvOp *division;
+    TvMap known;
+    bool is_seen;
+} Taint;
 
-/* Holds where the term's value rests on a division that has none. */
-static TvTerm rests_on_bad_division(TvMap *known, TvTerm term) {
-    if (!(term->roles & TV_ROLE_UNMODELLED) || is_quotient_of_nothing(term))
-        return tv_boolean(term->logic, term->roles & TV_ROLE_UNMODELLED);
-    TvTerm rests = tv_lookup(known, term);
+/* Holds where the term's value rests on the division's having none. */
+static TvTerm rests_on(Taint *taint, TvTerm term) {
+    const bool is_it = term->unknown && term->unknown->owner == tv_result(taint->division, 0);
+    taint->is_seen |= is_it;
+    if (!(term->roles & TV_ROLE_UNMODELLED) || is_it)
+        return tv_boolean(term->logic, is_it);
+    TvTerm rests = tv_lookup(&taint->known, term);
     if (rests)
         return rests;
     rests = term->logic->falsehood;
     for (size_t i = 0; i < term->count; i++) {
-        TvTerm own = rests_on_bad_division(known, term->arguments[i]);
+        TvTerm own = rests_on(taint, term->arguments[i]);
         if (term->kind == TV_TERM_CHOICE && i > 0)
             own = tv_and(i == 1 ? term->arguments[0] : tv_not(term->arguments[0]), own);
         rests = tv_or(rests, own);
     }
-    tv_store(known, term, rests);
+    tv_store(&taint->known, term, rests);
     return rests;
 }
 
-static TvTerm divides_by_zero(TvEncoding *encoding, const TvFootprint *footprint) {
-    TvMap known = {.arena = encoding->arena};
-    TvTerm does = rests_on_bad_division(&known, footprint->element.address);
-    TV_EACH (coordinate, footprint->element.coordinates)
-        does = tv_or(does, rests_on_bad_division(&known, *coordinate));
-    TV_EACH (stride, footprint->element.strides)
-        does = tv_or(does, rests_on_bad_division(&known, *stride));
-    return does;
+/* A tile's padding lanes often divide by zero, and a mask then keeps them from memory. */
+static bool reaches_only_masked_lanes(TvEncoding *encoding, const TvOp *division) {
+    Taint taint = {division, .known = {.arena = encoding->arena}};
+    TV_EACH (access, encoding->accesses) {
+        const TvElement *element = &(*access)->footprint.element;
+        TvTerm steers = rests_on(&taint, tv_resolve(encoding, tv_reached(encoding, (*access)->op)));
+        if (!tv_is_false(tv_or(steers, rests_on(&taint, (*access)->footprint.mask))))
+            return false;
+        TvTerm rests = rests_on(&taint, element->address);
+        for (size_t axis = 0; axis < element->coordinates.count; axis++)
+            rests = tv_or(rests, tv_or(rests_on(&taint, element->coordinates.items[axis]),
+                                       rests_on(&taint, element->strides.items[axis])));
+        if (tv_is_false(rests))
+            continue;
+        tv_locate(encoding, *access);
+        if (!tv_entails((*access)->context, tv_simplify((*access)->context, tv_not(rests))))
+            return false;
+    }
+    return taint.is_seen;
 }
 
 /* An operation that has no access yet, since locating one takes time. */
@@ -102,10 +116,6 @@ static void add_index_hazards(TvEncoding *encoding, TvHazards *hazards, const Tv
 }
 
 static void add_lane_hazards(TvEncoding *encoding, TvHazards *hazards, TvAccess *access) {
-    TvTerm divides = divides_by_zero(encoding, &access->footprint);
-    if (!tv_is_false(divides))
-        add_unless_proved(encoding, hazards,
-                          hazard_of_lane(encoding, TV_DIVIDES_BY_ZERO, access, tv_not(divides)));
     if (tv_is_masked_to_array(encoding, access))
         return;
     TvTerm inside = tv_stays_inside(encoding, access);
@@ -153,9 +163,34 @@ TvHazards tv_open_promises(TvEncoding *encoding) {
     return hazards;
 }
 
+static void add_divisions(TvEncoding *encoding, TvHazards *hazards) {
+    const TvFunction *entry = encoding->problem->entry;
+    TvOps accesses = {0};
+    TV_EACH (access, encoding->accesses)
+        TV_PUSH(encoding->arena, accesses, (*access)->op);
+    const bool *steers = tv_address_values(encoding->arena, entry, accesses);
+    TV_EACH (op, entry->ops) {
+        if (((*op)->code != TV_OP_DIVI && (*op)->code != TV_OP_REMI) || !steers[tv_result(*op, 0)->id])
+            continue;
+        const size_t count = hazards->count;
+        if (tv_is_in_reduction(*op)) {
+            TV_PUSH(encoding->arena, *hazards, (TvHazard){TV_DIVIDES_BY_ZERO, .op = *op});
+            continue;
+        }
+        TvTerm divisor = tv_integer_of(encoding, tv_operand(*op, 1),
+                                       tv_any_lane(encoding, tv_result(*op, 0)->type), false);
+        if (divisor->range.low <= 0)
+            add_unless_proved(encoding, hazards,
+                              hazard_at(encoding, TV_DIVIDES_BY_ZERO, *op, tv_not(tv_is_zero(divisor))));
+        if (hazards->count > count && reaches_only_masked_lanes(encoding, *op))
+            hazards->count--;
+    }
+}
+
 /* A stray access runs only where its operation's index is not regular. */
 TvHazards tv_open_hazards(TvEncoding *encoding) {
     TvHazards hazards = tv_open_promises(encoding);
+    add_divisions(encoding, &hazards);
     for (int writes = 1; writes >= 0; writes--)
         TV_EACH (access, encoding->accesses) {
             if (tv_writes(*access) != writes || (*access)->is_stray)

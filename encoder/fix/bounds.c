@@ -316,7 +316,8 @@ void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViola
     Mender mender = {encoding, hazard, .keeps_recorded_launches = true};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
     const char *needed = conditions.count ? in_own_names(hazard, tv_all(encoding->logic, conditions)) : NULL;
-    needed = needed && strlen(needed) <= LONGEST_TEXT ? needed : NULL;
+    needed = needed && strlen(needed) <= LONGEST_TEXT && tv_all(encoding->logic, conditions)->roles ? needed
+                                                                                                    : NULL;
     const char *clauses = violation->is_recorded ? NULL : clauses_for(&mender, conditions);
     const char *change = NULL;
     const bool wraps = is_mended_by_wide_indices(encoding, hazard);

@@ -18,8 +18,25 @@ static void carry(Flow *flow, const TvOp *loop, size_t position) {
         mark(flow, tv_result(loop, position));
 }
 
+/* Which exit a branch takes decides what the loop hands on, even if each exit hands on a constant. */
+static void follow_exits(Flow *flow, const TvOp *branch) {
+    TV_EACH (region, branch->regions)
+        TV_EACH (op, (*region)->ops) {
+            const TvOp *loop = tv_enclosing_loop(*op);
+            for (size_t i = 0; i < (*op)->operands.count; i++)
+                if ((*op)->code == TV_OP_CONTINUE)
+                    carry(flow, loop, i);
+                else if ((*op)->code == TV_OP_BREAK)
+                    mark(flow, tv_result(loop, i));
+            if ((*op)->code == TV_OP_IF)
+                follow_exits(flow, *op);
+        }
+}
+
 static void follow_operand(Flow *flow, const TvOp *op, size_t position) {
     const size_t bounds = op->code == TV_OP_FOR ? 3 : 0;
+    if (op->code == TV_OP_IF)
+        follow_exits(flow, op);
     if (tv_is_loop(op) && position >= bounds)
         carry(flow, op, position - bounds);
     else if (op->code == TV_OP_CONTINUE)

@@ -70,8 +70,6 @@ static bool makes_progress(TvEncoding *encoding, TvAccess *access, const TvLoop 
 }
 
 static bool is_wait(TvEncoding *encoding, TvAccess *poll, const TvLoop *loop) {
-    if (tv_is_number(loop->pass))
-        return false;
     TV_EACH (access, encoding->accesses)
         if ((*access == poll ||
              ((*access)->op->code == TV_OP_ATOMIC_CAS_TKO && (*access)->origin == poll->origin &&
@@ -90,7 +88,8 @@ static Waits find_waits(TvEncoding *encoding) {
             continue;
         const bool *is_dependent = tv_dependent_values(encoding->arena, entry, (*access)->op);
         const TvOp *loop = tv_enclosing_loop((*access)->op);
-        while (loop && (loop->code != TV_OP_LOOP || !tv_decides_exit(entry, is_dependent, loop)))
+        while (loop && (loop->code != TV_OP_LOOP || tv_is_number(tv_loop(encoding, loop)->pass) ||
+                        !tv_decides_exit(entry, is_dependent, loop)))
             loop = tv_enclosing_loop(loop);
         if (loop && is_wait(encoding, *access, tv_loop(encoding, loop)))
             TV_PUSH(encoding->arena, found.waits, (Wait){*access, tv_loop(encoding, loop)});

@@ -86,6 +86,9 @@ TvTerm tv_whole_promise(TvEncoding *encoding, const TvOp *op) {
         return tv_is_zero(tv_modulo(base, tv_constant(encoding, tv_max(predicate->divisor, 1))));
     }
     TvTerms lane = tv_any_lane(encoding, value->type);
+    for (int is_unsigned = 0; op->code != TV_OP_ASSUME && is_unsigned <= 1; is_unsigned++)
+        if (promises_no_wrap(op, is_unsigned) && !tv_exact_result(encoding, op, lane, is_unsigned))
+            return NULL;
     if (op->code != TV_OP_ASSUME)
         return promise_at(encoding, op, lane);
     if (tv_width(value) == 1 || (!value->type->is_pointer && !tv_type_is_integer(value->type)))

@@ -16,31 +16,35 @@ void tv_take_for_granted(TvEncoding *encoding, TvSource source, const char *text
     TV_PUSH(encoding->arena, encoding->premises, premise);
 }
 
-static bool holds_in_body(TvEncoding *encoding, const TvOp *loop, TvTerm formula) {
+static void doubt_unless_proved(TvEncoding *encoding, TvCounterDoubts *doubts, const TvOp *loop,
+                                TvTerm formula, const char *part, const char *claim) {
     if (tv_is_true(formula))
-        return true;
+        return;
     TvContext *body = tv_context_at(encoding, loop->regions.items[0]->ops.items[0]);
-    return tv_entails(body, tv_simplify(body, tv_resolve(encoding, formula)));
+    formula = tv_simplify(body, tv_resolve(encoding, formula));
+    if (tv_entails(body, formula))
+        return;
+    unsigned roles = formula->roles | tv_all(encoding->logic, tv_facts_of_kind(body, TV_FACT_GIVEN))->roles;
+    TV_PUSH(encoding->arena, *doubts,
+            (TvCounterDoubt){
+                tv_format(encoding->arena, "the %s of the %s %s", part, tv_op_text(encoding, loop), claim),
+                roles});
 }
 
 /* The specification wants a step that is positive when read as signed, even in an unsigned loop. It says
  * nothing of a last increment that overflows. */
-static void check_counter(TvEncoding *encoding, const TvLoop *loop) {
-    const TvOp *op = loop->op;
+TvCounterDoubts tv_counter_doubts(TvEncoding *encoding, const TvOp *op) {
+    const TvLoop *loop = tv_loop(encoding, op);
     bool is_unsigned = op->attributes.is_unsigned;
     TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, false);
     TvInt greatest = (is_unsigned ? tv_unsigned_range : tv_signed_range)(tv_width(tv_operand(op, 0))).high;
-    if (!holds_in_body(encoding, op, tv_positive(step)))
-        tv_take_for_granted(
-            encoding, TV_FROM_DUMP,
-            tv_format(encoding->arena, "the step of the %s is positive", tv_op_text(encoding, op)), true);
-    if (!tv_is_value(step, 1) &&
-        !holds_in_body(encoding, op,
-                       tv_in_range(tv_add(loop->counter, loop->step), (TvRange){-TV_INFINITY, greatest})))
-        tv_take_for_granted(
-            encoding, TV_FROM_DUMP,
-            tv_format(encoding->arena, "the counter of the %s does not overflow", tv_op_text(encoding, op)),
-            true);
+    TvCounterDoubts doubts = {0};
+    doubt_unless_proved(encoding, &doubts, op, tv_positive(step), "step", "is positive");
+    if (!tv_is_value(step, 1))
+        doubt_unless_proved(encoding, &doubts, op,
+                            tv_in_range(tv_add(loop->counter, loop->step), (TvRange){-TV_INFINITY, greatest}),
+                            "counter", "does not overflow");
+    return doubts;
 }
 
 static void note_aliasing(TvEncoding *encoding, const TvObligations *obligations) {
@@ -79,9 +83,13 @@ static void add_terms_of(TvEncoding *encoding, TvTerms *terms, const TvAccess *a
 }
 
 void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations) {
-    TV_EACH (op, encoding->problem->entry->ops)
-        if ((*op)->code == TV_OP_FOR && !tv_is_in_reduction(*op))
-            check_counter(encoding, tv_loop(encoding, *op));
+    TV_EACH (op, encoding->problem->entry->ops) {
+        if ((*op)->code != TV_OP_FOR || tv_is_in_reduction(*op))
+            continue;
+        TvCounterDoubts doubts = tv_counter_doubts(encoding, *op);
+        TV_EACH (doubt, doubts)
+            tv_take_for_granted(encoding, TV_FROM_DUMP, doubt->claim, true);
+    }
     note_aliasing(encoding, obligations);
     if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)
         tv_take_for_granted(encoding, TV_FROM_DUMP,

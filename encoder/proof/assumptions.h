@@ -4,6 +4,16 @@
 
 #include "encoder/proof/obligations.h"
 
+/* Something that a `for` needs, and that is not proved. */
+typedef struct {
+    const char *claim;
+    unsigned roles; /* of all that it depends on */
+} TvCounterDoubt;
+
+typedef TV_LIST(TvCounterDoubt) TvCounterDoubts;
+
+TvCounterDoubts tv_counter_doubts(TvEncoding *encoding, const TvOp *op);
+
 /* Marks the premises that the obligations may have used, and adds those that the encoding takes for granted
  * wherever it cannot prove them. */
 void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations);

@@ -16,7 +16,7 @@ static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK =
 
 /* An operation that chooses between arrays is an access for each, and a race on one says nothing of another.
  */
-static bool is_event_of(const TvEvent *event, const TvAccess *access) {
+bool tv_is_event_of(const TvEvent *event, const TvAccess *access) {
     const char *name = tv_array_name(access);
     size_t length = strcspn(name, "[");
     bool may_differ = access->origin && !access->is_stray && !tv_is_true(access->condition) && event->array;
@@ -26,8 +26,8 @@ static bool is_event_of(const TvEvent *event, const TvAccess *access) {
 
 static bool is_race_of(const TvRace *race, const TvPair *pair) {
     return race->kind == pair->kind &&
-           ((is_event_of(&race->first, pair->first) && is_event_of(&race->second, pair->second)) ||
-            (is_event_of(&race->first, pair->second) && is_event_of(&race->second, pair->first)));
+           ((tv_is_event_of(&race->first, pair->first) && tv_is_event_of(&race->second, pair->second)) ||
+            (tv_is_event_of(&race->first, pair->second) && tv_is_event_of(&race->second, pair->first)));
 }
 
 static bool shows(TvRaces races, const TvPair *pair) {

@@ -14,6 +14,7 @@ typedef struct {
     const char *obstacle;    /* why the last candidate came to nothing, or NULL */
 } TvHunt;
 
+bool tv_is_event_of(const TvEvent *event, const TvAccess *access);
 bool tv_has_race(const TvHunt *hunt, const TvPair *pair);
 bool tv_has_unaccepted_race(const TvHunt *hunt, const TvPair *pair);
 

@@ -1,26 +1,36 @@
 #include "encoder/witness/violation.h"
 
+#include "encoder/combine.h"
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/parameters.h"
+#include "encoder/kernel/promise.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
 
 enum { GLANCE_WORK = 300000, RECORD_WORK = 2000000, WITNESS_WORK = 40000000 };
 
-static TvViolation *find(TvViolations violations, TvViolationKind kind, size_t op) {
-    TV_EACH (violation, violations)
-        if (violation->kind == kind && violation->access.site.op == op)
+static TvViolation *find(const TvHunt *hunt, TvViolationKind kind, const TvHazard *hazard) {
+    const TvAccess *access = kind == TV_OUT_OF_BOUNDS ? hazard->instance.access : NULL;
+    TV_EACH (violation, hunt->violations)
+        if (violation->kind == kind && (access ? tv_is_event_of(&violation->access, access)
+                                               : violation->access.site.op == hazard->op->index))
             return violation;
     return NULL;
 }
 
 /* A lane that breaks `inbounds`, or has a stray index, is reported as that, wherever it lands. */
 TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard) {
-    TvViolation *own = find(hunt->violations, tv_violation_kind_of(hazard), hazard->op->index);
-    return own || hazard->kind != TV_LEAVES_ARRAY
-               ? own
-               : find(hunt->violations, TV_BROKEN_ASSUMPTION, hazard->op->index);
+    TvViolation *own = find(hunt, tv_violation_kind_of(hazard), hazard);
+    return own || hazard->kind != TV_LEAVES_ARRAY ? own : find(hunt, TV_BROKEN_ASSUMPTION, hazard);
+}
+
+const TvViolation *tv_broken_promise(const TvHunt *hunt) {
+    TV_EACH (violation, hunt->violations)
+        if (violation->kind == TV_BROKEN_ASSUMPTION &&
+            tv_makes_promise(hunt->encoding->problem->entry->ops.items[violation->access.site.op]))
+            return violation;
+    return NULL;
 }
 
 bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access) {
@@ -35,7 +45,7 @@ static bool rests_on_made_up_size(const TvEncoding *encoding, const TvViolation 
     if (violation->kind != TV_OUT_OF_BOUNDS || encoding->options.only_launch)
         return false;
     TV_EACH (access, encoding->accesses)
-        if ((*access)->op->index == violation->access.site.op && !tv_has_known_extent(encoding, *access))
+        if (tv_is_event_of(&violation->access, *access) && !tv_has_known_extent(encoding, *access))
             return true;
     return false;
 }
@@ -50,8 +60,7 @@ static TvReplayResult run(const TvHunt *hunt, const TvLaunch *launch, TvBlocks b
     TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
     size_t kept = 0;
     TV_EACH (violation, result.violations)
-        if (!rests_on_made_up_size(encoding, violation) &&
-            !find(hunt->violations, violation->kind, violation->access.site.op))
+        if (!rests_on_made_up_size(encoding, violation) && !tv_has_violation(hunt->violations, violation))
             result.violations.items[kept++] = *violation;
     result.violations.count = kept;
     return result;

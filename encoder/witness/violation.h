@@ -8,6 +8,9 @@
 /* The hunt's violation that shows the hazard, or NULL. */
 TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard);
 
+/* The first that shows an `assume` or a no-wrap flag false, or NULL. */
+const TvViolation *tv_broken_promise(const TvHunt *hunt);
+
 /* Not so for a bare pointer or a table's entry, whose size a witness makes up. */
 bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access);
 
