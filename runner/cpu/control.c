@@ -105,6 +105,8 @@ static void enter_loop(TvThread *thread, const TvOp *op) {
         copy_values(thread, carried_arguments(op), op->operands.items + tv_first_initial(op), count);
     if (op->code != TV_OP_FOR)
         return;
+    if (thread->taints && tv_is_needed(thread, frame->region->arguments.items[0]))
+        *tv_taints(thread, frame->region->arguments.items[0]) = 0;
     frame->counter = bound(thread, op, 0);
     frame->limit = bound(thread, op, 1);
     frame->step = bound(thread, op, 2);
