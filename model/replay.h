@@ -50,7 +50,7 @@ typedef TV_LIST(TvCoordinates) TvPositions;
 
 typedef struct {
     TvRaces races;           /* one instance for each pair of operations, kind and `data_dependent` */
-    TvViolations violations; /* one instance for each operation and kind */
+    TvViolations violations; /* one instance for each operation, kind and array */
     /* For each violation, what is at fault, in row-major order: the undefined lanes of its operation's tile,
      * or up to 2^18 unwritten elements of its array. Empty for the other kinds, and without `record_steps`.
      */

@@ -6,8 +6,16 @@
 #include "encoder/logic/simplify.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/hunt.h"
+#include "encoder/witness/sample.h"
 
-enum { WISH_WORK = 150000, LAUNCH_WORK = 600000, MAX_GOALS = 16, MAX_LAUNCHES = 3, MAX_QUESTIONS = 40 };
+enum {
+    WISH_WORK = 150000,
+    LAUNCH_WORK = 2500000,
+    SAMPLES = 40,
+    MAX_GOALS = 16,
+    MAX_LAUNCHES = 3,
+    MAX_QUESTIONS = 40
+};
 
 static void add_once(TvTerms *terms, TvTerm formula) {
     if (!tv_is_true(formula) && !tv_is_false(formula) && !tv_terms_contain(*terms, formula))
@@ -22,23 +30,27 @@ static bool is_used(const TvEncoding *encoding, const TvValue *value) {
     return false;
 }
 
+static TvTerm is_in_grid(const TvEncoding *encoding, const TvInstance *instance) {
+    TvTerm is_inside = encoding->logic->truth;
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        is_inside = tv_and(is_inside, tv_less(instance->place.items[axis], encoding->grid.items[axis]));
+    return is_inside;
+}
+
 /* Some lane of one execution runs, and the condition masks another. */
 static TvTerm edge_of(TvEncoding *encoding, TvAccess *access, TvTerm condition) {
     const TvInstance runs = tv_new_instance(encoding, access);
-    if (!(condition->roles & TV_ROLE_LANE)) {
-        TvTerm is_masked = tv_not(tv_at(&runs, condition));
-        for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
-            is_masked = tv_and(is_masked, tv_less(runs.place.items[axis], encoding->grid.items[axis]));
-        return is_masked;
-    }
+    if (!(condition->roles & TV_ROLE_LANE))
+        return tv_and(is_in_grid(encoding, &runs), tv_not(tv_at(&runs, condition)));
     const TvInstance masked =
         tv_instance_at(encoding, access, runs.place, tv_new_instance(encoding, access).lane);
     return tv_and(tv_does_run(encoding, &runs), tv_not(tv_at(&masked, condition)));
 }
 
 /* A view's tile that lies wholly outside is no edge. */
-TvTerms tv_ragged_edges(TvEncoding *encoding) {
-    TvTerms edges = {0}, seen = {0};
+TvGoals tv_ragged_edges(TvEncoding *encoding) {
+    TvGoals edges = {0};
+    TvTerms seen = {0};
     TV_EACH (each, encoding->accesses) {
         TvAccess *access = *each;
         const TvOp *op = access->op;
@@ -47,7 +59,7 @@ TvTerms tv_ragged_edges(TvEncoding *encoding) {
         TvTerms conditions = {0};
         tv_add_conjuncts(&conditions, access->footprint.mask);
         TV_EACH (condition, conditions) {
-            if (tv_terms_contain(seen, *condition) || edges.count == MAX_GOALS ||
+            if (tv_terms_contain(seen, *condition) || seen.count == MAX_GOALS ||
                 (!op->roles.mask && !((*condition)->roles & TV_ROLE_LANE)))
                 continue;
             TvContext *context = tv_context_at(encoding, op);
@@ -57,7 +69,10 @@ TvTerms tv_ragged_edges(TvEncoding *encoding) {
             if (tv_entails(context, *condition))
                 continue;
             add_once(&seen, *condition);
-            add_once(&edges, edge_of(encoding, access, *condition));
+            add_once(&edges.anywhere, edge_of(encoding, access, *condition));
+            const TvInstance last =
+                tv_corner_instance(encoding, access, TV_LAST_BLOCK | TV_LAST_PASS | TV_LAST_LANE);
+            TV_PUSH(encoding->arena, edges.at_end, tv_not(tv_at(&last, *condition)));
         }
     }
     return edges;
@@ -69,19 +84,40 @@ static bool writes_output(const TvEncoding *encoding, const TvAccess *access) {
            encoding->problem->params.items[origin->param].is_output;
 }
 
-TvTerms tv_short_stores(TvEncoding *encoding) {
+static void add_if_possible(TvEncoding *encoding, TvTerms *goals, TvTerm goal) {
+    tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+    if (goals->count < MAX_GOALS && !tv_terms_contain(*goals, goal) &&
+        !tv_entails(encoding->launch, tv_not(goal)))
+        add_once(goals, goal);
+}
+
+/* Each condition on the store's path, in the first iteration and lane of some block, may fail by itself. */
+static void add_skips(TvEncoding *encoding, TvTerms *goals, TvAccess *access) {
+    const TvInstance first = tv_corner_instance(encoding, access, 0);
+    const TvInstance any = tv_new_instance(encoding, access);
+    TvTerms place = {0}, conditions = {0};
+    tv_terms_append(encoding->arena, &place, tv_block_of(&any));
+    tv_terms_append(encoding->arena, &place, tv_passes_of(&first));
+    const TvInstance skipped = tv_instance_at(encoding, access, place, first.lane);
+    tv_add_conjuncts(&conditions, tv_may_run(&skipped));
+    TV_EACH (condition, conditions)
+        add_if_possible(encoding, goals, tv_and(is_in_grid(encoding, &skipped), tv_not(*condition)));
+}
+
+TvGoals tv_short_stores(TvEncoding *encoding) {
     TvTerms goals = {0};
     TV_EACH (access, encoding->accesses) {
         if (!writes_output(encoding, *access))
             continue;
+        add_skips(encoding, &goals, *access);
         const TvInstance last =
             tv_corner_instance(encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS | TV_LAST_LANE);
-        for (size_t axis = 0;
-             (*access)->array && axis < (*access)->coordinates.count && goals.count < MAX_GOALS; axis++)
-            add_once(&goals, tv_less(tv_plus(tv_at(&last, (*access)->coordinates.items[axis]), 1),
-                                     tv_at(&last, (*access)->array->shape.items[axis])));
+        for (size_t axis = 0; (*access)->array && axis < (*access)->coordinates.count; axis++)
+            add_if_possible(encoding, &goals,
+                            tv_less(tv_plus(tv_at(&last, (*access)->coordinates.items[axis]), 1),
+                                    tv_at(&last, (*access)->array->shape.items[axis])));
     }
-    return goals;
+    return (TvGoals){goals, goals};
 }
 
 /* The coordinates that one execution of an access covers on one axis of its array. */
@@ -209,7 +245,46 @@ static bool try_launch(TvEncoding *encoding, TvTerm formula, TvCandidateTest tes
     return wish.formulas.count > 0 && tv_try_candidates(encoding, &wish, test, state) == TV_SATISFIABLE;
 }
 
-void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTest test, void *state) {
+typedef struct {
+    const TvProblem *problem;
+    TvTerm formula;
+    TvLaunch smallest;
+} Sampling;
+
+static bool meets_formula(void *state, const TvLaunch *launch, TvValuation *model) {
+    Sampling *sampling = state;
+    const bool meets = tv_value_of(model, sampling->formula) &&
+                       tv_launch_is_allowed(sampling->problem, launch, false, &(TvError){0});
+    sampling->smallest = meets ? *launch : sampling->smallest;
+    return meets;
+}
+
+/* Under a contract that ties the sizes, a launch that is drawn at random mostly will do, at far less cost. */
+static bool try_sample(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
+    Sampling sampling = {encoding->problem, .formula = formula};
+    return !tv_is_false(formula) && tv_try_samples(encoding, SAMPLES, meets_formula, &sampling) &&
+           test(state, &sampling.smallest, NULL);
+}
+
+/* Gives up the least important wishes first. False if no launch was tested. */
+static bool try_in_parts(Granter natural, TvTerms goals, TvTerms likes, TvCandidateTest test, void *state) {
+    bool has_tested = false;
+    for (int launches = 0; launches < MAX_LAUNCHES && !natural.has_given_up; launches++) {
+        Granter granter = {natural.encoding, .granted = natural.granted, .questions_left = MAX_QUESTIONS};
+        grant(&granter, goals);
+        if (granter.granted == natural.granted && goals.count > 0)
+            break;
+        goals = granter.refused;
+        granter.refused = (TvTerms){0};
+        grant(&granter, likes);
+        has_tested |= try_launch(natural.encoding, granter.granted, test, state);
+        if (goals.count == 0)
+            break;
+    }
+    return has_tested;
+}
+
+void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTest test, void *state) {
     TvLogic *logic = encoding->logic;
     TvTerms musts = {0}, likes = {0};
     tv_smt_allow_work(logic->smt, LAUNCH_WORK);
@@ -217,23 +292,15 @@ void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTes
     wish_for_valid_indices(encoding, &musts);
     wish_for_writes(encoding, &likes);
     tie_scalars(encoding, &likes);
-    Granter natural = {encoding, .granted = tv_is_small_launch(encoding), .questions_left = MAX_QUESTIONS,
-                       .insists = true};
-    TvTerm everything = tv_all(
-        logic, TV_TERMS(natural.granted, tv_all(logic, musts), tv_all(logic, goals), tv_all(logic, likes)));
-    if (try_launch(encoding, everything, test, state))
+    TvTerm is_small = tv_is_small_launch(encoding);
+    TvTerm is_natural = tv_all(logic, TV_TERMS(is_small, tv_all(logic, musts), tv_all(logic, likes)));
+    TvTerm at_every_end = tv_and(is_natural, tv_all(logic, goals.at_end));
+    if ((!(at_every_end->roles & ~(unsigned)TV_ROLE_LAUNCH) &&
+         try_sample(encoding, at_every_end, test, state)) ||
+        try_launch(encoding, tv_and(is_natural, tv_all(logic, goals.anywhere)), test, state))
         return;
+    Granter natural = {encoding, .granted = is_small, .questions_left = MAX_QUESTIONS, .insists = true};
     grant(&natural, musts);
-    for (int launches = 0; launches < MAX_LAUNCHES && !natural.has_given_up; launches++) {
-        Granter granter = {encoding, .granted = natural.granted, .questions_left = MAX_QUESTIONS};
-        grant(&granter, goals);
-        if (granter.granted == natural.granted && goals.count > 0)
-            return;
-        goals = granter.refused;
-        granter.refused = (TvTerms){0};
-        grant(&granter, likes);
-        try_launch(encoding, granter.granted, test, state);
-        if (goals.count == 0)
-            return;
-    }
+    if (!try_in_parts(natural, goals.anywhere, likes, test, state))
+        try_sample(encoding, tv_and(tv_all(logic, musts), tv_any(logic, goals.at_end)), test, state);
 }

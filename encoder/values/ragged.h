@@ -4,14 +4,19 @@
 
 #include "encoder/witness/candidate.h"
 
-/* One for each way in which a load with no padding value may have masked lanes. */
-TvTerms tv_ragged_edges(TvEncoding *encoding);
+typedef struct {
+    TvTerms anywhere; /* each holds of some block, iteration and lane */
+    TvTerms at_end;   /* the same of the last ones, which a launch's sizes alone may decide */
+} TvGoals;
 
-/* One for each axis on which the stores to an output may stop short of an end. */
-TvTerms tv_short_stores(TvEncoding *encoding);
+/* One for each way in which a load with no padding value may have masked lanes. */
+TvGoals tv_ragged_edges(TvEncoding *encoding);
+
+/* One for each way in which a store to an output may be skipped, or stop short of the end of an axis. */
+TvGoals tv_short_stores(TvEncoding *encoding);
 
 /* Tests launches that meet the goals, as many at a time as can be. Arrays that the kernel indexes alike have
  * equal sizes wherever the contract allows that, so that nothing is blamed on one array's being too short. */
-void tv_try_natural_launches(TvEncoding *encoding, TvTerms goals, TvCandidateTest test, void *state);
+void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTest test, void *state);
 
 #endif

@@ -185,12 +185,12 @@ void tv_check_values(TvHunt *hunt, const TvVerifyOptions *options) {
     try_recorded_launches(&search);
     if (is_decided(&search) || encoding->options.only_launch)
         return;
-    const TvTerms edges = tv_ragged_edges(encoding);
-    if (edges.count > 0 || reads_empty_memory)
+    const TvGoals edges = tv_ragged_edges(encoding);
+    if (edges.anywhere.count > 0 || reads_empty_memory)
         tv_try_natural_launches(encoding, edges, run_candidate, &search);
-    const TvTerms short_stores =
-        search.has_outputs && !is_decided(&search) ? tv_short_stores(encoding) : (TvTerms){0};
-    if (short_stores.count > 0)
+    const TvGoals short_stores =
+        search.has_outputs && !is_decided(&search) ? tv_short_stores(encoding) : (TvGoals){0};
+    if (short_stores.anywhere.count > 0)
         tv_try_natural_launches(encoding, short_stores, run_candidate, &search);
     if (search.has_outputs && !is_decided(&search))
         tv_try_samples(encoding, HOLE_SAMPLES, run_sample, &search);

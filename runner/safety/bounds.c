@@ -1,5 +1,6 @@
 /* Accesses that leave the elements of their array, and view indices that the assembler does not mask. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "model/overlap.h"
 #include "runner/cpu/operations.h"
@@ -128,17 +129,29 @@ static void report_escape(TvThread *thread, const TvOp *op, const TvStripe *plac
                       tv_explain_escape(thread, op, place));
 }
 
+/* The items of a list count as one array. */
+static bool has_escaped_before(const TvMachine *machine, const TvOp *op, const TvStripe *place) {
+    const char *name = tv_name_array(machine->memory.arena, machine, op, place->buffer, place->bit).name;
+    const size_t length = strcspn(name, "[");
+    TV_EACH (known, machine->detector->findings->violations)
+        if (known->kind == TV_OUT_OF_BOUNDS && known->access.site.op == op->index && known->access.array &&
+            strcspn(known->access.array, "[") == length && !strncmp(known->access.array, name, length))
+            return true;
+    return false;
+}
+
 void tv_check_elements(TvThread *thread, const TvOp *op) {
-    if (!tv_wants_violation(thread->machine, op, TV_OUT_OF_BOUNDS))
+    TvMachine *machine = thread->machine;
+    if (!tv_checks(machine, TV_CHECK_BOUNDS))
         return;
-    TV_EACH (stripe, thread->machine->footprint) {
-        const uint32_t lane =
-            stripe->buffer->size < 0 ? stripe->count : first_outside(thread->machine, op, stripe);
-        if (lane < stripe->count) {
-            const TvStripe place = tv_stripe_lane(stripe, lane);
-            report_escape(thread, op, &place);
+    const bool has_one_array = tv_source_of(machine, op) != NULL;
+    TV_EACH (stripe, machine->footprint) {
+        if (has_one_array ? !tv_wants_violation(machine, op, TV_OUT_OF_BOUNDS) : machine->halt != TV_RUNNING)
             return;
-        }
+        const uint32_t lane = stripe->buffer->size < 0 ? stripe->count : first_outside(machine, op, stripe);
+        const TvStripe place = tv_stripe_lane(stripe, lane);
+        if (lane < stripe->count && !has_escaped_before(machine, op, &place))
+            report_escape(thread, op, &place);
     }
 }
 

@@ -4,7 +4,10 @@
 
 #include "runner/race/detector.h"
 
-/* violation.c. An operation has at most one violation of a kind. */
+/* violation.c */
+unsigned tv_group_of(TvViolationKind kind);
+
+/* An operation has at most one violation of a kind. */
 bool tv_wants_violation(const TvMachine *machine, const TvOp *op, TvViolationKind kind);
 
 /* The texts are copied. The result lasts until the next one is noted. */
@@ -16,7 +19,7 @@ void tv_note_position(const TvMachine *machine, int64_t position);
 
 /* So many lanes of the operation in hand are undefined. Whether that matters is found out later. */
 void tv_note_suspect(const TvThread *thread, const TvOp *op, uint64_t lanes);
-unsigned tv_group_of_undefined(const TvOp *op);
+unsigned tv_groups_of_undefined(const TvOp *op); /* in which its undefined lanes can be a violation */
 void tv_add_block_once(TvArena *arena, TvBlocks *blocks, TvBlock block);
 
 /* A lane of the operation in hand, in the findings' arena. For an access, `place` says where that lane goes,

@@ -94,11 +94,11 @@ static void report(TvThread *thread, const TvTaintSource *source, const Sink *si
     TvArena *arena = machine->memory.arena;
     const TvOp *op = source->op;
     const TvInstance instance = {op, source->block, .iterations = source->iterations};
-    TvEvent event = tv_event_of(machine, &instance, (uint32_t)source->lanes.items[0],
-                                source->place.buffer ? &source->place : NULL);
+    TvEvent event =
+        tv_event_of(machine, &instance, source->lane, source->place.buffer ? &source->place : NULL);
     if (!source->is_unwritten)
         event.element.count = 0;
-    const bool divides = op->code == TV_OP_DIVI || op->code == TV_OP_REMI;
+    const bool divides = (tv_groups_of_undefined(op) & TV_CHECK_BOUNDS) && sink->kind == ADDRESS;
     TvViolation *violation = tv_note_violation(
         machine, divides ? TV_BROKEN_ASSUMPTION : TV_UNDEFINED_VALUE, event,
         tv_format(arena, "%s %s, and the undefined value reaches %s", tv_block_text(arena, source->block),

@@ -12,7 +12,7 @@ enum { COUNTING_PERIOD = 127 };
 
 void tv_start_taint(TvTaint *taint) {
     taint->sources.count = taint->log.count = taint->compared = 0;
-    taint->of_arithmetic = taint->lanes_probed = 0;
+    taint->of_arithmetic = taint->own_lanes = 0;
 }
 
 static uint64_t probe_bits(TvProbe probe, TvScalar scalar, uint64_t serial) {
@@ -24,6 +24,40 @@ static uint64_t probe_bits(TvProbe probe, TvScalar scalar, uint64_t serial) {
                                         : tv_encode_real(scalar, reals[probe], TV_ROUND_NEAREST_EVEN);
 }
 
+static void remember(TvThread *thread, TvTaintSource *source, const int64_t *lanes, size_t count,
+                     size_t chosen) {
+    const TvOp *op = source->op;
+    source->block = thread->block;
+    source->iterations = tv_current_iterations(thread);
+    source->lane = (uint32_t)lanes[chosen];
+    source->value = tv_lanes(thread, tv_result(op, 0))[source->lane];
+    source->is_unwritten = false;
+    source->place = tv_op_is_access(op) ? tv_aim_of(thread, op, source->lane) : (TvStripe){0};
+    for (size_t i = 0; tv_lanewise_function(op->code) && i < op->operands.count; i++)
+        source->operands[i] = tv_lanes(thread, tv_operand(op, i))[source->lane];
+    source->lanes.count = 0;
+    for (size_t i = 0; i < count; i++)
+        TV_PUSH(thread->machine->taint->arena, source->lanes, lanes[i]);
+}
+
+/* Gives the number of lanes that got more than a zero in place of the probe. */
+static size_t probe_lanes(TvThread *thread, const TvOp *op, const int64_t *lanes, size_t count) {
+    TvTaint *taint = thread->machine->taint;
+    const TvValue *result = tv_result(op, 0);
+    const TvScalar scalar = result->type->scalar;
+    const bool is_own = op == taint->probed;
+    const TvProbe probe = is_own ? taint->own : taint->others;
+    const size_t probed = is_own ? (size_t)tv_min(count, taint->most_own_lanes - taint->own_lanes) : count;
+    const uint64_t fixed = probe_bits(probe, scalar, 0), zero = probe_bits(TV_PROBE_ZERO, scalar, 0);
+    for (size_t i = 0; i < count && !result->type->is_pointer; i++)
+        tv_lanes(thread, result)[lanes[i]] = i >= probed ? zero
+                                             : probe == TV_PROBE_COUNTING
+                                                 ? probe_bits(probe, scalar, taint->own_lanes + i)
+                                                 : fixed;
+    taint->own_lanes += is_own ? probed : 0;
+    return probed;
+}
+
 TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *lanes, size_t count) {
     TvTaint *taint = thread->machine->taint;
     size_t number = 0;
@@ -33,28 +67,14 @@ TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *l
         return NULL;
     if (number == taint->sources.count)
         TV_PUSH(taint->arena, taint->sources, (TvTaintSource){.op = op});
-    TvTaintSource *source = &taint->sources.items[number];
-    const TvValue *result = tv_result(op, 0);
-    const TvProbe probe = op == taint->probed ? taint->own : taint->others;
-    const uint64_t fixed = probe_bits(probe, result->type->scalar, 0);
-    source->lanes.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        TV_PUSH(taint->arena, source->lanes, lanes[i]);
-        tv_taints(thread, result)[lanes[i]] |= UINT64_C(1) << number;
-        if (!taint->follows_wraps && !result->type->is_pointer)
-            tv_lanes(thread, result)[lanes[i]] =
-                probe == TV_PROBE_COUNTING ? probe_bits(probe, result->type->scalar, taint->lanes_probed++)
-                                           : fixed;
-    }
+    for (size_t i = 0; i < count; i++)
+        tv_taints(thread, tv_result(op, 0))[lanes[i]] |= UINT64_C(1) << number;
     taint->of_arithmetic |= (uint64_t)!tv_op_is_access(op) << number;
-    source->block = thread->block;
-    source->iterations = tv_current_iterations(thread);
-    source->value = tv_lanes(thread, result)[lanes[0]];
-    source->is_unwritten = false;
-    source->place = tv_op_is_access(op) ? tv_aim_of(thread, op, (uint32_t)lanes[0]) : (TvStripe){0};
-    for (size_t i = 0; tv_lanewise_function(op->code) && i < op->operands.count; i++)
-        source->operands[i] = tv_lanes(thread, tv_operand(op, i))[lanes[0]];
-    return source;
+    const size_t probed = taint->follows_wraps ? 1 : probe_lanes(thread, op, lanes, count);
+    if (probed == 0)
+        return NULL;
+    remember(thread, &taint->sources.items[number], lanes, count, probed - 1);
+    return &taint->sources.items[number];
 }
 
 static bool is_source_lane(const TvThread *thread, const TvOp *op, size_t lane) {

@@ -22,13 +22,14 @@ typedef struct {
     const TvOp *op;
     TvBlocks sinks; /* the first few blocks in which it reached a store, an address or a branch */
 
-    /* Its latest execution that made such lanes. */
+    /* The latest lane that it gave such a value; of wraps, the first of its latest execution. */
     TvBlock block;
-    TvCoordinates iterations, lanes;
-    uint64_t operands[2]; /* at the first of them */
-    uint64_t value;       /* that the first was given */
-    bool is_unwritten;    /* it read empty memory, as against being masked */
-    TvStripe place;       /* an access's first such lane */
+    TvCoordinates iterations;
+    uint32_t lane;
+    uint64_t operands[2], value;
+    TvStripe place;      /* an access's */
+    TvCoordinates lanes; /* all such lanes of that execution */
+    bool is_unwritten;   /* it read empty memory, as against being masked */
 } TvTaintSource;
 
 typedef struct {
@@ -43,12 +44,12 @@ struct TvTaint {
     bool follows_wraps;
     TV_LIST(TvTaintSource) sources; /* by bit */
     uint64_t of_arithmetic;         /* the bits of sources that are no access */
-    uint64_t lanes_probed;
 
     /* With `probed`, the run logs what that operation's lanes make of each sink; or, given such a log, ends
      * with a violation at the first sink that differs from it. */
     const TvOp *probed;
     TvProbe own, others;
+    uint64_t own_lanes, most_own_lanes; /* later ones are given zero */
     TvSinkValues log;
     const TvSinkValues *expected;
     size_t compared;
@@ -63,7 +64,8 @@ void tv_start_taint(TvTaint *taint);
 void tv_taint_results(TvThread *thread, const TvOp *op); /* of a pure operation, once it is computed */
 void tv_taint_loaded(TvThread *thread, const TvOp *op);
 
-/* Gives these lanes of the result the operation's own bit, and their probe. NULL if there is no bit left. */
+/* Gives these lanes of the result the operation's own bit, and their probe. NULL unless that execution
+ * becomes the source's latest. */
 TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *lanes, size_t count);
 
 /* sinks.c */

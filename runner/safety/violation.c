@@ -5,9 +5,12 @@
 
 enum { MAX_SUSPECTS = 12 };
 
+unsigned tv_group_of(TvViolationKind kind) {
+    return kind == TV_OUT_OF_BOUNDS || kind == TV_BROKEN_ASSUMPTION ? TV_CHECK_BOUNDS : TV_CHECK_VALUES;
+}
+
 bool tv_wants_violation(const TvMachine *machine, const TvOp *op, TvViolationKind kind) {
-    const bool is_of_bounds = kind == TV_OUT_OF_BOUNDS || kind == TV_BROKEN_ASSUMPTION;
-    if (!tv_checks(machine, is_of_bounds ? TV_CHECK_BOUNDS : TV_CHECK_VALUES) || machine->halt != TV_RUNNING)
+    if (!tv_checks(machine, tv_group_of(kind)) || machine->halt != TV_RUNNING)
         return false;
     TV_EACH (known, machine->detector->findings->violations)
         if (known->kind == kind && known->access.site.op == op->index)
@@ -40,14 +43,14 @@ void tv_add_block_once(TvArena *arena, TvBlocks *blocks, TvBlock block) {
     TV_PUSH(arena, *blocks, block);
 }
 
-unsigned tv_group_of_undefined(const TvOp *op) {
-    return op->code == TV_OP_DIVI || op->code == TV_OP_REMI ? TV_CHECK_BOUNDS : TV_CHECK_VALUES;
+unsigned tv_groups_of_undefined(const TvOp *op) {
+    return TV_CHECK_VALUES | (op->code == TV_OP_DIVI || op->code == TV_OP_REMI ? TV_CHECK_BOUNDS : 0);
 }
 
 /* Blocks in which an operation has as many undefined lanes mostly lie on the same edge. Of each sort the
  * first is kept, and the last of all. */
 void tv_note_suspect(const TvThread *thread, const TvOp *op, uint64_t lanes) {
-    if (!tv_checks(thread->machine, tv_group_of_undefined(op)))
+    if (!tv_checks(thread->machine, tv_groups_of_undefined(op)))
         return;
     TvFindings *findings = thread->machine->detector->findings;
     const uint64_t key[] = {op->index, lanes, TV_VIOLATION_KIND_COUNT};

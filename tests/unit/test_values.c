@@ -46,6 +46,18 @@ START_TEST(an_undefined_lane_is_reported_at_its_load) {
     tv_test_assert_safe(check_problem(tv_test_kernel(RAGGED STORE_ALL("v"), 1), TV_CHECK_BOUNDS));
 }
 
+START_TEST(the_lane_that_matters_is_the_one_named) {
+    const char *body =
+        RAGGED "%is_first = cmpi equal %data_lane, %zeros, signed : " I4 " -> tile<4xi1>\n"
+               "%u, %k = load_ptr_tko weak %data_all, %is_first : " P4 ", tile<4xi1> -> " I4 ", token\n"
+               "%third = extract %u[%c2] : " I4
+               " -> tile<1xi32>\n%x = reshape %third : tile<1xi32> -> tile<i32>\n" STORE("s", "weak", "other",
+                                                                                         "x", "");
+    const TvViolation *found = tv_test_sole_violation(check(body, 1), TV_UNDEFINED_VALUE);
+    ck_assert_int_eq(found->access.lane.items[0], 2);
+    ck_assert_int_eq(found->access.offset, 2);
+}
+
 START_TEST(masks_and_selects_stop_it) {
     const char *harmless[] = {
         RAGGED STORE_LIVE("v"),
@@ -167,8 +179,8 @@ START_TEST(a_race_says_what_comes_out_under_two_orders) {
             "as 2 if the blocks run one by one, and as 1 if block (0, 0, 0) stalls before its write");
 }
 
-TV_TEST_MAIN(an_undefined_lane_is_reported_at_its_load, masks_and_selects_stop_it,
-             zero_times_a_float_is_undefined_unless_that_is_finite,
+TV_TEST_MAIN(the_lane_that_matters_is_the_one_named, an_undefined_lane_is_reported_at_its_load,
+             masks_and_selects_stop_it, zero_times_a_float_is_undefined_unless_that_is_finite,
              a_product_spreads_it_along_a_row_or_a_column, it_must_not_reach_an_address_or_a_branch,
              an_alloca_starts_undefined_and_keeps_what_is_stored, an_output_must_be_filled_before_it_is_read,
              a_zero_divisor_counts_where_it_reaches_an_address, the_product_that_wrapped_is_named,

@@ -92,6 +92,15 @@ START_TEST(the_first_lane_outside_is_named) {
     ck_assert_str_eq(tv_test_sole_violation(check(local, 1), TV_OUT_OF_BOUNDS)->access.array, "alloca");
 }
 
+START_TEST(an_access_that_leaves_two_arrays_is_reported_for_each) {
+    const TvViolations found =
+        check("%q = select %is0, %data, %flag : tile<i1>, tile<ptr<i32>>\n" FOUR_FROM("q", "62"), 3)
+            .violations;
+    ck_assert_uint_eq(found.count, 2);
+    ck_assert_str_eq(found.items[0].access.array, "data");
+    ck_assert_str_eq(found.items[1].access.array, "flag");
+}
+
 /* `data` and `flag` are the left and right halves of the rows of one buffer. */
 static TvReplayResult check_slices(const char *body) {
     const TvProblem *problem = tv_test_kernel(body, 1);
@@ -119,7 +128,8 @@ START_TEST(a_pointer_that_a_loop_swaps_may_touch_either_slice) {
                      "(tile<ptr<i32>>) {\n" FOUR_FROM("q", "4") "continue %flag : tile<ptr<i32>>\n}\n"));
 }
 
-TV_TEST_MAIN(a_reduction_into_single_elements_has_no_mask, a_static_size_that_the_tile_divides_masks_nothing,
+TV_TEST_MAIN(an_access_that_leaves_two_arrays_is_reported_for_each,
+             a_reduction_into_single_elements_has_no_mask, a_static_size_that_the_tile_divides_masks_nothing,
              a_masked_axis_is_safe_below_2_to_the_31, a_broken_inbounds_promise_is_no_race,
              a_false_assume_or_flag_gives_its_operands, the_first_lane_outside_is_named,
              a_neighbouring_slice_is_outside, a_pointer_that_a_loop_swaps_may_touch_either_slice)
