@@ -167,6 +167,7 @@ static void hunt(Trial *trial) {
             hunted++ < (is_decided(trial) ? MAX_SAMPLED_PAIRS : MAX_HUNTED_PAIRS)) {
             allow_work(trial, (is_decided(trial) ? WORK_AFTER_RACE : HUNT_WORK) / hunted);
             tv_hunt_pair(hunt, *pair);
+            hunted -= trial->judged->options->is_exhaustive && tv_has_race(hunt, *pair);
         }
     const char *obstacle = hunt->obstacle;
     hunted = 0;

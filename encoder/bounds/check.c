@@ -16,7 +16,7 @@
 
 /* In Z3's units of work. */
 enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, HUNT_WORK = 1500000 };
-enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_HUNTED = 12 };
+enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_FAILED_HUNTS = 12, MAX_MENDED = 12 };
 
 typedef struct {
     TvHunt *hunt;
@@ -44,7 +44,8 @@ static bool is_sought(const Checker *checker, const TvHazard *hazard) {
 
 static bool has_sought_hazard(const Checker *checker) {
     TV_EACH (hazard, checker->open)
-        if ((hazard->safe || hazard->kind != TV_LEAVES_ARRAY) && is_sought(checker, hazard))
+        if ((hazard->safe || hazard->kind != TV_LEAVES_ARRAY || !hazard->instance.access->origin) &&
+            is_sought(checker, hazard))
             return true;
     return false;
 }
@@ -104,12 +105,20 @@ static void try_recorded_launches(Checker *checker) {
             tv_try_on_record(hunt, launch, tv_open_hazards);
 }
 
+/* For a run that wants no violations, but asks whether the bounds are proved. */
+static bool is_broken_on_record(Checker checker) {
+    checker.hunt = &(TvHunt){checker.hunt->encoding, .replay = checker.hunt->replay};
+    try_recorded_launches(&checker);
+    return checker.hunt->violations.count > 0;
+}
+
 static void hunt_open_hazards(Checker *checker) {
-    size_t hunted = 0;
+    size_t failed = 0;
     TV_EACH (hazard, checker->open)
-        if (hazard->safe && is_sought(checker, hazard) && hunted++ < MAX_HUNTED) {
-            allow_work(checker, HUNT_WORK / hunted);
+        if (hazard->safe && is_sought(checker, hazard) && failed < MAX_FAILED_HUNTS) {
+            allow_work(checker, HUNT_WORK / (failed + 1));
             tv_hunt_hazard(checker->hunt, hazard);
+            failed += !tv_violation_of(checker->hunt, hazard);
         }
     if (has_sought_hazard(checker))
         tv_sample_violations(checker->hunt, LAST_SAMPLES);
@@ -122,7 +131,7 @@ static void explain(const Checker *checker) {
     size_t mended = 0;
     TV_EACH (hazard, checker->open) {
         TvViolation *violation = hazard->safe ? tv_violation_of(checker->hunt, hazard) : NULL;
-        if (violation && !violation->fix && checker->options->suggests_fixes && mended++ < MAX_HUNTED)
+        if (violation && !violation->fix && checker->options->suggests_fixes && mended++ < MAX_MENDED)
             tv_suggest_for_hazard(encoding, hazard, violation);
     }
 }
@@ -213,7 +222,10 @@ void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *ve
         hunt_open_hazards(&checker);
         explain(&checker);
     }
-    verdict->bounds_proved = !checker.open.count && !hunt->violations.count;
+    verdict->bounds_assumed = !hunts && !options->proof_only && is_broken_on_record(checker);
+    if (verdict->bounds_assumed)
+        tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
+    verdict->bounds_proved = !verdict->bounds_assumed && !checker.open.count && !hunt->violations.count;
     TV_EACH (hazard, checker.open)
         if (!tv_violation_of(hunt, hazard)) {
             verdict->bounds_assumed = true;

@@ -25,10 +25,9 @@ static TvTerm rows_of(const TvArray *array, TvLogic *logic) {
                                                                       : NULL;
 }
 
-/* A flat result does not show its rows, so there any vector's length stands for them, or with no arrays at
- * all, any scalar. */
+/* A flat result does not show its rows, so there any vector's length stands for them. */
 static TvTerms row_counts(TvEncoding *encoding) {
-    TvTerms results = {0}, vectors = {0}, scalars = {0};
+    TvTerms results = {0}, vectors = {0};
     TV_EACH (access, encoding->accesses) {
         TvArrays arrays = tv_writes(*access) && (*access)->origin ? tv_arrays_at(encoding, (*access)->origin)
                                                                   : (TvArrays){0};
@@ -41,10 +40,8 @@ static TvTerms row_counts(TvEncoding *encoding) {
         TV_EACH (array, parameter->arrays)
             TV_PUSH(encoding->arena, vectors,
                     array->shape.count == 1 ? rows_of(array, encoding->logic) : NULL);
-        if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR)
-            TV_PUSH(encoding->arena, scalars, parameter->value);
     }
-    return results.count ? results : vectors.count ? vectors : scalars;
+    return results.count ? results : vectors;
 }
 
 static bool counts_rows(TvEncoding *encoding, size_t axis) {

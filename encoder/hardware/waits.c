@@ -194,10 +194,14 @@ static TvTerm has_not_shown_itself(TvEncoding *encoding, const Need *need) {
                              tv_and(tv_does_run(encoding, &theirs), tv_same_location(&theirs, &ours)));
         TvTerm found = tv_value_found(encoding, &theirs), own = tv_value_found(encoding, &ours);
         if (draws_ticket(encoding, *access)) {
+            /* A counter that starts small does not come near wrapping. */
             const TvRange unwrapped = {0, values_of(*access).high / 2};
+            TvTerm starts_small =
+                tv_in_range(tv_initial_value_at(encoding, &ours), (TvRange){0, unwrapped.high / 2});
             both = tv_and(both, tv_positive(tv_operand_value(encoding, &theirs)));
-            all = tv_and(all, tv_and(tv_implies(both, tv_less(own, found)),
-                                     tv_and(tv_in_range(own, unwrapped), tv_in_range(found, unwrapped))));
+            TvTerm stay_small = tv_and(tv_in_range(own, unwrapped), tv_in_range(found, unwrapped));
+            all = tv_and(all,
+                         tv_implies(both, tv_and(tv_less(own, found), tv_implies(starts_small, stay_small))));
         } else if ((*access)->origin == need->poll.access->origin || !tv_enclosing_loop((*access)->op)) {
             all = tv_and(all, tv_implies(both, tv_equal(found, tv_value_left(encoding, &theirs))));
         }

@@ -2,13 +2,13 @@
 
 #include "model/argument.h"
 
-enum { MAX_SPELT_OUT = 256 };
+enum { MAX_SPELT_OUT = 256, MAX_READ = 1 << 22 };
 
 bool tv_keeps_contents(const TvEncoding *encoding, size_t param) {
     const TvLaunch *launch = encoding->options.only_launch;
     const TvUnknown *contents = encoding->parameters[param].contents;
     return encoding->options.keeps_contents && launch && !launch->is_made_up && contents &&
-           contents->role == TV_ROLE_CONTENTS && launch->arguments[param].values.count;
+           contents->role == TV_ROLE_CONTENTS && tv_gives_contents(&launch->arguments[param]);
 }
 
 /* A pointer's contents go by offset, an array's by coordinates. */
@@ -25,10 +25,24 @@ static TvTerm element_at(TvEncoding *encoding, size_t param, int64_t position) {
     return tv_application(encoding->logic, encoding->parameters[param].contents, index);
 }
 
+/* As the memory holds it, which for arguments that share it need not be what each gives. */
 static TvInt value_at(const TvEncoding *encoding, size_t param, size_t position) {
     const TvParam *declared = &encoding->problem->params.items[param];
-    return tv_integer_value(encoding->options.only_launch->arguments[param].values.items[position].integer,
-                            declared->scalar, declared->is_unsigned);
+    const TvInitialElement element =
+        tv_initial_element_of(encoding->storage, &encoding->storage->params[param], (int64_t)position);
+    return tv_integer_value(element.value.integer, declared->scalar, declared->is_unsigned);
+}
+
+static size_t count_of(const TvEncoding *encoding, size_t param) {
+    return (size_t)tv_element_count(&encoding->options.only_launch->arguments[param]);
+}
+
+static bool can_be_read(const TvEncoding *encoding, size_t param) {
+    const TvPlacement *array = &encoding->storage->params[param];
+    TV_EACH (member, encoding->storage->allocations.items[array->allocation].members)
+        if ((*member)->scalar != array->scalar || (*member)->argument->items.count)
+            return false;
+    return 0 < count_of(encoding, param) && count_of(encoding, param) <= MAX_READ;
 }
 
 /* An arbitrary element, with the condition that it is one. NULL for a pointer with gaps. */
@@ -48,7 +62,7 @@ static TvTerm any_element(TvEncoding *encoding, size_t param, TvTerms *variables
 }
 
 static void assume_summary(TvEncoding *encoding, TvPremise *premise, size_t param) {
-    const size_t count = encoding->options.only_launch->arguments[param].values.count;
+    const size_t count = count_of(encoding, param);
     TvRange range = tv_point(value_at(encoding, param, 0));
     TvMap seen = {.arena = encoding->arena};
     bool ascends = true;
@@ -78,11 +92,11 @@ static void assume_summary(TvEncoding *encoding, TvPremise *premise, size_t para
 
 void tv_assume_recorded_contents(TvEncoding *encoding) {
     for (size_t param = 0; param < encoding->problem->params.count; param++) {
-        if (!tv_keeps_contents(encoding, param))
+        if (!tv_keeps_contents(encoding, param) || !can_be_read(encoding, param))
             continue;
         TvPremise *premise =
             tv_premise(encoding, TV_FROM_CONTRACT, "integer arrays hold what the launch records");
-        const size_t count = encoding->options.only_launch->arguments[param].values.count;
+        const size_t count = count_of(encoding, param);
         assume_summary(encoding, premise, param);
         for (size_t i = 0; count <= MAX_SPELT_OUT && i < count; i++)
             tv_assume(

@@ -1,5 +1,7 @@
 #include "encoder/witness/violation.h"
 
+#include <string.h>
+
 #include "encoder/combine.h"
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/parameters.h"
@@ -41,13 +43,21 @@ bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access) {
                            : encoding->problem->params.items[origin->param].kind != TV_PARAM_POINTER;
 }
 
+/* An event names a list's array or a table's entry as "t[3]". */
 static bool rests_on_made_up_size(const TvEncoding *encoding, const TvViolation *violation) {
+    const char *array = violation->access.array;
     if (violation->kind != TV_OUT_OF_BOUNDS || encoding->options.only_launch)
         return false;
-    TV_EACH (access, encoding->accesses)
-        if (tv_is_event_of(&violation->access, *access) && !tv_has_known_extent(encoding, *access))
-            return true;
-    return false;
+    for (size_t i = 0; array && i < encoding->problem->params.count; i++) {
+        const TvParam *param = &encoding->problem->params.items[i];
+        const TvParameter *parameter = &encoding->parameters[i];
+        const size_t length = strlen(param->name);
+        if (!strcmp(array, param->name))
+            return param->kind == TV_PARAM_POINTER && !parameter->elements;
+        if (!strncmp(array, param->name, length) && array[length] == '[')
+            return !parameter->length && !parameter->entry_elements;
+    }
+    return !array || (*array != '@' && strcmp(array, "alloca") != 0);
 }
 
 /* The result has only the violations that count, and that the hunt does not have yet. */

@@ -149,6 +149,26 @@ class Bounds(CommandTest):
                 self.output(1, self.kernel(store, "len(ids)", more=launch), "--launches")
                 self.output(status, "k.tir", "--launches", "--recorded-contents", "--strict")
 
+    def test_no_way_round_the_checks(self):
+        for line in (ROOT / "tests/dumps/bounds/expected.tsv").read_text().splitlines()[1:]:
+            stem, status, options, what = line.split("\t")
+            with self.subTest(what):
+                self.output(int(status), ROOT / f"tests/dumps/bounds/{stem}.tir", *options.split())
+
+    def test_known_violations_do_not_use_up_the_search(self):
+        def loads(array, count):
+            return "\n".join(
+                f"""  %k{array}{i} = constant <i32: {9000 + i}> : tile<i32>
+  %is{array}{i} = cmpi equal %n, %k{array}{i}, signed : tile<i32> -> tile<i1>
+  %p{array}{i} = offset %{array}, %n : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+  %v{array}{i}, %t{array}{i} = load_ptr_tko weak %p{array}{i}, %is{array}{i}, %zero : tile<ptr<i32>>, tile<i1>, tile<i32> -> tile<i32>, token"""
+                for i in range(count)
+            )
+
+        self.output(0, self.kernel(loads("x", 14), "1"), "--write-baseline", "known.json")
+        self.output(0, "k.tir", "--baseline", "known.json")
+        self.output(1, self.kernel(loads("x", 14) + "\n" + loads("ids", 1), "1"), "--baseline", "known.json")
+
     def test_the_library_stays_in_bounds(self):
         records = self.records(0, ROOT / "kernels", "--strict", "--checks", "races,bounds", "--timeout", "600")
         self.assertEqual([record["file"] for record in records if record["bounds_assumed"]], [])

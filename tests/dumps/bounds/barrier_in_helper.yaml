@@ -1,0 +1,3 @@
+params: [f: array(1)]
+grid: [any]
+requires: ["len(f) == 1", "zeroed(f)"]

@@ -1,0 +1,5 @@
+params: [q: pointer, k: pointer]
+grid: [2]
+slices: [[q, k]]
+requires: ["len(q) >= 16", "len(k) >= 1"]
+launches: [{grid: [2], args: {q: {shape: [2, 8], stride: [16, 1]}, k: {shape: [2, 8], stride: [16, 1], same_as: q, offset: 8}}}]

@@ -1,0 +1,3 @@
+params: [x: pointer, y: array(1)]
+grid: [2]
+requires: ["len(y) == 4", "y.stride[0] == 1"]
