@@ -202,10 +202,10 @@ static bool check_assume(const Check *check, const TvOp *op) {
                               tv_slot_name(check->arena, check->problem, slot), number(check, value), wanted);
 }
 
-/* A witness need not run every block, so it is also held to what follows an early return. */
+/* One that follows an early return is the kernel's to keep, and not the launch's. */
 static bool check_assumes(const Check *check) {
     const TvFunction *entry = check->problem->entry;
-    size_t count = check->recorded ? tv_unconditional_op_count(entry) : entry->body->ops.count;
+    size_t count = tv_unconditional_op_count(entry);
     for (size_t i = 0; i < count; i++)
         if (!check_assume(check, entry->body->ops.items[i]))
             return false;

@@ -41,6 +41,17 @@ bool tv_is_contiguous(const TvArgument *array) {
     return true;
 }
 
+int64_t tv_take_dense_run(TvArgument *array) {
+    int64_t run = 1;
+    for (int round = 0; round < array->rank; round++)
+        for (int axis = 0; axis < array->rank; axis++)
+            if (array->shape[axis] > 1 && array->stride[axis] <= run) {
+                run = saturate(run + (TvInt)(array->shape[axis] - 1) * array->stride[axis]);
+                array->shape[axis] = 1;
+            }
+    return run;
+}
+
 bool tv_gives_contents(const TvArgument *array) {
     return array->values.count > 0 || array->cells.count > 0 || array->items.count > 0;
 }

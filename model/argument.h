@@ -14,6 +14,9 @@ int64_t tv_element_offset(const TvArgument *array, int64_t position);
 /* Row-major with no gaps. The stride of an axis of size 1 does not matter, nor does any of an empty array. */
 bool tv_is_contiguous(const TvArgument *array);
 
+/* How many elements follow the first with no gap. The axes that make them up get the size 1. */
+int64_t tv_take_dense_run(TvArgument *array);
+
 /* Whether it has `values`, `cells` or `items`. */
 bool tv_gives_contents(const TvArgument *array);
 

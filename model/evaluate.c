@@ -60,6 +60,15 @@ static TvEvaluation evaluate_element(TvEvaluator *evaluator, const TvExpr *expr,
     return element;
 }
 
+/* The prover takes every element below it for the pointer's own. */
+static TvEvaluation pointer_length(const TvPlacement *pointer) {
+    int64_t span = tv_element_span(pointer->argument);
+    TvArgument rest = *pointer->argument;
+    return tv_take_dense_run(&rest) >= span
+               ? tv_evaluated(span)
+               : undefined("it has gaps, so `len` does not say what its elements are");
+}
+
 static TvEvaluation evaluate_parameter(TvEvaluator *evaluator, const TvExpr *expr) {
     const TvStorage *storage = evaluator->contents.storage;
     const TvParam *param = &storage->problem->params.items[expr->param];
@@ -79,8 +88,7 @@ static TvEvaluation evaluate_parameter(TvEvaluator *evaluator, const TvExpr *exp
     case TV_EXPR_STRIDE: return tv_evaluated(array->argument->stride[expr->axis]);
     case TV_EXPR_TILE: return tv_evaluated(array->argument->tile[expr->axis]);
     case TV_EXPR_LENGTH:
-        return tv_evaluated(param->kind == TV_PARAM_LIST ? (int64_t)whole->items.count
-                                                         : tv_element_span(array->argument));
+        return param->kind == TV_PARAM_LIST ? tv_evaluated(whole->items.count) : pointer_length(array);
     case TV_EXPR_ELEMENT: return evaluate_element(evaluator, expr, array);
     default: return tv_evaluate_shorthand(&evaluator->contents, expr->kind, array, &evaluator->work);
     }

@@ -132,13 +132,7 @@ static void store_bytes(Outcome *outcome, int64_t start, int64_t end) {
 static void store_rows(Outcome *outcome) {
     TvArgument rows = *outcome->array->argument;
     const int bits = tv_scalar_storage_bits(outcome->array->scalar);
-    int64_t width = 1;
-    for (int pass = 0; pass < rows.rank; pass++)
-        for (int axis = 0; axis < rows.rank; axis++)
-            if (rows.stride[axis] <= width) {
-                width += (rows.shape[axis] - 1) * rows.stride[axis];
-                rows.shape[axis] = 1;
-            }
+    const int64_t width = tv_take_dense_run(&rows);
     const int64_t count = (int64_t)tv_min(tv_element_count(&rows), MAX_BYTES);
     for (int64_t row = 0; row < count; row++) {
         const int64_t start = tv_element_offset(&rows, row);

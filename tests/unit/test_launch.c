@@ -133,6 +133,10 @@ START_TEST(a_pointer_may_have_a_shape) {
         "values: [1, 2, 3, 4]}, arg1: {shape: [2, 2], stride: [4, 1], same_as: arg0, offset: 2}}}]");
     ck_assert_int_eq(tv_aliasing(problem, 0, 1), TV_ALIAS_SLICES);
     ck_assert_str_eq(refusal(problem, problem->launches.items), "allowed");
+    const char *length =
+        "requires: [len(arg0) == 4]\nlaunches: [{grid: [1], args: {arg0: {shape: [2, 2], stride: ";
+    ck_assert_uint_eq(tv_test_bind(entry, tv_format(test_arena, "%s[1, 2]}}}]", length))->launches.count, 1);
+    TV_ASSERT_CONTAINS(tv_test_bind_error(entry, tv_format(test_arena, "%s[0, 3]}}}]", length)), "has gaps");
     TV_ASSERT_CONTAINS(
         tv_test_bind_error(entry, "launches: [{grid: [1], args: {arg0: {shape: [2], elements: 2}}}]"),
         "`elements` or `shape`");
