@@ -212,6 +212,8 @@ void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *ve
         return;
     }
     checker.open = tv_open_hazards(encoding);
+    TV_EACH (hazard, checker.open)
+        hunt->follows_divisions |= hazard->kind == TV_DIVIDES_BY_ZERO && (options->checks & TV_CHECK_VALUES);
     bool hunts = (options->checks & TV_CHECK_BOUNDS) && !options->proof_only;
     if (hunts)
         try_recorded_launches(&checker);

@@ -9,6 +9,7 @@ typedef struct {
     TvEncoding *encoding;
     TvReplayer replay;
     unsigned checks;
+    bool follows_divisions;  /* a zero divisor that reaches no address may still be an undefined value */
     TvRaces races;           /* one for each pair of operations, kind and `data_dependent` */
     TvViolations violations; /* one for each operation and kind */
     const char *obstacle;    /* why the last candidate came to nothing, or NULL */

@@ -24,6 +24,8 @@ static TvViolation *find(const TvHunt *hunt, TvViolationKind kind, const TvHazar
 /* A lane that breaks `inbounds`, or has a stray index, is reported as that, wherever it lands. */
 TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard) {
     TvViolation *own = find(hunt, tv_violation_kind_of(hazard), hazard);
+    if (!own && hazard->kind == TV_DIVIDES_BY_ZERO)
+        return find(hunt, TV_UNDEFINED_VALUE, hazard);
     return own || hazard->kind != TV_LEAVES_ARRAY ? own : find(hunt, TV_BROKEN_ASSUMPTION, hazard);
 }
 
@@ -60,17 +62,25 @@ static bool rests_on_made_up_size(const TvEncoding *encoding, const TvViolation 
     return !array || (*array != '@' && strcmp(array, "alloca") != 0);
 }
 
+static bool shows_hazard_of_bounds(const TvEncoding *encoding, const TvViolation *violation) {
+    if (violation->kind != TV_UNDEFINED_VALUE)
+        return violation->kind != TV_UNWRITTEN;
+    const TvOpcode code = encoding->problem->entry->ops.items[violation->access.site.op]->code;
+    return code == TV_OP_DIVI || code == TV_OP_REMI;
+}
+
 /* The result has only the violations that count, and that the hunt does not have yet. */
 static TvReplayResult run(const TvHunt *hunt, const TvLaunch *launch, TvBlocks blocks, uint64_t work) {
     TvEncoding *encoding = hunt->encoding;
     if (!tv_launch_is_allowed(encoding->problem, launch, false, &(TvError){0}))
         return (TvReplayResult){0};
     TvReplayRequest request = {tv_duplicate(encoding->arena, launch, 1, sizeof *launch), blocks, work,
-                               .checks = TV_CHECK_BOUNDS};
+                               .checks = TV_CHECK_BOUNDS | (hunt->follows_divisions ? TV_CHECK_VALUES : 0)};
     TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
     size_t kept = 0;
     TV_EACH (violation, result.violations)
-        if (!rests_on_made_up_size(encoding, violation) && !tv_has_violation(hunt->violations, violation))
+        if (shows_hazard_of_bounds(encoding, violation) && !rests_on_made_up_size(encoding, violation) &&
+            !tv_has_violation(hunt->violations, violation))
             result.violations.items[kept++] = *violation;
     result.violations.count = kept;
     return result;
