@@ -89,6 +89,11 @@ static size_t bytecode_length(const unsigned char *image) {
     return at;
 }
 
+static bool is_tile_cubin(const char *image, size_t length) {
+    return length >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0 &&
+           memmem(image, length, tile_mark, strlen(tile_mark));
+}
+
 /* A container and each of its entries have a header that tells its own size and that of what follows. The
  * CUDA runtime passes a wrapper that points to the container. */
 static bool is_fatbin_with_tile_ir(const char *image) {
@@ -110,8 +115,11 @@ static bool is_fatbin_with_tile_ir(const char *image) {
     memcpy(&container, image, sizeof container);
     for (uint64_t at = 0; at + sizeof entry <= container.bytes; at += entry.header_bytes + entry.bytes) {
         memcpy(&entry, image + container.header_bytes + at, sizeof entry);
-        if (entry.kind == TILE_IR_ENTRY || entry.header_bytes == 0)
-            return entry.kind == TILE_IR_ENTRY;
+        const char *code = image + container.header_bytes + at + entry.header_bytes;
+        if (entry.header_bytes == 0 || entry.header_bytes + entry.bytes > container.bytes - at)
+            return false;
+        if (entry.kind == TILE_IR_ENTRY || is_tile_cubin(code, entry.bytes))
+            return true;
     }
     return false;
 }
@@ -121,8 +129,7 @@ static void note_image(Handle module, const void *image, size_t length) {
     known.is_tile_ir = known.is_mixed = is_fatbin_with_tile_ir(image);
     if (length > 0 && !known.is_mixed) {
         known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
-        known.is_tile_ir = known.module || (strncmp(image, ELFMAG, SELFMAG) == 0 &&
-                                            memmem(image, length, tile_mark, strlen(tile_mark)));
+        known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
     if (known.module) /* only the stand-in has this call */
         (void)CALL_DRIVER("tileverify_name_entries", (Handle, const TvModuleAnswer *), module, known.module);

@@ -23,3 +23,4 @@ test-capture: $(PROGRAM) $(COMPILERS)/installed ## install the package with pip;
 	$(INSTALL_COMPILER) -r tests/capture/requirements.txt
 	$(INSTALL_COMPILER) --force-reinstall --no-deps .
 	TILEVERIFY=$(abspath $(COMPILERS))/bin/tileverify $(COMPILERS)/bin/python -B tests/capture/test_python.py
+	TILEVERIFY=$(abspath $(COMPILERS))/bin/tileverify $(COMPILERS)/bin/python -B tests/capture/test_tracing.py

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from tileverify_hooks import POSE
 
-CAPABILITY = divmod(int(POSE.removeprefix("sm_")), 10)
+CAPABILITY = divmod(int((POSE or "sm_90").removeprefix("sm_")), 10)
 
 # As in shims/stand_in.c.
 PROPERTIES = SimpleNamespace(
