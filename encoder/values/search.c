@@ -12,7 +12,7 @@
 #include "model/text.h"
 
 enum { WITNESS_WORK = 60000000, WHOLE_RECORD_WORK = 20000000, SAMPLE_WORK = 1000000 };
-enum { MAX_WHOLE_GRID = 16, MAX_RECORDS = 8, HOLE_SAMPLES = 8 };
+enum { MAX_WHOLE_GRID = 16, MAX_OUTPUT_ELEMENTS = 1 << 18, MAX_RECORDS = 8, HOLE_SAMPLES = 8 };
 
 typedef struct {
     TvHunt *hunt;
@@ -112,11 +112,18 @@ static TvBlocks corners_of(TvArena *arena, const TvLaunch *launch) {
     return corners;
 }
 
+static bool has_small_outputs(const TvProblem *problem, const TvLaunch *launch) {
+    TvInt elements = 0;
+    for (size_t i = 0; i < problem->params.count; i++)
+        elements += problem->params.items[i].is_output ? tv_element_count(&launch->arguments[i]) : 0;
+    return elements > 0 && elements <= MAX_OUTPUT_ELEMENTS;
+}
+
 static void run_launch(const Search *search, const TvLaunch *launch, bool is_recorded) {
     const bool is_small = (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_WHOLE_GRID;
     const TvBlocks blocks = is_small ? (TvBlocks){0} : corners_of(search->hunt->encoding->arena, launch);
     run(search, (TvReplayRequest){launch, blocks, .max_work = WITNESS_WORK}, is_recorded, false);
-    if (!is_small && search->has_outputs && !is_decided(search))
+    if (!is_small && has_small_outputs(search->hunt->encoding->problem, launch) && !is_decided(search))
         run(search, (TvReplayRequest){launch, .max_work = WHOLE_RECORD_WORK}, is_recorded, false);
 }
 

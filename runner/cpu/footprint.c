@@ -150,9 +150,15 @@ static Axis measure_axis(TvThread *thread, const TvOp *op, int axis) {
     measured.fault = (TvIndexFault){.axis = axis, .size = measured.size};
     if (type->kind == TV_TYPE_GATHER_VIEW && axis == type->sparse_dim) {
         measured.sparse = tv_lanes(thread, op->roles.indices.items[axis]);
-        for (uint32_t i = measured.count; is_unchecked && i-- > 0;)
-            if (measured.sparse[i] >= measured.size)
-                measured.fault = (TvIndexFault){TV_INDEX_BREAKS_PROMISE, axis, i, measured.size};
+        const int bits = tv_scalar_bits(op->roles.indices.items[axis]->type->scalar);
+        for (uint32_t i = measured.count; i-- > 0;) {
+            /* TMA keeps 32 bits of an index. */
+            const int64_t index = tv_sign_extend(measured.sparse[i], bits);
+            if (measured.sparse[i] >= measured.size &&
+                (is_unchecked || index < INT32_MIN || index > INT32_MAX))
+                measured.fault = (TvIndexFault){is_unchecked ? TV_INDEX_BREAKS_PROMISE : TV_INDEX_WRAPS, axis,
+                                                i, measured.size};
+        }
         measured.size = is_unchecked ? UINT64_MAX : measured.size;
         return measured;
     }

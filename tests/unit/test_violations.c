@@ -38,6 +38,19 @@ START_TEST(a_reduction_into_single_elements_has_no_mask) {
     ck_assert_int_eq(tv_test_sole_violation(result, TV_BROKEN_ASSUMPTION)->access.offset, 2);
 }
 
+START_TEST(a_sparse_index_must_fit_32_bits) {
+#define ROWS "gather_scatter_view<tile=(2), " VIEW("i32", "8") ", sparse_dim=0>"
+#define GATHER_AT(index)                                                                                     \
+    "%view = make_tensor_view %data, shape = [8], strides = [1] : " VIEW(                                    \
+        "i32", "8") "\n"                                                                                     \
+                    "%rows = make_gather_scatter_view %view : " ROWS "\n%at = constant <i64: [0, " index     \
+                    "]> : tile<2xi64>\n"                                                                     \
+                    "%v, %l = load_view_tko weak %rows[%at] : " ROWS ", tile<2xi64> -> tile<2xi32>, token\n"
+    tv_test_assert_safe(check(GATHER_AT("-1"), 1));
+    TV_ASSERT_CONTAINS(tv_test_sole_violation(check(GATHER_AT("4294967296"), 1), TV_BROKEN_ASSUMPTION)->text,
+                       "the index 4294967296");
+}
+
 START_TEST(a_masked_axis_is_safe_below_2_to_the_31) {
 #define AT(index) NUMBER("i", index) VIEW_STORE("data", "i32", "7", "4", "i", "")
     TvReplayResult result = check(AT("536870911"), 2);
@@ -128,7 +141,7 @@ START_TEST(a_pointer_that_a_loop_swaps_may_touch_either_slice) {
                      "(tile<ptr<i32>>) {\n" FOUR_FROM("q", "4") "continue %flag : tile<ptr<i32>>\n}\n"));
 }
 
-TV_TEST_MAIN(an_access_that_leaves_two_arrays_is_reported_for_each,
+TV_TEST_MAIN(a_sparse_index_must_fit_32_bits, an_access_that_leaves_two_arrays_is_reported_for_each,
              a_reduction_into_single_elements_has_no_mask, a_static_size_that_the_tile_divides_masks_nothing,
              a_masked_axis_is_safe_below_2_to_the_31, a_broken_inbounds_promise_is_no_race,
              a_false_assume_or_flag_gives_its_operands, the_first_lane_outside_is_named,
