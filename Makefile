@@ -14,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I.
-LIBRARIES := -lz3 -lyaml -ljansson -lm -ldl
+LIBRARIES := -lz3 -lyaml -ljansson -lmd -lutf8proc -lm -ldl
 ifdef Z3_PREFIX
 LANGUAGE += -isystem $(Z3_PREFIX)/include
 LIBRARIES := -L$(Z3_PREFIX)/lib -Wl,-rpath,$(abspath $(Z3_PREFIX))/lib $(LIBRARIES)
@@ -98,7 +98,7 @@ help: ## list the targets
 $(BUILD)/commands: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LINK) $(LIBRARIES)' | cmp -s - $@ || { \
-	    CC='$(CC)' scripts/require.sh gcc $(if $(Z3_PREFIX),,libz3-dev) libyaml-dev libjansson-dev && \
+	    CC='$(CC)' scripts/require.sh gcc $(if $(Z3_PREFIX),,libz3-dev) libyaml-dev libjansson-dev libmd-dev libutf8proc-dev && \
 	    echo '$(COMPILE) $(LINK) $(LIBRARIES)' > $@; }
 
 $(BUILD)/test-packages: | $(BUILD)/commands
@@ -126,7 +126,7 @@ $(BUILD)/%.a:
 # A bundle carries this program to machines that have none of our libraries.
 $(PROGRAM)-bundle: $(call objects_of,$(BUNDLE_SOURCES) cli/files.c) $(LIBRARY)
 	@echo 'link $@'
-	@$(LINK) -s $^ -lm -ldl -o $@
+	@$(LINK) -s $^ -l:libmd.a -l:libutf8proc.a -lm -ldl -o $@
 
 # A wheel has its libraries in lib/tileverify.
 $(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(BUILD)/shims/embedded.o $(LIBRARY) | $(PROGRAM)-bundle

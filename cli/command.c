@@ -1,11 +1,12 @@
 #include "cli/command.h"
 
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/spelling.h"
 
-enum { LARGEST_NUMBER = 1000000000 };
+enum { LARGEST_NUMBER = 1000000000, GETOPT_OPERAND = 1 };
 
 static const TvOption help_option = {"help", 'h', NULL, "show this help"};
 
@@ -96,41 +97,64 @@ bool tv_give_option(TvArena *arena, TvArguments *arguments, const TvOption *opti
     return true;
 }
 
-/* `--name`, `--name=value`, `-x` or `-xvalue`. */
-static const TvOption *split_option(TvArena *arena, const TvCommand *command, const char *word,
-                                    const char **value, TvError *error) {
-    if (word[1] == '-') {
-        size_t length = strcspn(word, "=");
-        *value = word[length] ? word + length + 1 : NULL;
-        return tv_find_option(arena, command, tv_copy_text(arena, word + 2, length - 2), error);
+typedef struct {
+    TvText letters;
+    TV_LIST(struct option) names;
+} OptionTables;
+
+/* A flag may come with a value here, so that tv_give_option can say what is wrong. */
+static OptionTables tables_for_getopt(TvArena *arena, const TvCommand *command) {
+    OptionTables tables = {.letters.arena = arena};
+    tv_append(&tables.letters, strstr(command->operands, " -- ") ? "+:" : "-:");
+    TvOptions options = tv_options_of(arena, command);
+    TV_EACH (option, options) {
+        const char *value = (*option)->value;
+        if ((*option)->letter)
+            tv_appendf(&tables.letters, "%c%s", (*option)->letter, value ? ":" : "");
+        TV_PUSH(arena, tables.names,
+                (struct option){(*option)->name, value ? required_argument : optional_argument, NULL, 0});
     }
-    *value = word[2] ? word + 2 : NULL;
+    TV_PUSH(arena, tables.names, (struct option){0});
+    return tables;
+}
+
+/* A name must be whole: an abbreviation would change its meaning when an option is added. */
+static const TvOption *option_in(TvArena *arena, const TvCommand *command, const char *word, int letter,
+                                 TvError *error) {
+    if (word[1] == '-')
+        return tv_find_option(arena, command, tv_copy_text(arena, word + 2, strcspn(word + 2, "=")), error);
     TvOptions options = tv_options_of(arena, command);
     TV_EACH (option, options)
-        if ((*option)->letter == word[1])
+        if ((*option)->letter == letter)
             return *option;
     tv_fail(error, "`%s` has no option %s", command->name, word);
     return NULL;
 }
 
-bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error) {
+bool tv_parse_command_line(TvArena *arena, int count, char *const *words, TvArguments *arguments,
+                           TvError *error) {
+    OptionTables tables = tables_for_getopt(arena, arguments->command);
     TvError later;
     bool ok = true;
-    for (bool only_operands = false; *words; words++) {
-        if (only_operands || (*words)[0] != '-' || !(*words)[1]) {
-            TV_PUSH(arena, arguments->operands, *words);
-            only_operands |= strstr(arguments->command->operands, " -- ") != NULL;
-        } else if (strcmp(*words, "--") == 0) {
-            only_operands = true;
-        } else {
-            const char *value;
-            const TvOption *option =
-                split_option(arena, arguments->command, *words, &value, ok ? error : &later);
-            if (option && option->value && !value && words[1] && strncmp(words[1], "--", 2) != 0)
-                value = *++words;
-            ok = option && tv_give_option(arena, arguments, option, value, ok ? error : &later) && ok;
+    optind = 0;
+    for (int at = 1, code;
+         (code = getopt_long(count, words, tables.letters.bytes, tables.names.items, NULL)) != -1;
+         at = optind) {
+        const char *value = optarg;
+        if (code == GETOPT_OPERAND) {
+            TV_PUSH(arena, arguments->operands, value);
+            continue;
         }
+        if (value && value == words[at + 1] && strncmp(value, "--", 2) == 0) { /* the value was forgotten */
+            value = NULL;
+            optind--;
+        }
+        const TvOption *option = option_in(arena, arguments->command, words[at],
+                                           code == '?' || code == ':' ? optopt : code, ok ? error : &later);
+        ok = option && tv_give_option(arena, arguments, option, value, ok ? error : &later) && ok;
     }
+    for (int at = optind; at < count; at++)
+        TV_PUSH(arena, arguments->operands, words[at]);
     return ok;
 }
 

@@ -47,8 +47,9 @@ bool tv_option_takes_list(const TvOption *option);
 
 /* Options may stand anywhere before `--`. Where the usage line has one, the operands are a command line, and
  * the first of them ends the options too. The error is the first mistake, and the rest is parsed all the
- * same. */
-bool tv_parse_command_line(TvArena *arena, char *const *words, TvArguments *arguments, TvError *error);
+ * same. As in `argv`, the first word is a name, and NULL follows the last. */
+bool tv_parse_command_line(TvArena *arena, int count, char *const *words, TvArguments *arguments,
+                           TvError *error);
 bool tv_give_option(TvArena *arena, TvArguments *arguments, const TvOption *option, const char *value,
                     TvError *error);
 

@@ -63,7 +63,7 @@ bool tv_read_text_file(TvArena *arena, const char *path, TvFile *file, TvError *
         return false;
     TvText text = tv_decode_text(arena, file->bytes, file->length);
     *file = (TvFile){file->path, tv_text_string(&text), text.length};
-    return true;
+    return tv_check_text(&text, file->path, error);
 }
 
 bool tv_write_all(int descriptor, const void *bytes, size_t length) {

@@ -34,7 +34,8 @@ static int show_help(TvArena *arena, const TvCommand *command) {
     return TV_STATUS_PASS;
 }
 
-static int dispatch(TvArena *arena, char *const *words) {
+static int dispatch(TvArena *arena, int argc, char *const *argv) {
+    char *const *words = argc ? argv + 1 : argv;
     if (is_word(words[0], "--version") || is_word(words[0], "-V")) {
         tv_show(tv_format(arena, "tileverify %s (Z3 %s)\n", TV_VERSION, tv_solver_version()));
         return TV_STATUS_PASS;
@@ -45,7 +46,8 @@ static int dispatch(TvArena *arena, char *const *words) {
     const TvCommand *named = command_named(words[0]);
     TvArguments arguments = {.command = named ? named : tv_commands[0]};
     TvError error;
-    bool is_parsed = tv_parse_command_line(arena, named ? words + 1 : words, &arguments, &error);
+    bool is_parsed =
+        tv_parse_command_line(arena, named ? argc - 1 : argc, named ? words : argv, &arguments, &error);
     if (!is_parsed || !tv_flag(&arguments, "help"))
         tv_withdraw_reports(arena, &arguments);
     const char *meant = named ? NULL : misspelt_command(words[0]);
@@ -61,7 +63,7 @@ int main(int argc, char **argv) {
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGCHLD, SIG_DFL);
     TvArena *arena = tv_arena_new();
-    int status = tv_final_status(dispatch(arena, argc ? argv + 1 : argv));
+    int status = tv_final_status(dispatch(arena, argc, argv));
     tv_arena_free(arena);
     return status;
 }

@@ -34,7 +34,8 @@ static void read_as_text(TvBuilder *builder, const void *bytes, size_t length) {
     TvText decoded = tv_decode_text(builder->arena, bytes, length);
     size_t clean = strlen(tv_text_string(&decoded));
     if (clean != decoded.length) {
-        tv_reject(builder, clean, "expected text, or bytecode with its magic number, but found a NUL");
+        tv_reject(builder, clean,
+                  "expected text, or bytecode with its magic number, but found a NUL; " TV_NUL_ADVICE);
         return;
     }
     char *text = decoded.bytes ? decoded.bytes : tv_copy_text(builder->arena, "", 0);

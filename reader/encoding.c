@@ -1,53 +1,35 @@
 #include "reader/encoding.h"
 
+#include <iconv.h>
 #include <string.h>
-
-enum { REPLACEMENT = 0xFFFD };
+#include <utf8proc.h>
 
 void tv_append_code_point(TvText *text, uint32_t point) {
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int extra = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    unsigned char bytes[4] = {(unsigned char)(leads[extra] | point >> 6 * extra)};
-    for (int i = 1; i <= extra; i++)
-        bytes[i] = (unsigned char)(0x80 | (point >> 6 * (extra - i) & 0x3F));
-    tv_append_bytes(text, bytes, 1 + (size_t)extra);
+    utf8proc_uint8_t bytes[4];
+    tv_append_bytes(text, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)point, bytes));
 }
 
-static uint32_t unit_at(const unsigned char *bytes, bool is_big_endian) {
-    return (uint32_t)bytes[!is_big_endian] << 8 | bytes[is_big_endian];
+static bool starts_with(const char *bytes, size_t length, const char *mark) {
+    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
-static TvText from_utf16(TvArena *arena, const unsigned char *bytes, size_t length, bool is_big_endian) {
-    TvText text = {.arena = arena};
-    for (size_t at = 0; at + 2 <= length; at += 2) {
-        uint32_t point = unit_at(bytes + at, is_big_endian);
-        uint32_t next = at + 4 <= length ? unit_at(bytes + at + 2, is_big_endian) : 0;
-        if ((point & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            point = 0x10000 + ((point & 0x3FF) << 10 | (next & 0x3FF));
-            at += 2;
-        } else if ((point & 0x1FF800) == 0xD800) {
-            point = REPLACEMENT;
-        }
-        tv_append_code_point(&text, point);
+static void convert_utf16(TvArena *arena, const char **bytes, size_t *length) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    TV_REQUIRE((intptr_t)converter != -1);
+    size_t left = *length, room = 2 * *length;
+    char *from = (char *)*bytes, *start = tv_allocate(arena, room, 1), *to = start;
+    if (iconv(converter, &from, &left, &to, &room) != (size_t)-1) {
+        *bytes = start;
+        *length = (size_t)(to - start);
     }
-    return text;
-}
-
-static bool is_utf16(const unsigned char *bytes, size_t length, bool is_big_endian) {
-    if (length >= 2 && unit_at(bytes, is_big_endian) == 0xFEFF)
-        return true;
-    return length >= 4 && unit_at(bytes, is_big_endian) - 1 < 0x7F &&
-           unit_at(bytes + 2, is_big_endian) - 1 < 0x7F;
+    iconv_close(converter);
 }
 
 TvText tv_decode_text(TvArena *arena, const void *bytes, size_t length) {
     const char *rest = bytes;
-    if (is_utf16(bytes, length, false) || is_utf16(bytes, length, true)) {
-        TvText converted = from_utf16(arena, bytes, length, is_utf16(bytes, length, true));
-        rest = tv_text_string(&converted);
-        length = converted.length;
-    }
-    size_t start = length >= 3 && memcmp(rest, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (starts_with(rest, length, "\xFF\xFE") || starts_with(rest, length, "\xFE\xFF"))
+        convert_utf16(arena, &rest, &length);
+    size_t start = starts_with(rest, length, "\xEF\xBB\xBF") ? 3 : 0;
     TvText text = {.arena = arena};
     for (size_t at = start; at < length; at++) {
         if (rest[at] == '\r' && at + 1 < length && rest[at + 1] == '\n') {
@@ -58,4 +40,10 @@ TvText tv_decode_text(TvArena *arena, const void *bytes, size_t length) {
     if (start < length)
         tv_append_bytes(&text, rest + start, length - start);
     return text;
+}
+
+bool tv_check_text(const TvText *text, const char *path, TvError *error) {
+    size_t clean = strlen(tv_text_string(text));
+    return clean == text->length ||
+           tv_fail(error, "%s: byte %zu: expected text, but found a NUL; " TV_NUL_ADVICE, path, clean);
 }

@@ -8,6 +8,7 @@
 #include "model/text.h"
 #include "reader/encoding.h"
 #include "reader/foreign.h"
+#include "reader/indentation.h"
 
 typedef struct {
     const TvYaml *node;
@@ -19,6 +20,7 @@ typedef struct {
     const TvYamlFile *file;
     yaml_parser_t parser;
     yaml_event_t event;
+    TvIndentation indentation;
     TvMap anchors;
     size_t nodes, bytes;
     int deepest;
@@ -43,6 +45,13 @@ static bool advance(Loader *loader) {
         return tv_fail(loader->file->error, "%s: byte %zu: this is not YAML text: %s", loader->file->path,
                        parser->problem_offset, parser->problem);
     TvYaml at = position(parser->problem_mark);
+    TvIndentation found = loader->indentation;
+    if (found.tab_line && found.space_line && parser->error == YAML_SCANNER_ERROR &&
+        *parser->buffer.pointer == '\t')
+        return tv_yaml_fail(loader->file, &at,
+                            "the indentation mixes tabs and spaces: here is a tab, and line %d has spaces; "
+                            "indent by spaces alone, or by tabs alone",
+                            found.space_line);
     if (!parser->context)
         return tv_yaml_fail(loader->file, &at, "bad YAML: %s", parser->problem);
     bool in_brackets = strstr(parser->context, "flow") != NULL;
@@ -217,30 +226,17 @@ static bool load_stream(Loader *loader, TvYamlNodes *documents) {
 }
 
 static bool load(const TvYamlFile *file, const TvText *text, TvYamlNodes *documents) {
-    Loader loader = {.file = file, .anchors = {.arena = file->arena}};
+    Loader loader = {
+        .file = file, .indentation = tv_survey_indentation(text), .anchors = {.arena = file->arena}};
+    TvText spaced = tv_expand_tabs(text);
     TV_REQUIRE(yaml_parser_initialize(&loader.parser));
-    yaml_parser_set_input_string(&loader.parser, (const unsigned char *)tv_text_string(text), text->length);
+    yaml_parser_set_input_string(&loader.parser, (const unsigned char *)tv_text_string(&spaced),
+                                 spaced.length);
     *documents = (TvYamlNodes){0};
     bool loaded = load_stream(&loader, documents);
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     return loaded;
-}
-
-/* Tabs in indentation, and after the dashes in it, become spaces. */
-static TvText expand_tabs(TvArena *arena, const TvText *text, size_t width) {
-    TvText expanded = {.arena = arena};
-    size_t column = 0;
-    bool is_indentation = true;
-    for (size_t i = 0; i < text->length; i++) {
-        char letter = text->bytes[i];
-        is_indentation =
-            letter == '\n' || (is_indentation && (letter == '\t' || letter == ' ' || letter == '-'));
-        size_t length = is_indentation && letter == '\t' ? width - column % width : 1;
-        tv_append_bytes(&expanded, is_indentation && letter == '\t' ? "        " : &letter, length);
-        column = letter == '\n' ? 0 : column + length;
-    }
-    return expanded;
 }
 
 /* Text pasted from a web page has no-break spaces, which YAML takes for letters. */
@@ -262,17 +258,8 @@ bool tv_read_yaml(const TvYamlFile *file, const void *bytes, size_t length, TvYa
     if (tv_is_lfs_pointer(bytes, length))
         return tv_fail(file->error, "%s: this is " TV_LFS_POINTER, file->path);
     TvText text = tv_decode_text(file->arena, bytes, length);
+    if (!tv_check_text(&text, file->path, file->error))
+        return false;
     replace_no_break_spaces(&text);
-    if (load(file, &text, documents))
-        return true;
-    /* YAML forbids tabs there. The right width is the one at which the lines fit together. */
-    bool has_tabs = memchr(tv_text_string(&text), '\t', text.length) != NULL;
-    for (size_t width = 2; has_tabs && width <= 8; width *= 2) {
-        TvError later;
-        TvYamlFile attempt = {file->arena, file->path, width == 2 ? file->error : &later};
-        TvText expanded = expand_tabs(file->arena, &text, width);
-        if (load(&attempt, &expanded, documents))
-            return true;
-    }
-    return false;
+    return load(file, &text, documents);
 }

@@ -32,7 +32,7 @@ typedef struct {
     TvError *error;
 } TvYamlFile;
 
-/* Takes UTF-8 and UTF-16, and indentation by tabs. Leaves out empty documents. */
+/* Takes UTF-8 and UTF-16, and indentation by tabs alone. Leaves out empty documents. */
 bool tv_read_yaml(const TvYamlFile *file, const void *bytes, size_t length, TvYamlNodes *documents);
 
 /* NULL where the key is absent or has no value, or `map` is NULL. */

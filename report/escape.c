@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "model/text.h"
 
@@ -15,24 +16,13 @@ typedef struct {
 
 /* Consumes one character, or one byte that is not UTF-8. */
 static Character next_character(const char **cursor) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const Character broken = {REPLACEMENT, "\xEF\xBF\xBD", 3};
-    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
-    if (bytes[0] < 0x80)
-        return (Character){bytes[0], (const char *)bytes, 1};
-    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8)
-        return broken;
-    size_t length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
-    uint32_t code = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return broken;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    if (code < smallest[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-        return broken;
-    *cursor += length - 1;
-    return (Character){code, (const char *)bytes, length};
+    const char *bytes = *cursor;
+    utf8proc_int32_t code;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)bytes, (utf8proc_ssize_t)strnlen(bytes, 4), &code);
+    *cursor += length > 0 ? length : 1;
+    return length > 0 ? (Character){(uint32_t)code, bytes, (size_t)length}
+                      : (Character){REPLACEMENT, "\xEF\xBF\xBD", 3};
 }
 
 /* Controls, line separators, marks that turn the direction of text, and what XML forbids. */

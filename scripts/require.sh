@@ -13,6 +13,8 @@ is_present() {
     libz3-dev) has_header z3.h ;;
     libyaml-dev) has_header yaml.h ;;
     libjansson-dev) has_header jansson.h ;;
+    libmd-dev) has_header sha2.h ;;
+    libutf8proc-dev) has_header utf8proc.h ;;
     check) has_header check.h ;;
     *) command -v "$1" > /dev/null || dpkg-query -W -f '${Status}' "$1" 2> /dev/null | grep -q 'ok installed' ;;
     esac

@@ -1,4 +1,5 @@
 /* tileverify-bundle: the `run` of a bundle. It needs the C library and the CUDA driver, and nothing else. */
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "runner/gpu/driver.h"
 
 /* A trial that cannot be read is reported as one more outcome. */
-enum { UNREADABLE = TV_TRIAL_OUTCOME_COUNT, STATUS_ERROR = 2 };
+enum { UNREADABLE = TV_TRIAL_OUTCOME_COUNT, STATUS_ERROR = 2, GETOPT_OPERAND = 1 };
 
 static const char USAGE[] =
     "usage: run [--gpu-timeout SECONDS] [FOLDER | FILE.trial]...\n"
@@ -101,24 +102,27 @@ static bool add_trials(Bundle *bundle, const char *path, TvError *error) {
     return true;
 }
 
-static bool read_words(Bundle *bundle, char **words, TvError *error) {
-    bool has_path = false;
-    for (char **word = words + 1; *word; word++) {
-        if (!strcmp(*word, "--gpu-timeout")) {
-            char *end = NULL;
-            bundle->timeout = word[1] ? strtod(*++word, &end) : 0;
-            if (!(bundle->timeout > 0) || !end || *end)
-                return tv_fail(error, "--gpu-timeout takes a positive number of seconds");
-        } else if (**word == '-') {
-            return tv_fail(error, "there is no option %s", *word);
-        } else if (!add_trials(bundle, *word, error)) {
-            return false;
-        } else {
-            has_path = true;
-        }
+static bool read_words(Bundle *bundle, int count, char **words, TvError *error) {
+    static const struct option options[] = {{"gpu-timeout", required_argument, NULL, 't'}, {0}};
+    TvNames operands = {0};
+    for (int at = 1, code; (code = getopt_long(count, words, "-:", options, NULL)) != -1; at = optind) {
+        char *end = NULL;
+        if (code == '?')
+            return tv_fail(error, "there is no option %s", words[at]);
+        if (code == 't')
+            bundle->timeout = strtod(optarg, &end);
+        if (code == ':' || (end && (*end || !(bundle->timeout > 0))))
+            return tv_fail(error, "--gpu-timeout takes a positive number of seconds");
+        if (code == GETOPT_OPERAND)
+            TV_PUSH(bundle->arena, operands, optarg);
     }
-    if (!has_path && !add_trials(bundle, tv_folder_of(bundle->arena, words[0]), error))
-        return false;
+    while (optind < count)
+        TV_PUSH(bundle->arena, operands, words[optind++]);
+    if (!operands.count)
+        TV_PUSH(bundle->arena, operands, tv_folder_of(bundle->arena, words[0]));
+    TV_EACH (path, operands)
+        if (!add_trials(bundle, *path, error))
+            return false;
     return bundle->paths.count > 0 || tv_fail(error, "there is no .trial file to run");
 }
 
@@ -145,7 +149,7 @@ int main(int argc, char **argv) {
         return fputs(USAGE, stdout) < 0 ? STATUS_ERROR : 0;
     Bundle bundle = {.arena = tv_arena_new(), .timeout = TV_GPU_TIMEOUT_SECONDS};
     TvError error;
-    bool is_running = read_words(&bundle, argv, &error);
+    bool is_running = read_words(&bundle, argc, argv, &error);
     while (is_running && bundle.done < bundle.paths.count)
         is_running = supervise(&bundle) || tv_fail(&error, "cannot start a process");
     if (!is_running)

@@ -178,7 +178,7 @@ class Confirm(CommandTest):
         self.assertIn("5 kernels; matches: 1; faults: 3; differs: 1", self.run_bundle(4, "--gpu-timeout", "0.1"))
         self.assertIn("stand-in, not a GPU", self.run_bundle(0, self.folder / "b/fill.trial"))
         program = (self.folder / "b/run").read_bytes()
-        self.assertFalse([name for name in (b"libz3", b"libyaml", b"libjansson") if name in program])
+        self.assertNotRegex(program, rb"lib(z3|yaml|jansson|md|utf8proc)[-.0-9]*\.so")
 
     def test_a_damaged_or_stale_trial_does_not_pass(self):
         options = ["--bundle", "b", "--gpu-name", "sm_90", self.add("fill")]

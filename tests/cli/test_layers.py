@@ -16,7 +16,7 @@ MAY_INCLUDE = {
     "shims": set(),
     "cli": {"model", "reader", "encoder", "runner", "report", "shims"},
 }
-DOORS = {"z3.h": "encoder/logic/", "yaml.h": "reader/yaml.c", "jansson.h": "report/json.h"}
+DOORS = {"z3.h": "encoder/logic/", "yaml.h": "reader/yaml.c", "jansson.h": "report/json.h", "sha2.h": "model/digest.c"}
 
 
 def includes(folder):
