@@ -63,8 +63,6 @@ static void settle_next(Gate *gate, TvArena *arena) {
 /* To keep the order, the records after one that must wait for the whole run wait too. */
 static void take_record(void *context, TvArena *arena, json_t *record) {
     Gate *gate = context;
-    if (tv_flag(gate->arguments, "strict"))
-        tv_record_demand_bounds(record);
     tv_json_push(gate->records, json_incref(record));
     if (tv_excuse(gate->excuses, record) && gate->settled + 1 == json_array_size(gate->records))
         settle_next(gate, arena);

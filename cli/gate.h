@@ -1,4 +1,4 @@
-/* Where records end: the policy of --strict and the baseline, the reports, and the exit status. */
+/* Where records end: the baseline, the reports, and the exit status. */
 #ifndef TV_CLI_GATE_H
 #define TV_CLI_GATE_H
 

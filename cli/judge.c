@@ -1,6 +1,7 @@
 #include "cli/judge.h"
 
 #include "cli/cache.h"
+#include "cli/decide.h"
 #include "cli/evidence.h"
 #include "cli/twin.h"
 #include "cli/workers.h"
@@ -67,15 +68,11 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
                       tv_format(arena,
                                 "%s: --launches needs a contract with `launches`, and this kernel has none",
                                 dump->file.path));
-    TV_EACH (acceptance, problem->accepted)
-        options.is_exhaustive |= acceptance->count > 0;
-    TvVerdict verdict = tv_verify(arena, problem, &options);
-    /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
-    if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
-        !verdict.rest_is_proved && !verdict.reason)
-        verdict.reason = "the rest of the kernel is not proved";
+    TvVerdict verdict = tv_decide(arena, problem, options);
     json_t *record = tv_record_verdict(arena, problem, &verdict);
-    tv_review_acceptances(arena, problem, &verdict, options.checks, !options.recorded_launches_only, record);
+    tv_record_doubt(record, TV_DOUBT_BOUNDS,
+                    options.insists_on_bounds && verdict.bounds_assumed && verdict.outcome != TV_ERROR);
+    tv_review_acceptances(arena, problem, &verdict, options.checks, record);
     tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
     if (sequel)
         sequel(arena, job, problem, &verdict, record);

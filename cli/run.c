@@ -255,13 +255,12 @@ static bool is_ready(const Scheduler *scheduler, const Item *item) {
 }
 
 /* Text that is not its bytecode's program is named, and has a record unless that would be a plain pass. */
-static bool yields_to_twin(const Scheduler *scheduler, const Item *item, const json_t *record) {
+static bool yields_to_twin(const Item *item, const json_t *record) {
     if (!item->input->twin)
         return false;
     tv_complain("%s: not the same program as %s, so both are judged; one of them may be stale",
                 item->input->path, item->input->twin);
-    return tv_record_outcome(record) == TV_RACE_FREE &&
-           !(tv_flag(scheduler->run->arguments, "strict") && tv_json_flag(record, "bounds_assumed"));
+    return tv_record_outcome(record) == TV_RACE_FREE;
 }
 
 static void deliver(Scheduler *scheduler, Item *item) {
@@ -276,7 +275,7 @@ static void deliver(Scheduler *scheduler, Item *item) {
         if (!tv_has_evidence(record))
             write_evidence(scheduler, item, entry, NULL);
         tv_attach_sources(item->arena, record, &item->dump.file);
-        if (!yields_to_twin(scheduler, item, record))
+        if (!yields_to_twin(item, record))
             scheduler->run->deliver(scheduler->run->context, item->arena, record);
         json_decref(record);
     }

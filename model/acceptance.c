@@ -21,3 +21,18 @@ bool tv_matches_violation(const TvProblem *problem, const TvAcceptance *entry, c
     return entry->is_violation && entry->violation == violation->kind &&
            is_in_array(problem, entry, &violation->access);
 }
+
+bool tv_all_are_accepted(const TvVerdict *verdict) {
+    bool all = verdict->outcome == TV_RACE || verdict->outcome == TV_UNSAFE;
+    TV_EACH (race, verdict->races)
+        all &= race->accepted;
+    TV_EACH (violation, verdict->violations)
+        all &= violation->accepted;
+    return all;
+}
+
+const char *tv_open_reason(const TvVerdict *verdict) {
+    if (verdict->reason || !tv_all_are_accepted(verdict) || verdict->rest_is_proved || verdict->is_complete)
+        return verdict->reason;
+    return "the findings are accepted, but the rest of the kernel is not proved";
+}

@@ -5,12 +5,10 @@
 #include "report/record.h"
 
 /* An entry that matches more findings than its count excuses none, since any of them may be the new one. */
-void tv_apply_accept_counts(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict,
-                            json_t *record);
+void tv_apply_accept_counts(TvArena *arena, const TvProblem *problem, TvVerdict *verdict);
 
-/* Warns of entries that leave room for a new finding. `checks` are the groups that were checked, and
- * `is_for_all_launches` is false under --launches. */
+/* Warns of entries that leave room for a new finding. `checks` are the groups that were checked. */
 void tv_review_acceptances(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict,
-                           unsigned checks, bool is_for_all_launches, json_t *record);
+                           unsigned checks, json_t *record);
 
 #endif

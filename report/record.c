@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "report/accepted.h"
+#include "model/acceptance.h"
+#include "model/path.h"
 #include "report/call.h"
 #include "report/launch.h"
 #include "report/names.h"
@@ -17,14 +18,9 @@ static json_t *coordinates_to_json(TvCoordinates coordinates) {
     return tv_json_new_integers(coordinates.items, coordinates.count);
 }
 
-static bool has_extension(const char *file, const char *extension) {
-    const char *dot = strrchr(file, '.');
-    return dot && strcmp(dot, extension) == 0;
-}
-
 /* cuTile Python and cuTile Rust count columns from 0, and editors from 1. */
 static void add_place(json_t *object, const char *file, int line, int column) {
-    bool counts_from_zero = has_extension(file, ".py") || has_extension(file, ".rs");
+    bool counts_from_zero = tv_has_extension(file, (const char *[]){".py", ".rs", NULL});
     tv_json_set_text(object, "file", file);
     if (line) {
         tv_json_set_integer(object, "line", line);
@@ -37,8 +33,8 @@ static void add_callers(json_t *object, const TvFunction *entry, size_t op) {
     json_t *callers = NULL;
     const TvLocation *caller = op < entry->ops.count ? entry->ops.items[op]->source.caller : NULL;
     for (; caller; caller = caller->caller) {
-        if (!caller->file ||
-            (!caller->caller && has_extension(caller->file, ".rs") && caller->line == entry->source.line))
+        if (!caller->file || (!caller->caller && strcmp(tv_extension(caller->file), ".rs") == 0 &&
+                              caller->line == entry->source.line))
             continue;
         callers = callers ? callers : tv_json_add_array(object, "callers");
         add_place(tv_json_push_object(callers), caller->file, caller->line, caller->column);
@@ -108,6 +104,7 @@ json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *r
     tv_json_set_flag(object, "data_dependent", race->data_dependent);
     tv_json_set_flag(object, "accepted", race->accepted);
     tv_json_set_text(object, "accepted_reason", race->accepted_reason);
+    tv_json_set_text(object, "excess", race->excess);
     tv_json_set_flag(object, "recorded", race->is_recorded);
     add_blocks(object, race->blocks);
     return object;
@@ -123,6 +120,7 @@ json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvVi
     tv_json_set_text(object, "fix", violation->fix);
     tv_json_set_flag(object, "accepted", violation->accepted);
     tv_json_set_text(object, "accepted_reason", violation->accepted_reason);
+    tv_json_set_text(object, "excess", violation->excess);
     tv_json_set_flag(object, "recorded", violation->is_recorded);
     add_blocks(object, violation->blocks);
     return object;
@@ -193,7 +191,7 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
     json_t *record =
         new_record(problem->module->path, problem->entry->name, problem->function_name, verdict->outcome);
     tv_json_set_text(record, "contract", problem->contract_path);
-    tv_json_set_text(record, "reason", verdict->reason);
+    tv_json_set_text(record, "reason", tv_open_reason(verdict));
     tv_json_set_text(record, "advice", verdict->advice);
     tv_json_set_flag(record, "bounds_assumed", verdict->bounds_assumed);
     tv_json_set_flag(record, "bounds_proved", verdict->bounds_proved);
@@ -203,23 +201,14 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
         tv_json_set_text(object, "source", tv_source_word(assumption->source));
         tv_json_set_flag(object, "unchecked", assumption->unchecked);
     }
-    bool all_accepted = tv_record_has_findings(record);
-    TV_EACH (race, verdict->races) {
+    TV_EACH (race, verdict->races)
         tv_json_push(json_object_get(record, "races"), tv_record_race(arena, problem, race));
-        all_accepted &= race->accepted;
-    }
-    TV_EACH (violation, verdict->violations) {
+    TV_EACH (violation, verdict->violations)
         tv_json_push(json_object_get(record, "violations"), tv_record_violation(arena, problem, violation));
-        all_accepted &= violation->accepted;
-    }
-    if (all_accepted && !verdict->rest_is_proved && !verdict->is_complete && !verdict->reason)
-        tv_json_set_text(record, "reason",
-                         "the findings are accepted, but the rest of the kernel is not proved");
     json_t *warnings = json_object_get(record, "warnings");
     TV_EACH (warning, verdict->warnings)
         add_warning(arena, warnings, problem, warning);
-    tv_apply_accept_counts(arena, problem, verdict, record);
-    if (tv_record_is_undecided(record))
+    if (tv_record_is_undecided(record) && !verdict->only_bounds_in_doubt)
         count_doubts(record, verdict);
     return record;
 }
@@ -276,19 +265,4 @@ TvStatus tv_record_status(const json_t *record) {
     if (tv_record_is_undecided(record) && !tv_json_flag(record, "baselined"))
         return TV_STATUS_UNKNOWN;
     return (TvStatus)tv_json_integer(json_object_get(record, "gpu"), "status");
-}
-
-void tv_record_demand_bounds(json_t *record) {
-    if (!tv_json_flag(record, "bounds_assumed") || tv_record_outcome(record) == TV_ERROR)
-        return;
-    tv_record_doubt(record, TV_DOUBT_BOUNDS, 1);
-    if (tv_json_has(record, "reason"))
-        return;
-    if (tv_record_outcome(record) == TV_RACE_FREE)
-        tv_json_set_text(record, "verdict", tv_outcome_word(TV_UNKNOWN));
-    tv_json_set_text(record, "reason",
-                     "the proof assumes that accesses stay in bounds, which --strict does not allow");
-    tv_json_set_text(
-        record, "advice",
-        "give the contract a `grid`, and under `requires` the sizes that keep each access in its array");
 }

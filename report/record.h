@@ -68,7 +68,4 @@ bool tv_finding_is_excused(const json_t *finding);
 
 TvStatus tv_record_status(const json_t *record);
 
-/* What `--strict` does to a proof that needs accesses to stay in bounds. */
-void tv_record_demand_bounds(json_t *record);
-
 #endif

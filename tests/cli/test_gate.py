@@ -195,4 +195,21 @@ class Formats(CommandTest):
         self.assertEqual({path.name for path in self.folder.parent.iterdir()} - {"cache"}, {"project"})
 
 
+class Strict(CommandTest):
+    def test_a_proof_that_it_refuses_leaves_no_report(self):
+        self.write("a.tir", SAFE)
+        (record,) = self.records(3, "a.tir", "--strict", "--proofs", "strict")
+        self.assertEqual((record["verdict"], record["doubts"]), ("unknown", {"bounds": 1}))
+        self.assertEqual(self.files("strict"), [])
+        self.output(0, "a.tir", "--proofs", "lax")
+        self.assertIn("a.md", self.files("lax"))
+
+    def test_an_accepted_race_does_not_excuse_assumed_bounds(self):
+        self.write("a.tir", RACY)
+        self.write("a.yaml", "accept: [{array: arg0, reason: benign}]\n")
+        self.output(0, "a.tir")
+        (record,) = self.records(3, "a.tir", "--strict")
+        self.assertEqual((record["verdict"], record["doubts"]), ("race", {"bounds": 1}))
+
+
 main()

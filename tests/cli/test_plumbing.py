@@ -53,7 +53,7 @@ class Files(CommandTest):
     def test_a_byte_order_mark_tells_the_encoding(self):
         for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
             self.write("a.tir", ("\ufeff" + RACY).replace("\n", "\r\n").encode(encoding))
-            contract = "\ufeffaccept: [{reason: café 😀}]\r\n"
+            contract = "\ufeffaccept: [{array: arg0, reason: café 😀}]\r\n"
             self.write("a.yaml", contract.encode(encoding))
             self.assertEqual(self.records(0, "a.tir")[0]["races"][0]["accepted_reason"], "café 😀")
 

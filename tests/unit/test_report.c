@@ -61,23 +61,20 @@ START_TEST(statuses_have_their_order) {
 }
 END_TEST
 
-static TvStatus status_of_accepted_race(bool rest_is_proved, bool strict) {
+static TvStatus status_of_accepted_race(bool rest_is_proved) {
     TvProblem problem = {.module = &(TvModule){.path = "a.tir"}, .entry = &(TvFunction){.name = "a"}};
-    TvVerdict verdict = {.outcome = TV_RACE, .rest_is_proved = rest_is_proved, .bounds_assumed = true};
+    TvVerdict verdict = {.outcome = TV_RACE, .rest_is_proved = rest_is_proved};
     TvEvent event = {.site.file = "a.tir"};
     TV_PUSH(test_arena, verdict.races, (TvRace){.first = event, .second = event, .accepted = true});
     json_t *record = tv_record_verdict(test_arena, &problem, &verdict);
-    if (strict)
-        tv_record_demand_bounds(record);
     TvStatus status = tv_record_status(record);
     json_decref(record);
     return status;
 }
 
 START_TEST(an_accepted_race_passes_only_when_the_rest_is_proved) {
-    ck_assert_int_eq(status_of_accepted_race(true, false), TV_STATUS_PASS);
-    ck_assert_int_eq(status_of_accepted_race(false, false), TV_STATUS_UNKNOWN);
-    ck_assert_int_eq(status_of_accepted_race(true, true), TV_STATUS_UNKNOWN);
+    ck_assert_int_eq(status_of_accepted_race(true), TV_STATUS_PASS);
+    ck_assert_int_eq(status_of_accepted_race(false), TV_STATUS_UNKNOWN);
 }
 END_TEST
 

@@ -1,0 +1,47 @@
+#include "cli/decide.h"
+
+#include "model/acceptance.h"
+#include "report/accepted.h"
+
+/* The count is each kernel's, so in one that is proved it would let a first race pass. */
+static void refuse_idle_count(TvArena *arena, const TvProblem *problem, TvVerdict *verdict) {
+    TV_EACH (entry, problem->accepted) {
+        if (verdict->outcome != TV_RACE_FREE || !entry->count || entry->is_violation)
+            continue;
+        verdict->outcome = TV_ERROR;
+        verdict->reason =
+            tv_format(arena,
+                      "%s:%d: this `accept` entry has a count, but `%s` is race-free, so it would hide a new "
+                      "race; remove it, or keep it in a contract for the specialisations that race",
+                      problem->contract_path, entry->line, problem->entry->name);
+    }
+}
+
+static void demand_bounds(TvVerdict *verdict) {
+    if (!verdict->bounds_assumed || verdict->reason)
+        return;
+    if (verdict->outcome == TV_RACE_FREE)
+        verdict->outcome = TV_UNKNOWN;
+    verdict->rest_is_proved = false;
+    verdict->only_bounds_in_doubt = true;
+    verdict->reason = "the proof assumes that accesses stay in bounds, which --strict does not allow";
+    verdict->advice =
+        "give the contract a `grid`, and under `requires` the sizes that keep each access in its array";
+}
+
+TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions options) {
+    TV_EACH (acceptance, problem->accepted)
+        options.is_exhaustive |= acceptance->count > 0;
+    TvVerdict verdict = tv_verify(arena, problem, &options);
+    /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
+    if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
+        !verdict.rest_is_proved && !verdict.reason)
+        verdict.reason = "the rest of the kernel is not proved";
+    tv_apply_accept_counts(arena, problem, &verdict);
+    verdict.reason = tv_open_reason(&verdict);
+    if (!options.recorded_launches_only)
+        refuse_idle_count(arena, problem, &verdict);
+    if (options.insists_on_bounds)
+        demand_bounds(&verdict);
+    return verdict;
+}
