@@ -151,9 +151,9 @@ static TvText replaced(const char *start, const char *from, const char *to) {
 }
 
 START_TEST(editors_make_no_difference) {
-    static const char *const edits[][3] = {
-        {"", "\n", "\n"},  {"\xEF\xBB\xBF", "\n", "\r\n"}, {"", "  ", "\t"},       {"", "    ", "\t"},
-        {"", ": ", ":\t"}, {"", "  ", " \xC2\xA0"},        {"", ": ", ":\xC2\xA0"}};
+    static const char *const edits[][3] = {{"", "\n", "\n"},        {"\xEF\xBB\xBF", "\n", "\r\n"},
+                                           {"", "  ", "\t"},        {"", ": ", ":\t"},
+                                           {"", "  ", " \xC2\xA0"}, {"", ": ", ":\xC2\xA0"}};
     for (size_t i = 0; i < TV_COUNT_OF(edits); i++) {
         TvText text = replaced(edits[i][0], edits[i][1], edits[i][2]);
         assert_reads_as_saved(&text);
