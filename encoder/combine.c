@@ -64,6 +64,7 @@ TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b) {
     TV_EACH (assumption, other.assumptions)
         tv_list_assumption(arena, &worse, *assumption);
     worse.warnings = worse.warnings.count ? worse.warnings : other.warnings;
+    worse.has_other_doubt |= other.has_other_doubt;
     worse.bounds_assumed |= other.bounds_assumed;
     worse.bounds_proved &= other.bounds_proved;
     TV_EACH (certificate, other.proof.certificates)

@@ -200,15 +200,15 @@ static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char
 }
 
 void tv_describe_doubt(TvEncoding *encoding, const TvPair *pair, const char *obstacle, TvVerdict *verdict) {
-    static const char *const relations[] = {"in different blocks", "in one block", "in two lanes"};
+    static const char *const subjects[] = {"two blocks keep to", "one block's unordered accesses keep to",
+                                           "the lanes keep to"};
     TvArena *arena = encoding->arena;
-    const char *first = tv_op_text(encoding, pair->first->op),
-               *cause = cause_of(encoding, pair, &verdict->advice);
-    const char *accesses =
-        pair->first->op == pair->second->op
-            ? tv_format(arena, "the %s with itself", first)
-            : tv_format(arena, "the %s with the %s", first, tv_op_text(encoding, pair->second->op));
-    verdict->reason = tv_format(arena, "a race of %s, %s, on %s is neither ruled out nor shown: %s%s%s%s",
-                                accesses, relations[pair->kind], tv_array_name(pair->first), cause,
-                                obstacle ? " (" : "", obstacle ? obstacle : "", obstacle ? ")" : "");
+    const TvSite first = tv_site(encoding->problem, pair->first->op),
+                 second = tv_site(encoding->problem, pair->second->op);
+    const char *places = tv_site_text(arena, &first), *cause = cause_of(encoding, pair, &verdict->advice);
+    if (pair->first->op != pair->second->op)
+        places = tv_format(arena, "%s and %s", places, tv_site_text(arena, &second));
+    verdict->reason =
+        tv_format(arena, "could not prove that %s different parts of %s (%s): %s%s%s", subjects[pair->kind],
+                  tv_array_name(pair->first), places, cause, obstacle ? "; " : "", obstacle ? obstacle : "");
 }

@@ -257,6 +257,7 @@ static void doubt_what_is_broken(Trial *trial) {
 static void note_doubts(Trial *trial, bool fails) {
     TvVerdict *verdict = &trial->verdict;
     const TvPair *doubt = NULL;
+    verdict->has_other_doubt = verdict->reason != NULL;
     TV_EACH (pair, trial->obligations.pairs)
         if (is_in_doubt(trial, *pair) || (is_open(*pair) && !trial->hunt.races.count)) {
             doubt = !doubt || (doubt->is_excused && !(*pair)->is_excused) ? *pair : doubt;

@@ -33,29 +33,41 @@ static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool d
     return judged.left_out;
 }
 
+static TvVerdict judge_once(TvCase judged, TvFinding *finding) {
+    *finding = tv_try_case(&judged);
+    return tv_judge_by_cases(&judged, finding);
+}
+
+static bool is_same_result(const TvVerdict *a, const TvVerdict *b) {
+    return tv_passes(a) && a->outcome == b->outcome && a->bounds_assumed <= b->bounds_assumed;
+}
+
 /* A report lists only what its proof needs, so each assumption is left out in turn. Where the bounds are
- * proved they rest on the contract, which then stays. */
+ * proved they rest on the contract, which then stays. Certificates take more work, so they are made only for
+ * a verdict that was reached without them: asking for a report never changes it. */
 static TvVerdict judge_sparingly(TvCase judged) {
-    if (!judged.options->describe_proof) {
-        TvFinding finding = tv_try_case(&judged);
-        return tv_judge_by_cases(&judged, &finding);
-    }
-    TvCase plain = judged, spare = judged;
-    TvVerifyOptions options = *judged.options, plain_options = options;
-    options.insists_on_bounds = plain_options.insists_on_bounds = true;
-    plain_options.describe_proof = plain_options.certify = plain_options.suggests_fixes = false;
-    plain.options = &plain_options;
-    judged.options = spare.options = &options;
-    TvFinding first = tv_try_case(&plain);
-    if (first.scarce)
-        return tv_judge_by_cases(&judged, &first);
+    TvVerifyOptions full = *judged.options, plain = full;
+    plain.describe_proof = plain.certify = false;
+    judged.options = &plain;
+    TvFinding first, again;
+    const TvVerdict verdict = judge_once(judged, &first);
+    if (!full.describe_proof || !tv_passes(&verdict))
+        return verdict;
+    TvCase spare = judged;
     if (first.verdict.outcome == TV_RACE_FREE)
-        spare.left_out = needless_premises(judged, &first, !first.verdict.bounds_assumed);
-    TvVerdict verdict = tv_try_case(&spare).verdict;
-    if (verdict.outcome != first.verdict.outcome || verdict.bounds_assumed != first.verdict.bounds_assumed)
-        verdict = tv_try_case(&judged).verdict;
-    verdict.warnings = first.verdict.warnings;
-    return verdict;
+        spare.left_out = needless_premises(judged, &first, !verdict.bounds_assumed);
+    judged.options = spare.options = &full;
+    TvVerdict described = judge_once(spare, &again);
+    if (!is_same_result(&described, &verdict))
+        described = judge_once(judged, &again);
+    if (!is_same_result(&described, &verdict)) {
+        full.certify = false;
+        described = judge_once(judged, &again);
+        described = is_same_result(&described, &verdict) ? described : verdict;
+        TV_PUSH(judged.arena, described.proof.certificates, (TvCertificate){.claim = "the proof as a whole"});
+    }
+    described.warnings = verdict.warnings;
+    return described;
 }
 
 /* Defaults 1 and 2 never exclude a recorded launch. */

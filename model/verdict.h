@@ -145,13 +145,14 @@ typedef struct {
 
 typedef struct {
     TvOutcome outcome;
-    const char *reason;  /* for unknown and error; beside races and violations, what else is not proved */
-    const char *advice;  /* what to try next, or NULL */
-    bool rest_is_proved; /* every finding is accepted, and there is no other */
-    bool is_complete;    /* beside findings: nothing else is in doubt but what `reason` names */
-    size_t open_pairs;   /* neither proved, nor accepted, nor shown to race */
-    bool bounds_assumed; /* some hazard of the `bounds` checks is neither proved absent nor shown */
-    bool bounds_proved;  /* every such hazard is proved absent */
+    const char *reason;   /* for unknown and error; beside races and violations, what else is not proved */
+    const char *advice;   /* what to try next, or NULL */
+    bool rest_is_proved;  /* every finding is accepted, and there is no other */
+    bool is_complete;     /* beside findings: nothing else is in doubt but what `reason` names */
+    bool has_other_doubt; /* beside the open pairs, such as one about the hardware */
+    size_t open_pairs;    /* neither proved, nor accepted, nor shown to race */
+    bool bounds_assumed;  /* some hazard of the `bounds` checks is neither proved absent nor shown */
+    bool bounds_proved;   /* every such hazard is proved absent */
     bool only_bounds_in_doubt; /* --strict refuses the assumed bounds, and that is the whole `reason` */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;

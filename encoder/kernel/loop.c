@@ -54,15 +54,16 @@ TvLoop *tv_loop(TvEncoding *encoding, const TvOp *op) {
     size_t depth = outer.count - TV_GRID_AXES;
     TvUnknown *last = tv_unknown(encoding->logic, TV_ROLE_AUXILIARY,
                                  loop->trips || loop->continues.count ? TV_NATURALS : tv_point(0),
-                                 tv_format(encoding->arena, "last_pass%zu", depth));
-    last->meaning = tv_format(encoding->arena, "the last pass of the %s", tv_op_text(encoding, op));
+                                 tv_format(encoding->arena, "last_iter%zu", depth));
+    last->meaning = tv_format(encoding->arena, "the last iteration of the %s", tv_op_text(encoding, op));
     loop->last_pass = tv_application(encoding->logic, last, outer);
 
     /* The range takes in the trip count, at which the carried values are the results. */
     TvRange range = {0, loop->trips ? tv_max(loop->trips->range.high, 1) : last->range.high};
     TvUnknown *pass =
-        tv_unknown(encoding->logic, TV_ROLE_ITERATION, range, tv_format(encoding->arena, "pass%zu", depth));
-    pass->meaning = tv_format(encoding->arena, "the pass, from 0, of the enclosing loop at depth %zu", depth);
+        tv_unknown(encoding->logic, TV_ROLE_ITERATION, range, tv_format(encoding->arena, "iter%zu", depth));
+    pass->meaning =
+        tv_format(encoding->arena, "the iteration, from 0, of the enclosing loop at depth %zu", depth);
     pass->defined_by = loop->trips;
     loop->pass = tv_application(encoding->logic, pass, (TvTerms){0});
     if (op->code == TV_OP_FOR)

@@ -46,7 +46,7 @@ static const char RELAY[] =
     "Relay: the later access follows an acquire of a value that only releases after the "
     "earlier one can leave, directly or by way of other blocks.";
 static const char LAST_PASS[] =
-    "The two are in token order within a pass, and no pass follows one that leaves the loop.";
+    "The two are in token order within an iteration, and no iteration follows one that leaves the loop.";
 
 /* A way, less the faults that have been ruled out. */
 typedef struct {
