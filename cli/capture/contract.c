@@ -222,6 +222,16 @@ static bool start_draft(Task *task, TvDraft *draft) {
     return problem && tv_carry_over(draft, problem);
 }
 
+/* Whether the saved launches hold real contents though those are not wanted, or the other way round. */
+static bool has_other_contents(const Task *task) {
+    char *lines = tv_format(task->arena, "%s", tv_text_string(&task->saved.text)), *rest = NULL;
+    for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        if (strstr(line, "# " CAPTURED) && strstr(line, "values: [") && !strstr(line, "values: [{") &&
+            (strstr(line, "made_up") != NULL) == task->kernel->keeps_values)
+            return true;
+    return false;
+}
+
 /* A saved contract that `fits` the kernel and its launches stays as it is if inference would be given what it
  * had last time. So does one that proves the kernel, since the command may have been only some of the tests.
  */
@@ -244,7 +254,8 @@ static bool rewrite(Task *task, const TvProblem *fits) {
         const TvProblem *problem = bind_with(task, &bare, task->sample);
         if (!problem || !save_launches(task, &whole, problem, NULL))
             return false;
-        if (fits && (same_text(&whole, &task->saved) || tv_gate_passes(task->arena, fits)))
+        if (fits && (same_text(&whole, &task->saved) ||
+                     (!has_other_contents(task) && tv_gate_passes(task->arena, fits))))
             return true;
         fits = NULL;
         task->result.summary = "traced from its wrapper";

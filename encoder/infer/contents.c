@@ -100,6 +100,7 @@ static bool guess_range_below(const Subject *subject, const char *limit) {
     TvGuess *guess = tv_guess(guesser, "all(0 <= %s < %s%s)", element, limit, generators);
     if (guess) {
         tv_add_weaker(guesser, guess, "all(%s >= 0%s)", element, generators);
+        tv_add_weaker(guesser, guess, "all(%s <= %s%s)", element, limit, generators);
         tv_add_weaker(guesser, guess, "all(%s < %s%s)", element, limit, generators);
         TV_EACH (marker, subject->markers)
             tv_add_weaker(guesser, guess, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
@@ -118,6 +119,17 @@ static bool guess_range_below(const Subject *subject, const char *limit) {
         tv_add_weaker(guesser, guess, "all(%s < %s%s)", element, limit, generators);
     }
     return guess || tv_guess(guesser, "all(%s < %s%s)", element, limit, generators);
+}
+
+/* Then the wrapper has said what the indices are for. */
+static bool is_bounded_by_host(const Subject *subject) {
+    const char *element = tv_format(subject->arena, "%s[", subject->array->name);
+    TV_EACH (clause, subject->survey->problem->requires) {
+        const char *found = clause->source == TV_FROM_HOST ? strstr(clause->text, element) : NULL;
+        if (found && (found == clause->text || strchr(" (", found[-1])) && strstr(found, "] <"))
+            return true;
+    }
+    return false;
 }
 
 static void guess_ranges(const Subject *subject) {
@@ -173,7 +185,7 @@ static void guess_distinct_in_part(const Subject *subject) {
                  j, name, i, k, subject->all.generators, k, j, subject->all.element);
     for (size_t param = 0; subject->array->rank == 1 && param < subject->param; param++) {
         const char *other = survey->problem->params.items[param].name;
-        if (survey->roles[param].gives_indices && is_given(survey, param))
+        if (survey->roles[param].is_callers && is_given(survey, param))
             tv_guess(subject->guesser, "all(%s[%s] != %s[%s] or %s[%s] != %s[%s]%s for %s in range(%s))",
                      other, i, other, j, name, i, name, j, subject->all.generators, j, i);
     }
@@ -191,19 +203,24 @@ static void guess_distinct(const Subject *subject) {
         guess_distinct_in_part(subject);
 }
 
+static bool holds(const Subject *subject, const char *text) {
+    const TvExpr *expr = tv_parse_guess(subject->survey, text);
+    return expr && tv_holds_at_launches(subject->survey, expr);
+}
+
 /* The total is a size, and so is the longest piece, for which an array may have room. */
 static void guess_offsets(const Subject *subject) {
     TvGuesser *guesser = subject->guesser;
     const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
-    if (!tv_guess(guesser, "ascending(%s)", name) || !subject->is_given)
+
+    if (!tv_guess(guesser, "ascending(%s)", name) || !subject->is_given ||
+        !holds(subject, tv_format(subject->arena, "%s[0] < %s[-1]", name, name)))
         return;
     tv_guess(guesser, "%s[0] == 0", name);
     int64_t literal = 0;
     TV_EACH (limit, subject->limits)
         if (!tv_is_literal(*limit, &literal) && !tv_guess(guesser, "%s[-1] == %s", name, *limit) &&
-            !tv_holds_at_launches(
-                subject->survey,
-                tv_parse_guess(subject->survey, tv_format(subject->arena, "%s[-1] <= %s", name, *limit))))
+            !holds(subject, tv_format(subject->arena, "%s[-1] <= %s", name, *limit)))
             tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s.shape[0] - 1))", name, i,
                      name, i, *limit, i, name);
 }
@@ -218,7 +235,7 @@ static void guess_lengths(const Subject *subject) {
             break;
     for (size_t param = 0; param < survey->problem->params.count; param++) {
         const char *starts = survey->problem->params.items[param].name;
-        if (!survey->roles[param].gives_indices || param == subject->param || !is_given(survey, param))
+        if (!survey->roles[param].is_callers || param == subject->param || !is_given(survey, param))
             continue;
         if (tv_guess(subject->guesser, "all(%s <= %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i,
                      each))
@@ -238,7 +255,8 @@ static void guess_meaning(Subject *subject) {
         return;
     if (subject->array->rank == 0 || subject->array->rank > MAX_GUESSED_RANK)
         return;
-    find_limits(subject);
+    if (!is_bounded_by_host(subject))
+        find_limits(subject);
     guess_distinct(subject);
     guess_ranges(subject);
     if (subject->array->rank == 1)

@@ -191,7 +191,7 @@ TvLaunch tv_disguise(const TvDisguiser *disguiser, const TvLaunch *launch) {
 bool tv_is_steered_by_contents(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
     TvSurvey survey = tv_survey(arena, problem, options);
     for (size_t param = 0; param < problem->params.count; param++)
-        if (survey.roles[param].gives_indices || problem->params.items[param].kind == TV_PARAM_LIST)
+        if (survey.roles[param].is_callers || problem->params.items[param].kind == TV_PARAM_LIST)
             return true;
     return false;
 }

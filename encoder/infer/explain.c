@@ -20,7 +20,7 @@ static const char *describe_violation(TvArena *arena, const TvViolation *violati
                *array = access->array ? access->array : "its array";
     switch (violation->kind) {
     case TV_OUT_OF_BOUNDS: return tv_format(arena, "else an access leaves `%s` at %s", array, site);
-    case TV_BROKEN_ASSUMPTION: return tv_format(arena, "else what the kernel assumes at %s is false", site);
+    case TV_BROKEN_ASSUMPTION: return tv_format(arena, "else the behaviour is undefined at %s", site);
     case TV_UNDEFINED_VALUE: return tv_format(arena, "else an undefined value is used at %s", site);
     case TV_UNWRITTEN: return tv_format(arena, "else part of `%s` is never written", array);
     default: return "else the driver refuses the grid";
@@ -51,9 +51,9 @@ const char *tv_explain_guess(const TvSearch *search, size_t at) {
     TvArena *scratch = tv_arena_new();
     TvVerdict verdict = tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),
                                         (TvVerifyOptions){.checks = TV_ALL_CHECKS, .haste = HASTE});
-    const char *why = tv_passes(&verdict) && verdict.bounds_assumed
-                          ? "else the bounds are not proved"
-                          : describe_doubt(search->arena, verdict.reason);
+    bool is_needless = tv_passes(&verdict) && !verdict.bounds_assumed;
+    const char *why = tv_passes(&verdict) ? "else the bounds are not proved"
+                                          : describe_doubt(search->arena, verdict.reason);
     for (size_t i = verdict.violations.count; i-- > 0;)
         if (!verdict.violations.items[i].accepted)
             why = describe_violation(search->arena, &verdict.violations.items[i]);
@@ -62,6 +62,8 @@ const char *tv_explain_guess(const TvSearch *search, size_t at) {
             why = describe_race(search->arena, &verdict.races.items[i]);
     why = without_folders(search, why);
     tv_arena_free(scratch);
+    if (is_needless)
+        return NULL;
     if (search->survey.launches.count == 0)
         return tv_format(search->arena, "to confirm: %s", why);
     return search->kept.items[at].tier == TV_TIER_EXACT

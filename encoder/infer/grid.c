@@ -35,8 +35,26 @@ static const TvQuantity *group_of(const Axis *axis, const char *text) {
     return found ? tv_leader(axis->observer, found) : NULL;
 }
 
+static bool may_be_offsets(const Axis *axis, const TvQuantity *size) {
+    return size && size->kind == TV_QUANTITY_SIZE && axis->survey->roles[size->param].gives_indices &&
+           axis->survey->problem->params.items[size->param].rank == 1;
+}
+
+/* Offsets have one element more than the rows that another size counts. */
+static bool is_one_too_many(const Axis *axis, const TvQuantity *size) {
+    const TvSurvey *survey = axis->survey;
+    const TvInt *rows = may_be_offsets(axis, size)
+                            ? tv_values_at_launches(survey, tv_format(survey->arena, "%s - 1", size->text))
+                            : NULL;
+    TV_EACH (other, survey->quantities)
+        if (tv_is_size_or_scalar(other) && (other->drivers & axis->subject->drivers) &&
+            tv_same_values(survey, rows, other->values))
+            return true;
+    return false;
+}
+
 static void offer(Axis *axis, const char *size, const char *text, int cost) {
-    if (!strstr(text, "grid["))
+    if (!strstr(text, "grid[") && !is_one_too_many(axis, tv_find_quantity(axis->survey, size)))
         tv_offer_factor(axis->survey, axis->subject, &axis->factors,
                         (TvFormula){text, cost, .group = group_of(axis, size)});
 }
@@ -88,6 +106,8 @@ static void offer_size(Axis *axis, const TvQuantity *size) {
     if (!is_near && (size->greatest == 1 || size->kind == TV_QUANTITY_DERIVED))
         return;
     offer(axis, size->text, size->text, cost);
+    if (is_near && may_be_offsets(axis, size))
+        offer(axis, size->text, tv_format(arena, "(%s - 1)", size->text), cost);
     TV_EACH (side, axis->sides) {
         if (is_near || size->greatest > *side)
             offer(axis, size->text, tv_tile_count(arena, size->text, *side), cost + !is_near);
@@ -123,26 +143,34 @@ static void find_factors(Axis *axis) {
     }
 }
 
-/* All the tiles that a store's indices run over with this block id, even on an axis that had just one. */
-static const char *tiles_of_a_store(const Axis *axis) {
-    const TvSurvey *survey = axis->survey;
-    const char *product = NULL;
-    const TvOp *store = NULL;
-    TV_EACH (clue, survey->clues.all) {
-        if (!drives(axis, clue, TV_CLUE_LIMIT) || !clue->access ||
-            tv_op_effect(clue->access->code) == TV_EFFECT_READ)
+static TvFormula tiles_of(const Axis *axis, const TvOp *access) {
+    TvArena *arena = axis->survey->arena;
+    TvFormula product = {0};
+    TV_EACH (clue, axis->survey->clues.all) {
+        if (clue->access != access || !drives(axis, clue, TV_CLUE_LIMIT))
             continue;
-        if (clue->access != store && product &&
-            tv_same_values(survey, tv_values_at_launches(survey, product), axis->subject->values))
-            return product;
-        const char *count = tv_tile_count(survey->arena, clue->text, clue->tile);
-        product = clue->access == store ? tv_format(survey->arena, "%s * %s", product, count) : count;
-        store = clue->access;
+        const char *count = tv_tile_count(arena, clue->text, clue->tile);
+        product.text = product.length++ > 0 ? tv_format(arena, "%s * %s", product.text, count) : count;
     }
-    return product && !strstr(product, "grid[") &&
-                   tv_same_values(survey, tv_values_at_launches(survey, product), axis->subject->values)
-               ? product
-               : NULL;
+    return product;
+}
+
+/* All the tiles that one access runs over with this block id, even on an axis that had just one. A load
+ * counts only if it has more such axes than any store, which may have forgotten one. */
+static const char *tiles_of_an_access(const Axis *axis) {
+    const TvSurvey *survey = axis->survey;
+    TvFormula best = {0};
+    for (int loads = 0; loads <= 1; loads++) {
+        TV_EACH (op, survey->problem->entry->ops) {
+            if (!tv_op_is_access(*op) || (tv_op_effect((*op)->code) == TV_EFFECT_READ) != loads)
+                continue;
+            TvFormula product = tiles_of(axis, *op);
+            if (product.length > (size_t)tv_max(best.length, loads) && !strstr(product.text, "grid[") &&
+                tv_same_values(survey, tv_values_at_launches(survey, product.text), axis->subject->values))
+                best = product;
+        }
+    }
+    return best.text;
 }
 
 static bool another_axis_is_alike(const Axis *axis) {
@@ -197,13 +225,15 @@ void tv_observe_grid_axis(TvObserver *observer, int number) {
         return;
     find_factors(&axis);
     TvFormulas products = tv_find_products(survey, axis.subject, axis.factors);
-    const char *formula = tiles_of_a_store(&axis);
+    const char *formula = tiles_of_an_access(&axis);
     int most = axis.subject->greatest == 1 ? LIKELY
                : tv_varies(axis.subject)   ? INT32_MAX
                                            : MOST_FOR_ONE_VALUE;
     if (!formula && products.count > 0 && products.items[0].cost <= most)
         formula = products.items[0].text;
-    observer->grid[number] = formula;
+    bool is_bracketed = formula && *formula == '(' && !strchr(formula, '*');
+    observer->grid[number] =
+        is_bracketed ? tv_copy_text(survey->arena, formula + 1, strlen(formula) - 2) : formula;
     if (formula)
         observe_alternatives(&axis, products, strchr(formula, '*') ? NULL : group_of(&axis, formula));
 }

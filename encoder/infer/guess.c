@@ -7,6 +7,9 @@
 #include "model/text.h"
 
 enum { GENEROUS_EXPONENT = 10, MAX_EXACT_VALUES = 16, MAX_FORMULAS = 2 };
+enum {
+    MAX_FIELDS = 8
+}; /* a short axis that never varies may be a record, with a constant index for each field */
 
 TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...) {
     const TvSurvey *survey = guesser->survey;
@@ -158,17 +161,17 @@ static void guess_against_others(TvGuesser *guesser, const TvQuantity *quantity)
 /* With no launch to tell which, the grid is at most each count of tiles that the kernel knows. */
 static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
     const TvSurvey *survey = guesser->survey;
-    if (axis->greatest == 1 && !is_blind(guesser))
-        tv_guess(guesser, "%s == 1", axis->text);
     TV_EACH (other, survey->quantities) {
         if (other->kind == TV_QUANTITY_GRID || other->kind == TV_QUANTITY_STRIDE ||
-            !(is_blind(guesser) || (other->drivers & axis->drivers)))
+            !(is_blind(guesser) || (other->drivers & axis->drivers) || (!other->drivers && is_free(other))))
             continue;
         tv_guess(guesser, "%s <= %s", axis->text, other->text);
         if (other->kind != TV_QUANTITY_DERIVED && survey->tile_extent > 1)
             tv_guess(guesser, "%s <= %s", axis->text,
                      tv_tile_count(survey->arena, other->text, survey->tile_extent));
     }
+    if (axis->greatest == 1 && !is_blind(guesser))
+        tv_guess(guesser, "%s == 1", axis->text);
 }
 
 static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
@@ -215,6 +218,9 @@ static void guess_exact(TvGuesser *guesser, const TvQuantity *quantity) {
 }
 
 static void guess_relations(TvGuesser *guesser, const TvQuantity *quantity) {
+    if (quantity->kind == TV_QUANTITY_SIZE && !tv_varies(quantity) && 1 < quantity->least &&
+        quantity->least <= MAX_FIELDS)
+        tv_guess(guesser, "%s >= %s", quantity->text, tv_int_text(guesser->survey->arena, quantity->least));
     if (tv_is_size_or_scalar(quantity) && !is_blind(guesser))
         guess_whole_tiles(guesser, quantity);
     if (quantity->kind != TV_QUANTITY_GRID)
@@ -261,7 +267,7 @@ static void guess_about_array(TvGuesser *guesser, size_t param) {
     bool is_list = array->kind == TV_PARAM_LIST;
     if (guesser->tier == TV_TIER_CONTENTS && (is_list ? role->is_written : array->holds_addresses))
         tv_guess(guesser, "disjoint(%s)", array->name);
-    if (!is_list && role->gives_indices && !array->holds_addresses)
+    if (!is_list && role->is_callers && !array->holds_addresses)
         tv_guess_contents(guesser, param);
     if (is_list && (guesser->tier == TV_TIER_RANGES || guesser->tier == TV_TIER_TIGHT))
         bound_item_sizes(guesser, param);

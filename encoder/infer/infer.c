@@ -5,7 +5,8 @@
 #include "model/acceptance.h"
 #include "model/argument.h"
 
-enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 12 };
+enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
+enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 8 };
 
 /* A race or a violation, apart from its launch. */
 typedef struct {
@@ -135,6 +136,13 @@ static const TvGuess *excluding(TvSearch *search, const TvLaunch *witness) {
     return bound;
 }
 
+static const TvGuess *grid_limit(TvSearch *search, const TvLaunch *witness) {
+    if (search->last_tier < TV_TIER_RANGES)
+        return NULL;
+    TvGuesser guesser = {&search->survey, .tier = TV_TIER_RANGES};
+    return tv_guess(&guesser, "grid[%d] <= %d", witness->grid[1] > MAX_OUTER_AXIS ? 1 : 2, MAX_OUTER_AXIS);
+}
+
 static bool has_new_finding(const TvSearch *search, const TvVerdict *verdict, Findings known,
                             Findings recorded) {
     Findings findings = findings_in(search, verdict);
@@ -154,7 +162,9 @@ static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerd
         const TvGuess *guess = NULL;
         TV_EACH (finding, findings)
             if (!guess && !is_among(finding, record->findings))
-                guess = excluding(search, finding->launch);
+                guess = finding->kind == TV_RACE_KIND_COUNT + TV_LAUNCH_LIMIT
+                            ? grid_limit(search, finding->launch)
+                            : excluding(search, finding->launch);
         if (!guess)
             break;
         search->kept = tv_kept_without(search, 0, 0);
@@ -200,11 +210,18 @@ TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOpti
     inference.faulty_races = record.faulty && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
     if (!passes)
         search_clauses(&search, record, &inference);
-    for (size_t at = 0; at < search.kept.count; at++) {
-        inference.is_exact |= search.kept.items[at].tier == TV_TIER_EXACT;
-        TV_PUSH(arena, inference.clauses,
-                (TvAmendment){TV_ADD_CLAUSE, "requires", search.kept.items[at].text,
-                              tv_explain_guess(&search, at)});
+    for (size_t at = 0; at < search.kept.count;) {
+        const TvGuess *guess = &search.kept.items[at];
+        const char *why = tv_explain_guess(&search, at);
+        TvVerdict without = why ? (TvVerdict){0} : judge(&search, tv_kept_without(&search, at, at + 1));
+        if (tv_passes(&without)) {
+            search.kept = tv_kept_without(&search, at, at + 1);
+            inference.verdict = without;
+            continue;
+        }
+        inference.is_exact |= guess->tier == TV_TIER_EXACT;
+        TV_PUSH(arena, inference.clauses, (TvAmendment){TV_ADD_CLAUSE, "requires", guess->text, why});
+        at++;
     }
     return inference;
 }

@@ -4,9 +4,9 @@
 
 enum { MAX_EXPONENT = 30 };
 
-/* A proof costs 1 at the greatest haste. One that fails may use up its whole allowance, which doubles with
- * each step less. */
-enum { MOST_HASTE = 6, EFFORT_TO_FIND = 160, EFFORT_TO_MINIMISE = 400 };
+/* In units of what a proof may spend at the greatest haste. That doubles with each step less, and a proof
+ * that fails is charged all of it. Nobody would read more clauses than the limit. */
+enum { MOST_HASTE = 6, EFFORT_TO_FIND = 200, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 16 };
 
 TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses guesses,
                           TvVerifyOptions options) {
@@ -32,7 +32,7 @@ static bool adopt(TvSearch *search, TvGuesses guesses) {
                                           .haste = search->haste});
     bool is_proved = tv_passes(&verdict) && !(search->checks && verdict.bounds_assumed);
     tv_arena_free(scratch);
-    search->effort -= is_proved ? 1 : 1 << (MOST_HASTE - search->haste);
+    search->effort -= 1 + (1 << (MOST_HASTE - search->haste)) / (is_proved ? 4 : 1);
     if (is_proved)
         search->kept = guesses;
     return is_proved;
@@ -96,7 +96,12 @@ static void raise_bounds(TvSearch *search) {
                 raise_by(search, at, at + 1, step);
 }
 
+/* Most attempts fail, so they are made with as much haste as the proof can bear. */
 static void minimise(TvSearch *search) {
+    int needed = search->haste;
+    search->haste = MOST_HASTE;
+    while (search->haste > needed && !adopt(search, search->kept))
+        search->haste--;
     drop(search, 0, search->kept.count, true);
     for (size_t at = search->kept.count; at-- > 0;)
         weaken(search, at);
@@ -132,7 +137,9 @@ bool tv_find_proof(TvSearch *search, unsigned checks) {
         if (climb(search, rounds[round].first, rounds[round].last)) {
             search->effort = EFFORT_TO_MINIMISE;
             minimise(search);
-            return true;
+            bool is_readable = search->kept.count <= MAX_CLAUSES;
+            search->kept.count = is_readable ? search->kept.count : 0;
+            return is_readable;
         }
     }
     return false;

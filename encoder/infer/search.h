@@ -27,7 +27,7 @@ TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end);
 /* Keeps as few guesses as it can, each as weak as it can, under which the kernel is proved. */
 bool tv_find_proof(TvSearch *search, unsigned checks);
 
-/* What goes wrong without one of the kept guesses. */
+/* What goes wrong without one of the kept guesses. NULL if nothing does. */
 const char *tv_explain_guess(const TvSearch *search, size_t at);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/host.h"
+
 enum { MAX_QUANTITIES = 128, MAX_CONSTANTS = 24, LARGEST_CONSTANT = 1 << 24 };
 
 const TvExpr *tv_parse_guess(const TvSurvey *survey, const char *text) {
@@ -109,6 +111,8 @@ static void find_roles(TvSurvey *survey, TvOps accesses, const bool *matters) {
         role->is_written |= tv_op_effect((*op)->code) != TV_EFFECT_READ;
         role->gives_indices |= tv_scalar_is_integer((*op)->roles.target->type->scalar) &&
                                (is_used || (*op)->attributes.ordering != TV_WEAK);
+        role->is_callers =
+            role->gives_indices && !(survey->problem->host && survey->problem->host->is_computed[param]);
     }
 }
 

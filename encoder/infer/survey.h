@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     bool is_accessed, is_written;
     bool gives_indices; /* its integers reach an address, a mask or a branch, or it is accessed atomically */
+    bool is_callers;    /* it gives indices, and no traced wrapper is known to compute them */
 } TvRole;
 
 typedef struct {

@@ -83,6 +83,40 @@ class Infer(CommandTest):
     def test_contents_are_guessed(self):
         self.assertIn("distinct(rows)", self.infer_labelled("data/place_rows_b"))
 
+    def test_write_confirms_what_was_unconfirmed(self):
+        self.write("k.tir", PITCHED)
+        listed = "unconfirmed:\n  - 64 <= pitch <= 999  # why\n"
+        self.write("k.yaml", NAMES + "grid: [3]\n" + listed + launches((3, 100)))
+        self.assertIn("64 <= pitch <= 999", self.output(3, "k.tir"))
+        self.assertIn("64 <= pitch <= 999  # why", self.output(0, "infer", "--write", "k.tir"))
+        confirmed = listed.replace("unconfirmed", "requires")
+        self.assertEqual(self.read("k.yaml"), NAMES + "grid: [3]\n" + confirmed + launches((3, 100)))
+        self.output(0, "k.tir")
+
+    def test_write_follows_a_link_and_keeps_line_ends(self):
+        self.write("k.tir", PITCHED)
+        self.write("real.yaml", (NAMES + launches((3, 100))).replace("\n", "\r\n").encode())
+        (self.folder / "k.yaml").symlink_to("real.yaml")
+        self.output(0, "infer", "--write", "k.tir")
+        self.assertTrue((self.folder / "k.yaml").is_symlink())
+        self.assertRegex((self.folder / "real.yaml").read_bytes(), rb"pitch >= 64[^\n]*\r\n")
+
+    def test_a_contract_in_braces_gets_its_sections(self):
+        self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
+        arguments = "x: {shape: [3, 32]}, rows: {shape: [3], values: [4, 0, 2]}, out: {shape: [5, 32]}"
+        self.write("k.yaml", "{params: [x, rows, out], launches: [{grid: [3], args: {" + arguments + "}}]}")
+        self.output(0, "infer", "--write", "k.tileirbc")
+        self.assertRegex(self.output(0, "k.tileirbc"), r"\[observed\] +grid\[0\] == \w+.shape\[0\]")
+
+    def test_made_up_contents_are_not_called_recorded(self):
+        self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
+        arguments = "x: {shape: [3, 32]}, rows: {shape: [3], values: [1, 0, 1]}, out: {shape: [5, 32]}"
+        contract = "params: [x, rows, out]\nlaunches: [{grid: [3], args: {" + arguments + "}, made_up: %s}]"
+        self.write("k.yaml", contract % "false")
+        self.assertIn("a recorded launch races", self.output(1, "infer", "k.tileirbc"))
+        self.write("k.yaml", contract % "true")
+        self.assertNotIn("recorded launch", self.output(1, "infer", "k.tileirbc"))
+
     def test_refusals(self):
         self.write("a.tir", SAFE)
         self.write("b.tir", UNDECIDED)
