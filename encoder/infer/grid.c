@@ -25,12 +25,19 @@ static bool drives(const Axis *axis, const TvClue *clue, TvClueKind kind) {
     return clue->kind == kind && (clue->drivers & axis->subject->drivers);
 }
 
+static bool mentions(const char *formula, const char *name) {
+    for (const char *at = strstr(formula, name); at; at = strstr(at + 1, name))
+        if ((at == formula || strchr(" (", at[-1])) && strchr(" ,)", at[strlen(name)]))
+            return true;
+    return false;
+}
+
 /* The leader of the size that a text is about. */
 static const TvQuantity *group_of(const Axis *axis, const char *text) {
     const TvQuantity *found = tv_find_quantity(axis->survey, text);
     TV_EACH (quantity, axis->survey->quantities)
         if ((!found || found->kind == TV_QUANTITY_DERIVED) && tv_is_size_or_scalar(quantity) &&
-            strstr(text, tv_format(axis->survey->arena, "(%s,", quantity->text)))
+            mentions(text, quantity->text))
             found = quantity;
     return found ? tv_leader(axis->observer, found) : NULL;
 }
@@ -181,17 +188,18 @@ static bool another_axis_is_alike(const Axis *axis) {
     return false;
 }
 
-/* Such as an array with a place for each block, where the formula counts the tiles of another. `chosen` is
- * the size that it counts, or NULL if it has several. */
-static void observe_alternatives(const Axis *axis, TvFormulas products, const TvQuantity *chosen) {
+/* Such as an array with a place for each block, where the formula counts the tiles of another. */
+static void observe_alternatives(const Axis *axis, TvFormulas products, const char *formula) {
     TV_LIST(const void *) related = {0};
-    TV_PUSH(axis->survey->arena, related, chosen);
+    TV_EACH (quantity, axis->survey->quantities)
+        if (tv_is_size_or_scalar(quantity) && mentions(formula, quantity->text))
+            TV_PUSH(axis->survey->arena, related, tv_leader(axis->observer, quantity));
     TV_EACH (product, products) {
         const TvQuantity *plain = tv_find_quantity(axis->survey, product->text);
         bool is_equal_size = plain && plain->kind == TV_QUANTITY_SIZE && !plain->drivers &&
                              axis->subject->greatest > 1 && !another_axis_is_alike(axis);
-        bool is_new =
-            product->length == 1 && product->group && (chosen || (plain && plain->kind == TV_QUANTITY_SIZE));
+        bool is_new = product->length == 1 && product->group &&
+                      (!strchr(formula, '*') || (plain && plain->kind == TV_QUANTITY_SIZE));
         TV_EACH (group, related)
             is_new = is_new && *group != product->group &&
                      !tv_share_a_tensor(axis->observer, *group, product->group);
@@ -235,5 +243,5 @@ void tv_observe_grid_axis(TvObserver *observer, int number) {
     observer->grid[number] =
         is_bracketed ? tv_copy_text(survey->arena, formula + 1, strlen(formula) - 2) : formula;
     if (formula)
-        observe_alternatives(&axis, products, strchr(formula, '*') ? NULL : group_of(&axis, formula));
+        observe_alternatives(&axis, products, formula);
 }

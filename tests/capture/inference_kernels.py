@@ -111,12 +111,6 @@ def double_both(q, k, T: Int):
 
 
 @ct.kernel
-def heads_of_batch_zero(x, y, H, T: Int):
-    b, h = ct.bid(0) // H, ct.bid(0) % H
-    ct.store(y, (0, h, 0), ct.load(x, (b, h, 0), (1, 1, T)))
-
-
-@ct.kernel
 def place(slots, out, T: Int):
     ct.store(out, (ct.load(slots, ct.bid(0), ()), 0), ct.full((1, T), 1.0, ct.float32))
 

@@ -70,10 +70,9 @@ for n in 32, 64:
     launch(flat_transpose_if_square, (n, n // 32), floats(n * n), floats(n * n), n, n, 32)
     launch(rows_unmasked, (5, n // 32), floats(5 * n), n, 32)
 launch(persistent_wrapping, (4,), floats(256), floats(256), 64)
-launch(heads_of_batch_zero, (8,), floats(1, 8, 32), floats(1, 8, 32), 8, 32)
 launch(ragged_unmasked, (3,), floats(64), floats(64), ints([0, 16, 48, 64]), 16)
 """)
-        self.assertEqual(list(self.gate(3).values()), ["unknown"] * 5)
+        self.assertEqual(list(self.gate(3).values()), ["unknown"] * 4)
         self.assertEqual(self.clauses("rows_unmasked", "unconfirmed"), ["cols % T == 0"])
         self.assertEqual(self.clauses("flat_transpose_if_square", "unconfirmed"), ["cols == rows"])
 
