@@ -4,6 +4,7 @@
 
 #include "reader/contract/binder.h"
 #include "reader/encoding.h"
+#include "reader/indentation.h"
 
 const char *tv_next_line(const char *line) {
     return line + strcspn(line, "\n") + (*line != '\0');
@@ -21,7 +22,7 @@ void tv_replace_span(TvEditor *editor, const char *start, const char *end, const
     TvText changed = {.arena = editor->file.arena};
     tv_append_bytes(&changed, text, (size_t)(start - text));
     tv_appendf(&changed, "%s%s", replacement, end);
-    editor->text = changed;
+    editor->text = tv_indented_like(&editor->text, &changed);
 }
 
 const char *tv_printable(TvArena *arena, const char *text, const char *unsafe, bool may_have_accents) {
