@@ -1,7 +1,6 @@
 #include "tests/unit/random/brute.h"
 
-#include <string.h>
-
+#include "model/argument.h"
 #include "runner/replay.h"
 
 enum { DRAWS = 300 };
@@ -28,10 +27,21 @@ static const TvProblem *with_strides_in_doubt(TvArena *arena, const TvRandomKern
     return copy;
 }
 
+/* A bare pointer is taken to hold its views, and here holds no more. */
+static void fit_pointer_to_views(const TvProblem *problem, TvLaunch *launch) {
+    int64_t *elements = &launch->arguments[TV_RANDOM_P].shape[0];
+    TV_EACH (view, problem->view_arrays) {
+        TvArgument geometry = tv_view_geometry(problem, launch, view);
+        *elements =
+            (int64_t)tv_max(view == problem->view_arrays.items ? 1 : *elements, tv_element_span(&geometry));
+    }
+}
+
 /* A sample gives all that the contract speaks of, so it is held to the check of a user's own launches. That
  * check leaves the default grid out. */
 bool tv_sample_is_allowed(const TvBrute *brute, TvSample *sample, int64_t margin) {
     sample->launch.arguments[TV_RANDOM_T].scalar.integer = margin;
+    fit_pointer_to_views(brute->problem, &sample->launch);
     return tv_launch_is_allowed(brute->problem, &sample->launch, brute->problem->has_grid, &(TvError){0});
 }
 
@@ -46,13 +56,6 @@ TvBrute tv_draw_samples(TvDice *dice, const TvRandomKernel *kernel, const TvProb
     return brute;
 }
 
-/* The contract gives a bare pointer no extent, so only a sample's has an end to run past. */
-static bool breaks_bounds(const TvViolation *violation) {
-    const char *array = violation->access.array;
-    bool is_bare = array && strchr("pfq", *array) && violation->access.offset >= 0;
-    return violation->kind == TV_BROKEN_ASSUMPTION || (violation->kind == TV_OUT_OF_BOUNDS && !is_bare);
-}
-
 static bool does_harm(const TvBrute *brute, TvSample *sample, int64_t margin, unsigned harms) {
     if (!tv_sample_is_allowed(brute, sample, margin))
         return false;
@@ -62,9 +65,8 @@ static bool does_harm(const TvBrute *brute, TvSample *sample, int64_t margin, un
         &(TvReplayRequest){&sample->launch, sample->blocks, EFFORTS[brute->kernel->aim].work,
                            EFFORTS[brute->kernel->aim].schedules, .stop_at_race = harms & TV_HARM_RACE,
                            .checks = harms & TV_HARM_VIOLATION ? TV_CHECK_BOUNDS : 0, .omit_values = true});
-    unsigned found = result.broke_promise ? TV_HARM_VIOLATION : result.races.count ? TV_HARM_RACE : 0;
-    TV_EACH (violation, result.violations)
-        found |= breaks_bounds(violation) ? TV_HARM_VIOLATION : 0;
+    unsigned found = (result.races.count && !result.broke_promise ? TV_HARM_RACE : 0) |
+                     (result.violations.count ? TV_HARM_VIOLATION : 0);
     tv_arena_free(arena);
     return found & harms;
 }

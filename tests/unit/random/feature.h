@@ -16,6 +16,7 @@
     X(CLAIM, "claim")                                                                                        \
     X(SLIP, "slip in a protocol")                                                                            \
     X(STRAY_ATOMIC, "stray atomic")                                                                          \
+    X(ODD_ATOMIC, "masked, selected or viewed flag")                                                         \
     X(SINGLE_LOOP, "loop that never continues")                                                              \
     X(SHORT_LOOP, "0 or 1 iterations")                                                                       \
     X(EARLY_RETURN, "early return")                                                                          \
@@ -32,6 +33,8 @@
     X(TABLE, "table of pointers")                                                                            \
     X(GLOBAL, "global")                                                                                      \
     X(ALLOCA, "alloca")                                                                                      \
+    X(SIZED_POINTER, "pointer with a length")                                                                \
+    X(GROUPED_ORDER, "grouped tile order")                                                                   \
     X(EDGE, "access at an array's end")                                                                      \
     X(TRAP, "violation at the margin")
 

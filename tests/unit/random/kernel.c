@@ -244,7 +244,8 @@ static TvBounds bound_grid(Author *author) {
     const char *size = kind < 3   ? tv_format(dice->arena, "%d", most)
                        : kind < 6 ? "any"
                                   : TV_PICK_WORD(dice, "'cdiv(a.shape[0], 2)'", "'min(max(n, 1), 5)'");
-    tv_appendf(&author->contract, "grid: [%s]\n", size);
+    author->kernel.has_second_axis = tv_one_in(dice, 16);
+    tv_appendf(&author->contract, "grid: [%s%s]\n", size, author->kernel.has_second_axis ? ", 2" : "");
     if (kind >= 3)
         tv_demand_clause(&author->draft, tv_format(dice->arena, "grid[0] <= %d", most));
     return (TvBounds){kind < 3 ? most : 1, most};
@@ -272,9 +273,14 @@ static void write_contract(Author *author) {
     tv_append(&author->contract,
               "params: [a: array(2), b: array(2), x: array(1), p: pointer, n: scalar, m: scalar, t: scalar,\n"
               "  f: pointer, l: list(1), q: pointer]\n");
-    kernel->blocks = bound_grid(author);
-    kernel->n = bound_scalar(author, "n");
-    kernel->m = bound_scalar(author, "m");
+    if (tv_has_feature(kernel->features, TV_WITH_GROUPED_ORDER)) {
+        tv_append(&author->contract, "grid: [n * m]\n");
+        kernel->blocks = kernel->n = kernel->m = (TvBounds){1, 9};
+    } else {
+        kernel->blocks = bound_grid(author);
+        kernel->n = bound_scalar(author, "n");
+        kernel->m = bound_scalar(author, "m");
+    }
     if (author->draft.reads_indices)
         describe_indices(author);
     if (tv_one_in(dice, 4))
@@ -315,6 +321,7 @@ static const struct {
     {"holders", tv_family_holders, 2, 1, {0, 40}, TV_AIMS_AT_ADDRESSES},
     {"edges", tv_family_edges, 2, 1, {0, 3}, TV_AIMS_AT_BOUNDS},
     {"traps", tv_family_traps, 2, 2, {INT32_MIN, INT32_MAX}, TV_AIMS_AT_BOUNDS},
+    {"grouped", tv_family_grouped, 1, 0, {0, 0}, TV_AIMS_AT_BOUNDS},
 };
 
 const char *tv_family_name(size_t family) {

@@ -40,7 +40,7 @@ typedef struct {
 
     /* What the contract implies, so that allowed launches are easy to draw. */
     TvBounds blocks, n, m;
-    bool may_alias;
+    bool has_second_axis, may_alias;
 } TvRandomKernel;
 
 /* Counted from 0; NULL past the last. */

@@ -131,6 +131,14 @@ static void choose_blocks(TvDice *dice, TvBounds bounds, TvSample *sample) {
     TV_PUSH(dice->arena, sample->blocks, (TvBlock){{bounds.high - 1}});
 }
 
+static void fit_grid_to_matrix(TvSample *sample) {
+    TvArgument *arguments = sample->launch.arguments;
+    const int64_t *shape = arguments[TV_RANDOM_A].shape;
+    arguments[TV_RANDOM_N].scalar.integer = shape[0];
+    arguments[TV_RANDOM_M].scalar.integer = shape[1];
+    *sample = (TvSample){.launch = {{shape[0] * shape[1], 1, 1}, .arguments = arguments}};
+}
+
 TvSample tv_random_launch(TvDice *dice, const TvRandomKernel *kernel, const TvProblem *problem, bool strays) {
     TvArgument *arguments = TV_NEW_ARRAY(dice->arena, TvArgument, TV_RANDOM_PARAMS);
     TvSample sample = {.launch = {{1, 1, 1}, .arguments = arguments}};
@@ -148,6 +156,12 @@ TvSample tv_random_launch(TvDice *dice, const TvRandomKernel *kernel, const TvPr
         scalar_within(dice, strays && tv_one_in(dice, 2) ? any : kernel->m);
     arguments[TV_RANDOM_T].scalar.integer = kernel->margin.high;
     arguments[TV_RANDOM_N].given = arguments[TV_RANDOM_M].given = arguments[TV_RANDOM_T].given = true;
+    sample.launch.grid[1] = kernel->has_second_axis ? 2 : sample.launch.grid[1];
+    int64_t n = arguments[TV_RANDOM_N].scalar.integer;
+    if (tv_has_feature(kernel->features, TV_WITH_SIZED_POINTER))
+        arguments[TV_RANDOM_P] = vector((int64_t)tv_max(n, 1), 1);
+    if (tv_has_feature(kernel->features, TV_WITH_GROUPED_ORDER))
+        fit_grid_to_matrix(&sample);
     if (tv_has_feature(kernel->features, TV_WITH_LIST))
         arguments[TV_RANDOM_L] = holder(dice, TV_RANDOM_L, arguments);
     if (tv_has_feature(kernel->features, TV_WITH_TABLE))

@@ -116,25 +116,66 @@ typedef struct {
     TvOperand operand, expected;
 } Atomic;
 
-static TvOperand write_atomic(Protocol *protocol, TvOperand cell, Atomic atomic, const char *scope) {
+/* Through a view of the first flags, whose end the cell may be past. */
+static TvOperand through_view(Protocol *protocol, TvOperand cell, Atomic atomic, const char *scope) {
     TvDraft *draft = protocol->draft;
-    const char *pointer = tv_point_at(draft, protocol->flags, cell, 32).name;
-    const char *head = tv_format(draft->arena, "%s %s %s", atomic.ordering, scope, pointer);
-    const char *after = protocol->token.name, *operand = atomic.operand.name;
+    int extent = TV_PICK(draft->dice, int, 16, 16, 1, 2);
+    const char *tensor = tv_format(draft->arena, "tensor_view<%dxi32, strides=[1]>", extent);
+    const char *type = tv_format(draft->arena, "partition_view<tile=(1), %s>", tensor);
+    TvForm line = {32, 1, {1}};
+    TvOperand view = tv_emit(draft, line, "make_tensor_view %s, shape = [%d], strides = [1] : %s",
+                             protocol->flags, extent, tensor);
+    view = tv_emit(draft, line, "make_partition_view %s : %s", view.name, type);
+    const char *at = tv_format(draft->arena, "%s[%s] token=%s", view.name, cell.name, protocol->token.name);
     if (!strcmp(atomic.mode, "store")) {
+        const char *operand = tv_fit(draft, atomic.operand, line).name;
         protocol->token =
-            tv_emit(draft, TV_TOKEN, "store_ptr_tko %s, %s token=%s : tile<ptr<i32>>, tile<i32> -> token",
-                    head, operand, after);
+            tv_emit(draft, TV_TOKEN, "store_view_tko %s %s %s, %s : tile<1xi32>, %s, tile<i32> -> token",
+                    atomic.ordering, scope, operand, at, type);
         return atomic.operand;
     }
+    TvOperand found = tv_lead_result(draft, line);
+    protocol->token = tv_emit(draft, TV_TOKEN, "load_view_tko %s %s %s : %s, tile<i32> -> tile<1xi32>, token",
+                              atomic.ordering, scope, at, type);
+    return tv_fit(draft, found, TV_INDEX);
+}
+
+/* True in every block, or else in some. */
+static TvOperand likely_truth(const Protocol *protocol) {
+    return tv_one_in(protocol->draft->dice, 2) ? tv_random_truth(protocol->draft, TV_INDEX, 0)
+                                               : holds(protocol, TV_BLOCK, "less_than", number(protocol, 6));
+}
+
+typedef enum { PLAINLY, MASKED, SELECTED, VIEWED } Route;
+
+static TvOperand write_atomic(Protocol *protocol, TvOperand cell, Atomic atomic, const char *scope) {
+    TvDraft *draft = protocol->draft;
+    bool is_load = !strcmp(atomic.mode, "load"), is_store = !strcmp(atomic.mode, "store");
+    Route route = tv_one_in(draft->dice, 8)
+                      ? (Route)tv_between(draft->dice, MASKED, is_load || is_store ? VIEWED : SELECTED)
+                      : PLAINLY;
+    if (route != PLAINLY)
+        tv_mark_feature(draft, TV_WITH_ODD_ATOMIC);
+    if (route == VIEWED)
+        return through_view(protocol, cell, atomic, scope);
+    const char *pointer = tv_point_at(draft, protocol->flags, cell, 32).name;
+    if (route == SELECTED)
+        pointer = tv_emit(draft, TV_INDEX, "select %s, %s, %%b : tile<i1>, tile<ptr<i32>>",
+                          likely_truth(protocol).name, pointer)
+                      .name;
+    const char *mask = route == MASKED ? tv_format(draft->arena, ", %s", likely_truth(protocol).name) : "";
+    const char *head = tv_format(draft->arena, "%s %s %s", atomic.ordering, scope, pointer);
+    const char *operand = atomic.operand.name;
     const char *text =
-        !strcmp(atomic.mode, "load") ? tv_format(draft->arena, "load_ptr_tko %s", head)
+        is_load    ? tv_format(draft->arena, "load_ptr_tko %s", head)
+        : is_store ? tv_format(draft->arena, "store_ptr_tko %s, %s", head, operand)
         : !strcmp(atomic.mode, "cas")
             ? tv_format(draft->arena, "atomic_cas_tko %s, %s, %s", head, atomic.expected.name, operand)
             : tv_format(draft->arena, "atomic_rmw_tko %s, %s, %s", head, atomic.mode, operand);
-    TvOperand found = tv_lead_result(draft, TV_INDEX);
-    protocol->token = tv_emit(draft, TV_TOKEN, "%s token=%s : tile<ptr<i32>>%s -> tile<i32>, token", text,
-                              after, strcmp(atomic.mode, "load") ? ", tile<i32>" : "");
+    TvOperand found = is_store ? atomic.operand : tv_lead_result(draft, TV_INDEX);
+    protocol->token = tv_emit(draft, TV_TOKEN, "%s%s token=%s : tile<ptr<i32>>%s%s -> %stoken", text, mask,
+                              protocol->token.name, is_load ? "" : ", tile<i32>", *mask ? ", tile<i1>" : "",
+                              is_store ? "" : "tile<i32>, ");
     return found;
 }
 

@@ -44,9 +44,9 @@ TvOperand tv_family_edges(TvDraft *draft, TvOperand token) {
     int kind = tv_roll(draft->dice, 6);
     if (kind == 5)
         return tv_access_matrix(draft, manner, "a", (TvOperand[]){TV_BLOCK, tv_excess(draft)});
-    TvHolder holder =
-        kind == 4 ? TV_IN_X
-                  : TV_PICK(draft->dice, TvHolder, TV_IN_X, TV_IN_X, TV_IN_LIST, TV_IN_GLOBAL, TV_IN_ALLOCA);
+    TvHolder holder = kind == 4 ? TV_IN_X
+                                : TV_PICK(draft->dice, TvHolder, TV_IN_X, TV_IN_X, TV_IN_P, TV_IN_LIST,
+                                          TV_IN_TABLE, TV_IN_GLOBAL, TV_IN_ALLOCA);
     TvVector vector = tv_random_vector(draft, holder, TV_BLOCK);
     if (kind == 4) {
         tv_demand_clause(draft, tv_format(draft->arena, "x.shape[0] >= grid[0] * %d - %d", tv_lanes(form),
@@ -60,12 +60,12 @@ TvOperand tv_family_edges(TvDraft *draft, TvOperand token) {
     TvOperand limit = tv_binary(draft, "addi", vector.size, tv_excess(draft));
     if (kind < 3)
         return tv_access_vector(draft, manner, vector, positions, mask_below(draft, positions, limit));
-    if (holder == TV_IN_X && !tv_one_in(draft->dice, 4))
-        tv_demand_clause(draft, "x.shape[0] >= 1");
+    if (holder <= TV_IN_P && !tv_one_in(draft->dice, 4))
+        tv_demand_clause(draft, holder == TV_IN_X ? "x.shape[0] >= 1" : "n >= 1");
     return tv_access_vector(draft, manner, vector, clamped(draft, positions, limit), TV_NO_MASK);
 }
 
-/* A position of 0 that breaks a promise where `fault` is 1. */
+/* 0 or 1; it breaks a promise where `fault` is 1. */
 static TvOperand false_promise(TvDraft *draft, TvOperand fault) {
     int kind = tv_roll(draft->dice, 4);
     if (kind == 3) {
@@ -100,8 +100,42 @@ TvOperand tv_family_traps(TvDraft *draft, TvOperand token) {
         index[tv_roll(draft->dice, 2)] = tv_splat(draft, TV_INDEX, 0);
         return tv_access_tile(draft, manner, matrix, (TvForm){32, 2, {2, 2}}, index);
     }
+    if (kind == 0 && tv_one_in(draft->dice, 2)) {
+        TvOperand zero = tv_splat(draft, form, 0);
+        return tv_access_vector(draft, manner, vector, zero,
+                                tv_compare(draft, "equal", "signed", false_promise(draft, fault), zero));
+    }
     TvOperand positions =
         kind < 2 ? false_promise(draft, fault)
                  : tv_with_number(draft, "muli", fault, TV_PICK(draft->dice, int, TV_FIXED_VECTOR_SIZE, -1));
     return tv_access_vector(draft, manner, vector, positions, TV_NO_MASK);
+}
+
+static TvOperand or_one_more(TvDraft *draft, TvOperand value) {
+    return tv_one_in(draft->dice, 12) ? tv_with_number(draft, "addi", value, TV_PICK(draft->dice, int, 1, -1))
+                                      : value;
+}
+
+/* The order in which a matrix multiply walks its n by m tiles: a few rows at a time, down each column. */
+TvOperand tv_family_grouped(TvDraft *draft, TvOperand token) {
+    tv_mark_feature(draft, TV_WITH_GROUPED_ORDER);
+    tv_demand_clause(draft, "1 <= n <= a.shape[0] <= 1000 and 1 <= m <= a.shape[1] <= 1000");
+    TvOperand rows = tv_named("%n"), columns = tv_named("%m");
+    TvOperand height = tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 2, 3, 4, 8));
+    TvOperand blocks = or_one_more(draft, tv_binary(draft, "muli", or_one_more(draft, columns), height));
+    TvOperand group = tv_binary(draft, "divi signed", TV_BLOCK, blocks);
+    TvOperand first = tv_binary(draft, "muli", group, height);
+    TvOperand left = or_one_more(draft, tv_binary(draft, "subi", rows, first));
+    TvOperand size = tv_binary(draft, "mini signed", left, or_one_more(draft, height));
+    TvOperand rest = tv_one_in(draft->dice, 2)
+                         ? tv_binary(draft, "remi signed", TV_BLOCK, blocks)
+                         : tv_binary(draft, "subi", TV_BLOCK, tv_binary(draft, "muli", group, blocks));
+    TvOperand row = tv_binary(draft, "remi signed", tv_one_in(draft->dice, 2) ? rest : TV_BLOCK, size);
+    row = tv_binary(draft, "addi", first, row);
+    TvOperand column = or_one_more(draft, tv_binary(draft, "divi signed", or_one_more(draft, rest), size));
+    TvMatrix matrix = tv_matrix_parameter(draft, "a");
+    TvOperand start = tv_point_at(draft, matrix.base, tv_binary(draft, "muli", row, matrix.stride[0]), 32);
+    TvManner manner = tv_one_in(draft->dice, 3) ? TV_WEAK_STORE(token.name) : harmless_manner(draft, token);
+    return tv_access_vector(draft, manner, (TvVector){start.name, columns, matrix.stride[1]}, column,
+                            TV_NO_MASK);
 }

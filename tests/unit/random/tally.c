@@ -21,10 +21,10 @@ void tv_print_tally(const TvTally *tally) {
     for (TvCaseResult result = 0; result < TV_CASE_RESULT_COUNT; result++)
         if (tally->results[result])
             printf("%8zu %s\n", tally->results[result], tv_case_result_name(result));
-    printf("\n%-26s %9s %9s %9s %9s\n", "Feature", "drawn", "race-free", "in bounds", "harmful");
+    printf("\n%-32s %9s %9s %9s %9s\n", "Feature", "drawn", "race-free", "in bounds", "harmful");
     for (TvFeature feature = 0; feature < TV_FEATURE_COUNT; feature++) {
         const TvFeatureTally *counts = &tally->features[feature];
-        printf("%-26s %9zu %9zu %9zu %9zu%s\n", tv_feature_name(feature), counts->drawn, counts->proved,
+        printf("%-32s %9zu %9zu %9zu %9zu%s\n", tv_feature_name(feature), counts->drawn, counts->proved,
                counts->in_bounds, counts->harmful, counts->drawn && !counts->proved ? "  never proved" : "");
     }
 }

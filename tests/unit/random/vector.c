@@ -36,13 +36,23 @@ static const char *fixed_base(TvDraft *draft, TvHolder holder, TvOperand item) {
 }
 
 TvVector tv_random_vector(TvDraft *draft, TvHolder holder, TvOperand item) {
-    static const TvFeature features[] = {[TV_IN_LIST] = TV_WITH_LIST,
+    static const TvFeature features[] = {[TV_IN_P] = TV_WITH_SIZED_POINTER,
+                                         [TV_IN_LIST] = TV_WITH_LIST,
                                          [TV_IN_TABLE] = TV_WITH_TABLE,
                                          [TV_IN_GLOBAL] = TV_WITH_GLOBAL,
                                          [TV_IN_ALLOCA] = TV_WITH_ALLOCA};
     if (holder == TV_IN_X)
         return (TvVector){"%x", tv_named("%x0"), tv_named("%xs")};
     tv_mark_feature(draft, features[holder]);
+    if (holder == TV_IN_P) {
+        tv_demand_clause(draft, "len(p) >= n");
+        return (TvVector){"%p", tv_named("%n"), tv_splat(draft, TV_INDEX, 1)};
+    }
+    if (holder == TV_IN_TABLE && tv_one_in(draft->dice, 2)) {
+        tv_demand_clause(draft, "len(q) >= grid[0]");
+        tv_demand_clause(draft, tv_format(draft->arena, "all(len(q[i]) >= %d for i in range(len(q)))",
+                                          TV_FIXED_VECTOR_SIZE));
+    }
     if ((holder == TV_IN_LIST || holder == TV_IN_TABLE) && !tv_one_in(draft->dice, 4)) {
         tv_mark_feature(draft, TV_WITH_DISJOINT);
         tv_demand_clause(draft, holder == TV_IN_LIST ? "disjoint(l)" : "disjoint(q)");

@@ -6,7 +6,7 @@
 
 enum { TV_FIXED_VECTOR_SIZE = 16 }; /* of a global, an `alloca` or an entry of the table */
 
-typedef enum { TV_IN_X, TV_IN_LIST, TV_IN_TABLE, TV_IN_GLOBAL, TV_IN_ALLOCA } TvHolder;
+typedef enum { TV_IN_X, TV_IN_P, TV_IN_LIST, TV_IN_TABLE, TV_IN_GLOBAL, TV_IN_ALLOCA } TvHolder;
 
 typedef struct {
     const char *base;
