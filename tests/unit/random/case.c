@@ -208,7 +208,7 @@ TvCaseResult tv_judge_case(TvDice *dice, const TvCasePlan *plan, TvCaseReport *r
         return TV_CASE_INVALID;
     TvBrute brute = tv_draw_samples(&judged.launches, kernel, open, kernel->margin.high, false);
     place_margin(&judged, &brute, plan->seed);
-    if (!plan->options.proof_only && (plan->options.checks & TV_CHECK_BOUNDS) && plan->seed % 4 < 2)
+    if (!plan->options.proof_only && (plan->options.checks & TV_CHECK_BOUNDS) && plan->seed % 8 != 0)
         record_violation(&judged, open, &brute);
     const TvProblem *problem = bind(&judged, tv_format(judged.arena, "%s", report->contract));
     return problem ? compare(&judged, problem, &brute) : TV_CASE_INVALID;

@@ -18,6 +18,7 @@ TvOperand tv_family_holders(TvDraft *draft, TvOperand token);
 /* safety.c: these have violations where the others have races. */
 TvOperand tv_family_edges(TvDraft *draft, TvOperand token);
 TvOperand tv_family_traps(TvDraft *draft, TvOperand token);
+TvOperand tv_family_promises(TvDraft *draft, TvOperand token);
 TvOperand tv_family_grouped(TvDraft *draft, TvOperand token); /* its grid is n * m */
 
 #endif

@@ -321,6 +321,7 @@ static const struct {
     {"holders", tv_family_holders, 2, 1, {0, 40}, TV_AIMS_AT_ADDRESSES},
     {"edges", tv_family_edges, 2, 1, {0, 3}, TV_AIMS_AT_BOUNDS},
     {"traps", tv_family_traps, 2, 2, {INT32_MIN, INT32_MAX}, TV_AIMS_AT_BOUNDS},
+    {"promises", tv_family_promises, 1, 0, {0, 3}, TV_AIMS_AT_BOUNDS},
     {"grouped", tv_family_grouped, 1, 0, {0, 0}, TV_AIMS_AT_BOUNDS},
 };
 

@@ -1,4 +1,4 @@
-/* Kernels that do not race, and keep their bounds and promises once the margin is large enough. */
+/* Kernels that keep their bounds and promises once the margin is large enough. */
 #include "tests/unit/random/expression.h"
 #include "tests/unit/random/families.h"
 #include "tests/unit/random/vector.h"
@@ -111,7 +111,27 @@ TvOperand tv_family_traps(TvDraft *draft, TvOperand token) {
     return tv_access_vector(draft, manner, vector, positions, TV_NO_MASK);
 }
 
-static TvOperand or_one_more(TvDraft *draft, TvOperand value) {
+/* Stores that are apart only because of an `assume`, which is true once the margin is large enough. */
+TvOperand tv_family_promises(TvDraft *draft, TvOperand token) {
+    tv_mark_feature(draft, TV_WITH_ASSUME);
+    tv_demand_clause(draft, "x.shape[0] >= 8");
+    bool divides = tv_one_in(draft->dice, 2);
+    TvOperand factor = tv_binary(draft, "subi", tv_splat(draft, TV_INDEX, 2),
+                                 tv_with_number(draft, "mini signed", tv_excess(draft), 1));
+    TvOperand value = divides ? tv_binary(draft, "muli", TV_BLOCK, factor)
+                              : tv_binary(draft, "shli", TV_BLOCK, tv_excess(draft));
+    if (tv_one_in(draft->dice, 4))
+        value = tv_scrambled(draft, value);
+    TvOperand assumed = tv_emit(draft, TV_INDEX, "assume %s, %s : tile<i32>",
+                                divides ? "div_by<2>" : "bounded<0, 7>", value.name);
+    value = tv_one_in(draft->dice, 4) ? value : assumed;
+    TvOperand position =
+        divides ? tv_with_number(draft, "divi signed", value, 2) : tv_with_number(draft, "andi", value, 7);
+    return tv_access_vector(draft, TV_WEAK_STORE(token.name), tv_random_vector(draft, TV_IN_X, TV_BLOCK),
+                            position, TV_NO_MASK);
+}
+
+static TvOperand or_off_by_one(TvDraft *draft, TvOperand value) {
     return tv_one_in(draft->dice, 12) ? tv_with_number(draft, "addi", value, TV_PICK(draft->dice, int, 1, -1))
                                       : value;
 }
@@ -122,17 +142,18 @@ TvOperand tv_family_grouped(TvDraft *draft, TvOperand token) {
     tv_demand_clause(draft, "1 <= n <= a.shape[0] <= 1000 and 1 <= m <= a.shape[1] <= 1000");
     TvOperand rows = tv_named("%n"), columns = tv_named("%m");
     TvOperand height = tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 2, 3, 4, 8));
-    TvOperand blocks = or_one_more(draft, tv_binary(draft, "muli", or_one_more(draft, columns), height));
+    TvOperand blocks = or_off_by_one(draft, tv_binary(draft, "muli", or_off_by_one(draft, columns), height));
     TvOperand group = tv_binary(draft, "divi signed", TV_BLOCK, blocks);
     TvOperand first = tv_binary(draft, "muli", group, height);
-    TvOperand left = or_one_more(draft, tv_binary(draft, "subi", rows, first));
-    TvOperand size = tv_binary(draft, "mini signed", left, or_one_more(draft, height));
+    TvOperand left = or_off_by_one(draft, tv_binary(draft, "subi", rows, first));
+    TvOperand size = tv_binary(draft, "mini signed", left, or_off_by_one(draft, height));
     TvOperand rest = tv_one_in(draft->dice, 2)
                          ? tv_binary(draft, "remi signed", TV_BLOCK, blocks)
                          : tv_binary(draft, "subi", TV_BLOCK, tv_binary(draft, "muli", group, blocks));
     TvOperand row = tv_binary(draft, "remi signed", tv_one_in(draft->dice, 2) ? rest : TV_BLOCK, size);
     row = tv_binary(draft, "addi", first, row);
-    TvOperand column = or_one_more(draft, tv_binary(draft, "divi signed", or_one_more(draft, rest), size));
+    TvOperand column =
+        or_off_by_one(draft, tv_binary(draft, "divi signed", or_off_by_one(draft, rest), size));
     TvMatrix matrix = tv_matrix_parameter(draft, "a");
     TvOperand start = tv_point_at(draft, matrix.base, tv_binary(draft, "muli", row, matrix.stride[0]), 32);
     TvManner manner = tv_one_in(draft->dice, 3) ? TV_WEAK_STORE(token.name) : harmless_manner(draft, token);
