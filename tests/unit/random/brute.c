@@ -104,6 +104,15 @@ static TvReplayResult replay_witness(TvArena *arena, const TvProblem *problem, T
                : (TvReplayResult){0};
 }
 
+bool tv_plainly_violates(const TvProblem *problem, const TvLaunch *launch) {
+    TvArena *arena = tv_arena_new();
+    TvReplayRequest request = {launch, .max_work = EFFORTS[TV_AIMS_AT_BOUNDS].work,
+                               .checks = TV_CHECK_BOUNDS};
+    bool violates = replay_witness(arena, problem, request).violations.count > 0;
+    tv_arena_free(arena);
+    return violates;
+}
+
 bool tv_race_replays(const TvProblem *problem, const TvRace *race) {
     TvArena *arena = tv_arena_new();
     TvReplayResult result = replay_witness(

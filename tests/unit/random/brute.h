@@ -29,6 +29,9 @@ int64_t tv_last_harmful_margin(const TvBrute *brute, unsigned harms);
 /* An allowed sample that does such harm, with its margin set; or NULL. */
 const TvSample *tv_harmful_sample(const TvBrute *brute, TvBounds margin, unsigned harms);
 
+/* The launch is allowed, and its first schedule has a violation. */
+bool tv_plainly_violates(const TvProblem *problem, const TvLaunch *launch);
+
 /* Whether a finding's launch is allowed, and its schedule shows it again. */
 bool tv_race_replays(const TvProblem *problem, const TvRace *race);
 bool tv_violation_replays(const TvProblem *problem, const TvViolation *violation);

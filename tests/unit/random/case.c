@@ -181,11 +181,11 @@ static void place_margin(Case *judged, const TvBrute *brute, uint64_t seed) {
     note(judged, "%s", tv_random_contract(judged->arena, &judged->kernel, judged->kernel.requires));
 }
 
-/* What a recorded launch breaks must be reported, however hard it is to find otherwise. */
+/* What a plain run of a recorded launch breaks must be reported, however hard it is to find otherwise. */
 static void record_violation(Case *judged, const TvProblem *problem, const TvBrute *brute) {
     const TvSample *sample = tv_harmful_sample(brute, judged->margin, TV_HARM_VIOLATION);
-    judged->has_recorded_violation = sample && !sample->blocks.count &&
-                                     tv_launch_is_allowed(problem, &sample->launch, false, &(TvError){0});
+    judged->has_recorded_violation =
+        sample && !sample->blocks.count && tv_plainly_violates(problem, &sample->launch);
     if (judged->has_recorded_violation)
         note_launch(judged, problem, &sample->launch);
 }
