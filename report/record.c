@@ -161,7 +161,7 @@ static void count_doubts(json_t *record, const TvVerdict *verdict) {
     /* A kernel that could not be encoded has been examined under no assumption. */
     bool was_examined = verdict->outcome != TV_UNKNOWN || verdict->assumptions.count;
     tv_record_doubt(record, was_examined ? TV_DOUBT_OTHER : TV_DOUBT_UNSUPPORTED,
-                    !verdict->open_pairs && !unconfirmed);
+                    verdict->has_other_doubt || (!verdict->open_pairs && !unconfirmed));
 }
 
 static json_t *new_record(const char *file, const char *kernel, const char *function, TvOutcome outcome) {
