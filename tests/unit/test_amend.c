@@ -34,6 +34,8 @@ START_TEST(what_is_there_stays) {
          "requires: [\n  \"min(arg0, 1) > 0\",  # why?not\n  arg0 > 1] # mine\ngrid: [any]\n"},
         {"\xEF\xBB\xBFrequires:\r\n\t- arg0\r\n",
          "\xEF\xBB\xBFrequires:\r\n\t- arg0\r\n\t- " CLAUSE "\r\ngrid: [any]\r\n"},
+        {"accept:\n\t- kind: within-op\n\t\treason: r\n",
+         "accept:\n\t- kind: within-op\n\t\treason: r\ngrid: [any]\nrequires:\n\t- " CLAUSE "\n"},
         {"{\"kernel\": \"k\"}", "{\n  requires: [\n    \"min(arg0, 1) > 0\",  # why?not\n  ],\n  \n  grid: "
                                 "[any],\n  \"kernel\": \"k\"}\n"},
         {"requires: arg0 > 1\n",
