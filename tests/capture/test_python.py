@@ -186,8 +186,8 @@ def test_place():
 
     def test_the_package_brings_its_libraries(self):
         self.assertRegex(self.shell(f"{sys.executable} -m tileverify --version").stdout, r"^tileverify \d")
-        found = re.findall(r"lib(?:z3|yaml|jansson)\S* => (\S+)", self.shell(f"ldd {PROGRAM}").stdout)
-        self.assertEqual([Path(path).parent.resolve() for path in found], [Path(sys.prefix, "lib/tileverify")] * 3)
+        found = re.findall(r"lib(?:z3|yaml|jansson|md|utf8proc)\S* => (\S+)", self.shell(f"ldd {PROGRAM}").stdout)
+        self.assertEqual([Path(path).parent.resolve() for path in found], [Path(sys.prefix, "lib/tileverify")] * 5)
 
 
 if __name__ == "__main__":
