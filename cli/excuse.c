@@ -15,22 +15,22 @@ typedef struct {
     TvLineage lineage;
     TvKnownKernel
         *any; /* the entries that name no kernel, or NULL; they serve the kernels with no ancestor */
-} Function;
+} KnownFunction;
 
 struct TvExcuses {
     TvArena *arena;
     const char *path, *folder;
     bool adopts;
     TvVerifyOptions options;
-    TV_LIST(Function *) functions;
+    TV_LIST(KnownFunction *) functions;
     TvMap by_name, files_read;
     TV_LIST(TvSuccessor *) waiting;
 };
 
-static Function *function_named(TvExcuses *excuses, const char *name) {
+static KnownFunction *function_named(TvExcuses *excuses, const char *name) {
     void **place = tv_map_place(&excuses->by_name, name, strlen(name));
     if (!*place) {
-        *place = TV_NEW(excuses->arena, Function);
+        *place = TV_NEW(excuses->arena, KnownFunction);
         TV_PUSH(excuses->arena, excuses->functions, *place);
     }
     return *place;
@@ -48,7 +48,7 @@ static bool read_baseline(const TvExcuses *excuses, TvBaseline *baseline, TvErro
 
 static void take_baseline(TvExcuses *excuses, TvBaseline baseline) {
     TV_EACH (kernel, baseline) {
-        Function *function = function_named(excuses, (*kernel)->function);
+        KnownFunction *function = function_named(excuses, (*kernel)->function);
         TvAncestor ancestor = {.kernel = **kernel};
         if ((*kernel)->name)
             TV_PUSH(excuses->arena, function->lineage.ancestors,
@@ -117,7 +117,7 @@ static bool covers(const TvKnownFinding *entry, const TvKnownFinding *found) {
 }
 
 /* Why a finding fails although the baseline has one like it, or NULL. */
-static const char *excess_of(TvArena *arena, const Function *function, TvKnownFindings known,
+static const char *excess_of(TvArena *arena, const KnownFunction *function, TvKnownFindings known,
                              const TvKnownFinding *found) {
     const TvKnownFinding *entry = tv_find_known(known, found->key);
     if (entry)
@@ -136,7 +136,7 @@ static const char *excess_of(TvArena *arena, const Function *function, TvKnownFi
 static void mark_record(const TvExcuses *excuses, const TvSuccessor *judged, TvKnownFindings known) {
     TvArena *arena = excuses->arena;
     json_t *record = judged->record;
-    const Function *function =
+    const KnownFunction *function =
         tv_map_get(&excuses->by_name, judged->kernel.function, strlen(judged->kernel.function));
     bool doubts_are_known = tv_record_is_undecided(record);
     size_t uncounted = 0;
@@ -169,7 +169,7 @@ static void mark_record(const TvExcuses *excuses, const TvSuccessor *judged, TvK
             excuses->path, 0);
 }
 
-static TvKnownFindings known_of(const Function *function, const TvSuccessor *successor) {
+static TvKnownFindings known_of(const KnownFunction *function, const TvSuccessor *successor) {
     return successor->ancestor ? successor->ancestor->kernel.findings
            : function->any     ? function->any->findings
                                : (TvKnownFindings){0};
@@ -183,7 +183,7 @@ bool tv_excuse(TvExcuses *excuses, json_t *record) {
         add_successor(excuses, tv_json_text(record, "file"), tv_json_text(record, "kernel"), name);
     judged->record = record;
     judged->kernel.findings = tv_count_findings(excuses->arena, record);
-    const Function *function = function_named(excuses, name);
+    const KnownFunction *function = function_named(excuses, name);
     judged->ancestor = tv_same_kernel(&function->lineage, &judged->kernel);
     if (judged->kernel.findings.count && function->lineage.ancestors.count && !judged->ancestor) {
         TV_PUSH(excuses->arena, excuses->waiting, judged);
@@ -248,7 +248,7 @@ static TvKnownKernel *renewed_kernel(const TvExcuses *excuses, const TvSuccessor
 }
 
 /* An entry that names no kernel stays while a kernel that may need it has no entries of its own. */
-static TvKnownKernel *renewed_any(const TvExcuses *excuses, const Function *function, json_t *fixed) {
+static TvKnownKernel *renewed_any(const TvExcuses *excuses, const KnownFunction *function, json_t *fixed) {
     TvKnownKernel *renewed = copy_kernel(excuses->arena, function->any);
     renewed->findings.count = 0;
     TV_EACH (old, function->any->findings) {
@@ -269,7 +269,7 @@ static TvKnownKernel *renewed_any(const TvExcuses *excuses, const Function *func
     return renewed;
 }
 
-static void renew_function(const TvExcuses *excuses, const Function *function, TvBaseline *renewed,
+static void renew_function(const TvExcuses *excuses, const KnownFunction *function, TvBaseline *renewed,
                            json_t *fixed) {
     TvArena *arena = excuses->arena;
     TvMap listed = {.arena = arena}; /* two paths may lead to one dump */

@@ -215,7 +215,8 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     gate.fixed = json_array();
     bool has_baseline = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline");
     TvRunSummary summary = tv_run(
-        arena, &(TvRun){arguments, &settings, judge, take_record, has_baseline ? take_mention : NULL, &gate},
+        arena,
+        &(TvRunRequest){arguments, &settings, judge, take_record, has_baseline ? take_mention : NULL, &gate},
         inputs);
     if (summary.lost_evidence)
         gate.status = tv_worse_status(gate.status, TV_STATUS_ERROR);

@@ -32,7 +32,7 @@ typedef struct {
     TvMap listed, labels, open_folders, contracts_in_use; /* sets */
     TvNames contracts_met;
     TvInputs twins;
-} Search;
+} InputSearch;
 
 static bool is_member(const TvMap *set, const char *name) {
     return tv_map_get(set, name, strlen(name)) != NULL;
@@ -46,12 +46,12 @@ static bool add_member(TvMap *set, const char *name) {
     return is_new;
 }
 
-static void add_error(Search *search, const char *path, const char *message) {
+static void add_error(InputSearch *search, const char *path, const char *message) {
     TV_PUSH(search->arena, search->inputs,
             (TvInput){.path = path, .error = tv_format(search->arena, "%s", message)});
 }
 
-static const char *new_label(Search *search, const char *path) {
+static const char *new_label(InputSearch *search, const char *path) {
     const char *stem =
         strcmp(path, "-") == 0 ? "stdin" : tv_without_extension(search->arena, tv_base_name(path));
     const char *plain = tv_safe_file_name(search->arena, stem), *label = plain;
@@ -60,7 +60,7 @@ static const char *new_label(Search *search, const char *path) {
     return label;
 }
 
-static void find_own_contract(Search *search, TvInput *input) {
+static void find_own_contract(InputSearch *search, TvInput *input) {
     const char *stem = tv_without_extension(search->arena, input->path);
     for (const char *const *extension = contract_extensions; *extension; extension++) {
         const char *candidate = tv_format(search->arena, "%s%s", stem, *extension);
@@ -84,7 +84,7 @@ static const TvGivenOption *contract_option(const TvArguments *arguments) {
     return last;
 }
 
-static void add_dump(Search *search, const char *path, const char *twin) {
+static void add_dump(InputSearch *search, const char *path, const char *twin) {
     search->dumps_met++;
     if (!add_member(&search->listed, path))
         return;
@@ -120,7 +120,7 @@ static bool is_dump_name(const char *path) {
 }
 
 /* The names are sorted, so those of one stem stand among the neighbours that start with it. */
-static const char *bytecode_beside(Search *search, TvNames paths, size_t position) {
+static const char *bytecode_beside(InputSearch *search, TvNames paths, size_t position) {
     const char *path = paths.items[position], *stem = tv_without_extension(search->arena, path);
     if (!tv_has_extension(path, text_extensions))
         return NULL;
@@ -137,14 +137,14 @@ static const char *bytecode_beside(Search *search, TvNames paths, size_t positio
 }
 
 /* Twins come after all other dumps, which so keep their labels and shards. */
-static void add_found_dump(Search *search, const char *path, const char *twin) {
+static void add_found_dump(InputSearch *search, const char *path, const char *twin) {
     if (twin)
         TV_PUSH(search->arena, search->twins, (TvInput){.path = path, .twin = twin});
     else
         add_dump(search, path, NULL);
 }
 
-static void search_folder(Search *search, const char *folder, bool is_hidden) {
+static void search_folder(InputSearch *search, const char *folder, bool is_hidden) {
     const char *identity = tv_absolute_path(search->arena, folder);
     if (!add_member(&search->open_folders, identity))
         return;
@@ -172,7 +172,7 @@ static void search_folder(Search *search, const char *folder, bool is_hidden) {
 }
 
 /* A glob that spells out an extension takes every such file, and any other those named like dumps. */
-static void search_glob(Search *search, const char *glob) {
+static void search_glob(InputSearch *search, const char *glob) {
     TvNames paths;
     TvError error;
     if (!tv_expand_glob(search->arena, glob, &paths, &error))
@@ -190,7 +190,7 @@ static void search_glob(Search *search, const char *glob) {
     }
 }
 
-static void add_path(Search *search, const char *path) {
+static void add_path(InputSearch *search, const char *path) {
     bool is_glob = tv_is_glob(path) && !tv_path_exists(path);
     if (strcmp(path, "-") == 0 || (!is_glob && !tv_is_folder(path))) {
         add_dump(search, path, NULL);
@@ -227,7 +227,7 @@ static bool looks_like_contract(TvArena *arena, const char *path) {
     return documents.count == 0;
 }
 
-static void report_stray_contracts(Search *search) {
+static void report_stray_contracts(InputSearch *search) {
     TvArena *arena = search->arena;
     TV_EACH (input, search->inputs)
         if (input->contract && input->contract_is_shared)
@@ -248,7 +248,7 @@ static void report_stray_contracts(Search *search) {
 
 /* With a slip in its glob, a contract's dumps would be judged without the aliasing and the grids that it
  * allows. */
-static void report_idle_mappings(Search *search) {
+static void report_idle_mappings(InputSearch *search) {
     bool lacks_contract = false;
     TV_EACH (input, search->inputs)
         lacks_contract |= !input->error && (!input->contract || input->contract_is_shared);
@@ -276,7 +276,7 @@ static bool deal_out(const char *shard, TvInputs inputs, TvError *error) {
 
 bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettings *settings,
                     TvInputs *inputs, TvError *error) {
-    Search search = {.arena = arena, .arguments = arguments, .settings = settings};
+    InputSearch search = {.arena = arena, .arguments = arguments, .settings = settings};
     search.listed.arena = search.labels.arena = search.contracts_in_use.arena = arena;
     TvNames paths = arguments->operands.count ? arguments->operands : settings->paths;
     if (!paths.count)

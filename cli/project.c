@@ -16,7 +16,7 @@ typedef struct {
     TvNames trees;   /* whose files may be quoted, at any depth */
     TvNames folders; /* whose own files may */
     TvCandidates found;
-} Search;
+} SourceSearch;
 
 /* "" for what is not there. */
 static const char *real_path(TvArena *arena, const char *path) {
@@ -55,7 +55,7 @@ static const char *project_around(TvArena *arena, const char *start) {
     return NULL;
 }
 
-static void mark_out_project(Search *search, const char *dump_folder) {
+static void mark_out_project(SourceSearch *search, const char *dump_folder) {
     TvArena *arena = search->arena;
     const char *here = real_path(arena, "."), *beside = real_path(arena, dump_folder);
     const char *trees[] = {project_around(arena, here), can_be_project(arena, here) ? here : NULL,
@@ -67,7 +67,7 @@ static void mark_out_project(Search *search, const char *dump_folder) {
     TV_PUSH(arena, search->folders, beside);
 }
 
-static bool may_quote(const Search *search, const char *real) {
+static bool may_quote(const SourceSearch *search, const char *real) {
     bool is_inside = within_package(real) != NULL;
     TV_EACH (tree, search->trees)
         is_inside |= is_under(*tree, real);
@@ -76,7 +76,7 @@ static bool may_quote(const Search *search, const char *real) {
     return is_inside && tv_has_extension(real, source_extensions) && tv_is_regular_file(real);
 }
 
-static void consider(Search *search, const char *path, bool is_whole) {
+static void consider(SourceSearch *search, const char *path, bool is_whole) {
     const char *real = real_path(search->arena, path);
     if (!may_quote(search, real))
         return;
@@ -96,7 +96,7 @@ static void add_search_path(TvArena *arena, TvNames *folders, const char *variab
 }
 
 /* Python is not started to ask it: these are the environments that it could be in. */
-static TvNames installed_package_folders(const Search *search) {
+static TvNames installed_package_folders(const SourceSearch *search) {
     TvArena *arena = search->arena;
     TvNames folders = {0}, prefixes = {0};
     add_search_path(arena, &folders, "PYTHONPATH", "");
@@ -133,7 +133,7 @@ static TvNames starting_folders(TvArena *arena, const char *dump_folder) {
 }
 
 TvCandidates tv_source_candidates(TvArena *arena, const char *dump_path, const char *debug_path) {
-    Search search = {.arena = arena};
+    SourceSearch search = {.arena = arena};
     if (!tv_has_extension(debug_path, source_extensions))
         return search.found;
     const char *dump_folder = tv_folder_of(arena, dump_path);

@@ -35,11 +35,11 @@ typedef struct {
 typedef struct {
     TvJob job;
     Item *item;
-} Task;
+} EntryTask;
 
 typedef struct {
     TvArena *arena;
-    const TvRun *run;
+    const TvRunRequest *run;
     TvPool *pool;
     TvCache *cache;
     TvMap contracts;
@@ -140,8 +140,8 @@ static void start_task(Scheduler *scheduler, Item *item) {
     if (!scheduler->solver_is_prepared)
         tv_verify_prepare();
     scheduler->solver_is_prepared = true;
-    Task *task = TV_NEW(item->arena, Task);
-    *task = (Task){{scheduler->run->arguments, item->input, &item->dump, item->started++}, item};
+    EntryTask *task = TV_NEW(item->arena, EntryTask);
+    *task = (EntryTask){{scheduler->run->arguments, item->input, &item->dump, item->started++}, item};
     tv_pool_start(scheduler->pool, scheduler->run->judge, task);
 }
 
@@ -157,7 +157,7 @@ static void split_into_entries(Item *item) {
     item->started = item->finished = 0;
 }
 
-static json_t *record_of(const Task *task, const TvFinished *finished) {
+static json_t *record_of(const EntryTask *task, const TvFinished *finished) {
     json_t *record = json_object_get(finished->results, "record");
     if (!finished->failure && record)
         return json_incref(record);
@@ -190,7 +190,7 @@ static bool write_evidence(Scheduler *scheduler, const Item *item, size_t entry,
     return false;
 }
 
-static void keep_record(Scheduler *scheduler, const Task *task, const TvFinished *finished) {
+static void keep_record(Scheduler *scheduler, const EntryTask *task, const TvFinished *finished) {
     Item *item = task->item;
     json_t *record = record_of(task, finished), *files = json_object_get(finished->results, "files");
     tv_json_set(record, "seconds", json_real(round(finished->seconds * 1e4) / 1e4));
@@ -205,7 +205,7 @@ static void keep_record(Scheduler *scheduler, const Task *task, const TvFinished
 }
 
 static void finish_task(Scheduler *scheduler, TvFinished finished) {
-    const Task *task = finished.task;
+    const EntryTask *task = finished.task;
     Item *item = task->item;
     item->finished++;
     json_t *survey = json_object_get(finished.results, "survey");
@@ -305,7 +305,7 @@ static bool advance(Scheduler *scheduler) {
     return true;
 }
 
-TvRunSummary tv_run(TvArena *arena, const TvRun *run, TvInputs inputs) {
+TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs) {
     size_t jobs = (size_t)tv_option_number(run->arguments, "jobs", (double)tv_processor_count());
     Scheduler scheduler = {
         .arena = arena,

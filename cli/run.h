@@ -16,7 +16,7 @@ typedef struct {
     /* Hears of each kernel of the other shards. May be NULL, which saves reading their dumps. */
     void (*mention)(void *context, const char *file, const char *kernel, const char *function);
     void *context;
-} TvRun;
+} TvRunRequest;
 
 typedef struct {
     size_t cached; /* kernels */
@@ -26,6 +26,6 @@ typedef struct {
 /* --jobs and --timeout. */
 extern const TvOption tv_run_options[];
 
-TvRunSummary tv_run(TvArena *arena, const TvRun *run, TvInputs inputs);
+TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs);
 
 #endif

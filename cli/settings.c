@@ -12,7 +12,7 @@ typedef struct {
     TvYamlFile file;
     TvArguments defaults;
     TvSettings *settings;
-} Reader;
+} SettingsReader;
 
 bool tv_is_settings_file(const char *path) {
     for (size_t i = 0; i < TV_COUNT_OF(file_names); i++)
@@ -33,16 +33,17 @@ static const char *find_settings(TvArena *arena) {
     }
 }
 
-static const char *resolved(const Reader *reader, const char *path) {
+static const char *resolved(const SettingsReader *reader, const char *path) {
     return tv_join_path(reader->file.arena, reader->settings->folder, path);
 }
 
-static bool read_truth(const Reader *reader, const TvYaml *node, bool *value) {
+static bool read_truth(const SettingsReader *reader, const TvYaml *node, bool *value) {
     return !node || tv_yaml_truth(node, value) || tv_yaml_fail(&reader->file, node, "expected true or false");
 }
 
 /* `[a, b]` stands for `a,b`. */
-static bool read_value(const Reader *reader, const TvOption *option, const TvYaml *node, const char **value) {
+static bool read_value(const SettingsReader *reader, const TvOption *option, const TvYaml *node,
+                       const char **value) {
     TvText text = {.arena = reader->file.arena};
     TvYamlNodes items = tv_yaml_items(text.arena, node);
     if (!tv_option_takes_list(option) && !tv_yaml_expect(&reader->file, node, TV_YAML_SCALAR, option->value))
@@ -56,7 +57,7 @@ static bool read_value(const Reader *reader, const TvOption *option, const TvYam
     return true;
 }
 
-static bool read_option(Reader *reader, const char *key, const TvYaml *node) {
+static bool read_option(SettingsReader *reader, const char *key, const TvYaml *node) {
     TvArena *arena = reader->file.arena;
     char *name = tv_copy_text(arena, key, strlen(key));
     for (char *at = name; (at = strchr(at, '_'));)
@@ -77,7 +78,7 @@ static bool read_option(Reader *reader, const char *key, const TvYaml *node) {
            tv_yaml_fail(&reader->file, node, "%s", error.message);
 }
 
-static bool read_options(Reader *reader, const TvYaml *options) {
+static bool read_options(SettingsReader *reader, const TvYaml *options) {
     if (options && !tv_yaml_expect(&reader->file, options, TV_YAML_MAP, "a map such as {timeout: 30}"))
         return false;
     bool ok = true;
@@ -86,7 +87,7 @@ static bool read_options(Reader *reader, const TvYaml *options) {
     return ok;
 }
 
-static bool read_mappings(Reader *reader, const TvYaml *contracts) {
+static bool read_mappings(SettingsReader *reader, const TvYaml *contracts) {
     if (contracts && !tv_yaml_expect(&reader->file, contracts, TV_YAML_MAP, "a map from globs to contracts"))
         return false;
     for (size_t i = 0; contracts && i < contracts->keys.count; i++) {
@@ -99,7 +100,7 @@ static bool read_mappings(Reader *reader, const TvYaml *contracts) {
     return true;
 }
 
-static bool read_names(Reader *reader, const TvYaml *list, bool are_paths, TvNames *names) {
+static bool read_names(SettingsReader *reader, const TvYaml *list, bool are_paths, TvNames *names) {
     TvYamlNodes items = tv_yaml_items(reader->file.arena, list);
     TV_EACH (item, items) {
         if (!tv_yaml_expect(&reader->file, *item, TV_YAML_SCALAR, are_paths ? "a path" : "a glob"))
@@ -109,7 +110,7 @@ static bool read_names(Reader *reader, const TvYaml *list, bool are_paths, TvNam
     return true;
 }
 
-static bool read_document(Reader *reader, const TvYaml *root) {
+static bool read_document(SettingsReader *reader, const TvYaml *root) {
     static const char *const keys[] = {"version",          "paths",    "exclude", "contracts",
                                        "require_contract", "baseline", "options", NULL};
     if (!tv_yaml_expect(&reader->file, root, TV_YAML_MAP, "the settings (keys and values)"))
@@ -134,7 +135,7 @@ bool tv_load_settings(TvArena *arena, TvArguments *arguments, TvSettings *settin
     if (!path)
         return true;
     settings->folder = tv_folder_of(arena, path);
-    Reader reader = {{arena, path, error}, {.command = arguments->command}, settings};
+    SettingsReader reader = {{arena, path, error}, {.command = arguments->command}, settings};
     TvFile file;
     TvYamlNodes documents = {0};
     if (!tv_read_file(arena, path, &file, error) ||

@@ -42,10 +42,10 @@ typedef struct {
     const Source *source;
     TvMap telling; /* the places that fit, and are not at the start of a line */
     bool has_misfit;
-} Comparison;
+} SourceComparison;
 
 /* A compiler puts an operation at the start of a token. */
-static void compare_place(Comparison *comparison, const TvLocation *place) {
+static void compare_place(SourceComparison *comparison, const TvLocation *place) {
     static const char *const counts_from_zero[] = {".py", ".rs", NULL};
     if (place->line < 1 || strcmp(place->file, comparison->debug_path) != 0)
         return;
@@ -86,7 +86,7 @@ static bool names_function(TvArena *arena, const char *text, const char *functio
 /* Every place must fit. Beyond that the file must name its kernel, or fit in too many places for chance; only
  * a helper's file that is just where the dump says needs neither. */
 static bool matches(const Library *library, const char *debug_path, const Source *source, bool is_whole) {
-    Comparison comparison = {debug_path, source, {.arena = library->arena}, false};
+    SourceComparison comparison = {debug_path, source, {.arena = library->arena}, false};
     bool holds_kernel = false, names_kernel = false;
     TV_EACH (each, library->module->functions) {
         const TvFunction *function = *each;

@@ -23,11 +23,11 @@ typedef struct {
     int channel, start_errno;
     double started, deadline;
     TvText received; /* in an arena of its own */
-} Worker;
+} WorkerProcess;
 
 struct TvPool {
     TvArena *arena;
-    Worker workers[MOST_JOBS];
+    WorkerProcess workers[MOST_JOBS];
     size_t busy, jobs;
     double timeout;
 };
@@ -90,8 +90,8 @@ static _Noreturn void become_worker(pid_t parent, TvWork work, void *task, int c
 
 void tv_pool_start(TvPool *pool, TvWork work, void *task) {
     TV_REQUIRE(tv_pool_has_room(pool));
-    Worker *worker = &pool->workers[pool->busy++];
-    *worker = (Worker){
+    WorkerProcess *worker = &pool->workers[pool->busy++];
+    *worker = (WorkerProcess){
         .task = task, .process = -1, .channel = -1, .started = now(), .received.arena = tv_arena_new()};
     worker->deadline = worker->started + pool->timeout;
     int ends[2];
@@ -119,7 +119,7 @@ static json_t *merge_messages(const char *lines) {
     return results;
 }
 
-static const char *reap(TvPool *pool, const Worker *worker, bool timed_out) {
+static const char *reap(TvPool *pool, const WorkerProcess *worker, bool timed_out) {
     if (worker->process < 0)
         return tv_format(pool->arena, "no worker process could be started: %s",
                          strerror(worker->start_errno));
@@ -138,7 +138,7 @@ static const char *reap(TvPool *pool, const Worker *worker, bool timed_out) {
                : NULL;
 }
 
-static TvFinished retire(TvPool *pool, Worker *worker, bool timed_out) {
+static TvFinished retire(TvPool *pool, WorkerProcess *worker, bool timed_out) {
     TvFinished finished = {
         .task = worker->task, .timed_out = timed_out, .failure = reap(pool, worker, timed_out)};
     finished.seconds = now() - worker->started;
@@ -151,7 +151,7 @@ static TvFinished retire(TvPool *pool, Worker *worker, bool timed_out) {
 }
 
 /* Returns false at the end of the stream. */
-static bool receive(Worker *worker) {
+static bool receive(WorkerProcess *worker) {
     char bytes[PIPE_BYTES];
     ssize_t count = read(worker->channel, bytes, sizeof bytes);
     if (count <= 0)
@@ -169,7 +169,7 @@ TvFinished tv_pool_wait(TvPool *pool) {
         struct pollfd channels[MOST_JOBS];
         double wait_ms = LONGEST_POLL_MS;
         for (size_t i = 0; i < pool->busy; i++) {
-            Worker *worker = &pool->workers[i];
+            WorkerProcess *worker = &pool->workers[i];
             if (worker->process < 0)
                 return retire(pool, worker, false);
             channels[i] = (struct pollfd){.fd = worker->channel, .events = POLLIN};
@@ -181,7 +181,7 @@ TvFinished tv_pool_wait(TvPool *pool) {
             continue;
         }
         for (size_t i = 0; i < pool->busy; i++) {
-            Worker *worker = &pool->workers[i];
+            WorkerProcess *worker = &pool->workers[i];
             if (channels[i].revents && !receive(worker))
                 return retire(pool, worker, false);
             if (!channels[i].revents && now() >= worker->deadline)

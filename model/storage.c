@@ -7,13 +7,13 @@ typedef struct {
     TvStorage *storage;
     TV_LIST(TvPlacement *) all;
     TvError *error;
-} Builder;
+} StorageBuilder;
 
-static const char *name_of(const Builder *builder, const TvPlacement *placement) {
+static const char *name_of(const StorageBuilder *builder, const TvPlacement *placement) {
     return tv_place_name(builder->arena, builder->storage->problem, placement->place);
 }
 
-static bool check_geometry(const Builder *builder, const TvPlacement *placement) {
+static bool check_geometry(const StorageBuilder *builder, const TvPlacement *placement) {
     const TvArgument *array = placement->argument;
     for (int axis = 0; axis < array->rank; axis++)
         if (array->shape[axis] < 0 || array->stride[axis] < 0)
@@ -57,7 +57,7 @@ static void scatter(TvArena *arena, TvPlacement *placement) {
         qsort(placement->scattered.items, placement->scattered.count, sizeof(TvCell), compare_cells);
 }
 
-static bool measure(Builder *builder, TvPlacement *placement, TvPlace place) {
+static bool measure(StorageBuilder *builder, TvPlacement *placement, TvPlace place) {
     const TvParam *param = &builder->storage->problem->params.items[place.param];
     const TvArgument *array = tv_argument_at(builder->storage->launch, place);
     *placement = (TvPlacement){.place = place, .argument = array};
@@ -83,7 +83,7 @@ static bool measure(Builder *builder, TvPlacement *placement, TvPlace place) {
     return true;
 }
 
-static bool measure_param(Builder *builder, size_t param) {
+static bool measure_param(StorageBuilder *builder, size_t param) {
     TvPlacement *placement = &builder->storage->params[param];
     if (!measure(builder, placement, (TvPlace){.param = param}))
         return false;
@@ -106,7 +106,7 @@ static bool place_exists(const TvStorage *storage, TvPlace place) {
 }
 
 /* Leaves the offset relative to the end of the `same_as` chain. */
-static bool follow_alias(const Builder *builder, TvPlacement *placement) {
+static bool follow_alias(const StorageBuilder *builder, TvPlacement *placement) {
     const TvPlacement *step = placement;
     TvInt bits = 0;
     for (size_t steps = 0; step->argument->is_alias; steps++) {
@@ -135,7 +135,7 @@ int64_t tv_required_alignment(const TvStorage *storage, const TvPlacement *place
 }
 
 /* Moves the members up until none starts before the allocation and the most demanding one is aligned. */
-static bool settle(const Builder *builder, TvAllocation *allocation) {
+static bool settle(const StorageBuilder *builder, TvAllocation *allocation) {
     TvStorage *storage = builder->storage;
     const TvPlacement *strictest = allocation->members.items[0];
     TvInt shift = 0;
@@ -161,7 +161,7 @@ static bool settle(const Builder *builder, TvAllocation *allocation) {
     return true;
 }
 
-static bool allocate(Builder *builder) {
+static bool allocate(StorageBuilder *builder) {
     TvStorage *storage = builder->storage;
     TV_EACH (placement, builder->all) {
         if ((*placement)->argument->is_alias)
@@ -189,7 +189,7 @@ const TvStorage *tv_lay_out(TvArena *arena, const TvProblem *problem, const TvLa
     TvStorage *storage = TV_NEW(arena, TvStorage);
     *storage = (TvStorage){.problem = problem, .launch = launch};
     storage->params = TV_NEW_ARRAY(arena, TvPlacement, problem->params.count);
-    Builder builder = {.arena = arena, .storage = storage, .error = error};
+    StorageBuilder builder = {.arena = arena, .storage = storage, .error = error};
     for (size_t param = 0; param < problem->params.count; param++)
         if (problem->params.items[param].kind != TV_PARAM_SCALAR && !measure_param(&builder, param))
             return NULL;

@@ -89,18 +89,18 @@ static const TvAttribute ATTRIBUTES[] = {
     {"res_attrs", "res_attrs", COMPOUND(IGNORED)},
 };
 
-bool tv_span_is(TvSpan span, const char *text) {
+bool tv_span_is(TvSubstring span, const char *text) {
     return strlen(text) == span.length && !memcmp(text, span.start, span.length);
 }
 
-int tv_find_word(TvWords words, TvSpan word) {
+int tv_find_word(TvEnumWords words, TvSubstring word) {
     for (int i = 0; words[i]; i++)
         if (tv_span_is(word, words[i]))
             return i;
     return -1;
 }
 
-const TvAttribute *tv_find_attribute(TvSpan name) {
+const TvAttribute *tv_find_attribute(TvSubstring name) {
     for (size_t i = 0; i < TV_COUNT_OF(ATTRIBUTES); i++)
         if (tv_span_is(name, ATTRIBUTES[i].name) || tv_span_is(name, ATTRIBUTES[i].generic_name))
             return &ATTRIBUTES[i];

@@ -23,13 +23,13 @@ typedef enum {
 } TvAttributeKind;
 
 /* The words of an enumeration, by bytecode number. NULL ends them. */
-typedef const char *const *TvWords;
+typedef const char *const *TvEnumWords;
 
 typedef struct {
     const char *name;
     const char *generic_name; /* in MLIR's generic form */
     TvAttributeKind kind;
-    TvWords words;
+    TvEnumWords words;
 
     /* For the kinds that are one number, as bytecode has it. */
     int64_t (*get)(const TvAttributes *attributes);
@@ -44,14 +44,14 @@ extern const char *const TV_POINTER_WORDS[]; /* from TV_POINTER_NONE on */
 typedef struct {
     const char *start;
     size_t length;
-} TvSpan;
+} TvSubstring;
 
-bool tv_span_is(TvSpan span, const char *text);
+bool tv_span_is(TvSubstring span, const char *text);
 
 /* -1 when it is not among them. */
-int tv_find_word(TvWords words, TvSpan word);
+int tv_find_word(TvEnumWords words, TvSubstring word);
 
 /* NULL when there is none of that name. */
-const TvAttribute *tv_find_attribute(TvSpan name);
+const TvAttribute *tv_find_attribute(TvSubstring name);
 
 #endif

@@ -22,8 +22,8 @@ static TvForm forms[TV_OP_COUNT];
 static const TvForm *by_number[128];
 static pthread_once_t forms_built = PTHREAD_ONCE_INIT;
 
-static TvSpan take_name(const char **text) {
-    TvSpan name = {*text, strcspn(*text, " *?=@")};
+static TvSubstring take_name(const char **text) {
+    TvSubstring name = {*text, strcspn(*text, " *?=@")};
     *text += name.length;
     return name;
 }
@@ -100,19 +100,19 @@ const TvForm *tv_form_numbered(uint64_t number) {
 
 /* The table is sorted by mnemonic. */
 static int compare_mnemonic(const void *key, const void *form) {
-    const TvSpan *mnemonic = key;
+    const TvSubstring *mnemonic = key;
     const char *name = tv_op_name(((const TvForm *)form)->code);
     int order = strncmp(mnemonic->start, name, mnemonic->length);
     return order ? order : -(strlen(name) > mnemonic->length);
 }
 
-const TvForm *tv_form_named(TvSpan mnemonic) {
+const TvForm *tv_form_named(TvSubstring mnemonic) {
     return bsearch(&mnemonic, tv_form(0), TV_OP_COUNT, sizeof *forms, compare_mnemonic);
 }
 
-const TvField *tv_find_field(const TvFields *fields, TvSpan name) {
+const TvField *tv_find_field(const TvFields *fields, TvSubstring name) {
     for (size_t i = 0; i < fields->count; i++) {
-        TvSpan other = fields->items[i].name;
+        TvSubstring other = fields->items[i].name;
         if (other.length == name.length && !memcmp(other.start, name.start, name.length))
             return &fields->items[i];
     }

@@ -7,7 +7,7 @@
 enum { TV_ANY_COUNT = -1, TV_MAX_FIELDS = 5 };
 
 typedef struct {
-    TvSpan name;
+    TvSubstring name;
     bool is_optional, is_variadic;
     int since;
     const TvAttribute *attribute; /* NULL for a group of operands */
@@ -38,10 +38,10 @@ const TvForm *tv_form(TvOpcode code);
 
 /* NULL for an operation that the table lacks. */
 const TvForm *tv_form_numbered(uint64_t number);
-const TvForm *tv_form_named(TvSpan mnemonic);
+const TvForm *tv_form_named(TvSubstring mnemonic);
 
 /* NULL when there is none of that name. */
-const TvField *tv_find_field(const TvFields *fields, TvSpan name);
+const TvField *tv_find_field(const TvFields *fields, TvSubstring name);
 
 /* How many operands each of a form's groups has. */
 typedef struct {

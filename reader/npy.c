@@ -16,7 +16,7 @@ enum { MAX_HEADER_BYTES = 1 << 16 };
 typedef struct {
     size_t element_bytes;
     bool is_big_endian, is_column_major;
-} Layout;
+} NpyLayout;
 
 static const char *skip_spaces(const char *text) {
     return text + strspn(text, " \t\n");
@@ -31,7 +31,7 @@ static const char *find_value(const char *header, const char *key) {
     return *found == ':' ? skip_spaces(found + 1) : "";
 }
 
-static bool read_type(const char *text, TvNpy *array, Layout *layout) {
+static bool read_type(const char *text, TvNpy *array, NpyLayout *layout) {
     static const struct {
         const char *code;
         TvScalar scalar;
@@ -72,7 +72,7 @@ static uint64_t read_bits(const unsigned char *bytes, size_t count, bool is_big_
     return bits;
 }
 
-static void read_values(const unsigned char *data, Layout layout, TvArgument *geometry, TvNpy *array) {
+static void read_values(const unsigned char *data, NpyLayout layout, TvArgument *geometry, TvNpy *array) {
     int64_t stride = 1;
     for (int axis = 0; axis < array->rank && array->count > 0; stride *= array->shape[axis++])
         geometry->stride[axis] = stride;
@@ -102,7 +102,7 @@ bool tv_read_npy(TvArena *arena, const char *path, const void *bytes, size_t len
     if (header_length > length - start || header_length > MAX_HEADER_BYTES)
         return tv_fail(error, "%s: the header is cut off or too long", path);
     const char *header = tv_copy_text(arena, (const char *)file + start, header_length);
-    Layout layout = {.is_column_major = *find_value(header, "fortran_order") == 'T'};
+    NpyLayout layout = {.is_column_major = *find_value(header, "fortran_order") == 'T'};
     *array = (TvNpy){0};
     if (!read_type(find_value(header, "descr"), array, &layout))
         return tv_fail(error, "%s: the elements must be truths, integers, or floats of 16, 32 or 64 bits",

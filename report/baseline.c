@@ -102,9 +102,9 @@ typedef struct {
     TvArena *arena;
     TvBaseline *baseline;
     TvMap kernels;
-} Reader;
+} BaselineReader;
 
-static TvKnownKernel *read_kernel(Reader *reader, json_t *stored) {
+static TvKnownKernel *read_kernel(BaselineReader *reader, json_t *stored) {
     TvArena *arena = reader->arena;
     const char *function, *name = NULL, *file = NULL;
     if (json_unpack(stored, "{s:s, s?s, s?s}", "function", &function, "kernel", &name, "file", &file) != 0 ||
@@ -120,7 +120,7 @@ static TvKnownKernel *read_kernel(Reader *reader, json_t *stored) {
     return *place;
 }
 
-static bool read_finding(Reader *reader, json_t *stored) {
+static bool read_finding(BaselineReader *reader, json_t *stored) {
     TvKnownKernel *kernel = read_kernel(reader, stored);
     TvOutcome verdict = tv_record_outcome(stored);
     const char *kind = NULL, *array = NULL, *one = NULL, *other = NULL;
@@ -147,7 +147,7 @@ bool tv_baseline_read(TvArena *arena, const char *path, const char *bytes, size_
     json_t *stored = tv_json_read_stored(baseline_format, path, bytes, length, error);
     if (!stored)
         return false;
-    Reader reader = {arena, baseline, {.arena = arena}};
+    BaselineReader reader = {arena, baseline, {.arena = arena}};
     json_t *findings = json_object_get(stored, "findings"),
            *others = json_object_get(stored, "other_kernels");
     bool ok = json_is_array(findings) || tv_fail(error, "%s: expected a list of `findings`", path);

@@ -40,12 +40,12 @@ static const char *place_and_callers(TvArena *arena, const json_t *site) {
     return tv_format(arena, "%s%s", tv_phrase_place(arena, site), tv_phrase_callers(arena, site));
 }
 
-static TvFinding replayed_finding(TvArena *arena, const json_t *record, const json_t *replayed) {
+static TvAlert replayed_finding(TvArena *arena, const json_t *record, const json_t *replayed) {
     bool is_race = !tv_is_violation(replayed);
     const json_t *first = json_object_get(replayed, is_race ? "first" : "access"),
                  *second = json_object_get(replayed, "second");
     const char *label = is_race || tv_violation_has_lane(replayed) ? tv_phrase_event(arena, first) : NULL;
-    TvFinding finding = {
+    TvAlert finding = {
         .rule = tv_json_text(replayed, "kind"),
         .key = tv_format(arena, "%s\n%s", tv_json_text(record, "function"), tv_finding_key(arena, replayed)),
         .fails = !tv_finding_is_excused(replayed),
@@ -90,24 +90,24 @@ static TvPointer place_of_reason(const json_t *record) {
     return (TvPointer){.file = files[0]};
 }
 
-static TvFinding reason_finding(TvArena *arena, const json_t *record) {
+static TvAlert reason_finding(TvArena *arena, const json_t *record) {
     bool is_error = tv_record_outcome(record) == TV_ERROR, known = tv_json_flag(record, "baselined");
     TvText message = start_message(arena, record, tv_json_text(record, "reason"));
     if (tv_json_has(record, "excess"))
         add_line(&message, "not excused", tv_json_text(record, "excess"));
     if (tv_json_has(record, "advice"))
         add_line(&message, "try", tv_json_text(record, "advice"));
-    return (TvFinding){.rule = is_error ? "error" : "unknown",
-                       .message = tv_text_string(&message),
-                       .key = is_error ? NULL
-                                       : tv_format(arena, "%s\nunknown", tv_json_text(record, "function")),
-                       .fails = !known,
-                       .excuse = known ? in_baseline : NULL,
-                       .at = place_of_reason(record)};
+    return (TvAlert){.rule = is_error ? "error" : "unknown",
+                     .message = tv_text_string(&message),
+                     .key =
+                         is_error ? NULL : tv_format(arena, "%s\nunknown", tv_json_text(record, "function")),
+                     .fails = !known,
+                     .excuse = known ? in_baseline : NULL,
+                     .at = place_of_reason(record)};
 }
 
-TvFindings tv_findings(TvArena *arena, const json_t *record) {
-    TvFindings findings = {0};
+TvAlerts tv_findings(TvArena *arena, const json_t *record) {
+    TvAlerts findings = {0};
     TV_EACH_FINDING (replayed, record)
         TV_PUSH(arena, findings, replayed_finding(arena, record, replayed));
     if (tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR)
@@ -116,18 +116,17 @@ TvFindings tv_findings(TvArena *arena, const json_t *record) {
     if (tv_json_integer(gpu, "status") != TV_STATUS_PASS) {
         TvText message = start_message(arena, record, tv_json_text(gpu, "text"));
         TV_PUSH(arena, findings,
-                (TvFinding){.rule = "gpu",
-                            .message = tv_text_string(&message),
-                            .fails = true,
-                            .at = pointer_to(record, NULL)});
+                (TvAlert){.rule = "gpu",
+                          .message = tv_text_string(&message),
+                          .fails = true,
+                          .at = pointer_to(record, NULL)});
     }
     TV_EACH_JSON (warning, json_object_get(record, "warnings")) {
         TvText message = start_message(arena, record, tv_json_text(warning, "text"));
         TvPointer at = tv_json_has(warning, "op") || !tv_json_has(warning, "file")
                            ? pointer_to_site(record, warning, NULL)
                            : pointer_to(warning, NULL);
-        TV_PUSH(arena, findings,
-                (TvFinding){.rule = "warning", .message = tv_text_string(&message), .at = at});
+        TV_PUSH(arena, findings, (TvAlert){.rule = "warning", .message = tv_text_string(&message), .at = at});
     }
     return findings;
 }

@@ -18,11 +18,11 @@ typedef struct {
     const char *excuse; /* why it does not fail, or NULL */
     TvPointer at;
     TvPointer other; /* a race's second access; else its file is NULL */
-} TvFinding;
+} TvAlert;
 
-typedef TV_LIST(TvFinding) TvFindings;
+typedef TV_LIST(TvAlert) TvAlerts;
 
-TvFindings tv_findings(TvArena *arena, const json_t *record);
+TvAlerts tv_findings(TvArena *arena, const json_t *record);
 
 /* Relative to `root` where it lies under it. */
 const char *tv_path_from(const char *root, const char *path);

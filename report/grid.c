@@ -30,23 +30,23 @@ const char *tv_grid_range(TvArena *arena, const TvGrid *grid, const char *leadin
 /* A single axis is folded into lines. */
 typedef struct {
     int across, down, size, left;
-} Layout;
+} GridLayout;
 
-static int64_t row_label(const TvGrid *grid, const Layout *layout, int row) {
+static int64_t row_label(const TvGrid *grid, const GridLayout *layout, int row) {
     if (grid->rank >= 2)
         return grid->rows.start + row * grid->rows.per_cell;
     return (int64_t)(grid->columns.start + (TvInt)row * layout->across * grid->columns.per_cell);
 }
 
-static Layout lay_out(TvArena *arena, const TvGrid *grid) {
-    Layout layout = {.across = (int)tv_min(grid->columns.cells, TV_GRID_COLUMNS)};
+static GridLayout lay_out(TvArena *arena, const TvGrid *grid) {
+    GridLayout layout = {.across = (int)tv_min(grid->columns.cells, TV_GRID_COLUMNS)};
     layout.down = (int)tv_ceil_divide(grid->rows.cells * grid->columns.cells, layout.across);
     layout.size = layout.across <= 32 && layout.down <= 8 && grid->rank <= 2 ? 22 : 12;
     layout.left = DIGIT_WIDTH * (int)(1 + strlen(tv_int_text(arena, row_label(grid, &layout, layout.down))));
     return layout;
 }
 
-static void append_labels(TvText *html, const TvGrid *grid, const Layout *layout) {
+static void append_labels(TvText *html, const TvGrid *grid, const GridLayout *layout) {
     for (int row = 0; row < layout->down; row += grid->rank >= 2 && layout->down > 8 ? 4 : 1)
         tv_appendf(html, "<text class=\"faint\" x=\"%d\" y=\"%d\" text-anchor=\"end\">%lld</text>\n",
                    layout->left - 4, MARGIN_TOP + row * layout->size + layout->size / 2 + 3,
@@ -57,13 +57,13 @@ static void append_labels(TvText *html, const TvGrid *grid, const Layout *layout
                    (long long)(grid->rank >= 2 ? grid->columns.start : 0) + column * grid->columns.per_cell);
 }
 
-static void append_cells(TvText *html, const Layout *layout, const char *class, int first, int count) {
+static void append_cells(TvText *html, const GridLayout *layout, const char *class, int first, int count) {
     tv_appendf(html, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n", class,
                layout->left + first % layout->across * layout->size,
                MARGIN_TOP + first / layout->across * layout->size, count * layout->size, layout->size);
 }
 
-static void append_grid_lines(TvText *html, const Layout *layout) {
+static void append_grid_lines(TvText *html, const GridLayout *layout) {
     tv_append(html, "<path style=\"stroke:var(--paper)\" d=\"");
     for (int column = 1; column < layout->across; column++)
         tv_appendf(html, "M%d %dv%d", layout->left + column * layout->size, MARGIN_TOP,
@@ -81,7 +81,7 @@ void tv_draw_grid(TvText *html, const TvGrid *grid, const char *caption) {
                    (long long)grid->columns.per_cell);
     else if (grid->columns.per_cell > 1)
         tv_appendf(html, "; a cell is %lld elements of a row", (long long)grid->columns.per_cell);
-    Layout layout = lay_out(html->arena, grid);
+    GridLayout layout = lay_out(html->arena, grid);
     int count = (int)(grid->rows.cells * grid->columns.cells),
         width = layout.left + layout.across * layout.size + 24,
         height = MARGIN_TOP + layout.down * layout.size + 2;

@@ -21,8 +21,8 @@ static void append_case(TvText *xml, const json_t *record) {
     const char *kernel = tv_escape(arena, TV_FOR_XML, tv_json_text(record, "kernel"));
     tv_appendf(xml, "    <testcase classname=\"%s\" name=\"%s\" file=\"%s\" time=\"%.3f\">\n", file,
                *kernel ? kernel : file, file, json_number_value(json_object_get(record, "seconds")));
-    TvFindings findings = tv_findings(arena, record);
-    const TvFinding *failure = NULL;
+    TvAlerts findings = tv_findings(arena, record);
+    const TvAlert *failure = NULL;
     TV_EACH (finding, findings)
         if (finding->fails && !failure)
             failure = finding;

@@ -59,7 +59,7 @@ static json_t *new_location(TvArena *arena, const TvPointer *pointer, const char
     return location;
 }
 
-static void add_result(TvArena *arena, json_t *results, const TvFinding *finding, const char *root) {
+static void add_result(TvArena *arena, json_t *results, const TvAlert *finding, const char *root) {
     json_t *result = tv_json_push_object(results);
     tv_json_set_text(result, "ruleId", finding->rule);
     tv_json_set_text(result, "level", finding->fails ? "error" : finding->excuse ? "note" : "warning");
@@ -91,7 +91,7 @@ static json_t *new_tool(void) {
 const char *tv_sarif_report(TvArena *arena, const json_t *records, const char *root) {
     json_t *results = json_array();
     TV_EACH_JSON (record, records) {
-        TvFindings findings = tv_findings(arena, record);
+        TvAlerts findings = tv_findings(arena, record);
         TV_EACH (finding, findings)
             add_result(arena, results, finding, root);
     }

@@ -9,7 +9,7 @@
 #include "report/names.h"
 #include "report/phrases.h"
 
-typedef enum { PLAIN = 0, BOLD = 1, FAINT = 2, RED = 31, GREEN = 32, YELLOW = 33, BLUE = 34 } Style;
+typedef enum { PLAIN = 0, BOLD = 1, FAINT = 2, RED = 31, GREEN = 32, YELLOW = 33, BLUE = 34 } TextStyle;
 
 enum { GUTTER = 7, WIDEST_LINE = 110, CONTEXT_BEFORE = 30, FARTHEST_LABEL = 24, ASSUMPTION_COLUMN = 21 };
 
@@ -20,7 +20,8 @@ typedef struct {
 } Screen;
 
 /* All that is shown passes through here, and so is escaped. */
-__attribute__((format(printf, 3, 4))) static void put(Screen *screen, Style style, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void put(Screen *screen, TextStyle style, const char *format,
+                                                      ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *words =
@@ -89,7 +90,7 @@ static void put_margin(Screen *screen, int indent) {
 }
 
 /* Returns the indentation for what is said of the line. */
-static int put_marked_line(Screen *screen, const json_t *source, Style style) {
+static int put_marked_line(Screen *screen, const json_t *source, TextStyle style) {
     Span word = put_source_line(screen, source);
     put_margin(screen, word.start);
     char *carets = memset(tv_allocate(screen->arena, (size_t)word.length + 1, 1), '^', (size_t)word.length);
@@ -99,7 +100,7 @@ static int put_marked_line(Screen *screen, const json_t *source, Style style) {
 }
 
 /* Returns the indentation for what is said of the site. */
-static int put_site(Screen *screen, const json_t *site, Style style) {
+static int put_site(Screen *screen, const json_t *site, TextStyle style) {
     const json_t *source = json_object_get(site, "source");
     put(screen, BLUE, "%*s--> ", GUTTER - 1, "");
     put(screen, PLAIN, "%s", tv_phrase_place(screen->arena, site));
@@ -121,7 +122,7 @@ static int put_site(Screen *screen, const json_t *site, Style style) {
     return indent;
 }
 
-static void put_event(Screen *screen, const json_t *event, int indent, Style style) {
+static void put_event(Screen *screen, const json_t *event, int indent, TextStyle style) {
     put_margin(screen, indent);
     put(screen, style, "%s", tv_phrase_event(screen->arena, event));
     end_line(screen);
@@ -132,8 +133,8 @@ static void put_event(Screen *screen, const json_t *event, int indent, Style sty
     }
 }
 
-static Style put_headline(Screen *screen, const json_t *finding, const char *word) {
-    Style style = tv_finding_is_excused(finding) ? YELLOW : RED;
+static TextStyle put_headline(Screen *screen, const json_t *finding, const char *word) {
+    TextStyle style = tv_finding_is_excused(finding) ? YELLOW : RED;
     put(screen, style, "  %s%s[%s]",
         tv_json_flag(finding, "accepted")    ? "accepted "
         : tv_json_flag(finding, "baselined") ? "known "
@@ -154,7 +155,7 @@ static void put_notes(Screen *screen, const json_t *finding) {
 
 static void put_violation(Screen *screen, const json_t *violation) {
     const json_t *access = json_object_get(violation, "access");
-    Style style = put_headline(screen, violation, "unsafe");
+    TextStyle style = put_headline(screen, violation, "unsafe");
     int indent = put_site(screen, access, style);
     if (tv_violation_has_lane(violation))
         put_event(screen, access, indent, style);
@@ -163,7 +164,7 @@ static void put_violation(Screen *screen, const json_t *violation) {
 
 static void put_race(Screen *screen, const json_t *race) {
     const json_t *first = json_object_get(race, "first"), *second = json_object_get(race, "second");
-    Style style = put_headline(screen, race, "race");
+    TextStyle style = put_headline(screen, race, "race");
     int indent = put_site(screen, first, style);
     put_event(screen, first, indent, style);
     if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index"))
@@ -270,7 +271,7 @@ static void put_assumptions(Screen *screen, const json_t *assumptions, const cha
         end_line(screen);
 }
 
-static Style verdict_style(const json_t *record) {
+static TextStyle verdict_style(const json_t *record) {
     TvStatus status = tv_record_status(record);
     if (status == TV_STATUS_PASS)
         return tv_record_outcome(record) == TV_RACE_FREE ? GREEN : YELLOW;

@@ -96,10 +96,10 @@ void forget_graph(Handle graph) {
 
 typedef struct {
     const Node *all, *reader;
-} Reading;
+} GraphReading;
 
 static bool no_other_node_writes(const void *context, TvSpan span) {
-    const Reading *reading = context;
+    const GraphReading *reading = context;
     for (const Node *node = reading->all; node; node = node->next)
         if (node != reading->reader && node->written.address < span.address + span.length &&
             span.address < node->written.address + node->written.length)
@@ -111,7 +111,8 @@ void note_graph_launch(Handle graph, Handle stream) {
     Node *all = nodes_of(graph);
     for (const Node *node = all; node; node = node->next)
         if (node->record.plan)
-            send_record(&node->record, TV_ROUTE_GRAPH, stream, no_other_node_writes, &(Reading){all, node});
+            send_record(&node->record, TV_ROUTE_GRAPH, stream, no_other_node_writes,
+                        &(GraphReading){all, node});
     while (all)
         unlink_node(&all);
 }

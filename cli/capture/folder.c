@@ -59,9 +59,9 @@ typedef struct {
     const char *name;
     TV_LIST(Member) members;
     const char *lines; /* once it is settled */
-} Family;
+} FunctionKernels;
 
-typedef TV_LIST(Family *) Families;
+typedef TV_LIST(FunctionKernels *) Families;
 
 static Families find_families(TvCapture *capture, const TvCatch *catch, TvMap *claimed) {
     TvArena *arena = capture->arena;
@@ -75,18 +75,19 @@ static Families find_families(TvCapture *capture, const TvCatch *catch, TvMap *c
         const char *name = tv_copy_text(arena, kernel->stem, strcspn(kernel->stem, "-"));
         void **place = tv_map_place(&by_name, name, strlen(name));
         if (!*place) {
-            *place = tv_duplicate(arena, &(Family){capture, .name = name}, 1, sizeof(Family));
+            *place =
+                tv_duplicate(arena, &(FunctionKernels){capture, .name = name}, 1, sizeof(FunctionKernels));
             TV_PUSH(arena, families, *place);
         }
         kernel->keeps_values = capture->keeps_values;
-        TV_PUSH(arena, ((Family *)*place)->members,
+        TV_PUSH(arena, ((FunctionKernels *)*place)->members,
                 (Member){kernel, dumps[i] ? dumps[i] : claim_dump(capture, claimed, kernel, false)});
     }
     return families;
 }
 
 static void settle_family(void *task, int channel) {
-    const Family *family = task;
+    const FunctionKernels *family = task;
     TvCapture *capture = family->capture;
     const TvCaptureTally *tally = &capture->tally;
     capture->tally = (TvCaptureTally){0};
@@ -102,7 +103,7 @@ static void settle_family(void *task, int channel) {
 
 /* Returns how many kernels that was. */
 static size_t collect(TvCapture *capture, TvFinished finished) {
-    Family *family = finished.task;
+    FunctionKernels *family = finished.task;
     const json_t *settled = json_object_get(finished.results, "settled");
     capture->tally.written += (size_t)tv_json_integer(settled, "written");
     capture->tally.findings += (size_t)tv_json_integer(settled, "findings");

@@ -76,10 +76,11 @@ typedef struct {
     const TvRawLaunch *raw;
     TvLaunch *launch;
     TvDeviceArrays *arrays;
-} Reader;
+} LaunchReader;
 
-static void add_array(const Reader *reader, TvPlace place, TvArgument *argument, uint64_t address) {
-    TvDeviceArray array = {place, argument, reader->problem->params.items[place.param].scalar, {address, 0}, 0};
+static void add_array(const LaunchReader *reader, TvPlace place, TvArgument *argument, uint64_t address) {
+    TvDeviceArray array = {
+        place, argument, reader->problem->params.items[place.param].scalar, {address, 0}, 0};
     const TvRawBuffer *buffers = (const TvRawBuffer *)&reader->raw->slots[reader->raw->slot_count];
     for (uint32_t i = 0; i < reader->raw->buffer_count && !array.serial; i++)
         if (address - buffers[i].start < buffers[i].length)
@@ -92,10 +93,11 @@ static size_t description_bytes(const TvParam *list) {
 }
 
 TvSpan tv_list_span(const TvParam *list, const TvRawLaunch *raw) {
-    return (TvSpan){raw->slots[list->slot].bits, (uint32_t)raw->slots[list->slot + 1].bits * description_bytes(list)};
+    return (TvSpan){raw->slots[list->slot].bits,
+                    (uint32_t)raw->slots[list->slot + 1].bits * description_bytes(list)};
 }
 
-static bool read_list(const Reader *reader, size_t number) {
+static bool read_list(const LaunchReader *reader, size_t number) {
     const TvParam *param = &reader->problem->params.items[number];
     TvArgument *list = &reader->launch->arguments[number];
     TvSpan span = tv_list_span(param, reader->raw);
@@ -114,7 +116,7 @@ static bool read_list(const Reader *reader, size_t number) {
     return true;
 }
 
-static void read_memory(const Reader *reader, size_t number) {
+static void read_memory(const LaunchReader *reader, size_t number) {
     const TvParam *param = &reader->problem->params.items[number];
     const TvRawSlot *slots = &reader->raw->slots[param->slot];
     TvArgument *array = &reader->launch->arguments[number];
@@ -123,7 +125,8 @@ static void read_memory(const Reader *reader, size_t number) {
         words[i] = slots[i].bits;
     if (param->kind == TV_PARAM_POINTER) {
         TvInt bytes = tv_max((TvInt)slots->allocation_end - slots->bits, element_bytes(param->scalar));
-        *array = (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
+        *array =
+            (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
     } else {
         read_geometry(param, words, array);
     }
@@ -132,14 +135,15 @@ static void read_memory(const Reader *reader, size_t number) {
 
 /* Allocators cut many buffers from one allocation, so a pointer reaches only as far as the next argument,
  * unless the kernel's views of it go on past that one, as those of column slices do. */
-static void measure_pointer(const Reader *reader, const TvDeviceArray *pointer) {
+static void measure_pointer(const LaunchReader *reader, const TvDeviceArray *pointer) {
     TvArgument *argument = pointer->argument, widest = {0};
     const int64_t allocated = argument->shape[0];
     size_t views = 0;
     TV_EACH (other, *reader->arrays)
         if (other->span.address > pointer->span.address)
             argument->shape[0] = (int64_t)tv_min(
-                argument->shape[0], bytes_to_elements(other->span.address - pointer->span.address, pointer->scalar));
+                argument->shape[0],
+                bytes_to_elements(other->span.address - pointer->span.address, pointer->scalar));
     TV_EACH (view, reader->problem->view_arrays) {
         TvArgument viewed = tv_view_geometry(reader->problem, reader->launch, view);
         views += view->param == pointer->place.param;
@@ -161,7 +165,7 @@ static bool has_negative_extent(const TvArgument *array) {
     return false;
 }
 
-static void measure(const Reader *reader, TvDeviceArray *array) {
+static void measure(const LaunchReader *reader, TvDeviceArray *array) {
     if (reader->problem->params.items[array->place.param].kind == TV_PARAM_POINTER)
         measure_pointer(reader, array);
     TvInt bits = (TvInt)tv_element_span(array->argument) * tv_scalar_storage_bits(array->scalar);
@@ -171,7 +175,7 @@ static void measure(const Reader *reader, TvDeviceArray *array) {
 
 bool tv_read_raw_geometry(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, TvLaunch *launch,
                           TvDeviceArrays *arrays, TvError *error) {
-    const Reader reader = {arena, problem, raw, launch, arrays};
+    const LaunchReader reader = {arena, problem, raw, launch, arrays};
     *arrays = (TvDeviceArrays){0};
     *launch = (TvLaunch){.arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count),
                          .seed = TV_DEFAULT_SEED};
@@ -223,7 +227,8 @@ static void read_floats(TvArena *arena, const TvDeviceArray *array, const uint8_
     TV_PUSH(arena, array->argument->cells, position < count ? (TvCell){position, {.real = 1}} : (TvCell){0});
 }
 
-static void read_integers(TvArena *arena, const TvParam *param, const TvDeviceArray *array, const uint8_t *bytes) {
+static void read_integers(TvArena *arena, const TvParam *param, const TvDeviceArray *array,
+                          const uint8_t *bytes) {
     const bool is_partial = tv_is_partly_uninitialised(array, bytes);
     const int64_t count = tv_element_count(array->argument);
     for (int64_t position = 0; position < count; position++) {

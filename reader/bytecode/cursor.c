@@ -76,8 +76,8 @@ uint64_t tv_index_item(const TvIndex *index, size_t position) {
     return tv_take_fixed(&item, index->size, "an index");
 }
 
-TvTable tv_take_table(TvCursor *cursor, size_t offset_size, const char *what) {
-    TvTable table = {.what = what};
+TvOffsetTable tv_take_table(TvCursor *cursor, size_t offset_size, const char *what) {
+    TvOffsetTable table = {.what = what};
     bool is_empty = cursor->at == cursor->end || !cursor->file[cursor->at]; /* and then has no padding */
     if (!is_empty)
         table.offsets = tv_take_index(cursor, offset_size, "a table's offsets");
@@ -85,7 +85,7 @@ TvTable tv_take_table(TvCursor *cursor, size_t offset_size, const char *what) {
     return table;
 }
 
-TvCursor tv_table_item(const TvTable *table, size_t offset, uint64_t position) {
+TvCursor tv_table_item(const TvOffsetTable *table, size_t offset, uint64_t position) {
     TvCursor data = table->data;
     size_t count = table->offsets.count;
     if (position >= count) {

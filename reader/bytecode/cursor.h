@@ -38,11 +38,11 @@ typedef struct {
     TvIndex offsets;
     TvCursor data;
     const char *what;
-} TvTable;
+} TvOffsetTable;
 
-TvTable tv_take_table(TvCursor *cursor, size_t offset_size, const char *what);
+TvOffsetTable tv_take_table(TvCursor *cursor, size_t offset_size, const char *what);
 
 /* `offset` is where the dump refers to the item. */
-TvCursor tv_table_item(const TvTable *table, size_t offset, uint64_t position);
+TvCursor tv_table_item(const TvOffsetTable *table, size_t offset, uint64_t position);
 
 #endif

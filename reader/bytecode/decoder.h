@@ -11,7 +11,7 @@ void tv_read_bytecode(TvBuilder *builder, const uint8_t *bytes, size_t length);
 typedef struct {
     TvBuilder *builder;
     int minor;
-    TvTable strings, types, constants, debug_attributes;
+    TvOffsetTable strings, types, constants, debug_attributes;
     const char **known_strings;
     const TvType **known_types;
     const TvLocation **known_locations;

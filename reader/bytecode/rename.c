@@ -26,7 +26,7 @@ static const TvStringRole *find_roles(const TvDecoder *decoder) {
     return roles;
 }
 
-static bool rename_all(const TvDecoder *decoder, TvRenamer *rename, void *context, TvPool *pool) {
+static bool rename_all(const TvDecoder *decoder, TvRenamer *rename, void *context, TvInternPool *pool) {
     TvArena *arena = decoder->builder->arena;
     const TvStringRole *roles = find_roles(decoder);
     bool has_changed = false;
@@ -47,7 +47,7 @@ bool tv_rename_strings(TvText *renamed, const char *path, const void *bytes, siz
     TvBuilder builder = tv_new_builder(renamed->arena, path, error);
     TvDecoder decoder = {.builder = &builder};
     TvCursor sections[TV_SECTION_COUNT];
-    TvPool strings = {.data.arena = renamed->arena};
+    TvInternPool strings = {.data.arena = renamed->arena};
     tv_open_bytecode(&decoder, bytes, length, sections);
     bool has_changed = !builder.failed && rename_all(&decoder, rename, context, &strings);
     if (builder.failed)

@@ -8,18 +8,18 @@
 typedef struct {
     size_t position; /* in the table, unless the reader has failed */
     TvCursor bytes;
-} Item;
+} TableItem;
 
-static Item take_item(const TvTable *table, TvCursor *cursor) {
+static TableItem take_item(const TvOffsetTable *table, TvCursor *cursor) {
     size_t offset = cursor->at;
     uint64_t position = tv_take_varint(cursor, table->what);
-    return (Item){position, tv_table_item(table, offset, position)};
+    return (TableItem){position, tv_table_item(table, offset, position)};
 }
 
 /* Every use counts against the limit, since a use may go over the whole string. */
 const char *tv_take_string(TvDecoder *decoder, TvCursor *cursor) {
     TvBuilder *builder = decoder->builder;
-    Item item = take_item(&decoder->strings, cursor);
+    TableItem item = take_item(&decoder->strings, cursor);
     size_t length = item.bytes.end - item.bytes.start;
     tv_spend(builder, cursor->at, &decoder->string_bytes, length, TV_MAX_DUMP_BYTES, "bytes of strings");
     if (builder->failed)
@@ -117,7 +117,7 @@ static const TvType *decode_type(TvDecoder *decoder, TvCursor bytes, bool is_wit
 }
 
 static const TvType *take_type_within(TvDecoder *decoder, TvCursor *cursor, bool is_within_view) {
-    Item item = take_item(&decoder->types, cursor);
+    TableItem item = take_item(&decoder->types, cursor);
     if (decoder->builder->failed)
         return tv_token_type(decoder->builder);
     const TvType **known = &decoder->known_types[item.position];
@@ -140,7 +140,7 @@ TvCursor tv_take_function_type(TvDecoder *decoder, TvCursor *cursor) {
 
 TvConstant tv_take_constant(TvDecoder *decoder, TvCursor *cursor, const TvType *type) {
     size_t offset = cursor->at;
-    Item item = take_item(&decoder->constants, cursor);
+    TableItem item = take_item(&decoder->constants, cursor);
     TvCursor data = tv_take_bytes(&item.bytes, tv_take_varint(&item.bytes, "a length"), "a constant");
     if (decoder->builder->failed)
         return (TvConstant){0};

@@ -18,21 +18,21 @@ void tv_descend(TvParser *parser) {
 }
 
 /* A name with a dot belongs to a dialect. */
-static TvSpan scan_alias_name(TvScanner *scanner) {
+static TvSubstring scan_alias_name(TvScanner *scanner) {
     size_t start = tv_here(scanner);
-    TvSpan name = tv_scan_name(scanner, tv_peek(scanner) == '!' ? '!' : '#');
+    TvSubstring name = tv_scan_name(scanner, tv_peek(scanner) == '!' ? '!' : '#');
     if (name.length && !memchr(name.start, '.', name.length) && name.start[name.length] != '<')
         return name;
     scanner->at = start;
-    return (TvSpan){0};
+    return (TvSubstring){0};
 }
 
 /* Leaves the scanner after the `=`. */
-static TvSpan scan_definition(TvScanner *scanner) {
-    TvSpan name = scan_alias_name(scanner);
+static TvSubstring scan_definition(TvScanner *scanner) {
+    TvSubstring name = scan_alias_name(scanner);
     scanner->at += strspn(scanner->text + scanner->at, " \t");
     if (!name.length || scanner->text[scanner->at] != '=')
-        return (TvSpan){0};
+        return (TvSubstring){0};
     scanner->at++;
     return name;
 }
@@ -47,7 +47,7 @@ void tv_find_aliases(TvParser *parser, size_t start) {
     parser->aliases = (TvMap){.arena = parser->builder->arena};
     for (size_t at = start; text[at += strspn(text + at, " \t\n")]; at += strcspn(text + at, "\n")) {
         TvScanner line = {parser->builder, text, at};
-        TvSpan name = text[at] == '#' || text[at] == '!' ? scan_definition(&line) : (TvSpan){0};
+        TvSubstring name = text[at] == '#' || text[at] == '!' ? scan_definition(&line) : (TvSubstring){0};
         if (!name.length)
             continue;
         void **place = tv_map_place(&parser->aliases, name.start, name.length);
@@ -58,7 +58,7 @@ void tv_find_aliases(TvParser *parser, size_t start) {
 
 static Alias *scan_alias(TvParser *parser) {
     size_t start = tv_here(&parser->scanner);
-    TvSpan name = scan_alias_name(&parser->scanner);
+    TvSubstring name = scan_alias_name(&parser->scanner);
     Alias *alias = name.length ? tv_map_get(&parser->aliases, name.start, name.length) : NULL;
     if (name.length && !alias)
         tv_reject(parser->builder, start, "expected a line that defines %.*s" TV_CUT_OFF, (int)name.length,

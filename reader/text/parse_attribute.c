@@ -15,7 +15,7 @@ int64_t tv_parse_number(TvParser *parser, int64_t most) {
 }
 
 /* word | <word> | #cuda_tile.kind<word> | #cuda_tile<kind word> | its number, in cuTile Rust's text */
-int tv_parse_enumeration(TvParser *parser, TvWords words) {
+int tv_parse_enumeration(TvParser *parser, TvEnumWords words) {
     TvScanner *scanner = &parser->scanner;
     size_t resume = tv_enter_alias(parser);
     bool kind_is_inside = tv_span_is(tv_scan_name(scanner, '#'), "#cuda_tile");
@@ -71,7 +71,7 @@ static TvPredicate parse_predicate(TvParser *parser, TvStatement *statement) {
     size_t resume = tv_enter_alias(parser);
     size_t start = tv_here(scanner);
     tv_accept(scanner, "#");
-    TvSpan word = tv_scan_dialect_word(scanner);
+    TvSubstring word = tv_scan_dialect_word(scanner);
     int kind = tv_find_word(KINDS, word);
     if (kind < 0 && word.length && tv_peek(scanner) == '<')
         tv_give_up(parser->builder, start, "unknown predicate `%.*s`", (int)word.length, word.start);
@@ -99,7 +99,7 @@ static TvPredicate parse_predicate(TvParser *parser, TvStatement *statement) {
     return predicate;
 }
 
-bool tv_parse_key(TvParser *parser, TvSpan *key) {
+bool tv_parse_key(TvParser *parser, TvSubstring *key) {
     TvScanner *scanner = &parser->scanner;
     *key = tv_scan_word(scanner);
     if (!key->length && tv_peek(scanner) != '"')
@@ -112,7 +112,7 @@ bool tv_parse_key(TvParser *parser, TvSpan *key) {
 }
 
 static const char *parse_hint_key(TvParser *parser) {
-    TvSpan key;
+    TvSubstring key;
     if (!tv_parse_key(parser, &key))
         tv_expected(&parser->scanner, "`=`");
     return tv_copy_text(parser->builder->arena, key.start, key.length);
@@ -151,18 +151,18 @@ TvHints tv_parse_hints(TvParser *parser) {
 }
 
 /* Returns what stands between the brackets. */
-static TvSpan skip_list(TvScanner *scanner) {
+static TvSubstring skip_list(TvScanner *scanner) {
     tv_expect(scanner, "[");
     size_t start = scanner->at;
     tv_skip_until(scanner, "]");
-    TvSpan inside = {scanner->text + start, scanner->at - start};
+    TvSubstring inside = {scanner->text + start, scanner->at - start};
     tv_expect(scanner, "]");
     return inside;
 }
 
 static const char *parse_const_args(TvParser *parser) {
     bool is_bracketed = tv_accept(&parser->scanner, "<");
-    TvSpan inside = skip_list(&parser->scanner);
+    TvSubstring inside = skip_list(&parser->scanner);
     if (is_bracketed)
         tv_expect(&parser->scanner, ">");
     return inside.length ? tv_copy_text(parser->builder->arena, inside.start, inside.length) : NULL;
@@ -213,7 +213,7 @@ static void parse_value(TvParser *parser, TvStatement *statement, const TvAttrib
 }
 
 /* Whether the attribute comes next with no name before it. */
-static bool starts_unnamed(const TvAttribute *attribute, char next, TvSpan word) {
+static bool starts_unnamed(const TvAttribute *attribute, char next, TvSubstring word) {
     switch (attribute->kind) {
     case TV_ATTRIBUTE_WORD: return tv_find_word(attribute->words, word) >= 0;
     case TV_ATTRIBUTE_STRING: return next == '"';
@@ -230,7 +230,7 @@ bool tv_parse_inline_attribute(TvParser *parser, TvStatement *statement) {
     TvScanner *scanner = &parser->scanner;
     const TvFields *fields = &statement->form->attributes;
     char next = tv_peek(scanner);
-    TvSpan word = tv_peek_word(scanner);
+    TvSubstring word = tv_peek_word(scanner);
     for (size_t i = 0; i < fields->count; i++) {
         const TvAttribute *attribute = fields->items[i].attribute;
         if (statement->given >> i & 1)
@@ -252,22 +252,22 @@ bool tv_parse_inline_attribute(TvParser *parser, TvStatement *statement) {
 
 /* MLIR lets any operation carry attributes that mean nothing to it, but never as properties. On an access
  * even that is too much to take on trust, unless a dot says that the name belongs to another dialect. */
-static bool may_ignore(const TvOp *op, TvSpan key, bool is_property) {
+static bool may_ignore(const TvOp *op, TvSubstring key, bool is_property) {
     return memchr(key.start, '.', key.length) || (!is_property && !tv_op_is_access(op));
 }
 
 /* NULL for a name that means nothing to this operation: divi alone has `rounding` for `rounding_mode`. */
-static const TvField *find_keyed_field(const TvForm *form, TvSpan key) {
+static const TvField *find_keyed_field(const TvForm *form, TvSubstring key) {
     const TvAttribute *attribute = tv_find_attribute(key);
     if (!attribute || (form->code == TV_OP_DIVI && tv_span_is(key, "rounding_mode")))
         return NULL;
-    return tv_find_field(&form->attributes, (TvSpan){attribute->name, strlen(attribute->name)});
+    return tv_find_field(&form->attributes, (TvSubstring){attribute->name, strlen(attribute->name)});
 }
 
 static void parse_entry(TvParser *parser, TvStatement *statement, bool is_property) {
     TvScanner *scanner = &parser->scanner;
     size_t start = tv_here(scanner);
-    TvSpan key;
+    TvSubstring key;
     bool has_value = tv_parse_key(parser, &key);
     const TvField *field = find_keyed_field(statement->form, key);
     const TvAttribute *attribute = field ? field->attribute : NULL;

@@ -12,14 +12,14 @@ typedef struct {
     TvHints hints;
     TvGlobal global;
     size_t literal;
-} Item;
+} ModuleItem;
 
 static void parse_item(TvParser *parser);
 
-static void parse_item_attribute(TvParser *parser, Item *item, const char *stops) {
+static void parse_item_attribute(TvParser *parser, ModuleItem *item, const char *stops) {
     static const char *const VISIBILITIES[] = {"public", "private", NULL};
     TvScanner *scanner = &parser->scanner;
-    TvSpan key;
+    TvSubstring key;
     bool has_value = tv_parse_key(parser, &key);
     if (tv_span_is(key, "sym_name")) {
         item->name = tv_scan_string(scanner);
@@ -46,7 +46,7 @@ static void parse_item_attribute(TvParser *parser, Item *item, const char *stops
     }
 }
 
-static void parse_item_dictionary(TvParser *parser, Item *item) {
+static void parse_item_dictionary(TvParser *parser, ModuleItem *item) {
     tv_expect(&parser->scanner, "{");
     for (size_t i = 0; tv_more(&parser->scanner, i, "}"); i++)
         parse_item_attribute(parser, item, ",}");
@@ -77,7 +77,7 @@ static void parse_function_body(TvParser *parser, const TvValueNames *parameters
 }
 
 /* () [<{properties}>] [({..})] [{attributes}] : () -> () */
-static void parse_generic(TvParser *parser, ItemKind kind, Item *item) {
+static void parse_generic(TvParser *parser, ItemKind kind, ModuleItem *item) {
     TvScanner *scanner = &parser->scanner;
     tv_expect(scanner, "(");
     tv_expect(scanner, ")");
@@ -102,7 +102,7 @@ static void parse_generic(TvParser *parser, ItemKind kind, Item *item) {
 }
 
 /* [@name] [attributes {..}] {..} */
-static void parse_module(TvParser *parser, Item *item) {
+static void parse_module(TvParser *parser, ModuleItem *item) {
     if (tv_peek(&parser->scanner) == '@')
         item->name = tv_scan_symbol(&parser->scanner);
     if (tv_accept(&parser->scanner, "attributes"))
@@ -112,12 +112,12 @@ static void parse_module(TvParser *parser, Item *item) {
 
 /* NVIDIA's printer names parameters %arg0 and so on; cuTile Rust's only numbers them. */
 static bool looks_like_rust(const TvValueNames *parameters) {
-    TvSpan first = parameters->count ? parameters->items[0].name : (TvSpan){0};
+    TvSubstring first = parameters->count ? parameters->items[0].name : (TvSubstring){0};
     return first.length > 1 && first.start[1] >= '0' && first.start[1] <= '9';
 }
 
 /* @name(parameters) [-> types] [key = value ..] [attributes {..}] {..} */
-static void parse_function(TvParser *parser, ItemKind kind, Item *item) {
+static void parse_function(TvParser *parser, ItemKind kind, ModuleItem *item) {
     TvScanner *scanner = &parser->scanner;
     item->name = tv_scan_symbol(scanner);
     TvValueNames parameters = tv_parse_arguments(parser);
@@ -138,7 +138,7 @@ static void parse_function(TvParser *parser, ItemKind kind, Item *item) {
 
 /* [public | private] [constant] @name [alignment = n] [{..}] <value> : type. cuTile Rust leaves out the
  * value. */
-static void parse_global(TvParser *parser, Item *item) {
+static void parse_global(TvParser *parser, ModuleItem *item) {
     TvScanner *scanner = &parser->scanner;
     item->global.is_private = !tv_accept(scanner, "public") && tv_accept(scanner, "private");
     item->global.is_constant = tv_accept(scanner, "constant");
@@ -158,7 +158,7 @@ static void parse_global(TvParser *parser, Item *item) {
     item->global.type = tv_parse_type(parser);
 }
 
-static void add_global(TvParser *parser, size_t offset, Item *item) {
+static void add_global(TvParser *parser, size_t offset, ModuleItem *item) {
     static const uint64_t ZERO = 0;
     TvGlobal *global = &item->global;
     if (!item->name || !global->type) {
@@ -177,7 +177,7 @@ static void add_global(TvParser *parser, size_t offset, Item *item) {
 static ItemKind scan_item_kind(TvScanner *scanner, bool *is_generic) {
     static const char *const KINDS[] = {"module", "entry", "testing$func", "global", NULL};
     *is_generic = tv_accept(scanner, "\"");
-    TvSpan word = tv_scan_dialect_word(scanner);
+    TvSubstring word = tv_scan_dialect_word(scanner);
     int kind = tv_span_is(word, "builtin.module") ? MODULE : tv_find_word(KINDS, word);
     if (*is_generic && !tv_accept(scanner, "\""))
         return NO_ITEM;
@@ -197,7 +197,7 @@ static void parse_item(TvParser *parser) {
         tv_expected(scanner, "`entry`, `global` or `}`");
         return;
     }
-    Item item = {0};
+    ModuleItem item = {0};
     TvFunction *function = kind == ENTRY || kind == TEST_FUNCTION ? tv_begin_function(builder, start) : NULL;
     if (kind == LIBRARY_ITEM) /* reached only through calls, whose effect is unknown anyway */
         tv_skip_until(scanner, "\n");
@@ -224,7 +224,7 @@ static void parse_item(TvParser *parser) {
     }
 }
 
-static bool span_contains(TvSpan span, const char *text) {
+static bool span_contains(TvSubstring span, const char *text) {
     size_t length = strlen(text);
     for (size_t at = 0; at + length <= span.length; at++)
         if (span.start[at] == *text && !memcmp(span.start + at, text, length))
@@ -251,7 +251,7 @@ static bool at_item(const TvScanner *scanner) {
 static void skip_log_line(TvScanner *scanner) {
     static const char STAGE[] = "=== CUTILE DUMP: ";
     const char *start = scanner->text + scanner->at;
-    TvSpan line = {start, strcspn(start, "\n")};
+    TvSubstring line = {start, strcspn(start, "\n")};
     if (!strncmp(start, STAGE, strlen(STAGE)) && strncmp(start + strlen(STAGE), "ir ", 3)) {
         const char *end = strstr(start, "\n=== END ");
         if (!end)

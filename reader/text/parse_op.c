@@ -304,14 +304,14 @@ static void name_results(TvParser *parser, const TvOp *op, const TvValueNames *n
 }
 
 /* Two operations have had other names. */
-static const TvForm *find_form(TvSpan mnemonic) {
+static const TvForm *find_form(TvSubstring mnemonic) {
     if (tv_span_is(mnemonic, "print"))
         return tv_form(TV_OP_PRINT_TKO);
     return tv_span_is(mnemonic, "pow") ? tv_form(TV_OP_FPOWF) : tv_form_named(mnemonic);
 }
 
 /* It may be newer than this reader, or misspelt. */
-static void give_up_on(TvBuilder *builder, size_t offset, TvSpan mnemonic) {
+static void give_up_on(TvBuilder *builder, size_t offset, TvSubstring mnemonic) {
     TvSpelling spelling = {.word = tv_copy_text(builder->arena, mnemonic.start, mnemonic.length)};
     for (TvOpcode code = 0; code < TV_OP_COUNT; code++)
         tv_consider_spelling(&spelling, tv_op_name(code));
@@ -323,7 +323,7 @@ static const TvForm *parse_mnemonic(TvParser *parser, bool is_generic) {
     TvScanner *scanner = &parser->scanner;
     size_t start = tv_here(scanner);
     scanner->at += is_generic;
-    TvSpan mnemonic = tv_scan_dialect_word(scanner);
+    TvSubstring mnemonic = tv_scan_dialect_word(scanner);
     if (!mnemonic.length)
         tv_expected(scanner, "an operation or `}`");
     if (is_generic)

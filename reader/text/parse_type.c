@@ -5,7 +5,7 @@
 #include "reader/text/parser.h"
 
 /* cuTile Rust writes the names in lower case, and NVIDIA one of them with `fnv` for its `f`. */
-static TvScalar find_scalar(TvSpan word) {
+static TvScalar find_scalar(TvSubstring word) {
     if (tv_span_is(word, "fnv8E5M3FNU"))
         return TV_F8E5M3FNU;
     TvScalar scalar = 0;
@@ -133,7 +133,7 @@ static void parse_spelt_type(TvParser *parser, TvTypeDraft *draft) {
     TvScanner *scanner = &parser->scanner;
     size_t start = tv_here(scanner);
     tv_accept(scanner, "!");
-    TvSpan word = tv_scan_dialect_word(scanner);
+    TvSubstring word = tv_scan_dialect_word(scanner);
     int kind = tv_find_word(KINDS, word);
     if (kind < 0) {
         scanner->at = start;

@@ -2,7 +2,7 @@
  * within its region, so every definition dominates its uses. */
 #include "reader/text/parser.h"
 
-static size_t offset_of(const TvParser *parser, TvSpan span) {
+static size_t offset_of(const TvParser *parser, TvSubstring span) {
     return (size_t)(span.start - parser->scanner.text);
 }
 
@@ -24,7 +24,7 @@ void tv_define(TvParser *parser, TvValueName name, TvValues values) {
 
 const TvValue *tv_parse_operand(TvParser *parser, TvOp *op) {
     TvScanner *scanner = &parser->scanner;
-    TvSpan name = tv_parse_name(parser).name;
+    TvSubstring name = tv_parse_name(parser).name;
     const TvValues *values = tv_map_get(&parser->values, name.start, name.length);
     if (!values || parser->builder->failed) {
         tv_reject(parser->builder, offset_of(parser, name),

@@ -65,18 +65,18 @@ typedef struct {
 bool tv_parse_inline_attribute(TvParser *parser, TvStatement *statement);
 void tv_parse_attribute_dictionary(TvParser *parser, TvStatement *statement, bool are_properties);
 TvHints tv_parse_hints(TvParser *parser);
-int tv_parse_enumeration(TvParser *parser, TvWords words);
+int tv_parse_enumeration(TvParser *parser, TvEnumWords words);
 int64_t tv_parse_number(TvParser *parser, int64_t most);
 
 /* A dictionary's key and its `=`; false for a key with no value. */
-bool tv_parse_key(TvParser *parser, TvSpan *key);
+bool tv_parse_key(TvParser *parser, TvSubstring *key);
 
 /* parse_op.c */
 void tv_parse_op(TvParser *parser);
 
 /* parse_value.c: names, and the regions that scope them. */
 typedef struct {
-    TvSpan name;
+    TvSubstring name;
     size_t count; /* `%r:3` names three results */
     const TvType *type;
 } TvValueName;

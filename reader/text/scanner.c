@@ -84,32 +84,32 @@ bool tv_more(TvScanner *scanner, size_t taken, const char *close) {
     return !scanner->builder->failed;
 }
 
-TvSpan tv_peek_word(TvScanner *scanner) {
+TvSubstring tv_peek_word(TvScanner *scanner) {
     bool is_word = is_letter(tv_peek(scanner));
-    TvSpan word = {scanner->text + scanner->at, 0};
+    TvSubstring word = {scanner->text + scanner->at, 0};
     while (is_word && continues_word(word.start[word.length]))
         word.length++;
     return word;
 }
 
-TvSpan tv_scan_word(TvScanner *scanner) {
-    TvSpan word = tv_peek_word(scanner);
+TvSubstring tv_scan_word(TvScanner *scanner) {
+    TvSubstring word = tv_peek_word(scanner);
     scanner->at += word.length;
     return word;
 }
 
-static TvSpan without_dialect(TvSpan word) {
+static TvSubstring without_dialect(TvSubstring word) {
     static const char DIALECT[] = "cuda_tile.";
     size_t length = sizeof DIALECT - 1;
     bool has_dialect = word.length > length && !memcmp(word.start, DIALECT, length);
-    return has_dialect ? (TvSpan){word.start + length, word.length - length} : word;
+    return has_dialect ? (TvSubstring){word.start + length, word.length - length} : word;
 }
 
-TvSpan tv_scan_dialect_word(TvScanner *scanner) {
+TvSubstring tv_scan_dialect_word(TvScanner *scanner) {
     return without_dialect(tv_scan_word(scanner));
 }
 
-TvSpan tv_scan_name(TvScanner *scanner, char sigil) {
+TvSubstring tv_scan_name(TvScanner *scanner, char sigil) {
     bool is_name = tv_peek(scanner) == sigil;
     const char *start = scanner->text + scanner->at;
     size_t length = 1;
@@ -117,10 +117,10 @@ TvSpan tv_scan_name(TvScanner *scanner, char sigil) {
         length++;
     length = length > 1 ? length : 0;
     scanner->at += length;
-    return (TvSpan){start, length};
+    return (TvSubstring){start, length};
 }
 
-int tv_scan_choice(TvScanner *scanner, TvWords words) {
+int tv_scan_choice(TvScanner *scanner, TvEnumWords words) {
     int choice = tv_find_word(words, tv_peek_word(scanner));
     if (choice >= 0) {
         tv_scan_word(scanner);
@@ -215,7 +215,7 @@ const char *tv_scan_string(TvScanner *scanner) {
 }
 
 const char *tv_scan_symbol(TvScanner *scanner) {
-    TvSpan name = tv_scan_name(scanner, '@');
+    TvSubstring name = tv_scan_name(scanner, '@');
     if (name.length)
         return tv_copy_text(scanner->builder->arena, name.start + 1, name.length - 1);
     if (!tv_accept(scanner, "@"))

@@ -26,17 +26,17 @@ void tv_expect(TvScanner *scanner, const char *text);
 bool tv_more(TvScanner *scanner, size_t taken, const char *close);
 
 /* Empty where no word comes next. */
-TvSpan tv_peek_word(TvScanner *scanner);
-TvSpan tv_scan_word(TvScanner *scanner);
+TvSubstring tv_peek_word(TvScanner *scanner);
+TvSubstring tv_scan_word(TvScanner *scanner);
 
 /* The same, less any `cuda_tile.` before it. */
-TvSpan tv_scan_dialect_word(TvScanner *scanner);
+TvSubstring tv_scan_dialect_word(TvScanner *scanner);
 
 /* A name with its sigil: `%x`, `#loc`, `^bb0`. Empty where another character comes next. */
-TvSpan tv_scan_name(TvScanner *scanner, char sigil);
+TvSubstring tv_scan_name(TvScanner *scanner, char sigil);
 
 /* Its number among the words. */
-int tv_scan_choice(TvScanner *scanner, TvWords words);
+int tv_scan_choice(TvScanner *scanner, TvEnumWords words);
 
 /* -1 for another character. */
 int tv_hex_digit(char c);

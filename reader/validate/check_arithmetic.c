@@ -1,7 +1,7 @@
 /* The rules of operations that compute numbers. */
 #include "reader/validate/validate.h"
 
-static bool check_elementwise(const TvCheck *check, TvClass class) {
+static bool check_elementwise(const TvValidation *check, TvClass class) {
     const TvType *result = tv_result_type(check, 0);
     TV_EACH (operand, check->op->operands)
         tv_demand_type(check, (*operand)->type, result);
@@ -17,7 +17,7 @@ static bool is_ieee(TvRounding rounding) {
     return rounding == TV_ROUND_NEAREST_EVEN || is_directed(rounding);
 }
 
-void tv_check_integers(const TvCheck *check) {
+void tv_check_integers(const TvValidation *check) {
     check_elementwise(check, TV_INTEGERS);
     tv_demand(check, check->op->code != TV_OP_NEGI || check->op->attributes.overflow != TV_NO_UNSIGNED_WRAP,
               "another flag than no_unsigned_wrap, as its operand is signed");
@@ -34,7 +34,7 @@ static bool has_rounding(TvOpcode code, TvRounding rounding) {
     }
 }
 
-void tv_check_floats(const TvCheck *check) {
+void tv_check_floats(const TvValidation *check) {
     const TvAttributes *attributes = &check->op->attributes;
     const TvType *result = tv_result_type(check, 0);
     check_elementwise(check, TV_WIDE_FLOATS);
@@ -46,7 +46,7 @@ void tv_check_floats(const TvCheck *check) {
                  "f32 for flush_to_zero");
 }
 
-void tv_check_division(const TvCheck *check) {
+void tv_check_division(const TvValidation *check) {
     const TvAttributes *attributes = &check->op->attributes;
     check_elementwise(check, TV_INTEGERS);
     tv_demand(check, is_directed(attributes->rounding), "rounding to zero, negative_inf or positive_inf");
@@ -54,7 +54,7 @@ void tv_check_division(const TvCheck *check) {
               "no rounding to negative_inf when unsigned");
 }
 
-void tv_check_comparison(const TvCheck *check) {
+void tv_check_comparison(const TvValidation *check) {
     const TvType *left = tv_operand_type(check, 0);
     tv_demand_class(check, left, check->op->code == TV_OP_CMPI ? TV_INTEGERS : TV_WIDE_FLOATS);
     tv_demand_type(check, tv_operand_type(check, 1), left);
@@ -62,7 +62,7 @@ void tv_check_comparison(const TvCheck *check) {
     tv_demand_shape(check, tv_result_type(check, 0), left);
 }
 
-void tv_check_integer_power(const TvCheck *check) {
+void tv_check_integer_power(const TvValidation *check) {
     const TvType *base = tv_operand_type(check, 0);
     tv_demand_class(check, base, TV_WIDE_FLOATS);
     tv_demand_class(check, tv_operand_type(check, 1), TV_INTEGERS);
@@ -72,13 +72,13 @@ void tv_check_integer_power(const TvCheck *check) {
     tv_demand_type(check, tv_result_type(check, 0), base);
 }
 
-static void check_classes(const TvCheck *check, TvClass from, TvClass to) {
+static void check_classes(const TvValidation *check, TvClass from, TvClass to) {
     tv_demand_class(check, tv_operand_type(check, 0), from);
     tv_demand_class(check, tv_result_type(check, 0), to);
     tv_demand_shape(check, tv_result_type(check, 0), tv_operand_type(check, 0));
 }
 
-void tv_check_conversion(const TvCheck *check) {
+void tv_check_conversion(const TvValidation *check) {
     const TvType *from = tv_operand_type(check, 0);
     const TvType *to = tv_result_type(check, 0);
     TvRounding rounding = check->op->attributes.rounding;
@@ -117,14 +117,14 @@ void tv_check_conversion(const TvCheck *check) {
     }
 }
 
-void tv_check_bitcast(const TvCheck *check) {
+void tv_check_bitcast(const TvValidation *check) {
     const TvType *to = tv_result_type(check, 0);
     check_classes(check, TV_NUMBERS, TV_NUMBERS);
     tv_demand_of(check, to, tv_dump_bits(to->scalar) == tv_dump_bits(tv_operand_type(check, 0)->scalar),
                  "a result of the operand's width");
 }
 
-void tv_check_select(const TvCheck *check) {
+void tv_check_select(const TvValidation *check) {
     const TvType *result = tv_result_type(check, 0);
     tv_demand_class(check, tv_operand_type(check, 0), TV_BOOLEANS);
     tv_demand_class(check, result, TV_ANY_TILE);
@@ -135,7 +135,7 @@ void tv_check_select(const TvCheck *check) {
 }
 
 /* [batch] x M x K times [batch] x K x N, for a result of [batch] x M x N. */
-static bool check_product(const TvCheck *check, const TvType *left, const TvType *right, TvClass class) {
+static bool check_product(const TvValidation *check, const TvType *left, const TvType *right, TvClass class) {
     const TvType *result = tv_result_type(check, 0);
     int rank = result->rank;
     if (!tv_demand_class(check, left, class) || !tv_demand_element(check, right, left) ||
@@ -151,7 +151,7 @@ static bool check_product(const TvCheck *check, const TvType *left, const TvType
                      "shapes that multiply: MxK by KxN into MxN");
 }
 
-static void check_operands_and_sum(const TvCheck *check, TvClass operands, TvClass sum) {
+static void check_operands_and_sum(const TvValidation *check, TvClass operands, TvClass sum) {
     check_product(check, tv_operand_type(check, 0), tv_operand_type(check, 1), operands);
     tv_demand_class(check, tv_result_type(check, 0), sum);
     tv_demand_type(check, tv_operand_type(check, 2), tv_result_type(check, 0));
@@ -169,7 +169,7 @@ static bool can_be_summed_in(TvScalar element, TvScalar sum) {
     }
 }
 
-void tv_check_matrix(const TvCheck *check) {
+void tv_check_matrix(const TvValidation *check) {
     TvScalar element = tv_operand_type(check, 0)->scalar;
     const TvType *result = tv_result_type(check, 0);
     if (check->op->code == TV_OP_MMAI) {
@@ -192,7 +192,7 @@ static bool can_be_scaled_by(TvScalar element, TvScalar scale, int64_t run) {
            (run == 16 || run == 32);
 }
 
-void tv_check_scaled_matrix(const TvCheck *check) {
+void tv_check_scaled_matrix(const TvValidation *check) {
     const TvType *left = tv_operand_type(check, 0);
     const TvType *scale = tv_operand_type(check, 3);
     const TvType *result = tv_result_type(check, 0);

@@ -2,7 +2,7 @@
 #include "reader/validate/validate.h"
 
 /* Both lists from their `first` on. Views are never passed, so a view's definition is always in sight. */
-static void demand_passed(const TvCheck *check, const TvValues *found, size_t found_first,
+static void demand_passed(const TvValidation *check, const TvValues *found, size_t found_first,
                           const TvValues *wanted, size_t wanted_first, const char *what) {
     size_t count = wanted->count - wanted_first;
     if (!tv_demand_count(check, found->count - found_first, count, what))
@@ -14,12 +14,12 @@ static void demand_passed(const TvCheck *check, const TvValues *found, size_t fo
     }
 }
 
-static void demand_passable_results(const TvCheck *check) {
+static void demand_passable_results(const TvValidation *check) {
     TV_EACH (result, check->op->results)
         tv_demand_class(check, (*result)->type, TV_TILE_OR_TOKEN);
 }
 
-void tv_check_for(const TvCheck *check) {
+void tv_check_for(const TvValidation *check) {
     const TvOp *op = check->op;
     const TvValues *arguments = &op->regions.items[0]->arguments;
     const TvType *counter = tv_operand_type(check, 0);
@@ -33,13 +33,13 @@ void tv_check_for(const TvCheck *check) {
     demand_passed(check, &op->results, 0, &op->operands, 3, "results");
 }
 
-void tv_check_loop(const TvCheck *check) {
+void tv_check_loop(const TvValidation *check) {
     demand_passed(check, &check->op->regions.items[0]->arguments, 0, &check->op->operands, 0,
                   "carried values");
     demand_passable_results(check);
 }
 
-void tv_check_if(const TvCheck *check) {
+void tv_check_if(const TvValidation *check) {
     tv_demand_scalar(check, tv_operand_type(check, 0), TV_BOOLEANS);
     TV_EACH (region, check->op->regions)
         tv_demand_count(check, (*region)->arguments.count, 0, "arguments of a branch");
@@ -51,24 +51,24 @@ static bool is_reduction(const TvOp *op) {
 }
 
 /* A reduction within is left to its own turn. */
-static void demand_pure(const TvCheck *check, const TvRegion *region) {
+static void demand_pure(const TvValidation *check, const TvRegion *region) {
     TV_EACH (item, region->ops) {
         const TvOp *op = *item;
         bool has_effect = tv_op_is_access(op) || tv_op_effect(op->code) == TV_EFFECT_RELAY ||
                           op->code == TV_OP_ASSERT || op->code == TV_OP_ALLOCA;
-        tv_demand(&(TvCheck){check->builder, check->function, op}, !has_effect,
+        tv_demand(&(TvValidation){check->builder, check->function, op}, !has_effect,
                   "only pure operations in the body of a reduce or scan");
         for (size_t i = 0; i < op->regions.count && !is_reduction(op); i++)
             demand_pure(check, op->regions.items[i]);
     }
 }
 
-static void demand_lane_of(const TvCheck *check, const TvType *found, const TvType *tile) {
+static void demand_lane_of(const TvValidation *check, const TvType *found, const TvType *tile) {
     if (tv_demand_element(check, found, tile))
         tv_demand_scalar(check, found, TV_ANY_NUMBERS);
 }
 
-static void check_reduced_shape(const TvCheck *check, const TvType *result, const TvType *source) {
+static void check_reduced_shape(const TvValidation *check, const TvType *result, const TvType *source) {
     int64_t shape[TV_MAX_RANK];
     TvType wanted = *source;
     wanted.shape = shape;
@@ -79,7 +79,7 @@ static void check_reduced_shape(const TvCheck *check, const TvType *result, cons
     tv_demand_type(check, result, &wanted);
 }
 
-void tv_check_reduction(const TvCheck *check) {
+void tv_check_reduction(const TvValidation *check) {
     const TvOp *op = check->op;
     const TvRegion *body = op->regions.items[0];
     size_t count = op->operands.count;
@@ -100,7 +100,7 @@ void tv_check_reduction(const TvCheck *check) {
 }
 
 /* Owners come before what they hold in a function's `ops`, so they have passed their own rules. */
-static void check_yield(const TvCheck *check) {
+static void check_yield(const TvValidation *check) {
     const TvValues *values = &check->op->operands;
     const TvOp *owner = tv_enclosing_op(check->op);
     if (!owner || !(owner->code == TV_OP_IF || is_reduction(owner)))
@@ -112,7 +112,7 @@ static void check_yield(const TvCheck *check) {
             demand_lane_of(check, values->items[i]->type, tv_operand(owner, i)->type);
 }
 
-static void check_loop_exit(const TvCheck *check) {
+static void check_loop_exit(const TvValidation *check) {
     const TvValues *values = &check->op->operands;
     const TvOp *loop = tv_enclosing_op(check->op);
     while (loop && loop->code == TV_OP_IF)
@@ -128,7 +128,7 @@ static void check_loop_exit(const TvCheck *check) {
                          : "to be within a `for` or a `loop`");
 }
 
-static void check_return(const TvCheck *check) {
+static void check_return(const TvValidation *check) {
     const TvOp *owner = tv_enclosing_op(check->op);
     tv_demand(check, !owner || owner->code != TV_OP_FOR, "not to end the body of a `for`");
     for (; owner; owner = tv_enclosing_op(owner))
@@ -137,7 +137,7 @@ static void check_return(const TvCheck *check) {
         tv_demand_count(check, check->op->operands.count, 0, "values");
 }
 
-void tv_check_terminator(const TvCheck *check) {
+void tv_check_terminator(const TvValidation *check) {
     tv_demand(check, tv_terminator(check->op->parent) == check->op, "to be the last operation of its region");
     if (check->op->code == TV_OP_YIELD)
         check_yield(check);
@@ -147,11 +147,11 @@ void tv_check_terminator(const TvCheck *check) {
         check_loop_exit(check);
 }
 
-void tv_check_assertion(const TvCheck *check) {
+void tv_check_assertion(const TvValidation *check) {
     tv_demand_class(check, tv_operand_type(check, 0), TV_BOOLEANS);
 }
 
-void tv_check_print(const TvCheck *check) {
+void tv_check_print(const TvValidation *check) {
     const TvOp *op = check->op;
     for (size_t i = 0; i < op->operands.count; i++)
         tv_demand_class(check, tv_operand_type(check, i),
@@ -160,6 +160,6 @@ void tv_check_print(const TvCheck *check) {
 }
 
 /* A library's signatures are not in the dump. */
-void tv_check_anything(const TvCheck *check) {
+void tv_check_anything(const TvValidation *check) {
     (void)check;
 }

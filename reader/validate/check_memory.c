@@ -1,7 +1,7 @@
 /* The rules of pointers, views, tokens and accesses. */
 #include "reader/validate/validate.h"
 
-void tv_check_alloca(const TvCheck *check) {
+void tv_check_alloca(const TvValidation *check) {
     tv_demand_scalar(check, tv_result_type(check, 0), TV_POINTERS);
     tv_demand(check, tv_is_power_of_two(check->op->attributes.alignment),
               "an alignment that is a power of two");
@@ -10,14 +10,14 @@ void tv_check_alloca(const TvCheck *check) {
               "an alignment of at least an element's size");
 }
 
-static void demand_pointer_to(const TvCheck *check, const TvType *pointer, const TvType *pointee) {
+static void demand_pointer_to(const TvValidation *check, const TvType *pointer, const TvType *pointee) {
     tv_demand_scalar(check, pointer, TV_POINTERS);
     if (pointer->scalar != pointee->scalar)
         tv_demand_of(check, pointer, false,
                      tv_format(check->builder->arena, "a pointer to %s", tv_scalar_name(pointee->scalar)));
 }
 
-void tv_check_get_global(const TvCheck *check) {
+void tv_check_get_global(const TvValidation *check) {
     const TvAttributes *attributes = &check->op->attributes;
     if (attributes->global)
         demand_pointer_to(check, tv_result_type(check, 0), attributes->global->type);
@@ -27,7 +27,7 @@ void tv_check_get_global(const TvCheck *check) {
             tv_format(check->builder->arena, "the module to have a global named @%s", attributes->text));
 }
 
-void tv_check_offset(const TvCheck *check) {
+void tv_check_offset(const TvValidation *check) {
     const TvType *pointers = tv_operand_type(check, 0);
     tv_demand_class(check, pointers, TV_POINTERS);
     tv_demand_class(check, tv_operand_type(check, 1), TV_INTEGERS);
@@ -36,7 +36,7 @@ void tv_check_offset(const TvCheck *check) {
 }
 
 /* The builder has matched the operands to the view's dynamic sizes and strides. */
-void tv_check_tensor_view(const TvCheck *check) {
+void tv_check_tensor_view(const TvValidation *check) {
     tv_demand_class(check, tv_result_type(check, 0), TV_TENSOR_VIEW);
     demand_pointer_to(check, tv_operand_type(check, 0), tv_result_type(check, 0));
     tv_demand(check,
@@ -48,7 +48,7 @@ void tv_check_tensor_view(const TvCheck *check) {
     }
 }
 
-void tv_check_tile_view(const TvCheck *check) {
+void tv_check_tile_view(const TvValidation *check) {
     const TvType *view = tv_result_type(check, 0);
     TvTypeKind kind = check->op->code == TV_OP_MAKE_PARTITION_VIEW ? TV_TYPE_PARTITION_VIEW
                       : check->op->code == TV_OP_MAKE_STRIDED_VIEW ? TV_TYPE_STRIDED_VIEW
@@ -57,7 +57,7 @@ void tv_check_tile_view(const TvCheck *check) {
         tv_demand_type(check, tv_operand_type(check, 0), view->tensor);
 }
 
-void tv_check_view_shape(const TvCheck *check) {
+void tv_check_view_shape(const TvValidation *check) {
     const TvType *view = tv_operand_type(check, 0);
     tv_demand_class(check, view, check->op->code == TV_OP_GET_TENSOR_SHAPE ? TV_TENSOR_VIEW : TV_TILE_VIEW);
     tv_demand_count(check, check->op->results.count, (size_t)view->rank, "results");
@@ -65,7 +65,7 @@ void tv_check_view_shape(const TvCheck *check) {
         tv_demand_scalar(check, (*result)->type, TV_INTEGERS);
 }
 
-void tv_check_tokens(const TvCheck *check) {
+void tv_check_tokens(const TvValidation *check) {
     TV_EACH (operand, check->op->operands)
         tv_demand_class(check, (*operand)->type, TV_TOKEN);
     tv_demand_class(check, tv_result_type(check, 0), TV_TOKEN);
@@ -74,7 +74,7 @@ void tv_check_tokens(const TvCheck *check) {
 }
 
 /* An update that returns nothing has no read to acquire with. */
-static void check_ordering(const TvCheck *check) {
+static void check_ordering(const TvValidation *check) {
     const TvOp *op = check->op;
     TvOrdering ordering = op->attributes.ordering;
     bool acquires = ordering == TV_ACQUIRE || ordering == TV_ACQ_REL;
@@ -91,7 +91,7 @@ static void check_ordering(const TvCheck *check) {
         tv_demand(check, ordering != TV_WEAK, "relaxed, acquire, release or acq_rel");
 }
 
-static void check_atomic_value(const TvCheck *check, const TvType *value) {
+static void check_atomic_value(const TvValidation *check, const TvType *value) {
     TvAtomicMode mode = check->op->code == TV_OP_ATOMIC_CAS_TKO ? TV_RMW_XCHG : check->op->attributes.mode;
     if (mode == TV_RMW_ADDF) {
         tv_demand_class(check, value, TV_FLOATS);
@@ -102,7 +102,7 @@ static void check_atomic_value(const TvCheck *check, const TvType *value) {
     }
 }
 
-static void demand_data(const TvCheck *check, const TvValue *data) {
+static void demand_data(const TvValidation *check, const TvValue *data) {
     const TvType *target = check->op->roles.target->type;
     if (data && tv_demand_class(check, data->type, TV_NUMBERS) &&
         tv_demand_shape(check, data->type, target) && data->type->scalar != target->scalar)
@@ -110,7 +110,7 @@ static void demand_data(const TvCheck *check, const TvValue *data) {
                      tv_format(check->builder->arena, "a tile of %s", tv_scalar_name(target->scalar)));
 }
 
-static void check_access(const TvCheck *check) {
+static void check_access(const TvValidation *check) {
     const TvOp *op = check->op;
     const TvRoles *roles = &op->roles;
     demand_data(check, roles->value);
@@ -129,7 +129,7 @@ static void check_access(const TvCheck *check) {
 }
 
 /* Only the multimem operations, which are never proved, may reach several GPUs. */
-static void check_plain_access(const TvCheck *check) {
+static void check_plain_access(const TvValidation *check) {
     const TvRoles *roles = &check->op->roles;
     check_access(check);
     if (tv_op_effect(check->op->code) == TV_EFFECT_UPDATE)
@@ -138,12 +138,12 @@ static void check_plain_access(const TvCheck *check) {
               "memory that is not multicast");
 }
 
-void tv_check_pointer_access(const TvCheck *check) {
+void tv_check_pointer_access(const TvValidation *check) {
     if (tv_demand_class(check, check->op->roles.target->type, TV_POINTERS))
         check_plain_access(check);
 }
 
-static bool check_indices(const TvCheck *check) {
+static bool check_indices(const TvValidation *check) {
     const TvValues *indices = &check->op->roles.indices;
     const TvType *view = check->op->roles.target->type;
     if (!tv_demand_class(check, view, TV_TILE_VIEW) ||
@@ -166,7 +166,7 @@ static bool check_indices(const TvCheck *check) {
                      "no more of `inbounds` than indices");
 }
 
-void tv_check_view_access(const TvCheck *check) {
+void tv_check_view_access(const TvValidation *check) {
     const TvType *view = check->op->roles.target->type;
     if (!check_indices(check))
         return;
@@ -178,7 +178,7 @@ void tv_check_view_access(const TvCheck *check) {
     check_plain_access(check);
 }
 
-void tv_check_multimem(const TvCheck *check) {
+void tv_check_multimem(const TvValidation *check) {
     const TvType *view = check->op->roles.target->type;
     tv_demand_of(check, view,
                  view->kind == TV_TYPE_PARTITION_VIEW && view->pointer_attribute == TV_POINTER_MULTICAST,

@@ -2,36 +2,36 @@
 #include "model/integer.h"
 #include "reader/validate/validate.h"
 
-static bool demand_rank(const TvCheck *check, const TvType *found, int rank) {
+static bool demand_rank(const TvValidation *check, const TvType *found, int rank) {
     return tv_demand_count(check, (size_t)found->rank, (size_t)rank, "axes");
 }
 
-static bool demand_alike(const TvCheck *check, const TvType *found, const TvType *like) {
+static bool demand_alike(const TvValidation *check, const TvType *found, const TvType *like) {
     return tv_demand_element(check, found, like) && demand_rank(check, found, like->rank);
 }
 
-static bool demand_i32(const TvCheck *check, const TvType *found) {
+static bool demand_i32(const TvValidation *check, const TvType *found) {
     return tv_demand_of(check, found, tv_type_is_integer(found) && !found->rank && found->scalar == TV_I32,
                         "tile<i32>");
 }
 
-void tv_check_constant(const TvCheck *check) {
+void tv_check_constant(const TvValidation *check) {
     tv_demand_class(check, tv_result_type(check, 0), TV_NUMBERS);
 }
 
-void tv_check_iota(const TvCheck *check) {
+void tv_check_iota(const TvValidation *check) {
     const TvType *result = tv_result_type(check, 0);
     if (tv_demand_class(check, result, TV_INTEGERS) && demand_rank(check, result, 1))
         tv_demand_of(check, result, result->shape[0] <= tv_power_of_two(tv_scalar_bits(result->scalar)),
                      "an element type that can number every lane");
 }
 
-void tv_check_grid(const TvCheck *check) {
+void tv_check_grid(const TvValidation *check) {
     TV_EACH (result, check->op->results)
         demand_i32(check, (*result)->type);
 }
 
-void tv_check_broadcast(const TvCheck *check) {
+void tv_check_broadcast(const TvValidation *check) {
     const TvType *source = tv_operand_type(check, 0);
     const TvType *result = tv_result_type(check, 0);
     if (!demand_alike(check, result, source))
@@ -41,14 +41,14 @@ void tv_check_broadcast(const TvCheck *check) {
                      "only axes of size 1 to grow");
 }
 
-void tv_check_reshape(const TvCheck *check) {
+void tv_check_reshape(const TvValidation *check) {
     const TvType *source = tv_operand_type(check, 0);
     const TvType *result = tv_result_type(check, 0);
     if (tv_demand_element(check, result, source))
         tv_demand_count(check, (size_t)tv_type_lanes(result), (size_t)tv_type_lanes(source), "elements");
 }
 
-void tv_check_packing(const TvCheck *check) {
+void tv_check_packing(const TvValidation *check) {
     bool packs = check->op->code == TV_OP_PACK;
     const TvType *bytes = packs ? tv_result_type(check, 0) : tv_operand_type(check, 0);
     const TvType *elements = packs ? tv_operand_type(check, 0) : tv_result_type(check, 0);
@@ -60,7 +60,7 @@ void tv_check_packing(const TvCheck *check) {
                         (size_t)(elements->shape[0] * tv_scalar_bits(elements->scalar)), "bits");
 }
 
-void tv_check_cat(const TvCheck *check) {
+void tv_check_cat(const TvValidation *check) {
     const TvType *left = tv_operand_type(check, 0);
     const TvType *right = tv_operand_type(check, 1);
     const TvType *result = tv_result_type(check, 0);
@@ -78,7 +78,7 @@ void tv_check_cat(const TvCheck *check) {
                       "equal sizes on every axis but dim");
 }
 
-void tv_check_slice(const TvCheck *check) {
+void tv_check_slice(const TvValidation *check) {
     bool inserts = check->op->code == TV_OP_INSERT;
     size_t first_index = inserts ? 2 : 1;
     const TvType *whole = tv_operand_type(check, first_index - 1);
@@ -94,7 +94,7 @@ void tv_check_slice(const TvCheck *check) {
         tv_demand_type(check, tv_result_type(check, 0), whole);
 }
 
-void tv_check_permute(const TvCheck *check) {
+void tv_check_permute(const TvValidation *check) {
     const TvType *source = tv_operand_type(check, 0);
     const TvType *result = tv_result_type(check, 0);
     const int64_t *permutation = check->op->attributes.permutation;
@@ -107,7 +107,7 @@ void tv_check_permute(const TvCheck *check) {
                      "the operand's sizes, permuted");
 }
 
-static void check_bounds(const TvCheck *check, const TvPredicate *predicate, const TvType *type) {
+static void check_bounds(const TvValidation *check, const TvPredicate *predicate, const TvType *type) {
     TvInt limit = tv_power_of_two(tv_scalar_bits(type->scalar) - 1);
     TvInt lower = predicate->has_lower ? predicate->lower : -limit;
     TvInt upper = predicate->has_upper ? predicate->upper : limit - 1;
@@ -116,7 +116,7 @@ static void check_bounds(const TvCheck *check, const TvPredicate *predicate, con
               "bounds in order, and within the type's signed range");
 }
 
-static void check_divisor(const TvCheck *check, const TvPredicate *predicate, const TvType *type) {
+static void check_divisor(const TvValidation *check, const TvPredicate *predicate, const TvType *type) {
     bool is_view = type->kind == TV_TYPE_TENSOR_VIEW;
     tv_demand_of(check, type, is_view || type->is_pointer || tv_type_is_integer(type),
                  "integers, pointers or a tensor_view");
@@ -127,14 +127,14 @@ static void check_divisor(const TvCheck *check, const TvPredicate *predicate, co
                   "`every` to fit in its axis");
 }
 
-static void check_groups(const TvCheck *check, const TvPredicate *predicate, const TvType *type) {
+static void check_groups(const TvValidation *check, const TvPredicate *predicate, const TvType *type) {
     tv_demand_of(check, type, type->is_pointer || tv_type_is_integer(type), "integers or pointers");
     for (int axis = 0; axis < type->rank; axis++)
         tv_demand(check, predicate->groups[axis] >= 0 && predicate->groups[axis] <= type->shape[axis],
                   "groups that fit in their axes");
 }
 
-void tv_check_assume(const TvCheck *check) {
+void tv_check_assume(const TvValidation *check) {
     const TvPredicate *predicate = &check->op->attributes.predicate;
     const TvType *type = tv_result_type(check, 0);
     tv_demand_type(check, tv_operand_type(check, 0), type);

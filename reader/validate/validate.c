@@ -10,12 +10,12 @@ static TvRule *const RULES[TV_OP_COUNT] = {
 #undef TV_OP
 };
 
-bool tv_demand(const TvCheck *check, bool is_met, const char *what) {
+bool tv_demand(const TvValidation *check, bool is_met, const char *what) {
     return is_met ||
            tv_reject(check->builder, check->op->offset, "%s: expected %s", tv_op_name(check->op->code), what);
 }
 
-static bool refuse(const TvCheck *check, const TvType *found, const char *what, const TvType *like) {
+static bool refuse(const TvValidation *check, const TvType *found, const char *what, const TvType *like) {
     TvArena *arena = check->builder->arena;
     return !check->builder->failed &&
            tv_demand(check, false,
@@ -23,11 +23,11 @@ static bool refuse(const TvCheck *check, const TvType *found, const char *what, 
                                tv_type_text(arena, found)));
 }
 
-bool tv_demand_of(const TvCheck *check, const TvType *found, bool is_met, const char *what) {
+bool tv_demand_of(const TvValidation *check, const TvType *found, bool is_met, const char *what) {
     return is_met || refuse(check, found, what, NULL);
 }
 
-bool tv_demand_class(const TvCheck *check, const TvType *found, TvClass class) {
+bool tv_demand_class(const TvValidation *check, const TvType *found, TvClass class) {
     TvScalar scalar = found->scalar;
     bool is_tile = found->kind == TV_TYPE_TILE;
     bool is_token = found->kind == TV_TYPE_TOKEN;
@@ -57,28 +57,28 @@ bool tv_demand_class(const TvCheck *check, const TvType *found, TvClass class) {
     TV_UNREACHABLE();
 }
 
-bool tv_demand_scalar(const TvCheck *check, const TvType *found, TvClass class) {
+bool tv_demand_scalar(const TvValidation *check, const TvType *found, TvClass class) {
     return tv_demand_class(check, found, class) && tv_demand_of(check, found, found->rank == 0, "a scalar");
 }
 
-bool tv_demand_type(const TvCheck *check, const TvType *found, const TvType *wanted) {
+bool tv_demand_type(const TvValidation *check, const TvType *found, const TvType *wanted) {
     return tv_type_equal(found, wanted) || refuse(check, found, "", wanted);
 }
 
-bool tv_demand_shape(const TvCheck *check, const TvType *found, const TvType *like) {
+bool tv_demand_shape(const TvValidation *check, const TvType *found, const TvType *like) {
     bool is_met =
         found->rank == like->rank && !memcmp(found->shape, like->shape, (size_t)like->rank * sizeof(int64_t));
     return is_met || refuse(check, found, "the shape of ", like);
 }
 
-bool tv_demand_element(const TvCheck *check, const TvType *found, const TvType *like) {
+bool tv_demand_element(const TvValidation *check, const TvType *found, const TvType *like) {
     bool is_met = found->scalar == like->scalar && found->is_pointer == like->is_pointer &&
                   found->pointer_attribute == like->pointer_attribute;
     return tv_demand_class(check, like, TV_ANY_TILE) && tv_demand_class(check, found, TV_ANY_TILE) &&
            (is_met || refuse(check, found, "the element type of ", like));
 }
 
-bool tv_demand_count(const TvCheck *check, size_t found, size_t wanted, const char *what) {
+bool tv_demand_count(const TvValidation *check, size_t found, size_t wanted, const char *what) {
     return found == wanted ||
            tv_demand(check, false,
                      tv_format(check->builder->arena, "%zu %s, found %zu", wanted, what, found));
@@ -107,7 +107,7 @@ void tv_validate(TvBuilder *builder) {
             check_parameters(builder, (TvFunction *)*function);
         for (size_t i = 0; i < (*function)->ops.count && !builder->failed; i++) {
             const TvOp *op = (*function)->ops.items[i];
-            RULES[op->code](&(TvCheck){builder, *function, op});
+            RULES[op->code](&(TvValidation){builder, *function, op});
         }
     }
 }

@@ -13,9 +13,9 @@ typedef struct {
     TvBuilder *builder;
     const TvFunction *function;
     const TvOp *op;
-} TvCheck;
+} TvValidation;
 
-typedef void TvRule(const TvCheck *check);
+typedef void TvRule(const TvValidation *check);
 
 TvRule tv_check_integers, tv_check_floats, tv_check_division, tv_check_comparison, tv_check_integer_power,
     tv_check_conversion, tv_check_bitcast, tv_check_select, tv_check_matrix, tv_check_scaled_matrix;
@@ -43,20 +43,20 @@ typedef enum {
 } TvClass;
 
 /* Each says whether the demand is met, and rejects the operation if not. `what` follows "expected". */
-bool tv_demand(const TvCheck *check, bool is_met, const char *what);
-bool tv_demand_of(const TvCheck *check, const TvType *found, bool is_met, const char *what);
-bool tv_demand_class(const TvCheck *check, const TvType *found, TvClass class);
-bool tv_demand_scalar(const TvCheck *check, const TvType *found, TvClass class); /* of rank 0 as well */
-bool tv_demand_type(const TvCheck *check, const TvType *found, const TvType *wanted);
-bool tv_demand_shape(const TvCheck *check, const TvType *found, const TvType *like);
-bool tv_demand_element(const TvCheck *check, const TvType *found, const TvType *like); /* two tiles */
-bool tv_demand_count(const TvCheck *check, size_t found, size_t wanted, const char *what);
+bool tv_demand(const TvValidation *check, bool is_met, const char *what);
+bool tv_demand_of(const TvValidation *check, const TvType *found, bool is_met, const char *what);
+bool tv_demand_class(const TvValidation *check, const TvType *found, TvClass class);
+bool tv_demand_scalar(const TvValidation *check, const TvType *found, TvClass class); /* of rank 0 as well */
+bool tv_demand_type(const TvValidation *check, const TvType *found, const TvType *wanted);
+bool tv_demand_shape(const TvValidation *check, const TvType *found, const TvType *like);
+bool tv_demand_element(const TvValidation *check, const TvType *found, const TvType *like); /* two tiles */
+bool tv_demand_count(const TvValidation *check, size_t found, size_t wanted, const char *what);
 
-static inline const TvType *tv_operand_type(const TvCheck *check, size_t position) {
+static inline const TvType *tv_operand_type(const TvValidation *check, size_t position) {
     return tv_operand(check->op, position)->type;
 }
 
-static inline const TvType *tv_result_type(const TvCheck *check, size_t position) {
+static inline const TvType *tv_result_type(const TvValidation *check, size_t position) {
     return tv_result(check->op, position)->type;
 }
 

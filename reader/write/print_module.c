@@ -8,9 +8,9 @@ typedef struct {
     TvText text;
     bool with_locations;
     int depth;
-} Printer;
+} ModulePrinter;
 
-static void start_line(Printer *printer) {
+static void start_line(ModulePrinter *printer) {
     tv_appendf(&printer->text, "%*s", 2 * printer->depth, "");
 }
 
@@ -25,11 +25,11 @@ static void print_place(TvText *text, const TvLocation *location) {
     tv_append(text, ")");
 }
 
-static bool shows_location(const Printer *printer, const TvLocation *location) {
+static bool shows_location(const ModulePrinter *printer, const TvLocation *location) {
     return printer->with_locations && location->file;
 }
 
-static void end_line(Printer *printer, const TvLocation *location) {
+static void end_line(ModulePrinter *printer, const TvLocation *location) {
     if (shows_location(printer, location)) {
         tv_append(&printer->text, " loc(");
         print_place(&printer->text, location);
@@ -39,16 +39,16 @@ static void end_line(Printer *printer, const TvLocation *location) {
 }
 
 /* NVIDIA's printer leaves these out, and a reader puts them back. */
-static bool is_implicit(const Printer *printer, const TvOp *op) {
+static bool is_implicit(const ModulePrinter *printer, const TvOp *op) {
     const TvOp *owner = tv_enclosing_op(op);
     bool ends_branch = op->code == TV_OP_YIELD;
     bool ends_iteration = op->code == TV_OP_CONTINUE && owner->code != TV_OP_IF;
     return (ends_branch || ends_iteration) && !op->operands.count && !shows_location(printer, &op->source);
 }
 
-static void print_statement(Printer *printer, const TvOp *op);
+static void print_statement(ModulePrinter *printer, const TvOp *op);
 
-static void print_region(Printer *printer, const TvRegion *region) {
+static void print_region(ModulePrinter *printer, const TvRegion *region) {
     tv_append(&printer->text, " {\n");
     printer->depth++;
     TV_EACH (op, region->ops)
@@ -59,7 +59,7 @@ static void print_region(Printer *printer, const TvRegion *region) {
     tv_append(&printer->text, "}");
 }
 
-static void print_statement(Printer *printer, const TvOp *op) {
+static void print_statement(ModulePrinter *printer, const TvOp *op) {
     start_line(printer);
     tv_print_op(&printer->text, op);
     if (op->code == TV_OP_REDUCE || op->code == TV_OP_SCAN) {
@@ -76,7 +76,7 @@ static void print_statement(Printer *printer, const TvOp *op) {
     end_line(printer, &op->source);
 }
 
-static void print_function(Printer *printer, const TvFunction *function) {
+static void print_function(ModulePrinter *printer, const TvFunction *function) {
     TvText *text = &printer->text;
     const TvOp *last = tv_terminator(function->body);
     start_line(printer);
@@ -96,7 +96,7 @@ static void print_function(Printer *printer, const TvFunction *function) {
     end_line(printer, &function->source);
 }
 
-static void print_global(Printer *printer, const TvGlobal *global) {
+static void print_global(ModulePrinter *printer, const TvGlobal *global) {
     TvText *text = &printer->text;
     start_line(printer);
     tv_appendf(text, "global %s%s@", global->is_private ? "private " : "",
@@ -117,7 +117,7 @@ const char *tv_print_module(TvArena *arena, const TvModule *module, bool with_lo
             tv_fail(error, "%s", (*each)->unreadable);
             return NULL;
         }
-    Printer printer = {.text.arena = arena, .with_locations = with_locations, .depth = 1};
+    ModulePrinter printer = {.text.arena = arena, .with_locations = with_locations, .depth = 1};
     size_t global = 0;
     size_t function = 0;
     for (size_t part = 0; !part || global < module->globals.count || function < module->functions.count;

@@ -42,7 +42,7 @@ static bool have_one_type(TvValues values) {
 }
 
 /* What a `%` or `!` of a syntax names. Results and indices that are alike have their type written once. */
-static TvValues find_values(const TvOp *op, TvSpan name, bool for_types) {
+static TvValues find_values(const TvOp *op, TvSubstring name, bool for_types) {
     const TvField *field = tv_find_field(&tv_form(op->code)->operands, name);
     TvValues values = field ? tv_operand_group(op, field) : op->results;
     if (for_types && values.count && (tv_span_is(name, "result") || tv_span_is(name, "indices")) &&
@@ -52,7 +52,7 @@ static TvValues find_values(const TvOp *op, TvSpan name, bool for_types) {
 }
 
 /* Returns whether there was anything to print. */
-static bool print_reference(TvText *text, const TvOp *op, char sigil, TvSpan name) {
+static bool print_reference(TvText *text, const TvOp *op, char sigil, TvSubstring name) {
     if (sigil != '$') {
         TvValues values = find_values(op, name, sigil == '!');
         (sigil == '!' ? tv_print_types_of : print_values)(text, values);
@@ -81,7 +81,7 @@ static void print_by_syntax(TvText *text, const TvOp *op, const char *syntax) {
         } else if (mark == ')' && !group_is_whole) {
             text->bytes[text->length = group_start] = '\0';
         } else if (mark && mark != ')') {
-            TvSpan name = {syntax, strspn(syntax, "abcdefghijklmnopqrstuvwxyz_")};
+            TvSubstring name = {syntax, strspn(syntax, "abcdefghijklmnopqrstuvwxyz_")};
             group_is_whole &= print_reference(text, op, mark, name);
             syntax += name.length;
         }

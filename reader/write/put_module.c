@@ -16,7 +16,7 @@ static void put_index(TvText *bytes, const uint64_t *items, size_t count, size_t
         tv_put_fixed(bytes, items[i], size);
 }
 
-static void put_pool(TvText *bytes, const TvPool *pool, size_t offset_size) {
+static void put_pool(TvText *bytes, const TvInternPool *pool, size_t offset_size) {
     put_index(bytes, pool->offsets.items, pool->offsets.count, offset_size);
     tv_append_bytes(bytes, pool->data.bytes, pool->data.length);
 }
@@ -30,7 +30,7 @@ void tv_put_section(TvText *file, TvSection id, const char *bytes, size_t length
     tv_append_bytes(file, bytes, length);
 }
 
-void tv_put_pool_section(TvText *file, TvSection id, const TvPool *pool, size_t offset_size) {
+void tv_put_pool_section(TvText *file, TvSection id, const TvInternPool *pool, size_t offset_size) {
     TvText section = {.arena = file->arena};
     put_pool(&section, pool, offset_size);
     tv_put_section(file, id, section.bytes, section.length);
@@ -78,9 +78,9 @@ typedef struct {
     TV_LIST(const TvGlobal *) globals;
     TV_LIST(const TvFunction *) entries;
     TvMap names;
-} Contents;
+} ModuleContents;
 
-static bool claim_name(Contents *contents, const TvModule *module, const char *name, TvError *error) {
+static bool claim_name(ModuleContents *contents, const TvModule *module, const char *name, TvError *error) {
     void **place = tv_map_place(&contents->names, name, strlen(name));
     if (*place)
         return tv_fail(error, "%s: bytecode holds one module, and the name @%s is used twice", module->path,
@@ -99,7 +99,7 @@ static bool can_write(const TvModule *module, const TvFunction *entry, TvError *
     return true;
 }
 
-static bool gather(Contents *contents, const TvModule *module, const TvFunction *only, TvError *error) {
+static bool gather(ModuleContents *contents, const TvModule *module, const TvFunction *only, TvError *error) {
     TV_EACH (function, module->functions) {
         if (!(*function)->is_entry || (only && *function != only))
             continue;
@@ -120,7 +120,7 @@ static bool gather(Contents *contents, const TvModule *module, const TvFunction 
 bool tv_write_bytecode(TvText *bytecode, const TvModule *module, const TvFunction *only, bool with_locations,
                        TvError *error) {
     TvWriter writer = {.arena = bytecode->arena};
-    Contents contents = {.names.arena = writer.arena};
+    ModuleContents contents = {.names.arena = writer.arena};
     if (!gather(&contents, module, only, error))
         return false;
     TvText functions = {.arena = writer.arena};

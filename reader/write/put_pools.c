@@ -25,7 +25,7 @@ void tv_put_numbers(TvText *bytes, const int64_t *numbers, int count, size_t siz
         tv_put_fixed(bytes, (uint64_t)numbers[i], size);
 }
 
-static uint64_t pool(TvWriter *writer, TvPool *items, const void *item, size_t length) {
+static uint64_t pool(TvWriter *writer, TvInternPool *items, const void *item, size_t length) {
     items->numbers.arena = items->data.arena = writer->arena;
     void **place = tv_map_place(&items->numbers, item, length);
     if (!*place) {

@@ -12,11 +12,11 @@ typedef struct {
     TvMap numbers;
     TvText data;
     TV_LIST(uint64_t) offsets;
-} TvPool;
+} TvInternPool;
 
 typedef struct {
     TvArena *arena;
-    TvPool strings, types, constants, debug_attributes;
+    TvInternPool strings, types, constants, debug_attributes;
     TV_LIST(uint64_t) debug_starts, debug_index;
 
     /* Of the function being written. */
@@ -28,7 +28,7 @@ typedef struct {
 void tv_put_fixed(TvText *bytes, uint64_t value, size_t size);
 void tv_put_varint(TvText *bytes, uint64_t value);
 void tv_put_section(TvText *file, TvSection id, const char *bytes, size_t length);
-void tv_put_pool_section(TvText *file, TvSection id, const TvPool *pool, size_t offset_size);
+void tv_put_pool_section(TvText *file, TvSection id, const TvInternPool *pool, size_t offset_size);
 void tv_put_signed(TvText *bytes, int64_t value);
 void tv_put_numbers(TvText *bytes, const int64_t *numbers, int count, size_t size);
 

@@ -19,21 +19,21 @@ typedef struct {
     uint64_t base;
     size_t size, *offsets;
     uint8_t *before, *after, *first;
-} Layout;
+} DeviceLayout;
 
 static size_t round_up(size_t size) {
     return (size + TV_GUARD_BYTES - 1) / TV_GUARD_BYTES * TV_GUARD_BYTES;
 }
 
 /* A word that is no address of the interpreter's stays as it is. */
-static uint64_t on_device(const Layout *layout, uint64_t address) {
+static uint64_t on_device(const DeviceLayout *layout, uint64_t address) {
     const uint64_t buffer = (address >> TV_WINDOW_BITS) - 1;
     if (buffer >= layout->launch->buffers.count)
         return address;
     return layout->base + layout->offsets[buffer] + (address - tv_allocation_address(buffer));
 }
 
-static void measure(Layout *layout) {
+static void measure(DeviceLayout *layout) {
     const TvTrialLaunch *launch = layout->launch;
     layout->offsets = TV_NEW_ARRAY(layout->arena, size_t, launch->buffers.count);
     layout->size = TV_GUARD_BYTES;
@@ -43,7 +43,7 @@ static void measure(Layout *layout) {
     }
 }
 
-static void fill(Layout *layout) {
+static void fill(DeviceLayout *layout) {
     layout->before = memset(tv_allocate(layout->arena, layout->size, 1), GUARD_PATTERN, layout->size);
     layout->after = tv_allocate(layout->arena, layout->size, 1);
     for (size_t i = 0; i < layout->launch->buffers.count; i++) {
@@ -55,7 +55,7 @@ static void fill(Layout *layout) {
 }
 
 /* Where a pointer was expected, and the GPU has that very pointer, puts the interpreter's in its place. */
-static void restore_addresses(const Layout *layout, const TvTrialBuffer *buffer, uint8_t *found) {
+static void restore_addresses(const DeviceLayout *layout, const TvTrialBuffer *buffer, uint8_t *found) {
     for (size_t byte = 0; byte + 8 <= buffer->size; byte += 8) {
         const uint64_t expected = tv_get_bits(buffer->expected + byte, 0, 64);
         if (tv_get_bits(found + byte, 0, 64) == on_device(layout, expected))
@@ -63,7 +63,7 @@ static void restore_addresses(const Layout *layout, const TvTrialBuffer *buffer,
     }
 }
 
-static const char *place_of(const Layout *layout, size_t byte) {
+static const char *place_of(const DeviceLayout *layout, size_t byte) {
     size_t i = layout->launch->buffers.count - 1;
     while (i > 0 && byte + TV_GUARD_BYTES / 2 < layout->offsets[i])
         i--;
@@ -71,7 +71,7 @@ static const char *place_of(const Layout *layout, size_t byte) {
                           8 * ((int64_t)byte - (int64_t)layout->offsets[i]));
 }
 
-static const char *check_guards(const Layout *layout) {
+static const char *check_guards(const DeviceLayout *layout) {
     const size_t count = layout->launch->buffers.count;
     for (size_t i = 0, byte = 0; count > 0 && i <= count; i++) {
         for (const size_t end = i < count ? layout->offsets[i] : layout->size; byte < end; byte++)
@@ -82,7 +82,7 @@ static const char *check_guards(const Layout *layout) {
     return NULL;
 }
 
-static const char *check_repeat(const Layout *layout) {
+static const char *check_repeat(const DeviceLayout *layout) {
     for (size_t i = 0; i < layout->launch->buffers.count; i++) {
         const TvTrialBuffer *buffer = &layout->launch->buffers.items[i];
         for (size_t byte = 0, at = layout->offsets[i]; byte < buffer->size; byte++, at++)
@@ -94,7 +94,7 @@ static const char *check_repeat(const Layout *layout) {
     return NULL;
 }
 
-static void judge(Layout *layout, TvTrialResult *result) {
+static void judge(DeviceLayout *layout, TvTrialResult *result) {
     const TvTrialLaunch *launch = layout->launch;
     uint8_t **found = TV_NEW_ARRAY(layout->arena, uint8_t *, launch->buffers.count);
     for (size_t i = 0; i < launch->buffers.count; i++) {
@@ -120,7 +120,7 @@ static void judge(Layout *layout, TvTrialResult *result) {
     }
 }
 
-static TvTrialOutcome run_once(Layout *layout, const TvGpuCall *call, TvError *error) {
+static TvTrialOutcome run_once(DeviceLayout *layout, const TvGpuCall *call, TvError *error) {
     if (!tv_gpu_upload(layout->gpu, layout->base, layout->before, layout->size, error))
         return TV_TRIAL_FAULTS;
     const TvTrialOutcome outcome = tv_gpu_call(layout->gpu, call, error);
@@ -136,7 +136,7 @@ static bool wants_another_run(const TvTrialLaunch *launch, int runs, double star
            (!launch->is_repeatable && runs < MOST_RUNS && tv_gpu_seconds() < started + REPEATING_SECONDS);
 }
 
-static void run_launch(Layout *layout, TvGpuCall call, TvTrialResult *result) {
+static void run_launch(DeviceLayout *layout, TvGpuCall call, TvTrialResult *result) {
     const TvTrialLaunch *launch = layout->launch;
     TvError error;
     uint64_t address = 0;
@@ -192,7 +192,7 @@ TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *tria
     TvTrialResult result = {.repeats_compared = true};
     const int output = mute_output();
     for (size_t i = 0; i < trial->launches.count && result.outcome == TV_TRIAL_MATCHES; i++) {
-        Layout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
+        DeviceLayout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
         run_launch(&layout, (TvGpuCall){trial, layout.launch->grid, .timeout_seconds = timeout_seconds},
                    &result);
         result.repeats_compared &= layout.launch->is_repeatable;

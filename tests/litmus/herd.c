@@ -11,9 +11,9 @@ enum { RAN = 10, SCRATCH = 20, WRONG_GUESSES = 21 };
 typedef struct {
     TvArena *arena;
     TV_LIST(const char *) lines;
-} Column;
+} ThreadColumn;
 
-__attribute__((format(printf, 2, 3))) static void add_line(Column *column, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static void add_line(ThreadColumn *column, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     TV_PUSH(column->arena, column->lines, tv_vformat(column->arena, format, arguments));
@@ -32,14 +32,14 @@ static const char *tags_of(TvArena *arena, const TvLitmusBlock *block, int posit
     return tv_text_string(&tags);
 }
 
-static void jump_if(Column *column, const char *relation, int reg, int value, const char *label) {
+static void jump_if(ThreadColumn *column, const char *relation, int reg, int value, const char *label) {
     add_line(column, "mov r%d (%s r%d %d)", SCRATCH, relation, reg, value);
     add_line(column, "b[] r%d %s", SCRATCH, label);
 }
 
 /* LISA has no compare-and-swap. The outcome is guessed by reading a cell that one more thread sets, and the
  * test's filter drops the wrong guesses. */
-static void add_cas(Column *column, const TvInstruction *instruction, int n, const char *tags,
+static void add_cas(ThreadColumn *column, const TvInstruction *instruction, int n, const char *tags,
                     const char *label) {
     add_line(column, "r[" GUESS_TAGS "] r%d guess", SCRATCH);
     add_line(column, "b[] r%d %sFails", SCRATCH, label);
@@ -53,7 +53,7 @@ static void add_cas(Column *column, const TvInstruction *instruction, int n, con
     add_line(column, "mov r%d (add r%d r%d)", WRONG_GUESSES, WRONG_GUESSES, SCRATCH);
 }
 
-static void add_instruction(Column *column, const TvLitmusBlock *block, int n, const char *end) {
+static void add_instruction(ThreadColumn *column, const TvLitmusBlock *block, int n, const char *end) {
     const TvInstruction *instruction = &block->code[n];
     const char *tags = tags_of(column->arena, block, n), *skip = tv_format(column->arena, "%sOf%d", end, n);
     int cell = instruction->cell, operand = instruction->operand;
@@ -75,8 +75,8 @@ static void add_instruction(Column *column, const TvLitmusBlock *block, int n, c
     add_line(column, "%s:", skip);
 }
 
-static Column column_of(TvArena *arena, const TvLitmus *program, int number) {
-    Column column = {.arena = arena};
+static ThreadColumn column_of(TvArena *arena, const TvLitmus *program, int number) {
+    ThreadColumn column = {.arena = arena};
     add_line(&column, "P%d", number);
     if (number == program->count) {
         add_line(&column, "w[" GUESS_TAGS "] guess 1");
@@ -90,7 +90,7 @@ static Column column_of(TvArena *arena, const TvLitmus *program, int number) {
 }
 
 const char *tv_litmus_for_herd(TvArena *arena, const TvLitmus *program, const char *name) {
-    Column columns[TV_MAX_BLOCKS + 1];
+    ThreadColumn columns[TV_MAX_BLOCKS + 1];
     size_t rows = 0;
     for (int number = 0; number <= program->count; number++) {
         columns[number] = column_of(arena, program, number);

@@ -18,7 +18,7 @@ TvInt tv_meaning_of_operation(TvTermKind kind, int bits, TvInt a, TvInt b) {
     }
 }
 
-TvInt tv_meaning(TvTerm term, TvInterpretation interpret, const void *state) {
+TvInt tv_meaning(TvTerm term, TvSymbolValue interpret, const void *state) {
     const TvTerm *arguments = term->arguments;
     Bits total = term->kind == TV_TERM_SUM ? (Bits)term->constant : 1;
     switch (term->kind) {

@@ -5,10 +5,10 @@
 #include "encoder/logic/term.h"
 
 /* The value of a variable, or of a function at the value of its first argument. */
-typedef TvInt (*TvInterpretation)(const void *state, TvTerm unknown, TvInt argument);
+typedef TvInt (*TvSymbolValue)(const void *state, TvTerm unknown, TvInt argument);
 
 /* A formula is 1 or 0. Sums and products wrap at 128 bits. */
-TvInt tv_meaning(TvTerm term, TvInterpretation interpret, const void *state);
+TvInt tv_meaning(TvTerm term, TvSymbolValue interpret, const void *state);
 
 /* Of an atom or a comparison other than an unknown or a choice. */
 TvInt tv_meaning_of_operation(TvTermKind kind, int bits, TvInt a, TvInt b);

@@ -15,7 +15,7 @@
 
 enum { SAMPLED_MUTANTS = 12, WORK_PER_RUN = 2000000, SCHEDULES = 20, SHUFFLES = 8 };
 
-typedef TV_LIST(const char *) Texts;
+typedef TV_LIST(const char *) SourceTexts;
 
 typedef struct {
     TvArena *arena;
@@ -173,7 +173,7 @@ static bool can_swap(const TvOp *first, const TvOp *second) {
 }
 
 static const char *shuffled(const Kernel *kernel, const char *text, TvDice *dice) {
-    Texts lines = {0};
+    SourceTexts lines = {0};
     for (const char *line = text; *line; line += strcspn(line, "\n") + 1)
         TV_PUSH(kernel->arena, lines, tv_copy_text(kernel->arena, line, strcspn(line, "\n") + 1));
     TvOps ops = problem_of(kernel, kernel->arena, text, strlen(text))->entry->ops;

@@ -9,10 +9,10 @@
 START_TEST(every_row_is_found_by_name_and_by_number) {
     for (TvOpcode code = 0; code < TV_OP_COUNT; code++) {
         const char *name = tv_op_name(code);
-        ck_assert_ptr_eq(tv_form_named((TvSpan){name, strlen(name)}), tv_form(code));
+        ck_assert_ptr_eq(tv_form_named((TvSubstring){name, strlen(name)}), tv_form(code));
         ck_assert_ptr_eq(tv_form_numbered(tv_form(code)->number), tv_form(code));
     }
-    ck_assert_ptr_null(tv_form_named((TvSpan){"add", 3}));
+    ck_assert_ptr_null(tv_form_named((TvSubstring){"add", 3}));
     ck_assert_ptr_null(tv_form_numbered(0x19));
 }
 

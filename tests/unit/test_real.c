@@ -9,27 +9,27 @@ typedef struct {
     int exponent_bits, fraction_bits, bias;
     double largest;
     bool is_signed, saturates;
-} Format;
+} FormatDefinition;
 
-static const Format FORMATS[] = {
+static const FormatDefinition FORMATS[] = {
     {TV_F16, 5, 10, 15, 65504, true, false},         {TV_BF16, 8, 7, 127, 0x1.FEp127, true, false},
     {TV_TF32, 8, 10, 127, 0x1.FFCp127, true, false}, {TV_F8E4M3FN, 4, 3, 7, 448, true, true},
     {TV_F8E5M2, 5, 2, 15, 57344, true, true},        {TV_F8E5M3FNU, 5, 3, 15, 114688, false, true},
     {TV_F4E2M1FN, 2, 1, 1, 6, true, true},
 };
 
-static double by_definition(const Format *format, uint64_t code) {
+static double by_definition(const FormatDefinition *format, uint64_t code) {
     const int exponent = (int)(code >> format->fraction_bits);
     const double fraction = ldexp((double)(code % (1U << format->fraction_bits)), -format->fraction_bits);
     return exponent == 0 ? ldexp(fraction, 1 - format->bias) : ldexp(1 + fraction, exponent - format->bias);
 }
 
-static uint64_t pattern(const Format *format, uint64_t code, bool negative) {
+static uint64_t pattern(const FormatDefinition *format, uint64_t code, bool negative) {
     const uint64_t bits = code | (uint64_t)negative << (format->exponent_bits + format->fraction_bits);
     return format->scalar == TV_TF32 ? bits << 13 : bits;
 }
 
-static bool rounds_between(const Format *format, uint64_t code, bool negative) {
+static bool rounds_between(const FormatDefinition *format, uint64_t code, bool negative) {
     const TvScalar scalar = format->scalar;
     const double sign = negative ? -1 : 1;
     const double near = sign * by_definition(format, code);
@@ -53,7 +53,7 @@ static bool rounds_between(const Format *format, uint64_t code, bool negative) {
 }
 
 START_TEST(every_code_of_every_format) {
-    for (const Format *format = FORMATS; format < FORMATS + TV_COUNT_OF(FORMATS); format++) {
+    for (const FormatDefinition *format = FORMATS; format < FORMATS + TV_COUNT_OF(FORMATS); format++) {
         uint64_t code = 0;
         for (; by_definition(format, code) <= format->largest; code++)
             if (!rounds_between(format, code, false) ||
