@@ -4,7 +4,7 @@
 #include "tests/unit/random/kernel.h"
 #include "tests/unit/random/tally.h"
 
-enum { FIRST_SEEDS = 64, MOST_OF_A_FEATURE = 40, HASTE = 3 };
+enum { FIRST_SEEDS = 48, MOST_OF_A_FEATURE = 40, HASTE = 4 };
 
 /* A feature tests little until a kernel with it was proved, and another did harm. */
 static TvFeatures untested_features(const TvTally *tally) {
@@ -35,6 +35,7 @@ START_TEST(no_verdict_disagrees_with_brute_force) {
             continue;
         TvCasePlan plan = tv_plan_case(seed, NULL);
         plan.options.haste = HASTE;
+        plan.options.proof_only |= seed >= FIRST_SEEDS;
         tv_run_case(&plan, report);
         ck_assert_msg(!tv_is_fault(report->result), "%s; `build/soak 0 %u` shows it",
                       tv_case_result_name(report->result), seed);

@@ -10,6 +10,9 @@
 #include "runner/replay.h"
 #include "tests/unit/random/brute.h"
 
+/* A proof that fails uses up its allowance, so most cases get a smaller one. */
+enum { HASTE = 3 };
+
 typedef struct {
     TvArena *arena;
     TvRandomKernel kernel;
@@ -24,6 +27,7 @@ typedef struct {
 const char *tv_case_result_name(TvCaseResult result) {
     static const char *const names[TV_CASE_RESULT_COUNT] = {"race-free, in bounds",
                                                             "race-free",
+                                                            "race-free, untested",
                                                             "race",
                                                             "unsafe",
                                                             "no launch",
@@ -47,7 +51,8 @@ TvCasePlan tv_plan_case(uint64_t seed, const char *family) {
     unsigned checks = seed % 5 == 0 ? 0 : TV_CHECK_BOUNDS;
     if (checks && searches && seed % 3 == 0)
         checks |= TV_CHECK_VALUES;
-    return (TvCasePlan){seed, family, {.checks = checks, .proof_only = !searches}};
+    return (TvCasePlan){
+        seed, family, {.checks = checks, .proof_only = !searches, .haste = seed % 11 < 3 ? 0 : HASTE}};
 }
 
 __attribute__((format(printf, 2, 3))) static void note(Case *judged, const char *format, ...) {
@@ -111,6 +116,8 @@ static bool needs_unlisted_clause(Case *judged, const TvVerdict *verdict, unsign
 static TvCaseResult test_proof(Case *judged, const TvBrute *brute, const TvVerdict *verdict) {
     bool is_in_bounds =
         verdict->bounds_proved || ((judged->options.checks & TV_CHECK_BOUNDS) && !verdict->bounds_assumed);
+    if (!brute->samples.count)
+        return TV_CASE_UNTESTED;
     if (is_refuted(judged, brute, judged->margin, TV_HARM_RACE))
         return TV_CASE_FALSE_PROOF;
     if (judged->has_recorded_violation)

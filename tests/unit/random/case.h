@@ -7,8 +7,9 @@
 #include "tests/unit/random/feature.h"
 
 typedef enum {
-    TV_CASE_SAFE,   /* race-free, and its bounds are proved */
-    TV_CASE_PROVED, /* race-free */
+    TV_CASE_SAFE,     /* race-free, and its bounds are proved */
+    TV_CASE_PROVED,   /* race-free */
+    TV_CASE_UNTESTED, /* race-free, but no allowed launch was drawn */
     TV_CASE_RACY,
     TV_CASE_UNSAFE,
     TV_CASE_VACUOUS,     /* no launch meets the contract, and the verdict says so */

@@ -270,9 +270,11 @@ static void describe_indices(Author *author) {
 static void write_contract(Author *author) {
     TvDice *dice = author->draft.dice;
     TvRandomKernel *kernel = &author->kernel;
-    tv_append(&author->contract,
-              "params: [a: array(2), b: array(2), x: array(1), p: pointer, n: scalar, m: scalar, t: scalar,\n"
-              "  f: pointer, l: list(1), q: pointer]\n");
+    tv_appendf(
+        &author->contract,
+        "params: [a: array(2), b: array(2), x: array(1), p: pointer, n: scalar, m: scalar, t: scalar,\n"
+        "  f: pointer, q: pointer%s]\n",
+        tv_has_feature(kernel->features, TV_WITH_LIST) ? ", l: list(1)" : "");
     if (tv_has_feature(kernel->features, TV_WITH_GROUPED_ORDER)) {
         tv_append(&author->contract, "grid: [n * m]\n");
         kernel->blocks = kernel->n = kernel->m = (TvBounds){1, 9};
@@ -351,10 +353,11 @@ static const char *whole_dump(const TvDraft *draft) {
         "%%b: tile<ptr<i32>>, %%b0: tile<i32>, %%b1: tile<i32>, %%bs0: tile<i32>, %%bs1: tile<i32>,\n"
         "%%x: tile<ptr<i32>>, %%x0: tile<i32>, %%xs: tile<i32>,\n"
         "%%p: tile<ptr<i32>>, %%n: tile<i32>, %%m: tile<i32>, %%t: tile<i32>,\n"
-        "%%f: tile<ptr<i32>>, %%l: tile<ptr<i64>>, %%l0: tile<i32>, %%q: tile<ptr<i64>>) {\n"
+        "%%f: tile<ptr<i32>>, %%q: tile<ptr<i64>>%s) {\n"
         "%%id, %%y, %%z = get_tile_block_id : tile<i32>\n"
         "%%blocks, %%ys, %%zs = get_num_tile_blocks : tile<i32>\n"
         "%sreturn\n}\n",
+        tv_has_feature(draft->features, TV_WITH_LIST) ? ", %l: tile<ptr<i64>>, %l0: tile<i32>" : "",
         tv_text_string(&draft->text));
     return tv_has_feature(draft->features, TV_WITH_GLOBAL)
                ? tv_format(draft->arena,

@@ -1,6 +1,6 @@
-/* Random kernels with their contracts. All have the same parameters: the matrices `a` and `b`, the vector of
- * indices `x`, the pointer `p`, the scalars `n`, `m` and `t`, the flags `f`, the list `l` and the table of
- * pointers `q`.
+/* Random kernels with their contracts. Their parameters are the matrices `a` and `b`, the vector of indices
+ * `x`, the pointer `p`, the scalars `n`, `m` and `t`, the flags `f`, the table of pointers `q` and, where it
+ * is used, the list `l`.
  *
  * `t` is the margin: most kernels race when it is small and not when it is large. The contract leaves it
  * open, so that a case can put it on either side of the very value where the races end. */
@@ -18,8 +18,8 @@ enum {
     TV_RANDOM_M,
     TV_RANDOM_T,
     TV_RANDOM_F,
-    TV_RANDOM_L,
     TV_RANDOM_Q,
+    TV_RANDOM_L,
     TV_RANDOM_PARAMS
 };
 
