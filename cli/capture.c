@@ -40,10 +40,14 @@ static int conclude(TvCapture *capture, const TvWatch *watch) {
     tv_settle_folder(capture, catch, watch->status == 0 && catch->faults.count == 0);
     TV_EACH (remark, catch->remarks)
         (void)fprintf(stderr, "%s\n", tv_escape(capture->arena, TV_FOR_TERMINAL, *remark));
+    const size_t unresolved = tally->findings + tally->unchecked;
     if (catch->kernels.count > 0)
-        (void)fprintf(stderr, "captured %zu %s: %zu %s written, %zu to resolve\n", catch->kernels.count,
-                      catch->kernels.count == 1 ? "kernel" : "kernels", tally->written,
-                      tally->written == 1 ? "file" : "files", tally->findings + tally->unchecked);
+        (void)fprintf(
+            stderr, "captured %zu %s: %zu %s written%s\n", catch->kernels.count,
+            catch->kernels.count == 1 ? "kernel" : "kernels", tally->written,
+            tally->written == 1 ? "file" : "files",
+            unresolved ? tv_format(capture->arena, ", %zu to resolve", unresolved)
+                       : tv_format(capture->arena, "; `tileverify %s` gives the verdicts", capture->folder));
     bool has_error =
         tally->errors || tally->unchecked || catch->faults.count > 0 || catch->kernels.count == 0;
     return tally->findings ? TV_STATUS_RACE : has_error ? TV_STATUS_ERROR : TV_STATUS_PASS;

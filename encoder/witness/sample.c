@@ -8,8 +8,8 @@ typedef struct {
     TvTerm variable;
     bool is_size;
     bool is_flat_size; /* of a 1-D array, which a kernel may index in any way */
-
     TvInt multiple, value;
+    bool is_count; /* of a list's arrays, so it stays small */
 } Choice;
 
 typedef struct {
@@ -47,7 +47,7 @@ static void add_choices(Sampler *sampler, TvTerms terms, bool are_sizes) {
             if (is_new)
                 TV_PUSH(sampler->encoding->arena, sampler->choices,
                         (Choice){*variable, are_sizes, are_sizes && terms.count == 1,
-                                 multiple_of(sampler->encoding, *variable), 0});
+                                 multiple_of(sampler->encoding, *variable), .value = 0});
         }
     }
 }
@@ -60,6 +60,9 @@ static void list_choices(Sampler *sampler) {
             add_choices(sampler, array->shape, true);
         add_choices(sampler, TV_TERMS(parameter->value), false);
         add_choices(sampler, TV_TERMS(parameter->elements), true);
+        if (parameter->length && tv_is_variable(parameter->length))
+            TV_PUSH(encoding->arena, sampler->choices,
+                    (Choice){parameter->length, .is_count = true, .multiple = 1});
     }
     add_choices(sampler, encoding->grid, false);
     TV_PUSH(encoding->arena, sampler->tile_sizes, 1);
@@ -79,7 +82,7 @@ static void draw(Sampler *sampler, TvInt scale) {
     TV_EACH (choice, sampler->choices) {
         TvInt value = 1 + random_below(sampler, scale), kind = random_below(sampler, 4);
         TvInt tile = sampler->tile_sizes.items[random_below(sampler, (TvInt)sampler->tile_sizes.count)];
-        if (tv_terms_contain(sampler->encoding->grid, choice->variable))
+        if (choice->is_count || tv_terms_contain(sampler->encoding->grid, choice->variable))
             kind = 0;
         if (kind == 1 || (kind == 2 && choice->is_size))
             value = value * tile - random_below(sampler, tile);
