@@ -164,10 +164,21 @@ static const char *narrow_sizes(Mender *mender, const TvRace *race) {
     return fix;
 }
 
+/* Its compiler takes different array parameters never to alias, and its author cannot name a token. */
+static bool is_between_python_arguments(const TvProblem *problem, const TvRace *race) {
+    return problem->name_states_facts && race->kind == TV_WITHIN_BLOCK &&
+           strcmp(race->first.array, race->second.array) != 0;
+}
+
 void tv_suggest_fixes(const TvCase *judged, TvRaces races) {
     Mender mender = {.judged = judged, .arena = judged->arena};
     TvRace *race = races.items;
     race->fix = mend_kernel(&mender, races);
+    if (race->fix && is_between_python_arguments(judged->problem, race))
+        race->fix = tv_format(mender.arena,
+                              "%s. cuTile Python does so when both use one parameter, so give the in-place "
+                              "call a kernel that takes the array once",
+                              race->fix);
     if (!race->fix && race->kind == TV_BETWEEN_BLOCKS && !mender.edits.count)
         race->fix = narrow_grid(&mender, race);
     if (!race->fix)

@@ -3,6 +3,7 @@
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/resolve.h"
+#include "encoder/logic/refute.h"
 #include "encoder/logic/simplify.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/hunt.h"
@@ -303,4 +304,37 @@ void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTes
     grant(&natural, musts);
     if (!try_in_parts(natural, goals.anywhere, likes, test, state))
         try_sample(encoding, tv_and(tv_all(logic, musts), tv_any(logic, goals.at_end)), test, state);
+}
+
+static bool has_same_tile(const TvAccess *a, const TvAccess *b) {
+    return a->lane.count == b->lane.count && tv_is_true(tv_all_equal(a->condition->logic, a->lane, b->lane));
+}
+
+/* A lane that the load masks is stored, or a whole tile that it masks is while the block stores anything. */
+static TvTerm exposure_of(TvEncoding *encoding, TvAccess *load, TvAccess *store) {
+    const TvInstance read = tv_new_instance(encoding, load);
+    TvInstance written =
+        tv_instance_on_side(encoding, store, ++encoding->logic->side_count, read.place, TV_GRID_AXES);
+    TvTerm is_exposed = tv_and(tv_at(&read, tv_resolve(encoding, tv_reached(encoding, load->op))),
+                               tv_does_run(encoding, &written));
+    if (has_same_tile(load, store) && load->passes.count == store->passes.count)
+        return tv_all(encoding->logic, TV_TERMS(is_exposed, tv_not(tv_at(&read, load->footprint.mask)),
+                                                tv_all_equal(encoding->logic, read.place, written.place),
+                                                tv_all_equal(encoding->logic, read.lane, written.lane)));
+    return tv_and(is_exposed, tv_not(tv_at(&read, tv_resolve(encoding, load->footprint.index_is_valid))));
+}
+
+void tv_try_exposing_launches(TvEncoding *encoding, TvCandidateTest test, void *state) {
+    int asked = 0;
+    TV_EACH (load, encoding->accesses)
+        TV_EACH (store, encoding->accesses) {
+            if ((*load)->is_stray || (*store)->is_stray || !tv_lacks_padding((*load)->op) ||
+                !tv_writes(*store) || (*store)->op->index < (*load)->op->index || asked++ >= MAX_GOALS)
+                continue;
+            tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+            TvTerm exposure = exposure_of(encoding, *load, *store);
+            if (tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(exposure)}, TV_EFFORT_BRIEF) !=
+                TV_UNSATISFIABLE)
+                try_launch(encoding, tv_and(exposure, tv_is_small_launch(encoding)), test, state);
+        }
 }

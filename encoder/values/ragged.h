@@ -19,4 +19,8 @@ TvGoals tv_short_stores(TvEncoding *encoding);
  * equal sizes wherever the contract allows that, so that nothing is blamed on one array's being too short. */
 void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTest test, void *state);
 
+/* Tests launches in which an input is too short for what is stored. That is the kernel's fault only where the
+ * contract says all that the host does. */
+void tv_try_exposing_launches(TvEncoding *encoding, TvCandidateTest test, void *state);
+
 #endif

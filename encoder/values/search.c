@@ -195,6 +195,8 @@ void tv_check_values(TvHunt *hunt, const TvVerifyOptions *options) {
     const TvGoals edges = tv_ragged_edges(encoding);
     if (edges.anywhere.count > 0 || reads_empty_memory)
         tv_try_natural_launches(encoding, edges, run_candidate, &search);
+    if (encoding->problem->host && !is_decided(&search))
+        tv_try_exposing_launches(encoding, run_candidate, &search);
     const TvGoals short_stores =
         search.has_outputs && !is_decided(&search) ? tv_short_stores(encoding) : (TvGoals){0};
     if (short_stores.anywhere.count > 0)

@@ -149,6 +149,18 @@ class Bounds(CommandTest):
                 self.output(1, self.kernel(store, "len(ids)", more=launch), "--launches")
                 self.output(status, "k.tir", "--launches", "--recorded-contents", "--strict")
 
+    def test_a_short_input_is_a_fault_where_the_host_passes_one(self):
+        store = """
+  %o = make_tensor_view %ids, shape = [%count], strides = [1] : tile<i32> -> tensor_view<?xi32, strides=[1]>
+  %q = make_partition_view %o : partition_view<tile=(8), tensor_view<?xi32, strides=[1]>>
+  %s = store_view_tko weak %v, %q[%b] : tile<8xi32>, partition_view<tile=(8), tensor_view<?xi32, strides=[1]>>, tile<i32> -> token"""
+        dump = self.kernel(view_load("%b") + store, "cdiv(len(ids), 8)")
+        self.output(0, dump)
+        for sizes, status in (("len(x) == len(ids)", 0), ("len(x) == len(ids) or len(x) == 1", 1)):
+            self.kernel(view_load("%b") + store, "cdiv(len(ids), 8)", more=f"host: {{requires: ['{sizes}']}}")
+            (record,) = self.records(status, dump)
+            self.assertEqual([found["kind"] for found in record["violations"]], ["undefined-value"] * status)
+
     def test_no_way_round_the_checks(self):
         for line in (ROOT / "tests/dumps/bounds/expected.tsv").read_text().splitlines()[1:]:
             stem, status, options, what = line.split("\t")
