@@ -31,7 +31,7 @@ BUNDLE_SOURCES := $(wildcard cli/bundle/*.c)
 PROGRAM_SOURCES := $(filter-out $(BUNDLE_SOURCES),$(call sources_in,cli))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(call sources_in,tests/unit))
-ALL_SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(BUNDLE_SOURCES) $(call sources_in,shims tests)
+ALL_SOURCES := $(sort $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(BUNDLE_SOURCES) $(SUPPORT_SOURCES) $(call sources_in,shims tests))
 ALL_HEADERS := $(wildcard $(addsuffix *.h,$(sort $(dir $(ALL_SOURCES)))))
 
 LIBRARY := $(BUILD)/libtileverify.a
