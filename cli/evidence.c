@@ -87,7 +87,7 @@ static const char *draw_violation(const Composer *composer, const TvViolation *v
 /* A finding at a recorded launch may lie outside the defaults on the grid, with or without --launches. */
 static TvTraceOrigin origin_of(const Composer *composer, TvTraceOrigin origin, const TvLaunch *launch) {
     TvError ignored;
-    origin.recorded = tv_flag(composer->job->arguments, "launches") ||
+    origin.recorded = tv_judges_launches_only(composer->job, composer->problem) ||
                       tv_check_launch(composer->problem, launch, false, &ignored) == TV_LAUNCH_REFUSED;
     return origin;
 }
@@ -136,7 +136,7 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
     TvArena *arena = composer->arena;
     TvProofReport report = {composer->problem,
                             verdict,
-                            tv_flag(composer->job->arguments, "launches"),
+                            tv_judges_launches_only(composer->job, composer->problem),
                             verdict->bounds_proved,
                             proof_path(arena, ".", composer->label, "certificates"),
                             tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};

@@ -200,7 +200,7 @@ static bool was_judged(const TvSuccessor *successor) {
 /* Whether the run would have come upon the finding. */
 static bool was_sought(const TvExcuses *excuses, const TvSuccessor *successor,
                        const TvKnownFinding *finding) {
-    if (!was_judged(successor))
+    if (!was_judged(successor) || excuses->options.recorded_launches_only)
         return false;
     if (finding->verdict == TV_UNKNOWN)
         return excuses->options.insists_on_bounds || !finding->kind ||
@@ -261,12 +261,23 @@ static TvKnownKernel *renewed_any(const TvExcuses *excuses, const KnownFunction 
             is_sought &= was_sought(excuses, successor, old);
             is_needed |= !was_judged(successor) && !successor->ancestor;
         }
-        if (is_needed || !function->lineage.successors.count)
+        if (is_needed || !function->lineage.successors.count || excuses->options.recorded_launches_only)
             TV_PUSH(excuses->arena, renewed->findings, *old);
         else if (is_sought && !is_found)
             note_fixed(fixed, function->any, *old, 0);
     }
     return renewed;
+}
+
+/* Its own entries take the place of those that name no kernel, which a run of some launches cannot count. */
+static bool needs_own_entries(const TvExcuses *excuses, const KnownFunction *function,
+                              const TvSuccessor *successor) {
+    if (successor->ancestor || !function->any)
+        return true;
+    bool has_more = !excuses->options.recorded_launches_only;
+    TV_EACH (found, successor->kernel.findings)
+        has_more |= !entry_for(function->any->findings, found);
+    return was_judged(successor) && has_more;
 }
 
 static void renew_function(const TvExcuses *excuses, const KnownFunction *function, TvBaseline *renewed,
@@ -279,7 +290,7 @@ static void renew_function(const TvExcuses *excuses, const KnownFunction *functi
         is_judged |= was_judged(successor);
         const char *identity = tv_format(arena, "%s\n%s", successor->kernel.name, successor->kernel.file);
         void **place = tv_map_place(&listed, identity, strlen(identity));
-        if (!*place && (was_judged(successor) || successor->ancestor || !function->any))
+        if (!*place && needs_own_entries(excuses, function, successor))
             TV_PUSH(arena, *renewed, *place = renewed_kernel(excuses, successor, fixed));
     }
     TV_EACH (ancestor, function->lineage.ancestors)

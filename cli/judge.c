@@ -54,6 +54,10 @@ TvVerifyOptions tv_verify_options(const TvArguments *arguments) {
         .insists_on_bounds = tv_flag(arguments, "strict")};
 }
 
+bool tv_judges_launches_only(const TvJob *job, const TvProblem *problem) {
+    return tv_flag(job->arguments, "launches") && (problem->launches.count || !problem->host);
+}
+
 static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequel sequel) {
     const TvDump *dump = job->dump;
     const TvFunction *entry = dump->entries.items[job->entry];
@@ -63,6 +67,8 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
         return refuse(arena, job, error.message);
 
     TvVerifyOptions options = tv_verify_options(job->arguments);
+    options.recorded_launches_only = tv_judges_launches_only(job, problem);
+    options.keeps_recorded_contents &= options.recorded_launches_only;
     if (options.recorded_launches_only && !problem->launches.count)
         return refuse(arena, job,
                       tv_format(arena,

@@ -23,6 +23,10 @@ typedef struct {
 /* What the command line asks of the prover. */
 TvVerifyOptions tv_verify_options(const TvArguments *arguments);
 
+/* --launches, but for a kernel that only exploration reached: nothing launched it, so its whole contract is
+ * judged. */
+bool tv_judges_launches_only(const TvJob *job, const TvProblem *problem);
+
 /* A TvWork for a task that starts with a TvJob. */
 void tv_judge(void *task, int channel);
 

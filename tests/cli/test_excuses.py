@@ -67,6 +67,16 @@ ACCEPT = "accept: [{data_dependent: true, reason: in place}]\n"
 
 
 class Excuses(CommandTest):
+    def test_a_run_of_the_recorded_launches_fixes_nothing(self):
+        self.write("a.yaml", "launches: [{grid: [1], args: {arg0: {elements: 64}}}]\n")
+        self.output(0, self.write("a.tir", RACY), *WRITE)
+        old = json.dumps({"format": "tileverify-baseline", "version": 1, "findings": [old_race("overlap")]})
+        for stored in (self.read("known.json"), old):
+            self.write("known.json", stored)
+            for options in (KNOWN, WRITE):
+                self.assertEqual(self.report(0, "a.tir", "--launches", *options)["fixed"], [])
+            self.output(0, "a.tir", *KNOWN)
+
     def test_an_accepted_race_passes_and_the_next_one_does_not(self):
         self.write("a.yaml", ACCEPT)
         (record,) = self.records(0, self.write("a.tir", kernel(update=True)))

@@ -102,6 +102,15 @@ class Calls(CommandTest):
         ::error::text
 """
 
+    def test_a_kernel_that_nothing_launched_is_judged_whole_under_launches(self):
+        self.write("a.tir", with_array(SAFE))
+        self.write("a.yaml", SHORT)
+        self.assertIn("this kernel has none", self.refusal("a.tir", "--launches"))
+        self.write("a.yaml", SHORT + self.HOST)
+        self.assertEqual(self.verdicts(1, "a.tir", "--launches"), [("a.tir", "unsafe")])
+        self.write("a.yaml", SHORT.replace("100", "128") + self.HOST)
+        self.output(0, "a.tir", "--launches")
+
     def test_a_finding_names_the_users_call_and_gives_a_test(self):
         self.write("a.yaml", SHORT + self.HOST)
         for step, checks, verb in ((64, "all", "goes out of bounds"), (32, "races", "races")):
