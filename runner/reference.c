@@ -22,7 +22,7 @@ typedef struct {
 static TvImage *new_image(TvArena *arena, const TvStorage *storage) {
     TvImage *image = TV_NEW(arena, TvImage);
     image->storage = storage;
-    image->allocations = TV_NEW_ARRAY(arena, TvContents, storage->allocations.count);
+    image->allocations = TV_NEW_ARRAY(arena, TvAllocationImage, storage->allocations.count);
     return image;
 }
 

@@ -9,11 +9,11 @@ typedef struct {
     uint8_t *bytes;   /* the caller may change them before a run, and read them after it */
     uint8_t *written; /* by byte: 0, or 1 + the TvScalar that was last stored there */
     TvOps accessors;  /* the operations that touched it */
-} TvContents;
+} TvAllocationImage;
 
 typedef struct {
     const TvStorage *storage;
-    TvContents *allocations;
+    TvAllocationImage *allocations;
 
     /* What the run was like. */
     bool used_fill, has_atomics;

@@ -61,7 +61,8 @@ static TvImage *load_image(const TvLiveLaunch *live, TvError *error) {
     if (!storage)
         return NULL;
     TvImage *image = TV_NEW(live->arena, TvImage);
-    *image = (TvImage){storage, TV_NEW_ARRAY(live->arena, TvContents, storage->allocations.count), .work = 0};
+    *image = (TvImage){storage, TV_NEW_ARRAY(live->arena, TvAllocationImage, storage->allocations.count),
+                       .work = 0};
     for (size_t i = 0; i < storage->allocations.count; i++) {
         const TvAllocation *allocation = &storage->allocations.items[i];
         if (allocation->size > MAX_SPREAD) {
@@ -156,7 +157,7 @@ static void finish(TvExecutor *executor, const TvLiveLaunch *live, const TvImage
     const bool is_tainted = reads_unknown(live);
     TV_EACH (array, live->arrays) {
         const TvPlacement *placement = tv_placement(image->storage, array->place);
-        const TvContents *memory = &image->allocations[placement->allocation];
+        const TvAllocationImage *memory = &image->allocations[placement->allocation];
         if (array->span.length == 0 || !tv_use_of(live, array)->is_written)
             continue;
         Outcome outcome = {array,

@@ -47,10 +47,10 @@ typedef struct {
     const TvHunt *hunt;
     TvRace best;
     int merit;
-} Choice;
+} BestRace;
 
 /* False if the race does not show at all. */
-static bool consider(Choice *choice, TvReplayRequest request, bool is_recorded) {
+static bool consider(BestRace *choice, TvReplayRequest request, bool is_recorded) {
     const TvEncoding *encoding = choice->hunt->encoding;
     request.max_work = WITNESS_WORK;
     request.checks = choice->hunt->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
@@ -74,7 +74,7 @@ static bool consider(Choice *choice, TvReplayRequest request, bool is_recorded) 
 
 /* The whole grid only finds the two blocks. Unless they need others, they alone are then run for their
  * values. */
-static void consider_whole_grid(Choice *choice, const TvLaunch *launch, bool is_recorded, uint64_t work) {
+static void consider_whole_grid(BestRace *choice, const TvLaunch *launch, bool is_recorded, uint64_t work) {
     const TvEncoding *encoding = choice->hunt->encoding;
     const TvReplayRequest whole = {launch, .max_work = work, .omit_values = true};
     const TvRace *same =
@@ -91,7 +91,7 @@ static void consider_whole_grid(Choice *choice, const TvLaunch *launch, bool is_
 /* The smallest launch may be too small for two values to differ, as for the index of a maximum among one. */
 static bool consider_sample(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
-    Choice *choice = state;
+    BestRace *choice = state;
     const TvEncoding *encoding = choice->hunt->encoding;
     const TvLaunch *telling =
         tv_with_telling_data(encoding->arena, encoding->problem, launch, TV_DEFAULT_SEED);
@@ -105,7 +105,7 @@ void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
     const TvProblem *problem = encoding->problem;
     const TvLaunch *only = encoding->options.only_launch;
     const TvRace found = *race;
-    Choice choice = {hunt, found, -1};
+    BestRace choice = {hunt, found, -1};
     consider(&choice, (TvReplayRequest){&found.launch, found.blocks, .schedule = found.schedule},
              found.is_recorded);
     size_t tried = 0;

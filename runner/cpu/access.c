@@ -67,7 +67,7 @@ typedef struct {
     const TvOp *op;
     uint64_t *loaded;       /* NULL where it is not needed */
     const uint64_t *stored; /* likewise */
-    TvInstance *instance;   /* NULL where no race can involve it */
+    TvExecution *instance;  /* NULL where no race can involve it */
 } Transfer;
 
 static void transfer_lane(const Transfer *transfer, const TvStripe *place) {

@@ -3,8 +3,8 @@
 
 #include "runner/cpu/operations.h"
 
-TvSplit tv_split_at(const TvType *type, int dim) {
-    TvSplit split = {1, (size_t)type->shape[dim], 1};
+TvAxisSplit tv_split_at(const TvType *type, int dim) {
+    TvAxisSplit split = {1, (size_t)type->shape[dim], 1};
     for (int axis = 0; axis < type->rank; axis++)
         if (axis != dim)
             *(axis < dim ? &split.outer : &split.inner) *= (size_t)type->shape[axis];
@@ -33,7 +33,7 @@ static const TvOp *sole_combiner(const TvRegion *body) {
 }
 
 /* Halving keeps the rounding error of a long sum small, and works on many lanes at a time. */
-static void reduce_by_halves(TvThread *thread, const TvOp *op, const TvOp *combiner, TvSplit split) {
+static void reduce_by_halves(TvThread *thread, const TvOp *op, const TvOp *combiner, TvAxisSplit split) {
     const size_t row_lanes = split.length * split.inner;
     uint64_t *row = tv_scratch(thread->machine, row_lanes * sizeof *row);
     const TvLanewiseFunction combine = tv_lanewise_function(combiner->code);
@@ -59,7 +59,7 @@ static void combine_lane(TvThread *thread, const TvOp *op, size_t lane, size_t f
         tv_lanes(thread, tv_result(op, i))[to] = *tv_lanes(thread, tv_operand(tv_terminator(body), i));
 }
 
-static void fold_line(TvThread *thread, const TvOp *op, TvSplit split, size_t outer, size_t inner) {
+static void fold_line(TvThread *thread, const TvOp *op, TvAxisSplit split, size_t outer, size_t inner) {
     size_t previous = 0;
     for (size_t step = 0; step < split.length && thread->machine->halt == TV_RUNNING; step++) {
         size_t position = op->attributes.reverse ? split.length - 1 - step : step;
@@ -75,7 +75,7 @@ static void fold_line(TvThread *thread, const TvOp *op, TvSplit split, size_t ou
 }
 
 void tv_fold(TvThread *thread, const TvOp *op) {
-    const TvSplit split = tv_split_at(tv_operand(op, 0)->type, op->attributes.dim);
+    const TvAxisSplit split = tv_split_at(tv_operand(op, 0)->type, op->attributes.dim);
     const TvOp *combiner = op->code == TV_OP_REDUCE ? sole_combiner(op->regions.items[0]) : NULL;
     thread->machine->work += tv_lane_count(thread, tv_operand(op, 0));
     tv_count_terms(thread, split.length);

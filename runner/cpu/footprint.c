@@ -125,14 +125,14 @@ typedef struct {
     const uint64_t *sparse; /* a gather view's coordinates, each masked by `size` */
     uint64_t size;
     TvIndexFault fault;
-} Axis;
+} TileAxis;
 
 typedef struct {
     TvThread *thread;
     const TvOp *op;
     TvBuffer *buffer;
     int rank;
-    Axis axes[TV_MAX_RANK];
+    TileAxis axes[TV_MAX_RANK];
 } Window;
 
 static int64_t distance(TvInt count, TvInt step) {
@@ -140,12 +140,12 @@ static int64_t distance(TvInt count, TvInt step) {
     return (int64_t)tv_min(tv_min(count, far) * tv_min(step, far), far);
 }
 
-static Axis measure_axis(TvThread *thread, const TvOp *op, int axis) {
+static TileAxis measure_axis(TvThread *thread, const TvOp *op, int axis) {
     const TvType *type = op->roles.target->type;
     const uint64_t *sizes = tv_lanes(thread, op->roles.target) + 1;
     const uint64_t stride = sizes[type->tensor->rank + tensor_axis(type, axis)];
     const bool is_unchecked = op->attributes.inbounds >> axis & 1;
-    Axis measured = {.count = (uint32_t)type->shape[axis], .size = sizes[tensor_axis(type, axis)]};
+    TileAxis measured = {.count = (uint32_t)type->shape[axis], .size = sizes[tensor_axis(type, axis)]};
     measured.step = distance(stride, tv_access_width(op));
     measured.fault = (TvIndexFault){.axis = axis, .size = measured.size};
     if (type->kind == TV_TYPE_GATHER_VIEW && axis == type->sparse_dim) {
@@ -188,7 +188,7 @@ static void trace_axis(const Window *window, int depth, int64_t bit, uint32_t la
         add_row(window, bit, 0, lane, 1);
         return;
     }
-    const Axis *axis = &window->axes[depth];
+    const TileAxis *axis = &window->axes[depth];
     if (depth + 1 == window->rank && !axis->sparse) {
         add_row(window, bit + axis->start, axis->step, lane, axis->count);
         return;
@@ -228,7 +228,7 @@ TvStripe tv_aim_of(TvThread *thread, const TvOp *op, uint32_t lane) {
     TvStripe place = {tv_buffer_at(&thread->machine->memory, address), .lane = lane, .count = 1};
     place.bit = place.buffer ? bit_of(place.buffer, address) : 0;
     for (int axis = type->rank - 1; is_view && axis >= 0; lane /= (uint32_t)type->shape[axis--]) {
-        const Axis measured = measure_axis(thread, op, axis);
+        const TileAxis measured = measure_axis(thread, op, axis);
         const uint32_t at = lane % (uint32_t)type->shape[axis];
         place.bit += measured.start + distance(measured.sparse ? measured.sparse[at] : at, measured.step);
     }

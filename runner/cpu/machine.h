@@ -8,7 +8,7 @@
 #include "runner/race/history.h"
 
 typedef struct TvDetector TvDetector;
-typedef struct TvObservation TvObservation;
+typedef struct TvAtomicRead TvAtomicRead;
 typedef struct TvTaint TvTaint;
 typedef TV_LIST(TvStripe) TvStripes;
 
@@ -79,7 +79,7 @@ typedef struct {
     /* By value. A token's is what happens before it. A tile's is the loads that it is computed from, lane
      * for lane. */
     TvHistory *histories;
-    const TvObservation *observations;
+    const TvAtomicRead *observations;
 
     uint64_t summed; /* the terms of its matrix multiplies, reductions and scans */
     uint64_t polls;  /* reads whose values it has used */

@@ -39,7 +39,7 @@ typedef struct {
     const TvGlobal *global; /* a global's */
     TvScalar scalar;        /* an alloca's */
     uint8_t *bytes;         /* all of it, or NULL where it is kept in pages */
-    uint8_t *written;       /* beside `bytes`; this and `accessors` are as in TvContents */
+    uint8_t *written;       /* beside `bytes`; this and `accessors` are as in TvAllocationImage */
     TvOps accessors;
 
     uint64_t serial;

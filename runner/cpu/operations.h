@@ -35,9 +35,9 @@ void tv_compute(TvThread *thread, const TvOp *op);
 /* A tile as [outer][length][inner], where `length` is that of one axis. */
 typedef struct {
     size_t outer, length, inner;
-} TvSplit;
+} TvAxisSplit;
 
-TvSplit tv_split_at(const TvType *type, int dim);
+TvAxisSplit tv_split_at(const TvType *type, int dim);
 
 /* Does a broadcast, permute, cat, extract or insert in the registers or the taints. False, with nothing done,
  * where an index is out of range. */

@@ -4,13 +4,13 @@
 typedef struct {
     TvValuePlan *values;
     bool has_changed;
-} Flow;
+} SourceFlow;
 
 static bool is_address(const TvValue *value) {
     return value->type->kind == TV_TYPE_TILE ? value->type->is_pointer : value->type->kind != TV_TYPE_TOKEN;
 }
 
-static void join(Flow *flow, const TvValue *value, size_t source) {
+static void join(SourceFlow *flow, const TvValue *value, size_t source) {
     size_t *known = &flow->values[value->id].source;
     if (!is_address(value) || source == TV_NO_SOURCE || *known == source || *known == TV_ANY_SOURCE)
         return;
@@ -18,18 +18,18 @@ static void join(Flow *flow, const TvValue *value, size_t source) {
     flow->has_changed = true;
 }
 
-static void pass_on(Flow *flow, TvValues to, size_t first_to, TvValues from, size_t first_from) {
+static void pass_on(SourceFlow *flow, TvValues to, size_t first_to, TvValues from, size_t first_from) {
     for (size_t i = 0; first_from + i < from.count; i++)
         join(flow, to.items[first_to + i], flow->values[from.items[first_from + i]->id].source);
 }
 
-static void carry_into(Flow *flow, const TvOp *loop, TvValues from, size_t first) {
+static void carry_into(SourceFlow *flow, const TvOp *loop, TvValues from, size_t first) {
     pass_on(flow, loop->regions.items[0]->arguments, tv_first_carried(loop), from, first);
     if (loop->code == TV_OP_FOR)
         pass_on(flow, loop->results, 0, from, first);
 }
 
-static void derive(Flow *flow, const TvOp *op, const TvValue *result) {
+static void derive(SourceFlow *flow, const TvOp *op, const TvValue *result) {
     bool is_derived = false;
     TV_EACH (operand, op->operands)
         if (is_address(*operand) && tv_op_effect(op->code) == TV_EFFECT_PURE) {
@@ -40,7 +40,7 @@ static void derive(Flow *flow, const TvOp *op, const TvValue *result) {
         join(flow, result, TV_ANY_SOURCE);
 }
 
-static void visit(Flow *flow, const TvOp *op) {
+static void visit(SourceFlow *flow, const TvOp *op) {
     const TvOp *exited = tv_exited_op(op);
     if (op->code == TV_OP_CONTINUE)
         carry_into(flow, exited, op->operands, 0);
@@ -54,7 +54,7 @@ static void visit(Flow *flow, const TvOp *op) {
 }
 
 void tv_find_sources(const TvFunction *entry, TvValuePlan *values) {
-    Flow flow = {values, true};
+    SourceFlow flow = {values, true};
     TV_EACH (argument, entry->body->arguments)
         join(&flow, *argument, 1 + (*argument)->position);
     while (flow.has_changed) {

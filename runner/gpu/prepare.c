@@ -52,7 +52,7 @@ static uint8_t mark_of(TvScalar own, uint8_t written, bool is_noisy) {
 
 static void add_buffer(Preparer *preparer, size_t index, TvNoise noise) {
     const TvAllocation *allocation = &preparer->storage->allocations.items[index];
-    const TvContents *contents = &preparer->reference->allocations[index];
+    const TvAllocationImage *contents = &preparer->reference->allocations[index];
     TvTrialBuffer buffer = {(size_t)allocation->size, preparer->initial->allocations[index].bytes,
                             contents->bytes,
                             .marks = tv_allocate(preparer->arena, (size_t)allocation->size, 1)};
@@ -108,7 +108,7 @@ static void set_tolerance(const Preparer *preparer, TvTrialBuffer *buffer, TvNoi
 }
 
 /* With any other choice for the undefined values, these elements come out differently. */
-static void skip_undefined(TvTrialBuffer *buffer, const TvContents *other) {
+static void skip_undefined(TvTrialBuffer *buffer, const TvAllocationImage *other) {
     for (int64_t bit = 0; bit < 8 * (int64_t)buffer->size;) {
         const TvMarkedElement element = tv_marked_element(buffer, bit);
         if (tv_get_bits(buffer->expected, bit, element.width) !=
@@ -118,7 +118,7 @@ static void skip_undefined(TvTrialBuffer *buffer, const TvContents *other) {
     }
 }
 
-static void skip_all_written(TvTrialBuffer *buffer, const TvContents *other) {
+static void skip_all_written(TvTrialBuffer *buffer, const TvAllocationImage *other) {
     for (size_t byte = 0; byte < buffer->size; byte++)
         if (other->written[byte] || TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNTOUCHED)
             buffer->marks[byte] = TV_MARK(TV_CHECK_SCHEDULED, TV_MARK_SCALAR(buffer->marks[byte]));
@@ -126,7 +126,7 @@ static void skip_all_written(TvTrialBuffer *buffer, const TvContents *other) {
 
 /* A few orders may agree on an element by chance, so one difference disqualifies all that either run wrote.
  */
-static void skip_scheduled(TvTrialBuffer *buffer, const TvContents *other) {
+static void skip_scheduled(TvTrialBuffer *buffer, const TvAllocationImage *other) {
     bool differs = false;
     for (int64_t bit = 0; !differs && bit < 8 * (int64_t)buffer->size;) {
         const TvMarkedElement element = tv_marked_element(buffer, bit);
@@ -141,7 +141,7 @@ static void skip_scheduled(TvTrialBuffer *buffer, const TvContents *other) {
 
 /* Runs the launch again under other choices that a GPU may make. It has to be safe under those too. */
 static bool vary(Preparer *preparer, TvReferenceOptions options,
-                 void (*skip)(TvTrialBuffer *, const TvContents *), TvError *error) {
+                 void (*skip)(TvTrialBuffer *, const TvAllocationImage *), TvError *error) {
     TvArena *arena = tv_arena_new();
     TvImage *other = tv_copy_image(arena, preparer->initial);
     TvError why;
@@ -195,7 +195,7 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
         set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
     const bool order_may_matter = preparer->reference->has_atomics || stance != TV_RACES_NONE;
     preparer->launch.is_repeatable = !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
-    void (*skip)(TvTrialBuffer *, const TvContents *) = NULL;
+    void (*skip)(TvTrialBuffer *, const TvAllocationImage *) = NULL;
     if (stance == TV_RACES_NONE || stance == TV_RACES_ACCEPTED)
         skip = has_open_order(preparer) ? skip_all_written : skip_scheduled;
     for (TvBlockOrder order = TV_ORDER_FALLING; order_may_matter && order < TV_ORDER_COUNT; order++)

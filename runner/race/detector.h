@@ -15,16 +15,16 @@ typedef struct {
     TvCoordinates iterations;
     uint32_t first_event;
     bool has_lane_events;
-    TvHistory before, after;           /* its input token and its result token */
-    const TvObservation *observations; /* its block's, when it began */
+    TvHistory before, after;          /* its input token and its result token */
+    const TvAtomicRead *observations; /* its block's, when it began */
 
     TvStripes stripes;
     const int64_t *origin;  /* a view's: the coordinates of its first lane, by tile axis */
     const uint64_t *values; /* by lane, where they are kept */
     size_t step;            /* its place among the recorded steps, counted from 1; or 0 */
-} TvInstance;
+} TvExecution;
 
-static inline uint32_t tv_lane_event(const TvInstance *instance, uint32_t lane) {
+static inline uint32_t tv_lane_event(const TvExecution *instance, uint32_t lane) {
     return instance->first_event + (instance->has_lane_events ? lane : 0);
 }
 
@@ -33,7 +33,7 @@ typedef struct TvReader TvReader;
 
 /* What one lane of an access that is not weak wrote. */
 struct TvMessage {
-    const TvInstance *writer;
+    const TvExecution *writer;
     uint32_t event;
     int64_t bit;
     TvMessage *previous;  /* NULL after a weak write, one of another width, or none */
@@ -47,12 +47,12 @@ struct TvMessage {
 };
 
 /* What a block's atomic reads saw, the latest first. Only explanations use it. */
-struct TvObservation {
-    const TvInstance *reader;
+struct TvAtomicRead {
+    const TvExecution *reader;
     uint32_t event;
     const TvMessage *message; /* NULL if no atomic wrote it */
     bool is_masked;
-    const TvObservation *earlier;
+    const TvAtomicRead *earlier;
 };
 
 /* A schedule is a TvFill, then choices. A choice that is not negative is a block's ordinal: that block takes
@@ -107,10 +107,10 @@ struct TvDetector {
     TvTrace *trace;              /* NULL unless schedules are being explored */
     TvTraceStep *trace_step;     /* NULL too once the trace is full */
     bool keeps_values;
-    TV_LIST(const TvInstance *) writes; /* with `keeps_values` */
+    TV_LIST(const TvExecution *) writes; /* with `keeps_values` */
 
     TvSteps *steps; /* NULL unless they are recorded */
-    TV_LIST(const TvInstance *) stepped;
+    TV_LIST(const TvExecution *) stepped;
     TvMap step_counts;
 };
 
@@ -120,15 +120,15 @@ static inline bool tv_checks(const TvMachine *machine, unsigned groups) {
 
 /* instance.c: tokens, and the life of an instance. tv_begin_instance gives NULL where none is called for. */
 void tv_pass_histories(TvThread *thread, const TvOp *op);
-TvInstance *tv_begin_instance(TvThread *thread, const TvOp *op);
-void tv_end_instance(TvThread *thread, const TvOp *op, TvInstance *instance);
+TvExecution *tv_begin_instance(TvThread *thread, const TvOp *op);
+void tv_end_instance(TvThread *thread, const TvOp *op, TvExecution *instance);
 TvCoordinates tv_current_iterations(const TvThread *thread);
-const int64_t *tv_view_origins(const TvThread *thread, const TvOp *op); /* as in TvInstance */
+const int64_t *tv_view_origins(const TvThread *thread, const TvOp *op); /* as in TvExecution */
 
 /* shadow.c: conflicts. tv_watch_lane takes a stripe of one lane. */
-void tv_watch_stripe(TvThread *thread, const TvInstance *instance, const TvStripe *stripe);
-void tv_watch_lane(TvThread *thread, const TvInstance *instance, const TvStripe *place, TvHistory before);
-bool tv_are_morally_strong(const TvInstance *a, const TvInstance *b);
+void tv_watch_stripe(TvThread *thread, const TvExecution *instance, const TvStripe *stripe);
+void tv_watch_lane(TvThread *thread, const TvExecution *instance, const TvStripe *place, TvHistory before);
+bool tv_are_morally_strong(const TvExecution *a, const TvExecution *b);
 
 /* The latest write to exactly these bits, if it is a message. */
 TvMessage *tv_latest_message(TvMemory *memory, const TvStripe *place, int width);
@@ -141,11 +141,11 @@ typedef struct {
     bool writes, changes;
 } TvLaneAccess;
 
-void tv_communicate(TvThread *thread, TvInstance *instance, TvLaneAccess *access);
+void tv_communicate(TvThread *thread, TvExecution *instance, TvLaneAccess *access);
 
 /* finding.c: races, in people's terms. */
 typedef struct {
-    const TvInstance *first, *second; /* in the order in which they ran */
+    const TvExecution *first, *second; /* in the order in which they ran */
     const TvBuffer *buffer;
     int64_t bit;
     TvRaceKind kind;
@@ -171,12 +171,13 @@ TvArrayName tv_name_array(TvArena *arena, const TvMachine *machine, const TvOp *
 const TvPlacement *tv_source_of(const TvMachine *machine, const TvOp *op);
 
 /* An event that names no memory, of any operation; and that of a stripe's first lane. */
-TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInstance *instance, uint32_t lane);
-TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
+                         uint32_t lane);
+TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                           const TvStripe *place);
 
 /* Of the lanes that cover the bit, the one after `skip` others. */
-TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                           const TvBuffer *buffer, int64_t bit, int skip);
 const char *tv_block_text(TvArena *arena, TvBlock block);
 TvCoordinates tv_row_major_coordinates(TvArena *arena, const int64_t *shape, int rank, int64_t position);
@@ -187,7 +188,7 @@ const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count);
 const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvConflict *conflict);
 
 /* steps.c */
-void tv_record_step(TvThread *thread, TvInstance *instance);
-void tv_record_observation(TvDetector *detector, const TvInstance *reader, const TvMessage *message);
+void tv_record_step(TvThread *thread, TvExecution *instance);
+void tv_record_observation(TvDetector *detector, const TvExecution *reader, const TvMessage *message);
 
 #endif

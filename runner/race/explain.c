@@ -21,7 +21,7 @@ typedef enum {
 
 /* from -> signal -> wait -> to: how one block nearly handed a location to another. */
 typedef struct {
-    const TvInstance *from, *signal, *wait, *to;
+    const TvExecution *from, *signal, *wait, *to;
     unsigned faults;
 } Handoff;
 
@@ -33,22 +33,22 @@ static const char *noun(const TvOp *op) {
     return op->attributes.mode == TV_RMW_XCHG ? "exchange" : "atomic update";
 }
 
-static const char *name(const Explainer *explainer, const TvInstance *instance) {
+static const char *name(const Explainer *explainer, const TvExecution *instance) {
     const TvSite site = tv_site(explainer->machine->problem, instance->op);
     return tv_format(explainer->arena, "the %s at %s", noun(instance->op),
                      tv_site_text(explainer->arena, &site));
 }
 
-static const char *ordering_name(const TvInstance *instance) {
+static const char *ordering_name(const TvExecution *instance) {
     static const char *const NAMES[] = {"weak", "relaxed", "acquire", "release", "acq_rel"};
     return NAMES[instance->op->attributes.ordering];
 }
 
-static bool has_block_scope(const TvInstance *instance) {
+static bool has_block_scope(const TvExecution *instance) {
     return instance->op->attributes.scope == TV_SCOPE_BLOCK;
 }
 
-static bool waits_for(const Explainer *explainer, const TvInstance *instance, uint32_t event) {
+static bool waits_for(const Explainer *explainer, const TvExecution *instance, uint32_t event) {
     return tv_history_has(explainer->machine->detector->histories, instance->before, event);
 }
 
@@ -81,9 +81,9 @@ static void consider(const Explainer *explainer, Handoff handoff, Handoff *best)
         *best = handoff;
 }
 
-static void find_handoff(const Explainer *explainer, const TvInstance *from, const TvInstance *to,
+static void find_handoff(const Explainer *explainer, const TvExecution *from, const TvExecution *to,
                          Handoff *best) {
-    const TvObservation *seen = to->observations;
+    const TvAtomicRead *seen = to->observations;
     for (int i = 0; seen && i < MAX_OBSERVATIONS; i++, seen = seen->earlier) {
         const TvMessage *message = seen->message;
         for (int hops = 0; message && hops < MAX_CHAIN; hops++) {
@@ -136,10 +136,10 @@ static const char *explain_handoff(const Explainer *explainer, const Handoff *ha
 }
 
 /* For a block whose last wait had nothing to do with the other block. NULL if it never waited. */
-static const char *explain_wrong_wait(const Explainer *explainer, const TvInstance *waiter,
-                                      const TvInstance *other) {
+static const char *explain_wrong_wait(const Explainer *explainer, const TvExecution *waiter,
+                                      const TvExecution *other) {
     TvArena *arena = explainer->arena;
-    const TvObservation *seen = waiter->observations;
+    const TvAtomicRead *seen = waiter->observations;
     while (seen && !tv_acquires(seen->reader->op) && !seen->reader->op->roles.expected &&
            tv_writes(seen->reader->op))
         seen = seen->earlier;
@@ -160,12 +160,12 @@ static const char *explain_wrong_wait(const Explainer *explainer, const TvInstan
         block, wait, source, tv_block_text(arena, other->block), name(explainer, other));
 }
 
-static bool waits_in_vain(const TvInstance *instance) {
+static bool waits_in_vain(const TvExecution *instance) {
     return instance->observations && instance->observations->is_masked;
 }
 
-static const char *explain_between_blocks(const Explainer *explainer, const TvInstance *first,
-                                          const TvInstance *second) {
+static const char *explain_between_blocks(const Explainer *explainer, const TvExecution *first,
+                                          const TvExecution *second) {
     if (!tv_is_weak(first->op) && !tv_is_weak(second->op))
         return tv_format(explainer->arena,
                          "%s has `tl_blk` scope, which leaves out the other block; both need `device` scope",

@@ -8,7 +8,7 @@ typedef struct {
     TvArena *arena; /* for this call alone */
     TvCoordinates schedule;
     TvCoordinates delayed; /* ordinals */
-} Builder;
+} ScheduleBuilder;
 
 TvExplorer tv_explorer(TvArena *arena, size_t limit) {
     return (TvExplorer){
@@ -39,7 +39,7 @@ static int64_t ordinal_of(const TvTrace *trace, size_t step) {
     return trace->choices.items[trace->steps.items[step].first_choice];
 }
 
-static void append_step(Builder *builder, size_t step) {
+static void append_step(ScheduleBuilder *builder, size_t step) {
     const TvCoordinates *choices = &builder->trace->choices;
     size_t at = builder->trace->steps.items[step].first_choice;
     do
@@ -51,7 +51,7 @@ static bool conflict(const TvTraceStep *a, const TvTraceStep *b) {
     return (a->writes & (b->reads | b->writes)) || (a->reads & b->writes);
 }
 
-static bool is_delayed(const Builder *builder, int64_t ordinal) {
+static bool is_delayed(const ScheduleBuilder *builder, int64_t ordinal) {
     TV_EACH (delayed, builder->delayed)
         if (*delayed == ordinal)
             return true;
@@ -60,7 +60,7 @@ static bool is_delayed(const Builder *builder, int64_t ordinal) {
 
 /* Holds one step back, with all that depends on it, and lets each block's first step that conflicts with it
  * go ahead. The schedule so far has the steps before it. */
-static void overtake(Builder *builder, size_t held) {
+static void overtake(ScheduleBuilder *builder, size_t held) {
     const TvTrace *trace = builder->trace;
     const size_t length = builder->schedule.count;
     TvTraceStep dependants = trace->steps.items[held];
@@ -91,7 +91,7 @@ void tv_explore_from(TvExplorer *explorer, const TvTrace *trace, TvFill fill, bo
     const uint64_t signature[] = {trace->signature, fill};
     if (!is_first_sight(&explorer->signatures, signature, sizeof signature))
         return;
-    Builder builder = {.explorer = explorer, .trace = trace, .arena = tv_arena_new()};
+    ScheduleBuilder builder = {.explorer = explorer, .trace = trace, .arena = tv_arena_new()};
     for (int64_t other = TV_FILL_ONE; used_fill && other < TV_FILL_COUNT; other++)
         enqueue(explorer, (TvCoordinates){&other, 1, 1});
     TV_PUSH(builder.arena, builder.schedule, fill);

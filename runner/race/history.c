@@ -5,7 +5,7 @@ enum { LEVELS = 20, MEMO_SIZE = 1 << 10, EMPTY = 0 };
 typedef union {
     uint32_t children[2];
     uint64_t bits; /* at level 0 */
-} Node;
+} HistoryNode;
 
 typedef struct {
     uint32_t a, b, both;
@@ -13,12 +13,12 @@ typedef struct {
 
 struct TvHistories {
     TvArena *arena;
-    TV_LIST(Node) nodes;
+    TV_LIST(HistoryNode) nodes;
     uint64_t work;
     Memo *memos; /* recent unions: two chains that are joined in every pass differ little from the last */
 };
 
-static uint32_t add_node(TvHistories *histories, Node node) {
+static uint32_t add_node(TvHistories *histories, HistoryNode node) {
     TV_PUSH(histories->arena, histories->nodes, node);
     return (uint32_t)histories->nodes.count - 1;
 }
@@ -26,7 +26,7 @@ static uint32_t add_node(TvHistories *histories, Node node) {
 TvHistories *tv_histories_new(TvArena *arena) {
     TvHistories *histories = TV_NEW(arena, TvHistories);
     histories->arena = arena;
-    add_node(histories, (Node){.bits = 0});
+    add_node(histories, (HistoryNode){.bits = 0});
     return histories;
 }
 
@@ -37,7 +37,7 @@ uint64_t tv_take_history_work(TvHistories *histories) {
 }
 
 size_t tv_histories_bytes(const TvHistories *histories) {
-    return 2 * histories->nodes.capacity * sizeof(Node);
+    return 2 * histories->nodes.capacity * sizeof(HistoryNode);
 }
 
 bool tv_history_has(const TvHistories *histories, TvHistory history, uint32_t event) {
@@ -51,8 +51,8 @@ bool tv_history_has(const TvHistories *histories, TvHistory history, uint32_t ev
 }
 
 static uint32_t insert(TvHistories *histories, uint32_t trie, int level, uint32_t word, uint64_t bits) {
-    const Node old = histories->nodes.items[trie];
-    Node node = old;
+    const HistoryNode old = histories->nodes.items[trie];
+    HistoryNode node = old;
     if (level == 0) {
         node.bits |= bits;
     } else {
@@ -74,9 +74,9 @@ static uint32_t unite(TvHistories *histories, uint32_t a, uint32_t b, int level)
     if (memo->a == a && memo->b == b)
         return memo->both;
     histories->work += 4;
-    const Node left = histories->nodes.items[a];
-    const Node right = histories->nodes.items[b];
-    Node node = {.bits = left.bits | right.bits};
+    const HistoryNode left = histories->nodes.items[a];
+    const HistoryNode right = histories->nodes.items[b];
+    HistoryNode node = {.bits = left.bits | right.bits};
     for (int side = 0; level > 0 && side < 2; side++)
         node.children[side] = unite(histories, left.children[side], right.children[side], level - 1);
     uint32_t both = node.bits == left.bits ? a : node.bits == right.bits ? b : add_node(histories, node);

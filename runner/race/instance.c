@@ -131,12 +131,12 @@ static TvHistory input_token(const TvThread *thread, const TvOp *op) {
     return op->roles.token ? thread->histories[op->roles.token->id] : (TvHistory){0};
 }
 
-static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
+static TvExecution *new_instance(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     TvMemory *memory = &machine->memory;
-    TvInstance *instance = tv_memory_take(memory, 1, sizeof *instance);
-    *instance = (TvInstance){op, thread->block, thread->ordinal, tv_current_iterations(thread),
-                             .first_event = machine->detector->events};
+    TvExecution *instance = tv_memory_take(memory, 1, sizeof *instance);
+    *instance = (TvExecution){op, thread->block, thread->ordinal, tv_current_iterations(thread),
+                              .first_event = machine->detector->events};
     instance->has_lane_events =
         tv_is_step(machine, op) && tv_releases(op) &&
         (machine->lessons->splits_releases || tv_type_lanes(op->roles.target->type) <= SMALL_TILE);
@@ -156,7 +156,7 @@ static TvInstance *new_instance(TvThread *thread, const TvOp *op) {
     return instance;
 }
 
-TvInstance *tv_begin_instance(TvThread *thread, const TvOp *op) {
+TvExecution *tv_begin_instance(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     TvDetector *detector = machine->detector;
     const bool is_step = tv_is_step(machine, op);
@@ -166,18 +166,18 @@ TvInstance *tv_begin_instance(TvThread *thread, const TvOp *op) {
         tv_halt(machine, TV_HALT_LIMIT, NULL, "the run has more than %d events", TV_MAX_EVENTS / 2);
     if (!survey_buffers(machine, op) && !is_step && !detector->steps)
         return NULL;
-    TvInstance *instance = new_instance(thread, op);
+    TvExecution *instance = new_instance(thread, op);
     if (detector->steps)
         tv_record_step(thread, instance);
     if (is_step && machine->footprint.count == 0 && tv_loaded_value(op)) {
-        TvObservation *masked = tv_memory_take(&machine->memory, 1, sizeof *masked);
-        *masked = (TvObservation){instance, instance->first_event, NULL, true, thread->observations};
+        TvAtomicRead *masked = tv_memory_take(&machine->memory, 1, sizeof *masked);
+        *masked = (TvAtomicRead){instance, instance->first_event, NULL, true, thread->observations};
         thread->observations = masked;
     }
     return instance;
 }
 
-void tv_end_instance(TvThread *thread, const TvOp *op, TvInstance *instance) {
+void tv_end_instance(TvThread *thread, const TvOp *op, TvExecution *instance) {
     TvDetector *detector = thread->machine->detector;
     TvHistory token = input_token(thread, op);
     TvHistory sources = {0};

@@ -39,12 +39,12 @@ static int chosen_age(const TvDetector *detector, uint32_t lane) {
 
 /* A spin that reads the same write once more only takes longer. */
 static bool repeats_last_read(const TvThread *thread, const TvOp *op, const TvMessage *message) {
-    const TvObservation *last = thread->observations;
+    const TvAtomicRead *last = thread->observations;
     return last && last->reader->op == op && last->message == message &&
            tv_type_lanes(op->roles.target->type) == 1;
 }
 
-static void offer_stale_reads(TvThread *thread, const TvInstance *load, uint32_t lane,
+static void offer_stale_reads(TvThread *thread, const TvExecution *load, uint32_t lane,
                               const TvMessage *message) {
     TvTraceStep *step = thread->machine->detector->trace_step;
     for (int age = 1; message && age <= TV_MAX_STALENESS && step->stale_choices.count < MAX_STALE_CHOICES &&
@@ -56,7 +56,7 @@ static void offer_stale_reads(TvThread *thread, const TvInstance *load, uint32_t
     }
 }
 
-static TvMessage *choose_write(TvThread *thread, const TvInstance *load, TvLaneAccess *access,
+static TvMessage *choose_write(TvThread *thread, const TvExecution *load, TvLaneAccess *access,
                                TvMessage *message) {
     TvMachine *machine = thread->machine;
     TvDetector *detector = machine->detector;
@@ -76,7 +76,7 @@ static TvMessage *choose_write(TvThread *thread, const TvInstance *load, TvLaneA
 }
 
 /* A release and an acquire synchronise only if each is in the other's scope. */
-static TvHistory acquire(TvMachine *machine, const TvInstance *reader, const TvMessage *message) {
+static TvHistory acquire(TvMachine *machine, const TvExecution *reader, const TvMessage *message) {
     TvHistory history = {0};
     if (reader->op->attributes.scope != TV_SCOPE_BLOCK)
         history = message->released_to_device;
@@ -88,7 +88,7 @@ static TvHistory acquire(TvMachine *machine, const TvInstance *reader, const TvM
 
 static void release(TvMachine *machine, TvMessage *message, TvHistory before) {
     TvHistories *histories = machine->detector->histories;
-    const TvInstance *writer = message->writer;
+    const TvExecution *writer = message->writer;
     TvHistory history = tv_history_with(histories, before, message->event);
     if (writer->op->attributes.scope != TV_SCOPE_BLOCK)
         message->released_to_device = tv_history_union(histories, message->released_to_device, history);
@@ -104,14 +104,14 @@ static void release(TvMachine *machine, TvMessage *message, TvHistory before) {
     message->releases = own;
 }
 
-static void note_read(TvThread *thread, const TvInstance *reader, uint32_t event, TvMessage *message) {
+static void note_read(TvThread *thread, const TvExecution *reader, uint32_t event, TvMessage *message) {
     TvMemory *memory = &thread->machine->memory;
     TvDetector *detector = thread->machine->detector;
-    const TvObservation *earlier = thread->observations;
+    const TvAtomicRead *earlier = thread->observations;
     if (earlier && earlier->reader->op == reader->op && earlier->message == message)
         earlier = earlier->earlier;
-    TvObservation *observation = tv_memory_take(memory, 1, sizeof *observation);
-    *observation = (TvObservation){reader, event, message, false, earlier};
+    TvAtomicRead *observation = tv_memory_take(memory, 1, sizeof *observation);
+    *observation = (TvAtomicRead){reader, event, message, false, earlier};
     thread->observations = observation;
     if (message && (detector->trace || detector->schedule.count > 0)) {
         TvReader *entry = tv_memory_take(memory, 1, sizeof *entry);
@@ -123,7 +123,7 @@ static void note_read(TvThread *thread, const TvInstance *reader, uint32_t event
 }
 
 /* Gives a name to this access following that write, and adds it to the run's trace. */
-static uint64_t sign(TvDetector *detector, const TvInstance *instance, const TvLaneAccess *access,
+static uint64_t sign(TvDetector *detector, const TvExecution *instance, const TvLaneAccess *access,
                      const TvMessage *followed) {
     const uint64_t location = hash(access->place->buffer->base, (uint64_t)access->place->bit / 64);
     uint64_t part = hash(hash((uint64_t)instance->ordinal, instance->op->index), access->place->lane);
@@ -146,7 +146,7 @@ static bool is_idle_update(const TvThread *thread, const TvOp *op, const TvLaneA
            !access->changes && !tv_releases(op);
 }
 
-void tv_communicate(TvThread *thread, TvInstance *instance, TvLaneAccess *access) {
+void tv_communicate(TvThread *thread, TvExecution *instance, TvLaneAccess *access) {
     TvMachine *machine = thread->machine;
     TvHistories *histories = machine->detector->histories;
     const TvOp *op = instance->op;

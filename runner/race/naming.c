@@ -78,7 +78,7 @@ TvCoordinates tv_row_major_coordinates(TvArena *arena, const int64_t *shape, int
 }
 
 /* Where an array overlaps itself, only the view knows which of several elements was meant. */
-static bool take_view_coordinates(const TvArgument *array, const TvInstance *instance, TvCoordinates lane,
+static bool take_view_coordinates(const TvArgument *array, const TvExecution *instance, TvCoordinates lane,
                                   int64_t offset, int64_t *element) {
     const TvType *view = instance->op->roles.target->type;
     if (!instance->origin || view->rank != array->rank)
@@ -94,7 +94,7 @@ static bool take_view_coordinates(const TvArgument *array, const TvInstance *ins
     return rest == 0;
 }
 
-static TvCoordinates element_coordinates(TvArena *arena, const TvInstance *instance, TvCoordinates lane,
+static TvCoordinates element_coordinates(TvArena *arena, const TvExecution *instance, TvCoordinates lane,
                                          const TvPlacement *placement, int64_t bit) {
     const TvArgument *array = placement->argument;
     const int64_t offset = (int64_t)tv_floor_divide(bit, tv_scalar_storage_bits(placement->scalar));
@@ -105,7 +105,7 @@ static TvCoordinates element_coordinates(TvArena *arena, const TvInstance *insta
     return is_inside ? element : (TvCoordinates){0};
 }
 
-static TvStripe find_lane(const TvInstance *instance, const TvBuffer *buffer, int64_t bit, int skip) {
+static TvStripe find_lane(const TvExecution *instance, const TvBuffer *buffer, int64_t bit, int skip) {
     const int width = tv_access_width(instance->op);
     TV_EACH (stripe, instance->stripes)
         for (uint32_t i = 0; stripe->buffer == buffer && i < stripe->count; i++) {
@@ -116,7 +116,7 @@ static TvStripe find_lane(const TvInstance *instance, const TvBuffer *buffer, in
     TV_UNREACHABLE();
 }
 
-TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                          uint32_t lane) {
     const TvOp *op = instance->op;
     TvEvent event = {tv_site(machine->problem, op), tv_op_effect(op->code), op->attributes.ordering,
@@ -130,7 +130,7 @@ TvEvent tv_describe_lane(TvArena *arena, const TvMachine *machine, const TvInsta
 }
 
 /* The element is the one that has `bit`, which may lie further into a wide lane. */
-static TvEvent describe(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+static TvEvent describe(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                         const TvStripe *place, int64_t bit) {
     const TvOp *op = instance->op;
     const TvBuffer *buffer = place->buffer;
@@ -148,12 +148,12 @@ static TvEvent describe(TvArena *arena, const TvMachine *machine, const TvInstan
     return event;
 }
 
-TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+TvEvent tv_describe_place(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                           const TvStripe *place) {
     return describe(arena, machine, instance, place, place->bit);
 }
 
-TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvInstance *instance,
+TvEvent tv_describe_event(TvArena *arena, const TvMachine *machine, const TvExecution *instance,
                           const TvBuffer *buffer, int64_t bit, int skip) {
     const TvStripe place = find_lane(instance, buffer, bit, skip);
     return describe(arena, machine, instance, &place, bit);

@@ -8,7 +8,7 @@ enum { RACES_PER_SEARCH = 8 };
 
 /* The accesses of one operation, the latest first; the first of them also leads to the next operation's. */
 struct TvShadow {
-    const TvInstance *instance;
+    const TvExecution *instance;
     uint32_t event;
     bool is_one_block; /* this and all the older ones */
     const TvShadow *older, *next;
@@ -16,7 +16,7 @@ struct TvShadow {
 
 typedef struct {
     TvThread *thread;
-    const TvInstance *instance;
+    const TvExecution *instance;
     uint32_t event, lane;
     TvHistory before;
     TvBuffer *buffer;
@@ -28,7 +28,7 @@ static bool spans_device(const TvOp *op) {
     return op->attributes.scope != TV_SCOPE_BLOCK;
 }
 
-bool tv_are_morally_strong(const TvInstance *a, const TvInstance *b) {
+bool tv_are_morally_strong(const TvExecution *a, const TvExecution *b) {
     return !tv_is_weak(a->op) && !tv_is_weak(b->op) && tv_access_width(a->op) == tv_access_width(b->op) &&
            (a->ordinal == b->ordinal || (spans_device(a->op) && spans_device(b->op)));
 }
@@ -37,7 +37,7 @@ static bool is_before(const Probe *probe, const TvShadow *access) {
     return tv_history_has(probe->thread->machine->detector->histories, probe->before, access->event);
 }
 
-static bool lane_is_at(const TvInstance *instance, uint32_t lane, const TvBuffer *buffer, int64_t bit) {
+static bool lane_is_at(const TvExecution *instance, uint32_t lane, const TvBuffer *buffer, int64_t bit) {
     size_t low = 0;
     size_t high = instance->stripes.count;
     while (high - low > 1) {
@@ -73,7 +73,7 @@ static void report(Probe *probe, const TvShadow *access) {
     tv_note_race(probe->thread, &conflict);
 }
 
-static bool may_conflict(const TvInstance *instance, const TvShadow *group) {
+static bool may_conflict(const TvExecution *instance, const TvShadow *group) {
     if (!tv_writes(instance->op) && !tv_writes(group->instance->op))
         return false;
     return !tv_are_morally_strong(instance, group->instance) ||
@@ -81,7 +81,7 @@ static bool may_conflict(const TvInstance *instance, const TvShadow *group) {
 }
 
 /* Another lane than this one may be what was acquired. */
-static void distrust_whole_release(TvMachine *machine, const TvInstance *instance) {
+static void distrust_whole_release(TvMachine *machine, const TvExecution *instance) {
     if (instance->has_lane_events || !tv_releases(instance->op) || !tv_is_step(machine, instance->op))
         return;
     machine->lessons->splits_releases = true;
@@ -99,8 +99,8 @@ static bool commute(const TvRunPlan *plan, const TvOp *a, const TvOp *b) {
 
 static void check_open_order(const Probe *probe, const TvShadow *latest) {
     const TvMachine *machine = probe->thread->machine;
-    const TvInstance *a = latest->instance;
-    const TvInstance *b = probe->instance;
+    const TvExecution *a = latest->instance;
+    const TvExecution *b = probe->instance;
     if (a != b && a->ordinal == b->ordinal && tv_are_morally_strong(a, b) &&
         (tv_writes(a->op) || tv_writes(b->op)) && !commute(machine->plan, a->op, b->op) &&
         !is_before(probe, latest))
@@ -143,7 +143,7 @@ static bool supersedes(const Probe *probe, const TvShadow *access) {
 /* A weak write stands in for all that happens before it. The latest access of each operation is kept all the
  * same, so that every racing pair of operations is named. */
 static const TvShadow *after_access(Probe *probe, const TvShadow *shadow) {
-    const TvInstance *instance = probe->instance;
+    const TvExecution *instance = probe->instance;
     const bool is_weak_write = tv_writes(instance->op) && tv_is_weak(instance->op);
     TvShadow *latest = copy_of(probe, (TvShadow){instance, probe->event, true, NULL, NULL});
     TvShadow *tail = latest;
@@ -194,7 +194,7 @@ static size_t cell_of(const TvPage *page, int64_t bit) {
     return (size_t)(bit & (TV_PAGE_BITS - 1)) >> page->grain;
 }
 
-static void watch(TvThread *thread, const TvInstance *instance, const TvStripe *stripe, TvHistory before) {
+static void watch(TvThread *thread, const TvExecution *instance, const TvStripe *stripe, TvHistory before) {
     TvMachine *machine = thread->machine;
     const int width = tv_access_width(instance->op);
     const int grain = grain_of(stripe, width);
@@ -229,12 +229,12 @@ static void watch(TvThread *thread, const TvInstance *instance, const TvStripe *
     machine->work += stripe->count;
 }
 
-void tv_watch_stripe(TvThread *thread, const TvInstance *instance, const TvStripe *stripe) {
+void tv_watch_stripe(TvThread *thread, const TvExecution *instance, const TvStripe *stripe) {
     if (stripe->buffer->is_watched)
         watch(thread, instance, stripe, instance->before);
 }
 
-void tv_watch_lane(TvThread *thread, const TvInstance *instance, const TvStripe *place, TvHistory before) {
+void tv_watch_lane(TvThread *thread, const TvExecution *instance, const TvStripe *place, TvHistory before) {
     thread->machine->detector->recent.to = NULL;
     if (place->buffer->is_watched)
         watch(thread, instance, place, before);

@@ -10,7 +10,7 @@ enum {
     EARLY_STEPS = 64
 };
 
-static void add_number(TvArena *arena, TvStepNumbers *numbers, const TvInstance *instance) {
+static void add_number(TvArena *arena, TvStepNumbers *numbers, const TvExecution *instance) {
     TV_EACH (number, *numbers)
         if (*number + 1 == instance->step)
             return;
@@ -18,10 +18,10 @@ static void add_number(TvArena *arena, TvStepNumbers *numbers, const TvInstance 
         TV_PUSH(arena, *numbers, instance->step - 1);
 }
 
-static void find_waits(TvDetector *detector, const TvInstance *instance, TvStep *step) {
+static void find_waits(TvDetector *detector, const TvExecution *instance, TvStep *step) {
     TvHistory covered = {0};
     for (size_t i = detector->stepped.count; i-- > 0;) {
-        const TvInstance *earlier = detector->stepped.items[i];
+        const TvExecution *earlier = detector->stepped.items[i];
         if (earlier->ordinal == instance->ordinal &&
             tv_history_has(detector->histories, instance->before, earlier->first_event) &&
             !tv_history_has(detector->histories, covered, earlier->first_event)) {
@@ -31,7 +31,7 @@ static void find_waits(TvDetector *detector, const TvInstance *instance, TvStep 
     }
 }
 
-static void list_offsets(const TvMachine *machine, const TvInstance *instance, TvStep *step) {
+static void list_offsets(const TvMachine *machine, const TvExecution *instance, TvStep *step) {
     TvArena *arena = machine->detector->findings->arena;
     const TvStripe *first = &instance->stripes.items[0];
     const TvArrayName array = tv_name_array(arena, machine, instance->op, first->buffer, first->bit);
@@ -58,7 +58,7 @@ static bool has_room(TvThread *thread, const TvOp *op) {
     return ++*(size_t *)*count <= MAX_STEPS_PER_OP;
 }
 
-void tv_record_step(TvThread *thread, TvInstance *instance) {
+void tv_record_step(TvThread *thread, TvExecution *instance) {
     TvDetector *detector = thread->machine->detector;
     TvArena *arena = detector->findings->arena;
     if (instance->stripes.count == 0 || !has_room(thread, instance->op))
@@ -73,18 +73,18 @@ void tv_record_step(TvThread *thread, TvInstance *instance) {
     instance->step = detector->steps->count;
 }
 
-static bool synchronises(const TvInstance *writer, const TvInstance *reader) {
+static bool synchronises(const TvExecution *writer, const TvExecution *reader) {
     return tv_releases(writer->op) && tv_acquires(reader->op) && tv_are_morally_strong(writer, reader);
 }
 
-void tv_record_observation(TvDetector *detector, const TvInstance *reader, const TvMessage *message) {
+void tv_record_observation(TvDetector *detector, const TvExecution *reader, const TvMessage *message) {
     if (reader->step == 0)
         return;
     TvArena *arena = detector->findings->arena;
     TvStep *step = &detector->steps->items[reader->step - 1];
     if (message->writer->ordinal != reader->ordinal)
         add_number(arena, &step->observes, message->writer);
-    for (const TvInstance *later = reader; message && tv_are_morally_strong(message->writer, later);) {
+    for (const TvExecution *later = reader; message && tv_are_morally_strong(message->writer, later);) {
         later = message->writer;
         if (synchronises(later, reader))
             add_number(arena, &step->synchronises, later);

@@ -34,7 +34,7 @@ static uint64_t value_at(TvMachine *machine, const Cell *cell) {
     return value;
 }
 
-static Cell cell_at(const TvInstance *write, const TvStripe *stripe, uint32_t i) {
+static Cell cell_at(const TvExecution *write, const TvStripe *stripe, uint32_t i) {
     return (Cell){write->op, stripe->buffer->base, stripe->bit + i * stripe->step, 0};
 }
 
@@ -66,7 +66,7 @@ static bool differ_clearly(TvScalar scalar, uint64_t a, uint64_t b) {
 
 static TvEvent event_at(TvArena *arena, TvMachine *machine, const Cell *cell) {
     const TvStripe place = {tv_buffer_at(&machine->memory, cell->buffer), cell->bit, .count = 1};
-    return tv_describe_place(arena, machine, &(TvInstance){.op = cell->op}, &place);
+    return tv_describe_place(arena, machine, &(TvExecution){.op = cell->op}, &place);
 }
 
 static bool is_raced(const TvMachine *machine, const TvRace *race, const Cell *cell) {

@@ -25,7 +25,7 @@ void tv_add_block_once(TvArena *arena, TvBlocks *blocks, TvBlock block);
 /* A lane of the operation in hand, in the findings' arena. For an access, `place` says where that lane goes,
  * and is NULL if nowhere. */
 TvEvent tv_event_in_hand(const TvThread *thread, const TvOp *op, uint32_t lane, const TvStripe *place);
-TvEvent tv_event_of(const TvMachine *machine, const TvInstance *instance, uint32_t lane,
+TvEvent tv_event_of(const TvMachine *machine, const TvExecution *instance, uint32_t lane,
                     const TvStripe *place);
 
 /* Halts the machine. The deed follows the operation's name, as in "does not hold". */

@@ -93,7 +93,7 @@ static void report(TvThread *thread, const TvTaintSource *source, const Sink *si
     TvMachine *machine = thread->machine;
     TvArena *arena = machine->memory.arena;
     const TvOp *op = source->op;
-    const TvInstance instance = {op, source->block, .iterations = source->iterations};
+    const TvExecution instance = {op, source->block, .iterations = source->iterations};
     TvEvent event =
         tv_event_of(machine, &instance, source->lane, source->place.buffer ? &source->place : NULL);
     if (!source->is_unwritten)

@@ -170,7 +170,7 @@ static void taint_product(TvThread *thread, const TvOp *op) {
 }
 
 static void taint_fold(TvThread *thread, const TvOp *op) {
-    const TvSplit split = tv_split_at(tv_operand(op, 0)->type, op->attributes.dim);
+    const TvAxisSplit split = tv_split_at(tv_operand(op, 0)->type, op->attributes.dim);
     for (size_t line = 0; line < split.outer * split.inner; line++) {
         uint64_t so_far = 0;
         for (size_t step = 0; step < split.length; step++) {
@@ -248,7 +248,7 @@ static void taint_by_address(TvThread *thread, const TvOp *op, const TvValue *re
     }
     if (type->kind != TV_TYPE_GATHER_VIEW)
         return;
-    const TvSplit split = tv_split_at(type, type->sparse_dim);
+    const TvAxisSplit split = tv_split_at(type, type->sparse_dim);
     const uint64_t *rows = tv_taints(thread, op->roles.indices.items[type->sparse_dim]);
     for (size_t lane = 0; lane < tv_lane_count(thread, result); lane++)
         out[lane] |= rows[lane / split.inner % split.length];

@@ -62,12 +62,12 @@ void tv_note_suspect(const TvThread *thread, const TvOp *op, uint64_t lanes) {
 }
 
 TvEvent tv_event_in_hand(const TvThread *thread, const TvOp *op, uint32_t lane, const TvStripe *place) {
-    TvInstance instance = {op, thread->block, thread->ordinal, .iterations = tv_current_iterations(thread)};
+    TvExecution instance = {op, thread->block, thread->ordinal, .iterations = tv_current_iterations(thread)};
     instance.origin = place ? tv_view_origins(thread, op) : NULL;
     return tv_event_of(thread->machine, &instance, lane, place);
 }
 
-TvEvent tv_event_of(const TvMachine *machine, const TvInstance *instance, uint32_t lane,
+TvEvent tv_event_of(const TvMachine *machine, const TvExecution *instance, uint32_t lane,
                     const TvStripe *place) {
     TvArena *arena = machine->detector->findings->arena;
     const TvOp *op = instance->op;
