@@ -46,8 +46,9 @@ static void read_process(Traces *traces, const char *path) {
     json_t *result =
         tv_read_file(traces->arena, path, &file, &error) ? json_loads(file.bytes, 0, NULL) : NULL;
     if (!result || tv_json_has(result, "failure"))
-        tv_add_fault(traces->catch, result ? tv_json_text(result, "failure")
-                                           : "the tracer did not finish; --no-trace goes without it");
+        tv_add_fault(traces->catch,
+                     tv_format(traces->arena, "%s; --no-trace goes without it",
+                               result ? tv_json_text(result, "failure") : "the tracer did not finish"));
     json_array_extend(traces->specialisations, json_object_get(result, "specialisations"));
     TV_EACH_JSON (each, json_object_get(result, "remarks"))
         remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));

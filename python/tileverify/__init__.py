@@ -1,14 +1,6 @@
-"""Finds the tileverify program that was installed with this package."""
+"""Proves GPU tile kernels free of data races and memory faults, from Python."""
 
-from importlib import metadata
-from pathlib import Path
+from tileverify.location import program
+from tileverify.verification import Finding, NotTraced, verify
 
-__all__ = ["program"]
-
-
-def program() -> Path:
-    """Its path, whether or not its folder is on PATH."""
-    for file in metadata.files("tileverify") or ():
-        if file.name == "tileverify" and (path := Path(file.locate()).resolve()).is_file():
-            return path
-    raise FileNotFoundError("the tileverify program is not where pip installed it; install the package again")
+__all__ = ["Finding", "NotTraced", "program", "verify"]

@@ -1,5 +1,5 @@
 """Reads contracts off a PyTorch program's wrappers, by running them again on symbolic sizes. See docs/tracing.md.
 
-`watch` notes the calls while the program runs, and imports nothing heavy. All else happens in a fork, from `session`.
+`watch` notes the calls while the program runs, and imports nothing heavy. All else happens in a fork, from `fork`.
 Only `cutile` knows a kernel language.
 """

@@ -138,6 +138,8 @@ def spelling(value: object) -> str | None:
 
 
 class Describer:
+    poses = False  # whether every tensor counts as a GPU's
+
     def __init__(self) -> None:
         self.values: dict[str, int] = {}
         self.samples: dict[str, Any] = {}
@@ -154,7 +156,7 @@ class Describer:
                 self.values[f"@{name}.stride[{axis}]"] = tensor.stride(axis)
         if not tensor.is_floating_point() and not tensor.is_complex() and tensor.numel() <= MAX_SAMPLE:
             self.samples[name] = tensor
-        flags = tensor.is_cuda, tensor.requires_grad, isinstance(tensor, torch.nn.Parameter), is_state
+        flags = tensor.is_cuda or self.poses, tensor.requires_grad, isinstance(tensor, torch.nn.Parameter), is_state
         earlier = ("" if other == name else other for other in (same_as, shares))
         return TensorInput(name, tensor.dtype, tensor.dim(), layout, *flags, *earlier)
 

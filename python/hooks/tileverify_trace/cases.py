@@ -96,10 +96,23 @@ def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
     return re.sub(r"\b_(\d)\b", lambda match: letters[int(match[1])], text)
 
 
+def outputs_of(path: Path, launch: Launch) -> frozenset[str]:
+    """An autotuner's trial has those of the launch that follows it."""
+    later = path.launches[path.launches.index(launch) :]
+    final = next((e for e in later if e.family.function == launch.family.function and not e.is_trial), launch)
+    return frozenset(name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage)
+
+
 def key_of(path: Path, launch: Launch) -> object:
     """Launches with the same key have the same case."""
     conditions = [*conditions_of(path, launch), *path.ties]
-    about = sorted(launch.outputs), sorted(launch.row_major), launch.aliasing, launch.holdings, launch.is_trial
+    about = (
+        sorted(outputs_of(path, launch)),
+        sorted(launch.row_major),
+        launch.aliasing,
+        launch.holdings,
+        launch.is_trial,
+    )
     return path.wrapper.form.full_name, tuple(equations_of(launch)), frozenset(conditions), repr(about)
 
 
@@ -145,7 +158,7 @@ def case_of(path: Path, launch: Launch) -> Case:
         frozenset(statements),
         aliasing,
         overlapping,
-        frozenset(launch.outputs),
+        outputs_of(path, launch),
         frozenset([path.wrapper.form.full_name]),
     )
 

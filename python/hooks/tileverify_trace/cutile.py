@@ -235,6 +235,10 @@ def least_specialised(uses: Sequence[tuple[Run, Launch]]) -> Any:
                 raise
 
 
+def full_name(function: Any) -> str:
+    return f"{specialisation.module_name(function)}.{function.__qualname__}"
+
+
 def describe(kernel_function: Any, signature: Any) -> dict[str, Any]:
     return specialisation.describe(kernel_function, signature.parameters)
 

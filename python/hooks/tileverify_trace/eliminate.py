@@ -30,6 +30,7 @@ class Elimination:
     solved: list[tuple[Monomial, Term]] = field(default_factory=list)  # by other variables
     defined: list[tuple[Monomial, Term]] = field(default_factory=list)  # by the launch
     clauses: set[Term] = field(default_factory=set)
+    ranges: Ranges = field(default_factory=Ranges)  # of the wrapper's variables
 
     def restate(self, a: Term) -> Term:
         return terms.substitute(terms.substitute(a, self.solved), self.defined)
@@ -59,7 +60,8 @@ class Elimination:
                 return True
         return False
 
-    def define_one(self, equations: Sequence[Equation]) -> bool:
+    def define_one(self, equations: Sequence[Equation], ranges: Ranges) -> bool:
+        """`ranges` are those of the launch's quantities."""
         options = []
         for number, (known, term) in enumerate(equations):
             value = terms.substitute(term, self.defined)
@@ -67,6 +69,9 @@ class Elimination:
             if len(parts) == 1:
                 [(monomial, factor)] = parts
                 unknown = tuple(atom for atom in monomial if own(atom))
+                divisor = terms.polynomial({terms.without(monomial, unknown) or (): 1})
+                if ranges.of(divisor)[0] < 1 or any(atom.op in terms.CONDITIONS for atom in unknown):
+                    continue
                 is_compound = any(atom.op != "variable" for atom in unknown)
                 divides = len(unknown) < len(monomial), abs(factor) != 1
                 source = 0 if known.is_constant else 2 if "grid[" in known.text or ".stride[" in known.text else 1
@@ -80,6 +85,8 @@ class Elimination:
         if len(unknown) == 1:  # A product that has this factor may now tell the other.
             self.defined = [rule for rule in self.defined if unknown[0] not in rule[0]]
         self.defined += rules
+        for bound in within(multiple // scale, self.ranges.of(terms.polynomial({unknown: 1}))):
+            ranges.learn(bound)
         self.clauses.add(terms.equal(multiple % (scale if factor > 0 else -scale), 0))
         return True
 
@@ -133,7 +140,7 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
     found = Elimination(list(equations), list(conditions))
     while found.solve_one():
         pass
-    ranges = Ranges(found.conditions)
+    ranges = found.ranges = Ranges(found.conditions)
     fixed = [(terms.term(int(a)), base) for base, (a, b) in ranges.known.items() if a == b and len(base.parts) == 1]
     fixed = [(value, base) for value, base in fixed if base.op != "%" and own(base) == sorted(base.variables)]
     first: dict[Term, Term] = {}
@@ -144,8 +151,9 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
         elif first.setdefault(term, known) is not known:
             found.clauses.add(terms.equal(first[term], known))
     stated = [*((known, term) for term, known in first.items()), *fixed]
+    limits = Ranges(each for known, term in stated for each in within(known, ranges.of(term)))
     for _ in range(4 * len(stated)):
-        if not found.define_one(stated):
+        if not found.define_one(stated, limits):
             break
     restated = [terms.substitute(condition, found.defined) for condition in found.conditions]
     named: list[tuple[Monomial, Term]] = []  # operations whose result the launch has, to say the grid more simply

@@ -11,7 +11,6 @@ from tileverify_trace.eliminate import Elimination, Equation, eliminate, own
 from tileverify_trace.explore import Path
 from tileverify_trace.inputs import GRADIENT
 from tileverify_trace.launches import Launch
-from tileverify_trace.ranges import Ranges
 from tileverify_trace.run import Run
 from tileverify_trace.tensor import Array, dense_strides
 from tileverify_trace.terms import FALSE, Term
@@ -29,18 +28,20 @@ def _choose(
     trials = itertools.count()
 
     def search(chosen: list[Term], allowed: float) -> tuple[Elimination, list[Term]] | None:
-        found = eliminate(equations, chosen)
+        try:
+            found = eliminate(equations, chosen)
+            names = sorted({name for each in wanted for name in own(found.restate(each))})
+        except ZeroDivisionError:
+            return None
         extra = [clause for clause in found.clauses if not known.knows(clause)]
-        names = sorted({name for each in wanted for name in own(found.restate(each))})
         if FALSE in extra or len(extra) > allowed or not names:
             return (found, extra) if not names and FALSE not in extra and len(extra) <= allowed else None
         relevant = {name for _, term in found.equations for name in own(term)}
         relevant |= {name for each in found.conditions if len(each.variables) > 1 for name in own(each)}
         if idle := [name for name in names if name not in relevant and name in values]:
             return search([*chosen, *(terms.equal(terms.variable(name), values[name]) for name in idle)], allowed)
-        ranges = Ranges(found.conditions)
         told = [terms.variable(name) for name in sorted(relevant) if name not in names]
-        lows = {name: int(max(ranges.of(terms.variable(name))[0], 1)) for name in names}
+        lows = {name: int(max(found.ranges.of(terms.variable(name))[0], 1)) for name in names}
         options: list[tuple[str, terms.Operand]] = [(name, values.get(name, lows[name])) for name in names]
         if allowed < math.inf:
             sizes = [(name, low) for name, low in lows.items() if ".shape[" in name]
@@ -81,7 +82,8 @@ class Writer:
             return sizes if is_dense else f"{sizes} with strides {self.numbers(array.strides)}"
         options = f'dtype={array.dtype}, device="{array.device.type}"'
         if not is_dense:
-            text = f"torch.empty_strided({sizes}, {self.numbers(array.strides)}, {options}).fill_({int(not array.is_integer)})"
+            text = f"torch.empty_strided({sizes}, {self.numbers(array.strides)}, {options})"
+            text += f".fill_({int(not array.is_integer)})"
         elif name in self.passed:
             text = f"torch.tensor(${{{self.passed[name]}[:]}}, {options}).view({sizes})"
         else:

@@ -107,7 +107,7 @@ class Wrapper:
             yield [terms.at_least(edge, guard.subject) for edge in (1, int(low) - 1) if edge < low]
 
     def may_vary(self, path: Path, subject: Term) -> bool:
-        """An integer argument that the wrapper never tests may be an axis, or a tile size that the caller must match."""
+        """An integer that the wrapper never tests may be an axis, or a tile size that the caller must match."""
         tested = {name for guard in path.run.guards if guard.kind is Kind.BRANCH for name in guard.condition.variables}
         tested |= {name for group in self.tied for name in group}
         return any(".shape[" in name or ".stride[" in name or name in tested for name in subject.variables)

@@ -96,7 +96,7 @@ def empty_strided(size: Sequence[Any], stride: Sequence[Any], **options: Any) ->
 @rule("arange")
 def arange(*arguments: Any, **options: Any) -> Array:
     names = ["end"] if len(arguments) == 1 and "end" not in options else ["start", "end", "step"]
-    given = {"start": 0, "step": 1} | dict(zip(names, arguments, strict=False)) | options
+    given: dict[str, Any] = {"start": 0, "step": 1} | dict(zip(names, arguments, strict=False)) | options
     start, end, step = (
         views.item(given[k]) if isinstance(given[k], Array) else given[k] for k in ("start", "end", "step")
     )
@@ -195,8 +195,9 @@ def _element(name: str, operands: list[Term], options: dict[str, Any], is_bool: 
     if name in RELATIONS:
         return RELATIONS[name](*operands)
     if name.startswith("logical_") or (name.startswith("bitwise_") and is_bool):
-        connect = {"and": terms.all_of, "or": terms.any_of, "not": lambda each: terms.negate(each[0])}
-        return connect[name[8:]](truths) if name[8:] in connect else None  # type: ignore[operator,no-any-return]
+        if name.endswith("_not"):
+            return terms.negate(truths[0])
+        return None if name.endswith(("_xor", "_shift")) else terms.BUILDERS[name.partition("_")[2]](*truths)
     if name == "div" and options.get("rounding_mode") == "floor":
         name, options = "floor_divide", {}
     if is_bool or options:
@@ -463,7 +464,7 @@ def pad(x: Array, pad: Sequence[Any], mode: Any = "constant", value: Any = None)
 
 @named_rule("matmul", "mm", "bmm", "mv", "dot", "addmm", "baddbmm", "linear")
 def matmul(name: str, *arguments: Any, **options: Any) -> Array:
-    a, b = arguments[1:3] if "add" in name else (*arguments, options.get("weight"))[:2]
+    a, b = arguments[1:3] if "add" in name else (*arguments, *arrays_in(options))[:2]
     b_sizes = b.sizes[::-1] if name == "linear" else b.sizes
     current().demand(terms.equal(a.sizes[-1], b_sizes[-min(b.rank, 2)]), "the matrices cannot be multiplied")
     a.read()

@@ -1,7 +1,6 @@
 """The part that runs in the user's process: it remembers which calls led to which launches, and forks at the end."""
 
 import atexit
-import contextlib
 import functools
 import multiprocessing.util
 import os
@@ -10,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
+
+from tileverify_hooks import FOLDER
 
 from tileverify_trace import watch
 
@@ -29,20 +30,19 @@ class Record:
     gpu: dict[str, Any] | None = None
     process: int = 0
 
+    def keep(self, call: Any) -> Any:
+        """Returns its form. Its integers are copied, unless a CUDA graph would take the copy for its own."""
+        known = self.calls.setdefault(call.form, {})
+        if call not in known and len(known) < MAX_CALLS:
+            torch = sys.modules["torch"]
+            may_copy = not (torch.cuda.is_available() and torch.cuda.is_current_stream_capturing())
+            for name, tensor in list(call.samples.items()):
+                call.samples[name] = tensor.detach().to("cpu", copy=True) if may_copy else None
+            known[call] = None
+        return call.form
+
 
 record = Record()
-
-
-def keep(call: Any) -> Any:
-    """The first call with these numbers. Its integers are copied, unless a CUDA graph would take the copy for its own."""
-    known = record.calls.setdefault(call.form, {})
-    if call not in known and len(known) < MAX_CALLS:
-        torch = sys.modules["torch"]
-        may_copy = not (torch.cuda.is_available() and torch.cuda.is_current_stream_capturing())
-        for name, tensor in list(call.samples.items()):
-            call.samples[name] = tensor.detach().to("cpu", copy=True) if may_copy else None
-        known[call] = call
-    return call.form
 
 
 def note_launch(kernel: Any, arguments: Any) -> None:
@@ -56,7 +56,7 @@ def note_launch(kernel: Any, arguments: Any) -> None:
     try:
         family = cutile.family_of(cutile.request_of(kernel, arguments))
         for entry in entries:
-            entry.call = entry.call or [keep(call) for call in [calls.call_of(entry)] if call] or [None]
+            entry.call = entry.call or [record.keep(call) for call in [calls.call_of(entry)] if call] or [None]
     except (Exception, Untraceable) as error:
         record.unreadable[function.__name__] = str(error)
         return
@@ -67,12 +67,11 @@ def finish() -> None:
     if record.process != os.getpid():
         return
     record.process = 0
-    with contextlib.suppress(OSError, ValueError):
-        sys.stdout.flush()
     if record.launched or record.unreadable:
-        from tileverify_trace import session
+        from tileverify_trace import cache, fork
 
-        session.in_a_fork(session.conclude_capture)
+        budget = int(os.environ.get("TILEVERIFY_EXPLORE") or fork.DEFAULT_BUDGET)
+        fork.deliver(cache.cached(record, budget, fork.trace), FOLDER)
 
 
 def noting(launcher: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,5 +1,7 @@
 """What the user is told of the limits of a trace: a word, a subject and the detail."""
 
+import os
+import traceback
 from collections.abc import Iterator, Mapping, Sequence
 
 from tileverify_trace.explore import Wrapper
@@ -11,6 +13,11 @@ MAX_LISTED = 4
 
 def listing(items: Sequence[str]) -> str:
     return ", ".join(items[:MAX_LISTED]) + f" and {len(items) - MAX_LISTED} more" * (len(items) > MAX_LISTED)
+
+
+def own_fault(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"the tracer failed at {os.path.basename(place.filename)}:{place.lineno}: {error!r}"
 
 
 def _fixed_places(wrapper: Wrapper) -> Iterator[str]:

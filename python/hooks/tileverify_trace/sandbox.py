@@ -142,7 +142,7 @@ def _redirect(owner: Any, name: str) -> None:
 
 def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
     is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull
-    if active and (is_write or event in EFFECTS):
+    if active and not tensor.depth[0] and (is_write or event in EFFECTS):
         raise PermissionError(f"a traced wrapper may not use {event}")
 
 

@@ -43,7 +43,7 @@ class Number:
         return hash(self.value)
 
     def __bool__(self) -> bool:
-        return bool(self != 0)
+        return bool(apply("ne", self, 0))
 
     def __float__(self) -> float:
         return float(self.fix())
@@ -68,6 +68,12 @@ class Number:
     def __torch_function__(cls, *_arguments: object, **_keywords: object) -> object:
         """With this, PyTorch's parser lets it pass for a tensor, and hands the call to the mode."""
         return NotImplemented
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return apply("floordiv", self, other), apply("mod", self, other)
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return apply("floordiv", other, self), apply("mod", other, self)
 
     def __deepcopy__(self, _memo: object) -> "Number":
         return self
@@ -361,5 +367,3 @@ for _name in (*RELATIONS, "add", "sub", "mul", "floordiv", "mod", "truediv", "po
     _define(_name)
 for _name in ("and_", "or_", "xor", "lshift", "rshift"):
     _define(_name)
-Number.__divmod__ = lambda a, b: (a // b, a % b)  # type: ignore[attr-defined]
-Number.__rdivmod__ = lambda b, a: (a // b, a % b)  # type: ignore[attr-defined]

@@ -75,7 +75,7 @@ def solve(conditions: Sequence[Term], start: dict[str, int]) -> dict[str, int] |
         if broken is None:
             return values
         nodes += 1
-        options = []
+        options: list[tuple[int, bool, int, str, dict[str, int]]] = []
         for name in sorted({groups[name][0] for name in broken.variables} - moved) if nodes <= MAX_NODES else ():
             group = groups[name]
             affected = [condition for condition in conditions if condition.variables.intersection(group)]

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
@@ -17,6 +17,7 @@ from tileverify_trace.terms import ONE, ZERO, Term
 
 Terms = tuple[Term, ...]
 Rule = Callable[..., Any]
+SomeRule = TypeVar("SomeRule", bound=Rule)
 
 RULES: dict[str, Rule] = {}
 ORIGINALS: dict[str, Any] = {}  # of the functions that `sandbox` replaces
@@ -213,7 +214,7 @@ def array_of(tensor: Any) -> Array:
         if old.run is not run:
             sizes, strides = (tuple(terms.term(old.run.value(each)) for each in part) for part in old.geometry[:2])
             tensor.array = Array(sizes, strides, old.dtype, old.device, Storage())
-        return tensor.array  # type: ignore[no-any-return]
+        return tensor.array
     known: dict[int, tuple[Any, Array]] = vars(run).setdefault("real_tensors", {})
     if id(tensor) not in known:
         with torch._C.DisableTorchFunction():
@@ -246,20 +247,20 @@ def leaves(value: Any) -> Iterator[Any]:
     return iter(found)
 
 
-def rule(*names: str) -> Callable[[Rule], Rule]:
+def rule(*names: str) -> Callable[[SomeRule], SomeRule]:
     """The rule gets arrays in place of tensors, and may return arrays and terms."""
 
-    def register(function: Rule) -> Rule:
+    def register(function: SomeRule) -> SomeRule:
         RULES.update(dict.fromkeys(names, function))
         return function
 
     return register
 
 
-def named_rule(*names: str) -> Callable[[Rule], Rule]:
+def named_rule(*names: str) -> Callable[[SomeRule], SomeRule]:
     """The same, with the operation's name first."""
 
-    def register(function: Rule) -> Rule:
+    def register(function: SomeRule) -> SomeRule:
         RULES.update({name: functools.partial(function, name) for name in names})
         return function
 
@@ -329,10 +330,8 @@ class Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         name, keywords = getattr(function, "__name__", ""), keywords or {}
         if str(getattr(function, "__module__", "")).startswith("torch.distributed"):
             raise Untraceable(f"it calls torch.distributed.{name}")
-        if (
-            name in ("__get__", "__set__")
-            or (not any(map(is_tensor, leaves((arguments, keywords))))
-            and name not in RULES)
+        if name in ("__get__", "__set__") or (
+            not any(map(is_tensor, leaves((arguments, keywords)))) and name not in RULES
         ):
             return function(*arguments, **keywords)
         return dispatch(name.partition(".")[0], function, arguments, keywords)

@@ -193,7 +193,7 @@ def variable(name: str) -> Term:
 
 
 def product(factors: Iterable[Operand]) -> Term:
-    return term(math.prod(factors, start=ONE))  # type: ignore[arg-type]
+    return term(math.prod(factors, start=ONE))
 
 
 def without(monomial: Monomial, factors: Monomial) -> Monomial | None:

@@ -62,7 +62,6 @@ rule("is_complex")(lambda x: x.dtype.is_complex)
 rule("is_conj", "is_neg", "is_pinned", "is_inference")(lambda x: False)
 rule("get_device")(lambda x: 0 if x.device.type == "cuda" else -1)
 rule("__len__")(lambda x: current().fix(x.sizes[0]))
-rule("__iter__")(lambda x: iter([tensor_of(row) for row in unbind(x)]))
 rule("requires_grad_", "pin_memory", "resolve_conj", "resolve_neg", "share_memory_")(lambda x, *_, **__: x)
 rule("record_stream", "retain_grad", "register_hook")(lambda *_: None)
 rule("detach", "alias")(lambda x: x.view(x.sizes, x.strides))
@@ -103,10 +102,11 @@ def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] |
         held = x.contents
         if made.dtype == torch.bool:
             made.hold(Contents(contents.truth(held)))
-        elif (made.dtype.itemsize >= x.dtype.itemsize and (made.dtype.is_signed or made.dtype == x.dtype)) or (made.dtype == torch.int32 and contents.bounds(held, -1) and contents.bounds(held, 1)):
+        elif made.dtype.itemsize >= x.dtype.itemsize and (made.dtype.is_signed or made.dtype == x.dtype):
             made.hold(held)
         elif made.dtype == torch.int32:
-            made.hold(contents.selection(held))
+            is_bounded = contents.bounds(held, -1) and contents.bounds(held, 1)  # by sizes, which fit
+            made.hold(held if is_bounded else contents.selection(held))
     return made
 
 
@@ -145,14 +145,20 @@ def _view_strides(x: Array, sizes: Terms, must: bool) -> Terms | None:
                 axis -= 1
                 strides[axis], taken = unit * taken, taken * sizes[axis]
             elif run.value(taken) == run.value(extent) and run.value(old[-1][0]) != 1:
-                run.demand(terms.equal(taken, extent), "")
+                if not axis or run.value(sizes[axis - 1]) != 1:
+                    run.demand(terms.equal(taken, extent), "the sizes do not match")
+                    break
+                axis -= 1
+                strides[axis], taken = unit * taken, taken * sizes[axis]
             else:
                 size, stride = old.pop()
                 is_even = terms.equal(stride, unit * extent)
                 is_free = any(".stride" in name for name in is_even.variables)
                 if not run.value(is_even) and is_one(size):
                     continue
-                if not run.decide(is_even, Kind.BRANCH if is_free or (must and not run.value(is_even)) else Kind.DEMAND):
+                if not run.decide(
+                    is_even, Kind.BRANCH if is_free or (must and not run.value(is_even)) else Kind.DEMAND
+                ):
                     return None
                 extent *= size
     for outer in reversed(range(axis)):
@@ -200,7 +206,7 @@ def view_as_complex(x: Array) -> Array:
 
 rule("view_as")(lambda x, other: reshape("view", x, other.sizes))
 rule("reshape_as")(lambda x, other: reshape("reshape", x, other.sizes))
-rule("ravel")(lambda x: contiguous(flatten(x)))
+rule("ravel")(lambda x: contiguous(reshape("reshape", x, [x.count])))
 
 
 @rule("flatten")
@@ -344,6 +350,9 @@ def select(x: Array, dim: Any, index: Any) -> Array:
 @rule("unbind")
 def unbind(x: Array, dim: Any = 0) -> tuple[Array, ...]:
     return tuple(select(x, dim, index) for index in range(current().fix(x.sizes[axis_of(dim, x.rank)])))
+
+
+rule("__iter__")(lambda x: iter([tensor_of(row) for row in unbind(x)]))
 
 
 @rule("split", "split_with_sizes")

@@ -1,0 +1,64 @@
+"""Keeps a trace for the next capture that has the same code, calls, GPU and environment."""
+
+import contextlib
+import hashlib
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tileverify_trace import cutile, watch
+from tileverify_trace.recorder import Record
+
+SECONDS_KEPT = 30 * 24 * 60 * 60
+FLEETING = ("_", "OLDPWD", "SHLVL")
+
+
+def _ingredients(seen: Record, budget: int) -> Iterator[object]:
+    private = os.environ["TILEVERIFY_CAPTURE"]
+    yield budget, sys.version, seen.gpu | {"mem_get_info": None} if seen.gpu else None, sorted(seen.unreadable.items())
+    yield [getattr(sys.modules.get(name), "__version__", None) for name in ("torch", "cuda.tile")]
+    yield [hashlib.sha256(path.read_bytes()).digest() for path in sorted(Path(watch.OURS).glob("tileverify_*/*.py"))]
+    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
+    for file in sorted(file for file in files if isinstance(file, str) and watch.is_users(file)):
+        with contextlib.suppress(OSError):
+            yield (
+                file.replace(private, ""),
+                (status := os.stat(file)).st_size,
+                status.st_mtime_ns * (private not in file),
+            )
+    yield sys.orig_argv if "-c" in sys.orig_argv else None
+    for environment in sorted(sorted(each) for each in {form.environment for form in seen.calls}):
+        yield [(name, value.replace(private, "")) for name, value in environment if name not in FLEETING]
+    yield sorted(repr((form, sorted(call.values for call in calls))) for form, calls in seen.calls.items())
+    yield sorted(repr((family.key, forms, is_backward)) for (family, forms), is_backward in seen.launched.items())
+    yield sorted({cutile.describe(*each)["identity"] for each in seen.compiled})
+
+
+def _store(path: Path, result: dict[str, Any]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for old in path.parent.glob("*.trace"):
+        if old.stat().st_mtime < time.time() - SECONDS_KEPT:
+            old.unlink()
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, suffix=".trace", delete=False) as draft:
+        json.dump(result, draft)
+    os.replace(draft.name, path)
+
+
+def cached(seen: Record, budget: int, trace: Callable[[Record, int], dict[str, Any]]) -> dict[str, Any]:
+    if not (folder := os.environ.get("TILEVERIFY_CACHE")):
+        return trace(seen, budget)
+    path = Path(folder, "traces", hashlib.sha256(repr([*_ingredients(seen, budget)]).encode()).hexdigest() + ".trace")
+    with contextlib.suppress(OSError, ValueError):
+        result = dict(json.loads(path.read_text()))
+        path.touch()
+        return result
+    result = trace(seen, budget)
+    if "failure" not in result:
+        with contextlib.suppress(OSError):
+            _store(path, result)
+    return result

@@ -1,0 +1,205 @@
+"""Tracing, with PyTorch for the CPU and the real cuTile Python. `make test-capture` sets up the environment.
+
+Each library of libraries/ is right, and its tests pass. So do they with the fault that FAULTS plants in a copy.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+from harness import CommandTest, main
+
+LIBRARIES = Path(__file__).with_name("libraries")
+PYTEST = (sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider")
+PADDING = ", padding_mode=ct.PaddingMode.ZERO"
+
+# The right text and the wrong one; the kind of finding, and text of the line that it blames.
+FAULTS = {
+    "avg_pool1d_grad": ("stride < window", "stride <= window // 2", "between-blocks", "ct.scatter"),
+    "batched_matmul": ("(1, TK, TN)" + PADDING, "(1, TK, TN)", "undefined-value", "right = "),
+    "bias_gelu": ("width % TILE", "flat.numel() % TILE", "out-of-bounds", "v = ct.gather"),
+    "cross_attention": (".expand(batch, keys)", "", "out-of-bounds", "extra = "),
+    "cumsum_autograd": (PADDING, "", "undefined-value", "v = ct.load"),
+    "embedding_bag": ("    ct.store(out", "    if stop > start:\n        ct.store(out", "unwritten", "ct.store"),
+    "expert_histogram": ("experts + 1", "experts", "out-of-bounds", "ct.atomic_add"),
+    "flash_decode": ("lse, (head, split)", "lse, (head, 0)", "between-blocks", "ct.store(lse"),
+    "leaky_gate": ("dy = dy.contiguous()", "pass", "between-blocks", "ct.scatter"),
+    "moe_combine": (
+        "ct.atomic_add(out, (token, cols), term)",
+        "ct.scatter(out, (token, cols), ct.gather(out, (token, cols)) + term)",
+        "between-blocks",
+        "ct.scatter",
+    ),
+    "packed_rope": ("mask=inside, ", "", "out-of-bounds", "ct.scatter(q"),
+    "ragged_fill": ("mask=position < last - first, ", "mask=position < last, ", "out-of-bounds", "ct.scatter"),
+    "resample_nearest": ("target.astype(ct.int64) *", "target *", "out-of-bounds", "v = ct.gather"),
+    "rmsnorm_autograd": ("torch.empty(blocks,", "torch.empty(min(blocks, 132),", "between-blocks", "ct.store(partial"),
+    "row_offsets": ("if not x.is_contiguous()", "if x.stride(1) != 1", "out-of-bounds", "v = ct.gather"),
+    "sinusoid_embed": ("(rows, dim, device)", "(dim, device)", "out-of-bounds", "wave = "),
+    "skinny_linear": ("MemoryScope.DEVICE", "MemoryScope.BLOCK", "between-blocks", "ct.atomic_add"),
+    "tuned_transpose": ("ceil(m / config.rows)", "ceil(m / config.cols)", "unwritten", "ct.store"),
+    "two_pass_sum": ("mask=index < count", "mask=index <= count", "out-of-bounds", "total += "),
+}
+
+FILL = """
+import cuda.tile as ct
+import torch
+
+@ct.kernel
+def fill(out, width):
+    cols = ct.bid(1) * 32 + ct.arange(32, dtype=ct.int32)
+    ct.scatter(out, ct.bid(0) * width + cols, 1.0, mask=cols < width)
+
+@ct.kernel
+def spare(out):
+    ct.store(out, 0, ct.zeros((1,), ct.float32))
+
+def launch(out, rows, width):
+    assert width < 1 << 20
+    ct.launch(0, (rows, ct.cdiv(width, 32)), fill, (out.view(-1), width))
+"""
+
+
+class Tracing(CommandTest):
+    def capture(self, status, *command, options=()):
+        return self.run_program(status, "capture", "--no-gpu", "-o", "k", *options, "--", *command)[1]
+
+    def capture_program(self, status, text, *options):
+        self.write("library.py", FILL)
+        self.write("main.py", "from library import *\n" + text)
+        return self.capture(status, sys.executable, "-B", "main.py", options=options)
+
+    def contracts(self):
+        return {path.name: path.read_text() for path in sorted(self.folder.glob("k/*.yaml"))}
+
+    def test_a_first_gate_finds_each_fault_and_no_other(self):
+        self.assertEqual(sorted(FAULTS), sorted(path.stem for path in LIBRARIES.glob("*.py")))
+        for name, (right, wrong, _, _) in FAULTS.items():
+            text = (LIBRARIES / f"{name}.py").read_text()
+            self.assertEqual(text.count(right), 1, name)
+            self.write(f"{name}.py", text)
+            self.write(f"{name}_faulty.py", text.replace(right, wrong))
+        command = *PYTEST, *sorted(path.name for path in self.folder.glob("*.py"))
+        self.assertNotIn("untraced", self.capture(0, *command))
+        records = {name: [] for stem in FAULTS for name in (stem, stem + "_faulty")}
+        for record in self.records(1, "k"):
+            contract = self.read(record["file"].replace(".tileirbc", ".yaml"))
+            records[re.search(r"wrappers: \[(\w+)", contract)[1]].append(record)
+        for name, (_, _, kind, blamed) in FAULTS.items():
+            with self.subTest(name):
+                self.assertEqual({record["verdict"] for record in records[name]}, {"race-free"})
+                lines = self.read(f"{name}_faulty.py").splitlines()
+                found = [
+                    each for r in records[name + "_faulty"] for each in r.get("races", []) + r.get("violations", [])
+                ]
+                told = [(f["kind"], lines[f.get("access", f.get("first"))["line"] - 1]) for f in found if "call" in f]
+                self.assertTrue(any(each == kind and blamed in line for each, line in told), told)
+
+        self.assertIn(" 0 files written", self.capture(0, *command))
+        self.environment["TILEVERIFY_CACHE_DIR"] = str(self.cache / "another")
+        self.capture(0, *command[:7], *reversed(command[7:]), options=["--check"])
+
+    def test_the_reported_test_makes_the_launch(self):
+        self.write("ops.py", (LIBRARIES / "flash_decode.py").read_text().replace(*FAULTS["flash_decode"][:2]))
+        self.capture(0, *PYTEST, "ops.py")
+        race = self.records(1, "k")[0]["races"][0]
+        self.assertRegex(race["call"]["summary"], r"^decode_attention\(q: \[\d+, \d+, 64\], k: ")
+        self.write("test_finding.py", race["call"]["test"])
+        self.run_program(0, "capture", "--no-gpu", "--no-trace", "-o", "again", "--", *PYTEST, "test_finding.py")
+        self.assertEqual([verdict for _, verdict in self.verdicts(1, "--launches", "again")], ["race"])
+
+    def test_what_is_not_traced_or_not_launched_is_named(self):
+        program = """
+def checked(out):
+    assert out.numpy().ndim == 2
+    _go(out)
+def _go(out):
+    ct.launch(0, (len(out), ct.cdiv(out.shape[1], 32)), fill, (out.view(-1), out.shape[1]))
+checked(torch.zeros(4, 64))
+"""
+        errors = self.capture_program(0, program)
+        self.assertIn("untraced  main.checked: it calls `numpy` on a tensor, at main.py:4", errors)
+        self.assertIn("unused    library.spare: defined, and never launched", errors)
+        [contract] = self.contracts().values()
+        self.assertNotIn("host:", contract)
+
+    def test_tracing_leaves_the_program_alone(self):
+        program = """
+import atexit, os
+calls = []
+atexit.register(lambda: open("state", "w").write(f"{calls} {torch.rand(1).item() == expected}"))
+def noisy(out):
+    calls.append(len(calls))
+    torch.manual_seed(len(calls))
+    try:
+        with open("log", "a") as log:
+            log.write("x")
+    except OSError:
+        pass
+    launch(out, *out.shape)
+noisy(torch.zeros(4, 64))
+expected = torch.rand(1, generator=torch.Generator().manual_seed(1)).item()
+"""
+        self.capture_program(0, program)
+        self.assertTrue(all("host:" in contract for contract in self.contracts().values()))
+        self.assertEqual((self.read("log"), self.read("state")), ("x", "[0] True"))
+
+    def test_equal_sizes_are_tied_across_inputs_only(self):
+        program = """
+def fill_like(out, other):
+    launch(out, *other.shape)
+fill_like(torch.zeros(64, 64), torch.zeros(64, 64))
+"""
+        self.capture_program(0, program, "--explore", "0")
+        [contract] = self.contracts().values()
+        self.assertRegex(contract, r"observed:.*\n(    - .*\n)*    - grid\[0\] \* width == out.shape\[0\]\n")
+        self.assertNotIn("width * width", contract)
+
+    def test_one_contract_covers_every_wrapper_and_process(self):
+        program = """
+import subprocess, sys
+def narrow(out):
+    assert out.shape[1] <= 64
+    launch(out, *out.shape)
+def wide(out):
+    assert out.shape[1] >= 1024
+    launch(out, *out.shape)
+if sys.argv[1:]:
+    wide(torch.zeros(4, 1024))
+else:
+    narrow(torch.zeros(4, 64))
+    subprocess.run([sys.executable, "-B", "main.py", "again"], check=True)
+"""
+        self.capture_program(0, program, "--explore", "0")
+        [(name, contract)] = self.contracts().items()
+        for width, status in ((33, 0), (65, 2), (1025, 0)):
+            launch = f"  - {{grid: [1, {-(-width // 32)}], args: {{out: {{shape: [{width * 16}]}}, width: {width}}}}}\n"
+            self.write("k/" + name, contract + launch.replace("grid: [1,", "grid: [16,"))
+            self.run_program(status, "k")
+
+    def test_verify(self):
+        self.write("right.py", (LIBRARIES / "rmsnorm_autograd.py").read_text())
+        self.write("wrong.py", self.read("right.py").replace(*FAULTS["rmsnorm_autograd"][:2]))
+        self.write("test_it.py", r"""
+import pytest, torch, tileverify, right, wrong
+arguments = torch.ones(32, 256, requires_grad=True), torch.ones(256)
+def test_right():
+    assert "rms_bwd: other values of TILE" in tileverify.verify(right.RMSNorm.apply, *arguments)
+def test_wrong():
+    with pytest.raises(tileverify.Finding, match=r"`RMSNorm.apply\(x: \[2\d\d\d, .*` races at wrong.py:29"):
+        tileverify.verify(wrong.RMSNorm.apply, *arguments)
+def test_refused():
+    with pytest.raises(tileverify.NotTraced, match="does not launch any kernel"):
+        tileverify.verify(lambda x: x + 1, arguments[0])
+""")  # fmt: skip
+        done = subprocess.run(
+            [*PYTEST, "test_it.py"], cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 0, done.stdout)
+
+
+if __name__ == "__main__":
+    main()
