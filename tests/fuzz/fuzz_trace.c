@@ -53,9 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     TvError error;
     if (tv_read_trace(arena, "trace", (const char *)data, size, &trace, &error))
         replay(arena, &trace);
-    const TvBaseline *baseline = tv_baseline_read(arena, "baseline", (const char *)data, size, &error);
-    if (baseline)
-        tv_baseline_text(baseline);
+    TvBaseline baseline = {0};
+    if (tv_baseline_read(arena, "baseline", (const char *)data, size, &baseline, &error))
+        tv_baseline_text(arena, baseline);
     tv_arena_free(arena);
     return 0;
 }
