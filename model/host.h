@@ -17,6 +17,7 @@ typedef TV_LIST(TvTemplatePart) TvTemplate;
 /* It makes each launch that meets the contract and these conditions. */
 typedef struct {
     TV_LIST(const TvExpr *) conditions;
+    bool is_aliased;          /* some of its arrays share storage */
     TvTemplate summary, test; /* the test may be empty */
 } TvHostCall;
 

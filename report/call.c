@@ -41,6 +41,9 @@ static const char *fill_in(TvArena *arena, const TvStorage *storage, TvTemplate 
 }
 
 static bool makes(TvArena *arena, const TvHostCall *call, const TvStorage *storage) {
+    for (size_t i = 0; i < storage->problem->params.count; i++)
+        if (storage->launch->arguments[i].is_alias && !call->is_aliased)
+            return false;
     TV_EACH (condition, call->conditions) {
         TvEvaluation result = tv_evaluate(arena, storage, *condition, false);
         if (result.status != TV_EVALUATED || result.value == 0)

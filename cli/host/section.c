@@ -67,6 +67,24 @@ static json_t *gather(const json_t *cases, const char *key, size_t least) {
     return found;
 }
 
+/* A launch that works in place has no output there, and takes none away from the others. */
+static json_t *common_outputs(const json_t *cases) {
+    json_t *candidates = gather(cases, "outputs", 1), *outputs = json_array();
+    TV_EACH_JSON (name, candidates) {
+        size_t count = 0;
+        TV_EACH_JSON (each, cases) {
+            bool agrees = contains(json_object_get(each, "outputs"), name);
+            TV_EACH_JSON (pair, json_object_get(each, "in_place"))
+                agrees |= contains(pair, name);
+            count += agrees;
+        }
+        if (count == json_array_size(cases))
+            json_array_append(outputs, name);
+    }
+    json_decref(candidates);
+    return outputs;
+}
+
 static const char *grid_axis(const json_t *each, size_t axis) {
     const json_t *formula = json_array_get(json_object_get(each, "grid"), axis);
     return formula ? json_string_value(formula) : "1";
@@ -120,6 +138,8 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
         tv_appendf(&body, "      requires:\n%s", tv_text_string(&own));
     if (tv_json_has(each, "call"))
         tv_appendf(&body, "      call: %s\n", quoted(text->arena, json_object_get(each, "call")));
+    if (tv_json_flag(each, "aliased"))
+        tv_append(&body, "      aliased: true\n");
     TV_EACH_JSON (clause, json_object_get(each, "given"))
         tv_appendf(&body, "%s        - %s\n", clause_index ? "" : "      given:\n",
                    json_string_value(clause));
@@ -139,7 +159,7 @@ const char *tv_host_section(TvArena *arena, const json_t *cases) {
     append_common(&text, cases, false);
     for (size_t i = 0; i < TV_COUNT_OF(loosenings); i++)
         append_key(&text, loosenings[i], gather(cases, loosenings[i], 1));
-    append_key(&text, "outputs", gather(cases, "outputs", json_array_size(cases)));
+    append_key(&text, "outputs", common_outputs(cases));
     append_key(&text, "computed", gather(cases, "computed", json_array_size(cases)));
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)

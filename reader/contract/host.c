@@ -6,7 +6,7 @@
 #include "model/text.h"
 #include "reader/contract/binder.h"
 
-static const char *const case_keys[] = {"requires", "call", "given", "test", NULL};
+static const char *const case_keys[] = {"requires", "call", "aliased", "given", "test", NULL};
 
 static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
     TvSyntaxError error;
@@ -102,6 +102,9 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             (summary && !bind_template(binder, summary, &call.summary)) ||
             (test && !bind_template(binder, test, &call.test)))
             return false;
+        const TvYaml *aliased = tv_yaml_get(*node, "aliased");
+        if (aliased && !tv_yaml_truth(aliased, &call.is_aliased))
+            return tv_yaml_fail(&binder->file, aliased, "expected true or false");
         if (summary)
             TV_PUSH(arena, host->calls, call);
     }

@@ -9,10 +9,10 @@ import sys
 import unittest
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "python/hooks"))
+
 import torch
-
-sys.path[:0] = [str(Path(__file__).parents[2] / "python/hooks"), str(Path(__file__).parents[1] / "cli")]
-
 from harness import main
 from tileverify_trace import contents, sandbox, stubs, tensor, terms
 from tileverify_trace.eliminate import eliminate
@@ -31,16 +31,21 @@ sum(1 for _ in range(0, a, b)); int(a in range(2, 5)); {3: 7}.get(a, 0) * 0; min
 # x is [a, b, c], and i has a integers from 0 to 4.
 TENSORS = """
 x.view(-1, c); x.transpose(0, 1).reshape(b, -1); x.permute(2, 0, 1).flatten(1); x[:, 1:].reshape(a, -1); x[..., ::2]
-x[:, :, : c // 2].view(a * b, -1); x.unsqueeze(1).expand(a, 3, b, c); x[None, -1, :, None]; x.mT.contiguous(); x[2:]; x[:-1]
+x[:, :, : c // 2].view(a * b, -1); x.unsqueeze(1).expand(a, 3, b, c); x[None, -1, :, None]
+x.mT.contiguous(); x[2:]; x[:-1]
 x.unflatten(2, (1, c)).squeeze(2); x.narrow(1, 1, b - 1); x.chunk(2, -1)[-1]; x.split(2, 1)[-1]; x.movedim(0, 2); x[:3]
-x.view(torch.int16); torch.empty_like(x.transpose(0, 2)); x.new_zeros(b, a); x.transpose(1, 2).half(); x.mT * 2; 2**x / a
+x.view(torch.int16); torch.empty_like(x.transpose(0, 2)); x.new_zeros(b, a)
+x.transpose(1, 2).half(); x.mT * 2; 2**x / a
 x + x[0]; x.sum(1); x.amax((0, 2), keepdim=True); x.max(-1).indices; x @ x.mT; x.softmax(-1); torch.where(x > 0, x, 0)
 torch.cat([x, x[:1]]); torch.stack([x, x], 1); F.pad(x, (1, b)); x.repeat(2, 1, a); x.repeat_interleave(b, 0); x[i % a]
-x[:, i % b, i % c]; F.linear(x, x[0]); x.gather(0, (i % a).view(-1, 1, 1)); torch.outer(i, i); x.std(1); torch.einsum("abc->ca", x)
+x[:, i % b, i % c]; F.linear(x, x[0]); x.gather(0, (i % a).view(-1, 1, 1)); torch.outer(i, i)
+x.std(1); torch.einsum("abc->ca", x)
 F.avg_pool1d(x, 2); x.topk(c).indices; x.flatten().argsort(); x.argmax(1); torch.arange(2, a + b, 3); torch.randperm(a)
-torch.arange(a).flip(0) * b + 1; torch.arange(a + 1) * c; torch.randint(2, b + 2, (a,)); torch.full((a, b), c); i.sort().values
+torch.arange(a).flip(0) * b + 1; torch.arange(a + 1) * c; torch.randint(2, b + 2, (a,))
+torch.full((a, b), c); i.sort().values
 i.clamp(1, c); (i % c).int(); (i > 1).long(); F.pad(i.clamp(min=0).cumsum(0), (1, 0)); torch.randperm(a * b)[:a] // b
-torch.cat([torch.zeros(1, dtype=torch.long), torch.arange(a) + 1]); torch.tensor([a, b]); torch.zeros(a, dtype=int).add_(2)
+torch.cat([torch.zeros(1, dtype=torch.long), torch.arange(a) + 1]); torch.tensor([a, b])
+torch.zeros(a, dtype=int).add_(2)
 torch.searchsorted(torch.arange(a), i); a - torch.arange(a); torch.arange(a * b).view(a, b).T.flatten()
 """
 

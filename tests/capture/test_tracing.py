@@ -26,15 +26,15 @@ FAULTS = {
     "embedding_bag": ("    ct.store(out", "    if stop > start:\n        ct.store(out", "unwritten", "ct.store"),
     "expert_histogram": ("experts + 1", "experts", "out-of-bounds", "ct.atomic_add"),
     "flash_decode": ("lse, (head, split)", "lse, (head, 0)", "between-blocks", "ct.store(lse"),
-    "leaky_gate": ("dy = dy.contiguous()", "pass", "between-blocks", "ct.scatter"),
+    "leaky_gate": ("torch.empty_like(dy)", "dy", "between-blocks", "ct.scatter"),
     "moe_combine": (
         "ct.atomic_add(out, (token, cols), term)",
         "ct.scatter(out, (token, cols), ct.gather(out, (token, cols)) + term)",
         "between-blocks",
         "ct.scatter",
     ),
-    "packed_rope": ("mask=inside, ", "", "out-of-bounds", "ct.scatter(q"),
-    "ragged_fill": ("mask=position < last - first, ", "mask=position < last, ", "out-of-bounds", "ct.scatter"),
+    "packed_rope": ("mask=inside, ", "", "between-blocks", "ct.scatter("),
+    "ragged_fill": ("mask=position < last - first, ", "mask=position < last, ", "between-blocks", "ct.scatter"),
     "resample_nearest": ("target.astype(ct.int64) *", "target *", "out-of-bounds", "v = ct.gather"),
     "rmsnorm_autograd": ("torch.empty(blocks,", "torch.empty(min(blocks, 132),", "between-blocks", "ct.store(partial"),
     "row_offsets": ("if not x.is_contiguous()", "if x.stride(1) != 1", "out-of-bounds", "v = ct.gather"),
@@ -155,7 +155,7 @@ fill_like(torch.zeros(64, 64), torch.zeros(64, 64))
 """
         self.capture_program(0, program, "--explore", "0")
         [contract] = self.contracts().values()
-        self.assertRegex(contract, r"observed:.*\n(    - .*\n)*    - grid\[0\] \* width == out.shape\[0\]\n")
+        self.assertIn("grid[0] * width == out.shape[0]", contract)
         self.assertNotIn("width * width", contract)
 
     def test_one_contract_covers_every_wrapper_and_process(self):

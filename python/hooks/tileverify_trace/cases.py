@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from tileverify_trace import example, terms
 from tileverify_trace.eliminate import Equation, eliminate, tidy
 from tileverify_trace.explore import Path
-from tileverify_trace.launches import Launch, cell_of
+from tileverify_trace.launches import Launch, cell_of, step_of
 from tileverify_trace.ranges import ANY, Ranges, bound_of, within
 from tileverify_trace.run import Run
 from tileverify_trace.tensor import dense_strides
@@ -40,7 +40,16 @@ def equations_of(launch: Launch) -> list[Equation]:
 
 def conditions_of(path: Path, launch: Launch) -> list[Term]:
     guards = [guard.condition for guard in path.run.guards[: launch.guard_count]]
-    return [*path.run.domain.values(), *guards, *launch.facts]
+    return [*path.run.domain.values(), *guards, *launch.facts, *_spacing(path, launch)]
+
+
+def _spacing(path: Path, launch: Launch) -> Iterator[Term]:
+    """That a strided input does not overlap itself is not assumed of it where the kernel gets only a part."""
+    for name, layout in path.builder.variation.layouts:
+        whole = path.builder.arrays.get(name) if layout.order is None else None
+        if whole and any(each.origin == name and each.cuts for each in launch.arrays.values()):
+            for outer, inner, size in zip(whole.strides, whole.strides[1:], whole.sizes[1:], strict=False):
+                yield terms.at_least(outer, inner * size)
 
 
 @dataclass
@@ -69,20 +78,19 @@ class Case:
             known.learn(clause)
         return known
 
+    @property
+    def is_plain(self) -> bool:
+        return not self.path.builder.variation.layouts or self.launch.row_major == self.launch.arrays.keys()
+
     def implies(self, other: "Case") -> bool:
         if not other.statements <= self.statements or self.overlapping != other.overlapping:
             return False
         return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
 
     def joined(self, other: "Case", clauses: Iterable[Term]) -> "Case":
-        aliasing = self.aliasing | other.aliasing
-        for pair in self.aliasing.keys() & other.aliasing.keys():
-            aliasing[pair] = max(
-                self.aliasing[pair], other.aliasing[pair], key=("slices", "in_place", "may_alias").index
-            )
         changes = {"observed": self.observed | other.observed, "outputs": self.outputs & other.outputs}
         changes["wrappers"] = self.wrappers | other.wrappers
-        return dataclasses.replace(self, clauses=frozenset(clauses), aliasing=aliasing, **changes)  # type: ignore[arg-type]
+        return dataclasses.replace(self, clauses=frozenset(clauses), **changes)  # type: ignore[arg-type]
 
 
 def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
@@ -97,7 +105,14 @@ def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
 
 
 def outputs_of(path: Path, launch: Launch) -> frozenset[str]:
-    """An autotuner's trial has those of the launch that follows it."""
+    """An autotuner's trial has those of the launch that follows it. There are none where the wrapper derives the grid
+    or an integer array from contents in a way that the case cannot state: a hole would be the contract's fault."""
+    stated = [name for name, holding in launch.holdings.items() if holding.is_exact]
+    derived = [name for name, array in launch.arrays.items() if array.is_integer and not array.origin]
+    if any(name not in stated and name not in launch.outputs and launch.arrays[name].held for name in derived):
+        return frozenset()
+    if not stated and any("#" in name for size in launch.grid for name in size.variables):
+        return frozenset()
     later = path.launches[path.launches.index(launch) :]
     final = next((e for e in later if e.family.function == launch.family.function and not e.is_trial), launch)
     return frozenset(name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage)
@@ -122,7 +137,7 @@ def case_of(path: Path, launch: Launch) -> Case:
     about: dict[str, str] = {}  # the array, for each variable that stands for contents
     for name, holding in launch.holdings.items():
         conditions += holding.conditions
-        about[cell_of(name, launch.arrays[name].rank).text] = name
+        about[cell_of(name, launch.arrays[name].rank).text] = about[step_of(name).text] = name
         for index, value in holding.cells.items():
             about[f"{name}[{index}]"] = name
             conditions.append(terms.equal(terms.variable(f"{name}[{index}]"), value))
@@ -139,7 +154,11 @@ def case_of(path: Path, launch: Launch) -> Case:
         rank = launch.arrays[name].rank
         own = [clause for clause in found if {about[each] for each in clause.variables & about.keys()} == {name}]
         general = [clause for clause in own if cell_of(name, rank).text in clause.variables]
-        texts = [*holding.shorthands, *spell([clause for clause in own if clause not in general])]
+        steps = [clause for clause in own if step_of(name).text in clause.variables]
+        general = [clause for clause in general if clause not in steps]
+        texts = [*holding.shorthands, *spell([clause for clause in own if clause not in general + steps])]
+        for clause in (each for each in steps if not any(v in about for v in each.variables - {step_of(name).text})):
+            texts.append(_quantified(name, 1, [clause]).replace(".shape[0]))", ".shape[0] - 1))"))
         statements |= {
             (text, name, tuple(holding.unwritten))
             for text in texts + [_quantified(name, rank, general)] * bool(general)
@@ -165,6 +184,8 @@ def case_of(path: Path, launch: Launch) -> Case:
 
 def _union(a: Case, b: Case) -> Case | None:
     """One case for exactly the launches of the two, if there is a plain one."""
+    if a.aliasing != b.aliasing or a.is_plain != b.is_plain:  # for the sake of their calls
+        return None
     if b.implies(a):
         return a.joined(b, a.clauses)
     if a.implies(b):
@@ -225,6 +246,7 @@ def to_json(case: Case) -> dict[str, Any]:
     clauses = case.clauses - used
     statements = sorted(case.statements)
     return {
+        "order": [not case.is_plain, bool(case.aliasing)],
         "wrappers": sorted(case.wrappers),
         "grid": grid,
         "requires": spell(clauses - case.observed) + [text for text, array, _ in statements if not array],

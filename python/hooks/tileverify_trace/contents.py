@@ -22,7 +22,9 @@ class Contents:
     is_distinct: bool = False
     is_ascending: bool = False  # along its only axis
     is_computed: bool = False  # by the wrapper, and it may be anything that is not ruled out here
+    is_given: bool = False  # by the caller
     cells: dict[int, Term] = field(default_factory=dict)  # of one axis, by Python's index
+    steps: Term | None = None  # the element that is the difference of each two neighbours
     summaries: dict[str, Term] = field(default_factory=dict)  # "min", "max", "sum"
 
 
@@ -57,7 +59,9 @@ def _bounds(run: Run, facts: list[Term], a: Term, side: int) -> Iterator[Term]:
         yield a
     elif a.op == "variable":
         assert a.atom
-        for fact in facts:
+        for fact in (
+            part for each in facts for part in terms.conjuncts(run.ranges.decide(each) if each.op == "or" else each)
+        ):
             isolated = terms.isolate(fact.operands[0], a.atom) if fact.op == "ge" else None
             if isolated and isolated[0] == -side and not element_variables(isolated[1]):
                 yield isolated[1] * side
@@ -168,6 +172,7 @@ def running_sum(source: Contents, count: Term, has_one_axis: bool, sample_total:
     last = total(source, count, sample_total)
     sums = unknown(0, last) if is_natural(source) else unknown()
     sums.is_ascending, sums.cells[-1] = is_natural(source), last
+    sums.steps = source.element
     return sums
 
 
@@ -185,6 +190,8 @@ def joined(parts: list[Contents], has_one_axis: bool) -> Contents:
             any(run.knows(terms.at_least(low, high)) for high in bounds(left, 1) for low in bounds(right, -1))
             for left, right in itertools.pairwise(parts)
         )
+        if len(parts) == 2 and parts[0].element is terms.ZERO and -1 in parts[1].cells:  # 0, and a running sum
+            whole.steps = parts[1].steps
         for index in (0, -1):
             if is_flat[index] or index in parts[index].cells:
                 whole.cells[index] = parts[index].cells.get(index, parts[index].element)

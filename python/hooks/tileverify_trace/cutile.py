@@ -76,7 +76,7 @@ def _spell(leaf: Leaf) -> str:
     if isinstance(value, list):
         return "list of " + _spell(Leaf("", value[0], leaf.annotation))
     if is_tensor(value):
-        return f"{_native(value.dtype).name}[{value.ndim}]"
+        return f"{_native(value.dtype).name}[{len(value.shape)}]"
     return "bool" if isinstance(value, bool) else "int" if isinstance(value, int) else "float"
 
 
@@ -117,6 +117,9 @@ def _launch(
             raise TypeError(f"a kernel cannot take a {type(leaf.value).__name__}")
         for name, tensor in _arrays(leaf).items():
             array = arrays[name] = dataclasses.replace(array_of(tensor))
+            is_narrow = getattr(_annotation(leaf), "index_dtype", None) in (None, sys.modules["cuda.tile"].int32)
+            if is_narrow and max(map(run.value, array.sizes + array.strides), default=0) >= 1 << 31:
+                raise OverflowError("a size or stride does not fit 32 bits")
             for what, extents in (("shape", array.sizes), ("stride", array.strides)):
                 for axis in _static_axes(leaf, what, array.rank):
                     statics.append(run.fix(extents[axis]))

@@ -167,6 +167,9 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
         if own(value) or known.variables & value.variables:
             restated += within(known, ranges.of(term))
     for monomial, value in found.defined:
+        if len(monomial) == 1 and monomial[0].op == "cdiv" and (divisor := monomial[0].operands[1]).is_constant:
+            whole = terms.substitute(monomial[0].operands[0], found.defined)
+            restated += [terms.at_least(value * divisor, whole)] * any("#" in name for name in own(whole))
         if not any(atom.variables - set(own(atom)) for atom in monomial):
             restated += within(value, ranges.of(terms.polynomial({monomial: 1})))
     found.clauses = tidy(map(_by_cases, [*found.clauses, *_project(_parts(restated))]))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -47,6 +48,10 @@ def _choose(
             sizes = [(name, low) for name, low in lows.items() if ".shape[" in name]
             inside = {name for _, term in found.equations for atom in term.atoms if atom.operands for name in own(atom)}
             cancelling = [(name, other) for name in names if name in inside for other in told if other.text in inside]
+            quotients = [m[0].operands for m, _ in found.defined if m[0].op in ("cdiv", "//")]
+            sizes += [
+                (a.text, b * terms.variable(f"{a.text}/")) for a, b in quotients if a.text in names and not own(b)
+            ]
             options = [*sizes, *cancelling, *lows.items(), *itertools.product(names, told), *options]
         for name, value in dict.fromkeys(options):
             choice = terms.equal(terms.variable(name), value)
@@ -68,6 +73,18 @@ class Writer:
         self.lines: list[str] = []
         self.imports: set[str] = set()
         self.is_complete = True
+        self.tested = {name for guard in path.run.guards for name in guard.condition.variables}
+        self.tested |= {name for tie in path.ties for name in tie.variables}
+
+    def hidden(self) -> str:
+        """Contracts get committed, so the caller's own data stays out of them."""
+        self.is_complete = False
+        return "..."
+
+    def is_data(self, member: Input) -> bool:
+        if isinstance(member, IntInput):
+            return not self.builder.integers[member.name].variables & self.tested
+        return isinstance(member, Literal) and isinstance(member.value, int | float | str)
 
     def number(self, term: Term) -> str:
         value = self.restate(term)
@@ -98,6 +115,10 @@ class Writer:
                 return self.array(node.name, self.builder.arrays[node.name], node.requires_grad)
             case IntInput():
                 return self.number(self.builder.integers[node.name])
+            case Literal() if isinstance(node.value, str) and not re.fullmatch(r"[A-Za-z_]\w{0,15}", node.value):
+                return self.hidden()
+            case Collection(keys=None) if any(map(self.is_data, node.items)):
+                return self.hidden()
             case Literal():
                 self.is_complete &= node.has_spelling
                 return (
@@ -182,5 +203,5 @@ def describe(
         f"def test_{name}():",
         *(f"    {line}" for line in writer.lines),
     ]
-    texts = {"call": summary, "given": sorted(clause.text for clause in given)}
+    texts = {"call": summary, "aliased": bool(launch.aliasing), "given": sorted(clause.text for clause in given)}
     return texts | ({"test": test} if writer.is_complete else {})

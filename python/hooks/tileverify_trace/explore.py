@@ -19,6 +19,7 @@ from tileverify_trace.terms import Term
 
 MAX_RUNS = 64  # for one form of call, besides those of the recorded calls
 MAX_QUERIES = 256
+MAX_FLAGS = 6
 MAX_STEPS = 10_000  # of those runs together
 SPARE_STEPS, SPARE_LAUNCHES = 1000, 16
 
@@ -119,16 +120,17 @@ class Wrapper:
         variation, guards = path.builder.variation, path.run.guards
         for index, guard in enumerate(guards):
             is_about_strides = any(".stride[" in name for name in guard.condition.variables)
-            if variation != Variation() and not is_about_strides and guard.site in self.taken:
+            is_new = bool(variation.dropped) and guard.kind is Kind.VALUE
+            if variation != Variation() and not is_about_strides and not is_new and guard.site in self.taken:
                 continue
             earlier = frozenset(each.condition for each in guards[:index] if each.kind is Kind.BRANCH)
             for number, goals in enumerate(self.goals(path, guard)):
-                key = (guard.site, number, earlier) if guard.kind is Kind.VALUE else (variation, earlier, *goals)
+                key = (variation, earlier, *((guard.site, number) if guard.kind is Kind.VALUE else goals))
                 key = (variation, *goals) if guard.kind is Kind.CHOICE else key
                 if goals and key not in self.asked:
                     self.asked.add(key)
-                    self.taken[guard.site, number, guard.subject] += 1
-                    repeats = self.taken[guard.site, number, guard.subject]
+                    self.taken[guard.site, number, guard.subject, variation.dropped] += 1
+                    repeats = self.taken[guard.site, number, guard.subject, variation.dropped]
                     if guard.kind is Kind.BRANCH or repeats <= 2 or guard.kind is Kind.CHOICE:
                         self.push(2 * repeats + (guard.kind is not Kind.BRANCH), path, variation, index, goals)
         self.taken.update(guard.site for guard in guards)
@@ -138,18 +140,25 @@ class Wrapper:
         tensors = [each for each in inputs if isinstance(each, TensorInput) and each.rank and not each.is_state]
         free = [each for each in tensors if not each.same_as and not each.shares]
         yield Variation(tuple((each.name, STRIDED) for each in free))
+        swapped = (
+            (each.name, Layout((*range(each.rank - 2), each.rank - 1, each.rank - 2))) for each in free if each.rank > 1
+        )
+        if transposed := tuple(swapped):  # PyTorch keeps a dense layout in `empty_like` and in results.
+            yield Variation(transposed)
         if any(launch.is_backward for launch in path.launches):
             yield Variation(((GRADIENT, STRIDED),))
             yield Variation(((GRADIENT, Layout(None, (0,))),))
-        for flag in (each for each in inputs if isinstance(each, Literal) and type(each.value) is bool):
-            if "inplace" in flag.name.lower().replace("_", ""):
-                yield Variation(flipped=flag.name)
-        if free and free[0].rank > 1:
+        flags = [each.name for each in inputs if isinstance(each, Literal) and type(each.value) is bool]
+        yield from (Variation(flipped=name) for name in flags[:MAX_FLAGS] if "._" not in name)
+        if path.run.counts["dtype"]:
+            yield Variation(is_retyped=True)
+        if free:
             values = path.run.values
             shapes = {t.name: [values[f"@{t.name}.shape[{axis}]"] for axis in range(t.rank)] for t in tensors}
             alike = [name for name, shape in shapes.items() if shape == shapes[free[0].name]]
             if all(shape == shapes[free[0].name][-1:] for name, shape in shapes.items() if name not in alike):
-                yield Variation(dropped=tuple((name, free[0].rank - 1) for name in alike))
+                counts = [free[0].rank - 1] * (free[0].rank > 1) + [-1] * bool(path.run.counts["rank"])
+                yield from (Variation(dropped=tuple((name, count) for name in alike)) for count in counts)
 
     def plan(self, path: Path) -> None:
         self.plan_guards(path)

@@ -14,6 +14,7 @@ from tileverify_trace.tensor import Array, Size, Storage, Tensor, Terms, dense_s
 
 GRADIENT = "gradient"
 STRIDED = Layout(None)
+OTHER_TYPE = {torch.float32: torch.float16, torch.float16: torch.float32, torch.bfloat16: torch.float32}
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class Variation:
     """How a run's inputs differ from those of the recorded calls, other than in numbers."""
 
     layouts: tuple[tuple[str, Layout], ...] = ()
-    dropped: tuple[tuple[str, int], ...] = ()  # leading axes
+    dropped: tuple[tuple[str, int], ...] = ()  # leading axes; -1 adds one
     flipped: str = ""  # a flag
+    is_retyped: bool = False  # half precision for single, and the reverse
 
 
 class ConstructorDiffers(BaseException):
@@ -32,7 +34,7 @@ class ConstructorDiffers(BaseException):
 def strides_for(name: str, sizes: Terms, layout: Layout, first_axis: int = 0) -> Terms:
     """Free strides start out with gaps, and as no multiple of anything."""
     if layout.order is not None:
-        return dense_strides(sizes, [axis - first_axis for axis in layout.order if axis >= first_axis])
+        return dense_strides(sizes, [axis - first_axis for axis in (-1, *layout.order) if axis >= first_axis])
     run, strides, step = current(), [terms.ZERO] * len(sizes), 3
     for axis in reversed(range(len(sizes))):
         if axis + first_axis not in layout.broadcast:
@@ -66,14 +68,18 @@ class Builder:
             return self.tensors[node.same_as]
         shape = made.shape if type(made) is Tensor and made.ndim == node.rank else [None] * node.rank
         first = dict(self.variation.dropped).get(node.name, 0)
-        sizes = tuple(self.number(f"@{node.name}.shape[{axis}]", shape[axis]) for axis in range(first, node.rank))
+        sizes = tuple(
+            self.number(f"@{node.name}.shape[{axis}]", shape[axis]) for axis in range(max(first, 0), node.rank)
+        )
+        sizes = (current().declare("@leading.shape[0]", 2, 1), *sizes) if first < 0 else sizes
+        dtype = OTHER_TYPE.get(node.dtype, node.dtype) if self.variation.is_retyped else node.dtype
         layout = dict(self.variation.layouts).get(node.name, node.layout)
         storage = self.arrays[node.shares].storage if node.shares else Storage()
         device = torch.device("cuda", 0) if node.is_cuda else torch.device("cpu")
-        array = Array(
-            sizes, strides_for(node.name, sizes, layout, first), node.dtype, device, storage, origin=node.name
-        )
+        array = Array(sizes, strides_for(node.name, sizes, layout, first), dtype, device, storage, origin=node.name)
         array.sample = (self.samples or {}).get(node.name)
+        if array.is_integer:
+            array.contents.is_given = True
         self.arrays[node.name] = array.view(array.sizes, array.strides)
         tensor = self.tensors[node.name] = tensor_of(array, node.requires_grad)
         tensor._is_param = node.is_parameter

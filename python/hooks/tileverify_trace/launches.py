@@ -32,6 +32,7 @@ class Holding:
     conditions: list[Term]  # of `cell_of`
     cells: dict[int, Term]
     is_computed: bool
+    is_exact: bool  # the wrapper can make about all that these allow
     unwritten: list[tuple[str, str]]  # a family's key, and a parameter
 
 
@@ -67,12 +68,16 @@ def cell_of(name: str, rank: int) -> Term:
     return terms.variable(f"{name}[{', '.join(f'_{axis}' for axis in range(rank))}]")
 
 
+def step_of(name: str) -> Term:
+    return terms.variable(f"({name}[_0 + 1] - {name}[_0])")
+
+
 def _holding(name: str, array: Array) -> Holding | None:
     storage = array.storage
     unwritten = [(launch.family.key, parameter) for launch, parameter in storage.launches]
     held = array.held if array.held_at == (storage.version, 0) else None
     if storage.uniform is ZERO or (held and held.element is ZERO):
-        return Holding([f"zeroed({name})"], [], {}, True, unwritten)
+        return Holding([f"zeroed({name})"], [], {}, True, True, unwritten)
     if not held and storage.uniform is not None:
         held = contents.Contents(storage.uniform)
     if not held or not array.is_integer or not array.rank or array.dtype.itemsize < 2:
@@ -81,7 +86,12 @@ def _holding(name: str, array: Array) -> Holding | None:
         held.is_ascending and array.rank == 1
     )
     conditions = list(contents.conditions(held.element, cell_of(name, array.rank)))
-    return Holding(shorthands, conditions, dict(held.cells) if array.rank == 1 else {}, held.is_computed, unwritten)
+    if held.steps is not None and array.rank == 1:
+        conditions += contents.conditions(held.steps, step_of(name))
+    is_exact = held.is_computed or held.steps is not None or held.is_given or not held.element.variables
+    cells = dict(held.cells) if array.rank == 1 else {}
+    is_computed = held.is_computed or (held.steps is not None and held.is_ascending)
+    return Holding(shorthands, conditions, cells, is_computed, is_exact, unwritten)
 
 
 def _aliasing(a: Array, b: Array) -> str:
@@ -101,7 +111,7 @@ def _aliasing(a: Array, b: Array) -> str:
 
 def record(launch: Launch) -> None:
     run = current()
-    if len(run.launches) == run.max_launches:
+    if sum(not each.is_trial for each in run.launches) == run.max_launches:
         raise Untraceable(f"it makes more than {run.max_launches} launches")
     if not all(run.decide(terms.at_least(size, 1)) for size in launch.grid):
         return

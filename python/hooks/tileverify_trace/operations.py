@@ -442,6 +442,7 @@ def cat(tensors: Sequence[Array], dim: Any = 0) -> Array:
     if made.is_integer:
         has_ends = first.rank == 1 and all(run.knows(terms.at_least(each.count, 1)) for each in (first, tensors[-1]))
         made.hold(contents.joined([each.contents for each in tensors], has_ends))
+        made.contents.steps = made.contents.steps if first.count is ONE else None
     return made
 
 
@@ -459,6 +460,7 @@ def pad(x: Array, pad: Sequence[Any], mode: Any = "constant", value: Any = None)
         is_plain = x.rank == 1 and all(width.is_constant and width.constant >= 0 for width in widths)
         before, after = ([Contents(filler)] * (width is not ZERO or not is_plain) for width in widths[:2])
         made.hold(contents.joined([*before, x.contents, *after], is_plain))
+        made.contents.steps = made.contents.steps if widths[:2] == [ONE, ZERO] else None
     return made
 
 
@@ -527,7 +529,8 @@ def set_item(x: Array, index: Any, value: Any) -> None:
 def assign(target: Array, value: Any, whole: Array | None = None) -> Array:
     """`whole` is the tensor that `target` was cut from."""
     if isinstance(value, Array):
-        broadcast([target.sizes, value.sizes])
+        spread = terms.product(broadcast([target.sizes, value.sizes]))
+        current().demand(terms.equal(spread, target.count), "the value is too large for its place")
     held = (value.contents if value.is_integer else None) if isinstance(value, Array) else None
     if not isinstance(value, Array) and (element := uniform(value)) is not None:
         held = Contents(element)
@@ -540,6 +543,7 @@ def assign(target: Array, value: Any, whole: Array | None = None) -> Array:
         target.hold(held)
         if whole and head and not contents.element_variables(head.element):
             whole.hold(contents.joined([head, held], True))
+            whole.contents.steps = whole.contents.steps if target.cuts[-1].start is ONE else None
     return target
 
 

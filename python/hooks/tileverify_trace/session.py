@@ -12,7 +12,7 @@ from tileverify_trace.recorder import Record
 from tileverify_trace.run import Kind
 from tileverify_trace.wrappers import Use, Wrappers
 
-MAX_CASES = 8  # of one specialisation, besides those of recorded calls
+MAX_CASES = 16  # of one specialisation, besides those of recorded calls
 MAX_USES = 64  # looked at for those
 
 
@@ -22,14 +22,18 @@ def _features(path: Path, launch: Launch) -> Iterator[object]:
     for guard in path.run.guards[: launch.guard_count]:
         if guard.kind is Kind.BRANCH and guard.condition.variables & compiled_in:
             yield guard.site, guard.truth
-    for name, spelt in launch.family.parameters:
+    for name, spelt in (each for each in launch.family.parameters if each[0] not in launch.arrays):
         if name not in launch.varying or not spelt.isdigit():
             yield name, spelt
         elif int(spelt) & (int(spelt) - 1):
             yield name, "ragged"
         elif int(spelt) <= 1:
             yield "one"
-    yield launch.place
+    if path.builder.variation.dropped and any(
+        int(s) & (int(s) - 1) for n, s in launch.family.parameters if s.isdigit()
+    ):
+        yield path.builder.variation.dropped, "ragged"
+    yield launch.place, tuple(array.rank for array in launch.arrays.values())
     yield tuple(launch.aliasing.items()), tuple(launch.overlapping)
 
 
@@ -124,7 +128,8 @@ class Session:
 
         def worth(at: int) -> float:
             is_recorded = any(path.is_recorded for path, _ in groups[at])
-            return len(features[at] - covered) + (0.5 + 100 * (count == 0)) * is_recorded + 0.25 * (not varying)
+            is_rare = not varying and not all(path.builder.variation.is_retyped for path, _ in groups[at])
+            return len(features[at] - covered) + (0.5 + 100 * (count == 0)) * is_recorded + 0.25 * is_rare
 
         while left and count < self.budget and worth(best := max(left, key=worth)):
             left.remove(best)

@@ -1,9 +1,13 @@
 """Tensors with symbolic sizes and no data. Each call of PyTorch comes to `dispatch`, which looks for a rule by name."""
 
 import dataclasses
+import dis
 import functools
+import itertools
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any, TypeVar
 
 import torch
@@ -11,7 +15,7 @@ import torch
 from tileverify_trace import contents, terms
 from tileverify_trace.calls import MAX_SAMPLE
 from tileverify_trace.contents import Contents
-from tileverify_trace.run import Run, Untraceable, current
+from tileverify_trace.run import Run, Untraceable, active, current
 from tileverify_trace.scalars import number, term_of, value_of
 from tileverify_trace.terms import ONE, ZERO, Term
 
@@ -161,6 +165,26 @@ class Size(tuple[Any, ...]):
         return Size((*self, *other))
 
 
+def asked(what: str, answer: Any) -> Any:
+    """Notes that the wrapper may branch on it."""
+    if active:
+        current().counts[what] += 1
+    return answer
+
+
+@functools.cache
+def _leads_to_comparison(code: CodeType, offset: int) -> bool:
+    following = [each.opname for each in dis.get_instructions(code) if each.offset > offset][:8]
+    before_call = itertools.takewhile(lambda name: not name.startswith(("CALL", "STORE")), following)
+    return any(name in ("COMPARE_OP", "CONTAINS_OP", "IS_OP", "BINARY_SUBSCR") for name in before_call)
+
+
+def _is_compared() -> bool:
+    """Whether the attribute being read is about to be compared or looked up, and not merely passed on."""
+    frame = sys._getframe(2)
+    return _leads_to_comparison(frame.f_code, frame.f_lasti)
+
+
 class Tensor(torch.Tensor):  # type: ignore[misc]
     """What PyTorch sees is an empty tensor of the right type on the meta device."""
 
@@ -170,8 +194,8 @@ class Tensor(torch.Tensor):  # type: ignore[misc]
     is_leaf, is_meta = True, False
 
     shape = property(lambda self: Size(map(number, array_of(self).sizes)))
-    ndim = property(lambda self: self.array.rank)
-    dtype = property(lambda self: self.array.dtype)
+    ndim = property(lambda self: asked("rank", self.array.rank))
+    dtype = property(lambda self: asked("dtype", self.array.dtype) if _is_compared() else self.array.dtype)
     device = property(lambda self: self.array.device)
     is_cuda = property(lambda self: self.array.device.type == "cuda")
     is_cpu = property(lambda self: self.array.device.type == "cpu")

@@ -1,5 +1,6 @@
 """Rules for what a tensor says of itself, and for its views."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from tileverify_trace import contents, terms
 from tileverify_trace.contents import Contents
 from tileverify_trace.run import Kind, Untraceable, current
 from tileverify_trace.scalars import Real, fixed, number, term_of
-from tileverify_trace.tensor import Array, Cut, Size, Terms, allocate, dense_strides, named_rule, rule, tensor_of
+from tileverify_trace.tensor import Array, Cut, Size, Terms, allocate, asked, dense_strides, named_rule, rule, tensor_of
 from tileverify_trace.terms import ONE, ZERO, Term
 
 
@@ -53,9 +54,9 @@ def extents(name: str, x: Array, dim: Any = None) -> Any:
     return values[axis_of(dim, x.rank)] if dim is not None else Size(values) if name == "size" else values
 
 
-rule("dim", "ndimension")(lambda x: x.rank)
+rule("dim", "ndimension")(lambda x: asked("rank", x.rank))
 rule("numel", "nelement")(lambda x: x.count)
-rule("element_size")(lambda x: x.dtype.itemsize)
+rule("element_size")(lambda x: asked("dtype", x.dtype.itemsize))
 rule("storage_offset")(lambda x: x.offset)
 rule("is_floating_point")(lambda x: x.dtype.is_floating_point)
 rule("is_complex")(lambda x: x.dtype.is_complex)
@@ -106,7 +107,9 @@ def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] |
             made.hold(held)
         elif made.dtype == torch.int32:
             is_bounded = contents.bounds(held, -1) and contents.bounds(held, 1)  # by sizes, which fit
-            made.hold(held if is_bounded else contents.selection(held))
+            narrowed = dataclasses.replace(contents.selection(held), cells=held.cells, steps=held.steps)
+            narrowed.is_given = held.is_given
+            made.hold(held if is_bounded else narrowed)
     return made
 
 

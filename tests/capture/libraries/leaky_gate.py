@@ -1,4 +1,4 @@
-"""A leaky ReLU whose backward pass reuses the gradient's memory."""
+"""A leaky ReLU, with its gradient."""
 
 import cuda.tile as ct
 import torch
@@ -22,7 +22,7 @@ def _gate(x, values, out):
 class LeakyGate(torch.autograd.Function):
     @staticmethod
     def forward(x):
-        return _gate(x, x, torch.empty_like(x))
+        return _gate(x, x.clone(), torch.empty_like(x))
 
     @staticmethod
     def setup_context(ctx, inputs, output):
@@ -30,8 +30,7 @@ class LeakyGate(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx, dy):
-        dy = dy.contiguous()
-        return _gate(*ctx.saved_tensors, dy, dy)
+        return _gate(*ctx.saved_tensors, dy, torch.empty_like(dy))
 
 
 def leaky_gate(x):
