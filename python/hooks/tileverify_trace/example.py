@@ -45,7 +45,7 @@ def _choose(
         lows = {name: int(max(found.ranges.of(terms.variable(name))[0], 1)) for name in names}
         options: list[tuple[str, terms.Operand]] = [(name, values.get(name, lows[name])) for name in names]
         if allowed < math.inf:
-            sizes = [(name, low) for name, low in lows.items() if ".shape[" in name]
+            sizes: list[tuple[str, terms.Operand]] = [(name, low) for name, low in lows.items() if ".shape[" in name]
             inside = {name for _, term in found.equations for atom in term.atoms if atom.operands for name in own(atom)}
             cancelling = [(name, other) for name in names if name in inside for other in told if other.text in inside]
             quotients = [m[0].operands for m, _ in found.defined if m[0].op in ("cdiv", "//")]

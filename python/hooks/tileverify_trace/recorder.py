@@ -17,6 +17,11 @@ from tileverify_trace import watch
 MAX_CALLS = 64  # of one form
 
 
+def is_in_graph() -> bool:
+    cuda = sys.modules["torch"].cuda
+    return bool(cuda.is_available() and cuda.is_current_stream_capturing())
+
+
 @dataclass
 class Record:
     """`launched` has, for a family and the calls under way, whether it was launched by autograd."""
@@ -34,10 +39,8 @@ class Record:
         """Returns its form. Its integers are copied, unless a CUDA graph would take the copy for its own."""
         known = self.calls.setdefault(call.form, {})
         if call not in known and len(known) < MAX_CALLS:
-            torch = sys.modules["torch"]
-            may_copy = not (torch.cuda.is_available() and torch.cuda.is_current_stream_capturing())
             for name, tensor in list(call.samples.items()):
-                call.samples[name] = tensor.detach().to("cpu", copy=True) if may_copy else None
+                call.samples[name] = None if is_in_graph() else tensor.detach().to("cpu", copy=True)
             known[call] = None
         return call.form
 
@@ -51,7 +54,7 @@ def note_launch(kernel: Any, arguments: Any) -> None:
 
     function = kernel._pyfunc
     entries, is_backward = watch.callers(function.__code__.co_filename)
-    if record.gpu is None:
+    if record.gpu is None and not is_in_graph():
         record.gpu = sandbox.ask_gpu()
     try:
         family = cutile.family_of(cutile.request_of(kernel, arguments))
@@ -68,8 +71,9 @@ def finish() -> None:
         return
     record.process = 0
     if record.launched or record.unreadable:
-        from tileverify_trace import cache, fork
+        from tileverify_trace import cache, fork, sandbox
 
+        record.gpu = record.gpu or sandbox.ask_gpu()
         budget = int(os.environ.get("TILEVERIFY_EXPLORE") or fork.DEFAULT_BUDGET)
         fork.deliver(cache.cached(record, budget, fork.trace), FOLDER)
 

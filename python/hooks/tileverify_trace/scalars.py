@@ -79,7 +79,12 @@ class Number:
         return self
 
 
-class Int(Number):
+def passing_for(kind: type) -> Any:
+    """A base for `isinstance`. Under a profiler, Python drops `__class__` from the body of a class statement."""
+    return type("Passing", (), {"__class__": property(lambda _: kind)})
+
+
+class Int(Number, passing_for(int)):  # type: ignore[misc]
     def __init__(self, term: Term) -> None:
         super().__init__(current().value(term))
         self.source = term
@@ -91,10 +96,6 @@ class Int(Number):
     @property
     def term(self) -> Term:
         return self.source if self.is_live else terms.term(self.value)
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return int
 
     def fix(self) -> int:
         return current().fix(self.term) if self.is_live else int(self.value)
@@ -180,7 +181,7 @@ class Shifted(Int):
         return self.base.term // (1 << self.count)
 
 
-class Real(Number):
+class Real(Number, passing_for(float)):  # type: ignore[misc]
     """A float. It is known as a fraction or a base-2 logarithm, or else only by the numbers that it came from.
     One that came from a tensor may be anything."""
 
@@ -188,10 +189,6 @@ class Real(Number):
         super().__init__(value)
         self.sources, self.ratio, self.log2_of = sources, ratio, log2_of
         self.is_data: bool = not sources or any(type(each) is Real and each.is_data for each in sources)
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        return float
 
     @property
     def variables(self) -> frozenset[str]:
