@@ -46,6 +46,7 @@ torch.full((a, b), c); i.sort().values
 i.clamp(1, c); (i % c).int(); (i > 1).long(); F.pad(i.clamp(min=0).cumsum(0), (1, 0)); torch.randperm(a * b)[:a] // b
 torch.cat([torch.zeros(1, dtype=torch.long), torch.arange(a) + 1]); torch.tensor([a, b])
 torch.zeros(a, dtype=int).add_(2)
+torch.zeros(int(torch.tensor([a, b]).prod()), torch.tensor([c, c]).sum().item())
 torch.searchsorted(torch.arange(a), i); a - torch.arange(a); torch.arange(a * b).view(a, b).T.flatten()
 """
 

@@ -145,9 +145,6 @@ class Wrapper:
         )
         if transposed := tuple(swapped):  # PyTorch keeps a dense layout in `empty_like` and in results.
             yield Variation(transposed)
-        if any(launch.is_backward for launch in path.launches):
-            yield Variation(((GRADIENT, STRIDED),))
-            yield Variation(((GRADIENT, Layout(None, (0,))),))
         flags = [each.name for each in inputs if isinstance(each, Literal) and type(each.value) is bool]
         yield from (Variation(flipped=name) for name in flags[:MAX_FLAGS] if "._" not in name)
         if path.run.counts["dtype"]:
@@ -164,6 +161,10 @@ class Wrapper:
         self.plan_guards(path)
         variation = path.builder.variation
         places = frozenset((launch.place, launch.family.function) for launch in path.launches)
+        has_backward = any(launch.is_backward for launch in path.launches)
+        if variation == Variation() and has_backward and (path.is_recorded or not places <= self.asked):
+            for layout in (STRIDED, Layout(None, (0,))):  # The recorded gradient may have been either.
+                self.push(0 if path.is_recorded else 2, path, Variation(((GRADIENT, layout),)))
         if variation == Variation() and not places <= self.asked:
             self.asked |= places
             for each in self.variations(path):

@@ -15,6 +15,7 @@ from tileverify_trace.tensor import ORIGINALS, RULES, Array, allocate, is_tensor
 from tileverify_trace.terms import ONE, ZERO, Term
 from tileverify_trace.views import axis_of, broadcast, integer, listed
 
+MAX_CELLS = 16
 FILLS = {"empty": None, "zeros": 0, "ones": 1, "full": None, "rand": None, "randn": None}
 FACTORIES = {form.format(fill) for fill in FILLS for form in ("{}", "new_{}", "{}_like")}
 CASTS = {"float": "float32", "double": "float64", "half": "float16", "int": "int32", "long": "int64", "short": "int16"}
@@ -149,7 +150,7 @@ def from_data(name: str, *arguments: Any, **options: Any) -> Array:
         cells = [term_of(value) for value in values]
         if len(set(cells)) == 1:
             made.storage.uniform = cells[0]
-        elif len(sizes) == 1 and len(cells) <= 16:
+        elif len(sizes) == 1 and len(cells) <= MAX_CELLS:
             made.hold(Contents(contents.unknown().element, cells=dict(enumerate(cells))))
         elif all(cell.is_constant for cell in cells):
             made.hold(contents.unknown(min(values), max(values)))
@@ -263,6 +264,15 @@ def is_elementwise(name: str) -> bool:
     return name in SAME_SHAPE or any(torch.Tag.pointwise in getattr(packet, each).tags for each in overloads)
 
 
+def all_cells(x: Array) -> list[Term]:
+    """Of a short vector that was made from numbers, such as sizes."""
+    if x.rank != 1 or not x.count.is_constant or x.count.constant > MAX_CELLS:
+        return []
+    held = x.contents
+    cells = [held.cells.get(index, held.element) for index in range(x.count.constant)]
+    return [] if any(map(contents.element_variables, cells)) else cells
+
+
 def sample_of(x: Array, name: str) -> int | None:
     return None if x.sample is None or not x.sample.numel() else int(getattr(x.sample, name)())
 
@@ -291,6 +301,8 @@ def reduction(name: str, x: Array, dim: Any = None, keepdim: bool = False, **opt
             flip(contents.truth(x.contents)), sample if name == "all" or sample is None else 1 - sample
         )
         made.hold(Contents(flip(answer)))
+    elif x.is_integer and name in ("sum", "prod") and (cells := all_cells(x)):
+        made.hold(Contents(sum(cells, ZERO) if name == "sum" else terms.product(cells)))
     elif x.is_integer and name == "sum":
         natural = contents.unknown(0 if contents.is_natural(x.contents) else None)
         made.hold(Contents(contents.total(x.contents, count, sample_of(x, name))) if is_total else natural)
