@@ -4,7 +4,7 @@
 
 static const TvOption check_options[] = {
     {"launches", 0, NULL, "judge only the launches that the contract records"},
-    {"recorded-contents", 0, NULL, "with --launches: integer arrays hold what was recorded"},
+    {"recorded-contents", 0, NULL, "at the recorded launches, integer arrays hold what was recorded"},
     {"counterexamples", 0, "DIR", "write a replayable trace and a page for each race and violation"},
     {"proofs", 0, "DIR", "write each proof in Markdown and LaTeX, with certificates"},
     {"no-certificates", 0, NULL, "leave the certificates out"},

@@ -72,9 +72,18 @@ static bool is_decided(const Trial *trial) {
     return is_decided_by(trial, &trial->hunt);
 }
 
+/* Without the `bounds` checks a stray view index is searched for a race, and otherwise assumed away with the
+ * other accesses out of bounds. */
+static bool is_assumed_away(const Trial *trial, const TvPair *pair) {
+    const TvVerifyOptions *options = trial->judged->options;
+    return (pair->first->is_stray || pair->second->is_stray) && !(options->checks & TV_CHECK_BOUNDS) &&
+           !options->insists_on_bounds && !options->proof_only;
+}
+
 /* An accepted race does not speak for the pair's other instances. */
 static bool is_in_doubt(const Trial *trial, const TvPair *pair) {
-    return is_open(pair) && !pair->is_excused && !tv_has_unaccepted_race(&trial->hunt, pair);
+    return is_open(pair) && !pair->is_excused && !is_assumed_away(trial, pair) &&
+           !tv_has_unaccepted_race(&trial->hunt, pair);
 }
 
 static const TvPair *first_doubt(const Trial *trial) {
@@ -259,7 +268,8 @@ static void note_doubts(Trial *trial, bool fails) {
     const TvPair *doubt = NULL;
     verdict->has_other_doubt = verdict->reason != NULL;
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_in_doubt(trial, *pair) || (is_open(*pair) && !trial->hunt.races.count)) {
+        if (is_in_doubt(trial, *pair) ||
+            (is_open(*pair) && (*pair)->is_excused && !trial->hunt.races.count)) {
             doubt = !doubt || (doubt->is_excused && !(*pair)->is_excused) ? *pair : doubt;
             verdict->open_pairs++;
         }
@@ -288,6 +298,13 @@ static bool conclude(Trial *trial) {
     bool is_lost = options->proof_only ? first_doubt(trial) != NULL : is_decided(trial) && !options->checks;
     if (!is_lost)
         check_safety(trial);
+    TV_EACH (pair, trial->obligations.pairs)
+        if (is_open(*pair) && is_assumed_away(trial, *pair) && !tv_has_race(&trial->hunt, *pair)) {
+            (*pair)->justification = TV_BY_ASSUMPTION;
+            tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                                "every view index is in its index space, or is one that the assembler masks",
+                                true);
+        }
     allow_work(trial, EXTRA_WORK);
     tv_find_used_premises(encoding, &trial->obligations);
     if (options->describe_proof)

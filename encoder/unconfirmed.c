@@ -1,5 +1,7 @@
 #include "encoder/unconfirmed.h"
 
+#include <string.h>
+
 #include "model/text.h"
 
 static const TvProblem *confirmed_part(TvArena *arena, const TvProblem *problem) {
@@ -26,7 +28,7 @@ static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm)
             const char *first = tv_site_text(arena, &race->first.site),
                        *second = tv_site_text(arena, &race->second.site);
             const char *text =
-                race->first.site.op == race->second.site.op
+                !strcmp(first, second)
                     ? tv_format(arena, "the access at %s races with itself on %s", first, race->first.array)
                     : tv_format(arena, "the accesses at %s and %s race on %s", first, second,
                                 race->first.array);
@@ -51,7 +53,7 @@ static const char *harm_without(TvArena *arena, const TvVerdict *without, TvVerd
     if (!find_harm(arena, without, &harm))
         return without->reason ? without->reason : "not every access is proved to stay in bounds";
     const char *text = harm.text;
-    harm.text = tv_format(arena, "without the unconfirmed clauses, %s", text);
+    harm.text = "this is where it goes wrong without the unconfirmed clauses";
     TV_PUSH(arena, verdict->warnings, harm);
     return text;
 }
@@ -74,7 +76,9 @@ TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase jud
     verdict.rest_is_proved = false;
     verdict.reason = tv_format(arena, "safe only if %s, which nothing guarantees; otherwise %s",
                                clauses_text(arena, judged.problem), harm_without(arena, &without, &verdict));
-    verdict.advice =
-        "mend the kernel; or if every caller keeps to that, confirm it with `tileverify infer --write`";
+    verdict.advice = tv_format(
+        arena,
+        "mend the kernel; or if every caller keeps to that, confirm it with `tileverify infer --write %s`",
+        judged.problem->module->path);
     return verdict;
 }

@@ -113,6 +113,7 @@ typedef enum {
     TV_BY_MORAL_STRENGTH,
     TV_BY_SYNCHRONISATION,
     TV_BY_ACCEPTANCE,
+    TV_BY_ASSUMPTION, /* that no view index strays */
     TV_NOT_DISCHARGED,
 } TvJustification;
 

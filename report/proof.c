@@ -42,6 +42,10 @@ static const struct {
     [TV_BY_ACCEPTANCE] = {"accepted races",
                           "Each pair below races only in instances that the contract accepts.",
                           "form a race that the contract accepts"},
+    [TV_BY_ASSUMPTION] = {"stray view indices",
+                          "In each pair below one access has a view index that the assembler does not mask, "
+                          "which is assumed not to occur.",
+                          "need such an index"},
 };
 
 static const char *const situations[] = {

@@ -116,6 +116,7 @@ typedef struct {
     TvTerm is_regular; /* or the assembler masks it */
     TvTerm likely;     /* the start that the interpreter gives any other index */
     bool is_promised, is_sparse;
+    bool only_wraps; /* any other index is cut to 32 bits and then masked, or is masked at once */
 } Axis;
 
 /* docs/assembler.md has what was seen of each kind of axis. */
@@ -145,6 +146,9 @@ static Axis axis_of(TvEncoding *encoding, const TvOp *access, const Tensor *tens
         is_masked = encoding->logic->falsehood;
         axis.likely = extent == step ? tv_constant(encoding, 0) : axis.start;
     }
+    axis.only_wraps = !is_unchecked && access->code != TV_OP_ATOMIC_RED_VIEW_TKO && view->shape[number] > 1 &&
+                      tv_width(index) >= COORDINATE_BITS &&
+                      axis.size->range.high <= tv_power_of_two(COORDINATE_BITS);
     bool covers_valid = !tv_is_false(is_masked) && tv_width(index) >= COORDINATE_BITS &&
                         axis.size->range.high <= tv_power_of_two(COORDINATE_BITS - 1);
     axis.is_regular = axis.is_promised ? encoding->logic->truth
@@ -200,6 +204,10 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
         TvTerm coordinate = tv_add(axis.start, axis.lane), is_inside = tv_less(coordinate, axis.size);
         if (axis.is_promised) {
             footprint.keeps_promise = tv_and(footprint.keeps_promise, is_inside);
+        } else if (strays && !tv_is_true(axis.is_regular) && axis.only_wraps) {
+            coordinate = view->kind == TV_TYPE_PARTITION_VIEW ? tv_add(axis.likely, axis.lane)
+                                                              : tv_wrap_unsigned(coordinate, COORDINATE_BITS);
+            footprint.mask = tv_and(footprint.mask, tv_less(coordinate, axis.size));
         } else if (strays && !tv_is_true(axis.is_regular)) {
             TvTerm shift = assemblers_choice(encoding, access, lane, 1 + number, tv_signed_range(64));
             footprint.mask = tv_and(footprint.mask, tv_implies(axis.is_regular, is_inside));
@@ -214,8 +222,8 @@ static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTe
     return footprint;
 }
 
-/* It may land anywhere along such an axis, or be masked after all. With each choice 0 it does as the
- * interpreter. */
+/* Unless it only wraps, it may land anywhere along such an axis. It may also be masked after all. With each
+ * choice 0 it does as the interpreter. */
 TvFootprint tv_stray_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane) {
     TvFootprint footprint = view_footprint(encoding, access, lane, true);
     footprint.mask =

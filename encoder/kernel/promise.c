@@ -41,6 +41,9 @@ static TvTerm promise_at(TvEncoding *encoding, const TvOp *op, TvTerms lane) {
         return promise;
     if (op->code == TV_OP_ASSUME)
         return tv_predicate_holds(op, tv_bits_of(encoding, tv_operand(op, 0), lane));
+    if (op->code == TV_OP_SHLI)
+        promise = tv_less(tv_integer_of(encoding, tv_operand(op, 1), lane, true),
+                          tv_constant(encoding, tv_width(result)));
     for (int is_unsigned = 0; is_unsigned <= 1; is_unsigned++) {
         TvTerm exact =
             promises_no_wrap(op, is_unsigned) ? tv_exact_result(encoding, op, lane, is_unsigned) : NULL;

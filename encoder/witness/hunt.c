@@ -11,7 +11,13 @@
 #include "encoder/witness/sample.h"
 #include "model/argument.h"
 
-enum { MAX_EXPLORED_BLOCKS = 16, SCHEDULES = 200, GLANCED_SCHEDULES = 8, SAMPLED_LAUNCHES = 60 };
+enum {
+    MAX_EXPLORED_BLOCKS = 16,
+    SCHEDULES = 200,
+    GLANCED_SCHEDULES = 8,
+    SAMPLED_LAUNCHES = 60,
+    LEAST_WORK_PER_ITERATION = 32
+};
 static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK = 200000;
 
 /* An operation that chooses between arrays is an access for each, and a race on one says nothing of another.
@@ -96,6 +102,16 @@ TvBlocks tv_blocks_of(TvArena *arena, TvValuation *model, const TvInstance *inst
     return blocks;
 }
 
+bool tv_is_within_reach(TvValuation *model, const TvInstance *instances, size_t count, uint64_t work) {
+    for (size_t i = 0; i < count; i++) {
+        TvTerms passes = tv_passes_of(&instances[i]);
+        TV_EACH (pass, passes)
+            if (tv_value_of(model, *pass) > (TvInt)(work / LEAST_WORK_PER_ITERATION))
+                return false;
+    }
+    return true;
+}
+
 typedef struct {
     TvHunt *hunt;
     const TvWish *wish;
@@ -124,6 +140,10 @@ static bool races_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks bloc
 static bool shows_race(void *state, const TvLaunch *launch, TvValuation *model) {
     const Quarry *quarry = state;
     TvEncoding *encoding = quarry->hunt->encoding;
+    if (!tv_is_within_reach(model, quarry->wish->instances, quarry->wish->instance_count, TV_REPLAY_WORK)) {
+        quarry->hunt->obstacle = "that takes more iterations of a loop than can be replayed";
+        return false;
+    }
     TvBlocks blocks =
         tv_blocks_of(encoding->arena, model, quarry->wish->instances, quarry->wish->instance_count);
     TvLaunch variant = *launch;

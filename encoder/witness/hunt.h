@@ -37,6 +37,9 @@ TvTerms tv_with_factors_fixed(TvEncoding *encoding, TvTerms formulas, int attemp
 /* The different blocks of the instances. */
 TvBlocks tv_blocks_of(TvArena *arena, TvValuation *model, const TvInstance *instances, size_t count);
 
+/* False where a replay with that budget could not get to the instances' iterations. */
+bool tv_is_within_reach(TvValuation *model, const TvInstance *instances, size_t count, uint64_t work);
+
 /* Whether the launch gives the real contents of every array that an address or a branch may depend on. */
 bool tv_is_whole_record(const TvEncoding *encoding, const TvLaunch *recorded);
 

@@ -137,6 +137,8 @@ static bool shows_hazard_in(const Quarry *quarry, const TvLaunch *launch, TvBloc
 static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model) {
     const Quarry *quarry = state;
     const TvEncoding *encoding = quarry->hunt->encoding;
+    if (!tv_is_within_reach(model, &quarry->hazard->instance, 1, WITNESS_WORK))
+        return false;
     TvBlocks block = tv_blocks_of(encoding->arena, model, &quarry->hazard->instance, 1);
     const TvLaunch *recorded = encoding->options.only_launch;
     return (recorded && shows_hazard_in(quarry, recorded, block, true)) ||

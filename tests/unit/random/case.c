@@ -116,7 +116,9 @@ static bool needs_unlisted_clause(Case *judged, const TvVerdict *verdict, unsign
 static TvCaseResult test_proof(Case *judged, const TvBrute *brute, const TvVerdict *verdict) {
     bool is_in_bounds =
         verdict->bounds_proved || ((judged->options.checks & TV_CHECK_BOUNDS) && !verdict->bounds_assumed);
-    if (!brute->samples.count)
+    bool assumes_falsely = lists(verdict, "every view index is in its index space") &&
+                           tv_harmful_sample(brute, judged->margin, TV_HARM_VIOLATION);
+    if (!brute->samples.count || assumes_falsely)
         return TV_CASE_UNTESTED;
     if (is_refuted(judged, brute, judged->margin, TV_HARM_RACE))
         return TV_CASE_FALSE_PROOF;
