@@ -45,6 +45,10 @@ static int rank_of(const TvObserver *observer, const TvQuantity *quantity) {
                                               : 0;
 }
 
+static bool is_last_axis(const TvObserver *observer, const TvQuantity *quantity) {
+    return quantity->axis + 1 == rank_of(observer, quantity);
+}
+
 /* Whether it is no axis of a tensor that has several. */
 static bool is_flat(const TvObserver *observer, const TvQuantity *leader) {
     TV_EACH (member, observer->survey->quantities)
@@ -103,7 +107,8 @@ static bool observe_product(TvObserver *observer, const TvQuantity *subject) {
     return false;
 }
 
-/* Offsets have one element more than there are rows. Scales and packed values have one for each group. */
+/* Offsets have one element more than there are rows. Scales and packed values have one for each group, and a
+ * gated row has two halves. */
 static bool observe_count(TvObserver *observer, const TvQuantity *subject) {
     const TvSurvey *survey = observer->survey;
     bool may_be_offsets = rank_of(observer, subject) == 1 && survey->roles[subject->param].gives_indices;
@@ -119,9 +124,10 @@ static bool observe_count(TvObserver *observer, const TvQuantity *subject) {
             (tv_varies(subject) || (subject->drivers & other->drivers)) &&
             tv_observe_clause(observer, "%s == %s", subject->text, other->text))
             return true;
-        if (is_axis || !tv_varies(subject))
+        if (is_axis || !tv_varies(subject) || subject->kind != TV_QUANTITY_SIZE)
             continue;
-        if (tv_observe_clause(observer, "%s == cdiv(%s, 2)", subject->text, other->text))
+        if (is_last_axis(observer, subject) && is_last_axis(observer, other) &&
+            tv_observe_clause(observer, "%s == cdiv(%s, 2)", subject->text, other->text))
             return true;
         TV_EACH (constant, survey->constants)
             if (tv_observe_clause(observer, "%s == %s", subject->text,

@@ -68,11 +68,12 @@ static void add_constant(TvSurvey *survey, TvInt value) {
         TV_PUSH(survey->arena, survey->constants, (int64_t)value);
 }
 
+/* With a single other quantity, which then stands for both. */
 static bool has_equation(const TvProblem *problem, const char *text) {
     size_t length = strlen(text);
     TV_EACH (clause, problem->requires)
         if (strncmp(clause->text, text, length) == 0 && strncmp(clause->text + length, " == ", 4) == 0 &&
-            !strstr(clause->text, " or "))
+            !strchr(clause->text + length + 4, ' '))
             return true;
     return false;
 }

@@ -23,7 +23,7 @@ typedef struct {
     size_t param;          /* of a size, scalar or stride */
     int axis;              /* of the grid, or of that parameter */
     TvDrivers drivers;     /* of the indices that run over it; 0 where none is known to */
-    bool is_determined;    /* the contract has an equation for it, or the dump a value */
+    bool is_determined;    /* the contract says what it equals, or the dump does */
 } TvQuantity;
 
 typedef struct {
