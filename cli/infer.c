@@ -7,6 +7,7 @@
 #include "cli/dump.h"
 #include "cli/inference.h"
 #include "cli/inputs.h"
+#include "cli/judge.h"
 #include "cli/output.h"
 #include "cli/workers.h"
 #include "reader/encoding.h"
@@ -17,6 +18,7 @@ enum { DEFAULT_TIMEOUT_SECONDS = 600 };
 
 static const TvOption infer_options[] = {
     {"write", 'w', NULL, "save the contract, and so confirm its `unconfirmed` clauses"},
+    {"checks", 0, "races,bounds,values,hardware", "what the contract must prove (default: all)"},
     {"timeout", 0, "SECONDS", "per dump (default: 600)"},
     {0},
 };
@@ -48,6 +50,14 @@ static void report_failure(Task *task, const TvProblem *problem, const TvInferen
     note(task, problem, tv_format(task->arena, "no contract: %s", tv_why_not_proved(inference)));
 }
 
+static void list_clauses(Task *task, TvAmendments clauses) {
+    TV_EACH (clause, clauses)
+        tv_appendf(&task->report, "  %s\n",
+                   tv_escape(task->arena, TV_FOR_TERMINAL,
+                             tv_format(task->arena, "%s%s%s", clause->text, clause->comment ? "  # " : "",
+                                       clause->comment ? clause->comment : "")));
+}
+
 static void report_proof(Task *task, const TvProblem *problem, const TvInference *inference,
                          TvAmendments clauses) {
     if (clauses.count == 0)
@@ -59,11 +69,7 @@ static void report_proof(Task *task, const TvProblem *problem, const TvInference
         note(task, problem, "proved only for exact recorded values, the last resort:");
     else
         note(task, problem, "proved, if every caller meets these conditions:");
-    TV_EACH (clause, clauses)
-        tv_appendf(&task->report, "  %s\n",
-                   tv_escape(task->arena, TV_FOR_TERMINAL,
-                             tv_format(task->arena, "%s%s%s", clause->text, clause->comment ? "  # " : "",
-                                       clause->comment ? clause->comment : "")));
+    list_clauses(task, clauses);
 }
 
 /* With no launch to show more, the weakest: only an axis that the kernel never uses is 1. */
@@ -89,24 +95,31 @@ static bool generalise(TvArena *arena, TvDraft *draft, const TvInferOptions *opt
     if (problem->launches.count == 0)
         return problem->has_grid || tv_amend_draft(draft, any_grid(arena, problem));
     TvAmendments observed = tv_observe(arena, problem, options);
-    return observed.count == 0 || (problem->has_grid && tv_gate_passes(arena, problem)) ||
+    return observed.count == 0 || (problem->has_grid && tv_gate_passes(arena, problem, options)) ||
            tv_set_observed(draft, observed);
 }
 
 static bool infer_entry(Task *task, const TvFunction *entry) {
     TvDraft draft = {task->contract, task->path, task->dump.module, entry, &task->error};
     TvInferOptions options = tv_infer_options(tv_draft_has_key(&draft, "host"));
+    options.checks = tv_verify_options(task->arguments).checks;
     TvAmendments clauses;
     const TvProblem *given = tv_bind_draft(&draft, false), *problem = NULL;
-    if (!given || !tv_confirm_clauses(&draft, &clauses) || !generalise(task->arena, &draft, &options) ||
-        !(problem = tv_bind_draft(&draft, true)))
+    if (!given || !tv_confirm_clauses(&draft, &clauses))
+        return false;
+    task->contract = draft.text;
+    if (!generalise(task->arena, &draft, &options) || !(problem = tv_bind_draft(&draft, true)))
         return false;
     TvInference inference = tv_infer(task->arena, problem, &options);
     if (!tv_passes(&inference.verdict)) {
-        if (!given->has_grid && given->launches.count == 0 && tv_gate_passes(task->arena, given))
+        if (!given->has_grid && given->launches.count == 0 && tv_gate_passes(task->arena, given, &options))
             note(task, problem, "proved under the defaults");
         else
             report_failure(task, problem, &inference);
+        if (clauses.count > 0 && tv_flag(task->arguments, "write")) {
+            note(task, problem, "confirmed all the same:");
+            list_clauses(task, clauses);
+        }
         return true;
     }
     TV_EACH (clause, inference.clauses)

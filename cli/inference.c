@@ -5,11 +5,11 @@
 #include "runner/replay.h"
 
 TvInferOptions tv_infer_options(bool is_traced) {
-    return (TvInferOptions){tv_replay, tv_parse_expression, .is_traced = is_traced};
+    return (TvInferOptions){tv_replay, tv_parse_expression, TV_ALL_CHECKS, .is_traced = is_traced};
 }
 
-bool tv_gate_passes(TvArena *arena, const TvProblem *problem) {
-    TvVerdict verdict = tv_verify(arena, problem, &(TvVerifyOptions){tv_replay, .checks = TV_ALL_CHECKS});
+bool tv_gate_passes(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+    TvVerdict verdict = tv_verify(arena, problem, &(TvVerifyOptions){tv_replay, .checks = options->checks});
     return tv_passes(&verdict);
 }
 

@@ -7,8 +7,7 @@
 
 TvInferOptions tv_infer_options(bool is_traced);
 
-/* With all checks. */
-bool tv_gate_passes(TvArena *arena, const TvProblem *problem);
+bool tv_gate_passes(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
 bool tv_set_observed(TvDraft *draft, TvAmendments parts);
 

@@ -255,7 +255,7 @@ static bool rewrite(Task *task, const TvProblem *fits) {
         if (!problem || !save_launches(task, &whole, problem, NULL))
             return false;
         if (fits && (same_text(&whole, &task->saved) ||
-                     (!has_other_contents(task) && tv_gate_passes(task->arena, fits))))
+                     (!has_other_contents(task) && tv_gate_passes(task->arena, fits, &task->options))))
             return true;
         fits = NULL;
         task->result.summary = "traced from its wrapper";

@@ -49,9 +49,11 @@ static const char *without_folders(const TvSearch *search, const char *text) {
 
 const char *tv_explain_guess(const TvSearch *search, size_t at) {
     TvArena *scratch = tv_arena_new();
-    TvVerdict verdict = tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),
-                                        (TvVerifyOptions){.checks = TV_ALL_CHECKS, .haste = HASTE});
-    bool is_needless = tv_passes(&verdict) && !verdict.bounds_assumed;
+    TvVerdict verdict =
+        tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),
+                        (TvVerifyOptions){.checks = search->survey.options->checks, .haste = HASTE});
+    bool is_needless = tv_passes(&verdict) &&
+                       !(verdict.bounds_assumed && (search->survey.options->checks & TV_CHECK_BOUNDS));
     const char *why = tv_passes(&verdict) ? "else the bounds are not proved"
                                           : describe_doubt(search->arena, verdict.reason);
     for (size_t i = verdict.violations.count; i-- > 0;)

@@ -76,7 +76,8 @@ static Record replay_launches(const TvSearch *search) {
         TvReplayResult result = search->survey.options->replay(
             scratch, problem,
             &(TvReplayRequest){launch, .max_work = 1 + REPLAY_WORK / problem->launches.count,
-                               .record_steps = !record.may_store, .checks = TV_CHECK_BOUNDS,
+                               .record_steps = !record.may_store,
+                               .checks = search->survey.options->checks & TV_CHECK_BOUNDS,
                                .omit_values = true});
         Findings findings = findings_of(scratch, problem, result.races, result.violations);
         record.faulty = record.faulty || findings.count == 0 ? record.faulty : launch;
@@ -111,7 +112,8 @@ static bool allows_two_blocks(const TvSearch *search) {
 }
 
 static TvVerdict judge(const TvSearch *search, TvGuesses guesses) {
-    return tv_verify_under(search, search->arena, guesses, (TvVerifyOptions){.checks = TV_ALL_CHECKS});
+    return tv_verify_under(search, search->arena, guesses,
+                           (TvVerifyOptions){.checks = search->survey.options->checks});
 }
 
 static Findings findings_in(const TvSearch *search, const TvVerdict *verdict) {
@@ -188,7 +190,8 @@ static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerd
 
 static void search_clauses(TvSearch *search, Record record, TvInference *inference) {
     search->last_tier = last_tier(search, &record);
-    if (!record.faulty && (tv_find_proof(search, TV_CHECK_BOUNDS) || tv_find_proof(search, 0))) {
+    unsigned bounds = search->survey.options->checks & TV_CHECK_BOUNDS;
+    if (!record.faulty && ((bounds && tv_find_proof(search, bounds)) || tv_find_proof(search, 0))) {
         if (search->survey.launches.count == 0 && !allows_two_blocks(search))
             search->kept.count = 0;
         if (search->kept.count > 0)

@@ -9,7 +9,8 @@
 typedef struct {
     TvReplayer replay;
     const TvExpr *(*parse)(TvArena *arena, const TvProblem *problem, const char *text, TvSyntaxError *error);
-    bool is_traced; /* the wrapper's code decides the sizes, so only the caller's contents are guessed */
+    unsigned checks; /* the groups besides races */
+    bool is_traced;  /* the wrapper's code decides the sizes, so only the caller's contents are guessed */
     size_t proved_launches; /* the prover sees only so many, the first ones; 0 for all */
 } TvInferOptions;
 

@@ -93,6 +93,14 @@ class Infer(CommandTest):
         self.assertEqual(self.read("k.yaml"), NAMES + "grid: [3]\n" + confirmed + launches((3, 100)))
         self.output(0, "k.tir")
 
+    def test_a_finding_does_not_stop_confirming_and_checks_can_leave_it_out(self):
+        self.write("k.tir", PITCHED)
+        short = launches((3, 100)).replace("999999", "200")
+        self.write("k.yaml", NAMES + "grid: [3]\nunconfirmed: [64 <= pitch <= 999]\n" + short)
+        self.assertIn("a recorded launch is unsafe", self.output(1, "infer", "--write", "k.tir"))
+        self.assertNotIn("unconfirmed", self.read("k.yaml"))
+        self.assertIn("- 64 <= pitch <= 999", self.output(0, "infer", "--checks", "races", "k.tir"))
+
     def test_write_follows_a_link_and_keeps_line_ends(self):
         self.write("k.tir", PITCHED)
         self.write("real.yaml", (NAMES + launches((3, 100))).replace("\n", "\r\n").encode())
