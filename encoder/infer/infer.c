@@ -6,7 +6,7 @@
 #include "model/argument.h"
 
 enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
-enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 8 };
+enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 10, HASTE = 3 };
 
 /* A race or a violation, apart from its launch. */
 typedef struct {
@@ -116,6 +116,11 @@ static TvVerdict judge(const TvSearch *search, TvGuesses guesses) {
                            (TvVerifyOptions){.checks = search->survey.options->checks});
 }
 
+static TvVerdict judge_hastily(const TvSearch *search, TvGuesses guesses) {
+    return tv_verify_under(search, search->arena, guesses,
+                           (TvVerifyOptions){.checks = search->survey.options->checks, .haste = HASTE});
+}
+
 static Findings findings_in(const TvSearch *search, const TvVerdict *verdict) {
     return findings_of(search->arena, search->survey.problem, verdict->races, verdict->violations);
 }
@@ -154,31 +159,41 @@ static bool has_new_finding(const TvSearch *search, const TvVerdict *verdict, Fi
     return false;
 }
 
+/* One that rules out the launch of a finding that no recorded launch has; or NULL. */
+static const TvGuess *next_exclusion(TvSearch *search, const Record *record, const TvVerdict *verdict) {
+    Findings findings = findings_in(search, verdict);
+    const TvGuess *guess = NULL;
+    TV_EACH (finding, findings)
+        if (!guess && !is_among(finding, record->findings))
+            guess = finding->kind == TV_RACE_KIND_COUNT + TV_LAUNCH_LIMIT
+                        ? grid_limit(search, finding->launch)
+                        : excluding(search, finding->launch);
+    return guess;
+}
+
 /* A finding at a launch that breaks a guess may be one that the program never makes. So guesses are added
  * until each finding is at a launch that meets them all, or is one that a recorded launch has. Those that
- * changed nothing go again. */
+ * changed nothing go again. Most findings show in a hasty search. */
 static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerdict verdict) {
     size_t first = search->kept.count;
-    for (int round = 0; round < MAX_EXCLUSIONS; round++) {
-        Findings findings = findings_in(search, &verdict);
-        const TvGuess *guess = NULL;
-        TV_EACH (finding, findings)
-            if (!guess && !is_among(finding, record->findings))
-                guess = finding->kind == TV_RACE_KIND_COUNT + TV_LAUNCH_LIMIT
-                            ? grid_limit(search, finding->launch)
-                            : excluding(search, finding->launch);
-        if (!guess)
-            break;
+    const TvGuess *guess = next_exclusion(search, record, &verdict);
+    for (int round = 1; guess; round++) {
         search->kept = tv_kept_without(search, 0, 0);
         TV_PUSH(search->arena, search->kept, *guess);
-        verdict = judge(search, search->kept);
+        verdict = judge_hastily(search, search->kept);
+        guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
+        if (!guess) {
+            verdict = judge(search, search->kept);
+            guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
+        }
     }
     for (size_t at = search->kept.count; at-- > first;) {
         TvGuesses fewer = tv_kept_without(search, at, at + 1);
         Findings findings = findings_in(search, &verdict);
-        if (at + 1 == search->kept.count && findings.count == 0)
+        TvVerdict other = judge_hastily(search, fewer);
+        if (has_new_finding(search, &other, findings, record->findings))
             continue;
-        TvVerdict other = judge(search, fewer);
+        other = judge(search, fewer);
         if (!has_new_finding(search, &other, findings, record->findings) &&
             (tv_passes(&other) || !tv_passes(&verdict))) {
             search->kept = fewer;
@@ -190,8 +205,7 @@ static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerd
 
 static void search_clauses(TvSearch *search, Record record, TvInference *inference) {
     search->last_tier = last_tier(search, &record);
-    unsigned bounds = search->survey.options->checks & TV_CHECK_BOUNDS;
-    if (!record.faulty && ((bounds && tv_find_proof(search, bounds)) || tv_find_proof(search, 0))) {
+    if (!record.faulty && tv_find_proof(search)) {
         if (search->survey.launches.count == 0 && !allows_two_blocks(search))
             search->kept.count = 0;
         if (search->kept.count > 0)

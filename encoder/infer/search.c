@@ -6,7 +6,8 @@ enum { MAX_EXPONENT = 30 };
 
 /* In units of what a proof may spend at the greatest haste. That doubles with each step less, and a proof
  * that fails is charged all of it. Nobody would read more clauses than the limit. */
-enum { MOST_HASTE = 6, EFFORT_TO_FIND = 200, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 16 };
+enum { MOST_HASTE = 6, EFFORT_TO_FIND = 240, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 12 };
+enum { OPS_PER_UNIT = 200 }; /* to encode */
 
 TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses guesses,
                           TvVerifyOptions options) {
@@ -31,8 +32,14 @@ static bool adopt(TvSearch *search, TvGuesses guesses) {
                                           .proof_only = search->survey.problem->accepted.count == 0,
                                           .haste = search->haste});
     bool is_proved = tv_passes(&verdict) && !(search->checks && verdict.bounds_assumed);
+    if (tv_passes(&verdict) && !search->has_fallback) {
+        search->has_fallback = true;
+        search->fallback = guesses;
+        search->fallback_haste = search->haste;
+    }
     tv_arena_free(scratch);
-    search->effort -= 1 + (1 << (MOST_HASTE - search->haste)) / (is_proved ? 4 : 1);
+    search->effort -= 1 + (int64_t)search->survey.problem->entry->ops.count / OPS_PER_UNIT +
+                      (1 << (MOST_HASTE - search->haste)) / (is_proved ? 4 : 1);
     if (is_proved)
         search->kept = guesses;
     return is_proved;
@@ -108,7 +115,8 @@ static void minimise(TvSearch *search) {
     raise_bounds(search);
 }
 
-static bool climb(TvSearch *search, TvTier first, TvTier last) {
+static bool climb(TvSearch *search, int haste, TvTier first, TvTier last) {
+    search->haste = haste;
     size_t tried = SIZE_MAX;
     for (TvTier tier = first; tier <= last && tier <= search->last_tier; tier++) {
         TvGuesses guesses = tv_guesses_up_to(&search->guesser, tier);
@@ -119,28 +127,30 @@ static bool climb(TvSearch *search, TvTier first, TvTier last) {
     return false;
 }
 
-/* The first rounds are hasty ones. Bounds are wanted less than races, since a doubt about them fails no gate.
- */
-bool tv_find_proof(TvSearch *search, unsigned checks) {
-    static const struct {
-        int haste;
-        TvTier first, last;
-        bool is_for_bounds;
-    } rounds[] = {{MOST_HASTE, TV_TIER_NONE, TV_TIER_PRODUCTS, true},
-                  {3, TV_TIER_NONE, TV_TIER_TIGHT, true},
-                  {1, TV_TIER_CONTENTS, TV_TIER_RELATIONS, false},
-                  {3, TV_TIER_EXACT, TV_TIER_EXACT, false}};
-    search->checks = checks;
+/* The first rounds are hasty ones. A doubt about the bounds fails no gate, so the last rounds are for races
+ * alone. */
+static bool find_any_proof(TvSearch *search) {
+    search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
+    if (climb(search, MOST_HASTE, TV_TIER_NONE, TV_TIER_PRODUCTS) ||
+        climb(search, 3, TV_TIER_NONE, TV_TIER_TIGHT))
+        return true;
+    search->checks = 0;
+    if (!search->has_fallback)
+        return climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
+               climb(search, 3, TV_TIER_EXACT, TV_TIER_EXACT);
+    search->kept = search->fallback;
+    search->haste = search->fallback_haste;
+    return true;
+}
+
+bool tv_find_proof(TvSearch *search) {
     search->effort = EFFORT_TO_FIND;
-    for (size_t round = 0; round < TV_COUNT_OF(rounds) && (!checks || rounds[round].is_for_bounds); round++) {
-        search->haste = rounds[round].haste;
-        if (climb(search, rounds[round].first, rounds[round].last)) {
-            search->effort = EFFORT_TO_MINIMISE;
-            minimise(search);
-            bool is_readable = search->kept.count <= MAX_CLAUSES;
-            search->kept.count = is_readable ? search->kept.count : 0;
-            return is_readable;
-        }
-    }
+    if (!find_any_proof(search))
+        return false;
+    search->effort = EFFORT_TO_MINIMISE;
+    minimise(search);
+    if (search->kept.count <= MAX_CLAUSES)
+        return true;
+    search->kept.count = 0;
     return false;
 }

@@ -16,6 +16,11 @@ typedef struct {
     unsigned checks;
     int haste;
 
+    /* The first guesses that proved the races, if not the bounds. */
+    bool has_fallback;
+    TvGuesses fallback;
+    int fallback_haste;
+
     int64_t effort; /* that is left; it is counted, so that the result does not depend on the machine */
 } TvSearch;
 
@@ -25,7 +30,7 @@ TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses gues
 TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end);
 
 /* Keeps as few guesses as it can, each as weak as it can, under which the kernel is proved. */
-bool tv_find_proof(TvSearch *search, unsigned checks);
+bool tv_find_proof(TvSearch *search);
 
 /* What goes wrong without one of the kept guesses. NULL if nothing does. */
 const char *tv_explain_guess(const TvSearch *search, size_t at);
