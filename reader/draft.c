@@ -73,6 +73,24 @@ TvAmendments tv_draft_items(const TvDraft *draft, const char *key, TvAmendmentKi
     return items;
 }
 
+static TvYamlNodes wrappers_of(const TvDraft *draft) {
+    TvEditor editor;
+    const TvYaml *host = open_draft(draft, &editor) ? tv_yaml_get(editor.document, "host") : NULL;
+    return tv_yaml_items(draft->text.arena, tv_yaml_get(host, "wrappers"));
+}
+
+const char *tv_lost_wrapper(const TvDraft *earlier, const TvDraft *later) {
+    TvYamlNodes before = wrappers_of(earlier), after = wrappers_of(later);
+    TV_EACH (wrapper, before) {
+        bool is_kept = false;
+        TV_EACH (other, after)
+            is_kept |= strcmp((*other)->text, (*wrapper)->text) == 0;
+        if (!is_kept)
+            return (*wrapper)->text;
+    }
+    return NULL;
+}
+
 static const char *indented(TvArena *arena, const char *lines, const char *indent) {
     TvText text = {.arena = arena};
     for (const char *line = lines; line && *line; line = tv_next_line(line))

@@ -23,6 +23,9 @@ bool tv_draft_has_key(const TvDraft *draft, const char *key);
 /* The items of a key's sequence, with their comments, as what would add them to a key `into`. */
 TvAmendments tv_draft_items(const TvDraft *draft, const char *key, TvAmendmentKind kind, const char *into);
 
+/* An item of `host.wrappers` that the later draft does not list; or NULL. */
+const char *tv_lost_wrapper(const TvDraft *earlier, const TvDraft *later);
+
 bool tv_amend_draft(TvDraft *draft, TvAmendments amendments);
 
 /* `lines` are the key and its value, unindented; or NULL to remove it. A key that is there keeps its place.

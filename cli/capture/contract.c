@@ -1,13 +1,16 @@
 #define _GNU_SOURCE
 #include "cli/capture/contract.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/capture/carry.h"
 #include "cli/capture/launch.h"
+#include "cli/console.h"
 #include "cli/inference.h"
 #include "cli/workers.h"
+#include "report/escape.h"
 
 #define CAPTURED "captured"
 
@@ -242,7 +245,7 @@ static bool rewrite(Task *task, const TvProblem *fits) {
     if (!start_draft(task, &start))
         return false;
     users = start;
-    bool inherits = !task->request->saved && tv_draft_has_key(&start, "unconfirmed");
+
     if (!keep_only_the_users(&users))
         return false;
     do {
@@ -259,7 +262,7 @@ static bool rewrite(Task *task, const TvProblem *fits) {
             return true;
         fits = NULL;
         task->result.summary = "traced from its wrapper";
-        if (inherits)
+        if (task->sample.count == 0) /* explored: it has only what it inherited */
             break;
         bool has_nothing_to_guess =
             task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options);
@@ -291,6 +294,18 @@ static bool settle(Task *task) {
         (is_captured && !tv_set_key(&with_host, "host", task->kernel->host)))
         return false;
     bool has_stale_host = !same_text(&with_host, &task->saved);
+    const char *lost =
+        rewrites && problem && task->kernel->host ? tv_lost_wrapper(&task->saved, &with_host) : NULL;
+    if (lost) {
+        /* Its cases may hold a finding, and the command may have been only some of the tests. */
+        const char *note = tv_format(task->arena,
+                                     "orphaned  %s: %s did not launch it, so its `host` stays; if that is "
+                                     "for good, replace that key by `observed: {}`",
+                                     request->path, lost);
+        tv_clear_progress();
+        (void)fprintf(stderr, "%s\n", tv_escape(task->arena, TV_FOR_TERMINAL, note));
+        return !breach.launch || report_breach(task, &breach, &task->saved);
+    }
     if (!rewrites) {
         task->result.has_stale_host = has_stale_host;
         return !breach.launch || report_breach(task, &breach, &task->saved);

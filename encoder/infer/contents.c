@@ -219,7 +219,8 @@ static void guess_offsets(const Subject *subject) {
     tv_guess(guesser, "%s[0] == 0", name);
     int64_t literal = 0;
     TV_EACH (limit, subject->limits)
-        if (!tv_is_literal(*limit, &literal) && !tv_guess(guesser, "%s[-1] == %s", name, *limit) &&
+        if (!tv_is_literal(*limit, &literal) && !strchr(*limit, ' ') &&
+            !tv_guess(guesser, "%s[-1] == %s", name, *limit) &&
             !holds(subject, tv_format(subject->arena, "%s[-1] <= %s", name, *limit)))
             tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s.shape[0] - 1))", name, i,
                      name, i, *limit, i, name);

@@ -104,7 +104,7 @@ static TvTier last_tier(const TvSearch *search, const Record *record) {
 static bool allows_two_blocks(const TvSearch *search) {
     TvGuesser guesser = {&search->survey, .guesses = tv_kept_without(search, 0, 0)};
     const TvClause *grid = search->survey.problem->grid;
-    if (search->survey.options->is_traced || (grid[0].expr && grid[1].expr && grid[2].expr))
+    if (grid[0].expr && grid[1].expr && grid[2].expr)
         return true;
     tv_guess(&guesser, "grid[0] + grid[1] + grid[2] > 3");
     return tv_verify_under(search, search->arena, guesser.guesses, (TvVerifyOptions){.proof_only = true})
@@ -211,7 +211,7 @@ static void search_clauses(TvSearch *search, Record record, TvInference *inferen
         if (search->kept.count > 0)
             inference->verdict = judge(search, search->kept);
     }
-    if (search->survey.launches.count > 0 || search->survey.options->is_traced)
+    if (search->survey.launches.count > 0)
         inference->verdict = exclude_phantoms(search, &record, inference->verdict);
 }
 
@@ -225,7 +225,8 @@ TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOpti
     Record record = replay_launches(&search);
     inference.faulty = record.faulty;
     inference.faulty_races = record.faulty && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
-    if (!passes)
+    /* No launch supports a guess about an explored specialisation. */
+    if (!passes && !(options->is_traced && problem->launches.count == 0))
         search_clauses(&search, record, &inference);
     for (size_t at = 0; at < search.kept.count;) {
         const TvGuess *guess = &search.kept.items[at];
