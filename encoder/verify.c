@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "encoder/alternatives.h"
 #include "encoder/cases.h"
 #include "encoder/combine.h"
 #include "encoder/fix/suggest.h"
@@ -34,8 +35,16 @@ static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool d
 }
 
 static TvVerdict judge_once(TvCase judged, TvFinding *finding) {
+    const TvClause *disjunction = judged.only_launch ? NULL : tv_find_disjunction(judged.problem);
+    *finding = (TvFinding){0};
+    if (disjunction && disjunction->source == TV_FROM_HOST)
+        return tv_judge_alternatives(&judged, disjunction);
     *finding = tv_try_case(&judged);
-    return tv_judge_by_cases(&judged, finding);
+    const TvVerdict whole = tv_judge_by_cases(&judged, finding);
+    if (!disjunction || whole.outcome != TV_UNKNOWN || !whole.open_pairs || judged.options->proof_only)
+        return whole;
+    const TvVerdict in_parts = tv_judge_alternatives(&judged, disjunction);
+    return in_parts.reason ? whole : in_parts;
 }
 
 static bool is_same_result(const TvVerdict *a, const TvVerdict *b) {

@@ -161,6 +161,12 @@ class Bounds(CommandTest):
             (record,) = self.records(status, dump)
             self.assertEqual([found["kind"] for found in record["violations"]], ["undefined-value"] * status)
 
+    def test_each_alternative_of_a_traced_contract_is_judged(self):
+        whole, ragged, none = "len(x) == 8 * n", "len(x) == 8 * n - 1", "n < 0"
+        for cases, status in (([whole], 0), ([none, whole], 0), ([whole, none, ragged], 1), ([none, none], 2)):
+            host = {"cases": [{"requires": [case]} for case in cases]}
+            self.output(status, self.kernel(TILE_STORE, "n", more=f"host: {host}"), "--strict")
+
     def test_no_way_round_the_checks(self):
         for line in (ROOT / "tests/dumps/bounds/expected.tsv").read_text().splitlines()[1:]:
             stem, status, options, what = line.split("\t")
