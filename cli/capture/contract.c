@@ -76,6 +76,7 @@ static const TvProblem *bind_with(Task *task, const TvDraft *draft, Caught caugh
 
 static const char *text_to_save(const Task *task, const TvProblem *problem, const TvDisguiser *disguiser,
                                 const TvLaunch *launch) {
+    TV_REQUIRE(launch);
     size_t values = 0;
     for (size_t param = 0; param < problem->params.count; param++)
         values += launch->arguments[param].values.count;
@@ -124,7 +125,7 @@ static bool add_to_sample(Task *task, const TvCaughtLaunch *launch) {
 
 static void add_spread(Task *task, Caught launches, size_t most) {
     size_t count = (size_t)tv_min(launches.count, most);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; launches.items && i < count; i++)
         add_to_sample(task, launches.items[count > 1 ? i * (launches.count - 1) / (count - 1) : 0]);
 }
 

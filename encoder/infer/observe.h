@@ -23,7 +23,7 @@ void tv_tie_sizes(TvObserver *observer);
 bool tv_share_a_tensor(const TvObserver *observer, const TvQuantity *a, const TvQuantity *b);
 
 /* Fills in one axis of `grid`, and adds the other formulas that the axis equals. */
-void tv_observe_grid_axis(TvObserver *observer, int axis);
+void tv_observe_grid_axis(TvObserver *observer, int number);
 
 /* Adds it, if it is new and the launches meet it. */
 __attribute__((format(printf, 2, 3))) bool tv_observe_clause(TvObserver *observer, const char *format, ...);
