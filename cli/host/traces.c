@@ -79,12 +79,18 @@ static bool is_only_read(const Traces *traces, const char *family, const char *n
 }
 
 /* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
- * earlier launch may have changed them, and an array that the kernel never writes is no output. */
+ * earlier launch may have changed them, and an array that the kernel never writes is no output, nor is one of
+ * the caller's that it reads. */
 static json_t *fit_case(const Traces *traces, const TvCaughtKernel *kernel, const json_t *traced) {
     json_t *fitted = json_deep_copy(traced), *outputs = tv_json_add_array(fitted, "outputs");
-    TV_EACH_JSON (name, json_object_get(traced, "outputs"))
-        if (use_of(kernel, json_string_value(name)).is_written)
+    TV_EACH_JSON (name, json_object_get(traced, "outputs")) {
+        TvSlotUse use = use_of(kernel, json_string_value(name));
+        bool is_updated = false;
+        TV_EACH_JSON (given, json_object_get(traced, "callers"))
+            is_updated |= use.is_read && json_equal(given, name);
+        if (use.is_written && !is_updated)
             json_array_append(outputs, name);
+    }
     TV_EACH_JSON (statement, json_object_get(traced, "contents")) {
         bool holds = use_of(kernel, tv_json_text(statement, "array")).steers;
         TV_EACH_JSON (earlier, json_object_get(statement, "unwritten"))

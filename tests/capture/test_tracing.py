@@ -158,6 +158,45 @@ fill_like(torch.zeros(64, 64), torch.zeros(64, 64))
         self.assertIn("grid[0] * width == out.shape[0]", contract)
         self.assertNotIn("width * width", contract)
 
+    def test_a_size_that_was_always_one_more_stays_so(self):
+        program = """
+def fill_rows(out, starts):
+    launch(out, len(starts) - 1, out.shape[1])
+fill_rows(torch.zeros(8, 64), torch.zeros(9))
+"""
+        self.capture_program(0, program, "--explore", "0")
+        [contract] = self.contracts().values()
+        self.assertRegex(contract, r"observed:.*\n(    - .*\n)*    - grid\[0\] \* width == out.shape\[0\]\n")
+
+    def test_holes_in_slices_in_the_callers_output_and_behind_a_copy(self):
+        program = """
+@ct.kernel
+def ones(out):
+    ct.store(out, ct.bid(0), ct.ones((64,), ct.float32))
+@ct.kernel
+def twos(out):
+    ct.store(out, ct.bid(0), ct.full((64,), 2.0, ct.float32))
+@ct.kernel
+def threes(out):
+    ct.store(out, ct.bid(0), ct.full((64,), 3.0, ct.float32))
+def by_chunks(x):
+    out = torch.empty(x.numel(), device=x.device)
+    for start in range(0, len(out), 4096):
+        part = out[start : start + 4096]
+        ct.launch(0, (len(part) // 64,), ones, (part,))
+    return out
+def into(x, out):
+    ct.launch(0, (len(x) // 64,), twos, (out,))
+def like(x):
+    out = torch.empty_like(x)
+    ct.launch(0, (ct.cdiv(x.numel(), 64),), threes, (out.reshape(-1),))
+    return out
+by_chunks(torch.ones(8192)), into(torch.ones(128), torch.ones(128)), like(torch.ones(4, 64))
+"""
+        self.assertIn("unwritten main.like: for some layouts main.py:22 copies", self.capture_program(0, program))
+        found = {(r["function"], each["kind"]) for r in self.records(1, "k") for each in r["violations"]}
+        self.assertEqual(found, {("ones", "unwritten"), ("twos", "unwritten")})
+
     def test_one_contract_covers_every_wrapper_and_process(self):
         program = """
 import subprocess, sys

@@ -243,8 +243,9 @@ def _call(function: Any, named_after: Any, names: list[str], arguments: Any, key
     module = os.path.basename(code.co_filename).removesuffix(".py") if module == "__main__" else module
     environment = frozenset(item for item in os.environ.items() if not item[0].startswith("PYTEST_"))
     describer = Describer()
+    own_name = named_after.__name__ if "<" in named_after.__qualname__ else named_after.__qualname__
     owner = arguments[0] if names[:1] == ["cls"] else type(arguments[0]) if names[:1] == ["self"] else None
-    name = f"{owner.__name__}.{named_after.__name__}" if owner else named_after.__name__ + ".apply" * is_class
+    name = f"{owner.__name__}.{named_after.__name__}" if owner else own_name + ".apply" * is_class
     place = (code.co_filename, code.co_firstlineno)
     form = Form(name, module, place, describer.named(names, arguments, keywords), tracks, environment, function)
     return Call(form, tuple(describer.values.items()), describer.samples)

@@ -115,7 +115,16 @@ def outputs_of(path: Path, launch: Launch) -> frozenset[str]:
         return frozenset()
     later = path.launches[path.launches.index(launch) :]
     final = next((e for e in later if e.family.function == launch.family.function and not e.is_trial), launch)
-    return frozenset(name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage)
+    filled = [name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage]
+    return frozenset(name for name in filled if not launch.arrays[name].origin or _is_to_be_filled(path, launch, name))
+
+
+def _is_to_be_filled(path: Path, launch: Launch, name: str) -> bool:
+    """Of the caller's `out`: its sizes follow from the other inputs, and no index array picks its elements."""
+    equalities = [each for each in [*conditions_of(path, launch), *path.ties] if each.op == "eq"]
+    own = launch.arrays[name].count.variables
+    is_sized = all(any(size in each.variables and each.variables - own for each in equalities) for size in own)
+    return is_sized and not any(array.is_integer for other, array in launch.arrays.items() if other != name)
 
 
 def key_of(path: Path, launch: Launch) -> object:
@@ -166,7 +175,7 @@ def case_of(path: Path, launch: Launch) -> Case:
     clauses = frozenset(clause for clause in found if not clause.variables & about.keys())
     observed = {clause for clause in clauses if enforced is not None and clause not in enforced}
     observed |= {c for c in clauses if c.op == "ge" and (b := bound_of(c)) and b[0].op == "variable" and b[1][0] == 1}
-    observed = {clause for clause in observed if not clause.variables & {axis.text for axis in GRID}}
+    observed = {clause for clause in observed if not clause.variables <= {axis.text for axis in GRID}}
     aliasing = {(a.partition("[")[0], b.partition("[")[0]): kind for (a, b), kind in launch.aliasing.items()}
     overlapping = frozenset(name.partition("[")[0] for name in launch.overlapping)
     return Case(
@@ -264,6 +273,7 @@ def to_json(case: Case) -> dict[str, Any]:
             for name, holding in case.launch.holdings.items()
             if holding.is_computed and not holding.unwritten and case.launch.arrays[name].is_integer and "[" not in name
         ),
+        "callers": sorted(name for name in case.outputs if case.launch.arrays[name].origin),
         "outputs": sorted(case.outputs),
         **example.describe(
             case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge

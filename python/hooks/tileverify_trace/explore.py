@@ -39,7 +39,9 @@ class Path:
 
     @property
     def ties(self) -> list[Term]:
-        return ties.holding(self.wrapper.tied, self.run.values, self.run.domain)
+        known, values = self.run.domain.keys(), self.run.values
+        near = [each for each in self.wrapper.near_ties if each.variables <= known and each.holds(values)]
+        return ties.holding(self.wrapper.tied, values, known) + near
 
     def covers(self, values: dict[str, int]) -> bool:
         return all(guard.condition.holds(values) for guard in self.run.guards)
@@ -73,6 +75,7 @@ class Wrapper:
         self.trace_recorded(calls)
         first = self.paths[0].run
         self.tied = ties.classes(first.domain, relatives, (guard.condition for guard in first.guards))
+        self.near_ties = ties.near_ties(self.tied, first.domain, relatives)
 
     def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
         run, builder = Run(dict(values)), Builder(variation, self.floors, samples, self.constructs)
@@ -171,8 +174,8 @@ class Wrapper:
                 self.push(2, path, each)
         elif len(variation.layouts) > 1 and path.outcome.refusal and variation not in self.asked:
             self.asked.add(variation)
-            for layout in variation.layouts:
-                self.push(4, path, Variation((layout,)))
+            for single in variation.layouts:
+                self.push(4, path, Variation((single,)))
 
     def values_for(self, task: Task) -> dict[str, int] | None:
         """As much as possible stays as it was. A tie gives way only where the wrapper itself compares the two sizes."""
@@ -189,6 +192,8 @@ class Wrapper:
             choices = [path.ties]
             for name in reversed(equated(goal) or ()) if goal.op == "ne" else ():
                 choices.append(ties.holding(self.tied, path.run.values, path.run.domain.keys() - {name}))
+            if any(each.variables <= goal.variables for each in self.near_ties):
+                choices.append([each for each in path.ties if each not in self.near_ties])
             for tied, wishes in itertools.product(choices, ([*kept, *later], later, [])):
                 if values := solve([goal, *needed, *tied, *wishes], path.run.values):
                     return values

@@ -13,6 +13,7 @@ from tileverify_trace.scalars import Int, term_of, value_of
 from tileverify_trace.tensor import Array, Size, Storage, Tensor, Terms, dense_strides, tensor_of
 
 GRADIENT = "gradient"
+OUTPUT_NAMES = ("out", "output")  # of an argument that the wrapper is to fill
 STRIDED = Layout(None)
 OTHER_TYPE = {torch.float32: torch.float16, torch.float16: torch.float32, torch.bfloat16: torch.float32}
 
@@ -75,6 +76,8 @@ class Builder:
         dtype = OTHER_TYPE.get(node.dtype, node.dtype) if self.variation.is_retyped else node.dtype
         layout = dict(self.variation.layouts).get(node.name, node.layout)
         storage = self.arrays[node.shares].storage if node.shares else Storage()
+        if node.name in OUTPUT_NAMES and not node.shares:
+            storage.is_empty, storage.count = True, terms.product(sizes)
         device = torch.device("cuda", 0) if node.is_cuda else torch.device("cpu")
         array = Array(sizes, strides_for(node.name, sizes, layout, first), dtype, device, storage, origin=node.name)
         array.sample = (self.samples or {}).get(node.name)

@@ -55,8 +55,10 @@ class Launch:
     outputs: set[str] = field(default_factory=set)
     is_backward: bool = False
 
-    def fills(self, name: str) -> None:
-        if self.arrays[name].is_whole and "[" not in name and not any(name in pair for pair in self.aliasing):
+    def fills(self, name: str, others: list[Array]) -> None:
+        """`others` are the views of the same storage that kernels were given."""
+        array = self.arrays[name]
+        if "[" not in name and ZERO not in array.strides and all(_aliasing(array, each) == "slices" for each in others):
             self.outputs.add(name)
 
     @property
@@ -127,4 +129,7 @@ def record(launch: Launch) -> None:
             launch.aliasing[first, second] = _aliasing(a, b)
     for name, array in launch.arrays.items() if not launch.is_trial else ():
         array.storage.launches.append((launch, name))
+        if array.storage.copy_of:
+            original, place = array.storage.copy_of
+            original.lost_at = place
     run.launches.append(launch)

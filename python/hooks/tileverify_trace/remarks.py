@@ -40,6 +40,8 @@ def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
     parts += [f"a branch for which no input was found, at {listing(sorted(unreached))}"] * bool(unreached)
     parts += [f"other sizes than a few, which become plain numbers at {listing(sorted(fixed))}"] * bool(fixed)
     parts += ["paths beyond the budget"] * any(wrapper.is_cut_short for wrapper in wrappers)
+    for place in {place for path in paths for place in path.run.lost}:
+        yield "unwritten", name, f"for some layouts {place} copies the empty result, and a kernel fills only the copy"
     if parts:
         yield "uncovered", name, "; ".join(parts)
 

@@ -69,6 +69,7 @@ class Run:
     equalities: dict[Monomial, Term] = field(default_factory=dict)
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
+    lost: set[str] = field(default_factory=set)  # where a kernel got a copy of a result that then stayed empty
     is_backward: bool = False
     max_steps: int = MAX_STEPS
     max_launches: int = MAX_LAUNCHES

@@ -1,5 +1,6 @@
 """Runs a wrapper once. This changes PyTorch and the user's modules for good, so it happens only in a fork."""
 
+import collections
 import contextlib
 import dis
 import functools
@@ -16,7 +17,7 @@ import torch
 
 from tileverify_trace import operations, stubs, tensor, watch
 from tileverify_trace.calls import Form
-from tileverify_trace.inputs import Builder
+from tileverify_trace.inputs import OUTPUT_NAMES, Builder
 from tileverify_trace.run import Run, Untraceable, active, current
 from tileverify_trace.scalars import RELATIONS
 from tileverify_trace.tensor import ORIGINALS, RULES, Size, array_of, is_tensor, leaves
@@ -28,6 +29,7 @@ QUESTIONS = ("is_available", "is_bf16_supported", "device_count", "get_device_na
 QUESTIONS += ("get_device_properties", "mem_get_info")  # type: ignore[assignment]
 EFFECTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.remove", "os.rename")
 EFFECTS += ("os.mkdir", "os.rmdir", "os.truncate", "socket.connect", "socket.sendto")  # type: ignore[assignment]
+CONTAINERS = (dict, list, set, collections.OrderedDict, collections.defaultdict)
 OPERATORS = (
     *RELATIONS,
     "add",
@@ -113,7 +115,10 @@ def _apply(cls: Any, *arguments: Any, **keywords: Any) -> Any:
 
 def _hand_over(result: Any) -> None:
     for each in filter(is_tensor, leaves(result)):
+        storage = array_of(each).storage
         array_of(each).read()
+        if storage.lost_at and storage.is_empty and not storage.launches:
+            current().lost.add(storage.lost_at)
 
 
 def _backward(builder: Builder) -> None:
@@ -201,7 +206,7 @@ class State:
     def __init__(self, modules: list[dict[str, Any]]) -> None:
         owners = [vars(value) for names in modules for value in names.values() if is_own_class(value, names)]
         values = [value for names in (*modules, *owners) for key, value in names.items() if not key.startswith("__")]
-        containers = {id(value): value for value in (*modules, *values) if issubclass(type(value), dict | list | set)}
+        containers = {id(value): value for value in (*modules, *values) if type(value) in CONTAINERS}
         self.saved = [(value, value.copy()) for value in containers.values() if len(value) < 1 << 12]
         self.caches = [value for value in values if type(value) is type(watch.is_users)]
 
@@ -262,6 +267,7 @@ def execute(form: Form, run: Run, builder: Builder) -> Outcome:
         with torch.set_grad_enabled(form.tracks_gradients), tensor.Mode():
             positional, keywords = builder.arguments(form.arguments)
             _hand_over(form.function(*positional, **keywords))
+            _hand_over([builder.tensors[name] for name in OUTPUT_NAMES if name in builder.tensors])
             _backward(builder)
     except Untraceable as limit:
         return Outcome(limit=f"{limit}, at {_place_of(limit)}")

@@ -74,6 +74,8 @@ class Session:
             reaching = [
                 (p, each) for p, each in uses if cutile.may_reach(p.run, each, p.is_recorded, function, signature)
             ]
+            if uses and not reaching:
+                self.remarks.add(("untraced", family.name, "no traced path has the layout of a recorded launch"))
             found = [cases.to_json(case) for case in self.merged_cases(family, reaching)]
         except Exception as error:
             found = []

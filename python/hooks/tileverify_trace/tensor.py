@@ -32,6 +32,8 @@ class Storage:
     count: Term | None = None  # of its elements, where the wrapper allocated it
     address: Term | None = None  # in bytes, modulo any alignment that matters
     is_empty: bool = False
+    lost_at: str = ""  # where it was copied while empty, and the copy given to a kernel
+    copy_of: "tuple[Storage, str] | None" = None  # an empty storage, and the place
     version: int = 0  # counts writes by PyTorch
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
@@ -128,12 +130,10 @@ class Array:
         return count is not None and not self.cuts and current().same(self.count, count)
 
     def read(self) -> None:
-        """The host uses all of it, so the one kernel that could have filled it must."""
+        """The host uses all of it, so each launch that alone could have filled a part must."""
         storage = self.storage
-        launches = {launch for launch, _ in storage.launches}
-        if storage.is_empty and len(launches) == 1 and self.is_whole:
-            for launch, name in storage.launches:
-                launch.fills(name)
+        for launch, name in storage.launches if storage.is_empty and self.is_whole else ():
+            launch.fills(name, [other.arrays[its] for other, its in storage.launches if (other, its) != (launch, name)])
 
     def write(self, uniform: Term | None = None) -> None:
         storage = self.storage

@@ -55,6 +55,22 @@ def classes(names: Iterable[str], calls: Sequence[Mapping[str, int]], guards: It
     return [group for name, group in groups.items() if len(group) > 1 and name == group[0]]
 
 
+def near_ties(tied: Sequence[Sequence[str]], names: Iterable[str], calls: Sequence[Mapping[str, int]]) -> list[Term]:
+    """A size that was always one more than another input's, as offsets are, or twice it. Small numbers, and a
+    double that was seen at one size only, are taken for coincidences."""
+    sizes = [name for name in names if owner(name) != name and not any(name in group[1:] for group in tied)]
+    owners = {name: {owner(name)} for name in sizes} | {group[0]: set(map(owner, group)) for group in tied}
+    found: dict[str, Term] = {}
+    for large, small in itertools.permutations(sizes, 2):
+        seen = {(values[large], values[small]) for values in calls if large in values and small in values}
+        if seen and not owners[large] & owners[small]:
+            if all(a == b + 1 for a, b in seen) and (len(seen) > 1 or min(seen)[1] > 3):
+                found.setdefault(large, terms.equal(terms.variable(large), terms.variable(small) + 1))
+            elif all(a == 2 * b for a, b in seen) and len(seen) > 1:
+                found.setdefault(large, terms.equal(terms.variable(large), 2 * terms.variable(small)))
+    return list(found.values())
+
+
 def holding(tied: Sequence[Sequence[str]], values: Mapping[str, int], known: Iterable[str]) -> list[Term]:
     """The equalities that these values keep."""
     known, found = set(known), []

@@ -8,7 +8,7 @@ import torch
 
 from tileverify_trace import contents, terms
 from tileverify_trace.contents import Contents
-from tileverify_trace.run import Kind, Untraceable, current
+from tileverify_trace.run import Kind, Untraceable, current, site
 from tileverify_trace.scalars import Real, fixed, number, term_of
 from tileverify_trace.tensor import Array, Cut, Size, Terms, allocate, asked, dense_strides, named_rule, rule, tensor_of
 from tileverify_trace.terms import ONE, ZERO, Term
@@ -99,6 +99,8 @@ def is_contiguous(x: Array, memory_format: Any = torch.contiguous_format) -> boo
 def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] | None = None) -> Array:
     x.read()
     made = allocate(x.sizes, dtype or x.dtype, device or x.device, order)
+    if x.storage.is_empty and not x.storage.launches:
+        made.storage.copy_of = x.storage, str(site())
     if x.is_integer and made.is_integer:
         held = x.contents
         if made.dtype == torch.bool:

@@ -82,5 +82,6 @@ class Wrappers:
             forms = [wrapper for form, wrapper in self.trusted.items() if form.full_name == name]
             self.remarks.update(remarks.on_wrappers(name, forms))
         for path in (path for wrapper in self.trusted.values() for path in wrapper.paths):
-            for launch in path.launches:
+            is_cut_short = sum(not each.is_trial for each in path.launches) == path.run.max_launches
+            for launch in path.launches if not is_cut_short else ():  # Such a path never shows what it returns.
                 self.uses[launch.family].append((path, launch))
