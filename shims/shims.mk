@@ -18,9 +18,18 @@ $(BUILD)/shims/embedded.o: $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(p
 	@scripts/embed.sh $(EMBEDDED) > $(@:.o=.c)
 	@$(COMPILE) -c $(@:.o=.c) -o $@
 
+# PyPI's PyTorch brings all of CUDA with it. conda-forge has one for the CPU.
+TORCH := $(BUILD)/torch
+
+$(TORCH)/installed: tests/capture/requirements.txt kernels/requirements.txt
+	@command -v micromamba > /dev/null || { echo 'Please install micromamba, which fetches PyTorch for these tests.' >&2; false; }
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge python=3.12 pip pytorch-cpu
+	$(@D)/bin/pip install --quiet --disable-pip-version-check $(addprefix -r ,$^)
+	@touch $@
+
 .PHONY: test-capture
-test-capture: $(PROGRAM) $(COMPILERS)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python
-	$(INSTALL_COMPILER) -r tests/capture/requirements.txt
-	$(INSTALL_COMPILER) --force-reinstall --no-deps .
-	TILEVERIFY=$(abspath $(COMPILERS))/bin/tileverify $(COMPILERS)/bin/python -B tests/capture/test_python.py
-	TILEVERIFY=$(abspath $(COMPILERS))/bin/tileverify $(COMPILERS)/bin/python -B tests/capture/test_tracing.py
+test-capture: $(PROGRAM) $(TORCH)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python
+	$(TORCH)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps .
+	@for test in tests/capture/test_*.py; do \
+	    TILEVERIFY=$(abspath $(TORCH))/bin/tileverify $(TORCH)/bin/python -B $$test || exit; \
+	done
