@@ -33,16 +33,16 @@ typedef struct {
     TvText contract, report;
     TvStatus status;
     TvError error;
-} Task;
+} InferenceTask;
 
-static void note(Task *task, const TvProblem *problem, const char *text) {
+static void note(InferenceTask *task, const TvProblem *problem, const char *text) {
     tv_appendf(
         &task->report, "%s\n",
         tv_escape(task->arena, TV_FOR_TERMINAL,
                   tv_format(task->arena, "%s: %s: %s", task->dump.file.path, problem->function_name, text)));
 }
 
-static void report_failure(Task *task, const TvProblem *problem, const TvInference *inference) {
+static void report_failure(InferenceTask *task, const TvProblem *problem, const TvInference *inference) {
     json_t *record = tv_record_verdict(task->arena, problem, &inference->verdict);
     tv_append(&task->report, tv_record_text(task->arena, record, tv_wants_colour(task->arguments)));
     task->status = tv_worse_status(task->status, tv_record_status(record));
@@ -50,7 +50,7 @@ static void report_failure(Task *task, const TvProblem *problem, const TvInferen
     note(task, problem, tv_format(task->arena, "no contract: %s", tv_why_not_proved(inference)));
 }
 
-static void list_clauses(Task *task, TvAmendments clauses) {
+static void list_clauses(InferenceTask *task, TvAmendments clauses) {
     TV_EACH (clause, clauses)
         tv_appendf(&task->report, "  %s\n",
                    tv_escape(task->arena, TV_FOR_TERMINAL,
@@ -58,7 +58,7 @@ static void list_clauses(Task *task, TvAmendments clauses) {
                                        clause->comment ? clause->comment : "")));
 }
 
-static void report_proof(Task *task, const TvProblem *problem, const TvInference *inference,
+static void report_proof(InferenceTask *task, const TvProblem *problem, const TvInference *inference,
                          TvAmendments clauses) {
     if (clauses.count == 0)
         note(task, problem, "proved");
@@ -99,7 +99,7 @@ static bool generalise(TvArena *arena, TvDraft *draft, const TvInferOptions *opt
            tv_set_observed(draft, observed);
 }
 
-static bool infer_entry(Task *task, const TvFunction *entry) {
+static bool infer_entry(InferenceTask *task, const TvFunction *entry) {
     TvDraft draft = {task->contract, task->path, task->dump.module, entry, &task->error};
     TvInferOptions options = tv_infer_options(tv_draft_has_key(&draft, "host"));
     options.checks = tv_verify_options(task->arguments).checks;
@@ -139,7 +139,7 @@ static bool serves_an_entry(const TvDump *dump) {
     return false;
 }
 
-static bool infer_dump(Task *task) {
+static bool infer_dump(InferenceTask *task) {
     if (!tv_load_dump(task->arena, task->input->path, task->input->contract, &task->dump, &task->error))
         return false;
     if (task->dump.contract && !task->input->contract_is_shared && !serves_an_entry(&task->dump))
@@ -164,7 +164,7 @@ static bool infer_dump(Task *task) {
 }
 
 static void work(void *argument, int channel) {
-    Task *task = argument;
+    InferenceTask *task = argument;
     task->contract.arena = task->report.arena = task->arena = tv_arena_new();
     if (!infer_dump(task)) {
         tv_send(channel, "error", tv_json_new_text(task->error.message));
@@ -202,7 +202,7 @@ static TvStatus infer_input(TvArena *arena, const TvArguments *arguments, TvPool
                             const TvInput *input) {
     if (input->error)
         return (TvStatus)tv_complain("%s", input->error);
-    Task task = {.arguments = arguments, .input = input, .path = input->contract};
+    InferenceTask task = {.arguments = arguments, .input = input, .path = input->contract};
     if (!task.path)
         task.path = tv_format(arena, "%s.yaml", tv_without_extension(arena, input->path));
     if (tv_flag(arguments, "write") && !input->contract &&

@@ -29,7 +29,7 @@ typedef struct {
     size_t saved_count; /* the first of the sample */
     TvCapturedContract result;
     TvError error;
-} Task;
+} ContractTask;
 
 typedef struct {
     const TvCaughtLaunch *launch; /* or NULL */
@@ -41,7 +41,7 @@ static bool same_text(const TvDraft *a, const TvDraft *b) {
 }
 
 /* The first launch that the problem does not allow. */
-static bool find_breach(Task *task, const TvProblem *problem, Breach *breach) {
+static bool find_breach(ContractTask *task, const TvProblem *problem, Breach *breach) {
     bool is_read = true;
     breach->launch = NULL;
     for (size_t i = 0; is_read && !breach->launch && i < task->kernel->launches.count; i++) {
@@ -57,7 +57,7 @@ static bool find_breach(Task *task, const TvProblem *problem, Breach *breach) {
 }
 
 /* The draft's problem, with these launches ahead of its own, real contents and all. NULL on failure. */
-static const TvProblem *bind_with(Task *task, const TvDraft *draft, Caught caught) {
+static const TvProblem *bind_with(ContractTask *task, const TvDraft *draft, Caught caught) {
     const TvProblem *own = tv_bind_draft(draft, false);
     if (!own)
         return NULL;
@@ -74,8 +74,8 @@ static const TvProblem *bind_with(Task *task, const TvDraft *draft, Caught caugh
     return problem;
 }
 
-static const char *text_to_save(const Task *task, const TvProblem *problem, const TvDisguiser *disguiser,
-                                const TvLaunch *launch) {
+static const char *text_to_save(const ContractTask *task, const TvProblem *problem,
+                                const TvDisguiser *disguiser, const TvLaunch *launch) {
     TV_REQUIRE(launch);
     size_t values = 0;
     for (size_t param = 0; param < problem->params.count; param++)
@@ -89,7 +89,7 @@ static const char *text_to_save(const Task *task, const TvProblem *problem, cons
     return tv_launch_text(task->arena, problem, &saved);
 }
 
-static bool report_breach(Task *task, const Breach *breach, const TvDraft *broken) {
+static bool report_breach(ContractTask *task, const Breach *breach, const TvDraft *broken) {
     Caught one = {0};
     TV_PUSH(task->arena, one, breach->launch);
     const TvProblem *problem = bind_with(task, broken, one);
@@ -115,7 +115,7 @@ static int compare_launches(const void *a, const void *b) {
     return strverscmp((*(const TvCaughtLaunch *const *)a)->text, (*(const TvCaughtLaunch *const *)b)->text);
 }
 
-static bool add_to_sample(Task *task, const TvCaughtLaunch *launch) {
+static bool add_to_sample(ContractTask *task, const TvCaughtLaunch *launch) {
     TV_EACH (known, task->sample)
         if (*known == launch)
             return false;
@@ -123,14 +123,14 @@ static bool add_to_sample(Task *task, const TvCaughtLaunch *launch) {
     return true;
 }
 
-static void add_spread(Task *task, Caught launches, size_t most) {
+static void add_spread(ContractTask *task, Caught launches, size_t most) {
     size_t count = (size_t)tv_min(launches.count, most);
     for (size_t i = 0; launches.items && i < count; i++)
         add_to_sample(task, launches.items[count > 1 ? i * (launches.count - 1) / (count - 1) : 0]);
 }
 
 /* From the smallest grid to the largest, whatever order the tests ran in. */
-static void choose_sample(Task *task) {
+static void choose_sample(ContractTask *task) {
     Caught all = {0}, shapes = {0};
     TV_EACH (launch, task->kernel->launches)
         TV_PUSH(task->arena, all, launch);
@@ -151,7 +151,8 @@ static bool keep_only_the_users(TvDraft *draft) {
 
 /* Sets `host` and `observed` in both drafts. A launch that the sample did not foresee joins it, so the rounds
  * end. */
-static bool generalise(Task *task, const TvDraft *users, TvDraft *bare, TvDraft *whole, Breach *breach) {
+static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, TvDraft *whole,
+                       Breach *breach) {
     const char *host = task->kernel->host;
     TvAmendments observed = {0};
     do {
@@ -171,7 +172,8 @@ static bool generalise(Task *task, const TvDraft *users, TvDraft *bare, TvDraft 
            (host ? tv_set_key(whole, "observed", NULL) : tv_set_observed(whole, observed));
 }
 
-static bool save_launches(Task *task, TvDraft *draft, const TvProblem *problem, const TvLaunch *faulty) {
+static bool save_launches(ContractTask *task, TvDraft *draft, const TvProblem *problem,
+                          const TvLaunch *faulty) {
     const TvDisguiser *disguiser = tv_new_disguiser(task->arena, problem, &task->options);
     TvAmendments launches = {0};
     for (size_t i = 0; i < task->sample.count; i++)
@@ -202,7 +204,8 @@ static const char *summary_of(TvArena *arena, const TvInference *inference) {
 }
 
 /* Leaves a launch in `breach` where the clauses that fit the sample do not fit it. */
-static bool infer(Task *task, const TvDraft *bare, TvDraft *whole, const TvProblem *problem, Breach *breach) {
+static bool infer(ContractTask *task, const TvDraft *bare, TvDraft *whole, const TvProblem *problem,
+                  Breach *breach) {
     task->options.proved_launches = task->saved_count;
     TvInference inference = tv_infer(task->arena, problem, &task->options);
     TvDraft conditions = *bare;
@@ -217,7 +220,7 @@ static bool infer(Task *task, const TvDraft *bare, TvDraft *whole, const TvProbl
                              : NULL);
 }
 
-static bool start_draft(Task *task, TvDraft *draft) {
+static bool start_draft(ContractTask *task, TvDraft *draft) {
     *draft = task->saved;
     if (task->request->saved)
         return true;
@@ -227,7 +230,7 @@ static bool start_draft(Task *task, TvDraft *draft) {
 }
 
 /* Whether the saved launches hold real contents though those are not wanted, or the other way round. */
-static bool has_other_contents(const Task *task) {
+static bool has_other_contents(const ContractTask *task) {
     char *lines = tv_format(task->arena, "%s", tv_text_string(&task->saved.text)), *rest = NULL;
     for (const char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         if (strstr(line, "# " CAPTURED) && strstr(line, "values: [") && !strstr(line, "values: [{") &&
@@ -239,7 +242,7 @@ static bool has_other_contents(const Task *task) {
 /* A saved contract that `fits` the kernel and its launches stays as it is if inference would be given what it
  * had last time. So does one that proves the kernel, since the command may have been only some of the tests.
  */
-static bool rewrite(Task *task, const TvProblem *fits) {
+static bool rewrite(ContractTask *task, const TvProblem *fits) {
     TvDraft start, users, bare, whole;
     Breach breach;
     choose_sample(task);
@@ -278,7 +281,7 @@ static bool rewrite(Task *task, const TvProblem *fits) {
     return tv_bind_draft(&whole, true) != NULL;
 }
 
-static bool settle(Task *task) {
+static bool settle(ContractTask *task) {
     const TvContractRequest *request = task->request;
     if (!request->saved)
         return rewrite(task, NULL);
@@ -321,7 +324,7 @@ static void send_text(int channel, const char *key, const char *text) {
 }
 
 static void work(void *argument, int channel) {
-    Task *task = argument;
+    ContractTask *task = argument;
     const TvCapturedContract *result = &task->result;
     if (!settle(task)) {
         send_text(channel, "error", task->error.message);
@@ -343,7 +346,7 @@ static const char *received(TvArena *arena, const json_t *results, const char *k
 bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvContractRequest *request,
                          TvCapturedContract *result, TvError *error) {
     const TvProblem *own = kernel->layout.problem;
-    Task task = {arena, kernel, request, .options = tv_infer_options(kernel->host != NULL)};
+    ContractTask task = {arena, kernel, request, .options = tv_infer_options(kernel->host != NULL)};
     task.saved = (TvDraft){{.arena = arena}, request->path, own->module, own->entry, &task.error};
     if (request->saved)
         tv_append_bytes(&task.saved.text, request->saved->bytes, request->saved->length);

@@ -32,7 +32,7 @@ typedef struct {
     const TvHazard *hazard;
     bool keeps_recorded_launches; /* so a clause that one of them breaks is no answer */
     int candidates;
-} Mender;
+} BoundsMender;
 
 static bool is_refuted(TvEncoding *encoding, TvQuestion question, TvTerm more) {
     tv_add_conjuncts(&question.formulas, more);
@@ -57,7 +57,7 @@ static bool holds_on_record(TvEncoding *encoding, TvTerm formula) {
 }
 
 /* A clause under which the operation never runs mends nothing. */
-static bool mends(Mender *mender, TvTerm condition, TvTerm clause) {
+static bool mends(BoundsMender *mender, TvTerm condition, TvTerm clause) {
     TvEncoding *encoding = mender->encoding;
     return (!mender->keeps_recorded_launches || holds_on_record(encoding, clause)) &&
            mender->candidates++ < MAX_CANDIDATES &&
@@ -77,7 +77,7 @@ static TvTerm without_wraps(void *state, TvTerm term) {
 }
 
 /* At the first or last block, iteration and lane, where an index is usually least or greatest. */
-static TvTerm at_corner(const Mender *mender, TvTerm formula, bool is_last) {
+static TvTerm at_corner(const BoundsMender *mender, TvTerm formula, bool is_last) {
     TvEncoding *encoding = mender->encoding;
     TvTerm zero = tv_constant(encoding, 0);
     for (const TvOp *op = tv_enclosing_loop(mender->hazard->op); op; op = tv_enclosing_loop(op)) {
@@ -134,7 +134,7 @@ static const char *for_each_element(const TvEncoding *encoding, TvTerm element, 
 }
 
 /* A condition on a loaded index is asked of every element of its array. */
-static void propose_corners(const Mender *mender, Clauses *clauses, TvTerm condition) {
+static void propose_corners(const BoundsMender *mender, Clauses *clauses, TvTerm condition) {
     TvEncoding *encoding = mender->encoding;
     TvTerms elements = tv_unknowns_in(condition, TV_ROLE_CONTENTS);
     TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL, stand_in = NULL;
@@ -185,7 +185,8 @@ static TvTerm in_the_usual_case(TvTerm condition) {
 }
 
 /* Where constants alone bound the index. */
-static void propose_greatest_index(const Mender *mender, Clauses *clauses, TvTerm condition, TvTerm size) {
+static void propose_greatest_index(const BoundsMender *mender, Clauses *clauses, TvTerm condition,
+                                   TvTerm size) {
     if (condition->kind != TV_TERM_NOT_NEGATIVE || tv_coefficient_of(condition->arguments[0], size) != 1)
         return;
     TvInt needed = tv_range_in(mender->hazard->context, tv_subtract(size, condition->arguments[0])).high;
@@ -194,7 +195,7 @@ static void propose_greatest_index(const Mender *mender, Clauses *clauses, TvTer
 }
 
 /* The plainest first: a size at least another, whole tiles, and then the extreme index itself. */
-static Clauses candidates_for(const Mender *mender, TvTerm condition) {
+static Clauses candidates_for(const BoundsMender *mender, TvTerm condition) {
     TvEncoding *encoding = mender->encoding;
     TvTerm breach = tv_all(encoding->logic, tv_breach_of(mender->hazard, condition).formulas);
     TvTerms own = tv_variables_in(condition, TV_ROLE_LAUNCH), all = tv_variables_in(breach, TV_ROLE_LAUNCH);
@@ -215,7 +216,7 @@ static Clauses candidates_for(const Mender *mender, TvTerm condition) {
 }
 
 /* The conditions that the launch's facts leave open; none if there are too many. */
-static TvTerms open_conditions(const Mender *mender, TvTerm safe) {
+static TvTerms open_conditions(const BoundsMender *mender, TvTerm safe) {
     TvTerms conditions = {0}, open = {0};
     tv_add_conjuncts(&conditions, safe);
     TV_EACH (condition, conditions)
@@ -225,7 +226,7 @@ static TvTerms open_conditions(const Mender *mender, TvTerm safe) {
 }
 
 /* The clauses, each in backquotes; NULL unless together they prove the hazard absent. */
-static const char *clauses_for(Mender *mender, TvTerms conditions) {
+static const char *clauses_for(BoundsMender *mender, TvTerms conditions) {
     TvEncoding *encoding = mender->encoding;
     TvText text = {.arena = encoding->arena};
     TvTerm all = encoding->logic->truth;
@@ -286,7 +287,7 @@ static bool holds_with_all(TvTerm formula, TvTerms variables, TvInt value) {
 
 /* The least value, the same for each size that goes into it, at which the last lane's arithmetic wraps; or
  * NULL. */
-static const char *onset_of_wrap(const Mender *mender) {
+static const char *onset_of_wrap(const BoundsMender *mender) {
     TvArena *arena = mender->encoding->arena;
     TvTerms parts = tv_subterms(mender->hazard->safe);
     TV_EACH (part, parts) {
@@ -313,7 +314,7 @@ static const char *onset_of_wrap(const Mender *mender) {
 void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
     TvCertifier *certifier = encoding->logic->certifier;
     encoding->logic->certifier = NULL;
-    Mender mender = {encoding, hazard, .keeps_recorded_launches = true};
+    BoundsMender mender = {encoding, hazard, .keeps_recorded_launches = true};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
     const char *needed = conditions.count ? in_own_names(hazard, tv_all(encoding->logic, conditions)) : NULL;
     needed = needed && strlen(needed) <= LONGEST_TEXT && tv_all(encoding->logic, conditions)->roles ? needed

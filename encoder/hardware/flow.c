@@ -5,21 +5,21 @@
 typedef struct {
     bool *is_dependent;
     bool has_grown;
-} Flow;
+} Dependence;
 
-static void mark(Flow *flow, const TvValue *value) {
+static void mark(Dependence *flow, const TvValue *value) {
     if (value->type->kind != TV_TYPE_TOKEN && !flow->is_dependent[value->id])
         flow->is_dependent[value->id] = flow->has_grown = true;
 }
 
-static void carry(Flow *flow, const TvOp *loop, size_t position) {
+static void carry(Dependence *flow, const TvOp *loop, size_t position) {
     mark(flow, tv_carried_argument(loop, position));
     if (loop->code == TV_OP_FOR)
         mark(flow, tv_result(loop, position));
 }
 
 /* Which exit a branch takes decides what the loop hands on, even if each exit hands on a constant. */
-static void follow_exits(Flow *flow, const TvOp *branch) {
+static void follow_exits(Dependence *flow, const TvOp *branch) {
     TV_EACH (region, branch->regions)
         TV_EACH (op, (*region)->ops) {
             const TvOp *loop = tv_enclosing_loop(*op);
@@ -33,7 +33,7 @@ static void follow_exits(Flow *flow, const TvOp *branch) {
         }
 }
 
-static void follow_operand(Flow *flow, const TvOp *op, size_t position) {
+static void follow_operand(Dependence *flow, const TvOp *op, size_t position) {
     const size_t bounds = op->code == TV_OP_FOR ? 3 : 0;
     if (op->code == TV_OP_IF)
         follow_exits(flow, op);
@@ -51,7 +51,7 @@ static void follow_operand(Flow *flow, const TvOp *op, size_t position) {
 }
 
 const bool *tv_dependent_values(TvArena *arena, const TvFunction *function, const TvOp *source) {
-    Flow flow = {.is_dependent = TV_NEW_ARRAY(arena, bool, function->value_count)};
+    Dependence flow = {.is_dependent = TV_NEW_ARRAY(arena, bool, function->value_count)};
     mark(&flow, tv_result(source, 0));
     while (flow.has_grown) {
         flow.has_grown = false;

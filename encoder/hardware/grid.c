@@ -69,11 +69,11 @@ static bool is_always_refused(TvEncoding *encoding) {
 typedef struct {
     TvEncoding *encoding;
     TvViolation *violation;
-} Search;
+} GridSearch;
 
 static bool is_refused(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
-    Search *search = state;
+    GridSearch *search = state;
     if (tv_launch_is_allowed(search->encoding->problem, launch, false, &(TvError){0}))
         search->violation =
             tv_launch_limit_violation(search->encoding->arena, search->encoding->problem, launch);
@@ -96,7 +96,7 @@ void tv_check_launch_limit(TvHunt *hunt) {
     TV_EACH (known, hunt->violations)
         if (known->kind == TV_LAUNCH_LIMIT)
             return;
-    Search search = {encoding, recorded_violation(encoding)};
+    GridSearch search = {encoding, recorded_violation(encoding)};
     if (search.violation)
         search.violation->is_recorded = true;
     for (size_t axis = 1; axis < TV_GRID_AXES && !search.violation; axis++) {

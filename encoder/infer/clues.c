@@ -19,7 +19,7 @@ typedef struct {
     const TvRoot *roots;
     TvDrivers *drivers; /* by value id */
     TvClues clues;
-} Finder;
+} ClueFinder;
 
 TvDrivers tv_contents_driver(size_t param) {
     return UINT64_C(1) << (FIRST_ARRAY + param % ARRAYS);
@@ -32,11 +32,11 @@ bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *ac
     return slot > 0;
 }
 
-static TvDrivers of_operand(const Finder *finder, const TvOp *op, size_t position) {
+static TvDrivers of_operand(const ClueFinder *finder, const TvOp *op, size_t position) {
     return finder->drivers[tv_operand(op, position)->id];
 }
 
-static void enter_loop(Finder *finder, const TvOp *loop, int number) {
+static void enter_loop(ClueFinder *finder, const TvOp *loop, int number) {
     TvDrivers own = UINT64_C(1) << (FIRST_LOOP + number % LOOPS);
     TvValues arguments = loop->regions.items[0]->arguments;
     size_t skipped = loop->operands.count - arguments.count;
@@ -49,7 +49,7 @@ static void enter_loop(Finder *finder, const TvOp *loop, int number) {
 }
 
 /* What a `yield`, `continue` or `break` hands to the results, and to the next iteration. */
-static void leave_region(Finder *finder, const TvOp *op) {
+static void leave_region(ClueFinder *finder, const TvOp *op) {
     const TvOp *owner = tv_enclosing_op(op);
     while (op->code != TV_OP_YIELD && !tv_is_loop(owner))
         owner = tv_enclosing_op(owner);
@@ -63,7 +63,7 @@ static void leave_region(Finder *finder, const TvOp *op) {
     }
 }
 
-static void pass_on(Finder *finder, const TvOp *op) {
+static void pass_on(ClueFinder *finder, const TvOp *op) {
     TvDrivers drivers = 0;
     size_t param = 0;
     if (tv_op_is_access(op))
@@ -80,7 +80,7 @@ static void pass_on(Finder *finder, const TvOp *op) {
 }
 
 /* Twice, for what loops carry. */
-static void find_drivers(Finder *finder) {
+static void find_drivers(ClueFinder *finder) {
     for (int pass = 0; pass < 2; pass++) {
         int loop_count = 0;
         TV_EACH (each, finder->problem->entry->ops) {
@@ -94,7 +94,7 @@ static void find_drivers(Finder *finder) {
     }
 }
 
-static void add(Finder *finder, TvClue clue) {
+static void add(ClueFinder *finder, TvClue clue) {
     clue.drivers &= ~grid_sizes;
     clue.drivers = clue.drivers ? clue.drivers : UINT64_C(1) << LANES;
     if (!clue.text || finder->clues.all.count == MAX_CLUES)
@@ -106,11 +106,11 @@ static void add(Finder *finder, TvClue clue) {
     TV_PUSH(finder->arena, finder->clues.all, clue);
 }
 
-static const char *size_text(const Finder *finder, size_t param, int axis) {
+static const char *size_text(const ClueFinder *finder, size_t param, int axis) {
     return tv_format(finder->arena, "%s.shape[%d]", finder->problem->params.items[param].name, axis);
 }
 
-static void read_access(Finder *finder, const TvOp *op) {
+static void read_access(ClueFinder *finder, const TvOp *op) {
     const TvValue *target = op->roles.target;
     size_t param = 0;
     const TvParam *array = tv_find_owner(finder->problem, finder->roots, op, &param)
@@ -132,7 +132,7 @@ static void read_access(Finder *finder, const TvOp *op) {
 }
 
 /* An index that is multiplied by an array's stride runs over that axis. */
-static void read_product(Finder *finder, TvDrivers index, const char *factor) {
+static void read_product(ClueFinder *finder, TvDrivers index, const char *factor) {
     add(finder, (TvClue){TV_CLUE_STEP, index, .text = factor});
     const char *stride = strstr(factor, ".stride[");
     if (stride && !strchr(factor, ' '))
@@ -141,13 +141,13 @@ static void read_product(Finder *finder, TvDrivers index, const char *factor) {
                                                strchr(stride, '['))});
 }
 
-static void note_adapting(Finder *finder, TvDrivers drivers) {
+static void note_adapting(ClueFinder *finder, TvDrivers drivers) {
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         finder->clues.adapts_to_grid[axis] |= (drivers & tv_block_driver(axis) << FIRST_GRID_SIZE) != 0;
 }
 
 /* An operation on an index and on something that all blocks have alike. */
-static void read_operation(Finder *finder, const TvOp *op, size_t index, size_t uniform) {
+static void read_operation(ClueFinder *finder, const TvOp *op, size_t index, size_t uniform) {
     const char *text = finder->texts[tv_operand(op, uniform)->id];
     TvDrivers drivers = of_operand(finder, op, index);
     bool divides = (op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && uniform == 1;
@@ -169,7 +169,7 @@ static void read_operation(Finder *finder, const TvOp *op, size_t index, size_t 
     }
 }
 
-static void read_for(Finder *finder, const TvOp *op) {
+static void read_for(ClueFinder *finder, const TvOp *op) {
     const TvOp *start = tv_strip_assumes(tv_operand(op, 0))->op;
     const TvValue *counter = op->regions.items[0]->arguments.items[0];
     note_adapting(finder, of_operand(finder, op, 2));
@@ -181,8 +181,8 @@ static void read_for(Finder *finder, const TvOp *op) {
 }
 
 TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *const *texts) {
-    Finder finder = {arena, problem, texts, tv_guess_roots(arena, problem->entry),
-                     .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count)};
+    ClueFinder finder = {arena, problem, texts, tv_guess_roots(arena, problem->entry),
+                         .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count)};
     find_drivers(&finder);
     TV_EACH (op, problem->entry->ops) {
         if (tv_op_is_access(*op))

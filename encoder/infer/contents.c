@@ -14,7 +14,7 @@ typedef TV_LIST(const char *) Texts;
 /* "x[i, j]" and " for i in range(x.shape[0]) for j in range(x.shape[1])" */
 typedef struct {
     const char *element, *generators;
-} Sweep;
+} ElementSweep;
 
 typedef struct {
     TvGuesser *guesser;
@@ -22,13 +22,13 @@ typedef struct {
     TvArena *arena;
     size_t param;
     const TvParam *array;
-    Sweep all;
+    ElementSweep all;
     bool is_given;
     Texts limits;  /* that its elements may have to stay below */
     Texts markers; /* values that may stand for padding */
 } Subject;
 
-static Sweep sweep(const TvSurvey *survey, const TvParam *array, int first_variable) {
+static ElementSweep sweep(const TvSurvey *survey, const TvParam *array, int first_variable) {
     TvText element = {.arena = survey->arena};
     TvText generators = {.arena = survey->arena};
     tv_append(&element, array->name);
@@ -38,7 +38,7 @@ static Sweep sweep(const TvSurvey *survey, const TvParam *array, int first_varia
         tv_appendf(&generators, " for %s in range(%s.shape[%d])", variable, array->name, axis);
     }
     tv_append(&element, "]");
-    return (Sweep){tv_text_string(&element), tv_text_string(&generators)};
+    return (ElementSweep){tv_text_string(&element), tv_text_string(&generators)};
 }
 
 static bool is_given(const TvSurvey *survey, size_t param) {
@@ -144,7 +144,7 @@ static void guess_ranges(const Subject *subject) {
 static const char *distinct_where(const Subject *subject, const char *condition) {
     const TvSurvey *survey = subject->survey;
     int rank = subject->array->rank;
-    Sweep other = sweep(survey, subject->array, rank);
+    ElementSweep other = sweep(survey, subject->array, rank);
     TvText differ = {.arena = subject->arena};
     for (int axis = 0; axis < rank; axis++)
         tv_appendf(&differ, "%s%s != %s", axis > 0 ? " or " : "", tv_variable_name(survey, axis),

@@ -34,7 +34,7 @@ static const char *describe_doubt(TvArena *arena, const char *reason) {
 }
 
 /* A contract is shared between machines, so its comments name files without their folders. */
-static const char *without_folders(const TvSearch *search, const char *text) {
+static const char *without_folders(const TvContractSearch *search, const char *text) {
     char *plain = tv_format(search->arena, "%s", text);
     TV_EACH (op, search->survey.problem->entry->ops) {
         const char *path = tv_site(search->survey.problem, *op).file;
@@ -47,7 +47,7 @@ static const char *without_folders(const TvSearch *search, const char *text) {
     return plain;
 }
 
-const char *tv_explain_guess(const TvSearch *search, size_t at) {
+const char *tv_explain_guess(const TvContractSearch *search, size_t at) {
     TvArena *scratch = tv_arena_new();
     TvVerdict verdict =
         tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),

@@ -10,7 +10,7 @@ typedef struct {
     const TvFormula *chosen[MAX_LENGTH];
     TvInt *rests[MAX_LENGTH + 1]; /* what is left of the subject after so many factors */
     int steps;
-} Search;
+} FormulaSearch;
 
 /* Of two with the same cost, the earlier stays first. */
 static void insert_by_cost(TvArena *arena, TvFormulas *formulas, TvFormula formula, size_t most) {
@@ -51,7 +51,7 @@ static bool is_one(const TvSurvey *survey, const TvInt *values) {
     return true;
 }
 
-static void keep(Search *search, size_t length) {
+static void keep(FormulaSearch *search, size_t length) {
     TvFormula product = *search->chosen[0];
     for (size_t i = 1; i < length; i++) {
         product.text = tv_format(search->survey->arena, "%s * %s", product.text, search->chosen[i]->text);
@@ -62,7 +62,7 @@ static void keep(Search *search, size_t length) {
     insert_by_cost(search->survey->arena, &search->found, product, MAX_PRODUCTS);
 }
 
-static bool fits(const Search *search, const TvFormula *factor, size_t length) {
+static bool fits(const FormulaSearch *search, const TvFormula *factor, size_t length) {
     for (size_t i = 0; i < length; i++)
         if (factor->group && factor->group == search->chosen[i]->group)
             return false;
@@ -71,7 +71,7 @@ static bool fits(const Search *search, const TvFormula *factor, size_t length) {
 }
 
 /* Short products first, so that running out of steps loses only long ones. */
-static void extend(Search *search, size_t first, size_t length, size_t wanted) {
+static void extend(FormulaSearch *search, size_t first, size_t length, size_t wanted) {
     for (size_t at = first; at < search->factors.count && search->steps++ < MAX_STEPS; at++) {
         const TvFormula *factor = search->chosen[length] = &search->factors.items[at];
         if (!fits(search, factor, length))
@@ -87,7 +87,7 @@ static void extend(Search *search, size_t first, size_t length, size_t wanted) {
 }
 
 TvFormulas tv_find_products(const TvSurvey *survey, const TvQuantity *subject, TvFormulas factors) {
-    Search search = {.survey = survey, .factors = factors};
+    FormulaSearch search = {.survey = survey, .factors = factors};
     for (size_t i = 0; i <= MAX_LENGTH; i++)
         search.rests[i] = tv_duplicate(survey->arena, subject->values, survey->launches.count, sizeof(TvInt));
     for (size_t wanted = 1; wanted <= MAX_LENGTH; wanted++)

@@ -19,9 +19,9 @@ typedef struct {
     TvFormulas factors;
     TV_LIST(int64_t) sides; /* the constants by which the block id steps */
     bool has_pitch;         /* it also steps by a size or a scalar */
-} Axis;
+} GridAxis;
 
-static bool drives(const Axis *axis, const TvClue *clue, TvClueKind kind) {
+static bool drives(const GridAxis *axis, const TvClue *clue, TvClueKind kind) {
     return clue->kind == kind && (clue->drivers & axis->subject->drivers);
 }
 
@@ -33,7 +33,7 @@ static bool mentions(const char *formula, const char *name) {
 }
 
 /* The leader of the size that a text is about. */
-static const TvQuantity *group_of(const Axis *axis, const char *text) {
+static const TvQuantity *group_of(const GridAxis *axis, const char *text) {
     const TvQuantity *found = tv_find_quantity(axis->survey, text);
     TV_EACH (quantity, axis->survey->quantities)
         if ((!found || found->kind == TV_QUANTITY_DERIVED) && tv_is_size_or_scalar(quantity) &&
@@ -42,13 +42,13 @@ static const TvQuantity *group_of(const Axis *axis, const char *text) {
     return found ? tv_leader(axis->observer, found) : NULL;
 }
 
-static bool may_be_offsets(const Axis *axis, const TvQuantity *size) {
+static bool may_be_offsets(const GridAxis *axis, const TvQuantity *size) {
     return size && size->kind == TV_QUANTITY_SIZE && axis->survey->roles[size->param].gives_indices &&
            axis->survey->problem->params.items[size->param].rank == 1;
 }
 
 /* Offsets have one element more than the rows that another size counts. */
-static bool is_one_too_many(const Axis *axis, const TvQuantity *size) {
+static bool is_one_too_many(const GridAxis *axis, const TvQuantity *size) {
     const TvSurvey *survey = axis->survey;
     const TvInt *rows = may_be_offsets(axis, size)
                             ? tv_values_at_launches(survey, tv_format(survey->arena, "%s - 1", size->text))
@@ -60,13 +60,13 @@ static bool is_one_too_many(const Axis *axis, const TvQuantity *size) {
     return false;
 }
 
-static void offer(Axis *axis, const char *size, const char *text, int cost) {
+static void offer(GridAxis *axis, const char *size, const char *text, int cost) {
     if (!strstr(text, "grid[") && !is_one_too_many(axis, tv_find_quantity(axis->survey, size)))
         tv_offer_factor(axis->survey, axis->subject, &axis->factors,
                         (TvFormula){text, cost, .group = group_of(axis, size)});
 }
 
-static void add_side(Axis *axis, TvInt side) {
+static void add_side(GridAxis *axis, TvInt side) {
     TV_EACH (known, axis->sides)
         if (*known == side)
             return;
@@ -74,7 +74,7 @@ static void add_side(Axis *axis, TvInt side) {
         TV_PUSH(axis->survey->arena, axis->sides, (int64_t)side);
 }
 
-static void find_sides(Axis *axis) {
+static void find_sides(GridAxis *axis) {
     TV_EACH (clue, axis->survey->clues.all) {
         int64_t step = 0;
         if (drives(axis, clue, TV_CLUE_LIMIT))
@@ -93,7 +93,7 @@ static void find_sides(Axis *axis) {
 }
 
 /* Where a pitch always divides the size, that is the length of a flat array, and the grid is its height. */
-static void offer_ragged_counts(Axis *axis, const TvQuantity *size, int cost) {
+static void offer_ragged_counts(GridAxis *axis, const TvQuantity *size, int cost) {
     const TvSurvey *survey = axis->survey;
     TV_EACH (clue, survey->clues.all) {
         if (!drives(axis, clue, TV_CLUE_STEP))
@@ -106,7 +106,7 @@ static void offer_ragged_counts(Axis *axis, const TvQuantity *size, int cost) {
     }
 }
 
-static void offer_size(Axis *axis, const TvQuantity *size) {
+static void offer_size(GridAxis *axis, const TvQuantity *size) {
     TvArena *arena = axis->survey->arena;
     bool is_near = size->drivers & axis->subject->drivers;
     int cost = is_near ? LIKELY : POSSIBLE;
@@ -128,7 +128,7 @@ static void offer_size(Axis *axis, const TvQuantity *size) {
             offer(axis, size->text, tv_tile_count(arena, size->text, *constant), FAR_FETCHED);
 }
 
-static void find_factors(Axis *axis) {
+static void find_factors(GridAxis *axis) {
     const TvSurvey *survey = axis->survey;
     int64_t literal = 0;
     find_sides(axis);
@@ -150,7 +150,7 @@ static void find_factors(Axis *axis) {
     }
 }
 
-static TvFormula tiles_of(const Axis *axis, const TvOp *access) {
+static TvFormula tiles_of(const GridAxis *axis, const TvOp *access) {
     TvArena *arena = axis->survey->arena;
     TvFormula product = {0};
     TV_EACH (clue, axis->survey->clues.all) {
@@ -164,7 +164,7 @@ static TvFormula tiles_of(const Axis *axis, const TvOp *access) {
 
 /* All the tiles that one access runs over with this block id, even on an axis that had just one. A load
  * counts only if it has more such axes than any store, which may have forgotten one. */
-static const char *tiles_of_an_access(const Axis *axis) {
+static const char *tiles_of_an_access(const GridAxis *axis) {
     const TvSurvey *survey = axis->survey;
     TvFormula best = {0};
     for (int loads = 0; loads <= 1; loads++) {
@@ -180,7 +180,7 @@ static const char *tiles_of_an_access(const Axis *axis) {
     return best.text;
 }
 
-static bool another_axis_is_alike(const Axis *axis) {
+static bool another_axis_is_alike(const GridAxis *axis) {
     TV_EACH (other, axis->survey->quantities)
         if (other->kind == TV_QUANTITY_GRID && other != axis->subject &&
             tv_same_values(axis->survey, other->values, axis->subject->values))
@@ -189,7 +189,7 @@ static bool another_axis_is_alike(const Axis *axis) {
 }
 
 /* Such as an array with a place for each block, where the formula counts the tiles of another. */
-static void observe_alternatives(const Axis *axis, TvFormulas products, const char *formula) {
+static void observe_alternatives(const GridAxis *axis, TvFormulas products, const char *formula) {
     TV_LIST(const void *) related = {0};
     TV_EACH (quantity, axis->survey->quantities)
         if (tv_is_size_or_scalar(quantity) && mentions(formula, quantity->text))
@@ -212,7 +212,7 @@ static void observe_alternatives(const Axis *axis, TvFormulas products, const ch
 }
 
 /* A persistent kernel's grid follows the GPU. Its tests are small, and give each block a single tile. */
-static bool is_persistent(const Axis *axis) {
+static bool is_persistent(const GridAxis *axis) {
     if (axis->survey->clues.adapts_to_grid[axis->subject->axis])
         return true;
     TV_EACH (clue, axis->survey->clues.all)
@@ -224,7 +224,7 @@ static bool is_persistent(const Axis *axis) {
 
 void tv_observe_grid_axis(TvObserver *observer, int number) {
     const TvSurvey *survey = observer->survey;
-    Axis axis = {observer, survey, .subject = &survey->quantities.items[number]};
+    GridAxis axis = {observer, survey, .subject = &survey->quantities.items[number]};
     if (!survey->problem->axis_is_used[number] && axis.subject->greatest == 1) {
         observer->grid[number] = "1";
         return;

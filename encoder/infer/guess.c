@@ -263,7 +263,7 @@ static void bound_item_sizes(TvGuesser *guesser, size_t param) {
 
 static void guess_about_array(TvGuesser *guesser, size_t param) {
     const TvParam *array = &guesser->survey->problem->params.items[param];
-    const TvRole *role = &guesser->survey->roles[param];
+    const TvParamUse *role = &guesser->survey->roles[param];
     bool is_list = array->kind == TV_PARAM_LIST;
     if (guesser->tier == TV_TIER_CONTENTS && (is_list ? role->is_written : array->holds_addresses))
         tv_guess(guesser, "disjoint(%s)", array->name);

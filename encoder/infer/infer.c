@@ -22,7 +22,7 @@ typedef struct {
     Findings findings;
     const TvLaunch *faulty;
     bool may_store;
-} Record;
+} RecordedBehaviour;
 
 static Findings findings_of(TvArena *arena, const TvProblem *problem, TvRaces races,
                             TvViolations violations) {
@@ -64,9 +64,9 @@ static bool has_real_indices(const TvSurvey *survey, const TvLaunch *launch) {
     return true;
 }
 
-static Record replay_launches(const TvSearch *search) {
+static RecordedBehaviour replay_launches(const TvContractSearch *search) {
     const TvProblem *problem = search->survey.problem;
-    Record record = {.may_store = problem->launches.count == 0};
+    RecordedBehaviour record = {.may_store = problem->launches.count == 0};
     TV_EACH (launch, problem->launches) {
         if (!has_real_indices(&search->survey, launch)) {
             record.may_store = true;
@@ -94,14 +94,14 @@ static Record replay_launches(const TvSearch *search) {
 
 /* The tiers beyond the contents can pin the launches to what they were. Where those store nothing, the proof
  * would be about a kernel that does nothing. */
-static TvTier last_tier(const TvSearch *search, const Record *record) {
+static TvTier last_tier(const TvContractSearch *search, const RecordedBehaviour *record) {
     if (search->survey.options->is_traced || !record->may_store)
         return TV_TIER_CONTENTS;
     return search->survey.launches.count > 0 ? TV_TIER_EXACT : TV_TIER_PRODUCTS;
 }
 
 /* With no launch to hold them to, guesses could prove any kernel by leaving it a single block. */
-static bool allows_two_blocks(const TvSearch *search) {
+static bool allows_two_blocks(const TvContractSearch *search) {
     TvGuesser guesser = {&search->survey, .guesses = tv_kept_without(search, 0, 0)};
     const TvClause *grid = search->survey.problem->grid;
     if (grid[0].expr && grid[1].expr && grid[2].expr)
@@ -111,22 +111,22 @@ static bool allows_two_blocks(const TvSearch *search) {
                .outcome != TV_ERROR;
 }
 
-static TvVerdict judge(const TvSearch *search, TvGuesses guesses) {
+static TvVerdict judge(const TvContractSearch *search, TvGuesses guesses) {
     return tv_verify_under(search, search->arena, guesses,
                            (TvVerifyOptions){.checks = search->survey.options->checks});
 }
 
-static TvVerdict judge_hastily(const TvSearch *search, TvGuesses guesses) {
+static TvVerdict judge_hastily(const TvContractSearch *search, TvGuesses guesses) {
     return tv_verify_under(search, search->arena, guesses,
                            (TvVerifyOptions){.checks = search->survey.options->checks, .haste = HASTE});
 }
 
-static Findings findings_in(const TvSearch *search, const TvVerdict *verdict) {
+static Findings findings_in(const TvContractSearch *search, const TvVerdict *verdict) {
     return findings_of(search->arena, search->survey.problem, verdict->races, verdict->violations);
 }
 
 /* A bound comes last, since it excludes any large witness, whatever its cause. */
-static const TvGuess *excluding(TvSearch *search, const TvLaunch *witness) {
+static const TvGuess *excluding(TvContractSearch *search, const TvLaunch *witness) {
     TvError ignored;
     const TvStorage *storage = tv_lay_out(search->arena, search->survey.problem, witness, &ignored);
     TvGuesses guesses = tv_guesses_up_to(&search->guesser, search->last_tier);
@@ -143,14 +143,14 @@ static const TvGuess *excluding(TvSearch *search, const TvLaunch *witness) {
     return bound;
 }
 
-static const TvGuess *grid_limit(TvSearch *search, const TvLaunch *witness) {
+static const TvGuess *grid_limit(TvContractSearch *search, const TvLaunch *witness) {
     if (search->last_tier < TV_TIER_RANGES)
         return NULL;
     TvGuesser guesser = {&search->survey, .tier = TV_TIER_RANGES};
     return tv_guess(&guesser, "grid[%d] <= %d", witness->grid[1] > MAX_OUTER_AXIS ? 1 : 2, MAX_OUTER_AXIS);
 }
 
-static bool has_new_finding(const TvSearch *search, const TvVerdict *verdict, Findings known,
+static bool has_new_finding(const TvContractSearch *search, const TvVerdict *verdict, Findings known,
                             Findings recorded) {
     Findings findings = findings_in(search, verdict);
     TV_EACH (finding, findings)
@@ -160,7 +160,8 @@ static bool has_new_finding(const TvSearch *search, const TvVerdict *verdict, Fi
 }
 
 /* One that rules out the launch of a finding that no recorded launch has; or NULL. */
-static const TvGuess *next_exclusion(TvSearch *search, const Record *record, const TvVerdict *verdict) {
+static const TvGuess *next_exclusion(TvContractSearch *search, const RecordedBehaviour *record,
+                                     const TvVerdict *verdict) {
     Findings findings = findings_in(search, verdict);
     const TvGuess *guess = NULL;
     TV_EACH (finding, findings)
@@ -174,7 +175,8 @@ static const TvGuess *next_exclusion(TvSearch *search, const Record *record, con
 /* A finding at a launch that breaks a guess may be one that the program never makes. So guesses are added
  * until each finding is at a launch that meets them all, or is one that a recorded launch has. Those that
  * changed nothing go again. Most findings show in a hasty search. */
-static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerdict verdict) {
+static TvVerdict exclude_phantoms(TvContractSearch *search, const RecordedBehaviour *record,
+                                  TvVerdict verdict) {
     size_t first = search->kept.count;
     const TvGuess *guess = next_exclusion(search, record, &verdict);
     for (int round = 1; guess; round++) {
@@ -203,7 +205,7 @@ static TvVerdict exclude_phantoms(TvSearch *search, const Record *record, TvVerd
     return verdict;
 }
 
-static void search_clauses(TvSearch *search, Record record, TvInference *inference) {
+static void search_clauses(TvContractSearch *search, RecordedBehaviour record, TvInference *inference) {
     search->last_tier = last_tier(search, &record);
     if (!record.faulty && tv_find_proof(search)) {
         if (search->survey.launches.count == 0 && !allows_two_blocks(search))
@@ -216,13 +218,13 @@ static void search_clauses(TvSearch *search, Record record, TvInference *inferen
 }
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
-    TvSearch search = {.arena = arena, .survey = tv_survey(arena, problem, options)};
+    TvContractSearch search = {.arena = arena, .survey = tv_survey(arena, problem, options)};
     search.guesser.survey = &search.survey;
     TvInference inference = {.verdict = judge(&search, search.kept)};
     bool passes = tv_passes(&inference.verdict);
     if ((passes && inference.verdict.bounds_proved) || inference.verdict.outcome == TV_ERROR)
         return inference;
-    Record record = replay_launches(&search);
+    RecordedBehaviour record = replay_launches(&search);
     inference.faulty = record.faulty;
     inference.faulty_races = record.faulty && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
     /* No launch supports a guess about an explored specialisation. */

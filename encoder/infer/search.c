@@ -9,7 +9,7 @@ enum { MAX_EXPONENT = 30 };
 enum { MOST_HASTE = 6, EFFORT_TO_FIND = 240, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 12 };
 enum { OPS_PER_UNIT = 200 }; /* to encode */
 
-TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses guesses,
+TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGuesses guesses,
                           TvVerifyOptions options) {
     TvProblem *problem = tv_duplicate(arena, search->survey.problem, 1, sizeof(TvProblem));
     problem->requires.capacity = problem->requires.count; /* so that pushing copies them */
@@ -22,7 +22,7 @@ TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses gues
 }
 
 /* Keeps the guesses if they prove the kernel. An `accept` entry needs its findings to be found. */
-static bool adopt(TvSearch *search, TvGuesses guesses) {
+static bool adopt(TvContractSearch *search, TvGuesses guesses) {
     if (search->effort <= 0)
         return false;
     TvArena *scratch = tv_arena_new();
@@ -45,7 +45,7 @@ static bool adopt(TvSearch *search, TvGuesses guesses) {
     return is_proved;
 }
 
-TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end) {
+TvGuesses tv_kept_without(const TvContractSearch *search, size_t first, size_t end) {
     TvGuesses rest = {0};
     for (size_t i = 0; i < search->kept.count; i++)
         if (i < first || i >= end)
@@ -54,7 +54,7 @@ TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end) {
 }
 
 /* Drops what it can of a range, the later half first. Returns whether all of it went. */
-static bool drop(TvSearch *search, size_t first, size_t end, bool is_needed) {
+static bool drop(TvContractSearch *search, size_t first, size_t end, bool is_needed) {
     if (!is_needed && adopt(search, tv_kept_without(search, first, end)))
         return true;
     size_t middle = first + (end - first) / 2;
@@ -63,13 +63,13 @@ static bool drop(TvSearch *search, size_t first, size_t end, bool is_needed) {
     return false;
 }
 
-static bool reword(const TvSearch *search, TvGuess *guess, const char *text) {
+static bool reword(const TvContractSearch *search, TvGuess *guess, const char *text) {
     guess->text = text;
     guess->expr = tv_parse_guess(&search->survey, text);
     return guess->expr && tv_holds_at_launches(&search->survey, guess->expr);
 }
 
-static void weaken(TvSearch *search, size_t at) {
+static void weaken(TvContractSearch *search, size_t at) {
     TvGuess guess = search->kept.items[at];
     TV_EACH (text, guess.weaker) {
         TvGuesses trial = tv_kept_without(search, 0, 0);
@@ -78,7 +78,7 @@ static void weaken(TvSearch *search, size_t at) {
     }
 }
 
-static bool raise_by(TvSearch *search, size_t first, size_t end, int step) {
+static bool raise_by(TvContractSearch *search, size_t first, size_t end, int step) {
     TvGuesses trial = tv_kept_without(search, 0, 0);
     bool has_changed = false;
     for (TvGuess *bound = trial.items + first; bound < trial.items + end; bound++) {
@@ -91,7 +91,7 @@ static bool raise_by(TvSearch *search, size_t first, size_t end, int step) {
 }
 
 /* All bounds rise together before each does alone, so that the first does not take all the room. */
-static void raise_bounds(TvSearch *search) {
+static void raise_bounds(TvContractSearch *search) {
     for (int step = 16; step > 0; step /= 2)
         raise_by(search, 0, search->kept.count, step);
     size_t bounds = 0;
@@ -104,7 +104,7 @@ static void raise_bounds(TvSearch *search) {
 }
 
 /* Most attempts fail, so they are made with as much haste as the proof can bear. */
-static void minimise(TvSearch *search) {
+static void minimise(TvContractSearch *search) {
     int needed = search->haste;
     search->haste = MOST_HASTE;
     while (search->haste > needed && !adopt(search, search->kept))
@@ -115,7 +115,7 @@ static void minimise(TvSearch *search) {
     raise_bounds(search);
 }
 
-static bool climb(TvSearch *search, int haste, TvTier first, TvTier last) {
+static bool climb(TvContractSearch *search, int haste, TvTier first, TvTier last) {
     search->haste = haste;
     size_t tried = SIZE_MAX;
     for (TvTier tier = first; tier <= last && tier <= search->last_tier; tier++) {
@@ -129,7 +129,7 @@ static bool climb(TvSearch *search, int haste, TvTier first, TvTier last) {
 
 /* The first rounds are hasty ones. A doubt about the bounds fails no gate, so the last rounds are for races
  * alone. */
-static bool find_any_proof(TvSearch *search) {
+static bool find_any_proof(TvContractSearch *search) {
     search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
     if (climb(search, MOST_HASTE, TV_TIER_NONE, TV_TIER_PRODUCTS) ||
         climb(search, 3, TV_TIER_NONE, TV_TIER_TIGHT))
@@ -143,7 +143,7 @@ static bool find_any_proof(TvSearch *search) {
     return true;
 }
 
-bool tv_find_proof(TvSearch *search) {
+bool tv_find_proof(TvContractSearch *search) {
     search->effort = EFFORT_TO_FIND;
     if (!find_any_proof(search))
         return false;

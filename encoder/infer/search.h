@@ -22,17 +22,18 @@ typedef struct {
     int fallback_haste;
 
     int64_t effort; /* that is left; it is counted, so that the result does not depend on the machine */
-} TvSearch;
+} TvContractSearch;
 
-TvVerdict tv_verify_under(const TvSearch *search, TvArena *arena, TvGuesses guesses, TvVerifyOptions options);
+TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGuesses guesses,
+                          TvVerifyOptions options);
 
 /* The kept guesses but for a range of them. */
-TvGuesses tv_kept_without(const TvSearch *search, size_t first, size_t end);
+TvGuesses tv_kept_without(const TvContractSearch *search, size_t first, size_t end);
 
 /* Keeps as few guesses as it can, each as weak as it can, under which the kernel is proved. */
-bool tv_find_proof(TvSearch *search);
+bool tv_find_proof(TvContractSearch *search);
 
 /* What goes wrong without one of the kept guesses. NULL if nothing does. */
-const char *tv_explain_guess(const TvSearch *search, size_t at);
+const char *tv_explain_guess(const TvContractSearch *search, size_t at);
 
 #endif

@@ -106,7 +106,7 @@ static void find_roles(TvSurvey *survey, TvOps accesses, const bool *matters) {
         size_t param = 0;
         if (!tv_find_owner(survey->problem, roots, *op, &param))
             continue;
-        TvRole *role = &survey->roles[param];
+        TvParamUse *role = &survey->roles[param];
         bool is_used = (*op)->results.count > 1 && matters[tv_result(*op, 0)->id];
         role->is_accessed = true;
         role->is_written |= tv_op_effect((*op)->code) != TV_EFFECT_READ;
@@ -129,7 +129,7 @@ static void add_slots(TvSurvey *survey, const bool *matters, TvQuantityKind kind
     TV_EACH (slot, problem->entry->body->arguments) {
         TvSlot what = tv_slot(problem, (*slot)->position);
         const TvParam *param = &problem->params.items[what.param];
-        const TvRole *role = &survey->roles[what.param];
+        const TvParamUse *role = &survey->roles[what.param];
         if (!tv_type_is_integer((*slot)->type) || kind_of(what.role) != kind ||
             role->is_written != of_written ||
             !(matters[(*slot)->id] || (kind == TV_QUANTITY_SIZE && role->is_accessed)))
@@ -182,7 +182,7 @@ TvSurvey tv_survey(TvArena *arena, const TvProblem *problem, const TvInferOption
                        problem,
                        options,
                        .tile_extent = 1,
-                       .roles = TV_NEW_ARRAY(arena, TvRole, problem->params.count),
+                       .roles = TV_NEW_ARRAY(arena, TvParamUse, problem->params.count),
                        .clues = tv_find_clues(arena, problem, texts)};
     TV_EACH (launch, problem->launches) {
         TvError ignored; /* binding reports it */

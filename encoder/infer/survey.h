@@ -30,7 +30,7 @@ typedef struct {
     bool is_accessed, is_written;
     bool gives_indices; /* its integers reach an address, a mask or a branch, or it is accessed atomically */
     bool is_callers;    /* it gives indices, and no traced wrapper is known to compute them */
-} TvRole;
+} TvParamUse;
 
 typedef struct {
     TvArena *arena;
@@ -40,7 +40,7 @@ typedef struct {
     TV_LIST(TvQuantity) quantities; /* by kind, and those of written arrays first */
     TV_LIST(int64_t) constants;     /* above 1, falling */
     int64_t tile_extent;            /* the longest side of a tile that is written */
-    TvRole *roles;                  /* by parameter */
+    TvParamUse *roles;              /* by parameter */
     TvClues clues;
 } TvSurvey;
 

@@ -58,14 +58,14 @@ TvTerm tv_bit_offset(const TvElement *element, TvTerm origin) {
 typedef struct {
     size_t axis;
     TvTerm stride;
-} Step;
+} AxisStep;
 
-typedef TV_LIST(Step) Steps;
+typedef TV_LIST(AxisStep) Steps;
 
 static void add_step(Steps *steps, size_t axis, TvTerm stride) {
     if (stride && (tv_is_number(stride) ? stride->constant > 0
                                         : tv_monomial_count(stride) == 1 && stride->constant == 0))
-        TV_PUSH(stride->logic->arena, *steps, (Step){axis, stride});
+        TV_PUSH(stride->logic->arena, *steps, (AxisStep){axis, stride});
 }
 
 /* Inside a contiguous array, the product of the later sizes does as well as the stride. */
@@ -108,7 +108,7 @@ static TvTerm steps_in(TvTerm offset, TvTerm stride) {
 static TvTerm distribute(const TvArray *array, TvTerm offset, TvTerms coordinates) {
     Steps steps = steps_of(array, offset->logic);
     while (steps.count && !tv_is_value(offset, 0)) {
-        Step *next = steps.items;
+        AxisStep *next = steps.items;
         TV_EACH (step, steps)
             next = is_coarser(step->stride, next->stride) ? step : next;
         TvTerm count = steps_in(offset, next->stride);

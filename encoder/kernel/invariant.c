@@ -14,9 +14,9 @@ enum { MAX_RELATED = 4 };
 typedef struct {
     TvTerm first, now, next;
     bool is_dropped;
-} Guess;
+} InvariantGuess;
 
-typedef TV_LIST(Guess) Guesses;
+typedef TV_LIST(InvariantGuess) Guesses;
 
 static bool is_scalar_integer(const TvValue *value) {
     return tv_type_is_integer(value->type) && tv_type_lanes(value->type) == 1 && tv_width(value) > 1;
@@ -31,7 +31,7 @@ bool tv_carries_integers(const TvOp *loop) {
 
 /* That sign * value + offset is not negative. */
 static void guess_bound(Guesses *guesses, const TvCarried *carried, TvInt sign, TvTerm offset) {
-    Guess guess = {0};
+    InvariantGuess guess = {0};
     guess.first = tv_not_negative(tv_add(tv_times(carried->initial, sign), offset));
     guess.now = tv_not_negative(tv_add(tv_times(carried->now, sign), offset));
     guess.next = tv_not_negative(tv_add(tv_times(carried->next, sign), offset));
@@ -88,7 +88,8 @@ static void guess_alignment(Guesses *guesses, const TvCarried *carried, TvTerm p
             if (!divisor)
                 continue;
             TvTerm is_aligned = tv_is_zero(tv_modulo(carried->now, divisor));
-            Guess guess = {.first = pass->logic->truth, .next = tv_is_zero(tv_modulo(aligned, divisor))};
+            InvariantGuess guess = {.first = pass->logic->truth,
+                                    .next = tv_is_zero(tv_modulo(aligned, divisor))};
             guess.now = tv_or(tv_or(tv_is_zero(pass), is_aligned), tv_equal(carried->now, end));
             TV_PUSH(pass->logic->arena, *guesses, guess);
         }

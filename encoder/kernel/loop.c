@@ -77,7 +77,8 @@ TvTerm tv_pass_begins(const TvLoop *loop) {
                                                   : tv_and(begins, tv_at_most(loop->pass, loop->last_pass));
 }
 
-TvTerm tv_handed_on(TvEncoding *encoding, TvOps exits, size_t position, TvEvaluator evaluate, void *state) {
+TvTerm tv_handed_on(TvEncoding *encoding, TvOps exits, size_t position, TvExitEvaluator evaluate,
+                    void *state) {
     TvTerm result = NULL;
     for (size_t i = exits.count; i-- > 0;) {
         const TvOp *exit = exits.items[i];

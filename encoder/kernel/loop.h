@@ -41,8 +41,9 @@ static inline const TvValue *tv_initial_value(const TvOp *loop, size_t position)
 }
 
 /* What the exit that a pass takes hands on: `evaluate` on its operand, under the exits' conditions. */
-typedef TvTerm (*TvEvaluator)(void *state, const TvValue *value);
-TvTerm tv_handed_on(TvEncoding *encoding, TvOps exits, size_t position, TvEvaluator evaluate, void *state);
+typedef TvTerm (*TvExitEvaluator)(void *state, const TvValue *value);
+TvTerm tv_handed_on(TvEncoding *encoding, TvOps exits, size_t position, TvExitEvaluator evaluate,
+                    void *state);
 TvTerm tv_next_value(TvEncoding *encoding, const TvLoop *loop, size_t position, TvTerms lane);
 
 TvTerm tv_loop_argument(TvEncoding *encoding, const TvValue *argument, TvTerms lane);

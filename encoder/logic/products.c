@@ -10,7 +10,7 @@ typedef struct {
     TvValuation *valuation;
     TvTerms wrong;
     TvTerms lemmas;
-} Chooser;
+} LemmaChooser;
 
 /* A polynomial whose product with some multiplier is in the query. */
 typedef struct {
@@ -28,11 +28,11 @@ TvTerms tv_wrong_products(const TvVocabulary *vocabulary, TvValuation *valuation
     return wrong;
 }
 
-static TvInt value(Chooser *chooser, TvTerm term) {
+static TvInt value(LemmaChooser *chooser, TvTerm term) {
     return tv_value_of(chooser->valuation, term);
 }
 
-static bool is_full(const Chooser *chooser) {
+static bool is_full(const LemmaChooser *chooser) {
     return chooser->lemmas.count >= MAX_LEMMAS;
 }
 
@@ -41,7 +41,7 @@ static void add_once(TvArena *arena, TvTerms *terms, TvTerm term) {
         TV_PUSH(arena, *terms, term);
 }
 
-static void offer(Chooser *chooser, TvTerm lemma) {
+static void offer(LemmaChooser *chooser, TvTerm lemma) {
     if (!is_full(chooser) && !value(chooser, lemma))
         add_once(chooser->arena, &chooser->lemmas, lemma);
 }
@@ -60,7 +60,7 @@ TvTerm tv_basic_lemmas(TvTerm product) {
 }
 
 /* The proper parts of the wrong products, and the divisors that are sums. */
-static TvTerms multipliers_of(Chooser *chooser) {
+static TvTerms multipliers_of(LemmaChooser *chooser) {
     TvTerms multipliers = {0};
     TV_EACH (product, chooser->wrong) {
         size_t degree = (size_t)tv_min((*product)->count, 5);
@@ -84,7 +84,8 @@ static TvTerm leading_monomial(TvTerm multiplier) {
 }
 
 /* False where the product needs more new monomials than allowed. */
-static bool measure(Chooser *chooser, TvTerm term, TvTerm multiplier, size_t allowed, Cofactor *cofactor) {
+static bool measure(LemmaChooser *chooser, TvTerm term, TvTerm multiplier, size_t allowed,
+                    Cofactor *cofactor) {
     TvInt product = tv_saturating_product(term->constant, value(chooser, multiplier));
     for (size_t i = 0; i < tv_monomial_count(term); i++) {
         TvInt part = tv_saturating_product(multiplier->constant, value(chooser, tv_monomial(term, i)));
@@ -104,7 +105,7 @@ static bool measure(Chooser *chooser, TvTerm term, TvTerm multiplier, size_t all
     return true;
 }
 
-static void add_cofactor(Chooser *chooser, Cofactors *cofactors, TvTerm term, TvTerm multiplier) {
+static void add_cofactor(LemmaChooser *chooser, Cofactors *cofactors, TvTerm term, TvTerm multiplier) {
     if (tv_is_number(term) || cofactors->count >= MAX_COFACTORS)
         return;
     TvInt content = tv_coefficient(term, 0) < 0 ? -tv_content(term) : tv_content(term);
@@ -117,7 +118,7 @@ static void add_cofactor(Chooser *chooser, Cofactors *cofactors, TvTerm term, Tv
         TV_PUSH(chooser->arena, *cofactors, cofactor);
 }
 
-static Cofactors cofactors_of(Chooser *chooser, TvTerm multiplier) {
+static Cofactors cofactors_of(LemmaChooser *chooser, TvTerm multiplier) {
     Cofactors cofactors = {0};
     TvTerm leading = leading_monomial(multiplier);
     TV_EACH (comparison, chooser->vocabulary->comparisons) {
@@ -145,11 +146,11 @@ static bool breaks_order(TvInt factor, TvInt multiplier, TvInt product) {
     return factor > 0 ? product < multiplier : factor < 0 ? product > -multiplier : product != 0;
 }
 
-static TvTerm oriented(Chooser *chooser, TvTerm term) {
+static TvTerm oriented(LemmaChooser *chooser, TvTerm term) {
     return value(chooser, term) < 0 ? tv_times(term, -1) : term;
 }
 
-static void compare_cofactors(Chooser *chooser, TvTerm multiplier) {
+static void compare_cofactors(LemmaChooser *chooser, TvTerm multiplier) {
     Cofactors cofactors = cofactors_of(chooser, multiplier);
     TvInt scale = value(chooser, multiplier);
     for (size_t i = 0; i < cofactors.count && !is_full(chooser); i++) {
@@ -163,7 +164,7 @@ static void compare_cofactors(Chooser *chooser, TvTerm multiplier) {
 }
 
 /* Multiplies each of the query's comparisons, as the model has it, by something that is not negative. */
-static void scale_comparisons(Chooser *chooser, TvTerm multiplier, size_t new_monomials) {
+static void scale_comparisons(LemmaChooser *chooser, TvTerm multiplier, size_t new_monomials) {
     TV_EACH (comparison, chooser->vocabulary->comparisons) {
         Cofactor row;
         if (is_full(chooser) || !measure(chooser, *comparison, multiplier, new_monomials, &row))
@@ -177,7 +178,7 @@ static void scale_comparisons(Chooser *chooser, TvTerm multiplier, size_t new_mo
     }
 }
 
-static void choose_order_lemmas(Chooser *chooser) {
+static void choose_order_lemmas(LemmaChooser *chooser) {
     TvTerms multipliers = multipliers_of(chooser);
     TV_EACH (multiplier, multipliers) {
         compare_cofactors(chooser, *multiplier);
@@ -186,7 +187,7 @@ static void choose_order_lemmas(Chooser *chooser) {
 }
 
 /* The term less its lower bound, and its upper bound less the term. */
-static TvTerms margins_of(Chooser *chooser, TvTerm term) {
+static TvTerms margins_of(LemmaChooser *chooser, TvTerm term) {
     TvTerms margins = {0};
     TvInt now = value(chooser, term);
     TV_PUSH(chooser->arena, margins, tv_plus(oriented(chooser, term), now ? -1 : 0));
@@ -198,21 +199,21 @@ static TvTerms margins_of(Chooser *chooser, TvTerm term) {
 }
 
 /* A contract's bounds tend to be powers of two, and may reach a factor only through a quotient. */
-static void bound_by_power_of_two(Chooser *chooser, TvTerm factor, TvTerm cofactor) {
+static void bound_by_power_of_two(LemmaChooser *chooser, TvTerm factor, TvTerm cofactor) {
     TvInt now = value(chooser, factor);
     if (now > 1 && now < tv_power_of_two(31))
         offer(chooser, tv_sign_lemma(tv_plus(tv_times(factor, -1), tv_power_of_two(tv_bit_length(now - 1))),
                                      cofactor));
 }
 
-static void split_small_factor(Chooser *chooser, TvTerm factor, TvTerm cofactor) {
+static void split_small_factor(LemmaChooser *chooser, TvTerm factor, TvTerm cofactor) {
     TvTerm cases = factor->logic->truth;
     for (TvInt point = 0; point <= factor->range.high; point++)
         cases = tv_and(cases, tv_zero_lemma(tv_plus(factor, -point), cofactor));
     offer(chooser, cases);
 }
 
-static void choose_bound_lemmas(Chooser *chooser) {
+static void choose_bound_lemmas(LemmaChooser *chooser) {
     TV_EACH (product, chooser->wrong)
         TV_EACH (factor, tv_arguments(*product)) {
             TvTerm cofactor = tv_monomial_quotient(*product, *factor);
@@ -233,7 +234,8 @@ static void choose_bound_lemmas(Chooser *chooser) {
 }
 
 /* b*d - a*c == (b - a)*d + a*(d - c), with a margin of one wherever the model has one. */
-static void compare_products(Chooser *chooser, const Cofactor *a, TvTerm c, const Cofactor *b, TvTerm d) {
+static void compare_products(LemmaChooser *chooser, const Cofactor *a, TvTerm c, const Cofactor *b,
+                             TvTerm d) {
     TvInt small = value(chooser, c), large = value(chooser, d);
     if (a->value < 0 || a->value > b->value || small < 0 || small > large)
         return;
@@ -251,14 +253,14 @@ static bool are_alike(TvTerm a, TvTerm b) {
     return a->kind == b->kind && a->roles == b->roles && a->unknown == b->unknown;
 }
 
-static bool are_compared(const Chooser *chooser, TvTerm a, TvTerm b) {
+static bool are_compared(const LemmaChooser *chooser, TvTerm a, TvTerm b) {
     TV_EACH (comparison, chooser->vocabulary->comparisons)
         if (tv_coefficient_of(*comparison, a) && tv_coefficient_of(*comparison, b))
             return true;
     return false;
 }
 
-static void choose_two_sided_lemmas(Chooser *chooser) {
+static void choose_two_sided_lemmas(LemmaChooser *chooser) {
     TvTerms factors = {0};
     TV_EACH (product, chooser->vocabulary->products)
         TV_EACH (factor, tv_arguments(*product))
@@ -277,7 +279,7 @@ static void choose_two_sided_lemmas(Chooser *chooser) {
         }
 }
 
-static void choose_point_lemmas(Chooser *chooser) {
+static void choose_point_lemmas(LemmaChooser *chooser) {
     TV_EACH (product, chooser->wrong) {
         TvTerm factor = (*product)->arguments[0], cofactor = tv_monomial_quotient(*product, factor);
         if (!tv_is_finite(value(chooser, cofactor)))
@@ -292,10 +294,10 @@ static void choose_point_lemmas(Chooser *chooser) {
 }
 
 TvTerms tv_product_lemmas(const TvVocabulary *vocabulary, TvValuation *valuation, TvLemmaKind kind) {
-    Chooser chooser = {.arena = vocabulary->declared.arena,
-                       .vocabulary = vocabulary,
-                       .valuation = valuation,
-                       .wrong = tv_wrong_products(vocabulary, valuation)};
+    LemmaChooser chooser = {.arena = vocabulary->declared.arena,
+                            .vocabulary = vocabulary,
+                            .valuation = valuation,
+                            .wrong = tv_wrong_products(vocabulary, valuation)};
     switch (kind) {
     case TV_LEMMAS_OF_ORDER: choose_order_lemmas(&chooser); break;
     case TV_LEMMAS_OF_BOUNDS: choose_bound_lemmas(&chooser); break;

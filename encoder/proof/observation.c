@@ -15,7 +15,7 @@ typedef struct {
     TvAccess *read;
     TvOps loops; /* around the read, outermost first */
     TvObservations found;
-} Finder;
+} ObservationFinder;
 
 static TvTerm pass_goes_on(TvEncoding *encoding, const TvInstance *instance, const TvOp *op) {
     const TvLoop *loop = tv_loop(encoding, op);
@@ -26,7 +26,7 @@ static TvTerm pass_goes_on(TvEncoding *encoding, const TvInstance *instance, con
     return tv_implies(is_followed, tv_at(instance, tv_simplify(instance->access->context, continues)));
 }
 
-static TvTerm sequel_of(const Finder *finder, const TvInstance *read) {
+static TvTerm sequel_of(const ObservationFinder *finder, const TvInstance *read) {
     TvTerm sequel = finder->encoding->logic->truth;
     for (size_t depth = 0; depth < finder->loops.count; depth++) {
         const TvOp *op = finder->loops.items[depth];
@@ -38,7 +38,7 @@ static TvTerm sequel_of(const Finder *finder, const TvInstance *read) {
     return sequel;
 }
 
-static TvTerm happens(const Finder *finder, const TvInstance *read) {
+static TvTerm happens(const ObservationFinder *finder, const TvInstance *read) {
     if (finder->in_token_order)
         return tv_lane_precedes(finder->encoding, read, finder->later);
     TvTerm runs = tv_does_run(finder->encoding, read);
@@ -47,7 +47,7 @@ static TvTerm happens(const Finder *finder, const TvInstance *read) {
     return runs;
 }
 
-static void observe_at(Finder *finder, TvTerms place, TvTerms lane) {
+static void observe_at(ObservationFinder *finder, TvTerms place, TvTerms lane) {
     TvEncoding *encoding = finder->encoding;
     TvObservation read = {.instance = tv_instance_at(encoding, finder->read, place, lane)};
     read.happened = happens(finder, &read.instance);
@@ -59,7 +59,7 @@ static void observe_at(Finder *finder, TvTerms place, TvTerms lane) {
 }
 
 /* The first few; and where the two tiles have one shape, the later instance's own. */
-static void observe_lanes(Finder *finder, TvTerms place) {
+static void observe_lanes(ObservationFinder *finder, TvTerms place) {
     const TvType *type = finder->read->op->roles.target->type;
     TvTerms own = finder->later->access->lane;
     if (own.count && own.count == finder->read->lane.count &&
@@ -76,7 +76,7 @@ static void observe_lanes(Finder *finder, TvTerms place) {
     }
 }
 
-static TvTerm at_place(Finder *finder, const TvOp *loop, TvTerms place, TvTerm term) {
+static TvTerm at_place(ObservationFinder *finder, const TvOp *loop, TvTerms place, TvTerm term) {
     TvSubstitution substitution = tv_substitution(term->logic);
     tv_bind_all(&substitution, tv_instance_of(finder->encoding, loop), place);
     return tv_substitute(&substitution, tv_resolve(finder->encoding, term));
@@ -85,7 +85,7 @@ static TvTerm at_place(Finder *finder, const TvOp *loop, TvTerms place, TvTerm t
 /* The later instance's own pass, the one before, and the hint's if each pass reads another place; the last of
  * a wait loop; for a `for` that is over, its last pass, the passes of the later instance, and the one whose
  * counter is the hint's block. */
-static TvTerms likely_passes(Finder *finder, const TvOp *op, TvTerms place) {
+static TvTerms likely_passes(ObservationFinder *finder, const TvOp *op, TvTerms place) {
     TvArena *arena = finder->encoding->arena;
     const TvLoop *loop = tv_loop(finder->encoding, op);
     TvTerms passes = {0};
@@ -110,7 +110,7 @@ static TvTerms likely_passes(Finder *finder, const TvOp *op, TvTerms place) {
     return passes;
 }
 
-static void observe_passes(Finder *finder, TvTerms place) {
+static void observe_passes(ObservationFinder *finder, TvTerms place) {
     size_t depth = place.count - TV_GRID_AXES;
     if (depth == finder->loops.count) {
         observe_lanes(finder, place);
@@ -132,13 +132,13 @@ static TvOps loops_around(TvArena *arena, const TvOp *op) {
     return loops;
 }
 
-static bool is_sought(const Finder *finder, const TvAccess *read) {
+static bool is_sought(const ObservationFinder *finder, const TvAccess *read) {
     return tv_is_integer_atomic(read) && tv_returns_value(read) &&
            (finder->in_token_order ||
             (tv_writes(read) && read->op->index < finder->later->access->op->index));
 }
 
-static TvObservations observe(Finder finder) {
+static TvObservations observe(ObservationFinder finder) {
     TV_EACH (read, finder.encoding->accesses) {
         if (!is_sought(&finder, *read))
             continue;
@@ -152,11 +152,12 @@ static TvObservations observe(Finder finder) {
 
 TvObservations tv_observations_before(TvEncoding *encoding, const TvInstance *instance,
                                       const TvInstance *hint) {
-    return observe((Finder){.encoding = encoding, .later = instance, .hint = hint, .in_token_order = true});
+    return observe(
+        (ObservationFinder){.encoding = encoding, .later = instance, .hint = hint, .in_token_order = true});
 }
 
 TvObservations tv_updates_on_the_way(TvEncoding *encoding, const TvInstance *instance) {
-    return observe((Finder){.encoding = encoding, .later = instance});
+    return observe((ObservationFinder){.encoding = encoding, .later = instance});
 }
 
 TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b) {

@@ -250,10 +250,10 @@ typedef struct {
     const TvProblem *problem;
     TvTerm formula;
     TvLaunch smallest;
-} Sampling;
+} RaggedSampling;
 
 static bool meets_formula(void *state, const TvLaunch *launch, TvValuation *model) {
-    Sampling *sampling = state;
+    RaggedSampling *sampling = state;
     const bool meets = tv_value_of(model, sampling->formula) &&
                        tv_launch_is_allowed(sampling->problem, launch, false, &(TvError){0});
     sampling->smallest = meets ? *launch : sampling->smallest;
@@ -262,7 +262,7 @@ static bool meets_formula(void *state, const TvLaunch *launch, TvValuation *mode
 
 /* Under a contract that ties the sizes, a launch that is drawn at random mostly will do, at far less cost. */
 static bool try_sample(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
-    Sampling sampling = {encoding->problem, .formula = formula};
+    RaggedSampling sampling = {encoding->problem, .formula = formula};
     return !tv_is_false(formula) && tv_try_samples(encoding, SAMPLES, meets_formula, &sampling) &&
            test(state, &sampling.smallest, NULL);
 }

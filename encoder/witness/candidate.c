@@ -22,7 +22,7 @@ typedef struct {
     bool mixes_bits;
     TvCandidateTest test;
     void *state;
-} Finder;
+} CandidateFinder;
 
 static void add_once(TvTerms *terms, TvTerm term) {
     if (term && !tv_is_number(term) && !tv_terms_contain(*terms, term))
@@ -44,7 +44,7 @@ static TvTerm is_nested(const TvArray *array, TvLogic *logic) {
     return nested;
 }
 
-static void describe_array(Finder *finder, const TvArray *array) {
+static void describe_array(CandidateFinder *finder, const TvArray *array) {
     TvLogic *logic = finder->encoding->logic;
     TV_EACH (size, array->shape)
         add_once(&finder->sizes, *size);
@@ -62,7 +62,7 @@ static void describe_array(Finder *finder, const TvArray *array) {
         tv_search_hold_back(finder->search, tv_implies(finder->wants_layout, *condition));
 }
 
-static void describe_parameters(Finder *finder) {
+static void describe_parameters(CandidateFinder *finder) {
     TvEncoding *encoding = finder->encoding;
     TV_EACH (size, encoding->grid)
         add_once(&finder->counts, *size);
@@ -82,7 +82,7 @@ static void describe_parameters(Finder *finder) {
 }
 
 /* A load of memory that the kernel writes may well see the contents at launch, and those can be chosen. */
-static void guess_reads(Finder *finder, TvTerm formula) {
+static void guess_reads(CandidateFinder *finder, TvTerm formula) {
     TvEncoding *encoding = finder->encoding;
     TvTerms reads = tv_unknowns_in(formula, TV_ROLE_READ);
     TV_EACH (read, reads) {
@@ -103,7 +103,7 @@ static void guess_reads(Finder *finder, TvTerm formula) {
     }
 }
 
-static void describe_wish(Finder *finder) {
+static void describe_wish(CandidateFinder *finder) {
     const TvWish *wish = finder->wish;
     TvTerm all = tv_all(finder->encoding->logic, wish->formulas);
     guess_reads(finder, all);
@@ -139,11 +139,11 @@ static TvTerm all_within(TvLogic *logic, TvTerms terms, TvInt bound) {
     return tv_all(logic, bounds);
 }
 
-static bool solve(Finder *finder, TvTerms assumptions, int rounds) {
+static bool solve(CandidateFinder *finder, TvTerms assumptions, int rounds) {
     return tv_search_solve(finder->search, assumptions, rounds) == TV_SATISFIABLE;
 }
 
-static bool passes_test(Finder *finder, TvValuation *model) {
+static bool passes_test(CandidateFinder *finder, TvValuation *model) {
     TvLaunch launch;
     return tv_launch_from_model(finder->encoding, model, finder->wish->instances,
                                 finder->wish->instance_count, &launch) &&
@@ -155,7 +155,7 @@ static TvTerm at_most(TvTerm term, TvInt magnitude) {
 }
 
 /* Halves its way to each term's least magnitude in turn, and holds the term there. */
-static TvValuation *shrink(Finder *finder, TvTerms *held, TvValuation *model) {
+static TvValuation *shrink(CandidateFinder *finder, TvTerms *held, TvValuation *model) {
     TvArena *arena = finder->encoding->arena;
     TvTerms terms = {0};
     tv_terms_append(arena, &terms, finder->counts);
@@ -193,7 +193,7 @@ static TvTerms coordinates_at(TvValuation *model, TvTerms shape, TvInt position)
 }
 
 /* With the sizes fixed, names every element of the small integer arrays, so that the solver fills them. */
-static TvValuation *name_all_elements(Finder *finder, TvTerms held, TvValuation *model) {
+static TvValuation *name_all_elements(CandidateFinder *finder, TvTerms held, TvValuation *model) {
     TvEncoding *encoding = finder->encoding;
     TvTerms elements = {0}, fixed = {held.items, held.count, 0};
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
@@ -214,7 +214,7 @@ static TvValuation *name_all_elements(Finder *finder, TvTerms held, TvValuation 
     return elements.count && solve(finder, fixed, ROUNDS) ? tv_search_model(finder->search) : NULL;
 }
 
-static bool try_model(Finder *finder, TvTerms held) {
+static bool try_model(CandidateFinder *finder, TvTerms held) {
     TvValuation *first = tv_search_model(finder->search);
     if (!finder->wish->is_worth_shrinking && passes_test(finder, first))
         return true;
@@ -227,7 +227,7 @@ static bool try_model(Finder *finder, TvTerms held) {
 }
 
 /* The linear search does not know a wide bitwise and, so it only completes a solution that has been found. */
-static TvAnswer solve_bits_first(Finder *finder, TvTerms *held) {
+static TvAnswer solve_bits_first(CandidateFinder *finder, TvTerms *held) {
     TvEncoding *encoding = finder->encoding;
     TvContext *bounded = tv_context_child(encoding->launch);
     TV_EACH (bound, *held)
@@ -239,7 +239,7 @@ static TvAnswer solve_bits_first(Finder *finder, TvTerms *held) {
     return solve(finder, *held, ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
 }
 
-static TvAnswer climb(Finder *finder, TvTerm preference) {
+static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
     TvLogic *logic = finder->encoding->logic;
     TvAnswer answer = TV_UNDECIDED;
     int tests = 0;
@@ -260,13 +260,13 @@ static TvAnswer climb(Finder *finder, TvTerm preference) {
 
 TvAnswer tv_try_candidates(TvEncoding *encoding, const TvWish *wish, TvCandidateTest test, void *state) {
     TvLogic *logic = encoding->logic;
-    Finder finder = {encoding,
-                     wish,
-                     tv_search_open(encoding->launch),
-                     .niceness = logic->truth,
-                     .guesses = logic->truth,
-                     .test = test,
-                     .state = state};
+    CandidateFinder finder = {encoding,
+                              wish,
+                              tv_search_open(encoding->launch),
+                              .niceness = logic->truth,
+                              .guesses = logic->truth,
+                              .test = test,
+                              .state = state};
     finder.wants_layout = tv_positive(tv_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
     TV_EACH (formula, wish->formulas)
         tv_search_assert(finder.search, *formula);

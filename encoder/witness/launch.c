@@ -10,13 +10,13 @@ typedef struct {
     TvEncoding *encoding;
     TvValuation *model;
     TvLaunch *launch;
-} Builder;
+} LaunchBuilder;
 
-static int64_t value_of(const Builder *builder, TvTerm term) {
+static int64_t value_of(const LaunchBuilder *builder, TvTerm term) {
     return (int64_t)tv_value_of(builder->model, term);
 }
 
-static TvArgument array_argument(const Builder *builder, const TvArray *array) {
+static TvArgument array_argument(const LaunchBuilder *builder, const TvArray *array) {
     TvArgument argument = {.given = true, .rank = (int)array->shape.count};
     for (int axis = 0; axis < argument.rank; axis++) {
         argument.shape[axis] = value_of(builder, array->shape.items[axis]);
@@ -29,7 +29,7 @@ static TvArgument pointer_argument(int64_t elements) {
     return (TvArgument){.given = true, .rank = 1, .shape = {elements}, .stride = {1}};
 }
 
-static bool build_argument(const Builder *builder, size_t position) {
+static bool build_argument(const LaunchBuilder *builder, size_t position) {
     TvEncoding *encoding = builder->encoding;
     const TvParameter *parameter = &encoding->parameters[position];
     TvArgument *argument = &builder->launch->arguments[position];
@@ -68,7 +68,7 @@ static void reach(TvArgument *pointer, TvInt element) {
 }
 
 /* NULL unless it is a pointer whose size the contract leaves open. */
-static TvArgument *pointer_at(const Builder *builder, TvTerm origin) {
+static TvArgument *pointer_at(const LaunchBuilder *builder, TvTerm origin) {
     const TvOrigin *allocation = origin ? tv_allocation_of(origin) : NULL;
     bool is_pointer = allocation && allocation->is_parameter && !allocation->is_item &&
                       builder->encoding->problem->params.items[allocation->param].kind == TV_PARAM_POINTER;
@@ -78,7 +78,7 @@ static TvArgument *pointer_at(const Builder *builder, TvTerm origin) {
 }
 
 /* Far enough for the instances, for each access of the last block at its last lane, and for what is read. */
-static void size_pointers(const Builder *builder, const TvInstance *instances, size_t count) {
+static void size_pointers(const LaunchBuilder *builder, const TvInstance *instances, size_t count) {
     TvEncoding *encoding = builder->encoding;
     TV_EACH (access, encoding->accesses) {
         TvArgument *pointer = pointer_at(builder, (*access)->origin);
@@ -105,7 +105,7 @@ static void size_pointers(const Builder *builder, const TvInstance *instances, s
                       tv_value_of(builder->model, (*application)->arguments[0]));
 }
 
-static bool fill_table(const Builder *builder, size_t position) {
+static bool fill_table(const LaunchBuilder *builder, size_t position) {
     TvEncoding *encoding = builder->encoding;
     TvArgument *table = &builder->launch->arguments[position];
     const TvUnknown *elements = encoding->parameters[position].entry_elements;
@@ -121,7 +121,7 @@ static bool fill_table(const Builder *builder, size_t position) {
     return count <= MAX_ITEMS;
 }
 
-static bool place_of(const Builder *builder, const TvInstance *instance, TvPlace *place) {
+static bool place_of(const LaunchBuilder *builder, const TvInstance *instance, TvPlace *place) {
     const TvOrigin *origin = instance->access->origin ? tv_allocation_of(instance->access->origin) : NULL;
     if (!origin || !origin->is_parameter ||
         (origin->is_item && !builder->encoding->parameters[origin->param].length))
@@ -133,7 +133,7 @@ static bool place_of(const Builder *builder, const TvInstance *instance, TvPlace
 }
 
 /* Puts the later of the two instances' arrays in the allocation of the other. */
-static void share_storage(const Builder *builder, const TvInstance *instances) {
+static void share_storage(const LaunchBuilder *builder, const TvInstance *instances) {
     TvPlace places[2];
     if (!place_of(builder, &instances[0], &places[0]) || !place_of(builder, &instances[1], &places[1]) ||
         (places[0].param == places[1].param && places[0].item == places[1].item))
@@ -149,7 +149,7 @@ static void share_storage(const Builder *builder, const TvInstance *instances) {
         (int64_t)(tv_abs(apart) * 8 / tv_allocation_of(instances[later].access->origin)->element_bits);
 }
 
-static bool build_geometry(const Builder *builder, const TvInstance *instances, size_t count) {
+static bool build_geometry(const LaunchBuilder *builder, const TvInstance *instances, size_t count) {
     const TvProblem *problem = builder->encoding->problem;
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
         builder->launch->grid[axis] = value_of(builder, builder->encoding->grid.items[axis]);
@@ -173,7 +173,7 @@ bool tv_launch_from_model(TvEncoding *encoding, TvValuation *model, const TvInst
     launch->seed = 0;
     launch->arguments = only ? tv_duplicate(encoding->arena, only->arguments, param_count, sizeof(TvArgument))
                              : TV_NEW_ARRAY(encoding->arena, TvArgument, param_count);
-    if (!only && !build_geometry(&(Builder){encoding, model, launch}, instances, count))
+    if (!only && !build_geometry(&(LaunchBuilder){encoding, model, launch}, instances, count))
         return false;
     tv_choose_contents(encoding, model, launch);
     return true;

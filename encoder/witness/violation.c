@@ -104,11 +104,11 @@ typedef struct {
     const TvHazard *hazard;
     TvViolations smallest;
     uint64_t samples;
-} Quarry;
+} HazardQuarry;
 
 static bool sample_violates(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
-    Quarry *quarry = state;
+    HazardQuarry *quarry = state;
     TvLaunch varied = *launch;
     quarry->samples += !quarry->smallest.count; /* a launch that shows one is shrunk with the same data */
     if (quarry->samples % 3 == 0)
@@ -119,14 +119,15 @@ static bool sample_violates(void *state, const TvLaunch *launch, TvValuation *mo
 }
 
 void tv_sample_violations(TvHunt *hunt, int count) {
-    Quarry quarry = {.hunt = hunt};
+    HazardQuarry quarry = {.hunt = hunt};
     if (hunt->encoding->problem->largest_tile < GLANCE_WORK) /* or one operation outlasts a glance */
         tv_try_samples(hunt->encoding, count, sample_violates, &quarry);
     keep(hunt, quarry.smallest, NULL);
 }
 
 /* Other blocks may have to go first, as when an index is a ticket. */
-static bool shows_hazard_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks block, bool is_recorded) {
+static bool shows_hazard_in(const HazardQuarry *quarry, const TvLaunch *launch, TvBlocks block,
+                            bool is_recorded) {
     TvHunt *hunt = quarry->hunt;
     keep(hunt, run(hunt, launch, block, WITNESS_WORK).violations, is_recorded ? launch : NULL);
     if (!tv_violation_of(hunt, quarry->hazard) && !is_recorded)
@@ -135,7 +136,7 @@ static bool shows_hazard_in(const Quarry *quarry, const TvLaunch *launch, TvBloc
 }
 
 static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model) {
-    const Quarry *quarry = state;
+    const HazardQuarry *quarry = state;
     const TvEncoding *encoding = quarry->hunt->encoding;
     if (!tv_is_within_reach(model, &quarry->hazard->instance, 1, WITNESS_WORK))
         return false;
@@ -147,7 +148,7 @@ static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model
 
 void tv_hunt_hazard(TvHunt *hunt, const TvHazard *hazard) {
     TvWish wish = {tv_breach_of(hazard, hazard->safe).formulas, {hazard->instance}, 1, true};
-    Quarry quarry = {.hunt = hunt, .hazard = hazard};
+    HazardQuarry quarry = {.hunt = hunt, .hazard = hazard};
     if (tv_try_candidates(hunt->encoding, &wish, shows_hazard, &quarry) != TV_UNDECIDED)
         return;
     for (int attempt = 0; attempt < TV_FIXING_ATTEMPTS && !tv_violation_of(hunt, hazard); attempt++) {

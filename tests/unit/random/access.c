@@ -4,22 +4,22 @@
 
 #include "tests/unit/random/expression.h"
 
-TvManner tv_random_manner(TvDraft *draft, const char *after) {
+TvManner tv_random_manner(TvKernelDraft *draft, const char *after) {
     const char *mnemonic = TV_PICK_WORD(draft->dice, "store", "store", "store", "load", "load", "atomic_rmw");
     bool is_strong = *mnemonic == 'a' || tv_one_in(draft->dice, 5);
     return (TvManner){
         mnemonic, is_strong ? TV_PICK_WORD(draft->dice, "relaxed device", "relaxed tl_blk") : "weak", after};
 }
 
-static const char *waiting(TvDraft *draft, TvManner manner) {
+static const char *waiting(TvKernelDraft *draft, TvManner manner) {
     return manner.after ? tv_format(draft->arena, " token=%s", manner.after) : "";
 }
 
-static TvOperand stored_value(TvDraft *draft, TvForm form) {
+static TvOperand stored_value(TvKernelDraft *draft, TvOperandType form) {
     return tv_splat(draft, form, tv_roll(draft->dice, 3));
 }
 
-TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask) {
+TvOperand tv_access_pointers(TvKernelDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask) {
     const char *tile = tv_form_text(draft, pointers.form);
     TvText operands = {.arena = draft->arena}, types = {.arena = draft->arena};
     tv_append(&types, tv_pointers_text(draft, pointers.form));
@@ -42,18 +42,18 @@ TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers
                    tv_text_string(&operands), waiting(draft, manner), tv_text_string(&types));
 }
 
-static TvOperand slot(TvDraft *draft, const char *matrix, const char *suffix) {
+static TvOperand slot(TvKernelDraft *draft, const char *matrix, const char *suffix) {
     return tv_named(tv_format(draft->arena, "%%%s%s", matrix, suffix));
 }
 
-TvMatrix tv_matrix_parameter(TvDraft *draft, const char *name) {
+TvMatrix tv_matrix_parameter(TvKernelDraft *draft, const char *name) {
     return (TvMatrix){slot(draft, name, "").name,
                       {slot(draft, name, "0"), slot(draft, name, "1")},
                       {slot(draft, name, "s0"), slot(draft, name, "s1")}};
 }
 
 /* Mostly as the parameter is; now and then turned, sliced or stretched. */
-static TvMatrix matrix_named(TvDraft *draft, const char *name) {
+static TvMatrix matrix_named(TvKernelDraft *draft, const char *name) {
     if (*name == 'p') {
         TvOperand pitch = tv_named(TV_PICK_WORD(draft->dice, "%t", "%m"));
         return (TvMatrix){"%p", {tv_named("%n"), tv_named("%m")}, {pitch, tv_splat(draft, TV_INDEX, 1)}};
@@ -74,12 +74,12 @@ static TvMatrix matrix_named(TvDraft *draft, const char *name) {
 }
 
 /* As cuTile Python's gather and scatter do it. */
-static TvOperand access_by_coordinates(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
-                                       const TvOperand index[2]) {
+static TvOperand access_by_coordinates(TvKernelDraft *draft, TvManner manner, TvMatrix matrix,
+                                       TvOperandType tile, const TvOperand index[2]) {
     TvOperand offsets = {0}, mask = {0};
     int bits = TV_PICK(draft->dice, int, 64, 32);
     for (int axis = 0; axis < 2; axis++) {
-        TvForm line = tile;
+        TvOperandType line = tile;
         line.shape[1 - axis] = 1;
         TvOperand start = tv_with_number(draft, "muli", index[axis], tile.shape[axis]);
         TvOperand at = tv_convert(draft, "broadcast",
@@ -97,7 +97,8 @@ static TvOperand access_by_coordinates(TvDraft *draft, TvManner manner, TvMatrix
 
 typedef enum { PARTITION, STRIDED, GATHER, POINTERS } Way;
 
-static const char *view_type(TvDraft *draft, Way way, TvForm tile, int sparse_axis, const char *tensor) {
+static const char *view_type(TvKernelDraft *draft, Way way, TvOperandType tile, int sparse_axis,
+                             const char *tensor) {
     const char *shape = tv_join_numbers(draft, tile.shape, 2, "x");
     if (way == GATHER)
         return tv_format(draft->arena, "gather_scatter_view<tile=(%s), %s, sparse_dim=%d>", shape, tensor,
@@ -111,15 +112,15 @@ static const char *view_type(TvDraft *draft, Way way, TvForm tile, int sparse_ax
                      tv_join_numbers(draft, tile.shape, 2, ","), tensor, map);
 }
 
-static const char *view_indices(TvDraft *draft, Way way, TvForm tile, int sparse_axis,
+static const char *view_indices(TvKernelDraft *draft, Way way, TvOperandType tile, int sparse_axis,
                                 const TvOperand index[2], const char **types) {
     TvOperand at[2] = {index[0], index[1]};
     for (int axis = 0; axis < 2 && way == GATHER; axis++) {
         at[axis] = tv_with_number(draft, "muli", at[axis], tile.shape[axis] - tv_one_in(draft->dice, 10));
         if (axis != sparse_axis)
             continue;
-        at[axis] =
-            tv_binary(draft, "addi", tv_lane_numbers(draft, (TvForm){32, 1, {tile.shape[axis]}}), at[axis]);
+        at[axis] = tv_binary(draft, "addi",
+                             tv_lane_numbers(draft, (TvOperandType){32, 1, {tile.shape[axis]}}), at[axis]);
         at[axis] = tv_one_in(draft->dice, 3) ? tv_load_indices(draft, at[axis]) : at[axis];
     }
     *types = way == GATHER ? tv_format(draft->arena, "%s, %s", tv_form_text(draft, at[0].form),
@@ -132,8 +133,8 @@ static const char *in_type(TvOperand extent) {
     return *extent.name == '%' ? "?" : extent.name;
 }
 
-static TvOperand access_by_view(TvDraft *draft, TvManner manner, TvMatrix matrix, Way way, TvForm tile,
-                                const TvOperand index[2]) {
+static TvOperand access_by_view(TvKernelDraft *draft, TvManner manner, TvMatrix matrix, Way way,
+                                TvOperandType tile, const TvOperand index[2]) {
     static const char *const makers[] = {"partition", "strided", "gather_scatter"};
     const char *tensor =
         tv_format(draft->arena, "tensor_view<%sx%sxi32, strides=[%s,%s]>", in_type(matrix.shape[0]),
@@ -170,18 +171,19 @@ static TvOperand access_by_view(TvDraft *draft, TvManner manner, TvMatrix matrix
     return tv_emit(draft, TV_TOKEN, "%s%s : %s, %s, %s -> token", head, rest, data, type, index_types);
 }
 
-TvOperand tv_access_tile(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
+TvOperand tv_access_tile(TvKernelDraft *draft, TvManner manner, TvMatrix matrix, TvOperandType tile,
                          const TvOperand index[2]) {
     Way way = TV_PICK(draft->dice, Way, PARTITION, PARTITION, PARTITION, STRIDED, GATHER);
     return access_by_view(draft, manner, matrix, way, tile, index);
 }
 
-TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *name, const TvOperand index[2]) {
+TvOperand tv_access_matrix(TvKernelDraft *draft, TvManner manner, const char *name,
+                           const TvOperand index[2]) {
     TvMatrix matrix = matrix_named(draft, name);
-    TvForm tile = {32, 2, {2, 2}};
+    TvOperandType tile = {32, 2, {2, 2}};
     if (tv_one_in(draft->dice, 3))
-        tile =
-            TV_PICK(draft->dice, TvForm, {32, 2, {1, 2}}, {32, 2, {4, 1}}, {32, 2, {2, 4}}, {32, 2, {1, 1}});
+        tile = TV_PICK(draft->dice, TvOperandType, {32, 2, {1, 2}}, {32, 2, {4, 1}}, {32, 2, {2, 4}},
+                       {32, 2, {1, 1}});
     Way way = TV_PICK(draft->dice, Way, PARTITION, PARTITION, STRIDED, GATHER, POINTERS);
     return way == POINTERS ? access_by_coordinates(draft, manner, matrix, tile, index)
                            : access_by_view(draft, manner, matrix, way, tile, index);

@@ -17,9 +17,9 @@ typedef struct {
 
 #define TV_NO_MASK ((TvOperand){0})
 
-TvManner tv_random_manner(TvDraft *draft, const char *after);
+TvManner tv_random_manner(TvKernelDraft *draft, const char *after);
 
-TvOperand tv_access_pointers(TvDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask);
+TvOperand tv_access_pointers(TvKernelDraft *draft, TvManner manner, TvOperand pointers, TvOperand mask);
 
 /* A size or stride whose name is a number is static. */
 typedef struct {
@@ -27,13 +27,13 @@ typedef struct {
     TvOperand shape[2], stride[2];
 } TvMatrix;
 
-TvMatrix tv_matrix_parameter(TvDraft *draft, const char *name);
+TvMatrix tv_matrix_parameter(TvKernelDraft *draft, const char *name);
 
 /* Through any kind of view. */
-TvOperand tv_access_tile(TvDraft *draft, TvManner manner, TvMatrix matrix, TvForm tile,
+TvOperand tv_access_tile(TvKernelDraft *draft, TvManner manner, TvMatrix matrix, TvOperandType tile,
                          const TvOperand index[2]);
 
 /* Some tile of the matrix "a" or "b", or of a matrix at "p", through any kind of view or through pointers. */
-TvOperand tv_access_matrix(TvDraft *draft, TvManner manner, const char *name, const TvOperand index[2]);
+TvOperand tv_access_matrix(TvKernelDraft *draft, TvManner manner, const char *name, const TvOperand index[2]);
 
 #endif

@@ -2,60 +2,62 @@
 
 #include <string.h>
 
-void tv_demand_clause(TvDraft *draft, const char *clause) {
+void tv_demand_clause(TvKernelDraft *draft, const char *clause) {
     TV_EACH (known, draft->requires)
         if (!strcmp(*known, clause))
             return;
     TV_PUSH(draft->arena, draft->requires, clause);
 }
 
-int tv_lanes(TvForm form) {
+int tv_lanes(TvOperandType form) {
     int lanes = 1;
     for (int axis = 0; axis < form.rank; axis++)
         lanes *= form.shape[axis];
     return lanes;
 }
 
-TvForm tv_random_form(TvDraft *draft, int bits, int lanes) {
-    TvForm form = {bits,
-                   lanes == 1 ? TV_PICK(draft->dice, int, 0, 0, 0, 1) : TV_PICK(draft->dice, int, 1, 1, 2, 3),
-                   {1, 1, 1}};
+TvOperandType tv_random_form(TvKernelDraft *draft, int bits, int lanes) {
+    TvOperandType form = {bits,
+                          lanes == 1 ? TV_PICK(draft->dice, int, 0, 0, 0, 1)
+                                     : TV_PICK(draft->dice, int, 1, 1, 2, 3),
+                          {1, 1, 1}};
     for (; lanes > 1; lanes /= 2)
         form.shape[tv_roll(draft->dice, (size_t)form.rank)] *= 2;
     return form;
 }
 
-const char *tv_join_numbers(TvDraft *draft, const int *items, int count, const char *separator) {
+const char *tv_join_numbers(TvKernelDraft *draft, const int *items, int count, const char *separator) {
     TvText text = {.arena = draft->arena};
     for (int i = 0; i < count; i++)
         tv_appendf(&text, "%s%d", i ? separator : "", items[i]);
     return tv_text_string(&text);
 }
 
-static const char *tile_text(TvDraft *draft, TvForm form, const char *before, const char *after) {
+static const char *tile_text(TvKernelDraft *draft, TvOperandType form, const char *before,
+                             const char *after) {
     return tv_format(draft->arena, "tile<%s%s%si%d%s>", tv_join_numbers(draft, form.shape, form.rank, "x"),
                      form.rank ? "x" : "", before, form.bits, after);
 }
 
-const char *tv_form_text(TvDraft *draft, TvForm form) {
+const char *tv_form_text(TvKernelDraft *draft, TvOperandType form) {
     return form.bits ? tile_text(draft, form, "", "") : "token";
 }
 
-const char *tv_pointers_text(TvDraft *draft, TvForm form) {
+const char *tv_pointers_text(TvKernelDraft *draft, TvOperandType form) {
     return tile_text(draft, form, "ptr<", ">");
 }
 
-TvOperand tv_fresh(TvDraft *draft, TvForm form) {
+TvOperand tv_fresh(TvKernelDraft *draft, TvOperandType form) {
     return (TvOperand){tv_format(draft->arena, "%%%d", draft->name_count++), form};
 }
 
-TvOperand tv_lead_result(TvDraft *draft, TvForm form) {
+TvOperand tv_lead_result(TvKernelDraft *draft, TvOperandType form) {
     TvOperand result = tv_fresh(draft, form);
     tv_appendf(&draft->text, "%s, ", result.name);
     return result;
 }
 
-TvOperand tv_emit(TvDraft *draft, TvForm form, const char *format, ...) {
+TvOperand tv_emit(TvKernelDraft *draft, TvOperandType form, const char *format, ...) {
     TvOperand result = tv_fresh(draft, form);
     va_list arguments;
     va_start(arguments, format);
@@ -64,51 +66,51 @@ TvOperand tv_emit(TvDraft *draft, TvForm form, const char *format, ...) {
     return result;
 }
 
-TvOperand tv_binary(TvDraft *draft, const char *operation, TvOperand a, TvOperand b) {
+TvOperand tv_binary(TvKernelDraft *draft, const char *operation, TvOperand a, TvOperand b) {
     int length = (int)strcspn(operation, " ");
     b = tv_fit(draft, b, a.form);
     return tv_emit(draft, a.form, "%.*s %s, %s%s : %s", length, operation, a.name, b.name, operation + length,
                    tv_form_text(draft, a.form));
 }
 
-TvOperand tv_with_number(TvDraft *draft, const char *operation, TvOperand a, int64_t b) {
+TvOperand tv_with_number(TvKernelDraft *draft, const char *operation, TvOperand a, int64_t b) {
     return tv_binary(draft, operation, a, tv_splat(draft, a.form, b));
 }
 
-TvOperand tv_compare(TvDraft *draft, const char *relation, const char *sign, TvOperand a, TvOperand b) {
-    TvForm truths = tv_with_bits(a.form, 1);
+TvOperand tv_compare(TvKernelDraft *draft, const char *relation, const char *sign, TvOperand a, TvOperand b) {
+    TvOperandType truths = tv_with_bits(a.form, 1);
     b = tv_fit(draft, b, a.form);
     return tv_emit(draft, truths, "cmpi %s %s, %s, %s : %s -> %s", relation, a.name, b.name, sign,
                    tv_form_text(draft, a.form), tv_form_text(draft, truths));
 }
 
-TvOperand tv_select(TvDraft *draft, TvOperand condition, TvOperand then, TvOperand otherwise) {
+TvOperand tv_select(TvKernelDraft *draft, TvOperand condition, TvOperand then, TvOperand otherwise) {
     return tv_emit(draft, then.form, "select %s, %s, %s : %s, %s", condition.name, then.name, otherwise.name,
                    tv_form_text(draft, condition.form), tv_form_text(draft, then.form));
 }
 
-TvOperand tv_splat(TvDraft *draft, TvForm form, int64_t value) {
+TvOperand tv_splat(TvKernelDraft *draft, TvOperandType form, int64_t value) {
     value = form.bits == 1 ? value & 1 : (int64_t)((uint64_t)value << (64 - form.bits)) >> (64 - form.bits);
     return tv_emit(draft, form, "constant <i%d: %lld> : %s", form.bits, (long long)value,
                    tv_form_text(draft, form));
 }
 
-TvOperand tv_lane_numbers(TvDraft *draft, TvForm form) {
-    TvForm line = {32, 1, {tv_lanes(form)}};
+TvOperand tv_lane_numbers(TvKernelDraft *draft, TvOperandType form) {
+    TvOperandType line = {32, 1, {tv_lanes(form)}};
     return tv_fit(draft, tv_emit(draft, line, "iota : %s", tv_form_text(draft, line)), form);
 }
 
-TvOperand tv_convert(TvDraft *draft, const char *mnemonic, TvOperand value, TvForm form) {
+TvOperand tv_convert(TvKernelDraft *draft, const char *mnemonic, TvOperand value, TvOperandType form) {
     const char *sign = strcmp(mnemonic, "exti") ? "" : TV_PICK_WORD(draft->dice, " signed", " unsigned");
     return tv_emit(draft, form, "%s %s%s : %s -> %s", mnemonic, value.name, sign,
                    tv_form_text(draft, value.form), tv_form_text(draft, form));
 }
 
-static TvForm one_lane_of(TvForm form) {
-    return (TvForm){form.bits, form.rank, {1, 1, 1}};
+static TvOperandType one_lane_of(TvOperandType form) {
+    return (TvOperandType){form.bits, form.rank, {1, 1, 1}};
 }
 
-TvOperand tv_fit(TvDraft *draft, TvOperand value, TvForm form) {
+TvOperand tv_fit(TvKernelDraft *draft, TvOperand value, TvOperandType form) {
     if (value.form.bits != form.bits)
         value = tv_convert(draft, value.form.bits < form.bits ? "exti" : "trunci", value,
                            tv_with_bits(value.form, form.bits));
@@ -119,8 +121,8 @@ TvOperand tv_fit(TvDraft *draft, TvOperand value, TvForm form) {
     return tv_convert(draft, "broadcast", tv_fit(draft, value, one_lane_of(form)), form);
 }
 
-TvOperand tv_point_at(TvDraft *draft, const char *base, TvOperand offsets, int bits) {
-    TvForm form = tv_with_bits(offsets.form, bits), single = {.bits = bits};
+TvOperand tv_point_at(TvKernelDraft *draft, const char *base, TvOperand offsets, int bits) {
+    TvOperandType form = tv_with_bits(offsets.form, bits), single = {.bits = bits};
     const char *all = tv_pointers_text(draft, form), *one = tv_pointers_text(draft, one_lane_of(form));
     if (bits != 32)
         base = tv_emit(draft, single, "ptr_to_ptr %s : tile<ptr<i32>> -> tile<ptr<i%d>>", base, bits).name;
@@ -134,7 +136,7 @@ TvOperand tv_point_at(TvDraft *draft, const char *base, TvOperand offsets, int b
 
 typedef enum { NAMES, FORMS } Aspect;
 
-static const char *listed(TvDraft *draft, TvOperands operands, Aspect aspect) {
+static const char *listed(TvKernelDraft *draft, TvOperands operands, Aspect aspect) {
     TvText text = {.arena = draft->arena};
     for (size_t i = 0; i < operands.count; i++)
         tv_appendf(&text, "%s%s", i ? ", " : "",
@@ -142,30 +144,30 @@ static const char *listed(TvDraft *draft, TvOperands operands, Aspect aspect) {
     return tv_text_string(&text);
 }
 
-static TvOperands fresh_like(TvDraft *draft, TvOperands operands) {
+static TvOperands fresh_like(TvKernelDraft *draft, TvOperands operands) {
     for (size_t i = 0; i < operands.count; i++)
         operands.items[i] = tv_fresh(draft, operands.items[i].form);
     return operands;
 }
 
-static void end_region(TvDraft *draft, const char *terminator, TvOperands handed) {
+static void end_region(TvKernelDraft *draft, const char *terminator, TvOperands handed) {
     tv_appendf(&draft->text, "%s %s : %s\n}\n", terminator, listed(draft, handed, NAMES),
                listed(draft, handed, FORMS));
 }
 
-static void bring_into_scope(TvDraft *draft, TvOperands operands) {
+static void bring_into_scope(TvKernelDraft *draft, TvOperands operands) {
     for (size_t i = 0; i < operands.count; i++)
         TV_PUSH(draft->arena, draft->scope, operands.items[i]);
 }
 
-TvFrame tv_open_if(TvDraft *draft, TvOperand condition, TvOperands results) {
-    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, results)};
+TvOpenRegion tv_open_if(TvKernelDraft *draft, TvOperand condition, TvOperands results) {
+    TvOpenRegion frame = {draft->scope.count, .results = fresh_like(draft, results)};
     tv_appendf(&draft->text, "%s = if %s -> (%s) {\n", listed(draft, frame.results, NAMES), condition.name,
                listed(draft, results, FORMS));
     return frame;
 }
 
-static TvOperands close_region(TvDraft *draft, const TvFrame *frame, const char *terminator,
+static TvOperands close_region(TvKernelDraft *draft, const TvOpenRegion *frame, const char *terminator,
                                TvOperands handed) {
     end_region(draft, terminator, handed);
     draft->scope.count = frame->scope;
@@ -173,13 +175,13 @@ static TvOperands close_region(TvDraft *draft, const TvFrame *frame, const char 
     return frame->results;
 }
 
-void tv_open_else(TvDraft *draft, const TvFrame *frame, TvOperands yielded) {
+void tv_open_else(TvKernelDraft *draft, const TvOpenRegion *frame, TvOperands yielded) {
     end_region(draft, "yield", yielded);
     draft->scope.count = frame->scope;
     tv_append(&draft->text, "else {\n");
 }
 
-TvOperands tv_close_if(TvDraft *draft, const TvFrame *frame, TvOperands yielded) {
+TvOperands tv_close_if(TvKernelDraft *draft, const TvOpenRegion *frame, TvOperands yielded) {
     return close_region(draft, frame, "yield", yielded);
 }
 
@@ -189,25 +191,25 @@ static TvOperands with_counter(TvOperands operands, TvOperand counter) {
     return operands;
 }
 
-static const char *bindings(TvDraft *draft, TvOperands arguments, TvOperands initial) {
+static const char *bindings(TvKernelDraft *draft, TvOperands arguments, TvOperands initial) {
     TvText text = {.arena = draft->arena};
     for (size_t i = 0; i < initial.count; i++)
         tv_appendf(&text, "%s%s = %s", i ? ", " : "", arguments.items[i].name, initial.items[i].name);
     return tv_text_string(&text);
 }
 
-void tv_leave_if(TvDraft *draft, TvOperand condition, const char *terminator, TvOperands handed) {
+void tv_leave_if(TvKernelDraft *draft, TvOperand condition, const char *terminator, TvOperands handed) {
     tv_appendf(&draft->text, "if %s {\n", condition.name);
     end_region(draft, terminator, handed);
 }
 
-void tv_return_if(TvDraft *draft, TvOperand condition) {
+void tv_return_if(TvKernelDraft *draft, TvOperand condition) {
     tv_mark_feature(draft, TV_WITH_EARLY_RETURN);
     tv_appendf(&draft->text, "if %s {\nreturn\n}\n", condition.name);
 }
 
-TvFrame tv_open_bare_loop(TvDraft *draft, TvOperands initial, const char *ending) {
-    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, initial), .ending = ending};
+TvOpenRegion tv_open_bare_loop(TvKernelDraft *draft, TvOperands initial, const char *ending) {
+    TvOpenRegion frame = {draft->scope.count, .results = fresh_like(draft, initial), .ending = ending};
     frame.carried = fresh_like(draft, initial);
     const char *forms = listed(draft, initial, FORMS);
     tv_appendf(&draft->text, "%s = loop iter_values(%s) : %s -> %s {\n", listed(draft, frame.results, NAMES),
@@ -217,8 +219,9 @@ TvFrame tv_open_bare_loop(TvDraft *draft, TvOperands initial, const char *ending
     return frame;
 }
 
-TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand step, TvOperands initial) {
-    TvFrame frame = {draft->scope.count, .results = fresh_like(draft, initial)};
+TvOpenRegion tv_open_loop(TvKernelDraft *draft, TvOperand lower, TvOperand upper, TvOperand step,
+                          TvOperands initial) {
+    TvOpenRegion frame = {draft->scope.count, .results = fresh_like(draft, initial)};
     frame.carried = fresh_like(draft, initial);
     frame.counter = tv_fresh(draft, lower.form);
     const char *results = listed(draft, frame.results, NAMES), *forms = listed(draft, initial, FORMS);
@@ -241,14 +244,15 @@ TvFrame tv_open_loop(TvDraft *draft, TvOperand lower, TvOperand upper, TvOperand
     return frame;
 }
 
-void tv_leave_pass_if(TvDraft *draft, const TvFrame *frame, TvOperand condition, TvOperands handed) {
+void tv_leave_pass_if(TvKernelDraft *draft, const TvOpenRegion *frame, TvOperand condition,
+                      TvOperands handed) {
     if (frame->ending || (frame->next_counter.name && tv_one_in(draft->dice, 2)))
         tv_leave_if(draft, condition, "break", handed);
     else
         tv_leave_if(draft, condition, "continue", with_counter(handed, frame->next_counter));
 }
 
-TvOperands tv_close_loop(TvDraft *draft, const TvFrame *frame, TvOperands handed) {
+TvOperands tv_close_loop(TvKernelDraft *draft, const TvOpenRegion *frame, TvOperands handed) {
     draft->loop_depth--;
     return close_region(draft, frame, frame->ending ? frame->ending : "continue",
                         with_counter(handed, frame->next_counter));

@@ -4,11 +4,11 @@
 
 enum { MAX_LANES = 64 };
 
-static int random_width(TvDraft *draft) {
+static int random_width(TvKernelDraft *draft) {
     return TV_PICK(draft->dice, int, 32, 32, 8, 8, 8, 16, 64, 1);
 }
 
-static int64_t random_number(TvDraft *draft, int bits) {
+static int64_t random_number(TvKernelDraft *draft, int bits) {
     switch (tv_roll(draft->dice, 6)) {
     case 4: return tv_between(draft->dice, -9, 40);
     case 5: return tv_edge_value(draft->dice, bits);
@@ -17,7 +17,7 @@ static int64_t random_number(TvDraft *draft, int bits) {
 }
 
 /* The later a value came into scope, the likelier it is. */
-static TvOperand variable(TvDraft *draft, TvForm form) {
+static TvOperand variable(TvKernelDraft *draft, TvOperandType form) {
     for (size_t i = draft->scope.count; i-- > 0;) {
         TvOperand value = draft->scope.items[i];
         bool fits = value.form.bits && (tv_lanes(value.form) == 1 || tv_lanes(value.form) == tv_lanes(form));
@@ -27,19 +27,19 @@ static TvOperand variable(TvDraft *draft, TvForm form) {
     return tv_fit(draft, tv_named(TV_PICK_WORD(draft->dice, "%n", "%n", "%m", "%blocks", "%y")), form);
 }
 
-static TvOperand table(TvDraft *draft, TvForm form) {
+static TvOperand table(TvKernelDraft *draft, TvOperandType form) {
     int numbers[MAX_LANES], step = tv_roll(draft->dice, 4);
     for (int lane = 0; lane < tv_lanes(form); lane++)
         numbers[lane] =
             step && !tv_one_in(draft->dice, 16) ? lane * step % 128 : tv_roll(draft->dice, 12) - 3;
-    TvForm line = {TV_PICK(draft->dice, int, 32, 8), 1, {tv_lanes(form)}};
+    TvOperandType line = {TV_PICK(draft->dice, int, 32, 8), 1, {tv_lanes(form)}};
     return tv_fit(draft,
                   tv_emit(draft, line, "constant <i%d: [%s]> : %s", line.bits,
                           tv_join_numbers(draft, numbers, tv_lanes(form), ", "), tv_form_text(draft, line)),
                   form);
 }
 
-static TvOperand leaf(TvDraft *draft, TvForm form) {
+static TvOperand leaf(TvKernelDraft *draft, TvOperandType form) {
     int kind = tv_roll(draft->dice, 8);
     if (kind == 7)
         return tv_splat(draft, form, random_number(draft, form.bits));
@@ -48,12 +48,12 @@ static TvOperand leaf(TvDraft *draft, TvForm form) {
     return kind == 6 ? table(draft, form) : tv_lane_numbers(draft, form);
 }
 
-static TvOperand second_operand(TvDraft *draft, TvForm form, int depth) {
+static TvOperand second_operand(TvKernelDraft *draft, TvOperandType form, int depth) {
     return tv_one_in(draft->dice, 2) ? tv_random_integer(draft, form, depth - 1)
                                      : tv_splat(draft, form, random_number(draft, form.bits));
 }
 
-static TvOperand arithmetic(TvDraft *draft, TvForm form, int depth) {
+static TvOperand arithmetic(TvKernelDraft *draft, TvOperandType form, int depth) {
     const char *operation = TV_PICK_WORD(
         draft->dice, "addi", "addi", "addi", "addi", "subi", "subi", "muli", "muli", "muli", "mulhii",
         "divi signed", "divi unsigned", "divi signed rounding<negative_inf>",
@@ -65,7 +65,7 @@ static TvOperand arithmetic(TvDraft *draft, TvForm form, int depth) {
     return tv_one_in(draft->dice, 5) ? tv_binary(draft, operation, b, a) : tv_binary(draft, operation, a, b);
 }
 
-static TvOperand unary(TvDraft *draft, TvForm form, int depth) {
+static TvOperand unary(TvKernelDraft *draft, TvOperandType form, int depth) {
     const char *operation =
         TV_PICK_WORD(draft->dice, "negi", "absi", "negi", "absi", "assume bounded<0, 20>,",
                      "assume bounded<?, 3>,", "assume div_by<2>,");
@@ -76,13 +76,13 @@ static TvOperand unary(TvDraft *draft, TvForm form, int depth) {
                    tv_form_text(draft, form));
 }
 
-static TvOperand conversion(TvDraft *draft, TvForm form, int depth) {
+static TvOperand conversion(TvKernelDraft *draft, TvOperandType form, int depth) {
     int lanes = tv_one_in(draft->dice, 4) ? 1 : tv_lanes(form);
-    TvForm source = tv_random_form(draft, random_width(draft), lanes);
+    TvOperandType source = tv_random_form(draft, random_width(draft), lanes);
     return tv_fit(draft, tv_random_integer(draft, source, depth), form);
 }
 
-TvOperand tv_random_truth(TvDraft *draft, TvForm form, int depth) {
+TvOperand tv_random_truth(TvKernelDraft *draft, TvOperandType form, int depth) {
     if (tv_one_in(draft->dice, 8))
         return tv_random_integer(draft, tv_with_bits(form, 1), depth);
     const char *relation = TV_PICK_WORD(draft->dice, "less_than", "less_than_or_equal", "greater_than",
@@ -93,20 +93,20 @@ TvOperand tv_random_truth(TvDraft *draft, TvForm form, int depth) {
     return tv_compare(draft, relation, sign, a, second_operand(draft, a.form, depth));
 }
 
-static TvOperand selection(TvDraft *draft, TvForm form, int depth) {
+static TvOperand selection(TvKernelDraft *draft, TvOperandType form, int depth) {
     TvOperand condition = tv_random_truth(draft, form, depth - 1),
               then = tv_random_integer(draft, form, depth);
     return tv_select(draft, condition, then, second_operand(draft, form, depth));
 }
 
-static TvOperand branch(TvDraft *draft, TvForm form, int depth) {
-    TvFrame frame =
+static TvOperand branch(TvKernelDraft *draft, TvOperandType form, int depth) {
+    TvOpenRegion frame =
         tv_open_if(draft, tv_random_truth(draft, TV_INDEX, depth - 1), (TvOperands){{{NULL, form}}, 1});
     tv_open_else(draft, &frame, (TvOperands){{tv_random_integer(draft, form, depth)}, 1});
     return tv_close_if(draft, &frame, (TvOperands){{second_operand(draft, form, depth)}, 1}).items[0];
 }
 
-static TvOperand loop_bound(TvDraft *draft) {
+static TvOperand loop_bound(TvKernelDraft *draft) {
     switch (tv_roll(draft->dice, 4)) {
     case 0: return tv_splat(draft, TV_INDEX, TV_PICK(draft->dice, int, 2, 3, 1, 0, 5, 8, 9, 12));
     case 1: return tv_named("%n");
@@ -115,11 +115,11 @@ static TvOperand loop_bound(TvDraft *draft) {
     }
 }
 
-TvFrame tv_open_degenerate_loop(TvDraft *draft, TvOperands initial) {
+TvOpenRegion tv_open_degenerate_loop(TvKernelDraft *draft, TvOperands initial) {
     int kind = tv_roll(draft->dice, 8);
     tv_mark_feature(draft, kind < 4 ? TV_WITH_SINGLE_LOOP : TV_WITH_SHORT_LOOP);
     if (kind < 4) {
-        TvFrame frame = tv_open_bare_loop(draft, initial, "break");
+        TvOpenRegion frame = tv_open_bare_loop(draft, initial, "break");
         if (kind == 3) {
             TvOperand never =
                 tv_compare(draft, "less_than", "signed", TV_BLOCK, tv_splat(draft, TV_INDEX, 0));
@@ -134,7 +134,7 @@ TvFrame tv_open_degenerate_loop(TvDraft *draft, TvOperands initial) {
     return tv_open_loop(draft, lower, tv_binary(draft, "addi", lower, trips), step, initial);
 }
 
-TvFrame tv_open_random_loop(TvDraft *draft, TvOperands initial) {
+TvOpenRegion tv_open_random_loop(TvKernelDraft *draft, TvOperands initial) {
     if (tv_one_in(draft->dice, 6))
         return tv_open_degenerate_loop(draft, initial);
     TvOperand lower = tv_one_in(draft->dice, 4)
@@ -147,7 +147,7 @@ TvFrame tv_open_random_loop(TvDraft *draft, TvOperands initial) {
     return tv_open_loop(draft, lower, upper, step, initial);
 }
 
-static TvOperands next_values(TvDraft *draft, TvOperands carried, int depth) {
+static TvOperands next_values(TvKernelDraft *draft, TvOperands carried, int depth) {
     TvOperands next = carried;
     for (size_t i = 0; i < carried.count; i++) {
         TvOperand now = carried.items[tv_one_in(draft->dice, 6) ? carried.count - 1 - i : i];
@@ -159,13 +159,13 @@ static TvOperands next_values(TvDraft *draft, TvOperands carried, int depth) {
     return next;
 }
 
-static TvOperand iteration(TvDraft *draft, TvForm form, int depth) {
+static TvOperand iteration(TvKernelDraft *draft, TvOperandType form, int depth) {
     if (draft->loop_depth >= 2)
         return leaf(draft, form);
     TvOperands initial = {.count = 1 + (size_t)tv_one_in(draft->dice, 3)};
     for (size_t i = 0; i < initial.count; i++)
         initial.items[i] = second_operand(draft, form, depth);
-    TvFrame frame = tv_open_random_loop(draft, initial);
+    TvOpenRegion frame = tv_open_random_loop(draft, initial);
     if (tv_one_in(draft->dice, 4)) {
         TvOperand condition = tv_random_truth(draft, TV_INDEX, 0);
         tv_leave_pass_if(draft, &frame, condition, next_values(draft, frame.carried, 0));
@@ -173,13 +173,13 @@ static TvOperand iteration(TvDraft *draft, TvForm form, int depth) {
     return tv_close_loop(draft, &frame, next_values(draft, frame.carried, depth)).items[0];
 }
 
-static TvForm resized(TvForm form, int axis, int size) {
+static TvOperandType resized(TvOperandType form, int axis, int size) {
     form.shape[axis] = size;
     return form;
 }
 
 /* Of a sub-tile that is half the whole on one axis. */
-static const char *half_index(TvDraft *draft, int rank, int axis) {
+static const char *half_index(TvKernelDraft *draft, int rank, int axis) {
     TvText text = {.arena = draft->arena};
     for (int i = 0; i < rank; i++) {
         TvOperand index = i == axis ? tv_with_number(draft, "andi", leaf(draft, TV_INDEX), 1)
@@ -189,9 +189,9 @@ static const char *half_index(TvDraft *draft, int rank, int axis) {
     return tv_text_string(&text);
 }
 
-static TvOperand permutation(TvDraft *draft, TvForm form, int shift, int depth) {
+static TvOperand permutation(TvKernelDraft *draft, TvOperandType form, int shift, int depth) {
     int order[TV_DRAFT_RANK];
-    TvForm source = form;
+    TvOperandType source = form;
     for (int axis = 0; axis < form.rank; axis++) {
         order[axis] = (axis + shift) % form.rank;
         source.shape[order[axis]] = form.shape[axis];
@@ -202,7 +202,7 @@ static TvOperand permutation(TvDraft *draft, TvForm form, int shift, int depth) 
                    tv_form_text(draft, form));
 }
 
-static TvOperand joined_halves(TvDraft *draft, TvForm form, int axis, int depth) {
+static TvOperand joined_halves(TvKernelDraft *draft, TvOperandType form, int axis, int depth) {
     TvOperand a = tv_random_integer(draft, resized(form, axis, form.shape[axis] / 2), depth);
     const char *half = tv_form_text(draft, a.form), *whole = tv_form_text(draft, form);
     bool inserts = tv_one_in(draft->dice, 2);
@@ -214,7 +214,7 @@ static TvOperand joined_halves(TvDraft *draft, TvForm form, int axis, int depth)
     return tv_emit(draft, form, "insert %s, %s[%s] : %s, %s", a.name, b.name, index, half, whole);
 }
 
-static TvOperand movement(TvDraft *draft, TvForm form, int depth) {
+static TvOperand movement(TvKernelDraft *draft, TvOperandType form, int depth) {
     if (!form.rank)
         return arithmetic(draft, form, depth);
     int axis = tv_roll(draft->dice, (size_t)form.rank), kind = tv_roll(draft->dice, 4);
@@ -230,7 +230,8 @@ static TvOperand movement(TvDraft *draft, TvForm form, int depth) {
                    tv_form_text(draft, whole.form), tv_form_text(draft, form));
 }
 
-static TvOperand fold(TvDraft *draft, const char *mnemonic, TvOperand source, int axis, TvForm form) {
+static TvOperand fold(TvKernelDraft *draft, const char *mnemonic, TvOperand source, int axis,
+                      TvOperandType form) {
     int64_t least = form.bits == 1 ? 1 : -(INT64_C(1) << (form.bits - 2)) * 2, ones = form.bits == 1 ? 1 : -1;
     const struct {
         const char *operation;
@@ -247,7 +248,7 @@ static TvOperand fold(TvDraft *draft, const char *mnemonic, TvOperand source, in
     int chosen = tv_roll(draft->dice, TV_COUNT_OF(combiners));
     const char *direction =
         *mnemonic == 's' ? TV_PICK_WORD(draft->dice, " reverse=false", " reverse=true") : "";
-    TvForm single = {.bits = form.bits};
+    TvOperandType single = {.bits = form.bits};
     TvOperand a = tv_fresh(draft, single), b = tv_fresh(draft, single);
     const char *element = tv_form_text(draft, single);
     TvOperand result = tv_emit(
@@ -259,21 +260,21 @@ static TvOperand fold(TvDraft *draft, const char *mnemonic, TvOperand source, in
     return result;
 }
 
-static TvOperand reduction(TvDraft *draft, TvForm form, int depth) {
+static TvOperand reduction(TvKernelDraft *draft, TvOperandType form, int depth) {
     if (form.rank == TV_DRAFT_RANK || tv_lanes(form) > 4) {
         int axis = tv_roll(draft->dice, (size_t)form.rank);
         return fold(draft, "scan", tv_random_integer(draft, form, depth), axis, form);
     }
     int axis = tv_roll(draft->dice, (size_t)form.rank + 1);
-    TvForm source = form;
+    TvOperandType source = form;
     for (int i = source.rank++; i > axis; i--)
         source.shape[i] = source.shape[i - 1];
     source.shape[axis] = TV_PICK(draft->dice, int, 2, 4, 16);
     return fold(draft, "reduce", tv_random_integer(draft, source, depth), axis, form);
 }
 
-TvOperand tv_load_indices(TvDraft *draft, TvOperand positions) {
-    TvForm form = tv_with_bits(positions.form, 32);
+TvOperand tv_load_indices(TvKernelDraft *draft, TvOperand positions) {
+    TvOperandType form = tv_with_bits(positions.form, 32);
     const char *tile = tv_form_text(draft, form), *operands = "", *types = "";
     draft->reads_indices = true;
     positions = tv_fit(draft, positions, form);
@@ -291,14 +292,14 @@ TvOperand tv_load_indices(TvDraft *draft, TvOperand positions) {
     return loaded;
 }
 
-static TvOperand loaded(TvDraft *draft, TvForm form, int depth) {
+static TvOperand loaded(TvKernelDraft *draft, TvOperandType form, int depth) {
     TvOperand positions = tv_random_integer(draft, tv_with_bits(form, 32), depth - 1);
     return tv_fit(draft, tv_load_indices(draft, positions), form);
 }
 
-typedef TvOperand (*Maker)(TvDraft *draft, TvForm form, int depth);
+typedef TvOperand (*Maker)(TvKernelDraft *draft, TvOperandType form, int depth);
 
-TvOperand tv_random_integer(TvDraft *draft, TvForm form, int depth) {
+TvOperand tv_random_integer(TvKernelDraft *draft, TvOperandType form, int depth) {
     if (depth <= 0 || !tv_roll(draft->dice, 8))
         return leaf(draft, form);
     Maker make = TV_PICK(draft->dice, Maker, arithmetic, arithmetic, arithmetic, arithmetic, arithmetic,
@@ -310,13 +311,13 @@ TvOperand tv_random_integer(TvDraft *draft, TvForm form, int depth) {
     return value;
 }
 
-TvOperand tv_excess(TvDraft *draft) {
+TvOperand tv_excess(TvKernelDraft *draft) {
     TvOperand excess = tv_binary(draft, "subi", tv_splat(draft, TV_INDEX, 2), TV_MARGIN);
     return tv_with_number(draft, "maxi signed", excess, 0);
 }
 
 /* quotient * radix + remainder, or the two the other way round. The margin is often the radix. */
-static TvOperand recombined(TvDraft *draft, TvOperand value) {
+static TvOperand recombined(TvKernelDraft *draft, TvOperand value) {
     TvOperand divisor = tv_one_in(draft->dice, 2)
                             ? tv_named("%n")
                             : tv_splat(draft, value.form, tv_between(draft->dice, 2, 8));
@@ -330,8 +331,8 @@ static TvOperand recombined(TvDraft *draft, TvOperand value) {
     return tv_binary(draft, "addi", tv_binary(draft, "muli", digits[high], radix), digits[!high]);
 }
 
-TvOperand tv_scrambled(TvDraft *draft, TvOperand value) {
-    TvForm form = value.form;
+TvOperand tv_scrambled(TvKernelDraft *draft, TvOperand value) {
+    TvOperandType form = value.form;
     switch (tv_roll(draft->dice, 8)) {
     case 0: return value;
     case 1: return tv_binary(draft, TV_PICK_WORD(draft->dice, "addi", "subi", "xori"), value, tv_named("%n"));

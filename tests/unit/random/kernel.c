@@ -12,38 +12,38 @@
 static const TvBounds ANY_SCALAR = {INT32_MIN, INT32_MAX};
 
 typedef struct {
-    TvDraft draft;
+    TvKernelDraft draft;
     TvRandomKernel kernel;
     TvText contract;
 } Author;
 
-typedef TvOperand (*Statement)(TvDraft *draft, TvOperand token);
+typedef TvOperand (*Statement)(TvKernelDraft *draft, TvOperand token);
 
-static TvOperand new_token(TvDraft *draft) {
+static TvOperand new_token(TvKernelDraft *draft) {
     return tv_emit(draft, TV_TOKEN, "make_token : token");
 }
 
-static TvForm random_tile(TvDraft *draft, int bits) {
+static TvOperandType random_tile(TvKernelDraft *draft, int bits) {
     return tv_random_form(draft, bits, TV_PICK(draft->dice, int, 1, 1, 2, 4, 8, 16));
 }
 
-static void maybe_return(TvDraft *draft) {
+static void maybe_return(TvKernelDraft *draft) {
     if (tv_one_in(draft->dice, 8))
         tv_return_if(draft, tv_random_truth(draft, TV_INDEX, 1));
 }
 
 /* Puts the statement in up to `depth` branches and loops, which pass its token on and may carry a number. */
-static TvOperand nested(TvDraft *draft, Statement statement, TvOperand token, int depth) {
+static TvOperand nested(TvKernelDraft *draft, Statement statement, TvOperand token, int depth) {
     maybe_return(draft);
     int kind = depth ? tv_roll(draft->dice, 4) : 0;
     if (kind < 2)
         return statement(draft, token);
     if (kind == 2) {
-        TvFrame frame = tv_open_if(draft, tv_random_truth(draft, TV_INDEX, 1), tv_just(token));
+        TvOpenRegion frame = tv_open_if(draft, tv_random_truth(draft, TV_INDEX, 1), tv_just(token));
         tv_open_else(draft, &frame, tv_just(nested(draft, statement, token, depth - 1)));
         return tv_close_if(draft, &frame, tv_just(token)).items[0];
     }
-    TvFrame frame =
+    TvOpenRegion frame =
         tv_open_random_loop(draft, (TvOperands){{token, tv_random_integer(draft, TV_INDEX, 0)}, 2});
     TvOperands next = frame.carried;
     const char *operation = TV_PICK_WORD(draft->dice, "addi", "addi", "subi", "xori", "muli");
@@ -54,7 +54,7 @@ static TvOperand nested(TvDraft *draft, Statement statement, TvOperand token, in
     return tv_close_loop(draft, &frame, next).items[0];
 }
 
-static TvOperand at_instance(TvDraft *draft, TvOperand mask, TvOperand coordinate, int count) {
+static TvOperand at_instance(TvKernelDraft *draft, TvOperand mask, TvOperand coordinate, int count) {
     if (!tv_one_in(draft->dice, 2))
         return mask;
     TvOperand chosen = tv_splat(draft, coordinate.form, tv_roll(draft->dice, (size_t)count));
@@ -62,8 +62,8 @@ static TvOperand at_instance(TvDraft *draft, TvOperand mask, TvOperand coordinat
 }
 
 /* Races exactly where some value reaches the margin, so the prover must bound that value exactly. */
-static TvOperand probe(TvDraft *draft, TvOperand token) {
-    TvForm form = random_tile(draft, 32);
+static TvOperand probe(TvKernelDraft *draft, TvOperand token) {
+    TvOperandType form = random_tile(draft, 32);
     int bits = TV_PICK(draft->dice, int, 32, 32, 8, 64);
     TvOperand value = tv_fit(
         draft, tv_random_integer(draft, tv_with_bits(form, bits), (int)tv_between(draft->dice, 1, 4)), form);
@@ -77,13 +77,13 @@ static TvOperand probe(TvDraft *draft, TvOperand token) {
     return tv_access_pointers(draft, TV_WEAK_STORE(token.name), pointers, mask);
 }
 
-static TvOperand maybe_mask(TvDraft *draft, TvForm form) {
+static TvOperand maybe_mask(TvKernelDraft *draft, TvOperandType form) {
     return tv_one_in(draft->dice, 3) ? tv_random_truth(draft, form, 1) : TV_NO_MASK;
 }
 
 /* Each block has a stretch as long as the margin, and stores at random offsets from its start. */
-static TvOperand stretch(TvDraft *draft, TvOperand token) {
-    TvForm form = random_tile(draft, 32);
+static TvOperand stretch(TvKernelDraft *draft, TvOperand token) {
+    TvOperandType form = random_tile(draft, 32);
     TvOperand offsets = tv_random_integer(draft, form, (int)tv_between(draft->dice, 2, 3));
     offsets = tv_binary(draft, "addi", offsets, tv_binary(draft, "muli", TV_BLOCK, TV_MARGIN));
     TvOperand pointers = tv_point_at(draft, "%p", offsets, TV_PICK(draft->dice, int, 32, 32, 32, 8, 64));
@@ -91,14 +91,14 @@ static TvOperand stretch(TvDraft *draft, TvOperand token) {
 }
 
 /* A number for each block, pass and lane, which repeats if a radix is too small. */
-static TvOperand position(TvDraft *draft, TvForm form) {
+static TvOperand position(TvKernelDraft *draft, TvOperandType form) {
     TvOperand row = tv_one_in(draft->dice, 4) ? tv_scrambled(draft, TV_BLOCK) : TV_BLOCK;
     TvOperand radix = tv_one_in(draft->dice, 3) ? TV_MARGIN : tv_splat(draft, TV_INDEX, tv_lanes(form));
     row = tv_binary(draft, "muli", row, radix);
     return tv_binary(draft, "addi", tv_lane_numbers(draft, form), row);
 }
 
-static TvOperand scatter(TvDraft *draft, TvOperand token) {
+static TvOperand scatter(TvKernelDraft *draft, TvOperand token) {
     TvOperand offsets = position(draft, random_tile(draft, 32));
     for (int count = tv_roll(draft->dice, 3); count >= 0; count--)
         offsets = tv_scrambled(draft, offsets);
@@ -107,13 +107,13 @@ static TvOperand scatter(TvDraft *draft, TvOperand token) {
 }
 
 /* Through `x`: as a permutation, or as the ends of ranges. It may be written too. */
-static TvOperand indirect(TvDraft *draft, TvOperand token) {
+static TvOperand indirect(TvKernelDraft *draft, TvOperand token) {
     if (tv_one_in(draft->dice, 6)) {
         TvOperand at =
             tv_binary(draft, "muli", tv_binary(draft, "addi", TV_BLOCK, TV_MARGIN), tv_named("%xs"));
         tv_access_pointers(draft, TV_WEAK_STORE(NULL), tv_point_at(draft, "%x", at, 32), TV_NO_MASK);
     }
-    TvForm form = random_tile(draft, 32);
+    TvOperandType form = random_tile(draft, 32);
     bool is_range = tv_one_in(draft->dice, 2);
     TvOperand offsets = tv_load_indices(draft, is_range ? TV_BLOCK : position(draft, form)),
               mask = TV_NO_MASK;
@@ -132,7 +132,7 @@ static TvOperand indirect(TvDraft *draft, TvOperand token) {
     return tv_access_pointers(draft, TV_WEAK_STORE(token.name), tv_point_at(draft, "%p", offsets, 32), mask);
 }
 
-static TvOperand tiles(TvDraft *draft, TvOperand token) {
+static TvOperand tiles(TvKernelDraft *draft, TvOperand token) {
     TvOperand index[2] = {TV_BLOCK, tv_named("%y")};
     if (tv_one_in(draft->dice, 3)) {
         TvOperand divisor = tv_one_in(draft->dice, 2) ? tv_named("%n") : tv_splat(draft, TV_INDEX, 2);
@@ -153,7 +153,7 @@ static TvOperand tiles(TvDraft *draft, TvOperand token) {
 }
 
 /* Usually the latest, so that few links of the chain are missing. */
-static TvOperand some_token(TvDraft *draft, TvOperand latest) {
+static TvOperand some_token(TvKernelDraft *draft, TvOperand latest) {
     for (size_t i = tv_one_in(draft->dice, 7) ? draft->scope.count : 0; i-- > 0;) {
         TvOperand older = draft->scope.items[i];
         if (!older.form.bits && tv_one_in(draft->dice, 2))
@@ -164,22 +164,22 @@ static TvOperand some_token(TvDraft *draft, TvOperand latest) {
     return latest;
 }
 
-static TvOperand chain(TvDraft *draft, TvOperand token, int depth);
+static TvOperand chain(TvKernelDraft *draft, TvOperand token, int depth);
 
-static TvOperand chain_condition(TvDraft *draft) {
+static TvOperand chain_condition(TvKernelDraft *draft) {
     return tv_one_in(draft->dice, 2) ? tv_compare(draft, "greater_than_or_equal", "signed",
                                                   tv_random_integer(draft, TV_INDEX, 0), TV_MARGIN)
                                      : tv_random_truth(draft, TV_INDEX, 0);
 }
 
-static TvOperands two_tokens(TvDraft *draft, TvOperand latest, TvOperand other) {
+static TvOperands two_tokens(TvKernelDraft *draft, TvOperand latest, TvOperand other) {
     latest = some_token(draft, latest);
     return tv_one_in(draft->dice, 8) ? (TvOperands){{other, latest}, 2}
                                      : (TvOperands){{latest, tv_one_in(draft->dice, 2) ? latest : other}, 2};
 }
 
-static TvOperand chain_loop(TvDraft *draft, TvOperand token, int depth) {
-    TvFrame frame = tv_open_random_loop(draft, two_tokens(draft, token, token));
+static TvOperand chain_loop(TvKernelDraft *draft, TvOperand token, int depth) {
+    TvOpenRegion frame = tv_open_random_loop(draft, two_tokens(draft, token, token));
     token = chain(draft, frame.carried.items[tv_one_in(draft->dice, 6)], depth);
     if (tv_one_in(draft->dice, 3)) {
         TvOperand condition = chain_condition(draft);
@@ -189,12 +189,12 @@ static TvOperand chain_loop(TvDraft *draft, TvOperand token, int depth) {
     return tv_close_loop(draft, &frame, two_tokens(draft, token, frame.carried.items[0])).items[0];
 }
 
-static TvOperand chain_link(TvDraft *draft, TvOperand token, int depth) {
+static TvOperand chain_link(TvKernelDraft *draft, TvOperand token, int depth) {
     int kind = depth ? tv_roll(draft->dice, 4) : 0;
     if (kind == 3)
         return chain_loop(draft, token, depth - 1);
     if (kind == 2) {
-        TvFrame frame = tv_open_if(draft, chain_condition(draft), tv_just(token));
+        TvOpenRegion frame = tv_open_if(draft, chain_condition(draft), tv_just(token));
         tv_open_else(draft, &frame, tv_just(some_token(draft, chain(draft, token, depth - 1))));
         return tv_close_if(
                    draft, &frame,
@@ -212,7 +212,7 @@ static TvOperand chain_link(TvDraft *draft, TvOperand token, int depth) {
 }
 
 /* Accesses of a block to a few elements of its own, which only tokens keep apart. */
-static TvOperand chain(TvDraft *draft, TvOperand token, int depth) {
+static TvOperand chain(TvKernelDraft *draft, TvOperand token, int depth) {
     for (int count = tv_roll(draft->dice, 2); count >= 0; count--) {
         TV_PUSH(draft->arena, draft->scope, token);
         token = chain_link(draft, token, depth);
@@ -220,7 +220,7 @@ static TvOperand chain(TvDraft *draft, TvOperand token, int depth) {
     return token;
 }
 
-static TvOperand tokens(TvDraft *draft, TvOperand token) {
+static TvOperand tokens(TvKernelDraft *draft, TvOperand token) {
     return chain(draft, chain(draft, token, 2), 1);
 }
 
@@ -345,7 +345,7 @@ static size_t choose_family(TvDice *dice, const char *name) {
     return chosen;
 }
 
-static const char *whole_dump(const TvDraft *draft) {
+static const char *whole_dump(const TvKernelDraft *draft) {
     const char *entry = tv_format(
         draft->arena,
         "entry @random(%%a: tile<ptr<i32>>, %%a0: tile<i32>, %%a1: tile<i32>, %%as0: tile<i32>, %%as1: "
@@ -369,7 +369,7 @@ static const char *whole_dump(const TvDraft *draft) {
 TvRandomKernel tv_random_kernel(TvDice *dice, const char *family) {
     Author author = {.draft = {dice->arena, dice, .text = {.arena = dice->arena}},
                      .contract = {.arena = dice->arena}};
-    TvDraft *draft = &author.draft;
+    TvKernelDraft *draft = &author.draft;
     size_t chosen = choose_family(dice, family);
     TV_PUSH(draft->arena, draft->scope, TV_BLOCK);
     nested(draft, FAMILIES[chosen].statement, new_token(draft), FAMILIES[chosen].nesting);

@@ -3,18 +3,18 @@
 #include "tests/unit/random/families.h"
 #include "tests/unit/random/vector.h"
 
-static TvOperand literal(TvDraft *draft, int value) {
+static TvOperand literal(TvKernelDraft *draft, int value) {
     return tv_named(tv_format(draft->arena, "%d", value));
 }
 
 /* The tile, a multiple of it, or that with a remainder: the assembler treats each in its own way. */
-static TvOperand static_extent(TvDraft *draft, int tile) {
+static TvOperand static_extent(TvKernelDraft *draft, int tile) {
     tv_mark_feature(draft, TV_WITH_STATIC_EXTENT);
     int tiles = TV_PICK(draft->dice, int, 1, 2, 3, 6);
     return literal(draft, tile * tiles + tv_one_in(draft->dice, 4));
 }
 
-static void choose_strides(TvDraft *draft, TvMatrix *matrix) {
+static void choose_strides(TvKernelDraft *draft, TvMatrix *matrix) {
     int inner = !tv_one_in(draft->dice, 4);
     TvFeature kind = TV_PICK(draft->dice, TvFeature, TV_WITH_RIGHT_STRIDE, TV_WITH_RIGHT_STRIDE,
                              TV_WITH_WRONG_STRIDE, TV_WITH_PITCH);
@@ -26,7 +26,7 @@ static void choose_strides(TvDraft *draft, TvMatrix *matrix) {
                                                             : matrix->shape[!inner];
 }
 
-static TvOperand view_index(TvDraft *draft, int tile) {
+static TvOperand view_index(TvKernelDraft *draft, int tile) {
     switch (tv_roll(draft->dice, 8)) {
     case 3: return tv_binary(draft, "subi", tv_with_number(draft, "addi", TV_BLOCK, 2), TV_MARGIN);
     case 4: return tv_with_number(draft, "subi", TV_BLOCK, 1);
@@ -44,8 +44,8 @@ static TvOperand view_index(TvDraft *draft, int tile) {
 }
 
 /* Each block has a tile of a view with static extents, or of one that is built from scalars. */
-TvOperand tv_family_views(TvDraft *draft, TvOperand token) {
-    TvForm tile = {32, 2, {0}};
+TvOperand tv_family_views(TvKernelDraft *draft, TvOperand token) {
+    TvOperandType tile = {32, 2, {0}};
     bool is_array = tv_one_in(draft->dice, 3);
     TvMatrix matrix = is_array ? tv_matrix_parameter(draft, "a")
                                : (TvMatrix){.base = "%p", .shape = {tv_named("%n"), tv_named("%m")}};
@@ -70,7 +70,7 @@ TvOperand tv_family_views(TvDraft *draft, TvOperand token) {
 }
 
 /* The mask of an array's end: right, missing, or too wide while the margin is small. */
-static TvOperand end_mask(TvDraft *draft, TvOperand positions, TvOperand size) {
+static TvOperand end_mask(TvKernelDraft *draft, TvOperand positions, TvOperand size) {
     int kind = tv_roll(draft->dice, 4);
     if (kind == 3)
         return TV_NO_MASK;
@@ -79,13 +79,13 @@ static TvOperand end_mask(TvDraft *draft, TvOperand positions, TvOperand size) {
     return tv_compare(draft, "less_than", "unsigned", positions, size);
 }
 
-static TvOperand access_row(TvDraft *draft, TvManner manner, const char *name) {
+static TvOperand access_row(TvKernelDraft *draft, TvManner manner, const char *name) {
     TvMatrix matrix = tv_matrix_parameter(draft, name);
     TvOperand row = tv_one_in(draft->dice, 12) ? tv_with_number(draft, "xori", TV_BLOCK, 1) : TV_BLOCK;
-    TvForm form = {32, 1, {TV_PICK(draft->dice, int, 4, 1, 2, 8, 8)}};
+    TvOperandType form = {32, 1, {TV_PICK(draft->dice, int, 4, 1, 2, 8, 8)}};
     tv_demand_clause(draft, tv_format(draft->arena, "grid[0] <= %s.shape[0]", name));
     if (tv_one_in(draft->dice, 4))
-        return tv_access_tile(draft, manner, matrix, (TvForm){32, 2, {1, form.shape[0]}},
+        return tv_access_tile(draft, manner, matrix, (TvOperandType){32, 2, {1, form.shape[0]}},
                               (TvOperand[]){row, tv_splat(draft, TV_INDEX, 0)});
     if (!tv_one_in(draft->dice, 8))
         tv_demand_clause(draft,
@@ -97,7 +97,7 @@ static TvOperand access_row(TvDraft *draft, TvManner manner, const char *name) {
 }
 
 /* Each block has a row of `a` and one of `b`, which may be slices of one buffer. */
-TvOperand tv_family_slices(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_slices(TvKernelDraft *draft, TvOperand token) {
     bool is_in_place = tv_one_in(draft->dice, 2);
     tv_mark_feature(draft, is_in_place ? TV_WITH_IN_PLACE : TV_WITH_SLICES);
     draft->aliasing = is_in_place ? "in_place: [[a, b]]" : "slices: [[a, b]]";
@@ -107,7 +107,7 @@ TvOperand tv_family_slices(TvDraft *draft, TvOperand token) {
         draft, TV_WEAK_STORE(tv_one_in(draft->dice, is_in_place ? 8 : 2) ? token.name : first.name), "a");
 }
 
-static TvOperand access_holder(TvDraft *draft, TvManner manner) {
+static TvOperand access_holder(TvKernelDraft *draft, TvManner manner) {
     TvHolder holder = TV_PICK(draft->dice, TvHolder, TV_IN_LIST, TV_IN_LIST, TV_IN_TABLE, TV_IN_TABLE,
                               TV_IN_GLOBAL, TV_IN_ALLOCA, TV_IN_X);
     bool is_shared = holder == TV_IN_GLOBAL || holder == TV_IN_X || tv_one_in(draft->dice, 4);
@@ -121,14 +121,15 @@ static TvOperand access_holder(TvDraft *draft, TvManner manner) {
                               vector.base, other)
                           .name;
     }
-    TvOperand positions = tv_lane_numbers(draft, (TvForm){32, 1, {TV_PICK(draft->dice, int, 2, 1, 4, 32)}});
+    TvOperand positions =
+        tv_lane_numbers(draft, (TvOperandType){32, 1, {TV_PICK(draft->dice, int, 2, 1, 4, 32)}});
     if (is_shared != tv_one_in(draft->dice, 8))
         positions = tv_binary(draft, "addi", positions, tv_binary(draft, "muli", TV_BLOCK, TV_MARGIN));
     return tv_access_vector(draft, manner, vector, positions, end_mask(draft, positions, vector.size));
 }
 
 /* Stores to the arrays of a list or a table, to a global or to an `alloca`. */
-TvOperand tv_family_holders(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_holders(TvKernelDraft *draft, TvOperand token) {
     if (tv_one_in(draft->dice, 3)) {
         TvOperand first = access_holder(draft, tv_random_manner(draft, token.name));
         token = tv_one_in(draft->dice, 3) ? token : first;

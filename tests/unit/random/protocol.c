@@ -10,7 +10,7 @@
 enum { ODDS_OF_A_SLIP = 24, SECOND_FLAG = 7 };
 
 typedef struct {
-    TvDraft *draft;
+    TvKernelDraft *draft;
     const char *flags;
     TvOperand first_token, token; /* the latter is what the next step waits for */
 } Protocol;
@@ -47,10 +47,10 @@ typedef enum { INLINE, BRANCH, LOOP } RegionKind;
 typedef struct {
     RegionKind kind;
     TvOperand before;
-    TvFrame frame;
+    TvOpenRegion frame;
 } Region;
 
-static Region enter_loop(Protocol *protocol, TvFrame frame) {
+static Region enter_loop(Protocol *protocol, TvOpenRegion frame) {
     Region region = {LOOP, protocol->token, frame};
     protocol->token = frame.carried.items[0];
     return region;
@@ -64,20 +64,20 @@ static Region maybe_open_loop(Protocol *protocol, int odds) {
 
 /* Now and then the whole protocol is repeated. `round` counts from 0. */
 static Region open_rounds(Protocol *protocol, TvOperand *round) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     *round = number(protocol, 0);
     if (!tv_one_in(draft->dice, 5))
         return maybe_open_loop(protocol, 2);
     TvOperand count = tv_one_in(draft->dice, 2) ? tv_with_number(draft, "mini signed", tv_named("%n"), 3)
                                                 : number(protocol, 2);
-    TvFrame frame = tv_open_loop(draft, *round, count, number(protocol, 1), tv_just(protocol->token));
+    TvOpenRegion frame = tv_open_loop(draft, *round, count, number(protocol, 1), tv_just(protocol->token));
     *round = frame.counter;
     return enter_loop(protocol, frame);
 }
 
 /* What follows runs only if the condition holds: by a branch, a `break`, a trip count or a `return`. */
 static Region open_guard(Protocol *protocol, TvOperand condition, bool is_last) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     TvOperands token = tv_just(protocol->token);
     int kind = tv_roll(draft->dice, 8);
     if (kind == 7 && is_last) {
@@ -118,11 +118,11 @@ typedef struct {
 
 /* Through a view of the first flags, whose end the cell may be past. */
 static TvOperand through_view(Protocol *protocol, TvOperand cell, Atomic atomic, const char *scope) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     int extent = TV_PICK(draft->dice, int, 16, 16, 1, 2);
     const char *tensor = tv_format(draft->arena, "tensor_view<%dxi32, strides=[1]>", extent);
     const char *type = tv_format(draft->arena, "partition_view<tile=(1), %s>", tensor);
-    TvForm line = {32, 1, {1}};
+    TvOperandType line = {32, 1, {1}};
     TvOperand view = tv_emit(draft, line, "make_tensor_view %s, shape = [%d], strides = [1] : %s",
                              protocol->flags, extent, tensor);
     view = tv_emit(draft, line, "make_partition_view %s : %s", view.name, type);
@@ -149,7 +149,7 @@ static TvOperand likely_truth(const Protocol *protocol) {
 typedef enum { PLAINLY, MASKED, SELECTED, VIEWED } Route;
 
 static TvOperand write_atomic(Protocol *protocol, TvOperand cell, Atomic atomic, const char *scope) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     bool is_load = !strcmp(atomic.mode, "load"), is_store = !strcmp(atomic.mode, "store");
     Route route = tv_one_in(draft->dice, 8)
                       ? (Route)tv_between(draft->dice, MASKED, is_load || is_store ? VIEWED : SELECTED)
@@ -181,7 +181,7 @@ static TvOperand write_atomic(Protocol *protocol, TvOperand cell, Atomic atomic,
 
 /* Returns what it found. */
 static TvOperand perform(Protocol *protocol, TvOperand cell, Atomic atomic) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     const char *scope = "device";
     int slip = slips(protocol) ? tv_roll(draft->dice, 4) : -1;
     atomic.ordering = slip == 0 ? "relaxed" : atomic.ordering;
@@ -190,7 +190,7 @@ static TvOperand perform(Protocol *protocol, TvOperand cell, Atomic atomic) {
     protocol->token = slip == 2 ? protocol->first_token : before;
     if (tv_one_in(draft->dice, 10)) {
         TvOperand unread = number(protocol, tv_roll(draft->dice, 2));
-        TvFrame frame = tv_open_degenerate_loop(draft, (TvOperands){{protocol->token, unread}, 2});
+        TvOpenRegion frame = tv_open_degenerate_loop(draft, (TvOperands){{protocol->token, unread}, 2});
         protocol->token = frame.carried.items[0];
         found = write_atomic(protocol, cell, atomic, scope);
         TvOperands results = tv_close_loop(draft, &frame, (TvOperands){{protocol->token, found}, 2});
@@ -210,7 +210,7 @@ static Atomic poll(const Protocol *protocol) {
 }
 
 static void await(Protocol *protocol, TvOperand cell, Atomic atomic, const char *relation, TvOperand target) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     bool ends_in_break = tv_one_in(draft->dice, 3);
     Region region = enter_loop(
         protocol, tv_open_bare_loop(draft, tv_just(protocol->token), ends_in_break ? "break" : "continue"));
@@ -226,7 +226,7 @@ static void await(Protocol *protocol, TvOperand cell, Atomic atomic, const char 
 
 /* An atomic that has no part in the protocol. Some do no harm. */
 static void maybe_stray(Protocol *protocol, TvOperand cell) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     if (!tv_one_in(draft->dice, 12))
         return;
     tv_mark_feature(draft, TV_WITH_STRAY_ATOMIC);
@@ -244,7 +244,7 @@ static void maybe_stray(Protocol *protocol, TvOperand cell) {
 
 /* One or two weak accesses. The two may be unordered, which no protocol makes up for. */
 static void touch(Protocol *protocol, const char *mnemonic, TvOperand slots) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     bool is_unordered = tv_one_in(draft->dice, draft->loop_depth ? 3 : 12);
     Region region = maybe_open_loop(protocol, 5);
     TvOperand pointers = tv_point_at(draft, "%p", slots, 32), before = protocol->token;
@@ -262,7 +262,7 @@ static void touch(Protocol *protocol, const char *mnemonic, TvOperand slots) {
     close_region(protocol, &region);
 }
 
-static Protocol begin(TvDraft *draft, TvOperand token, TvFeature feature) {
+static Protocol begin(TvKernelDraft *draft, TvOperand token, TvFeature feature) {
     tv_mark_feature(draft, feature);
     if (tv_one_in(draft->dice, feature == TV_WITH_LOCK ? 4 : 16))
         return (Protocol){draft, tv_random_vector(draft, TV_IN_GLOBAL, TV_BLOCK).base, token, token};
@@ -272,7 +272,7 @@ static Protocol begin(TvDraft *draft, TvOperand token, TvFeature feature) {
 }
 
 static TvOperand random_bin(const Protocol *protocol) {
-    TvDraft *draft = protocol->draft;
+    TvKernelDraft *draft = protocol->draft;
     return tv_one_in(draft->dice, 3)
                ? tv_with_number(draft, "andi", tv_named(TV_PICK_WORD(draft->dice, "%id", "%id", "%n")), 1)
                : number(protocol, 0);
@@ -284,7 +284,7 @@ static void unlock(Protocol *protocol, TvOperand lock) {
     perform(protocol, lock, (Atomic){mode, "release", operand, number(protocol, 1)});
 }
 
-TvOperand tv_family_locks(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_locks(TvKernelDraft *draft, TvOperand token) {
     Protocol *protocol = (Protocol[]){begin(draft, token, TV_WITH_LOCK)};
     TvOperand round;
     Region rounds = open_rounds(protocol, &round), attempt = {INLINE};
@@ -371,14 +371,14 @@ static TvOperand chain(Protocol *protocol) {
     return protocol->token;
 }
 
-TvOperand tv_family_flags(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_flags(TvKernelDraft *draft, TvOperand token) {
     bool is_chain = tv_one_in(draft->dice, 2);
     Protocol protocol = begin(draft, token, is_chain ? TV_WITH_CHAIN : TV_WITH_FLAG);
     return is_chain ? chain(&protocol) : hand_off(&protocol);
 }
 
 /* Each block fills its slot and arrives. Then the last to arrive, or all after a wait, read another's. */
-TvOperand tv_family_counters(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_counters(TvKernelDraft *draft, TvOperand token) {
     bool is_barrier = tv_one_in(draft->dice, 2);
     Protocol *protocol =
         (Protocol[]){begin(draft, token, is_barrier ? TV_WITH_BARRIER : TV_WITH_LAST_ARRIVER)};
@@ -415,8 +415,8 @@ TvOperand tv_family_counters(TvDraft *draft, TvOperand token) {
 }
 
 static void reserve(Protocol *protocol, TvOperand counter) {
-    TvDraft *draft = protocol->draft;
-    TvForm form = tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 1, 2, 4));
+    TvKernelDraft *draft = protocol->draft;
+    TvOperandType form = tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 1, 2, 4));
     TvOperand amount = or_off_by_one(protocol, number(protocol, tv_lanes(form)));
     TvOperand start = perform(protocol, counter, (Atomic){"add", "relaxed", .operand = amount});
     touch(protocol, "store", tv_binary(draft, "addi", tv_lane_numbers(draft, form), start));
@@ -449,7 +449,7 @@ static void take_turns(Protocol *protocol, TvOperand counter) {
         perform(protocol, serving, (Atomic){"add", "release", .operand = or_off_by_one(protocol, one)});
 }
 
-TvOperand tv_family_tickets(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_tickets(TvKernelDraft *draft, TvOperand token) {
     TvFeature kind = TV_PICK(draft->dice, TvFeature, TV_WITH_TICKET, TV_WITH_CLAIM, TV_WITH_TICKET_LOCK);
     Protocol *protocol = (Protocol[]){begin(draft, token, kind)};
     TvOperand round;

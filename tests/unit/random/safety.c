@@ -3,18 +3,18 @@
 #include "tests/unit/random/families.h"
 #include "tests/unit/random/vector.h"
 
-static TvManner harmless_manner(TvDraft *draft, TvOperand token) {
+static TvManner harmless_manner(TvKernelDraft *draft, TvOperand token) {
     const char *mnemonic = TV_PICK_WORD(draft->dice, "load", "load", "store", "atomic_rmw");
     return (TvManner){mnemonic, *mnemonic == 'l' ? "weak" : "relaxed device", token.name};
 }
 
-static TvOperand own_positions(TvDraft *draft, TvForm form) {
+static TvOperand own_positions(TvKernelDraft *draft, TvOperandType form) {
     TvOperand start = tv_with_number(draft, "muli", TV_BLOCK, tv_lanes(form));
     return tv_binary(draft, "addi", tv_lane_numbers(draft, form), start);
 }
 
 /* One of these forgets the lower end, and one adds before it compares, which may wrap. */
-static TvOperand mask_below(TvDraft *draft, TvOperand positions, TvOperand limit) {
+static TvOperand mask_below(TvKernelDraft *draft, TvOperand positions, TvOperand limit) {
     int kind = tv_roll(draft->dice, 6);
     if (kind < 2)
         return tv_compare(draft, "less_than", "unsigned", positions, limit);
@@ -28,7 +28,7 @@ static TvOperand mask_below(TvDraft *draft, TvOperand positions, TvOperand limit
                      tv_compare(draft, "greater_than_or_equal", "signed", positions, least));
 }
 
-static TvOperand clamped(TvDraft *draft, TvOperand positions, TvOperand limit) {
+static TvOperand clamped(TvKernelDraft *draft, TvOperand positions, TvOperand limit) {
     if (tv_one_in(draft->dice, 2))
         return tv_binary(draft, TV_PICK_WORD(draft->dice, "remi unsigned", "remi unsigned", "remi signed"),
                          positions, limit);
@@ -37,10 +37,10 @@ static TvOperand clamped(TvDraft *draft, TvOperand positions, TvOperand limit) {
 }
 
 /* An access that a mask, a clamp or the contract keeps inside its array, or nearly. */
-TvOperand tv_family_edges(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_edges(TvKernelDraft *draft, TvOperand token) {
     tv_mark_feature(draft, TV_WITH_EDGE);
     TvManner manner = harmless_manner(draft, token);
-    TvForm form = tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 2, 4));
+    TvOperandType form = tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 2, 4));
     int kind = tv_roll(draft->dice, 6);
     if (kind == 5)
         return tv_access_matrix(draft, manner, "a", (TvOperand[]){TV_BLOCK, tv_excess(draft)});
@@ -66,7 +66,7 @@ TvOperand tv_family_edges(TvDraft *draft, TvOperand token) {
 }
 
 /* 0 or 1; it breaks a promise where `fault` is 1. */
-static TvOperand false_promise(TvDraft *draft, TvOperand fault) {
+static TvOperand false_promise(TvKernelDraft *draft, TvOperand fault) {
     int kind = tv_roll(draft->dice, 4);
     if (kind == 3) {
         TvOperand divisor = tv_with_number(draft, "xori", fault, 1);
@@ -82,10 +82,11 @@ static TvOperand false_promise(TvDraft *draft, TvOperand fault) {
 
 /* Has a violation exactly where some value reaches the margin, so the prover must bound that value exactly.
  */
-TvOperand tv_family_traps(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_traps(TvKernelDraft *draft, TvOperand token) {
     tv_mark_feature(draft, TV_WITH_TRAP);
     int kind = tv_roll(draft->dice, 5);
-    TvForm form = kind == 4 ? TV_INDEX : tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 1, 2, 4));
+    TvOperandType form =
+        kind == 4 ? TV_INDEX : tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 1, 2, 4));
     TvOperand value = tv_random_integer(draft, form, (int)tv_between(draft->dice, 1, 2));
     TvOperand is_reached = tv_compare(draft, "greater_than_or_equal", "signed", value, TV_MARGIN);
     TvOperand fault = tv_emit(draft, form, "exti %s unsigned : %s -> %s", is_reached.name,
@@ -98,7 +99,7 @@ TvOperand tv_family_traps(TvDraft *draft, TvOperand token) {
         tv_mark_feature(draft, TV_WITH_STATIC_EXTENT);
         TvOperand index[2] = {fault, tv_with_number(draft, "addi", fault, 1)};
         index[tv_roll(draft->dice, 2)] = tv_splat(draft, TV_INDEX, 0);
-        return tv_access_tile(draft, manner, matrix, (TvForm){32, 2, {2, 2}}, index);
+        return tv_access_tile(draft, manner, matrix, (TvOperandType){32, 2, {2, 2}}, index);
     }
     if (kind == 0 && tv_one_in(draft->dice, 2)) {
         TvOperand zero = tv_splat(draft, form, 0);
@@ -112,7 +113,7 @@ TvOperand tv_family_traps(TvDraft *draft, TvOperand token) {
 }
 
 /* Stores that are apart only because of an `assume`, which is true once the margin is large enough. */
-TvOperand tv_family_promises(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_promises(TvKernelDraft *draft, TvOperand token) {
     tv_mark_feature(draft, TV_WITH_ASSUME);
     tv_demand_clause(draft, "x.shape[0] >= 8");
     bool divides = tv_one_in(draft->dice, 2);
@@ -131,13 +132,13 @@ TvOperand tv_family_promises(TvDraft *draft, TvOperand token) {
                             position, TV_NO_MASK);
 }
 
-static TvOperand or_off_by_one(TvDraft *draft, TvOperand value) {
+static TvOperand or_off_by_one(TvKernelDraft *draft, TvOperand value) {
     return tv_one_in(draft->dice, 12) ? tv_with_number(draft, "addi", value, TV_PICK(draft->dice, int, 1, -1))
                                       : value;
 }
 
 /* The order in which a matrix multiply walks its n by m tiles: a few rows at a time, down each column. */
-TvOperand tv_family_grouped(TvDraft *draft, TvOperand token) {
+TvOperand tv_family_grouped(TvKernelDraft *draft, TvOperand token) {
     tv_mark_feature(draft, TV_WITH_GROUPED_ORDER);
     tv_demand_clause(draft, "1 <= n <= a.shape[0] <= 1000 and 1 <= m <= a.shape[1] <= 1000");
     TvOperand rows = tv_named("%n"), columns = tv_named("%m");

@@ -93,9 +93,9 @@ typedef enum {
     OR,
     EITHER,
     OPERATION_COUNT
-} Operation;
+} TermOperation;
 
-static TvTerm build(TvSpace *space, Operation operation, int bits, TvTerm a, TvTerm b, TvTerm condition) {
+static TvTerm build(TvSpace *space, TermOperation operation, int bits, TvTerm a, TvTerm b, TvTerm condition) {
     static TvTerm (*const binary[OPERATION_COUNT])(TvTerm, TvTerm) = {[ADD] = tv_add,
                                                                       [SUBTRACT] = tv_subtract,
                                                                       [MULTIPLY] = tv_multiply,
@@ -123,7 +123,7 @@ static TvTerm build(TvSpace *space, Operation operation, int bits, TvTerm a, TvT
     }
 }
 
-static TvInt compute(Operation operation, int bits, TvInt a, TvInt b, TvInt condition) {
+static TvInt compute(TermOperation operation, int bits, TvInt a, TvInt b, TvInt condition) {
     switch (operation) {
     case ADD: return a + b;
     case SUBTRACT: return a - b;
@@ -148,7 +148,7 @@ static TvInt compute(Operation operation, int bits, TvInt a, TvInt b, TvInt cond
     }
 }
 
-static Specimen apply(TvSpace *space, Operation operation, Specimen a, Specimen b) {
+static Specimen apply(TvSpace *space, TermOperation operation, Specimen a, Specimen b) {
     int bits = (int)tv_between(&space->dice, 1, 5);
     bool chooses = operation == CHOOSE || operation == USUALLY || operation == EITHER;
     Specimen condition = chooses ? tv_random_formula(space, 0) : a;
@@ -165,7 +165,7 @@ static Specimen term_or_number(TvSpace *space, int depth) {
 Specimen tv_random_term(TvSpace *space, int depth) {
     if (depth <= 0)
         return variable(space);
-    Operation operation = tv_roll(&space->dice, tv_one_in(&space->dice, 3) ? DIVIDE : LESS);
+    TermOperation operation = tv_roll(&space->dice, tv_one_in(&space->dice, 3) ? DIVIDE : LESS);
     Specimen a = tv_one_in(&space->dice, 8) ? number(space) : tv_random_term(space, depth - 1);
     return apply(space, operation, a, term_or_number(space, tv_roll(&space->dice, (size_t)depth)));
 }
@@ -199,8 +199,8 @@ Specimen tv_random_index(TvSpace *space) {
     Specimen index = tv_one_in(&space->dice, 3) ? digits(space, lane, block) : digits(space, block, lane);
     for (int count = tv_roll(&space->dice, 3); count > 0; count--) {
         Specimen by = radix(space);
-        Operation operation =
-            TV_PICK(&space->dice, Operation, DIVIDE, DIVIDE, BIT_AND, MODULO, MULTIPLY, WRAP, ADD);
+        TermOperation operation =
+            TV_PICK(&space->dice, TermOperation, DIVIDE, DIVIDE, BIT_AND, MODULO, MULTIPLY, WRAP, ADD);
         if (operation == DIVIDE) {
             Specimen quotient = apply(space, DIVIDE, index, by);
             index = digits(space, quotient, apply(space, MODULO, index, by));

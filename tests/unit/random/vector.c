@@ -1,8 +1,8 @@
 #include "tests/unit/random/vector.h"
 
-static const TvForm WORD = {.bits = 64};
+static const TvOperandType WORD = {.bits = 64};
 
-static TvOperand load_word(TvDraft *draft, const char *base, TvOperand position) {
+static TvOperand load_word(TvKernelDraft *draft, const char *base, TvOperand position) {
     TvOperand pointer = tv_emit(draft, WORD, "offset %s, %s : tile<ptr<i64>>, tile<i32> -> tile<ptr<i64>>",
                                 base, position.name);
     TvOperand word = tv_lead_result(draft, WORD);
@@ -10,11 +10,11 @@ static TvOperand load_word(TvDraft *draft, const char *base, TvOperand position)
     return word;
 }
 
-static const char *as_pointer(TvDraft *draft, TvOperand word) {
+static const char *as_pointer(TvKernelDraft *draft, TvOperand word) {
     return tv_emit(draft, TV_INDEX, "int_to_ptr %s : tile<i64> -> tile<ptr<i32>>", word.name).name;
 }
 
-static TvVector list_item(TvDraft *draft, TvOperand item) {
+static TvVector list_item(TvKernelDraft *draft, TvOperand item) {
     TvOperand words[3], start = tv_with_number(draft, "muli", item, TV_COUNT_OF(words));
     for (size_t i = 0; i < TV_COUNT_OF(words); i++) {
         words[i] = load_word(draft, "%l", tv_with_number(draft, "addi", start, (int64_t)i));
@@ -25,7 +25,7 @@ static TvVector list_item(TvDraft *draft, TvOperand item) {
     return (TvVector){as_pointer(draft, words[0]), words[1], words[2]};
 }
 
-static const char *fixed_base(TvDraft *draft, TvHolder holder, TvOperand item) {
+static const char *fixed_base(TvKernelDraft *draft, TvHolder holder, TvOperand item) {
     if (holder == TV_IN_TABLE)
         return as_pointer(draft, load_word(draft, "%q", item));
     if (holder == TV_IN_GLOBAL)
@@ -35,7 +35,7 @@ static const char *fixed_base(TvDraft *draft, TvHolder holder, TvOperand item) {
         .name;
 }
 
-TvVector tv_random_vector(TvDraft *draft, TvHolder holder, TvOperand item) {
+TvVector tv_random_vector(TvKernelDraft *draft, TvHolder holder, TvOperand item) {
     static const TvFeature features[] = {[TV_IN_P] = TV_WITH_SIZED_POINTER,
                                          [TV_IN_LIST] = TV_WITH_LIST,
                                          [TV_IN_TABLE] = TV_WITH_TABLE,
@@ -65,7 +65,7 @@ TvVector tv_random_vector(TvDraft *draft, TvHolder holder, TvOperand item) {
     return vector;
 }
 
-TvOperand tv_access_vector(TvDraft *draft, TvManner manner, TvVector vector, TvOperand positions,
+TvOperand tv_access_vector(TvKernelDraft *draft, TvManner manner, TvVector vector, TvOperand positions,
                            TvOperand mask) {
     TvOperand offsets = tv_binary(draft, "muli", positions, vector.stride);
     return tv_access_pointers(draft, manner, tv_point_at(draft, vector.base, offsets, 32), mask);

@@ -14,9 +14,9 @@ typedef struct {
 } TvVector;
 
 /* `item` chooses among those of the list or the table, and is below the number of blocks. */
-TvVector tv_random_vector(TvDraft *draft, TvHolder holder, TvOperand item);
+TvVector tv_random_vector(TvKernelDraft *draft, TvHolder holder, TvOperand item);
 
-TvOperand tv_access_vector(TvDraft *draft, TvManner manner, TvVector vector, TvOperand positions,
+TvOperand tv_access_vector(TvKernelDraft *draft, TvManner manner, TvVector vector, TvOperand positions,
                            TvOperand mask);
 
 #endif
