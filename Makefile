@@ -26,7 +26,7 @@ LINK := $(CC) -pthread $(CFLAGS) -Wl,--build-id -Wl,--as-needed $(LDFLAGS)
 sources_in = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c)))
 objects_of = $(1:%.c=$(BUILD)/%.o)
 
-LIBRARY_SOURCES := $(call sources_in,model reader encoder runner report)
+LIBRARY_SOURCES := $(call sources_in,base model reader encoder runner report)
 BUNDLE_SOURCES := $(wildcard cli/bundle/*.c)
 PROGRAM_SOURCES := $(filter-out $(BUNDLE_SOURCES),$(call sources_in,cli))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))

@@ -2,9 +2,9 @@
 #ifndef TV_CLI_CACHE_H
 #define TV_CLI_CACHE_H
 
+#include "base/digest.h"
 #include "cli/command.h"
 #include "cli/dump.h"
-#include "model/digest.h"
 
 typedef struct TvCache TvCache;
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/spelling.h"
+#include "base/spelling.h"
 
 enum { LARGEST_NUMBER = 1000000000, GETOPT_OPERAND = 1 };
 

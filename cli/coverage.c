@@ -1,6 +1,6 @@
 #include "cli/coverage.h"
 
-#include "model/spelling.h"
+#include "base/spelling.h"
 
 void tv_note_matches(TvArena *arena, TvContractUse *contract, const json_t *survey) {
     if (!contract->is_matched)

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/digest.h"
+#include "base/map.h"
+#include "base/version.h"
 #include "cli/output.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
 #include "model/allowed.h"
-#include "model/digest.h"
-#include "model/map.h"
-#include "model/version.h"
 #include "report/names.h"
 #include "report/page.h"
 #include "report/proof.h"

@@ -5,10 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "cli/judge.h"
 #include "cli/lineage.h"
 #include "cli/output.h"
-#include "model/map.h"
 #include "report/names.h"
 
 typedef struct {

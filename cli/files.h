@@ -2,8 +2,8 @@
 #ifndef TV_CLI_FILES_H
 #define TV_CLI_FILES_H
 
-#include "model/error.h"
-#include "model/path.h"
+#include "base/error.h"
+#include "base/path.h"
 
 typedef struct {
     const char *path;

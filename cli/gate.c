@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/version.h"
 #include "cli/console.h"
 #include "cli/evidence.h"
 #include "cli/excuse.h"
 #include "cli/output.h"
 #include "encoder/verify.h"
-#include "model/version.h"
 #include "report/baseline.h"
 #include "report/escape.h"
 #include "report/formats.h"

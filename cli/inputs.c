@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "cli/glob.h"
-#include "model/map.h"
 #include "reader/dump.h"
 #include "reader/yaml.h"
 #include "report/escape.h"

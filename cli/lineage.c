@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/path.h"
+#include "base/path.h"
 
 /* What a pair differs in. A lower sum is the closer pair. */
 enum { OTHER_STEM = 1, OTHER_FILE = 2, OTHER_NAME = 4, NOTHING_ALIKE = 7 };

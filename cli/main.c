@@ -1,13 +1,13 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/spelling.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/manual.h"
 #include "encoder/verify.h"
-#include "model/spelling.h"
-#include "model/version.h"
 
 static const TvCommand *command_named(const char *name) {
     for (const TvCommand *const *command = tv_commands; name && *command; command++)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "model/version.h"
 
 static const char purpose[] = "prove Tile IR kernels free of data races, or show the race";
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/map.h"
+#include "base/map.h"
 
 enum { OPENING_BYTES = 512, MOST_SIGNATURES = 4, WHOLE_FILE = 16 << 20 };
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "cli/cache.h"
 #include "cli/console.h"
 #include "cli/coverage.h"
@@ -10,7 +11,6 @@
 #include "cli/judge.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
-#include "model/map.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 60 };
 

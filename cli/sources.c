@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "cli/project.h"
-#include "model/map.h"
 #include "reader/contract/entry_name.h"
 #include "reader/dump.h"
 #include "reader/encoding.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/digest.h"
+#include "base/digest.h"
 
 const TvOption tv_trace_options[] = {
     {"dump", 0, "FILE", "the dump, if it has moved or came from standard input"},

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/kernel/contents.h"
 #include "encoder/kernel/path.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/print.h"
 #include "encoder/proof/synchronise.h"
-#include "model/text.h"
 
 /* Coordinates that are not known to be inside the array still give the address. */
 static TvTerms index_of(const TvAccess *access) {

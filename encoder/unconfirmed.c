@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 static const TvProblem *confirmed_part(TvArena *arena, const TvProblem *problem) {
     TvProblem *part = tv_duplicate(arena, problem, 1, sizeof *problem);

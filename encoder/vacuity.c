@@ -1,10 +1,10 @@
 #include "encoder/vacuity.h"
 
+#include "base/text.h"
 #include "encoder/kernel/parameters.h"
 #include "encoder/logic/refute.h"
 #include "encoder/logic/valuation.h"
 #include "encoder/witness/hunt.h"
-#include "model/text.h"
 
 enum { WORK_PER_PREMISE = 300000 };
 

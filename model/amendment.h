@@ -2,7 +2,7 @@
 #ifndef TV_MODEL_AMENDMENT_H
 #define TV_MODEL_AMENDMENT_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef enum {
     TV_ADD_VALUE,  /* YAML, for a key that has none yet */

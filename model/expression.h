@@ -3,7 +3,7 @@
 #ifndef TV_MODEL_EXPRESSION_H
 #define TV_MODEL_EXPRESSION_H
 
-#include "model/integer.h"
+#include "base/integer.h"
 
 typedef enum {
     TV_EXPR_NUMBER,

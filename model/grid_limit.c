@@ -1,6 +1,6 @@
 #include "model/grid_limit.h"
 
-#include "model/text.h"
+#include "base/text.h"
 #include "model/usage.h"
 
 /* Where the kernel reads its block id on the axis, or else its first operation. */

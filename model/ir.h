@@ -2,7 +2,7 @@
 #ifndef TV_MODEL_IR_H
 #define TV_MODEL_IR_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 #include "model/type.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef TV_MODEL_LAUNCH_H
 #define TV_MODEL_LAUNCH_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 #include "model/type.h"
 
 enum { TV_MAX_ITEMS = 1 << 14 }; /* of a recorded list or table */
@@ -66,7 +66,7 @@ typedef struct {
     int64_t grid[TV_GRID_AXES];
     TvArgument *arguments; /* one for each of the problem's parameters */
     uint64_t seed;         /* of the contents that no argument gives; 0 makes them all zero */
-    bool is_made_up; /* its contents stand in for the real ones */
+    bool is_made_up;       /* its contents stand in for the real ones */
     const char *unchecked; /* why a contract's own launch could not be held to it, or NULL */
 } TvLaunch;
 

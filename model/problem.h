@@ -3,7 +3,7 @@
 #ifndef TV_MODEL_PROBLEM_H
 #define TV_MODEL_PROBLEM_H
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/expression.h"
 #include "model/ir.h"
 #include "model/launch.h"

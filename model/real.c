@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, TF32_PADDING_BITS = 13 };
 

@@ -2,10 +2,10 @@
 #ifndef TV_READER_AMEND_H
 #define TV_READER_AMEND_H
 
+#include "base/error.h"
+#include "base/text.h"
 #include "model/amendment.h"
-#include "model/error.h"
 #include "model/ir.h"
-#include "model/text.h"
 
 /* Changes the document that serves the entry, or adds one. UTF-16 becomes UTF-8. `path` is for messages. */
 bool tv_amend_contract(TvText *contract, const char *path, const TvFunction *entry, TvAmendments amendments,

@@ -5,8 +5,8 @@
 #ifndef TV_READER_BUILDER_H
 #define TV_READER_BUILDER_H
 
-#include "model/error.h"
-#include "model/map.h"
+#include "base/error.h"
+#include "base/map.h"
 #include "reader/form.h"
 #include "reader/limits.h"
 

@@ -2,9 +2,9 @@
 #ifndef TV_READER_DRAFT_H
 #define TV_READER_DRAFT_H
 
+#include "base/text.h"
 #include "model/amendment.h"
 #include "model/problem.h"
-#include "model/text.h"
 
 /* A copy is a draft of its own. All is allocated in the text's arena. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TV_READER_DUMP_H
 #define TV_READER_DUMP_H
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/ir.h"
 
 /* `path` is only for messages. NULL on failure. */

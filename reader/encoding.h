@@ -2,8 +2,8 @@
 #ifndef TV_READER_ENCODING_H
 #define TV_READER_ENCODING_H
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #define TV_NUL_ADVICE "UTF-16 must be whole and start with a byte-order mark, or else save the file as UTF-8"
 

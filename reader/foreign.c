@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/arena.h"
+#include "base/arena.h"
 #include "reader/bytecode/format.h"
 
 #define USE_THE_INPUT "; give the Tile IR that it was assembled from"

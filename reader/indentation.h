@@ -3,7 +3,7 @@
 #ifndef TV_READER_INDENTATION_H
 #define TV_READER_INDENTATION_H
 
-#include "model/text.h"
+#include "base/text.h"
 
 /* The first line that has each in its indentation, or 0. Comments and empty lines do not count. */
 typedef struct {

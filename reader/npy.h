@@ -2,7 +2,7 @@
 #ifndef TV_READER_NPY_H
 #define TV_READER_NPY_H
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/launch.h"
 
 enum { TV_MAX_NPY_ELEMENTS = 1 << 26 };

@@ -2,9 +2,9 @@
 #ifndef TV_READER_PRINT_H
 #define TV_READER_PRINT_H
 
-#include "model/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "model/ir.h"
-#include "model/text.h"
 
 /* The `producer` of a module printed from cuTile Rust's text, so that what that text lacks is not forgotten.
  */

@@ -2,8 +2,8 @@
 #ifndef TV_READER_RENAME_H
 #define TV_READER_RENAME_H
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 typedef enum {
     TV_STRING_OTHER,

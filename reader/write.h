@@ -2,9 +2,9 @@
 #ifndef TV_READER_WRITE_H
 #define TV_READER_WRITE_H
 
-#include "model/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "model/ir.h"
-#include "model/text.h"
 
 /* Writes every entry, or `only` one of them, with the globals of its module, into an empty `bytecode`. Fails
  * for what one file of that version cannot hold. */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "model/map.h"
-#include "model/text.h"
+#include "base/map.h"
+#include "base/text.h"
 #include "reader/encoding.h"
 #include "reader/foreign.h"
 #include "reader/indentation.h"

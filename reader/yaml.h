@@ -2,8 +2,8 @@
 #ifndef TV_READER_YAML_H
 #define TV_READER_YAML_H
 
-#include "model/arena.h"
-#include "model/error.h"
+#include "base/arena.h"
+#include "base/error.h"
 
 enum {
     TV_MAX_YAML_BYTES = 32 << 20,

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "model/spelling.h"
-#include "model/text.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "reader/yaml.h"
 
 const TvYaml *tv_yaml_get(const TvYaml *map, const char *key) {

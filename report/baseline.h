@@ -3,7 +3,7 @@
 #ifndef TV_REPORT_BASELINE_H
 #define TV_REPORT_BASELINE_H
 
-#include "model/map.h"
+#include "base/map.h"
 #include "report/record.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "report/call.h"
 
+#include "base/text.h"
 #include "model/host.h"
 #include "model/shorthand.h"
-#include "model/text.h"
 
 enum { MAX_LISTED_ELEMENTS = 256 };
 

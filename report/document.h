@@ -3,7 +3,7 @@
 #ifndef TV_REPORT_DOCUMENT_H
 #define TV_REPORT_DOCUMENT_H
 
-#include "model/text.h"
+#include "base/text.h"
 
 typedef enum { TV_MARKDOWN, TV_LATEX } TvMarkup;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 enum { REPLACEMENT = 0xFFFD, LONGEST_FILE_NAME = 100 };
 

@@ -2,7 +2,7 @@
 #ifndef TV_REPORT_ESCAPE_H
 #define TV_REPORT_ESCAPE_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef enum {
     TV_FOR_JSON,     /* only repairs what is not UTF-8 */

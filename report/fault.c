@@ -1,8 +1,8 @@
 /* The picture of a violation: an access against its array, the lanes of a tile, or the holes in an output. */
 #include <string.h>
 
+#include "base/map.h"
 #include "model/argument.h"
-#include "model/map.h"
 #include "report/escape.h"
 #include "report/grid.h"
 #include "report/page.h"

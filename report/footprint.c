@@ -3,8 +3,8 @@
  */
 #include <string.h>
 
+#include "base/map.h"
 #include "model/argument.h"
-#include "model/map.h"
 #include "report/escape.h"
 #include "report/grid.h"
 #include "report/page.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/integer.h"
+#include "base/integer.h"
 
 enum { MARGIN_TOP = 18, DIGIT_WIDTH = 7 };
 

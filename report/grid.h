@@ -2,7 +2,7 @@
 #ifndef TV_REPORT_GRID_H
 #define TV_REPORT_GRID_H
 
-#include "model/text.h"
+#include "base/text.h"
 
 enum { TV_GRID_COLUMNS = 64, TV_GRID_ROWS = 32, TV_GRID_LINES = 8 };
 

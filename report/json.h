@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* `break` does not leave this loop. */
 #define TV_EACH_JSON(item, array)                                                                            \

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/path.h"
+#include "base/path.h"
 #include "report/launch.h"
 #include "report/names.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/map.h"
+#include "base/map.h"
 #include "report/escape.h"
 #include "report/names.h"
 

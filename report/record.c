@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/path.h"
 #include "model/acceptance.h"
-#include "model/path.h"
 #include "report/call.h"
 #include "report/launch.h"
 #include "report/names.h"

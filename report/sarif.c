@@ -1,8 +1,8 @@
 /* SARIF 2.1.0. */
 #include <string.h>
 
-#include "model/digest.h"
-#include "model/version.h"
+#include "base/digest.h"
+#include "base/version.h"
 #include "report/escape.h"
 #include "report/findings.h"
 #include "report/formats.h"

@@ -2,7 +2,7 @@
 #ifndef TV_RUNNER_NPY_H
 #define TV_RUNNER_NPY_H
 
-#include "model/text.h"
+#include "base/text.h"
 #include "runner/reference.h"
 
 /* Floats that NumPy lacks are widened to float32. */

@@ -2,11 +2,11 @@
 #ifndef TV_CLI_CAPTURE_CATCH_H
 #define TV_CLI_CAPTURE_CATCH_H
 
+#include "base/digest.h"
+#include "base/map.h"
 #include "cli/capture/layout.h"
 #include "cli/capture/use.h"
 #include "cli/files.h"
-#include "model/digest.h"
-#include "model/map.h"
 
 typedef struct {
     const char *text;       /* under the kernel's own layout, without contents */

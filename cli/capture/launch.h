@@ -2,8 +2,8 @@
 #ifndef TV_CLI_CAPTURE_LAUNCH_H
 #define TV_CLI_CAPTURE_LAUNCH_H
 
+#include "base/text.h"
 #include "model/problem.h"
-#include "model/text.h"
 #include "shims/protocol.h"
 
 /* An array, a pointer or a list's item, where it lay on the device. */

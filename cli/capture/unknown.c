@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/digest.h"
+#include "base/map.h"
 #include "model/argument.h"
-#include "model/digest.h"
-#include "model/map.h"
 
 enum { PROBE_BYTES = 1024, LARGEST_REMEMBERED = 1 << 24 };
 
@@ -42,8 +42,8 @@ TvSpan tv_probe_of(const TvDeviceArray *array) {
     return (TvSpan){array->span.address, (uint64_t)tv_min(array->span.length, PROBE_BYTES)};
 }
 
-void tv_add_probes(TvArena *arena, const TvUnknowns *unknowns, const TvRawLaunch *raw, const TvDeviceArray *array,
-                   TvSpans *reads) {
+void tv_add_probes(TvArena *arena, const TvUnknowns *unknowns, const TvRawLaunch *raw,
+                   const TvDeviceArray *array, TvSpans *reads) {
     const Process *process = tv_map_get(&unknowns->processes, &raw->process, sizeof raw->process);
     if (process)
         TV_EACH (range, process->ranges)
@@ -101,15 +101,18 @@ static void drop_ranges_within(Process *process, TvSpan span) {
     process->ranges.count = kept;
 }
 
-void tv_mark_unknown(TvUnknowns *unknowns, const TvRawLaunch *raw, const TvDeviceArray *array, const uint8_t *bytes) {
+void tv_mark_unknown(TvUnknowns *unknowns, const TvRawLaunch *raw, const TvDeviceArray *array,
+                     const uint8_t *bytes) {
     Process *process = process_of(unknowns, raw);
     const TvSpan probe = tv_probe_of(array);
     drop_ranges_within(process, array->span);
     if (bytes)
-        TV_PUSH(unknowns->arena, process->ranges, (Range){array->span, probe, array->serial, tv_digest(bytes, probe.length)});
+        TV_PUSH(unknowns->arena, process->ranges,
+                (Range){array->span, probe, array->serial, tv_digest(bytes, probe.length)});
 }
 
-void tv_mark_known(TvUnknowns *unknowns, const TvRawLaunch *raw, const TvDeviceArray *array, const uint8_t *bytes) {
+void tv_mark_known(TvUnknowns *unknowns, const TvRawLaunch *raw, const TvDeviceArray *array,
+                   const uint8_t *bytes) {
     Process *process = process_of(unknowns, raw);
     void **seen = place_among_seen(process, array, bytes);
     if (seen)

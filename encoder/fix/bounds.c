@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/kernel/loop.h"
 #include "encoder/kernel/parameters.h"
 #include "encoder/kernel/resolve.h"
@@ -10,7 +11,6 @@
 #include "encoder/logic/simplify.h"
 #include "encoder/logic/valuation.h"
 #include "encoder/vacuity.h"
-#include "model/text.h"
 
 enum {
     CANDIDATE_WORK = 150000,

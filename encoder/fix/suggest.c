@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/fix/patch.h"
 #include "encoder/kernel/path.h"
-#include "model/text.h"
 
 enum { MAX_EDITS = 12, MAX_CLAUSES = 6, HASTE = 4 };
 

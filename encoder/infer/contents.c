@@ -3,9 +3,9 @@
  */
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/infer/guess.h"
 #include "model/argument.h"
-#include "model/text.h"
 
 enum { MAX_GUESSED_RANK = 4, MAX_LIMITS = 12, MAX_RANGES = 6, MAX_PADDINGS = 2 };
 

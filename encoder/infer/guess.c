@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/infer/formulas.h"
-#include "model/text.h"
 
 enum { GENEROUS_EXPONENT = 10, MAX_EXACT_VALUES = 16, MAX_FORMULAS = 2 };
 enum {

@@ -1,8 +1,8 @@
 #include "encoder/logic/bits.h"
 
+#include "base/error.h"
 #include "encoder/logic/rewrite.h"
 #include "encoder/logic/z3_state.h"
-#include "model/error.h"
 
 enum { MAX_WIDTH = 100, WORK = 1000000 };
 

@@ -1,9 +1,9 @@
 #include "encoder/logic/certificate.h"
 
+#include "base/text.h"
 #include "encoder/logic/bits.h"
 #include "encoder/logic/chain.h"
 #include "encoder/logic/print.h"
-#include "model/text.h"
 
 enum { ROUNDS = 80 };
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 TvTerm tv_literal(TvTermKind kind, TvTerm term) {
     return tv_intern(term->logic, (struct TvTermNode){.kind = kind, .count = 1, .arguments = &term});

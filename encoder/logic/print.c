@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/logic/formula.h"
-#include "model/text.h"
 
 enum { MAX_LENGTH = 600 };
 

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_LOGIC_RANGE_H
 #define TV_ENCODER_LOGIC_RANGE_H
 
-#include "model/integer.h"
+#include "base/integer.h"
 
 #define TV_INFINITY ((TvInt)1 << 120)
 

@@ -1,6 +1,6 @@
 #include "encoder/logic/rewrite.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 static TvTerm rebuild_sum(TvTerm term, TvTerms images) {
     TvSum sum;

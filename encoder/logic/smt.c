@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "encoder/logic/z3_state.h"
-#include "model/error.h"
 
 /* The latter two stand for what Z3 does not count: building a model, and our reading of it. */
 enum { WORK_PER_CHECK = 150000, WORK_TO_START = 500, WORK_PER_ASSERTION = 40 };

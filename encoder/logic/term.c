@@ -4,7 +4,7 @@
 
 #include "encoder/logic/smt.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt) {
     TvLogic *logic = TV_NEW(arena, TvLogic);

@@ -6,8 +6,8 @@
 #ifndef TV_ENCODER_LOGIC_TERM_H
 #define TV_ENCODER_LOGIC_TERM_H
 
+#include "base/map.h"
 #include "encoder/logic/range.h"
-#include "model/map.h"
 
 typedef struct TvLogic TvLogic;
 typedef const struct TvTermNode *TvTerm;

@@ -1,6 +1,6 @@
 #include "encoder/logic/valuation.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 typedef struct {
     TvInt number;

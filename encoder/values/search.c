@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/describe.h"
 #include "encoder/proof/accept.h"
 #include "encoder/values/data.h"
 #include "encoder/values/ragged.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
-#include "model/text.h"
 
 enum { WITNESS_WORK = 60000000, WHOLE_RECORD_WORK = 20000000, SAMPLE_WORK = 1000000 };
 enum { MAX_WHOLE_GRID = 16, MAX_OUTPUT_ELEMENTS = 1 << 18, MAX_RECORDS = 8, HOLE_SAMPLES = 8 };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "reader/bytecode/decoder.h"
 #include "reader/print.h"
 

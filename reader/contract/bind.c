@@ -1,8 +1,8 @@
 /* A contract's keys, one after the other, into a problem. */
 #include <string.h>
 
-#include "model/spelling.h"
-#include "model/text.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "model/usage.h"
 #include "reader/contract/binder.h"
 

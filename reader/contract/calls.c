@@ -1,7 +1,7 @@
 /* The functions of expressions, and the generators that some of them take. */
 #include <string.h>
 
-#include "model/spelling.h"
+#include "base/spelling.h"
 #include "reader/contract/parser.h"
 
 static bool parse_range(TvExprParser *parser, TvGenerator *generator) {

@@ -1,8 +1,8 @@
 /* The numbers of a recorded launch: `values`, `cells` and .npy files. */
 #include "reader/contract/launches.h"
 
+#include "base/text.h"
 #include "model/argument.h"
-#include "model/text.h"
 
 /* Only an entry name tells signed from unsigned, so elsewhere contents may be written either way. */
 static void integer_range(const TvBinder *binder, TvElementType type, bool is_content, TvInt *low,

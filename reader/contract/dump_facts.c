@@ -1,5 +1,5 @@
 /* What the defaults take from the kernel's text. The prover believes all of it. */
-#include "model/map.h"
+#include "base/map.h"
 #include "model/overlap.h"
 #include "model/usage.h"
 #include "reader/contract/binder.h"

@@ -3,8 +3,8 @@
 #ifndef TV_READER_CONTRACT_EDITOR_H
 #define TV_READER_CONTRACT_EDITOR_H
 
+#include "base/text.h"
 #include "model/ir.h"
-#include "model/text.h"
 #include "reader/yaml.h"
 
 /* The text has "\n" for its line ends and ends with one. Lines count from 1. */

@@ -1,7 +1,7 @@
 /* A contract's documents, as far as they can be checked without an entry. */
 #include <string.h>
 
-#include "model/map.h"
+#include "base/map.h"
 #include "reader/contract/binder.h"
 
 #define CONDITION_KEYS                                                                                       \

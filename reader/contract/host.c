@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "reader/contract/binder.h"
 
 static const char *const case_keys[] = {"requires", "call", "aliased", "given", "test", NULL};

@@ -1,9 +1,9 @@
 /* Matching a contract's `params` with the entry name's parameters, or else with the entry's slots. */
 #include <string.h>
 
+#include "base/spelling.h"
+#include "base/text.h"
 #include "model/argument.h"
-#include "model/spelling.h"
-#include "model/text.h"
 #include "reader/contract/binder.h"
 
 /* One entry of `params`. */

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "base/spelling.h"
 #include "model/allowed.h"
-#include "model/spelling.h"
 #include "reader/contract/binder.h"
 
 static const char *const pipeline_keys[] = {"version", "buffers", "stages", NULL};

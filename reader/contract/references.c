@@ -1,8 +1,8 @@
 /* The names in expressions, and what may follow each kind of parameter. */
 #include <string.h>
 
-#include "model/spelling.h"
-#include "model/text.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "reader/contract/binder.h"
 #include "reader/contract/parser.h"
 

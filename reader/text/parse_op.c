@@ -2,7 +2,7 @@
  * compared; which operand has which role follows from their order and types. */
 #include <string.h>
 
-#include "model/spelling.h"
+#include "base/spelling.h"
 #include "reader/print.h"
 #include "reader/text/parser.h"
 

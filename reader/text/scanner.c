@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "reader/encoding.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"

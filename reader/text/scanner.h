@@ -3,7 +3,7 @@
 #ifndef TV_READER_TEXT_SCANNER_H
 #define TV_READER_TEXT_SCANNER_H
 
-#include "model/integer.h"
+#include "base/integer.h"
 #include "reader/builder.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The rules of operations that make tiles, rearrange them or describe them. */
-#include "model/integer.h"
+#include "base/integer.h"
 #include "reader/validate/validate.h"
 
 static bool demand_rank(const TvValidation *check, const TvType *found, int rank) {

@@ -1,7 +1,7 @@
 /* One operation as text, up to its regions: by its syntax in model/ops.def, or by hand. */
 #include <string.h>
 
-#include "model/error.h"
+#include "base/error.h"
 #include "reader/write/printer.h"
 
 /* Arguments of a function are numbered from 0, so its parameters are %arg0 and on, as everywhere else. */

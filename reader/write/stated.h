@@ -2,7 +2,7 @@
 #ifndef TV_READER_WRITE_STATED_H
 #define TV_READER_WRITE_STATED_H
 
-#include "model/error.h"
+#include "base/error.h"
 #include "reader/form.h"
 
 /* Whether an attribute is there, with other than its default. */

@@ -2,8 +2,8 @@
 #ifndef TV_READER_WRITE_WRITER_H
 #define TV_READER_WRITE_WRITER_H
 
-#include "model/map.h"
-#include "model/text.h"
+#include "base/map.h"
+#include "base/text.h"
 #include "reader/bytecode/format.h"
 #include "reader/write/stated.h"
 

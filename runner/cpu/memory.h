@@ -3,7 +3,7 @@
 #ifndef TV_RUNNER_CPU_MEMORY_H
 #define TV_RUNNER_CPU_MEMORY_H
 
-#include "model/map.h"
+#include "base/map.h"
 #include "model/storage.h"
 
 enum { TV_WINDOW_BITS = 48, TV_LOST_WINDOW = 0xFFFF, TV_PAGE_BITS = 2048 };

@@ -1,6 +1,6 @@
 #include "runner/cpu/plan.h"
 
-#include "model/integer.h"
+#include "base/integer.h"
 
 enum { SIZE_CLASSES = 64 };
 

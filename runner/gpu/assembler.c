@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 extern char **environ;
 

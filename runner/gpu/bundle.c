@@ -3,8 +3,8 @@
  * contents are patches on what its seed gives, and its expected contents are patches on those. */
 #include <string.h>
 
-#include "model/digest.h"
-#include "model/text.h"
+#include "base/digest.h"
+#include "base/text.h"
 #include "runner/cpu/memory.h"
 #include "runner/gpu/trial.h"
 

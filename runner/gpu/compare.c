@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/real.h"
-#include "model/text.h"
 #include "runner/cpu/memory.h"
 #include "runner/element.h"
 #include "runner/gpu/trial.h"

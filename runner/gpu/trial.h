@@ -4,7 +4,7 @@
 #ifndef TV_RUNNER_GPU_TRIAL_H
 #define TV_RUNNER_GPU_TRIAL_H
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/launch.h"
 
 /* On the GPU every buffer starts at a multiple of this, with at least as many bytes on each side. */

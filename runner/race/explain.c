@@ -1,5 +1,5 @@
 /* Names the link that is missing between two racing accesses. */
-#include "model/text.h"
+#include "base/text.h"
 #include "runner/cpu/operations.h"
 #include "runner/race/detector.h"
 

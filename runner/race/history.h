@@ -3,7 +3,7 @@
 #ifndef TV_RUNNER_RACE_HISTORY_H
 #define TV_RUNNER_RACE_HISTORY_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 enum { TV_MAX_EVENTS = 1 << 26 };
 

@@ -1,7 +1,7 @@
 /* From a bit in a buffer to an array, an element and a lane. */
 #include <inttypes.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "runner/cpu/operations.h"
 #include "runner/element.h"
 #include "runner/race/detector.h"

@@ -9,15 +9,16 @@ from harness import ROOT, main
 
 # The prover and the interpreter check each other, so neither may include the other.
 MAY_INCLUDE = {
-    "model": set(),
-    "reader": {"model"},
-    "encoder": {"model"},
-    "runner": {"model"},
-    "report": {"model"},
+    "base": set(),
+    "model": {"base"},
+    "reader": {"base", "model"},
+    "encoder": {"base", "model"},
+    "runner": {"base", "model"},
+    "report": {"base", "model"},
     "shims": set(),
-    "cli": {"model", "reader", "encoder", "runner", "report", "shims"},
+    "cli": {"base", "model", "reader", "encoder", "runner", "report", "shims"},
 }
-DOORS = {"z3.h": "encoder/logic/", "yaml.h": "reader/yaml.c", "jansson.h": "report/json.h", "sha2.h": "model/digest.c"}
+DOORS = {"z3.h": "encoder/logic/", "yaml.h": "reader/yaml.c", "jansson.h": "report/json.h", "sha2.h": "base/digest.c"}
 
 
 def includes(folder):

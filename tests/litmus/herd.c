@@ -1,6 +1,6 @@
 /* A litmus program in herd7's LISA, for tileir.bell. Instruction n reads into register n, and sets register
  * RAN + n if it runs. A spin is one pass, after which the block goes on or ends. */
-#include "model/text.h"
+#include "base/text.h"
 #include "report/names.h"
 #include "tests/litmus/program.h"
 

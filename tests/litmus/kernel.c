@@ -1,5 +1,5 @@
 /* A litmus program as Tile IR. Instruction n of a block gives the value %vn and the token %tn. */
-#include "model/text.h"
+#include "base/text.h"
 #include "report/names.h"
 #include "tests/litmus/program.h"
 

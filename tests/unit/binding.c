@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "reader/dump.h"
 
 const char *tv_test_entry(const char *name, const char *slots, const char *body) {

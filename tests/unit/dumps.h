@@ -2,8 +2,8 @@
 #ifndef TV_TESTS_DUMPS_H
 #define TV_TESTS_DUMPS_H
 
+#include "base/text.h"
 #include "model/ir.h"
-#include "model/text.h"
 #include "tests/unit/harness.h"
 
 const TvModule *tv_dump_from_bytes(const void *bytes, size_t length);

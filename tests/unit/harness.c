@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 /* Only a guard against hangs: no test judges speed. */
 enum { TIMEOUT_SECONDS = 600 };

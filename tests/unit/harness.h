@@ -9,7 +9,7 @@
 #include <check.h>
 #include <string.h>
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 /* Made before each test and freed after it. */
 extern TvArena *test_arena;

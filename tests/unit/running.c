@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 const TvProblem *tv_test_kernel(const char *body, int blocks) {
     TvText text = {.arena = test_arena};

@@ -1,6 +1,6 @@
-#include "model/integer.h"
-#include "model/map.h"
-#include "model/text.h"
+#include "base/integer.h"
+#include "base/map.h"
+#include "base/text.h"
 #include "tests/unit/harness.h"
 
 START_TEST(a_list_keeps_its_items_as_it_grows) {

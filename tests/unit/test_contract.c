@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "reader/dump.h"
 #include "reader/npy.h"
 #include "tests/unit/binding.h"

@@ -1,5 +1,5 @@
 /* What the defaults take from a kernel's text. */
-#include "model/text.h"
+#include "base/text.h"
 #include "tests/unit/binding.h"
 
 #define STORE(value) "store_ptr_tko weak %0, " value " : tile<ptr<i32>>, tile<i32> -> token\n"

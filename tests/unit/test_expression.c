@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "model/evaluate.h"
-#include "model/text.h"
 #include "tests/unit/binding.h"
 
 static const TvProblem *example(void) {

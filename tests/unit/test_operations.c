@@ -1,9 +1,9 @@
 /* Each integer operation's term against the interpreter: at every pair of 8-bit and 1-bit values, and at the
  * edges of wider ones. The prover treats a constant operand and one that may have wrapped differently, so all
  * are tried. */
+#include "base/text.h"
 #include "encoder/kernel/value.h"
 #include "encoder/logic/smt.h"
-#include "model/text.h"
 #include "runner/reference.h"
 #include "tests/unit/binding.h"
 #include "tests/unit/meaning.h"

@@ -1,4 +1,4 @@
-#include "model/digest.h"
+#include "base/digest.h"
 #include "report/escape.h"
 #include "report/record.h"
 #include "tests/unit/harness.h"

@@ -1,8 +1,8 @@
 /* Where Tile IR leaves a result undefined, no proof may rest on one choice of it. The interpreter makes such
  * a choice too, so comparing the two cannot show this. Each kernel is proved under one condition, and not
  * under a weaker one that reaches the undefined case. */
+#include "base/text.h"
 #include "encoder/verify.h"
-#include "model/text.h"
 #include "runner/replay.h"
 #include "tests/unit/binding.h"
 

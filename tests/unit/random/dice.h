@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_RANDOM_DICE_H
 #define TV_TESTS_RANDOM_DICE_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef TV_LIST(uint32_t) TvChoices;
 

@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_RANDOM_DRAFT_H
 #define TV_TESTS_RANDOM_DRAFT_H
 
-#include "model/text.h"
+#include "base/text.h"
 #include "tests/unit/random/dice.h"
 #include "tests/unit/random/feature.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/launch.h"
 #include "tests/unit/random/access.h"
 #include "tests/unit/random/expression.h"

@@ -1,9 +1,9 @@
-#include "model/spelling.h"
+#include "base/spelling.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "model/integer.h"
+#include "base/integer.h"
 
 enum { MAX_WORD = 63 };
 

@@ -1,8 +1,8 @@
 /* A hash table from byte strings to pointers. Start one as `TvMap map = {.arena = arena}`. */
-#ifndef TV_MODEL_MAP_H
-#define TV_MODEL_MAP_H
+#ifndef TV_BASE_MAP_H
+#define TV_BASE_MAP_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef struct TvMapEntry TvMapEntry;
 

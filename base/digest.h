@@ -1,6 +1,6 @@
 /* SHA-256 (FIPS 180-4), for naming things by their content. */
-#ifndef TV_MODEL_DIGEST_H
-#define TV_MODEL_DIGEST_H
+#ifndef TV_BASE_DIGEST_H
+#define TV_BASE_DIGEST_H
 
 #include <stddef.h>
 

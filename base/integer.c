@@ -1,4 +1,4 @@
-#include "model/integer.h"
+#include "base/integer.h"
 
 TvInt tv_floor_divide(TvInt dividend, TvInt divisor) {
     return dividend / divisor - (dividend % divisor != 0 && (dividend < 0) != (divisor < 0));

@@ -1,8 +1,8 @@
 /* Integers wide enough for the product of two 64-bit values. */
-#ifndef TV_MODEL_INTEGER_H
-#define TV_MODEL_INTEGER_H
+#ifndef TV_BASE_INTEGER_H
+#define TV_BASE_INTEGER_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 __extension__ typedef __int128 TvInt;
 

@@ -1,4 +1,4 @@
-#include "model/path.h"
+#include "base/path.h"
 
 #include <string.h>
 #include <strings.h>

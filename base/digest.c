@@ -1,4 +1,4 @@
-#include "model/digest.h"
+#include "base/digest.h"
 
 #include <sha2.h>
 

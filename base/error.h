@@ -1,6 +1,6 @@
 /* Bad input is a result; a broken invariant of our own is a crash. */
-#ifndef TV_MODEL_ERROR_H
-#define TV_MODEL_ERROR_H
+#ifndef TV_BASE_ERROR_H
+#define TV_BASE_ERROR_H
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
-#include "model/text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 static char *extend(TvText *text, size_t length) {
     if (text->length + length >= text->capacity) {

@@ -1,8 +1,8 @@
 /* Paths as text. Nothing here looks at the disk. */
-#ifndef TV_MODEL_PATH_H
-#define TV_MODEL_PATH_H
+#ifndef TV_BASE_PATH_H
+#define TV_BASE_PATH_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 const char *tv_base_name(const char *path);
 const char *tv_extension(const char *path);                             /* with its dot, or "" */

@@ -1,4 +1,4 @@
-#include "model/map.h"
+#include "base/map.h"
 
 #include <string.h>
 

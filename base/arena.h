@@ -1,6 +1,6 @@
 /* Memory owned by lifetime, and the growable list that lives in it. */
-#ifndef TV_MODEL_ARENA_H
-#define TV_MODEL_ARENA_H
+#ifndef TV_BASE_ARENA_H
+#define TV_BASE_ARENA_H
 
 #include <stdarg.h>
 #include <stdbool.h>

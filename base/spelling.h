@@ -1,8 +1,8 @@
 /* What a misspelt word was meant to be. Start as `TvSpelling spelling = {.word = word}`. */
-#ifndef TV_MODEL_SPELLING_H
-#define TV_MODEL_SPELLING_H
+#ifndef TV_BASE_SPELLING_H
+#define TV_BASE_SPELLING_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef struct {
     const char *word;

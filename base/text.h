@@ -1,8 +1,8 @@
 /* A string that grows in an arena. Start one as `TvText text = {.arena = arena}`. */
-#ifndef TV_MODEL_TEXT_H
-#define TV_MODEL_TEXT_H
+#ifndef TV_BASE_TEXT_H
+#define TV_BASE_TEXT_H
 
-#include "model/arena.h"
+#include "base/arena.h"
 
 typedef struct {
     TvArena *arena;

@@ -1,10 +1,10 @@
-#include "model/arena.h"
+#include "base/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 /* Under AddressSanitizer every allocation gets a chunk of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
