@@ -27,8 +27,8 @@ TvExecutor *tv_new_executor(TvArena *arena);
 /* Adds what it needs of the program's memory. */
 void tv_add_execution_reads(const TvExecutor *executor, const TvLiveLaunch *live, TvSpans *reads);
 
-/* Fills in `is_unknown`, and appends the launch's stores, which lie within its arrays' elements. A launch that
- * does not finish stores nothing. */
+/* Fills in `is_unknown`, and appends the launch's stores, which lie within its arrays' elements. A launch
+ * that does not finish stores nothing. */
 void tv_execute(TvExecutor *executor, TvLiveLaunch *live, TvText *stores);
 
 #endif

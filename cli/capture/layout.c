@@ -138,6 +138,7 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
 
 TvSlotPlan tv_plan_slot(const TvFunction *entry, size_t slot) {
     const TvType *type = slot_type(entry, slot);
-    size_t bytes = type->is_pointer ? sizeof(uint64_t) : (size_t)(tv_scalar_storage_bits(type->scalar) + 7) / 8;
+    size_t bytes =
+        type->is_pointer ? sizeof(uint64_t) : (size_t)(tv_scalar_storage_bits(type->scalar) + 7) / 8;
     return (TvSlotPlan){(uint32_t)bytes, type->is_pointer};
 }

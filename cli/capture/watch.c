@@ -52,7 +52,8 @@ static void serve(TvCatch *catch, int connection) {
     TvText body = {.arena = scratch}, answer = {.arena = scratch};
     TvRequest request;
     uint64_t length = 0;
-    bool is_whole = receive(connection, &request, sizeof request) && receive(connection, &length, sizeof length);
+    bool is_whole =
+        receive(connection, &request, sizeof request) && receive(connection, &length, sizeof length);
     body.bytes = tv_allocate(scratch, is_whole ? length + 1 : 1, 1);
     body.length = length;
     /* A sender that was killed halfway had not launched yet. */

@@ -5,7 +5,8 @@ import re
 
 from harness import CORPUS, ROOT, CommandTest, main
 
-SLOTS = "%x: tile<ptr<i32>>, %size: tile<i32>, %step: tile<i32>, %ids: tile<ptr<i32>>, %count: tile<i32>, %gap: tile<i32>"
+I32, POINTER = "tile<i32>", "tile<ptr<i32>>"
+SLOTS = f"%x: {POINTER}, %size: {I32}, %step: {I32}, %ids: {POINTER}, %count: {I32}, %gap: {I32}"
 PARAMS = "params: [x: array(1), ids: array(1), n]\n"
 DENSE = ["x.stride[0] == 1", "ids.stride[0] == 1"]
 
@@ -29,7 +30,8 @@ def load_at(index):
 def view_load(index, extent="%size", marks=""):
     tensor = f"tensor_view<{'?' if extent == '%size' else extent}xi32, strides=[1]>"
     view = f"partition_view<tile=(8), {tensor}>"
-    return f"""  %a = make_tensor_view %x, shape = [{extent}], strides = [1] : {"tile<i32> -> " * (extent == "%size")}{tensor}
+    operand = f"{I32} -> " if extent == "%size" else ""
+    return f"""  %a = make_tensor_view %x, shape = [{extent}], strides = [1] : {operand}{tensor}
   %w = make_partition_view %a : {view}
   %v, %t = load_view_tko weak %w[{index}] {marks} : {view}, tile<i32> -> tile<8xi32>, token"""
 
@@ -45,6 +47,8 @@ LOADED_ID = """  %q = offset %ids, %b : tile<ptr<i32>>, tile<i32> -> tile<ptr<i3
   %id, %u = load_ptr_tko weak %q : tile<ptr<i32>> -> tile<i32>, token
 """
 SCALED = "  %m = muli %b, %size : tile<i32>\n  %i = divi %m, %n signed : tile<i32>\n"
+DIFFERING = "  %l = iota : tile<8xi32>\n  %i = assume same_elements<[2]>, %l : tile<8xi32>"
+BY_ZERO = "  %r = divi %zero, %n signed : tile<i32>\n  %i = andi %r, %c8 : tile<i32>\n"
 BOUNDS, BROKEN = "out-of-bounds", "broken-assumption"
 
 # The body, the grid, more conditions, the violation, and a part of its fix.
@@ -58,9 +62,9 @@ FAULTS = {
     "inbounds": (view_load("%b", marks="inbounds=[true]"), "cdiv(len(x), 8)", [], BROKEN, "% 8 == 0`"),
     "assume": ("  %i = assume bounded<0, 99>, %b : tile<i32>", "n", [], BROKEN, "`n <= 100`"),
     "no-wrap flag": ("  %i = muli %b, %n overflow<no_signed_wrap> : tile<i32>", "4", [], BROKEN, None),
-    "lanes that differ": ("  %l = iota : tile<8xi32>\n  %i = assume same_elements<[2]>, %l : tile<8xi32>", "1", [], BROKEN, None),
-    "zero divisor": ("  %r = divi %zero, %n signed : tile<i32>\n  %i = andi %r, %c8 : tile<i32>\n" + load_at("%i"), "1", ["len(x) > 8"], BROKEN, None),
-}  # fmt: skip
+    "lanes that differ": (DIFFERING, "1", [], BROKEN, None),
+    "zero divisor": (BY_ZERO + load_at("%i"), "1", ["len(x) > 8"], BROKEN, None),
+}
 
 
 class Bounds(CommandTest):
@@ -100,7 +104,8 @@ class Bounds(CommandTest):
         dump = self.write("k.tir", entry(TILE_STORE))
         params = "params: [x: pointer, a, b, ids: pointer, c, d, n]\ngrid: ['cdiv(n, 8)']\n"
         for count in (100, 100_000_004):
-            self.write("k.yaml", f"{params}launches: [{{grid: [{count // 8 + 1}], args: {{x: {{elements: {count}}}, n: {count}}}}}]")
+            launch = {"grid": [count // 8 + 1], "args": {"x": {"elements": count}, "n": count}}
+            self.write("k.yaml", f"{params}launches: [{launch}]")
             self.assertEqual(self.records(1, dump)[0]["violations"][0]["access"]["offset"], count)
         self.write("k.yaml", params)
         self.assertTrue(self.records(0, dump)[0]["bounds_assumed"])
@@ -119,10 +124,10 @@ class Bounds(CommandTest):
         self.assertIn("targets", self.records(1, dump)[0]["violations"][0]["access"]["array"])
 
     def test_a_race_proof_does_not_believe_what_a_recorded_launch_breaks(self):
-        body = "  %e = assume div_by<8>, %b : tile<i32>\n  %i = divi %e, %c8 signed : tile<i32>\n" + load_at("%i").replace(
-            "%v, %t = load_ptr_tko weak %p : tile<ptr<i32>> -> tile<i32>, token",
-            "%t = store_ptr_tko weak %p, %b : tile<ptr<i32>>, tile<i32> -> token",
-        )
+        body = f"""  %e = assume div_by<8>, %b : {I32}
+  %i = divi %e, %c8 signed : {I32}
+  %p = offset %x, %i : {POINTER}, {I32} -> {POINTER}
+  %t = store_ptr_tko weak %p, %b : {POINTER}, {I32} -> token"""
         launch = "launches: [{grid: [4], args: {x: {shape: [4]}, ids: {shape: [1]}, n: 4}}]"
         dump = self.kernel(body, "len(x)", more=launch)
         self.assertEqual(self.records(1, dump)[0]["violations"][0]["kind"], BROKEN)
@@ -150,10 +155,11 @@ class Bounds(CommandTest):
                 self.output(status, "k.tir", "--launches", "--recorded-contents", "--strict")
 
     def test_a_short_input_is_a_fault_where_the_host_passes_one(self):
-        store = """
-  %o = make_tensor_view %ids, shape = [%count], strides = [1] : tile<i32> -> tensor_view<?xi32, strides=[1]>
-  %q = make_partition_view %o : partition_view<tile=(8), tensor_view<?xi32, strides=[1]>>
-  %s = store_view_tko weak %v, %q[%b] : tile<8xi32>, partition_view<tile=(8), tensor_view<?xi32, strides=[1]>>, tile<i32> -> token"""
+        tensor = "tensor_view<?xi32, strides=[1]>"
+        store = f"""
+  %o = make_tensor_view %ids, shape = [%count], strides = [1] : {I32} -> {tensor}
+  %q = make_partition_view %o : partition_view<tile=(8), {tensor}>
+  %s = store_view_tko weak %v, %q[%b] : tile<8xi32>, partition_view<tile=(8), {tensor}>, {I32} -> token"""
         dump = self.kernel(view_load("%b") + store, "cdiv(len(ids), 8)")
         self.output(0, dump)
         for sizes, status in (("len(x) == len(ids)", 0), ("len(x) == len(ids) or len(x) == 1", 1)):
@@ -179,7 +185,8 @@ class Bounds(CommandTest):
                 f"""  %k{array}{i} = constant <i32: {9000 + i}> : tile<i32>
   %is{array}{i} = cmpi equal %n, %k{array}{i}, signed : tile<i32> -> tile<i1>
   %p{array}{i} = offset %{array}, %n : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
-  %v{array}{i}, %t{array}{i} = load_ptr_tko weak %p{array}{i}, %is{array}{i}, %zero : tile<ptr<i32>>, tile<i1>, tile<i32> -> tile<i32>, token"""
+  %v{array}{i}, %t{array}{i} = load_ptr_tko weak %p{array}{i}, %is{array}{i}, %zero
+    : {POINTER}, tile<i1>, {I32} -> {I32}, token"""
                 for i in range(count)
             )
 
