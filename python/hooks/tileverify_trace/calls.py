@@ -50,7 +50,7 @@ class Literal:
     name: str
     text: str  # its type, where the value has no spelling
     has_spelling: bool
-    value: Any = field(compare=False)
+    value: Any = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ def step_of(name: str) -> Term:
 
 
 def _holding(name: str, array: Array) -> Holding | None:
+    if not array.is_integer:
+        return None
     storage = array.storage
     unwritten = [(launch.family.key, parameter) for launch, parameter in storage.launches]
     held = array.held if array.held_at == (storage.version, 0) else None
@@ -82,7 +84,7 @@ def _holding(name: str, array: Array) -> Holding | None:
         return Holding([f"zeroed({name})"], [], {}, True, True, unwritten)
     if not held and storage.uniform is not None:
         held = contents.Contents(storage.uniform)
-    if not held or not array.is_integer or not array.rank or array.dtype.itemsize < 2:
+    if not held or not array.rank or array.dtype.itemsize < 2:
         return None
     shorthands = [f"distinct({name})"] * held.is_distinct + [f"ascending({name})"] * (
         held.is_ascending and array.rank == 1
