@@ -299,7 +299,8 @@ static bool conclude(Trial *trial) {
     if (!is_lost)
         check_safety(trial);
     TV_EACH (pair, trial->obligations.pairs)
-        if (is_open(*pair) && is_assumed_away(trial, *pair) && !tv_has_race(&trial->hunt, *pair)) {
+        if (is_open(*pair) && is_assumed_away(trial, *pair) && !(*pair)->is_excused &&
+            !tv_has_unaccepted_race(&trial->hunt, *pair)) {
             (*pair)->justification = TV_BY_ASSUMPTION;
             tv_take_for_granted(encoding, TV_FROM_DEFAULT,
                                 "every view index is in its index space, or is one that the assembler masks",

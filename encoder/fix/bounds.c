@@ -329,6 +329,8 @@ void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViola
         change = "compute the index in 64 bits";
     else if (needed && hazard->kind == TV_LEAVES_ARRAY)
         change = tv_format(encoding->arena, "mask the access by `%s`", needed);
+    else if (hazard->kind == TV_STRAY_INDEX)
+        change = "clamp the index to the index space, or skip the access where it is outside";
     if (needed && !violation->explanation)
         violation->explanation = tv_format(encoding->arena, "no mask, branch or clause ensures `%s`", needed);
     if (clauses)

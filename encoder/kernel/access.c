@@ -209,9 +209,9 @@ static TvTerm inside_formula(TvEncoding *encoding, const TvAccess *access) {
     if (tv_is_true(access->is_inside))
         return access->is_inside;
     TvArrays arrays = tv_arrays_at(encoding, access->base);
-    if (!arrays.count || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
+    const TvArray *array = arrays.count ? arrays.items : NULL;
+    if (!array || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
         return NULL;
-    const TvArray *array = arrays.items;
     TvTerm count = tv_size_from(array, 0, encoding->logic);
     if (!count)
         return access->is_inside;

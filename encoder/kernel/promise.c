@@ -75,6 +75,7 @@ static TvTerm relates_lanes(TvEncoding *encoding, const TvOp *assume, TvTerms la
            gap = tv_subtract(tv_bits_of(encoding, value, lane), first);
     if (!counts_up)
         return tv_is_zero(tv_wrap(gap, tv_width(value)));
+    TV_REQUIRE(start.count && lane.count);
     TvTerm steps = tv_subtract(lane.items[predicate->along], start.items[predicate->along]);
     steps = tv_times(steps, value->type->is_pointer ? tv_scalar_storage_bits(value->type->scalar) / 8 : 1);
     TvTerm starts_well = tv_is_zero(tv_modulo(first, tv_constant(encoding, predicate->divisor)));

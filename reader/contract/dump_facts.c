@@ -265,7 +265,7 @@ static bool is_callers_stride(const TvBinder *binder, Views views, const View *v
 /* Whether the axes that the kernel lays out cannot overlap, whatever their sizes: each stride clears the
  * product of the sizes inside it, which is a constant or one scalar. */
 static bool own_axes_nest(const TvBinder *binder, Views views, const View *view) {
-    bool is_placed[TV_MAX_RANK];
+    bool is_placed[TV_MAX_RANK] = {false};
     int left = 0;
     for (int axis = 0; axis < view->rank; axis++) {
         const Extent *size = &view->extents[axis];

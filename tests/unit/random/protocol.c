@@ -59,7 +59,7 @@ static Region enter_loop(Protocol *protocol, TvOpenRegion frame) {
 static Region maybe_open_loop(Protocol *protocol, int odds) {
     return tv_one_in(protocol->draft->dice, odds)
                ? enter_loop(protocol, tv_open_degenerate_loop(protocol->draft, tv_just(protocol->token)))
-               : (Region){INLINE};
+               : (Region){.kind = INLINE};
 }
 
 /* Now and then the whole protocol is repeated. `round` counts from 0. */
@@ -82,7 +82,7 @@ static Region open_guard(Protocol *protocol, TvOperand condition, bool is_last) 
     int kind = tv_roll(draft->dice, 8);
     if (kind == 7 && is_last) {
         tv_return_if(draft, negation(protocol, condition));
-        return (Region){INLINE};
+        return (Region){.kind = INLINE};
     }
     if (kind == 6) {
         TvOperand zero = number(protocol, 0), one = number(protocol, 1);
@@ -232,7 +232,7 @@ static void maybe_stray(Protocol *protocol, TvOperand cell) {
     tv_mark_feature(draft, TV_WITH_STRAY_ATOMIC);
     Region region = tv_one_in(draft->dice, 2)
                         ? open_guard(protocol, tv_random_truth(draft, TV_INDEX, 0), false)
-                        : (Region){INLINE};
+                        : (Region){.kind = INLINE};
     Atomic atomic = {.mode = TV_PICK_WORD(draft->dice, "load", "store", "add", "xchg", "cas", "max", "min",
                                           "umax", "umin", "and", "or", "xor")};
     atomic.ordering = *atomic.mode == 'l' ? "relaxed" : TV_PICK_WORD(draft->dice, "relaxed", "release");
@@ -287,7 +287,7 @@ static void unlock(Protocol *protocol, TvOperand lock) {
 TvOperand tv_family_locks(TvKernelDraft *draft, TvOperand token) {
     Protocol *protocol = (Protocol[]){begin(draft, token, TV_WITH_LOCK)};
     TvOperand round;
-    Region rounds = open_rounds(protocol, &round), attempt = {INLINE};
+    Region rounds = open_rounds(protocol, &round), attempt = {.kind = INLINE};
     TvOperand lock = random_bin(protocol), zero = number(protocol, 0), one = number(protocol, 1);
     Atomic take = {TV_PICK_WORD(draft->dice, "cas", "cas", "cas", "xchg", "xchg", "or"), NULL, one, zero};
     take.ordering = TV_PICK_WORD(draft->dice, "acquire", "acq_rel");
@@ -341,7 +341,7 @@ static TvOperand hand_off(Protocol *protocol) {
     close_region(protocol, &region);
     maybe_stray(protocol, cell);
     region = open_guard(protocol, holds(protocol, TV_BLOCK, "greater_than", cell), true);
-    Region attempt = {INLINE};
+    Region attempt = {.kind = INLINE};
     if (tv_one_in(protocol->draft->dice, 3)) {
         TvOperand found = perform(protocol, cell, poll(protocol));
         attempt = open_guard(protocol, holds(protocol, found, "equal", or_off_by_one(protocol, value)), true);
@@ -383,7 +383,7 @@ TvOperand tv_family_counters(TvKernelDraft *draft, TvOperand token) {
     Protocol *protocol =
         (Protocol[]){begin(draft, token, is_barrier ? TV_WITH_BARRIER : TV_WITH_LAST_ARRIVER)};
     TvOperand round, blocks = tv_named("%blocks");
-    Region rounds = open_rounds(protocol, &round), last = {INLINE};
+    Region rounds = open_rounds(protocol, &round), last = {.kind = INLINE};
     TvOperand counter = slips(protocol) ? number(protocol, 0) : round;
     TvOperand start = tv_with_number(draft, "muli", round, 8);
     int step = TV_PICK(draft->dice, int, 1, 1, 1, 2, -1);
