@@ -6,7 +6,7 @@
 
 #include "encoder/trial.h"
 
-/* The disjunction with the most alternatives, within a limit; or NULL. */
+/* That of the traced cases; else the disjunction with the most alternatives, within a limit; or NULL. */
 const TvClause *tv_find_disjunction(const TvProblem *problem);
 
 TvVerdict tv_judge_alternatives(const TvCase *judged, const TvClause *disjunction);

@@ -1,4 +1,4 @@
-/* The calls of the user's wrappers that a traced contract stands for. Verdicts do not depend on them. */
+/* The calls of the user's wrappers that a traced contract stands for. */
 #ifndef TV_MODEL_HOST_H
 #define TV_MODEL_HOST_H
 
@@ -21,7 +21,15 @@ typedef struct {
     TvTemplate summary, test; /* the test may be empty */
 } TvHostCall;
 
+/* One alternative of the contract's disjunction, with what holds only there. */
+typedef struct {
+    const TvExpr *condition;
+    TV_LIST(size_t) outputs;
+    TV_LIST(size_t) separate; /* in twos: parameters that alias in some other case, but not in this one */
+} TvHostCase;
+
 struct TvHost {
+    TV_LIST(TvHostCase) cases;
     TV_LIST(TvHostCall) calls;
     bool *is_computed; /* by parameter: the wrapper makes its contents, so the caller can promise nothing */
 };

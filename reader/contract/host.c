@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "reader/contract/binder.h"
 
-static const char *const case_keys[] = {"requires", "call", "aliased", "given", "test", NULL};
+static const char *const case_keys[] = {"requires", "call",    "aliased",  "given",
+                                        "test",     "outputs", "separate", NULL};
 
 static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
     TvSyntaxError error;
@@ -68,7 +69,32 @@ static void append_case(TvText *text, TvYamlNodes clauses) {
     TV_EACH (clause, clauses)
         tv_appendf(text, strstr((*clause)->text, " or ") ? "%s(%s)" : "%s%s",
                    clause > clauses.items ? " and " : "", (*clause)->text);
-    tv_append(text, ")");
+    tv_append(text, clauses.count ? ")" : "True)");
+}
+
+static bool bind_own_memory(const TvBinder *binder, const TvYaml *node, TvHostCase *own) {
+    TvYamlNodes outputs = tv_yaml_items(binder->arena, tv_yaml_get(node, "outputs"));
+    TvYamlNodes pairs = tv_yaml_items(binder->arena, tv_yaml_get(node, "separate"));
+    size_t param = 0;
+    TV_EACH (name, outputs) {
+        if (!tv_bind_memory_name(binder, *name, &param))
+            return false;
+        TV_PUSH(binder->arena, own->outputs, param);
+    }
+    TV_EACH (pair, pairs) {
+        if ((*pair)->kind != TV_YAML_SEQUENCE || (*pair)->items.count != 2)
+            return tv_yaml_fail(&binder->file, *pair, "expected a pair such as [x, out]");
+        TV_EACH (name, (*pair)->items) {
+            if (!tv_bind_memory_name(binder, *name, &param))
+                return false;
+            TV_PUSH(binder->arena, own->separate, param);
+        }
+    }
+    /* What the user says of aliasing holds in every case. */
+    if (tv_yaml_get(binder->document, "in_place") || tv_yaml_get(binder->document, "slices") ||
+        tv_yaml_get(binder->document, "may_alias"))
+        own->separate.count = 0;
+    return true;
 }
 
 bool tv_bind_host_cases(const TvBinder *binder) {
@@ -88,14 +114,23 @@ bool tv_bind_host_cases(const TvBinder *binder) {
     TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
     TV_LIST(const TvExpr *) alternatives = {0};
     TvText text = {.arena = arena};
+    bool has_free_case = false, has_own_memory = false;
     TV_EACH (node, cases) {
         TvHostCall call = {0};
         if (!tv_yaml_check_keys(&binder->file, *node, "a case", case_keys) ||
             !bind_conditions(binder, tv_yaml_get(*node, "requires"), &call))
             return false;
-        if (call.conditions.count > 0)
-            TV_PUSH(arena, alternatives,
-                    connect(arena, TV_EXPR_AND, call.conditions.items, call.conditions.count));
+        TvHostCase own = {
+            .condition =
+                call.conditions.count
+                    ? connect(arena, TV_EXPR_AND, call.conditions.items, call.conditions.count)
+                    : tv_duplicate(arena, &(TvExpr){.kind = TV_EXPR_NUMBER, .number = 1}, 1, sizeof(TvExpr))};
+        if (!bind_own_memory(binder, *node, &own))
+            return false;
+        has_free_case |= !call.conditions.count;
+        has_own_memory |= own.outputs.count || own.separate.count;
+        TV_PUSH(arena, host->cases, own);
+        TV_PUSH(arena, alternatives, own.condition);
         append_case(&text, tv_yaml_items(arena, tv_yaml_get(*node, "requires")));
         const TvYaml *summary = tv_yaml_get(*node, "call"), *test = tv_yaml_get(*node, "test");
         if (!bind_conditions(binder, tv_yaml_get(*node, "given"), &call) ||
@@ -109,7 +144,7 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             TV_PUSH(arena, host->calls, call);
     }
     binder->problem->host = host;
-    if (cases.count > 0 && alternatives.count == cases.count)
+    if (cases.count > 0 && (!has_free_case || has_own_memory))
         TV_PUSH(arena, binder->problem->requires,
                 (TvClause){tv_text_string(&text),
                            connect(arena, TV_EXPR_OR, alternatives.items, alternatives.count),

@@ -173,6 +173,23 @@ class Bounds(CommandTest):
             host = {"cases": [{"requires": [case]} for case in cases]}
             self.output(status, self.kernel(TILE_STORE, "n", more=f"host: {host}"), "--strict")
 
+    def test_a_traced_case_has_outputs_and_aliasing_of_its_own(self):
+        sizes = ["len(x) == 8 * grid[0] + 1"]
+        cases = [{"requires": ["n == 1"]}, {"requires": ["n == 2"]}]
+        self.output(0, self.kernel(TILE_STORE, "any", sizes, f"host: {{cases: {cases}}}"))
+        cases[1]["outputs"] = ["x"]
+        (record,) = self.records(1, self.kernel(TILE_STORE, "any", sizes, f"host: {{cases: {cases}}}"))
+        (hole,) = record["violations"]
+        self.assertEqual((hole["kind"], hole["launch"]["args"]["n"]), ("unwritten", 2))
+
+        body = LOADED_ID + TILE_STORE.replace("%p, %lane :", "%p, %lane token=%u :")
+        sizes = ["len(x) == len(ids) == 8 * grid[0]"]
+        unused = {"requires": ["n == 0", "grid[0] == 1"]}
+        aliased = "launches: [{grid: [2], args: {x: {shape: [16]}, ids: {shape: [16], same_as: x}, n: 1}}]"
+        for separate, launches, status in (([], "", 1), ([["x", "ids"]], "", 0), ([["x", "ids"]], aliased, 1)):
+            host = {"in_place": [["x", "ids"]], "cases": [unused, {"requires": ["n == 1"], "separate": separate}]}
+            self.output(status, self.kernel(body, "any", sizes, f"host: {host}\n{launches}"))
+
     def test_no_way_round_the_checks(self):
         for line in (ROOT / "tests/dumps/bounds/expected.tsv").read_text().splitlines()[1:]:
             stem, status, options, what = line.split("\t")
