@@ -5,6 +5,7 @@
 #include "cli/files.h"
 #include "model/evaluate.h"
 #include "reader/contract.h"
+#include "reader/dump.h"
 
 static const char *params_of(const TvDraft *draft) {
     TvAmendments names = tv_draft_items(draft, "params", TV_ADD_ITEM, "params");
@@ -46,6 +47,25 @@ static void carry_key(TvDraft *draft, const TvDraft *sibling, const TvProblem *l
         *draft = trial;
 }
 
+/* Modules reuse such names as `_kernel`. The dump beside the contract says which file its function is in. */
+static bool is_same_function(const TvDraft *draft, const char *contract) {
+    TvArena *arena = draft->text.arena;
+    const int stem = (int)(strlen(contract) - strlen(tv_extension(contract)));
+    TvFile file;
+    TvError ignored;
+    const TvModule *module =
+        tv_read_file(arena, tv_format(arena, "%.*s.tileirbc", stem, contract), &file, &ignored)
+            ? tv_read_dump(arena, file.path, file.bytes, file.length, &ignored)
+            : NULL;
+    const char *own = draft->entry->source.file;
+    for (size_t i = 0; module && i < module->functions.count; i++) {
+        const char *theirs = module->functions.items[i]->source.file;
+        if (own && theirs ? strcmp(own, theirs) == 0 : own == theirs)
+            return true;
+    }
+    return false;
+}
+
 bool tv_carry_over(TvDraft *draft, const TvProblem *launched) {
     static const char *const memory_keys[] = {"may_alias", "in_place", "slices", "self_overlap", "outputs"};
     TvArena *arena = draft->text.arena;
@@ -64,7 +84,7 @@ bool tv_carry_over(TvDraft *draft, const TvProblem *launched) {
         TvDraft sibling = {{.arena = arena}, file.path, draft->module, draft->entry, &ignored};
         tv_append_bytes(&sibling.text, file.bytes, file.length);
         bool is_captured = tv_draft_has_key(&sibling, "observed") || tv_draft_has_key(&sibling, "host");
-        if (!is_captured || strcmp(params_of(&sibling), params) != 0)
+        if (!is_captured || strcmp(params_of(&sibling), params) != 0 || !is_same_function(draft, file.path))
             continue;
         for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
             carry_key(draft, &sibling, launched, memory_keys[i], TV_ADD_ITEM);

@@ -142,6 +142,13 @@ launch(pick, (9,), floats(9, 1000), ints(labels), floats(9), -100)
         self.capture(place([3, 1, 2], tile=8) + "\nlaunch(rows_unmasked, (5, 2), floats(640), 128, 64)")
         self.assertEqual([record["verdict"] for record in self.records(0, "k")], ["race-free"] * 4)
 
+    def test_nothing_carries_over_to_a_namesake_in_another_file(self):
+        self.capture(place([3, 1, 2]))
+        self.output(0, "infer", "--write", "k")
+        self.write("other.py", (self.folder / "kernels.py").read_text())
+        self.capture("from other import place\n" + place([3, 1, 2], tile=8))
+        self.assertEqual(sorted(record["verdict"] for record in self.records(3, "k")), ["race-free", "unknown"])
+
     def test_a_launch_that_stores_nothing_vouches_for_nothing(self):
         self.capture("launch(first_blocks_collide, (8,), ints([0]), floats(8))")
         self.assertEqual(self.gate(1), {"first_blocks_collide": "race"})
