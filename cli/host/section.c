@@ -48,9 +48,9 @@ static void append_flow(TvText *text, const json_t *value) {
 }
 
 /* Takes over the list. */
-static void append_key(TvText *text, const char *key, json_t *list) {
+static void append_key(TvText *text, const char *indent, const char *key, json_t *list) {
     if (json_array_size(list) > 0) {
-        tv_appendf(text, "  %s: ", key);
+        tv_appendf(text, "%s%s: ", indent, key);
         append_flow(text, list);
         tv_append(text, "\n");
     }
@@ -65,24 +65,6 @@ static json_t *gather(const json_t *cases, const char *key, size_t least) {
             if (!contains(found, item) && count_having(cases, key, item) >= least)
                 json_array_append(found, item);
     return found;
-}
-
-/* A launch that works in place has no output there, and takes none away from the others. */
-static json_t *common_outputs(const json_t *cases) {
-    json_t *candidates = gather(cases, "outputs", 1), *outputs = json_array();
-    TV_EACH_JSON (name, candidates) {
-        size_t count = 0;
-        TV_EACH_JSON (each, cases) {
-            bool agrees = contains(json_object_get(each, "outputs"), name);
-            TV_EACH_JSON (pair, json_object_get(each, "in_place"))
-                agrees |= contains(pair, name);
-            count += agrees;
-        }
-        if (count == json_array_size(cases))
-            json_array_append(outputs, name);
-    }
-    json_decref(candidates);
-    return outputs;
 }
 
 static const char *grid_axis(const json_t *each, size_t axis) {
@@ -127,6 +109,33 @@ static void append_clauses(TvText *text, const json_t *cases, const json_t *each
                        strcmp(key, "observed") == 0 ? "  # observed" : "");
 }
 
+static json_t *own_outputs(const json_t *cases, const json_t *each) {
+    json_t *own = json_array();
+    TV_EACH_JSON (name, json_object_get(each, "outputs"))
+        if (count_having(cases, "outputs", name) < json_array_size(cases))
+            json_array_append(own, name);
+    return own;
+}
+
+/* The pairs that alias only in other cases. */
+static json_t *separate_pairs(const json_t *cases, const json_t *each) {
+    static const char *const kinds[] = {"slices", "in_place", "may_alias"};
+    json_t *separate = json_array();
+    for (size_t i = 0; i < TV_COUNT_OF(kinds); i++) {
+        json_t *pairs = gather(cases, kinds[i], 1);
+        TV_EACH_JSON (pair, pairs) {
+            bool is_left =
+                contains(separate, pair) || json_equal(json_array_get(pair, 0), json_array_get(pair, 1));
+            for (size_t own = 0; own < TV_COUNT_OF(kinds); own++)
+                is_left |= contains(json_object_get(each, kinds[own]), pair);
+            if (!is_left)
+                json_array_append(separate, pair);
+        }
+        json_decref(pairs);
+    }
+    return separate;
+}
+
 static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     TvText own = {.arena = text->arena}, body = {.arena = text->arena};
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -136,6 +145,8 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     append_clauses(&own, cases, each, "observed");
     if (own.length > 0)
         tv_appendf(&body, "      requires:\n%s", tv_text_string(&own));
+    append_key(&body, "      ", "outputs", own_outputs(cases, each));
+    append_key(&body, "      ", "separate", separate_pairs(cases, each));
     if (tv_json_has(each, "call"))
         tv_appendf(&body, "      call: %s\n", quoted(text->arena, json_object_get(each, "call")));
     if (tv_json_flag(each, "aliased"))
@@ -153,14 +164,14 @@ const char *tv_host_section(TvArena *arena, const json_t *cases) {
     static const char *const loosenings[] = {"slices", "in_place", "may_alias", "self_overlap"};
     TvText text = {.arena = arena};
     tv_append(&text, "host:  # traced from the wrappers; each capture rewrites it\n");
-    append_key(&text, "wrappers", gather(cases, "wrappers", 1));
-    append_key(&text, "grid", common_grid(cases));
+    append_key(&text, "  ", "wrappers", gather(cases, "wrappers", 1));
+    append_key(&text, "  ", "grid", common_grid(cases));
     append_common(&text, cases, true);
     append_common(&text, cases, false);
     for (size_t i = 0; i < TV_COUNT_OF(loosenings); i++)
-        append_key(&text, loosenings[i], gather(cases, loosenings[i], 1));
-    append_key(&text, "outputs", common_outputs(cases));
-    append_key(&text, "computed", gather(cases, "computed", json_array_size(cases)));
+        append_key(&text, "  ", loosenings[i], gather(cases, loosenings[i], 1));
+    append_key(&text, "  ", "outputs", gather(cases, "outputs", json_array_size(cases)));
+    append_key(&text, "  ", "computed", gather(cases, "computed", json_array_size(cases)));
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)
         append_case(&text, cases, each);

@@ -4,7 +4,7 @@
 
 #include "report/json.h"
 
-/* What all cases say stands once, and the aliasing is the loosest of any. `cases` is not empty. */
+/* What all cases say stands once. `cases` is not empty. */
 const char *tv_host_section(TvArena *arena, const json_t *cases);
 
 #endif

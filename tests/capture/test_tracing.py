@@ -131,7 +131,9 @@ checked(torch.zeros(4, 64))
 import atexit, os
 calls = []
 atexit.register(lambda: open("state", "w").write(f"{calls} {torch.rand(1).item() == expected}"))
+opened = open("opened", "w", buffering=1)
 def noisy(out):
+    print("x", file=opened)
     calls.append(len(calls))
     torch.manual_seed(len(calls))
     try:
@@ -145,7 +147,7 @@ expected = torch.rand(1, generator=torch.Generator().manual_seed(1)).item()
 """
         self.capture_program(0, program)
         self.assertTrue(all("host:" in contract for contract in self.contracts().values()))
-        self.assertEqual((self.read("log"), self.read("state")), ("x", "[0] True"))
+        self.assertEqual((self.read("log"), self.read("opened"), self.read("state")), ("x", "x\n", "[0] True"))
 
     def test_equal_sizes_are_tied_across_inputs_only(self):
         program = """
@@ -197,6 +199,67 @@ by_chunks(torch.ones(8192)), into(torch.ones(128), torch.ones(128)), like(torch.
         found = {(r["function"], each["kind"]) for r in self.records(1, "k") for each in r["violations"]}
         self.assertEqual(found, {("ones", "unwritten"), ("twos", "unwritten")})
 
+    def test_paths_that_are_easily_missed_and_launches_that_cannot_happen(self):
+        """Each function has a kernel of its own, which races exactly if `step` is below 64."""
+        racy = {
+            "table": "go(x, STEPS.get(len(x), 64))",
+            "flag": "big = len(x) > 4096; go(x, 32 if big and on else 64, on)",
+            "squeezed": "go(x, 64 if x.view(1, -1).squeeze().dim() else 32)",
+            "not_finite": "go(x, 64 if math.isfinite(x.sum().item()) else 32)",
+        }
+        kernel = """
+@ct.kernel
+def NAME_kernel(out, step, ON: ct.Constant[bool]):
+    ct.scatter(out, ct.bid(0) * step + ct.arange(64, dtype=ct.int32), 1.0)
+def _NAME(x, step, on=False):
+    ct.launch(0, (4,), NAME_kernel, (torch.zeros(256, device=x.device), step, on))
+"""
+        program = "import math\nSTEPS = {4096: 32}\n"
+        for name, body in racy.items():
+            program += f"{kernel}def NAME(x, on=False):\n    {body}\nNAME(torch.ones(256))\n".replace("NAME", name)
+            program = program.replace("go(", f"_{name}(")
+        program += kernel.replace("NAME", "factory") + kernel.replace("NAME", "state")
+        program += """
+def factory(n):
+    _factory(torch.ones(n), 64)
+class State:
+    def __init__(self, size):
+        self.size, self.buffer = size, torch.ones(size)
+    def run(self, secrets):
+        _state(self.buffer, 64 + len(self.buffer) - self.size)
+factory(8), State(8).run([31337, "alice@example.com"])
+"""
+        self.capture_program(0, program)
+        self.assertNotRegex("".join(self.contracts().values()), "31337|alice")
+        failing = {record["function"] for record in self.records(1, "k") if record["verdict"] != "race-free"}
+        self.assertEqual(failing, {f"{name}_kernel" for name in racy})
+
+    def test_aliasing_and_outputs_belong_to_their_cases(self):
+        program = """
+@ct.kernel
+def move(x, out, by):
+    ct.store(out, ct.bid(0), ct.load(x, ct.bid(0) + by, 64, padding_mode=ct.PaddingMode.ZERO) * 0 + 1)
+@ct.kernel
+def ones(out):
+    ct.store(out, ct.bid(0), ct.ones((64,), ct.float32))
+def in_place(x):
+    ct.launch(0, (ct.cdiv(len(x), 64),), move, (x, x, 0))
+def shifted(x):
+    ct.launch(0, (ct.cdiv(len(x), 64),), move, (x, torch.zeros_like(x), 1))
+def short(x, make):
+    out = (torch.empty_like if make == "empty" else torch.zeros_like)(x)
+    ct.launch(0, (len(x) // 64,), ones, (out,))
+    return out
+x = torch.ones(256)
+in_place(x), shifted(x), short(x, "empty"), short(x, "zeros")
+"""
+        self.capture_program(0, program)
+        records = self.records(1, "k")
+        self.assertNotIn("between-blocks", [race["kind"] for record in records for race in record["races"]])
+        self.assertIn(
+            ("ones", "unwritten"), [(r["function"], each["kind"]) for r in records for each in r["violations"]]
+        )
+
     def test_one_contract_covers_every_wrapper_and_process(self):
         program = """
 import subprocess, sys
@@ -218,6 +281,21 @@ else:
             launch = f"  - {{grid: [1, {-(-width // 32)}], args: {{out: {{shape: [{width * 16}]}}, width: {width}}}}}\n"
             self.write("k/" + name, contract + launch.replace("grid: [1,", "grid: [16,"))
             self.run_program(status, "k")
+
+    def test_a_changed_setting_is_not_hidden_by_the_cache(self):
+        program = """
+LIMIT = int(open("limit").read())
+def limited(out):
+    assert out.shape[1] <= LIMIT
+    launch(out, *out.shape)
+limited(torch.zeros(4, 64))
+"""
+        self.write("library.py", FILL)
+        self.write("main.py", "from library import *\n" + program)
+        for limit in ("100", "200"):
+            self.write("limit", limit)
+            self.capture(0, sys.executable, "-B", "main.py")
+            self.assertTrue(all(f"width <= {limit}" in contract for contract in self.contracts().values()))
 
     def test_verify(self):
         self.write("right.py", (LIBRARIES / "rmsnorm_autograd.py").read_text())

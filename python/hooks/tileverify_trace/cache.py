@@ -1,4 +1,4 @@
-"""Keeps a trace for the next capture that has the same code, calls, GPU and environment."""
+"""Keeps a trace for the next capture that has the same code, settings, calls, GPU and environment."""
 
 import contextlib
 import hashlib
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tileverify_trace import cutile, watch
+from tileverify_trace import calls, cutile, sandbox, watch
 from tileverify_trace.recorder import Record
 
 SECONDS_KEPT = 30 * 24 * 60 * 60
@@ -31,10 +31,14 @@ def _ingredients(seen: Record, budget: int) -> Iterator[object]:
                 (status := os.stat(file)).st_size,
                 status.st_mtime_ns * (private not in file),
             )
+    for names in sorted(sandbox.modules_of(seen.packages), key=lambda names: str(names.get("__name__"))):
+        for owner in (names, *(vars(each) for each in names.values() if sandbox.is_own_class(each, names))):
+            values = [(key, calls.plain_text(value)) for key, value in owner.items() if key[:2] not in ("__", "@p")]
+            yield repr(values).replace(private, "")
     yield sys.orig_argv if "-c" in sys.orig_argv else None
     for environment in sorted(sorted(each) for each in {form.environment for form in seen.calls}):
         yield [(name, value.replace(private, "")) for name, value in environment if name not in FLEETING]
-    yield sorted(repr((form, sorted(call.values for call in calls))) for form, calls in seen.calls.items())
+    yield sorted(repr((form, sorted(call.values for call in own))) for form, own in seen.calls.items())
     yield sorted(repr((family.key, forms, is_backward)) for (family, forms), is_backward in seen.launched.items())
     yield sorted({cutile.describe(*each)["identity"] for each in seen.compiled})
 
@@ -58,7 +62,7 @@ def cached(seen: Record, budget: int, trace: Callable[[Record, int], dict[str, A
         path.touch()
         return result
     result = trace(seen, budget)
-    if "failure" not in result:
+    if "failure" not in result and not result["reads_files"]:
         with contextlib.suppress(OSError):
             _store(path, result)
     return result

@@ -1,6 +1,5 @@
 """A call as it was seen: what stays the same from one run to the next, and the numbers that become variables."""
 
-import dataclasses
 import enum
 import inspect
 import os
@@ -48,7 +47,7 @@ class IntInput:
 @dataclass(frozen=True)
 class Literal:
     name: str
-    text: str  # its type, where the value has no spelling
+    text: str  # as Python, if it has a spelling
     has_spelling: bool
     value: Any = field(compare=False, repr=False)
 
@@ -161,38 +160,35 @@ class Describer:
         return TensorInput(name, tensor.dtype, tensor.dim(), layout, *flags, *earlier)
 
     def instance(self, name: str, value: Any) -> Instance:
-        """The integers of a mere record, such as a tuning configuration, stay as they are."""
+        entry = watch.constructions.get(id(value))
+        construction = self.construction(name, entry) if entry else None
         keys, items = [], []
         for key, member in vars(value).items():
             is_table = isinstance(value, torch.nn.Module) and key in ("_parameters", "_buffers", "_modules")
             keys.append(key)
-            items.append(self.describe(name if is_table else f"{name}.{key}", member, True, callable(value)))
-        entry = watch.constructions.get(id(value))
-        construction = self.construction(name, entry) if entry else None
+            items.append(self.describe(name if is_table else f"{name}.{key}", member, True))
         return Instance(type(value), Collection(dict, tuple(keys), tuple(items)), construction)
 
-    def describe(self, name: str, value: Any, is_state: bool = False, varies: bool = True) -> Input:
+    def describe(self, name: str, value: Any, is_state: bool = False) -> Input:
         if isinstance(value, torch.Tensor):
             return self.tensor(name, value, is_state)
-        if type(value) is int and varies:
+        if type(value) is int:
             self.values[f"@{name}"] = value
             return IntInput(name)
         if len(self.within) < MAX_DEPTH and id(value) not in self.within:
             self.within.append(id(value))
             try:
                 if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS:
-                    items = (self.describe(f"{name}[{at}]", item, is_state, varies) for at, item in enumerate(value))
+                    items = (self.describe(f"{name}[{at}]", item, is_state) for at, item in enumerate(value))
                     return Collection(type(value), None, tuple(items))
                 if isinstance(value, dict) and len(value) <= MAX_ITEMS and all(type(key) is str for key in value):
-                    items = (self.describe(f"{name}.{key}", item, is_state, varies) for key, item in value.items())
+                    items = (self.describe(f"{name}.{key}", item, is_state) for key, item in value.items())
                     return Collection(dict, tuple(value), tuple(items))
-                if holds_state(value):
+                if holds_state(value, is_for_constructor=":" in name):
                     return self.instance(name, value)
             finally:
                 self.within.pop()
-        is_plain = isinstance(value, enum.Enum | type) or dataclasses.is_dataclass(value)
-        text = spelling(value) or (repr(value) if is_plain else getattr(value, "__qualname__", type(value).__name__))
-        return Literal(name, text, spelling(value) is not None, value)
+        return Literal(name, plain_text(value), spelling(value) is not None, value)
 
     def named(self, names: list[str], positional: Any, keywords: dict[str, Any], prefix: str = "") -> Arguments:
         names = names + [f"arg{index}" for index in range(len(names), len(positional))]
@@ -206,11 +202,27 @@ class Describer:
         return self.named(names_of(entry.code)[1:], arguments[1:], keywords, f"{name}:")
 
 
-def holds_state(value: object) -> bool:
-    if isinstance(value, type | types.ModuleType | types.FunctionType) or not hasattr(value, "__dict__"):
+def holds_state(value: object, is_for_constructor: bool) -> bool:
+    """A mere record, such as a tuning configuration, stays as it is, unless an object is sized from it."""
+    if isinstance(value, type | types.ModuleType | types.FunctionType | enum.Enum) or not hasattr(value, "__dict__"):
         return False
-    has_tensors = any(isinstance(member, torch.Tensor) for member in vars(value).values())
-    return has_tensors or isinstance(value, torch.nn.Module) or id(value) in watch.constructions
+    if isinstance(value, torch.nn.Module) or any(isinstance(member, torch.Tensor) for member in vars(value).values()):
+        return True
+    is_own = id(value) in watch.constructions
+    return (is_own and callable(value)) or (is_for_constructor and (is_own or type(value) is types.SimpleNamespace))
+
+
+def plain_text(value: object, depth: int = 3) -> str:
+    """Its numbers and strings, and of all else only a name."""
+    if depth and isinstance(value, list | tuple | set | frozenset | dict) and len(value) <= MAX_ITEMS:
+        texts = [plain_text(item, depth - 1) for item in (value.items() if isinstance(value, dict) else value)]
+        return f"[{', '.join(texts if isinstance(value, list | tuple) else sorted(texts))}]"
+    if isinstance(value, enum.Enum):
+        return repr(value)
+    if isinstance(value, type | types.ModuleType | types.FunctionType):
+        return str(getattr(value, "__qualname__", value.__name__))
+    attributes = getattr(value, "__dict__", None) if type(value).__dictoffset__ else None
+    return spelling(value) or type(value).__name__ + (plain_text(attributes, depth) if depth and attributes else "")
 
 
 def names_of(code: types.CodeType) -> list[str]:

@@ -88,9 +88,8 @@ class Case:
         return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
 
     def joined(self, other: "Case", clauses: Iterable[Term]) -> "Case":
-        changes = {"observed": self.observed | other.observed, "outputs": self.outputs & other.outputs}
-        changes["wrappers"] = self.wrappers | other.wrappers
-        return dataclasses.replace(self, clauses=frozenset(clauses), **changes)  # type: ignore[arg-type]
+        observed, wrappers = self.observed | other.observed, self.wrappers | other.wrappers
+        return dataclasses.replace(self, clauses=frozenset(clauses), observed=observed, wrappers=wrappers)
 
 
 def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
@@ -193,7 +192,7 @@ def case_of(path: Path, launch: Launch) -> Case:
 
 def _union(a: Case, b: Case) -> Case | None:
     """One case for exactly the launches of the two, if there is a plain one."""
-    if a.aliasing != b.aliasing or a.is_plain != b.is_plain:  # for the sake of their calls
+    if (a.aliasing, a.outputs, a.is_plain) != (b.aliasing, b.outputs, b.is_plain):  # the last for the calls' sake
         return None
     if b.implies(a):
         return a.joined(b, a.clauses)

@@ -17,6 +17,7 @@ from tileverify_trace.tensor import Array, dense_strides
 from tileverify_trace.terms import FALSE, Term
 
 MAX_TRIALS = 24
+NAME = r"[A-Za-z_]\w{0,15}"  # a string that may be shown
 
 
 def _choose(
@@ -115,12 +116,15 @@ class Writer:
                 return self.array(node.name, self.builder.arrays[node.name], node.requires_grad)
             case IntInput():
                 return self.number(self.builder.integers[node.name])
-            case Literal() if isinstance(node.value, str) and not re.fullmatch(r"[A-Za-z_]\w{0,15}", node.value):
+            case Literal() if isinstance(node.value, str) and not re.fullmatch(NAME, node.value):
                 return self.hidden()
             case Collection(keys=None) if any(map(self.is_data, node.items)):
                 return self.hidden()
+            case Literal(has_spelling=False):
+                return self.hidden()
+            case Collection() if not all(re.fullmatch(NAME, key) for key in node.keys or ()):
+                return self.hidden()
             case Literal():
-                self.is_complete &= node.has_spelling
                 return (
                     str(not node.value)
                     if node.name == self.builder.variation.flipped

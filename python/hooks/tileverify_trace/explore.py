@@ -74,8 +74,9 @@ class Wrapper:
         self.is_cut_short = False
         self.trace_recorded(calls)
         first = self.paths[0].run
-        self.tied = ties.classes(first.domain, relatives, (guard.condition for guard in first.guards))
-        self.near_ties = ties.near_ties(self.tied, first.domain, relatives)
+        names = [name for name in first.domain if ties.owner(name)[1:] not in self.paths[0].builder.leftovers]
+        self.tied = ties.classes(names, relatives, (guard.condition for guard in first.guards))
+        self.near_ties = ties.near_ties(self.tied, names, relatives)
 
     def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
         run, builder = Run(dict(values)), Builder(variation, self.floors, samples, self.constructs)
@@ -121,9 +122,14 @@ class Wrapper:
 
     def plan_guards(self, path: Path) -> None:
         variation, guards = path.builder.variation, path.run.guards
+        plain = {
+            launch.family for each in self.paths if each.builder.variation == Variation() for launch in each.launches
+        }
+        launches_more = any(launch.family not in plain for launch in path.launches)
         for index, guard in enumerate(guards):
             is_about_strides = any(".stride[" in name for name in guard.condition.variables)
-            is_new = bool(variation.dropped) and guard.kind is Kind.VALUE
+            is_branch = not variation.layouts and guard.kind is Kind.BRANCH and launches_more
+            is_new = is_branch or (bool(variation.dropped) and guard.kind is Kind.VALUE)
             if variation != Variation() and not is_about_strides and not is_new and guard.site in self.taken:
                 continue
             earlier = frozenset(each.condition for each in guards[:index] if each.kind is Kind.BRANCH)
@@ -164,6 +170,7 @@ class Wrapper:
         self.plan_guards(path)
         variation = path.builder.variation
         places = frozenset((launch.place, launch.family.function) for launch in path.launches)
+        tests_strides = any(".stride[" in name for guard in path.run.guards for name in guard.condition.variables)
         has_backward = any(launch.is_backward for launch in path.launches)
         if variation == Variation() and has_backward and (path.is_recorded or not places <= self.asked):
             for layout in (STRIDED, Layout(None, (0,))):  # The recorded gradient may have been either.
@@ -172,7 +179,7 @@ class Wrapper:
             self.asked |= places
             for each in self.variations(path):
                 self.push(2, path, each)
-        elif len(variation.layouts) > 1 and path.outcome.refusal and variation not in self.asked:
+        elif len(variation.layouts) > 1 and variation not in self.asked and (path.outcome.refusal or tests_strides):
             self.asked.add(variation)
             for single in variation.layouts:
                 self.push(4, path, Variation((single,)))
@@ -190,6 +197,10 @@ class Wrapper:
             if Ranges(needed).decide(goal) is terms.FALSE:
                 continue
             choices = [path.ties]
+            compared = [each for each in later if each.op == "eq" and goal.variables < set(equated(each) or ())]
+            if goal.op == "eq" and compared:  # as in `w.shape[0] in (1, x.shape[0])`
+                choices.insert(0, ties.holding(self.tied, path.run.values, path.run.domain.keys() - goal.variables))
+                later = [each for each in later if each not in compared]
             for name in reversed(equated(goal) or ()) if goal.op == "ne" else ():
                 choices.append(ties.holding(self.tied, path.run.values, path.run.domain.keys() - {name}))
             if any(each.variables <= goal.variables for each in self.near_ties):

@@ -1,9 +1,12 @@
 """Traces in a child process, so that nothing that the wrappers change or print reaches the program."""
 
 import base64
+import contextlib
+import fcntl
 import gc
 import json
 import os
+import signal
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -15,15 +18,24 @@ from tileverify_trace.recorder import Record
 from tileverify_trace.session import Session
 
 DEFAULT_BUDGET = 8
+SECONDS_UNTIL_STUCK = 600  # in one wrapper or compilation
 
 
-def _progress_meter(parent: int) -> Callable[[str], None]:
-    """On a terminal only. Everything else that the child prints is dropped."""
-    terminal, nowhere = os.dup(2), os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
+def _silence(kept: tuple[int, ...]) -> None:
+    """Logs, pipes and connections that the program has open get nothing from the child."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {nowhere, *kept}:
+        with contextlib.suppress(OSError):  # the listing's own
+            if descriptor == 0 or fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR):
+                os.dup2(nowhere, descriptor)
+
+
+def _progress_meter(parent: int, terminal: int) -> Callable[[str], None]:
+    """It shows on a terminal only. It also ends a child that is stuck, as on a lock of another thread's."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
     def progress(text: str) -> None:
+        signal.alarm(SECONDS_UNTIL_STUCK)
         if os.getppid() != parent:
             os._exit(0)
         if os.isatty(terminal):
@@ -41,7 +53,9 @@ def trace(seen: Record, budget: int) -> dict[str, Any]:
         if child == 0:
             try:
                 gc.freeze()
-                progress = _progress_meter(parent)
+                terminal = os.dup(2)
+                _silence((terminal, answer.fileno()))
+                progress = _progress_meter(parent, terminal)
                 try:
                     result = Session(seen, budget, progress).conclude()
                 except Exception as error:

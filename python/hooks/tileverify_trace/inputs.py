@@ -1,6 +1,7 @@
 """Symbolic arguments for one run of a call's form."""
 
 import math
+import types
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,6 +51,8 @@ class Builder:
     ):
         """`samples` is given for a recorded call."""
         self.variation, self.floors, self.samples, self.constructs = variation, floors, samples, constructs
+        self.constructed = [False]  # whether the object being built has been through its constructor
+        self.leftovers: set[str] = set()  # tensors that an earlier call left in an object
         self.tensors: dict[str, Any] = {}
         self.arrays: dict[str, Array] = {}  # as they were given
         self.integers: dict[str, terms.Term] = {}
@@ -67,6 +70,8 @@ class Builder:
         if node.same_as:
             self.arrays[node.name] = self.arrays[node.same_as]
             return self.tensors[node.same_as]
+        if node.is_state and self.constructed[-1] and made is None:
+            self.leftovers.add(node.name)
         shape = made.shape if type(made) is Tensor and made.ndim == node.rank else [None] * node.rank
         first = dict(self.variation.dropped).get(node.name, 0)
         sizes = tuple(
@@ -107,11 +112,14 @@ class Builder:
 
     def instance(self, node: Instance, made: Any) -> Any:
         """The constructor's checks hold of the object, and its sizes follow from the constructor's arguments."""
-        if made is None and node.construction and self.constructs:
+        if node.construction:
             positional, keywords = self.arguments(node.construction)
-            made = node.kind(*positional, **keywords)
-        result: Any = object.__new__(node.kind)
+            if made is None and self.constructs:
+                made = node.kind(*positional, **keywords)
+        self.constructed.append(made is not None)
+        result: Any = node.kind() if node.kind is types.SimpleNamespace else object.__new__(node.kind)
         vars(result).update(self.collection(node.attributes, getattr(made, "__dict__", None)))
+        self.constructed.pop()
         return result
 
     def build(self, node: Input, made: Any = None) -> Any:
@@ -121,6 +129,8 @@ class Builder:
             case IntInput():
                 term = self.integers[node.name] = self.number(f"@{node.name}", made if isinstance(made, int) else None)
                 return term.constant if term.is_constant else Int(term)
+            case Literal(has_spelling=False) if type(made) is type(node.value) and hasattr(made, "__dict__"):
+                return made
             case Literal():
                 return not node.value if node.name == self.variation.flipped else node.value
             case Collection():

@@ -525,8 +525,9 @@ def get_item(x: Array, index: Any) -> Array:
     axes = sorted(advanced)
     sizes = [size for axis, size in enumerate(part.sizes) if axis not in advanced]
     at = axes[0] if axes[-1] - axes[0] == len(axes) - 1 else 0
-    sizes[at:at] = broadcast([each.sizes for each in advanced.values()])
-    return picked(part, sizes, not any(each.contents.is_distinct for each in advanced.values()))
+    sizes[at:at] = spread = broadcast([each.sizes for each in advanced.values()])
+    whole = [each.contents for each in advanced.values() if current().same(each.count, terms.product(spread))]
+    return picked(part, sizes, not any(each.is_distinct and contents.is_natural(each) for each in whole))
 
 
 @rule("__setitem__")

@@ -35,6 +35,12 @@ class Record:
     gpu: dict[str, Any] | None = None
     process: int = 0
 
+    @property
+    def packages(self) -> set[str]:
+        """Those of the wrappers and the kernels."""
+        modules = [vars(sys.modules.get(form.module, os)) for form in self.calls]
+        return set(map(watch.package_of, modules + [function.__globals__ for function, _ in self.compiled]))
+
     def keep(self, call: Any) -> Any:
         """Returns its form. Its integers are copied, unless a CUDA graph would take the copy for its own."""
         known = self.calls.setdefault(call.form, {})
@@ -71,11 +77,15 @@ def finish() -> None:
         return
     record.process = 0
     if record.launched or record.unreadable:
-        from tileverify_trace import cache, fork, sandbox
+        from tileverify_trace import cache, fork, remarks, sandbox
 
         record.gpu = record.gpu or sandbox.ask_gpu()
         budget = int(os.environ.get("TILEVERIFY_EXPLORE") or fork.DEFAULT_BUDGET)
-        fork.deliver(cache.cached(record, budget, fork.trace), FOLDER)
+        try:
+            result = cache.cached(record, budget, fork.trace)
+        except Exception as error:
+            result = {"failure": remarks.own_fault(error)}
+        fork.deliver(result, FOLDER)
 
 
 def noting(launcher: Callable[..., Any]) -> Callable[..., Any]:

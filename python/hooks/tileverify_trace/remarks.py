@@ -21,12 +21,11 @@ def own_fault(error: Exception) -> str:
 
 
 def _fixed_places(wrapper: Wrapper) -> Iterator[str]:
-    """Where a size became a plain number, other than to be compiled in."""
+    """Where an input became a plain number, other than to be compiled in."""
     for path in wrapper.paths:
         compiled_in = {name for launch in path.launches for each in launch.varying.values() for name in each}
         for guard in path.run.guards[: max((launch.guard_count for launch in path.launches), default=0)]:
-            is_size = any(".shape[" in name for name in guard.subject.variables - compiled_in)
-            if guard.kind is Kind.VALUE and is_size:
+            if guard.kind is Kind.VALUE and guard.subject.variables - compiled_in:
                 yield str(guard.site)
 
 
@@ -38,7 +37,9 @@ def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
     fixed = {place for wrapper in wrappers for place in _fixed_places(wrapper)}
     parts = [f"a path on which {limit}" for limit in sorted({path.outcome.limit for path in paths} - {""})[:1]]
     parts += [f"a branch for which no input was found, at {listing(sorted(unreached))}"] * bool(unreached)
-    parts += [f"other sizes than a few, which become plain numbers at {listing(sorted(fixed))}"] * bool(fixed)
+    parts += [f"other sizes or integers than a few, which become plain numbers at {listing(sorted(fixed))}"] * bool(
+        fixed
+    )
     parts += ["paths beyond the budget"] * any(wrapper.is_cut_short for wrapper in wrappers)
     for place in {place for path in paths for place in path.run.lost}:
         yield "unwritten", name, f"for some layouts {place} copies the empty result, and a kernel fills only the copy"

@@ -8,6 +8,7 @@ import inspect
 import math
 import os
 import sys
+import threading
 import types
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -145,10 +146,19 @@ def _redirect(owner: Any, name: str) -> None:
     replacements[id(original)] = original, call
 
 
+files_read: list[object] = []
+
+
 def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
     is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull
     if active and not tensor.depth[0] and (is_write or event in EFFECTS):
         raise PermissionError(f"a traced wrapper may not use {event}")
+    if active and not tensor.depth[0] and event == "open" and not str(arguments[0]).endswith((".py", ".pyc")):
+        files_read.append(arguments[0])
+
+
+def _refuse_to_wait(*_arguments: object, **_options: object) -> None:
+    raise Untraceable("it uses another thread")
 
 
 replacements: dict[int, tuple[Any, Any]] = {}  # by the id of the original, for modules that imported its name
@@ -179,15 +189,21 @@ def prepare(gpu: dict[str, Any]) -> None:
         replace(torch.cuda, name, Idle)
     for name, function in stubs.MATH.items():
         replace(math, name, function)
+    for owner, name in ((threading.Condition, "wait"), (threading.Thread, "start"), (threading.Thread, "join")):
+        setattr(owner, name, _refuse_to_wait)
     sys.addaudithook(_refuse_effects)
+
+
+def modules_of(packages: set[str]) -> list[dict[str, Any]]:
+    modules = [vars(module) for module in list(sys.modules.values()) if type(module) is types.ModuleType]
+    files = [(names, names.get("__file__") or "<frozen" * (names.get("__name__") != "__main__")) for names in modules]
+    return [names for names, file in files if watch.package_of(names) in packages and watch.is_users(file)]
 
 
 @contextlib.contextmanager
 def stubbed(packages: set[str]) -> Iterator[list[dict[str, Any]]]:
     """The names of the library's modules, with stubs among them until the kernels are compiled."""
-    modules = [vars(module) for module in list(sys.modules.values()) if type(module) is types.ModuleType]
-    modules = [m for m in modules if watch.package_of(m) in packages and watch.is_users(m.get("__file__") or "<frozen")]
-    modules += [vars(sys.modules["__main__"])] * ("" in packages and not hasattr(sys.modules["__main__"], "__file__"))
+    modules = modules_of(packages)
     saved = [dict(names) for names in modules]
     for names in modules:
         names |= {name: replacements[id(value)][1] for name, value in names.items() if id(value) in replacements}
@@ -247,7 +263,10 @@ def _place_of(error: BaseException) -> str:
 def _is_refusal(error: BaseException) -> bool:
     """One that nobody raised on purpose may come from the tracer's stand-ins, and must not hide a path."""
     *_, last = _tracebacks(error)
-    is_meant = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    code = last.tb_frame.f_code
+    is_meant = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS" and not isinstance(
+        error, OSError | ImportError
+    )
     is_users = watch.is_users(last.tb_frame.f_code.co_filename)
     return (
         is_meant

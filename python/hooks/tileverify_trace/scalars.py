@@ -2,15 +2,19 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from fractions import Fraction
+from types import FrameType
 from typing import Any
 
 from tileverify_trace import terms
 from tileverify_trace.run import Kind, active, current
 from tileverify_trace.terms import ONE, Term
+from tileverify_trace.watch import is_users
 
 MAX_BITS = 64
+MAX_KEYS = 32
 
 RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
     "eq": terms.equal,
@@ -79,6 +83,14 @@ class Number:
         return self
 
 
+def _table_keys(frame: FrameType) -> list[int]:
+    if not is_users(frame.f_code.co_filename):
+        return []
+    named: list[Any] = [*frame.f_code.co_consts, *frame.f_locals.values(), *map(frame.f_globals.get, frame.f_code.co_names)]
+    tables = [each for each in named if type(each) in (dict, set, frozenset) and len(each) <= MAX_KEYS]
+    return sorted({key for table in tables for key in table if type(key) is int})[:MAX_KEYS]
+
+
 def passing_for(kind: type) -> Any:
     """A base for `isinstance`. Under a profiler, Python drops `__class__` from the body of a class statement."""
     return type("Passing", (), {"__class__": property(lambda _: kind)})
@@ -99,6 +111,12 @@ class Int(Number, passing_for(int)):  # type: ignore[misc]
 
     def fix(self) -> int:
         return current().fix(self.term) if self.is_live else int(self.value)
+
+    def __hash__(self) -> int:
+        """A look-up that misses compares nothing, so the keys of the tables within reach are tried first."""
+        if self.is_live and type(self) is Int:
+            any(self == key for key in _table_keys(sys._getframe(1)))
+        return hash(self.value)
 
     def __index__(self) -> int:
         return self.fix()

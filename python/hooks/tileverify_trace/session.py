@@ -152,6 +152,7 @@ class Session:
         names = {code: cutile.full_name(function) for code, function in self.seen.defined.items()}
         return {
             "specialisations": list(self.specialisations.values()),
+            "reads_files": bool(sandbox.files_read),
             "remarks": sorted(self.remarks),
             "defined": sorted(name for code, name in names.items() if watch.is_users(code.co_filename)),
             "used": sorted(name for code, name in names.items() if code in self.seen.used),

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tileverify_trace import terms
+from tileverify_trace.run import current
 from tileverify_trace.scalars import Int, Real, apply, fixed, is_symbolic, ratio_of, value_of
 from tileverify_trace.tensor import Tensor
 
@@ -113,6 +115,8 @@ BUILTINS: dict[str, Any] = {
 def real_function(original: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         value = original(*map(value_of, arguments))
+        if type(value) is bool and type(arguments[0]) is Real and arguments[0].is_data:
+            return current().decide(terms.equal(current().fresh("comparison", value, 0, 1), 1))
         if not any(map(is_symbolic, arguments)) or type(value) is bool:
             return value
         is_log2 = original.__name__ == "log2" or (original.__name__ == "log" and [*map(fixed, arguments[1:])] == [2])
@@ -121,4 +125,7 @@ def real_function(original: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-MATH = {name: real_function(getattr(math, name)) for name in ("sqrt", "log", "log2", "exp", "pow", "isfinite", "isnan")}
+MATH = {
+    name: real_function(getattr(math, name))
+    for name in ("sqrt", "log", "log2", "exp", "pow", "isfinite", "isnan", "isinf")
+}

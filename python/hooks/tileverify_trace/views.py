@@ -9,13 +9,15 @@ import torch
 from tileverify_trace import contents, terms
 from tileverify_trace.contents import Contents
 from tileverify_trace.run import Kind, Untraceable, current, site
-from tileverify_trace.scalars import Real, fixed, number, term_of
+from tileverify_trace.scalars import Real, fixed, is_symbolic, number, term_of, value_of
 from tileverify_trace.tensor import Array, Cut, Size, Terms, allocate, asked, dense_strides, named_rule, rule, tensor_of
 from tileverify_trace.terms import ONE, ZERO, Term
 
 
 def axis_of(dim: Any, rank: int) -> int:
-    axis: int = fixed(dim)
+    axis: int = value_of(dim)
+    if is_symbolic(dim):
+        current().confine(term_of(dim), axis, axis, Kind.DEMAND)
     if not -max(rank, 1) <= axis < max(rank, 1):
         raise IndexError("dimension out of range")
     return axis % max(rank, 1)
@@ -263,7 +265,7 @@ def unsqueeze(x: Array, dim: Any) -> Array:
 @rule("squeeze")
 def squeeze(x: Array, dim: Any = None) -> Array:
     axes = range(x.rank) if dim is None else [axis_of(each, x.rank) for each in listed([dim], {})]
-    kept = [a for a in range(x.rank) if a not in axes or not current().decide(terms.equal(x.sizes[a], 1), Kind.DEMAND)]
+    kept = [a for a in range(x.rank) if a not in axes or not current().decide(terms.equal(x.sizes[a], 1))]
     return x.view((x.sizes[axis] for axis in kept), (x.strides[axis] for axis in kept))
 
 

@@ -44,7 +44,7 @@ class Entry:
 
 
 entries: dict[FrameType, Entry] = {}
-constructions: dict[int, Entry] = {}  # of living objects that can be called, by their id; without `self`
+constructions: dict[int, Entry] = {}  # of living objects, by their id; without `self`
 
 
 def is_apply(code: CodeType) -> bool:
@@ -64,7 +64,7 @@ def enter(frame: FrameType) -> None:
     entry = entries[frame] = Entry(code, frame.f_globals, dict(frame.f_locals), sys.modules["torch"].is_grad_enabled())
     if code.co_name == "__init__" and code.co_argcount:
         made = entry.locals[code.co_varnames[0]]
-        if callable(made) and id(made) not in constructions and hasattr(type(made), "__weakref__"):
+        if hasattr(made, "__dict__") and id(made) not in constructions and hasattr(type(made), "__weakref__"):
             constructions[id(made)] = Entry(code, entry.globals, entry.locals | {code.co_varnames[0]: None})
             weakref.finalize(made, constructions.pop, id(made), None).atexit = False
 

@@ -1,11 +1,9 @@
 """Chooses the function to trace for each recorded launch, and collects all the launches that its paths make."""
 
-import os
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from tileverify_trace import remarks, sandbox, watch
+from tileverify_trace import remarks, sandbox
 from tileverify_trace.calls import Form, Instance, TensorInput, members
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Family, Launch
@@ -19,9 +17,14 @@ def _order(form: Form) -> tuple[str, str]:
 
 
 def _candidates(forms: Sequence[Form]) -> list[Form]:
-    """The outermost function that takes a tensor, and then the public ones that it calls."""
+    """The outermost function that takes a tensor, or the public one that calls it if it is private; and then the
+    public ones that it calls."""
     taking = [form for form in forms if any(isinstance(m, TensorInput | Instance) for m in members(form.arguments))]
-    return [*taking[:1], *(form for form in taking[1:] if not form.name.startswith("_"))] or list(forms[-1:])
+    if not taking:
+        return list(forms[-1:])
+    around = [form for form in forms[: forms.index(taking[0])] if taking[0].name.startswith("_")]
+    outer, inner = ([form for form in part if not form.name.startswith("_")] for part in (around, taking[1:]))
+    return [*outer[-1:], taking[0], *inner]
 
 
 def _why_not(paths: Sequence[Path], otherwise: str) -> str:
@@ -40,9 +43,7 @@ class Wrappers:
         self.untraced: set[Family] = set()
         self.remarks: set[remarks.Remark] = set()
         launched = sorted(seen.launched, key=lambda each: (each[0].key if each[0] else "", [*map(_order, each[1])]))
-        packages = {watch.package_of(vars(sys.modules.get(form.module, os))) for form in seen.calls}
-        packages |= {watch.package_of(function.__globals__) for function, _ in seen.compiled}
-        with sandbox.stubbed(packages) as modules:
+        with sandbox.stubbed(seen.packages) as modules:
             self.state = sandbox.State(modules)
             for family, forms in (each for each in launched if not seen.launched[each]):
                 if not any(self.accounts_for(form, family) for form in _candidates(forms)):
