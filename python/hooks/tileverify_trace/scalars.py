@@ -86,7 +86,11 @@ class Number:
 def _table_keys(frame: FrameType) -> list[int]:
     if not is_users(frame.f_code.co_filename):
         return []
-    named: list[Any] = [*frame.f_code.co_consts, *frame.f_locals.values(), *map(frame.f_globals.get, frame.f_code.co_names)]
+    named: list[Any] = [
+        *frame.f_code.co_consts,
+        *frame.f_locals.values(),
+        *map(frame.f_globals.get, frame.f_code.co_names),
+    ]
     tables = [each for each in named if type(each) in (dict, set, frozenset) and len(each) <= MAX_KEYS]
     return sorted({key for table in tables for key in table if type(key) is int})[:MAX_KEYS]
 
