@@ -37,7 +37,8 @@ typedef struct {
 } Breach;
 
 static bool same_text(const TvDraft *a, const TvDraft *b) {
-    return a->text.length == b->text.length && memcmp(a->text.bytes, b->text.bytes, a->text.length) == 0;
+    return a->text.length == b->text.length &&
+           memcmp(tv_text_string(&a->text), tv_text_string(&b->text), a->text.length) == 0;
 }
 
 /* The first launch that the problem does not allow. */
