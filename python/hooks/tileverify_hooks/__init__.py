@@ -1,4 +1,7 @@
-"""What `tileverify capture` changes inside a Python program. Launches are recorded in the driver, not here."""
+"""What `tileverify capture` changes inside a Python program. Launches are recorded in the driver, not here.
+
+PYTEST_DONT_REWRITE: the wheel is a pytest plugin, and pytest warns of its packages that were imported before it.
+"""
 
 import os
 from pathlib import Path

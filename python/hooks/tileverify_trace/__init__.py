@@ -2,4 +2,6 @@
 
 `watch` notes the calls while the program runs, and imports nothing heavy. All else happens in a fork, from `fork`.
 Only `cutile` knows a kernel language.
+
+PYTEST_DONT_REWRITE: the wheel is a pytest plugin, and pytest warns of its packages that were imported before it.
 """
