@@ -36,7 +36,7 @@ static int conclude(TvCapture *capture, const TvWatch *watch) {
     if (catch->kernels.count == 0 && catch->faults.count == 0)
         tv_complain("%s", watch->lacks_driver
                               ? "no kernel was launched, and there is no CUDA driver; see --no-gpu"
-                              : "the command launched no Tile IR kernel");
+                              : "the command launched no Tile IR or Triton kernel");
     tv_settle_folder(capture, catch, watch->status == 0 && catch->faults.count == 0);
     TV_EACH (remark, catch->remarks)
         (void)fprintf(stderr, "%s\n", tv_escape(capture->arena, TV_FOR_TERMINAL, *remark));

@@ -34,7 +34,7 @@ static const struct {
                          256},
     [TV_OUTPUT_TRIAL] = {"a trial", .signatures = {"tileverifytrial[0-9]*"}},
     [TV_OUTPUT_RUNNER] = {"a program", .signatures = {"ELF*Runsthetrialsofatileverifybundle*"}, WHOLE_FILE},
-    [TV_OUTPUT_BYTECODE] = {"a dump", .signatures = {"TileIR*"}},
+    [TV_OUTPUT_BYTECODE] = {"a dump", .signatures = {"TileIR*", "#loc*", "module{*"}},
     [TV_OUTPUT_CACHE] = {"a cache entry", .signatures = {"[0-9a-f]*{\"key\":\"*\",\"dependencies\":*"}},
     [TV_OUTPUT_RECOGNISED] = {"a file", .signatures = {"*"}},
 };

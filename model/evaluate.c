@@ -61,10 +61,10 @@ static TvEvaluation evaluate_element(TvEvaluator *evaluator, const TvExpr *expr,
 }
 
 /* The prover takes every element below it for the pointer's own. */
-static TvEvaluation pointer_length(const TvPlacement *pointer) {
+static TvEvaluation pointer_length(const TvParam *param, const TvPlacement *pointer) {
     int64_t span = tv_element_span(pointer->argument);
     TvArgument rest = *pointer->argument;
-    return tv_take_dense_run(&rest) >= span
+    return param->is_strided || tv_take_dense_run(&rest) >= span
                ? tv_evaluated(span)
                : undefined("it has gaps, so `len` does not say what its elements are");
 }
@@ -88,7 +88,7 @@ static TvEvaluation evaluate_parameter(TvEvaluator *evaluator, const TvExpr *exp
     case TV_EXPR_STRIDE: return tv_evaluated(array->argument->stride[expr->axis]);
     case TV_EXPR_TILE: return tv_evaluated(array->argument->tile[expr->axis]);
     case TV_EXPR_LENGTH:
-        return param->kind == TV_PARAM_LIST ? tv_evaluated(whole->items.count) : pointer_length(array);
+        return param->kind == TV_PARAM_LIST ? tv_evaluated(whole->items.count) : pointer_length(param, array);
     case TV_EXPR_ELEMENT: return evaluate_element(evaluator, expr, array);
     default: return tv_evaluate_shorthand(&evaluator->contents, expr->kind, array, &evaluator->work);
     }

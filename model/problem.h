@@ -72,6 +72,7 @@ typedef struct {
     bool may_overlap_self; /* default 4 does not apply */
     bool items_may_alias;  /* a list's arrays, unless `disjoint` is required */
     int64_t max_elements;  /* it spans fewer elements than this (default 5); 0 for no limit */
+    bool is_strided;       /* a pointer whose `len` may count gaps, which accesses are assumed to miss */
     bool is_output;        /* it starts empty, and the launch must write every element */
 } TvParam;
 
@@ -142,6 +143,7 @@ typedef struct {
 
     TV_LIST(TvParam) params; /* without the compile-time constants */
     TV_LIST(TvNamedConstant) constants;
+    int64_t max_elements; /* the key's value or its default, which a clause may name */
     TV_LIST(TvViewArray) view_arrays;
     const TvAliasing *aliasing; /* params.count squared and symmetric; see tv_aliasing */
 

@@ -16,10 +16,15 @@ enum { BYTECODE_HEADER = 12 };
 /* A symbol of every cubin that tileiras makes. */
 static const char tile_mark[] = "___NV_TILE_LAUNCH_META_DATA___";
 
+/* The producer in a cubin's debug information. */
+static const char triton_mark[] = "triton";
+
+static _Thread_local bool is_announced;
+
 /* What these point to is never freed, since aliases share it. */
 typedef struct {
     Handle handle;
-    bool is_tile_ir;
+    bool is_tile_ir, is_triton;
     bool is_mixed;                /* a fatbin, in which only some kernels may be Tile IR */
     const TvModuleAnswer *module; /* NULL where capture does not have the bytecode */
     const TvPlan *plan;
@@ -131,6 +136,7 @@ static void note_image(Handle module, const void *image, size_t length) {
         known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
         known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
+    known.is_triton = !known.is_tile_ir && memmem(image, length, triton_mark, sizeof triton_mark);
     if (known.module) /* only the stand-in has this call */
         (void)CALL_DRIVER("tileverify_name_entries", (Handle, const TvModuleAnswer *), module, known.module);
     remember(module, known);
@@ -167,7 +173,7 @@ void note_function(Handle function, Handle module, const char *name) {
     Known known = recall(module);
     if (!name && known.module && known.module->entry_count == 1)
         name = known.module->names;
-    known.name = known.is_tile_ir && name ? strdup(name) : NULL;
+    known.name = (known.is_tile_ir || known.is_triton) && name ? strdup(name) : NULL;
     known.plan = NULL;
     remember(function, known);
 }
@@ -178,6 +184,9 @@ void note_alias(Handle alias, Handle original) {
 
 const TvPlan *plan_of(Handle function, bool has_threads) {
     Known known = recall(function);
+    if (known.is_triton && !is_announced)
+        report_fault("%s was launched and not recorded: it did not go through Triton's launcher",
+                     known.name ? known.name : "a Triton kernel");
     if (!known.is_tile_ir || known.plan || (known.is_mixed && has_threads))
         return known.plan;
     if (!known.module) {
@@ -191,4 +200,24 @@ const TvPlan *plan_of(Handle function, bool has_threads) {
         remember(function, known);
     }
     return known.plan;
+}
+
+/* For the Python hooks: whether this thread's launches come from Triton's launcher, which they record. */
+DRIVER_API(tileverify_announce, bool is_launching) {
+    is_announced = is_launching;
+    return SUCCESS;
+}
+
+/* For the Python hooks, which have saved a module with this name for its image. On failure the plan is NULL,
+ * and the capture fails. */
+DRIVER_API(tileverify_plan, const char *image, const char *entry, const TvPlan **plan) {
+    TvModuleAnswer *module =
+        (TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, strlen(image)).bytes;
+    *plan =
+        module ? (const TvPlan *)request((TvRequest){TV_ASK_PLAN, module->number}, entry, strlen(entry)).bytes
+               : NULL;
+    if (!module)
+        report_fault("%s was launched, but its TTIR was not saved", entry);
+    free(module);
+    return SUCCESS;
 }

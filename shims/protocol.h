@@ -61,29 +61,43 @@ typedef struct {
     uint64_t start, length, serial;
 } TvRawBuffer;
 
+enum { TV_RAW_RANK = 8 };
+
+/* The elements behind a bare pointer, where the host's language knows them. */
+typedef struct {
+    uint32_t slot, rank;
+    int64_t shape[TV_RAW_RANK], stride[TV_RAW_RANK];
+} TvRawTensor;
+
 typedef struct {
     uint64_t address, length;
 } TvSpan;
 
 typedef enum {
     TV_ROUTE_STREAM,   /* it runs now */
+    TV_ROUTE_TRIAL,    /* an autotuner might run it now, and does not */
     TV_ROUTE_GRAPH,    /* it runs now, as a node of a graph that the program built */
     TV_ROUTE_NODE,     /* it was put in such a graph; there are no contents yet */
     TV_ROUTE_CAPTURED, /* it was captured from a stream, and will be told again each time that it runs */
 } TvRoute;
 
-/* After the slots come the buffers, and then the TvSpans, each with its bytes and their padding. */
+/* After the slots come the buffers, the tensors, and then the TvSpans, each with its bytes and their padding.
+ */
 typedef struct {
     uint64_t grid[3];
     uint32_t slot_count, buffer_count;
     uint32_t route, process;
-    uint64_t span_count;
+    uint64_t tensor_count, span_count;
     uint64_t test; /* differs from one of pytest's tests to the next */
     TvRawSlot slots[];
 } TvRawLaunch;
 
-static inline size_t tv_raw_head_length(const TvRawLaunch *raw) {
+static inline size_t tv_raw_tensors_offset(const TvRawLaunch *raw) {
     return sizeof *raw + raw->slot_count * sizeof(TvRawSlot) + raw->buffer_count * sizeof(TvRawBuffer);
+}
+
+static inline size_t tv_raw_head_length(const TvRawLaunch *raw) {
+    return tv_raw_tensors_offset(raw) + raw->tensor_count * sizeof(TvRawTensor);
 }
 
 static inline size_t tv_span_record_length(const TvSpan *span) {

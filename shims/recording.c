@@ -28,18 +28,36 @@ static const char *packed_parameters(void *const *extra) {
     return NULL;
 }
 
-static void read_slots(const TvPlan *plan, const Launch *launch, TvRawSlot *slots) {
-    const char *packed = packed_parameters(launch->extra);
-    for (size_t i = 0, offset = 0; i < plan->slot_count; offset += plan->slots[i++].bytes) {
-        size_t bytes = plan->slots[i].bytes, size = 0;
+static void find_allocations(const TvPlan *plan, TvRawSlot *slots) {
+    for (size_t i = 0; i < plan->slot_count; i++) {
+        size_t size = 0;
         Address base = 0;
-        offset = (offset + bytes - 1) / bytes * bytes;
-        memcpy(&slots[i].bits, launch->parameters ? launch->parameters[i] : packed + offset, bytes);
         if (plan->slots[i].wants_allocation &&
             CALL_DRIVER("cuMemGetAddressRange_v2", (Address *, size_t *, Address), &base, &size,
                         slots[i].bits) == SUCCESS)
             slots[i].allocation_end = base + size;
     }
+}
+
+static void read_slots(const TvPlan *plan, const Launch *launch, TvRawSlot *slots) {
+    const char *packed = packed_parameters(launch->extra);
+    for (size_t i = 0, offset = 0; i < plan->slot_count; offset += plan->slots[i++].bytes) {
+        size_t bytes = plan->slots[i].bytes;
+        offset = (offset + bytes - 1) / bytes * bytes;
+        memcpy(&slots[i].bits, launch->parameters ? launch->parameters[i] : packed + offset, bytes);
+    }
+    find_allocations(plan, slots);
+}
+
+/* Its slots and tensors are still to be filled in. */
+static TvRawLaunch *start_raw(Record *record, TvRawLaunch head) {
+    head.slot_count = record->plan->slot_count;
+    head.buffer_count = buffer_count;
+    TvRawLaunch *raw = extend(&record->raw, tv_raw_head_length(&head));
+    *raw = head;
+    if (buffer_count > 0)
+        memcpy(&raw->slots[raw->slot_count], buffers, buffer_count * sizeof *buffers);
+    return raw;
 }
 
 Record start_record(const Launch *launch) {
@@ -51,14 +69,8 @@ Record start_record(const Launch *launch) {
     }
     if (!record.plan)
         return record;
-    TvRawLaunch head = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
-                        .slot_count = record.plan->slot_count,
-                        .buffer_count = buffer_count};
-    TvRawLaunch *raw = extend(&record.raw, tv_raw_head_length(&head));
-    *raw = head;
-    read_slots(record.plan, launch, raw->slots);
-    if (buffer_count > 0)
-        memcpy(&raw->slots[raw->slot_count], buffers, buffer_count * sizeof *buffers);
+    TvRawLaunch head = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]}};
+    read_slots(record.plan, launch, start_raw(&record, head)->slots);
     return record;
 }
 
@@ -212,15 +224,38 @@ static void capture_record(Record record, Handle stream) {
     }
 }
 
-void note_launch(const Launch *launch, Handle stream) {
-    Record record = start_record(launch);
+static void finish_record(Record record, TvRoute route, Handle stream) {
     int capturing = 0;
-    if (!record.plan)
-        return;
     if (CALL_DRIVER("cuStreamIsCapturing", (Handle, int *), stream, &capturing) == SUCCESS && capturing) {
         capture_record(record, stream);
         return;
     }
-    send_record(&record, TV_ROUTE_STREAM, stream, NULL, NULL);
+    send_record(&record, route, stream, NULL, NULL);
     free(record.raw.bytes);
+}
+
+void note_launch(const Launch *launch, Handle stream) {
+    Record record = start_record(launch);
+    if (record.plan)
+        finish_record(record, TV_ROUTE_STREAM, stream);
+}
+
+/* For the Python hooks: a Triton launch. Its TTIR's parameters are not those that the driver gets. */
+DRIVER_API(tileverify_record, const TvPlan *plan, const uint64_t *grid, const uint64_t *slots,
+           uint32_t slot_count, const TvRawTensor *tensors, uint32_t tensor_count, bool is_trial,
+           Handle stream) {
+    Record record = {.plan = plan};
+    if (slot_count != plan->slot_count) {
+        report_fault("a Triton kernel has %u parameters, and its launch gives %u", plan->slot_count,
+                     slot_count);
+        return NOT_SUPPORTED;
+    }
+    TvRawLaunch *raw =
+        start_raw(&record, (TvRawLaunch){.grid = {grid[0], grid[1], grid[2]}, .tensor_count = tensor_count});
+    for (size_t i = 0; i < slot_count; i++)
+        memcpy(&raw->slots[i].bits, &slots[i], plan->slots[i].bytes);
+    find_allocations(plan, raw->slots);
+    memcpy(record.raw.bytes + tv_raw_tensors_offset(raw), tensors, tensor_count * sizeof *tensors);
+    finish_record(record, is_trial ? TV_ROUTE_TRIAL : TV_ROUTE_STREAM, stream);
+    return SUCCESS;
 }

@@ -48,13 +48,13 @@ static void carry_key(TvDraft *draft, const TvDraft *sibling, const TvProblem *l
 }
 
 /* Modules reuse such names as `_kernel`. The dump beside the contract says which file its function is in. */
-static bool is_same_function(const TvDraft *draft, const char *contract) {
+static bool is_same_function(const TvDraft *draft, const char *contract, const char *extension) {
     TvArena *arena = draft->text.arena;
     const int stem = (int)(strlen(contract) - strlen(tv_extension(contract)));
     TvFile file;
     TvError ignored;
     const TvModule *module =
-        tv_read_file(arena, tv_format(arena, "%.*s.tileirbc", stem, contract), &file, &ignored)
+        tv_read_file(arena, tv_format(arena, "%.*s%s", stem, contract, extension), &file, &ignored)
             ? tv_read_dump(arena, file.path, file.bytes, file.length, &ignored)
             : NULL;
     const char *own = draft->entry->source.file;
@@ -66,7 +66,7 @@ static bool is_same_function(const TvDraft *draft, const char *contract) {
     return false;
 }
 
-bool tv_carry_over(TvDraft *draft, const TvProblem *launched) {
+bool tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extension) {
     static const char *const memory_keys[] = {"may_alias", "in_place", "slices", "self_overlap", "outputs"};
     TvArena *arena = draft->text.arena;
     const char *folder = tv_folder_of(arena, draft->path), *params = params_of(draft);
@@ -84,7 +84,8 @@ bool tv_carry_over(TvDraft *draft, const TvProblem *launched) {
         TvDraft sibling = {{.arena = arena}, file.path, draft->module, draft->entry, &ignored};
         tv_append_bytes(&sibling.text, file.bytes, file.length);
         bool is_captured = tv_draft_has_key(&sibling, "observed") || tv_draft_has_key(&sibling, "host");
-        if (!is_captured || strcmp(params_of(&sibling), params) != 0 || !is_same_function(draft, file.path))
+        if (!is_captured || strcmp(params_of(&sibling), params) != 0 ||
+            !is_same_function(draft, file.path, extension))
             continue;
         for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
             carry_key(draft, &sibling, launched, memory_keys[i], TV_ADD_ITEM);

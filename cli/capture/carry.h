@@ -7,6 +7,6 @@
 /* Adds the aliasing and `requires` of the captured contracts beside this one that have the same function and
  * parameters. A clause that one of the launches breaks was about the other specialisation alone. With no
  * launches to infer them from, it takes their `unconfirmed` clauses as well. */
-bool tv_carry_over(TvDraft *draft, const TvProblem *launched);
+bool tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extension);
 
 #endif

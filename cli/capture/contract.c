@@ -221,13 +221,18 @@ static bool infer(ContractTask *task, const TvDraft *bare, TvDraft *whole, const
                              : NULL);
 }
 
+/* What Triton orders inside a program differs by release. */
+static bool set_compiler(const ContractTask *task, TvDraft *draft) {
+    return !task->kernel->layout.compiler || tv_set_key(draft, "compiler", task->kernel->layout.compiler);
+}
+
 static bool start_draft(ContractTask *task, TvDraft *draft) {
     *draft = task->saved;
     if (task->request->saved)
-        return true;
+        return set_compiler(task, draft);
     tv_append(&draft->text, task->kernel->layout.heading);
     const TvProblem *problem = bind_with(task, draft, task->sample);
-    return problem && tv_carry_over(draft, problem);
+    return problem && tv_carry_over(draft, problem, tv_dump_extension(&task->kernel->layout));
 }
 
 /* Whether the saved launches hold real contents though those are not wanted, or the other way round. */
@@ -296,7 +301,8 @@ static bool settle(ContractTask *task) {
         return true;
     }
     if ((problem && !find_breach(task, problem, &breach)) ||
-        (is_captured && !tv_set_key(&with_host, "host", task->kernel->host)))
+        (is_captured &&
+         (!tv_set_key(&with_host, "host", task->kernel->host) || !set_compiler(task, &with_host))))
         return false;
     bool has_stale_host = !same_text(&with_host, &task->saved);
     const char *lost =

@@ -210,6 +210,8 @@ static void run(TvExecutor *executor, const TvLiveLaunch *live, TvText *stores) 
 void tv_execute(TvExecutor *executor, TvLiveLaunch *live, TvText *stores) {
     TV_EACH (array, live->arrays)
         live->is_unknown[array - live->arrays.items] = tv_is_unknown(executor->unknowns, live->raw, array);
+    if (live->raw->route == TV_ROUTE_TRIAL)
+        return;
     if (live->raw->route != TV_ROUTE_STREAM)
         skip(executor, live, NULL);
     else if (is_too_big(executor, live))

@@ -7,12 +7,11 @@
 #include "cli/console.h"
 #include "cli/workers.h"
 
-#define DUMP_EXTENSION ".tileirbc"
-
 /* Kernels of one stem are numbered. */
 static const char *dump_name(TvArena *arena, const TvCaughtKernel *kernel, size_t number) {
-    return number == 1 ? tv_format(arena, "%s" DUMP_EXTENSION, kernel->stem)
-                       : tv_format(arena, "%s-%zu" DUMP_EXTENSION, kernel->stem, number);
+    const char *extension = tv_dump_extension(&kernel->layout);
+    return number == 1 ? tv_format(arena, "%s%s", kernel->stem, extension)
+                       : tv_format(arena, "%s-%zu%s", kernel->stem, number, extension);
 }
 
 /* Which dump will be the kernel's is not settled while the command runs. */
@@ -142,7 +141,9 @@ static void find_orphans(TvCapture *capture, const TvMap *claimed) {
         capture->tally.errors++;
     }
     TV_EACH (name, names) {
-        if (strcmp(tv_extension(*name), DUMP_EXTENSION) != 0 || tv_map_get(claimed, *name, strlen(*name)))
+        const char *extension = tv_extension(*name);
+        if ((strcmp(extension, ".tileirbc") != 0 && strcmp(extension, ".ttir") != 0) ||
+            tv_map_get(claimed, *name, strlen(*name)))
             continue;
         tv_capture_say(capture, "orphaned", tv_join_path(capture->arena, capture->folder, *name),
                        "no launch used it; if its kernel is gone, delete it and its contract");

@@ -57,7 +57,7 @@ static bool wants_contents(const TvLiveLaunch *live, const TvDeviceArray *array)
         return false;
     if (use->is_needed)
         return true;
-    if (!tv_scalar_is_integer(array->scalar) || kind == TV_PARAM_POINTER || kind == TV_PARAM_LIST)
+    if (!tv_scalar_is_integer(array->scalar) || !array->is_exact || kind == TV_PARAM_LIST)
         return false;
     return use->steers || (use->is_read && live->raw->route != TV_ROUTE_CAPTURED &&
                            tv_element_span(array->argument) <= SMALL_SPAN);

@@ -78,9 +78,22 @@ typedef struct {
     TvDeviceArrays *arrays;
 } LaunchReader;
 
+static const TvRawTensor *tensor_at(const TvRawLaunch *raw, size_t slot) {
+    const TvRawTensor *tensors = (const TvRawTensor *)((const char *)raw + tv_raw_tensors_offset(raw));
+    for (size_t i = 0; i < raw->tensor_count; i++)
+        if (tensors[i].slot == slot && tensors[i].rank <= TV_RAW_RANK)
+            return &tensors[i];
+    return NULL;
+}
+
 static void add_array(const LaunchReader *reader, TvPlace place, TvArgument *argument, uint64_t address) {
-    TvDeviceArray array = {
-        place, argument, reader->problem->params.items[place.param].scalar, {address, 0}, 0};
+    const TvParam *param = &reader->problem->params.items[place.param];
+    TvDeviceArray array = {place,
+                           argument,
+                           param->scalar,
+                           {address, 0},
+                           .is_exact =
+                               param->kind != TV_PARAM_POINTER || tensor_at(reader->raw, param->slot)};
     const TvRawBuffer *buffers = (const TvRawBuffer *)&reader->raw->slots[reader->raw->slot_count];
     for (uint32_t i = 0; i < reader->raw->buffer_count && !array.serial; i++)
         if (address - buffers[i].start < buffers[i].length)
@@ -123,7 +136,12 @@ static void read_memory(const LaunchReader *reader, size_t number) {
     uint64_t words[1 + 4 * TV_MAX_RANK] = {0};
     for (size_t i = 0; i < tv_slot_count(param->kind, param->rank); i++)
         words[i] = slots[i].bits;
-    if (param->kind == TV_PARAM_POINTER) {
+    const TvRawTensor *tensor = tensor_at(reader->raw, param->slot);
+    if (param->kind == TV_PARAM_POINTER && tensor) {
+        *array = (TvArgument){true, .rank = (int)tensor->rank};
+        memcpy(array->shape, tensor->shape, sizeof tensor->shape);
+        memcpy(array->stride, tensor->stride, sizeof tensor->stride);
+    } else if (param->kind == TV_PARAM_POINTER) {
         TvInt bytes = tv_max((TvInt)slots->allocation_end - slots->bits, element_bytes(param->scalar));
         *array =
             (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
@@ -166,7 +184,7 @@ static bool has_negative_extent(const TvArgument *array) {
 }
 
 static void measure(const LaunchReader *reader, TvDeviceArray *array) {
-    if (reader->problem->params.items[array->place.param].kind == TV_PARAM_POINTER)
+    if (!array->is_exact)
         measure_pointer(reader, array);
     TvInt bits = (TvInt)tv_element_span(array->argument) * tv_scalar_storage_bits(array->scalar);
     if (!has_negative_extent(array->argument))

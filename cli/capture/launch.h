@@ -13,6 +13,7 @@ typedef struct {
     TvScalar scalar;
     TvSpan span;
     uint64_t serial; /* of the host's buffer that holds it, or 0 */
+    bool is_exact;   /* not a pointer whose extent is a guess */
 } TvDeviceArray;
 
 typedef TV_LIST(TvDeviceArray) TvDeviceArrays;

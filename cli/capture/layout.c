@@ -109,6 +109,18 @@ static void name_params(TvText *heading, const json_t *params) {
     tv_append(heading, "]\n");
 }
 
+static void name_constants(TvText *heading, json_t *constants) {
+    const char *name, *separator = "constants: {";
+    const json_t *value;
+    json_object_foreach(constants, name, value) {
+        if (tv_is_name(name)) {
+            tv_appendf(heading, "%s%s: %lld", separator, name, json_integer_value(value));
+            separator = ", ";
+        }
+    }
+    tv_append(heading, *separator == ',' ? "}\n" : "");
+}
+
 static const TvProblem *bind_heading(TvArena *arena, const TvProblem *bare, const TvText *heading,
                                      TvError *error) {
     const TvContractFile *contract =
@@ -124,11 +136,17 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
     TvText heading = {.arena = arena};
     if (tv_is_name(bare->function_name))
         tv_appendf(&heading, "kernel: %s\n", bare->function_name);
-    if (!bare->name_states_facts)
+    const char *compiler = tv_json_has(about, "compiler")
+                               ? tv_format(arena, "compiler: %s\n", tv_json_text(about, "compiler"))
+                               : NULL;
+    tv_append(&heading, compiler ? compiler : "");
+    if (!bare->name_states_facts && !compiler)
         guess_params(&heading, entry);
     else if (about)
         name_params(&heading, json_object_get(about, "params"));
+    name_constants(&heading, json_object_get(about, "constants"));
     *layout = (TvLayout){.heading = tv_text_string(&heading),
+                         .compiler = compiler,
                          .identity = about ? tv_format(arena, "%s", tv_json_text(about, "identity"))
                                      : bare->name_states_facts ? entry->name
                                                                : guess_identity(arena, module, entry),

@@ -9,10 +9,15 @@
 typedef struct {
     const char *heading;  /* the start of a contract: `kernel` and `params` */
     const char *identity; /* the function and its specialisation, which an edit of its body leaves alone */
+    const char *compiler; /* the heading's line that says so, for TTIR; else NULL */
     const TvProblem *problem;
 } TvLayout;
 
-/* `about` is what cuTile Python's hook says of the entry. Where it is NULL, the layout is a guess. */
+static inline const char *tv_dump_extension(const TvLayout *layout) {
+    return layout->compiler ? ".ttir" : ".tileirbc";
+}
+
+/* `about` is what a Python hook says of the entry. Where it is NULL, the layout is a guess. */
 bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *entry, const json_t *about,
                     TvLayout *layout, TvError *error);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "reader/rename.h"
+#include "shims/protocol.h"
 
 typedef struct {
     TvArena *arena;
@@ -90,14 +91,59 @@ static const char *rename_string(void *context, const char *string, TvStringRole
     return string;
 }
 
+/* MLIR writes a byte that is not plain ASCII, and a quote, as a backslash and two hexadecimal digits. */
+static const char *unescaped(TvArena *arena, const char *start, const char *end) {
+    TvText text = {.arena = arena};
+    for (const char *at = start; at < end; at++) {
+        char byte = *at;
+        if (byte == '\\' && at + 2 < end && at[1] != '\\') {
+            byte = (char)strtol((char[]){at[1], at[2], 0}, NULL, 16);
+            at += 2;
+        } else if (byte == '\\') {
+            at++;
+        }
+        tv_append_bytes(&text, &byte, 1);
+    }
+    return tv_text_string(&text);
+}
+
+static void append_escaped(TvText *text, const char *string) {
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++)
+        tv_appendf(text, *at < ' ' || *at > '~' || strchr("\"\\", *at) ? "\\%02X" : "%c", *at);
+}
+
+/* A file is a string that a colon and a line's number follow. */
+static void rename_locations(const Renaming *renaming, const char *ttir, TvText *renamed) {
+    for (const char *start, *end; (start = strchr(ttir, '"')) && (end = strchr(++start, '"'));
+         ttir = end + 1) {
+        tv_append_bytes(renamed, ttir, (size_t)(start - ttir));
+        if (*start == '/' && end[1] == ':')
+            append_escaped(renamed, relative_file(renaming, unescaped(renaming->arena, start, end)));
+        else
+            tv_append_bytes(renamed, start, (size_t)(end - start));
+        tv_append(renamed, "\"");
+    }
+    tv_append(renamed, ttir);
+}
+
+bool tv_is_bytecode_file(const TvFile *dump) {
+    return strcmp(dump->bytes, TV_BYTECODE_MAGIC) == 0;
+}
+
 bool tv_make_paths_relative(TvArena *arena, TvFile *bytecode, TvError *error) {
     TvArena *scratch = tv_arena_new();
     Renaming renaming = {.arena = scratch, .root = project_root(scratch)};
     TvText same = {.arena = scratch}, renamed = {.arena = scratch};
-    bool is_read = tv_rename_strings(&same, bytecode->path, bytecode->bytes, bytecode->length, note_file,
-                                     &renaming, error) &&
-                   tv_rename_strings(&renamed, bytecode->path, bytecode->bytes, bytecode->length,
-                                     rename_string, &renaming, error);
+    bool is_read = true;
+    if (tv_is_bytecode_file(bytecode)) {
+        is_read = tv_rename_strings(&same, bytecode->path, bytecode->bytes, bytecode->length, note_file,
+                                    &renaming, error) &&
+                  tv_rename_strings(&renamed, bytecode->path, bytecode->bytes, bytecode->length,
+                                    rename_string, &renaming, error);
+    } else {
+        tv_append(&same, bytecode->bytes);
+        rename_locations(&renaming, bytecode->bytes, &renamed);
+    }
     if (is_read && (renamed.length != same.length || memcmp(renamed.bytes, same.bytes, same.length) != 0))
         *bytecode = (TvFile){bytecode->path, tv_duplicate(arena, renamed.bytes, renamed.length + 1, 1),
                              renamed.length};

@@ -161,7 +161,7 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
 }
 
 const char *tv_host_section(TvArena *arena, const json_t *cases) {
-    static const char *const loosenings[] = {"slices", "in_place", "may_alias", "self_overlap"};
+    static const char *const loosenings[] = {"slices", "in_place", "may_alias", "self_overlap", "strided"};
     TvText text = {.arena = arena};
     tv_append(&text, "host:  # traced from the wrappers; each capture rewrites it\n");
     append_key(&text, "  ", "wrappers", gather(cases, "wrappers", 1));

@@ -17,6 +17,7 @@ static bool bind_defaults(TvBinder *binder) {
                                "%s: the entry name gives `%s` a negative size or stride, which Tile IR's "
                                "views cannot have",
                                binder->problem->module->path, param->name);
+    binder->problem->max_elements = max_elements ? max_elements : INT64_C(1) << 31;
     tv_bind_dump_facts(binder, max_elements);
     return true;
 }

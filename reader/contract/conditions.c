@@ -81,6 +81,17 @@ static bool bind_self_overlap(const TvBinder *binder, Section section) {
     return true;
 }
 
+static bool bind_strided(const TvBinder *binder, Section section) {
+    TvYamlNodes names = items_of(binder, section, "strided");
+    TV_EACH (name, names) {
+        size_t param = 0;
+        if (!tv_bind_memory_name(binder, *name, &param))
+            return false;
+        binder->problem->params.items[param].is_strided = true;
+    }
+    return true;
+}
+
 static bool bind_outputs(const TvBinder *binder, Section section) {
     TvYamlNodes names = items_of(binder, section, "outputs");
     TV_EACH (name, names) {
@@ -99,7 +110,8 @@ bool tv_bind_memory_keys(const TvBinder *binder) {
         if (!bind_aliasing(binder, section, "slices", TV_ALIAS_SLICES) ||
             !bind_aliasing(binder, section, "in_place", TV_ALIAS_IN_PLACE) ||
             !bind_aliasing(binder, section, "may_alias", TV_ALIAS_ANY) ||
-            !bind_self_overlap(binder, section) || !bind_outputs(binder, section))
+            !bind_self_overlap(binder, section) || !bind_strided(binder, section) ||
+            !bind_outputs(binder, section))
             return false;
     }
     return true;

@@ -5,7 +5,8 @@
 #include "reader/contract/binder.h"
 
 #define CONDITION_KEYS                                                                                       \
-    "grid", "requires", "may_alias", "in_place", "slices", "self_overlap", "max_elements", "outputs"
+    "grid", "requires", "may_alias", "in_place", "slices", "self_overlap", "strided", "max_elements",        \
+        "outputs"
 
 static const char *const contract_keys[] = {"kernel",   "params",    "constants",   CONDITION_KEYS,
                                             "host",     "observed",  "unconfirmed", "accept",

@@ -17,7 +17,8 @@ static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *t
         text[length - 3] = '\0';
         const TvParam *params = binder->problem->params.items;
         return (tv_find_param(binder->problem, text, &part->param) &&
-                params[part->param].kind == TV_PARAM_ARRAY) ||
+                (params[part->param].kind == TV_PARAM_ARRAY ||
+                 params[part->param].kind == TV_PARAM_POINTER)) ||
                tv_yaml_fail(&binder->file, node, "no array is named `%.60s`", text);
     }
     part->number = tv_parse_expression(binder->arena, binder->problem, text, &error);

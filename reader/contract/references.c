@@ -176,6 +176,9 @@ const TvExpr *tv_expr_parse_reference(TvExprParser *parser) {
     }
     const char *name = parse_name(parser);
     const TvNamedConstant *constant = tv_find_constant(parser->problem, name);
+    if (!is_known(parser->problem, name) && strcmp(name, "max_elements") == 0 &&
+        parser->problem->max_elements)
+        return tv_expr_number(parser, parser->problem->max_elements);
     if (!constant)
         return parse_parameter(parser, at, name);
     if (!constant->has_value)

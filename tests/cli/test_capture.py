@@ -141,7 +141,7 @@ assert result[65] == 2
         self.capture(7, FILL + "; sys.exit(7)")
         self.output(0, "k")
         self.capture(128 + signal.SIGKILL, "os.kill(os.getpid(), 9)")
-        self.assertIn("launched no Tile IR kernel", self.capture(2, ""))
+        self.assertIn("launched no Tile IR or Triton kernel", self.capture(2, ""))
         self.output(127, "capture", "-o", "k", "--", "no-such-command")
 
     def test_termination_is_passed_on_and_saves_nothing(self):

@@ -1,5 +1,6 @@
 """Tells the recorder which arguments of a launch are views of one buffer. Addresses alone do not show that."""
 
+import contextlib
 import ctypes
 import dataclasses
 import functools
@@ -52,16 +53,22 @@ def buffers_of(value: Any) -> Iterator[tuple[int, int, int]]:
         yield from buffers_of([getattr(value, field.name) for field in dataclasses.fields(value)])
 
 
+@contextlib.contextmanager
+def noted_buffers(arguments: object) -> Iterator[None]:
+    note = recorder() or (lambda *_arguments: 0)
+    buffers = dict.fromkeys(buffers_of(arguments))
+    words = (ctypes.c_uint64 * (3 * len(buffers)))(*itertools.chain.from_iterable(buffers))
+    note(words, len(buffers))
+    try:
+        yield
+    finally:
+        note(None, 0)
+
+
 def with_buffers(launcher: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(launcher)
     def launch(stream: object, grid: object, kernel: object, arguments: object, /, *more: Any, **options: Any) -> Any:
-        note = recorder() or (lambda *_arguments: 0)
-        buffers = dict.fromkeys(buffers_of(arguments))
-        words = (ctypes.c_uint64 * (3 * len(buffers)))(*itertools.chain.from_iterable(buffers))
-        note(words, len(buffers))
-        try:
+        with noted_buffers(arguments):
             return launcher(stream, grid, kernel, arguments, *more, **options)
-        finally:
-            note(None, 0)
 
     return launch

@@ -16,6 +16,8 @@ HOOKS = [
     ("cuda.tile._compile", "tileverify_hooks.compiler", "keep_bytecode"),
     ("cuda.tile._execution", "tileverify_hooks.compiler", "mark_launches"),
     ("cuda.tile._cext", "tileverify_hooks.host_arrays", "accept_host_arrays"),
+    ("triton", "tileverify_hooks.triton_launches", "watch_launches"),
+    ("triton.runtime.interpreter", "tileverify_hooks.triton_launches", "refuse_interpreter"),
 ]
 if POSE:
     HOOKS += [
@@ -27,6 +29,7 @@ if os.environ.get("TILEVERIFY_EXPLORE") != "off":
         ("torch", "tileverify_trace.watch", "start"),
         ("cuda.tile._cext", "tileverify_trace.recorder", "watch_launches"),
         ("cuda.tile._execution", "tileverify_trace.recorder", "watch_kernels"),
+        ("triton", "tileverify_trace.recorder", "watch_triton"),
     ]
 HOOKED = {module for module, _, _ in HOOKS}
 
@@ -41,7 +44,7 @@ def apply_hooks(module: ModuleType) -> None:
 
 
 def report_misfit(module: str, error: Exception) -> None:
-    package = module if module in ("torch", "numpy") else "cuda.tile"
+    package = "cuda.tile" if module.startswith("cuda.") else module.partition(".")[0]
     version = getattr(sys.modules.get(package), "__version__", "(version unknown)")
     text = f"{package} {version} differs from the releases that capture knows: {module}: {error!r}"
     (FOLDER / "misfits" / str(os.getpid())).write_text(text, encoding="utf-8")

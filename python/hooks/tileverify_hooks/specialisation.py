@@ -61,6 +61,10 @@ def module_name(function: FunctionType) -> str:
     return spec.name if spec else Path(function.__code__.co_filename).stem
 
 
+def full_name(function: FunctionType) -> str:
+    return f"{module_name(function)}.{function.__qualname__}"
+
+
 def captured_values(function: FunctionType) -> Iterator[str]:
     """A function that makes kernels specialises them through their closures."""
     for cell in function.__closure__ or ():

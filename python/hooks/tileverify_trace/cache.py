@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tileverify_trace import calls, cutile, sandbox, watch
+from tileverify_trace import calls, languages, sandbox, watch
 from tileverify_trace.recorder import Record
 
 SECONDS_KEPT = 30 * 24 * 60 * 60
@@ -21,7 +21,7 @@ FLEETING = ("_", "OLDPWD", "SHLVL")
 def _ingredients(seen: Record, budget: int) -> Iterator[object]:
     private = os.environ["TILEVERIFY_CAPTURE"]
     yield budget, sys.version, seen.gpu | {"mem_get_info": None} if seen.gpu else None, sorted(seen.unreadable.items())
-    yield [getattr(sys.modules.get(name), "__version__", None) for name in ("torch", "cuda.tile")]
+    yield [getattr(sys.modules.get(name), "__version__", None) for name in ("torch", "cuda.tile", "triton")]
     yield [hashlib.sha256(path.read_bytes()).digest() for path in sorted(Path(watch.OURS).glob("tileverify_*/*.py"))]
     files = {vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
     for file in sorted(file for file in files if isinstance(file, str) and watch.is_users(file)):
@@ -40,7 +40,7 @@ def _ingredients(seen: Record, budget: int) -> Iterator[object]:
         yield [(name, value.replace(private, "")) for name, value in environment if name not in FLEETING]
     yield sorted(repr((form, sorted(call.values for call in own))) for form, own in seen.calls.items())
     yield sorted(repr((family.key, forms, is_backward)) for (family, forms), is_backward in seen.launched.items())
-    yield sorted({cutile.describe(*each)["identity"] for each in seen.compiled})
+    yield sorted({languages.of(each[1]).describe(*each)["identity"] for each in seen.compiled})
 
 
 def _store(path: Path, result: dict[str, Any]) -> None:

@@ -238,8 +238,12 @@ def least_specialised(uses: Sequence[tuple[Run, Launch]]) -> Any:
                 raise
 
 
-def full_name(function: Any) -> str:
-    return f"{specialisation.module_name(function)}.{function.__qualname__}"
+def function_of(request: Request) -> Any:
+    return request.kernel._pyfunc
+
+
+def restate(case: dict[str, Any]) -> dict[str, Any]:
+    return case
 
 
 def describe(kernel_function: Any, signature: Any) -> dict[str, Any]:

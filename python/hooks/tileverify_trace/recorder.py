@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from tileverify_hooks import FOLDER
+from tileverify_hooks import FOLDER, triton_launches
 
 from tileverify_trace import watch
 
@@ -54,16 +54,20 @@ class Record:
 record = Record()
 
 
-def note_launch(kernel: Any, arguments: Any) -> None:
-    from tileverify_trace import calls, cutile, sandbox
+def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
+    from tileverify_trace import calls, sandbox
     from tileverify_trace.run import Untraceable
 
-    function = kernel._pyfunc
+    if record.process != os.getpid():
+        record.process = os.getpid()
+        atexit.register(finish)
+        multiprocessing.util.Finalize(None, finish, exitpriority=0)
+    record.used.add(function.__code__)
     entries, is_backward = watch.callers(function.__code__.co_filename)
     if record.gpu is None and not is_in_graph():
         record.gpu = sandbox.ask_gpu()
     try:
-        family = cutile.family_of(cutile.request_of(kernel, arguments))
+        family = read_family()
         for entry in entries:
             entry.call = entry.call or [record.keep(call) for call in [calls.call_of(entry)] if call] or [None]
     except (Exception, Untraceable) as error:
@@ -93,12 +97,9 @@ def noting(launcher: Callable[..., Any]) -> Callable[..., Any]:
     def launch(stream: object, grid: object, kernel: Any, arguments: Any, /, *more: Any, **options: Any) -> Any:
         result = launcher(stream, grid, kernel, arguments, *more, **options)
         if "torch" in sys.modules and hasattr(kernel, "_pyfunc"):
-            if record.process != os.getpid():
-                record.process = os.getpid()
-                atexit.register(finish)
-                multiprocessing.util.Finalize(None, finish, exitpriority=0)
-            record.used.add(kernel._pyfunc.__code__)
-            note_launch(kernel, arguments)
+            from tileverify_trace import cutile
+
+            note_launch(kernel._pyfunc, lambda: cutile.family_of(cutile.request_of(kernel, arguments)))
         return result
 
     return launch
@@ -124,3 +125,20 @@ def watch_kernels(module: ModuleType) -> None:
         return compile_kernel(kernel, signature, *arguments, **keywords)
 
     module.kernel.__init__, module.kernel._compile = define_and_note, compile_and_note
+
+
+def watch_triton(_triton: ModuleType) -> None:
+    """Which functions are kernels shows only at a launch, so none is reported as unused."""
+    tell, known = triton_launches.record, set()
+
+    def tell_and_note(kernel: Any, *arguments: Any, **keywords: Any) -> None:
+        tell(kernel, *arguments, **keywords)
+        if "torch" in sys.modules:
+            from tileverify_trace import triton
+
+            if kernel.identity not in known:
+                known.add(kernel.identity)
+                record.compiled.append((kernel.function, kernel))
+            note_launch(kernel.function, lambda: triton.family_of_signature(kernel.function, kernel))
+
+    triton_launches.record = tell_and_note

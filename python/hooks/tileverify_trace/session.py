@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tileverify_trace import cases, cutile, remarks, sandbox, watch
+from tileverify_hooks import specialisation
+
+from tileverify_trace import cases, languages, remarks, sandbox, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -42,7 +44,7 @@ class Session:
 
     def __init__(self, seen: Record, budget: int, progress: Callable[[str], None]) -> None:
         sandbox.prepare(seen.gpu or {})
-        cutile.prepare()
+        languages.prepare(seen.gpu or {})
         self.seen, self.budget, self.progress = seen, budget, progress
         self.wrappers = Wrappers(seen, budget > 0, progress)
         self.remarks = self.wrappers.remarks
@@ -69,14 +71,15 @@ class Session:
 
     def add(self, family: Family, function: Any, signature: Any, uses: Sequence[Use]) -> dict[str, Any]:
         self.progress(f"describing {family.name}")
-        identity = cutile.describe(function, signature)["identity"]
+        language = languages.of(signature)
+        identity = language.describe(function, signature)["identity"]
         try:
             reaching = [
-                (p, each) for p, each in uses if cutile.may_reach(p.run, each, p.is_recorded, function, signature)
+                (p, each) for p, each in uses if language.may_reach(p.run, each, p.is_recorded, function, signature)
             ]
             if uses and not reaching:
                 self.remarks.add(("untraced", family.name, "no traced path has the layout of a recorded launch"))
-            found = [cases.to_json(case) for case in self.merged_cases(family, reaching)]
+            found = [language.restate(cases.to_json(case)) for case in self.merged_cases(family, reaching)]
         except Exception as error:
             found = []
             self.remarks.add(("untraced", family.name, remarks.own_fault(error)))
@@ -84,9 +87,10 @@ class Session:
 
     def add_recorded(self) -> None:
         for function, signature in self.seen.compiled:
-            family = cutile.family_of_signature(function, signature)
+            language = languages.of(signature)
+            family = language.family_of_signature(function, signature)
             is_traced = family not in self.wrappers.untraced and function.__name__ not in self.seen.unreadable
-            if cutile.describe(function, signature)["identity"] not in self.specialisations:
+            if language.describe(function, signature)["identity"] not in self.specialisations:
                 self.add(family, function, signature, self.wrappers.uses.get(family, []) if is_traced else [])
 
     def groups(self) -> list[list[list[Use]]]:
@@ -100,16 +104,17 @@ class Session:
     def compile(self, uses: Sequence[Use], is_first: bool) -> bool:
         """Whether it is new. A function gets only one that is new in nothing but its unaligned addresses."""
         launch = uses[0][1]
-        function = launch.request.kernel._pyfunc
-        signature = cutile.least_specialised([(path.run, each) for path, each in uses])
-        about = cutile.describe(function, signature)
-        spell = str if is_first else cutile.without_alignment
+        language = languages.of(launch.request)
+        function = language.function_of(launch.request)
+        signature = language.least_specialised([(path.run, each) for path, each in uses])
+        about = language.describe(function, signature)
+        spell = str if is_first else language.without_alignment
         if spell(about["identity"]) in map(spell, self.specialisations):
             return False
         self.progress(f"compiling {launch.family.name}")
         capability = (self.seen.gpu or {}).get("get_device_capability", (9, 0))
         try:
-            bytecode, entry = cutile.compile_bytecode(launch, signature, capability)
+            bytecode, entry = language.compile_bytecode(launch, signature, capability)
         except Exception as error:  # The launch would have raised too.
             if any(path.is_recorded for path, _ in uses):
                 reason = str(error).partition("\n")[0]
@@ -149,7 +154,7 @@ class Session:
             self.add_explored(groups)
         self.remarks.update(remarks.on_constants(self.varying))
         self.remarks |= {("untraced", name, reason) for name, reason in self.seen.unreadable.items()}
-        names = {code: cutile.full_name(function) for code, function in self.seen.defined.items()}
+        names = {code: specialisation.full_name(function) for code, function in self.seen.defined.items()}
         return {
             "specialisations": list(self.specialisations.values()),
             "reads_files": bool(sandbox.files_read),
