@@ -4,7 +4,7 @@
 #ifndef TV_ENCODER_ALTERNATIVES_H
 #define TV_ENCODER_ALTERNATIVES_H
 
-#include "encoder/trial.h"
+#include "encoder/attempt.h"
 
 /* That of the traced cases; else the disjunction with the most alternatives, within a limit; or NULL. */
 const TvClause *tv_find_disjunction(const TvProblem *problem);

@@ -2,19 +2,19 @@
 
 #include <string.h>
 
+#include "encoder/assumptions.h"
 #include "encoder/combine.h"
-#include "encoder/proof/assumptions.h"
 
 enum { HASTE = 1 };
 
 /* The case's own clause is no assumption of the whole. */
-static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt value) {
+static TvVerdict judge_case(TvCase part, const TvSmallDomain *domain, TvInt value) {
     TvArena *arena = part.arena;
-    const char *text = tv_format(arena, "in this case %s == %s", scarce->name, tv_int_text(arena, value));
+    const char *text = tv_format(arena, "in this case %s == %s", domain->name, tv_int_text(arena, value));
     TvProblem *problem = tv_duplicate(arena, part.problem, 1, sizeof(TvProblem));
     problem->launches.count = problem->requires.capacity = 0;
     TV_PUSH(arena, problem->requires,
-            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &scarce->expr, value), 0,
+            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &domain->expr, value), 0,
                        TV_FROM_CONTRACT});
     part.problem = problem;
     TvVerdict verdict = tv_try_case(&part).verdict;
@@ -29,8 +29,8 @@ static TvVerdict judge_case(TvCase part, const TvScarceValue *scarce, TvInt valu
 /* The last value goes first, as it is usually the greatest, and so the likeliest to race or to stay
  * undecided. */
 TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
-    const TvScarceValue *scarce = whole->scarce;
-    if (!scarce)
+    const TvSmallDomain *domain = whole->domain;
+    if (!domain)
         return whole->verdict;
     TvVerifyOptions options = *judged->options;
     options.haste += HASTE;
@@ -39,8 +39,8 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
     part.has_launch = judged->problem->launches.count > 0;
     part.is_part = true;
     TvVerdict all = {.outcome = TV_ERROR};
-    for (size_t i = scarce->values.count; i-- > 0;) {
-        TvVerdict own = judge_case(part, scarce, scarce->values.items[i]);
+    for (size_t i = domain->values.count; i-- > 0;) {
+        TvVerdict own = judge_case(part, domain, domain->values.items[i]);
         if (own.outcome == TV_ERROR) /* no launch has this value */
             continue;
         if (own.reason)
@@ -52,8 +52,8 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
                     tv_format(judged->arena,
                               "Each of the %zu values that %s can take was proved by itself. The formulas "
                               "here are those for %s == %s.",
-                              scarce->values.count, scarce->name, scarce->name,
-                              tv_int_text(judged->arena, scarce->values.items[i])));
+                              domain->values.count, domain->name, domain->name,
+                              tv_int_text(judged->arena, domain->values.items[i])));
         all = all.outcome == TV_ERROR ? own : tv_combined(judged->arena, all, own);
         part.has_launch = true;
     }

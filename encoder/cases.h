@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_CASES_H
 #define TV_ENCODER_CASES_H
 
-#include "encoder/trial.h"
+#include "encoder/attempt.h"
 
 /* Judges each choice of an undecided finding's scarce value by itself. Gives the finding's own verdict unless
  * that decides the kernel. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "encoder/proof/assumptions.h"
+#include "encoder/assumptions.h"
 
 /* The items of one list count as one array. */
 static bool is_same_array(const TvEvent *a, const TvEvent *b) {

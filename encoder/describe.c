@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/path.h"
-#include "encoder/kernel/value.h"
-#include "encoder/logic/print.h"
-#include "encoder/proof/synchronise.h"
+#include "encoder/check/contents.h"
+#include "encoder/search/print.h"
+#include "encoder/search/synchronise.h"
+#include "encoder/semantics/path.h"
+#include "encoder/semantics/value.h"
 
 /* Coordinates that are not known to be inside the array still give the address. */
 static TvTerms index_of(const TvAccess *access) {
@@ -43,24 +43,24 @@ static void add_symbol(TvArena *arena, TvProof *proof, const char *name, const c
     TV_EACH (known, proof->symbols)
         if (!strcmp(known->name, name))
             return;
-    TV_PUSH(arena, proof->symbols, (TvSymbol){name, meaning});
+    TV_PUSH(arena, proof->symbols, (TvGlossaryEntry){name, meaning});
 }
 
-/* Explains each unknown, and gives a name to each long quotient, minimum or choice. */
+/* Explains each symbol, and gives a name to each long quotient, minimum or choice. */
 static void explain_symbols(TvTerm term, TvMap *names, TvProof *proof) {
     enum { LONG_TEXT = 28 };
     TvArena *arena = names->arena;
     TvTerms parts = tv_subterms(term);
     TV_EACH (part, parts) {
-        if ((*part)->unknown && (*part)->unknown->meaning)
-            add_symbol(arena, proof, (*part)->unknown->name, (*part)->unknown->meaning);
+        if ((*part)->symbol && (*part)->symbol->meaning)
+            add_symbol(arena, proof, (*part)->symbol->name, (*part)->symbol->meaning);
         if ((*part)->kind == TV_TERM_WRAP)
             add_symbol(arena, proof, tv_format(arena, "wrap%d", (*part)->bits),
                        tv_format(arena, "the low %d bits, read as signed", (*part)->bits));
         if ((*part)->kind == TV_TERM_BIT_AND)
             add_symbol(arena, proof, tv_format(arena, "and%d", (*part)->bits),
                        tv_format(arena, "the low %d bits of the bitwise and", (*part)->bits));
-        const char *text = tv_is_atom(*part) && !(*part)->unknown && !tv_lookup(names, *part)
+        const char *text = tv_is_atom(*part) && !(*part)->symbol && !tv_lookup(names, *part)
                                ? tv_terms_text(term->logic, TV_TERMS(*part), names)
                                : "";
         if (strlen(text) > LONG_TEXT) {
@@ -113,7 +113,7 @@ static void append_values(TvText *text, TvTerms index, TvTerms variables, const 
         TV_EACH (term, index)
             is_used = is_used || tv_mentions(*term, variables.items[i]);
         if (is_used)
-            tv_appendf(text, "%s%s = %lld", text->length ? ", " : "", variables.items[i]->unknown->name,
+            tv_appendf(text, "%s%s = %lld", text->length ? ", " : "", variables.items[i]->symbol->name,
                        (long long)values[i]);
     }
 }
@@ -126,7 +126,8 @@ static void describe_event(TvEncoding *encoding, TvEvent *event, unsigned *ignor
                 return;
             access = *candidate;
         }
-    if (!access || event->iterations.count != access->passes.count || event->lane.count != access->lane.count)
+    if (!access || event->iterations.count != access->iterations.count ||
+        event->lane.count != access->lane.count)
         return;
     tv_locate(encoding, access);
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -135,7 +136,7 @@ static void describe_event(TvEncoding *encoding, TvEvent *event, unsigned *ignor
             *ignored_axes &= ~(1U << axis);
     TvText values = {.arena = encoding->arena};
     append_values(&values, index_of(access), encoding->block, event->block.id);
-    append_values(&values, index_of(access), access->passes, event->iterations.items);
+    append_values(&values, index_of(access), access->iterations, event->iterations.items);
     append_values(&values, index_of(access), access->lane, event->lane.items);
     event->derivation = tv_format(encoding->arena, "%s%s%s", footprint_text(access, NULL),
                                   values.length ? " with " : "", tv_text_string(&values));
@@ -151,9 +152,9 @@ void tv_describe_violation(TvEncoding *encoding, TvViolation *violation) {
     describe_event(encoding, &violation->access, &(unsigned){0});
 }
 
-static const TvUnknown *first_unknown(TvTerm term, TvRole role) {
-    TvTerms unknowns = tv_unknowns_in(term, role);
-    return unknowns.count ? unknowns.items[0]->unknown : NULL;
+static const TvSymbol *first_symbol(TvTerm term, TvRole role) {
+    TvTerms symbols = tv_symbols_in(term, role);
+    return symbols.count ? symbols.items[0]->symbol : NULL;
 }
 
 static bool speaks_of_contents(const TvEncoding *encoding) {
@@ -168,7 +169,7 @@ static bool speaks_of_contents(const TvEncoding *encoding) {
 static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char **advice) {
     TvArena *arena = encoding->arena;
     TvTerm race = tv_all(encoding->logic, pair->race.formulas);
-    const TvUnknown *unknown = NULL;
+    const TvSymbol *symbol = NULL;
     if (!pair->first->origin || !pair->second->origin) {
         *advice = "if the pointer comes from a table, require `disjoint` of the table";
         return "it is not known which allocation a pointer comes from";
@@ -186,13 +187,12 @@ static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char
     }
     *advice = "bound the value with `assume` or a mask where it is used, or judge the recorded launches with "
               "--launches";
-    if ((unknown = first_unknown(race, TV_ROLE_UNMODELLED)) != NULL)
-        return tv_format(arena, "%s is not modelled, or may be undefined", unknown->meaning);
-    if ((unknown = first_unknown(race, TV_ROLE_READ)) != NULL)
-        return tv_format(arena, "%s is not known, since the kernel may write what it reads",
-                         unknown->meaning);
-    if ((unknown = first_unknown(race, TV_ROLE_CARRIED)) != NULL)
-        return tv_format(arena, "no closed form was found for %s", unknown->meaning);
+    if ((symbol = first_symbol(race, TV_ROLE_UNMODELLED)) != NULL)
+        return tv_format(arena, "%s is not modelled, or may be undefined", symbol->meaning);
+    if ((symbol = first_symbol(race, TV_ROLE_READ)) != NULL)
+        return tv_format(arena, "%s is not known, since the kernel may write what it reads", symbol->meaning);
+    if ((symbol = first_symbol(race, TV_ROLE_CARRIED)) != NULL)
+        return tv_format(arena, "no closed form was found for %s", symbol->meaning);
     *advice = "bound the sizes in `requires`, or judge the recorded launches with --launches";
     if (pair->answer == TV_UNDECIDED || tv_smt_is_exhausted(encoding->logic->smt))
         return "the solver's limit on work was reached";

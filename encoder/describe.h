@@ -2,12 +2,12 @@
 #ifndef TV_ENCODER_DESCRIBE_H
 #define TV_ENCODER_DESCRIBE_H
 
-#include "encoder/proof/obligations.h"
+#include "encoder/check/obligations.h"
 
 /* Appends to a proof that may already speak of other launches. */
 void tv_describe_proof(TvEncoding *encoding, const TvObligations *obligations, TvProof *proof);
 
-/* Sets how each event's element follows from its block, passes and lane. */
+/* Sets how each event's element follows from its block, iterations and lane. */
 void tv_describe_race(TvEncoding *encoding, TvRace *race);
 
 /* Sets the reason and the advice, for a pair that is neither discharged nor shown to race. */

@@ -1,8 +1,8 @@
-/* Clauses that nobody has vouched for. A proof that needs one is no pass. */
+/* Clauses that nobody has vouched for. A proof that needs one is no iteration. */
 #ifndef TV_ENCODER_UNCONFIRMED_H
 #define TV_ENCODER_UNCONFIRMED_H
 
-#include "encoder/trial.h"
+#include "encoder/attempt.h"
 
 /* Judges without them first. What is shown only at a launch that breaks one is a doubt, not a finding. */
 TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase judged));

@@ -1,14 +1,15 @@
 #include "encoder/vacuity.h"
 
 #include "base/text.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/logic/refute.h"
-#include "encoder/logic/valuation.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/check/launch.h"
+#include "encoder/search/refute.h"
+#include "encoder/search/valuation.h"
+#include "encoder/semantics/parameters.h"
+#include "encoder/witness/falsify.h"
 
 enum { WORK_PER_PREMISE = 300000 };
 
-/* The launch's sizes and scalars, at the first block, pass and lane. */
+/* The launch's sizes and scalars, at the first block, iteration and lane. */
 static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
     TvValuation *valuation = tv_valuation_new(encoding->logic);
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -76,7 +77,7 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
 }
 
 static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions options) {
-    tv_smt_allow_work(encoding->logic->smt, WORK_PER_PREMISE);
+    tv_set_budget(encoding->logic->smt, WORK_PER_PREMISE);
     TvEncoding *rest = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, options);
     return rest->launch->is_impossible || tv_exhibit_launch(rest, rest->logic->truth) == TV_UNSATISFIABLE;
 }

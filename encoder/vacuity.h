@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_VACUITY_H
 #define TV_ENCODER_VACUITY_H
 
-#include "encoder/kernel/encoding.h"
+#include "encoder/semantics/encoding.h"
 
 /* For a kernel with every obligation discharged: sets the outcome, which is race-free only if a launch is
  * exhibited. May warn that no launch has two blocks, or that a write can never run. */

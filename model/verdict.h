@@ -133,11 +133,11 @@ typedef struct {
 
 typedef struct {
     const char *name, *meaning;
-} TvSymbol;
+} TvGlossaryEntry;
 
 typedef struct {
     TV_LIST(TvAccessSummary) accesses;
-    TV_LIST(TvSymbol) symbols; /* the names in footprints and guards that are not the contract's */
+    TV_LIST(TvGlossaryEntry) symbols; /* the names in footprints and guards that are not the contract's */
     TV_LIST(TvObligation) obligations;
     size_t read_only_pairs, separate_pairs;
     TV_LIST(const char *) remarks;

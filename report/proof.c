@@ -204,7 +204,7 @@ static void write_access(const Writer *writer, size_t number, const TvAccessSumm
 
 /* By letters and then by number, so that t2 comes before t10. */
 static int compare_symbols(const void *left, const void *right) {
-    const char *a = ((const TvSymbol *)left)->name, *b = ((const TvSymbol *)right)->name;
+    const char *a = ((const TvGlossaryEntry *)left)->name, *b = ((const TvGlossaryEntry *)right)->name;
     size_t letters = strcspn(a, "0123456789");
     if (letters == strcspn(b, "0123456789") && strncmp(a, b, letters) == 0 && strlen(a) != strlen(b))
         return strlen(a) < strlen(b) ? -1 : 1;
@@ -221,7 +221,7 @@ static void write_accesses(const Writer *writer) {
         write_access(writer, i + 1, &proof->accesses.items[i]);
     if (proof->symbols.count)
         tv_paragraph(document, "In these formulas:");
-    TvSymbol *symbols =
+    TvGlossaryEntry *symbols =
         tv_duplicate(writer->arena, proof->symbols.items, proof->symbols.count, sizeof *symbols);
     qsort(symbols, proof->symbols.count, sizeof *symbols, compare_symbols);
     for (size_t i = 0; i < proof->symbols.count; i++)

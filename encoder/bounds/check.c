@@ -1,37 +1,38 @@
 #include "encoder/bounds/check.h"
 
+#include "encoder/accept.h"
+#include "encoder/assumptions.h"
 #include "encoder/bounds/record.h"
+#include "encoder/check/control.h"
+#include "encoder/check/resolve.h"
 #include "encoder/describe.h"
 #include "encoder/fix/bounds.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/kernel/path.h"
-#include "encoder/kernel/promise.h"
-#include "encoder/kernel/resolve.h"
-#include "encoder/logic/simplify.h"
-#include "encoder/proof/accept.h"
-#include "encoder/proof/assumptions.h"
+#include "encoder/search/simplify.h"
+#include "encoder/semantics/annotation.h"
+#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/path.h"
 #include "encoder/witness/violation.h"
 
 #define TV_STAYS_IN_BOUNDS "every access stays in the array that its pointer came from"
 
 /* In Z3's units of work. */
-enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, HUNT_WORK = 1500000 };
-enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_FAILED_HUNTS = 12, MAX_MENDED = 12 };
+enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, WITNESS_SEARCH_WORK = 1500000 };
+enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_FAILED_SEARCHES = 12, MAX_MENDED = 12 };
 
 typedef struct {
-    TvHunt *hunt;
+    TvFalsifier *falsifier;
     const TvVerifyOptions *options;
     TvHazards open;
 } Checker;
 
-static void allow_work(const Checker *checker, uint64_t work) {
+static void set_budget(const Checker *checker, uint64_t work) {
     work >>= checker->options->haste;
-    tv_smt_allow_work(checker->hunt->encoding->logic->smt, checker->options->certify ? 10 * work : work);
+    tv_set_budget(checker->falsifier->encoding->logic->smt, checker->options->certify ? 10 * work : work);
 }
 
 static bool is_decided(const Checker *checker) {
-    TV_EACH (violation, checker->hunt->violations) {
-        tv_mark_violation_accepted(checker->hunt->encoding->problem, violation);
+    TV_EACH (violation, checker->falsifier->violations) {
+        tv_mark_violation_accepted(checker->falsifier->encoding->problem, violation);
         if (!violation->accepted && !checker->options->is_exhaustive)
             return true;
     }
@@ -39,7 +40,7 @@ static bool is_decided(const Checker *checker) {
 }
 
 static bool is_sought(const Checker *checker, const TvHazard *hazard) {
-    return !is_decided(checker) && !tv_violation_of(checker->hunt, hazard);
+    return !is_decided(checker) && !tv_violation_of(checker->falsifier, hazard);
 }
 
 static bool has_sought_hazard(const Checker *checker) {
@@ -52,7 +53,7 @@ static bool has_sought_hazard(const Checker *checker) {
 
 /* Each condition by itself, since one is often plain and would only slow the other down. */
 static bool is_proved(const Checker *checker, const TvHazard *hazard) {
-    TvEncoding *encoding = checker->hunt->encoding;
+    TvEncoding *encoding = checker->falsifier->encoding;
     TvTerms conditions = {0};
     tv_add_conjuncts(&conditions, hazard->safe);
     TV_EACH (condition, conditions) {
@@ -67,7 +68,7 @@ static bool is_proved(const Checker *checker, const TvHazard *hazard) {
 
 /* An offset in an array with no gaps is a second way to stay inside, and the harder one to prove. */
 static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard) {
-    const TvEncoding *encoding = checker->hunt->encoding;
+    const TvEncoding *encoding = checker->falsifier->encoding;
     const TvAccess *access = hazard->instance.access;
     TvHazard by_coordinates = *hazard;
     by_coordinates.safe =
@@ -79,7 +80,7 @@ static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard)
 }
 
 static void press(Checker *checker) {
-    allow_work(checker, PROOF_WORK);
+    set_budget(checker, PROOF_WORK);
     size_t kept = 0;
     TV_EACH (hazard, checker->open)
         if (!hazard->safe || !is_sought(checker, hazard) || !is_proved_either_way(checker, hazard))
@@ -95,42 +96,42 @@ static bool rests_on_bare_pointer(const TvEncoding *encoding) {
 }
 
 static void try_recorded_launches(Checker *checker) {
-    TvHunt *hunt = checker->hunt;
-    const TvLaunch *only = hunt->encoding->options.only_launch;
+    TvFalsifier *falsifier = checker->falsifier;
+    const TvLaunch *only = falsifier->encoding->options.only_launch;
     if (only && checker->open.count)
-        tv_replay_for_violations(hunt, only);
-    bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(hunt->encoding));
-    TV_EACH (launch, hunt->encoding->problem->launches)
+        tv_replay_for_violations(falsifier, only);
+    bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(falsifier->encoding));
+    TV_EACH (launch, falsifier->encoding->problem->launches)
         if (has_doubt && !is_decided(checker))
-            tv_try_on_record(hunt, launch, tv_open_hazards);
+            tv_try_on_record(falsifier, launch, tv_open_hazards);
 }
 
 /* For a run that wants no violations, but asks whether the bounds are proved. */
 static bool is_broken_on_record(Checker checker) {
-    checker.hunt = &(TvHunt){checker.hunt->encoding, .replay = checker.hunt->replay};
+    checker.falsifier = &(TvFalsifier){checker.falsifier->encoding, .replay = checker.falsifier->replay};
     try_recorded_launches(&checker);
-    return checker.hunt->violations.count > 0;
+    return checker.falsifier->violations.count > 0;
 }
 
-static void hunt_open_hazards(Checker *checker) {
+static void falsify_open_hazards(Checker *checker) {
     size_t failed = 0;
     TV_EACH (hazard, checker->open)
-        if (hazard->safe && is_sought(checker, hazard) && failed < MAX_FAILED_HUNTS) {
-            allow_work(checker, HUNT_WORK / (failed + 1));
-            tv_hunt_hazard(checker->hunt, hazard);
-            failed += !tv_violation_of(checker->hunt, hazard);
+        if (hazard->safe && is_sought(checker, hazard) && failed < MAX_FAILED_SEARCHES) {
+            set_budget(checker, WITNESS_SEARCH_WORK / (failed + 1));
+            tv_falsify_hazard(checker->falsifier, hazard);
+            failed += !tv_violation_of(checker->falsifier, hazard);
         }
     if (has_sought_hazard(checker))
-        tv_sample_violations(checker->hunt, LAST_SAMPLES);
+        tv_sample_violations(checker->falsifier, LAST_SAMPLES);
 }
 
 static void explain(const Checker *checker) {
-    TvEncoding *encoding = checker->hunt->encoding;
-    TV_EACH (violation, checker->hunt->violations)
+    TvEncoding *encoding = checker->falsifier->encoding;
+    TV_EACH (violation, checker->falsifier->violations)
         tv_describe_violation(encoding, violation);
     size_t mended = 0;
     TV_EACH (hazard, checker->open) {
-        TvViolation *violation = hazard->safe ? tv_violation_of(checker->hunt, hazard) : NULL;
+        TvViolation *violation = hazard->safe ? tv_violation_of(checker->falsifier, hazard) : NULL;
         if (violation && !violation->fix && checker->options->suggests_fixes && mended++ < MAX_MENDED)
             tv_suggest_for_hazard(encoding, hazard, violation);
     }
@@ -156,8 +157,8 @@ static void list_hazard(TvEncoding *encoding, const TvHazard *hazard) {
         tv_take_for_granted(encoding, TV_FROM_DUMP,
                             tv_format(arena, "the %s stays inside its view, as `inbounds` says", op), true);
         break;
-    case TV_BREAKS_PROMISE:
-        tv_take_for_granted(encoding, TV_FROM_DUMP, tv_promise_text(encoding, hazard->op), true);
+    case TV_BREAKS_ANNOTATION:
+        tv_take_for_granted(encoding, TV_FROM_DUMP, tv_annotation_text(encoding, hazard->op), true);
         break;
     case TV_DIVIDES_BY_ZERO:
         tv_take_for_granted(encoding, TV_FROM_DEFAULT, tv_format(arena, "the %s does not divide by zero", op),
@@ -199,10 +200,10 @@ static bool is_plainly_in_bounds(TvEncoding *encoding) {
 
 /* Most contracts that are too loose are shown so by any launch, and a replay is quicker than a failed proof.
  */
-void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *verdict) {
-    TvEncoding *encoding = hunt->encoding;
-    Checker checker = {hunt, .options = options};
-    allow_work(&checker, LISTING_WORK);
+void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict) {
+    TvEncoding *encoding = falsifier->encoding;
+    Checker checker = {falsifier, .options = options};
+    set_budget(&checker, LISTING_WORK);
     list_masked_indices(encoding);
     list_views_of_pointers(encoding);
     if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
@@ -213,23 +214,24 @@ void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *ve
     }
     checker.open = tv_open_hazards(encoding);
     TV_EACH (hazard, checker.open)
-        hunt->follows_divisions |= hazard->kind == TV_DIVIDES_BY_ZERO && (options->checks & TV_CHECK_VALUES);
-    bool hunts = (options->checks & TV_CHECK_BOUNDS) && !options->proof_only;
-    if (hunts)
+        falsifier->follows_divisions |=
+            hazard->kind == TV_DIVIDES_BY_ZERO && (options->checks & TV_CHECK_VALUES);
+    bool falsifies = (options->checks & TV_CHECK_BOUNDS) && !options->proof_only;
+    if (falsifies)
         try_recorded_launches(&checker);
-    if (hunts && has_sought_hazard(&checker))
-        tv_sample_violations(hunt, FIRST_SAMPLES);
+    if (falsifies && has_sought_hazard(&checker))
+        tv_sample_violations(falsifier, FIRST_SAMPLES);
     press(&checker);
-    if (hunts) {
-        hunt_open_hazards(&checker);
+    if (falsifies) {
+        falsify_open_hazards(&checker);
         explain(&checker);
     }
-    verdict->bounds_assumed = !hunts && !options->proof_only && is_broken_on_record(checker);
+    verdict->bounds_assumed = !falsifies && !options->proof_only && is_broken_on_record(checker);
     if (verdict->bounds_assumed)
         tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
-    verdict->bounds_proved = !verdict->bounds_assumed && !checker.open.count && !hunt->violations.count;
+    verdict->bounds_proved = !verdict->bounds_assumed && !checker.open.count && !falsifier->violations.count;
     TV_EACH (hazard, checker.open)
-        if (!tv_violation_of(hunt, hazard)) {
+        if (!tv_violation_of(falsifier, hazard)) {
             verdict->bounds_assumed = true;
             list_hazard(encoding, hazard);
         }

@@ -3,9 +3,9 @@
 #define TV_ENCODER_BOUNDS_CHECK_H
 
 #include "encoder/verify.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 
-/* Adds to the hunt's violations, and sets the verdict's `bounds_assumed` and `bounds_proved`. */
-void tv_check_bounds(TvHunt *hunt, const TvVerifyOptions *options, TvVerdict *verdict);
+/* Adds to the search's violations, and sets the verdict's `bounds_assumed` and `bounds_proved`. */
+void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict);
 
 #endif

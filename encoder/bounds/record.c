@@ -1,16 +1,17 @@
 #include "encoder/bounds/record.h"
 
-#include "encoder/kernel/reduction.h"
-#include "encoder/proof/assumptions.h"
+#include "encoder/assumptions.h"
+#include "encoder/check/launch.h"
+#include "encoder/semantics/reduction.h"
 #include "encoder/witness/violation.h"
 
 enum { RECORD_WORK = 1000000 };
 
 static TvEncoding *encoding_at(TvEncoding *general, const TvLaunch *launch) {
-    tv_smt_allow_work(general->logic->smt, RECORD_WORK);
+    tv_set_budget(general->logic->smt, RECORD_WORK);
     TvEncoding *encoding =
         tv_encode(general->arena, general->logic->smt, general->problem,
-                  (TvEncodingOptions){launch, .is_changeable = general->options.is_changeable});
+                  (TvEncodingOptions){launch, .is_overwritten = general->options.is_overwritten});
     tv_find_accesses(encoding);
     return encoding;
 }
@@ -19,31 +20,32 @@ static bool is_judged(const TvEncoding *encoding, const TvLaunch *launch) {
     return !encoding->options.only_launch || launch == encoding->options.only_launch;
 }
 
-void tv_try_on_record(TvHunt *hunt, const TvLaunch *launch, TvHazards (*list)(TvEncoding *encoding)) {
-    TvEncoding *general = hunt->encoding;
-    hunt->encoding = encoding_at(general, launch);
-    TvHazards open = list(hunt->encoding);
-    bool is_settled = !open.count || tv_replay_for_violations(hunt, launch);
+void tv_try_on_record(TvFalsifier *falsifier, const TvLaunch *launch,
+                      TvHazards (*list)(TvEncoding *encoding)) {
+    TvEncoding *general = falsifier->encoding;
+    falsifier->encoding = encoding_at(general, launch);
+    TvHazards open = list(falsifier->encoding);
+    bool is_settled = !open.count || tv_replay_for_violations(falsifier, launch);
     TV_EACH (hazard, open)
-        if (hazard->safe && !tv_violation_of(hunt, hazard) &&
+        if (hazard->safe && !tv_violation_of(falsifier, hazard) &&
             (!is_settled || (hazard->safe->roles & TV_ROLE_CONTENTS)))
-            tv_hunt_hazard(hunt, hazard);
-    hunt->encoding = general;
+            tv_falsify_hazard(falsifier, hazard);
+    falsifier->encoding = general;
 }
 
-const char *tv_promise_broken_on_record(const TvHunt *hunt) {
-    TvHunt own = {hunt->encoding, .replay = hunt->replay};
-    TV_EACH (launch, hunt->encoding->problem->launches)
-        if (is_judged(hunt->encoding, launch))
-            tv_try_on_record(&own, launch, tv_open_promises);
-    const TvViolation *broken = tv_broken_promise(&own);
+const char *tv_annotation_broken_on_record(const TvFalsifier *falsifier) {
+    TvFalsifier own = {falsifier->encoding, .replay = falsifier->replay};
+    TV_EACH (launch, falsifier->encoding->problem->launches)
+        if (is_judged(falsifier->encoding, launch))
+            tv_try_on_record(&own, launch, tv_open_annotations);
+    const TvViolation *broken = tv_broken_annotation(&own);
     return broken ? broken->text : NULL;
 }
 
 /* No replay would get that far, so the launch's numbers must settle it. */
-const char *tv_counter_broken_on_record(const TvHunt *hunt) {
+const char *tv_counter_broken_on_record(const TvFalsifier *falsifier) {
     const unsigned numbers = TV_INSTANCE_ROLES | TV_ROLE_LAUNCH;
-    TvEncoding *general = hunt->encoding;
+    TvEncoding *general = falsifier->encoding;
     TV_EACH (op, general->problem->entry->ops) {
         if ((*op)->code != TV_OP_FOR || tv_is_in_reduction(*op) || !general->problem->launches.count ||
             !tv_counter_doubts(general, *op).count)

@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "encoder/kernel/loop.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/kernel/resolve.h"
-#include "encoder/logic/chain.h"
-#include "encoder/logic/print.h"
-#include "encoder/logic/simplify.h"
-#include "encoder/logic/valuation.h"
+#include "encoder/check/resolve.h"
+#include "encoder/search/combination.h"
+#include "encoder/search/print.h"
+#include "encoder/search/simplify.h"
+#include "encoder/search/valuation.h"
+#include "encoder/semantics/loop.h"
+#include "encoder/semantics/parameters.h"
 #include "encoder/vacuity.h"
 
 enum {
@@ -36,7 +36,7 @@ typedef struct {
 
 static bool is_refuted(TvEncoding *encoding, TvQuestion question, TvTerm more) {
     tv_add_conjuncts(&question.formulas, more);
-    tv_smt_allow_work(encoding->logic->smt, CANDIDATE_WORK);
+    tv_set_budget(encoding->logic->smt, CANDIDATE_WORK);
     return tv_refute(encoding->launch, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
 }
 
@@ -44,7 +44,7 @@ static bool can_be_written(TvTerm formula) {
     TvTerms parts = tv_subterms(formula);
     TV_EACH (part, parts)
         if ((*part)->kind == TV_TERM_WRAP || (*part)->kind == TV_TERM_BIT_AND ||
-            ((*part)->unknown && (*part)->count))
+            ((*part)->symbol && (*part)->count))
             return false;
     return formula->roles == TV_ROLE_LAUNCH && strlen(tv_term_text(formula)) <= LONGEST_TEXT;
 }
@@ -83,7 +83,7 @@ static TvTerm at_corner(const BoundsMender *mender, TvTerm formula, bool is_last
     for (const TvOp *op = tv_enclosing_loop(mender->hazard->op); op; op = tv_enclosing_loop(op)) {
         const TvLoop *loop = tv_loop(encoding, op);
         if (loop->trips)
-            formula = tv_replace(formula, loop->pass,
+            formula = tv_replace(formula, loop->iteration,
                                  is_last ? tv_plus(tv_simplify_quickly(mender->hazard->context,
                                                                        tv_resolve(encoding, loop->trips)),
                                                    -1)
@@ -114,11 +114,11 @@ static void propose(Clauses *clauses, TvTerm formula) {
         TV_PUSH(formula->logic->arena, *clauses, (Clause){formula, clause_text(formula)});
 }
 
-static const char *for_each_element(const TvEncoding *encoding, TvTerm element, TvTerm *stand_in) {
+static const char *for_each_element(const TvEncoding *encoding, TvTerm element, TvTerm *proxy) {
     static const char indices[] = "ijkl";
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         const TvParam *param = &encoding->problem->params.items[i];
-        if (encoding->parameters[i].contents != element->unknown || param->kind == TV_PARAM_POINTER ||
+        if (encoding->parameters[i].contents != element->symbol || param->kind == TV_PARAM_POINTER ||
             param->rank >= (int)sizeof indices)
             continue;
         TvText name = {.arena = encoding->arena}, loops = {.arena = encoding->arena};
@@ -126,8 +126,8 @@ static const char *for_each_element(const TvEncoding *encoding, TvTerm element, 
             tv_appendf(&name, "%s%c", axis ? ", " : "", indices[axis]);
             tv_appendf(&loops, " for %c in range(%s.shape[%d])", indices[axis], param->name, axis);
         }
-        *stand_in = tv_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
-                                tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
+        *proxy = tv_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
+                             tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
         return tv_text_string(&loops);
     }
     return NULL;
@@ -136,17 +136,16 @@ static const char *for_each_element(const TvEncoding *encoding, TvTerm element, 
 /* A condition on a loaded index is asked of every element of its array. */
 static void propose_corners(const BoundsMender *mender, Clauses *clauses, TvTerm condition) {
     TvEncoding *encoding = mender->encoding;
-    TvTerms elements = tv_unknowns_in(condition, TV_ROLE_CONTENTS);
-    TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL, stand_in = NULL;
-    const char *loops = element ? for_each_element(encoding, element, &stand_in) : NULL;
+    TvTerms elements = tv_symbols_in(condition, TV_ROLE_CONTENTS);
+    TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL, proxy = NULL;
+    const char *loops = element ? for_each_element(encoding, element, &proxy) : NULL;
     for (int is_last = 0; is_last <= 1; is_last++) {
-        TvTerm corner =
-            at_corner(mender, loops ? tv_replace(condition, element, stand_in) : condition, is_last);
+        TvTerm corner = at_corner(mender, loops ? tv_replace(condition, element, proxy) : condition, is_last);
         if (!loops)
             propose(clauses, corner);
         else if (can_be_written(corner))
             TV_PUSH(encoding->arena, *clauses,
-                    (Clause){tv_replace(corner, stand_in, element),
+                    (Clause){tv_replace(corner, proxy, element),
                              tv_format(encoding->arena, "all(%s%s)", clause_text(corner), loops)});
     }
 }
@@ -253,7 +252,7 @@ static bool is_mended_by_wide_indices(TvEncoding *encoding, const TvHazard *haza
     wide.context = NULL;
     wide.array = NULL;
     wide.stays_inside = NULL;
-    tv_smt_allow_work(encoding->logic->smt, CANDIDATE_WORK);
+    tv_set_budget(encoding->logic->smt, CANDIDATE_WORK);
     TvTerm inside = tv_stays_inside(encoding, &wide);
     return inside && is_refuted(encoding, tv_breach_of(&(TvHazard){.context = wide.context}, inside),
                                 encoding->logic->truth);

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_FIX_SUGGEST_H
 #define TV_ENCODER_FIX_SUGGEST_H
 
-#include "encoder/trial.h"
+#include "encoder/attempt.h"
 
 /* Sets the `fix` of the first race, if one is found that removes them all. */
 void tv_suggest_fixes(const TvCase *judged, TvRaces races);

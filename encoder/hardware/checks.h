@@ -2,10 +2,10 @@
 #ifndef TV_ENCODER_HARDWARE_CHECKS_H
 #define TV_ENCODER_HARDWARE_CHECKS_H
 
-#include "encoder/proof/atomic.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/check/atomic.h"
+#include "encoder/witness/falsify.h"
 
-void tv_check_launch_limit(TvHunt *hunt);
+void tv_check_launch_limit(TvFalsifier *falsifier);
 
 /* Each is false once it has given the verdict a reason. */
 bool tv_check_miscompiles(TvEncoding *encoding, TvVerdict *verdict);

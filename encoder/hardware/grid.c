@@ -1,9 +1,9 @@
 /* Nearly every grid of two axes passes the driver's limit at some size: 65,536 heads, say. That is listed as
  * an assumption. It is a violation where the axis counts the rows of the result, since those grow with the
  * batch. */
+#include "encoder/assumptions.h"
 #include "encoder/hardware/checks.h"
-#include "encoder/kernel/array.h"
-#include "encoder/proof/assumptions.h"
+#include "encoder/semantics/array.h"
 #include "encoder/witness/candidate.h"
 #include "model/grid_limit.h"
 
@@ -91,9 +91,9 @@ static TvViolation *recorded_violation(const TvEncoding *encoding) {
     return violation;
 }
 
-void tv_check_launch_limit(TvHunt *hunt) {
-    TvEncoding *encoding = hunt->encoding;
-    TV_EACH (known, hunt->violations)
+void tv_check_launch_limit(TvFalsifier *falsifier) {
+    TvEncoding *encoding = falsifier->encoding;
+    TV_EACH (known, falsifier->violations)
         if (known->kind == TV_LAUNCH_LIMIT)
             return;
     GridSearch search = {encoding, recorded_violation(encoding)};
@@ -103,9 +103,10 @@ void tv_check_launch_limit(TvHunt *hunt) {
         if (!tv_may_hold(encoding, is_over(encoding, axis)))
             continue;
         if (is_always_refused(encoding) || counts_rows(encoding, axis)) {
-            const TvWish wish = {.formulas = TV_TERMS(is_over(encoding, axis)), .is_worth_shrinking = true};
-            tv_smt_allow_work(encoding->logic->smt, SEARCH_BUDGET);
-            tv_try_candidates(encoding, &wish, is_refused, &search);
+            const TvObjective objective = {.formulas = TV_TERMS(is_over(encoding, axis)),
+                                           .is_worth_shrinking = true};
+            tv_set_budget(encoding->logic->smt, SEARCH_BUDGET);
+            tv_try_candidates(encoding, &objective, is_refused, &search);
         }
         if (!search.violation)
             tv_take_for_granted(encoding, TV_FROM_DEFAULT,
@@ -115,5 +116,5 @@ void tv_check_launch_limit(TvHunt *hunt) {
                                 false);
     }
     if (search.violation)
-        TV_PUSH(encoding->arena, hunt->violations, *search.violation);
+        TV_PUSH(encoding->arena, falsifier->violations, *search.violation);
 }

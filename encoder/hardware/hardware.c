@@ -1,7 +1,7 @@
 #include "encoder/hardware/hardware.h"
 
 #include "encoder/hardware/checks.h"
-#include "encoder/logic/refute.h"
+#include "encoder/search/refute.h"
 
 enum { QUESTION_BUDGET = 600000 };
 
@@ -10,7 +10,7 @@ bool tv_may_hold(TvEncoding *encoding, TvTerm formula) {
         return false;
     TvQuestion question = {0};
     tv_add_conjuncts(&question.formulas, formula);
-    tv_smt_allow_work(encoding->logic->smt, QUESTION_BUDGET);
+    tv_set_budget(encoding->logic->smt, QUESTION_BUDGET);
     return tv_refute(encoding->launch, question, TV_EFFORT_FULL) != TV_UNSATISFIABLE;
 }
 
@@ -19,11 +19,11 @@ const char *tv_line_of(const TvEncoding *encoding, const TvOp *op) {
     return tv_site_text(encoding->arena, &site);
 }
 
-void tv_check_hardware(TvHunt *hunt, TvVerdict *verdict) {
-    TvEncoding *encoding = hunt->encoding;
+void tv_check_hardware(TvFalsifier *falsifier, TvVerdict *verdict) {
+    TvEncoding *encoding = falsifier->encoding;
     TvCertifier *certifier = encoding->logic->certifier;
     encoding->logic->certifier = NULL; /* these are no steps of the proof */
-    tv_check_launch_limit(hunt);
+    tv_check_launch_limit(falsifier);
     if (!verdict->reason && tv_check_miscompiles(encoding, verdict))
         tv_check_waits(encoding, verdict);
     encoding->logic->certifier = certifier;

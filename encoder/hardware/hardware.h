@@ -3,10 +3,10 @@
 #ifndef TV_ENCODER_HARDWARE_HARDWARE_H
 #define TV_ENCODER_HARDWARE_HARDWARE_H
 
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 
-/* Adds violations to the hunt and assumptions to its encoding. Where the kernel may not work on a GPU, and
+/* Adds violations to the search and assumptions to its encoding. Where the kernel may not work on a GPU, and
  * the verdict has no `reason` yet, gives it that and its `advice`. */
-void tv_check_hardware(TvHunt *hunt, TvVerdict *verdict);
+void tv_check_hardware(TvFalsifier *falsifier, TvVerdict *verdict);
 
 #endif

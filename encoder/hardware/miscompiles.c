@@ -2,7 +2,7 @@
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/hardware/tma.h"
-#include "encoder/kernel/loop.h"
+#include "encoder/semantics/loop.h"
 
 /* With fewer lanes than the block has threads, several threads load each lane. */
 enum { MOST_THREADS = 1024 };

@@ -1,14 +1,14 @@
 /* A block that spins keeps its place on the GPU, so a wait for a block that has not started may never end.
  * For each wait, every write that could end it must come from a block that has started, or at least starts
  * sooner. */
+#include "encoder/assumptions.h"
+#include "encoder/check/resolve.h"
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
-#include "encoder/kernel/loop.h"
-#include "encoder/kernel/path.h"
-#include "encoder/kernel/resolve.h"
-#include "encoder/kernel/value.h"
-#include "encoder/logic/simplify.h"
-#include "encoder/proof/assumptions.h"
+#include "encoder/search/simplify.h"
+#include "encoder/semantics/loop.h"
+#include "encoder/semantics/path.h"
+#include "encoder/semantics/value.h"
 
 /* A few blocks on each multiprocessor of the largest GPUs. */
 enum { MOST_RESIDENT_BLOCKS = 1024 };
@@ -56,7 +56,7 @@ static bool is_take(TvEncoding *encoding, TvAccess *access) {
 }
 
 static bool varies_in(const TvLoop *loop, TvTerm term) {
-    return tv_mentions(term, loop->pass);
+    return tv_mentions(term, loop->iteration);
 }
 
 /* Drawing from a queue, probing a table or retrying a compare-and-swap needs no other block. */
@@ -88,7 +88,7 @@ static Waits find_waits(TvEncoding *encoding) {
             continue;
         const bool *is_dependent = tv_dependent_values(encoding->arena, entry, (*access)->op);
         const TvOp *loop = tv_enclosing_loop((*access)->op);
-        while (loop && (loop->code != TV_OP_LOOP || tv_is_number(tv_loop(encoding, loop)->pass) ||
+        while (loop && (loop->code != TV_OP_LOOP || tv_is_number(tv_loop(encoding, loop)->iteration) ||
                         !tv_decides_exit(entry, is_dependent, loop)))
             loop = tv_enclosing_loop(loop);
         if (loop && is_wait(encoding, *access, tv_loop(encoding, loop)))
@@ -107,9 +107,9 @@ static TvTerm any_value(TvEncoding *encoding, TvRange range) {
 
 static TvTerm with_polls_finding(TvTerm formula, const TvOp *poll, TvTerm value) {
     TvSubstitution substitution = tv_substitution(formula->logic);
-    const TvTerms reads = tv_unknowns_in(formula, TV_ROLE_READ);
+    const TvTerms reads = tv_symbols_in(formula, TV_ROLE_READ);
     TV_EACH (read, reads)
-        if (((const TvValue *)(*read)->unknown->owner)->op == poll)
+        if (((const TvValue *)(*read)->symbol->owner)->op == poll)
             tv_bind(&substitution, *read, value);
     return tv_substitute(&substitution, formula);
 }
@@ -119,7 +119,7 @@ static TvTerm is_awaited(TvEncoding *encoding, const Wait *wait, const TvInstanc
     if (!tv_is_integer_atomic(wait->poll) || varies_in(wait->loop, wait->poll->offset) ||
         tv_enclosing_loop(wait->poll->op) != wait->loop->op)
         return encoding->logic->truth;
-    TvTerm goes_on = with_polls_finding(tv_pass_continues(encoding, wait->loop), wait->poll->op, value);
+    TvTerm goes_on = with_polls_finding(tv_iteration_continues(encoding, wait->loop), wait->poll->op, value);
     goes_on = with_polls_finding(tv_resolve(encoding, goes_on), wait->poll->op, value);
     return tv_at(poll, tv_simplify_quickly(wait->poll->context, tv_not(goes_on)));
 }

@@ -44,17 +44,17 @@ static bool shows_damage(const TvRace *race) {
 }
 
 typedef struct {
-    const TvHunt *hunt;
+    const TvFalsifier *falsifier;
     TvRace best;
     int merit;
 } BestRace;
 
 /* False if the race does not show at all. */
 static bool consider(BestRace *choice, TvReplayRequest request, bool is_recorded) {
-    const TvEncoding *encoding = choice->hunt->encoding;
+    const TvEncoding *encoding = choice->falsifier->encoding;
     request.max_work = WITNESS_WORK;
-    request.checks = choice->hunt->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
-    const TvReplayResult result = choice->hunt->replay(encoding->arena, encoding->problem, &request);
+    request.checks = choice->falsifier->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
+    const TvReplayResult result = choice->falsifier->replay(encoding->arena, encoding->problem, &request);
     const TvRace *same = find_same(result.races, &choice->best);
     if (!same)
         return false;
@@ -75,10 +75,10 @@ static bool consider(BestRace *choice, TvReplayRequest request, bool is_recorded
 /* The whole grid only finds the two blocks. Unless they need others, they alone are then run for their
  * values. */
 static void consider_whole_grid(BestRace *choice, const TvLaunch *launch, bool is_recorded, uint64_t work) {
-    const TvEncoding *encoding = choice->hunt->encoding;
+    const TvEncoding *encoding = choice->falsifier->encoding;
     const TvReplayRequest whole = {launch, .max_work = work, .omit_values = true};
     const TvRace *same =
-        find_same(choice->hunt->replay(encoding->arena, encoding->problem, &whole).races, &choice->best);
+        find_same(choice->falsifier->replay(encoding->arena, encoding->problem, &whole).races, &choice->best);
     if (!same)
         return;
     TvBlock blocks[] = {same->first.block, same->second.block};
@@ -92,7 +92,7 @@ static void consider_whole_grid(BestRace *choice, const TvLaunch *launch, bool i
 static bool consider_sample(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
     BestRace *choice = state;
-    const TvEncoding *encoding = choice->hunt->encoding;
+    const TvEncoding *encoding = choice->falsifier->encoding;
     const TvLaunch *telling =
         tv_with_telling_data(encoding->arena, encoding->problem, launch, TV_DEFAULT_SEED);
     if (telling && (choice->merit & BEST_INVENTED) != BEST_INVENTED)
@@ -100,12 +100,12 @@ static bool consider_sample(void *state, const TvLaunch *launch, TvValuation *mo
     return false;
 }
 
-void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
-    const TvEncoding *encoding = hunt->encoding;
+void tv_make_convincing(const TvFalsifier *falsifier, TvRace *race) {
+    const TvEncoding *encoding = falsifier->encoding;
     const TvProblem *problem = encoding->problem;
     const TvLaunch *only = encoding->options.only_launch;
     const TvRace found = *race;
-    BestRace choice = {hunt, found, -1};
+    BestRace choice = {falsifier, found, -1};
     consider(&choice, (TvReplayRequest){&found.launch, found.blocks, .schedule = found.schedule},
              found.is_recorded);
     size_t tried = 0;
@@ -121,6 +121,6 @@ void tv_make_convincing(const TvHunt *hunt, TvRace *race) {
                      (TvReplayRequest){telling, choice.best.blocks, .schedule = choice.best.schedule}, false);
     }
     if (!only && choice.merit < BEST_INVENTED)
-        tv_try_samples(hunt->encoding, SAMPLES, consider_sample, &choice);
+        tv_try_samples(falsifier->encoding, SAMPLES, consider_sample, &choice);
     *race = choice.best;
 }

@@ -2,10 +2,10 @@
 #ifndef TV_ENCODER_VALUES_CONVINCE_H
 #define TV_ENCODER_VALUES_CONVINCE_H
 
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 
 /* May replace the race's witness. Best is a recorded launch; then one that breaks nothing else and rests on
  * no undefined value; then one whose data shows the damage. */
-void tv_make_convincing(const TvHunt *hunt, TvRace *race);
+void tv_make_convincing(const TvFalsifier *falsifier, TvRace *race);
 
 #endif

@@ -1,15 +1,16 @@
 #include "encoder/values/corner.h"
 
-#include "encoder/kernel/loop.h"
-#include "encoder/kernel/resolve.h"
+#include "encoder/check/resolve.h"
+#include "encoder/semantics/loop.h"
 
 enum { MOST_BLOCKS = 1024, MOST_SIZE = 1 << 21 };
 
-/* Only a `for` has a last pass that the launch alone decides. */
-static TvTerm last_pass(TvEncoding *encoding, const TvAccess *access, TvTerm pass) {
+/* Only a `for` has a last iteration that the launch alone decides. */
+static TvTerm last_iteration(TvEncoding *encoding, const TvAccess *access, TvTerm iteration) {
     for (const TvOp *op = tv_enclosing_loop(access->op); op; op = tv_enclosing_loop(op)) {
         const TvLoop *loop = tv_loop(encoding, op);
-        TvTerm trips = op->code == TV_OP_FOR && loop->pass == pass ? tv_resolve(encoding, loop->trips) : NULL;
+        TvTerm trips =
+            op->code == TV_OP_FOR && loop->iteration == iteration ? tv_resolve(encoding, loop->trips) : NULL;
         if (trips && !(trips->roles & ~(unsigned)TV_ROLE_LAUNCH))
             return tv_maximum(tv_plus(trips, -1), tv_constant(encoding, 0));
     }
@@ -21,8 +22,9 @@ TvInstance tv_corner_instance(TvEncoding *encoding, TvAccess *access, unsigned c
     TvTerms place = {0}, lane = {0};
     TV_EACH (size, encoding->grid)
         TV_PUSH(encoding->arena, place, corner & TV_LAST_BLOCK ? tv_plus(*size, -1) : zero);
-    TV_EACH (pass, access->passes)
-        TV_PUSH(encoding->arena, place, corner & TV_LAST_PASS ? last_pass(encoding, access, *pass) : zero);
+    TV_EACH (iteration, access->iterations)
+        TV_PUSH(encoding->arena, place,
+                corner & TV_LAST_PASS ? last_iteration(encoding, access, *iteration) : zero);
     TV_EACH (axis, access->lane)
         TV_PUSH(encoding->arena, lane,
                 corner & TV_LAST_LANE ? tv_constant(encoding, (*axis)->range.high) : zero);

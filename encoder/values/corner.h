@@ -2,11 +2,11 @@
 #ifndef TV_ENCODER_VALUES_CORNER_H
 #define TV_ENCODER_VALUES_CORNER_H
 
-#include "encoder/proof/instance.h"
+#include "encoder/check/instance.h"
 
 enum { TV_LAST_BLOCK = 1, TV_LAST_PASS = 2, TV_LAST_LANE = 4, TV_CORNER_COUNT = 8 };
 
-/* At the first block, pass and lane, but for those that `corner` names. */
+/* At the first block, iteration and lane, but for those that `corner` names. */
 TvInstance tv_corner_instance(TvEncoding *encoding, TvAccess *access, unsigned corner);
 
 /* Small enough to run. */

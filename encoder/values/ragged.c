@@ -1,16 +1,17 @@
 #include "encoder/values/ragged.h"
 
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/path.h"
-#include "encoder/kernel/resolve.h"
-#include "encoder/logic/refute.h"
-#include "encoder/logic/simplify.h"
+#include "encoder/check/contents.h"
+#include "encoder/check/control.h"
+#include "encoder/check/resolve.h"
+#include "encoder/search/refute.h"
+#include "encoder/search/simplify.h"
+#include "encoder/semantics/path.h"
 #include "encoder/values/corner.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 #include "encoder/witness/sample.h"
 
 enum {
-    WISH_WORK = 150000,
+    OBJECTIVE_WORK = 150000,
     LAUNCH_WORK = 2500000,
     SAMPLES = 40,
     MAX_GOALS = 16,
@@ -64,7 +65,7 @@ TvGoals tv_ragged_edges(TvEncoding *encoding) {
                 (!op->roles.mask && !((*condition)->roles & TV_ROLE_LANE)))
                 continue;
             TvContext *context = tv_context_at(encoding, op);
-            tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+            tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
             if (!op->roles.mask)
                 context = tv_assuming(context, tv_resolve(encoding, access->footprint.index_is_valid));
             if (tv_entails(context, *condition))
@@ -86,7 +87,7 @@ static bool writes_output(const TvEncoding *encoding, const TvAccess *access) {
 }
 
 static void add_if_possible(TvEncoding *encoding, TvTerms *goals, TvTerm goal) {
-    tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+    tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
     if (goals->count < MAX_GOALS && !tv_terms_contain(*goals, goal) &&
         !tv_entails(encoding->launch, tv_not(goal)))
         add_once(goals, goal);
@@ -98,7 +99,7 @@ static void add_skips(TvEncoding *encoding, TvTerms *goals, TvAccess *access) {
     const TvInstance any = tv_new_instance(encoding, access);
     TvTerms place = {0}, conditions = {0};
     tv_terms_append(encoding->arena, &place, tv_block_of(&any));
-    tv_terms_append(encoding->arena, &place, tv_passes_of(&first));
+    tv_terms_append(encoding->arena, &place, tv_iterations_of(&first));
     const TvInstance skipped = tv_instance_at(encoding, access, place, first.lane);
     tv_add_conjuncts(&conditions, tv_may_run(&skipped));
     TV_EACH (condition, conditions)
@@ -133,7 +134,7 @@ static TvTerm at_lane_end(const TvAccess *access, TvTerm term, bool is_last) {
     return term;
 }
 
-static void tie_sizes(TvEncoding *encoding, TvTerms *wishes) {
+static void tie_sizes(TvEncoding *encoding, TvTerms *objectives) {
     TV_LIST(Sweep) sweeps = {0};
     TV_EACH (each, encoding->accesses) {
         TvAccess *access = *each;
@@ -150,28 +151,28 @@ static void tie_sizes(TvEncoding *encoding, TvTerms *wishes) {
             TV_EACH (known, sweeps)
                 like = known->first == sweep.first && known->last == sweep.last ? known : like;
             if (like)
-                add_once(wishes, tv_equal(like->size, sweep.size));
+                add_once(objectives, tv_equal(like->size, sweep.size));
             else
                 TV_PUSH(encoding->arena, sweeps, sweep);
         }
     }
 }
 
-static void wish_for_valid_indices(TvEncoding *encoding, TvTerms *wishes) {
+static void aim_for_valid_indices(TvEncoding *encoding, TvTerms *objectives) {
     TV_EACH (access, encoding->accesses)
         if (!(*access)->is_stray && tv_lacks_padding((*access)->op)) {
             const TvInstance last = tv_corner_instance(encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS);
             TvTerm is_valid = tv_simplify_quickly(tv_context_at(encoding, (*access)->op),
                                                   tv_resolve(encoding, (*access)->footprint.index_is_valid));
-            add_once(wishes, tv_at(&last, is_valid));
+            add_once(objectives, tv_at(&last, is_valid));
         }
 }
 
-static void wish_for_writes(TvEncoding *encoding, TvTerms *wishes) {
+static void aim_for_writes(TvEncoding *encoding, TvTerms *objectives) {
     TV_EACH (access, encoding->accesses)
         if (!(*access)->is_stray && tv_writes(*access)) {
             const TvInstance first = tv_corner_instance(encoding, *access, 0);
-            add_once(wishes, tv_does_run(encoding, &first));
+            add_once(objectives, tv_does_run(encoding, &first));
         }
 }
 
@@ -193,14 +194,14 @@ static TvTerm size_recorded_as(const TvEncoding *encoding, size_t scalar) {
     return NULL;
 }
 
-static void tie_scalars(TvEncoding *encoding, TvTerms *wishes) {
+static void tie_scalars(TvEncoding *encoding, TvTerms *objectives) {
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         TvTerm value = encoding->parameters[i].value;
         TvTerm size = value && encoding->problem->params.items[i].kind == TV_PARAM_SCALAR
                           ? size_recorded_as(encoding, i)
                           : NULL;
         if (size)
-            add_once(wishes, tv_equal(value, size));
+            add_once(objectives, tv_equal(value, size));
     }
 }
 
@@ -214,36 +215,37 @@ typedef struct {
 } Granter;
 
 /* Most wishes can be had together, so they are split only where that fails. */
-static void grant(Granter *granter, TvTerms wishes) {
-    if (wishes.count == 0 || granter->has_given_up)
+static void grant(Granter *granter, TvTerms objectives) {
+    if (objectives.count == 0 || granter->has_given_up)
         return;
-    TvTerm all = tv_and(granter->granted, tv_all(granter->encoding->logic, wishes));
-    tv_smt_allow_work(granter->encoding->logic->smt, WISH_WORK);
+    TvTerm all = tv_and(granter->granted, tv_all(granter->encoding->logic, objectives));
+    tv_set_budget(granter->encoding->logic->smt, OBJECTIVE_WORK);
     const TvAnswer answer = tv_is_false(all) ? TV_UNSATISFIABLE : tv_exhibit_launch(granter->encoding, all);
     granter->has_given_up = --granter->questions_left == 0;
     if (answer == TV_SATISFIABLE) {
         granter->granted = all;
-    } else if (wishes.count == 1) {
-        TV_PUSH(granter->encoding->arena, granter->refused, wishes.items[0]);
+    } else if (objectives.count == 1) {
+        TV_PUSH(granter->encoding->arena, granter->refused, objectives.items[0]);
         granter->has_given_up |= granter->insists && answer == TV_UNDECIDED;
     } else {
-        const size_t half = wishes.count / 2;
-        grant(granter, (TvTerms){wishes.items, half, 0});
-        grant(granter, (TvTerms){wishes.items + half, wishes.count - half, 0});
+        const size_t half = objectives.count / 2;
+        grant(granter, (TvTerms){objectives.items, half, 0});
+        grant(granter, (TvTerms){objectives.items + half, objectives.count - half, 0});
     }
 }
 
 /* Products of sizes defeat the solver, and batch sizes of 1 remove most of them. */
 static bool try_launch(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
-    TvWish wish = {.formulas = TV_TERMS(formula), .is_worth_shrinking = true};
-    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
+    TvObjective objective = {.formulas = TV_TERMS(formula), .is_worth_shrinking = true};
+    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
     const TvAnswer answer =
-        tv_is_false(formula) ? TV_UNSATISFIABLE : tv_try_candidates(encoding, &wish, test, state);
+        tv_is_false(formula) ? TV_UNSATISFIABLE : tv_try_candidates(encoding, &objective, test, state);
     if (answer != TV_UNDECIDED)
         return answer == TV_SATISFIABLE;
-    wish.formulas = tv_with_factors_fixed(encoding, wish.formulas, 0);
-    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
-    return wish.formulas.count > 0 && tv_try_candidates(encoding, &wish, test, state) == TV_SATISFIABLE;
+    objective.formulas = tv_with_factors_fixed(encoding, objective.formulas, 0);
+    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
+    return objective.formulas.count > 0 &&
+           tv_try_candidates(encoding, &objective, test, state) == TV_SATISFIABLE;
 }
 
 typedef struct {
@@ -288,10 +290,10 @@ static bool try_in_parts(Granter natural, TvTerms goals, TvTerms likes, TvCandid
 void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTest test, void *state) {
     TvLogic *logic = encoding->logic;
     TvTerms musts = {0}, likes = {0};
-    tv_smt_allow_work(logic->smt, LAUNCH_WORK);
+    tv_set_budget(logic->smt, LAUNCH_WORK);
     tie_sizes(encoding, &musts);
-    wish_for_valid_indices(encoding, &musts);
-    wish_for_writes(encoding, &likes);
+    aim_for_valid_indices(encoding, &musts);
+    aim_for_writes(encoding, &likes);
     tie_scalars(encoding, &likes);
     TvTerm is_small = tv_is_small_launch(encoding);
     TvTerm is_natural = tv_all(logic, TV_TERMS(is_small, tv_all(logic, musts), tv_all(logic, likes)));
@@ -317,7 +319,7 @@ static TvTerm exposure_of(TvEncoding *encoding, TvAccess *load, TvAccess *store)
         tv_instance_on_side(encoding, store, ++encoding->logic->side_count, read.place, TV_GRID_AXES);
     TvTerm is_exposed = tv_and(tv_at(&read, tv_resolve(encoding, tv_reached(encoding, load->op))),
                                tv_does_run(encoding, &written));
-    if (has_same_tile(load, store) && load->passes.count == store->passes.count)
+    if (has_same_tile(load, store) && load->iterations.count == store->iterations.count)
         return tv_all(encoding->logic, TV_TERMS(is_exposed, tv_not(tv_at(&read, load->footprint.mask)),
                                                 tv_all_equal(encoding->logic, read.place, written.place),
                                                 tv_all_equal(encoding->logic, read.lane, written.lane)));
@@ -331,7 +333,7 @@ void tv_try_exposing_launches(TvEncoding *encoding, TvCandidateTest test, void *
             if ((*load)->is_stray || (*store)->is_stray || !tv_lacks_padding((*load)->op) ||
                 !tv_writes(*store) || (*store)->op->index < (*load)->op->index || asked++ >= MAX_GOALS)
                 continue;
-            tv_smt_allow_work(encoding->logic->smt, WISH_WORK);
+            tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
             TvTerm exposure = exposure_of(encoding, *load, *store);
             if (tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(exposure)}, TV_EFFORT_BRIEF) !=
                 TV_UNSATISFIABLE)

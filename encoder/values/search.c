@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "encoder/accept.h"
 #include "encoder/describe.h"
-#include "encoder/proof/accept.h"
 #include "encoder/values/data.h"
 #include "encoder/values/ragged.h"
 #include "encoder/witness/contents.h"
@@ -15,24 +15,24 @@ enum { WITNESS_WORK = 60000000, WHOLE_RECORD_WORK = 20000000, SAMPLE_WORK = 1000
 enum { MAX_WHOLE_GRID = 16, MAX_OUTPUT_ELEMENTS = 1 << 18, MAX_RECORDS = 8, HOLE_SAMPLES = 8 };
 
 typedef struct {
-    TvHunt *hunt;
+    TvFalsifier *falsifier;
     const TvVerifyOptions *options;
     bool has_outputs;
     uint64_t samples;
 } Search;
 
 static bool is_decided(const Search *search) {
-    const TvProblem *problem = search->hunt->encoding->problem;
+    const TvProblem *problem = search->falsifier->encoding->problem;
     bool fails = false;
-    TV_EACH (violation, search->hunt->violations) {
+    TV_EACH (violation, search->falsifier->violations) {
         tv_mark_violation_accepted(problem, violation);
         fails |= !violation->accepted;
     }
     return fails && !search->options->is_exhaustive;
 }
 
-static bool is_known(const TvHunt *hunt, const TvViolation *violation) {
-    TV_EACH (known, hunt->violations)
+static bool is_known(const TvFalsifier *falsifier, const TvViolation *violation) {
+    TV_EACH (known, falsifier->violations)
         if (known->kind == violation->kind && known->access.site.op == violation->access.site.op &&
             (known->kind != TV_UNWRITTEN || !strcmp(known->access.array, violation->access.array)))
             return true;
@@ -76,13 +76,13 @@ static void suggest_clause(const TvEncoding *encoding, TvViolation *violation) {
 }
 
 static void run(const Search *search, TvReplayRequest request, bool is_recorded, bool wants_holes_only) {
-    TvHunt *hunt = search->hunt;
-    TvEncoding *encoding = hunt->encoding;
+    TvFalsifier *falsifier = search->falsifier;
+    TvEncoding *encoding = falsifier->encoding;
     request.checks = TV_CHECK_VALUES;
     request.omit_values = true;
-    const TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
+    const TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     TV_EACH (violation, result.violations) {
-        if (result.broke_promise || is_known(hunt, violation) ||
+        if (result.broke_promise || is_known(falsifier, violation) ||
             !counts(encoding->problem, violation, is_recorded) ||
             (wants_holes_only && violation->kind != TV_UNWRITTEN))
             continue;
@@ -92,7 +92,7 @@ static void run(const Search *search, TvReplayRequest request, bool is_recorded,
         if (violation->kind == TV_UNDEFINED_VALUE && violation->access.effect == TV_EFFECT_READ &&
             violation->fix)
             suggest_clause(encoding, violation);
-        TV_PUSH(encoding->arena, hunt->violations, *violation);
+        TV_PUSH(encoding->arena, falsifier->violations, *violation);
     }
 }
 
@@ -121,14 +121,14 @@ static bool has_small_outputs(const TvProblem *problem, const TvLaunch *launch) 
 
 static void run_launch(const Search *search, const TvLaunch *launch, bool is_recorded) {
     const bool is_small = (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_WHOLE_GRID;
-    const TvBlocks blocks = is_small ? (TvBlocks){0} : corners_of(search->hunt->encoding->arena, launch);
+    const TvBlocks blocks = is_small ? (TvBlocks){0} : corners_of(search->falsifier->encoding->arena, launch);
     run(search, (TvReplayRequest){launch, blocks, .max_work = WITNESS_WORK}, is_recorded, false);
-    if (!is_small && has_small_outputs(search->hunt->encoding->problem, launch) && !is_decided(search))
+    if (!is_small && has_small_outputs(search->falsifier->encoding->problem, launch) && !is_decided(search))
         run(search, (TvReplayRequest){launch, .max_work = WHOLE_RECORD_WORK}, is_recorded, false);
 }
 
 static void try_recorded_launches(const Search *search) {
-    const TvEncoding *encoding = search->hunt->encoding;
+    const TvEncoding *encoding = search->falsifier->encoding;
     const TvLaunch *only = encoding->options.only_launch;
     size_t tried = 0;
     TV_EACH (launch, encoding->problem->launches)
@@ -147,7 +147,7 @@ static const TvLaunch *allowed_form(TvEncoding *encoding, const TvLaunch *launch
 static bool run_candidate(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
     const Search *search = state;
-    const TvLaunch *allowed = allowed_form(search->hunt->encoding, launch);
+    const TvLaunch *allowed = allowed_form(search->falsifier->encoding, launch);
     if (allowed && !is_decided(search))
         run_launch(search, allowed, false);
     return allowed != NULL;
@@ -157,7 +157,7 @@ static bool run_candidate(void *state, const TvLaunch *launch, TvValuation *mode
 static bool run_sample(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
     Search *search = state;
-    TvEncoding *encoding = search->hunt->encoding;
+    TvEncoding *encoding = search->falsifier->encoding;
     TvLaunch varied = *launch;
     varied.seed = search->samples++ % 2;
     if (varied.seed)
@@ -181,9 +181,9 @@ static bool may_be_masked(const TvEncoding *encoding) {
     return false;
 }
 
-void tv_check_values(TvHunt *hunt, const TvVerifyOptions *options) {
-    TvEncoding *encoding = hunt->encoding;
-    Search search = {hunt, .options = options};
+void tv_check_values(TvFalsifier *falsifier, const TvVerifyOptions *options) {
+    TvEncoding *encoding = falsifier->encoding;
+    Search search = {falsifier, .options = options};
     TV_EACH (param, encoding->problem->params)
         search.has_outputs |= param->is_output;
     const bool reads_empty_memory = search.has_outputs || has_alloca(encoding->problem->entry);

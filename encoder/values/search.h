@@ -3,9 +3,9 @@
 #define TV_ENCODER_VALUES_SEARCH_H
 
 #include "encoder/verify.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 
-/* Adds what it finds to the hunt's violations. */
-void tv_check_values(TvHunt *hunt, const TvVerifyOptions *options);
+/* Adds what it finds to the search's violations. */
+void tv_check_values(TvFalsifier *falsifier, const TvVerifyOptions *options);
 
 #endif

@@ -1,22 +1,22 @@
 #include "encoder/witness/candidate.h"
 
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/kernel/value.h"
-#include "encoder/logic/bits.h"
+#include "encoder/check/bits.h"
+#include "encoder/check/contents.h"
+#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/value.h"
 #include "encoder/witness/launch.h"
 
 enum { ROUNDS = 40, SHRINK_ROUNDS = 8, SHRINK_SOLVES = 48, NAMED_ITEMS = 3, MAX_NAMED_ELEMENTS = 14 };
 
-/* Bounds on block ids, passes and lengths, and on sizes, strides, scalars and contents. */
+/* Bounds on block ids, iterations and lengths, and on sizes, strides, scalars and contents. */
 static const struct {
     TvInt count, size;
 } LADDER[] = {{2, 256}, {8, 2048}, {256, 1 << 16}, {1 << 14, TV_INFINITY}, {TV_INFINITY, TV_INFINITY}};
 
 typedef struct {
     TvEncoding *encoding;
-    const TvWish *wish;
-    TvSearch *search;
+    const TvObjective *objective;
+    TvRefinement *search;
     TvTerms counts, sizes;
     TvTerm wants_layout, niceness, guesses; /* wanted, but given up if need be */
     bool mixes_bits;
@@ -59,7 +59,7 @@ static void describe_array(CandidateFinder *finder, const TvArray *array) {
     else if (array->separation)
         tv_add_conjuncts(&layout, is_nested(array, logic));
     TV_EACH (condition, layout)
-        tv_search_hold_back(finder->search, tv_implies(finder->wants_layout, *condition));
+        tv_refinement_hold_back(finder->search, tv_implies(finder->wants_layout, *condition));
 }
 
 static void describe_parameters(CandidateFinder *finder) {
@@ -84,9 +84,9 @@ static void describe_parameters(CandidateFinder *finder) {
 /* A load of memory that the kernel writes may well see the contents at launch, and those can be chosen. */
 static void guess_reads(CandidateFinder *finder, TvTerm formula) {
     TvEncoding *encoding = finder->encoding;
-    TvTerms reads = tv_unknowns_in(formula, TV_ROLE_READ);
+    TvTerms reads = tv_symbols_in(formula, TV_ROLE_READ);
     TV_EACH (read, reads) {
-        const TvValue *result = (*read)->unknown->owner;
+        const TvValue *result = (*read)->symbol->owner;
         TV_EACH (access, encoding->accesses) {
             if ((*access)->op != result->op || !tv_is_weak(*access))
                 continue;
@@ -103,28 +103,28 @@ static void guess_reads(CandidateFinder *finder, TvTerm formula) {
     }
 }
 
-static void describe_wish(CandidateFinder *finder) {
-    const TvWish *wish = finder->wish;
-    TvTerm all = tv_all(finder->encoding->logic, wish->formulas);
+static void describe_objective(CandidateFinder *finder) {
+    const TvObjective *objective = finder->objective;
+    TvTerm all = tv_all(finder->encoding->logic, objective->formulas);
     guess_reads(finder, all);
-    for (size_t i = 0; i < wish->instance_count; i++)
-        TV_EACH (term, wish->instances[i].place)
+    for (size_t i = 0; i < objective->instance_count; i++)
+        TV_EACH (term, objective->instances[i].place)
             add_once(&finder->counts, *term);
-    TvTerms contents = tv_unknowns_in(tv_and(all, finder->guesses), TV_ROLE_CONTENTS | TV_ROLE_LAUNCH);
+    TvTerms contents = tv_symbols_in(tv_and(all, finder->guesses), TV_ROLE_CONTENTS | TV_ROLE_LAUNCH);
     TV_EACH (element, contents) {
         if (!tv_terms_contain(finder->counts, *element))
             add_once(&finder->sizes, *element);
         /* What lies beside an array cannot be set, and is zero in a replay. */
         for (size_t i = 0; i < finder->encoding->problem->params.count; i++)
-            if ((*element)->unknown == finder->encoding->parameters[i].stray)
+            if ((*element)->symbol == finder->encoding->parameters[i].stray)
                 finder->guesses = tv_and(finder->guesses, tv_is_zero(*element));
     }
-    TvTerms choices = tv_unknowns_in(all, TV_ROLE_UNMODELLED);
+    TvTerms choices = tv_symbols_in(all, TV_ROLE_UNMODELLED);
     TV_EACH (choice, choices)
         if (tv_is_assemblers_choice(*choice))
             finder->guesses = tv_and(finder->guesses, tv_is_zero(*choice));
-    const TvInstance *pair = wish->instances;
-    if (wish->instance_count == 2 && pair[0].access->origin && pair[1].access->origin) {
+    const TvInstance *pair = objective->instances;
+    if (objective->instance_count == 2 && pair[0].access->origin && pair[1].access->origin) {
         TvTerm first = tv_at(&pair[0], pair[0].access->base);
         add_once(&finder->sizes, tv_subtract(first, tv_at(&pair[1], pair[1].access->base)));
     }
@@ -140,13 +140,13 @@ static TvTerm all_within(TvLogic *logic, TvTerms terms, TvInt bound) {
 }
 
 static bool solve(CandidateFinder *finder, TvTerms assumptions, int rounds) {
-    return tv_search_solve(finder->search, assumptions, rounds) == TV_SATISFIABLE;
+    return tv_refinement_solve(finder->search, assumptions, rounds) == TV_SATISFIABLE;
 }
 
 static bool passes_test(CandidateFinder *finder, TvValuation *model) {
     TvLaunch launch;
-    return tv_launch_from_model(finder->encoding, model, finder->wish->instances,
-                                finder->wish->instance_count, &launch) &&
+    return tv_launch_from_model(finder->encoding, model, finder->objective->instances,
+                                finder->objective->instance_count, &launch) &&
            finder->test(finder->state, &launch, model);
 }
 
@@ -170,7 +170,7 @@ static TvValuation *shrink(CandidateFinder *finder, TvTerms *held, TvValuation *
                                      : tv_min(low + (high - low) / 2, 8 * (low + 2));
             TV_PUSH(arena, *held, at_most(*term, goal));
             if (solve(finder, *held, SHRINK_ROUNDS)) {
-                model = tv_search_model(finder->search);
+                model = tv_refinement_model(finder->search);
                 high = tv_abs(tv_value_of(model, *term));
             } else {
                 low = goal + 1;
@@ -211,16 +211,16 @@ static TvValuation *name_all_elements(CandidateFinder *finder, TvTerms held, TvV
                                                coordinates_at(model, shape, position)));
     }
     TV_PUSH(encoding->arena, fixed, all_within(encoding->logic, elements, 1 << 30));
-    return elements.count && solve(finder, fixed, ROUNDS) ? tv_search_model(finder->search) : NULL;
+    return elements.count && solve(finder, fixed, ROUNDS) ? tv_refinement_model(finder->search) : NULL;
 }
 
 static bool try_model(CandidateFinder *finder, TvTerms held) {
-    TvValuation *first = tv_search_model(finder->search);
-    if (!finder->wish->is_worth_shrinking && passes_test(finder, first))
+    TvValuation *first = tv_refinement_model(finder->search);
+    if (!finder->objective->is_worth_shrinking && passes_test(finder, first))
         return true;
     TvValuation *small = shrink(finder, &held, first);
     if (passes_test(finder, small) ||
-        (finder->wish->is_worth_shrinking && small != first && passes_test(finder, first)))
+        (finder->objective->is_worth_shrinking && small != first && passes_test(finder, first)))
         return true;
     TvValuation *complete = name_all_elements(finder, held, small);
     return complete && passes_test(finder, complete);
@@ -232,7 +232,8 @@ static TvAnswer solve_bits_first(CandidateFinder *finder, TvTerms *held) {
     TvContext *bounded = tv_context_child(encoding->launch);
     TV_EACH (bound, *held)
         tv_add_fact(bounded, *bound, TV_FACT_GIVEN);
-    TvBitsResult result = tv_solve_by_bits(encoding->logic, tv_facts_about(bounded, finder->wish->formulas));
+    TvBitsResult result =
+        tv_solve_by_bits(encoding->logic, tv_facts_about(bounded, finder->objective->formulas));
     if (result.answer != TV_SATISFIABLE)
         return result.answer;
     TV_PUSH(encoding->arena, *held, result.solution);
@@ -250,7 +251,7 @@ static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
         TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
         TV_PUSH(logic->arena, held, all_within(logic, finder->sizes, LADDER[rung].size));
         answer = finder->mixes_bits ? solve_bits_first(finder, &held)
-                                    : tv_search_solve(finder->search, held, ROUNDS);
+                                    : tv_refinement_solve(finder->search, held, ROUNDS);
         if (answer == TV_SATISFIABLE && try_model(finder, held))
             return TV_SATISFIABLE;
         tests += answer == TV_SATISFIABLE;
@@ -258,27 +259,28 @@ static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
     return answer == TV_UNSATISFIABLE ? answer : TV_UNDECIDED;
 }
 
-TvAnswer tv_try_candidates(TvEncoding *encoding, const TvWish *wish, TvCandidateTest test, void *state) {
+TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, TvCandidateTest test,
+                           void *state) {
     TvLogic *logic = encoding->logic;
     CandidateFinder finder = {encoding,
-                              wish,
-                              tv_search_open(encoding->launch),
+                              objective,
+                              tv_refinement_open(encoding->launch),
                               .niceness = logic->truth,
                               .guesses = logic->truth,
                               .test = test,
                               .state = state};
     finder.wants_layout = tv_positive(tv_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
-    TV_EACH (formula, wish->formulas)
-        tv_search_assert(finder.search, *formula);
-    finder.mixes_bits = tv_mixes_bits(logic, wish->formulas);
+    TV_EACH (formula, objective->formulas)
+        tv_refinement_assert(finder.search, *formula);
+    finder.mixes_bits = tv_mixes_bits(logic, objective->formulas);
     describe_parameters(&finder);
-    describe_wish(&finder);
+    describe_objective(&finder);
     TvTerm plain = tv_and(finder.wants_layout, finder.guesses);
     TvAnswer answer = climb(&finder, tv_and(plain, finder.niceness));
     if (answer == TV_UNSATISFIABLE)
         answer = climb(&finder, plain);
     if (answer == TV_UNSATISFIABLE)
         answer = climb(&finder, logic->truth);
-    tv_search_close(finder.search);
+    tv_refinement_close(finder.search);
     return answer;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "encoder/kernel/recorded.h"
+#include "encoder/semantics/recorded.h"
 #include "model/evaluate.h"
 
 enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2, MAX_VARIED = 64 };
@@ -16,11 +16,11 @@ static int by_position(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static Cells named_cells(TvArena *arena, TvValuation *model, const TvUnknown *contents,
+static Cells named_cells(TvArena *arena, TvValuation *model, const TvSymbol *contents,
                          const TvArgument *array) {
     Cells cells = {0};
     TV_EACH (element, model->applications) {
-        TvInt position = (*element)->unknown == contents ? 0 : -1;
+        TvInt position = (*element)->symbol == contents ? 0 : -1;
         for (int axis = 0; axis < array->rank && position >= 0; axis++) {
             TvInt coordinate = tv_value_of(model, (*element)->arguments[axis]);
             position = coordinate >= 0 && coordinate < array->shape[axis]
@@ -87,12 +87,12 @@ static size_t improve(const TvProblem *problem, TvLaunch *launch, TvArgument *ar
     return broken;
 }
 
-static bool is_spoken_of(const TvEncoding *encoding, const TvUnknown *contents) {
+static bool is_spoken_of(const TvEncoding *encoding, const TvSymbol *contents) {
     TV_EACH (premise, encoding->premises)
         TV_EACH (fact, (*premise)->facts) {
-            TvTerms elements = tv_unknowns_in(*fact, TV_ROLE_CONTENTS);
+            TvTerms elements = tv_symbols_in(*fact, TV_ROLE_CONTENTS);
             TV_EACH (element, elements)
-                if ((*element)->unknown == contents)
+                if ((*element)->symbol == contents)
                     return true;
         }
     return false;
@@ -118,7 +118,7 @@ void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *laun
     Fill *fills = TV_NEW_ARRAY(encoding->arena, Fill, problem->params.count);
     bool *is_filled = TV_NEW_ARRAY(encoding->arena, bool, problem->params.count), fills_any = false;
     for (size_t i = 0; i < problem->params.count; i++) {
-        const TvUnknown *contents = encoding->parameters[i].contents;
+        const TvSymbol *contents = encoding->parameters[i].contents;
         TvArgument *array = &launch->arguments[i];
         if (!contents || tv_keeps_contents(encoding, i) || array->items.count || array->is_alias ||
             tv_element_count(array) == INT64_MAX)

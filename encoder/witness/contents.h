@@ -2,8 +2,8 @@
 #ifndef TV_ENCODER_WITNESS_CONTENTS_H
 #define TV_ENCODER_WITNESS_CONTENTS_H
 
-#include "encoder/kernel/encoding.h"
-#include "encoder/logic/valuation.h"
+#include "encoder/search/valuation.h"
+#include "encoder/semantics/encoding.h"
 
 void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *launch);
 

@@ -1,7 +1,7 @@
 #include "encoder/witness/launch.h"
 
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/parameters.h"
+#include "encoder/check/contents.h"
+#include "encoder/semantics/parameters.h"
 #include "encoder/witness/contents.h"
 
 enum { MAX_ITEMS = 4096, TABLE_ENTRY_ELEMENTS = 1 << 16 };
@@ -99,7 +99,7 @@ static void size_pointers(const LaunchBuilder *builder, const TvInstance *instan
     }
     TV_EACH (application, builder->model->applications)
         for (size_t i = 0; i < encoding->problem->params.count; i++)
-            if ((*application)->unknown == encoding->parameters[i].contents &&
+            if ((*application)->symbol == encoding->parameters[i].contents &&
                 pointer_at(builder, encoding->parameters[i].value))
                 reach(&builder->launch->arguments[i],
                       tv_value_of(builder->model, (*application)->arguments[0]));
@@ -108,13 +108,13 @@ static void size_pointers(const LaunchBuilder *builder, const TvInstance *instan
 static bool fill_table(const LaunchBuilder *builder, size_t position) {
     TvEncoding *encoding = builder->encoding;
     TvArgument *table = &builder->launch->arguments[position];
-    const TvUnknown *elements = encoding->parameters[position].entry_elements;
+    const TvSymbol *elements = encoding->parameters[position].entry_elements;
     int64_t count = tv_element_count(table);
     for (int64_t i = 0; i < tv_min(count, MAX_ITEMS); i++)
         TV_PUSH(encoding->arena, table->items, pointer_argument(TABLE_ENTRY_ELEMENTS));
     TV_EACH (length, builder->model->applications) {
         int64_t entry =
-            elements && (*length)->unknown == elements ? value_of(builder, (*length)->arguments[0]) : -1;
+            elements && (*length)->symbol == elements ? value_of(builder, (*length)->arguments[0]) : -1;
         if (entry >= 0 && entry < (int64_t)table->items.count)
             table->items.items[entry].shape[0] = value_of(builder, *length);
     }

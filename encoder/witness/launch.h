@@ -2,8 +2,8 @@
 #ifndef TV_ENCODER_WITNESS_LAUNCH_H
 #define TV_ENCODER_WITNESS_LAUNCH_H
 
-#include "encoder/logic/valuation.h"
-#include "encoder/proof/instance.h"
+#include "encoder/check/instance.h"
+#include "encoder/search/valuation.h"
 
 /* The instances, none to two, say which arguments share storage and how far a pointer must reach.
  * False where the launch would be too large. */

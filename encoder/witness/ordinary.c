@@ -1,27 +1,28 @@
 #include "encoder/witness/ordinary.h"
 
-#include "encoder/kernel/contents.h"
+#include "encoder/check/contents.h"
+#include "encoder/check/launch.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/candidate.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/witness/falsify.h"
 
-enum { ENCODING_WORK = 2000000, WISH_WORK = 100000, LAUNCH_WORK = 1000000 };
-enum { MOST_WISHES = 128, LEAST_SIZE = 3 };
+enum { ENCODING_WORK = 2000000, OBJECTIVE_WORK = 100000, LAUNCH_WORK = 1000000 };
+enum { MOST_OBJECTIVES = 128, LEAST_SIZE = 3 };
 
 typedef struct {
     TvEncoding *encoding;
     int variant;
-    bool has_room;  /* for masked lanes too */
-    TvTerms wishes; /* the most important first */
+    bool has_room;      /* for masked lanes too */
+    TvTerms objectives; /* the most important first */
     TvTerm granted;
     TvLaunchTest test;
     TvLaunch *launch;
 } Chooser;
 
-static void wish(Chooser *chooser, TvTerm formula) {
-    if (chooser->wishes.count < MOST_WISHES && !tv_is_true(formula) && !tv_is_false(formula) &&
-        !tv_terms_contain(chooser->wishes, formula))
-        TV_PUSH(chooser->encoding->arena, chooser->wishes, formula);
+static void objective(Chooser *chooser, TvTerm formula) {
+    if (chooser->objectives.count < MOST_OBJECTIVES && !tv_is_true(formula) && !tv_is_false(formula) &&
+        !tv_terms_contain(chooser->objectives, formula))
+        TV_PUSH(chooser->encoding->arena, chooser->objectives, formula);
 }
 
 static TvTerm at_least(TvTerm term, TvInt least) {
@@ -41,9 +42,9 @@ static TvTerm stays_inside(TvEncoding *encoding, TvAccess *access) {
                     tv_times(tv_span(arrays.items, encoding->logic), arrays.items->element_bits));
 }
 
-/* Indices mostly rise with block, pass and lane, so the corners stand for the rest. A mask may hide the last
- * lane that runs, so with `has_room` masked lanes must fit too. */
-static void wish_for_bounds(Chooser *chooser, bool has_room) {
+/* Indices mostly rise with block, iteration and lane, so the corners stand for the rest. A mask may hide the
+ * last lane that runs, so with `has_room` masked lanes must fit too. */
+static void aim_for_bounds(Chooser *chooser, bool has_room) {
     TvEncoding *encoding = chooser->encoding;
     TV_EACH (access, encoding->accesses) {
         TvTerm inside = stays_inside(encoding, *access), everywhere = encoding->logic->truth;
@@ -52,41 +53,41 @@ static void wish_for_bounds(Chooser *chooser, bool has_room) {
             TvTerm runs = has_room ? encoding->logic->truth : tv_does_run(encoding, &instance);
             everywhere = tv_and(everywhere, tv_implies(runs, tv_at(&instance, inside)));
         }
-        wish(chooser, everywhere);
+        objective(chooser, everywhere);
     }
 }
 
-static void wish_for_runs(Chooser *chooser, bool of_writes, unsigned corner) {
+static void aim_for_runs(Chooser *chooser, bool of_writes, unsigned corner) {
     TV_EACH (access, chooser->encoding->accesses)
         if (tv_writes(*access) == of_writes) {
             TvInstance instance = tv_corner_instance(chooser->encoding, *access, corner);
-            wish(chooser, tv_does_run(chooser->encoding, &instance));
+            objective(chooser, tv_does_run(chooser->encoding, &instance));
         }
 }
 
-static void wish_for_sizes(Chooser *chooser) {
+static void aim_for_sizes(Chooser *chooser) {
     TvEncoding *encoding = chooser->encoding;
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         const TvParameter *parameter = &encoding->parameters[i];
         if (encoding->problem->params.items[i].kind == TV_PARAM_SCALAR && parameter->value)
-            wish(chooser, at_least(parameter->value, LEAST_SIZE + 2 * chooser->variant));
+            objective(chooser, at_least(parameter->value, LEAST_SIZE + 2 * chooser->variant));
         TV_EACH (array, parameter->arrays)
             TV_EACH (size, array->shape)
-                wish(chooser, at_least(*size, LEAST_SIZE + 2 * chooser->variant));
+                objective(chooser, at_least(*size, LEAST_SIZE + 2 * chooser->variant));
     }
 }
 
-static void wish_for_ragged_edges(Chooser *chooser) {
+static void aim_for_ragged_edges(Chooser *chooser) {
     TV_EACH (access, chooser->encoding->accesses) {
         TvInstance last =
             tv_corner_instance(chooser->encoding, *access, TV_LAST_BLOCK | TV_LAST_PASS | TV_LAST_LANE);
-        wish(chooser, tv_not(tv_at(&last, (*access)->footprint.mask)));
+        objective(chooser, tv_not(tv_at(&last, (*access)->footprint.mask)));
     }
 }
 
 static bool grant(Chooser *chooser, TvTerm wanted) {
     TvTerm all = tv_and(chooser->granted, wanted);
-    tv_smt_allow_work(chooser->encoding->logic->smt, WISH_WORK);
+    tv_set_budget(chooser->encoding->logic->smt, OBJECTIVE_WORK);
     const bool is_possible = tv_exhibit_launch(chooser->encoding, all) == TV_SATISFIABLE;
     chooser->granted = is_possible ? all : chooser->granted;
     return is_possible;
@@ -101,33 +102,33 @@ static bool passes_test(void *state, const TvLaunch *launch, TvValuation *model)
 
 static bool choose(Chooser chooser) {
     TvEncoding *encoding = chooser.encoding;
-    tv_smt_allow_work(encoding->logic->smt, ENCODING_WORK);
-    wish_for_bounds(&chooser, false);
-    wish_for_runs(&chooser, true, 0);
+    tv_set_budget(encoding->logic->smt, ENCODING_WORK);
+    aim_for_bounds(&chooser, false);
+    aim_for_runs(&chooser, true, 0);
     if (chooser.has_room)
-        wish_for_bounds(&chooser, true);
+        aim_for_bounds(&chooser, true);
     TV_EACH (size, encoding->grid)
-        wish(&chooser, at_least(*size, 2 + chooser.variant));
-    wish_for_runs(&chooser, true, TV_LAST_BLOCK);
-    wish_for_runs(&chooser, false, 0);
-    wish_for_sizes(&chooser);
-    wish_for_ragged_edges(&chooser);
+        objective(&chooser, at_least(*size, 2 + chooser.variant));
+    aim_for_runs(&chooser, true, TV_LAST_BLOCK);
+    aim_for_runs(&chooser, false, 0);
+    aim_for_sizes(&chooser);
+    aim_for_ragged_edges(&chooser);
     chooser.granted = tv_is_small_launch(encoding);
-    if (!grant(&chooser, tv_all(encoding->logic, chooser.wishes)))
-        TV_EACH (wanted, chooser.wishes)
+    if (!grant(&chooser, tv_all(encoding->logic, chooser.objectives)))
+        TV_EACH (wanted, chooser.objectives)
             grant(&chooser, *wanted);
-    tv_smt_allow_work(encoding->logic->smt, LAUNCH_WORK);
-    return tv_try_candidates(encoding,
-                             &(TvWish){.formulas = TV_TERMS(chooser.granted), .is_worth_shrinking = true},
-                             passes_test, &chooser) == TV_SATISFIABLE;
+    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
+    return tv_try_candidates(
+               encoding, &(TvObjective){.formulas = TV_TERMS(chooser.granted), .is_worth_shrinking = true},
+               passes_test, &chooser) == TV_SATISFIABLE;
 }
 
 static bool solve(TvArena *arena, const TvProblem *problem, const TvLaunch *only_launch, Chooser chooser) {
     TvSmt *smt = tv_smt_new(arena);
-    tv_smt_allow_work(smt, ENCODING_WORK);
-    bool *is_changeable = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count);
+    tv_set_budget(smt, ENCODING_WORK);
+    bool *is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count);
     chooser.encoding =
-        tv_encode(arena, smt, problem, (TvEncodingOptions){only_launch, is_changeable, .certifier = NULL});
+        tv_encode(arena, smt, problem, (TvEncodingOptions){only_launch, is_overwritten, .certifier = NULL});
     tv_find_accesses(chooser.encoding);
     const bool is_found = choose(chooser);
     tv_smt_free(smt);

@@ -124,7 +124,7 @@ static TvValuation *valuation_of(Sampler *sampler) {
     return blocks <= MAX_BLOCKS ? valuation : NULL;
 }
 
-static bool passes(Sampler *sampler, TvValuation *valuation) {
+static bool is_accepted(Sampler *sampler, TvValuation *valuation) {
     TvLaunch launch;
     return valuation && tv_launch_from_model(sampler->encoding, valuation, NULL, 0, &launch) &&
            sampler->test(sampler->state, &launch, valuation);
@@ -136,7 +136,7 @@ static void shrink(Sampler *sampler) {
         for (TvInt low = 1, high = choice->value; low < high && tests++ < SHRINK_TESTS;) {
             TvInt goal = low == 1 ? 1 : tv_min((low + high) / 2, 8 * low);
             choice->value = fitted(choice, goal);
-            if (choice->value < high && passes(sampler, valuation_of(sampler)))
+            if (choice->value < high && is_accepted(sampler, valuation_of(sampler)))
                 high = choice->value;
             else
                 low = goal + 1;
@@ -152,7 +152,7 @@ bool tv_try_samples(TvEncoding *encoding, int count, TvCandidateTest test, void 
         draw(&sampler, 3 + tested / 4);
         TvValuation *valuation = valuation_of(&sampler);
         tested += valuation != NULL;
-        if (passes(&sampler, valuation)) {
+        if (is_accepted(&sampler, valuation)) {
             shrink(&sampler);
             return true;
         }

@@ -2,19 +2,19 @@
 
 #include <string.h>
 
+#include "encoder/check/contents.h"
 #include "encoder/combine.h"
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/kernel/promise.h"
+#include "encoder/semantics/annotation.h"
+#include "encoder/semantics/parameters.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
 
 enum { GLANCE_WORK = 300000, RECORD_WORK = 2000000, WITNESS_WORK = 40000000 };
 
-static TvViolation *find(const TvHunt *hunt, TvViolationKind kind, const TvHazard *hazard) {
+static TvViolation *find(const TvFalsifier *falsifier, TvViolationKind kind, const TvHazard *hazard) {
     const TvAccess *access = kind == TV_OUT_OF_BOUNDS ? hazard->instance.access : NULL;
-    TV_EACH (violation, hunt->violations)
+    TV_EACH (violation, falsifier->violations)
         if (violation->kind == kind && (access ? tv_is_event_of(&violation->access, access)
                                                : violation->access.site.op == hazard->op->index))
             return violation;
@@ -22,17 +22,17 @@ static TvViolation *find(const TvHunt *hunt, TvViolationKind kind, const TvHazar
 }
 
 /* A lane that breaks `inbounds`, or has a stray index, is reported as that, wherever it lands. */
-TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard) {
-    TvViolation *own = find(hunt, tv_violation_kind_of(hazard), hazard);
+TvViolation *tv_violation_of(const TvFalsifier *falsifier, const TvHazard *hazard) {
+    TvViolation *own = find(falsifier, tv_violation_kind_of(hazard), hazard);
     if (!own && hazard->kind == TV_DIVIDES_BY_ZERO)
-        return find(hunt, TV_UNDEFINED_VALUE, hazard);
-    return own || hazard->kind != TV_LEAVES_ARRAY ? own : find(hunt, TV_BROKEN_ASSUMPTION, hazard);
+        return find(falsifier, TV_UNDEFINED_VALUE, hazard);
+    return own || hazard->kind != TV_LEAVES_ARRAY ? own : find(falsifier, TV_BROKEN_ASSUMPTION, hazard);
 }
 
-const TvViolation *tv_broken_promise(const TvHunt *hunt) {
-    TV_EACH (violation, hunt->violations)
+const TvViolation *tv_broken_annotation(const TvFalsifier *falsifier) {
+    TV_EACH (violation, falsifier->violations)
         if (violation->kind == TV_BROKEN_ASSUMPTION &&
-            tv_makes_promise(hunt->encoding->problem->entry->ops.items[violation->access.site.op]))
+            tv_is_annotated(falsifier->encoding->problem->entry->ops.items[violation->access.site.op]))
             return violation;
     return NULL;
 }
@@ -69,38 +69,40 @@ static bool shows_hazard_of_bounds(const TvEncoding *encoding, const TvViolation
     return code == TV_OP_DIVI || code == TV_OP_REMI;
 }
 
-/* The result has only the violations that count, and that the hunt does not have yet. */
-static TvReplayResult run(const TvHunt *hunt, const TvLaunch *launch, TvBlocks blocks, uint64_t work) {
-    TvEncoding *encoding = hunt->encoding;
+/* The result has only the violations that count, and that the search does not have yet. */
+static TvReplayResult run(const TvFalsifier *falsifier, const TvLaunch *launch, TvBlocks blocks,
+                          uint64_t work) {
+    TvEncoding *encoding = falsifier->encoding;
     if (!tv_launch_is_allowed(encoding->problem, launch, false, &(TvError){0}))
         return (TvReplayResult){0};
     TvReplayRequest request = {tv_duplicate(encoding->arena, launch, 1, sizeof *launch), blocks, work,
-                               .checks = TV_CHECK_BOUNDS | (hunt->follows_divisions ? TV_CHECK_VALUES : 0)};
-    TvReplayResult result = hunt->replay(encoding->arena, encoding->problem, &request);
+                               .checks =
+                                   TV_CHECK_BOUNDS | (falsifier->follows_divisions ? TV_CHECK_VALUES : 0)};
+    TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     size_t kept = 0;
     TV_EACH (violation, result.violations)
         if (shows_hazard_of_bounds(encoding, violation) && !rests_on_made_up_size(encoding, violation) &&
-            !tv_has_violation(hunt->violations, violation))
+            !tv_has_violation(falsifier->violations, violation))
             result.violations.items[kept++] = *violation;
     result.violations.count = kept;
     return result;
 }
 
-static void keep(TvHunt *hunt, TvViolations violations, const TvLaunch *recorded) {
+static void keep(TvFalsifier *falsifier, TvViolations violations, const TvLaunch *recorded) {
     TV_EACH (violation, violations) {
-        violation->is_recorded = recorded && tv_is_whole_record(hunt->encoding, recorded);
-        TV_PUSH(hunt->encoding->arena, hunt->violations, *violation);
+        violation->is_recorded = recorded && tv_is_whole_record(falsifier->encoding, recorded);
+        TV_PUSH(falsifier->encoding->arena, falsifier->violations, *violation);
     }
 }
 
-bool tv_replay_for_violations(TvHunt *hunt, const TvLaunch *recorded) {
-    TvReplayResult result = run(hunt, recorded, (TvBlocks){0}, RECORD_WORK);
-    keep(hunt, result.violations, recorded);
+bool tv_replay_for_violations(TvFalsifier *falsifier, const TvLaunch *recorded) {
+    TvReplayResult result = run(falsifier, recorded, (TvBlocks){0}, RECORD_WORK);
+    keep(falsifier, result.violations, recorded);
     return result.finished;
 }
 
 typedef struct {
-    TvHunt *hunt;
+    TvFalsifier *falsifier;
     const TvHazard *hazard;
     TvViolations smallest;
     uint64_t samples;
@@ -112,32 +114,32 @@ static bool sample_violates(void *state, const TvLaunch *launch, TvValuation *mo
     TvLaunch varied = *launch;
     quarry->samples += !quarry->smallest.count; /* a launch that shows one is shrunk with the same data */
     if (quarry->samples % 3 == 0)
-        tv_vary_contents(quarry->hunt->encoding, &varied, quarry->samples);
-    TvViolations found = run(quarry->hunt, &varied, (TvBlocks){0}, GLANCE_WORK).violations;
+        tv_vary_contents(quarry->falsifier->encoding, &varied, quarry->samples);
+    TvViolations found = run(quarry->falsifier, &varied, (TvBlocks){0}, GLANCE_WORK).violations;
     quarry->smallest = found.count ? found : quarry->smallest;
     return found.count > 0;
 }
 
-void tv_sample_violations(TvHunt *hunt, int count) {
-    HazardQuarry quarry = {.hunt = hunt};
-    if (hunt->encoding->problem->largest_tile < GLANCE_WORK) /* or one operation outlasts a glance */
-        tv_try_samples(hunt->encoding, count, sample_violates, &quarry);
-    keep(hunt, quarry.smallest, NULL);
+void tv_sample_violations(TvFalsifier *falsifier, int count) {
+    HazardQuarry quarry = {.falsifier = falsifier};
+    if (falsifier->encoding->problem->largest_tile < GLANCE_WORK) /* or one operation outlasts a glance */
+        tv_try_samples(falsifier->encoding, count, sample_violates, &quarry);
+    keep(falsifier, quarry.smallest, NULL);
 }
 
 /* Other blocks may have to go first, as when an index is a ticket. */
 static bool shows_hazard_in(const HazardQuarry *quarry, const TvLaunch *launch, TvBlocks block,
                             bool is_recorded) {
-    TvHunt *hunt = quarry->hunt;
-    keep(hunt, run(hunt, launch, block, WITNESS_WORK).violations, is_recorded ? launch : NULL);
-    if (!tv_violation_of(hunt, quarry->hazard) && !is_recorded)
-        keep(hunt, run(hunt, launch, (TvBlocks){0}, RECORD_WORK).violations, NULL);
-    return tv_violation_of(hunt, quarry->hazard) != NULL;
+    TvFalsifier *falsifier = quarry->falsifier;
+    keep(falsifier, run(falsifier, launch, block, WITNESS_WORK).violations, is_recorded ? launch : NULL);
+    if (!tv_violation_of(falsifier, quarry->hazard) && !is_recorded)
+        keep(falsifier, run(falsifier, launch, (TvBlocks){0}, RECORD_WORK).violations, NULL);
+    return tv_violation_of(falsifier, quarry->hazard) != NULL;
 }
 
 static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model) {
     const HazardQuarry *quarry = state;
-    const TvEncoding *encoding = quarry->hunt->encoding;
+    const TvEncoding *encoding = quarry->falsifier->encoding;
     if (!tv_is_within_reach(model, &quarry->hazard->instance, 1, WITNESS_WORK))
         return false;
     TvBlocks block = tv_blocks_of(encoding->arena, model, &quarry->hazard->instance, 1);
@@ -146,15 +148,15 @@ static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model
            shows_hazard_in(quarry, launch, block, false);
 }
 
-void tv_hunt_hazard(TvHunt *hunt, const TvHazard *hazard) {
-    TvWish wish = {tv_breach_of(hazard, hazard->safe).formulas, {hazard->instance}, 1, true};
-    HazardQuarry quarry = {.hunt = hunt, .hazard = hazard};
-    if (tv_try_candidates(hunt->encoding, &wish, shows_hazard, &quarry) != TV_UNDECIDED)
+void tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard) {
+    TvObjective objective = {tv_breach_of(hazard, hazard->safe).formulas, {hazard->instance}, 1, true};
+    HazardQuarry quarry = {.falsifier = falsifier, .hazard = hazard};
+    if (tv_try_candidates(falsifier->encoding, &objective, shows_hazard, &quarry) != TV_UNDECIDED)
         return;
-    for (int attempt = 0; attempt < TV_FIXING_ATTEMPTS && !tv_violation_of(hunt, hazard); attempt++) {
-        TvWish linear = wish;
-        linear.formulas = tv_with_factors_fixed(hunt->encoding, wish.formulas, attempt);
+    for (int attempt = 0; attempt < TV_FIXING_ATTEMPTS && !tv_violation_of(falsifier, hazard); attempt++) {
+        TvObjective linear = objective;
+        linear.formulas = tv_with_factors_fixed(falsifier->encoding, objective.formulas, attempt);
         if (linear.formulas.count)
-            tv_try_candidates(hunt->encoding, &linear, shows_hazard, &quarry);
+            tv_try_candidates(falsifier->encoding, &linear, shows_hazard, &quarry);
     }
 }

@@ -2,21 +2,21 @@
 #ifndef TV_ENCODER_WITNESS_VIOLATION_H
 #define TV_ENCODER_WITNESS_VIOLATION_H
 
-#include "encoder/bounds/hazard.h"
-#include "encoder/witness/hunt.h"
+#include "encoder/check/hazard.h"
+#include "encoder/witness/falsify.h"
 
 /* The hunt's violation that shows the hazard, or NULL. */
-TvViolation *tv_violation_of(const TvHunt *hunt, const TvHazard *hazard);
+TvViolation *tv_violation_of(const TvFalsifier *falsifier, const TvHazard *hazard);
 
 /* The first that shows an `assume` or a no-wrap flag false, or NULL. */
-const TvViolation *tv_broken_promise(const TvHunt *hunt);
+const TvViolation *tv_broken_annotation(const TvFalsifier *falsifier);
 
 /* Not so for a bare pointer or a table's entry, whose size a witness makes up. */
 bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access);
 
-/* Each adds what it finds to the hunt's violations. The first says whether it ran the whole launch. */
-bool tv_replay_for_violations(TvHunt *hunt, const TvLaunch *recorded);
-void tv_sample_violations(TvHunt *hunt, int count);
-void tv_hunt_hazard(TvHunt *hunt, const TvHazard *hazard);
+/* Each adds what it finds to the search's violations. The first says whether it ran the whole launch. */
+bool tv_replay_for_violations(TvFalsifier *falsifier, const TvLaunch *recorded);
+void tv_sample_violations(TvFalsifier *falsifier, int count);
+void tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard);
 
 #endif

@@ -39,7 +39,7 @@ TvInt tv_meaning(TvTerm term, TvSymbolValue interpret, const void *state) {
     default: break;
     }
     TvInt first = term->count ? tv_meaning(arguments[0], interpret, state) : 0;
-    if (term->kind == TV_TERM_UNKNOWN)
+    if (term->kind == TV_TERM_SYMBOL)
         return interpret(state, term, first);
     if (term->kind == TV_TERM_CHOICE)
         return tv_meaning(arguments[first ? 1 : 2], interpret, state);

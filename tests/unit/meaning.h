@@ -2,10 +2,10 @@
 #ifndef TV_TESTS_MEANING_H
 #define TV_TESTS_MEANING_H
 
-#include "encoder/logic/term.h"
+#include "encoder/semantics/term.h"
 
 /* The value of a variable, or of a function at the value of its first argument. */
-typedef TvInt (*TvSymbolValue)(const void *state, TvTerm unknown, TvInt argument);
+typedef TvInt (*TvSymbolValue)(const void *state, TvTerm symbol, TvInt argument);
 
 /* A formula is 1 or 0. Sums and products wrap at 128 bits. */
 TvInt tv_meaning(TvTerm term, TvSymbolValue interpret, const void *state);

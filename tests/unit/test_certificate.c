@@ -1,7 +1,7 @@
 /* A step that cannot be proved again is recorded as such, and never passed over. */
 #include <string.h>
 
-#include "encoder/logic/certificate.h"
+#include "encoder/search/certificate.h"
 #include "report/proof.h"
 #include "tests/unit/harness.h"
 

@@ -1,16 +1,16 @@
 /* The provers against brute force. Each is asked for the exact bound, which it must often find, and for one
  * step more, which it must never. */
-#include "encoder/logic/chain.h"
-#include "encoder/logic/digits.h"
-#include "encoder/logic/division.h"
-#include "encoder/logic/inverse.h"
-#include "encoder/logic/print.h"
-#include "encoder/logic/refute.h"
-#include "encoder/logic/rows.h"
-#include "encoder/logic/schema.h"
-#include "encoder/logic/series.h"
-#include "encoder/logic/simplify.h"
-#include "encoder/logic/table.h"
+#include "encoder/search/combination.h"
+#include "encoder/search/digits.h"
+#include "encoder/search/division.h"
+#include "encoder/search/inverse.h"
+#include "encoder/search/matching.h"
+#include "encoder/search/print.h"
+#include "encoder/search/refute.h"
+#include "encoder/search/rows.h"
+#include "encoder/search/simplify.h"
+#include "encoder/search/table.h"
+#include "encoder/semantics/series.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/random/terms.h"
 
@@ -51,7 +51,7 @@ static void try_seeds(int count, Success (*attempt)(Setting *setting), int least
         Setting setting = {.seed = (uint64_t)seed, .space = tv_random_space(test_arena, smt, (uint64_t)seed)};
         setting.context = tv_context_new(setting.space->logic);
         memset(setting.holds, true, sizeof setting.holds);
-        tv_smt_allow_work(smt, WORK);
+        tv_set_budget(smt, WORK);
         results[attempt(&setting)]++;
     }
     tv_smt_free(smt);
@@ -337,7 +337,7 @@ START_TEST(aligning_divisions_keeps_the_value) {
 }
 END_TEST
 
-static TvTerm element(TvLogic *logic, const TvUnknown *array, TvInt index) {
+static TvTerm element(TvLogic *logic, const TvSymbol *array, TvInt index) {
     return tv_application(logic, array, TV_TERMS(tv_number(logic, index)));
 }
 
@@ -347,9 +347,9 @@ static Success bound_running_offsets(Setting *setting) {
     enum { COUNT = 8 };
     TvLogic *logic = setting->space->logic;
     TvDice *dice = &setting->space->dice;
-    const TvUnknown *offsets = tv_unknown(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "offsets");
-    const TvUnknown *lengths =
-        tv_unknown(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
+    const TvSymbol *offsets = tv_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "offsets");
+    const TvSymbol *lengths =
+        tv_symbol(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
     TvRange range = {tv_roll(dice, 2), COUNT - 1 - tv_roll(dice, 3)};
     TvInt hole = tv_one_in(dice, 3) ? tv_roll(dice, COUNT) : -1,
           least = tv_between(dice, (int64_t)lengths->range.low, 1);
@@ -366,7 +366,7 @@ static Success bound_running_offsets(Setting *setting) {
     TvTerm end = tv_add(tv_application(logic, offsets, TV_TERMS(i)), length);
     TvTerm step = (setting->seed % 2 ? tv_at_most : tv_equal)(
         end, tv_application(logic, offsets, TV_TERMS(tv_plus(i, 1))));
-    tv_add_schema(TV_TERMS(i), (TvTerms){0}, tv_implies(condition, tv_not_negative(tv_plus(length, -least))));
+    tv_add_axiom(TV_TERMS(i), (TvTerms){0}, tv_implies(condition, tv_not_negative(tv_plus(length, -least))));
     tv_add_induction_on_steps(TV_TERMS(i), condition, step);
 
     int64_t from = tv_roll(dice, COUNT / 2), to = tv_between(dice, from + 1, COUNT);
@@ -388,8 +388,8 @@ static Success enumerate_counts(Setting *setting) {
     enum { KEYS = 4 };
     TvSpace *space = setting->space;
     TvLogic *logic = space->logic;
-    const TvUnknown *keys = tv_unknown(logic, TV_ROLE_CONTENTS, (TvRange){0, KEYS - 1}, "keys");
-    const TvUnknown *counts = tv_unknown(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "counts");
+    const TvSymbol *keys = tv_symbol(logic, TV_ROLE_CONTENTS, (TvRange){0, KEYS - 1}, "keys");
+    const TvSymbol *counts = tv_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "counts");
     for (int key = 0; key < KEYS; key++) {
         TvTerm count = tv_number(logic, 0);
         for (int lane = 0; lane < TV_SPAN; lane++)

@@ -1,8 +1,8 @@
 /* Ranges, constructors, definitions and substitution, against the true values of random terms. */
-#include "encoder/logic/lemma.h"
-#include "encoder/logic/print.h"
-#include "encoder/logic/rewrite.h"
-#include "encoder/logic/valuation.h"
+#include "encoder/check/lemma.h"
+#include "encoder/search/print.h"
+#include "encoder/search/valuation.h"
+#include "encoder/semantics/rewrite.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/meaning.h"
 #include "tests/unit/random/terms.h"
@@ -76,9 +76,9 @@ static void check_value(TvSpace *space, uint64_t seed) {
     }
     TvValuation *valuation = tv_valuation_new(space->logic);
     int point = tv_roll(&space->dice, TV_POINTS);
-    TvTerms unknowns = tv_unknowns_in(specimen->term, ~0U);
-    TV_EACH (unknown, unknowns)
-        tv_choose_value(valuation, *unknown, tv_meaning_at(space, *unknown, point));
+    TvTerms symbols = tv_symbols_in(specimen->term, ~0U);
+    TV_EACH (symbol, symbols)
+        tv_choose_value(valuation, *symbol, tv_meaning_at(space, *symbol, point));
     expect(tv_value_of(valuation, specimen->term) == specimen->at[point], "wrong valuation", specimen->term,
            seed);
 }

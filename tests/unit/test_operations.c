@@ -2,8 +2,9 @@
  * edges of wider ones. The prover treats a constant operand and one that may have wrapped differently, so all
  * are tried. */
 #include "base/text.h"
-#include "encoder/kernel/value.h"
-#include "encoder/logic/smt.h"
+#include "encoder/check/launch.h"
+#include "encoder/check/smt.h"
+#include "encoder/semantics/value.h"
 #include "runner/reference.h"
 #include "tests/unit/binding.h"
 #include "tests/unit/meaning.h"
@@ -163,12 +164,12 @@ typedef struct {
     bool *is_open;
 } Operands;
 
-static TvInt operand_value(const void *state, TvTerm unknown, TvInt argument) {
+static TvInt operand_value(const void *state, TvTerm symbol, TvInt argument) {
     const Operands *operands = state;
     (void)argument;
     for (size_t i = 0; i < TV_COUNT_OF(operands->slots); i++)
-        if (operands->parameters[i].value == unknown)
-            return unknown->range.low < 0 ? operands->slots[i] : operands->slots[i] & 1;
+        if (operands->parameters[i].value == symbol)
+            return symbol->range.low < 0 ? operands->slots[i] : operands->slots[i] & 1;
     *operands->is_open = true;
     return operands->undefined;
 }

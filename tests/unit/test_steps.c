@@ -1,11 +1,12 @@
 /* The encoding of a random kernel admits each step that the interpreter takes, and claims no order that the
  * steps lack. This sees a wrong value at once, where a verdict sees it only if it hides a race. */
-#include "encoder/kernel/contents.h"
-#include "encoder/kernel/parameters.h"
-#include "encoder/kernel/token.h"
-#include "encoder/kernel/value.h"
-#include "encoder/logic/refute.h"
-#include "encoder/proof/instance.h"
+#include "encoder/check/contents.h"
+#include "encoder/check/instance.h"
+#include "encoder/check/launch.h"
+#include "encoder/check/token.h"
+#include "encoder/search/refute.h"
+#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/value.h"
 #include "model/argument.h"
 #include "tests/unit/random/launch.h"
 #include "tests/unit/running.h"
@@ -33,10 +34,10 @@ typedef struct {
     size_t *agreements;
 } Run;
 
-static void pin(Run *run, TvTerm unknown, TvInt value) {
-    if (unknown->kind != TV_TERM_UNKNOWN)
+static void pin(Run *run, TvTerm symbol, TvInt value) {
+    if (symbol->kind != TV_TERM_SYMBOL)
         return;
-    TV_PUSH(run->dice.arena, run->pinned, unknown);
+    TV_PUSH(run->dice.arena, run->pinned, symbol);
     TV_PUSH(run->dice.arena, run->values, tv_constant(run->encoding, value));
 }
 
@@ -80,7 +81,7 @@ static bool can_hold(Run *run, TvTerm formula) {
     if (tv_is_true(formula) || tv_is_false(formula) || run->questions_left-- <= 0)
         return !tv_is_false(formula);
     TvTerms formulas = TV_TERMS(formula, tv_all_equal(formula->logic, run->pinned, run->values));
-    tv_smt_allow_work(formula->logic->smt, SOLVER_WORK);
+    tv_set_budget(formula->logic->smt, SOLVER_WORK);
     return tv_refute(run->encoding->launch, (TvQuestion){.formulas = formulas}, TV_EFFORT_BRIEF) !=
            TV_UNSATISFIABLE;
 }
@@ -131,8 +132,8 @@ static void check_order(Run *run, TvSteps steps) {
                 memcmp(&step->block, &other->block, sizeof step->block) != 0)
                 continue;
             TvTerms place = place_of(run, other),
-                    passes = {place.items + TV_GRID_AXES, other->iterations.count, 0};
-            if (!can_hold(run, tv_not(tv_token_precedes(run->encoding, other->op, passes, step->op,
+                    iterations = {place.items + TV_GRID_AXES, other->iterations.count, 0};
+            if (!can_hold(run, tv_not(tv_token_precedes(run->encoding, other->op, iterations, step->op,
                                                         place_of(run, step)))))
                 ck_abort_msg("seed %llu: line %d does not wait for line %d, as its encoding says",
                              (unsigned long long)run->seed, step->op->line, other->op->line);
@@ -168,10 +169,10 @@ static void check_kernel(Run *run, TvSmt *smt, const char *family) {
     TvRandomKernel kernel = tv_random_kernel(&run->dice, family);
     kernel.may_alias = false;
     const TvProblem *problem = tv_test_bind(kernel.dump, tv_random_contract(arena, &kernel, kernel.requires));
-    tv_smt_allow_work(smt, run->seed % 4 ? 0 : SOLVER_WORK);
-    run->encoding =
-        tv_encode(arena, smt, problem,
-                  (TvEncodingOptions){.is_changeable = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count)});
+    tv_set_budget(smt, run->seed % 4 ? 0 : SOLVER_WORK);
+    run->encoding = tv_encode(
+        arena, smt, problem,
+        (TvEncodingOptions){.is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count)});
     tv_find_accesses(run->encoding);
     TV_EACH (access, run->encoding->accesses)
         tv_locate(run->encoding, *access);

@@ -1,6 +1,6 @@
 #include "tests/unit/random/terms.h"
 
-#include "encoder/logic/atom.h"
+#include "encoder/semantics/atom.h"
 #include "tests/unit/meaning.h"
 
 typedef const TvSpecimen *Specimen;
@@ -15,7 +15,7 @@ TvSpace *tv_random_space(TvArena *arena, TvSmt *smt, uint64_t seed) {
         space->variables[i] =
             tv_variable(space->logic, roles[i], (TvRange){low, low + TV_SPAN - 1}, names[i]);
     }
-    space->function = tv_unknown(space->logic, TV_ROLE_CONTENTS, (TvRange){-1, 5}, "f");
+    space->function = tv_symbol(space->logic, TV_ROLE_CONTENTS, (TvRange){-1, 5}, "f");
     return space;
 }
 
@@ -34,16 +34,16 @@ typedef struct {
     int point;
 } Point;
 
-static TvInt unknown_value(const void *state, TvTerm unknown, TvInt argument) {
+static TvInt symbol_value(const void *state, TvTerm symbol, TvInt argument) {
     const Point *at = state;
     for (int i = 0; i < TV_VARIABLES; i++)
-        if (at->space->variables[i] == unknown)
+        if (at->space->variables[i] == symbol)
             return tv_coordinate(at->space, i, at->point);
     return function_value(argument);
 }
 
 TvInt tv_meaning_at(const TvSpace *space, TvTerm term, int point) {
-    return tv_meaning(term, unknown_value, &(Point){space, point});
+    return tv_meaning(term, symbol_value, &(Point){space, point});
 }
 
 static TvSpecimen *specimen(TvSpace *space, TvTerm term) {

@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_RANDOM_TERMS_H
 #define TV_TESTS_RANDOM_TERMS_H
 
-#include "encoder/logic/smt.h"
+#include "encoder/check/smt.h"
 #include "tests/unit/random/dice.h"
 
 /* A point's number has a digit for each variable: the value less its lower bound. */
@@ -12,7 +12,7 @@ typedef struct {
     TvDice dice;
     TvLogic *logic;
     TvTerm variables[TV_VARIABLES]; /* of a lane, which starts at 0; of a block; of the launch */
-    const TvUnknown *function;
+    const TvSymbol *function;
 } TvSpace;
 
 /* The values come from the definitions of the operations, and never from the term. */

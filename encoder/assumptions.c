@@ -1,0 +1,141 @@
+#include "encoder/assumptions.h"
+
+#include <string.h>
+
+#include "encoder/check/contents.h"
+#include "encoder/check/control.h"
+#include "encoder/check/resolve.h"
+#include "encoder/search/simplify.h"
+#include "encoder/semantics/loop.h"
+#include "encoder/semantics/path.h"
+#include "encoder/semantics/reduction.h"
+#include "encoder/semantics/value.h"
+
+void tv_take_for_granted(TvEncoding *encoding, TvSource source, const char *text, bool unchecked) {
+    TvPremise *premise = TV_NEW(encoding->arena, TvPremise);
+    *premise = (TvPremise){.assumption = {text, source, unchecked}, .is_used = true, .is_essential = true};
+    TV_PUSH(encoding->arena, encoding->premises, premise);
+}
+
+static void doubt_unless_proved(TvEncoding *encoding, TvCounterDoubts *doubts, const TvOp *loop,
+                                TvTerm formula, const char *part, const char *claim) {
+    if (tv_is_true(formula))
+        return;
+    TvContext *body = tv_context_at(encoding, loop->regions.items[0]->ops.items[0]);
+    formula = tv_simplify(body, tv_resolve(encoding, formula));
+    if (tv_entails(body, formula))
+        return;
+    unsigned roles = formula->roles | tv_all(encoding->logic, tv_facts_of_kind(body, TV_FACT_GIVEN))->roles;
+    TV_PUSH(encoding->arena, *doubts,
+            (TvCounterDoubt){
+                tv_format(encoding->arena, "the %s of the %s %s", part, tv_op_text(encoding, loop), claim),
+                roles});
+}
+
+/* The specification wants a step that is positive when read as signed, even in an unsigned loop. It says
+ * nothing of a last increment that overflows. */
+TvCounterDoubts tv_counter_doubts(TvEncoding *encoding, const TvOp *op) {
+    const TvLoop *loop = tv_loop(encoding, op);
+    bool is_unsigned = op->attributes.is_unsigned;
+    TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, false);
+    TvInt greatest = (is_unsigned ? tv_unsigned_range : tv_signed_range)(tv_width(tv_operand(op, 0))).high;
+    TvCounterDoubts doubts = {0};
+    doubt_unless_proved(encoding, &doubts, op, tv_positive(step), "step", "is positive");
+    if (!tv_is_value(step, 1))
+        doubt_unless_proved(encoding, &doubts, op,
+                            tv_in_range(tv_add(loop->counter, loop->step), (TvRange){-TV_INFINITY, greatest}),
+                            "counter", "does not overflow");
+    return doubts;
+}
+
+static void note_aliasing(TvEncoding *encoding, const TvObligations *obligations) {
+    const TvProblem *problem = encoding->problem;
+    if (obligations->separate && !encoding->options.only_launch)
+        tv_take_for_granted(
+            encoding, TV_FROM_DEFAULT,
+            "different parameters address different allocations, unless they are declared to alias", false);
+    for (size_t a = 0; a < problem->params.count; a++) {
+        if (encoding->parameters[a].disjoint)
+            encoding->parameters[a].disjoint->is_used = true;
+        for (size_t b = a + 1; b < problem->params.count && !encoding->options.only_launch; b++)
+            if (tv_aliasing(problem, a, b) == TV_ALIAS_IN_PLACE ||
+                tv_aliasing(problem, a, b) == TV_ALIAS_SLICES)
+                tv_take_for_granted(encoding, TV_FROM_CONTRACT,
+                                    tv_format(encoding->arena,
+                                              tv_aliasing(problem, a, b) == TV_ALIAS_SLICES
+                                                  ? "%s and %s share no element"
+                                                  : "%s and %s are the same array, or share no element",
+                                              problem->params.items[a].name, problem->params.items[b].name),
+                                    false);
+    }
+}
+
+static void add_terms_of(TvEncoding *encoding, TvTerms *terms, const TvAccess *access) {
+    const TvFootprint *footprint = &access->footprint;
+    TV_PUSH(encoding->arena, *terms, tv_resolve(encoding, tv_reached(encoding, access->op)));
+    TV_PUSH(encoding->arena, *terms, footprint->mask);
+    TV_PUSH(encoding->arena, *terms, footprint->element.address);
+    tv_terms_append(encoding->arena, terms, footprint->element.coordinates);
+    tv_terms_append(encoding->arena, terms, footprint->element.strides);
+    if (access->array) {
+        tv_terms_append(encoding->arena, terms, access->array->shape);
+        tv_terms_append(encoding->arena, terms, access->array->stride);
+    }
+}
+
+void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations) {
+    TV_EACH (op, encoding->problem->entry->ops) {
+        if ((*op)->code != TV_OP_FOR || tv_is_in_reduction(*op))
+            continue;
+        TvCounterDoubts doubts = tv_counter_doubts(encoding, *op);
+        TV_EACH (doubt, doubts)
+            tv_take_for_granted(encoding, TV_FROM_DUMP, doubt->claim, true);
+    }
+    note_aliasing(encoding, obligations);
+    if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)
+        tv_take_for_granted(encoding, TV_FROM_DUMP,
+                            "no operation is marked `inbounds` or `for unsigned`, which cuTile Rust's text "
+                            "leaves out; its bytecode shows them",
+                            true);
+    TvTerms terms = {0};
+    tv_terms_append(encoding->arena, &terms, encoding->grid);
+    TV_EACH (access, encoding->accesses)
+        if ((*access)->context)
+            add_terms_of(encoding, &terms, *access);
+    TV_EACH (pair, obligations->pairs)
+        tv_terms_append(encoding->arena, &terms, (*pair)->clues);
+    tv_terms_append(encoding->arena, &terms, encoding->consulted);
+    tv_use_premises_about(encoding, terms);
+}
+
+static bool are_alike(const TvPremise *a, const TvPremise *b) {
+    return b->is_used && a->of_arrays && b->of_arrays && !strcmp(a->of_arrays, b->of_arrays);
+}
+
+/* One line for a claim about several arrays. NULL for any but the first of them. */
+static const char *text_for(const TvEncoding *encoding, TvPremise *const *premise) {
+    const char *text = (*premise)->assumption.text;
+    TV_EACH (other, encoding->premises) {
+        if (other < premise && are_alike(*premise, *other))
+            return NULL;
+        if (other > premise && are_alike(*premise, *other))
+            text = tv_format(encoding->arena, "%s, %s", text, (*other)->array);
+    }
+    return text;
+}
+
+void tv_list_assumption(TvArena *arena, TvVerdict *verdict, TvAssumption assumption) {
+    TV_EACH (listed, verdict->assumptions)
+        if (!strcmp(listed->text, assumption.text))
+            return;
+    TV_PUSH(arena, verdict->assumptions, assumption);
+}
+
+void tv_list_assumptions(const TvEncoding *encoding, TvVerdict *verdict) {
+    TV_EACH (premise, encoding->premises) {
+        TvAssumption assumption = (*premise)->assumption;
+        assumption.text = (*premise)->is_used ? text_for(encoding, premise) : NULL;
+        if (assumption.text)
+            tv_list_assumption(encoding->arena, verdict, assumption);
+    }
+}

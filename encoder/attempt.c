@@ -1,0 +1,360 @@
+#include "encoder/attempt.h"
+
+#include "encoder/accept.h"
+#include "encoder/assumptions.h"
+#include "encoder/bounds/check.h"
+#include "encoder/bounds/record.h"
+#include "encoder/check/control.h"
+#include "encoder/check/launch.h"
+#include "encoder/check/overwritten.h"
+#include "encoder/check/rules.h"
+#include "encoder/describe.h"
+#include "encoder/hardware/hardware.h"
+#include "encoder/search/certificate.h"
+#include "encoder/search/synchronise.h"
+#include "encoder/semantics/annotation.h"
+#include "encoder/vacuity.h"
+#include "encoder/values/convince.h"
+#include "encoder/values/search.h"
+#include "encoder/witness/violation.h"
+
+/* In Z3's units of work. Each phase has its own budget, so that a hard proof leaves some for the search. */
+enum {
+    PROOF_WORK = 5000000,
+    OPEN_PAIRS_WORK = 9000000,
+    WITNESS_SEARCH_WORK = 1500000,
+    EXTRA_WORK = 500000,
+    WORK_AFTER_RACE = 200000
+};
+enum { MAX_FALSIFIED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SAMPLES = 120 };
+
+typedef struct {
+    const TvCase *judged;
+    bool *is_overwritten;
+    bool uses_annotations, rests_on_falsehood;
+    TvEncoding *encoding;
+    TvObligations obligations;
+    TvFalsifier falsifier;
+    TvVerdict verdict;
+} Attempt;
+
+static void set_budget(const Attempt *attempt, uint64_t work) {
+    work >>= attempt->judged->options->haste;
+    tv_set_budget(attempt->judged->smt, attempt->judged->options->certify ? 10 * work : work);
+}
+
+static bool is_open(const TvPair *pair) {
+    return pair->justification == TV_NOT_DISCHARGED;
+}
+
+static bool has_unaccepted_race(const TvFalsifier *falsifier) {
+    bool has_one = false;
+    TV_EACH (race, falsifier->races) {
+        tv_mark_accepted(falsifier->encoding->problem, race);
+        has_one |= !race->accepted;
+    }
+    return has_one;
+}
+
+static bool has_unaccepted_violation(const TvFalsifier *falsifier) {
+    bool has_one = false;
+    TV_EACH (violation, falsifier->violations) {
+        tv_mark_violation_accepted(falsifier->encoding->problem, violation);
+        has_one |= !violation->accepted;
+    }
+    return has_one;
+}
+
+/* One race fails the kernel, unless a baseline may excuse it. */
+static bool is_decided_by(const Attempt *attempt, const TvFalsifier *falsifier) {
+    return has_unaccepted_race(falsifier) && !attempt->judged->options->is_exhaustive;
+}
+
+static bool is_decided(const Attempt *attempt) {
+    return is_decided_by(attempt, &attempt->falsifier);
+}
+
+/* Without the `bounds` checks a stray view index is searched for a race, and otherwise assumed away with the
+ * other accesses out of bounds. */
+static bool is_assumed_away(const Attempt *attempt, const TvPair *pair) {
+    const TvVerifyOptions *options = attempt->judged->options;
+    return (pair->first->is_stray || pair->second->is_stray) && !(options->checks & TV_CHECK_BOUNDS) &&
+           !options->insists_on_bounds && !options->proof_only;
+}
+
+/* An accepted race does not speak for the pair's other instances. */
+static bool is_in_doubt(const Attempt *attempt, const TvPair *pair) {
+    return is_open(pair) && !pair->is_excused && !is_assumed_away(attempt, pair) &&
+           !tv_has_unaccepted_race(&attempt->falsifier, pair);
+}
+
+static const TvPair *first_doubt(const Attempt *attempt) {
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_in_doubt(attempt, *pair))
+            return *pair;
+    return NULL;
+}
+
+static bool has_open_pair(const Attempt *attempt) {
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_open(*pair))
+            return true;
+    return false;
+}
+
+static void encode(Attempt *attempt) {
+    const TvCase *judged = attempt->judged;
+    TvEncodingOptions options = {judged->only_launch, attempt->is_overwritten, attempt->uses_annotations,
+                                 judged->left_out,
+                                 .keeps_contents = judged->options->keeps_recorded_contents};
+    if (judged->options->certify) {
+        options.certifier = TV_NEW(judged->arena, TvCertifier);
+        options.certifier->done.arena = judged->arena;
+    }
+    attempt->encoding = attempt->falsifier.encoding =
+        tv_encode(judged->arena, judged->smt, judged->problem, options);
+    tv_find_accesses(attempt->encoding);
+}
+
+static bool encoding_is_wrong(Attempt *attempt) {
+    return tv_mark_overwritten_loads(attempt->encoding, attempt->is_overwritten);
+}
+
+/* A pair that is easily shown to race is not worth a long attempt at a proof, nor is any pair after it. */
+static void press_open_pairs(Attempt *attempt) {
+    bool falsifies = !attempt->judged->options->proof_only && has_open_pair(attempt);
+    bool is_hard = tv_uses_release_and_acquire(attempt->encoding);
+    if (falsifies && is_hard)
+        tv_sample_schedules(&attempt->falsifier, FIRST_SAMPLES);
+    int sampled = 0;
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (falsifies && is_open(*pair) && (*pair)->answer == TV_UNDECIDED &&
+            !tv_has_race(&attempt->falsifier, *pair) && sampled++ < MAX_SAMPLED_PAIRS) {
+            tv_sample_launches(&attempt->falsifier, *pair, FIRST_SAMPLES);
+            is_hard = true;
+        }
+    TvFalsifier recorded = {.encoding = attempt->encoding,
+                            .replay = attempt->falsifier.replay,
+                            .checks = attempt->falsifier.checks};
+    if (falsifies && is_hard && !is_decided(attempt))
+        tv_replay_recorded_launches(&recorded);
+    set_budget(attempt,
+               is_decided(attempt) || is_decided_by(attempt, &recorded) ? WORK_AFTER_RACE : OPEN_PAIRS_WORK);
+    TV_EACH (each, attempt->obligations.pairs) {
+        TvPair *pair = *each;
+        if (is_open(pair) && !tv_has_race(&recorded, pair) && !tv_has_race(&attempt->falsifier, pair))
+            tv_discharge(attempt->encoding, pair, TV_EFFORT_FULL);
+        pair->is_excused = is_open(pair) && tv_is_excused(attempt->encoding, pair);
+        if (is_open(pair) && !pair->is_excused && attempt->judged->options->proof_only)
+            return;
+    }
+    tv_limit_excuses(attempt->encoding, attempt->obligations.pairs);
+}
+
+/* False if the encoding turned out to be wrong on the way. */
+static bool prove(Attempt *attempt) {
+    set_budget(attempt, PROOF_WORK);
+    encode(attempt);
+    if (attempt->encoding->unsupported)
+        return true;
+    if (encoding_is_wrong(attempt))
+        return false;
+    /* Wait loops make the paths long. */
+    if (tv_uses_release_and_acquire(attempt->encoding))
+        set_budget(attempt, 2 * (uint64_t)PROOF_WORK);
+    tv_state_ticket_rule(attempt->encoding);
+    attempt->obligations = tv_list_obligations(attempt->encoding, attempt->judged->options->describe_proof);
+    press_open_pairs(attempt);
+    return !encoding_is_wrong(attempt);
+}
+
+static bool needs_race(const Attempt *attempt) {
+    return !is_decided(attempt) && (first_doubt(attempt) || !attempt->falsifier.races.count);
+}
+
+static void falsify(Attempt *attempt) {
+    TvFalsifier *falsifier = &attempt->falsifier;
+    size_t searched = 0;
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_open(*pair) && !tv_has_race(falsifier, *pair) &&
+            searched++ < (is_decided(attempt) ? MAX_SAMPLED_PAIRS : MAX_FALSIFIED_PAIRS)) {
+            set_budget(attempt, (is_decided(attempt) ? WORK_AFTER_RACE : WITNESS_SEARCH_WORK) / searched);
+            tv_falsify_pair(falsifier, *pair);
+            searched -= attempt->judged->options->is_exhaustive && tv_has_race(falsifier, *pair);
+        }
+    const char *obstacle = falsifier->obstacle;
+    searched = 0;
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_open(*pair) && !tv_has_unaccepted_race(falsifier, *pair) && needs_race(attempt) &&
+            searched++ < MAX_SAMPLED_PAIRS) {
+            for (int fixing = 0; fixing < TV_FIXING_ATTEMPTS && needs_race(attempt); fixing++) {
+                set_budget(attempt, EXTRA_WORK);
+                tv_falsify_with_factors_fixed(falsifier, *pair, fixing);
+            }
+            if (needs_race(attempt))
+                tv_sample_launches(falsifier, *pair, LAST_SAMPLES);
+        }
+    if (needs_race(attempt))
+        tv_replay_recorded_launches(falsifier);
+    set_budget(attempt, EXTRA_WORK);
+    if (needs_race(attempt))
+        tv_replay_small_launches(falsifier);
+    falsifier->obstacle = obstacle;
+}
+
+static void prove_or_falsify(Attempt *attempt) {
+    while (!prove(attempt)) {
+    }
+    if (!attempt->encoding->unsupported && has_open_pair(attempt) && !attempt->judged->options->proof_only)
+        falsify(attempt);
+}
+
+static void report_findings(Attempt *attempt) {
+    TvVerdict *verdict = &attempt->verdict;
+    verdict->races = attempt->falsifier.races;
+    verdict->violations = attempt->falsifier.violations;
+    verdict->outcome = verdict->races.count ? TV_RACE : TV_UNSAFE;
+    TV_EACH (race, verdict->races) {
+        tv_make_convincing(&attempt->falsifier, race);
+        tv_describe_race(attempt->encoding, race);
+    }
+}
+
+static void report_proof(Attempt *attempt) {
+    TvEncoding *encoding = attempt->encoding;
+    tv_describe_proof(encoding, &attempt->obligations, &attempt->verdict.proof);
+    const TvCertifier *certifier = encoding->logic->certifier;
+    if (!certifier)
+        return;
+    TV_EACH (certificate, certifier->certificates)
+        TV_PUSH(encoding->arena, attempt->verdict.proof.certificates, *certificate);
+}
+
+static void check_safety(Attempt *attempt) {
+    const TvVerifyOptions *options = attempt->judged->options;
+    TvVerdict *verdict = &attempt->verdict;
+    if (!options->proof_only || (options->checks & TV_CHECK_BOUNDS))
+        tv_check_bounds(&attempt->falsifier, options, verdict);
+    if (options->proof_only)
+        return;
+    if ((options->checks & TV_CHECK_HARDWARE) && !is_decided(attempt))
+        tv_check_hardware(&attempt->falsifier, verdict);
+    tv_check_values(&attempt->falsifier, options);
+}
+
+/* A proof must not rest on what some launch is known to break. */
+static void doubt_what_is_broken(Attempt *attempt) {
+    TvVerdict *verdict = &attempt->verdict;
+    TvArena *arena = attempt->judged->arena;
+    const TvViolation *shown = attempt->uses_annotations ? tv_broken_annotation(&attempt->falsifier) : NULL;
+    const bool asks_records =
+        attempt->uses_annotations && !(attempt->judged->options->checks & TV_CHECK_BOUNDS);
+    const char *annotation = asks_records ? tv_annotation_broken_on_record(&attempt->falsifier) : NULL;
+    const char *counter = tv_counter_broken_on_record(&attempt->falsifier);
+    if (shown) {
+        verdict->reason = tv_format(arena, "the race proof rests on the %s at %s, which does not hold",
+                                    shown->access.site.name, tv_site_text(arena, &shown->access.site));
+        verdict->advice = "mend that violation";
+    } else if (annotation) {
+        verdict->reason =
+            tv_format(arena, "the proof believes the dump, but in a recorded launch %s", annotation);
+        verdict->advice = "add `bounds` to --checks for the trace";
+    } else if (counter) {
+        verdict->reason =
+            tv_format(arena, "the proof assumes that %s, which is not so in a recorded launch", counter);
+        verdict->advice = "give the loop a positive step, and a counter of 64 bits";
+    }
+    attempt->rests_on_falsehood = shown || annotation || counter;
+}
+
+/* A pair that an `accept` entry covers passes only beside a race that was shown. */
+static void note_doubts(Attempt *attempt, bool fails) {
+    TvVerdict *verdict = &attempt->verdict;
+    const TvPair *doubt = NULL;
+    verdict->has_other_doubt = verdict->reason != NULL;
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_in_doubt(attempt, *pair) ||
+            (is_open(*pair) && (*pair)->is_excused && !attempt->falsifier.races.count)) {
+            doubt = !doubt || (doubt->is_excused && !(*pair)->is_excused) ? *pair : doubt;
+            verdict->open_pairs++;
+        }
+    verdict->is_complete = !fails || attempt->judged->options->is_exhaustive;
+    if (!verdict->is_complete)
+        return;
+    if (doubt) {
+        tv_describe_doubt(attempt->encoding, doubt, attempt->falsifier.obstacle, verdict);
+    } else if (attempt->encoding->logic->overflowed) {
+        verdict->reason = "an index expression is too large to be encoded";
+        verdict->advice = "judge the recorded launches with --launches";
+    }
+}
+
+/* False if the encoding turned out to be wrong on the way. */
+static bool conclude(Attempt *attempt) {
+    const TvVerifyOptions *options = attempt->judged->options;
+    TvEncoding *encoding = attempt->encoding;
+    TvVerdict *verdict = &attempt->verdict;
+    *verdict = (TvVerdict){.outcome = TV_UNKNOWN};
+    if (encoding->unsupported) {
+        verdict->reason = encoding->unsupported;
+        verdict->advice = "judge a version of the kernel without that operation";
+        return true;
+    }
+    bool is_lost =
+        options->proof_only ? first_doubt(attempt) != NULL : is_decided(attempt) && !options->checks;
+    if (!is_lost)
+        check_safety(attempt);
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (is_open(*pair) && is_assumed_away(attempt, *pair) && !(*pair)->is_excused &&
+            !tv_has_unaccepted_race(&attempt->falsifier, *pair)) {
+            (*pair)->justification = TV_BY_ASSUMPTION;
+            tv_take_for_granted(encoding, TV_FROM_DEFAULT,
+                                "every view index is in its index space, or is one that the assembler masks",
+                                true);
+        }
+    set_budget(attempt, EXTRA_WORK);
+    tv_find_used_premises(encoding, &attempt->obligations);
+    if (options->describe_proof)
+        report_proof(attempt);
+    bool fails = has_unaccepted_violation(&attempt->falsifier);
+    fails |= has_unaccepted_race(&attempt->falsifier);
+    if (!options->proof_only && (!fails || options->is_exhaustive))
+        doubt_what_is_broken(attempt);
+    if (!is_lost && encoding_is_wrong(attempt)) {
+        attempt->falsifier.violations = (TvViolations){0}; /* their fixes were proved of a wrong encoding */
+        return false;
+    }
+    tv_list_assumptions(encoding, verdict);
+    note_doubts(attempt, fails);
+    if (attempt->falsifier.races.count || attempt->falsifier.violations.count) {
+        report_findings(attempt);
+        verdict->rest_is_proved = !fails && !verdict->reason;
+    } else if (!verdict->reason && attempt->judged->has_launch) {
+        verdict->outcome = TV_RACE_FREE;
+    } else if (!verdict->reason) {
+        set_budget(attempt, WITNESS_SEARCH_WORK);
+        tv_check_vacuity(encoding, !options->proof_only && !attempt->judged->is_part, verdict);
+    }
+    return true;
+}
+
+TvFinding tv_try_case(const TvCase *judged) {
+    Attempt attempt = {judged, TV_NEW_ARRAY(judged->arena, bool, judged->problem->entry->ops.count),
+                       .falsifier = {.replay = judged->options->replay, .checks = judged->options->checks}};
+    do {
+        prove_or_falsify(&attempt);
+        if (first_doubt(&attempt) && !is_decided(&attempt) && !attempt.uses_annotations &&
+            tv_has_annotations(attempt.encoding)) {
+            attempt.uses_annotations = true;
+            prove_or_falsify(&attempt);
+        }
+    } while (!conclude(&attempt));
+    TvFinding finding = {.verdict = attempt.verdict};
+    if (attempt.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
+        !judged->only_launch && !attempt.rests_on_falsehood && first_doubt(&attempt))
+        finding.domain = tv_find_small_domain(attempt.encoding, first_doubt(&attempt));
+    TV_EACH (premise, attempt.encoding->premises)
+        if ((*premise)->is_used && !(*premise)->is_essential)
+            TV_PUSH(judged->arena, finding.optional, (*premise)->assumption);
+    return finding;
+}

@@ -1,0 +1,29 @@
+/* One verdict: on all launches that the contract allows, or on one launch's geometry. */
+#ifndef TV_ENCODER_ATTEMPT_H
+#define TV_ENCODER_ATTEMPT_H
+
+#include "encoder/check/smt.h"
+#include "encoder/search/small_domain.h"
+#include "encoder/semantics/encoding.h"
+#include "encoder/verify.h"
+
+typedef struct {
+    TvArena *arena;
+    TvSmt *smt;
+    const TvProblem *problem;
+    const TvVerifyOptions *options;
+    const TvLaunch *only_launch;
+    TvTexts left_out; /* premises to do without */
+    bool is_part;     /* the problem is one case of another */
+    bool has_launch;  /* some launch is known to meet the whole problem's assumptions */
+} TvCase;
+
+typedef struct {
+    TvVerdict verdict;
+    TV_LIST(TvAssumption) optional; /* the listed assumptions that a case can leave out */
+    const TvSmallDomain *domain;    /* where the verdict is unknown: what to split into cases by, or NULL */
+} TvFinding;
+
+TvFinding tv_try_case(const TvCase *judged);
+
+#endif

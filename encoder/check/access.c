@@ -1,0 +1,245 @@
+#include "encoder/check/access.h"
+
+#include "encoder/check/contents.h"
+#include "encoder/check/control.h"
+#include "encoder/check/resolve.h"
+#include "encoder/check/smt.h"
+#include "encoder/search/coordinates.h"
+#include "encoder/search/quotient.h"
+#include "encoder/search/simplify.h"
+#include "encoder/semantics/annotation.h"
+#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/path.h"
+#include "encoder/semantics/value.h"
+#include "model/argument.h"
+#include "model/overlap.h"
+
+enum { MAX_CHOICES = 6 };
+enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
+
+static TvContext *context_of(TvEncoding *encoding, const TvAccess *access) {
+    TvContext *context = tv_context_at(encoding, access->op);
+    if (encoding->options.uses_annotations)
+        context = tv_after_lane_annotations(encoding, context, access->op, access->lane);
+    return tv_assuming(tv_assuming(context, access->condition), access->footprint.mask);
+}
+
+static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
+    access.footprint.element.address = tv_reduce(access.footprint.element.address, 64);
+    TvTerm choice = choices < MAX_CHOICES ? tv_choice_of_origin(access.footprint.element.address) : NULL;
+    if (!choice) {
+        access.origin = tv_origin_of(access.footprint.element.address);
+        access.number = encoding->accesses.count;
+        TV_PUSH(encoding->arena, encoding->accesses,
+                tv_duplicate(encoding->arena, &access, 1, sizeof access));
+        return;
+    }
+    for (size_t branch = 1; branch <= 2; branch++) {
+        TvTerm condition = branch == 1 ? choice->arguments[0] : tv_not(choice->arguments[0]);
+        if (branch == 2 && choice->is_expected) {
+            TvContext *context = context_of(encoding, &access);
+            if (tv_entails(context, tv_simplify(context, choice->arguments[0])))
+                continue;
+        }
+        TvSubstitution substitution = tv_taking_branch(choice, branch);
+        TvAccess taken = access;
+        taken.condition = tv_and(access.condition, condition);
+        taken.footprint.element = tv_map_element(access.footprint.element, tv_substituter, &substitution);
+        taken.footprint.mask = tv_substitute(&substitution, access.footprint.mask);
+        add_cases(encoding, taken, choices + 1);
+    }
+}
+
+static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
+    if (tv_is_true(access.footprint.is_regular))
+        return;
+    TvContext *context = tv_context_at(encoding, access.op);
+    TvTerm is_regular = tv_simplify(context, tv_resolve(encoding, access.footprint.is_regular));
+    uint64_t aside = tv_smt_set_aside(encoding->logic->smt, SHARES);
+    tv_bound_quotients(context, is_regular);
+    bool is_proved = tv_entails(context, is_regular);
+    tv_smt_give_back(encoding->logic->smt, aside);
+    if (is_proved)
+        return;
+    access.is_stray = true;
+    access.condition = tv_not(is_regular);
+    access.footprint =
+        tv_map_footprint(tv_stray_footprint(encoding, access.op, access.lane), tv_resolver, encoding);
+    add_cases(encoding, access, 0);
+}
+
+static bool is_view(const TvType *type) {
+    return type->kind != TV_TYPE_TILE && type->kind != TV_TYPE_TOKEN;
+}
+
+static bool comes_from_tensor_view(const TvValue *view) {
+    if (!view->op || view->op->code == TV_OP_MAKE_TENSOR_VIEW)
+        return view->op != NULL;
+    const TvValue *source =
+        view->op->operands.count == 1 && !view->op->regions.count ? tv_operand(view->op, 0) : NULL;
+    return source && (view->op->code == TV_OP_ASSUME || source->type->kind == TV_TYPE_TENSOR_VIEW) &&
+           comes_from_tensor_view(source);
+}
+
+static const char *obstacle_in(const TvOp *op) {
+    if (tv_op_effect(op->code) == TV_EFFECT_UNKNOWN)
+        return "its effects are not in the dump";
+    if (op->code == TV_OP_MULTIMEM_LOAD_REDUCE_VIEW_TKO || op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO ||
+        op->code == TV_OP_MULTIMEM_STORE_VIEW_TKO)
+        return "it reaches other GPUs, whose accesses are not in the dump";
+    if (op->code == TV_OP_MEMORY_FENCE_ALIAS_TKO)
+        return "it implies two addresses for one byte, and a contract cannot say which";
+    TV_EACH (operand, op->operands)
+        if (is_view((*operand)->type) && !comes_from_tensor_view(*operand))
+            return "its view is not made straight from a tensor view";
+    return NULL;
+}
+
+void tv_find_accesses(TvEncoding *encoding) {
+    TV_EACH (op, encoding->problem->entry->ops)
+        if (obstacle_in(*op)) {
+            encoding->unsupported = tv_format(encoding->arena, "%s cannot be judged: %s",
+                                              tv_op_text(encoding, *op), obstacle_in(*op));
+            return;
+        }
+    TV_EACH (op, encoding->problem->entry->ops) {
+        if (!tv_op_is_access(*op))
+            continue;
+        TvAccess access = {.op = *op,
+                           .iterations = tv_iterations_around(encoding, *op),
+                           .condition = encoding->logic->truth};
+        access.lane = tv_any_lane(encoding, (*op)->roles.target->type);
+        access.footprint = tv_map_footprint(tv_footprint(encoding, *op, access.lane), tv_resolver, encoding);
+        add_cases(encoding, access, 0);
+        add_stray_cases(encoding, access);
+    }
+}
+
+TvArrays tv_arrays_at(TvEncoding *encoding, TvTerm origin) {
+    const TvOrigin *allocation = tv_allocation_of(origin);
+    const TvParameter *parameter = allocation->is_parameter ? &encoding->parameters[allocation->param] : NULL;
+    TvArrays arrays = {0};
+    if (parameter && !allocation->is_item)
+        arrays = (TvArrays){parameter->arrays.items, parameter->arrays.count, 0};
+    else if (parameter && parameter->length)
+        TV_PUSH(encoding->arena, arrays, tv_array_in_list(parameter, origin->arguments[0]));
+    return arrays;
+}
+
+static TvTerm simplifier(void *context, TvTerm term) {
+    return tv_simplify(context, term);
+}
+
+/* Of several arrays, one that the access is known to stay inside. */
+static void find_array(TvEncoding *encoding, TvAccess *access, const TvElement *element) {
+    TvArrays arrays = tv_arrays_at(encoding, access->base);
+    TV_EACH (array, arrays) {
+        TvTerms coordinates;
+        if (!tv_find_coordinates(array, element, access->base, &coordinates))
+            continue;
+        TvTerms conditions = {0};
+        tv_add_conjuncts(&conditions,
+                         tv_simplify(access->context, tv_is_inside(array, coordinates, encoding->logic)));
+        TvTerm is_inside = encoding->logic->truth;
+        TV_EACH (condition, conditions)
+            if (!tv_is_true(is_inside) || !tv_entails(access->context, *condition))
+                is_inside = tv_and(is_inside, *condition);
+        if (!access->array || tv_is_true(is_inside)) {
+            access->array = array;
+            access->coordinates = coordinates;
+            access->is_inside = is_inside;
+        }
+        if (tv_is_true(is_inside))
+            return;
+    }
+}
+
+/* An element of a real array is nearer to its base than any address can wrap. */
+void tv_locate(TvEncoding *encoding, TvAccess *access) {
+    if (access->context)
+        return;
+    access->context = context_of(encoding, access);
+    access->is_inside = encoding->logic->falsehood;
+    access->base = access->origin ? tv_simplify(access->context, access->origin) : tv_constant(encoding, 0);
+    TvElement element = access->footprint.element;
+    element.address = tv_subtract(element.address, access->origin ? access->origin : access->base);
+    element = tv_map_element(element, simplifier, access->context);
+    element.address = tv_add(element.address, access->base);
+    if (access->origin)
+        find_array(encoding, access, &element);
+    access->offset = tv_bit_offset(&element, access->base);
+    if (!tv_is_true(access->is_inside))
+        access->offset = tv_simplify(access->context, tv_wrap(access->offset, TV_ADDRESS_BITS));
+}
+
+static TvTerm ends_within(const TvAccess *access, TvTerm elements, int element_bits) {
+    TvTerm end = tv_plus(access->offset, access->footprint.element.bits);
+    return tv_and(tv_not_negative(access->offset), tv_at_most(end, tv_times(elements, element_bits)));
+}
+
+/* A launch may give a pointer sizes and strides. The offset is taken apart, coarsest stride first. */
+static TvTerm avoids_gaps(TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = tv_allocation_of(access->origin);
+    const TvLaunch *launch = encoding->options.only_launch;
+    TvArgument given = launch && origin->is_parameter && !origin->is_item ? launch->arguments[origin->param]
+                                                                          : (TvArgument){0};
+    TvTerm avoids = encoding->logic->truth, rest = access->offset;
+    if (tv_element_span(&given) == tv_element_count(&given) && tv_self_overlap(&given) == TV_APART)
+        return avoids;
+    for (int step = 0; step < given.rank; step++) {
+        int axis = 0;
+        for (int other = 0; other < given.rank; other++)
+            axis = given.stride[other] > given.stride[axis] ? other : axis;
+        if (given.shape[axis] > 1 && given.stride[axis] > 0) {
+            TvTerm stride = tv_constant(encoding, (TvInt)given.stride[axis] * origin->element_bits);
+            avoids =
+                tv_and(avoids, tv_less(tv_divide(rest, stride), tv_constant(encoding, given.shape[axis])));
+            rest = tv_modulo(rest, stride);
+        }
+        given.stride[axis] = -1;
+    }
+    return tv_and(avoids,
+                  tv_in_range(rest, (TvRange){0, origin->element_bits - access->footprint.element.bits}));
+}
+
+/* A view of a bare pointer says nothing of what lies beyond it. In an array with no gaps, the offset alone
+ * decides. */
+static TvTerm inside_formula(TvEncoding *encoding, const TvAccess *access) {
+    const TvOrigin *origin = tv_allocation_of(access->origin);
+    TvTerm elements = tv_elements_at(encoding, access->base);
+    if (elements)
+        return tv_and(ends_within(access, elements, origin->element_bits), avoids_gaps(encoding, access));
+    if (tv_is_true(access->is_inside))
+        return access->is_inside;
+    TvArrays arrays = tv_arrays_at(encoding, access->base);
+    const TvArray *array = arrays.count ? arrays.items : NULL;
+    if (!array || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
+        return NULL;
+    TvTerm count = tv_size_from(array, 0, encoding->logic);
+    if (!count)
+        return access->is_inside;
+    TvTerm is_dense = tv_simplify_quickly(access->context, tv_is_row_major(array, false, encoding->logic));
+    return tv_or(access->is_inside, tv_and(is_dense, ends_within(access, count, array->element_bits)));
+}
+
+TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
+    tv_locate(encoding, access);
+    if (access->stays_inside || !access->origin)
+        return access->stays_inside;
+    TvTerm inside = inside_formula(encoding, access);
+    if (inside) {
+        inside = tv_simplify(access->context, inside);
+        tv_bound_quotients(access->context, inside);
+        access->stays_inside = tv_entails(access->context, inside) ? encoding->logic->truth : inside;
+    }
+    return access->stays_inside;
+}
+
+TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access) {
+    return tv_simplify(tv_context_at(encoding, access->op),
+                       tv_and(access->condition, access->footprint.mask));
+}
+
+const char *tv_array_name(const TvAccess *access) {
+    return access->origin ? tv_allocation_of(access->origin)->name : "memory of unknown origin";
+}

@@ -1,0 +1,23 @@
+/* Which allocation an address comes from, and what lay there at launch. */
+#ifndef TV_ENCODER_CHECK_CONTENTS_H
+#define TV_ENCODER_CHECK_CONTENTS_H
+
+#include "encoder/semantics/array.h"
+
+/* The one origin that the address is an offset from, or NULL. */
+TvTerm tv_origin_of(TvTerm address);
+
+/* A choice between origins that is added into the address, or NULL. */
+TvTerm tv_choice_of_origin(TvTerm address);
+
+/* For putting a choice's branch, 1 or 2, in its place, and likewise for choices with the same condition. */
+TvSubstitution tv_taking_branch(TvTerm choice, size_t branch);
+
+static inline const TvOrigin *tv_allocation_of(TvTerm origin) {
+    return origin->symbol->owner;
+}
+
+/* The integer of this type at the element when the launch began; `otherwise` where that has no name. */
+TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, TvTerm otherwise);
+
+#endif

@@ -1,0 +1,40 @@
+/* The obligations of the `bounds` checks: what each operation must keep to whenever it runs. */
+#ifndef TV_ENCODER_CHECK_HAZARD_H
+#define TV_ENCODER_CHECK_HAZARD_H
+
+#include "encoder/check/instance.h"
+#include "encoder/search/refute.h"
+
+typedef enum {
+    TV_LEAVES_ARRAY,
+    TV_STRAY_INDEX,
+    TV_BREAKS_INBOUNDS,
+    TV_BREAKS_ANNOTATION, /* an `assume` or a no-wrap flag */
+    TV_DIVIDES_BY_ZERO,
+} TvHazardKind;
+
+typedef struct {
+    TvHazardKind kind;
+    const TvOp *op;
+    TvInstance instance; /* has no access where the operation is none */
+    TvContext *context;  /* holds whenever it runs */
+    TvTerm safe;         /* NULL where that cannot be put, as when nothing tells an allocation's size */
+} TvHazard;
+
+typedef TV_LIST(TvHazard) TvHazards;
+
+/* Those that a short proof does not settle, writes first. */
+TvHazards tv_open_hazards(TvEncoding *encoding);
+TvHazards tv_open_annotations(TvEncoding *encoding);
+
+/* That its mask alone keeps the access in its array, which needs no arithmetic. */
+bool tv_is_masked_to_array(TvEncoding *encoding, const TvAccess *access);
+
+/* What holds if the operation runs and the formula does not hold. */
+TvQuestion tv_breach_of(const TvHazard *hazard, TvTerm formula);
+
+static inline TvViolationKind tv_violation_kind_of(const TvHazard *hazard) {
+    return hazard->kind == TV_LEAVES_ARRAY ? TV_OUT_OF_BOUNDS : TV_BROKEN_ASSUMPTION;
+}
+
+#endif

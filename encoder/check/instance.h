@@ -1,0 +1,50 @@
+/* One lane of one execution of an access. */
+#ifndef TV_ENCODER_CHECK_INSTANCE_H
+#define TV_ENCODER_CHECK_INSTANCE_H
+
+#include "encoder/check/access.h"
+
+typedef struct {
+    TvAccess *access;
+    TvTerms place; /* the block, then the iterations */
+    TvTerms lane;
+    TvSubstitution *renaming;
+} TvInstance;
+
+/* Each of these locates the access. */
+TvInstance tv_instance_at(TvEncoding *encoding, TvAccess *access, TvTerms place, TvTerms lane);
+TvInstance tv_first_instance(TvEncoding *encoding, TvAccess *access);
+
+/* An arbitrary one, with variables of the given side. The first `shared` terms of its place are those of
+ * `like`. */
+TvInstance tv_instance_on_side(TvEncoding *encoding, TvAccess *access, int side, TvTerms like, size_t shared);
+
+/* An arbitrary one whose variables nothing else has. */
+TvInstance tv_new_instance(TvEncoding *encoding, TvAccess *access);
+
+static inline TvTerm tv_at(const TvInstance *instance, TvTerm term) {
+    return tv_substitute(instance->renaming, term);
+}
+
+static inline TvTerms tv_block_of(const TvInstance *instance) {
+    return (TvTerms){instance->place.items, TV_GRID_AXES, 0};
+}
+
+static inline TvTerms tv_iterations_of(const TvInstance *instance) {
+    return (TvTerms){instance->place.items + TV_GRID_AXES, instance->place.count - TV_GRID_AXES, 0};
+}
+
+/* Holds if the lane runs. */
+TvTerm tv_may_run(const TvInstance *instance);
+
+/* Holds only if the lane runs. */
+TvTerm tv_does_run(TvEncoding *encoding, const TvInstance *instance);
+
+TvTerm tv_same_block(const TvInstance *a, const TvInstance *b);
+TvTerm tv_same_instance(const TvInstance *a, const TvInstance *b);
+
+/* Given that `later` runs, holds only if the operation of `earlier` ran, in the same block and before it in
+ * token order. */
+TvTerm tv_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
+
+#endif

@@ -1,0 +1,11 @@
+/* Kernels take an index apart and put it together again, and spell one quotient in several ways. */
+#ifndef TV_ENCODER_SEARCH_DIVISION_H
+#define TV_ENCODER_SEARCH_DIVISION_H
+
+#include "encoder/search/facts.h"
+
+/* Equal to the term wherever the context's facts hold. It has (a / b) / c for a / (b * c) if it divides a by
+ * b elsewhere, and a for d * (a / d) + a % d. */
+TvTerm tv_align_divisions(TvContext *context, TvTerm term);
+
+#endif

@@ -1,0 +1,370 @@
+#include "encoder/search/refinement.h"
+
+#include "encoder/check/lemma.h"
+#include "encoder/search/matching.h"
+#include "encoder/search/products.h"
+
+enum {
+    GENERATIONS = 4,
+    LINEAR_ROUNDS = 4,
+    SMALL_VALUE = 1024,
+    MAX_DEFINED_BITS = 8,
+    MAX_INSTANCES = 600,
+    MAX_TRIGGERS = 48
+};
+
+typedef struct {
+    TvFact fact;
+    TvTerms parts; /* its atoms and products */
+    bool is_shown;
+} HeldFact;
+
+struct TvRefinement {
+    TvLogic *logic;
+    TvQuery *query;
+    TvVocabulary vocabulary;
+    TvTerms names, undefined, postponed, assertions;
+    TvMap asserted, compared, functions;
+    TV_LIST(HeldFact) held;
+    TV_LIST(const TvAxiom *) axioms;
+
+    /* An application that first occurs in an instance is one generation later than those that caused it. */
+    TvTerms triggers;
+    size_t matched_triggers, instance_count;
+    int generation;
+    TvTerms instances; /* not shown yet */
+
+    TvValuation *model;
+    int pin_count;
+};
+
+static bool is_declared(const TvRefinement *search, TvTerm term) {
+    return tv_lookup(&search->vocabulary.declared, term) != NULL;
+}
+
+static bool uses_function(const TvRefinement *search, const TvSymbol *function) {
+    return tv_map_get(&search->functions, &function->id, sizeof function->id) != NULL;
+}
+
+static void declare(TvRefinement *search, TvTerm term) {
+    TvArena *arena = search->logic->arena;
+    if (tv_is_number(term) || !tv_insert(&search->vocabulary.declared, term))
+        return;
+    TV_EACH (argument, tv_arguments(term))
+        declare(search, *argument);
+    if (term->kind == TV_TERM_SUM || tv_is_formula(term))
+        return;
+    TV_PUSH(arena, search->names, term);
+    TV_PUSH(arena, search->undefined, term);
+    if (term->kind == TV_TERM_PRODUCT)
+        TV_PUSH(arena, search->vocabulary.products, term);
+    if (term->kind == TV_TERM_DIVIDE && !tv_is_number(term->arguments[1]))
+        TV_PUSH(arena, search->vocabulary.divisors, term->arguments[1]);
+    if (term->kind == TV_TERM_SYMBOL && term->count) {
+        *tv_map_place(&search->functions, &term->symbol->id, sizeof term->symbol->id) = search;
+        if (search->triggers.count < MAX_TRIGGERS)
+            TV_PUSH(arena, search->triggers, term);
+    }
+}
+
+static void note_comparisons(TvRefinement *search, TvTerm formula) {
+    if (!tv_insert(&search->compared, tv_is_literal(formula) ? formula->arguments[0] : formula))
+        return;
+    if (tv_is_literal(formula))
+        TV_PUSH(search->logic->arena, search->vocabulary.comparisons, formula->arguments[0]);
+    else
+        TV_EACH (part, tv_arguments(formula))
+            note_comparisons(search, *part);
+}
+
+static bool show_lemma(TvRefinement *search, TvTerm formula) {
+    if (tv_is_true(formula) || !tv_insert(&search->asserted, formula))
+        return false;
+    declare(search, formula);
+    tv_query_assert(search->query, formula);
+    TV_PUSH(search->logic->arena, search->assertions, formula);
+    return true;
+}
+
+void tv_refinement_assert(TvRefinement *search, TvTerm formula) {
+    note_comparisons(search, formula);
+    show_lemma(search, formula);
+}
+
+/* Many proofs need only the bounds of a quotient or remainder by a symbol, and not its product. A wide
+ * bitwise and is left to bits.h, since its digits would stall the solver. */
+static void define(TvRefinement *search, TvTerm atom) {
+    bool is_division =
+        (atom->kind == TV_TERM_DIVIDE || atom->kind == TV_TERM_MODULO) && !tv_is_number(atom->arguments[1]);
+    TvTerms parts = {0};
+    if (atom->kind != TV_TERM_BIT_AND || atom->bits <= MAX_DEFINED_BITS)
+        tv_add_conjuncts(&parts, tv_definition(atom));
+    TV_EACH (part, parts)
+        if (is_division && (*part)->kind == TV_TERM_ZERO)
+            TV_PUSH(search->logic->arena, search->postponed, *part);
+        else
+            tv_refinement_assert(search, *part);
+}
+
+static bool show_postponed(TvRefinement *search) {
+    bool any = search->postponed.count > 0;
+    while (search->postponed.count)
+        tv_refinement_assert(search, search->postponed.items[--search->postponed.count]);
+    return any;
+}
+
+static void define_names(TvRefinement *search) {
+    while (search->undefined.count) {
+        TvTerm name = search->undefined.items[--search->undefined.count];
+        if (tv_is_finite(name->range.low))
+            show_lemma(search, tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(name, -name->range.low)));
+        if (tv_is_finite(name->range.high))
+            show_lemma(search,
+                       tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(tv_times(name, -1), name->range.high)));
+        if (name->kind == TV_TERM_PRODUCT)
+            show_lemma(search, tv_basic_lemmas(name));
+        else
+            define(search, name);
+    }
+}
+
+static void hold(TvRefinement *search, TvFact fact) {
+    const TvTerms *parts = tv_lookup(&search->logic->names_in, fact.formula);
+    if (!parts) {
+        TvTerms subterms = tv_subterms(fact.formula), *names = TV_NEW(search->logic->arena, TvTerms);
+        TV_EACH (part, subterms)
+            if ((*part)->kind != TV_TERM_SUM && !tv_is_formula(*part))
+                TV_PUSH(search->logic->arena, *names, *part);
+        tv_store(&search->logic->names_in, fact.formula, parts = names);
+    }
+    TV_PUSH(search->logic->arena, search->held, (HeldFact){fact, *parts, false});
+}
+
+void tv_refinement_hold_back(TvRefinement *search, TvTerm formula) {
+    TvTerms conjuncts = {0};
+    tv_add_conjuncts(&conjuncts, formula);
+    TV_EACH (conjunct, conjuncts)
+        hold(search, (TvFact){*conjunct, TV_FACT_LAUNCH});
+}
+
+static void add_axiom(TvRefinement *search, const TvAxiom *axiom) {
+    TV_PUSH(search->logic->arena, search->axioms, axiom);
+    search->matched_triggers = 0;
+}
+
+TvRefinement *tv_refinement_open(const TvContext *context) {
+    TvLogic *logic = context->logic;
+    TvRefinement *search = TV_NEW(logic->arena, TvRefinement);
+    search->logic = logic;
+    search->query = tv_query_open(logic);
+    search->vocabulary.declared = search->asserted = search->compared = search->functions =
+        (TvMap){.arena = logic->arena};
+    TV_EACH (fact, context->facts)
+        hold(search, *fact);
+    TV_EACH (axiom, logic->axioms)
+        add_axiom(search, *axiom);
+    return search;
+}
+
+void tv_refinement_close(TvRefinement *search) {
+    tv_query_close(search->query);
+}
+
+/* A fact about the same symbols is shown at once, unless it would bring in new arithmetic. */
+static bool is_wanted_at_once(const TvRefinement *search, const HeldFact *held) {
+    bool is_connected = held->parts.count == 0, adds_arithmetic = false;
+    TV_EACH (part, held->parts) {
+        if ((*part)->kind == TV_TERM_SYMBOL)
+            is_connected |=
+                (*part)->count ? uses_function(search, (*part)->symbol) : is_declared(search, *part);
+        else
+            adds_arithmetic |= !is_declared(search, *part);
+    }
+    return is_connected && (!adds_arithmetic || held->fact.kind == TV_FACT_GIVEN);
+}
+
+static bool is_broken(const TvRefinement *search, const HeldFact *held) {
+    return !tv_value_of(search->model, held->fact.formula);
+}
+
+static bool is_a_factor(const TvRefinement *search, TvTerm atom) {
+    TV_EACH (product, search->vocabulary.products)
+        if (tv_terms_contain(tv_arguments(*product), atom))
+            return true;
+    return false;
+}
+
+/* It is mostly about the query's symbols, and multiplies one that the query multiplies. */
+static bool may_bound_a_product(const TvRefinement *search, const HeldFact *held) {
+    size_t symbols = 0, declared = 0;
+    bool shares_factor = false;
+    TV_EACH (part, held->parts) {
+        symbols += (*part)->kind == TV_TERM_SYMBOL;
+        declared += (*part)->kind == TV_TERM_SYMBOL && is_declared(search, *part);
+        if ((*part)->kind == TV_TERM_PRODUCT)
+            TV_EACH (factor, tv_arguments(*part))
+                shares_factor |= is_a_factor(search, *factor);
+    }
+    return shares_factor && 2 * declared > symbols;
+}
+
+static bool show_held(TvRefinement *search, bool (*is_wanted)(const TvRefinement *, const HeldFact *)) {
+    bool showed = false;
+    TV_EACH (held, search->held)
+        if (!held->is_shown && is_wanted(search, held)) {
+            tv_refinement_assert(search, held->fact.formula);
+            showed = held->is_shown = true;
+        }
+    return showed;
+}
+
+static void match_axioms(TvRefinement *search) {
+    if (search->matched_triggers == search->triggers.count || search->generation >= GENERATIONS)
+        return;
+    search->generation++;
+    search->matched_triggers = search->triggers.count;
+    search->instances.count = 0;
+    TV_EACH (axiom, search->axioms)
+        tv_suggest_instances(*axiom, search->triggers, &search->instances);
+}
+
+/* Shows the instances that the model breaks, or else those that it says nothing about. */
+static bool show_instances(TvRefinement *search, bool guessed) {
+    bool showed = false;
+    TV_EACH (instance, search->instances) {
+        if (tv_lookup(&search->asserted, *instance) || search->instance_count >= MAX_INSTANCES ||
+            tv_value_is_guessed(search->model, *instance) != guessed ||
+            (!guessed && tv_value_of(search->model, *instance)))
+            continue;
+        tv_refinement_assert(search, *instance);
+        search->instance_count++;
+        showed = true;
+    }
+    return showed;
+}
+
+static bool refine_axioms(TvRefinement *search) {
+    if (show_instances(search, false))
+        return true;
+    match_axioms(search);
+    bool showed = show_instances(search, false);
+    return show_instances(search, true) || showed;
+}
+
+static TvAnswer check(TvRefinement *search, TvTerms assumptions) {
+    TV_EACH (assumption, assumptions)
+        declare(search, *assumption);
+
+    do
+        define_names(search);
+    while (show_held(search, is_wanted_at_once));
+    TvAnswer answer = tv_query_check(search->query, assumptions);
+    if (answer != TV_SATISFIABLE)
+        return answer;
+    TvValuation *model = tv_valuation_new(search->logic);
+    TV_EACH (name, search->names) {
+        TvInt value = 0;
+        if (!tv_query_value(search->query, *name, &value))
+            return TV_UNDECIDED;
+        tv_choose_value(model, *name, value);
+    }
+    search->model = model;
+    return answer;
+}
+
+/* The solver can lose itself among large integers. Any model does for choosing lemmas, so a small one is
+ * tried. */
+static TvAnswer check_patiently(TvRefinement *search, TvTerms assumptions) {
+    TvAnswer answer = check(search, assumptions);
+    if (answer != TV_UNDECIDED || tv_smt_is_exhausted(search->logic->smt))
+        return answer;
+    TvTerms boxed = {0}, bounds = {0};
+    TV_EACH (name, search->names)
+        if ((*name)->kind != TV_TERM_PRODUCT && (*name)->range.low <= SMALL_VALUE)
+            TV_PUSH(search->logic->arena, bounds, tv_in_range(*name, (TvRange){-SMALL_VALUE, SMALL_VALUE}));
+    tv_terms_append(search->logic->arena, &boxed, assumptions);
+    TV_PUSH(search->logic->arena, boxed, tv_all(search->logic, bounds));
+    if (check(search, boxed) == TV_SATISFIABLE)
+        return TV_SATISFIABLE;
+    return check(search, assumptions);
+}
+
+static bool show_lemmas(TvRefinement *search, TvLemmaKind kind) {
+    TvTerms lemmas = tv_product_lemmas(&search->vocabulary, search->model, kind);
+    bool showed = false;
+    TV_EACH (lemma, lemmas)
+        showed |= show_lemma(search, *lemma);
+    return showed;
+}
+
+/* Looks for a model near this one in which every product is right. */
+static bool pin_products(TvRefinement *search, TvTerms assumptions) {
+    TvTerms pinned = {0};
+    tv_terms_append(search->logic->arena, &pinned, assumptions);
+    TV_PUSH(search->logic->arena, pinned,
+            tv_pin_products(&search->vocabulary, search->model, search->pin_count++ % 2 == 0));
+    return check(search, pinned) == TV_SATISFIABLE;
+}
+
+static bool refine_facts(TvRefinement *search) {
+    bool showed = show_held(search, is_broken);
+    return refine_axioms(search) || showed;
+}
+
+bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions) {
+    TvAnswer answer = check(search, assumptions);
+    for (int round = 0; round < LINEAR_ROUNDS && answer == TV_SATISFIABLE && refine_facts(search); round++)
+        answer = check(search, assumptions);
+    return answer == TV_UNSATISFIABLE;
+}
+
+/* False when there is nothing more to say against the model. */
+static bool refine_products(TvRefinement *search) {
+    bool refined = show_held(search, may_bound_a_product);
+    refined |= show_lemmas(search, TV_LEMMAS_OF_BOUNDS);
+    refined |= show_lemmas(search, TV_LEMMAS_OF_TWO_SIDES);
+    return refined || show_lemmas(search, TV_LEMMAS_OF_POINTS);
+}
+
+TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds) {
+    TV_EACH (assumption, assumptions)
+        note_comparisons(search, *assumption);
+    for (int round = 0; round < rounds; round++) {
+        TvAnswer answer = check_patiently(search, assumptions);
+        if (answer != TV_SATISFIABLE)
+            return answer;
+        bool refined = refine_facts(search);
+        if (refined && search->postponed.count && round < LINEAR_ROUNDS)
+            continue;
+        if (show_postponed(search))
+            continue;
+        bool is_exact = tv_wrong_products(&search->vocabulary, search->model).count == 0;
+        if (is_exact && !refined)
+            return TV_SATISFIABLE;
+        if (is_exact || show_lemmas(search, TV_LEMMAS_OF_ORDER) || refined)
+            continue;
+        TvValuation *inexact = search->model;
+        if (pin_products(search, assumptions)) {
+            if (!refine_facts(search) && !search->postponed.count &&
+                !tv_wrong_products(&search->vocabulary, search->model).count)
+                return TV_SATISFIABLE;
+            continue;
+        }
+        search->model = inexact;
+        if (!refine_products(search))
+            break;
+    }
+    return TV_UNDECIDED;
+}
+
+TvValuation *tv_refinement_model(const TvRefinement *search) {
+    return search->model;
+}
+
+TvTerms tv_refinement_names(const TvRefinement *search) {
+    return search->names;
+}
+
+TvTerms tv_refinement_assertions(const TvRefinement *search) {
+    return search->assertions;
+}

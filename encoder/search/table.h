@@ -1,0 +1,22 @@
+/* A contract may define a small array element by element, as with the counts of a counting sort. The solver
+ * is poor at counting, so questions about such a table are taken case by case, with its elements written out.
+ */
+#ifndef TV_ENCODER_SEARCH_TABLE_H
+#define TV_ENCODER_SEARCH_TABLE_H
+
+#include "encoder/search/facts.h"
+
+typedef struct {
+    TvTerms elements, values; /* equal, wherever the context's facts hold */
+} TvTable;
+
+TvTable tv_table_of(const TvContext *context);
+bool tv_reads_table(TvTable table, TvTerms formulas);
+
+/* Equivalent to the formula, with the table's values in place of its elements unless that is too large. */
+TvTerm tv_unfold(TvTable table, TvTerm formula);
+
+/* False says only that some case was not refuted. */
+bool tv_is_refuted_by_enumeration(TvContext *context, TvTable table, TvTerms formulas);
+
+#endif

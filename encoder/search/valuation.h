@@ -1,0 +1,24 @@
+/* Values for terms: those that the solver chose, and for all else what follows from them. */
+#ifndef TV_ENCODER_SEARCH_VALUATION_H
+#define TV_ENCODER_SEARCH_VALUATION_H
+
+#include "encoder/semantics/polynomial.h"
+
+struct TvValuation {
+    TvMap chosen, derived;
+    TvTerms applications; /* those with a chosen value */
+};
+
+TvValuation *tv_valuation_new(TvLogic *logic);
+void tv_choose_value(TvValuation *valuation, TvTerm term, TvInt value);
+
+/* A formula is 1 or 0. A symbol with no value gets a small one from its range. */
+TvInt tv_value_of(TvValuation *valuation, TvTerm term);
+
+/* Whether the value rests on an application that has none. */
+bool tv_value_is_guessed(TvValuation *valuation, TvTerm term);
+
+/* What a product's value should be. */
+TvInt tv_product_of_factors(TvValuation *valuation, TvTerm monomial);
+
+#endif
