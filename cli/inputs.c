@@ -11,7 +11,7 @@
 #include "reader/yaml.h"
 #include "report/escape.h"
 
-static const char *const text_extensions[] = {".tir", ".tileir", ".mlir", NULL};
+static const char *const text_extensions[] = {".tir", ".tileir", ".mlir", ".ttir", NULL};
 static const char *const bytecode_extensions[] = {".tileirbc", ".tilebc",   ".bc",
                                                   ".cutile",   ".bytecode", NULL};
 static const char *const contract_extensions[] = {".yaml", ".yml", NULL};

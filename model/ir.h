@@ -158,6 +158,21 @@ typedef struct {
     TvHints hints;
 } TvAttributes;
 
+/* Some bits of a lane's position on one axis of a load, and as many of one on an axis of a write. */
+typedef struct {
+    int load_axis, load_shift, write_axis, write_shift, bits;
+} TvLaneField;
+
+/* Triton's order besides tokens. A lane of the load happens before a lane of the write in the same block if
+ * they agree in every field, and in the iterations of the loops around both. */
+typedef struct {
+    const TvOp *load;
+    size_t loops; /* how many are around both */
+    TV_LIST(TvLaneField) fields;
+} TvLaneOrder;
+
+typedef TV_LIST(TvLaneOrder) TvLaneOrders;
+
 /* Operands, results and region arguments are in bytecode order:
  *   for: lower, upper, step, initial values; its region takes the induction variable, then the carried values
  *   if: the condition; it always has both regions
@@ -172,10 +187,14 @@ struct TvOp {
     TV_LIST(const TvRegion *) regions;
     TvRoles roles;
     TvAttributes attributes;
+    TvLaneOrders lane_orders; /* of a write */
+    const char *remark;       /* why an access of Triton's is ordered less than it looks, or NULL */
     TvLocation source;
     int line, column; /* in a text dump; 0 in bytecode */
     size_t offset;    /* the byte at which it starts in the dump */
 };
+
+typedef struct TvTritonSource TvTritonSource;
 
 typedef struct {
     const char *name;
@@ -187,10 +206,17 @@ typedef struct {
     const char *unreadable; /* why it cannot be judged (a newer opcode, a token parameter), or NULL */
     size_t part;            /* which of the file's modules it is in; names are unique only within one */
     TvHints hints;
-    size_t offset; /* as for an operation */
+    size_t offset;                 /* as for an operation */
+    const char *const *slot_names; /* where the dump gives them */
+    const TvTritonSource *triton;  /* what a Triton kernel was made from, or NULL */
 } TvFunction;
 
-typedef enum { TV_DIALECT_BYTECODE, TV_DIALECT_NVIDIA_TEXT, TV_DIALECT_RUST_TEXT } TvDialect;
+typedef enum {
+    TV_DIALECT_BYTECODE,
+    TV_DIALECT_NVIDIA_TEXT,
+    TV_DIALECT_RUST_TEXT,
+    TV_DIALECT_TRITON
+} TvDialect;
 
 typedef struct {
     const char *path;

@@ -132,11 +132,18 @@ typedef struct {
     double relative, absolute;
 } TvTolerance;
 
+/* How Triton compiles the kernel; 0 for what the contract does not say. */
+typedef struct {
+    int major, minor;
+    int num_warps, num_ctas, num_stages;
+} TvCompiler;
+
 typedef struct TvHost TvHost;
 
 typedef struct {
     const TvModule *module;
-    const TvFunction *entry;
+    const TvFunction *entry; /* for Triton, a copy of the module's that is ordered for `compiler` */
+    TvCompiler compiler;
     const char *function_name; /* the entry's name without what its producer added */
     const char *contract_path; /* or NULL */
     bool name_states_facts;    /* a cuTile Python entry name gave the layout */

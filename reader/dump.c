@@ -6,6 +6,7 @@
 #include "reader/encoding.h"
 #include "reader/foreign.h"
 #include "reader/text/parser.h"
+#include "reader/triton/triton.h"
 #include "reader/validate/validate.h"
 
 static void refuse_file(TvBuilder *builder, const char *what) {
@@ -43,6 +44,8 @@ static void read_as_text(TvBuilder *builder, const void *bytes, size_t length) {
     const char *foreign = tv_name_foreign_text(text);
     if (foreign)
         refuse_file(builder, foreign);
+    else if (tv_is_ttir(text))
+        tv_read_ttir(builder, text);
     else
         tv_read_text(builder, text);
 }

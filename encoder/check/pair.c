@@ -101,11 +101,37 @@ static TvJustification justify_at_sight(TvEncoding *encoding, const TvPair *pair
     return is_plainly_ordered(encoding, pair) ? TV_BY_TOKEN_ORDER : TV_NOT_DISCHARGED;
 }
 
+static TvTerm lane_field(TvTerm position, int shift, int bits) {
+    return tv_modulo(tv_divide(position, tv_number(position->logic, tv_power_of_two(shift))),
+                     tv_number(position->logic, tv_power_of_two(bits)));
+}
+
+/* See TvLaneOrder. */
+static TvTerm lane_order(TvLogic *logic, const TvInstance *load, const TvInstance *write) {
+    TvTerm any = logic->falsehood;
+    TV_EACH (order, write->access->op->lane_orders) {
+        if (order->load != load->access->op)
+            continue;
+        TvTerm all = logic->truth;
+        for (size_t i = TV_GRID_AXES; i < TV_GRID_AXES + order->loops; i++)
+            all = tv_and(all, tv_equal(load->place.items[i], write->place.items[i]));
+        TV_EACH (field, order->fields)
+            all = tv_and(
+                all,
+                tv_equal(lane_field(load->lane.items[field->load_axis], field->load_shift, field->bits),
+                         lane_field(write->lane.items[field->write_axis], field->write_shift, field->bits)));
+        any = tv_or(any, all);
+    }
+    return any;
+}
+
 static TvTerm token_order(TvEncoding *encoding, const TvPair *pair) {
     if (pair->kind != TV_WITHIN_BLOCK)
         return encoding->logic->falsehood;
     TvTerm forwards = tv_precedes(encoding, &pair->a, &pair->b);
-    return tv_or(forwards, tv_precedes(encoding, &pair->b, &pair->a));
+    TvTerm by_lane = tv_or(lane_order(encoding->logic, &pair->a, &pair->b),
+                           lane_order(encoding->logic, &pair->b, &pair->a));
+    return tv_or(tv_or(forwards, tv_precedes(encoding, &pair->b, &pair->a)), by_lane);
 }
 
 /* Without the overlap, and so without any arithmetic on addresses. */

@@ -74,7 +74,9 @@ static bool bind_acceptance(const TvBinder *binder, const TvYaml *node) {
         return tv_yaml_fail(&binder->file, dependent, "only a race can be `data_dependent`");
     if (dependent && !tv_yaml_truth(dependent, &acceptance.data_dependent))
         return tv_yaml_fail(&binder->file, dependent, "expected true or false");
-    TV_PUSH(binder->arena, binder->problem->accepted, acceptance);
+    /* In Triton, a dependence that orders two accesses leaves no race, and any other excuses none. */
+    if (!acceptance.data_dependent || !binder->problem->entry->triton)
+        TV_PUSH(binder->arena, binder->problem->accepted, acceptance);
     return true;
 }
 
@@ -109,9 +111,11 @@ static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, con
         .arena = arena, .problem = TV_NEW(arena, TvProblem), .checks_launches = checks_launches};
     binder.document = contract ? tv_find_document(contract, entry) : NULL;
     binder.file = (TvYamlFile){arena, binder.document ? contract->path : NULL, error};
-    binder.is_live = tv_live_values(arena, entry);
     *binder.problem = (TvProblem){.module = module, .entry = entry, .contract_path = binder.file.path};
     binder.problem->function_name = tv_function_name(arena, entry);
+    if (!tv_bind_compiler(&binder))
+        return NULL;
+    binder.is_live = tv_live_values(arena, binder.problem->entry);
     bool is_bound = tv_bind_params(&binder) && tv_bind_memory_keys(&binder) && bind_defaults(&binder) &&
                     tv_bind_clauses(&binder) && bind_accepted(&binder) && bind_tolerance(&binder) &&
                     tv_bind_launches(&binder);

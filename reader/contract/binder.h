@@ -34,6 +34,9 @@ bool tv_is_name(const char *text);
 /* The message for a name that is no parameter's, with the nearest that is. */
 const char *tv_unknown_name(TvArena *arena, const TvProblem *problem, const char *name);
 
+/* The `compiler` key, and with it the problem's own copy of a Triton entry. */
+bool tv_bind_compiler(const TvBinder *binder);
+
 /* The parameters and constants, and what the entry name says of them. */
 bool tv_bind_params(TvBinder *binder);
 

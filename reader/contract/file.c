@@ -8,9 +8,10 @@
     "grid", "requires", "may_alias", "in_place", "slices", "self_overlap", "strided", "max_elements",        \
         "outputs"
 
-static const char *const contract_keys[] = {"kernel",   "params",    "constants",   CONDITION_KEYS,
-                                            "host",     "observed",  "unconfirmed", "accept",
-                                            "launches", "tolerance", "version",     NULL};
+static const char *const contract_keys[] = {
+    "kernel", "params",   "constants", CONDITION_KEYS, "host",     "observed", "unconfirmed",
+    "accept", "launches", "tolerance", "version",      "compiler", NULL};
+static const char *const compiler_keys[] = {"name", "version", "num_warps", "num_ctas", "num_stages", NULL};
 static const char *const host_keys[] = {CONDITION_KEYS, "wrappers", "computed", "observed", "cases", NULL};
 static const char *const observed_keys[] = {CONDITION_KEYS, NULL};
 static const char *const accept_keys[] = {"kind", "array", "data_dependent", "count", "reason", NULL};
@@ -75,9 +76,11 @@ static bool check_document(const TvYamlFile *file, TvContractFile *contract, con
         return false;
     const TvYaml *kernel = tv_yaml_get(document, "kernel");
     const TvYaml *tolerance = tv_yaml_get(document, "tolerance");
+    const TvYaml *compiler = tv_yaml_get(document, "compiler");
     const TvYaml *host = tv_yaml_get(document, "host");
     const TvYaml *observed = tv_yaml_get(document, "observed");
     if ((kernel && !tv_yaml_expect(file, kernel, TV_YAML_SCALAR, "a kernel's name")) ||
+        (compiler && !tv_yaml_check_keys(file, compiler, "`compiler`", compiler_keys)) ||
         (host && !tv_yaml_check_keys(file, host, "`host`", host_keys)) ||
         (observed && !tv_yaml_check_keys(file, observed, "`observed`", observed_keys)) ||
         (tolerance && !tv_yaml_check_keys(file, tolerance, "`tolerance`", tolerance_keys)))

@@ -95,7 +95,10 @@ static bool add_leaf(TvBinder *binder, const TvYaml *at, const char *name, TvLea
 }
 
 static bool add_unnamed(TvBinder *binder, TvLeaf leaf) {
-    return add_leaf(binder, NULL, tv_format(binder->arena, "arg%zu", binder->problem->params.count), leaf);
+    size_t count = binder->problem->params.count;
+    const char *const *names = binder->problem->entry->slot_names;
+    bool is_named = names && tv_is_name(names[count]);
+    return add_leaf(binder, NULL, is_named ? names[count] : tv_format(binder->arena, "arg%zu", count), leaf);
 }
 
 static bool agrees(const Declaration *declaration, const TvLeaf *leaf) {
@@ -305,7 +308,8 @@ bool tv_bind_params(TvBinder *binder) {
     const TvYaml *params = tv_yaml_get(binder->document, "params");
     TvLeaves leaves = {0};
     Declarations declarations = {0};
-    problem->name_states_facts = tv_read_entry_name(binder->arena, problem->entry, &leaves);
+    problem->name_states_facts =
+        !problem->entry->triton && tv_read_entry_name(binder->arena, problem->entry, &leaves);
     if (!problem->name_states_facts)
         leaves = (TvLeaves){0};
     if (!read_declarations(binder, params, &declarations))

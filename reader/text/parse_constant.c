@@ -31,6 +31,10 @@ static uint64_t parse_element(TvParser *parser, TvScalar scalar, bool is_identit
     return tv_encode_real(scalar, value, TV_ROUND_NEAREST_EVEN);
 }
 
+uint64_t tv_parse_element(TvParser *parser, TvScalar scalar) {
+    return parse_element(parser, scalar, false);
+}
+
 static void parse_lanes(TvParser *parser, const TvType *type, int axis, uint64_t *bits, size_t count);
 
 static void parse_list(TvParser *parser, const TvType *type, int axis, uint64_t *bits, size_t count) {

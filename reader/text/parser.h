@@ -43,6 +43,7 @@ TvTypes tv_parse_types(TvParser *parser); /* with commas; in parentheses there m
 
 /* parse_constant.c: `<f32: ..>` or `dense<..>`; `[0 : i32, ..]`. */
 TvConstant tv_parse_constant(TvParser *parser, const TvType *type);
+uint64_t tv_parse_element(TvParser *parser, TvScalar scalar);
 TvConstant tv_parse_identities(TvParser *parser, const TvTypes *types);
 
 /* Passes over a constant, whose type comes later, and returns where it is. */

@@ -19,6 +19,17 @@ void tv_check_constant(const TvValidation *check) {
     tv_demand_class(check, tv_result_type(check, 0), TV_NUMBERS);
 }
 
+void tv_check_arbitrary(const TvValidation *check) {
+    tv_demand_class(check, tv_result_type(check, 0), TV_ANY_TILE);
+    tv_demand_type(check, tv_operand_type(check, 0), tv_result_type(check, 0));
+}
+
+void tv_check_opaque(const TvValidation *check) {
+    TV_EACH (operand, check->op->operands)
+        tv_demand_class(check, (*operand)->type, TV_NUMBERS);
+    tv_demand_class(check, tv_result_type(check, 0), TV_NUMBERS);
+}
+
 void tv_check_iota(const TvValidation *check) {
     const TvType *result = tv_result_type(check, 0);
     if (tv_demand_class(check, result, TV_INTEGERS) && demand_rank(check, result, 1))

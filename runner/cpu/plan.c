@@ -119,15 +119,6 @@ static size_t lanes_of(const TvType *type) {
     return type->kind == TV_TYPE_TOKEN ? 0 : 1 + 2 * (size_t)(type->tensor ? type->tensor : type)->rank;
 }
 
-const TvOp *tv_exited_op(const TvOp *op) {
-    if (op->code != TV_OP_YIELD && op->code != TV_OP_CONTINUE && op->code != TV_OP_BREAK)
-        return NULL;
-    const TvOp *owner = tv_enclosing_op(op);
-    while (op->code != TV_OP_YIELD && !tv_is_loop(owner))
-        owner = tv_enclosing_op(owner);
-    return owner;
-}
-
 static void note_use(Planner *planner, const TvValue *value, const TvOp *user) {
     if (!value->op)
         return;

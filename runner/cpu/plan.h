@@ -2,7 +2,7 @@
 #ifndef TV_RUNNER_CPU_PLAN_H
 #define TV_RUNNER_CPU_PLAN_H
 
-#include "model/ir.h"
+#include "model/op.h"
 
 #define TV_NO_SOURCE ((size_t)0)
 #define TV_ANY_SOURCE SIZE_MAX
@@ -38,43 +38,6 @@ const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool
 
 void tv_find_sources(const TvFunction *entry, TvValuePlan *values);
 
-/* The operation to which a yield, continue or break gives its operands; NULL for any other. */
-const TvOp *tv_exited_op(const TvOp *op);
-
 void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op);
-
-static inline bool tv_is_fold(const TvOp *op) {
-    return op->code == TV_OP_REDUCE || op->code == TV_OP_SCAN;
-}
-
-/* A `for` has its bounds and step before the initial values, and its counter before the carried ones. */
-static inline size_t tv_first_initial(const TvOp *loop) {
-    return loop->code == TV_OP_FOR ? 3 : 0;
-}
-
-static inline size_t tv_first_carried(const TvOp *loop) {
-    return loop->code == TV_OP_FOR ? 1 : 0;
-}
-
-static inline bool tv_acquires(const TvOp *op) {
-    return op->attributes.ordering == TV_ACQUIRE || op->attributes.ordering == TV_ACQ_REL;
-}
-
-static inline bool tv_releases(const TvOp *op) {
-    return op->attributes.ordering == TV_RELEASE || op->attributes.ordering == TV_ACQ_REL;
-}
-
-static inline bool tv_is_weak(const TvOp *op) {
-    return op->attributes.ordering == TV_WEAK;
-}
-
-static inline bool tv_writes(const TvOp *op) {
-    return tv_op_effect(op->code) != TV_EFFECT_READ;
-}
-
-/* The tile that an access gives back, or NULL. */
-static inline const TvValue *tv_loaded_value(const TvOp *op) {
-    return op->results.count > 1 ? tv_result(op, 0) : NULL;
-}
 
 #endif

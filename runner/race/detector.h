@@ -6,6 +6,8 @@
 #include "model/replay.h"
 #include "runner/cpu/machine.h"
 
+typedef struct TvSortedStripe TvSortedStripe;
+
 /* One execution of an access. Its lanes are one event, except that a release has one for each lane, because
  * whoever sees one lane learns nothing of the others. */
 typedef struct {
@@ -19,9 +21,10 @@ typedef struct {
     const TvAtomicRead *observations; /* its block's, when it began */
 
     TvStripes stripes;
-    const int64_t *origin;  /* a view's: the coordinates of its first lane, by tile axis */
-    const uint64_t *values; /* by lane, where they are kept */
-    size_t step;            /* its place among the recorded steps, counted from 1; or 0 */
+    const TvSortedStripe *sorted; /* by address, once a lane order has needed that */
+    const int64_t *origin;        /* a view's: the coordinates of its first lane, by tile axis */
+    const uint64_t *values;       /* by lane, where they are kept */
+    size_t step;                  /* its place among the recorded steps, counted from 1; or 0 */
 } TvExecution;
 
 static inline uint32_t tv_lane_event(const TvExecution *instance, uint32_t lane) {
@@ -93,6 +96,8 @@ typedef struct {
 /* What the latest access made of a cell's shadow. The next cell most likely has the same past. */
 typedef struct {
     const TvShadow *from, *to;
+    const TvExecution *loads[4]; /* it holds only for a lane that is ordered after these */
+    size_t load_count;
 } TvTransition;
 
 struct TvDetector {
@@ -134,6 +139,14 @@ bool tv_are_morally_strong(const TvExecution *a, const TvExecution *b);
 TvMessage *tv_latest_message(TvMemory *memory, const TvStripe *place, int width);
 void tv_post_message(TvMemory *memory, const TvStripe *place, int width, TvMessage *message);
 
+/* lanes.c: Triton's lane orders. Of the load's lanes that cover the bit, how many come before the first that
+ * this lane of the write does not wait for; TV_ALL_ORDERED if it waits for them all. */
+enum { TV_ALL_ORDERED = -1 };
+
+bool tv_has_lane_order(const TvExecution *load, const TvExecution *write);
+int tv_first_unordered_lane(TvMachine *machine, const TvExecution *load, const TvExecution *write,
+                            uint32_t lane, const TvBuffer *buffer, int64_t bit);
+
 /* message.c: what a step's lane observes and releases. */
 typedef struct {
     const TvStripe *place;
@@ -150,6 +163,7 @@ typedef struct {
     int64_t bit;
     TvRaceKind kind;
     bool data_dependent;
+    int skip; /* among the first's lanes that cover the bit */
 } TvConflict;
 
 void tv_note_race(TvThread *thread, const TvConflict *conflict);

@@ -110,12 +110,21 @@ static const char *fault_text(const Explainer *explainer, const Handoff *handoff
     case NOT_ACQUIRED:
         return tv_format(arena, "%s is `%s` where an acquire is needed", wait, ordering_name(handoff->wait));
     case SIGNAL_OVERTAKES:
+        if (explainer->machine->problem->entry->triton)
+            return tv_format(arena,
+                             "no tl.debug_barrier() lies between %s and %s, so the %s can overtake other "
+                             "threads' part of it",
+                             name(explainer, handoff->from), signal, role);
         return tv_format(arena, "no token leads from %s to %s, so the %s can overtake it",
                          name(explainer, handoff->from), signal, role);
     case SIGNAL_COMES_FIRST:
         return tv_format(arena, "that %s comes before %s, and so does not cover it", role,
                          name(explainer, handoff->from));
     default:
+        if (explainer->machine->problem->entry->triton)
+            return tv_format(arena,
+                             "no tl.debug_barrier() lies between %s and %s, so other threads need not wait",
+                             wait, name(explainer, handoff->to));
         return tv_format(arena, "no token leads from %s to %s, which therefore need not wait", wait,
                          name(explainer, handoff->to));
     }
@@ -187,7 +196,23 @@ static const char *explain_between_blocks(const Explainer *explainer, const TvEx
     return "two blocks may run at the same time, and nothing synchronises them";
 }
 
+static const char *explain_within_program(const Explainer *explainer, const TvConflict *conflict) {
+    const TvOp *earlier = conflict->first->op, *later = conflict->second->op;
+    const char *first = name(explainer, conflict->first);
+    const char *second = earlier == later
+                             ? tv_format(explainer->arena, "the same %s in a later iteration", noun(later))
+                             : name(explainer, conflict->second);
+    const char *rule = "Triton may give the element to one thread in the first and to another in the second";
+    if (tv_has_lane_order(conflict->first, conflict->second))
+        rule = "one lane writes what another lane loads, and each waits only for the loads that it uses";
+    else if (earlier->remark || later->remark)
+        rule = earlier->remark ? earlier->remark : later->remark;
+    return tv_format(explainer->arena, "no tl.debug_barrier() orders %s before %s; %s", first, second, rule);
+}
+
 static const char *explain_within_block(const Explainer *explainer, const TvConflict *conflict) {
+    if (explainer->machine->problem->entry->triton)
+        return explain_within_program(explainer, conflict);
     const char *first = name(explainer, conflict->first);
     const char *second = name(explainer, conflict->second);
     const char *rule = conflict->data_dependent ? "using the loaded value orders nothing in Tile IR"

@@ -25,7 +25,8 @@ void tv_note_race(TvThread *thread, const TvConflict *conflict) {
         return;
     TvArena *arena = findings->arena;
     TvRace race = {.kind = conflict->kind, .data_dependent = conflict->data_dependent};
-    race.first = tv_describe_event(arena, machine, conflict->first, conflict->buffer, conflict->bit, 0);
+    race.first =
+        tv_describe_event(arena, machine, conflict->first, conflict->buffer, conflict->bit, conflict->skip);
     race.second = tv_describe_event(arena, machine, conflict->second, conflict->buffer, conflict->bit,
                                     conflict->kind == TV_WITHIN_OP);
     race.explanation = tv_explain_race(arena, machine, conflict);

@@ -22,6 +22,7 @@ typedef struct {
     TvBuffer *buffer;
     int64_t lane_bit, cell_bit;
     bool depends_on_lane; /* the check would not come out the same for another lane */
+    TvTransition transition;
 } Probe;
 
 static bool spans_device(const TvOp *op) {
@@ -52,7 +53,7 @@ static bool lane_is_at(const TvExecution *instance, uint32_t lane, const TvBuffe
 static bool stores_what_it_loaded(Probe *probe, const TvShadow *load) {
     const TvOp *store = probe->instance->op;
     const TvThread *thread = probe->thread;
-    if (tv_op_effect(store->code) != TV_EFFECT_WRITE ||
+    if (tv_op_effect(store->code) != TV_EFFECT_WRITE || thread->machine->problem->entry->triton ||
         tv_access_width(load->instance->op) != tv_access_width(store) ||
         !tv_history_has(thread->machine->detector->histories, thread->histories[store->roles.value->id],
                         load->event))
@@ -61,9 +62,22 @@ static bool stores_what_it_loaded(Probe *probe, const TvShadow *load) {
     return lane_is_at(load->instance, probe->lane, probe->buffer, probe->lane_bit);
 }
 
-static void report(Probe *probe, const TvShadow *access) {
-    TvConflict conflict = {access->instance, probe->instance,   probe->buffer,
-                           probe->cell_bit,  TV_BETWEEN_BLOCKS, false};
+static int first_unordered_lane(Probe *probe, const TvExecution *load) {
+    if (!tv_has_lane_order(load, probe->instance))
+        return 0;
+    TvTransition *transition = &probe->transition;
+    int skip = tv_first_unordered_lane(probe->thread->machine, load, probe->instance, probe->lane,
+                                       probe->buffer, probe->cell_bit);
+    if (skip == TV_ALL_ORDERED && transition->load_count < TV_COUNT_OF(transition->loads))
+        transition->loads[transition->load_count++] = load;
+    else
+        probe->depends_on_lane = true;
+    return skip;
+}
+
+static void report(Probe *probe, const TvShadow *access, int skip) {
+    TvConflict conflict = {access->instance,  probe->instance, probe->buffer, probe->cell_bit,
+                           TV_BETWEEN_BLOCKS, false,           skip};
     if (access->instance == probe->instance) {
         conflict.kind = TV_WITHIN_OP;
     } else if (access->instance->ordinal == probe->instance->ordinal) {
@@ -119,8 +133,11 @@ static bool check_group(Probe *probe, const TvShadow *group) {
             continue;
         if (is_before(probe, access)) {
             distrust_whole_release(probe->thread->machine, access->instance);
-        } else {
-            report(probe, access);
+            continue;
+        }
+        int skip = first_unordered_lane(probe, access->instance);
+        if (skip != TV_ALL_ORDERED) {
+            report(probe, access, skip);
             races++;
         }
     }
@@ -213,12 +230,19 @@ static void watch(TvThread *thread, const TvExecution *instance, const TvStripe 
                 page_start = bit & -(int64_t)TV_PAGE_BITS;
             }
             const size_t cell = cell_of(page, bit);
-            if (!recent->to || recent->from != page->shadows[cell] || recent->to->event != event) {
-                Probe probe = {thread, instance, event, stripe->lane + i, before, stripe->buffer,
-                               start,  bit,      false};
-                *recent = (TvTransition){page->shadows[cell], after_access(&probe, page->shadows[cell])};
-                page->shadows[cell] = recent->to;
-                recent->to = probe.depends_on_lane ? NULL : recent->to;
+            bool is_known = recent->to && recent->from == page->shadows[cell] && recent->to->event == event;
+            for (size_t load = 0; is_known && load < recent->load_count; load++)
+                is_known = tv_first_unordered_lane(machine, recent->loads[load], instance, stripe->lane + i,
+                                                   stripe->buffer, bit) == TV_ALL_ORDERED;
+            if (!is_known) {
+                Probe probe = {thread, instance,
+                               event,  stripe->lane + i,
+                               before, stripe->buffer,
+                               start,  bit,
+                               false,  {.from = page->shadows[cell]}};
+                page->shadows[cell] = after_access(&probe, page->shadows[cell]);
+                *recent = probe.transition;
+                recent->to = probe.depends_on_lane ? NULL : page->shadows[cell];
             } else {
                 page->shadows[cell] = recent->to;
             }

@@ -1,0 +1,45 @@
+/* A translated kernel before anything in it is ordered, and the analyses that order it. */
+#ifndef TV_READER_TRITON_KERNEL_H
+#define TV_READER_TRITON_KERNEL_H
+
+#include "model/op.h"
+#include "model/problem.h"
+
+/* What TTIR says of an operation and Tile IR cannot. */
+enum {
+    TV_MARK_BARRIER = 1,     /* a make_token that stands for tl.debug_barrier() */
+    TV_MARK_DESCRIPTOR = 2,  /* an access that TMA makes */
+    TV_MARK_STAGED = 4,      /* a loop that asks to be pipelined */
+    TV_MARK_ELEMENTWISE = 8, /* an opaque operation that works lane by lane */
+    TV_MARK_SYNTHETIC = 16,  /* a reduce that stands for something else */
+    TV_MARK_REORDERS = 32,   /* an `arbitrary` that only permutes its operand */
+    TV_MARK_PAIRS = 64,      /* a cat or extract along a last axis of size 2, which one thread holds */
+};
+
+struct TvTritonSource {
+    const TvFunction *function; /* no access takes a token */
+    TV_LIST(uint8_t) marks;     /* by operation */
+    bool specialises_warps;
+};
+
+static inline bool tv_has_mark(const TvTritonSource *source, const TvOp *op, unsigned mark) {
+    return op->index < source->marks.count && source->marks.items[op->index] & mark;
+}
+
+/* What the compiler makes of one operation. */
+typedef struct {
+    bool barrier_before, barrier_after;
+    bool is_first_threads; /* an access of which only the first thread's part matters */
+    bool is_whole_warps;   /* a load that every thread makes, in one instruction */
+    bool has_live_copies;  /* a load that several warps repeat, and whose copies they use */
+    bool is_pipelined;     /* a loop whose loads may run some iterations early */
+} TvOpThreads;
+
+/* threads.c. By operation. */
+const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *source, TvCompiler compiler);
+
+/* lanes.c. By operation: the loads that each write waits for, lane by lane. */
+const TvLaneOrders *tv_find_lane_orders(TvArena *arena, const TvTritonSource *source,
+                                        const TvOpThreads *threads);
+
+#endif
