@@ -91,7 +91,7 @@ static const TvValue *emit_twin(TvTranslator *t, TvOpcode code) {
     TvValues operands = {0};
     while (operands.count < count)
         TV_PUSH(t->arena, operands, tv_ttir_operand(t, operands.count));
-    return tv_emit(t, code, tv_ttir_result_type(t), operands);
+    return tv_emit_value(t, code, tv_ttir_result_type(t), operands);
 }
 
 static TvOverflow take_overflow(TvTranslator *t) {
@@ -139,9 +139,9 @@ static void translate_poison(TvTranslator *t, TvValues *results) {
     TV_EACH (type, types) {
         const TvValue *zero =
             tv_emit_bits(t, (*type)->is_pointer ? tv_tile_like(t, TV_I64, *type) : *type, 0);
-        const TvValue *any = tv_emit(t, TV_OP_ARBITRARY, zero->type, TV_VALUES(zero));
+        const TvValue *any = tv_emit_value(t, TV_OP_ARBITRARY, zero->type, TV_VALUES(zero));
         TV_PUSH(t->arena, *results,
-                (*type)->is_pointer ? tv_emit(t, TV_OP_INT_TO_PTR, *type, TV_VALUES(any)) : any);
+                (*type)->is_pointer ? tv_emit_value(t, TV_OP_INT_TO_PTR, *type, TV_VALUES(any)) : any);
     }
 }
 
@@ -154,7 +154,7 @@ static void translate_cmpi(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 2, 2);
     const TvValue *a = tv_ttir_operand(t, 0), *b = tv_ttir_operand(t, 1);
     const TvValue *result =
-        tv_emit(t, TV_OP_CMPI, tv_tile_like(t, TV_I1, tv_ttir_result_type(t)), TV_VALUES(a, b));
+        tv_emit_value(t, TV_OP_CMPI, tv_tile_like(t, TV_I1, tv_ttir_result_type(t)), TV_VALUES(a, b));
     tv_attributes_of(result)->comparison = is_unsigned ? word - TV_GREATER_EQUAL - 1 + TV_LESS : word;
     tv_attributes_of(result)->is_unsigned = is_unsigned;
     TV_PUSH(t->arena, *results, result);
@@ -164,7 +164,7 @@ static const TvValue *compare_floats(TvTranslator *t, TvComparison how, bool ord
                                      size_t right) {
     const TvValue *a = tv_ttir_operand(t, left), *b = tv_ttir_operand(t, right);
     const TvValue *result =
-        tv_emit(t, TV_OP_CMPF, tv_tile_like(t, TV_I1, tv_ttir_result_type(t)), TV_VALUES(a, b));
+        tv_emit_value(t, TV_OP_CMPF, tv_tile_like(t, TV_I1, tv_ttir_result_type(t)), TV_VALUES(a, b));
     tv_attributes_of(result)->comparison = how;
     tv_attributes_of(result)->ordered = ordered;
     return result;
@@ -183,7 +183,8 @@ static void translate_cmpf(TvTranslator *t, TvValues *results) {
     TvComparison how = word == ORD ? TV_EQUAL : TV_NOT_EQUAL;
     const TvValue *a = compare_floats(t, how, word == ORD, 0, 0),
                   *b = compare_floats(t, how, word == ORD, 1, 1);
-    TV_PUSH(t->arena, *results, tv_emit(t, word == ORD ? TV_OP_ANDI : TV_OP_ORI, a->type, TV_VALUES(a, b)));
+    TV_PUSH(t->arena, *results,
+            tv_emit_value(t, word == ORD ? TV_OP_ANDI : TV_OP_ORI, a->type, TV_VALUES(a, b)));
 }
 
 static void translate_select(TvTranslator *t, TvValues *results) {
@@ -197,12 +198,12 @@ static void translate_select(TvTranslator *t, TvValues *results) {
         if (!condition->type->rank)
             condition = tv_emit_broadcast(t, condition, tv_shape_of(type));
         TV_PUSH(t->arena, *results,
-                tv_emit(t, TV_OP_SELECT, type, TV_VALUES(condition, chosen.items[i], other.items[i])));
+                tv_emit_value(t, TV_OP_SELECT, type, TV_VALUES(condition, chosen.items[i], other.items[i])));
     }
 }
 
 static const TvValue *converted(TvTranslator *t, TvOpcode code, const TvValue *value, const TvType *type) {
-    return value->type == type ? value : tv_emit(t, code, type, TV_VALUES(value));
+    return value->type == type ? value : tv_emit_value(t, code, type, TV_VALUES(value));
 }
 
 static void translate_bitcast(TvTranslator *t, TvValues *results) {
@@ -223,8 +224,8 @@ static void translate_clamp(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 3, 3);
     const TvValue *value = tv_ttir_operand(t, 0);
     for (size_t bound = 1; bound <= 2; bound++) {
-        value = tv_emit(t, bound == 1 ? TV_OP_MAXF : TV_OP_MINF, value->type,
-                        TV_VALUES(value, tv_ttir_operand(t, bound)));
+        value = tv_emit_value(t, bound == 1 ? TV_OP_MAXF : TV_OP_MINF, value->type,
+                              TV_VALUES(value, tv_ttir_operand(t, bound)));
         tv_attributes_of(value)->propagate_nan = tv_ttir_value_is(t, "propagateNan", "all");
     }
     TV_PUSH(t->arena, *results, value);
@@ -253,9 +254,9 @@ static void translate_dot(TvTranslator *t, TvValues *results) {
         if (element == TV_TF32)
             tv_attributes_of(factors[i])->rounding = TV_ROUND_ZERO;
     }
-    TV_PUSH(
-        t->arena, *results,
-        tv_emit(t, is_integer ? TV_OP_MMAI : TV_OP_MMAF, sum->type, TV_VALUES(factors[0], factors[1], sum)));
+    TV_PUSH(t->arena, *results,
+            tv_emit_value(t, is_integer ? TV_OP_MMAI : TV_OP_MMAF, sum->type,
+                          TV_VALUES(factors[0], factors[1], sum)));
 }
 
 static void translate_scaled_dot(TvTranslator *t, TvValues *results) {

@@ -219,9 +219,9 @@ static void translate_assume(TvTranslator *t, TvValues *results) {
     (void)results;
     tv_ttir_has_operands(t, 1, 1);
     const TvValue *truth =
-        tv_emit(t, TV_OP_EXTI, tv_scalar_tile(t, TV_I32), TV_VALUES(tv_ttir_operand(t, 0)));
+        tv_emit_value(t, TV_OP_EXTI, tv_scalar_tile(t, TV_I32), TV_VALUES(tv_ttir_operand(t, 0)));
     tv_attributes_of(truth)->is_unsigned = true;
-    tv_attributes_of(tv_emit(t, TV_OP_ASSUME, truth->type, TV_VALUES(truth)))->predicate =
+    tv_attributes_of(tv_emit_value(t, TV_OP_ASSUME, truth->type, TV_VALUES(truth)))->predicate =
         (TvPredicate){.kind = TV_ASSUME_BOUNDED, .has_lower = true, .lower = 1};
 }
 

@@ -201,7 +201,7 @@ TvOp *tv_emit_op(TvTranslator *t, TvOpcode code, TvValues operands) {
     return op;
 }
 
-const TvValue *tv_emit(TvTranslator *t, TvOpcode code, const TvType *type, TvValues operands) {
+const TvValue *tv_emit_value(TvTranslator *t, TvOpcode code, const TvType *type, TvValues operands) {
     return tv_add_result(t->builder, tv_emit_op(t, code, operands), type);
 }
 
@@ -216,7 +216,7 @@ void tv_mark(TvTranslator *t, const TvOp *op, unsigned mark) {
 }
 
 const TvValue *tv_emit_bits(TvTranslator *t, const TvType *type, uint64_t bits) {
-    const TvValue *constant = tv_emit(t, TV_OP_CONSTANT, type, (TvValues){0});
+    const TvValue *constant = tv_emit_value(t, TV_OP_CONSTANT, type, (TvValues){0});
     bits &= UINT64_MAX >> (64 - tv_scalar_bits(type->scalar));
     tv_attributes_of(constant)->constant = (TvConstant){tv_duplicate(t->arena, &bits, 1, sizeof bits), 1};
     return constant;
@@ -224,7 +224,7 @@ const TvValue *tv_emit_bits(TvTranslator *t, const TvType *type, uint64_t bits) 
 
 static const TvValue *with_shape(TvTranslator *t, TvOpcode code, const TvValue *value, TvAxes shape) {
     const TvType *type = tv_tile_of(t, value->type, shape);
-    return type == value->type ? value : tv_emit(t, code, type, TV_VALUES(value));
+    return type == value->type ? value : tv_emit_value(t, code, type, TV_VALUES(value));
 }
 
 const TvValue *tv_emit_reshape(TvTranslator *t, const TvValue *value, TvAxes shape) {
@@ -244,13 +244,13 @@ const TvValue *tv_emit_along(TvTranslator *t, const TvValue *vector, int axis, T
 }
 
 const TvValue *tv_emit_iota(TvTranslator *t, TvScalar scalar, int64_t count) {
-    return tv_emit(t, TV_OP_IOTA, tv_tile_of(t, &(TvType){.scalar = scalar}, (TvAxes){{count}, 1}),
-                   (TvValues){0});
+    return tv_emit_value(t, TV_OP_IOTA, tv_tile_of(t, &(TvType){.scalar = scalar}, (TvAxes){{count}, 1}),
+                         (TvValues){0});
 }
 
 const TvValue *tv_emit_comparison(TvTranslator *t, TvComparison how, const TvValue *a, const TvValue *b) {
     TvOpcode code = tv_scalar_is_integer(a->type->scalar) ? TV_OP_CMPI : TV_OP_CMPF;
-    const TvValue *result = tv_emit(t, code, tv_tile_like(t, TV_I1, a->type), TV_VALUES(a, b));
+    const TvValue *result = tv_emit_value(t, code, tv_tile_like(t, TV_I1, a->type), TV_VALUES(a, b));
     tv_attributes_of(result)->comparison = how;
     return result;
 }
@@ -260,7 +260,7 @@ const TvValue *tv_emit_multiple(TvTranslator *t, const TvValue *value, int64_t d
     divisor &= -divisor;
     if (divisor <= 1 || !(value->type->is_pointer || tv_type_is_integer(value->type)))
         return value;
-    const TvValue *multiple = tv_emit(t, TV_OP_ASSUME, value->type, TV_VALUES(value));
+    const TvValue *multiple = tv_emit_value(t, TV_OP_ASSUME, value->type, TV_VALUES(value));
     tv_attributes_of(multiple)->predicate = (TvPredicate){.kind = TV_ASSUME_DIV_BY, .divisor = divisor};
     return multiple;
 }
@@ -272,7 +272,7 @@ const TvValue *tv_emit_opaque(TvTranslator *t, const char *name, const TvType *t
         has_pointer |= (*operand)->type->is_pointer;
     if (has_pointer)
         tv_ttir_give_up(t, "takes or gives a pointer, so it may touch memory");
-    const TvValue *result = tv_emit(t, TV_OP_OPAQUE, type, operands);
+    const TvValue *result = tv_emit_value(t, TV_OP_OPAQUE, type, operands);
     tv_attributes_of(result)->text = name;
     return result;
 }

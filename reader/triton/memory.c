@@ -21,7 +21,8 @@ static const TvValue *optional_operand(TvTranslator *t, size_t position) {
 static void translate_offset(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 2, 2);
     const TvValue *pointers = tv_ttir_operand(t, 0), *distance = tv_ttir_operand(t, 1);
-    TV_PUSH(t->arena, *results, tv_emit(t, TV_OP_OFFSET, tv_ttir_type(t, 0), TV_VALUES(pointers, distance)));
+    TV_PUSH(t->arena, *results,
+            tv_emit_value(t, TV_OP_OFFSET, tv_ttir_type(t, 0), TV_VALUES(pointers, distance)));
 }
 
 /* PTX defines a volatile access as a relaxed one of system scope. */
@@ -98,7 +99,7 @@ static void translate_barrier(TvTranslator *t, TvValues *results) {
     (void)results;
     tv_ttir_has_operands(t, 0, 0);
     if (tv_span_is(t->op->name, "gpu.barrier") || tv_ttir_has(t, "all"))
-        tv_mark(t, tv_emit(t, TV_OP_MAKE_TOKEN, tv_token_type(t->builder), (TvValues){0})->op,
+        tv_mark(t, tv_emit_value(t, TV_OP_MAKE_TOKEN, tv_token_type(t->builder), (TvValues){0})->op,
                 TV_MARK_BARRIER);
     else
         tv_ttir_give_up(t, "is not for all memory");
@@ -120,7 +121,7 @@ static void translate_descriptor(TvTranslator *t, TvValues *results) {
 }
 
 static const TvValue *widened(TvTranslator *t, const TvValue *value) {
-    return tv_emit(t, TV_OP_EXTI, tv_tile_like(t, TV_I64, value->type), TV_VALUES(value));
+    return tv_emit_value(t, TV_OP_EXTI, tv_tile_like(t, TV_I64, value->type), TV_VALUES(value));
 }
 
 /* The block at the operands' coordinates, masked to the descriptor's sizes on both sides. A gather or
@@ -141,19 +142,20 @@ static TvRoles window(TvTranslator *t, size_t extra) {
         const TvValue *at = widened(t, tv_ttir_operand(t, 1 + axis));
         if (!at->type->rank) {
             at = tv_emit_broadcast(t, at, line);
-            at = tv_emit(t, TV_OP_ADDI, at->type, TV_VALUES(at, tv_emit_iota(t, TV_I64, line.items[0])));
+            at =
+                tv_emit_value(t, TV_OP_ADDI, at->type, TV_VALUES(at, tv_emit_iota(t, TV_I64, line.items[0])));
         }
         const TvValue *size = tv_emit_broadcast(t, widened(t, parts.items[2 + axis]), line);
         const TvValue *above = tv_emit_comparison(t, TV_GREATER_EQUAL, at, tv_emit_bits(t, at->type, 0));
         const TvValue *below = tv_emit_comparison(t, TV_LESS, at, size);
-        const TvValue *inside =
-            tv_emit_along(t, tv_emit(t, TV_OP_ANDI, above->type, TV_VALUES(above, below)), (int)axis, shape);
+        const TvValue *inside = tv_emit_along(
+            t, tv_emit_value(t, TV_OP_ANDI, above->type, TV_VALUES(above, below)), (int)axis, shape);
         roles.mask =
-            roles.mask ? tv_emit(t, TV_OP_ANDI, inside->type, TV_VALUES(roles.mask, inside)) : inside;
+            roles.mask ? tv_emit_value(t, TV_OP_ANDI, inside->type, TV_VALUES(roles.mask, inside)) : inside;
         const TvValue *stride = tv_emit_broadcast(t, parts.items[2 + rank + axis], line);
         const TvValue *step =
-            tv_emit_along(t, tv_emit(t, TV_OP_MULI, at->type, TV_VALUES(at, stride)), (int)axis, shape);
-        roles.target = tv_emit(t, TV_OP_OFFSET, roles.target->type, TV_VALUES(roles.target, step));
+            tv_emit_along(t, tv_emit_value(t, TV_OP_MULI, at->type, TV_VALUES(at, stride)), (int)axis, shape);
+        roles.target = tv_emit_value(t, TV_OP_OFFSET, roles.target->type, TV_VALUES(roles.target, step));
     }
     return roles;
 }

@@ -25,8 +25,8 @@ static void translate_range(TvTranslator *t, TvValues *results) {
     const TvValue *range =
         tv_emit_iota(t, TV_I32, (int64_t)(tv_scan_integer(&end, INT32_MIN, INT32_MAX) - start));
     if (start)
-        range = tv_emit(t, TV_OP_ADDI, range->type,
-                        TV_VALUES(range, tv_emit_bits(t, range->type, (uint64_t)start)));
+        range = tv_emit_value(t, TV_OP_ADDI, range->type,
+                              TV_VALUES(range, tv_emit_bits(t, range->type, (uint64_t)start)));
     TV_PUSH(t->arena, *results, range);
 }
 
@@ -56,7 +56,7 @@ static void translate_reshape(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 1, 1);
     const TvValue *value = tv_emit_reshape(t, tv_ttir_operand(t, 0), tv_shape_of(tv_ttir_result_type(t)));
     if (tv_ttir_has(t, "allow_reorder")) {
-        value = tv_emit(t, TV_OP_ARBITRARY, value->type, TV_VALUES(value));
+        value = tv_emit_value(t, TV_OP_ARBITRARY, value->type, TV_VALUES(value));
         tv_mark(t, value->op, TV_MARK_REORDERS);
     }
     TV_PUSH(t->arena, *results, value);
@@ -78,7 +78,7 @@ static void translate_transpose(TvTranslator *t, TvValues *results) {
     if (order.count != value->type->rank)
         tv_ttir_expected(t, "an order with a number for each axis");
     if (order.count > 1 && !t->builder->failed) {
-        value = tv_emit(t, TV_OP_PERMUTE, tv_ttir_result_type(t), TV_VALUES(value));
+        value = tv_emit_value(t, TV_OP_PERMUTE, tv_ttir_result_type(t), TV_VALUES(value));
         tv_attributes_of(value)->permutation =
             tv_duplicate(t->arena, order.items, (size_t)order.count, sizeof *order.items);
     }
@@ -91,7 +91,7 @@ static void translate_join(TvTranslator *t, TvValues *results) {
     TvAxes half = with_axis(t, tv_shape_of(type), type->rank, 1);
     const TvValue *left = tv_emit_reshape(t, tv_ttir_operand(t, 0), half);
     const TvValue *right = tv_emit_reshape(t, tv_ttir_operand(t, 1), half);
-    const TvValue *both = tv_emit(t, TV_OP_CAT, tv_ttir_result_type(t), TV_VALUES(left, right));
+    const TvValue *both = tv_emit_value(t, TV_OP_CAT, tv_ttir_result_type(t), TV_VALUES(left, right));
     tv_attributes_of(both)->dim = type->rank;
     tv_mark(t, both->op, TV_MARK_PAIRS);
     TV_PUSH(t->arena, *results, both);
@@ -101,8 +101,8 @@ static void translate_join(TvTranslator *t, TvValues *results) {
 static void translate_cat(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 2, 2);
     const TvValue *left = tv_ttir_operand(t, 0), *right = tv_ttir_operand(t, 1);
-    const TvValue *both = tv_emit(t, TV_OP_CAT, tv_ttir_result_type(t), TV_VALUES(left, right));
-    both = tv_emit(t, TV_OP_ARBITRARY, both->type, TV_VALUES(both));
+    const TvValue *both = tv_emit_value(t, TV_OP_CAT, tv_ttir_result_type(t), TV_VALUES(left, right));
+    both = tv_emit_value(t, TV_OP_ARBITRARY, both->type, TV_VALUES(both));
     tv_mark(t, both->op, TV_MARK_REORDERS);
     TV_PUSH(t->arena, *results, both);
 }
@@ -121,7 +121,7 @@ static void translate_split(TvTranslator *t, TvValues *results) {
         for (int i = 0; i <= shape.count; i++)
             TV_PUSH(t->arena, operands, i ? zero : both);
         TV_PUSH(t->arena, operands, tv_emit_bits(t, zero->type, side));
-        const TvValue *half = tv_emit(
+        const TvValue *half = tv_emit_value(
             t, TV_OP_EXTRACT, tv_tile_of(t, both->type, with_axis(t, shape, shape.count, 1)), operands);
         tv_mark(t, half->op, TV_MARK_PAIRS);
         TV_PUSH(t->arena, *results, tv_emit_reshape(t, half, shape));
@@ -130,7 +130,7 @@ static void translate_split(TvTranslator *t, TvValues *results) {
 
 static const TvValue *emit_sum(TvTranslator *t, const TvValue *terms, int axis, const TvType *type) {
     static const uint64_t ZERO = 0;
-    const TvValue *sum = tv_emit(t, TV_OP_REDUCE, type, TV_VALUES(terms));
+    const TvValue *sum = tv_emit_value(t, TV_OP_REDUCE, type, TV_VALUES(terms));
     tv_attributes_of(sum)->dim = axis;
     tv_attributes_of(sum)->constant = (TvConstant){&ZERO, 1};
     tv_mark(t, sum->op, TV_MARK_SYNTHETIC);
@@ -138,7 +138,7 @@ static const TvValue *emit_sum(TvTranslator *t, const TvValue *terms, int axis, 
     const TvType *lane = tv_scalar_tile(t, type->scalar);
     const TvValue *a = tv_add_argument(t->builder, t->op->offset, lane);
     const TvValue *b = tv_add_argument(t->builder, t->op->offset, lane);
-    tv_emit_op(t, TV_OP_YIELD, TV_VALUES(tv_emit(t, TV_OP_ADDI, lane, TV_VALUES(a, b))));
+    tv_emit_op(t, TV_OP_YIELD, TV_VALUES(tv_emit_value(t, TV_OP_ADDI, lane, TV_VALUES(a, b))));
     tv_end_region(t->builder, t->op->offset, outer);
     return sum;
 }
@@ -149,8 +149,8 @@ static const TvValue *bits_of(TvTranslator *t, const TvValue *value) {
     TvScalar scalar = TV_I8;
     while (tv_scalar_bits(scalar) < (value->type->is_pointer ? 64 : tv_scalar_bits(value->type->scalar)))
         scalar++;
-    return tv_emit(t, value->type->is_pointer ? TV_OP_PTR_TO_INT : TV_OP_BITCAST,
-                   tv_tile_like(t, scalar, value->type), TV_VALUES(value));
+    return tv_emit_value(t, value->type->is_pointer ? TV_OP_PTR_TO_INT : TV_OP_BITCAST,
+                         tv_tile_like(t, scalar, value->type), TV_VALUES(value));
 }
 
 /* An index outside the axis gives any value. */
@@ -176,15 +176,16 @@ static void translate_gather(TvTranslator *t, TvValues *results) {
     const TvValue *all = tv_emit_broadcast(
         t, tv_emit_reshape(t, bits_of(t, source), with_axis(t, tv_shape_of(source->type), axis, 1)), wide);
     const TvValue *hit =
-        tv_emit(t, TV_OP_SELECT, all->type, TV_VALUES(is_hit, all, tv_emit_bits(t, all->type, 0)));
+        tv_emit_value(t, TV_OP_SELECT, all->type, TV_VALUES(is_hit, all, tv_emit_bits(t, all->type, 0)));
     const TvValue *found = emit_sum(t, hit, axis + 1, tv_tile_like(t, all->type->scalar, type));
     const TvValue *is_inside =
         tv_emit_comparison(t, TV_LESS, index, tv_emit_bits(t, index->type, (uint64_t)size));
     tv_attributes_of(is_inside)->is_unsigned = true;
-    found = tv_emit(t, TV_OP_SELECT, found->type,
-                    TV_VALUES(is_inside, found, tv_emit(t, TV_OP_ARBITRARY, found->type, TV_VALUES(found))));
+    found = tv_emit_value(
+        t, TV_OP_SELECT, found->type,
+        TV_VALUES(is_inside, found, tv_emit_value(t, TV_OP_ARBITRARY, found->type, TV_VALUES(found))));
     if (found->type != type)
-        found = tv_emit(t, type->is_pointer ? TV_OP_INT_TO_PTR : TV_OP_BITCAST, type, TV_VALUES(found));
+        found = tv_emit_value(t, type->is_pointer ? TV_OP_INT_TO_PTR : TV_OP_BITCAST, type, TV_VALUES(found));
     TV_PUSH(t->arena, *results, found);
 }
 
@@ -201,12 +202,13 @@ static void translate_histogram(TvTranslator *t, TvValues *results) {
     const TvValue *bins = tv_emit_along(t, tv_emit_iota(t, numbers->type->scalar, wide.items[0]), 0, wide);
     const TvValue *is_hit = tv_emit_comparison(t, TV_EQUAL, bins, tv_emit_along(t, numbers, 1, wide));
     if (t->op->operands.count == 2)
-        is_hit = tv_emit(t, TV_OP_ANDI, is_hit->type,
-                         TV_VALUES(is_hit, tv_emit_along(t, tv_ttir_operand(t, 1), 1, wide)));
+        is_hit = tv_emit_value(t, TV_OP_ANDI, is_hit->type,
+                               TV_VALUES(is_hit, tv_emit_along(t, tv_ttir_operand(t, 1), 1, wide)));
     const TvValue *ones =
-        tv_emit(t, TV_OP_EXTI, tv_tile_like(t, type->scalar, is_hit->type), TV_VALUES(is_hit));
+        tv_emit_value(t, TV_OP_EXTI, tv_tile_like(t, type->scalar, is_hit->type), TV_VALUES(is_hit));
     tv_attributes_of(ones)->is_unsigned = true;
-    TV_PUSH(t->arena, *results, tv_emit(t, TV_OP_ARBITRARY, type, TV_VALUES(emit_sum(t, ones, 1, type))));
+    TV_PUSH(t->arena, *results,
+            tv_emit_value(t, TV_OP_ARBITRARY, type, TV_VALUES(emit_sum(t, ones, 1, type))));
 }
 
 bool tv_translate_shape(TvTranslator *t, TvValues *results) {

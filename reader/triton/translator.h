@@ -55,7 +55,7 @@ const TvType *tv_tile_like(TvTranslator *t, TvScalar scalar, const TvType *shape
 const TvType *tv_scalar_tile(TvTranslator *t, TvScalar scalar);
 TvAxes tv_shape_of(const TvType *type);
 TvOp *tv_emit_op(TvTranslator *t, TvOpcode code, TvValues operands);
-const TvValue *tv_emit(TvTranslator *t, TvOpcode code, const TvType *type, TvValues operands);
+const TvValue *tv_emit_value(TvTranslator *t, TvOpcode code, const TvType *type, TvValues operands);
 TvAttributes *tv_attributes_of(const TvValue *result);
 void tv_mark(TvTranslator *t, const TvOp *op, unsigned mark);
 const TvValue *tv_emit_bits(TvTranslator *t, const TvType *type, uint64_t bits);
