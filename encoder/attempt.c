@@ -39,7 +39,7 @@ typedef struct {
 } Attempt;
 
 static void set_budget(const Attempt *attempt, uint64_t work) {
-    work >>= attempt->judged->options->haste;
+    work >>= attempt->judged->options->budget_halvings;
     tv_set_budget(attempt->judged->smt, attempt->judged->options->certify ? 10 * work : work);
 }
 

@@ -5,7 +5,7 @@
 #include "encoder/assumptions.h"
 #include "encoder/combine.h"
 
-enum { HASTE = 1 };
+enum { BUDGET_HALVINGS = 1 };
 
 /* The case's own clause is no assumption of the whole. */
 static TvVerdict judge_case(TvCase part, const TvSmallDomain *domain, TvInt value) {
@@ -33,7 +33,7 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
     if (!domain)
         return whole->verdict;
     TvVerifyOptions options = *judged->options;
-    options.haste += HASTE;
+    options.budget_halvings += BUDGET_HALVINGS;
     TvCase part = *judged;
     part.options = &options;
     part.has_launch = judged->problem->launches.count > 0;

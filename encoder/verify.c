@@ -22,7 +22,7 @@ static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool d
                                         .checks = defaults_only ? TV_CHECK_BOUNDS : 0,
                                         .keeps_recorded_contents = judged.options->keeps_recorded_contents,
                                         .proof_only = true,
-                                        .haste = 4};
+                                        .budget_halvings = 4};
     TV_EACH (assumption, finding->optional) {
         if (defaults_only && assumption->source != TV_FROM_DEFAULT)
             continue;

@@ -15,7 +15,7 @@ typedef struct {
     bool suggests_fixes;
     bool insists_on_bounds; /* try to prove them even where `checks` leaves them out */
     bool proof_only;        /* answer at the first obligation that fails; look for no finding */
-    int haste;              /* halves the limits on effort this many times */
+    int budget_halvings;    /* halves the limits on effort this many times */
 } TvVerifyOptions;
 
 /* Has no clock: effort is limited by counting, so the verdict is the same on every run. */

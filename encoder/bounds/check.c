@@ -26,7 +26,7 @@ typedef struct {
 } Checker;
 
 static void set_budget(const Checker *checker, uint64_t work) {
-    work >>= checker->options->haste;
+    work >>= checker->options->budget_halvings;
     tv_set_budget(checker->falsifier->encoding->logic->smt, checker->options->certify ? 10 * work : work);
 }
 

@@ -6,7 +6,7 @@
 #include "encoder/fix/patch.h"
 #include "encoder/semantics/path.h"
 
-enum { MAX_EDITS = 12, MAX_CLAUSES = 6, HASTE = 4 };
+enum { MAX_EDITS = 12, MAX_CLAUSES = 6, BUDGET_HALVINGS = 4 };
 
 typedef struct {
     const TvCase *judged;
@@ -20,8 +20,8 @@ static bool is_proved(const Mender *mender, TvProblem problem) {
     problem.launches.count = 0;
     TvCase changed = *mender->judged;
     changed.problem = &problem;
-    changed.options =
-        &(TvVerifyOptions){.replay = changed.options->replay, .proof_only = true, .haste = HASTE};
+    changed.options = &(TvVerifyOptions){
+        .replay = changed.options->replay, .proof_only = true, .budget_halvings = BUDGET_HALVINGS};
     return tv_try_case(&changed).verdict.outcome == TV_RACE_FREE;
 }
 

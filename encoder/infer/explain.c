@@ -3,7 +3,7 @@
 
 #include "encoder/infer/search.h"
 
-enum { HASTE = 4 };
+enum { BUDGET_HALVINGS = 4 };
 
 static const char *describe_race(TvArena *arena, const TvRace *race) {
     static const char *const kinds[] = {"two blocks", "two accesses of one block", "two lanes of one store"};
@@ -49,9 +49,9 @@ static const char *without_folders(const TvContractSearch *search, const char *t
 
 const char *tv_explain_guess(const TvContractSearch *search, size_t at) {
     TvArena *scratch = tv_arena_new();
-    TvVerdict verdict =
-        tv_verify_under(search, scratch, tv_kept_without(search, at, at + 1),
-                        (TvVerifyOptions){.checks = search->survey.options->checks, .haste = HASTE});
+    TvVerdict verdict = tv_verify_under(
+        search, scratch, tv_kept_without(search, at, at + 1),
+        (TvVerifyOptions){.checks = search->survey.options->checks, .budget_halvings = BUDGET_HALVINGS});
     bool is_needless = tv_passes(&verdict) &&
                        !(verdict.bounds_assumed && (search->survey.options->checks & TV_CHECK_BOUNDS));
     const char *why = tv_passes(&verdict) ? "else the bounds are not proved"

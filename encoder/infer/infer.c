@@ -6,7 +6,7 @@
 #include "model/argument.h"
 
 enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
-enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 10, HASTE = 3 };
+enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 10, BUDGET_HALVINGS = 3 };
 
 /* A race or a violation, apart from its launch. */
 typedef struct {
@@ -117,8 +117,9 @@ static TvVerdict judge(const TvContractSearch *search, TvGuesses guesses) {
 }
 
 static TvVerdict judge_hastily(const TvContractSearch *search, TvGuesses guesses) {
-    return tv_verify_under(search, search->arena, guesses,
-                           (TvVerifyOptions){.checks = search->survey.options->checks, .haste = HASTE});
+    return tv_verify_under(
+        search, search->arena, guesses,
+        (TvVerifyOptions){.checks = search->survey.options->checks, .budget_halvings = BUDGET_HALVINGS});
 }
 
 static Findings findings_in(const TvContractSearch *search, const TvVerdict *verdict) {

@@ -4,9 +4,9 @@
 
 enum { MAX_EXPONENT = 30 };
 
-/* In units of what a proof may spend at the greatest haste. That doubles with each step less, and a proof
- * that fails is charged all of it. Nobody would read more clauses than the limit. */
-enum { MOST_HASTE = 6, EFFORT_TO_FIND = 240, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 12 };
+/* In units of what a proof may spend on the smallest budget. That doubles with each step less, and a
+ * proof that fails is charged all of it. Nobody would read more clauses than the limit. */
+enum { MOST_HALVINGS = 6, EFFORT_TO_FIND = 240, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 12 };
 enum { OPS_PER_UNIT = 200 }; /* to encode */
 
 TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGuesses guesses,
@@ -30,16 +30,16 @@ static bool adopt(TvContractSearch *search, TvGuesses guesses) {
         tv_verify_under(search, scratch, guesses,
                         (TvVerifyOptions){.checks = search->checks,
                                           .proof_only = search->survey.problem->accepted.count == 0,
-                                          .haste = search->haste});
+                                          .budget_halvings = search->budget_halvings});
     bool is_proved = tv_passes(&verdict) && !(search->checks && verdict.bounds_assumed);
     if (tv_passes(&verdict) && !search->has_fallback) {
         search->has_fallback = true;
         search->fallback = guesses;
-        search->fallback_haste = search->haste;
+        search->fallback_halvings = search->budget_halvings;
     }
     tv_arena_free(scratch);
     search->effort -= 1 + (int64_t)search->survey.problem->entry->ops.count / OPS_PER_UNIT +
-                      (1 << (MOST_HASTE - search->haste)) / (is_proved ? 4 : 1);
+                      (1 << (MOST_HALVINGS - search->budget_halvings)) / (is_proved ? 4 : 1);
     if (is_proved)
         search->kept = guesses;
     return is_proved;
@@ -103,20 +103,20 @@ static void raise_bounds(TvContractSearch *search) {
                 raise_by(search, at, at + 1, step);
 }
 
-/* Most attempts fail, so they are made with as much haste as the proof can bear. */
+/* Most attempts fail, so they are made on as small a budget as the proof can bear. */
 static void minimise(TvContractSearch *search) {
-    int needed = search->haste;
-    search->haste = MOST_HASTE;
-    while (search->haste > needed && !adopt(search, search->kept))
-        search->haste--;
+    int needed = search->budget_halvings;
+    search->budget_halvings = MOST_HALVINGS;
+    while (search->budget_halvings > needed && !adopt(search, search->kept))
+        search->budget_halvings--;
     drop(search, 0, search->kept.count, true);
     for (size_t at = search->kept.count; at-- > 0;)
         weaken(search, at);
     raise_bounds(search);
 }
 
-static bool climb(TvContractSearch *search, int haste, TvTier first, TvTier last) {
-    search->haste = haste;
+static bool climb(TvContractSearch *search, int budget_halvings, TvTier first, TvTier last) {
+    search->budget_halvings = budget_halvings;
     size_t tried = SIZE_MAX;
     for (TvTier tier = first; tier <= last && tier <= search->last_tier; tier++) {
         TvGuesses guesses = tv_guesses_up_to(&search->guesser, tier);
@@ -131,7 +131,7 @@ static bool climb(TvContractSearch *search, int haste, TvTier first, TvTier last
  * alone. */
 static bool find_any_proof(TvContractSearch *search) {
     search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
-    if (climb(search, MOST_HASTE, TV_TIER_NONE, TV_TIER_PRODUCTS) ||
+    if (climb(search, MOST_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS) ||
         climb(search, 3, TV_TIER_NONE, TV_TIER_TIGHT))
         return true;
     search->checks = 0;
@@ -139,7 +139,7 @@ static bool find_any_proof(TvContractSearch *search) {
         return climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
                climb(search, 3, TV_TIER_EXACT, TV_TIER_EXACT);
     search->kept = search->fallback;
-    search->haste = search->fallback_haste;
+    search->budget_halvings = search->fallback_halvings;
     return true;
 }
 

@@ -14,12 +14,12 @@ typedef struct {
 
     /* Of the proofs at hand. */
     unsigned checks;
-    int haste;
+    int budget_halvings;
 
     /* The first guesses that proved the races, if not the bounds. */
     bool has_fallback;
     TvGuesses fallback;
-    int fallback_haste;
+    int fallback_halvings;
 
     int64_t effort; /* that is left; it is counted, so that the result does not depend on the machine */
 } TvContractSearch;

@@ -17,7 +17,7 @@ static const char USAGE[] =
     "       litmus herd FIRST COUNT DIR   write DIR/{racy,free}-SEED.litmus for herd7\n"
     "       litmus write SEED DIR         write DIR/SEED.tir and its contract\n";
 
-enum { SWEEP_HASTE = 4 };
+enum { SWEEP_HALVINGS = 4 };
 
 static const TvVerifyOptions PROOF_ONLY = {.proof_only = true};
 
@@ -54,20 +54,22 @@ static int conclude(const Tally *tally) {
     return tally->failed || !all;
 }
 
-static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program, int haste) {
+static TvOutcome compare(TvArena *arena, Tally *tally, const char *name, const TvLitmus *program,
+                         int budget_halvings) {
     bool races = tv_some_execution_races(program);
-    TvOpinion opinion = tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program),
-                                      (TvVerifyOptions){.proof_only = races, .haste = haste});
+    TvOpinion opinion =
+        tv_opinion_of(tv_litmus_kernel(arena, program), tv_litmus_contract(arena, program),
+                      (TvVerifyOptions){.proof_only = races, .budget_halvings = budget_halvings});
     record(tally, name, races, opinion);
     return opinion.outcome;
 }
 
-static int check(uint64_t first, uint64_t count, int haste) {
+static int check(uint64_t first, uint64_t count, int budget_halvings) {
     Tally tally = {0};
     for (uint64_t seed = first; seed - first < count; seed++) {
         TvArena *arena = tv_arena_new();
         TvLitmus program = tv_generate_litmus(seed);
-        compare(arena, &tally, tv_format(arena, "seed %" PRIu64, seed), &program, haste);
+        compare(arena, &tally, tv_format(arena, "seed %" PRIu64, seed), &program, budget_halvings);
         tv_arena_free(arena);
     }
     return conclude(&tally);
@@ -156,7 +158,7 @@ static int run(TvArena *arena, int count, char **words) {
     if (count == 4 && has_range && strcmp(words[1], "check") == 0)
         return check(first, amount, 0);
     if (count == 4 && has_range && strcmp(words[1], "sweep") == 0)
-        return check(first, amount, SWEEP_HASTE);
+        return check(first, amount, SWEEP_HALVINGS);
     if (count == 5 && has_range && strcmp(words[1], "herd") == 0)
         return export_for_herd(arena, first, amount, words[4]);
     if (count == 4 && has_first && strcmp(words[1], "write") == 0)

@@ -4,7 +4,7 @@
 #include "tests/unit/random/kernel.h"
 #include "tests/unit/random/tally.h"
 
-enum { FIRST_SEEDS = 48, MOST_OF_A_FEATURE = 40, HASTE = 4 };
+enum { FIRST_SEEDS = 48, MOST_OF_A_FEATURE = 40, BUDGET_HALVINGS = 4 };
 
 /* A feature tests little until a kernel with it was proved, and another did harm. */
 static TvFeatures untested_features(const TvTally *tally) {
@@ -34,7 +34,7 @@ START_TEST(no_verdict_disagrees_with_brute_force) {
         if (seed >= FIRST_SEEDS && !(features_of(seed) & untested_features(&tally)))
             continue;
         TvCasePlan plan = tv_plan_case(seed, NULL);
-        plan.options.haste = HASTE;
+        plan.options.budget_halvings = BUDGET_HALVINGS;
         plan.options.proof_only |= seed >= FIRST_SEEDS;
         tv_run_case(&plan, report);
         ck_assert_msg(!tv_is_fault(report->result), "%s; `build/soak 0 %u` shows it",

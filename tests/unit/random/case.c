@@ -11,7 +11,7 @@
 #include "tests/unit/random/brute.h"
 
 /* A proof that fails uses up its allowance, so most cases get a smaller one. */
-enum { HASTE = 3 };
+enum { BUDGET_HALVINGS = 3 };
 
 typedef struct {
     TvArena *arena;
@@ -52,7 +52,9 @@ TvCasePlan tv_plan_case(uint64_t seed, const char *family) {
     if (checks && searches && seed % 3 == 0)
         checks |= TV_CHECK_VALUES;
     return (TvCasePlan){
-        seed, family, {.checks = checks, .proof_only = !searches, .haste = seed % 11 < 3 ? 0 : HASTE}};
+        seed,
+        family,
+        {.checks = checks, .proof_only = !searches, .budget_halvings = seed % 11 < 3 ? 0 : BUDGET_HALVINGS}};
 }
 
 __attribute__((format(printf, 2, 3))) static void note(Case *judged, const char *format, ...) {
