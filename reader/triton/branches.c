@@ -3,10 +3,10 @@
  * written out for each. */
 #include "reader/triton/translator.h"
 
-typedef struct Node Node;
-struct Node {
+typedef struct BlockNode BlockNode;
+struct BlockNode {
     const TvTtirBlock *block; /* NULL for the function's exit */
-    Node *join;               /* its immediate post-dominator */
+    BlockNode *join;          /* its immediate post-dominator */
     int depth;                /* in the tree of those */
     bool is_open;
 };
@@ -16,28 +16,28 @@ typedef struct {
     const TvTtirFunction *function;
     bool is_entry;
     TvMap nodes; /* by label */
-    Node exit;
-} Graph;
+    BlockNode exit;
+} Branching;
 
 static const TvTtirOp *last_of(const TvTtirBlock *block) {
     return block->ops.count ? block->ops.items[block->ops.count - 1] : NULL;
 }
 
-static Node *successor(Graph *graph, const TvTtirOp *branch, size_t position) {
+static BlockNode *successor(Branching *graph, const TvTtirOp *branch, size_t position) {
     TvSubstring label = branch->successors.items[position].label;
-    Node *node = tv_map_get(&graph->nodes, label.start, label.length);
+    BlockNode *node = tv_map_get(&graph->nodes, label.start, label.length);
     if (!node)
         tv_reject(graph->t->builder, branch->offset, "expected a block %.*s", (int)label.length, label.start);
     return node ? node : &graph->exit;
 }
 
 /* A path that leaves the kernel need not meet the others again. */
-static bool only_returns(const Graph *graph, const Node *node) {
+static bool only_returns(const Branching *graph, const BlockNode *node) {
     return graph->is_entry && node->block && node->block->ops.count == 1 &&
            tv_span_is(last_of(node->block)->name, "tt.return");
 }
 
-static void find_join(Graph *graph, Node *node, int nesting) {
+static void find_join(Branching *graph, BlockNode *node, int nesting) {
     if (!node->block || node->join)
         return;
     const TvTtirOp *last = last_of(node->block);
@@ -47,9 +47,9 @@ static void find_join(Graph *graph, Node *node, int nesting) {
         return;
     }
     node->is_open = true;
-    Node *join = NULL;
+    BlockNode *join = NULL;
     for (size_t i = 0; last && i < last->successors.count; i++) {
-        Node *next = successor(graph, last, i);
+        BlockNode *next = successor(graph, last, i);
         find_join(graph, next, nesting + 1);
         if (graph->t->builder->failed)
             return;
@@ -74,9 +74,9 @@ static TvValues passed_to(TvTranslator *t, size_t position) {
                                     : branch->successors.items[position + 1].first_operand);
 }
 
-static bool run_until(Graph *graph, const Node *node, const Node *stop, TvValues *values);
+static bool run_until(Branching *graph, const BlockNode *node, const BlockNode *stop, TvValues *values);
 
-static TvValues translate_choice(Graph *graph, const Node *join) {
+static TvValues translate_choice(Branching *graph, const BlockNode *join) {
     TvTranslator *t = graph->t;
     TvTtirOp *branch = t->op;
     TvOp *op = tv_emit_op(t, TV_OP_IF, TV_VALUES(tv_ttir_operand(t, 0)));
@@ -97,7 +97,7 @@ static TvValues translate_choice(Graph *graph, const Node *join) {
 }
 
 /* `values` are the first block's arguments, and then those for `stop`. False where the kernel returns. */
-static bool run_until(Graph *graph, const Node *node, const Node *stop, TvValues *values) {
+static bool run_until(Branching *graph, const BlockNode *node, const BlockNode *stop, TvValues *values) {
     TvTranslator *t = graph->t;
     while (node != stop && node->block && !t->builder->failed) {
         tv_ttir_define(t, node->block->arguments, node->block->types, *values);
@@ -123,10 +123,10 @@ static bool run_until(Graph *graph, const Node *node, const Node *stop, TvValues
 
 TvValues tv_translate_body(TvTranslator *t, const TvTtirFunction *function, TvValues arguments,
                            bool is_entry) {
-    Graph graph = {t, function, is_entry, {.arena = t->arena}, {0}};
+    Branching graph = {t, function, is_entry, {.arena = t->arena}, {0}};
     if (!tv_spend(t->builder, function->offset, &t->steps, function->body.count, TV_MAX_OPS, "operations"))
         return (TvValues){0};
-    Node *nodes = TV_NEW_ARRAY(t->arena, Node, function->body.count);
+    BlockNode *nodes = TV_NEW_ARRAY(t->arena, BlockNode, function->body.count);
     for (size_t i = 0; i < function->body.count; i++) {
         nodes[i].block = &function->body.items[i];
         TvSubstring label = nodes[i].block->label;

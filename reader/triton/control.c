@@ -198,8 +198,8 @@ static void translate_call(TvTranslator *t, TvValues *results) {
     TvValues arguments = tv_ttir_operands(t, 0, call->operands.count);
     if (!callee || t->builder->failed)
         return;
-    TvFrame caller = t->frame;
-    t->frame = (TvFrame){.values.arena = t->arena, .call_site = t->location};
+    TvCallFrame caller = t->frame;
+    t->frame = (TvCallFrame){.values.arena = t->arena, .call_site = t->location};
     t->calls++;
     *results = tv_translate_body(t, callee, arguments, false);
     t->calls--;

@@ -14,12 +14,14 @@ enum {
     TV_MARK_SYNTHETIC = 16,  /* a reduce that stands for something else */
     TV_MARK_REORDERS = 32,   /* an `arbitrary` that only permutes its operand */
     TV_MARK_PAIRS = 64,      /* a cat or extract along a last axis of size 2, which one thread holds */
+    TV_MARK_RESHAPE = 128,   /* a tl.reshape, which may hide from Triton how pointers run */
 };
 
 struct TvTritonSource {
     const TvFunction *function; /* no access takes a token */
     TV_LIST(uint8_t) marks;     /* by operation */
     bool specialises_warps;
+    bool has_layout_hints; /* tl.max_contiguous and the like, where no `assume` stands for them */
 };
 
 static inline bool tv_has_mark(const TvTritonSource *source, const TvOp *op, unsigned mark) {
@@ -30,10 +32,17 @@ static inline bool tv_has_mark(const TvTritonSource *source, const TvOp *op, uns
 typedef struct {
     bool barrier_before, barrier_after;
     bool is_first_threads; /* an access of which only the first thread's part matters */
-    bool is_whole_warps;   /* a load that every thread makes, in one instruction */
+    bool is_awaited;       /* a load that is done before any thread goes on */
     bool has_live_copies;  /* a load that several warps repeat, and whose copies they use */
+    bool is_like_store;    /* a load whose lanes are with the threads that a store through its pointers has */
     bool is_pipelined;     /* a loop whose loads may run some iterations early */
 } TvOpThreads;
+
+/* layout.c. Whether loads and stores through these pointers give each lane to the same thread. */
+typedef struct TvLayouts TvLayouts;
+
+const TvLayouts *tv_find_layouts(TvArena *arena, const TvTritonSource *source);
+bool tv_keeps_layout(const TvLayouts *layouts, const TvValue *pointers, int64_t least_threads);
 
 /* threads.c. By operation. */
 const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *source, TvCompiler compiler);

@@ -24,7 +24,7 @@ typedef struct {
     size_t *steps;
     Ties *ties; /* by value */
     const TvValue *origin;
-} Flow;
+} LaneFlow;
 
 static int bits_of(int64_t size) {
     return __builtin_ctzll((uint64_t)size);
@@ -85,7 +85,7 @@ static bool meet(Ties *ties, const Ties *other) {
 enum { LOST = -2 };
 
 /* The result's axis that an operand's axis becomes. FREE where each lane of the result takes all of it. */
-static int axis_after(const Flow *flow, const TvOp *op, size_t position, int axis) {
+static int axis_after(const LaneFlow *flow, const TvOp *op, size_t position, int axis) {
     int rank = tv_operand(op, position)->type->rank;
     switch (op->code) {
     case TV_OP_BROADCAST: return axis;
@@ -105,7 +105,7 @@ static int axis_after(const Flow *flow, const TvOp *op, size_t position, int axi
 }
 
 /* Where each bit of an operand's lane is in the result's. False if that is not known. */
-static bool find_moves(const Flow *flow, const TvOp *op, size_t position, Tie *moves) {
+static bool find_moves(const LaneFlow *flow, const TvOp *op, size_t position, Tie *moves) {
     const TvType *from = tv_operand(op, position)->type, *to = tv_result(op, 0)->type;
     *moves = identity(LANE_BITS);
     switch (op->code) {
@@ -133,7 +133,7 @@ static bool find_moves(const Flow *flow, const TvOp *op, size_t position, Tie *m
     return true;
 }
 
-static Ties computed(const Flow *flow, const TvOp *op) {
+static Ties computed(const LaneFlow *flow, const TvOp *op) {
     Ties found = {0};
     for (size_t position = 0; position < op->operands.count; position++) {
         const Ties *ties = &flow->ties[tv_operand(op, position)->id];
@@ -150,25 +150,25 @@ static Ties computed(const Flow *flow, const TvOp *op) {
     return found;
 }
 
-static bool holds_origin(const Flow *flow, const TvRegion *region) {
+static bool holds_origin(const LaneFlow *flow, const TvRegion *region) {
     const TvOp *op = flow->origin->op;
     while (op && op->parent != region)
         op = tv_enclosing_op(op);
     return op != NULL;
 }
 
-static bool is_exhausted(const Flow *flow) {
+static bool is_exhausted(const LaneFlow *flow) {
     return *flow->steps > MAX_STEPS;
 }
 
-static void flow_through(Flow *flow, const TvRegion *region);
+static void flow_through(LaneFlow *flow, const TvRegion *region);
 
-static Ties *handed_on(const Flow *flow, const TvOp *terminator, size_t position) {
+static Ties *handed_on(const LaneFlow *flow, const TvOp *terminator, size_t position) {
     return &flow->ties[tv_operand(terminator, position)->id];
 }
 
 /* Where the load is in one branch, the other makes no load to wait for. */
-static void flow_through_if(Flow *flow, const TvOp *op) {
+static void flow_through_if(LaneFlow *flow, const TvOp *op) {
     bool is_first = true;
     for (size_t side = 0; side < 2; side++)
         flow_through(flow, op->regions.items[side]);
@@ -189,19 +189,19 @@ static const TvValue *carried(const TvOp *loop, size_t position) {
     return loop->regions.items[0]->arguments.items[tv_first_carried(loop) + position];
 }
 
-static Flow new_flow(const Flow *like, const TvValue *origin, TvArena *arena) {
+static LaneFlow new_flow(const LaneFlow *like, const TvValue *origin, TvArena *arena) {
     size_t count = like->source->function->value_count;
     *like->steps += count;
-    Flow flow = {arena, like->source, like->steps, TV_NEW_ARRAY(arena, Ties, count), origin};
+    LaneFlow flow = {arena, like->source, like->steps, TV_NEW_ARRAY(arena, Ties, count), origin};
     add(&flow.ties[origin->id], identity(shift_of(origin->type, -1)));
     return flow;
 }
 
 /* Whether each lane of a carried value is computed from what it was an iteration before. */
-static bool accumulates(const Flow *flow, const TvOp *loop, size_t position) {
+static bool accumulates(const LaneFlow *flow, const TvOp *loop, size_t position) {
     const TvRegion *body = loop->regions.items[0];
     TvArena *arena = tv_arena_new();
-    Flow inner = new_flow(flow, carried(loop, position), arena);
+    LaneFlow inner = new_flow(flow, carried(loop, position), arena);
     flow_through(&inner, body);
     Tie same = identity(shift_of(inner.origin->type, -1));
     bool is_kept = implies(handed_on(&inner, tv_terminator(body), position), &same);
@@ -210,7 +210,7 @@ static bool accumulates(const Flow *flow, const TvOp *loop, size_t position) {
 }
 
 /* A result depends on a load in the loop if it does so for every iteration. */
-static void flow_through_loop(Flow *flow, const TvOp *loop) {
+static void flow_through_loop(LaneFlow *flow, const TvOp *loop) {
     const TvRegion *body = loop->regions.items[0];
     const TvOp *end = tv_terminator(body);
     size_t count = loop->operands.count - tv_first_initial(loop);
@@ -230,7 +230,7 @@ static void flow_through_loop(Flow *flow, const TvOp *loop) {
     }
 }
 
-static void flow_through(Flow *flow, const TvRegion *region) {
+static void flow_through(LaneFlow *flow, const TvRegion *region) {
     TV_EACH (at, region->ops) {
         const TvOp *op = *at;
         *flow->steps += 1 + op->operands.count;
@@ -284,13 +284,16 @@ static TvLaneOrder order_of(TvArena *arena, const TvOp *load, const TvOp *write,
 }
 
 /* A write's pointers, mask and value have one layout, so any of them will do. */
-static void add_orders(const Flow *flow, TvArena *arena, TvLaneOrders *orders) {
+static void add_orders(const LaneFlow *flow, bool is_like_store, TvArena *arena, TvLaneOrders *orders) {
     const TvOps *ops = &flow->source->function->ops;
     for (size_t index = flow->origin->op->index + 1; index < ops->count; index++) {
         const TvOp *write = ops->items[index];
         if (!tv_op_is_access(write) || !tv_writes(write))
             continue;
         Ties ties = {0};
+        if (is_like_store && write->code == TV_OP_STORE_PTR_TKO &&
+            write->roles.target == flow->origin->op->roles.target)
+            ties = flow->ties[flow->origin->id];
         TV_EACH (operand, write->operands)
             for (int i = 0; i < flow->ties[(*operand)->id].count; i++)
                 add(&ties, flow->ties[(*operand)->id].items[i]);
@@ -305,15 +308,15 @@ const TvLaneOrders *tv_find_lane_orders(TvArena *arena, const TvTritonSource *so
     const TvFunction *function = source->function;
     TvLaneOrders *orders = TV_NEW_ARRAY(arena, TvLaneOrders, function->ops.count);
     size_t steps = 0;
-    Flow all = {.source = source, .steps = &steps};
+    LaneFlow all = {.source = source, .steps = &steps};
     TV_EACH (op, function->ops) {
         if (!tv_op_is_access(*op) || !tv_loaded_value(*op) || threads[(*op)->index].has_live_copies ||
             is_exhausted(&all))
             continue;
-        Flow flow = new_flow(&all, tv_loaded_value(*op), tv_arena_new());
+        LaneFlow flow = new_flow(&all, tv_loaded_value(*op), tv_arena_new());
         flow_through(&flow, function->body);
         if (!is_exhausted(&flow))
-            add_orders(&flow, arena, orders);
+            add_orders(&flow, threads[(*op)->index].is_like_store, arena, orders);
         tv_arena_free(flow.arena);
     }
     return orders;

@@ -30,6 +30,10 @@ typedef struct {
     const State *before_pipeline; /* in a pipelined loop */
 } Orderer;
 
+static unsigned awaiting_slots(const TvOp *load, const TvTritonSource *source) {
+    return 1U << FENCED | (tv_has_mark(source, load, TV_MARK_DESCRIPTOR) ? 1U << FENCED_READS : 0);
+}
+
 static unsigned own_changes(const Orderer *orderer, const TvOp *op) {
     const TvOpThreads *threads = &orderer->threads[op->index];
     unsigned slots =
@@ -37,7 +41,7 @@ static unsigned own_changes(const Orderer *orderer, const TvOp *op) {
     if (tv_op_is_access(op))
         slots |= 1U << ISSUED | (tv_writes(op) ? 0 : 1U << ISSUED_READS);
     return slots | (threads->is_first_threads ? 1U << FIRST_THREAD : 0) |
-           (threads->is_whole_warps ? 1U << FENCED : 0);
+           (threads->is_awaited ? awaiting_slots(op, orderer->source) : 0);
 }
 
 static void find_changes(Orderer *orderer) {
@@ -52,7 +56,7 @@ static void find_changes(Orderer *orderer) {
         has_barrier |= threads->barrier_before || threads->barrier_after;
         has_descriptor |= tv_has_mark(orderer->source, op, TV_MARK_DESCRIPTOR);
         orderer->slots |= (threads->is_first_threads && tv_writes(op) ? 1U << FIRST_THREAD : 0) |
-                          (threads->is_whole_warps ? 1U << FENCED : 0);
+                          (threads->is_awaited ? awaiting_slots(op, orderer->source) : 0);
     }
     orderer->slots |= (has_barrier ? 1U << ISSUED | 1U << FENCED : 0) |
                       (has_barrier && has_descriptor ? 1U << ISSUED_READS | 1U << FENCED_READS : 0);
@@ -149,8 +153,10 @@ static void copy_access(Orderer *orderer, const TvOp *op) {
         take_in(orderer, ISSUED, output);
     if (!tv_writes(op))
         take_in(orderer, ISSUED_READS, output);
-    if (threads->is_whole_warps)
+    if (threads->is_awaited)
         take_in(orderer, FENCED, output);
+    if (threads->is_awaited && is_tma)
+        take_in(orderer, FENCED_READS, output);
     if (threads->is_first_threads)
         take_in(orderer, FIRST_THREAD, output);
 }

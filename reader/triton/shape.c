@@ -55,6 +55,8 @@ static void translate_expand(TvTranslator *t, TvValues *results) {
 static void translate_reshape(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 1, 1);
     const TvValue *value = tv_emit_reshape(t, tv_ttir_operand(t, 0), tv_shape_of(tv_ttir_result_type(t)));
+    if (value != tv_ttir_operand(t, 0))
+        tv_mark(t, value->op, TV_MARK_RESHAPE);
     if (tv_ttir_has(t, "allow_reorder")) {
         value = tv_emit_value(t, TV_OP_ARBITRARY, value->type, TV_VALUES(value));
         tv_mark(t, value->op, TV_MARK_REORDERS);

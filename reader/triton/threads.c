@@ -18,27 +18,28 @@ typedef struct {
     TvCompiler compiler;
     TvOpThreads *threads;
     const bool *is_live;
+    const TvLayouts *layouts;
     Uses *uses;      /* by value */
     size_t *visitor; /* by value: the walk that last came by */
     size_t walks, steps;
     TvValues pending;
-} Survey;
+} ThreadSurvey;
 
-static void visit(Survey *survey, const TvValue *value) {
+static void visit(ThreadSurvey *survey, const TvValue *value) {
     if (survey->visitor[value->id] == survey->walks || !survey->is_live[value->id])
         return;
     survey->visitor[value->id] = survey->walks;
     TV_PUSH(survey->arena, survey->pending, value);
 }
 
-static void visit_carried(Survey *survey, const TvOp *loop, size_t position) {
+static void visit_carried(ThreadSurvey *survey, const TvOp *loop, size_t position) {
     visit(survey, loop->regions.items[0]->arguments.items[tv_first_carried(loop) + position]);
     if (loop->code == TV_OP_FOR)
         visit(survey, tv_result(loop, position));
 }
 
 /* The values that may be computed from this use. */
-static void follow(Survey *survey, Use use) {
+static void follow(ThreadSurvey *survey, Use use) {
     const TvOp *exited = tv_exited_op(use.op);
     if (use.op->code == TV_OP_CONTINUE)
         visit_carried(survey, exited, use.position);
@@ -66,8 +67,11 @@ static bool all_copies_act(Use use) {
            (code == TV_OP_LOAD_PTR_TKO && use.position < 2);
 }
 
+/* Which copies of a load's lanes are used. */
+typedef enum { THE_STORED_COPY, ONE_COPY, SEVERAL_COPIES } Copies;
+
 /* Choice 7. Beyond one warp, two writes may have different layouts, and so take different copies. */
-static bool uses_several_copies(Survey *survey, const TvValue *loaded) {
+static Copies copies_used(ThreadSurvey *survey, const TvValue *loaded) {
     int64_t lanes = tv_type_lanes(loaded->type);
     const TvOp *write = NULL;
     bool has_two_writes = false, has_layouts = false;
@@ -77,11 +81,11 @@ static bool uses_several_copies(Survey *survey, const TvValue *loaded) {
     while (survey->pending.count) {
         const TvValue *value = survey->pending.items[--survey->pending.count];
         if (tv_type_lanes(value->type) > lanes)
-            return true;
+            return SEVERAL_COPIES;
         has_layouts |= long_axes(value->type) > 1;
         TV_EACH (use, survey->uses[value->id]) {
             if (all_copies_act(*use) || ++survey->steps > MAX_STEPS)
-                return true;
+                return SEVERAL_COPIES;
             has_layouts |= tv_is_fold(use->op);
             if (tv_op_is_access(use->op) && tv_writes(use->op)) {
                 has_two_writes |= write && write != use->op;
@@ -90,31 +94,36 @@ static bool uses_several_copies(Survey *survey, const TvValue *loaded) {
             follow(survey, *use);
         }
     }
-    return lanes > WARP && has_two_writes && has_layouts;
+    return lanes <= WARP || !has_layouts ? THE_STORED_COPY : has_two_writes ? SEVERAL_COPIES : ONE_COPY;
 }
 
-static bool is_one_cta(const Survey *survey) {
+static bool is_one_cta(const ThreadSurvey *survey) {
     return survey->compiler.num_ctas <= 1;
 }
 
-static bool has_own_barriers(const Survey *survey) {
+static bool has_own_barriers(const ThreadSurvey *survey) {
     return is_one_cta(survey) && !survey->source->specialises_warps;
 }
 
-static void survey_load(Survey *survey, const TvOp *load, TvOpThreads *threads) {
+static void survey_load(ThreadSurvey *survey, const TvOp *load, TvOpThreads *threads) {
     int warps = survey->compiler.num_warps;
     int64_t lanes = tv_type_lanes(load->roles.target->type);
     int64_t count =
         (int64_t)(warps ? warps * WARP : MOST_THREADS) * (is_one_cta(survey) ? 1 : survey->compiler.num_ctas);
     bool is_one_warp = count == WARP && has_own_barriers(survey);
-    bool is_shared = lanes < count && uses_several_copies(survey, tv_result(load, 0));
+    Copies copies = lanes < count ? copies_used(survey, tv_result(load, 0)) : THE_STORED_COPY;
+    bool is_shared = copies == SEVERAL_COPIES;
+    survey->steps += survey->source->function->ops.count;
+    threads->is_like_store = copies == THE_STORED_COPY && has_own_barriers(survey) &&
+                             survey->steps < MAX_STEPS &&
+                             tv_keeps_layout(survey->layouts, load->roles.target, warps ? count : WARP);
     threads->has_live_copies = is_shared && !is_one_warp;
     threads->is_first_threads = lanes == 1 && !is_shared && has_own_barriers(survey);
-    threads->is_whole_warps = lanes == 1 && is_shared && is_one_warp;
+    threads->is_awaited = lanes == 1 && is_shared && is_one_warp;
 }
 
 /* Choices 2, 3 and 5. */
-static void survey_write(const Survey *survey, const TvOp *write, TvOpThreads *threads) {
+static void survey_write(const ThreadSurvey *survey, const TvOp *write, TvOpThreads *threads) {
     const TvCompiler *compiler = &survey->compiler;
     threads->is_first_threads = tv_type_lanes(write->roles.target->type) == 1;
     if (tv_op_effect(write->code) != TV_EFFECT_UPDATE)
@@ -126,7 +135,7 @@ static void survey_write(const Survey *survey, const TvOp *write, TvOpThreads *t
 }
 
 /* The vectors that are left of a larger tile's reduction: each warp may hold the whole of one. */
-static void visit_slices(Survey *survey) {
+static void visit_slices(ThreadSurvey *survey) {
     survey->walks++;
     survey->pending.count = 0;
     TV_EACH (op, survey->source->function->ops)
@@ -142,7 +151,7 @@ static void visit_slices(Survey *survey) {
 }
 
 /* Choice 4. `varies` has, by value, the depth of the innermost loop that it cannot be hoisted out of. */
-static void find_reduction_barriers(Survey *survey, const TvRegion *region, int depth, int *varies) {
+static void find_reduction_barriers(ThreadSurvey *survey, const TvRegion *region, int depth, int *varies) {
     TV_EACH (argument, region->arguments)
         varies[(*argument)->id] = depth;
     TV_EACH (at, region->ops) {
@@ -170,7 +179,7 @@ static void find_reduction_barriers(Survey *survey, const TvRegion *region, int 
 enum { HAS_PRODUCT = 1, HAS_LOOP = 2, HAS_BARRIER = 4 };
 
 /* Choice 8. Returns what the region holds. */
-static unsigned find_pipelines(Survey *survey, const TvRegion *region) {
+static unsigned find_pipelines(ThreadSurvey *survey, const TvRegion *region) {
     unsigned holds = 0;
     TV_EACH (at, region->ops) {
         const TvOp *op = *at;
@@ -191,22 +200,25 @@ static unsigned find_pipelines(Survey *survey, const TvRegion *region) {
 
 const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *source, TvCompiler compiler) {
     const TvFunction *function = source->function;
-    Survey survey = {arena,
-                     source,
-                     compiler,
-                     TV_NEW_ARRAY(arena, TvOpThreads, function->ops.count),
-                     tv_live_values(arena, function),
-                     TV_NEW_ARRAY(arena, Uses, function->value_count),
-                     .visitor = TV_NEW_ARRAY(arena, size_t, function->value_count)};
+    ThreadSurvey survey = {arena,
+                           source,
+                           compiler,
+                           TV_NEW_ARRAY(arena, TvOpThreads, function->ops.count),
+                           tv_live_values(arena, function),
+                           tv_find_layouts(arena, source),
+                           TV_NEW_ARRAY(arena, Uses, function->value_count),
+                           .visitor = TV_NEW_ARRAY(arena, size_t, function->value_count)};
     TV_EACH (op, function->ops)
         for (size_t i = 0; i < (*op)->operands.count; i++)
             TV_PUSH(arena, survey.uses[tv_operand(*op, i)->id], (Use){*op, i});
     TV_EACH (op, function->ops) {
         TvOpThreads *threads = &survey.threads[(*op)->index];
         threads->barrier_after = tv_has_mark(source, *op, TV_MARK_BARRIER) && is_one_cta(&survey);
-        if (!tv_op_is_access(*op) || tv_has_mark(source, *op, TV_MARK_DESCRIPTOR))
+        if (!tv_op_is_access(*op))
             continue;
-        if (!tv_writes(*op))
+        if (tv_has_mark(source, *op, TV_MARK_DESCRIPTOR))
+            threads->is_awaited = !tv_writes(*op) && has_own_barriers(&survey);
+        else if (!tv_writes(*op))
             survey_load(&survey, *op, threads);
         else if (has_own_barriers(&survey))
             survey_write(&survey, *op, threads);

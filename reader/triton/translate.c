@@ -22,11 +22,8 @@ static const char *const ADVICE[] = {"cache",
                                      "llvm.loop_annotation",
                                      "maxNumImpreciseAcc",
                                      "packed_element",
-                                     "tt.constancy",
-                                     "tt.contiguity",
                                      "tt.disable_licm",
                                      "tt.disallow_acc_multi_buffer",
-                                     "tt.divisibility",
                                      "tt.loop_unroll_factor",
                                      NULL};
 
@@ -69,16 +66,22 @@ static TvTtirTypes result_types(TvTranslator *t, TvValues results) {
     return types;
 }
 
-/* tl.multiple_of on a scalar is a promise like any other. */
+/* tl.multiple_of on a scalar is a promise like any other. A hint on a loop's argument ends in its number. */
 static void take_hints(TvTranslator *t, TvValues results) {
+    static const char *const HINTS[] = {"tt.constancy", "tt.contiguity", "tt.divisibility"};
     TvScanner value;
     if (results.count == 1 && !results.items[0]->type->rank && !t->folds &&
         tv_ttir_value(t, "tt.divisibility", &value)) {
         if (tv_accept(&value, "dense"))
             tv_expect(&value, "<");
-        results.items[0] =
-            tv_emit_multiple(t, results.items[0], (int64_t)tv_scan_integer(&value, 0, INT64_MAX));
+        const TvValue *plain = results.items[0];
+        results.items[0] = tv_emit_multiple(t, plain, (int64_t)tv_scan_integer(&value, 0, INT64_MAX));
+        t->source->has_layout_hints |= results.items[0] == plain;
     }
+    TV_EACH (attribute, t->op->attributes)
+        for (size_t i = 0; i < TV_COUNT_OF(HINTS) && !attribute->is_taken; i++)
+            if (!strncmp(attribute->key.start, HINTS[i], strlen(HINTS[i])))
+                attribute->is_taken = t->source->has_layout_hints = true;
 }
 
 static void translate_op(TvTranslator *t) {
@@ -152,7 +155,7 @@ static void translate_entry(TvTranslator *t, const TvTtirFunction *entry) {
     function->source = t->location = entry->source;
     function->triton = t->source = TV_NEW(t->arena, TvTritonSource);
     t->source->function = function;
-    t->frame = (TvFrame){.values.arena = t->arena};
+    t->frame = (TvCallFrame){.values.arena = t->arena};
     t->op = &header;
     if (entry->results.count)
         tv_ttir_expected(t, "a kernel to have no results");

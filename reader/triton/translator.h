@@ -11,7 +11,7 @@ typedef struct {
     TvMap values; /* a name to a list of TvValues, one for each result */
     TV_LIST(void **) in_scope;
     TvLocation call_site;
-} TvFrame;
+} TvCallFrame;
 
 typedef struct {
     TvParser *parser;
@@ -19,7 +19,7 @@ typedef struct {
     TvArena *arena;
     TvMap functions; /* of the module, by name */
     TvTritonSource *source;
-    TvFrame frame;
+    TvCallFrame frame;
     TvTtirOp *op; /* the one in hand */
     TvLocation location;
     int folds, calls; /* reductions and scans around it, and calls */

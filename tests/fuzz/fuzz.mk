@@ -1,7 +1,8 @@
 # Each fuzz_NAME.c here is a libFuzzer target. It starts from the files in FUZZ_SEEDS_NAME, and what it learns is kept
 # in $(BUILD)/fuzz/corpus/NAME. An input that fails is saved as $(BUILD)/fuzz/NAME-*.
 FUZZ_SECONDS ?= 600
-FUZZ_SEEDS_text := $(wildcard tests/dumps/*.tir tests/dumps/*.mlir ir-dumps/*.tir ir-dumps/*.mlir ir-dumps/*.log)
+FUZZ_SEEDS_text := $(wildcard tests/dumps/*.tir tests/dumps/*.mlir ir-dumps/*.tir ir-dumps/*.mlir ir-dumps/*.log) \
+    $(wildcard tests/dumps/triton/*.ttir tests/corpus/triton/*.ttir)
 FUZZ_SEEDS_bytecode := $(wildcard ir-dumps/*bc tests/dumps/*bc tests/corpus/labelled/traps/*bc)
 FUZZ_SEEDS_trace := tests/fuzz/seeds/trace.json tests/fuzz/seeds/baseline.json
 FUZZ_SEEDS_contract := $(wildcard tests/fuzz/seeds/contract/*)
