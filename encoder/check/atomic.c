@@ -43,7 +43,8 @@ bool tv_is_atomic_add(const TvAccess *access) {
 }
 
 static TvTerm new_symbol(TvEncoding *encoding, const TvAccess *access, const char *name, TvTerms arguments) {
-    TvSymbol *symbol = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(width_of(access)), name);
+    TvSymbol *symbol =
+        tv_fresh_symbol(encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(width_of(access)), name);
     return tv_application(encoding->logic, symbol, arguments);
 }
 

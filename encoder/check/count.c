@@ -308,7 +308,7 @@ static void add_ways(Count count, TvAccess *arrival, const TvInstance *later, Tv
     count.arrival = arrival;
     count.step = tv_is_number(step) && step->constant ? step->constant : 1;
     count.initial = tv_initial_value_at(encoding, &count.read->instance);
-    count.phase = tv_variable(encoding->logic, TV_ROLE_BOUND, TV_NATURALS, "phase");
+    count.phase = tv_fresh_variable(encoding->logic, TV_ROLE_BOUND, TV_NATURALS, "phase");
     TvTerms totals = guess_totals(&count, later), numberings = {0};
     TvTerm group = count.is_inner ? NULL : guess_group(&count);
     add_guess(&numberings, group);

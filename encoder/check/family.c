@@ -23,7 +23,8 @@ static TvTerm cut_holes(void *state, TvTerm term) {
     image = tv_map_arguments(term, cut_holes, state);
     if (term->kind == TV_TERM_SUM) {
         if (stencil->constants.count == stencil->holes->count)
-            TV_PUSH(arena, *stencil->holes, tv_variable(term->logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "hole"));
+            TV_PUSH(arena, *stencil->holes,
+                    tv_fresh_variable(term->logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "hole"));
         image = tv_add(tv_plus(image, -term->constant), stencil->holes->items[stencil->constants.count]);
         TV_PUSH(arena, stencil->constants, term->constant);
     }
@@ -90,7 +91,7 @@ static TvTerm variable_for(TvLogic *logic, const Column *column) {
     TvRange range = tv_point(0);
     TV_EACH (step, column->steps)
         range = tv_range_hull(range, tv_point(*step));
-    return tv_variable(logic, TV_ROLE_LANE, range, "member");
+    return tv_fresh_variable(logic, TV_ROLE_LANE, range, "member");
 }
 
 /* Two members with the same constants would be one instance of the family, and could not be told apart. */

@@ -132,7 +132,7 @@ static TvTerm belies_guess(TvEncoding *encoding, const Guess *guess, TvAccess *a
     TvInstance write = tv_new_instance(encoding, access);
     if (!is_cell_like(access, guess->release->access))
         return encoding->logic->truth;
-    TvTerm value = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left");
+    TvTerm value = tv_fresh_variable(encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left");
     TvTerm is_ordered = tv_publishes(encoding, &write, guess->earlier);
     if (tv_releases(access))
         is_ordered = tv_or(is_ordered, has_seen_guessed(encoding, guess, &write));

@@ -86,7 +86,8 @@ static bool factor_one(TvEncoding *encoding) {
             continue;
         TvSymbol *quotient =
             tv_symbol(encoding->logic, TV_ROLE_LAUNCH, (TvRange){size->range.low > 0, size->range.high},
-                      tv_format(encoding->arena, "(%s // %s)", size->symbol->name, divisor->symbol->name));
+                      tv_launch_key(encoding, tv_format(encoding->arena, "(%s // %s)", size->symbol->name,
+                                                        divisor->symbol->name)));
         quotient->defined_by = size;
         eliminate(encoding, size,
                   tv_multiply(divisor, tv_application(encoding->logic, quotient, (TvTerms){0})));
@@ -192,8 +193,7 @@ TvEncoding *tv_encode(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvEn
     *encoding = (TvEncoding){
         .arena = arena, .logic = tv_logic_new(arena, smt), .problem = problem, .options = options};
     encoding->ops = TV_NEW_ARRAY(arena, TvOpState, problem->entry->ops.count);
-    encoding->values = encoding->functions = encoding->lanes = encoding->carried = encoding->resolved =
-        (TvMap){.arena = arena};
+    encoding->values = encoding->carried = encoding->resolved = (TvMap){.arena = arena};
     TvOps body = problem->entry->body->ops;
     encoding->unconditional_ops =
         body.items[tv_min(tv_unconditional_op_count(problem->entry), body.count - 1)]->index;

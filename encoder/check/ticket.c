@@ -118,7 +118,7 @@ static TvTerm queue_limit(TvEncoding *encoding, TvAccess *add) {
     TvTerm limit = tv_constant(encoding, tv_power_of_two(bits - 1) - tv_power_of_two(bits - 6));
     TvInstance draw = tv_first_instance(encoding, add);
     TvTerm position =
-        tv_variable(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, limit->constant}, "position");
+        tv_fresh_variable(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, limit->constant}, "position");
     TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
     TvTerm goes_on = tv_and(continues, tv_replace(continues, loop->iteration, tv_plus(loop->iteration, 1)));
     TvTerm window = tv_times(per_iteration, 3), is_high = tv_less(tv_subtract(limit, window), position);
@@ -193,7 +193,7 @@ void tv_state_ticket_rule(TvEncoding *encoding) {
         TvTerm total = fellows.count ? total_of(encoding, *access, fellows) : NULL;
         if (!total)
             continue;
-        TvSymbol *position = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, "position");
+        TvSymbol *position = tv_fresh_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, "position");
         Draw draw = new_draw(encoding, *access, position);
         TvTerm law = tv_and(found_at(encoding, &draw.instance, draw.start), tv_at_most(draw.end, total));
         tv_add_axiom(draw.variables, TV_TERMS(draw.found), tv_implies(draw.runs, law));

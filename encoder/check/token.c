@@ -35,7 +35,7 @@ static TvTerm marker_of(Tracer *tracer, const TvValue *argument) {
     void **known = tv_map_place(tracer->known, &argument->id, sizeof argument->id);
     if (!*known)
         *known = (void *)tv_not_negative(
-            tv_variable(tracer->encoding->logic, TV_ROLE_BOUND, (TvRange){-1, 0}, "marker"));
+            tv_fresh_variable(tracer->encoding->logic, TV_ROLE_BOUND, (TvRange){-1, 0}, "marker"));
     return *known;
 }
 

@@ -126,8 +126,8 @@ static const char *for_each_element(const TvEncoding *encoding, TvTerm element, 
             tv_appendf(&name, "%s%c", axis ? ", " : "", indices[axis]);
             tv_appendf(&loops, " for %c in range(%s.shape[%d])", indices[axis], param->name, axis);
         }
-        *proxy = tv_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
-                             tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
+        *proxy = tv_fresh_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
+                                   tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
         return tv_text_string(&loops);
     }
     return NULL;

@@ -102,7 +102,7 @@ static TvRange values_of(const TvAccess *poll) {
 }
 
 static TvTerm any_value(TvEncoding *encoding, TvRange range) {
-    return tv_variable(encoding->logic, TV_ROLE_AUXILIARY, range, "polled");
+    return tv_fresh_variable(encoding->logic, TV_ROLE_AUXILIARY, range, "polled");
 }
 
 static TvTerm with_polls_finding(TvTerm formula, const TvOp *poll, TvTerm value) {

@@ -17,7 +17,7 @@ static const Pattern *pattern_of(const TvAxiom *axiom) {
     pattern->axiom = axiom;
     TvSubstitution renaming = tv_substitution(logic);
     TV_EACH (variable, axiom->variables) {
-        TvTerm bound = tv_variable(logic, TV_ROLE_BOUND, (*variable)->range, (*variable)->symbol->name);
+        TvTerm bound = tv_fresh_variable(logic, TV_ROLE_BOUND, (*variable)->range, (*variable)->symbol->name);
         tv_bind(&renaming, *variable, bound);
         TV_PUSH(logic->arena, pattern->variables, bound);
     }

@@ -13,22 +13,28 @@ typedef struct {
 
 static Division divide_by_number(TvTerm dividend, TvInt divisor);
 
-/* (g*a + r) / (g*c) is a / c when 0 <= r < g. Lane numbers and bit fields have this form. */
+/* (g*a + r) / (g*c) is a / c when 0 <= r < g. Lane numbers and bit fields have this form. The greatest g is
+ * taken. */
 static bool divide_out_low_digit(TvTerm dividend, TvInt divisor, Division *result) {
+    TvInt best = 1;
+    Division digits = {0};
     for (size_t i = 0; i < tv_monomial_count(dividend); i++) {
         TvInt radix = tv_gcd(tv_coefficient(dividend, i), divisor);
-        if (radix == 1)
+        if (radix <= best)
             continue;
         TvInt low = tv_floor_modulo(dividend->constant, radix);
-        TvSplit digits = tv_split_by_number(tv_plus(dividend, -low), radix);
-        TvTerm digit = tv_plus(digits.remainder, low);
-        if (!tv_range_within(digit->range, (TvRange){0, radix - 1}))
-            continue;
-        Division high = divide_by_number(digits.quotient, divisor / radix);
-        *result = (Division){high.quotient, tv_add(tv_times(high.remainder, radix), digit)};
-        return true;
+        TvSplit split = tv_split_by_number(tv_plus(dividend, -low), radix);
+        TvTerm digit = tv_plus(split.remainder, low);
+        if (tv_range_within(digit->range, (TvRange){0, radix - 1})) {
+            best = radix;
+            digits = (Division){split.quotient, digit};
+        }
     }
-    return false;
+    if (best == 1)
+        return false;
+    Division high = divide_by_number(digits.quotient, divisor / best);
+    *result = (Division){high.quotient, tv_add(tv_times(high.remainder, best), digits.remainder)};
+    return true;
 }
 
 static Division divide_by_number(TvTerm dividend, TvInt divisor) {

@@ -1,7 +1,5 @@
 #include "encoder/semantics/contract.h"
 
-#include "encoder/search/certificate.h"
-#include "encoder/search/combination.h"
 #include "encoder/semantics/array.h"
 #include "encoder/semantics/parameters.h"
 #include "encoder/semantics/series.h"
@@ -31,20 +29,24 @@ static TvTerm operand(Translator *translator, const TvExpr *expr, size_t positio
     return number_of(translator, expr->operands.items[position]);
 }
 
+/* Whether one of the facts says that something no greater than the index is not negative. */
+static bool is_bounded_below(TvTerms facts, TvTerm index) {
+    TV_EACH (fact, facts)
+        if ((*fact)->kind == TV_TERM_NOT_NEGATIVE &&
+            tv_subtract((*fact)->arguments[0], index)->range.high <= 0)
+            return true;
+    return false;
+}
+
 /* Python counts a negative index from the end. An axiom leaves those out, as a choice would match nothing. */
 static TvTerm python_index(Translator *translator, TvTerm index, TvTerm size) {
     TvTerm is_plain = tv_not_negative(index);
-    TvContext *context = tv_context_new(index->logic);
-    tv_add_fact(context, translator->condition, TV_FACT_GIVEN);
-    TV_EACH (fact, translator->encoding->launch_facts)
-        tv_add_fact(context, *fact, TV_FACT_GIVEN);
+    TvTerms conditions = {0};
+    tv_add_conjuncts(&conditions, translator->condition);
     bool is_last = tv_is_value(tv_subtract(index, size), -1);
-    if (is_last)
+    if (is_last || tv_is_true(is_plain) || is_bounded_below(conditions, index) ||
+        is_bounded_below(translator->encoding->launch_facts, index))
         return index;
-    if (tv_is_obvious(context, is_plain)) {
-        tv_certify_step(context, is_plain);
-        return index;
-    }
     if (translator->is_in_sum || !(index->roles & TV_ROLE_BOUND) || index->constant < 0)
         return tv_usually(is_plain, index, tv_add(index, size));
     translator->condition = tv_and(translator->condition, is_plain);
@@ -104,7 +106,9 @@ static TvTerm product_of(Translator *translator, TvTerm a, TvTerm b) {
 
 static TvTerm new_function_of_variables(Translator *translator, TvRange range, const char *name) {
     TvLogic *logic = translator->encoding->logic;
-    return tv_application(logic, tv_symbol(logic, TV_ROLE_AUXILIARY, range, name), translator->quantified);
+    return tv_application(
+        logic, tv_symbol(logic, TV_ROLE_AUXILIARY, range, tv_launch_key(translator->encoding, name)),
+        translator->quantified);
 }
 
 /* Spelt as a kernel's shift is. A larger power gets a name, which inside a sum would vary with its index. */
@@ -131,7 +135,8 @@ static TvTerm power_of(Translator *translator, TvTerm base, TvTerm exponent) {
 }
 
 static TvTerm new_variable(Translator *translator, TvRange range) {
-    return tv_variable(translator->encoding->logic, TV_ROLE_BOUND, range, "i");
+    return tv_variable(translator->encoding->logic, TV_ROLE_BOUND, range,
+                       tv_launch_key(translator->encoding, "i"));
 }
 
 /* Of the generators from `level` on. */

@@ -94,9 +94,10 @@ typedef struct {
     TvContext *launch;
     TvParameter *parameters;
     TvTerms grid, block;
+    size_t launch_keys;
 
     TvOpState *ops;
-    TvMap values, functions, lanes, carried, resolved;
+    TvMap values, carried, resolved;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;
     TvTerms consulted; /* the parameters and contents that went into any term, if only to fold it away */
@@ -110,6 +111,12 @@ static inline TvOpState *tv_op_state(const TvEncoding *encoding, const TvOp *op)
 
 static inline TvTerm tv_constant(const TvEncoding *encoding, TvInt value) {
     return tv_number(encoding->logic, value);
+}
+
+/* A new key for a symbol of the launch, which is encoded in the same order in every run. No other key has
+ * such a suffix, so the name may be the user's. */
+static inline const char *tv_launch_key(TvEncoding *encoding, const char *name) {
+    return tv_format(encoding->arena, "%s@launch%zu", name, encoding->launch_keys++);
 }
 
 /* "store_ptr_tko at kernel.py:12" */

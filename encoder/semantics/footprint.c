@@ -166,20 +166,15 @@ bool tv_is_assemblers_choice(TvTerm application) {
 /* Some value, which may differ for each block, iteration and lane. */
 static TvTerm assemblers_choice(TvEncoding *encoding, const TvOp *access, TvTerms lane, int which,
                                 TvRange range) {
-    size_t key[] = {access->index, (size_t)which, 0};
-    void **function = tv_map_place(&encoding->functions, key, sizeof key);
-    if (!*function) {
-        TvSymbol *symbol = tv_symbol(encoding->logic, TV_ROLE_UNMODELLED, range,
-                                     tv_format(encoding->arena, "stray%zu_%d", access->index, which));
-        symbol->meaning =
-            tv_format(encoding->arena, "what the %s touches at an index that the assembler does not mask",
-                      tv_op_text(encoding, access));
-        symbol->owner = &ASSEMBLER;
-        *function = symbol;
-    }
+    TvSymbol *symbol = tv_symbol(encoding->logic, TV_ROLE_UNMODELLED, range,
+                                 tv_format(encoding->arena, "stray%zu_%d", access->index, which));
+    symbol->meaning =
+        tv_format(encoding->arena, "what the %s touches at an index that the assembler does not mask",
+                  tv_op_text(encoding, access));
+    symbol->owner = &ASSEMBLER;
     TvTerms arguments = tv_instance_of(encoding, access);
     tv_terms_append(encoding->arena, &arguments, lane);
-    return tv_application(encoding->logic, *function, arguments);
+    return tv_application(encoding->logic, symbol, arguments);
 }
 
 static TvFootprint view_footprint(TvEncoding *encoding, const TvOp *access, TvTerms lane, bool strays) {

@@ -96,12 +96,8 @@ static TvTerm negate(TvTerm formula) {
 }
 
 TvTerm tv_not(TvTerm formula) {
-    if (!formula->negation) {
-        TvTerm negation = negate(formula);
-        ((struct TvTermNode *)formula)->negation = negation;
-        if (!negation->negation)
-            ((struct TvTermNode *)negation)->negation = formula;
-    }
+    if (!formula->negation)
+        ((struct TvTermNode *)formula)->negation = negate(formula);
     return formula->negation;
 }
 
@@ -125,9 +121,9 @@ static TvTerm connect(TvLogic *logic, TvTermKind kind, TvTerms formulas) {
     TV_EACH (part, parts)
         if (!count || parts.items[count - 1] != *part)
             parts.items[count++] = *part;
-    for (size_t i = 0; i < count; i++)
-        if (parts.items[i]->negation &&
-            bsearch(&parts.items[i]->negation, parts.items, count, sizeof(TvTerm), by_id))
+    for (size_t i = 0; count > 1 && i < count; i++)
+        if (tv_is_literal(parts.items[i]) &&
+            bsearch(&(TvTerm){tv_not(parts.items[i])}, parts.items, count, sizeof(TvTerm), by_id))
             return absorbing;
     if (count == 1)
         return parts.items[0];

@@ -54,14 +54,14 @@ TvLoop *tv_loop(TvEncoding *encoding, const TvOp *op) {
     size_t depth = outer.count - TV_GRID_AXES;
     TvSymbol *last = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY,
                                loop->trips || loop->continues.count ? TV_NATURALS : tv_point(0),
-                               tv_format(encoding->arena, "last_iter%zu", depth));
+                               tv_format(encoding->arena, "last_iter%zu@%zu", depth, op->index));
     last->meaning = tv_format(encoding->arena, "the last iteration of the %s", tv_op_text(encoding, op));
     loop->last_iteration = tv_application(encoding->logic, last, outer);
 
     /* The range takes in the trip count, at which the carried values are the results. */
     TvRange range = {0, loop->trips ? tv_max(loop->trips->range.high, 1) : last->range.high};
-    TvSymbol *iteration =
-        tv_symbol(encoding->logic, TV_ROLE_ITERATION, range, tv_format(encoding->arena, "iter%zu", depth));
+    TvSymbol *iteration = tv_symbol(encoding->logic, TV_ROLE_ITERATION, range,
+                                    tv_format(encoding->arena, "iter%zu@%zu", depth, op->index));
     iteration->meaning =
         tv_format(encoding->arena, "the iteration, from 0, of the enclosing loop at depth %zu", depth);
     iteration->defined_by = loop->trips;

@@ -8,9 +8,9 @@
 
 enum { LENGTH_BITS = 60 }; /* so that the bytes of an allocation fit an address */
 
-TvSymbol *tv_new_origin(TvEncoding *encoding, TvOrigin allocation) {
+TvSymbol *tv_new_origin(TvEncoding *encoding, TvOrigin allocation, const char *key) {
     TvSymbol *origin = tv_symbol(encoding->logic, TV_ROLE_ORIGIN, tv_signed_range(64),
-                                 tv_format(encoding->arena, "&%s", allocation.name));
+                                 tv_format(encoding->arena, "&%s", key));
     origin->owner = tv_duplicate(encoding->arena, &allocation, 1, sizeof allocation);
     return origin;
 }
@@ -31,8 +31,10 @@ static TvTerm extent(TvEncoding *encoding, const TvParam *param, const TvExtentF
         return tv_constant(encoding, facts->value);
     if (given)
         return tv_constant(encoding, *given);
-    return tv_application(encoding->logic,
-                          tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range_of_extent(param), name), index);
+    return tv_application(
+        encoding->logic,
+        tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range_of_extent(param), tv_launch_key(encoding, name)),
+        index);
 }
 
 static TvArray declare_array(TvEncoding *encoding, const TvParam *param, const TvArgument *given,
@@ -51,27 +53,29 @@ static TvArray declare_array(TvEncoding *encoding, const TvParam *param, const T
     return array;
 }
 
-static TvOrigin allocation_of(const TvEncoding *encoding, size_t position, bool is_item) {
+static TvSymbol *declare_origin(TvEncoding *encoding, size_t position, bool is_item) {
     const TvParam *param = &encoding->problem->params.items[position];
     bool is_entry = is_item && param->kind != TV_PARAM_LIST;
-    return (TvOrigin){.name = is_item ? tv_format(encoding->arena, "%s[]", param->name) : param->name,
-                      .is_parameter = true,
-                      .param = position,
-                      .is_item = is_item,
-                      .element_bits = tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
+    TvOrigin allocation = {.name = is_item ? tv_format(encoding->arena, "%s[]", param->name) : param->name,
+                           .is_parameter = true,
+                           .param = position,
+                           .is_item = is_item,
+                           .element_bits = tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
+    return tv_new_origin(encoding, allocation, tv_launch_key(encoding, allocation.name));
 }
 
 static void declare_list(TvEncoding *encoding, size_t position, const TvArgument *given) {
     const TvParam *param = &encoding->problem->params.items[position];
     TvParameter *list = &encoding->parameters[position];
     TvLogic *logic = encoding->logic;
-    list->length = given ? tv_constant(encoding, (TvInt)given->items.count)
-                         : tv_variable(logic, TV_ROLE_LAUNCH, tv_unsigned_range(31),
-                                       tv_format(encoding->arena, "len(%s)", param->name));
-    list->item_index = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i");
+    list->length =
+        given ? tv_constant(encoding, (TvInt)given->items.count)
+              : tv_variable(logic, TV_ROLE_LAUNCH, tv_unsigned_range(31),
+                            tv_launch_key(encoding, tv_format(encoding->arena, "len(%s)", param->name)));
+    list->item_index = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, tv_launch_key(encoding, "i"));
     list->item = declare_array(encoding, param, NULL, TV_TERMS(list->item_index));
-    list->item_address = tv_application(
-        logic, tv_new_origin(encoding, allocation_of(encoding, position, true)), TV_TERMS(list->item_index));
+    list->item_address =
+        tv_application(logic, declare_origin(encoding, position, true), TV_TERMS(list->item_index));
     TvArray words = {.name = param->name, .element_bits = 64};
     TV_PUSH(encoding->arena, words.shape, tv_times(list->length, 1 + 2 * param->rank));
     TV_PUSH(encoding->arena, words.stride, tv_constant(encoding, 1));
@@ -85,12 +89,13 @@ static void declare_contents(TvEncoding *encoding, size_t position) {
     if (!tv_scalar_is_integer(param->scalar))
         return;
     const char *name = tv_format(encoding->arena, "%s[]", param->name);
-    parameter->stray = tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
-                                 tv_format(encoding->arena, "beside_%s", param->name));
+    parameter->stray =
+        tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
+                  tv_launch_key(encoding, tv_format(encoding->arena, "beside_%s", param->name)));
     bool is_table = (parameter->disjoint || param->holds_addresses) && param->scalar == TV_I64;
-    TvSymbol *contents = is_table
-                             ? tv_new_origin(encoding, allocation_of(encoding, position, true))
-                             : tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param), name);
+    TvSymbol *contents = is_table ? declare_origin(encoding, position, true)
+                                  : tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
+                                              tv_launch_key(encoding, name));
     contents->name = name;
     contents->range = range_of_scalar(param);
     parameter->contents = contents;
@@ -107,13 +112,14 @@ static void declare_parameter(TvEncoding *encoding, size_t position) {
             parameter->value =
                 given ? tv_constant(encoding, tv_integer_value(given->scalar.integer, param->scalar,
                                                                param->is_unsigned))
-                      : tv_variable(encoding->logic, TV_ROLE_LAUNCH, range_of_scalar(param), param->name);
+                      : tv_variable(encoding->logic, TV_ROLE_LAUNCH, range_of_scalar(param),
+                                    tv_launch_key(encoding, param->name));
         return;
     }
-    const TvOrigin allocation = allocation_of(encoding, position, false);
     if (given && param->kind == TV_PARAM_POINTER)
         parameter->elements = tv_constant(encoding, tv_element_span(given));
-    parameter->value = tv_application(encoding->logic, tv_new_origin(encoding, allocation), (TvTerms){0});
+    parameter->value =
+        tv_application(encoding->logic, declare_origin(encoding, position, false), (TvTerms){0});
     parameter->disjoint = tv_disjointness_of(encoding, position);
     if (param->kind == TV_PARAM_LIST) {
         declare_list(encoding, position, given);
@@ -136,10 +142,12 @@ TvTerm tv_length_of(TvEncoding *encoding, size_t position, TvTerm entry) {
         return parameter->length;
     if (entry && !parameter->entry_elements)
         parameter->entry_elements =
-            tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range, tv_format(encoding->arena, "len(%s[])", name));
+            tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range,
+                      tv_launch_key(encoding, tv_format(encoding->arena, "len(%s[])", name)));
     if (!entry && !parameter->elements)
         parameter->elements =
-            tv_variable(encoding->logic, TV_ROLE_LAUNCH, range, tv_format(encoding->arena, "len(%s)", name));
+            tv_variable(encoding->logic, TV_ROLE_LAUNCH, range,
+                        tv_launch_key(encoding, tv_format(encoding->arena, "len(%s)", name)));
     return entry ? tv_application(encoding->logic, parameter->entry_elements, TV_TERMS(entry))
                  : parameter->elements;
 }

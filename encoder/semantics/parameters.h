@@ -13,7 +13,7 @@ TvTerm tv_slot_term(const TvEncoding *encoding, size_t slot);
 TvArray tv_array_in_list(const TvParameter *list, TvTerm index);
 
 /* A new unknown address. */
-TvSymbol *tv_new_origin(TvEncoding *encoding, TvOrigin allocation);
+TvSymbol *tv_new_origin(TvEncoding *encoding, TvOrigin allocation, const char *key);
 
 /* `len` of a list or a pointer, or with `entry` of that entry of a table. Only while the launch is being
  * encoded. */

@@ -51,7 +51,8 @@ static TvTerm any_element(TvEncoding *encoding, size_t param, TvTerms *variables
     bool is_pointer = encoding->problem->params.items[param].kind == TV_PARAM_POINTER;
     TvTerms index = {0};
     for (int axis = 0; axis < (is_pointer ? 1 : given->rank); axis++) {
-        TV_PUSH(encoding->arena, index, tv_variable(encoding->logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i"));
+        TV_PUSH(encoding->arena, index,
+                tv_variable(encoding->logic, TV_ROLE_BOUND, TV_ANY_INTEGER, tv_launch_key(encoding, "i")));
         TvTerm size = tv_constant(encoding, is_pointer ? tv_element_count(given) : given->shape[axis]);
         *exists = tv_and(*exists, tv_below(index.items[axis], size));
     }

@@ -78,7 +78,8 @@ static TvTerm combined(TvOpcode code, TvTerm a, TvTerm b) {
 }
 
 static TvTerm any_step(TvEncoding *encoding, const TvOp *op) {
-    return tv_variable(encoding->logic, TV_ROLE_BOUND, (TvRange){0, length_of(op) - 1}, "j");
+    return tv_variable(encoding->logic, TV_ROLE_BOUND, (TvRange){0, length_of(op) - 1},
+                       tv_format(encoding->arena, "j@%zu", op->index));
 }
 
 /* The one value of `step` for which the literal's two sides are equal, or NULL. */
@@ -93,7 +94,9 @@ static TvTerm step_picked_by(TvTerm literal, TvTerm step) {
 /* A reduction whose elements are all alike but for the one at a computed step: how kernels index a tile. NULL
  * for any other. */
 static TvTerm one_hot(const TvOp *op, TvTerm element, TvTerm step) {
-    TvTerms parts = op->code == TV_OP_REDUCE && !tv_is_number(step) ? tv_subterms(element) : (TvTerms){0};
+    TvTerms parts = op->code == TV_OP_REDUCE && !tv_is_number(step)
+                        ? tv_in_stable_order(step->logic->arena, tv_subterms(element))
+                        : (TvTerms){0};
     TV_EACH (part, parts) {
         TvTerm picked = step_picked_by(*part, step);
         TvTerm usual =
@@ -143,10 +146,11 @@ TvTerm tv_define_reduction(TvEncoding *encoding, const TvValue *result, TvRewrit
         return picked;
     if (combiner_of(op)->code == TV_OP_ADDI)
         return tv_prefix_sum(element, step, steps);
-    TvTerms arguments = tv_variables_in(element, TV_INSTANCE_ROLES);
+    TvTerms arguments = tv_in_stable_order(encoding->arena, tv_variables_in(element, TV_INSTANCE_ROLES));
     TV_PUSH(encoding->arena, arguments, steps);
-    TvSymbol *chosen = tv_symbol(logic, TV_ROLE_UNMODELLED, step->range,
-                                 tv_format(encoding->arena, "chosen%zu", result->id));
+    TvSymbol *chosen = tv_symbol(
+        logic, TV_ROLE_UNMODELLED, step->range,
+        tv_format(encoding->arena, "chosen%zu@%llx", result->id, (unsigned long long)element->digest));
     chosen->meaning = tv_format(encoding->arena, "the lane that %s picks", tv_op_text(encoding, op));
     return tv_replace(element, step, tv_application(logic, chosen, arguments));
 }

@@ -1,5 +1,8 @@
 #include "encoder/semantics/series.h"
 
+#include <string.h>
+
+#include "base/error.h"
 #include "encoder/search/print.h"
 #include "encoder/semantics/rewrite.h"
 
@@ -30,13 +33,20 @@ static TvTerm addend_at(const TvSeries *series, TvTerm index) {
     return tv_replace(series->addend, series->index, index);
 }
 
-static TvTerm new_count(const TvSeries *series) {
-    return tv_variable(series->addend->logic, TV_ROLE_BOUND,
-                       tv_range_add(series->index->range, (TvRange){0, 1}), "n");
+/* The key of a symbol in one of the series' laws. */
+static const char *key_in(const TvSeries *series, const char *name, const char *law) {
+    return tv_format(series->addend->logic->arena, "%s@%s %llx %llx", name, law,
+                     (unsigned long long)series->addend->digest, (unsigned long long)series->index->digest);
 }
 
-static TvTerm new_point(const TvSeries *series, TvTerms counts) {
-    TvSymbol *point = tv_symbol(series->addend->logic, TV_ROLE_AUXILIARY, series->index->range, "point");
+static TvTerm any_count(const TvSeries *series, const char *name) {
+    return tv_variable(series->addend->logic, TV_ROLE_BOUND,
+                       tv_range_add(series->index->range, (TvRange){0, 1}), key_in(series, name, "count"));
+}
+
+static TvTerm new_point(const TvSeries *series, const char *law, TvTerms counts) {
+    TvSymbol *point = tv_symbol(series->addend->logic, TV_ROLE_AUXILIARY, series->index->range,
+                                key_in(series, "point", law));
     return apply_after(point, series->parameters, counts);
 }
 
@@ -52,7 +62,7 @@ static void add_law(const TvSeries *series, TvTerms counts, TvTerm law) {
 
 /* The sum of n addends is at least n * bound, or with `sign` -1 at most that, unless an addend is not. */
 static TvTerm bounding_law(const TvSeries *series, TvTerm count, TvInt sign, TvInt bound) {
-    TvTerm point = new_point(series, TV_TERMS(count));
+    TvTerm point = new_point(series, sign > 0 ? "least" : "most", TV_TERMS(count));
     TvTerm breaks = tv_positive(tv_times(tv_plus(addend_at(series, point), -bound), -sign));
     TvTerm holds =
         tv_not_negative(tv_times(tv_subtract(sum_to(series, count), tv_times(count, bound)), sign));
@@ -62,9 +72,11 @@ static TvTerm bounding_law(const TvSeries *series, TvTerm count, TvInt sign, TvI
 /* The sum of an addend like x[i + 1] - x[i] + c, or NULL. */
 static TvTerm telescoped(TvTerm addend, TvTerm index, TvTerm count) {
     TvTerm rest = addend, total = tv_number(addend->logic, 0);
-    for (size_t i = 0; i < tv_monomial_count(addend); i++) {
-        TvTerm here = tv_monomial(addend, i), ahead = tv_replace(here, index, tv_plus(index, 1));
-        TvInt coefficient = -tv_coefficient(addend, i);
+    TvTerms monomials =
+        tv_in_stable_order(addend->logic->arena, addend->coefficients ? tv_arguments(addend) : (TvTerms){0});
+    TV_EACH (monomial, monomials) {
+        TvTerm here = *monomial, ahead = tv_replace(here, index, tv_plus(index, 1));
+        TvInt coefficient = -tv_coefficient_of(addend, here);
         if (here->kind != TV_TERM_SYMBOL || ahead == here || tv_coefficient_of(rest, ahead) != coefficient)
             continue;
         rest = tv_subtract(rest, tv_times(tv_subtract(ahead, here), coefficient));
@@ -96,7 +108,7 @@ static void add_laws_of_counts(const TvSeries *series, TvTerm m, TvTerm n) {
 }
 
 static void add_laws(const TvSeries *series) {
-    TvTerm m = new_count(series), n = new_count(series);
+    TvTerm m = any_count(series, "m"), n = any_count(series, "n");
     TvTerm is_empty = tv_is_zero(n), last = tv_plus(n, -1);
     add_law(series, TV_TERMS(n), tv_implies(is_empty, tv_is_zero(sum_to(series, n))));
     add_law(series, TV_TERMS(n), bounding_law(series, n, 1, 0));
@@ -106,7 +118,7 @@ static void add_laws(const TvSeries *series) {
     TvInt fitting = tv_min(series->addend->range.high, (tv_power_of_two(31) - 1) / n->range.high);
     add_law(series, TV_TERMS(n), bounding_law(series, n, -1, tv_max(fitting, 1)));
 
-    TvTerm point = new_point(series, TV_TERMS(m, n));
+    TvTerm point = new_point(series, "falls", TV_TERMS(m, n));
     TvTerm after_m = tv_add(sum_to(series, m), addend_at(series, m));
     TvTerm falls = tv_and(tv_and(tv_less(m, point), tv_less(point, n)),
                           tv_positive(tv_times(addend_at(series, point), -1)));
@@ -120,7 +132,8 @@ static void relate(const TvSeries *series, const TvSeries *other) {
     if (series->parameters.count || other->parameters.count ||
         !(series->addend->roles & other->addend->roles & TV_ROLE_CONTENTS))
         return;
-    TvTerm n = new_count(series), point = new_point(series, TV_TERMS(n));
+    TvTerm n = any_count(series, "n"),
+           point = new_point(series, strchr(other->function->key, ' '), TV_TERMS(n));
     TvTerm differs =
         tv_and(tv_less(point, n), tv_not(tv_equal(addend_at(series, point), addend_at(other, point))));
     TvTerm fits = tv_in_range(n, tv_range_add(other->index->range, (TvRange){0, 1}));
@@ -128,28 +141,37 @@ static void relate(const TvSeries *series, const TvSeries *other) {
     tv_add_axiom(TV_TERMS(n), sums, tv_implies(fits, tv_or(tv_equal(sums.items[0], sums.items[1]), differs)));
 }
 
+/* Which caller comes first must not show, so the index is renamed and the keys come from the addend. */
 static const TvSeries *series_for(TvTerm addend, TvTerm index) {
     TvLogic *logic = addend->logic;
+    TvSeries *series = TV_NEW(logic->arena, TvSeries);
+    TV_REQUIRE(index->range.low == 0);
+    series->index =
+        tv_variable(logic, TV_ROLE_BOUND, index->range,
+                    tv_format(logic->arena, "k@%s", tv_int_text(logic->arena, index->range.high)));
+    series->addend = tv_replace(addend, index, series->index);
     TV_EACH (known, logic->series)
-        if ((*known)->index->range.high == index->range.high && addend_at(*known, index) == addend &&
+        if ((*known)->index == series->index && addend_at(*known, index) == addend_at(series, index) &&
             !tv_terms_contain((*known)->parameters, index))
             return *known;
-    TvSeries *series = TV_NEW(logic->arena, TvSeries);
-    *series = (TvSeries){.addend = addend, .index = index};
-    TvTerms variables = tv_variables_in(addend, TV_INSTANCE_ROLES | TV_ROLE_BOUND);
+    TvTerms variables =
+        tv_in_stable_order(logic->arena, tv_variables_in(series->addend, TV_INSTANCE_ROLES | TV_ROLE_BOUND));
     TV_EACH (variable, variables)
-        if (*variable != index)
+        if (*variable != series->index)
             TV_PUSH(logic->arena, series->parameters, *variable);
-    TvRange range = tv_range_multiply(addend->range, tv_range_add(index->range, (TvRange){0, 1}));
-    TvSymbol *function = tv_symbol(logic, TV_ROLE_AUXILIARY, range,
-                                   tv_format(logic->arena, "sum%zu", logic->series.count + 1));
+    TvRange range = tv_range_multiply(series->addend->range, tv_range_add(index->range, (TvRange){0, 1}));
+    TvSymbol *function = tv_symbol(logic, TV_ROLE_AUXILIARY, range, key_in(series, "sum", "of"));
+    function->name = tv_format(logic->arena, "sum%zu", logic->series.count + 1);
     function->meaning = tv_format(logic->arena, "the sum of %s over all %s below the last argument",
                                   tv_term_text(addend), tv_term_text(index));
     function->defined_by = addend;
     series->function = function;
     add_laws(series);
-    TV_EACH (known, logic->series)
-        relate(series, *known);
+    TV_EACH (known, logic->series) {
+        const int order = strcmp(function->key, (*known)->function->key);
+        TV_REQUIRE(order != 0);
+        relate(order < 0 ? series : *known, order < 0 ? *known : series);
+    }
     TV_PUSH(logic->arena, logic->series, series);
     return series;
 }
@@ -195,10 +217,13 @@ static void add_induction(TvTerms variables, TvTerm condition, TvTerm step, bool
     TvTerm gain = here ? tv_subtract(tv_subtract(tv_replace(here, i, tv_plus(i, 1)), here), step) : NULL;
     if (!gain || !is_convex(condition, i) || (is_one_of_two && !has_no_negative_part(gain)))
         return;
-    TvTerm point = tv_application(logic, tv_symbol(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "point"),
+    TvTerm point = tv_application(logic,
+                                  tv_symbol(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER,
+                                            tv_format(logic->arena, "point@axiom%zu", logic->axioms.count)),
                                   (TvTerms){variables.items, variables.count - 1, 0});
     TvTerm falls = tv_replace(tv_and(condition, tv_not(tv_not_negative(gain))), i, point);
-    TvTerm j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j"), there = tv_replace(here, i, j);
+    TvTerm j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j@induction"),
+           there = tv_replace(here, i, j);
     TvTerm later_gains = tv_times(tv_plus(tv_subtract(j, i), -1), tv_max(gain->range.low, 0));
     TvTerm rises = tv_at_most(tv_add(tv_add(here, gain), later_gains), there);
     TvTerm spans = tv_and(tv_and(condition, tv_less(i, j)), tv_replace(condition, i, tv_plus(j, -1)));

@@ -54,16 +54,19 @@ enum { TV_INSTANCE_ROLES = TV_ROLE_BLOCK | TV_ROLE_ITERATION | TV_ROLE_LANE };
 typedef struct {
     size_t id;
     TvRole role;
-    TvRange range;
-    const char *name;
-    const char *meaning; /* for people; NULL where the name is the contract's */
-    TvTerm defined_by;   /* a term that its axioms speak of, or NULL */
-    const void *owner;   /* for whoever made it */
+    TvRange range, declared; /* now, and before any narrowing */
+    const char *key;         /* unique, and the same in every run */
+    const char *name;        /* for display: the key up to its last '@' */
+    const char *meaning;     /* for people; NULL where the name is the contract's */
+    TvTerm defined_by;       /* a term that its axioms speak of, or NULL */
+    const void *owner;       /* for whoever made it */
 } TvSymbol;
 
 struct TvTermNode {
     TvLogic *logic;
-    size_t id; /* dense, and above those of the arguments */
+    size_t id;       /* dense, and above those of the arguments */
+    uint64_t digest; /* the same in every run: blind to ids, to the order that they give, and to an equation's
+                        sign */
     TvTermKind kind;
     unsigned roles;
     TvRange range;
@@ -73,6 +76,7 @@ struct TvTermNode {
     TvInt constant;
     const TvSymbol *symbol;
     int side;         /* tells the copies of a variable apart; 0 is the original */
+    int last_side;    /* the highest side of any variable in it */
     int bits;         /* of a wrap or a bitwise and */
     bool is_expected; /* a choice whose condition is worth an attempt at a proof */
     TvTerm negation;  /* of a formula, once it has been asked for */
@@ -87,7 +91,7 @@ typedef struct TvCertifier TvCertifier;
 /* The owner of all terms about one kernel. */
 struct TvLogic {
     TvArena *arena;
-    TvMap interned;
+    TvMap interned, symbols;
     TvMap names_in; /* the atoms and products of each fact that a search has met */
     TV_LIST(struct TvTermNode *) terms;
     size_t symbol_count;
@@ -113,9 +117,16 @@ TvTerm tv_intern(TvLogic *logic, struct TvTermNode node);
 void tv_narrow(TvTerm variable, TvRange range);
 void tv_refresh_ranges(TvLogic *logic);
 
-TvSymbol *tv_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name);
+/* The same key gives the same symbol. A key is a name, and then perhaps "@suffix" to make it unique. */
+TvSymbol *tv_symbol(TvLogic *logic, TvRole role, TvRange range, const char *key);
+TvSymbol *tv_find_symbol(const TvLogic *logic, const char *key);
+
+/* A new symbol at each call. Its key differs from run to run, so no certificate can name it. */
+TvSymbol *tv_fresh_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name);
+TvTerm tv_fresh_variable(TvLogic *logic, TvRole role, TvRange range, const char *name);
+
 TvTerm tv_application(TvLogic *logic, const TvSymbol *function, TvTerms arguments);
-TvTerm tv_variable(TvLogic *logic, TvRole role, TvRange range, const char *name);
+TvTerm tv_variable(TvLogic *logic, TvRole role, TvRange range, const char *key);
 TvTerm tv_copy_on_side(TvTerm variable, int side);
 TvTerm tv_number(TvLogic *logic, TvInt value);
 
@@ -162,6 +173,8 @@ static inline TvTerms tv_terms_with_room(TvArena *arena, size_t count) {
     return (TvTerms){TV_NEW_ARRAY(arena, TvTerm, count), 0, count};
 }
 
+/* A copy in an order that is the same in every run. */
+TvTerms tv_in_stable_order(TvArena *arena, TvTerms terms);
 bool tv_terms_contain(TvTerms terms, TvTerm term);
 void tv_terms_append(TvArena *arena, TvTerms *terms, TvTerms more);
 

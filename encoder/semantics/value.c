@@ -13,15 +13,11 @@ enum { MAX_TABLE = 64 };
 TvTerms tv_any_lane(TvEncoding *encoding, const TvType *type) {
     TvTerms lane = {0};
     for (int axis = 0; axis < type->rank; axis++) {
-        int64_t key[] = {axis, type->shape[axis]};
-        void **variable = tv_map_place(&encoding->lanes, key, sizeof key);
-        if (!*variable) {
-            TvSymbol *symbol = tv_symbol(encoding->logic, TV_ROLE_LANE, (TvRange){0, type->shape[axis] - 1},
-                                         tv_format(encoding->arena, "lane%d", axis));
-            symbol->meaning = tv_format(encoding->arena, "the lane's position on axis %d of the tile", axis);
-            *variable = (void *)tv_application(encoding->logic, symbol, (TvTerms){0});
-        }
-        TV_PUSH(encoding->arena, lane, *variable);
+        TvSymbol *symbol =
+            tv_symbol(encoding->logic, TV_ROLE_LANE, (TvRange){0, type->shape[axis] - 1},
+                      tv_format(encoding->arena, "lane%d@%lld", axis, (long long)type->shape[axis]));
+        symbol->meaning = tv_format(encoding->arena, "the lane's position on axis %d of the tile", axis);
+        TV_PUSH(encoding->arena, lane, tv_application(encoding->logic, symbol, (TvTerms){0}));
     }
     return lane;
 }
@@ -44,23 +40,18 @@ TvTerms tv_instance_of(TvEncoding *encoding, const TvOp *op) {
 
 TvTerm tv_placeholder(TvEncoding *encoding, const TvValue *value, TvRole role, TvTerms instance,
                       TvTerms lane) {
-    size_t key[] = {value->id, role};
-    void **function = tv_map_place(&encoding->functions, key, sizeof key);
-    if (!*function) {
-        const char *stem = role == TV_ROLE_READ ? "read" : role == TV_ROLE_CARRIED ? "carried" : "value";
-        int bits = tv_width(value);
-        TvSymbol *symbol =
-            tv_symbol(encoding->logic, role, bits == 1 ? tv_unsigned_range(1) : tv_signed_range(bits),
-                      tv_format(encoding->arena, "%s%zu", stem, value->id));
-        symbol->meaning = tv_format(encoding->arena, value->op ? "the result of %s" : "a value carried by %s",
-                                    tv_op_text(encoding, value->op ? value->op : value->region->owner));
-        symbol->owner = value;
-        *function = symbol;
-    }
+    const char *stem = role == TV_ROLE_READ ? "read" : role == TV_ROLE_CARRIED ? "carried" : "value";
+    int bits = tv_width(value);
+    TvSymbol *symbol =
+        tv_symbol(encoding->logic, role, bits == 1 ? tv_unsigned_range(1) : tv_signed_range(bits),
+                  tv_format(encoding->arena, "%s%zu", stem, value->id));
+    symbol->meaning = tv_format(encoding->arena, value->op ? "the result of %s" : "a value carried by %s",
+                                tv_op_text(encoding, value->op ? value->op : value->region->owner));
+    symbol->owner = value;
     TvTerms arguments = {0};
     tv_terms_append(encoding->arena, &arguments, instance);
     tv_terms_append(encoding->arena, &arguments, lane);
-    return tv_application(encoding->logic, *function, arguments);
+    return tv_application(encoding->logic, symbol, arguments);
 }
 
 TvTerm tv_unmodelled(TvEncoding *encoding, const TvValue *result, TvTerms lane) {
@@ -114,17 +105,15 @@ static TvTerm branch_result(TvEncoding *encoding, const TvValue *result, TvTerms
 static TvTerm allocation_made_by(TvEncoding *encoding, const TvValue *result) {
     const TvOp *op = result->op;
     const TvGlobal *global = op->attributes.global;
-    const void *key = global ? (const void *)global : op;
-    void **origin = tv_map_place(&encoding->functions, &key, sizeof key);
-    if (!*origin)
-        *origin = tv_new_origin(
-            encoding, (TvOrigin){.name = global ? tv_format(encoding->arena, "@%s", global->name) : "alloca",
-                                 .is_private = !global,
-                                 .elements = tv_constant(encoding, global ? tv_type_lanes(global->type)
-                                                                          : op->attributes.elements),
-                                 .element_bits = tv_scalar_storage_bits(global ? global->type->scalar
-                                                                               : result->type->scalar)});
-    return tv_application(encoding->logic, *origin, global ? (TvTerms){0} : tv_instance_of(encoding, op));
+    TvOrigin allocation = {
+        .name = global ? tv_format(encoding->arena, "@%s", global->name) : "alloca",
+        .is_private = !global,
+        .elements = tv_constant(encoding, global ? tv_type_lanes(global->type) : op->attributes.elements),
+        .element_bits = tv_scalar_storage_bits(global ? global->type->scalar : result->type->scalar)};
+    const char *key = global ? tv_format(encoding->arena, "%s@global", allocation.name)
+                             : tv_format(encoding->arena, "alloca@%zu", op->index);
+    return tv_application(encoding->logic, tv_new_origin(encoding, allocation, key),
+                          global ? (TvTerms){0} : tv_instance_of(encoding, op));
 }
 
 static TvTerm result_at(TvEncoding *encoding, const TvValue *result, TvTerms lane) {

@@ -269,7 +269,7 @@ TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, T
                               .guesses = logic->truth,
                               .test = test,
                               .state = state};
-    finder.wants_layout = tv_positive(tv_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
+    finder.wants_layout = tv_positive(tv_fresh_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
     TV_EACH (formula, objective->formulas)
         tv_refinement_assert(finder.search, *formula);
     finder.mixes_bits = tv_mixes_bits(logic, objective->formulas);

@@ -11,7 +11,7 @@ static TvCertifier certify_below(TvInt bound) {
     TvLogic *logic = tv_logic_new(test_arena, smt);
     TvCertifier certifier = {.done.arena = test_arena};
     logic->certifier = &certifier;
-    TvTerm x = tv_variable(logic, TV_ROLE_LAUNCH, (TvRange){0, 1000}, "x");
+    TvTerm x = tv_fresh_variable(logic, TV_ROLE_LAUNCH, (TvRange){0, 1000}, "x");
     TvContext *context = tv_context_new(logic);
     tv_add_fact(context, tv_less(x, tv_number(logic, 10)), TV_FACT_GIVEN);
     tv_certify_step(context, tv_less(x, tv_number(logic, bound)));

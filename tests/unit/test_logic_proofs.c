@@ -347,9 +347,9 @@ static Success bound_running_offsets(Setting *setting) {
     enum { COUNT = 8 };
     TvLogic *logic = setting->space->logic;
     TvDice *dice = &setting->space->dice;
-    const TvSymbol *offsets = tv_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "offsets");
+    const TvSymbol *offsets = tv_fresh_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "offsets");
     const TvSymbol *lengths =
-        tv_symbol(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
+        tv_fresh_symbol(logic, TV_ROLE_CONTENTS, (TvRange){tv_between(dice, -1, 1), 3}, "lengths");
     TvRange range = {tv_roll(dice, 2), COUNT - 1 - tv_roll(dice, 3)};
     TvInt hole = tv_one_in(dice, 3) ? tv_roll(dice, COUNT) : -1,
           least = tv_between(dice, (int64_t)lengths->range.low, 1);
@@ -359,7 +359,7 @@ static Success bound_running_offsets(Setting *setting) {
         values[k + 1] = values[k] + (is_ruled ? least + tv_one_in(dice, 8) : -9);
     }
 
-    TvTerm i = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i");
+    TvTerm i = tv_fresh_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "i");
     TvTerm length = tv_application(logic, lengths, TV_TERMS(i)), condition = tv_in_range(i, range);
     if (hole >= 0)
         condition = tv_and(condition, tv_not(tv_is_zero(tv_plus(i, -hole))));
@@ -388,8 +388,8 @@ static Success enumerate_counts(Setting *setting) {
     enum { KEYS = 4 };
     TvSpace *space = setting->space;
     TvLogic *logic = space->logic;
-    const TvSymbol *keys = tv_symbol(logic, TV_ROLE_CONTENTS, (TvRange){0, KEYS - 1}, "keys");
-    const TvSymbol *counts = tv_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "counts");
+    const TvSymbol *keys = tv_fresh_symbol(logic, TV_ROLE_CONTENTS, (TvRange){0, KEYS - 1}, "keys");
+    const TvSymbol *counts = tv_fresh_symbol(logic, TV_ROLE_CONTENTS, tv_signed_range(8), "counts");
     for (int key = 0; key < KEYS; key++) {
         TvTerm count = tv_number(logic, 0);
         for (int lane = 0; lane < TV_SPAN; lane++)

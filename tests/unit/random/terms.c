@@ -13,9 +13,9 @@ TvSpace *tv_random_space(TvArena *arena, TvSmt *smt, uint64_t seed) {
     for (int i = TV_VARIABLES - 1; i >= 0; i--) {
         TvInt low = i ? TV_PICK(&space->dice, int, 0, 0, 0, 1, 1, 3, -1, -3, -7) : 0;
         space->variables[i] =
-            tv_variable(space->logic, roles[i], (TvRange){low, low + TV_SPAN - 1}, names[i]);
+            tv_fresh_variable(space->logic, roles[i], (TvRange){low, low + TV_SPAN - 1}, names[i]);
     }
-    space->function = tv_symbol(space->logic, TV_ROLE_CONTENTS, (TvRange){-1, 5}, "f");
+    space->function = tv_fresh_symbol(space->logic, TV_ROLE_CONTENTS, (TvRange){-1, 5}, "f");
     return space;
 }
 
