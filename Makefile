@@ -46,7 +46,7 @@ export TILEVERIFY := $(abspath $(PROGRAM))
 all: $(PROGRAM) ## build the program
 
 verify: $(PROGRAM) ## prove the kernel library
-	$(PROGRAM) --strict kernels/*.tir
+	$(PROGRAM) --strict kernels/*.tir kernels/*.ttir
 
 test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
@@ -64,7 +64,7 @@ evidence: $(PROGRAM) ## write the reports in proofs/ and the traces in counterex
 recheck: $(PROGRAM) ## have cvc5 confirm the library's certificates and the lemmas in proofs/
 	@scripts/require.sh cvc5
 	@$(RM) -r $(BUILD)/recheck
-	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir
+	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir kernels/*.ttir
 	@scripts/recheck.sh $(BUILD)/recheck proofs
 
 MANUALS := man:share/man/man1/tileverify.1 bash:share/bash-completion/completions/tileverify \

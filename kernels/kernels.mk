@@ -10,9 +10,9 @@ FROM_ROOT := sed -e 's|"src/\.\./\.\./\.\./|"|' -e 's|"src\(["/]\)|"kernels/rust
 # Earlier releases of cuTile Python, for the races of docs/findings.md.
 RELEASES := 1.5.0 1.7.0
 
-.PHONY: kernels test-kernels forget-bytecode python-bytecode rust-bytecode
+.PHONY: kernels test-kernels forget-bytecode python-bytecode rust-bytecode triton-dumps
 
-kernels: python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
+kernels: triton-dumps python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
 	    name=$${bytecode#$(BYTECODE)/}; \
 	    $(TOOLKIT)/bin/tileirdisasm --print-debug-info $$bytecode > $$bytecode.tir && \
@@ -31,6 +31,10 @@ forget-bytecode:
 
 python-bytecode: $(COMPILERS)/installed forget-bytecode
 	$(COMPILE_PYTHON) 13.5 kernels/python/*.py counterexamples/python/*.py
+
+triton-dumps: $(COMPILERS)/installed
+	PYTHONPATH=kernels/triton:python/hooks $(COMPILERS)/bin/python -B -c 'import triton_exporter; triton_exporter.main()' \
+	    kernels/triton/*.py counterexamples/triton/*.py
 
 $(COMPILERS)/cuda-tile-%: | $(COMPILERS)/installed
 	$(INSTALL_COMPILER) --no-deps --target $@ cuda-tile==$*

@@ -50,7 +50,7 @@ def vector_add(a):
     return {"out": a.x + a.y}
 
 
-@formula()
+@formula("axpy", "triton_axpy")
 def axpy(a):
     return {"y": a.y + a.alpha * a.x}
 
@@ -75,7 +75,7 @@ def residual_add(a):
     return {"residual": a.residual + a.x}
 
 
-@formula()
+@formula("transpose", "triton_transpose")
 def transpose(a):
     return {"out": a.x.T}
 
@@ -116,14 +116,14 @@ def qk_norm(a):
     return {"qkv": heads.reshape(a.qkv.shape)}
 
 
-@formula()
+@formula("layernorm", "triton_layernorm")
 def layernorm(a):
     means, rstds = a.x.mean(1), 1 / np.sqrt(a.x.var(1) + a.eps)
     out = (a.x - means[:, None]) * rstds[:, None] * a.gain + a.bias
     return {"out": out, "means": means, "rstds": rstds}
 
 
-@formula()
+@formula("layernorm_backward", "triton_layernorm_backward")
 def layernorm_backward(a):
     normal = (a.x - a.means[:, None]) * a.rstds[:, None]
     width = len(a.gain)
@@ -270,7 +270,7 @@ def split_attention(scores, v, splits, tile):
     return {"partials": np.exp(scores - logsums[..., None]) @ v, "logsums": logsums}
 
 
-@formula("attention_prefill", "attention_swizzled")
+@formula("attention_prefill", "attention_swizzled", "triton_attention")
 def attention(a):
     return {"out": causal(a.q, a.k, a.v, a.scale)}
 
@@ -372,7 +372,7 @@ def gemm(a):
     return {"c": a.a @ a.b}
 
 
-@formula()
+@formula("gemm_bias_gelu", "triton_gemm_bias_gelu")
 def gemm_bias_gelu(a):
     return {"c": gelu_of(a.a @ a.b + a.bias)}
 
@@ -412,3 +412,44 @@ def gemm_splitk_semaphore(a):
 @formula()
 def gemm_stream_k(a):
     return {"c": a.a @ a.b, "partials": SCRATCH, "ready": SCRATCH}
+
+
+# Triton, where no kernel above has the same formula
+
+
+@formula()
+def triton_softmax(a):
+    return {"out": softmax_of(a.logits[:, : a.width])}
+
+
+@formula()
+def triton_cross_entropy(a):
+    weights, is_label = softmax_of(a.logits), np.arange(a.width) == a.labels[:, None]
+    return {"losses": -np.log(weights[is_label]), "logits": weights - is_label}
+
+
+@formula()
+def triton_cumsum(a):
+    return {"out": a.x.cumsum(1)}
+
+
+@formula()
+def triton_matmul(a):
+    return {"c": a.a @ a.b}
+
+
+@formula()
+def triton_matmul_splitk(a):
+    return {"c": a.c + a.a @ a.b}
+
+
+@formula()
+def triton_rope(a):
+    low, high = np.split(a.x, 2, -1)
+    pairs = (low + 1j * high) * (a.cos + 1j * a.sin)[:, None]
+    return {"x": np.concatenate([pairs.real, pairs.imag], -1)}
+
+
+@formula()
+def triton_kv_scatter(a):
+    return {"cache": updated(a.cache, a.slots[a.slots >= 0], a.new[a.slots >= 0])}

@@ -18,7 +18,7 @@ from harness import PROGRAM, ROOT, main
 # Relative to the element, and to the array's root mean square where the element is smaller.
 TOLERANCES = {np.dtype(np.float16): 2e-3, np.dtype(np.float32): 2e-5}
 # These round the weights of their second product to f16.
-ROUGH = {"attention_splitk", "attention_decode"}
+ROUGH = {"attention_splitk", "attention_decode", "triton_attention"}
 
 
 def tolerance_of(kernel, dtype):
@@ -112,7 +112,7 @@ class Results(unittest.TestCase):
         compare(self.array(8, "out", "out"), np.einsum("te,eoi,tei->to", gates, w2, hidden), "out")
 
 
-for kernel_dump in sorted((ROOT / "kernels").glob("*.tir")):
+for kernel_dump in sorted((ROOT / "kernels").glob("*tir")):
     setattr(Results, f"test_{kernel_dump.stem}", lambda self, d=kernel_dump: self.check_kernel(d))
 
 if __name__ == "__main__":

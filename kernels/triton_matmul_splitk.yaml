@@ -1,0 +1,15 @@
+kernel: triton_matmul_splitk
+compiler: {name: triton, version: "3.6.0", num_warps: 4}
+grid: ["cdiv(m, 32)", "cdiv(n, 32)", "cdiv(k, 32)"]
+requires:
+  - 1 <= m <= 2**15 and 1 <= n <= 2**15 and 1 <= k <= 2**15
+  - len(a) == m * k and len(b) == k * n and len(c) == m * n
+launches:
+  - grid: [3, 2, 2]
+    args:
+      a: {shape: [70, 45]}
+      b: {shape: [45, 50]}
+      c: {shape: [70, 50]}
+      m: 70
+      n: 50
+      k: 45
