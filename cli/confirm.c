@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/capture/embedded.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/evidence.h"
@@ -21,6 +22,7 @@ const TvOption tv_gpu_options[] = {
      "use no GPU here; write a folder whose `run` does the rest on a machine that has one"},
     {"gpu-name", 0, "ARCH", "assemble for this architecture, such as sm_90 (default: the GPU's)"},
     {"tileiras", 0, "FILE", "NVIDIA's assembler (default: TILEVERIFY_TILEIRAS, PATH, or its wheel)"},
+    {"python", 0, "FILE", "the Python whose Triton compiles TTIR (default: python3)"},
     {"gpu-timeout", 0, "SECONDS", "for one launch on the GPU (default: 10)"},
     {0},
 };
@@ -83,15 +85,33 @@ static bool find_gpu(Confirmer *confirmer) {
     return true;
 }
 
-/* Even bytecode is written anew, so that what runs is the very IR that was proved. */
-static bool assemble(Confirmer *confirmer) {
+static bool compile_with_triton(Confirmer *confirmer, TvError *error) {
     const TvProblem *problem = confirmer->confirmation->problem;
-    TvError error;
+    const char *python = tv_option(confirmer->arguments, "python");
+    const TvEmbeddedFile *script = tv_embedded_files;
+    while (strcmp(script->path, "hooks/compile_ttir.py") != 0)
+        script++;
+    const TvTritonJob job = {python ? python : "python3",
+                             tv_copy_text(confirmer->arena, (const char *)script->bytes, script->length),
+                             problem->module->ttir, problem->compiler};
+    return tv_compile_triton(confirmer->arena, &job, &confirmer->trial, error);
+}
+
+/* Even bytecode is written anew, so that what runs is the very IR that was proved. */
+static bool assemble_tile_ir(Confirmer *confirmer, TvError *error) {
+    const TvProblem *problem = confirmer->confirmation->problem;
     TvText bytecode = {.arena = confirmer->arena};
     const char *assembler =
-        tv_find_assembler(confirmer->arena, tv_option(confirmer->arguments, "tileiras"), &error);
-    if (!assembler || !tv_write_bytecode(&bytecode, problem->module, problem->entry, false, &error) ||
-        !tv_assemble(confirmer->arena, assembler, bytecode.bytes, bytecode.length, &confirmer->trial, &error))
+        tv_find_assembler(confirmer->arena, tv_option(confirmer->arguments, "tileiras"), error);
+    return assembler && tv_write_bytecode(&bytecode, problem->module, problem->entry, false, error) &&
+           tv_assemble(confirmer->arena, assembler, bytecode.bytes, bytecode.length, &confirmer->trial,
+                       error);
+}
+
+static bool assemble(Confirmer *confirmer) {
+    TvError error;
+    const bool is_triton = confirmer->confirmation->problem->entry->triton;
+    if (!(is_triton ? compile_with_triton : assemble_tile_ir)(confirmer, &error))
         return give_up(confirmer, TV_TRIAL_UNAVAILABLE, error.message);
     tv_json_set_text(confirmer->report, "assembler", confirmer->trial.assembler);
     return true;
@@ -140,7 +160,8 @@ static void save(const Confirmer *confirmer) {
 
 /* For a kernel that was let through without the `hardware` checks; see docs/assembler.md. */
 static const char *likely_cause(const TvConfirmation *confirmation, TvTrialOutcome outcome) {
-    if (outcome != TV_TRIAL_DIFFERS || confirmation->stance >= TV_RACES_SOUGHT)
+    if (outcome != TV_TRIAL_DIFFERS || confirmation->stance >= TV_RACES_SOUGHT ||
+        confirmation->problem->entry->triton)
         return "";
     TV_EACH (op, confirmation->problem->entry->ops)
         if (tv_op_is_access(*op) && tv_op_effect((*op)->code) == TV_EFFECT_READ &&

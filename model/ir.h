@@ -225,6 +225,7 @@ typedef struct {
     int major, minor; /* of bytecode; 0 for text */
     TV_LIST(const TvGlobal *) globals;
     TV_LIST(const TvFunction *) functions;
+    const char *ttir; /* the text that it was translated from, or NULL */
 } TvModule;
 
 const char *tv_op_name(TvOpcode code);

@@ -45,7 +45,7 @@ static void read_as_text(TvBuilder *builder, const void *bytes, size_t length) {
     if (foreign)
         refuse_file(builder, foreign);
     else if (tv_is_ttir(text))
-        tv_read_ttir(builder, text);
+        tv_read_ttir(builder, builder->module->ttir = text);
     else
         tv_read_text(builder, text);
 }

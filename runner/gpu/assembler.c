@@ -19,7 +19,8 @@ typedef TV_LIST(const char *) Words;
 
 typedef struct {
     TvArena *arena;
-    const char *program;
+    const char *tool, *program;
+    const char *folder;
     const char *input, *output, *log;
 } Job;
 
@@ -144,7 +145,7 @@ static bool run_program(const Job *job, const char *const *words) {
                                                 O_WRONLY | O_CREAT | O_TRUNC, 0600) == 0);
     TV_REQUIRE(posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) == 0);
     pid_t child = 0;
-    int status = posix_spawn(&child, job->program, &actions, NULL, arguments.items, environment_for(job));
+    int status = posix_spawnp(&child, job->program, &actions, NULL, arguments.items, environment_for(job));
     (void)posix_spawn_file_actions_destroy(&actions);
     if (status != 0)
         return false;
@@ -162,6 +163,13 @@ static const char *log_line(const Job *job, const char *word) {
     return tv_copy_text(job->arena, start, strcspn(start, "\n"));
 }
 
+static bool take_cubin(const Job *job, TvTrial *trial, TvError *error) {
+    const TvText cubin = slurp(job->arena, job->output);
+    trial->cubin = (const uint8_t *)cubin.bytes;
+    trial->cubin_size = cubin.length;
+    return cubin.length > 0 || tv_fail(error, "%s wrote no code for %s", job->tool, trial->architecture);
+}
+
 static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial *trial, TvError *error) {
     if (!run_program(job, (const char *[]){"--version", NULL}))
         return tv_fail(error, "no assembler: %s does not run: %s", job->program, log_line(job, ""));
@@ -172,23 +180,73 @@ static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial 
             job, (const char *[]){job->input, "-o", job->output, "--gpu-name", trial->architecture, NULL}))
         return tv_fail(error, "tileiras cannot assemble the kernel for %s: %s", trial->architecture,
                        log_line(job, "error"));
-    const TvText cubin = slurp(job->arena, job->output);
-    trial->cubin = (const uint8_t *)cubin.bytes;
-    trial->cubin_size = cubin.length;
-    return cubin.length > 0 || tv_fail(error, "tileiras wrote no code for %s", trial->architecture);
+    return take_cubin(job, trial, error);
+}
+
+static bool start_job(Job *job, const char *extension, TvError *error) {
+    TvArena *arena = job->arena;
+    char *folder = tv_format(arena, "%s/tileverify-XXXXXX", setting("TMPDIR") ? setting("TMPDIR") : "/tmp");
+    if (!mkdtemp(folder))
+        return tv_fail(error, "%s: %s", folder, strerror(errno));
+    job->folder = folder;
+    job->input = tv_format(arena, "%s/kernel.%s", folder, extension);
+    job->output = tv_format(arena, "%s/kernel.cubin", folder);
+    job->log = tv_format(arena, "%s/log", folder);
+    return true;
+}
+
+static void finish_job(const Job *job) {
+    (void)unlink(job->input);
+    (void)unlink(job->output);
+    (void)unlink(job->log);
+    (void)rmdir(job->folder);
 }
 
 bool tv_assemble(TvArena *arena, const char *assembler, const void *bytecode, size_t size, TvTrial *trial,
                  TvError *error) {
-    char *folder = tv_format(arena, "%s/tileverify-XXXXXX", setting("TMPDIR") ? setting("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder))
-        return tv_fail(error, "%s: %s", folder, strerror(errno));
-    const Job job = {arena, assembler, tv_format(arena, "%s/kernel.tileirbc", folder),
-                     tv_format(arena, "%s/kernel.cubin", folder), tv_format(arena, "%s/log", folder)};
+    Job job = {arena, "tileiras", .program = assembler};
+    if (!start_job(&job, "tileirbc", error))
+        return false;
     bool assembled = assemble(&job, bytecode, size, trial, error);
-    (void)unlink(job.input);
-    (void)unlink(job.output);
-    (void)unlink(job.log);
-    (void)rmdir(folder);
+    finish_job(&job);
     return assembled;
+}
+
+static bool compile(const Job *job, const TvTritonJob *triton, TvTrial *trial, TvError *error) {
+    static const char mark[] = "compiled:";
+    const TvCompiler *proved = &triton->compiler;
+    if (proved->num_ctas > 1)
+        return tv_fail(error, "confirm does not launch clusters, which `num_ctas` asks for");
+    if (!spill(job->input, triton->ttir, strlen(triton->ttir)))
+        return tv_fail(error, "%s: %s", job->input, strerror(errno));
+    const char *words[] = {"-c",
+                           triton->script,
+                           job->input,
+                           job->output,
+                           trial->architecture,
+                           tv_format(job->arena, "%d", proved->num_warps),
+                           tv_format(job->arena, "%d", proved->num_stages),
+                           NULL};
+    if (!run_program(job, words) || strncmp(log_line(job, mark), mark, strlen(mark)) != 0)
+        return tv_fail(error, "%s cannot compile it with Triton (see --python): %s", job->program,
+                       *log_line(job, "") ? log_line(job, "error") : "it does not run");
+    char *rest = tv_format(job->arena, "%s", log_line(job, mark) + strlen(mark));
+    trial->threads = (unsigned)strtoul(rest, &rest, 10);
+    trial->shared_bytes = (unsigned)strtoul(rest, &rest, 10);
+    trial->scratch_bytes = (unsigned)strtoul(rest, &rest, 10);
+    trial->assembler = tv_format(job->arena, "Triton%s", rest);
+    const char *wanted = tv_format(job->arena, " %d.%d.", proved->major, proved->minor);
+    if (proved->major && strncmp(rest, wanted, strlen(wanted)) != 0)
+        return tv_fail(error, "the proof is for Triton %d.%d, and %s has%s", proved->major, proved->minor,
+                       job->program, rest);
+    return take_cubin(job, trial, error);
+}
+
+bool tv_compile_triton(TvArena *arena, const TvTritonJob *triton, TvTrial *trial, TvError *error) {
+    Job job = {arena, "Triton", .program = triton->python};
+    if (!start_job(&job, "ttir", error))
+        return false;
+    bool compiled = compile(&job, triton, trial, error);
+    finish_job(&job);
+    return compiled;
 }

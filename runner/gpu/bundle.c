@@ -191,6 +191,11 @@ static void code_trial(Codec *codec, TvTrial *trial) {
     CODE_COUNT(codec, trial->launches);
     TV_EACH (launch, trial->launches)
         code_launch(codec, launch);
+    if (codec->input ? codec->left > 0 : trial->threads > 0) {
+        unsigned *sizes[] = {&trial->threads, &trial->shared_bytes, &trial->scratch_bytes};
+        for (size_t i = 0; i < TV_COUNT_OF(sizes); i++)
+            *sizes[i] = (unsigned)number(codec, *sizes[i], MAX_ITEMS);
+    }
 }
 
 const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size) {

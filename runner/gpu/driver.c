@@ -11,6 +11,7 @@ enum {
     CUDA_ERROR_NOT_READY = 600,
     COMPUTE_CAPABILITY_MAJOR = 75,
     COMPUTE_CAPABILITY_MINOR = 76,
+    MAX_DYNAMIC_SHARED_BYTES = 8,
     POLL_NANOSECONDS = 200 * 1000,
 };
 
@@ -38,6 +39,7 @@ struct TvDriver {
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
     DRIVER_CALLS(DECLARE)
 #undef DECLARE
+    int (*cuFuncSetAttribute)(void *, int, int); /* only Triton's kernels need it */
 };
 
 static bool succeeded(const TvDriver *driver, int status, const char *call, TvError *error) {
@@ -68,6 +70,8 @@ static bool load_driver(TvDriver *driver, TvError *error) {
             return tv_fail(error, "no usable CUDA driver: it lacks %s", CALLS[i].name);
         memcpy((char *)driver + CALLS[i].offset, &address, sizeof address);
     }
+    void *setter = dlsym(library, "cuFuncSetAttribute");
+    memcpy(&driver->cuFuncSetAttribute, &setter, sizeof setter);
     return true;
 }
 
@@ -132,15 +136,20 @@ static bool wait_for_kernel(const TvDriver *driver, double timeout_seconds, TvEr
     return succeeded(driver, status, "the kernel", error);
 }
 
-/* The assembler has chosen the threads and the shared memory of a tile block, so the launch gives neither. */
 static bool launch(const TvDriver *driver, void *function, const TvGpuCall *call, TvError *error) {
+    const TvTrial *trial = call->trial;
+    if (trial->shared_bytes > 0 && driver->cuFuncSetAttribute &&
+        !CALL(driver, error, cuFuncSetAttribute, function, MAX_DYNAMIC_SHARED_BYTES,
+              (int)trial->shared_bytes))
+        return false;
     void **parameters = calloc(call->slot_count + 1, sizeof *parameters);
     TV_REQUIRE(parameters);
     for (size_t i = 0; i < call->slot_count; i++)
         parameters[i] = &call->slots[i];
     bool launched =
         CALL(driver, error, cuLaunchKernel, function, (unsigned)call->grid[0], (unsigned)call->grid[1],
-             (unsigned)call->grid[2], 1, 1, 1, 0, NULL, parameters, NULL);
+             (unsigned)call->grid[2], trial->threads ? trial->threads : 1, 1, 1, trial->shared_bytes, NULL,
+             parameters, NULL);
     free(parameters);
     return launched;
 }

@@ -141,16 +141,24 @@ static void run_launch(DeviceLayout *layout, TvGpuCall call, TvTrialResult *resu
     TvError error;
     uint64_t address = 0;
     measure(layout);
-    if (!tv_gpu_allocate(layout->gpu, layout->size + TV_GUARD_BYTES, &address, &error)) {
+    const size_t scratch =
+        call.trial->scratch_bytes *
+        (size_t)tv_min((TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2], UINT32_MAX);
+    if (!tv_gpu_allocate(layout->gpu, layout->size + TV_GUARD_BYTES + scratch, &address, &error)) {
         result->outcome = TV_TRIAL_UNAVAILABLE;
         result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
         return;
     }
     layout->base = round_up(address);
     fill(layout);
-    call.slots = TV_NEW_ARRAY(layout->arena, uint64_t, launch->slots.count);
+    call.slots = TV_NEW_ARRAY(layout->arena, uint64_t, launch->slots.count + 2);
     TV_EACH (slot, launch->slots)
         call.slots[call.slot_count++] = slot->is_address ? on_device(layout, slot->bits) : slot->bits;
+    /* Triton adds two parameters: room for the descriptors that a kernel makes, and for a profiler. */
+    if (call.trial->threads > 0) {
+        call.slots[call.slot_count] = layout->base + layout->size;
+        call.slot_count += 2;
+    }
     const double started = tv_gpu_seconds();
     int runs = 0;
     for (; result->outcome == TV_TRIAL_MATCHES && wants_another_run(launch, runs, started); runs++) {

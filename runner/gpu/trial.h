@@ -60,6 +60,9 @@ typedef struct {
     const uint8_t *cubin;
     size_t cubin_size;
     TV_LIST(TvTrialLaunch) launches;
+
+    /* What a block of a Triton kernel is launched with. A Tile IR kernel's are in its code, and 0 here. */
+    unsigned threads, shared_bytes, scratch_bytes;
 } TvTrial;
 
 typedef enum {
