@@ -157,7 +157,8 @@ typedef struct {
     bool has_grid;               /* lifts defaults 1 and 2 */
     TvClause grid[TV_GRID_AXES]; /* `expr` is NULL for `any` */
     bool axis_is_used[TV_GRID_AXES];
-    int64_t largest_tile; /* the lanes of the largest access */
+    bool axis_counts_rows[TV_GRID_AXES]; /* the host says so, where bare pointers do not show it */
+    int64_t largest_tile;                /* the lanes of the largest access */
 
     TV_LIST(TvClause) requires;
     TV_LIST(TvAcceptance) accepted;

@@ -3,8 +3,10 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,9 +18,7 @@ enum { BYTECODE_HEADER = 12 };
 /* A symbol of every cubin that tileiras makes. */
 static const char tile_mark[] = "___NV_TILE_LAUNCH_META_DATA___";
 
-/* The producer in a cubin's debug information. */
-static const char triton_mark[] = "triton";
-
+/* Whether Triton is loading or launching on this thread, under the Python hooks. */
 static _Thread_local bool is_announced;
 
 /* What these point to is never freed, since aliases share it. */
@@ -129,14 +129,13 @@ static bool is_fatbin_with_tile_ir(const char *image) {
     return false;
 }
 
-static void note_image(Handle module, const void *image, size_t length) {
-    Known known = {0};
+static void note_image(Handle module, const void *image, size_t length, bool is_triton) {
+    Known known = {.is_triton = is_triton};
     known.is_tile_ir = known.is_mixed = is_fatbin_with_tile_ir(image);
     if (length > 0 && !known.is_mixed) {
         known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
         known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
-    known.is_triton = !known.is_tile_ir && memmem(image, length, triton_mark, sizeof triton_mark);
     if (known.module) /* only the stand-in has this call */
         (void)CALL_DRIVER("tileverify_name_entries", (Handle, const TvModuleAnswer *), module, known.module);
     remember(module, known);
@@ -149,7 +148,15 @@ void note_module(Handle module, const void *image) {
         length = cubin_length(image);
     else if (strcmp(image, TV_BYTECODE_MAGIC) == 0)
         length = bytecode_length(image);
-    note_image(module, image, length);
+    note_image(module, image, length, is_announced);
+}
+
+/* Other launchers take cubins from there. */
+static bool is_in_tritons_cache(const char *path) {
+    char ttir[PATH_MAX];
+    const char *dot = strrchr(path, '.');
+    return dot && snprintf(ttir, sizeof ttir, "%.*s.ttir", (int)(dot - path), path) > 0 &&
+           access(ttir, F_OK) == 0;
 }
 
 void note_module_file(Handle module, const char *path) {
@@ -162,7 +169,7 @@ void note_module_file(Handle module, const char *path) {
         report_fault("the driver loaded %s, which capture could not read", path);
         remember(module, (Known){0});
     } else {
-        note_image(module, image, (size_t)status.st_size);
+        note_image(module, image, (size_t)status.st_size, is_in_tritons_cache(path));
         munmap(image, (size_t)status.st_size);
     }
     if (file >= 0)
@@ -202,7 +209,6 @@ const TvPlan *plan_of(Handle function, bool has_threads) {
     return known.plan;
 }
 
-/* For the Python hooks: whether this thread's launches come from Triton's launcher, which they record. */
 DRIVER_API(tileverify_announce, bool is_launching) {
     is_announced = is_launching;
     return SUCCESS;

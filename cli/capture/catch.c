@@ -152,7 +152,7 @@ static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const 
         return false;
     const TvModule *module = tv_read_dump(arena, bytecode.path, bytecode.bytes, bytecode.length, error);
     const TvFunction *entry = module ? find_entry(module, name, error) : NULL;
-    if (!entry || (tv_is_bytecode_file(&bytecode) && !isolate(arena, module, entry, &bytecode, error)))
+    if (!entry || (!entry->triton && !isolate(arena, module, entry, &bytecode, error)))
         return false;
     TvLayout layout;
     json_t *about = json_loads(source->about.bytes, 0, NULL);

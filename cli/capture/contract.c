@@ -287,6 +287,14 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
     return tv_bind_draft(&whole, true) != NULL;
 }
 
+/* What a contract leaves out stands for any value, but for `num_ctas`. */
+static bool names_other_compiler(TvCompiler named, TvCompiler used) {
+    return used.major && ((named.major && (named.major != used.major || named.minor != used.minor)) ||
+                          (named.num_warps && named.num_warps != used.num_warps) ||
+                          tv_max(named.num_ctas, 1) != tv_max(used.num_ctas, 1) ||
+                          (named.num_stages == 1 && used.num_stages != 1));
+}
+
 static bool settle(ContractTask *task) {
     const TvContractRequest *request = task->request;
     if (!request->saved)
@@ -298,6 +306,13 @@ static bool settle(ContractTask *task) {
     const TvProblem *problem = tv_bind_draft(&task->saved, true);
     if (!problem && !rewrites) {
         task->result.misfit = task->error.message;
+        return true;
+    }
+    if (problem && !rewrites &&
+        names_other_compiler(problem->compiler, task->kernel->layout.problem->compiler)) {
+        task->result.misfit =
+            tv_format(task->arena, "%s: it is for another compiler; the launches have `%.*s`", request->path,
+                      (int)strcspn(task->kernel->layout.compiler, "\n"), task->kernel->layout.compiler);
         return true;
     }
     if ((problem && !find_breach(task, problem, &breach)) ||

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reader/dump.h"
 #include "reader/rename.h"
-#include "shims/protocol.h"
 
 typedef struct {
     TvArena *arena;
@@ -126,16 +126,12 @@ static void rename_locations(const Renaming *renaming, const char *ttir, TvText 
     tv_append(renamed, ttir);
 }
 
-bool tv_is_bytecode_file(const TvFile *dump) {
-    return strcmp(dump->bytes, TV_BYTECODE_MAGIC) == 0;
-}
-
 bool tv_make_paths_relative(TvArena *arena, TvFile *bytecode, TvError *error) {
     TvArena *scratch = tv_arena_new();
     Renaming renaming = {.arena = scratch, .root = project_root(scratch)};
     TvText same = {.arena = scratch}, renamed = {.arena = scratch};
     bool is_read = true;
-    if (tv_is_bytecode_file(bytecode)) {
+    if (tv_is_bytecode(bytecode->bytes, bytecode->length)) {
         is_read = tv_rename_strings(&same, bytecode->path, bytecode->bytes, bytecode->length, note_file,
                                     &renaming, error) &&
                   tv_rename_strings(&renamed, bytecode->path, bytecode->bytes, bytecode->length,

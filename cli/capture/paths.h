@@ -4,8 +4,6 @@
 
 #include "cli/files.h"
 
-bool tv_is_bytecode_file(const TvFile *dump);
-
 /* Each source path of the bytecode or TTIR becomes one from the project's root, or starts with
  * `site-packages/` or `external/`. The bytes stay where they are if nothing changes. */
 bool tv_make_paths_relative(TvArena *arena, TvFile *bytecode, TvError *error);

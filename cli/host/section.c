@@ -171,6 +171,7 @@ const char *tv_host_section(TvArena *arena, const json_t *cases) {
     for (size_t i = 0; i < TV_COUNT_OF(loosenings); i++)
         append_key(&text, "  ", loosenings[i], gather(cases, loosenings[i], 1));
     append_key(&text, "  ", "outputs", gather(cases, "outputs", json_array_size(cases)));
+    append_key(&text, "  ", "row_axes", gather(cases, "row_axes", 1));
     append_key(&text, "  ", "computed", gather(cases, "computed", json_array_size(cases)));
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)

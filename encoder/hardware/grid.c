@@ -45,8 +45,8 @@ static TvTerms row_counts(TvEncoding *encoding) {
 }
 
 static bool counts_rows(TvEncoding *encoding, size_t axis) {
-    if (!encoding->problem->has_grid)
-        return false;
+    if (!encoding->problem->has_grid || encoding->problem->axis_counts_rows[axis])
+        return encoding->problem->has_grid;
     TvTerms candidates = row_counts(encoding), tried = {0};
     TV_EACH (rows, candidates)
         if (!tv_terms_contain(tried, *rows)) {

@@ -39,12 +39,13 @@ static bool is_known(const TvFalsifier *falsifier, const TvViolation *violation)
     return false;
 }
 
-/* A bare pointer's size is made up, unless the launch was recorded. */
-static bool counts(const TvProblem *problem, const TvViolation *violation, bool is_recorded) {
+/* A bare pointer's size is made up, unless the launch was recorded or the contract gives its length. */
+static bool counts(const TvEncoding *encoding, const TvViolation *violation, bool is_recorded) {
+    const TvProblem *problem = encoding->problem;
     size_t param;
     return is_recorded || violation->kind != TV_UNWRITTEN ||
            !tv_find_param(problem, violation->access.array, &param) ||
-           problem->params.items[param].kind != TV_PARAM_POINTER;
+           problem->params.items[param].kind != TV_PARAM_POINTER || encoding->parameters[param].elements;
 }
 
 static bool is_whole_in_records(const TvProblem *problem, size_t param, int64_t axis, int64_t tile) {
@@ -83,7 +84,7 @@ static void run(const Search *search, TvReplayRequest request, bool is_recorded,
     const TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     TV_EACH (violation, result.violations) {
         if (result.broke_promise || is_known(falsifier, violation) ||
-            !counts(encoding->problem, violation, is_recorded) ||
+            !counts(encoding, violation, is_recorded) ||
             (wants_holes_only && violation->kind != TV_UNWRITTEN))
             continue;
         violation->is_recorded = is_recorded && tv_is_whole_record(encoding, request.launch);

@@ -101,6 +101,18 @@ static bool bind_tolerance(const TvBinder *binder) {
            bind_tolerance_part(binder, "absolute", &tolerance->has_absolute, &tolerance->absolute);
 }
 
+static bool bind_row_axes(const TvBinder *binder) {
+    TvYamlNodes axes =
+        tv_yaml_items(binder->arena, tv_yaml_get(tv_yaml_get(binder->document, "host"), "row_axes"));
+    TV_EACH (node, axes) {
+        TvInt axis = 0;
+        if (!tv_bind_integer(binder, *node, 0, TV_GRID_AXES - 1, &axis))
+            return false;
+        binder->problem->axis_counts_rows[axis] = true;
+    }
+    return true;
+}
+
 static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, const TvFunction *entry,
                                      const TvContractFile *contract, bool checks_launches, TvError *error) {
     if (entry->body->arguments.count > TV_MAX_PARAMS) {
@@ -118,7 +130,7 @@ static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, con
     binder.is_live = tv_live_values(arena, binder.problem->entry);
     bool is_bound = tv_bind_params(&binder) && tv_bind_memory_keys(&binder) && bind_defaults(&binder) &&
                     tv_bind_clauses(&binder) && bind_accepted(&binder) && bind_tolerance(&binder) &&
-                    tv_bind_launches(&binder);
+                    bind_row_axes(&binder) && tv_bind_launches(&binder);
     return is_bound ? binder.problem : NULL;
 }
 

@@ -59,6 +59,16 @@ def setting(flag: ContextVar[bool]) -> Iterator[None]:
         flag.reset(token)
 
 
+@contextlib.contextmanager
+def announced() -> Iterator[None]:
+    """Code that is loaded meanwhile is Triton's, and the recorder objects to a launch of it at any other time."""
+    recorder().tileverify_announce(ctypes.c_bool(True))
+    try:
+        yield
+    finally:
+        recorder().tileverify_announce(ctypes.c_bool(False))
+
+
 def tensor_behind(value: Any) -> Any:
     """`triton.reinterpret` wraps one."""
     return value.base if type(value).__name__ == "TensorWrapper" else value
@@ -139,11 +149,8 @@ def launch(kernel: Specialisation, call: Sequence[Any], run: Callable[[], object
     except Exception as error:
         report_unrecorded(kernel.source.name, f"{type(error).__name__}: {error}")
     if not IS_TRIAL.get():
-        recorder().tileverify_announce(ctypes.c_bool(True))
-        try:
+        with announced():
             run()
-        finally:
-            recorder().tileverify_announce(ctypes.c_bool(False))
 
 
 def watch_launcher(launcher: Any) -> None:
@@ -158,6 +165,16 @@ def watch_launcher(launcher: Any) -> None:
         launch(self.specialisation, arguments, lambda: call(self, *arguments))
 
     launcher.__init__, launcher.__call__ = make_and_note, call_and_record
+
+
+def watch_loading(compiled: Any) -> None:
+    load = compiled._init_handles
+
+    def announce_and_load(self: Any) -> None:
+        with announced():
+            load(self)
+
+    compiled._init_handles = announce_and_load
 
 
 def watch_autotuner(autotuner: Any) -> None:
@@ -211,5 +228,8 @@ def watch_launches(triton: Any) -> None:
         return
     watch_launcher(importlib.import_module("triton.backends.nvidia.driver").CudaLauncher)
     watch_autotuner(triton.runtime.Autotuner)
-    if POSE:
+    os.environ["TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER"] = "0"  # which would go round Triton's
+    if not POSE:
+        watch_loading(triton.compiler.CompiledKernel)
+    else:
         importlib.import_module("tileverify_hooks.triton_stub").install(triton)

@@ -29,7 +29,8 @@ def spell_constant(value: Any) -> str:
     value = plain(value)
     if isinstance(value, tuple | list):
         return f"({', '.join(map(spell_constant, value))})"
-    if isinstance(function := getattr(value, "fn", value), FunctionType):
+    function: Any = getattr(value, "fn", value)
+    if inspect.isfunction(function):
         return specialisation.function_identity(function)
     return re.sub(r" at 0x[0-9a-f]+", "", str(value))
 
@@ -90,8 +91,11 @@ class Specialisation:
         return function
 
     @property
-    def num_warps(self) -> int:
-        return int(self.options["num_warps"])
+    def ordering(self) -> dict[str, int]:
+        """The options that decide what is ordered inside a program. All pipelining counts alike."""
+        options = {name: int(self.options[name]) for name in ("num_warps", "num_ctas", "num_stages")}
+        is_said = {"num_warps": True, "num_ctas": options["num_ctas"] > 1, "num_stages": options["num_stages"] == 1}
+        return {name: value for name, value in options.items() if is_said[name]}
 
     def _leaves(self, name: str, path: tuple[int, ...], kind: Any, is_declared: bool) -> Iterator[Parameter]:
         constants = self.source.constants
@@ -117,18 +121,18 @@ class Specialisation:
 
     @functools.cached_property
     def identity(self) -> str:
-        """With the warps, since what is ordered inside a program depends on them."""
         parts = [specialisation.function_identity(self.function), *(each.spell() for each in self.parameters)]
-        return "; ".join([*parts, f"num_warps={self.num_warps}"])
+        return "; ".join([*parts, *(f"{name}={value}" for name, value in self.ordering.items())])
 
     def describe(self) -> dict[str, Any]:
         constants = [each for each in self.parameters if type(each.constant) is int and abs(each.constant) < 2**63]
         version = sys.modules["triton"].__version__.partition("+")[0]
+        options = ", ".join(f"{name}: {value}" for name, value in self.ordering.items())
         return {
             "identity": self.identity,
             "params": [{"name": name} for each in self.parameters for name in each.slot_names],
             "constants": {each.name: each.constant for each in constants},
-            "compiler": f'{{name: triton, version: "{version}", num_warps: {self.num_warps}}}',
+            "compiler": f'{{name: triton, version: "{version}", {options}}}',
         }
 
     def _compile(self) -> str:
@@ -149,7 +153,7 @@ class Specialisation:
     def ttir(self) -> str:
         """Made afresh, since Triton's cache may have the text of another checkout. Later stages use `num_stages`."""
         options = {name: value for name, value in self.options.items() if name not in ("num_stages", "hash")}
-        key = id(self.source.fn), self.identity, self.source.hash(), repr(options)
+        key = id(self.source.fn), tuple(each.spell() for each in self.parameters), self.source.hash(), repr(options)
         if key not in TEXTS:
             TEXTS[key] = self._compile()
         return TEXTS[key]

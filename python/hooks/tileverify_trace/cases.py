@@ -30,7 +30,8 @@ def equations_of(launch: Launch) -> list[Equation]:
     found: list[Equation] = []
     for name, array in launch.arrays.items():
         found += zip(extents(name, "shape", array.rank), array.sizes, strict=True)
-    found += ((terms.variable(name), value) for name, value in launch.scalars.items())
+    scalars = [(terms.variable(name), value) for name, value in launch.scalars.items()]
+    found = scalars + found if launch.has_pointers else found + scalars  # The first names a size in the contract.
     for name, array in launch.arrays.items():
         axes = zip(extents(name, "stride", array.rank), array.strides, array.sizes, strict=True)
         found += ((known, stride) for known, stride, size in axes if size is not ONE and name not in launch.row_major)
@@ -266,6 +267,7 @@ def to_json(case: Case) -> dict[str, Any]:
             kind: sorted(p for p, each in case.aliasing.items() if each == kind)
             for kind in ("slices", "in_place", "may_alias")
         },
+        "row_axes": [str(axis) for axis in case.launch.row_axes],
         "self_overlap": sorted(case.overlapping),
         "computed": sorted(
             name

@@ -54,6 +54,8 @@ class Launch:
     aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
     outputs: set[str] = field(default_factory=set)
     is_backward: bool = False
+    has_pointers: bool = False  # see `pointers`
+    row_axes: list[int] = field(default_factory=list)  # those of the grid that count the rows of a pointer's tensor
 
     def fills(self, name: str, others: list[Array]) -> None:
         """`others` are the views of the same storage that kernels were given."""

@@ -11,6 +11,7 @@ from tileverify_trace.run import current, solve_for_variable
 from tileverify_trace.tensor import Array
 from tileverify_trace.terms import ONE, ZERO, Term
 
+ROWS_PER_BLOCK = (1, 2, 4, 8, 16)
 DEFAULT_LIMIT = 2**31
 LIMIT = terms.variable("max_elements")
 
@@ -68,6 +69,16 @@ def _is_limited(span: Term, launch: Launch) -> bool:
     return not span.is_constant and not is_cut and current().value(span) < DEFAULT_LIMIT
 
 
+def _row_axes(launch: Launch) -> list[int]:
+    """As in docs/assembler.md, with the wrapper's own tensors for the results. A pointer shows no rows."""
+    given = list(launch.arrays.values())
+    results = [array for array in [each for each in given if not each.origin] or given if array.rank > 1]
+    leading = [array.sizes[:-1] for array in results] or [array.sizes for array in given if array.rank == 1]
+    rows = [terms.product(sizes) for sizes in leading if not sizes[0].is_constant]
+    counts = [terms.cdiv(each, terms.term(tile)) for each in rows for tile in ROWS_PER_BLOCK]
+    return [axis for axis, size in enumerate(launch.grid) if axis and any(current().same(size, n) for n in counts)]
+
+
 def _flat_holding(name: str, holding: Holding, rank: int, has_gaps: bool) -> Holding:
     """Bounds are said of the gaps too, which the kernel is assumed not to read."""
     conditions = [terms.replace(each, cell_of(name, rank), cell_of(name, 1)) for each in holding.conditions]
@@ -85,7 +96,7 @@ def record(launch: Launch) -> None:
     if launch not in run.launches[-1:]:
         return
     told, flat, limited = _told(launch), {}, set()
-    launch.row_major = set()
+    launch.row_major, launch.has_pointers, launch.row_axes = set(), True, _row_axes(launch)
     for name, array in launch.arrays.items():
         span, length = terms.product(size for size, _ in _axes(array)), terms.variable(f"{name}.shape[0]")
         if run.same(span, _span(_axes(array))):

@@ -21,6 +21,7 @@ from tileverify_trace.terms import Term
 
 ALIGNMENT = 16  # of addresses in bytes, and of integers
 WIDE = 2**31  # from here on an integer has 64 bits
+OPTIONS = ("num_warps", "num_ctas", "num_stages")  # also where a kernel has such a parameter
 
 ORIGINAL: dict[str, Any] = {}
 PREPARED: dict[int, Any] = {}  # the kernels that have forgotten what the program compiled
@@ -109,7 +110,7 @@ def _request(kernel: Any, named: dict[str, Any], options: dict[str, Any]) -> tup
 def _run(kernel: Any, *arguments: Any, grid: Any, warmup: bool, **keywords: Any) -> Any:
     bound = kernel.signature.bind(*arguments, **{n: v for n, v in keywords.items() if n in kernel.arg_names})
     bound.apply_defaults()
-    options = {name: value for name, value in keywords.items() if name not in kernel.arg_names or name == "num_warps"}
+    options = {name: value for name, value in keywords.items() if name not in kernel.arg_names or name in OPTIONS}
     request, varying = _request(kernel, dict(bound.arguments), options)
     if not warmup:
         named = dict(zip(kernel.arg_names, request.arguments, strict=True))
@@ -122,15 +123,15 @@ def _run_compiled(compiled: Specialisation, call: Sequence[Any], _run: object) -
     kernel, constants = compiled.source.fn, compiled.source.constants
     given = zip(kernel.params, call[4 + triton_launches.RUNNER_ARGUMENTS :], strict=True)
     named = {each.name: constants[(each.num,)] if each.is_constexpr else value for each, value in given}
-    request, varying = _request(kernel, named, {"num_warps": compiled.num_warps})
+    request, varying = _request(kernel, named, compiled.ordering)
     _launch(request, call[:3], varying, triton_launches.IS_TRIAL.get())
 
 
 def _tune(tuner: Any, *arguments: Any, **keywords: Any) -> Any:
-    """Each configuration is a trial, since any may win. Those that differ only in their stages have one TTIR."""
+    """Each configuration is a trial, since any may win. Deeper pipelining makes no difference."""
     tuner.nargs = dict(zip(tuner.arg_names, arguments, strict=False))
     configurations = tuner.prune_configs(keywords) if tuner.configs[1:] else tuner.configs
-    distinct = {repr(each.all_kwargs() | {"num_stages": None}): each for each in configurations[::-1]}
+    distinct = {repr(each.all_kwargs() | {"num_stages": each.num_stages == 1}): each for each in configurations[::-1]}
 
     def launch(configuration: Any) -> Any:
         if configuration.pre_hook:
@@ -210,10 +211,8 @@ def _spell(parameter: Parameter) -> str:
 
 
 def family_of_signature(function: Any, signature: Specialisation) -> Family:
-    parameters = (
-        *((each.name, _spell(each)) for each in signature.parameters),
-        ("num_warps", str(signature.num_warps)),
-    )
+    options = ((name, str(value)) for name, value in signature.ordering.items())
+    parameters = (*((each.name, _spell(each)) for each in signature.parameters), *options)
     return Family(specialisation.function_identity(function), parameters, function.__name__)
 
 
