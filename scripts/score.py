@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-EXTENSIONS = (".tir", ".tileirbc")
+EXTENSIONS = (".tir", ".tileirbc", ".ttir")
 BATCH = 2000
 
 
@@ -101,7 +101,7 @@ def print_table(corpus: Path, results: list[Result]) -> None:
     groups = defaultdict(list)
     for result in results:
         folder = result.case.name.rpartition("/")[0] or corpus.resolve().name
-        groups[f"{folder} ({'text' if result.case.path.suffix == '.tir' else 'bytecode'})"].append(result)
+        groups[f"{folder} ({'bytecode' if result.case.path.suffix == '.tileirbc' else 'text'})"].append(result)
     rows = [*sorted(groups.items()), ("all", results)]
     width = max(len(name) for name, _ in rows)
     print(f"{'':{width}}  right  undecided  wrong  decided  total s  mean ms   max ms  slowest")

@@ -50,7 +50,6 @@ static const struct {
     {"arith.trunci", TV_OP_TRUNCI, 0},
     {"arith.uitofp", TV_OP_ITOF, UNSIGNED},
     {"arith.xori", TV_OP_XORI, 0},
-    {"math.absf", TV_OP_ABSF, 0},
     {"math.absi", TV_OP_ABSI, 0},
     {"math.ceil", TV_OP_CEIL, 0},
     {"math.cos", TV_OP_COS, 0},
@@ -84,6 +83,21 @@ static const struct {
     {"powi", TV_OP_FPOWI},  {"rsqrt", TV_OP_RSQRT},  {"sin", TV_OP_SIN},     {"sinh", TV_OP_SINH},
     {"sqrt", TV_OP_SQRT},   {"tan", TV_OP_TAN},      {"tanh", TV_OP_TANH},
 };
+
+static const TvValue *converted(TvTranslator *t, TvOpcode code, const TvValue *value, const TvType *type) {
+    return value->type == type ? value : tv_emit_value(t, code, type, TV_VALUES(value));
+}
+
+/* Tile IR does no arithmetic on floats of 8 bits. */
+static void translate_magnitude(TvTranslator *t, TvValues *results) {
+    tv_ttir_has_operands(t, 1, 1);
+    const TvValue *value = tv_ttir_operand(t, 0);
+    const TvType *wide =
+        tv_scalar_bits(value->type->scalar) == 8 ? tv_tile_like(t, TV_F32, value->type) : value->type;
+    const TvValue *magnitude =
+        tv_emit_value(t, TV_OP_ABSF, wide, TV_VALUES(converted(t, TV_OP_FTOF, value, wide)));
+    TV_PUSH(t->arena, *results, converted(t, TV_OP_FTOF, magnitude, value->type));
+}
 
 static const TvValue *emit_twin(TvTranslator *t, TvOpcode code) {
     size_t count = tv_form(code)->operands.count;
@@ -202,10 +216,6 @@ static void translate_select(TvTranslator *t, TvValues *results) {
     }
 }
 
-static const TvValue *converted(TvTranslator *t, TvOpcode code, const TvValue *value, const TvType *type) {
-    return value->type == type ? value : tv_emit_value(t, code, type, TV_VALUES(value));
-}
-
 static void translate_bitcast(TvTranslator *t, TvValues *results) {
     const TvType *type = tv_ttir_result_type(t);
     tv_ttir_has_operands(t, 1, 1);
@@ -315,6 +325,26 @@ static void translate_assembly(TvTranslator *t, TvValues *results) {
     add_opaque_results(t, "inline assembly", results);
 }
 
+static bool only_computes(const TvTtirOp *op) {
+    static const char *const FAMILIES[] = {"arith.", "math.",     "cf.",
+                                           "scf.if", "scf.yield", "tt.map_elementwise"};
+    bool is_known = false;
+    for (size_t i = 0; i < TV_COUNT_OF(FAMILIES); i++)
+        is_known |= !strncmp(op->name.start, FAMILIES[i], strlen(FAMILIES[i]));
+    TV_EACH (region, op->regions)
+        TV_EACH (block, *region)
+            TV_EACH (inner, block->ops)
+                is_known = is_known && only_computes(*inner);
+    return is_known;
+}
+
+static void translate_map(TvTranslator *t, TvValues *results) {
+    if (!only_computes(t->op))
+        tv_ttir_give_up(t, "maps a function that does more than arithmetic");
+    tv_ttir_has(t, "pack");
+    add_opaque_results(t, "tl.map_elementwise", results);
+}
+
 bool tv_translate_arithmetic(TvTranslator *t, TvValues *results) {
     static const TvTtirRule RULES[] = {
         {"arith.bitcast", translate_bitcast},
@@ -322,6 +352,7 @@ bool tv_translate_arithmetic(TvTranslator *t, TvValues *results) {
         {"arith.cmpi", translate_cmpi},
         {"arith.constant", translate_constant},
         {"arith.select", translate_select},
+        {"math.absf", translate_magnitude},
         {"tt.bitcast", translate_bitcast},
         {"tt.clampf", translate_clamp},
         {"tt.dot", translate_dot},
@@ -329,6 +360,7 @@ bool tv_translate_arithmetic(TvTranslator *t, TvValues *results) {
         {"tt.elementwise_inline_asm", translate_assembly},
         {"tt.extern_elementwise", translate_extern},
         {"tt.fp_to_fp", translate_fp_to_fp},
+        {"tt.map_elementwise", translate_map},
         {"ub.poison", translate_poison},
     };
     for (size_t i = 0; i < TV_COUNT_OF(TWINS); i++)

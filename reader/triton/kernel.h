@@ -15,11 +15,12 @@ enum {
     TV_MARK_REORDERS = 32,   /* an `arbitrary` that only permutes its operand */
     TV_MARK_PAIRS = 64,      /* a cat or extract along a last axis of size 2, which one thread holds */
     TV_MARK_RESHAPE = 128,   /* a tl.reshape, which may hide from Triton how pointers run */
+    TV_MARK_ATOMIC = 256,    /* a tl.atomic_load, which one thread makes for each lane */
 };
 
 struct TvTritonSource {
     const TvFunction *function; /* no access takes a token */
-    TV_LIST(uint8_t) marks;     /* by operation */
+    TV_LIST(uint16_t) marks;    /* by operation */
     bool specialises_warps;
     bool has_layout_hints; /* tl.max_contiguous and the like, where no `assume` stands for them */
 };

@@ -14,12 +14,12 @@ typedef enum { UNKNOWN, CONSTANT, CONSECUTIVE, SCATTERED } Progression;
 typedef struct {
     Progression pattern;
     int least, most;
-} Run;
+} AxisRun;
 
 /* Each value has a run for each axis, after one that stands for any single element. */
 struct TvLayouts {
     const TvTritonSource *source;
-    Run **runs;
+    AxisRun **runs;
 };
 
 static int smaller(int a, int b) {
@@ -34,24 +34,24 @@ static int bytes_of(const TvType *type) {
     return tv_scalar_storage_bits(type->scalar) / 8;
 }
 
-static Run run_of(const TvLayouts *layouts, const TvValue *value, int axis) {
-    const Run *runs = layouts->runs[value->id];
-    return runs ? runs[axis + 1] : (Run){axis < 0 ? CONSTANT : UNKNOWN, 0, MOST_ZEROS};
+static AxisRun run_of(const TvLayouts *layouts, const TvValue *value, int axis) {
+    const AxisRun *runs = layouts->runs[value->id];
+    return runs ? runs[axis + 1] : (AxisRun){axis < 0 ? CONSTANT : UNKNOWN, 0, MOST_ZEROS};
 }
 
-static Run sum(Run a, Run b) {
+static AxisRun sum(AxisRun a, AxisRun b) {
     Progression pattern = a.pattern == CONSTANT ? b.pattern : b.pattern == CONSTANT ? a.pattern : UNKNOWN;
-    return (Run){pattern, smaller(a.least, b.least), smaller(a.most, b.most)};
+    return (AxisRun){pattern, smaller(a.least, b.least), smaller(a.most, b.most)};
 }
 
-static Run product(Run a, Run b) {
+static AxisRun product(AxisRun a, AxisRun b) {
     if (a.pattern != CONSTANT || b.pattern != CONSTANT)
-        return (Run){a.pattern == UNKNOWN || b.pattern == UNKNOWN ? UNKNOWN : SCATTERED, 0, MOST_ZEROS};
-    return (Run){CONSTANT, smaller(a.least + b.least, MOST_ZEROS), smaller(a.most + b.most, MOST_ZEROS)};
+        return (AxisRun){a.pattern == UNKNOWN || b.pattern == UNKNOWN ? UNKNOWN : SCATTERED, 0, MOST_ZEROS};
+    return (AxisRun){CONSTANT, smaller(a.least + b.least, MOST_ZEROS), smaller(a.most + b.most, MOST_ZEROS)};
 }
 
 /* Only axes of size 1 come or go. */
-static Run reshaped(const TvLayouts *layouts, const TvOp *op, int axis) {
+static AxisRun reshaped(const TvLayouts *layouts, const TvOp *op, int axis) {
     const TvType *from = tv_operand(op, 0)->type, *to = tv_result(op, 0)->type;
     int source = -1;
     for (int i = 0; i <= axis && to->shape[axis] > 1; i++)
@@ -62,23 +62,25 @@ static Run reshaped(const TvLayouts *layouts, const TvOp *op, int axis) {
     return run_of(layouts, tv_operand(op, 0), source < from->rank ? source : -1);
 }
 
-static Run computed(const TvLayouts *layouts, const TvOp *op, int axis) {
-    Run unknown = {axis < 0 ? CONSTANT : UNKNOWN, 0, MOST_ZEROS}, operands[2] = {unknown, unknown};
+static AxisRun computed(const TvLayouts *layouts, const TvOp *op, int axis) {
+    AxisRun unknown = {axis < 0 ? CONSTANT : UNKNOWN, 0, MOST_ZEROS}, operands[2] = {unknown, unknown};
     const TvType *type = tv_result(op, 0)->type;
     for (size_t i = 0; i < 2 && i < op->operands.count && tv_operand(op, i)->type->rank == type->rank; i++)
         operands[i] = run_of(layouts, tv_operand(op, i), axis);
     int zeros = 0;
     switch (op->code) {
     case TV_OP_GET_TILE_BLOCK_ID:
-    case TV_OP_GET_NUM_TILE_BLOCKS: return (Run){CONSTANT, 0, 0};
-    case TV_OP_LOAD_PTR_TKO: return axis < 0 ? (Run){CONSTANT, 0, 0} : unknown;
-    case TV_OP_IOTA: return axis < 0 ? (Run){CONSTANT, 0, 0} : (Run){CONSECUTIVE, MOST_ZEROS, MOST_ZEROS};
+    case TV_OP_GET_NUM_TILE_BLOCKS: return (AxisRun){CONSTANT, 0, 0};
+    case TV_OP_LOAD_PTR_TKO: return axis < 0 ? (AxisRun){CONSTANT, 0, 0} : unknown;
+    case TV_OP_IOTA:
+        return axis < 0 ? (AxisRun){CONSTANT, 0, 0} : (AxisRun){CONSECUTIVE, MOST_ZEROS, MOST_ZEROS};
     case TV_OP_CONSTANT:
         zeros = zeros_of(op->attributes.constant.bits[0]);
-        return op->attributes.constant.count == 1 ? (Run){CONSTANT, zeros, zeros} : unknown;
+        return op->attributes.constant.count == 1 ? (AxisRun){CONSTANT, zeros, zeros} : unknown;
     case TV_OP_ASSUME:
         zeros = zeros_of((uint64_t)op->attributes.predicate.divisor);
-        return op->attributes.predicate.kind == TV_ASSUME_DIV_BY ? (Run){CONSTANT, zeros, zeros} : unknown;
+        return op->attributes.predicate.kind == TV_ASSUME_DIV_BY ? (AxisRun){CONSTANT, zeros, zeros}
+                                                                 : unknown;
     case TV_OP_EXTI:
     case TV_OP_BROADCAST: return operands[0];
     case TV_OP_RESHAPE:
@@ -86,11 +88,11 @@ static Run computed(const TvLayouts *layouts, const TvOp *op, int axis) {
     case TV_OP_ADDI: return sum(operands[0], operands[1]);
     case TV_OP_MULI: return product(operands[0], operands[1]);
     case TV_OP_DIVI:
-    case TV_OP_REMI: return type->rank ? unknown : (Run){CONSTANT, 0, operands[0].most};
+    case TV_OP_REMI: return type->rank ? unknown : (AxisRun){CONSTANT, 0, operands[0].most};
     case TV_OP_OFFSET:
         zeros = zeros_of((uint64_t)bytes_of(type));
         return sum(operands[0],
-                   (Run){operands[1].pattern, operands[1].least + zeros, operands[1].most + zeros});
+                   (AxisRun){operands[1].pattern, operands[1].least + zeros, operands[1].most + zeros});
     default: return unknown;
     }
 }
@@ -98,22 +100,23 @@ static Run computed(const TvLayouts *layouts, const TvOp *op, int axis) {
 const TvLayouts *tv_find_layouts(TvArena *arena, const TvTritonSource *source) {
     const TvFunction *function = source->function;
     TvLayouts *layouts = TV_NEW(arena, TvLayouts);
-    *layouts = (TvLayouts){source, TV_NEW_ARRAY(arena, Run *, function->value_count)};
+    *layouts = (TvLayouts){source, TV_NEW_ARRAY(arena, AxisRun *, function->value_count)};
     if (source->has_layout_hints)
         return layouts;
     TV_EACH (parameter, function->body->arguments)
-        layouts->runs[(*parameter)->id] = tv_duplicate(arena, &(Run){CONSTANT, 0, 0}, 1, sizeof(Run));
+        layouts->runs[(*parameter)->id] = tv_duplicate(arena, &(AxisRun){CONSTANT, 0, 0}, 1, sizeof(AxisRun));
     TV_EACH (at, function->ops) {
         const TvOp *op = *at;
         if (op->code == TV_OP_FOR) {
-            Run counter = sum(run_of(layouts, tv_operand(op, 0), -1), run_of(layouts, tv_operand(op, 2), -1));
+            AxisRun counter =
+                sum(run_of(layouts, tv_operand(op, 0), -1), run_of(layouts, tv_operand(op, 2), -1));
             layouts->runs[op->regions.items[0]->arguments.items[0]->id] =
                 tv_duplicate(arena, &counter, 1, sizeof counter);
         }
         if (!op->results.count || op->regions.count)
             continue;
         int rank = tv_result(op, 0)->type->rank;
-        Run *runs = TV_NEW_ARRAY(arena, Run, (size_t)rank + 1);
+        AxisRun *runs = TV_NEW_ARRAY(arena, AxisRun, (size_t)rank + 1);
         for (int axis = -1; axis < rank; axis++)
             runs[axis + 1] = computed(layouts, op, axis);
         TV_EACH (result, op->results)
@@ -128,7 +131,7 @@ static int64_t vector_size(const TvLayouts *layouts, const TvValue *pointers, bo
     int64_t size = 1;
     int consecutive = 0;
     for (int axis = 0; axis < type->rank; axis++) {
-        Run run = run_of(layouts, pointers, axis);
+        AxisRun run = run_of(layouts, pointers, axis);
         if (run.pattern == UNKNOWN && at_most)
             return VECTOR_BYTES / bytes_of(type);
         if (run.pattern == UNKNOWN || (run.pattern == CONSECUTIVE && consecutive++ && !at_most))

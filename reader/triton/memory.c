@@ -18,6 +18,15 @@ static const TvValue *optional_operand(TvTranslator *t, size_t position) {
     return position < t->op->operands.count ? tv_ttir_operand(t, position) : NULL;
 }
 
+/* Triton gives an atomic a mask even where the kernel has none. */
+static const TvValue *optional_mask(TvTranslator *t, size_t position) {
+    const TvValue *mask = optional_operand(t, position);
+    const TvOp *op = mask ? mask->op : NULL;
+    bool is_true = op && op->code == TV_OP_CONSTANT && mask->type->scalar == TV_I1 &&
+                   op->attributes.constant.count == 1 && op->attributes.constant.bits[0];
+    return is_true ? NULL : mask;
+}
+
 static void translate_offset(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 2, 2);
     const TvValue *pointers = tv_ttir_operand(t, 0), *distance = tv_ttir_operand(t, 1);
@@ -29,8 +38,8 @@ static void translate_offset(TvTranslator *t, TvValues *results) {
 static void translate_load(TvTranslator *t, TvValues *results) {
     tv_ttir_has_operands(t, 1, 3);
     TvRoles roles = {.target = tv_ttir_operand(t, 0)};
-    roles.mask = optional_operand(t, 1);
-    roles.padding = optional_operand(t, 2);
+    roles.mask = optional_mask(t, 1);
+    roles.padding = roles.mask ? optional_operand(t, 2) : NULL;
     TvOp *op = emit_access(t, TV_OP_LOAD_PTR_TKO, roles);
     if (tv_ttir_value_is(t, "isVolatile", "true")) {
         op->attributes.ordering = TV_RELAXED;
@@ -43,7 +52,7 @@ static TvRoles write_roles(TvTranslator *t) {
     tv_ttir_has_operands(t, 2, 3);
     TvRoles roles = {.target = tv_ttir_operand(t, 0)};
     roles.value = tv_ttir_operand(t, 1);
-    roles.mask = optional_operand(t, 2);
+    roles.mask = optional_mask(t, 2);
     return roles;
 }
 
@@ -70,15 +79,10 @@ static TvOp *emit_update(TvTranslator *t, TvOpcode code, TvAtomicMode mode, TvRo
     return op;
 }
 
-/* Triton writes a mask even where the kernel has none. */
 static void translate_rmw(TvTranslator *t, TvValues *results) {
     static const char *const MODES[] = {"and", "or",   "xor",  "add",  "fadd", "max",
                                         "min", "umax", "umin", "exch", NULL};
     TvRoles roles = write_roles(t);
-    const TvOp *mask = roles.mask ? roles.mask->op : NULL;
-    if (mask && mask->code == TV_OP_CONSTANT && mask->attributes.constant.count == 1 &&
-        mask->attributes.constant.bits[0])
-        roles.mask = NULL;
     TvOp *op = emit_update(t, TV_OP_ATOMIC_RMW_TKO, tv_ttir_word(t, MODES), roles);
     take_ordering(t, op);
     TV_PUSH(t->arena, *results, tv_result(op, 0));
@@ -92,6 +96,41 @@ static void translate_cas(TvTranslator *t, TvValues *results) {
     TvOp *op = emit_update(t, TV_OP_ATOMIC_CAS_TKO, TV_RMW_XCHG, roles);
     take_ordering(t, op);
     TV_PUSH(t->arena, *results, tv_result(op, 0));
+}
+
+static TvOp *emit_atomic_load(TvTranslator *t, const TvValue *mask) {
+    TvOp *op = emit_access(t, TV_OP_LOAD_PTR_TKO, (TvRoles){.target = tv_ttir_operand(t, 0), .mask = mask});
+    take_ordering(t, op);
+    tv_mark(t, op, TV_MARK_ATOMIC);
+    return op;
+}
+
+static void translate_atomic_load(TvTranslator *t, TvValues *results) {
+    tv_ttir_has_operands(t, 1, 2);
+    TV_PUSH(t->arena, *results, tv_result(emit_atomic_load(t, optional_mask(t, 1)), 0));
+}
+
+static void translate_atomic_store(TvTranslator *t, TvValues *results) {
+    (void)results;
+    take_ordering(t, emit_access(t, TV_OP_STORE_PTR_TKO, write_roles(t)));
+}
+
+static void translate_poll(TvTranslator *t, TvValues *results) {
+    if (tv_ttir_has(t, "timeout") || tv_ttir_operand(t, 0)->type->rank)
+        tv_ttir_give_up(t, "has a timeout or a tile of pointers, which this release does not follow");
+    if (!tv_ttir_has_operands(t, 2, 2))
+        return;
+    TvRegion *outside = tv_begin_region(t->builder, tv_emit_op(t, TV_OP_LOOP, (TvValues){0}));
+    const TvValue *seen = tv_result(emit_atomic_load(t, NULL), 0);
+    TvOp *test =
+        tv_emit_op(t, TV_OP_IF, TV_VALUES(tv_emit_comparison(t, TV_EQUAL, seen, tv_ttir_operand(t, 1))));
+    for (int side = 0; side < 2; side++) {
+        TvRegion *body = tv_begin_region(t->builder, test);
+        tv_emit_op(t, side ? TV_OP_YIELD : TV_OP_BREAK, (TvValues){0});
+        tv_end_region(t->builder, t->op->offset, body);
+    }
+    tv_end_region(t->builder, t->op->offset, outside);
+    TV_PUSH(t->arena, *results, tv_emit_bits(t, tv_scalar_tile(t, TV_I1), 1));
 }
 
 /* `ttg.barrier` names the memory that it orders. */
@@ -202,7 +241,10 @@ bool tv_translate_memory(TvTranslator *t, TvValues *results) {
         {"gpu.barrier", translate_barrier},
         {"tt.addptr", translate_offset},
         {"tt.atomic_cas", translate_cas},
+        {"tt.atomic_load", translate_atomic_load},
+        {"tt.atomic_poll", translate_poll},
         {"tt.atomic_rmw", translate_rmw},
+        {"tt.atomic_store", translate_atomic_store},
         {"tt.descriptor_gather", translate_window_load},
         {"tt.descriptor_load", translate_window_load},
         {"tt.descriptor_reduce", translate_window_reduce},

@@ -64,7 +64,7 @@ static TvTtirType parse_type(TvParser *parser) {
     TvScanner *scanner = &parser->scanner;
     size_t start = tv_here(scanner);
     TvTypeDraft draft = {0};
-    TvTtirType type = {.is_descriptor = tv_accept(scanner, "!tt.tensordesc<")};
+    TvTtirType type = {.is_descriptor = tv_accept(scanner, "!tt.tensordesc<") || tv_accept(scanner, "<")};
     if (!(type.is_descriptor ? accept_block(scanner, &draft, &type.is_unsigned)
                              : accept_tensor(scanner, &draft))) {
         scanner->at = start;
@@ -196,7 +196,10 @@ static void parse_part(TvParser *parser, TvTtirOp *op, Line *line) {
             tv_expected(scanner, "the line to end after its location");
     } else if (line->wants_type && tv_accept(scanner, "to")) {
         op->first_result_type = op->types.count;
-    } else if (line->wants_type && (word.length || next == '!')) {
+    } else if (line->wants_type && next == '<' && !op->types.count) { /* a pointer, without its `!tt.ptr` */
+        skip_bracketed(scanner, "<", ">");
+        TV_PUSH(arena, op->types, (TvTtirType){.tile = tv_token_type(parser->builder)});
+    } else if (line->wants_type && (word.length || next == '!' || next == '<')) {
         TV_PUSH(arena, op->types, parse_type(parser));
     } else if (isdigit((unsigned char)next) || tv_span_is(word, "dense") ||
                (next == '-' && scanner->text[scanner->at + 1] != '>') ||

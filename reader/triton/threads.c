@@ -122,16 +122,15 @@ static void survey_load(ThreadSurvey *survey, const TvOp *load, TvOpThreads *thr
     threads->is_awaited = lanes == 1 && is_shared && is_one_warp;
 }
 
-/* Choices 2, 3 and 5. */
-static void survey_write(const ThreadSurvey *survey, const TvOp *write, TvOpThreads *threads) {
+/* An access that one thread makes for each lane. Choices 2, 3 and 5. */
+static void survey_single(const ThreadSurvey *survey, const TvOp *op, TvOpThreads *threads) {
     const TvCompiler *compiler = &survey->compiler;
-    threads->is_first_threads = tv_type_lanes(write->roles.target->type) == 1;
-    if (tv_op_effect(write->code) != TV_EFFECT_UPDATE)
-        return;
+    const TvValue *result = tv_loaded_value(op);
     bool fences = compiler->major > 3 || (compiler->major == 3 && compiler->minor >= 9);
-    bool is_broadcast = !write->roles.target->type->rank && survey->is_live[tv_result(write, 0)->id];
-    threads->barrier_before = fences && tv_releases(write);
-    threads->barrier_after = is_broadcast || (fences && tv_acquires(write));
+    bool is_broadcast = result && !result->type->rank && survey->is_live[result->id];
+    threads->is_first_threads = tv_type_lanes(op->roles.target->type) == 1;
+    threads->barrier_before = fences && tv_releases(op);
+    threads->barrier_after = is_broadcast || (fences && tv_acquires(op));
 }
 
 /* The vectors that are left of a larger tile's reduction: each warp may hold the whole of one. */
@@ -218,10 +217,10 @@ const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *sourc
             continue;
         if (tv_has_mark(source, *op, TV_MARK_DESCRIPTOR))
             threads->is_awaited = !tv_writes(*op) && has_own_barriers(&survey);
-        else if (!tv_writes(*op))
+        else if (!tv_writes(*op) && !tv_has_mark(source, *op, TV_MARK_ATOMIC))
             survey_load(&survey, *op, threads);
         else if (has_own_barriers(&survey))
-            survey_write(&survey, *op, threads);
+            survey_single(&survey, *op, threads);
     }
     if (compiler.num_warps > 1 && has_own_barriers(&survey)) {
         visit_slices(&survey);

@@ -97,7 +97,7 @@ static void translate_op(TvTranslator *t) {
         if (!attribute->is_taken && tv_find_word(ADVICE, attribute->key) < 0)
             tv_ttir_give_up(t, tv_format(t->arena, "has `%.*s`, which this release does not know",
                                          (int)attribute->key.length, attribute->key.start));
-    static const char *const WITH_REGIONS[] = {"scf.for",   "scf.if",  "scf.while",
+    static const char *const WITH_REGIONS[] = {"scf.for",   "scf.if",  "scf.while", "tt.map_elementwise",
                                                "tt.reduce", "tt.scan", NULL};
     if (t->op->successors.count || (t->op->regions.count && tv_find_word(WITH_REGIONS, t->op->name) < 0))
         tv_ttir_expected(t, "no region and no label");
