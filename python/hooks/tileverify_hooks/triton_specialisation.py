@@ -7,7 +7,6 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from types import FunctionType
 from typing import Any
 
 from tileverify_hooks import specialisation
@@ -86,9 +85,8 @@ class Specialisation:
         self.source, self.options, self.target = source, dict(options), target
 
     @property
-    def function(self) -> FunctionType:
-        function: FunctionType = self.source.fn.fn
-        return function
+    def function(self) -> Any:
+        return self.source.fn.fn
 
     @property
     def ordering(self) -> dict[str, int]:
