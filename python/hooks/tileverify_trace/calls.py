@@ -220,7 +220,7 @@ def plain_text(value: object, depth: int = 3) -> str:
     if isinstance(value, enum.Enum):
         return repr(value)
     if isinstance(value, type | types.ModuleType | types.FunctionType):
-        return str(getattr(value, "__qualname__", value.__name__))
+        return value.__name__ if isinstance(value, types.ModuleType) else value.__qualname__
     attributes = getattr(value, "__dict__", None) if type(value).__dictoffset__ else None
     return spelling(value) or type(value).__name__ + (plain_text(attributes, depth) if depth and attributes else "")
 
