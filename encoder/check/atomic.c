@@ -6,16 +6,16 @@
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
-static const TvType *target_of(const TvAccess *access) {
-    return access->op->roles.target->type;
+static TvScalar scalar_of(const TvAccess *access) {
+    return access->op->roles.target->type->scalar;
 }
 
 static int width_of(const TvAccess *access) {
-    return tv_scalar_bits(target_of(access)->scalar);
+    return tv_scalar_bits(scalar_of(access));
 }
 
 static bool holds_integers(const TvAccess *access) {
-    return tv_scalar_is_integer(target_of(access)->scalar) && width_of(access) >= 8;
+    return tv_scalar_is_integer(scalar_of(access)) && width_of(access) >= 8;
 }
 
 bool tv_is_integer_atomic(const TvAccess *access) {
@@ -42,17 +42,20 @@ bool tv_is_atomic_add(const TvAccess *access) {
            access->op->code != TV_OP_ATOMIC_CAS_TKO && access->op->attributes.mode == TV_RMW_ADD;
 }
 
-static TvTerm new_symbol(TvEncoding *encoding, const TvAccess *access, const char *name, TvTerms arguments) {
-    TvSymbol *symbol =
-        tv_fresh_symbol(encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(width_of(access)), name);
-    return tv_application(encoding->logic, symbol, arguments);
+/* The name and the number say what the function means, so all who ask for it may share it. */
+static TvTerm value_named(TvEncoding *encoding, const char *name, size_t number, int width, TvTerms at) {
+    const char *key = tv_format(encoding->arena, "%s@%zu", name, number);
+    const TvSymbol *function = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(width), key);
+    return tv_application(encoding->logic, function, at);
 }
 
 TvTerm tv_value_found(TvEncoding *encoding, const TvInstance *instance) {
     const TvAccess *access = instance->access;
-    if (!tv_returns_value(access))
-        return new_symbol(encoding, access, "found", (TvTerms){0});
-    return tv_at(instance, tv_resolve(encoding, tv_found_in_memory(encoding, access->op, access->lane)));
+    if (tv_returns_value(access))
+        return tv_at(instance, tv_resolve(encoding, tv_found_in_memory(encoding, access->op, access->lane)));
+    TvTerms at = {instance->place.items, instance->place.count, 0};
+    tv_terms_append(encoding->arena, &at, instance->lane);
+    return value_named(encoding, "found", access->op->index, width_of(access), at);
 }
 
 static TvTerm value_at(TvEncoding *encoding, const TvInstance *instance, const TvValue *value) {
@@ -66,8 +69,9 @@ TvTerm tv_operand_value(TvEncoding *encoding, const TvInstance *instance) {
 
 TvTerm tv_initial_value_at(TvEncoding *encoding, const TvInstance *instance) {
     const TvAccess *access = instance->access;
-    TvTerm unnamed = new_symbol(encoding, access, "initial", TV_TERMS(access->base, access->offset));
-    TvTerm contents = tv_contents_at(encoding, access->footprint.element, target_of(access)->scalar, unnamed);
+    const int width = width_of(access);
+    TvTerm unnamed = value_named(encoding, "initial", width, width, TV_TERMS(access->base, access->offset));
+    TvTerm contents = tv_contents_at(encoding, access->footprint.element, scalar_of(access), unnamed);
     return tv_at(instance, tv_simplify(access->context, contents));
 }
 
@@ -105,11 +109,8 @@ TvTerm tv_may_produce(TvEncoding *encoding, const TvInstance *write, TvTerm valu
     if (tv_op_effect(write->access->op->code) == TV_EFFECT_WRITE)
         return tv_equal(tv_operand_value(encoding, write), value);
     TvTerm found = tv_value_found(encoding, write), left = updated(encoding, write, found);
-    TvTerm changes =
-        tv_is_device_wide(write->access) ? tv_not(tv_equal(found, value)) : encoding->logic->truth;
-    return left == found && tv_is_device_wide(write->access) ? encoding->logic->falsehood
-           : left                                            ? tv_and(changes, tv_equal(left, value))
-                                                             : changes;
+    TvTerm leaves = left ? tv_equal(left, value) : encoding->logic->truth;
+    return tv_is_device_wide(write->access) ? tv_and(leaves, tv_not(tv_equal(found, value))) : leaves;
 }
 
 bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *instance,
@@ -134,8 +135,7 @@ TvAccesses tv_writes_near(TvEncoding *encoding, TvAccess *access) {
 }
 
 TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place) {
-    TvTerm runs = tv_may_run(write);
-    return tv_and(runs, tv_overlap_of(encoding, place, write));
+    return tv_and(tv_may_run(write), tv_overlap_of(encoding, place, write));
 }
 
 TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
@@ -146,6 +146,5 @@ TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const T
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published) {
     if (!tv_releases(write->access))
         return encoding->logic->falsehood;
-    TvTerm is_part = tv_same_instance(published, write);
-    return tv_or(is_part, tv_precedes(encoding, published, write));
+    return tv_or(tv_same_instance(published, write), tv_precedes(encoding, published, write));
 }

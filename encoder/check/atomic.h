@@ -25,9 +25,7 @@ TvTerm tv_may_produce(TvEncoding *encoding, const TvInstance *write, TvTerm valu
 /* The value that a write leaves behind; NULL where that is not modelled. */
 TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write);
 
-/* The instance of `access` in the same block and iterations as `instance`; false if it is in a loop of its
- * own.
- */
+/* Lane 0 of `access` in the block and iterations of `instance`; false if it is in a loop of its own. */
 bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *instance,
                         TvInstance *beside);
 

@@ -7,7 +7,13 @@
 typedef enum {
     TV_HINT_STEP,
 
-    /* The synchronisation rules. */
+    /* The synchronisation rules; see rules.h. */
+    TV_HINT_RULES,        /* the guesses that cover a pair */
+    TV_HINT_NESTED_RULES, /* those for a relay, or for the inner one of two counters */
+    TV_HINT_READS,        /* the access, iterations and lane of each read to look at before an instance */
+    TV_HINT_UPDATES,      /* likewise, of each update that its block may have run */
+    TV_HINT_TAKER,        /* the access that a release's own take belongs to */
+    TV_HINT_TICKET,       /* any term, if the ticket rule is to be tried on an add */
 
     TV_HINT_KIND_COUNT
 } TvHintKind;

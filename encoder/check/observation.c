@@ -1,164 +1,100 @@
+/* docs/synchronisation.md, "What all rules share". */
 #include "encoder/check/observation.h"
 
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/path.h"
-#include "encoder/semantics/value.h"
 
-enum { MAX_OBSERVATIONS = 24, MAX_LANES = 4 };
-
-typedef struct {
-    TvEncoding *encoding;
-    const TvInstance *later, *hint;
-    bool in_token_order;
-    TvAccess *read;
-    TvOps loops; /* around the read, outermost first */
-    TvObservations found;
-} ObservationFinder;
-
-static TvTerm iteration_goes_on(TvEncoding *encoding, const TvInstance *instance, const TvOp *op) {
-    const TvLoop *loop = tv_loop(encoding, op);
-    TvTerm is_followed = tv_at(instance, tv_less(loop->iteration, loop->last_iteration));
-    if ((loop->counter && !loop->may_stop_early) || tv_is_false(is_followed))
-        return encoding->logic->truth;
-    TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
-    return tv_implies(is_followed, tv_at(instance, tv_simplify(instance->access->context, continues)));
+TvInstance tv_any_instance(TvRuleScope *scope, TvAccess *access) {
+    return tv_instance_on_side(scope->encoding, access, ++scope->sides, (TvTerms){0}, 0);
 }
 
-static TvTerm sequel_of(const ObservationFinder *finder, const TvInstance *read) {
-    TvTerm sequel = finder->encoding->logic->truth;
-    for (size_t depth = 0; depth < finder->loops.count; depth++) {
-        const TvOp *op = finder->loops.items[depth];
-        size_t at = TV_GRID_AXES + depth;
-        if (!tv_is_within(finder->later->access->op, op) ||
-            finder->later->place.items[at] != read->place.items[at])
-            sequel = tv_and(sequel, iteration_goes_on(finder->encoding, read, op));
-    }
-    return sequel;
+static void add_to_key(TvEncoding *encoding, TvTerms *key, const TvInstance *instance) {
+    TV_PUSH(encoding->arena, *key, tv_constant(encoding, instance->access->number));
+    tv_terms_append(encoding->arena, key, instance->place);
+    tv_terms_append(encoding->arena, key, instance->lane);
 }
 
-static TvTerm happens(const ObservationFinder *finder, const TvInstance *read) {
-    if (finder->in_token_order)
-        return tv_lane_precedes(finder->encoding, read, finder->later);
-    TvTerm runs = tv_does_run(finder->encoding, read);
-    for (size_t i = 0; i < finder->read->iterations.count; i++)
-        runs = tv_and(runs,
-                      tv_in_range(tv_iterations_of(read).items[i], finder->read->iterations.items[i]->range));
-    return runs;
+TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix) {
+    TvEncoding *encoding = topic.scope.encoding;
+    const int sides = topic.scope.sides;
+    TvTerms key = {prefix.items, prefix.count, 0};
+    add_to_key(encoding, &key, topic.a);
+    if (topic.b)
+        add_to_key(encoding, &key, topic.b);
+    const TvTerms answer = tv_ask(encoding, (TvRequest){encoding->launch, kind, key, &topic});
+    TV_EACH (term, answer)
+        if ((*term)->last_side > sides)
+            return (TvTerms){0};
+    return answer;
 }
 
-static void observe_at(ObservationFinder *finder, TvTerms place, TvTerms lane) {
-    TvEncoding *encoding = finder->encoding;
-    TvObservation read = {.instance = tv_instance_at(encoding, finder->read, place, lane)};
-    read.happened = happens(finder, &read.instance);
-    if (tv_is_false(read.happened) || finder->found.count == MAX_OBSERVATIONS)
-        return;
-    read.value = tv_value_found(encoding, &read.instance);
-    read.sequel = sequel_of(finder, &read.instance);
-    TV_PUSH(encoding->arena, finder->found, read);
+size_t tv_index_in(TvTerm hint, size_t count) {
+    const bool is_index = tv_is_number(hint) && 0 <= hint->constant && hint->constant < (TvInt)count;
+    return is_index ? (size_t)hint->constant : count;
 }
 
-/* The first few; and where the two tiles have one shape, the later instance's own. */
-static void observe_lanes(ObservationFinder *finder, TvTerms place) {
-    const TvType *type = finder->read->op->roles.target->type;
-    TvTerms own = finder->later->access->lane;
-    if (own.count && own.count == finder->read->lane.count &&
-        tv_is_true(tv_all_equal(finder->encoding->logic, own, finder->read->lane)) && tv_type_lanes(type) > 1)
-        observe_at(finder, place, finder->later->lane);
-    for (int64_t position = 0; position < tv_min(tv_type_lanes(type), MAX_LANES); position++) {
-        TvTerms lane = {0};
-        for (int64_t axis = 0, below = tv_type_lanes(type); axis < type->rank; axis++) {
-            below /= type->shape[axis];
-            TV_PUSH(finder->encoding->arena, lane,
-                    tv_constant(finder->encoding, position / below % type->shape[axis]));
-        }
-        observe_at(finder, place, lane);
-    }
-}
-
-static TvTerm at_place(ObservationFinder *finder, const TvOp *loop, TvTerms place, TvTerm term) {
-    TvSubstitution substitution = tv_substitution(term->logic);
-    tv_bind_all(&substitution, tv_instance_of(finder->encoding, loop), place);
-    return tv_substitute(&substitution, tv_resolve(finder->encoding, term));
-}
-
-/* The later instance's own iteration, the one before, and the hint's if each iteration reads another place;
- * the last of a wait loop; for a `for` that is over, its last iteration, the iterations of the later
- * instance, and the one whose counter is the hint's block. */
-static TvTerms likely_iterations(ObservationFinder *finder, const TvOp *op, TvTerms place) {
-    TvArena *arena = finder->encoding->arena;
-    const TvLoop *loop = tv_loop(finder->encoding, op);
-    TvTerms iterations = {0};
-    if (tv_is_within(finder->later->access->op, op)) {
-        TV_PUSH(arena, iterations, finder->later->place.items[place.count]);
-        if (finder->in_token_order)
-            TV_PUSH(arena, iterations, tv_plus(iterations.items[0], -1));
-        if (finder->hint && tv_is_within(finder->hint->access->op, op) &&
-            tv_mentions(finder->read->offset, loop->iteration))
-            TV_PUSH(arena, iterations, finder->hint->place.items[place.count]);
-    } else if (!loop->counter) {
-        TV_PUSH(arena, iterations, at_place(finder, op, place, loop->last_iteration));
-    } else {
-        TV_PUSH(arena, iterations, tv_plus(at_place(finder, op, place, loop->trips), -1));
-        for (size_t i = place.count; i < finder->later->place.count; i++)
-            TV_PUSH(arena, iterations, finder->later->place.items[i]);
-        for (size_t i = 0; finder->hint && i < finder->hint->place.count; i++)
-            if (!tv_is_number(finder->hint->place.items[i]))
-                TV_PUSH(arena, iterations,
-                        tv_subtract(finder->hint->place.items[i], at_place(finder, op, place, loop->lower)));
-    }
-    return iterations;
-}
-
-static void observe_iterations(ObservationFinder *finder, TvTerms place) {
-    size_t depth = place.count - TV_GRID_AXES;
-    if (depth == finder->loops.count) {
-        observe_lanes(finder, place);
-        return;
-    }
-    TvTerms iterations = likely_iterations(finder, finder->loops.items[depth], place);
-    TV_EACH (iteration, iterations) {
-        TvTerms longer = {place.items, place.count, 0};
-        TV_PUSH(finder->encoding->arena, longer, *iteration);
-        observe_iterations(finder, longer);
-    }
-}
-
-static TvOps loops_around(TvArena *arena, const TvOp *op) {
-    const TvOp *loop = tv_enclosing_loop(op);
-    TvOps loops = loop ? loops_around(arena, loop) : (TvOps){0};
-    if (loop)
-        TV_PUSH(arena, loops, loop);
-    return loops;
-}
-
-static bool is_sought(const ObservationFinder *finder, const TvAccess *read) {
-    return tv_is_integer_atomic(read) && tv_returns_value(read) &&
-           (finder->in_token_order ||
-            (tv_writes(read) && read->op->index < finder->later->access->op->index));
-}
-
-static TvObservations observe(ObservationFinder finder) {
-    TV_EACH (read, finder.encoding->accesses) {
-        if (!is_sought(&finder, *read))
+TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance, const TvInstance *later) {
+    TvTerm all = encoding->logic->truth;
+    size_t at = instance->place.count;
+    for (const TvOp *op = tv_enclosing_loop(instance->access->op); op; op = tv_enclosing_loop(op)) {
+        const TvLoop *loop = tv_loop(encoding, op);
+        TvTerm iteration = instance->place.items[--at];
+        TvTerm is_followed = tv_at(instance, tv_less(loop->iteration, loop->last_iteration));
+        if ((loop->counter && !loop->may_stop_early) || tv_is_false(is_followed) ||
+            (later && tv_is_within(later->access->op, op) && later->place.items[at] == iteration))
             continue;
-        finder.read = *read;
-        tv_locate(finder.encoding, *read);
-        finder.loops = loops_around(finder.encoding->arena, (*read)->op);
-        observe_iterations(&finder, tv_block_of(finder.later));
+        TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
+        continues = tv_at(instance, tv_simplify(instance->access->context, continues));
+        all = tv_and(all, tv_implies(is_followed, continues));
     }
-    return finder.found;
+    return all;
 }
 
-TvObservations tv_observations_before(TvEncoding *encoding, const TvInstance *instance,
-                                      const TvInstance *hint) {
-    return observe(
-        (ObservationFinder){.encoding = encoding, .later = instance, .hint = hint, .in_token_order = true});
+/* Moves one term for each variable from the hints to `values`. They name an instance only where `exists`. */
+static bool take(TvTerms *hints, TvTerms variables, TvTerms *values, TvTerm *exists) {
+    TV_EACH (variable, variables) {
+        if (!hints->count || tv_is_formula(hints->items[0]))
+            return false;
+        TvTerm value = tv_is_number(*variable) ? *variable : hints->items[0];
+        *hints = (TvTerms){hints->items + 1, hints->count - 1, 0};
+        *exists = tv_and(*exists, tv_in_range(value, (*variable)->range));
+        TV_PUSH(value->logic->arena, *values, value);
+    }
+    return true;
 }
 
-TvObservations tv_updates_on_the_way(TvEncoding *encoding, const TvInstance *instance) {
-    return observe((ObservationFinder){.encoding = encoding, .later = instance});
+static TvObservations observe(TvTopic topic, TvHintKind kind) {
+    TvEncoding *encoding = topic.scope.encoding;
+    const TvInstance *later = topic.a;
+    TvObservations found = {0};
+    for (TvTerms hints = tv_ask_about(topic, kind, (TvTerms){0}); hints.count;) {
+        const size_t number = tv_index_in(hints.items[0], encoding->accesses.count);
+        TvAccess *access = number < encoding->accesses.count ? encoding->accesses.items[number] : NULL;
+        TvTerms place = tv_block_of(later), lane = {0};
+        TvTerm exists = encoding->logic->truth;
+        hints = (TvTerms){hints.items + 1, hints.count - 1, 0};
+        if (!access || !tv_is_integer_atomic(access) || !tv_returns_value(access) ||
+            (kind == TV_HINT_UPDATES && !tv_writes(access)) ||
+            !take(&hints, access->iterations, &place, &exists) || !take(&hints, access->lane, &lane, &exists))
+            break;
+        const TvInstance read = tv_instance_at(encoding, access, place, lane);
+        TvTerm runs =
+            kind == TV_HINT_READS ? tv_lane_precedes(encoding, &read, later) : tv_does_run(encoding, &read);
+        TV_PUSH(encoding->arena, found,
+                (TvObservation){read, tv_and(exists, runs), tv_value_found(encoding, &read),
+                                tv_iterations_go_on(encoding, &read, later)});
+    }
+    return found;
+}
+
+TvObservations tv_reads_before(const TvRuleScope *scope, const TvInstance *later, const TvInstance *other) {
+    return observe((TvTopic){*scope, later, other}, TV_HINT_READS);
+}
+
+TvObservations tv_updates_beside(const TvRuleScope *scope, const TvInstance *instance) {
+    return observe((TvTopic){*scope, instance, NULL}, TV_HINT_UPDATES);
 }
 
 TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b) {
@@ -169,11 +105,4 @@ TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b) {
 
 TvTerm tv_shows(const TvObservation *read, TvTerm formula) {
     return tv_is_false(formula) ? formula : tv_and(read->happened, tv_implies(read->sequel, formula));
-}
-
-TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance) {
-    TvTerm all = encoding->logic->truth;
-    for (const TvOp *op = tv_enclosing_loop(instance->access->op); op; op = tv_enclosing_loop(op))
-        all = tv_and(all, iteration_goes_on(encoding, instance, op));
-    return all;
 }

@@ -1,8 +1,30 @@
-/* What a block has read from atomic locations before it goes on. */
+/* What a block has read from atomic locations before it goes on, and how the rules ask for hints. */
 #ifndef TV_ENCODER_CHECK_OBSERVATION_H
 #define TV_ENCODER_CHECK_OBSERVATION_H
 
 #include "encoder/check/atomic.h"
+#include "encoder/check/hint.h"
+
+/* The variables of the sides up to `sides` have values already. Those of a new side get theirs afterwards,
+ * and no hint may mention them before, so it cannot depend on the write that it is to be checked against. */
+typedef struct {
+    TvEncoding *encoding;
+    int sides;
+} TvRuleScope;
+
+TvInstance tv_any_instance(TvRuleScope *scope, TvAccess *access);
+
+/* The subject of a request. `b` may be NULL. */
+typedef struct {
+    TvRuleScope scope;
+    const TvInstance *a, *b;
+} TvTopic;
+
+/* The key is `prefix`, then the instances. An answer that mentions a later side counts as none. */
+TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix);
+
+/* The hint's value if it is a number in [0, count), or else `count`. */
+size_t tv_index_in(TvTerm hint, size_t count);
 
 /* A lane of an integer atomic that returns a value. */
 typedef struct {
@@ -14,13 +36,11 @@ typedef struct {
 
 typedef TV_LIST(TvObservation) TvObservations;
 
-/* Those that come before the instance in token order. Any choice of iterations is sound; `hint` suggests some
- * more, and may be NULL. */
-TvObservations tv_observations_before(TvEncoding *encoding, const TvInstance *instance,
-                                      const TvInstance *hint);
+/* Reads that come before `later` in token order. `other` only gives the search ideas, and may be NULL. */
+TvObservations tv_reads_before(const TvRuleScope *scope, const TvInstance *later, const TvInstance *other);
 
-/* The updates that the instance's block ran on its way there, in token order or not. */
-TvObservations tv_updates_on_the_way(TvEncoding *encoding, const TvInstance *instance);
+/* Updates that the instance's block runs, in token order or not. */
+TvObservations tv_updates_beside(const TvRuleScope *scope, const TvInstance *instance);
 
 /* Holds only if two different updates of one location both happened, and found the same value. */
 TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b);
@@ -28,7 +48,8 @@ TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b);
 /* That the read happened and the formula holds, which may be known only from its sequel. */
 TvTerm tv_shows(const TvObservation *read, TvTerm formula);
 
-/* Holds if the instance runs: each iteration around it is its loop's last, or goes on to another. */
-TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance);
+/* Holds if the instance runs: each iteration around it is its loop's last, or goes on to another. Leaves out
+ * those that it shares with `later`, which may be NULL. */
+TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance, const TvInstance *later);
 
 #endif

@@ -1,61 +1,78 @@
 /* The rules by which atomic accesses keep two others from racing; docs/synchronisation.md has their proofs.
  *
- * A rule is stated by what can go wrong. Its formulas have new variables, for the writes that they speak of,
- * and hold for some values of those whenever the thing does go wrong. */
+ * A rule is stated by what can go wrong, given that `a` and `b` run. Its formulas have variables of new sides
+ * for the writes that they speak of. For some values of those, if the rule applies and no fault holds, its
+ * conclusion is true. That is so for any guess. */
 #ifndef TV_ENCODER_CHECK_RULES_H
 #define TV_ENCODER_CHECK_RULES_H
 
 #include "encoder/check/observation.h"
 
-/* One guess at a rule's terms. Where it applies and has no fault, the rule's conclusion holds. */
+/* Each conclusion is as good as those before it. */
+typedef enum {
+    TV_RULE_LOCK, /* one of the two happens before the other */
+    TV_RULE_FLAG, /* from here on: `a` happens before `b` */
+    TV_RULE_FLAG_INDUCTION,
+    TV_RULE_COUNT,
+    TV_RULE_CLAIM, /* from here on: they do not both run */
+    TV_RULE_TURN,
+    TV_RULE_LAST_ITERATION,
+    TV_RULE_KIND_COUNT
+} TvRuleKind;
+
+enum { TV_MAX_NESTING = 8, TV_TERMS_PER_GUESS = 9 };
+
+/* In a hint, one term for each field in this order. */
 typedef struct {
-    TvTerm applies;
-    TvTerms faults; /* read them through tv_faults_of */
+    TvRuleKind kind;
+    bool is_reversed;     /* `a` and `b` change places; not in a nested guess */
+    size_t nesting;       /* asks for nested guesses, whose own is smaller; 0 for none */
+    size_t first, second; /* observations of `a` or `b`; an access to the flags of an induction */
+    TvTerm set;           /* a formula of a value x and an offset y: a lock's values, an induction's pairs */
+    TvTerm value;         /* a lock's free value, an arrival's step */
+    TvTerm total;         /* of arrivals */
+    TvTerm numbering;     /* of an arrival's block, iterations and lane, and its operation's index x */
+} TvGuess;
 
-    /* Where there are many guesses, the faults are worked out only for those that are tried. */
-    TvTerms (*find_faults)(const void *guess);
-    const void *guess;
-} TvWay;
-
-static inline TvTerms tv_faults_of(const TvWay *way) {
-    return way->find_faults ? way->find_faults(way->guess) : way->faults;
+/* x is parameter 0, and y is parameter 1. They are only ever substituted for, and nothing is known of them.
+ */
+static inline TvTerm tv_hint_parameter(TvLogic *logic, int position) {
+    return tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, position ? "y@hint" : "x@hint");
 }
 
-typedef TV_LIST(TvWay) TvWays;
-
-/* Holds whenever the conclusion that the ways share does not. */
-static inline TvTerm tv_all_fail(TvEncoding *encoding, TvWays ways) {
-    TvTerm all = encoding->logic->truth;
-    TV_EACH (way, ways)
-        all = tv_and(all, tv_implies(way->applies, tv_any(encoding->logic, tv_faults_of(way))));
-    return all;
+static inline TvTerm tv_apply_hint(TvTerm hint, TvTerms arguments) {
+    TvSubstitution substitution = tv_substitution(hint->logic);
+    for (size_t i = 0; i < arguments.count; i++)
+        tv_bind(&substitution, tv_hint_parameter(hint->logic, (int)i), arguments.items[i]);
+    return tv_substitute(&substitution, hint);
 }
 
-/* Holds whenever the release runs and `earlier` does not happen before it. */
-typedef TvTerm (*TvRelay)(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *release);
+typedef struct {
+    TvRuleScope *scope;
+    const TvInstance *a, *b;
+    TvGuess guess;
 
-/* An acquire saw a value that only releases after `earlier` can have left. A release is after it by token
- * order, or else by `relay`, which may be NULL. The result holds whenever `earlier` does not happen before
- * `later`. */
-TvTerm tv_flag_rule_fails(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later,
-                          TvRelay relay);
+    /* The rules recur through this. It holds whenever the two run and the conclusion of `kind` is false. */
+    TvTerm (*nested_rules_fail)(TvRuleScope *scope, const TvInstance *a, const TvInstance *b, size_t nesting,
+                                TvRuleKind kind);
+} TvRule;
 
-/* The same, relayed through any number of blocks, by induction on a guessed set of flags and values. */
-TvWays tv_ways_by_chain(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
+typedef struct {
+    TvTerm applies; /* NULL where the guess makes no sense */
+    TvTerms faults;
+} TvRuleInstance;
 
-/* An acquire saw a count that takes in every one of some numbered arrivals, and one of them follows
- * `earlier`. */
-TvWays tv_ways_by_count(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
+TvRuleInstance tv_lock_rule(const TvRule *rule);
+TvRuleInstance tv_flag_rule(const TvRule *rule);
+TvRuleInstance tv_flag_induction_rule(const TvRule *rule);
+TvRuleInstance tv_count_rule(const TvRule *rule);
+TvRuleInstance tv_claim_rule(const TvRule *rule);
+TvRuleInstance tv_turn_rule(const TvRule *rule);
 
-/* Both hold one lock by different takes, so they are ordered one way or the other. */
-TvWays tv_ways_by_lock(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);
+/* A bound on all that is added to the add's location; NULL where the ticket rule does not hold of it. */
+TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add);
 
-/* These two show instead that `a` and `b` do not both run, since each comes with an update that found the
- * same value: one that nothing writes again, or one that numbered arrivals pass only once. */
-TvWays tv_ways_by_claim(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);
-TvWays tv_ways_by_turn(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);
-
-/* Tells the solver that atomic adds to one location return disjoint ranges. Call before any pair is posed. */
+/* Adds the axioms that atomic adds to one location return disjoint ranges. Call before any pair is posed. */
 void tv_state_ticket_rule(TvEncoding *encoding);
 
 #endif

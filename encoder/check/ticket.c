@@ -1,22 +1,14 @@
-/* The ticket rule. Where only atomic adds of one direction write a location, each add finds the initial value
- * moved on by its *position*, the sum of the amounts before it. Positions leave room for the amounts. */
-#include "encoder/check/pair.h"
+/* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each add finds
+ * the initial value moved on by its *position*, the sum of the amounts before it. Each formula here is
+ * closed, so all may use the same two sides. */
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
-#include "encoder/search/certificate.h"
-#include "encoder/search/combination.h"
-#include "encoder/search/matching.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/path.h"
 #include "encoder/semantics/value.h"
 
-enum { BITS_PER_BOUND = 2 };
-
-static bool is_refuted(TvEncoding *encoding, TvTerm formula) {
-    TvQuestion question = {.formulas = TV_TERMS(formula)};
-    return tv_refute(encoding->launch, question, TV_EFFORT_FULL) == TV_UNSATISFIABLE;
-}
+#include "base/error.h"
 
 /* An add that counts down has -1 for its direction, and its operand negated for its amount. */
 static int direction_of(TvEncoding *encoding, const TvAccess *add) {
@@ -25,67 +17,35 @@ static int direction_of(TvEncoding *encoding, const TvAccess *add) {
 }
 
 static TvTerm amount_of(TvEncoding *encoding, TvAccess *add) {
-    TvInstance instance = tv_first_instance(encoding, add);
+    const TvInstance instance = tv_first_instance(encoding, add);
     return tv_times(tv_operand_value(encoding, &instance), direction_of(encoding, add));
 }
 
-/* The writes that can touch a location of this add, if they are all such adds; else none. */
-static TvAccesses fellow_adds(TvEncoding *encoding, TvAccess *add) {
-    TvAccesses fellows = {0}, writes = tv_writes_near(encoding, add);
-    TvInstance here = tv_first_instance(encoding, add);
-    TV_EACH (access, writes) {
-        TvInstance write = tv_new_instance(encoding, *access);
-        TvTerm touches = tv_may_run(&here);
-        touches = tv_and(touches, tv_may_touch(encoding, &write, &here));
-        if (*access != add && is_refuted(encoding, touches))
-            continue;
-        if (!tv_is_atomic_add(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
-            !is_refuted(encoding, tv_and(touches, tv_not(tv_same_location(&here, &write)))) ||
-            !tv_entails((*access)->context, tv_not_negative(amount_of(encoding, *access))))
-            return (TvAccesses){0};
-        TV_PUSH(encoding->arena, fellows, *access);
-    }
-    return fellows;
+static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm position) {
+    TvTerm moved =
+        tv_add(tv_initial_value_at(encoding, add), tv_times(position, direction_of(encoding, add->access)));
+    return tv_equal(tv_value_found(encoding, add), tv_wrap(moved, add->access->footprint.element.bits));
 }
 
-/* The term itself where it is the same for all instances. */
-static TvTerm upper_bound(TvContext *context, TvTerm term) {
-    if (!(term->roles & ~(unsigned)TV_ROLE_LAUNCH))
-        return term;
-    TvInt high = tv_range_in(context, term).high;
-    if (high < tv_power_of_two(64))
-        tv_certify_step(context, tv_less(term, tv_number(term->logic, high + 1)));
-    return tv_number(term->logic, tv_min(high, tv_power_of_two(64)));
+static TvTerm meets(TvEncoding *encoding, const TvInstance *add, const TvInstance *write) {
+    return tv_and(tv_may_run(add), tv_may_touch(encoding, write, add));
 }
 
-/* A loaded amount has only the contract to bound it, which takes the solver. */
-static TvTerm most_per_lane(TvEncoding *encoding, TvAccess *add) {
-    TvTerm amount = amount_of(encoding, add), most = upper_bound(add->context, amount);
-    if (!(amount->roles & TV_ROLE_CONTENTS) || !tv_is_number(most))
-        return most;
-    for (int bits = 0; tv_power_of_two(bits) < most->constant; bits += BITS_PER_BOUND)
-        if (tv_entails(add->context, tv_at_most(amount, tv_constant(encoding, tv_power_of_two(bits)))))
-            return tv_constant(encoding, tv_power_of_two(bits));
-    return most;
-}
-
-/* Whether blocks that differ on this axis never add to the same location, as with a counter for each row. */
-static bool axis_picks_location(TvEncoding *encoding, TvAccess *add, size_t axis) {
-    TvInstance a = tv_first_instance(encoding, add), b = tv_new_instance(encoding, add);
-    if (!tv_mentions(add->offset, encoding->block.items[axis]))
-        return false;
-    TvTerm meet = tv_may_run(&a);
-    meet = tv_and(meet, tv_may_touch(encoding, &b, &a));
-    return is_refuted(encoding, tv_and(meet, tv_not(tv_equal(a.place.items[axis], b.place.items[axis]))));
-}
-
-/* What one iteration of the innermost loop adds to one location at most, over all blocks. */
+/* What one iteration of the innermost loop adds to one location at most, over all blocks, or NULL. An axis
+ * does not count if blocks that differ on it use different locations. */
 static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
-    TvTerm most = tv_times(most_per_lane(encoding, add), tv_type_lanes(add->op->roles.target->type));
-    most = tv_maximum(most, tv_constant(encoding, 0));
-    for (size_t axis = 0; most && axis < TV_GRID_AXES; axis++)
-        if (!axis_picks_location(encoding, add, axis))
+    const TvInstance a = tv_first_instance(encoding, add),
+                     b = tv_any_instance(&(TvRuleScope){encoding, 0}, add);
+    TvTerm most = tv_upper_bound(encoding, add->context, amount_of(encoding, add));
+    if (most)
+        most =
+            tv_maximum(tv_times(most, tv_type_lanes(add->op->roles.target->type)), tv_constant(encoding, 0));
+    for (size_t axis = 0; most && axis < TV_GRID_AXES; axis++) {
+        TvTerm differ = tv_not(tv_equal(a.place.items[axis], b.place.items[axis]));
+        if (!tv_mentions(add->offset, a.place.items[axis]) ||
+            !tv_is_refuted(encoding, tv_and(meets(encoding, &a, &b), differ)))
             most = tv_try_multiply(most, encoding->grid.items[axis]);
+    }
     return most;
 }
 
@@ -94,17 +54,10 @@ static TvTerm most_in_all(TvEncoding *encoding, TvAccess *add) {
     TvTerm most = most_per_iteration(encoding, add);
     for (const TvOp *op = tv_enclosing_loop(add->op); op && most; op = tv_enclosing_loop(op)) {
         TvTerm trips = tv_loop(encoding, op)->trips;
-        most =
-            trips ? tv_try_multiply(most, upper_bound(encoding->launch, tv_resolve(encoding, trips))) : NULL;
+        trips = trips ? tv_upper_bound(encoding, encoding->launch, tv_resolve(encoding, trips)) : NULL;
+        most = trips ? tv_try_multiply(most, trips) : NULL;
     }
     return most;
-}
-
-static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm position) {
-    TvTerm moved = tv_times(position, direction_of(encoding, add->access));
-    TvTerm expected =
-        tv_wrap(tv_add(tv_initial_value_at(encoding, add), moved), add->access->footprint.element.bits);
-    return tv_equal(tv_value_found(encoding, add), expected);
 }
 
 /* A work queue. If a block that draws a position just below the limit stops within two iterations, there are
@@ -114,31 +67,42 @@ static TvTerm queue_limit(TvEncoding *encoding, TvAccess *add) {
     if (add->iterations.count != 1 || !per_iteration)
         return NULL;
     const TvLoop *loop = tv_loop(encoding, tv_enclosing_loop(add->op));
-    int bits = add->footprint.element.bits;
+    const int bits = add->footprint.element.bits;
     TvTerm limit = tv_constant(encoding, tv_power_of_two(bits - 1) - tv_power_of_two(bits - 6));
-    TvInstance draw = tv_first_instance(encoding, add);
-    TvTerm position =
-        tv_fresh_variable(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, limit->constant}, "position");
+    TvTerm position = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, limit->constant},
+                                  tv_format(encoding->arena, "position@queue%d", bits));
+    const TvInstance draw = tv_first_instance(encoding, add);
     TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
     TvTerm goes_on = tv_and(continues, tv_replace(continues, loop->iteration, tv_plus(loop->iteration, 1)));
     TvTerm window = tv_times(per_iteration, 3), is_high = tv_less(tv_subtract(limit, window), position);
-    TvTerm draws_high = tv_and(tv_may_run(&draw), is_high);
-    draws_high = tv_and(draws_high, found_at(encoding, &draw, position));
-    bool holds = tv_entails(encoding->launch, tv_at_most(window, limit)) &&
-                 is_refuted(encoding, tv_and(draws_high, goes_on));
+    TvTerm draws_high = tv_and(tv_and(tv_may_run(&draw), is_high), found_at(encoding, &draw, position));
+    const bool holds = tv_entails(encoding->launch, tv_at_most(window, limit)) &&
+                       tv_is_refuted(encoding, tv_and(draws_high, goes_on));
     return holds ? tv_add(limit, per_iteration) : NULL;
 }
 
-/* A bound on every position plus its amount, or NULL. */
-static TvTerm total_of(TvEncoding *encoding, TvAccess *add, TvAccesses fellows) {
+TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add) {
+    if (!tv_is_atomic_add(add) || !tv_returns_value(add))
+        return NULL;
+    const TvInstance here = tv_first_instance(encoding, add);
+    const TvAccesses writes = tv_writes_near(encoding, add);
     TvTerm total = tv_constant(encoding, 0);
-    TV_EACH (fellow, fellows) {
-        TvTerm most = most_in_all(encoding, *fellow);
-        if (!most)
-            return fellows.count == 1 ? queue_limit(encoding, add) : NULL;
-        total = tv_add(total, most);
+    size_t adds = 0;
+    TV_EACH (access, writes) {
+        const TvInstance write = tv_any_instance(&(TvRuleScope){encoding, 0}, *access);
+        TvTerm touches = meets(encoding, &here, &write);
+        if (*access != add && tv_is_refuted(encoding, touches))
+            continue;
+        if (!tv_is_atomic_add(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
+            !tv_is_refuted(encoding, tv_and(touches, tv_not(tv_same_location(&here, &write)))) ||
+            !tv_entails((*access)->context, tv_not_negative(amount_of(encoding, *access))))
+            return NULL;
+        TvTerm most = total ? most_in_all(encoding, *access) : NULL;
+        total = most ? tv_add(total, most) : NULL;
+        adds++;
     }
-    return total;
+    TV_REQUIRE(adds > 0);
+    return !total && adds == 1 ? queue_limit(encoding, add) : total;
 }
 
 typedef struct {
@@ -147,65 +111,44 @@ typedef struct {
     TvTerm runs, found, start, end;
 } Draw;
 
-static Draw new_draw(TvEncoding *encoding, TvAccess *add, const TvSymbol *position) {
-    Draw draw = {.instance = tv_new_instance(encoding, add)};
+static Draw draw_on_side(TvEncoding *encoding, TvAccess *add, int side) {
+    Draw draw = {.instance = tv_instance_on_side(encoding, add, side, (TvTerms){0}, 0)};
+    const char *key = tv_format(encoding->arena, "position@%zu", add->number);
     tv_terms_append(encoding->arena, &draw.variables, draw.instance.place);
     tv_terms_append(encoding->arena, &draw.variables, draw.instance.lane);
     draw.runs = tv_does_run(encoding, &draw.instance);
     draw.found = tv_value_found(encoding, &draw.instance);
-    draw.start = tv_application(encoding->logic, position, draw.variables);
+    draw.start = tv_application(
+        encoding->logic, tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, key), draw.variables);
     draw.end = tv_add(draw.start, tv_at(&draw.instance, amount_of(encoding, add)));
     return draw;
 }
 
-typedef struct {
-    TvAccess *add;
-    const TvSymbol *position;
-} Ticket;
-
-static void state_disjointness(TvEncoding *encoding, const Ticket *first, const Ticket *second) {
-    Draw a = new_draw(encoding, first->add, first->position),
-         b = new_draw(encoding, second->add, second->position);
+static void state_disjointness(TvEncoding *encoding, Draw a, Draw b) {
     TvTerm compete = tv_and(tv_and(a.runs, b.runs), tv_same_location(&a.instance, &b.instance));
     compete = tv_and(compete, tv_not(tv_same_instance(&a.instance, &b.instance)));
-    TvTerm is_first = tv_at_most(a.end, b.start);
+    TvTerm are_apart = tv_or(tv_at_most(a.end, b.start), tv_at_most(b.end, a.start));
     tv_terms_append(encoding->arena, &a.variables, b.variables);
-    tv_add_axiom(a.variables, TV_TERMS(a.found, b.found),
-                 tv_implies(compete, tv_or(is_first, tv_at_most(b.end, a.start))));
-}
-
-static bool is_used(const TvEncoding *encoding, const TvValue *value) {
-    TvOps ops = encoding->problem->entry->ops;
-    for (size_t i = value->op->index + 1; i < ops.count; i++)
-        TV_EACH (operand, ops.items[i]->operands)
-            if (*operand == value)
-                return true;
-    return false;
+    tv_add_axiom(a.variables, TV_TERMS(a.found, b.found), tv_implies(compete, are_apart));
 }
 
 void tv_state_ticket_rule(TvEncoding *encoding) {
-    TV_LIST(Ticket) tickets = {0};
-    TV_EACH (access, encoding->accesses) {
-        const TvValue *result = tv_result((*access)->op, 0);
-        if (!tv_is_atomic_add(*access) || result->type->kind != TV_TYPE_TILE || !is_used(encoding, result))
-            continue;
-        TvAccesses fellows = fellow_adds(encoding, *access);
-        TvTerm total = fellows.count ? total_of(encoding, *access, fellows) : NULL;
+    TvAccesses stated = {0};
+    TV_EACH (add, encoding->accesses) {
+        const TvRequest request = {encoding->launch, TV_HINT_TICKET,
+                                   TV_TERMS(tv_constant(encoding, (*add)->number)), *add};
+        TvTerm total = tv_is_atomic_add(*add) && tv_ask(encoding, request).count
+                           ? tv_ticket_total(encoding, *add)
+                           : NULL;
         if (!total)
             continue;
-        TvSymbol *position = tv_fresh_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, "position");
-        Draw draw = new_draw(encoding, *access, position);
+        const Draw draw = draw_on_side(encoding, *add, 2);
+        TV_REQUIRE(!(total->roles & TV_INSTANCE_ROLES) && draw.found->symbol);
         TvTerm law = tv_and(found_at(encoding, &draw.instance, draw.start), tv_at_most(draw.end, total));
         tv_add_axiom(draw.variables, TV_TERMS(draw.found), tv_implies(draw.runs, law));
         ((TvSymbol *)draw.found->symbol)->defined_by = law;
-        TV_PUSH(encoding->arena, tickets, (Ticket){*access, position});
-        TV_EACH (other, tickets)
-            state_disjointness(encoding, other, &tickets.items[tickets.count - 1]);
-        tv_remark(
-            encoding,
-            tv_format(
-                encoding->arena,
-                "Only atomic adds write the location of the %s, so the ranges that it returns are disjoint.",
-                tv_op_text(encoding, (*access)->op)));
+        TV_PUSH(encoding->arena, stated, *add);
+        TV_EACH (other, stated)
+            state_disjointness(encoding, draw_on_side(encoding, *other, 1), draw);
     }
 }

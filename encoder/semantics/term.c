@@ -10,8 +10,8 @@
 TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt) {
     TvLogic *logic = TV_NEW(arena, TvLogic);
     *logic = (TvLogic){.arena = arena, .smt = smt, .side_count = 1};
-    logic->interned = logic->symbols = logic->patterns = logic->answers = logic->refuted = logic->names_in =
-        logic->undecided = logic->undecided_twice = (TvMap){.arena = arena};
+    logic->interned = logic->symbols = logic->patterns = logic->answers = logic->covers = logic->refuted =
+        logic->names_in = logic->undecided = logic->undecided_twice = (TvMap){.arena = arena};
     logic->truth = tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_AND});
     logic->falsehood = tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_OR});
     return logic;

@@ -100,6 +100,7 @@ struct TvLogic {
     TV_LIST(const TvAxiom *) axioms;
     TV_LIST(const TvSeries *) series;
     TvMap patterns, answers, refuted;
+    TvMap covers;                     /* the accepted guesses for each synchronised pair, by its question */
     TvMap undecided, undecided_twice; /* entailments */
     TV_LIST(TvValuation *) models;    /* that refuted one */
     int chain_nesting, side_chains;   /* under way; begun since the outermost one */

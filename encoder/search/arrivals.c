@@ -1,0 +1,229 @@
+/* Guesses the step, the total and the numbering of the arrivals at a counter. */
+#include "encoder/search/protocol.h"
+#include "encoder/semantics/loop.h"
+#include "encoder/semantics/value.h"
+
+enum { MAX_GUESSES = 12 };
+
+typedef struct {
+    TvEncoding *encoding;
+    const TvRuleScope *scope;
+    const TvObservation *read;
+    TvAccess *arrival; /* the add that the step and the numbering are guessed from */
+    bool is_inner;     /* it serves the rule on another counter */
+    TvInt step;
+} Count;
+
+static int direction_of(const Count *count) {
+    return count->step < 0 ? -1 : 1;
+}
+
+/* How many arrivals a read shows if it finds this value. */
+static TvTerm count_at(const Count *count, const TvObservation *read, TvTerm value) {
+    TvEncoding *encoding = count->encoding;
+    TvTerm moved = tv_subtract(value, tv_initial_value_at(encoding, &count->read->instance));
+    TvTerm before =
+        tv_divide(tv_times(moved, direction_of(count)), tv_constant(encoding, tv_abs(count->step)));
+    if (!tv_is_atomic_add(read->instance.access))
+        return before;
+    return tv_add(
+        before, tv_indicator(tv_is_zero(tv_plus(tv_operand_value(encoding, &read->instance), -count->step))));
+}
+
+/* How many adds to the arrival's counter the kernel's text has before the numbered operation. */
+static TvTerm phase_of(const Count *count) {
+    TvEncoding *encoding = count->encoding;
+    TvTerm phase = tv_constant(encoding, 0), index = tv_hint_parameter(encoding->logic, 0);
+    TV_EACH (access, encoding->accesses)
+        if (tv_is_atomic_add(*access) && (*access)->origin == count->arrival->origin) {
+            tv_locate(encoding, *access);
+            if ((*access)->offset == count->arrival->offset)
+                phase =
+                    tv_add(phase, tv_indicator(tv_less(tv_constant(encoding, (*access)->op->index), index)));
+        }
+    return phase;
+}
+
+/* An operation outside one of the arrival's loops counts as its first iteration. */
+static TvTerm for_any_operation(const Count *count, TvTerm numbering) {
+    TvEncoding *encoding = count->encoding;
+    TvSubstitution substitution = tv_substitution(encoding->logic);
+    for (const TvOp *loop = tv_enclosing_loop(count->arrival->op); loop; loop = tv_enclosing_loop(loop)) {
+        TvRange inside = tv_point(count->arrival->op->index);
+        TV_EACH (access, encoding->accesses)
+            if (tv_is_within((*access)->op, loop))
+                inside = tv_range_hull(inside, tv_point((*access)->op->index));
+        TvTerm iteration = tv_loop(encoding, loop)->iteration;
+        tv_bind(&substitution, iteration,
+                tv_choose(tv_in_range(tv_hint_parameter(encoding->logic, 0), inside), iteration,
+                          tv_constant(encoding, 0)));
+    }
+    return tv_substitute(&substitution, numbering);
+}
+
+static void add_guess(TvTerms *guesses, TvTerm guess) {
+    if (guess && !tv_terms_contain(*guesses, guess) && guesses->count < MAX_GUESSES)
+        TV_PUSH(guess->logic->arena, *guesses, guess);
+}
+
+static bool is_ticket(TvTerm term) {
+    const TvValue *value =
+        term->kind == TV_TERM_SYMBOL && term->symbol->role == TV_ROLE_READ ? term->symbol->owner : NULL;
+    return value && value->op->code == TV_OP_ATOMIC_RMW_TKO && value->op->attributes.mode == TV_RMW_ADD;
+}
+
+static void guess_from_parts(TvTerms *guesses, TvTerm term) {
+    TvTerms parts = tv_subterms(term);
+    TV_EACH (each, parts) {
+        TvTerm part = *each;
+        if (is_ticket(part))
+            add_guess(guesses, part);
+        else if ((part->kind == TV_TERM_DIVIDE || part->kind == TV_TERM_MODULO) &&
+                 (part->roles & TV_INSTANCE_ROLES))
+            add_guess(guesses, (part->kind == TV_TERM_DIVIDE ? tv_modulo : tv_divide)(part->arguments[0],
+                                                                                      part->arguments[1]));
+    }
+}
+
+/* What a division in the counter's address leaves over; the block ids, iterations and phases that the address
+ * leaves free, as one number; a block id that it mixes with an iteration; and a ticket, or what a division
+ * leaves over, in the arrival's guard. */
+static TvTerms guess_numberings(const Count *count) {
+    TvEncoding *encoding = count->encoding;
+    const TvAccess *arrival = count->arrival;
+    TvTerm free = tv_constant(encoding, 0), size = tv_constant(encoding, 1);
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        if (!tv_mentions(arrival->offset, encoding->block.items[axis])) {
+            free = tv_add(free, tv_multiply(size, encoding->block.items[axis]));
+            size = tv_multiply(size, encoding->grid.items[axis]);
+        }
+    TvTerms guesses = {0};
+    guess_from_parts(&guesses, arrival->offset);
+    if (!tv_is_number(free))
+        add_guess(&guesses, free);
+    TV_EACH (id, encoding->block)
+        if ((arrival->offset->roles & TV_ROLE_ITERATION) && tv_mentions(arrival->offset, *id))
+            add_guess(&guesses, *id);
+    TvTerm phase = phase_of(count);
+    if (phase->range.high > 1)
+        add_guess(&guesses, tv_add(free, tv_multiply(size, phase)));
+    const TvOp *loop = tv_enclosing_loop(arrival->op);
+    if (loop) {
+        add_guess(&guesses,
+                  tv_add(free, tv_multiply(size, arrival->iterations.items[arrival->iterations.count - 1])));
+        add_guess(&guesses, tv_loop(encoding, loop)->counter);
+    }
+    guess_from_parts(&guesses, tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN)));
+    add_guess(&guesses, free);
+    /* A coordinate of the counter is the same for all its arrivals. */
+    TvTerms telling = {0};
+    TV_EACH (guess, guesses)
+        if (tv_is_number(*guess) || !tv_terms_contain(arrival->coordinates, *guess))
+            add_guess(&telling, *guess);
+    for (size_t i = 0, found = telling.count; i < found; i++)
+        if (!tv_is_number(telling.items[i]))
+            add_guess(&telling, tv_plus(telling.items[i], -1));
+    return telling;
+}
+
+/* Where an arrival depends on what an add to another counter found: that counter's index. */
+static TvTerm guess_group(const Count *count) {
+    TvEncoding *encoding = count->encoding;
+    TvInstance arrival = tv_first_instance(encoding, count->arrival);
+    TvObservations updates = tv_updates_beside(count->scope, &arrival);
+    TV_EACH (update, updates) {
+        const TvAccess *inner = update->instance.access;
+        if (tv_is_atomic_add(inner) && !inner->iterations.count &&
+            tv_mentions(tv_may_run(&arrival), update->value) && (inner->offset->roles & TV_ROLE_BLOCK) &&
+            inner->offset != count->arrival->offset)
+            return tv_divide(inner->offset, tv_constant(encoding, inner->footprint.element.bits));
+    }
+    return NULL;
+}
+
+/* A bound that the block needs the counter to have reached; or else what this read saw, or an add before it.
+ */
+static TvTerms guess_totals(const Count *count, const TvInstance *later) {
+    const TvObservation *read = count->read;
+    TvTerms guesses = {0}, conditions = tv_subterms(read->sequel);
+    tv_add_conjuncts(&conditions, tv_may_run(later));
+    TV_EACH (condition, conditions)
+        if ((*condition)->kind == TV_TERM_NOT_NEGATIVE &&
+            tv_coefficient_of((*condition)->arguments[0], read->value) == direction_of(count))
+            add_guess(&guesses, count_at(count, read,
+                                         tv_subtract(read->value, tv_times((*condition)->arguments[0],
+                                                                           direction_of(count)))));
+    if (guesses.count)
+        return guesses;
+    add_guess(&guesses, count_at(count, read, read->value));
+    TvObservations before = tv_reads_before(count->scope, &read->instance, NULL);
+    TV_EACH (add, before)
+        if (add->instance.access == count->arrival && read->instance.access != count->arrival)
+            add_guess(&guesses, count_at(count, add, add->value));
+    return guesses;
+}
+
+/* `guess` has the rule and its observations. */
+static void add_guesses(Count count, TvGuess guess, const TvInstance *later, TvGuesses *guesses) {
+    TvEncoding *encoding = count.encoding;
+    const TvInstance any = tv_first_instance(encoding, count.arrival);
+    TvTerm step = tv_operand_value(encoding, &any);
+    count.step = tv_is_number(step) && step->constant ? step->constant : 1;
+    guess.value = tv_constant(encoding, count.step);
+    TvTerms totals = guess_totals(&count, later), numberings = {0};
+    TvTerm group = count.is_inner ? NULL : guess_group(&count);
+    add_guess(&numberings, group);
+    tv_terms_append(encoding->arena, &numberings, guess_numberings(&count));
+    TV_EACH (numbering, numberings)
+        TV_EACH (total, totals) {
+            guess.numbering = for_any_operation(&count, *numbering);
+            guess.total = *total;
+            guess.nesting = *numbering == group ? TV_NEST_INNER_TURN : TV_NEST_NOTHING;
+            TV_PUSH(encoding->arena, *guesses, guess);
+        }
+}
+
+static bool may_arrive_at(TvRuleScope scope, TvAccess *write, const TvObservation *read) {
+    if (!tv_is_atomic_add(write) || !tv_releases(write))
+        return false;
+    const TvInstance any = tv_any_instance(&scope, write);
+    return !tv_is_false(tv_same_location(&any, &read->instance));
+}
+
+TvGuesses tv_guess_counts(TvTopic topic) {
+    TvEncoding *encoding = topic.scope.encoding;
+    TvGuesses guesses = {0};
+    const TvObservations reads = tv_reads_before(&topic.scope, topic.b, topic.a);
+    TV_EACH (read, reads)
+        TV_EACH (write, encoding->accesses)
+            if (tv_acquires(read->instance.access) && may_arrive_at(topic.scope, *write, read))
+                add_guesses((Count){encoding, &topic.scope, read, .arrival = *write},
+                            (TvGuess){TV_RULE_COUNT, .first = (size_t)(read - reads.items)}, topic.b,
+                            &guesses);
+    return guesses;
+}
+
+static TvGuesses guess_turns(TvTopic topic, bool is_inner) {
+    TvGuesses guesses = {0};
+    const TvObservations firsts = tv_updates_beside(&topic.scope, topic.a),
+                         seconds = tv_updates_beside(&topic.scope, topic.b);
+    for (size_t i = 0; i < firsts.count; i++)
+        for (size_t j = 0; j < seconds.count; j++) {
+            const TvObservation *first = &firsts.items[i], *second = &seconds.items[j];
+            TvAccess *add = first->instance.access;
+            if (tv_is_atomic_add(add) && add == second->instance.access &&
+                tv_mentions(tv_may_run(topic.a), first->value) &&
+                tv_mentions(tv_may_run(topic.b), second->value))
+                add_guesses((Count){topic.scope.encoding, &topic.scope, first, add, .is_inner = is_inner},
+                            (TvGuess){TV_RULE_TURN, .first = i, .second = j}, topic.a, &guesses);
+        }
+    return guesses;
+}
+
+TvGuesses tv_guess_turns(TvTopic topic) {
+    return guess_turns(topic, false);
+}
+
+TvGuesses tv_guess_inner_turns(TvTopic topic) {
+    return guess_turns(topic, true);
+}
