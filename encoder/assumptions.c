@@ -83,6 +83,21 @@ static void add_terms_of(TvEncoding *encoding, TvTerms *terms, const TvAccess *a
     }
 }
 
+static void note_triton(TvEncoding *encoding) {
+    const TvCompiler *compiler = &encoding->problem->compiler;
+    const char *version =
+        compiler->major ? tv_format(encoding->arena, " %d.%d", compiler->major, compiler->minor) : "";
+    const char *warps =
+        compiler->num_warps ? tv_format(encoding->arena, ", with num_warps=%d", compiler->num_warps) : "";
+    tv_take_for_granted(
+        encoding, *version || *warps ? TV_FROM_CONTRACT : TV_FROM_DEFAULT,
+        tv_format(encoding->arena, "Triton%s compiles it for an NVIDIA GPU%s", version, warps), false);
+    if (encoding->problem->entry->has_layout_hints)
+        tv_take_for_granted(
+            encoding, TV_FROM_DUMP,
+            "what tl.multiple_of, tl.max_contiguous and tl.max_constancy say of tiles is true", false);
+}
+
 void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligations) {
     TV_EACH (op, encoding->problem->entry->ops) {
         if ((*op)->code != TV_OP_FOR || tv_is_in_reduction(*op))
@@ -92,6 +107,8 @@ void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligation
             tv_take_for_granted(encoding, TV_FROM_DUMP, doubt->claim, true);
     }
     note_aliasing(encoding, obligations);
+    if (encoding->problem->entry->triton)
+        note_triton(encoding);
     if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)
         tv_take_for_granted(encoding, TV_FROM_DUMP,
                             "no operation is marked `inbounds` or `for unsigned`, which cuTile Rust's text "

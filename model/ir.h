@@ -189,6 +189,8 @@ struct TvOp {
     TvAttributes attributes;
     TvLaneOrders lane_orders; /* of a write */
     const char *remark;       /* why an access of Triton's is ordered less than it looks, or NULL */
+    bool escapes_barriers;    /* no tl.debug_barrier() is sure to order it */
+    const char *spelling;     /* the TTIR operation that it is part of, or NULL */
     TvLocation source;
     int line, column; /* in a text dump; 0 in bytecode */
     size_t offset;    /* the byte at which it starts in the dump */
@@ -209,6 +211,7 @@ typedef struct {
     size_t offset;                 /* as for an operation */
     const char *const *slot_names; /* where the dump gives them */
     const TvTritonSource *triton;  /* what a Triton kernel was made from, or NULL */
+    bool has_layout_hints;         /* tl.max_contiguous and the like, where no `assume` stands for them */
 } TvFunction;
 
 typedef enum {

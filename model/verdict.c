@@ -2,7 +2,7 @@
 
 TvSite tv_site(const TvProblem *problem, const TvOp *op) {
     TvSite site = {.op = op->index,
-                   .name = tv_op_name(op->code),
+                   .name = op->spelling ? op->spelling : tv_op_name(op->code),
                    .file = problem->module->path,
                    .line = op->line,
                    .column = op->column,

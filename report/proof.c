@@ -184,6 +184,12 @@ static void write_memory_model(const Writer *writer) {
         "conflicting events that are not morally strong, neither of which happens before the other.",
         tv_strong(document, "conflict"), tv_strong(document, "morally strong"),
         tv_strong(document, "happens before"), tv_strong(document, "data race"));
+    if (writer->report->problem->entry->triton)
+        tv_paragraph(document,
+                     "This kernel was read from Triton's IR, which has no tokens. Here they stand for its "
+                     "barriers and for the order of its first thread. Besides, a lane of a load happens "
+                     "before the lanes of a write that Triton must compute from it, or must give to the same "
+                     "thread. A pair that is said to be ordered by tokens may be ordered in that way.");
 }
 
 static void write_access(const Writer *writer, size_t number, const TvAccessSummary *access) {

@@ -13,7 +13,8 @@ static const struct {
     {"between-blocks", "error", "Data race between two tile blocks",
      "Give each block its own elements, use atomics, or state in the contract which launches are meant."},
     {"within-block", "error", "Data race between two operations or iterations of one tile block",
-     "Program order orders nothing in Tile IR: pass the first access's token to the second."},
+     "Program order orders nothing in Tile IR: pass the first access's token to the second. In Triton, put "
+     "tl.debug_barrier() between them."},
     {"within-op", "error", "Data race between two lanes of one store",
      "Mask the duplicate lanes, use an atomic, or require distinct indices in the contract."},
     {"out-of-bounds", "error", "An access outside its array",

@@ -58,6 +58,12 @@ static TvOp edited(Patcher *patcher, TvRegion *region, const TvOp *original) {
                          image_of(patcher, roles->value),  image_of(patcher, roles->expected),
                          image_of(patcher, roles->mask),   image_of(patcher, roles->padding),
                          image_of(patcher, roles->token)};
+    op.lane_orders = (TvLaneOrders){0};
+    TV_EACH (order, original->lane_orders) {
+        TV_PUSH(patcher->arena, op.lane_orders, *order);
+        op.lane_orders.items[op.lane_orders.count - 1].load =
+            image_of(patcher, tv_result(order->load, 0))->op;
+    }
     TV_EACH (edit, patcher->edits) {
         if (edit->op != original)
             continue;

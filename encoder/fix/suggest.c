@@ -40,6 +40,8 @@ static void propose(Mender *mender, TvEdit edit) {
 
 /* The token of the earlier operation, or of the loop or branch around it. */
 static void propose_wait(Mender *mender, const TvOp *earlier, const TvOp *later) {
+    if (earlier->escapes_barriers || later->escapes_barriers)
+        return;
     while (earlier && !tv_dominates(earlier, later))
         earlier = tv_enclosing_op(earlier);
     for (const TvOp *around = later; around; around = tv_enclosing_op(around))
@@ -87,6 +89,11 @@ static const char *edits_text(const Mender *mender) {
     static const char *const orderings[] = {"weak", "relaxed", "acquire", "release", "acq_rel"};
     TvText text = {.arena = mender->arena};
     TV_EACH (edit, mender->edits) {
+        if (edit->kind == TV_EDIT_WAIT && mender->judged->problem->entry->triton) {
+            tv_appendf(&text, "%sput tl.debug_barrier() between %s and %s", text.length ? "; " : "",
+                       op_text(mender, edit->token->op), op_text(mender, edit->op));
+            continue;
+        }
         tv_appendf(&text, "%smake %s ", text.length ? "; " : "", op_text(mender, edit->op));
         if (edit->kind == TV_EDIT_WAIT)
             tv_appendf(&text, "wait for the token of %s", op_text(mender, edit->token->op));

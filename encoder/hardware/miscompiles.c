@@ -106,6 +106,16 @@ bool tv_check_miscompiles(TvEncoding *encoding, TvVerdict *verdict) {
         if (!is_load(*access))
             continue;
         const char *line = tv_line_of(encoding, (*access)->op), *array = tv_array_name(*access);
+        if (encoding->problem->entry->triton && !(*access)->op->remark)
+            continue;
+        if (encoding->problem->entry->triton && gives_several_values(encoding, *access)) {
+            verdict->reason = tv_format(encoding->arena,
+                                        "each warp makes the volatile load of %s (%s) for itself, so they "
+                                        "can see different values while another program writes",
+                                        array, line);
+            verdict->advice = "read it with tl.atomic_add(pointer, 0), whose result all warps share";
+            return false;
+        }
         if (gives_several_values(encoding, *access)) {
             verdict->reason =
                 tv_format(encoding->arena,

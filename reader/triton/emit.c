@@ -7,12 +7,11 @@
 typedef TV_LIST(TvValues) Results;
 
 void tv_ttir_expected(TvTranslator *t, const char *what) {
-    tv_reject(t->builder, t->op->offset, "%.*s: expected %s", (int)t->op->name.length, t->op->name.start,
-              what);
+    tv_reject(t->builder, t->op->offset, "%s: expected %s", t->op->spelling, what);
 }
 
 void tv_ttir_give_up(TvTranslator *t, const char *why) {
-    tv_give_up(t->builder, t->op->offset, "%.*s %s", (int)t->op->name.length, t->op->name.start, why);
+    tv_give_up(t->builder, t->op->offset, "%s %s", t->op->spelling, why);
 }
 
 bool tv_ttir_has_operands(TvTranslator *t, size_t least, size_t most) {
@@ -195,6 +194,7 @@ TvAxes tv_shape_of(const TvType *type) {
 TvOp *tv_emit_op(TvTranslator *t, TvOpcode code, TvValues operands) {
     TvOp *op = tv_begin_op(t->builder, t->op->offset, code);
     op->source = t->location;
+    op->spelling = t->op->spelling;
     TV_EACH (operand, operands)
         if (*operand)
             tv_add_operand(t->builder, op, *operand);

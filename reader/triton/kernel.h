@@ -22,7 +22,6 @@ struct TvTritonSource {
     const TvFunction *function; /* no access takes a token */
     TV_LIST(uint16_t) marks;    /* by operation */
     bool specialises_warps;
-    bool has_layout_hints; /* tl.max_contiguous and the like, where no `assume` stands for them */
 };
 
 static inline bool tv_has_mark(const TvTritonSource *source, const TvOp *op, unsigned mark) {

@@ -101,7 +101,7 @@ const TvLayouts *tv_find_layouts(TvArena *arena, const TvTritonSource *source) {
     const TvFunction *function = source->function;
     TvLayouts *layouts = TV_NEW(arena, TvLayouts);
     *layouts = (TvLayouts){source, TV_NEW_ARRAY(arena, AxisRun *, function->value_count)};
-    if (source->has_layout_hints)
+    if (function->has_layout_hints)
         return layouts;
     TV_EACH (parameter, function->body->arguments)
         layouts->runs[(*parameter)->id] = tv_duplicate(arena, &(AxisRun){CONSTANT, 0, 0}, 1, sizeof(AxisRun));

@@ -25,6 +25,7 @@ typedef struct {
     const TvOp **ops;       /* and by operation */
     unsigned *changes;      /* by operation: the slots that it or anything in it changes */
     unsigned slots;         /* those that this kernel needs */
+    bool has_several_ctas;
     const TvOp *in_hand;
     State state;
     const State *before_pipeline; /* in a pipelined loop */
@@ -106,6 +107,7 @@ static TvOp *copy_op(Orderer *orderer, const TvOp *op, unsigned passed_slots) {
     fill_slots(orderer, passed_slots);
     TvOp *copy = begin_op(orderer, op->code);
     copy->attributes = op->attributes;
+    copy->spelling = op->spelling;
     TV_EACH (operand, op->operands)
         tv_add_operand(&orderer->builder, copy, orderer->values[(*operand)->id]);
     for (Slot slot = 0; slot < SLOT_COUNT; slot++)
@@ -132,7 +134,10 @@ static void copy_access(Orderer *orderer, const TvOp *op) {
     for (size_t i = 0; i < TV_COUNT_OF(roles); i++)
         *roles[i] = *roles[i] ? orderer->values[(*roles[i])->id] : NULL;
     copy->roles.token = input;
-    if (is_tma)
+    copy->escapes_barriers = is_tma || orderer->has_several_ctas;
+    if (orderer->has_several_ctas)
+        copy->remark = "with num_ctas above 1, a barrier holds only part of the program";
+    else if (is_tma)
         copy->remark = "a barrier does not order a descriptor's access with a write, since TMA works apart "
                        "from the threads";
     else if (threads->has_live_copies)
@@ -214,6 +219,7 @@ const TvFunction *tv_order_triton(TvArena *arena, const TvFunction *entry, TvCom
     TvError error;
     Orderer orderer = {.builder = tv_new_builder(arena, "", &error),
                        .source = entry->triton,
+                       .has_several_ctas = compiler.num_ctas > 1,
                        .threads = tv_assign_threads(scratch, entry->triton, compiler),
                        .values = TV_NEW_ARRAY(scratch, const TvValue *, plain->value_count),
                        .ops = TV_NEW_ARRAY(scratch, const TvOp *, plain->ops.count),

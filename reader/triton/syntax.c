@@ -227,6 +227,7 @@ static TvTtirOp *parse_op(TvParser *parser) {
     if (!memchr(op->name.start, '.', op->name.length))
         tv_expected(scanner, "an operation or `}`");
     tv_scan_word(scanner);
+    op->spelling = tv_copy_text(builder->arena, op->name.start, op->name.length);
     if (is_generic)
         tv_expect(scanner, "\"");
     Line line = {0};

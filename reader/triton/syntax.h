@@ -49,6 +49,7 @@ typedef TV_LIST(TvTtirBlock) TvTtirRegion;
 
 struct TvTtirOp {
     TvSubstring name;
+    const char *spelling; /* the same, as a string */
     size_t offset;
     TvTtirNames results, operands;
     TvTtirNames bound; /* the names before a `=`: a loop's counter and carried values */

@@ -76,12 +76,12 @@ static void take_hints(TvTranslator *t, TvValues results) {
             tv_expect(&value, "<");
         const TvValue *plain = results.items[0];
         results.items[0] = tv_emit_multiple(t, plain, (int64_t)tv_scan_integer(&value, 0, INT64_MAX));
-        t->source->has_layout_hints |= results.items[0] == plain;
+        t->builder->function->has_layout_hints |= results.items[0] == plain;
     }
     TV_EACH (attribute, t->op->attributes)
         for (size_t i = 0; i < TV_COUNT_OF(HINTS) && !attribute->is_taken; i++)
             if (!strncmp(attribute->key.start, HINTS[i], strlen(HINTS[i])))
-                attribute->is_taken = t->source->has_layout_hints = true;
+                attribute->is_taken = t->builder->function->has_layout_hints = true;
 }
 
 static void translate_op(TvTranslator *t) {
@@ -148,7 +148,8 @@ static TvValues add_parameters(TvTranslator *t, const TvTtirBlock *block) {
 }
 
 static void translate_entry(TvTranslator *t, const TvTtirFunction *entry) {
-    TvTtirOp header = {.name = {"tt.func", strlen("tt.func")}, .offset = entry->offset};
+    TvTtirOp header = {
+        .name = {"tt.func", strlen("tt.func")}, .spelling = "tt.func", .offset = entry->offset};
     TvFunction *function = tv_begin_function(t->builder, entry->offset);
     function->name = entry->name;
     function->is_entry = true;

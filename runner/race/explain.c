@@ -207,7 +207,10 @@ static const char *explain_within_program(const Explainer *explainer, const TvCo
         rule = "one lane writes what another lane loads, and each waits only for the loads that it uses";
     else if (earlier->remark || later->remark)
         rule = earlier->remark ? earlier->remark : later->remark;
-    return tv_format(explainer->arena, "no tl.debug_barrier() orders %s before %s; %s", first, second, rule);
+    return tv_format(explainer->arena, "%s orders %s before %s; %s",
+                     earlier->escapes_barriers || later->escapes_barriers ? "nothing"
+                                                                          : "no tl.debug_barrier()",
+                     first, second, rule);
 }
 
 static const char *explain_within_block(const Explainer *explainer, const TvConflict *conflict) {
