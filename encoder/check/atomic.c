@@ -1,29 +1,20 @@
 #include "encoder/check/atomic.h"
 
+#include "base/error.h"
 #include "encoder/check/contents.h"
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
-static TvScalar scalar_of(const TvAccess *access) {
-    return access->op->roles.target->type->scalar;
-}
-
+/* The width of the integers that it accesses; 0 for floats and single bits, whose values are not modelled. */
 static int width_of(const TvAccess *access) {
-    return tv_scalar_bits(scalar_of(access));
-}
-
-static bool holds_integers(const TvAccess *access) {
-    return tv_scalar_is_integer(scalar_of(access)) && width_of(access) >= 8;
+    const TvScalar scalar = access->op->roles.target->type->scalar;
+    return tv_scalar_is_integer(scalar) && tv_scalar_bits(scalar) >= 8 ? tv_scalar_bits(scalar) : 0;
 }
 
 bool tv_is_integer_atomic(const TvAccess *access) {
-    return tv_is_device_wide(access) && access->origin && holds_integers(access);
-}
-
-bool tv_returns_value(const TvAccess *access) {
-    return tv_result(access->op, 0)->type->kind == TV_TYPE_TILE;
+    return tv_is_device_wide(access) && access->origin && width_of(access);
 }
 
 bool tv_acquires(const TvAccess *access) {
@@ -42,11 +33,11 @@ bool tv_is_atomic_add(const TvAccess *access) {
            access->op->code != TV_OP_ATOMIC_CAS_TKO && access->op->attributes.mode == TV_RMW_ADD;
 }
 
-/* The name and the number say what the function means, so all who ask for it may share it. */
-static TvTerm value_named(TvEncoding *encoding, const char *name, size_t number, int width, TvTerms at) {
-    const char *key = tv_format(encoding->arena, "%s@%zu", name, number);
-    const TvSymbol *function = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(width), key);
-    return tv_application(encoding->logic, function, at);
+/* The key says what the function means, so all who ask for it may share it. */
+static TvTerm value_named(TvEncoding *encoding, const char *key, const TvAccess *access, TvTerms at) {
+    TV_REQUIRE(width_of(access));
+    const TvRange range = tv_signed_range(width_of(access));
+    return tv_application(encoding->logic, tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, range, key), at);
 }
 
 TvTerm tv_value_found(TvEncoding *encoding, const TvInstance *instance) {
@@ -55,7 +46,7 @@ TvTerm tv_value_found(TvEncoding *encoding, const TvInstance *instance) {
         return tv_at(instance, tv_resolve(encoding, tv_found_in_memory(encoding, access->op, access->lane)));
     TvTerms at = {instance->place.items, instance->place.count, 0};
     tv_terms_append(encoding->arena, &at, instance->lane);
-    return value_named(encoding, "found", access->op->index, width_of(access), at);
+    return value_named(encoding, tv_format(encoding->arena, "found@%zu", access->op->index), access, at);
 }
 
 static TvTerm value_at(TvEncoding *encoding, const TvInstance *instance, const TvValue *value) {
@@ -63,22 +54,26 @@ static TvTerm value_at(TvEncoding *encoding, const TvInstance *instance, const T
     return tv_at(instance, tv_simplify(instance->access->context, integer));
 }
 
-TvTerm tv_operand_value(TvEncoding *encoding, const TvInstance *instance) {
-    return value_at(encoding, instance, instance->access->op->roles.value);
+TvTerm tv_operand_value(TvEncoding *encoding, const TvInstance *write) {
+    return value_at(encoding, write, write->access->op->roles.value);
 }
 
 TvTerm tv_initial_value_at(TvEncoding *encoding, const TvInstance *instance) {
     const TvAccess *access = instance->access;
-    const int width = width_of(access);
-    TvTerm unnamed = value_named(encoding, "initial", width, width, TV_TERMS(access->base, access->offset));
-    TvTerm contents = tv_contents_at(encoding, access->footprint.element, scalar_of(access), unnamed);
-    return tv_at(instance, tv_simplify(access->context, contents));
+    const char *key = tv_format(encoding->arena, "initial@i%d", width_of(access));
+    TvTerm value = value_named(encoding, key, access, TV_TERMS(access->base, access->offset));
+    value =
+        tv_contents_at(encoding, access->footprint.element, access->op->roles.target->type->scalar, value);
+    return tv_at(instance, tv_simplify(access->context, value));
 }
 
-static TvTerm updated(TvEncoding *encoding, const TvInstance *write, TvTerm found) {
+TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write) {
     const TvOp *op = write->access->op;
-    TvTerm operand = tv_operand_value(encoding, write);
-    int width = width_of(write->access);
+    const int width = width_of(write->access);
+    TvTerm operand = width && tv_writes(write->access) ? tv_operand_value(encoding, write) : NULL;
+    if (!operand || tv_op_effect(op->code) == TV_EFFECT_WRITE)
+        return operand;
+    TvTerm found = tv_value_found(encoding, write);
     if (op->code == TV_OP_ATOMIC_CAS_TKO)
         return tv_choose(tv_equal(found, value_at(encoding, write, op->roles.expected)), operand, found);
     TvTerm sum = tv_add(found, operand);
@@ -95,34 +90,22 @@ static TvTerm updated(TvEncoding *encoding, const TvInstance *write, TvTerm foun
     }
 }
 
-TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write) {
-    if (!holds_integers(write->access))
-        return NULL;
-    if (tv_op_effect(write->access->op->code) == TV_EFFECT_WRITE)
-        return tv_operand_value(encoding, write);
-    return updated(encoding, write, tv_value_found(encoding, write));
-}
-
 TvTerm tv_may_produce(TvEncoding *encoding, const TvInstance *write, TvTerm value) {
-    if (!holds_integers(write->access))
-        return encoding->logic->truth;
-    if (tv_op_effect(write->access->op->code) == TV_EFFECT_WRITE)
-        return tv_equal(tv_operand_value(encoding, write), value);
-    TvTerm found = tv_value_found(encoding, write), left = updated(encoding, write, found);
-    TvTerm leaves = left ? tv_equal(left, value) : encoding->logic->truth;
-    return tv_is_device_wide(write->access) ? tv_and(leaves, tv_not(tv_equal(found, value))) : leaves;
+    const TvAccess *access = write->access;
+    TvTerm left = tv_value_left(encoding, write), may = left ? tv_equal(left, value) : encoding->logic->truth;
+    if (!width_of(access) || !tv_is_device_wide(access) || tv_op_effect(access->op->code) != TV_EFFECT_UPDATE)
+        return may;
+    return tv_and(may, tv_not(tv_equal(tv_value_found(encoding, write), value)));
 }
 
-bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *instance,
-                        TvInstance *beside) {
+bool tv_instance_beside(TvEncoding *encoding, TvAccess *access, const TvInstance *other, TvInstance *beside) {
     const TvOp *loop = tv_enclosing_loop(access->op);
-    if (loop && !tv_is_within(instance->access->op, loop))
+    if (loop && !tv_is_within(other->access->op, loop))
         return false;
-    TvTerms lane = {0};
-    for (size_t axis = 0; axis < access->lane.count; axis++)
+    TvTerms place = {other->place.items, TV_GRID_AXES + access->iterations.count, 0}, lane = {0};
+    while (lane.count < access->lane.count)
         TV_PUSH(encoding->arena, lane, tv_constant(encoding, 0));
-    *beside = tv_instance_at(
-        encoding, access, (TvTerms){instance->place.items, TV_GRID_AXES + access->iterations.count, 0}, lane);
+    *beside = tv_instance_at(encoding, access, place, lane);
     return true;
 }
 
@@ -132,15 +115,6 @@ TvAccesses tv_writes_near(TvEncoding *encoding, TvAccess *access) {
         if (tv_writes(*write) && tv_may_share_allocation(encoding, access, *write))
             TV_PUSH(encoding->arena, writes, *write);
     return writes;
-}
-
-TvTerm tv_may_touch(TvEncoding *encoding, const TvInstance *write, const TvInstance *place) {
-    return tv_and(tv_may_run(write), tv_overlap_of(encoding, place, write));
-}
-
-TvTerm tv_lane_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
-    TvTerm precedes = tv_precedes(encoding, earlier, later);
-    return tv_and(precedes, tv_at(earlier, tv_is_unmasked(encoding, earlier->access)));
 }
 
 TvTerm tv_publishes(TvEncoding *encoding, const TvInstance *write, const TvInstance *published) {

@@ -1,11 +1,10 @@
-/* docs/synchronisation.md, "Count" and "Turn". An arrival is an add of one fixed step; give each a number. If
- * every arrival either waits for a count of n or has a number of its own in [0, n), and any other write waits
- * for that count too, then the first n writes are arrivals with exactly the numbers in [0, n). Whoever
- * acquires a count of n or more follows them all, and no two of them find the same value. */
+/* docs/synchronisation.md, "Count", "Turn", "Claim" and "Last iteration". An arrival is an add of one fixed
+ * step; give each a number. If every arrival is late or has a number of its own in [0, n), and any other
+ * write is late, then the first n writes are arrivals with exactly the numbers in [0, n). */
 #include "encoder/check/rules.h"
 
 typedef struct {
-    const TvRule *rule;
+    const TvRuleUse *rule;
     TvEncoding *encoding;
     const TvObservation *read;  /* of the counter */
     const TvObservation *rival; /* for the turn rule; NULL for the count rule */
@@ -17,19 +16,18 @@ static TvTerm arrives(const Count *count, const TvInstance *write) {
     return tv_equal(tv_operand_value(count->encoding, write), count->rule->guess.value);
 }
 
-/* That a read of the counter shows n arrivals, its own among them. One that has wrapped only shows too few.
- */
+/* That a read of the counter shows n arrivals, its own among them. Wrapping only makes it show too few. */
 static TvTerm shows_total(const Count *count, const TvObservation *read) {
     const TvInt step = count->rule->guess.value->constant;
     TvTerm moved = tv_subtract(read->value, tv_initial_value_at(count->encoding, &count->read->instance));
     TvTerm before = tv_divide(tv_times(moved, step < 0 ? -1 : 1), tv_constant(count->encoding, tv_abs(step)));
-    return tv_at_most(count->rule->guess.total,
-                      tv_add(before, tv_indicator(arrives(count, &read->instance))));
+    TvTerm shown = tv_add(before, tv_indicator(arrives(count, &read->instance)));
+    return tv_at_most(count->rule->guess.total, shown);
 }
 
 static TvTerm is_late(const Count *count, const TvInstance *instance) {
     TvTerm late = count->encoding->logic->falsehood;
-    const TvObservations reads = tv_reads_before(count->rule->scope, instance, NULL);
+    const TvObservations reads = tv_observe(count->rule->scope, TV_HINT_READS, instance, NULL);
     TV_EACH (read, reads) {
         TvTerm is_here = tv_same_location(&read->instance, &count->read->instance);
         if (!tv_is_false(is_here))
@@ -53,8 +51,7 @@ static TvTerm is_numbered_arrival(const Count *count, const TvInstance *instance
 
 /* Holds whenever both run with one number. An inner counter may let only one of them go on. */
 static TvTerm may_share_number(const Count *count, const TvInstance *a, const TvInstance *b) {
-    const TvRule *rule = count->rule;
-    TvTerm both_run = rule->nested_rules_fail(rule->scope, a, b, rule->guess.nesting, TV_RULE_CLAIM);
+    TvTerm both_run = count->rule->nested_fail(count->rule, a, b, TV_RULE_CLAIM);
     return tv_and(both_run, tv_equal(number_of(count, a), number_of(count, b)));
 }
 
@@ -110,34 +107,73 @@ static TvRuleInstance with_faults(const Count *count, TvTerm applies, TvTerm giv
     return instance;
 }
 
-static bool has_step(const TvRule *rule) {
-    return tv_is_number(rule->guess.value) && rule->guess.value->constant != 0;
+static bool is_step(TvTerm value) {
+    return tv_is_number(value) && value->constant != 0;
 }
 
-TvRuleInstance tv_count_rule(const TvRule *rule) {
-    const TvObservations reads = tv_reads_before(rule->scope, rule->b, rule->a);
+TvRuleInstance tv_count_rule(const TvRuleUse *rule) {
+    const TvObservations reads = tv_observe(rule->scope, TV_HINT_READS, rule->b, rule->a);
     const TvObservation *read = rule->guess.first < reads.count ? &reads.items[rule->guess.first] : NULL;
-    if (!read || !tv_acquires(read->instance.access) || !has_step(rule))
+    if (!read || !tv_acquires(read->instance.access) || !is_step(rule->guess.value))
         return (TvRuleInstance){0};
-    const Count count = {rule, rule->scope->encoding, read, NULL};
+    const Count count = {rule, rule->encoding, read, NULL};
     TvTerm follows_all = tv_or(shows_total(&count, read), is_late(&count, &read->instance));
     TvTerm applies = tv_and(follows_all, is_numbered(&count, rule->a));
     TvTerm runs = tv_and(tv_may_run(&read->instance), read->sequel);
     return with_faults(&count, tv_and(read->happened, tv_implies(runs, applies)), runs);
 }
 
-TvRuleInstance tv_turn_rule(const TvRule *rule) {
-    TvEncoding *encoding = rule->scope->encoding;
-    const TvObservations firsts = tv_updates_beside(rule->scope, rule->a),
-                         seconds = tv_updates_beside(rule->scope, rule->b);
-    if (rule->guess.first >= firsts.count || rule->guess.second >= seconds.count || !has_step(rule))
-        return (TvRuleInstance){0};
-    const Count count = {rule, encoding, &firsts.items[rule->guess.first],
-                         &seconds.items[rule->guess.second]};
-    TvTerm lap = tv_constant(encoding, tv_power_of_two(count.read->instance.access->footprint.element.bits));
+/* Holds only if two different reads of one location both happened, and found the same value. */
+static TvTerm are_rivals(const TvObservation *a, const TvObservation *b) {
+    TvTerm rivals = tv_and(tv_and(a->happened, b->happened), tv_equal(a->value, b->value));
+    rivals = tv_and(rivals, tv_same_location(&a->instance, &b->instance));
+    return tv_and(rivals, tv_not(tv_same_instance(&a->instance, &b->instance)));
+}
+
+static TvRuleInstance turn_rule(const TvRuleUse *rule, const TvObservation *a, const TvObservation *b) {
+    const Count count = {rule, rule->encoding, a, b};
+    TvTerm lap = tv_constant(rule->encoding, tv_power_of_two(a->instance.access->footprint.element.bits));
     TvTerm applies = tv_at_most(tv_times(rule->guess.total, tv_abs(rule->guess.value->constant)), lap);
-    applies = tv_and(applies, tv_are_rivals(count.read, count.rival));
-    applies = tv_and(applies, is_numbered_arrival(&count, &count.read->instance));
-    applies = tv_and(applies, is_numbered_arrival(&count, &count.rival->instance));
-    return with_faults(&count, applies, encoding->logic->truth);
+    applies = tv_and(applies, is_numbered_arrival(&count, &a->instance));
+    applies = tv_and(applies, is_numbered_arrival(&count, &b->instance));
+    return with_faults(&count, tv_and(applies, are_rivals(a, b)), rule->encoding->logic->truth);
+}
+
+static TvTerm changes_value(TvEncoding *encoding, const TvObservation *update) {
+    TvTerm left = tv_value_left(encoding, &update->instance);
+    return left ? tv_not(tv_equal(left, update->value)) : encoding->logic->falsehood;
+}
+
+/* An update that finds a value and leaves another uses it up, unless some write produces it again. */
+static TvRuleInstance claim_rule(const TvRuleUse *rule, const TvObservation *claim, TvObservations others) {
+    TvEncoding *encoding = rule->encoding;
+    TvTerm has_rival = encoding->logic->falsehood;
+    TV_EACH (other, others)
+        has_rival = tv_or(has_rival, tv_and(are_rivals(claim, other), changes_value(encoding, other)));
+    TvRuleInstance instance = {.applies = tv_and(has_rival, changes_value(encoding, claim))};
+    const TvAccesses writes = tv_writes_near(encoding, claim->instance.access);
+    TV_EACH (access, writes) {
+        const TvInstance write = tv_any_instance(rule->scope, *access), *place = &claim->instance;
+        TvTerm may =
+            tv_implies(tv_same_location(place, &write), tv_may_produce(encoding, &write, claim->value));
+        TV_PUSH(encoding->arena, instance.faults, tv_and(tv_may_touch(encoding, &write, place), may));
+    }
+    return instance;
+}
+
+TvRuleInstance tv_exclusion_rule(const TvRuleUse *rule) {
+    const TvRuleGuess guess = rule->guess;
+    if (guess.kind == TV_RULE_LAST_ITERATION) {
+        TvTerm both = tv_iterations_go_on(rule->encoding, rule->a, NULL);
+        both = tv_and(both, tv_iterations_go_on(rule->encoding, rule->b, NULL));
+        return (TvRuleInstance){.applies = tv_not(both)};
+    }
+    const TvObservations firsts = tv_observe(rule->scope, TV_HINT_UPDATES, rule->a, NULL);
+    const TvObservations seconds = tv_observe(rule->scope, TV_HINT_UPDATES, rule->b, NULL);
+    if (guess.first >= firsts.count || guess.second >= seconds.count)
+        return (TvRuleInstance){0};
+    if (guess.kind == TV_RULE_CLAIM)
+        return claim_rule(rule, &firsts.items[guess.first], seconds);
+    return is_step(guess.value) ? turn_rule(rule, &firsts.items[guess.first], &seconds.items[guess.second])
+                                : (TvRuleInstance){0};
 }

@@ -6,33 +6,32 @@
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/path.h"
 
-TvInstance tv_any_instance(TvRuleScope *scope, TvAccess *access) {
-    return tv_instance_on_side(scope->encoding, access, ++scope->sides, (TvTerms){0}, 0);
-}
-
-static void add_to_key(TvEncoding *encoding, TvTerms *key, const TvInstance *instance) {
-    TV_PUSH(encoding->arena, *key, tv_constant(encoding, instance->access->number));
-    tv_terms_append(encoding->arena, key, instance->place);
-    tv_terms_append(encoding->arena, key, instance->lane);
-}
-
 TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix) {
     TvEncoding *encoding = topic.scope.encoding;
-    const int sides = topic.scope.sides;
     TvTerms key = {prefix.items, prefix.count, 0};
-    add_to_key(encoding, &key, topic.a);
-    if (topic.b)
-        add_to_key(encoding, &key, topic.b);
+    const TvInstance *const instances[] = {topic.a, topic.b, NULL};
+    for (size_t i = 0; instances[i]; i++) {
+        TV_PUSH(encoding->arena, key, tv_constant(encoding, instances[i]->access->number));
+        tv_terms_append(encoding->arena, &key, instances[i]->place);
+        tv_terms_append(encoding->arena, &key, instances[i]->lane);
+    }
     const TvTerms answer = tv_ask(encoding, (TvRequest){encoding->launch, kind, key, &topic});
     TV_EACH (term, answer)
-        if ((*term)->last_side > sides)
+        if (tv_is_formula(*term) || (*term)->last_side > topic.scope.sides)
             return (TvTerms){0};
     return answer;
 }
 
-size_t tv_index_in(TvTerm hint, size_t count) {
-    const bool is_index = tv_is_number(hint) && 0 <= hint->constant && hint->constant < (TvInt)count;
-    return is_index ? (size_t)hint->constant : count;
+TvTerm tv_next_term(TvEncoding *encoding, TvTerms *answer) {
+    if (!answer->count)
+        return tv_constant(encoding, 0);
+    answer->count--;
+    return *answer->items++;
+}
+
+size_t tv_next_index(TvEncoding *encoding, TvTerms *answer, size_t count) {
+    TvTerm term = tv_next_term(encoding, answer);
+    return tv_is_number(term) && 0 <= term->constant && term->constant < count ? (size_t)term->constant : 0;
 }
 
 TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance, const TvInstance *later) {
@@ -52,57 +51,34 @@ TvTerm tv_iterations_go_on(TvEncoding *encoding, const TvInstance *instance, con
     return all;
 }
 
-/* Moves one term for each variable from the hints to `values`. They name an instance only where `exists`. */
-static bool take(TvTerms *hints, TvTerms variables, TvTerms *values, TvTerm *exists) {
+/* Appends the answer's value for each variable. The result is that they are in range. */
+static TvTerm take_values(TvEncoding *encoding, TvTerms *answer, TvTerms variables, TvTerms *values) {
+    TvTerm in_range = encoding->logic->truth;
     TV_EACH (variable, variables) {
-        if (!hints->count || tv_is_formula(hints->items[0]))
-            return false;
-        TvTerm value = tv_is_number(*variable) ? *variable : hints->items[0];
-        *hints = (TvTerms){hints->items + 1, hints->count - 1, 0};
-        *exists = tv_and(*exists, tv_in_range(value, (*variable)->range));
-        TV_PUSH(value->logic->arena, *values, value);
+        TvTerm value = tv_next_term(encoding, answer);
+        in_range = tv_and(in_range, tv_in_range(value, (*variable)->range));
+        TV_PUSH(encoding->arena, *values, value);
     }
-    return true;
+    return in_range;
 }
 
-static TvObservations observe(TvTopic topic, TvHintKind kind) {
-    TvEncoding *encoding = topic.scope.encoding;
-    const TvInstance *later = topic.a;
+TvObservations tv_observe(const TvRuleScope *scope, TvHintKind kind, const TvInstance *a,
+                          const TvInstance *b) {
+    TvEncoding *encoding = scope->encoding;
     TvObservations found = {0};
-    for (TvTerms hints = tv_ask_about(topic, kind, (TvTerms){0}); hints.count;) {
-        const size_t number = tv_index_in(hints.items[0], encoding->accesses.count);
-        TvAccess *access = number < encoding->accesses.count ? encoding->accesses.items[number] : NULL;
-        TvTerms place = tv_block_of(later), lane = {0};
-        TvTerm exists = encoding->logic->truth;
-        hints = (TvTerms){hints.items + 1, hints.count - 1, 0};
-        if (!access || !tv_is_integer_atomic(access) || !tv_returns_value(access) ||
-            (kind == TV_HINT_UPDATES && !tv_writes(access)) ||
-            !take(&hints, access->iterations, &place, &exists) || !take(&hints, access->lane, &lane, &exists))
+    for (TvTerms answer = tv_ask_about((TvTopic){*scope, a, b}, kind, (TvTerms){0}); answer.count;) {
+        TvAccess *access =
+            encoding->accesses.items[tv_next_index(encoding, &answer, encoding->accesses.count)];
+        if (!tv_is_integer_atomic(access) || !tv_returns_value(access))
             break;
+        TvTerms place = tv_block_of(a), lane = {0};
+        TvTerm exists = take_values(encoding, &answer, access->iterations, &place);
+        exists = tv_and(exists, take_values(encoding, &answer, access->lane, &lane));
         const TvInstance read = tv_instance_at(encoding, access, place, lane);
         TvTerm runs =
-            kind == TV_HINT_READS ? tv_lane_precedes(encoding, &read, later) : tv_does_run(encoding, &read);
-        TV_PUSH(encoding->arena, found,
-                (TvObservation){read, tv_and(exists, runs), tv_value_found(encoding, &read),
-                                tv_iterations_go_on(encoding, &read, later)});
+            kind == TV_HINT_READS ? tv_lane_precedes(encoding, &read, a) : tv_does_run(encoding, &read);
+        TvTerm value = tv_value_found(encoding, &read), sequel = tv_iterations_go_on(encoding, &read, a);
+        TV_PUSH(encoding->arena, found, (TvObservation){read, tv_and(exists, runs), value, sequel});
     }
     return found;
-}
-
-TvObservations tv_reads_before(const TvRuleScope *scope, const TvInstance *later, const TvInstance *other) {
-    return observe((TvTopic){*scope, later, other}, TV_HINT_READS);
-}
-
-TvObservations tv_updates_beside(const TvRuleScope *scope, const TvInstance *instance) {
-    return observe((TvTopic){*scope, instance, NULL}, TV_HINT_UPDATES);
-}
-
-TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b) {
-    TvTerm rivals = tv_and(tv_and(a->happened, b->happened), tv_equal(a->value, b->value));
-    rivals = tv_and(rivals, tv_same_location(&a->instance, &b->instance));
-    return tv_and(rivals, tv_not(tv_same_instance(&a->instance, &b->instance)));
-}
-
-TvTerm tv_shows(const TvObservation *read, TvTerm formula) {
-    return tv_is_false(formula) ? formula : tv_and(read->happened, tv_implies(read->sequel, formula));
 }

@@ -12,19 +12,21 @@ typedef struct {
     int sides;
 } TvRuleScope;
 
-TvInstance tv_any_instance(TvRuleScope *scope, TvAccess *access);
+static inline TvInstance tv_any_instance(TvRuleScope *scope, TvAccess *access) {
+    return tv_instance_on_side(scope->encoding, access, ++scope->sides, (TvTerms){0}, 0);
+}
 
-/* The subject of a request. `b` may be NULL. */
 typedef struct {
     TvRuleScope scope;
-    const TvInstance *a, *b;
+    const TvInstance *a, *b; /* `b` may be NULL */
 } TvTopic;
 
-/* The key is `prefix`, then the instances. An answer that mentions a later side counts as none. */
+/* The key is `prefix`, then the instances. An answer with a formula or a later side counts as none. */
 TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix);
 
-/* The hint's value if it is a number in [0, count), or else `count`. */
-size_t tv_index_in(TvTerm hint, size_t count);
+/* Any guess is sound, so an answer that is too short goes on with zeros, and a bad index is 0. */
+TvTerm tv_next_term(TvEncoding *encoding, TvTerms *answer);
+size_t tv_next_index(TvEncoding *encoding, TvTerms *answer, size_t count);
 
 /* A lane of an integer atomic that returns a value. */
 typedef struct {
@@ -36,17 +38,15 @@ typedef struct {
 
 typedef TV_LIST(TvObservation) TvObservations;
 
-/* Reads that come before `later` in token order. `other` only gives the search ideas, and may be NULL. */
-TvObservations tv_reads_before(const TvRuleScope *scope, const TvInstance *later, const TvInstance *other);
-
-/* Updates that the instance's block runs, in token order or not. */
-TvObservations tv_updates_beside(const TvRuleScope *scope, const TvInstance *instance);
-
-/* Holds only if two different updates of one location both happened, and found the same value. */
-TvTerm tv_are_rivals(const TvObservation *a, const TvObservation *b);
+/* TV_HINT_READS: reads that come before `a` in token order; `b` only gives the search ideas.
+ * TV_HINT_UPDATES: updates that the block of `a` runs, in token order or not. */
+TvObservations tv_observe(const TvRuleScope *scope, TvHintKind kind, const TvInstance *a,
+                          const TvInstance *b);
 
 /* That the read happened and the formula holds, which may be known only from its sequel. */
-TvTerm tv_shows(const TvObservation *read, TvTerm formula);
+static inline TvTerm tv_shows(const TvObservation *read, TvTerm formula) {
+    return tv_is_false(formula) ? formula : tv_and(read->happened, tv_implies(read->sequel, formula));
+}
 
 /* Holds if the instance runs: each iteration around it is its loop's last, or goes on to another. Leaves out
  * those that it shares with `later`, which may be NULL. */

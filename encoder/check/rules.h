@@ -8,7 +8,7 @@
 
 #include "encoder/check/observation.h"
 
-/* Each conclusion is as good as those before it. */
+/* Each conclusion will do where one above it is asked for. */
 typedef enum {
     TV_RULE_LOCK, /* one of the two happens before the other */
     TV_RULE_FLAG, /* from here on: `a` happens before `b` */
@@ -20,54 +20,64 @@ typedef enum {
     TV_RULE_KIND_COUNT
 } TvRuleKind;
 
-enum { TV_MAX_NESTING = 8, TV_TERMS_PER_GUESS = 9 };
-
-/* In a hint, one term for each field in this order. */
+/* In a hint, one term for each field in this order; the set is where its term is positive. */
 typedef struct {
     TvRuleKind kind;
     bool is_reversed;     /* `a` and `b` change places; not in a nested guess */
     size_t nesting;       /* asks for nested guesses, whose own is smaller; 0 for none */
     size_t first, second; /* observations of `a` or `b`; an access to the flags of an induction */
     TvTerm set;           /* a formula of a value x and an offset y: a lock's values, an induction's pairs */
-    TvTerm value;         /* a lock's free value, an arrival's step */
-    TvTerm total;         /* of arrivals */
+    TvTerm value, total;  /* a lock's free value, or the step of the arrivals; their number n */
     TvTerm numbering;     /* of an arrival's block, iterations and lane, and its operation's index x */
-} TvGuess;
+} TvRuleGuess;
 
-/* x is parameter 0, and y is parameter 1. They are only ever substituted for, and nothing is known of them.
- */
-static inline TvTerm tv_hint_parameter(TvLogic *logic, int position) {
+/* x is parameter 0, and y is parameter 1. Nothing is known of them. */
+static inline TvTerm tv_hint_parameter(TvLogic *logic, size_t position) {
     return tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, position ? "y@hint" : "x@hint");
 }
 
 static inline TvTerm tv_apply_hint(TvTerm hint, TvTerms arguments) {
     TvSubstitution substitution = tv_substitution(hint->logic);
     for (size_t i = 0; i < arguments.count; i++)
-        tv_bind(&substitution, tv_hint_parameter(hint->logic, (int)i), arguments.items[i]);
+        tv_bind(&substitution, tv_hint_parameter(hint->logic, i), arguments.items[i]);
     return tv_substitute(&substitution, hint);
 }
 
-typedef struct {
+/* A guess, and what it is about. The rules recur through `nested_fail`, which holds whenever the two run and
+ * the conclusion of that kind of rule is false of them. */
+typedef struct TvRuleUse TvRuleUse;
+struct TvRuleUse {
+    TvEncoding *encoding;
     TvRuleScope *scope;
     const TvInstance *a, *b;
-    TvGuess guess;
-
-    /* The rules recur through this. It holds whenever the two run and the conclusion of `kind` is false. */
-    TvTerm (*nested_rules_fail)(TvRuleScope *scope, const TvInstance *a, const TvInstance *b, size_t nesting,
-                                TvRuleKind kind);
-} TvRule;
+    TvRuleGuess guess;
+    TvTerm (*nested_fail)(const TvRuleUse *outer, const TvInstance *a, const TvInstance *b, TvRuleKind kind);
+};
 
 typedef struct {
-    TvTerm applies; /* NULL where the guess makes no sense */
+    TvTerm applies;
     TvTerms faults;
 } TvRuleInstance;
 
-TvRuleInstance tv_lock_rule(const TvRule *rule);
-TvRuleInstance tv_flag_rule(const TvRule *rule);
-TvRuleInstance tv_flag_induction_rule(const TvRule *rule);
-TvRuleInstance tv_count_rule(const TvRule *rule);
-TvRuleInstance tv_claim_rule(const TvRule *rule);
-TvRuleInstance tv_turn_rule(const TvRule *rule);
+/* `applies` is NULL where the guess makes no sense. */
+TvRuleInstance tv_lock_rule(const TvRuleUse *rule);
+TvRuleInstance tv_flag_rule(const TvRuleUse *rule);
+TvRuleInstance tv_flag_induction_rule(const TvRuleUse *rule);
+TvRuleInstance tv_count_rule(const TvRuleUse *rule);
+TvRuleInstance tv_exclusion_rule(const TvRuleUse *rule);
+
+/* Any of those, with `applies` never NULL. Its new sides follow the scope's, and join them. */
+TvRuleInstance tv_rule_instance(TvRuleScope *scope, const TvInstance *a, const TvInstance *b,
+                                TvRuleGuess guess);
+
+/* The next rule instance has no variable of its own in common with those that cover the rest. */
+static inline TvRuleScope tv_scope_after(TvEncoding *encoding, TvTerm uncovered) {
+    return (TvRuleScope){encoding, uncovered->last_side > 1 ? uncovered->last_side : 1};
+}
+
+/* Whether rule instances cover all of `race`, which implies that both run, and has only the sides 0 and 1. */
+bool tv_is_synchronised(TvEncoding *encoding, const TvInstance *a, const TvInstance *b, TvRaceKind kind,
+                        TvQuestion race);
 
 /* A bound on all that is added to the add's location; NULL where the ticket rule does not hold of it. */
 TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add);

@@ -1,77 +1,59 @@
 /* docs/synchronisation.md, "What is checked". */
-#include "encoder/check/synchronised.h"
-
 #include "base/error.h"
+#include "encoder/check/rules.h"
 
-/* Moves past the next guess. False at the end, and at one that is ill formed. */
-static bool take_guess(TvTerms *hints, TvGuess *guess) {
-    if (hints->count < TV_TERMS_PER_GUESS)
-        return false;
-    const TvTerm *term = hints->items;
-    *hints = (TvTerms){hints->items + TV_TERMS_PER_GUESS, hints->count - TV_TERMS_PER_GUESS, 0};
-    *guess = (TvGuess){(TvRuleKind)tv_index_in(term[0], TV_RULE_KIND_COUNT),
-                       tv_is_value(term[1], 1),
-                       tv_index_in(term[2], TV_MAX_NESTING),
-                       tv_index_in(term[3], SIZE_MAX),
-                       tv_index_in(term[4], SIZE_MAX),
-                       term[5],
-                       term[6],
-                       term[7],
-                       term[8]};
-    return guess->kind < TV_RULE_KIND_COUNT && tv_is_formula(guess->set) && !tv_is_formula(guess->value) &&
-           !tv_is_formula(guess->total) && !tv_is_formula(guess->numbering);
+enum { MAX_NESTING = 8 };
+
+static TvRuleGuess next_guess(TvEncoding *encoding, TvTerms *answer) {
+    TvRuleGuess guess = {.kind = (TvRuleKind)tv_next_index(encoding, answer, TV_RULE_KIND_COUNT)};
+    guess.is_reversed = tv_next_index(encoding, answer, 2);
+    guess.nesting = tv_next_index(encoding, answer, MAX_NESTING);
+    guess.first = tv_next_index(encoding, answer, SIZE_MAX);
+    guess.second = tv_next_index(encoding, answer, SIZE_MAX);
+    guess.set = tv_positive(tv_next_term(encoding, answer));
+    guess.value = tv_next_term(encoding, answer);
+    guess.total = tv_next_term(encoding, answer);
+    guess.numbering = tv_next_term(encoding, answer);
+    return guess;
 }
 
-static TvTerm nested_rules_fail(TvRuleScope *scope, const TvInstance *a, const TvInstance *b, size_t nesting,
-                                TvRuleKind kind) {
-    TvLogic *logic = scope->encoding->logic;
-    TvTerm all = logic->truth;
-    if (!nesting)
+static TvTerm nested_fail(const TvRuleUse *outer, const TvInstance *a, const TvInstance *b, TvRuleKind kind) {
+    TvTerm all = outer->encoding->logic->truth, nesting = tv_constant(outer->encoding, outer->guess.nesting);
+    if (!outer->guess.nesting)
         return all;
-    TvTerms hints =
-        tv_ask_about((TvTopic){*scope, a, b}, TV_HINT_NESTED_RULES, TV_TERMS(tv_number(logic, nesting)));
-    for (TvGuess guess;
-         take_guess(&hints, &guess) && guess.kind >= kind && guess.nesting < nesting && !guess.is_reversed;) {
-        const TvRuleInstance instance = tv_rule_instance(scope, a, b, guess);
-        all = tv_and(all, tv_implies(instance.applies, tv_any(logic, instance.faults)));
+    TvTerms answer = tv_ask_about((TvTopic){*outer->scope, a, b}, TV_HINT_NESTED_RULES, TV_TERMS(nesting));
+    while (answer.count) {
+        const TvRuleGuess guess = next_guess(outer->encoding, &answer);
+        if (guess.kind < kind || guess.is_reversed || guess.nesting >= outer->guess.nesting)
+            continue;
+        const TvRuleInstance instance = tv_rule_instance(outer->scope, a, b, guess);
+        all = tv_and(all, tv_implies(instance.applies, tv_any(all->logic, instance.faults)));
     }
     return all;
 }
 
-/* No iteration follows one that leaves its loop. */
-static TvRuleInstance last_iteration_rule(const TvRule *rule) {
-    TvEncoding *encoding = rule->scope->encoding;
-    TvTerm first = tv_iterations_go_on(encoding, rule->a, NULL);
-    return (TvRuleInstance){.applies = tv_not(tv_and(first, tv_iterations_go_on(encoding, rule->b, NULL)))};
-}
-
-TvRuleInstance tv_rule_instance(TvRuleScope *scope, const TvInstance *a, const TvInstance *b, TvGuess guess) {
-    static TvRuleInstance (*const rules[TV_RULE_KIND_COUNT])(const TvRule *) = {
-        [TV_RULE_LOCK] = tv_lock_rule,
-        [TV_RULE_FLAG] = tv_flag_rule,
-        [TV_RULE_FLAG_INDUCTION] = tv_flag_induction_rule,
-        [TV_RULE_COUNT] = tv_count_rule,
-        [TV_RULE_CLAIM] = tv_claim_rule,
-        [TV_RULE_TURN] = tv_turn_rule,
-        [TV_RULE_LAST_ITERATION] = last_iteration_rule};
-    const TvRule rule = {scope, guess.is_reversed ? b : a, guess.is_reversed ? a : b, guess,
-                         nested_rules_fail};
-    const TvRuleInstance instance = rules[guess.kind](&rule);
-    if (!instance.applies)
-        return (TvRuleInstance){.applies = scope->encoding->logic->falsehood};
-    TV_REQUIRE(instance.applies->last_side <= scope->sides);
-    return instance;
+TvRuleInstance tv_rule_instance(TvRuleScope *scope, const TvInstance *a, const TvInstance *b,
+                                TvRuleGuess guess) {
+    const TvInstance *earlier = guess.is_reversed ? b : a, *later = guess.is_reversed ? a : b;
+    const TvRuleUse rule = {scope->encoding, scope, earlier, later, guess, nested_fail};
+    const TvRuleInstance instance = guess.kind == TV_RULE_LOCK             ? tv_lock_rule(&rule)
+                                    : guess.kind == TV_RULE_FLAG           ? tv_flag_rule(&rule)
+                                    : guess.kind == TV_RULE_FLAG_INDUCTION ? tv_flag_induction_rule(&rule)
+                                    : guess.kind == TV_RULE_COUNT          ? tv_count_rule(&rule)
+                                                                           : tv_exclusion_rule(&rule);
+    TV_REQUIRE(!instance.applies || instance.applies->last_side <= scope->sides);
+    return instance.applies ? instance : (TvRuleInstance){.applies = scope->encoding->logic->falsehood};
 }
 
 bool tv_is_synchronised(TvEncoding *encoding, const TvInstance *a, const TvInstance *b, TvRaceKind kind,
                         TvQuestion race) {
     TvTerm races = tv_all(encoding->logic, race.formulas), uncovered = encoding->logic->truth;
-    TvRuleScope scope = tv_scope_after(encoding, uncovered);
-    TV_REQUIRE(races->last_side <= scope.sides);
-    TvTerms hints =
-        tv_ask_about((TvTopic){scope, a, b}, TV_HINT_RULES, TV_TERMS(races, tv_constant(encoding, kind)));
-    for (TvGuess guess; take_guess(&hints, &guess); scope = tv_scope_after(encoding, uncovered)) {
-        const TvRuleInstance instance = tv_rule_instance(&scope, a, b, guess);
+    const TvTopic topic = {tv_scope_after(encoding, uncovered), a, b};
+    TV_REQUIRE(races->last_side <= topic.scope.sides);
+    TvTerms answer = tv_ask_about(topic, TV_HINT_RULES, TV_TERMS(races, tv_constant(encoding, kind)));
+    while (answer.count) {
+        TvRuleScope scope = tv_scope_after(encoding, uncovered);
+        const TvRuleInstance instance = tv_rule_instance(&scope, a, b, next_guess(encoding, &answer));
         TV_EACH (fault, instance.faults)
             if (!tv_has_refutation(encoding, race, tv_and(uncovered, tv_and(instance.applies, *fault))))
                 return false;

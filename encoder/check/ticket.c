@@ -1,6 +1,6 @@
-/* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each add finds
- * the initial value moved on by its *position*, the sum of the amounts before it. Each formula here is
- * closed, so all may use the same two sides. */
+/* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each finds the
+ * initial value moved on by its *position*, the sum of the amounts before it. */
+#include "base/error.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
 #include "encoder/search/simplify.h"
@@ -8,42 +8,35 @@
 #include "encoder/semantics/path.h"
 #include "encoder/semantics/value.h"
 
-#include "base/error.h"
-
 /* An add that counts down has -1 for its direction, and its operand negated for its amount. */
 static int direction_of(TvEncoding *encoding, const TvAccess *add) {
     TvTerm operand = tv_integer_of(encoding, add->op->roles.value, add->lane, false);
     return tv_is_number(operand) && operand->constant < 0 ? -1 : 1;
 }
 
-static TvTerm amount_of(TvEncoding *encoding, TvAccess *add) {
-    const TvInstance instance = tv_first_instance(encoding, add);
-    return tv_times(tv_operand_value(encoding, &instance), direction_of(encoding, add));
+static TvTerm amount_of(TvEncoding *encoding, const TvInstance *add) {
+    return tv_times(tv_operand_value(encoding, add), direction_of(encoding, add->access));
 }
 
 static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm position) {
-    TvTerm moved =
-        tv_add(tv_initial_value_at(encoding, add), tv_times(position, direction_of(encoding, add->access)));
-    return tv_equal(tv_value_found(encoding, add), tv_wrap(moved, add->access->footprint.element.bits));
+    TvTerm moved = tv_times(position, direction_of(encoding, add->access));
+    moved = tv_wrap(tv_add(tv_initial_value_at(encoding, add), moved), add->access->footprint.element.bits);
+    return tv_equal(tv_value_found(encoding, add), moved);
 }
 
-static TvTerm meets(TvEncoding *encoding, const TvInstance *add, const TvInstance *write) {
-    return tv_and(tv_may_run(add), tv_may_touch(encoding, write, add));
-}
-
-/* What one iteration of the innermost loop adds to one location at most, over all blocks, or NULL. An axis
- * does not count if blocks that differ on it use different locations. */
+/* What one iteration of the innermost loop adds to one location at most, over all blocks. An axis does not
+ * count if blocks that differ on it use different locations. NULL unless the amount is at least 0. */
 static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
-    const TvInstance a = tv_first_instance(encoding, add),
-                     b = tv_any_instance(&(TvRuleScope){encoding, 0}, add);
-    TvTerm most = tv_upper_bound(encoding, add->context, amount_of(encoding, add));
-    if (most)
-        most =
-            tv_maximum(tv_times(most, tv_type_lanes(add->op->roles.target->type)), tv_constant(encoding, 0));
+    const TvInstance a = tv_first_instance(encoding, add);
+    const TvInstance b = tv_instance_on_side(encoding, add, 1, (TvTerms){0}, 0);
+    TvTerm amount = amount_of(encoding, &a), most = tv_upper_bound(encoding, add->context, amount);
+    if (!most || !tv_entails(add->context, tv_not_negative(amount)))
+        return NULL;
+    most = tv_maximum(tv_times(most, tv_type_lanes(add->op->roles.target->type)), tv_constant(encoding, 0));
+    TvTerm meet = tv_and(tv_may_run(&a), tv_may_touch(encoding, &b, &a));
     for (size_t axis = 0; most && axis < TV_GRID_AXES; axis++) {
         TvTerm differ = tv_not(tv_equal(a.place.items[axis], b.place.items[axis]));
-        if (!tv_mentions(add->offset, a.place.items[axis]) ||
-            !tv_is_refuted(encoding, tv_and(meets(encoding, &a, &b), differ)))
+        if (!tv_mentions(add->offset, a.place.items[axis]) || !tv_is_refuted(encoding, tv_and(meet, differ)))
             most = tv_try_multiply(most, encoding->grid.items[axis]);
     }
     return most;
@@ -89,19 +82,17 @@ TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add) {
     TvTerm total = tv_constant(encoding, 0);
     size_t adds = 0;
     TV_EACH (access, writes) {
-        const TvInstance write = tv_any_instance(&(TvRuleScope){encoding, 0}, *access);
-        TvTerm touches = meets(encoding, &here, &write);
-        if (*access != add && tv_is_refuted(encoding, touches))
+        const TvInstance write = tv_instance_on_side(encoding, *access, 1, (TvTerms){0}, 0);
+        TvTerm meet = tv_and(tv_may_run(&here), tv_may_touch(encoding, &write, &here));
+        if (*access != add && tv_is_refuted(encoding, meet))
             continue;
         if (!tv_is_atomic_add(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
-            !tv_is_refuted(encoding, tv_and(touches, tv_not(tv_same_location(&here, &write)))) ||
-            !tv_entails((*access)->context, tv_not_negative(amount_of(encoding, *access))))
+            !tv_is_refuted(encoding, tv_and(meet, tv_not(tv_same_location(&here, &write)))))
             return NULL;
         TvTerm most = total ? most_in_all(encoding, *access) : NULL;
         total = most ? tv_add(total, most) : NULL;
         adds++;
     }
-    TV_REQUIRE(adds > 0);
     return !total && adds == 1 ? queue_limit(encoding, add) : total;
 }
 
@@ -112,16 +103,14 @@ typedef struct {
 } Draw;
 
 static Draw draw_on_side(TvEncoding *encoding, TvAccess *add, int side) {
-    Draw draw = {.instance = tv_instance_on_side(encoding, add, side, (TvTerms){0}, 0)};
+    const TvInstance instance = tv_instance_on_side(encoding, add, side, (TvTerms){0}, 0);
+    TvTerms variables = {instance.place.items, instance.place.count, 0};
+    tv_terms_append(encoding->arena, &variables, instance.lane);
     const char *key = tv_format(encoding->arena, "position@%zu", add->number);
-    tv_terms_append(encoding->arena, &draw.variables, draw.instance.place);
-    tv_terms_append(encoding->arena, &draw.variables, draw.instance.lane);
-    draw.runs = tv_does_run(encoding, &draw.instance);
-    draw.found = tv_value_found(encoding, &draw.instance);
-    draw.start = tv_application(
-        encoding->logic, tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, key), draw.variables);
-    draw.end = tv_add(draw.start, tv_at(&draw.instance, amount_of(encoding, add)));
-    return draw;
+    const TvSymbol *position = tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, TV_NATURALS, key);
+    TvTerm start = tv_application(encoding->logic, position, variables);
+    TvTerm end = tv_add(start, amount_of(encoding, &instance)), runs = tv_does_run(encoding, &instance);
+    return (Draw){instance, variables, runs, tv_value_found(encoding, &instance), start, end};
 }
 
 static void state_disjointness(TvEncoding *encoding, Draw a, Draw b) {
@@ -137,9 +126,8 @@ void tv_state_ticket_rule(TvEncoding *encoding) {
     TV_EACH (add, encoding->accesses) {
         const TvRequest request = {encoding->launch, TV_HINT_TICKET,
                                    TV_TERMS(tv_constant(encoding, (*add)->number)), *add};
-        TvTerm total = tv_is_atomic_add(*add) && tv_ask(encoding, request).count
-                           ? tv_ticket_total(encoding, *add)
-                           : NULL;
+        const bool is_wanted = tv_is_atomic_add(*add) && tv_ask(encoding, request).count;
+        TvTerm total = is_wanted ? tv_ticket_total(encoding, *add) : NULL;
         if (!total)
             continue;
         const Draw draw = draw_on_side(encoding, *add, 2);

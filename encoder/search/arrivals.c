@@ -12,14 +12,14 @@ typedef struct {
     TvAccess *arrival; /* the add that the step and the numbering are guessed from */
     bool is_inner;     /* it serves the rule on another counter */
     TvInt step;
-} Count;
+} Counter;
 
-static int direction_of(const Count *count) {
+static int direction_of(const Counter *count) {
     return count->step < 0 ? -1 : 1;
 }
 
 /* How many arrivals a read shows if it finds this value. */
-static TvTerm count_at(const Count *count, const TvObservation *read, TvTerm value) {
+static TvTerm count_at(const Counter *count, const TvObservation *read, TvTerm value) {
     TvEncoding *encoding = count->encoding;
     TvTerm moved = tv_subtract(value, tv_initial_value_at(encoding, &count->read->instance));
     TvTerm before =
@@ -31,7 +31,7 @@ static TvTerm count_at(const Count *count, const TvObservation *read, TvTerm val
 }
 
 /* How many adds to the arrival's counter the kernel's text has before the numbered operation. */
-static TvTerm phase_of(const Count *count) {
+static TvTerm phase_of(const Counter *count) {
     TvEncoding *encoding = count->encoding;
     TvTerm phase = tv_constant(encoding, 0), index = tv_hint_parameter(encoding->logic, 0);
     TV_EACH (access, encoding->accesses)
@@ -45,7 +45,7 @@ static TvTerm phase_of(const Count *count) {
 }
 
 /* An operation outside one of the arrival's loops counts as its first iteration. */
-static TvTerm for_any_operation(const Count *count, TvTerm numbering) {
+static TvTerm for_any_operation(const Counter *count, TvTerm numbering) {
     TvEncoding *encoding = count->encoding;
     TvSubstitution substitution = tv_substitution(encoding->logic);
     for (const TvOp *loop = tv_enclosing_loop(count->arrival->op); loop; loop = tv_enclosing_loop(loop)) {
@@ -88,7 +88,7 @@ static void guess_from_parts(TvTerms *guesses, TvTerm term) {
 /* What a division in the counter's address leaves over; the block ids, iterations and phases that the address
  * leaves free, as one number; a block id that it mixes with an iteration; and a ticket, or what a division
  * leaves over, in the arrival's guard. */
-static TvTerms guess_numberings(const Count *count) {
+static TvTerms guess_numberings(const Counter *count) {
     TvEncoding *encoding = count->encoding;
     const TvAccess *arrival = count->arrival;
     TvTerm free = tv_constant(encoding, 0), size = tv_constant(encoding, 1);
@@ -127,10 +127,10 @@ static TvTerms guess_numberings(const Count *count) {
 }
 
 /* Where an arrival depends on what an add to another counter found: that counter's index. */
-static TvTerm guess_group(const Count *count) {
+static TvTerm guess_group(const Counter *count) {
     TvEncoding *encoding = count->encoding;
     TvInstance arrival = tv_first_instance(encoding, count->arrival);
-    TvObservations updates = tv_updates_beside(count->scope, &arrival);
+    TvObservations updates = tv_observe(count->scope, TV_HINT_UPDATES, &arrival, NULL);
     TV_EACH (update, updates) {
         const TvAccess *inner = update->instance.access;
         if (tv_is_atomic_add(inner) && !inner->iterations.count &&
@@ -143,7 +143,7 @@ static TvTerm guess_group(const Count *count) {
 
 /* A bound that the block needs the counter to have reached; or else what this read saw, or an add before it.
  */
-static TvTerms guess_totals(const Count *count, const TvInstance *later) {
+static TvTerms guess_totals(const Counter *count, const TvInstance *later) {
     const TvObservation *read = count->read;
     TvTerms guesses = {0}, conditions = tv_subterms(read->sequel);
     tv_add_conjuncts(&conditions, tv_may_run(later));
@@ -156,7 +156,7 @@ static TvTerms guess_totals(const Count *count, const TvInstance *later) {
     if (guesses.count)
         return guesses;
     add_guess(&guesses, count_at(count, read, read->value));
-    TvObservations before = tv_reads_before(count->scope, &read->instance, NULL);
+    TvObservations before = tv_observe(count->scope, TV_HINT_READS, &read->instance, NULL);
     TV_EACH (add, before)
         if (add->instance.access == count->arrival && read->instance.access != count->arrival)
             add_guess(&guesses, count_at(count, add, add->value));
@@ -164,7 +164,7 @@ static TvTerms guess_totals(const Count *count, const TvInstance *later) {
 }
 
 /* `guess` has the rule and its observations. */
-static void add_guesses(Count count, TvGuess guess, const TvInstance *later, TvGuesses *guesses) {
+static void add_guesses(Counter count, TvRuleGuess guess, const TvInstance *later, TvRuleGuesses *guesses) {
     TvEncoding *encoding = count.encoding;
     const TvInstance any = tv_first_instance(encoding, count.arrival);
     TvTerm step = tv_operand_value(encoding, &any);
@@ -190,23 +190,23 @@ static bool may_arrive_at(TvRuleScope scope, TvAccess *write, const TvObservatio
     return !tv_is_false(tv_same_location(&any, &read->instance));
 }
 
-TvGuesses tv_guess_counts(TvTopic topic) {
+TvRuleGuesses tv_guess_counts(TvTopic topic) {
     TvEncoding *encoding = topic.scope.encoding;
-    TvGuesses guesses = {0};
-    const TvObservations reads = tv_reads_before(&topic.scope, topic.b, topic.a);
+    TvRuleGuesses guesses = {0};
+    const TvObservations reads = tv_observe(&topic.scope, TV_HINT_READS, topic.b, topic.a);
     TV_EACH (read, reads)
         TV_EACH (write, encoding->accesses)
             if (tv_acquires(read->instance.access) && may_arrive_at(topic.scope, *write, read))
-                add_guesses((Count){encoding, &topic.scope, read, .arrival = *write},
-                            (TvGuess){TV_RULE_COUNT, .first = (size_t)(read - reads.items)}, topic.b,
+                add_guesses((Counter){encoding, &topic.scope, read, .arrival = *write},
+                            (TvRuleGuess){TV_RULE_COUNT, .first = (size_t)(read - reads.items)}, topic.b,
                             &guesses);
     return guesses;
 }
 
-static TvGuesses guess_turns(TvTopic topic, bool is_inner) {
-    TvGuesses guesses = {0};
-    const TvObservations firsts = tv_updates_beside(&topic.scope, topic.a),
-                         seconds = tv_updates_beside(&topic.scope, topic.b);
+static TvRuleGuesses guess_turns(TvTopic topic, bool is_inner) {
+    TvRuleGuesses guesses = {0};
+    const TvObservations firsts = tv_observe(&topic.scope, TV_HINT_UPDATES, topic.a, NULL),
+                         seconds = tv_observe(&topic.scope, TV_HINT_UPDATES, topic.b, NULL);
     for (size_t i = 0; i < firsts.count; i++)
         for (size_t j = 0; j < seconds.count; j++) {
             const TvObservation *first = &firsts.items[i], *second = &seconds.items[j];
@@ -214,16 +214,16 @@ static TvGuesses guess_turns(TvTopic topic, bool is_inner) {
             if (tv_is_atomic_add(add) && add == second->instance.access &&
                 tv_mentions(tv_may_run(topic.a), first->value) &&
                 tv_mentions(tv_may_run(topic.b), second->value))
-                add_guesses((Count){topic.scope.encoding, &topic.scope, first, add, .is_inner = is_inner},
-                            (TvGuess){TV_RULE_TURN, .first = i, .second = j}, topic.a, &guesses);
+                add_guesses((Counter){topic.scope.encoding, &topic.scope, first, add, .is_inner = is_inner},
+                            (TvRuleGuess){TV_RULE_TURN, .first = i, .second = j}, topic.a, &guesses);
         }
     return guesses;
 }
 
-TvGuesses tv_guess_turns(TvTopic topic) {
+TvRuleGuesses tv_guess_turns(TvTopic topic) {
     return guess_turns(topic, false);
 }
 
-TvGuesses tv_guess_inner_turns(TvTopic topic) {
+TvRuleGuesses tv_guess_inner_turns(TvTopic topic) {
     return guess_turns(topic, true);
 }

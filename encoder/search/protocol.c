@@ -1,6 +1,6 @@
 #include "encoder/search/protocol.h"
 
-TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvGuesses guesses) {
+TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvRuleGuesses guesses) {
     TvTerms hint = {0};
     TvTerm zero = tv_constant(encoding, 0);
     TV_EACH (guess, guesses)
@@ -8,7 +8,7 @@ TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvGuesses guesses) {
             encoding->arena, &hint,
             TV_TERMS(tv_constant(encoding, guess->kind), tv_constant(encoding, guess->is_reversed),
                      tv_constant(encoding, guess->nesting), tv_constant(encoding, guess->first),
-                     tv_constant(encoding, guess->second), guess->set ? guess->set : encoding->logic->truth,
+                     tv_constant(encoding, guess->second), guess->set ? tv_indicator(guess->set) : zero,
                      guess->value ? guess->value : zero, guess->total ? guess->total : zero,
                      guess->numbering ? guess->numbering : zero));
     return hint;
@@ -30,7 +30,7 @@ static TvAccess *find_taker(const TvRuleScope *scope, TvAccess *access) {
         return NULL;
     TvAccess *taker = NULL;
     TvInstance release = tv_first_instance(scope->encoding, access), beside;
-    const TvObservations reads = tv_reads_before(scope, &release, NULL);
+    const TvObservations reads = tv_observe(scope, TV_HINT_READS, &release, NULL);
     TV_EACH (read, reads)
         if (can_take(read->instance.access, access) && read->instance.access->op->index < access->op->index &&
             tv_instance_beside(scope->encoding, access, &read->instance, &beside) &&
@@ -62,22 +62,22 @@ static TvTerm guess_free_value(TvEncoding *encoding, TvAccess *release) {
 }
 
 static void add_locks(TvTopic topic, const TvAccess *release, TvTerm free_value, TvTerm values,
-                      TvGuesses *guesses) {
-    const TvObservations takes = tv_reads_before(&topic.scope, topic.a, NULL);
+                      TvRuleGuesses *guesses) {
+    const TvObservations takes = tv_observe(&topic.scope, TV_HINT_READS, topic.a, NULL);
     for (size_t i = 0; i < takes.count; i++) {
         bool is_new = can_take(takes.items[i].instance.access, release);
         TV_EACH (guess, *guesses)
             is_new = is_new && !(guess->first == i && guess->value == free_value && guess->set == values);
         if (is_new)
             TV_PUSH(topic.scope.encoding->arena, *guesses,
-                    (TvGuess){TV_RULE_LOCK, .first = i, .set = values, .value = free_value});
+                    (TvRuleGuess){TV_RULE_LOCK, .first = i, .set = values, .value = free_value});
     }
 }
 
 /* A wait that ends on "not taken" has found the free value only if there is no third. */
-TvGuesses tv_guess_locks(TvTopic topic) {
+TvRuleGuesses tv_guess_locks(TvTopic topic) {
     TvEncoding *encoding = topic.scope.encoding;
-    TvGuesses guesses = {0};
+    TvRuleGuesses guesses = {0};
     TV_EACH (release, encoding->accesses) {
         TvAccess *taker = find_taker(&topic.scope, *release);
         if (!taker)
@@ -103,13 +103,13 @@ static TvTerm is_ordered_as(Order order, TvTerm value, TvTerm reference) {
 }
 
 /* The sets start from a release that publishes `a`. One that resets its flag starts none. */
-TvGuesses tv_guess_inductions(TvTopic topic) {
+TvRuleGuesses tv_guess_inductions(TvTopic topic) {
     static const struct {
         Order flag, value;
     } orders[] = {{EQUAL, AT_LEAST}, {AT_LEAST, AT_LEAST}, {AT_MOST, AT_LEAST},
                   {EQUAL, AT_MOST},  {AT_LEAST, ANY},      {AT_MOST, ANY}};
     TvEncoding *encoding = topic.scope.encoding;
-    TvGuesses guesses = {0};
+    TvRuleGuesses guesses = {0};
     TV_EACH (access, encoding->accesses) {
         TvInstance release;
         if (!tv_releases(*access) || (*access)->origin->count ||
@@ -124,25 +124,25 @@ TvGuesses tv_guess_inductions(TvTopic topic) {
             if (orders[i].value != ANY)
                 set = tv_and(set, tv_not(tv_equal(threshold, tv_initial_value_at(encoding, &release))));
             TV_PUSH(encoding->arena, guesses,
-                    (TvGuess){TV_RULE_FLAG_INDUCTION, .first = (*access)->number, .set = set});
+                    (TvRuleGuess){TV_RULE_FLAG_INDUCTION, .first = (*access)->number, .set = set});
         }
     }
     return guesses;
 }
 
-TvGuesses tv_guess_claims(TvTopic topic) {
-    const TvObservations updates = tv_updates_beside(&topic.scope, topic.a);
-    TvGuesses guesses = {0};
+TvRuleGuesses tv_guess_claims(TvTopic topic) {
+    const TvObservations updates = tv_observe(&topic.scope, TV_HINT_UPDATES, topic.a, NULL);
+    TvRuleGuesses guesses = {0};
     for (size_t i = 0; i < updates.count; i++)
         if (!tv_is_atomic_add(updates.items[i].instance.access))
-            TV_PUSH(topic.scope.encoding->arena, guesses, (TvGuess){TV_RULE_CLAIM, .first = i});
+            TV_PUSH(topic.scope.encoding->arena, guesses, (TvRuleGuess){TV_RULE_CLAIM, .first = i});
     return guesses;
 }
 
 /* A release that cannot run together with the earlier access need not follow it. */
-static TvGuesses guess_exclusions(TvTopic topic) {
-    TvGuesses guesses = tv_guess_claims(topic);
-    const TvGuesses turns = tv_guess_turns(topic);
+static TvRuleGuesses guess_exclusions(TvTopic topic) {
+    TvRuleGuesses guesses = tv_guess_claims(topic);
+    const TvRuleGuesses turns = tv_guess_turns(topic);
     TV_EACH (turn, turns)
         TV_PUSH(topic.scope.encoding->arena, guesses, *turn);
     return guesses;
@@ -150,8 +150,8 @@ static TvGuesses guess_exclusions(TvTopic topic) {
 
 TvTerms tv_guess_nested_rules(const TvRequest *request) {
     const TvTopic *topic = request->subject;
-    TvGuess flag = {.kind = TV_RULE_FLAG};
-    TvGuesses guesses = {&flag, 1, 0};
+    TvRuleGuess flag = {.kind = TV_RULE_FLAG};
+    TvRuleGuesses guesses = {&flag, 1, 0};
     switch ((TvNesting)request->key.items[0]->constant) {
     case TV_NEST_INNER_TURN: guesses = tv_guess_inner_turns(*topic); break;
     case TV_NEST_EXCLUSION: guesses = guess_exclusions(*topic); break;

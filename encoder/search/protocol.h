@@ -4,7 +4,7 @@
 
 #include "encoder/check/rules.h"
 
-typedef TV_LIST(TvGuess) TvGuesses;
+typedef TV_LIST(TvRuleGuess) TvRuleGuesses;
 
 /* What a guess's `nesting` asks for. A nested guess must ask for something earlier in this list. */
 typedef enum {
@@ -17,14 +17,14 @@ typedef enum {
 } TvNesting;
 
 /* The likeliest first. For the rules with a direction, `a` is the earlier access. */
-TvGuesses tv_guess_locks(TvTopic topic);
-TvGuesses tv_guess_inductions(TvTopic topic);
-TvGuesses tv_guess_claims(TvTopic topic);
-TvGuesses tv_guess_counts(TvTopic topic);
-TvGuesses tv_guess_turns(TvTopic topic);
-TvGuesses tv_guess_inner_turns(TvTopic topic);
+TvRuleGuesses tv_guess_locks(TvTopic topic);
+TvRuleGuesses tv_guess_inductions(TvTopic topic);
+TvRuleGuesses tv_guess_claims(TvTopic topic);
+TvRuleGuesses tv_guess_counts(TvTopic topic);
+TvRuleGuesses tv_guess_turns(TvTopic topic);
+TvRuleGuesses tv_guess_inner_turns(TvTopic topic);
 
-TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvGuesses guesses);
+TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvRuleGuesses guesses);
 
 /* The answers to requests. */
 TvTerms tv_guess_observations(const TvRequest *request);

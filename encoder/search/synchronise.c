@@ -1,6 +1,6 @@
 #include "encoder/search/synchronise.h"
 
-#include "encoder/check/synchronised.h"
+#include "encoder/check/rules.h"
 #include "encoder/search/protocol.h"
 
 enum { MAX_RELAY_TERMS = 1500 };
@@ -37,7 +37,7 @@ static const char RELAY[] =
 
 /* The rule instances that have no fault. */
 typedef struct {
-    TvGuesses accepted;
+    TvRuleGuesses accepted;
     TvTerm uncovered; /* holds of the pair's instances that none of them deals with */
 } Cover;
 
@@ -48,8 +48,9 @@ typedef struct {
     TvPair *pair;
     Cover cover;
     TvAnswer answer; /* on whether any instances are left */
-    TvGuesses put_off;
+    TvRuleGuesses put_off;
     TvTerms refuted;
+    TvMap satisfiable; /* faults; different guesses often have the same */
 } RuleSearch;
 
 static bool is_spent(const RuleSearch *search) {
@@ -73,15 +74,16 @@ static bool is_covered(RuleSearch *search, TvEffort effort) {
     return search->answer == TV_UNSATISFIABLE;
 }
 
-static TvRuleInstance instance_after(const RuleSearch *search, Cover cover, TvGuess guess) {
+static TvRuleInstance instance_after(const RuleSearch *search, Cover cover, TvRuleGuess guess) {
     TvRuleScope scope = tv_scope_after(search->encoding, cover.uncovered);
+    guess.set = guess.set ? tv_positive(tv_indicator(guess.set)) : NULL; /* as it comes out of a hint */
     const TvRuleInstance instance = tv_rule_instance(&scope, &search->pair->a, &search->pair->b, guess);
     TvLogic *logic = search->encoding->logic;
     logic->side_count = scope.sides > logic->side_count ? scope.sides : logic->side_count;
     return instance;
 }
 
-static Cover extended(const RuleSearch *search, Cover cover, TvGuess guess, TvTerm applies) {
+static Cover extended(const RuleSearch *search, Cover cover, TvRuleGuess guess, TvTerm applies) {
     if (tv_is_false(applies))
         return cover;
     cover.accepted.capacity = 0; /* so that the shorter list is left as it is */
@@ -89,12 +91,15 @@ static Cover extended(const RuleSearch *search, Cover cover, TvGuess guess, TvTe
     return (Cover){cover.accepted, tv_and(cover.uncovered, tv_not(applies))};
 }
 
-static bool follow(RuleSearch *search, TvGuess guess, TvRuleInstance instance, TvEffort effort) {
+static bool follow(RuleSearch *search, TvRuleGuess guess, TvRuleInstance instance, TvEffort effort) {
     if (tv_is_false(instance.applies))
         return false;
     TV_EACH (fault, instance.faults) {
+        TvTerm formula = tv_and(search->cover.uncovered, tv_and(instance.applies, *fault));
         const TvAnswer answer =
-            refute(search, tv_and(search->cover.uncovered, tv_and(instance.applies, *fault)), effort);
+            tv_lookup(&search->satisfiable, formula) ? TV_SATISFIABLE : refute(search, formula, effort);
+        if (answer == TV_SATISFIABLE)
+            tv_insert(&search->satisfiable, formula);
         if (answer == TV_UNDECIDED && effort != TV_EFFORT_FULL)
             TV_PUSH(search->encoding->arena, search->put_off, guess);
         if (answer != TV_UNSATISFIABLE)
@@ -104,17 +109,17 @@ static bool follow(RuleSearch *search, TvGuess guess, TvRuleInstance instance, T
     return is_covered(search, effort);
 }
 
-static bool by_guess(RuleSearch *search, TvGuess guess, TvEffort effort) {
+static bool by_guess(RuleSearch *search, TvRuleGuess guess, TvEffort effort) {
     return !is_spent(search) && follow(search, guess, instance_after(search, search->cover, guess), effort);
 }
 
 /* Where either access may be the earlier one, the two directions take turns. */
-static bool by_rule(RuleSearch *search, TvGuesses (*guess_at)(TvTopic), bool is_directed) {
+static bool by_rule(RuleSearch *search, TvRuleGuesses (*guess_at)(TvTopic), bool is_directed) {
     if (is_spent(search))
         return false;
     const TvRuleScope scope = tv_scope_after(search->encoding, search->encoding->logic->truth);
     const TvInstance *a = &search->pair->a, *b = &search->pair->b;
-    TvGuesses guesses[] = {guess_at((TvTopic){scope, a, b}), {0}};
+    TvRuleGuesses guesses[] = {guess_at((TvTopic){scope, a, b}), {0}};
     if (is_directed)
         guesses[1] = guess_at((TvTopic){scope, b, a});
     TV_EACH (guess, guesses[1])
@@ -141,7 +146,7 @@ static Cover with_flags(const RuleSearch *search, TvNesting nesting, TvTerm *fai
     Cover cover = search->cover;
     *failure = search->encoding->logic->truth;
     for (int direction = 0; direction < 2 && !is_spent(search); direction++) {
-        const TvGuess guess = {TV_RULE_FLAG, direction, .nesting = nesting};
+        const TvRuleGuess guess = {TV_RULE_FLAG, direction, .nesting = nesting};
         TvTerm applies = instance_after(search, cover, guess).applies;
         cover = extended(search, cover, guess, applies);
         *failure = tv_and(*failure, tv_not(applies));
@@ -180,7 +185,7 @@ static bool is_proved(RuleSearch *search) {
     const TvRaceKind kind = search->pair->kind;
     const bool may_order = kind != TV_WITHIN_OP && tv_uses_release_and_acquire(search->encoding);
     return (kind == TV_WITHIN_BLOCK &&
-            by_guess(search, (TvGuess){.kind = TV_RULE_LAST_ITERATION}, TV_EFFORT_BRIEF)) ||
+            by_guess(search, (TvRuleGuess){.kind = TV_RULE_LAST_ITERATION}, TV_EFFORT_BRIEF)) ||
            (may_order &&
             (by_rule(search, tv_guess_locks, false) || by_flag(search) ||
              by_rule(search, tv_guess_counts, true) || by_rule(search, tv_guess_inductions, true))) ||
@@ -194,17 +199,18 @@ TvTerms tv_accepted_guesses(TvEncoding *encoding, const TvRequest *request) {
 }
 
 bool tv_prove_synchronised(TvEncoding *encoding, TvPair *pair) {
-    RuleSearch search = {encoding, pair, .cover.uncovered = encoding->logic->truth, .answer = TV_SATISFIABLE};
+    RuleSearch search = {encoding, pair, .cover.uncovered = encoding->logic->truth, .answer = TV_SATISFIABLE,
+                         .satisfiable.arena = encoding->arena};
     if (!is_proved(&search))
         return false;
-    const TvGuesses accepted = search.cover.accepted;
+    const TvRuleGuesses accepted = search.cover.accepted;
     const TvTerms hint = tv_guesses_as_hint(encoding, accepted);
     tv_store(&encoding->logic->covers, tv_all(encoding->logic, pair->race.formulas),
              tv_duplicate(encoding->arena, &hint, 1, sizeof hint));
     if (!tv_is_synchronised(encoding, &pair->a, &pair->b, pair->kind, pair->race))
         return false;
-    const TvGuess last =
-        accepted.count ? accepted.items[accepted.count - 1] : (TvGuess){.kind = TV_RULE_FLAG};
+    const TvRuleGuess last =
+        accepted.count ? accepted.items[accepted.count - 1] : (TvRuleGuess){.kind = TV_RULE_FLAG};
     pair->argument = last.kind == TV_RULE_FLAG && last.nesting ? RELAY : ARGUMENTS[last.kind];
     pair->clues = search.refuted;
     if (last.kind == TV_RULE_LAST_ITERATION)
