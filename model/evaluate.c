@@ -148,6 +148,8 @@ static bool settles_pairs(TvEvaluator *evaluator, Reduction *reduction, size_t l
     TvPairsOutcome outcome = tv_judge_pairs(evaluator, reduction->expr, level);
     if (outcome == TV_PAIRS_FAIL)
         refute(evaluator, reduction);
+    if (outcome == TV_PAIRS_HOLD_WHERE_GIVEN)
+        has_value(evaluator, reduction, (TvEvaluation){TV_NOT_GIVEN, 0, "the contents are not known"});
     return outcome != TV_PAIRS_UNDECIDED;
 }
 

@@ -39,6 +39,8 @@ typedef struct {
     Variables all, sides[2];
     TV_LIST(Row) rows[2];
     TV_LIST(TvInt) values;
+    bool has_skipped;
+    int blind_rows; /* that were skipped before any element was read */
 } Join;
 
 static Variables variables_of(const TvExpr *expr) {
@@ -196,13 +198,26 @@ static bool follows_from_keys(const Join *join, const TvExpr *expr) {
 }
 
 /* A reduction inside it may reuse the place of one of our later variables. */
-static bool find_value(const Join *join, const TvExpr *expr, TvInt *value) {
+static TvEvaluation evaluate(const Join *join, const TvExpr *expr) {
     TvInt kept[TV_MAX_VARIABLES];
     memcpy(kept, join->evaluator->variables, sizeof kept);
     TvEvaluation result = tv_evaluate_in(join->evaluator, expr);
     memcpy(join->evaluator->variables, kept, sizeof kept);
+    return result;
+}
+
+static bool find_value(const Join *join, const TvExpr *expr, TvInt *value) {
+    TvEvaluation result = evaluate(join, expr);
     *value = result.value;
     return result.status == TV_EVALUATED;
+}
+
+/* Where an array is given in part, the rows that can be told are still matched. */
+static bool skips_row(Join *join, TvEvaluation result) {
+    enum { MAX_BLIND_ROWS = 1 << 14 };
+    join->has_skipped = true;
+    return result.status == TV_NOT_GIVEN &&
+           (join->evaluator->has_read || ++join->blind_rows < MAX_BLIND_ROWS);
 }
 
 static bool own_parts_have_values(const Join *join, const TvExpr *expr, int side) {
@@ -263,19 +278,20 @@ static bool walk(Join *join, int side, size_t at, uint64_t hash) {
         return true;
     }
     Step *step = &join->steps[at];
-    TvInt value = 0;
     if (step->generator && side_of(join, step->generator) == side)
         return walk_range(join, side, at, hash);
     if (step->generator)
         return (!step->is_widened || widen(join, step)) && walk(join, side, at + 1, hash);
-    if (step->keys[side])
-        return find_value(join, step->keys[side], &step->key) &&
-               walk(join, side, at + 1,
-                    ((hash ^ hash >> 29) + (uint64_t)step->key) * UINT64_C(0x9E3779B97F4A7C15));
-    if (is_of_side(join, step->uses, side))
-        return find_value(join, step->condition, &value) &&
-               ((value != 0) != step->truth || walk(join, side, at + 1, hash));
-    return own_parts_have_values(join, step->condition, side) && walk(join, side, at + 1, hash);
+    if (!step->keys[side] && !is_of_side(join, step->uses, side))
+        return own_parts_have_values(join, step->condition, side) && walk(join, side, at + 1, hash);
+    TvEvaluation result = evaluate(join, step->keys[side] ? step->keys[side] : step->condition);
+    if (result.status != TV_EVALUATED)
+        return skips_row(join, result);
+    if (!step->keys[side])
+        return (result.value != 0) != step->truth || walk(join, side, at + 1, hash);
+    step->key = result.value;
+    return walk(join, side, at + 1,
+                ((hash ^ hash >> 29) + (uint64_t)step->key) * UINT64_C(0x9E3779B97F4A7C15));
 }
 
 static void bind_row(const Join *join, int side, const Row *row) {
@@ -378,5 +394,5 @@ TvPairsOutcome tv_judge_pairs(TvEvaluator *evaluator, const TvExpr *all, size_t 
     TvPairsOutcome outcome =
         walk(&join, LEFT, 0, 0) && walk(&join, RIGHT, 0, 0) ? match(&join) : TV_PAIRS_UNDECIDED;
     tv_arena_free(join.arena);
-    return outcome;
+    return outcome == TV_PAIRS_HOLD && join.has_skipped ? TV_PAIRS_HOLD_WHERE_GIVEN : outcome;
 }

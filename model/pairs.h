@@ -15,10 +15,11 @@ typedef struct {
 
 TvEvaluation tv_evaluate_in(TvEvaluator *evaluator, const TvExpr *expr);
 
-typedef enum { TV_PAIRS_HOLD, TV_PAIRS_FAIL, TV_PAIRS_UNDECIDED } TvPairsOutcome;
+typedef enum { TV_PAIRS_HOLD, TV_PAIRS_HOLD_WHERE_GIVEN, TV_PAIRS_FAIL, TV_PAIRS_UNDECIDED } TvPairsOutcome;
 
 /* Over the generators of `all` from `level` on. On failure the evaluator's variables are a pair that breaks
- * it. Undecided where it has another form, or some part of it has no value. */
+ * it. Undecided where it has another form, or some part of it has no value for
+ * another reason than an element that is not given. */
 TvPairsOutcome tv_judge_pairs(TvEvaluator *evaluator, const TvExpr *all, size_t level);
 
 #endif

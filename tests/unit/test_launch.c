@@ -159,6 +159,20 @@ START_TEST(a_check_that_cannot_tell_says_so) {
 }
 END_TEST
 
+START_TEST(pairs_are_matched_among_the_known_elements) {
+    TvError why;
+    const TvProblem *problem = tv_test_bind(
+        kernel(), contract("requires: ['all(y[i] != y[j] for i in range(y.shape[0]) for j in range(i))']",
+                           "y: {shape: [100000]}"));
+    TvArgument *y = &problem->launches.items->arguments[2];
+    for (int64_t at = 0; at < 99000; at += 2)
+        TV_PUSH(test_arena, y->known, (TvCell){at, {at}});
+    ck_assert_int_eq(tv_check_launch(problem, problem->launches.items, true, &why), TV_LAUNCH_LACKS_CONTENTS);
+    TV_PUSH(test_arena, y->known, (TvCell){99999, {98000}});
+    ck_assert_int_eq(tv_check_launch(problem, problem->launches.items, true, &why), TV_LAUNCH_REFUSED);
+}
+END_TEST
+
 START_TEST(shared_storage_has_one_value) {
     const TvProblem *problem =
         tv_test_bind(kernel(), contract("may_alias: [[m, x]]",
@@ -239,5 +253,6 @@ END_TEST
 
 TV_TEST_MAIN(recorded_launches_are_held_to_everything, a_witness_is_held_to_its_contents_and_the_default_grid,
              slices_are_apart_by_elements_and_other_arrays_by_allocations, a_pointer_may_have_a_shape,
-             a_check_that_cannot_tell_says_so, shared_storage_has_one_value, seeded_arrays_honour_shorthands,
+             a_check_that_cannot_tell_says_so, pairs_are_matched_among_the_known_elements,
+             shared_storage_has_one_value, seeded_arrays_honour_shorthands,
              slots_and_default_strides_follow_the_layout, overlap_agrees_with_enumeration)
