@@ -140,7 +140,8 @@ static TvVerdict judge_all(TvCase judged) {
             continue;
         judged.only_launch = launch;
         TvVerdict own = judge_sparingly(judged);
-        if (own.outcome == TV_UNKNOWN && judged.options->recorded_launches_only)
+        if (own.outcome == TV_UNKNOWN && judged.options->recorded_launches_only &&
+            !judged.options->budget_halvings)
             own = try_all_launches(judged, own);
         verdict = has_verdict ? tv_combined(judged.arena, verdict, own) : own;
         has_verdict = true;

@@ -62,11 +62,31 @@ static void fill(TvArgument *array, Cells cells, Fill how) {
     }
 }
 
-static size_t broken_clauses(const TvProblem *problem, const TvLaunch *launch) {
+/* Whether its value may change with that array's contents. NULL stands for any array. */
+static bool may_read(const TvExpr *expr, const TvLaunch *launch, const TvArgument *array) {
+    if (!expr || !array)
+        return !array;
+    bool reads =
+        expr->kind == TV_EXPR_ELEMENT || (expr->kind >= TV_EXPR_DISTINCT && expr->kind <= TV_EXPR_ZEROED);
+    reads = reads && (&launch->arguments[expr->param] == array || launch->arguments[expr->param].is_alias);
+    reads = reads || may_read(expr->item, launch, array);
+    TV_EACH (operand, expr->operands)
+        reads = reads || may_read(*operand, launch, array);
+    TV_EACH (generator, expr->generators)
+        reads = reads || may_read(generator->start, launch, array) ||
+                may_read(generator->stop, launch, array) || may_read(generator->step, launch, array) ||
+                may_read(generator->condition, launch, array);
+    return reads;
+}
+
+/* Of those about the array. */
+static size_t broken_clauses(const TvProblem *problem, const TvLaunch *launch, const TvArgument *array) {
     TvArena *arena = tv_arena_new();
     const TvStorage *storage = tv_lay_out(arena, problem, launch, &(TvError){0});
     size_t broken = storage ? 0 : problem->requires.count;
     for (size_t i = 0; storage && i < problem->requires.count; i++) {
+        if (!may_read(problem->requires.items[i].expr, launch, array))
+            continue;
         TvEvaluation result = tv_evaluate(arena, storage, problem->requires.items[i].expr, false);
         broken += result.status != TV_EVALUATED || result.value == 0;
     }
@@ -74,17 +94,21 @@ static size_t broken_clauses(const TvProblem *problem, const TvLaunch *launch) {
     return broken;
 }
 
-/* Tries each way to fill the array, and keeps the one that breaks the fewest clauses. */
-static size_t improve(const TvProblem *problem, TvLaunch *launch, TvArgument *array, Cells cells, Fill *best,
-                      size_t broken) {
+/* Tries each way to fill the array, and keeps the one that breaks the fewest clauses. Returns whether that is
+ * a new one. */
+static bool improve(const TvProblem *problem, TvLaunch *launch, TvArgument *array, Cells cells, Fill *best) {
+    const Fill first = *best;
+    size_t broken = broken_clauses(problem, launch, array);
     for (Fill how = 0; how < FILL_COUNT && broken; how++) {
+        if (how == first)
+            continue;
         fill(array, cells, how);
-        size_t count = broken_clauses(problem, launch);
+        size_t count = broken_clauses(problem, launch, array);
         *best = count < broken ? how : *best;
         broken = count < broken ? count : broken;
     }
     fill(array, cells, *best);
-    return broken;
+    return *best != first;
 }
 
 static bool is_spoken_of(const TvEncoding *encoding, const TvSymbol *contents) {
@@ -129,11 +153,13 @@ void tv_choose_contents(TvEncoding *encoding, TvValuation *model, TvLaunch *laun
             start_contents(encoding, array, cells[i]);
         fills_any |= is_filled[i] = is_required && array->values.count;
     }
-    size_t broken = fills_any ? broken_clauses(problem, launch) : 0;
-    for (int round = 0; round < FILL_ROUNDS; round++)
-        for (size_t i = 0; i < problem->params.count && broken; i++)
-            if (is_filled[i])
-                broken = improve(problem, launch, &launch->arguments[i], cells[i], &fills[i], broken);
+    bool has_changed = fills_any;
+    for (int round = 0; round < FILL_ROUNDS && has_changed; round++) {
+        has_changed = false;
+        for (size_t i = 0; i < problem->params.count; i++)
+            has_changed |=
+                is_filled[i] && improve(problem, launch, &launch->arguments[i], cells[i], &fills[i]);
+    }
 }
 
 typedef enum { ANY_ORDER, RISING, SHUFFLED, STYLE_COUNT } Style;
@@ -170,7 +196,7 @@ void tv_vary_contents(TvEncoding *encoding, TvLaunch *launch, uint64_t seed) {
         for (Style style = 0; style < STYLE_COUNT && array->values.items == plain; style++) {
             fill_at_random(varied, (int64_t)count, style, &seed);
             array->values.items = varied;
-            array->values.items = broken_clauses(problem, launch) ? plain : varied;
+            array->values.items = broken_clauses(problem, launch, NULL) ? plain : varied;
         }
     }
 }
