@@ -168,9 +168,15 @@ class OnGpu:
         self.__cuda_array_interface__ = self.array.__array_interface__
 ct.launch(0, (2,), copy, (OnGpu(), OnGpu(), 64))
 """)  # fmt: skip
+        assembler = next(Path(sys.prefix).glob("lib/*/site-packages/nvidia/cu13/bin/tileiras"))
+        counting = f'#!/bin/sh\necho "$@" >> {self.folder}/calls\nexec {assembler} "$@"\n'
+        (self.folder / self.write("bin/tileiras", counting)).chmod(0o755)
+        self.environment["PATH"] = f"{self.folder}/bin:/usr/bin:/bin"
+        on_path = "import cuda.tile._compile as c; c._find_pip_tileiras = lambda: None; import main"
         for written in ("2 files", "0 files"):
-            errors = self.run_program(0, "capture", "-o", "k", "--", sys.executable, "main.py")[1]
+            errors = self.run_program(0, "capture", "-o", "k", "--", sys.executable, "-c", on_path)[1]
             self.assertIn(f"captured 1 kernel: {written} written", errors)
+        self.assertEqual(sum("/copy" in line for line in (self.folder / "calls").read_text().splitlines()), 1)
 
     def test_pytest_option_fails_on_a_race(self):
         self.write("conftest.py", "import library")

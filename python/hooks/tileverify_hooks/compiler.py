@@ -49,6 +49,10 @@ def keep_bytecode(module: Any) -> None:
         return result
 
     module.compile_tile = compile_and_save
+    if not POSE and (ask_version := getattr(module, "_try_get_compiler_version", None)):
+        # The bytecode is kept here, so a cached image hides nothing, and need not be assembled again.
+        mark = f"behind {FOLDER}\n"
+        module._try_get_compiler_version = lambda path: (text := ask_version(path)) and text.replace(mark, "")
 
 
 def mark_launches(module: ModuleType) -> None:
