@@ -31,6 +31,7 @@ typedef struct {
     const char *path; /* of the contract, which need not exist */
     TvDump dump;
     TvText contract, report;
+    TvText confirmed; /* a line for each condition that the contract gains, with its function */
     TvStatus status;
     TvError error;
 } InferenceTask;
@@ -50,7 +51,11 @@ static void report_failure(InferenceTask *task, const TvProblem *problem, const 
     note(task, problem, tv_format(task->arena, "no contract: %s", tv_why_not_proved(inference)));
 }
 
-static void list_clauses(InferenceTask *task, TvAmendments clauses) {
+static void list_clauses(InferenceTask *task, const TvProblem *problem, TvAmendments clauses) {
+    TV_EACH (clause, clauses)
+        tv_appendf(&task->confirmed, "  %s\n",
+                   tv_escape(task->arena, TV_FOR_TERMINAL,
+                             tv_format(task->arena, "%s: %s", problem->function_name, clause->text)));
     TV_EACH (clause, clauses)
         tv_appendf(&task->report, "  %s\n",
                    tv_escape(task->arena, TV_FOR_TERMINAL,
@@ -69,7 +74,7 @@ static void report_proof(InferenceTask *task, const TvProblem *problem, const Tv
         note(task, problem, "proved only for exact recorded values, the last resort:");
     else
         note(task, problem, "proved, if every caller meets these conditions:");
-    list_clauses(task, clauses);
+    list_clauses(task, problem, clauses);
 }
 
 /* With no launch to show more, the weakest: only an axis that the kernel never uses is 1. */
@@ -118,7 +123,7 @@ static bool infer_entry(InferenceTask *task, const TvFunction *entry) {
             report_failure(task, problem, &inference);
         if (clauses.count > 0 && tv_flag(task->arguments, "write")) {
             note(task, problem, "confirmed all the same:");
-            list_clauses(task, clauses);
+            list_clauses(task, problem, clauses);
         }
         return true;
     }
@@ -165,7 +170,7 @@ static bool infer_dump(InferenceTask *task) {
 
 static void work(void *argument, int channel) {
     InferenceTask *task = argument;
-    task->contract.arena = task->report.arena = task->arena = tv_arena_new();
+    task->contract.arena = task->report.arena = task->confirmed.arena = task->arena = tv_arena_new();
     if (!infer_dump(task)) {
         tv_send(channel, "error", tv_json_new_text(task->error.message));
         return;
@@ -174,6 +179,7 @@ static void work(void *argument, int channel) {
     if (task->status == TV_STATUS_PASS && !tv_flag(task->arguments, "write"))
         tv_send(channel, "contract", tv_json_new_text(tv_text_string(&decoded)));
     tv_send(channel, "report", tv_json_new_text(tv_text_string(&task->report)));
+    tv_send(channel, "confirmed", tv_json_new_text(tv_text_string(&task->confirmed)));
     tv_send(channel, "status", json_integer(task->status));
 }
 
@@ -198,8 +204,30 @@ static TvStatus show(const TvInput *input, const TvFinished *finished) {
     return (TvStatus)tv_json_integer(results, "status");
 }
 
-static TvStatus infer_input(TvArena *arena, const TvArguments *arguments, TvPool *pool,
-                            const TvInput *input) {
+/* The specialisations of a function mostly need the same. */
+static void note_confirmed(TvArena *arena, const char *lines, TvNames *confirmed) {
+    char *rest = NULL;
+    for (const char *line = strtok_r(tv_format(arena, "%s", lines), "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        bool is_new = true;
+        TV_EACH (known, *confirmed)
+            is_new &= strcmp(*known, line) != 0;
+        if (is_new)
+            TV_PUSH(arena, *confirmed, line);
+    }
+}
+
+static void show_confirmed(TvArena *arena, TvNames confirmed) {
+    tv_show(confirmed.count == 0
+                ? "nothing was confirmed\n"
+                : tv_format(arena, "confirmed %zu %s, which every caller must now meet:\n", confirmed.count,
+                            confirmed.count == 1 ? "condition" : "conditions"));
+    TV_EACH (line, confirmed)
+        tv_show(tv_format(arena, "%s\n", *line));
+}
+
+static TvStatus infer_input(TvArena *arena, const TvArguments *arguments, TvPool *pool, const TvInput *input,
+                            TvNames *confirmed) {
     if (input->error)
         return (TvStatus)tv_complain("%s", input->error);
     InferenceTask task = {.arguments = arguments, .input = input, .path = input->contract};
@@ -213,6 +241,8 @@ static TvStatus infer_input(TvArena *arena, const TvArguments *arguments, TvPool
     tv_pool_start(pool, work, &task);
     TvFinished finished = tv_pool_wait(pool);
     TvStatus status = show(input, &finished);
+    if (tv_json_has(finished.results, "confirmed"))
+        note_confirmed(arena, tv_json_text(finished.results, "confirmed"), confirmed);
     json_decref(finished.results);
     return status;
 }
@@ -231,8 +261,11 @@ static int run_infer(TvArena *arena, TvArguments *arguments) {
         return tv_complain("infer prints the contract of one dump; for several, add --write");
     TvPool *pool = tv_pool_new(arena, 1, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
     TvStatus status = TV_STATUS_PASS;
+    TvNames confirmed = {0};
     TV_EACH (input, inputs)
-        status = tv_worse_status(status, infer_input(arena, arguments, pool, input));
+        status = tv_worse_status(status, infer_input(arena, arguments, pool, input, &confirmed));
+    if (inputs.count > 1)
+        show_confirmed(arena, confirmed);
     return (int)status;
 }
 
