@@ -66,32 +66,56 @@ static bool is_same_function(const TvDraft *draft, const char *contract, const c
     return false;
 }
 
-bool tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extension) {
-    static const char *const memory_keys[] = {"may_alias", "in_place", "slices", "self_overlap", "outputs"};
+typedef TV_LIST(TvDraft) Drafts;
+
+/* The captured contracts of the function's other specialisations. The gate reports a bad one. */
+static Drafts find_siblings(const TvDraft *draft, const char *extension) {
     TvArena *arena = draft->text.arena;
-    const char *folder = tv_folder_of(arena, draft->path), *params = params_of(draft);
+    const char *folder = tv_folder_of(arena, draft->path);
     const char *own = tv_base_name(draft->path), *hash = strchr(own, '-');
+    TvError *ignored = TV_NEW(arena, TvError);
     TvNames names = {0};
-    if (!tv_list_folder(arena, folder, &names, draft->error))
-        return false;
+    Drafts siblings = {0};
+    if (!hash || !tv_list_folder(arena, folder, &names, ignored))
+        return siblings;
     TV_EACH (name, names) {
         TvFile file;
-        TvError ignored; /* the gate reports a bad contract */
-        if (!hash || strncmp(*name, own, (size_t)(hash + 1 - own)) != 0 ||
+        if (strncmp(*name, own, (size_t)(hash + 1 - own)) != 0 || strcmp(*name, own) == 0 ||
             strcmp(tv_extension(*name), ".yaml") != 0 ||
-            !tv_read_file(arena, tv_join_path(arena, folder, *name), &file, &ignored))
+            !tv_read_file(arena, tv_join_path(arena, folder, *name), &file, ignored))
             continue;
-        TvDraft sibling = {{.arena = arena}, file.path, draft->module, draft->entry, &ignored};
+        TvDraft sibling = {{.arena = arena}, file.path, draft->module, draft->entry, ignored};
         tv_append_bytes(&sibling.text, file.bytes, file.length);
-        bool is_captured = tv_draft_has_key(&sibling, "observed") || tv_draft_has_key(&sibling, "host");
-        if (!is_captured || strcmp(params_of(&sibling), params) != 0 ||
-            !is_same_function(draft, file.path, extension))
+        if ((tv_draft_has_key(&sibling, "observed") || tv_draft_has_key(&sibling, "host")) &&
+            is_same_function(draft, file.path, extension))
+            TV_PUSH(arena, siblings, sibling);
+    }
+    return siblings;
+}
+
+void tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extension) {
+    static const char *const memory_keys[] = {"may_alias", "in_place", "slices", "self_overlap", "outputs"};
+    const char *params = params_of(draft);
+    Drafts siblings = find_siblings(draft, extension);
+    TV_EACH (sibling, siblings) {
+        if (strcmp(params_of(sibling), params) != 0)
             continue;
         for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
-            carry_key(draft, &sibling, launched, memory_keys[i], TV_ADD_ITEM);
-        carry_key(draft, &sibling, launched, "requires", TV_ADD_CLAUSE);
-        if (launched->launches.count == 0 && tv_draft_has_key(&sibling, "host"))
-            carry_key(draft, &sibling, launched, "unconfirmed", TV_ADD_CLAUSE);
+            carry_key(draft, sibling, launched, memory_keys[i], TV_ADD_ITEM);
+        carry_key(draft, sibling, launched, "requires", TV_ADD_CLAUSE);
+        if (launched->launches.count == 0 && tv_draft_has_key(sibling, "host"))
+            carry_key(draft, sibling, launched, "unconfirmed", TV_ADD_CLAUSE);
     }
-    return true;
+}
+
+TvAmendments tv_unconfirmed_of_siblings(const TvDraft *draft, const char *extension) {
+    Drafts siblings = find_siblings(draft, extension);
+    TvAmendments all = {0};
+    TV_EACH (sibling, siblings) {
+        TvAmendments clauses = tv_draft_items(sibling, "unconfirmed", TV_ADD_CLAUSE, "requires");
+        TV_EACH (clause, clauses)
+            if (tv_draft_has_key(sibling, "host"))
+                TV_PUSH(draft->text.arena, all, *clause);
+    }
+    return all;
 }

@@ -7,6 +7,7 @@
 
 #include "cli/capture/carry.h"
 #include "cli/capture/launch.h"
+#include "cli/capture/renewal.h"
 #include "cli/console.h"
 #include "cli/inference.h"
 #include "cli/workers.h"
@@ -26,7 +27,9 @@ typedef struct {
     TvDraft saved;
     TvInferOptions options;
     Caught sample;
-    size_t saved_count; /* the first of the sample */
+    size_t saved_count;           /* the first of the sample */
+    TvDigest evidence;            /* of the sample; empty where no contract was drawn up from it */
+    const TvInference *inference; /* likewise, or NULL */
     TvCapturedContract result;
     TvError error;
 } ContractTask;
@@ -204,11 +207,21 @@ static const char *summary_of(TvArena *arena, const TvInference *inference) {
     return tv_format(arena, "it proves the kernel%s", tv_text_string(&text));
 }
 
+static const TvInference *infer_once(ContractTask *task, const TvProblem *problem) {
+    if (task->inference)
+        return task->inference;
+    task->options.proved_launches = task->saved_count;
+    if (task->options.is_traced)
+        task->options.hints =
+            tv_unconfirmed_of_siblings(&task->saved, tv_dump_extension(&task->kernel->layout));
+    TvInference inference = tv_infer(task->arena, problem, &task->options);
+    return task->inference = tv_duplicate(task->arena, &inference, 1, sizeof inference);
+}
+
 /* Leaves a launch in `breach` where the clauses that fit the sample do not fit it. */
 static bool infer(ContractTask *task, const TvDraft *bare, TvDraft *whole, const TvProblem *problem,
                   Breach *breach) {
-    task->options.proved_launches = task->saved_count;
-    TvInference inference = tv_infer(task->arena, problem, &task->options);
+    TvInference inference = *infer_once(task, problem);
     TvDraft conditions = *bare;
     if (!set_unconfirmed(&conditions, &inference) || !set_unconfirmed(whole, &inference))
         return false;
@@ -232,7 +245,9 @@ static bool start_draft(ContractTask *task, TvDraft *draft) {
         return set_compiler(task, draft);
     tv_append(&draft->text, task->kernel->layout.heading);
     const TvProblem *problem = bind_with(task, draft, task->sample);
-    return problem && tv_carry_over(draft, problem, tv_dump_extension(&task->kernel->layout));
+    if (problem)
+        tv_carry_over(draft, problem, tv_dump_extension(&task->kernel->layout));
+    return problem != NULL;
 }
 
 /* Whether the saved launches hold real contents though those are not wanted, or the other way round. */
@@ -245,9 +260,24 @@ static bool has_other_contents(const ContractTask *task) {
     return false;
 }
 
-/* A saved contract that `fits` the kernel and its launches stays as it is if inference would be given what it
- * had last time. So does one that proves the kernel, since the command may have been only some of the tests.
- */
+/* Of a saved contract that allows this run's launches. `whole` is what would replace it, before inference.
+ * One that proves the kernel always stays, since the command may have been only some of the tests. */
+static bool stays(ContractTask *task, const TvProblem *saved, const TvDraft *whole,
+                  const TvProblem *problem) {
+    TvDraft relisted = *whole;
+    if (task->sample.count == 0 || tv_is_up_to_date(&task->saved, &task->evidence))
+        return true;
+    if (save_launches(task, &relisted, problem, NULL) && same_text(&relisted, &task->saved) &&
+        !tv_has_long_indices(task->arena, problem, &task->options))
+        return true;
+    TvStanding standing = tv_standing_of(task->arena, saved, &task->options);
+    if (standing == TV_IS_PROVED)
+        return true;
+    if (standing < TV_NEEDS_CONFIRMING && !same_text(whole, &task->saved))
+        return false;
+    return !tv_improves_on(infer_once(task, problem), standing);
+}
+
 static bool rewrite(ContractTask *task, const TvProblem *fits) {
     TvDraft start, users, bare, whole;
     Breach breach;
@@ -255,7 +285,6 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
     if (!start_draft(task, &start))
         return false;
     users = start;
-
     if (!keep_only_the_users(&users))
         return false;
     do {
@@ -265,20 +294,23 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
         if (breach.launch)
             return report_breach(task, &breach, &bare);
         const TvProblem *problem = bind_with(task, &bare, task->sample);
-        if (!problem || !save_launches(task, &whole, problem, NULL))
+        if (!problem)
             return false;
-        if (fits && (same_text(&whole, &task->saved) ||
-                     (!has_other_contents(task) && tv_gate_passes(task->arena, fits, &task->options))))
+        task->inference = NULL;
+        task->evidence = tv_digest_evidence(task->kernel, &bare, problem, &task->options);
+        if (fits && !has_other_contents(task) && stays(task, fits, &whole, problem))
             return true;
         fits = NULL;
         task->result.summary = "traced from its wrapper";
-        if (task->sample.count == 0) /* explored: it has only what it inherited */
-            break;
-        bool has_nothing_to_guess =
-            task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options);
-        if (!(has_nothing_to_guess ? tv_set_key(&whole, "unconfirmed", NULL)
-                                   : infer(task, &bare, &whole, problem, &breach)))
+        bool is_explored = task->sample.count == 0; /* it has only what it inherited */
+        if (is_explored ||
+            (task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options))) {
+            if ((!is_explored && !tv_set_key(&whole, "unconfirmed", NULL)) ||
+                !save_launches(task, &whole, problem, NULL))
+                return false;
+        } else if (!infer(task, &bare, &whole, problem, &breach)) {
             return false;
+        }
     } while (breach.launch && add_to_sample(task, breach.launch));
     if (breach.launch)
         return tv_fail(&task->error, "%s: no contract allows this launch: %s", task->request->path,
@@ -352,6 +384,9 @@ static void work(void *argument, int channel) {
         send_text(channel, "error", task->error.message);
         return;
     }
+    if (*task->evidence.hex && task->sample.count > 0 && !result->breach)
+        tv_note_up_to_date(result->text.length > 0 ? &(TvDraft){.text = result->text} : &task->saved,
+                           &task->evidence);
     send_text(channel, "misfit", result->misfit);
     send_text(channel, "breach", result->breach);
     send_text(channel, "summary", result->summary);

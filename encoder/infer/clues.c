@@ -17,7 +17,9 @@ typedef struct {
     const TvProblem *problem;
     const char *const *texts;
     const TvRoot *roots;
-    TvDrivers *drivers; /* by value id */
+    TvDrivers *drivers;     /* by value id */
+    bool *is_divided;       /* likewise */
+    bool follows_addresses; /* through loads, and not through comparisons or a loop's end */
     TvClues clues;
 } ClueFinder;
 
@@ -40,10 +42,11 @@ static void enter_loop(ClueFinder *finder, const TvOp *loop, int number) {
     TvDrivers own = UINT64_C(1) << (FIRST_LOOP + number % LOOPS);
     TvValues arguments = loop->regions.items[0]->arguments;
     size_t skipped = loop->operands.count - arguments.count;
+    TvDrivers of_end = finder->follows_addresses ? 0 : contents;
     TV_EACH (argument, arguments) {
         bool is_counter = loop->code == TV_OP_FOR && (*argument)->position == 0;
         finder->drivers[(*argument)->id] |=
-            own | (is_counter ? of_operand(finder, loop, 0) | (of_operand(finder, loop, 1) & contents)
+            own | (is_counter ? of_operand(finder, loop, 0) | (of_operand(finder, loop, 1) & of_end)
                               : of_operand(finder, loop, skipped + (*argument)->position));
     }
 }
@@ -63,15 +66,31 @@ static void leave_region(ClueFinder *finder, const TvOp *op) {
     }
 }
 
+static TvDrivers of_address(const ClueFinder *finder, const TvOp *access) {
+    TvDrivers drivers = finder->drivers[access->roles.target->id];
+    TV_EACH (index, access->roles.indices)
+        drivers |= finder->drivers[(*index)->id];
+    return drivers;
+}
+
 static void pass_on(ClueFinder *finder, const TvOp *op) {
     TvDrivers drivers = 0;
     size_t param = 0;
+    bool is_divided = false;
     if (tv_op_is_access(op))
         drivers = tv_find_owner(finder->problem, finder->roots, op, &param) ? tv_contents_driver(param) : 0;
     else if (op->code != TV_OP_IF && !tv_is_loop(op))
-        TV_EACH (operand, op->operands)
+        TV_EACH (operand, op->operands) {
             drivers |= finder->drivers[(*operand)->id];
+            is_divided |= finder->is_divided[(*operand)->id];
+        }
+    if (finder->follows_addresses && tv_op_is_access(op))
+        drivers |= of_address(finder, op);
+    if (finder->follows_addresses && op->code == TV_OP_CMPI)
+        drivers = 0;
     TV_EACH (result, op->results) {
+        finder->is_divided[(*result)->id] =
+            is_divided || ((op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && drivers);
         if (op->code == TV_OP_GET_TILE_BLOCK_ID || op->code == TV_OP_GET_NUM_TILE_BLOCKS)
             drivers = tv_block_driver((int)(*result)->position)
                       << (op->code == TV_OP_GET_TILE_BLOCK_ID ? 0 : FIRST_GRID_SIZE);
@@ -81,7 +100,7 @@ static void pass_on(ClueFinder *finder, const TvOp *op) {
 
 /* Twice, for what loops carry. */
 static void find_drivers(ClueFinder *finder) {
-    for (int pass = 0; pass < 2; pass++) {
+    for (int round = 0; round < 2; round++) {
         int loop_count = 0;
         TV_EACH (each, finder->problem->entry->ops) {
             const TvOp *op = *each;
@@ -101,13 +120,42 @@ static void add(ClueFinder *finder, TvClue clue) {
         return;
     TV_EACH (known, finder->clues.all)
         if (known->kind == clue.kind && known->drivers == clue.drivers && known->access == clue.access &&
-            known->index == clue.index && strcmp(known->text, clue.text) == 0)
+            known->index == clue.index && known->is_divided == clue.is_divided &&
+            strcmp(known->text, clue.text) == 0)
             return;
     TV_PUSH(finder->arena, finder->clues.all, clue);
 }
 
-static const char *size_text(const ClueFinder *finder, size_t param, int axis) {
-    return tv_format(finder->arena, "%s.shape[%d]", finder->problem->params.items[param].name, axis);
+/* By what the elements of one array are multiplied on their way into this address. NULL if that is unclear.
+ */
+static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvDrivers array) {
+    const char *scale = "1";
+    for (const TvOp *op = value->op; op && !tv_op_is_access(op);) {
+        size_t count = op->operands.count, own = count == 2 && !(of_operand(finder, op, 0) & array);
+        bool is_sum = op->code == TV_OP_ADDI || op->code == TV_OP_OFFSET;
+        const char *factor = op->code == TV_OP_MULI ? finder->texts[tv_operand(op, 1 - own)->id] : "1";
+        if (!factor || !(count == 1 || is_sum || op->code == TV_OP_MULI))
+            return NULL;
+        if (strcmp(factor, "1") != 0)
+            scale = strcmp(scale, "1") == 0 ? factor : tv_format(finder->arena, "%s * %s", factor, scale);
+        op = tv_operand(op, own)->op;
+    }
+    return scale;
+}
+
+/* An element picks one of the rows, or pages, that a pointer's tensor has. */
+static void read_pointer_access(ClueFinder *finder, const TvValue *target, const TvParam *pointer) {
+    const char *length = tv_size_text(finder->arena, pointer, 0);
+    for (TvDrivers rest = finder->drivers[target->id] & contents; rest; rest &= rest - 1) {
+        TvDrivers array = rest & (~rest + 1);
+        const char *scale = scale_of(finder, target, array);
+        bool is_scaled = scale && strcmp(scale, "1") != 0;
+        add(finder, (TvClue){TV_CLUE_TARGET, array,
+                             .text = is_scaled ? tv_format(finder->arena,
+                                                           strchr(scale, '*') ? "%s // (%s)" : "%s // %s",
+                                                           length, scale)
+                                               : length});
+    }
 }
 
 static void read_access(ClueFinder *finder, const TvOp *op) {
@@ -116,34 +164,45 @@ static void read_access(ClueFinder *finder, const TvOp *op) {
     const TvParam *array = tv_find_owner(finder->problem, finder->roots, op, &param)
                                ? &finder->problem->params.items[param]
                                : NULL;
+    if (array && tv_has_exact_length(finder->problem, array))
+        read_pointer_access(finder, target, array);
     int rank = array && array->kind != TV_PARAM_LIST ? array->rank : 0;
     for (int axis = 0; axis < rank && (finder->drivers[target->id] & contents); axis++)
         add(finder, (TvClue){TV_CLUE_TARGET, finder->drivers[target->id] & contents,
-                             .text = size_text(finder, param, axis)});
+                             .text = tv_size_text(finder->arena, array, axis)});
     for (int axis = 0; target->type->kind == TV_TYPE_PARTITION_VIEW && axis < target->type->rank; axis++) {
         const TvValue *index = tv_strip_assumes(op->roles.indices.items[axis]);
         const char *size = tv_view_size_text(finder->arena, finder->texts, target, axis);
         int own_axis = (int)target->type->dim_map[axis];
         if (rank == target->type->rank && (!size || array->shape[own_axis].is_fixed))
-            size = size_text(finder, param, own_axis);
-        add(finder,
-            (TvClue){TV_CLUE_LIMIT, finder->drivers[index->id], size, op, index, target->type->shape[axis]});
+            size = tv_size_text(finder->arena, array, own_axis);
+        add(finder, (TvClue){TV_CLUE_LIMIT, finder->drivers[index->id], size, op, index,
+                             target->type->shape[axis], finder->is_divided[index->id]});
     }
 }
 
 /* An index that is multiplied by an array's stride runs over that axis. */
-static void read_product(ClueFinder *finder, TvDrivers index, const char *factor) {
+static void read_product(ClueFinder *finder, const TvValue *value, const char *factor) {
+    TvDrivers index = finder->drivers[value->id];
     add(finder, (TvClue){TV_CLUE_STEP, index, .text = factor});
     const char *stride = strstr(factor, ".stride[");
     if (stride && !strchr(factor, ' '))
         add(finder, (TvClue){TV_CLUE_LIMIT, index,
                              .text = tv_format(finder->arena, "%.*s.shape%s", (int)(stride - factor), factor,
-                                               strchr(stride, '['))});
+                                               strchr(stride, '[')),
+                             .is_divided = finder->is_divided[value->id]});
 }
 
 static void note_adapting(ClueFinder *finder, TvDrivers drivers) {
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         finder->clues.adapts_to_grid[axis] |= (drivers & tv_block_driver(axis) << FIRST_GRID_SIZE) != 0;
+}
+
+static bool is_block_id(const TvValue *value) {
+    const TvOp *op = tv_strip_assumes(value)->op;
+    if (op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST))
+        return is_block_id(tv_operand(op, 0));
+    return op && op->code == TV_OP_GET_TILE_BLOCK_ID;
 }
 
 /* An operation on an index and on something that all blocks have alike. */
@@ -160,29 +219,48 @@ static void read_operation(ClueFinder *finder, const TvOp *op, size_t index, siz
     if (finder->texts[tv_operand(op, index)->id])
         return;
     if (op->code == TV_OP_MULI)
-        read_product(finder, drivers, text);
+        read_product(finder, tv_operand(op, index), text);
     if (divides)
         add(finder, (TvClue){TV_CLUE_DIVISOR, drivers, .text = text});
+    if (divides && op->code == TV_OP_REMI && is_block_id(tv_operand(op, index)))
+        add(finder, (TvClue){TV_CLUE_MODULUS, drivers, .text = text});
     if (op->code == TV_OP_MINI || op->code == TV_OP_CMPI) {
         bool is_marker = op->code == TV_OP_CMPI && op->attributes.comparison <= TV_NOT_EQUAL;
-        add(finder, (TvClue){is_marker ? TV_CLUE_MARKER : TV_CLUE_LIMIT, drivers, .text = text});
+        add(finder, (TvClue){is_marker ? TV_CLUE_MARKER : TV_CLUE_LIMIT, drivers, .text = text,
+                             .is_divided = finder->is_divided[tv_operand(op, index)->id]});
     }
 }
 
 static void read_for(ClueFinder *finder, const TvOp *op) {
-    const TvOp *start = tv_strip_assumes(tv_operand(op, 0))->op;
     const TvValue *counter = op->regions.items[0]->arguments.items[0];
     note_adapting(finder, of_operand(finder, op, 2));
     add(finder,
         (TvClue){TV_CLUE_LIMIT, finder->drivers[counter->id], .text = finder->texts[tv_operand(op, 1)->id]});
-    if (start && start->code == TV_OP_GET_TILE_BLOCK_ID)
+    if (is_block_id(tv_operand(op, 0)))
         add(finder, (TvClue){TV_CLUE_STRIDE, of_operand(finder, op, 0),
                              .text = finder->texts[tv_operand(op, 2)->id]});
 }
 
+static TvDrivers *find_locators(ClueFinder finder) {
+    const TvFunction *entry = finder.problem->entry;
+    finder.follows_addresses = true;
+    finder.drivers = TV_NEW_ARRAY(finder.arena, TvDrivers, entry->value_count);
+    find_drivers(&finder);
+    TvDrivers *locators = TV_NEW_ARRAY(finder.arena, TvDrivers, entry->ops.count);
+    for (size_t i = 0; i < entry->ops.count; i++)
+        if (tv_op_is_access(entry->ops.items[i]))
+            locators[i] = of_address(&finder, entry->ops.items[i]) & contents;
+    return locators;
+}
+
 TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *const *texts) {
-    ClueFinder finder = {arena, problem, texts, tv_guess_roots(arena, problem->entry),
-                         .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count)};
+    ClueFinder finder = {arena,
+                         problem,
+                         texts,
+                         tv_guess_roots(arena, problem->entry),
+                         .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count),
+                         .is_divided = TV_NEW_ARRAY(arena, bool, problem->entry->value_count)};
+    finder.clues.locators = find_locators(finder);
     find_drivers(&finder);
     TV_EACH (op, problem->entry->ops) {
         if (tv_op_is_access(*op))

@@ -13,6 +13,8 @@ static inline TvDrivers tv_block_driver(int axis) {
     return UINT64_C(1) << axis;
 }
 
+enum { TV_BLOCK_DRIVERS = (1 << TV_GRID_AXES) - 1 };
+
 TvDrivers tv_contents_driver(size_t param);
 
 typedef enum {
@@ -20,6 +22,7 @@ typedef enum {
     TV_CLUE_TARGET,  /* it is part of an address in an array with this size */
     TV_CLUE_STEP,    /* it is multiplied by this */
     TV_CLUE_DIVISOR, /* it is divided by this */
+    TV_CLUE_MODULUS, /* a block id itself is taken modulo this */
     TV_CLUE_MARKER,  /* it is tested for being this value */
     TV_CLUE_STRIDE,  /* a loop that starts at a block id goes on in steps of this */
 } TvClueKind;
@@ -33,10 +36,13 @@ typedef struct {
     const TvOp *access;
     const TvValue *index;
     int64_t tile;
+
+    bool is_divided; /* the index comes from a quotient or a remainder */
 } TvClue;
 
 typedef struct {
     TV_LIST(TvClue) all;
+    TvDrivers *locators; /* by op, of an access: the arrays whose elements are part of its address */
     bool adapts_to_grid[TV_GRID_AXES]; /* the blocks share out the work, however many they are */
 } TvClues;
 
@@ -51,6 +57,18 @@ const char *const *tv_uniform_texts(TvArena *arena, const TvProblem *problem);
 
 /* The size of the tensor's axis that a partition view's axis runs over; or NULL. */
 const char *tv_view_size_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
+
+/* A pointer counts as an array with one axis, whose size is its `len`. */
+static inline int tv_indexed_rank(const TvParam *param) {
+    return param->kind == TV_PARAM_POINTER ? 1 : param->rank;
+}
+
+const char *tv_size_text(TvArena *arena, const TvParam *param, int axis);
+
+/* Triton's launches have tensors. Elsewhere a pointer reaches to wherever the next buffer happens to lie. */
+static inline bool tv_has_exact_length(const TvProblem *problem, const TvParam *param) {
+    return param->kind == TV_PARAM_POINTER && problem->module->dialect == TV_DIALECT_TRITON;
+}
 
 /* `cdiv(size, tile)`, or just the size. */
 const char *tv_tile_count(TvArena *arena, const char *size, int64_t tile);

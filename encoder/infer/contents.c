@@ -22,20 +22,23 @@ typedef struct {
     TvArena *arena;
     size_t param;
     const TvParam *array;
+    int rank;
     ElementSweep all;
+    const char *size, *last; /* of its first axis, and the element at the end of that */
     bool is_given;
-    Texts limits;  /* that its elements may have to stay below */
-    Texts markers; /* values that may stand for padding */
+    bool wants_all; /* and not only the guesses of its likeliest meaning */
+    Texts limits;   /* that its elements may have to stay below */
+    Texts markers;  /* values that may stand for padding */
 } Subject;
 
 static ElementSweep sweep(const TvSurvey *survey, const TvParam *array, int first_variable) {
     TvText element = {.arena = survey->arena};
     TvText generators = {.arena = survey->arena};
     tv_append(&element, array->name);
-    for (int axis = 0; axis < array->rank; axis++) {
+    for (int axis = 0; axis < tv_indexed_rank(array); axis++) {
         const char *variable = tv_variable_name(survey, first_variable + axis);
         tv_appendf(&element, "%s%s", axis > 0 ? ", " : "[", variable);
-        tv_appendf(&generators, " for %s in range(%s.shape[%d])", variable, array->name, axis);
+        tv_appendf(&generators, " for %s in range(%s)", variable, tv_size_text(survey->arena, array, axis));
     }
     tv_append(&element, "]");
     return (ElementSweep){tv_text_string(&element), tv_text_string(&generators)};
@@ -48,9 +51,24 @@ static bool is_given(const TvSurvey *survey, size_t param) {
     return false;
 }
 
+/* By an equation of the contract, or by two. */
+static bool are_one(const Subject *subject, const char *a, const char *b, int steps) {
+    TV_EACH (clause, subject->survey->problem->requires) {
+        const char *sign = steps > 0 ? strstr(clause->text, " == ") : NULL;
+        if (!sign || clause->expr->kind != TV_EXPR_EQUAL)
+            continue;
+        const char *left = tv_copy_text(subject->arena, clause->text, (size_t)(sign - clause->text)),
+                   *right = sign + 4;
+        const char *other = strcmp(left, a) == 0 ? right : strcmp(right, a) == 0 ? left : NULL;
+        if (other && are_one(subject, other, b, steps - 1))
+            return true;
+    }
+    return strcmp(a, b) == 0;
+}
+
 static void add_text(const Subject *subject, Texts *texts, const char *text) {
     TV_EACH (known, *texts)
-        if (strcmp(*known, text) == 0)
+        if (are_one(subject, *known, text, 2))
             return;
     if (texts->count < MAX_LIMITS && tv_values_at_launches(subject->survey, text))
         TV_PUSH(subject->arena, *texts, text);
@@ -88,7 +106,8 @@ static void find_limits(Subject *subject) {
     }
     Texts plain = subject->limits;
     TV_EACH (limit, plain)
-        add_scaled_limits(subject, *limit);
+        if (!strstr(*limit, " // "))
+            add_scaled_limits(subject, *limit);
     TV_EACH (clue, survey->clues.all)
         if (is_driven(subject, clue, TV_CLUE_MARKER))
             add_text(subject, &subject->markers, clue->text);
@@ -97,10 +116,11 @@ static void find_limits(Subject *subject) {
 static bool guess_range_below(const Subject *subject, const char *limit) {
     TvGuesser *guesser = subject->guesser;
     const char *element = subject->all.element, *generators = subject->all.generators;
-    TvGuess *guess = tv_guess(guesser, "all(0 <= %s < %s%s)", element, limit, generators);
+    /* A length may reach its limit, though no test drew that. */
+    bool is_index = subject->survey->roles[subject->param].locates;
+    TvGuess *guess = is_index ? tv_guess(guesser, "all(0 <= %s < %s%s)", element, limit, generators) : NULL;
     if (guess) {
         tv_add_weaker(guesser, guess, "all(%s >= 0%s)", element, generators);
-        tv_add_weaker(guesser, guess, "all(%s <= %s%s)", element, limit, generators);
         tv_add_weaker(guesser, guess, "all(%s < %s%s)", element, limit, generators);
         TV_EACH (marker, subject->markers)
             tv_add_weaker(guesser, guess, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
@@ -109,11 +129,12 @@ static bool guess_range_below(const Subject *subject, const char *limit) {
         return true;
     }
     TV_EACH (marker, subject->markers)
-        if (tv_guess(guesser, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators, element,
-                     *marker))
+        if (is_index && tv_guess(guesser, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
+                                 element, *marker))
             return true;
     guess = tv_guess(guesser, "all(0 <= %s <= %s%s)", element, limit, generators);
     tv_add_weaker(guesser, guess, "all(%s >= 0%s)", element, generators);
+    tv_add_weaker(guesser, guess, "all(%s <= %s%s)", element, limit, generators);
     if (!guess) {
         guess = tv_guess(guesser, "all(-1 <= %s < %s%s)", element, limit, generators);
         tv_add_weaker(guesser, guess, "all(%s < %s%s)", element, limit, generators);
@@ -132,18 +153,50 @@ static bool is_bounded_by_host(const Subject *subject) {
     return false;
 }
 
+static bool holds(const Subject *subject, const char *text) {
+    const TvExpr *expr = tv_parse_guess(subject->survey, text);
+    return expr && tv_holds_at_launches(subject->survey, expr);
+}
+
+static TvInt total_of(const Subject *subject, const char *limit) {
+    const TvInt *values = tv_values_at_launches(subject->survey, limit);
+    TvInt total = 0;
+    for (size_t i = 0; i < subject->survey->launches.count; i++)
+        total += values[i];
+    return total;
+}
+
+/* Of the limits that no element exceeds. The others follow from these in every launch that was seen. */
+static Texts least_limits(const Subject *subject) {
+    Texts least = {0};
+    TV_EACH (limit, subject->limits) {
+        if (least.count > 0 && total_of(subject, *limit) > total_of(subject, least.items[0]))
+            continue;
+        if (!holds(subject, tv_format(subject->arena, "all(%s <= %s%s)", subject->all.element, *limit,
+                                      subject->all.generators)))
+            continue;
+        if (least.count > 0 && total_of(subject, *limit) < total_of(subject, least.items[0]))
+            least.count = 0;
+        TV_PUSH(subject->arena, least, *limit);
+    }
+    return least.count > 0 ? least : subject->limits;
+}
+
 static void guess_ranges(const Subject *subject) {
     size_t count = 0;
-    TV_EACH (limit, subject->limits)
+    Texts limits = subject->wants_all ? subject->limits : least_limits(subject);
+    subject->guesser->is_range = true;
+    TV_EACH (limit, limits)
         count += count < MAX_RANGES && guess_range_below(subject, *limit);
     if (count == 0)
         tv_guess(subject->guesser, "all(%s >= 0%s)", subject->all.element, subject->all.generators);
+    subject->guesser->is_range = false;
 }
 
 /* No value twice among the elements that meet the condition. */
 static const char *distinct_where(const Subject *subject, const char *condition) {
     const TvSurvey *survey = subject->survey;
-    int rank = subject->array->rank;
+    int rank = subject->rank;
     ElementSweep other = sweep(survey, subject->array, rank);
     TvText differ = {.arena = subject->arena};
     for (int axis = 0; axis < rank; axis++)
@@ -167,8 +220,8 @@ static bool guess_distinct_but_for_padding(const Subject *subject) {
         TV_PUSH(subject->arena, conditions, tv_format(subject->arena, "0 <= %s < %s", element, *limit));
     size_t count = 0;
     TV_EACH (condition, conditions)
-        count +=
-            count < MAX_PADDINGS && tv_guess(subject->guesser, "%s", distinct_where(subject, *condition));
+        count += count < (subject->wants_all ? MAX_PADDINGS : 1) &&
+                 tv_guess(subject->guesser, "%s", distinct_where(subject, *condition));
     return count > 0;
 }
 
@@ -178,14 +231,14 @@ static void guess_distinct_in_part(const Subject *subject) {
     const char *name = subject->array->name;
     const char *i = tv_variable_name(survey, 0), *j = tv_variable_name(survey, 1),
                *k = tv_variable_name(survey, 2);
-    if (subject->array->rank == 2 &&
+    if (subject->rank == 2 &&
         !tv_guess(subject->guesser, "all(%s[%s, %s] != %s[%s, %s]%s for %s in range(%s))", name, i, j, name,
                   i, k, subject->all.generators, k, j))
         tv_guess(subject->guesser, "all(%s[%s, %s] != %s[%s, %s]%s for %s in range(%s) if %s >= 0)", name, i,
                  j, name, i, k, subject->all.generators, k, j, subject->all.element);
-    for (size_t param = 0; subject->array->rank == 1 && param < subject->param; param++) {
+    for (size_t param = 0; subject->rank == 1 && param < subject->param; param++) {
         const char *other = survey->problem->params.items[param].name;
-        if (survey->roles[param].is_callers && is_given(survey, param))
+        if (survey->roles[param].is_callers && survey->roles[param].locates_write && is_given(survey, param))
             tv_guess(subject->guesser, "all(%s[%s] != %s[%s] or %s[%s] != %s[%s]%s for %s in range(%s))",
                      other, i, other, j, name, i, name, j, subject->all.generators, j, i);
     }
@@ -203,67 +256,113 @@ static void guess_distinct(const Subject *subject) {
         guess_distinct_in_part(subject);
 }
 
-static bool holds(const Subject *subject, const char *text) {
-    const TvExpr *expr = tv_parse_guess(subject->survey, text);
-    return expr && tv_holds_at_launches(subject->survey, expr);
-}
-
 /* The total is a size, and so is the longest piece, for which an array may have room. */
-static void guess_offsets(const Subject *subject) {
+static bool guess_offsets(const Subject *subject) {
     TvGuesser *guesser = subject->guesser;
     const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
-
     if (!tv_guess(guesser, "ascending(%s)", name) || !subject->is_given ||
-        !holds(subject, tv_format(subject->arena, "%s[0] < %s[-1]", name, name)))
-        return;
-    tv_guess(guesser, "%s[0] == 0", name);
+        !holds(subject, tv_format(subject->arena, "%s[0] < %s", name, subject->last)))
+        return false;
+    if (subject->wants_all)
+        tv_guess(guesser, "%s[0] == 0", name);
     int64_t literal = 0;
-    TV_EACH (limit, subject->limits)
-        if (!tv_is_literal(*limit, &literal) && !strchr(*limit, ' ') &&
-            !tv_guess(guesser, "%s[-1] == %s", name, *limit) &&
-            !holds(subject, tv_format(subject->arena, "%s[-1] <= %s", name, *limit)))
-            tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s.shape[0] - 1))", name, i,
-                     name, i, *limit, i, name);
+    TV_EACH (limit, subject->limits) {
+        if (tv_is_literal(*limit, &literal) || (strchr(*limit, ' ') && strncmp(*limit, "len(", 4) != 0))
+            continue;
+        if (!holds(subject, tv_format(subject->arena, "%s <= %s", subject->last, *limit)))
+            tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s - 1))", name, i, name, i,
+                     *limit, i, subject->size);
+        else if (subject->wants_all)
+            tv_guess(guesser, "%s == %s", subject->last, *limit);
+    }
+    return true;
 }
 
-/* Of pieces that start at the elements of another array, or that lie end to end. */
-static void guess_lengths(const Subject *subject) {
-    const TvSurvey *survey = subject->survey;
-    const char *i = tv_variable_name(survey, 0), *length = subject->all.element,
-               *each = subject->all.generators;
-    TV_EACH (limit, subject->limits)
-        if (tv_guess(subject->guesser, "sum(%s%s) <= %s", length, each, *limit))
-            break;
-    for (size_t param = 0; param < survey->problem->params.count; param++) {
-        const char *starts = survey->problem->params.items[param].name;
-        if (!survey->roles[param].is_callers || param == subject->param || !is_given(survey, param))
-            continue;
-        if (tv_guess(subject->guesser, "all(%s <= %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i,
-                     each))
-            continue;
-        tv_guess(subject->guesser, "all(%s <= %s[%s + 1] - %s[%s] for %s in range(%s.shape[0] - 1))", length,
-                 starts, i, starts, i, i, subject->array->name);
-        TV_EACH (limit, subject->limits)
-            if (param < subject->param &&
-                tv_guess(subject->guesser, "all(%s[%s] + %s <= %s%s)", starts, i, length, *limit, each))
-                break;
+/* Of pieces that start at the elements of another array. Returns whether each ends before the next. */
+static bool guess_pieces(const Subject *subject, size_t param) {
+    TvGuesser *guesser = subject->guesser;
+    const char *i = tv_variable_name(subject->survey, 0), *length = subject->all.element,
+               *each = subject->all.generators, *starts = subject->survey->problem->params.items[param].name;
+    if (tv_guess(guesser, "all(%s <= %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i, each)) {
+        if (subject->wants_all)
+            tv_guess(guesser, "all(%s == %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i, each);
+        return true;
     }
+    bool fits = tv_guess(guesser, "all(%s <= %s[%s + 1] - %s[%s] for %s in range(%s - 1))", length, starts, i,
+                         starts, i, i, subject->size);
+    TV_EACH (limit, subject->limits)
+        if (param < subject->param && (fits || subject->wants_all) &&
+            tv_guess(guesser, "all(%s[%s] + %s <= %s%s)", starts, i, length, *limit, each))
+            break;
+    return fits;
+}
+
+/* Or they lie end to end. */
+static bool guess_lengths(const Subject *subject) {
+    const TvSurvey *survey = subject->survey;
+    bool has_starts = false;
+    for (size_t param = 0; param < survey->problem->params.count; param++)
+        if (survey->roles[param].is_callers && survey->roles[param].locates && param != subject->param &&
+            is_given(survey, param))
+            has_starts |= guess_pieces(subject, param);
+    TV_EACH (limit, subject->limits)
+        if (subject->wants_all && tv_guess(subject->guesser, "sum(%s%s) <= %s", subject->all.element,
+                                           subject->all.generators, *limit))
+            break;
+    return has_starts;
+}
+
+/* A count that the device computed, and that no block id picks among others. */
+static bool has_one_element(const Subject *subject) {
+    const TvQuantity *size = tv_find_quantity(subject->survey, subject->size);
+    return subject->is_given && size && size->greatest == 1 && !(size->drivers & TV_BLOCK_DRIVERS);
+}
+
+/* Routing tables are padded to whole tiles. */
+static void guess_padded_count(const Subject *subject) {
+    int64_t side = 0;
+    TV_EACH (clue, subject->survey->clues.all)
+        if (is_driven(subject, clue, TV_CLUE_DIVISOR) && tv_is_literal(clue->text, &side) && side > 1)
+            tv_guess(subject->guesser, "%s[0] %% %s == 0", subject->array->name,
+                     tv_constant_text(subject->survey, side));
+}
+
+/* The host sizes the grid for the longest piece. */
+static void guess_covered_by_grid(const Subject *subject, const char *length, const char *generators) {
+    int64_t side = 0;
+    for (int axis = 0; axis < TV_GRID_AXES; axis++)
+        TV_EACH (clue, subject->survey->clues.all)
+            if (clue->kind == TV_CLUE_STEP && clue->drivers == tv_block_driver(axis) && !clue->is_divided &&
+                tv_is_literal(clue->text, &side) && side > 1)
+                tv_guess(subject->guesser, "all(%s <= grid[%d] * %s%s)", length, axis, clue->text,
+                         generators);
 }
 
 static void guess_meaning(Subject *subject) {
     bool is_counter = subject->survey->roles[subject->param].is_written;
     if (is_counter && tv_guess(subject->guesser, "zeroed(%s)", subject->array->name))
         return;
-    if (subject->array->rank == 0 || subject->array->rank > MAX_GUESSED_RANK)
+    if (subject->rank == 0 || subject->rank > MAX_GUESSED_RANK)
         return;
     if (!is_bounded_by_host(subject))
         find_limits(subject);
-    guess_distinct(subject);
     guess_ranges(subject);
-    if (subject->array->rank == 1)
-        guess_offsets(subject);
-    if (subject->array->rank == 1 && subject->is_given)
-        guess_lengths(subject);
+    bool is_flat = subject->rank == 1;
+    if (is_flat && has_one_element(subject)) {
+        guess_padded_count(subject);
+        return;
+    }
+    bool is_offsets = is_flat && guess_offsets(subject);
+    bool is_lengths = is_flat && subject->is_given && guess_lengths(subject);
+    const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
+    if (subject->wants_all && is_offsets)
+        guess_covered_by_grid(subject, tv_format(subject->arena, "%s[%s + 1] - %s[%s]", name, i, name, i),
+                              tv_format(subject->arena, " for %s in range(%s - 1)", i, subject->size));
+    if (subject->wants_all && is_lengths)
+        guess_covered_by_grid(subject, subject->all.element, subject->all.generators);
+    if (subject->survey->roles[subject->param].locates_write &&
+        (subject->wants_all || !(is_offsets || is_lengths)))
+        guess_distinct(subject);
 }
 
 static TvInt greatest_content(const TvSurvey *survey, size_t param) {
@@ -288,14 +387,27 @@ static void guess_against_parameters(const Subject *subject) {
 void tv_guess_contents(TvGuesser *guesser, size_t param) {
     const TvSurvey *survey = guesser->survey;
     const TvParam *array = &survey->problem->params.items[param];
+    const char *size = tv_size_text(survey->arena, array, 0);
+    if (array->kind == TV_PARAM_POINTER && !tv_has_exact_length(survey->problem, array)) {
+        if (guesser->tier == TV_TIER_CONTENTS && survey->roles[param].is_written)
+            tv_guess(guesser, "zeroed(%s)", array->name);
+        return;
+    }
     Subject subject = {guesser,
                        survey,
                        survey->arena,
                        param,
                        array,
+                       tv_indexed_rank(array),
                        sweep(survey, array, 0),
+                       size,
+                       array->kind == TV_PARAM_POINTER
+                           ? tv_format(survey->arena, "%s[%s - 1]", array->name, size)
+                           : tv_format(survey->arena, "%s[-1]", array->name),
                        .is_given = is_given(survey, param)};
-    if (guesser->tier == TV_TIER_CONTENTS)
+    guesser->arrays = tv_contents_driver(param);
+    subject.wants_all = guesser->tier > TV_TIER_CONTENTS || !subject.is_given;
+    if (guesser->tier <= TV_TIER_RARE_CONTENTS)
         guess_meaning(&subject);
     if (guesser->tier == TV_TIER_RANGES)
         tv_guess_bound(guesser, tv_format(survey->arena, "all(%s <= ", subject.all.element),
@@ -303,4 +415,5 @@ void tv_guess_contents(TvGuesser *guesser, size_t param) {
                        tv_format(survey->arena, "%s)", subject.all.generators));
     if (guesser->tier == TV_TIER_PRODUCTS && subject.is_given)
         guess_against_parameters(&subject);
+    guesser->arrays = 0;
 }

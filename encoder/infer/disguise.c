@@ -2,10 +2,11 @@
  * away of the real contents is which of the guesses they meet. */
 #include <string.h>
 
+#include "base/text.h"
 #include "encoder/infer/guess.h"
 #include "model/argument.h"
 
-enum { MAX_WRITTEN_OUT = 256, MAX_TOPS = 8, PASSES = 2 };
+enum { MAX_WRITTEN_OUT = 256, MAX_TRIED = 1 << 14, MAX_TOPS = 8, ROUNDS = 2 };
 
 /* What it costs to differ from the real contents. */
 enum { MEETS_REFUTED_GUESS = 1, BREAKS_GUESS = 100, DIFFERS_ON_CLAUSE = 10000 };
@@ -67,18 +68,25 @@ static bool meets(TvArena *arena, const TvStorage *storage, const TvExpr *expr) 
     return result.status == TV_NOT_GIVEN || (result.status == TV_EVALUATED && result.value != 0);
 }
 
-static int64_t penalty_of(const Draft *draft) {
+/* Of the conditions that name the array. It stops counting at `enough`. */
+static int64_t penalty_of(const Draft *draft, size_t param, int64_t enough) {
+    const char *name = draft->problem->params.items[param].name;
     TvArena *scratch = tv_arena_new();
     TvError ignored;
     const TvStorage *storage = tv_lay_out(scratch, draft->problem, &draft->launch, &ignored);
     int64_t penalty = storage ? 0 : INT32_MAX;
-    for (size_t i = 0; storage && i < draft->problem->requires.count; i++)
-        if (meets(scratch, storage, draft->problem->requires.items[i].expr) != draft->meets_clause[i])
+    for (size_t i = 0; penalty < enough && i < draft->problem->requires.count; i++) {
+        const TvClause *clause = &draft->problem->requires.items[i];
+        if ((clause->source == TV_FROM_HOST || strstr(clause->text, name)) &&
+            meets(scratch, storage, clause->expr) != draft->meets_clause[i])
             penalty += DIFFERS_ON_CLAUSE;
+    }
     TV_EACH (guess, draft->disguiser->guesser.guesses)
-        penalty += storage && !meets(scratch, storage, guess->expr) ? BREAKS_GUESS : 0;
+        if (penalty < enough && strstr(guess->text, name) && !meets(scratch, storage, guess->expr))
+            penalty += BREAKS_GUESS;
     TV_EACH (guess, draft->disguiser->guesser.refuted)
-        penalty += storage && meets(scratch, storage, guess->expr) ? MEETS_REFUTED_GUESS : 0;
+        if (penalty < enough && strstr(guess->text, name) && meets(scratch, storage, guess->expr))
+            penalty += MEETS_REFUTED_GUESS;
     tv_arena_free(scratch);
     return penalty;
 }
@@ -134,13 +142,13 @@ static void make_up(Draft *draft, size_t param) {
     TvArgument best = *array;
     bool is_wanted =
         draft->disguiser->survey.roles[param].gives_indices && tv_element_count(array) <= MAX_WRITTEN_OUT;
-    int64_t least = penalty_of(draft) + (is_wanted ? BREAKS_GUESS / 2 : 0);
+    int64_t least = penalty_of(draft, param, INT32_MAX) + (is_wanted ? BREAKS_GUESS / 2 : 0);
     for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
         bool has_top = pattern >= CYCLING && pattern <= ALL_TOP && pattern != EACH_ROW_FALLING;
         for (size_t i = 0; least > 0 && i < (has_top ? top_count : 1); i++) {
             if (!fill(arena, &draft->problem->params.items[param], array, pattern, tops[i]))
                 continue;
-            int64_t penalty = penalty_of(draft);
+            int64_t penalty = penalty_of(draft, param, least);
             best = penalty < least ? *array : best;
             least = (int64_t)tv_min(least, penalty);
         }
@@ -156,11 +164,25 @@ TvLaunch tv_without_contents(TvArena *arena, const TvProblem *problem, const TvL
     return bare;
 }
 
+/* No contents are made up for those, and to try the guesses on them is slow. */
+static const TvProblem *without_long_arrays(TvArena *arena, const TvProblem *problem) {
+    TvProblem *rest = tv_duplicate(arena, problem, 1, sizeof *problem);
+    rest->launches.items =
+        tv_duplicate(arena, problem->launches.items, problem->launches.count, sizeof(TvLaunch));
+    TV_EACH (launch, rest->launches) {
+        launch->arguments = tv_duplicate(arena, launch->arguments, problem->params.count, sizeof(TvArgument));
+        for (size_t param = 0; param < problem->params.count; param++)
+            if (tv_element_count(&launch->arguments[param]) > MAX_TRIED)
+                clear(&launch->arguments[param]);
+    }
+    return rest;
+}
+
 TvDisguiser *tv_new_disguiser(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
     TvDisguiser *disguiser = TV_NEW(arena, TvDisguiser);
-    disguiser->survey = tv_survey(arena, problem, options);
+    disguiser->survey = tv_survey(arena, without_long_arrays(arena, problem), options);
     disguiser->guesser.survey = &disguiser->survey;
-    tv_guesses_up_to(&disguiser->guesser, TV_TIER_CONTENTS);
+    tv_guesses_up_to(&disguiser->guesser, TV_TIER_RARE_CONTENTS);
     return disguiser;
 }
 
@@ -178,9 +200,11 @@ TvLaunch tv_disguise(const TvDisguiser *disguiser, const TvLaunch *launch) {
             launch->arguments[param].cells.count == 1)
             draft.launch.arguments[param].cells =
                 launch->arguments[param].cells; /* says only if all are zero */
-    for (int pass = 0; real && pass < PASSES; pass++)
+    for (int round = 0; real && round < ROUNDS; round++)
         for (size_t param = 0; param < problem->params.count; param++)
-            if (launch->arguments[param].values.count > 0 && !problem->params.items[param].holds_addresses)
+            if (launch->arguments[param].values.count > 0 &&
+                (round == 0 || launch->arguments[param].values.count <= MAX_WRITTEN_OUT) &&
+                !problem->params.items[param].holds_addresses)
                 make_up(&draft, param);
     for (size_t param = 0; param < problem->params.count; param++)
         draft.launch.is_made_up |=
@@ -192,6 +216,35 @@ bool tv_is_steered_by_contents(TvArena *arena, const TvProblem *problem, const T
     TvSurvey survey = tv_survey(arena, problem, options);
     for (size_t param = 0; param < problem->params.count; param++)
         if (survey.roles[param].is_callers || problem->params.items[param].kind == TV_PARAM_LIST)
+            return true;
+    return false;
+}
+
+static bool lists_more_than(const TvProblem *problem, size_t param, size_t most) {
+    TV_EACH (launch, problem->launches)
+        if (launch->arguments[param].values.count + launch->arguments[param].known.count > most)
+            return true;
+    return false;
+}
+
+const char *tv_facts_of_contents(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+    bool has_contents = false;
+    for (size_t param = 0; param < problem->params.count; param++)
+        has_contents |= lists_more_than(problem, param, 0);
+    if (!has_contents)
+        return "";
+    TvSurvey survey = tv_survey(arena, problem, options);
+    TvGuesses guesses = tv_guesses_up_to(&(TvGuesser){.survey = &survey}, TV_TIER_RARE_CONTENTS);
+    TvText text = {.arena = arena};
+    TV_EACH (guess, guesses)
+        tv_appendf(&text, "%s\n", guess->text);
+    return tv_text_string(&text);
+}
+
+bool tv_has_long_indices(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+    TvSurvey survey = tv_survey(arena, problem, options);
+    for (size_t param = 0; param < problem->params.count; param++)
+        if (survey.roles[param].is_callers && lists_more_than(problem, param, MAX_WRITTEN_OUT))
             return true;
     return false;
 }

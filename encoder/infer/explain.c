@@ -3,7 +3,7 @@
 
 #include "encoder/infer/search.h"
 
-enum { BUDGET_HALVINGS = 4 };
+enum { BUDGET_HALVINGS = 4, PROOF_HALVINGS = 3 };
 
 static const char *describe_race(TvArena *arena, const TvRace *race) {
     static const char *const kinds[] = {"two blocks", "two accesses of one block", "two lanes of one store"};
@@ -47,25 +47,48 @@ static const char *without_folders(const TvContractSearch *search, const char *t
     return plain;
 }
 
-const char *tv_explain_guess(const TvContractSearch *search, size_t at) {
-    TvArena *scratch = tv_arena_new();
-    TvVerdict verdict = tv_verify_under(
-        search, scratch, tv_kept_without(search, at, at + 1),
-        (TvVerifyOptions){.checks = search->survey.options->checks, .budget_halvings = BUDGET_HALVINGS});
-    bool is_needless = tv_passes(&verdict) &&
-                       !(verdict.bounds_assumed && (search->survey.options->checks & TV_CHECK_BOUNDS));
-    const char *why = tv_passes(&verdict) ? "else the bounds are not proved"
-                                          : describe_doubt(search->arena, verdict.reason);
-    for (size_t i = verdict.violations.count; i-- > 0;)
-        if (!verdict.violations.items[i].accepted)
-            why = describe_violation(search->arena, &verdict.violations.items[i]);
-    for (size_t i = verdict.races.count; i-- > 0;)
-        if (!verdict.races.items[i].accepted)
-            why = describe_race(search->arena, &verdict.races.items[i]);
-    why = without_folders(search, why);
-    tv_arena_free(scratch);
-    if (is_needless)
+/* Of a counterexample that only this guess rules out, a race if there is one; or NULL. */
+static const char *describe_known_fault(const TvContractSearch *search, size_t at) {
+    TvGuesses all = search->kept, others = tv_kept_without(search, at, at + 1);
+    const TvFault *best = NULL;
+    TV_EACH (fault, search->counterexamples)
+        if ((!best || (fault->race && !best->race)) && tv_meets_guesses(search, fault, others) &&
+            !tv_meets_guesses(search, fault, all))
+            best = fault;
+    if (!best)
         return NULL;
+    return best->race ? describe_race(search->arena, best->race)
+                      : describe_violation(search->arena, best->violation);
+}
+
+const char *tv_explain_guess(TvContractSearch *search, size_t at) {
+    const char *why = describe_known_fault(search, at);
+    TvGuesses others = tv_kept_without(search, at, at + 1);
+    bool is_of_contents = search->kept.items[at].arrays &&
+                          search->kept.items[at].tier <= TV_TIER_RARE_CONTENTS &&
+                          search->survey.launches.count > 0;
+    if (!why && is_of_contents) {
+        tv_search_recorded_sizes(search, others);
+        why = describe_known_fault(search, at);
+    }
+    /* A search over all sizes is slow where a race is neither ruled out nor easily shown. */
+    if (!why && is_of_contents && search->survey.problem->accepted.count == 0) {
+        TvVerdict proof =
+            tv_verify_under(search, search->arena, others,
+                            (TvVerifyOptions){.proof_only = true, .budget_halvings = PROOF_HALVINGS});
+        why = tv_passes(&proof) ? NULL : describe_doubt(search->arena, proof.reason);
+    }
+    if (!why) {
+        TvVerdict verdict = tv_judge_guesses(search, others, BUDGET_HALVINGS);
+        if (tv_passes(&verdict) &&
+            !(verdict.bounds_assumed && (search->survey.options->checks & TV_CHECK_BOUNDS)))
+            return NULL;
+        why = describe_known_fault(search, at);
+        if (!why)
+            why = tv_passes(&verdict) ? "else the bounds are not proved"
+                                      : describe_doubt(search->arena, verdict.reason);
+    }
+    why = without_folders(search, why);
     if (search->survey.launches.count == 0)
         return tv_format(search->arena, "to confirm: %s", why);
     return search->kept.items[at].tier == TV_TIER_EXACT

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-enum { MAX_FACTORS = 96, MAX_LENGTH = 4, MAX_PRODUCTS = 16, MAX_STEPS = 100000 };
+enum { MAX_OFFERED = 96, MAX_PRODUCTS = 16, MAX_STEPS = 100000 };
 
 typedef struct {
     const TvSurvey *survey;
     TvFormulas factors, found;
-    const TvFormula *chosen[MAX_LENGTH];
-    TvInt *rests[MAX_LENGTH + 1]; /* what is left of the subject after so many factors */
+    const TvFormula *chosen[TV_MAX_FACTORS];
+    TvInt *rests[TV_MAX_FACTORS + 1]; /* what is left of the subject after so many factors */
     int steps;
 } FormulaSearch;
 
@@ -41,7 +41,7 @@ void tv_offer_factor(const TvSurvey *survey, const TvQuantity *subject, TvFormul
     }
     factor.values = tv_values_at_launches(survey, factor.text);
     if (factor.values && divides(survey, factor.values, subject->values))
-        insert_by_cost(survey->arena, factors, factor, MAX_FACTORS);
+        insert_by_cost(survey->arena, factors, factor, MAX_OFFERED);
 }
 
 static bool is_one(const TvSurvey *survey, const TvInt *values) {
@@ -57,6 +57,8 @@ static void keep(FormulaSearch *search, size_t length) {
         product.text = tv_format(search->survey->arena, "%s * %s", product.text, search->chosen[i]->text);
         product.cost += search->chosen[i]->cost;
     }
+    for (size_t i = 0; i < length; i++)
+        product.factors[i] = search->chosen[i]->text;
     product.values = search->rests[0];
     product.length = length;
     insert_by_cost(search->survey->arena, &search->found, product, MAX_PRODUCTS);
@@ -88,9 +90,9 @@ static void extend(FormulaSearch *search, size_t first, size_t length, size_t wa
 
 TvFormulas tv_find_products(const TvSurvey *survey, const TvQuantity *subject, TvFormulas factors) {
     FormulaSearch search = {.survey = survey, .factors = factors};
-    for (size_t i = 0; i <= MAX_LENGTH; i++)
+    for (size_t i = 0; i <= TV_MAX_FACTORS; i++)
         search.rests[i] = tv_duplicate(survey->arena, subject->values, survey->launches.count, sizeof(TvInt));
-    for (size_t wanted = 1; wanted <= MAX_LENGTH; wanted++)
+    for (size_t wanted = 1; wanted <= TV_MAX_FACTORS; wanted++)
         extend(&search, 0, 0, wanted);
     return search.found;
 }

@@ -4,12 +4,15 @@
 
 #include "encoder/infer/survey.h"
 
+enum { TV_MAX_FACTORS = 4 };
+
 typedef struct {
     const char *text;
     int cost;          /* how far-fetched it is */
     const void *group; /* two factors of one group are never multiplied; may be NULL */
     const TvInt *values;
     size_t length; /* of a product, in factors */
+    const char *factors[TV_MAX_FACTORS];
 } TvFormula;
 
 typedef TV_LIST(TvFormula) TvFormulas;

@@ -44,7 +44,7 @@ static const TvQuantity *group_of(const GridAxis *axis, const char *text) {
 
 static bool may_be_offsets(const GridAxis *axis, const TvQuantity *size) {
     return size && size->kind == TV_QUANTITY_SIZE && axis->survey->roles[size->param].gives_indices &&
-           axis->survey->problem->params.items[size->param].rank == 1;
+           tv_indexed_rank(&axis->survey->problem->params.items[size->param]) == 1;
 }
 
 /* Offsets have one element more than the rows that another size counts. */
@@ -150,6 +150,19 @@ static void find_factors(GridAxis *axis) {
     }
 }
 
+static bool is_modulus(const GridAxis *axis, const TvFormula *formula) {
+    const TvQuantity *quantity = tv_find_quantity(axis->survey, formula->text);
+    return quantity && tv_wraps_axis(axis->observer, quantity, axis->subject);
+}
+
+static TvFormulas find_products(const GridAxis *axis) {
+    TvFormulas all = tv_find_products(axis->survey, axis->subject, axis->factors), products = {0};
+    TV_EACH (product, all)
+        if (!is_modulus(axis, product))
+            TV_PUSH(axis->survey->arena, products, *product);
+    return products;
+}
+
 static TvFormula tiles_of(const GridAxis *axis, const TvOp *access) {
     TvArena *arena = axis->survey->arena;
     TvFormula product = {0};
@@ -173,6 +186,7 @@ static const char *tiles_of_an_access(const GridAxis *axis) {
                 continue;
             TvFormula product = tiles_of(axis, *op);
             if (product.length > (size_t)tv_max(best.length, loads) && !strstr(product.text, "grid[") &&
+                !is_modulus(axis, &product) &&
                 tv_same_values(survey, tv_values_at_launches(survey, product.text), axis->subject->values))
                 best = product;
         }
@@ -232,7 +246,7 @@ void tv_observe_grid_axis(TvObserver *observer, int number) {
     if (is_persistent(&axis))
         return;
     find_factors(&axis);
-    TvFormulas products = tv_find_products(survey, axis.subject, axis.factors);
+    TvFormulas products = find_products(&axis);
     const char *formula = tiles_of_an_access(&axis);
     int most = axis.subject->greatest == 1 ? LIKELY
                : tv_varies(axis.subject)   ? INT32_MAX

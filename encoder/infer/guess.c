@@ -15,11 +15,17 @@ TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...) {
     const TvSurvey *survey = guesser->survey;
     va_list arguments;
     va_start(arguments, format);
-    TvGuess guess = {.tier = guesser->tier, .text = tv_vformat(survey->arena, format, arguments)};
+    TvGuess guess = {.tier = guesser->tier,
+                     .text = tv_vformat(survey->arena, format, arguments),
+                     .arrays = guesser->arrays,
+                     .is_range = guesser->is_range};
     va_end(arguments);
     TV_EACH (known, guesser->guesses)
         if (strcmp(known->text, guess.text) == 0)
             return known;
+    TV_EACH (known, guesser->refuted)
+        if (strcmp(known->text, guess.text) == 0)
+            return NULL;
     guess.expr = tv_parse_guess(survey, guess.text);
     if (!guess.expr)
         return NULL;
@@ -32,7 +38,7 @@ TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...) {
 void tv_add_weaker(TvGuesser *guesser, TvGuess *guess, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (guess)
+    if (guess && guess->tier == guesser->tier)
         TV_PUSH(guesser->survey->arena, guess->weaker, tv_vformat(guesser->survey->arena, format, arguments));
     va_end(arguments);
 }

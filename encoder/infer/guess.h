@@ -7,12 +7,13 @@
 /* Each is tried on top of the earlier ones. Of two guesses that would both do, the earlier is kept. */
 typedef enum {
     TV_TIER_NONE,
-    TV_TIER_CONTENTS,  /* what people mean by an array of indices, offsets or lengths */
-    TV_TIER_RANGES,    /* generous bounds */
-    TV_TIER_RELATIONS, /* whole tiles, pitches, and one size against another */
-    TV_TIER_PRODUCTS,  /* sizes that are multiples of others */
-    TV_TIER_TIGHT,     /* bounds close to the recorded sizes */
-    TV_TIER_EXACT,     /* the recorded sizes */
+    TV_TIER_CONTENTS,      /* what people mean by an array of indices, offsets or lengths */
+    TV_TIER_RARE_CONTENTS, /* what else its contents meet, perhaps by chance */
+    TV_TIER_RANGES,        /* generous bounds */
+    TV_TIER_RELATIONS,     /* whole tiles, pitches, and one size against another */
+    TV_TIER_PRODUCTS,      /* sizes that are multiples of others */
+    TV_TIER_TIGHT,         /* bounds close to the recorded sizes */
+    TV_TIER_EXACT,         /* the recorded sizes */
     TV_TIER_COUNT,
 } TvTier;
 
@@ -20,6 +21,8 @@ typedef struct {
     TvTier tier;
     const char *text;
     const TvExpr *expr;
+    TvDrivers arrays;             /* whose contents it speaks of */
+    bool is_range;                /* of those */
     TV_LIST(const char *) weaker; /* what to try in its place, weakest first */
 
     /* A bound reads `<before>2**<exponent><after>`, and can be raised. `before` is NULL for the others. */
@@ -32,6 +35,8 @@ typedef TV_LIST(TvGuess) TvGuesses;
 typedef struct {
     const TvSurvey *survey;
     TvTier tier;
+    TvDrivers arrays; /* of the guesses that are being made */
+    bool is_range;
     TvGuesses guesses;
     TvGuesses refuted; /* by a launch */
 } TvGuesser;

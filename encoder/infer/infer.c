@@ -2,53 +2,19 @@
 #include <string.h>
 
 #include "encoder/infer/search.h"
-#include "model/acceptance.h"
 #include "model/argument.h"
 
 enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
 enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 10, BUDGET_HALVINGS = 3 };
 
-/* A race or a violation, apart from its launch. */
-typedef struct {
-    int kind; /* a violation's come after a race's */
-    size_t first, second;
-    const TvLaunch *launch;
-} Finding;
-
-typedef TV_LIST(Finding) Findings;
-
 /* What the recorded launches themselves do. */
 typedef struct {
-    Findings findings;
+    TvFaults findings;
     const TvLaunch *faulty;
     bool may_store;
 } RecordedBehaviour;
 
-static Findings findings_of(TvArena *arena, const TvProblem *problem, TvRaces races,
-                            TvViolations violations) {
-    Findings findings = {0};
-    TV_EACH (race, races) {
-        bool is_accepted = false;
-        TV_EACH (entry, problem->accepted)
-            is_accepted |= tv_matches_race(problem, entry, race);
-        if (!is_accepted)
-            TV_PUSH(arena, findings,
-                    (Finding){(int)race->kind, (size_t)tv_min(race->first.site.op, race->second.site.op),
-                              (size_t)tv_max(race->first.site.op, race->second.site.op), &race->launch});
-    }
-    TV_EACH (violation, violations) {
-        bool is_accepted = false;
-        TV_EACH (entry, problem->accepted)
-            is_accepted |= tv_matches_violation(problem, entry, violation);
-        if (!is_accepted)
-            TV_PUSH(arena, findings,
-                    (Finding){TV_RACE_KIND_COUNT + (int)violation->kind, violation->access.site.op, 0,
-                              &violation->launch});
-    }
-    return findings;
-}
-
-static bool is_among(const Finding *finding, Findings findings) {
+static bool is_among(const TvFault *finding, TvFaults findings) {
     TV_EACH (other, findings)
         if (other->kind == finding->kind && other->first == finding->first &&
             other->second == finding->second)
@@ -79,11 +45,11 @@ static RecordedBehaviour replay_launches(const TvContractSearch *search) {
                                .record_steps = !record.may_store,
                                .checks = search->survey.options->checks & TV_CHECK_BOUNDS,
                                .omit_values = true});
-        Findings findings = findings_of(scratch, problem, result.races, result.violations);
+        TvFaults findings = tv_faults_of(scratch, problem, result.races, result.violations);
         record.faulty = record.faulty || findings.count == 0 ? record.faulty : launch;
         TV_EACH (finding, findings)
             TV_PUSH(search->arena, record.findings,
-                    (Finding){finding->kind, finding->first, finding->second, launch});
+                    (TvFault){finding->kind, finding->first, finding->second, .launch = launch});
         record.may_store |= !result.finished;
         TV_EACH (step, result.steps)
             record.may_store |= tv_op_effect(step->op->code) != TV_EFFECT_READ;
@@ -96,7 +62,7 @@ static RecordedBehaviour replay_launches(const TvContractSearch *search) {
  * would be about a kernel that does nothing. */
 static TvTier last_tier(const TvContractSearch *search, const RecordedBehaviour *record) {
     if (search->survey.options->is_traced || !record->may_store)
-        return TV_TIER_CONTENTS;
+        return TV_TIER_RARE_CONTENTS;
     return search->survey.launches.count > 0 ? TV_TIER_EXACT : TV_TIER_PRODUCTS;
 }
 
@@ -111,37 +77,39 @@ static bool allows_two_blocks(const TvContractSearch *search) {
                .outcome != TV_ERROR;
 }
 
-static TvVerdict judge(const TvContractSearch *search, TvGuesses guesses) {
-    return tv_verify_under(search, search->arena, guesses,
-                           (TvVerifyOptions){.checks = search->survey.options->checks});
+static TvFaults findings_in(const TvContractSearch *search, const TvVerdict *verdict) {
+    return tv_faults_of(search->arena, search->survey.problem, verdict->races, verdict->violations);
 }
 
-static TvVerdict judge_hastily(const TvContractSearch *search, TvGuesses guesses) {
-    return tv_verify_under(
-        search, search->arena, guesses,
-        (TvVerifyOptions){.checks = search->survey.options->checks, .budget_halvings = BUDGET_HALVINGS});
+typedef enum { FAR_FETCHED, MERE_BOUND, UNRELATED, RELATED, LIKELIEST_CAUSE } Relevance;
+
+/* A counterexample breaks many guesses by chance. One about an array in the faulty address is the likeliest
+ * cause: its range for a violation, and any other for a race. Pieces leave no hole if they meet exactly. A
+ * bound excludes any large witness, whatever its cause. */
+static Relevance relevance(const TvContractSearch *search, const TvGuess *guess, const TvFault *fault) {
+    const TvDrivers *locators = search->survey.clues.locators;
+    if (guess->before || guess->tier > TV_TIER_RELATIONS)
+        return guess->before ? MERE_BOUND : FAR_FETCHED;
+    if (fault->kind == TV_RACE_KIND_COUNT + TV_UNWRITTEN && guess->arrays)
+        return strstr(guess->text, " == ") || strstr(guess->text, "grid[") ? LIKELIEST_CAUSE : UNRELATED;
+    if (!(guess->arrays & (locators[fault->first] | locators[fault->second])))
+        return UNRELATED;
+    return guess->is_range == !fault->race ? LIKELIEST_CAUSE : RELATED;
 }
 
-static Findings findings_in(const TvContractSearch *search, const TvVerdict *verdict) {
-    return findings_of(search->arena, search->survey.problem, verdict->races, verdict->violations);
-}
-
-/* A bound comes last, since it excludes any large witness, whatever its cause. */
-static const TvGuess *excluding(TvContractSearch *search, const TvLaunch *witness) {
+static const TvGuess *excluding(TvContractSearch *search, const TvFault *fault) {
     TvError ignored;
-    const TvStorage *storage = tv_lay_out(search->arena, search->survey.problem, witness, &ignored);
+    const TvStorage *storage = tv_lay_out(search->arena, search->survey.problem, fault->launch, &ignored);
     TvGuesses guesses = tv_guesses_up_to(&search->guesser, search->last_tier);
-    const TvGuess *bound = NULL;
+    const TvGuess *best = NULL;
     TV_EACH (guess, guesses) {
-        TvEvaluation result =
-            storage ? tv_evaluate(search->arena, storage, guess->expr, false) : tv_evaluated(1);
-        if (result.status == TV_UNDETERMINED || (result.status == TV_EVALUATED && result.value != 0))
+        if (!storage || (best && relevance(search, guess, fault) <= relevance(search, best, fault)))
             continue;
-        if (!guess->before)
-            return bound && guess->tier > TV_TIER_RELATIONS ? bound : guess;
-        bound = bound ? bound : guess;
+        TvEvaluation result = tv_evaluate(search->arena, storage, guess->expr, false);
+        if (result.status != TV_UNDETERMINED && (result.status != TV_EVALUATED || result.value == 0))
+            best = guess;
     }
-    return bound;
+    return best;
 }
 
 static const TvGuess *grid_limit(TvContractSearch *search, const TvLaunch *witness) {
@@ -151,9 +119,16 @@ static const TvGuess *grid_limit(TvContractSearch *search, const TvLaunch *witne
     return tv_guess(&guesser, "grid[%d] <= %d", witness->grid[1] > MAX_OUTER_AXIS ? 1 : 2, MAX_OUTER_AXIS);
 }
 
-static bool has_new_finding(const TvContractSearch *search, const TvVerdict *verdict, Findings known,
-                            Findings recorded) {
-    Findings findings = findings_in(search, verdict);
+/* A larger budget would make no difference. */
+static bool is_settled(const TvContractSearch *search, const TvVerdict *verdict) {
+    return tv_passes(verdict)
+               ? !verdict->bounds_assumed || !(search->survey.options->checks & TV_CHECK_BOUNDS)
+               : verdict->outcome == TV_RACE;
+}
+
+static bool has_new_finding(const TvContractSearch *search, const TvVerdict *verdict, TvFaults known,
+                            TvFaults recorded) {
+    TvFaults findings = findings_in(search, verdict);
     TV_EACH (finding, findings)
         if (!is_among(finding, known) && !is_among(finding, recorded))
             return true;
@@ -163,65 +138,109 @@ static bool has_new_finding(const TvContractSearch *search, const TvVerdict *ver
 /* One that rules out the launch of a finding that no recorded launch has; or NULL. */
 static const TvGuess *next_exclusion(TvContractSearch *search, const RecordedBehaviour *record,
                                      const TvVerdict *verdict) {
-    Findings findings = findings_in(search, verdict);
+    TvFaults findings = findings_in(search, verdict);
     const TvGuess *guess = NULL;
     TV_EACH (finding, findings)
         if (!guess && !is_among(finding, record->findings))
             guess = finding->kind == TV_RACE_KIND_COUNT + TV_LAUNCH_LIMIT
                         ? grid_limit(search, finding->launch)
-                        : excluding(search, finding->launch);
+                        : excluding(search, finding);
     return guess;
 }
 
+/* By a counterexample that only it rules out. Where the fault remains all the same, an index out of its range
+ * would still be the wrong way to show it. */
+static bool is_known_to_be_needed(const TvContractSearch *search, size_t at, TvFaults known,
+                                  TvFaults recorded) {
+    const TvGuess *guess = &search->kept.items[at];
+    TvGuesses fewer = tv_kept_without(search, at, at + 1);
+    TV_EACH (fault, search->counterexamples) {
+        bool is_new = !is_among(fault, known) && !is_among(fault, recorded);
+        bool misleads = guess->is_range && relevance(search, guess, fault) == LIKELIEST_CAUSE;
+        if ((is_new || misleads) && tv_meets_guesses(search, fault, fewer) &&
+            !tv_meets_guesses(search, fault, search->kept))
+            return true;
+    }
+    return false;
+}
+
+/* Drops the guesses from `first` on that change nothing. Only the last step is taken on the full budget. */
+static TvVerdict prune(TvContractSearch *search, size_t first, TvFaults recorded, TvVerdict verdict) {
+    TvGuesses all = search->kept;
+    TvFaults known = findings_in(search, &verdict);
+    TvVerdict last = verdict;
+    for (size_t at = all.count; at-- > first;) {
+        if (is_known_to_be_needed(search, at, known, recorded))
+            continue;
+        TvGuesses fewer = tv_kept_without(search, at, at + 1);
+        TvVerdict other = tv_judge_guesses(search, fewer, BUDGET_HALVINGS);
+        if (!has_new_finding(search, &other, known, recorded) &&
+            (tv_passes(&other) || !tv_passes(&verdict))) {
+            search->kept = fewer;
+            last = other;
+        }
+    }
+    if (search->kept.count < all.count && !is_settled(search, &last))
+        last = tv_judge_guesses(search, search->kept, 0);
+    if (!has_new_finding(search, &last, known, recorded))
+        return last;
+    search->kept = all;
+    return verdict;
+}
+
 /* A finding at a launch that breaks a guess may be one that the program never makes. So guesses are added
- * until each finding is at a launch that meets them all, or is one that a recorded launch has. Those that
- * changed nothing go again. Most findings show in a hasty search. */
-static TvVerdict exclude_phantoms(TvContractSearch *search, const RecordedBehaviour *record,
+ * until each finding is at a launch that meets them all, or is one that a recorded launch has.
+ * Most findings show on a small budget. */
+static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehaviour *record,
                                   TvVerdict verdict) {
     size_t first = search->kept.count;
     const TvGuess *guess = next_exclusion(search, record, &verdict);
     for (int round = 1; guess; round++) {
         search->kept = tv_kept_without(search, 0, 0);
         TV_PUSH(search->arena, search->kept, *guess);
-        verdict = judge_hastily(search, search->kept);
+        verdict = tv_judge_guesses(search, search->kept, BUDGET_HALVINGS);
         guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
-        if (!guess) {
-            verdict = judge(search, search->kept);
+        if (!guess && !is_settled(search, &verdict)) {
+            verdict = tv_judge_guesses(search, search->kept, 0);
             guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
         }
     }
-    for (size_t at = search->kept.count; at-- > first;) {
-        TvGuesses fewer = tv_kept_without(search, at, at + 1);
-        Findings findings = findings_in(search, &verdict);
-        TvVerdict other = judge_hastily(search, fewer);
-        if (has_new_finding(search, &other, findings, record->findings))
-            continue;
-        other = judge(search, fewer);
-        if (!has_new_finding(search, &other, findings, record->findings) &&
-            (tv_passes(&other) || !tv_passes(&verdict))) {
-            search->kept = fewer;
-            verdict = other;
-        }
-    }
-    return verdict;
+    return prune(search, first, record->findings, verdict);
+}
+
+/* What another specialisation of the function needs, this one most likely needs too. */
+static bool adopt_hints(TvContractSearch *search, TvInference *inference) {
+    TvGuesser guesser = {&search->survey, .tier = TV_TIER_CONTENTS};
+    TV_EACH (hint, search->survey.options->hints)
+        tv_guess(&guesser, "%s", hint->text);
+    if (guesser.guesses.count == 0)
+        return false;
+    TvVerdict verdict = tv_judge_guesses(search, guesser.guesses, BUDGET_HALVINGS);
+    if (!tv_passes(&verdict) || !is_settled(search, &verdict))
+        return false;
+    search->kept = guesser.guesses;
+    inference->verdict = verdict;
+    return true;
 }
 
 static void search_clauses(TvContractSearch *search, RecordedBehaviour record, TvInference *inference) {
     search->last_tier = last_tier(search, &record);
+    if (!record.faulty && adopt_hints(search, inference))
+        return;
     if (!record.faulty && tv_find_proof(search)) {
         if (search->survey.launches.count == 0 && !allows_two_blocks(search))
             search->kept.count = 0;
         if (search->kept.count > 0)
-            inference->verdict = judge(search, search->kept);
+            inference->verdict = tv_judge_guesses(search, search->kept, 0);
     }
     if (search->survey.launches.count > 0)
-        inference->verdict = exclude_phantoms(search, &record, inference->verdict);
+        inference->verdict = exclude_spurious(search, &record, inference->verdict);
 }
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
     TvContractSearch search = {.arena = arena, .survey = tv_survey(arena, problem, options)};
     search.guesser.survey = &search.survey;
-    TvInference inference = {.verdict = judge(&search, search.kept)};
+    TvInference inference = {.verdict = tv_judge_guesses(&search, search.kept, 0)};
     bool passes = tv_passes(&inference.verdict);
     if ((passes && inference.verdict.bounds_proved) || inference.verdict.outcome == TV_ERROR)
         return inference;
@@ -234,7 +253,8 @@ TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOpti
     for (size_t at = 0; at < search.kept.count;) {
         const TvGuess *guess = &search.kept.items[at];
         const char *why = tv_explain_guess(&search, at);
-        TvVerdict without = why ? (TvVerdict){0} : judge(&search, tv_kept_without(&search, at, at + 1));
+        TvVerdict without =
+            why ? (TvVerdict){0} : tv_judge_guesses(&search, tv_kept_without(&search, at, at + 1), 0);
         if (tv_passes(&without)) {
             search.kept = tv_kept_without(&search, at, at + 1);
             inference.verdict = without;

@@ -12,6 +12,7 @@ typedef struct {
     unsigned checks; /* the groups besides races */
     bool is_traced;  /* the wrapper's code decides the sizes, so only the caller's contents are guessed */
     size_t proved_launches; /* the prover sees only so many, the first ones; 0 for all */
+    TvAmendments hints;     /* clauses to try first */
 } TvInferOptions;
 
 /* The aliasing, overlap and size that the recorded launches have, and their contract does not yet allow. */
@@ -40,6 +41,12 @@ TvDisguiser *tv_new_disguiser(TvArena *arena, const TvProblem *problem, const Tv
 TvLaunch tv_disguise(const TvDisguiser *disguiser, const TvLaunch *launch);
 
 TvLaunch tv_without_contents(TvArena *arena, const TvProblem *problem, const TvLaunch *launch);
+
+/* The guesses about contents that the launches meet, a line each. */
+const char *tv_facts_of_contents(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+
+/* Whether a launch has an array of indices that is too long to be given made-up contents. */
+bool tv_has_long_indices(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
 /* Whether the contents of some array reach an address, a mask or a branch. */
 bool tv_is_steered_by_contents(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);

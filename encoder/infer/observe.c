@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 enum { PITCH = 1, OTHER_FACTOR = 3 };
 
 bool tv_observe_clause(TvObserver *observer, const char *format, ...) {
@@ -41,8 +43,9 @@ static void observe_equalities(TvObserver *observer) {
 }
 
 static int rank_of(const TvObserver *observer, const TvQuantity *quantity) {
-    return quantity->kind == TV_QUANTITY_SIZE ? observer->survey->problem->params.items[quantity->param].rank
-                                              : 0;
+    return quantity->kind == TV_QUANTITY_SIZE
+               ? tv_indexed_rank(&observer->survey->problem->params.items[quantity->param])
+               : 0;
 }
 
 static bool is_last_axis(const TvObserver *observer, const TvQuantity *quantity) {
@@ -57,10 +60,10 @@ static bool is_flat(const TvObserver *observer, const TvQuantity *leader) {
     return true;
 }
 
-static bool is_pitch(const TvObserver *observer, const TvQuantity *leader) {
+static bool has_clue(const TvObserver *observer, const TvQuantity *leader, TvClueKind kind) {
     const TvSurvey *survey = observer->survey;
     TV_EACH (clue, survey->clues.all) {
-        bool is_telling = clue->kind == TV_CLUE_STEP || clue->kind == TV_CLUE_DIVISOR;
+        bool is_telling = clue->kind == kind;
         const TvQuantity *step = is_telling ? tv_find_quantity(survey, clue->text) : NULL;
         int64_t literal = 0;
         if (step ? tv_leader(observer, step) == leader
@@ -69,6 +72,51 @@ static bool is_pitch(const TvObserver *observer, const TvQuantity *leader) {
             return true;
     }
     return false;
+}
+
+static bool is_pitch(const TvObserver *observer, const TvQuantity *leader) {
+    return has_clue(observer, leader, TV_CLUE_STEP) || has_clue(observer, leader, TV_CLUE_DIVISOR);
+}
+
+/* Of a scalar, or of an array that the kernel only reads. */
+static bool has_input(const TvObserver *observer, const TvQuantity *leader, TvQuantityKind kind) {
+    TV_EACH (member, observer->survey->quantities)
+        if (tv_leader(observer, member) == leader && member->kind == kind &&
+            !observer->survey->roles[member->param].is_written)
+            return true;
+    return false;
+}
+
+/* The host may have got it by rounding up, as the number of chunks in the subject. It did not if it is an
+ * input's size, or if it is passed as one side of a flat array. */
+static bool may_count_chunks(const TvObserver *observer, const TvQuantity *factor,
+                             const TvQuantity *subject) {
+    bool is_side = has_input(observer, factor, TV_QUANTITY_SCALAR) && is_flat(observer, subject) &&
+                   !has_input(observer, subject, TV_QUANTITY_SCALAR);
+    return factor->kind != TV_QUANTITY_CONSTANT && !is_side && !has_input(observer, factor, TV_QUANTITY_SIZE);
+}
+
+/* `n == per * grid[0]` would say that the last chunk is whole, which may be all that hides a missing mask. */
+static bool observe_weakest_spelling(TvObserver *observer, const TvQuantity *subject,
+                                     const TvFormula *product) {
+    const TvSurvey *survey = observer->survey;
+    const TvQuantity *factors[TV_MAX_FACTORS], *count = NULL;
+    bool is_chunked = false;
+    for (size_t i = 0; i < product->length; i++) {
+        factors[i] = tv_find_quantity(survey, product->factors[i]);
+        bool is_step = has_clue(observer, factors[i], TV_CLUE_STEP);
+        is_chunked |= is_step || factors[i]->kind == TV_QUANTITY_GRID;
+        if (may_count_chunks(observer, factors[i], subject) && (!count || !is_step))
+            count = factors[i];
+    }
+    if (!count || !is_chunked)
+        return tv_observe_clause(observer, "%s == %s", subject->text, product->text);
+    TvText chunk = {.arena = survey->arena};
+    for (size_t i = 0; i < product->length; i++)
+        if (factors[i] != count)
+            tv_appendf(&chunk, "%s%s", chunk.length > 0 ? " * " : "", factors[i]->text);
+    return tv_observe_clause(observer, "%s == cdiv(%s, %s)", count->text, subject->text,
+                             tv_text_string(&chunk));
 }
 
 static bool observe_element_count(TvObserver *observer, const TvQuantity *subject) {
@@ -103,7 +151,7 @@ static bool observe_product(TvObserver *observer, const TvQuantity *subject) {
     TV_EACH (product, products)
         if (product->length > 1 &&
             (tv_varies(subject) || product->cost < OTHER_FACTOR * (int)product->length))
-            return tv_observe_clause(observer, "%s == %s", subject->text, product->text);
+            return observe_weakest_spelling(observer, subject, product);
     return false;
 }
 
@@ -120,7 +168,7 @@ static bool observe_count(TvObserver *observer, const TvQuantity *subject) {
             continue;
         if (may_be_offsets && tv_observe_clause(observer, "%s == %s + 1", subject->text, other->text))
             return true;
-        if (is_axis && subject->kind == TV_QUANTITY_SIZE &&
+        if (is_axis && subject->kind == TV_QUANTITY_SIZE && !tv_wraps_axis(observer, subject, other) &&
             (tv_varies(subject) || (subject->drivers & other->drivers)) &&
             tv_observe_clause(observer, "%s == %s", subject->text, other->text))
             return true;

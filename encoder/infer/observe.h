@@ -22,6 +22,10 @@ void tv_tie_sizes(TvObserver *observer);
 /* Whether relating these two leaders would relate two axes of one tensor. */
 bool tv_share_a_tensor(const TvObserver *observer, const TvQuantity *a, const TvQuantity *b);
 
+/* Whether the axis's block id is taken modulo this quantity, or one that is tied to it. That the two were
+ * equal then only shows that no test made the remainder matter. */
+bool tv_wraps_axis(const TvObserver *observer, const TvQuantity *quantity, const TvQuantity *axis);
+
 /* Fills in one axis of `grid`, and adds the other formulas that the axis equals. */
 void tv_observe_grid_axis(TvObserver *observer, int number);
 

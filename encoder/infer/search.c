@@ -2,12 +2,44 @@
  * that is kept was itself proved, so nothing rests on the prover doing better with more facts. */
 #include "encoder/infer/search.h"
 
+#include "model/acceptance.h"
+
 enum { MAX_EXPONENT = 30 };
 
 /* In units of what a proof may spend on the smallest budget. That doubles with each step less, and a
  * proof that fails is charged all of it. Nobody would read more clauses than the limit. */
-enum { MOST_HALVINGS = 6, EFFORT_TO_FIND = 240, EFFORT_TO_MINIMISE = 300, MAX_CLAUSES = 12 };
+enum {
+    MOST_HALVINGS = 6,
+    RECORDED_HALVINGS = 4,
+    EFFORT_TO_FIND = 250,
+    EFFORT_TO_MINIMISE = 300,
+    MAX_CLAUSES = 12
+};
 enum { OPS_PER_UNIT = 200 }; /* to encode */
+
+TvFaults tv_faults_of(TvArena *arena, const TvProblem *problem, TvRaces races, TvViolations violations) {
+    TvFaults faults = {0};
+    TV_EACH (race, races) {
+        bool is_accepted = false;
+        TV_EACH (entry, problem->accepted)
+            is_accepted |= tv_matches_race(problem, entry, race);
+        if (!is_accepted)
+            TV_PUSH(arena, faults,
+                    (TvFault){(int)race->kind, (size_t)tv_min(race->first.site.op, race->second.site.op),
+                              (size_t)tv_max(race->first.site.op, race->second.site.op), &race->launch,
+                              .race = race});
+    }
+    TV_EACH (violation, violations) {
+        bool is_accepted = false;
+        TV_EACH (entry, problem->accepted)
+            is_accepted |= tv_matches_violation(problem, entry, violation);
+        if (!is_accepted)
+            TV_PUSH(arena, faults,
+                    (TvFault){TV_RACE_KIND_COUNT + (int)violation->kind, violation->access.site.op,
+                              violation->access.site.op, &violation->launch, .violation = violation});
+    }
+    return faults;
+}
 
 TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGuesses guesses,
                           TvVerifyOptions options) {
@@ -21,9 +53,60 @@ TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGues
     return tv_verify(arena, problem, &options);
 }
 
+static TvVerdict judge(TvContractSearch *search, TvGuesses guesses, TvVerifyOptions options) {
+    TvVerdict verdict = tv_verify_under(search, search->arena, guesses, options);
+    TvFaults faults = tv_faults_of(search->arena, search->survey.problem, verdict.races, verdict.violations);
+    TV_EACH (fault, faults)
+        TV_PUSH(search->arena, search->counterexamples, *fault);
+    return verdict;
+}
+
+TvVerdict tv_judge_guesses(TvContractSearch *search, TvGuesses guesses, int budget_halvings) {
+    return judge(
+        search, guesses,
+        (TvVerifyOptions){.checks = search->survey.options->checks, .budget_halvings = budget_halvings});
+}
+
+void tv_search_recorded_sizes(TvContractSearch *search, TvGuesses guesses) {
+    TvInferOptions options = *search->survey.options;
+    options.proved_launches = 1;
+    TvContractSearch first = *search;
+    first.survey.options = &options;
+    if (search->survey.launches.count > 0)
+        judge(&first, guesses,
+              (TvVerifyOptions){.checks = options.checks & TV_CHECK_BOUNDS,
+                                .recorded_launches_only = true,
+                                .budget_halvings = RECORDED_HALVINGS});
+    search->counterexamples = first.counterexamples;
+}
+
+bool tv_meets_guesses(const TvContractSearch *search, const TvFault *fault, TvGuesses guesses) {
+    TvArena *scratch = tv_arena_new();
+    const TvStorage *storage = tv_lay_out(scratch, search->survey.problem, fault->launch, &(TvError){0});
+    bool meets = storage != NULL;
+    for (size_t i = 0; meets && i < guesses.count; i++) {
+        TvEvaluation result = tv_evaluate(scratch, storage, guesses.items[i].expr, false);
+        meets = result.status == TV_EVALUATED && result.value != 0;
+    }
+    tv_arena_free(scratch);
+    return meets;
+}
+
+/* Until there is a fallback, a proof of the races alone is still of use. */
+static bool is_refuted(const TvContractSearch *search, TvGuesses guesses) {
+    TV_EACH (fault, search->counterexamples) {
+        bool is_of_bounds = fault->violation && (fault->violation->kind == TV_OUT_OF_BOUNDS ||
+                                                 fault->violation->kind == TV_BROKEN_ASSUMPTION);
+        if ((fault->race || (is_of_bounds && search->checks && search->has_fallback)) &&
+            tv_meets_guesses(search, fault, guesses))
+            return true;
+    }
+    return false;
+}
+
 /* Keeps the guesses if they prove the kernel. An `accept` entry needs its findings to be found. */
 static bool adopt(TvContractSearch *search, TvGuesses guesses) {
-    if (search->effort <= 0)
+    if (search->effort <= 0 || is_refuted(search, guesses))
         return false;
     TvArena *scratch = tv_arena_new();
     TvVerdict verdict =
@@ -63,6 +146,17 @@ static bool drop(TvContractSearch *search, size_t first, size_t end, bool is_nee
     return false;
 }
 
+/* Of a few guesses about contents most are needed. A counterexample shows so sooner than a proof fails, and
+ * will also be the clause's comment. */
+static void drop_one_by_one(TvContractSearch *search) {
+    for (size_t at = search->kept.count; at-- > 0;) {
+        TvGuesses fewer = tv_kept_without(search, at, at + 1);
+        if (!is_refuted(search, fewer))
+            tv_search_recorded_sizes(search, fewer);
+        adopt(search, fewer);
+    }
+}
+
 static bool reword(const TvContractSearch *search, TvGuess *guess, const char *text) {
     guess->text = text;
     guess->expr = tv_parse_guess(&search->survey, text);
@@ -72,22 +166,22 @@ static bool reword(const TvContractSearch *search, TvGuess *guess, const char *t
 static void weaken(TvContractSearch *search, size_t at) {
     TvGuess guess = search->kept.items[at];
     TV_EACH (text, guess.weaker) {
-        TvGuesses trial = tv_kept_without(search, 0, 0);
-        if (reword(search, &trial.items[at], *text) && adopt(search, trial))
+        TvGuesses attempt = tv_kept_without(search, 0, 0);
+        if (reword(search, &attempt.items[at], *text) && adopt(search, attempt))
             return;
     }
 }
 
 static bool raise_by(TvContractSearch *search, size_t first, size_t end, int step) {
-    TvGuesses trial = tv_kept_without(search, 0, 0);
+    TvGuesses attempt = tv_kept_without(search, 0, 0);
     bool has_changed = false;
-    for (TvGuess *bound = trial.items + first; bound < trial.items + end; bound++) {
+    for (TvGuess *bound = attempt.items + first; bound < attempt.items + end; bound++) {
         if (bound->before && bound->exponent < MAX_EXPONENT) {
             bound->exponent = (int)tv_min(bound->exponent + step, MAX_EXPONENT);
             has_changed = reword(search, bound, tv_bound_text(search->arena, bound, bound->exponent));
         }
     }
-    return has_changed && adopt(search, trial);
+    return has_changed && adopt(search, attempt);
 }
 
 /* All bounds rise together before each does alone, so that the first does not take all the room. */
@@ -103,13 +197,21 @@ static void raise_bounds(TvContractSearch *search) {
                 raise_by(search, at, at + 1, step);
 }
 
-/* Most attempts fail, so they are made on as small a budget as the proof can bear. */
-static void minimise(TvContractSearch *search) {
+/* Most attempts on many guesses fail, so they get the smallest budget that the proof can bear. */
+static void drop_by_halves(TvContractSearch *search) {
     int needed = search->budget_halvings;
     search->budget_halvings = MOST_HALVINGS;
     while (search->budget_halvings > needed && !adopt(search, search->kept))
         search->budget_halvings--;
     drop(search, 0, search->kept.count, true);
+}
+
+static void minimise(TvContractSearch *search) {
+    size_t count = search->kept.count;
+    if (count == 0 || (count <= MAX_CLAUSES && search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS))
+        drop_one_by_one(search);
+    else
+        drop_by_halves(search);
     for (size_t at = search->kept.count; at-- > 0;)
         weaken(search, at);
     raise_bounds(search);
@@ -131,13 +233,16 @@ static bool climb(TvContractSearch *search, int budget_halvings, TvTier first, T
  * alone. */
 static bool find_any_proof(TvContractSearch *search) {
     search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
-    if (climb(search, MOST_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS) ||
+    bool has_many_tiers = search->last_tier > TV_TIER_RARE_CONTENTS;
+    if ((has_many_tiers && climb(search, MOST_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS)) ||
         climb(search, 3, TV_TIER_NONE, TV_TIER_TIGHT))
+        return true;
+    if (!has_many_tiers && !search->has_fallback && climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RARE_CONTENTS))
         return true;
     search->checks = 0;
     if (!search->has_fallback)
-        return climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
-               climb(search, 3, TV_TIER_EXACT, TV_TIER_EXACT);
+        return has_many_tiers && (climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
+                                  climb(search, 3, TV_TIER_EXACT, TV_TIER_EXACT));
     search->kept = search->fallback;
     search->budget_halvings = search->fallback_halvings;
     return true;

@@ -93,9 +93,13 @@ static void add_quantity(TvSurvey *survey, TvQuantity quantity) {
         quantity.least = tv_min(quantity.least, quantity.values[i]);
         quantity.greatest = tv_max(quantity.greatest, quantity.values[i]);
     }
-    TV_EACH (clue, survey->clues.all)
-        if (clue->kind == TV_CLUE_LIMIT && strcmp(clue->text, quantity.text) == 0)
-            quantity.drivers |= clue->drivers;
+    TV_EACH (clue, survey->clues.all) {
+        if (strcmp(clue->text, quantity.text) != 0)
+            continue;
+        quantity.drivers |= clue->kind == TV_CLUE_LIMIT ? clue->drivers : 0;
+        quantity.undivided |= clue->kind == TV_CLUE_LIMIT && !clue->is_divided ? clue->drivers : 0;
+        quantity.wraps |= clue->kind == TV_CLUE_MODULUS ? clue->drivers : 0;
+    }
     quantity.is_determined |= has_equation(survey->problem, quantity.text);
     TV_PUSH(survey->arena, survey->quantities, quantity);
 }
@@ -115,6 +119,16 @@ static void find_roles(TvSurvey *survey, TvOps accesses, const bool *matters) {
         role->is_callers =
             role->gives_indices && !(survey->problem->host && survey->problem->host->is_computed[param]);
     }
+}
+
+static void find_locating_roles(TvSurvey *survey) {
+    TvOps ops = survey->problem->entry->ops;
+    for (size_t i = 0; i < ops.count; i++)
+        for (size_t param = 0; survey->clues.locators[i] && param < survey->problem->params.count; param++)
+            if (survey->clues.locators[i] & tv_contents_driver(param)) {
+                survey->roles[param].locates = true;
+                survey->roles[param].locates_write |= tv_op_effect(ops.items[i]->code) != TV_EFFECT_READ;
+            }
 }
 
 static TvQuantityKind kind_of(TvSlotRole role) {
@@ -141,6 +155,16 @@ static void add_slots(TvSurvey *survey, const bool *matters, TvQuantityKind kind
     }
 }
 
+static void add_lengths(TvSurvey *survey, bool of_written) {
+    for (size_t param = 0; param < survey->problem->params.count; param++) {
+        const TvParam *pointer = &survey->problem->params.items[param];
+        if (tv_has_exact_length(survey->problem, pointer) && survey->roles[param].is_accessed &&
+            survey->roles[param].is_written == of_written)
+            add_quantity(survey, (TvQuantity){TV_QUANTITY_SIZE, tv_size_text(survey->arena, pointer, 0),
+                                              .param = param});
+    }
+}
+
 static void add_tiles(TvSurvey *survey, TvOps accesses) {
     TV_EACH (clue, survey->clues.all)
         if (clue->access)
@@ -164,6 +188,8 @@ static void add_parameters(TvSurvey *survey, const bool *matters) {
                                           .is_determined = problem->has_grid && problem->grid[axis].expr});
     add_slots(survey, matters, TV_QUANTITY_SIZE, true);
     add_slots(survey, matters, TV_QUANTITY_SIZE, false);
+    add_lengths(survey, true);
+    add_lengths(survey, false);
     add_slots(survey, matters, TV_QUANTITY_SCALAR, false);
     TV_EACH (constant, problem->constants)
         if (constant->has_value && constant->value > 0 && (constant->value & (constant->value - 1)) != 0)
@@ -196,6 +222,7 @@ TvSurvey tv_survey(TvArena *arena, const TvProblem *problem, const TvInferOption
             TV_PUSH(arena, accesses, *op);
     const bool *matters = tv_address_values(arena, problem->entry, accesses);
     find_roles(&survey, accesses, matters);
+    find_locating_roles(&survey);
     add_parameters(&survey, matters);
     add_tiles(&survey, accesses);
     TV_EACH (op, problem->entry->ops) {

@@ -23,6 +23,8 @@ typedef struct {
     size_t param;          /* of a size, scalar or stride */
     int axis;              /* of the grid, or of that parameter */
     TvDrivers drivers;     /* of the indices that run over it; 0 where none is known to */
+    TvDrivers undivided;   /* those that run over it as they are, and not as a quotient or a remainder */
+    TvDrivers wraps;       /* the block ids that are taken modulo it */
     bool is_determined;    /* the contract says what it equals, or the dump does */
 } TvQuantity;
 
@@ -30,6 +32,7 @@ typedef struct {
     bool is_accessed, is_written;
     bool gives_indices; /* its integers reach an address, a mask or a branch, or it is accessed atomically */
     bool is_callers;    /* it gives indices, and no traced wrapper is known to compute them */
+    bool locates, locates_write; /* its elements are part of the address of some access, or of a write */
 } TvParamUse;
 
 typedef struct {

@@ -46,6 +46,12 @@ static bool are_axes_of_one_tensor(const TvSurvey *survey, const TvQuantity *a, 
     return are_driven_apart(a, b);
 }
 
+/* A kernel that takes its block id modulo a size expects more blocks than that. */
+static bool must_stay_apart(const TvSurvey *survey, const TvQuantity *a, const TvQuantity *b) {
+    return (a != b && ((a->wraps & b->undivided) || (b->wraps & a->undivided))) ||
+           are_axes_of_one_tensor(survey, a, b);
+}
+
 static bool share_an_index(const TvSurvey *survey, const TvQuantity *a, const TvQuantity *b) {
     TV_EACH (first, survey->clues.all) {
         if (!first->index || strcmp(first->text, a->text) != 0)
@@ -60,7 +66,7 @@ static bool share_an_index(const TvSurvey *survey, const TvQuantity *a, const Tv
 /* A scalar that no index runs over is most likely a pitch, and so the size of a last axis. */
 static int axes_after(const TvSurvey *survey, const TvQuantity *quantity) {
     return quantity->kind == TV_QUANTITY_SIZE
-               ? survey->problem->params.items[quantity->param].rank - 1 - quantity->axis
+               ? tv_indexed_rank(&survey->problem->params.items[quantity->param]) - 1 - quantity->axis
                : 0;
 }
 
@@ -84,7 +90,7 @@ static bool is_ambiguous(const TvSurvey *survey, const TvQuantity *quantity) {
         if (a != quantity && !is_peer(survey, quantity, a))
             continue;
         TV_EACH (b, survey->quantities)
-            if (is_peer(survey, a, b) && are_axes_of_one_tensor(survey, a, b))
+            if (is_peer(survey, a, b) && must_stay_apart(survey, a, b))
                 return true;
     }
     return quantity->greatest <= 1;
@@ -97,7 +103,7 @@ static int affinity_to_group(const TvObserver *observer, const TvQuantity *quant
     for (const TvQuantity *member = leader; member < quantity; member++) {
         if (tv_leader(observer, member) != leader)
             continue;
-        if (are_axes_of_one_tensor(observer->survey, member, quantity))
+        if (must_stay_apart(observer->survey, member, quantity))
             return APART;
         best = (int)tv_max(best, affinity(observer->survey, member, quantity));
     }
@@ -134,7 +140,14 @@ bool tv_share_a_tensor(const TvObserver *observer, const TvQuantity *a, const Tv
     TV_EACH (first, observer->survey->quantities)
         TV_EACH (second, observer->survey->quantities)
             if (tv_leader(observer, first) == a && tv_leader(observer, second) == b &&
-                are_axes_of_one_tensor(observer->survey, first, second))
+                must_stay_apart(observer->survey, first, second))
                 return true;
+    return false;
+}
+
+bool tv_wraps_axis(const TvObserver *observer, const TvQuantity *quantity, const TvQuantity *axis) {
+    TV_EACH (member, observer->survey->quantities)
+        if (tv_leader(observer, member) == tv_leader(observer, quantity) && (member->wraps & axis->drivers))
+            return true;
     return false;
 }

@@ -34,6 +34,11 @@ const char *tv_view_size_text(TvArena *arena, const char *const *texts, const Tv
                : NULL;
 }
 
+const char *tv_size_text(TvArena *arena, const TvParam *param, int axis) {
+    return param->kind == TV_PARAM_POINTER ? tv_format(arena, "len(%s)", param->name)
+                                           : tv_format(arena, "%s.shape[%d]", param->name, axis);
+}
+
 const char *tv_tile_count(TvArena *arena, const char *size, int64_t tile) {
     return size && tile > 1 ? tv_format(arena, "cdiv(%s, %s)", size, tv_int_text(arena, tile)) : size;
 }

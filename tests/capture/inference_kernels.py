@@ -132,3 +132,50 @@ def halve(x, y, other, T: Int):
     row = ct.gather(x, at, check_bounds=False)
     ct.scatter(y, at, row * 0.5, check_bounds=False)
     ct.scatter(other, at, row, check_bounds=False)
+
+
+@ct.kernel
+def chunks_unmasked(x, y, per, T: Int):
+    for t in range(ct.cdiv(per, T)):
+        within = t * T + ct.arange(T, dtype=ct.int32)
+        at, mask = ct.bid(0) * per + within, within < per
+        ct.scatter(y, at, ct.gather(x, at, mask=mask, check_bounds=False), mask=mask, check_bounds=False)
+
+
+@ct.kernel
+def chunks(x, y, per, T: Int):
+    for t in range(ct.cdiv(per, T)):
+        within = t * T + ct.arange(T, dtype=ct.int32)
+        at = ct.bid(0) * per + within
+        ct.scatter(y, at, ct.gather(x, at), mask=within < per)
+
+
+@ct.kernel
+def chunk_sums_unmasked(x, part, per):
+    total = ct.zeros((), ct.float32)
+    for i in range(per):
+        total += ct.gather(x, ct.bid(0) * per + i, check_bounds=False)
+    ct.scatter(part, ct.bid(0), total)
+
+
+@ct.kernel
+def shared_slots(x, part, T: Int):
+    ct.store(part, (ct.bid(0) % part.shape[0], 0), ct.load(x, (ct.bid(0), 0), (1, T), padding_mode=ZERO))
+
+
+@ct.kernel
+def heads(x, y, count, T: Int):
+    at = (ct.bid(0) // count, ct.bid(0) % count, 0)
+    ct.store(y, at, ct.load(x, at, (1, 1, T)))
+
+
+@ct.kernel
+def routed(slots, count, out, T: Int):
+    for t in range(ct.bid(0), (ct.load(count, 0, ()) + T - 1) // T, ct.num_blocks(0)):
+        ct.scatter(out, ct.gather(slots, t * T + ct.arange(T, dtype=ct.int32)), 1.0)
+
+
+@ct.kernel
+def collide(rows, out, value):
+    ct.scatter(out, ct.load(rows, ct.bid(0), ()), value)
+    ct.scatter(out, 0, value)

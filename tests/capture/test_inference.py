@@ -76,6 +76,53 @@ launch(ragged_unmasked, (3,), floats(64), floats(64), ints([0, 16, 48, 64]), 16)
         self.assertEqual(self.clauses("rows_unmasked", "unconfirmed"), ["cols % T == 0"])
         self.assertEqual(self.clauses("flat_transpose_if_square", "unconfirmed"), ["cols == rows"])
 
+    def test_whole_chunks_and_unused_remainders_are_not_observed(self):
+        self.capture("""
+for n, per in (256, 64), (768, 96):
+    blocks = n // per
+    launch(chunks, (blocks,), floats(n), floats(n), per, 32)
+    launch(chunks_unmasked, (blocks,), floats(n), floats(n), per, 32)
+    launch(chunk_sums_unmasked, (blocks,), floats(n), floats(blocks), per)
+    launch(shared_slots, (blocks,), floats(blocks, 32), floats(blocks, 32), 32)
+    launch(heads, (blocks,), floats(1, blocks, 32), floats(1, blocks, 32), blocks, 32)
+""")
+        proved = {function for function, verdict in self.gate(3).items() if verdict == "race-free"}
+        self.assertEqual(proved, {"chunks", "heads"})
+        self.assertIn("grid[0] == cdiv(y.shape[0], per)", self.clauses("chunks", "observed"))
+        summary = self.output(0, "infer", "--write", "k").partition("confirmed 3 conditions")[2]
+        self.assertEqual(
+            summary.splitlines()[1:],
+            [
+                "  chunk_sums_unmasked: x.shape[0] % per == 0",
+                "  chunks_unmasked: y.shape[0] % per == 0",
+                "  shared_slots: x.shape[0] <= part.shape[0]",
+            ],
+        )
+
+    def test_a_padded_routing_table(self):
+        self.capture("launch(routed, (2,), ints([2, 0, 5, 5, 4, 1, 3, 5, 5, 5, 5, 5]), ints([8]), floats(5), 4)")
+        clauses = self.clauses("routed", "unconfirmed")
+        self.assertIn("count[0] % T == 0", clauses)
+        self.assertRegex("\n".join(clauses), r"slots\[i\] != slots\[j\] .* if 0 <= slots\[i\] < out.shape\[0\]")
+        self.output(0, "infer", "--write", "k")
+        self.gate(0)
+
+    def test_other_random_contents_change_no_file(self):
+        program = "launch(place, (3,), ints({}), floats(9, 16), 16)\nlaunch(collide, (3,), ints({}), floats(9), {})"
+        self.capture(program.format([1, 4, 7], [2, 2, 5], 0.25))
+        self.assertEqual(self.gate(1), {"place": "unknown", "collide": "race"})
+        before = self.snapshot()
+        for cache in ("first", "second"):
+            self.capture(program.format([7, 1, 4], [5, 0, 2], 0.75))
+            self.assertEqual(self.snapshot(), before)
+            self.environment["TILEVERIFY_CACHE_DIR"] = str(self.cache / cache)
+
+    def test_a_mended_caller_renews_the_contract(self):
+        self.capture(place("[0, *range(299)]"))
+        self.gate(1)
+        self.capture(place("range(300)"))
+        self.assertEqual(self.clauses("place", "unconfirmed")[-1], "distinct(slots)")
+
     def test_contents_are_guessed_as_people_mean_them(self):
         program = """
 random = np.random.default_rng({})
