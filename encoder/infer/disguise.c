@@ -28,7 +28,7 @@ typedef enum {
     ALL_ONE,
     ALL_ZERO,
     PATTERN_COUNT,
-} Pattern;
+} FillPattern;
 
 struct TvDisguiser {
     TvSurvey survey;
@@ -42,7 +42,7 @@ typedef struct {
     bool *meets_clause; /* at the real launch */
 } Draft;
 
-static int64_t element_of(Pattern pattern, int64_t at, const TvArgument *array, int64_t top) {
+static int64_t element_of(FillPattern pattern, int64_t at, const TvArgument *array, int64_t top) {
     int64_t count = tv_element_count(array), row = array->rank > 0 ? array->shape[array->rank - 1] : 1;
     int64_t used = (int64_t)tv_min(top - (pattern == PADDED_WITH_ZERO), count - 2);
     switch (pattern) {
@@ -98,7 +98,7 @@ static void clear(TvArgument *array) {
 }
 
 /* False where the elements' type cannot hold it. A large array can only be zero. */
-static bool fill(TvArena *arena, const TvParam *param, TvArgument *array, Pattern pattern, int64_t top) {
+static bool fill(TvArena *arena, const TvParam *param, TvArgument *array, FillPattern pattern, int64_t top) {
     int64_t count = tv_element_count(array);
     clear(array);
     if (count > MAX_WRITTEN_OUT) {
@@ -143,7 +143,7 @@ static void make_up(Draft *draft, size_t param) {
     bool is_wanted =
         draft->disguiser->survey.roles[param].gives_indices && tv_element_count(array) <= MAX_WRITTEN_OUT;
     int64_t least = penalty_of(draft, param, INT32_MAX) + (is_wanted ? BREAKS_GUESS / 2 : 0);
-    for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+    for (FillPattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
         bool has_top = pattern >= CYCLING && pattern <= ALL_TOP && pattern != EACH_ROW_FALLING;
         for (size_t i = 0; least > 0 && i < (has_top ? top_count : 1); i++) {
             if (!fill(arena, &draft->problem->params.items[param], array, pattern, tops[i]))
