@@ -311,7 +311,7 @@ depth = [0]  # of dispatches: a rule's own calls of PyTorch are real
 
 
 def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
-    from tileverify_trace import operations
+    from tileverify_trace import factories, operations
 
     if depth[0]:
         return function(*arguments, **keywords)
@@ -328,7 +328,7 @@ def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[
             result = operations.evaluate(name, function, arrays, options)
             if name == "requires_grad_":
                 arguments[0].requires_grad = bool([*arguments[1:], *keywords.values(), True][0])
-            is_new = name in operations.FACTORIES or name == "detach"
+            is_new = name in factories.FACTORIES or name == "detach"
             wants_grad |= not is_new and torch.is_grad_enabled() and any(t.requires_grad for t in given.values())
             _attach_samples(name, function, arrays, options, result, given)
     finally:
