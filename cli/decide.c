@@ -1,6 +1,7 @@
 #include "cli/decide.h"
 
 #include "model/acceptance.h"
+#include "model/host.h"
 #include "report/accepted.h"
 
 /* The count is each kernel's, so in one that is proved it would let a first race pass. */
@@ -29,10 +30,25 @@ static void demand_bounds(TvVerdict *verdict) {
         "give the contract a `grid`, and under `requires` the sizes that keep each access in its array";
 }
 
+/* The kernel may be right for every launch, and its wrapper's result unwritten all the same. */
+static void add_holes(TvArena *arena, const TvHost *host, TvVerdict *verdict) {
+    TV_EACH (hole, host->holes) {
+        TvViolation violation = {.kind = TV_UNWRITTEN, .text = hole->text, .fix = hole->fix, .hole = hole};
+        violation.access = (TvEvent){.site = {.file = hole->file, .line = hole->line}, .array = hole->array};
+        TV_PUSH(arena, verdict->violations, violation);
+        verdict->rest_is_proved |= verdict->outcome == TV_RACE_FREE;
+        verdict->is_complete |= verdict->outcome == TV_RACE_FREE || verdict->outcome == TV_UNKNOWN;
+        verdict->outcome = verdict->outcome == TV_RACE ? TV_RACE : TV_UNSAFE;
+    }
+}
+
 TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions options) {
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
+    if (problem->host && options.checks & TV_CHECK_VALUES && !options.recorded_launches_only &&
+        verdict.outcome != TV_ERROR)
+        add_holes(arena, problem->host, &verdict);
     /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
     if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
         !verdict.rest_is_proved && !verdict.reason)

@@ -124,6 +124,8 @@ static void compose_traces(const Composer *composer, const char *folder, const T
     }
     TV_EACH_JSON (described, json_object_get(record, "violations")) {
         const TvViolation *violation = &verdict->violations.items[described_index];
+        if (violation->hole)
+            continue;
         TvTraceOrigin origin = origin_of(composer, files, &violation->launch);
         add_finding(composer, "violation", described_index + 1, described,
                     described_index < MOST_PAGES ? draw_violation(composer, violation, described) : NULL,

@@ -117,6 +117,14 @@ static const char *closing_text(const Gate *gate) {
             tv_format(gate->arena, "fixed since the baseline: %s", tv_baseline_phrase(gate->arena, finding));
         tv_appendf(&text, "%s\n", tv_escape(gate->arena, TV_FOR_TERMINAL, line));
     }
+    size_t partial = 0;
+    TV_EACH_JSON (record, gate->records)
+        partial += tv_json_has(record, "uncovered") && tv_record_status(record) == TV_STATUS_PASS;
+    if (partial > 0 && tv_flag(gate->arguments, "quiet"))
+        tv_appendf(&text,
+                   "uncovered: some inputs of the wrappers of %zu passing kernel%s; without --quiet they are "
+                   "listed\n",
+                   partial, partial == 1 ? "" : "s");
     if (json_array_size(gate->records) != 1 || tv_flag(gate->arguments, "quiet"))
         tv_appendf(&text, "%s\n", tv_phrase_tally(gate->arena, gate->records));
     return tv_text_string(&text);

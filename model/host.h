@@ -14,12 +14,28 @@ typedef struct {
 
 typedef TV_LIST(TvTemplatePart) TvTemplate;
 
+/* A check that the wrapper does not make. */
+typedef struct {
+    const char *array; /* whose findings it may explain; "" for a grid that the driver refuses */
+    const TvExpr *condition;
+    const char *text; /* the same, of the wrapper's arguments */
+} TvHostCheck;
+
 /* It makes each launch that meets the contract and these conditions. */
 typedef struct {
     TV_LIST(const TvExpr *) conditions;
     bool is_aliased;          /* some of its arrays share storage */
     TvTemplate summary, test; /* the test may be empty */
+    TV_LIST(TvHostCheck) unchecked;
 } TvHostCall;
+
+/* A call whose result stays unwritten, by the fault of a line of the wrapper. */
+struct TvHostHole {
+    const char *array, *file;
+    int line;
+    const char *text, *fix;
+    const char *call, *test; /* the test may be NULL */
+};
 
 /* One alternative of the contract's disjunction, with what holds only there. */
 typedef struct {
@@ -31,6 +47,8 @@ typedef struct {
 struct TvHost {
     TV_LIST(TvHostCase) cases;
     TV_LIST(TvHostCall) calls;
+    TV_LIST(TvHostHole) holes;
+    TV_LIST(const char *) uncovered; /* inputs of the wrappers that no contract speaks of */
     bool *is_computed; /* by parameter: the wrapper makes its contents, so the caller can promise nothing */
 };
 

@@ -139,6 +139,7 @@ typedef struct {
 } TvCompiler;
 
 typedef struct TvHost TvHost;
+typedef struct TvHostHole TvHostHole;
 
 typedef struct {
     const TvModule *module;

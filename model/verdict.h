@@ -70,6 +70,8 @@ typedef struct {
     const char *accepted_reason;
     const char *excess; /* why an `accept` entry that matches does not excuse it, or NULL */
 
+    const TvHostHole *hole; /* where the wrapper's trace shows it; then there is no replay */
+
     /* The replay that shows it, as for a race. */
     TvLaunch launch;
     bool is_recorded;

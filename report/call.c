@@ -1,5 +1,7 @@
 #include "report/call.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "model/host.h"
 #include "model/shorthand.h"
@@ -52,7 +54,20 @@ static bool makes(TvArena *arena, const TvHostCall *call, const TvStorage *stora
     return true;
 }
 
-bool tv_find_call(TvArena *arena, const TvProblem *problem, const TvLaunch *launch, TvCall *call) {
+static const char *broken_checks(TvArena *arena, const TvHostCall *call, const TvStorage *storage,
+                                 const char *culprit) {
+    TvText text = {.arena = arena};
+    TV_EACH (check, call->unchecked) {
+        TvEvaluation result = tv_evaluate(arena, storage, check->condition, false);
+        if (culprit && strcmp(check->array, culprit) == 0 && result.status == TV_EVALUATED &&
+            result.value == 0)
+            tv_appendf(&text, "%s`%s`", text.length ? " and " : "", check->text);
+    }
+    return text.length > 0 ? tv_text_string(&text) : NULL;
+}
+
+bool tv_find_call(TvArena *arena, const TvProblem *problem, const TvLaunch *launch, const char *culprit,
+                  TvCall *call) {
     TvError ignored;
     const TvStorage *storage = problem->host ? tv_lay_out(arena, problem, launch, &ignored) : NULL;
     if (!storage)
@@ -60,7 +75,8 @@ bool tv_find_call(TvArena *arena, const TvProblem *problem, const TvLaunch *laun
     TV_EACH (known, problem->host->calls) {
         if (!makes(arena, known, storage))
             continue;
-        *call = (TvCall){fill_in(arena, storage, known->summary), fill_in(arena, storage, known->test)};
+        *call = (TvCall){fill_in(arena, storage, known->summary), fill_in(arena, storage, known->test),
+                         broken_checks(arena, known, storage, culprit)};
         if (call->summary)
             return true;
     }

@@ -154,10 +154,17 @@ static const char *blocks_run(TvArena *arena, const json_t *race) {
     return tv_format(arena, "%zu of %.0f blocks; the others count as scheduled later", count, grid);
 }
 
+static const char *lacking_check(TvArena *arena, const json_t *call) {
+    return tv_json_has(call, "lacks")
+               ? tv_format(arena, "the wrapper does not check %s, which every recorded call meets",
+                           tv_json_text(call, "lacks"))
+               : "";
+}
+
 TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
     const TvNote candidates[] = {
         {tv_json_flag(race, "recorded") ? "recorded launch" : "launch",
-         tv_launch_summary(arena, json_object_get(race, "launch"))},
+         tv_json_has(race, "launch") ? tv_launch_summary(arena, json_object_get(race, "launch")) : ""},
         {"replayed", blocks_run(arena, race)},
         {"values", compare_values(arena, json_object_get(race, "first"), json_object_get(race, "second"))},
         {"damage", tv_json_text(race, "damage")},
@@ -166,6 +173,7 @@ TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
                      ? "each stored element is computed from the one loaded at its address; a contract can "
                        "`accept` this with `data_dependent: true`"
                      : ""},
+        {"unchecked", lacking_check(arena, json_object_get(race, "call"))},
         {"fix", tv_json_text(race, "fix")},
         {"not excused", tv_json_text(race, "excess")},
         {"accepted", tv_json_text(race, "accepted_reason")},

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "model/acceptance.h"
+#include "model/host.h"
 #include "report/call.h"
 #include "report/launch.h"
 #include "report/names.h"
@@ -42,6 +43,11 @@ static void add_callers(json_t *object, const TvFunction *entry, size_t op) {
 }
 
 static void add_site(json_t *object, const TvProblem *problem, const TvSite *site) {
+    if (!site->name && site->line) { /* a line of the wrapper */
+        tv_json_set_text(object, "file", site->file);
+        tv_json_set_integer(object, "line", site->line);
+        return;
+    }
     if (!site->name) { /* the launch as a whole */
         const TvLocation *kernel = &problem->entry->source;
         add_place(object, kernel->file ? kernel->file : problem->module->path, kernel->line, kernel->column);
@@ -76,14 +82,19 @@ static json_t *event_to_json(const TvProblem *problem, const TvEvent *event) {
     return object;
 }
 
-static void add_launch(TvArena *arena, json_t *finding, const TvProblem *problem, const TvLaunch *launch) {
-    tv_json_set(finding, "launch", tv_launch_to_json(arena, problem, launch));
-    TvCall call;
-    if (!tv_find_call(arena, problem, launch, &call))
-        return;
+static void add_call(json_t *finding, TvCall call) {
     json_t *described = tv_json_add_object(finding, "call");
     tv_json_set_text(described, "summary", call.summary);
     tv_json_set_text(described, "test", call.test);
+    tv_json_set_text(described, "lacks", call.lacks);
+}
+
+static void add_launch(TvArena *arena, json_t *finding, const TvProblem *problem, const TvLaunch *launch,
+                       const char *culprit) {
+    tv_json_set(finding, "launch", tv_launch_to_json(arena, problem, launch));
+    TvCall call;
+    if (tv_find_call(arena, problem, launch, culprit, &call))
+        add_call(finding, call);
 }
 
 static void add_blocks(json_t *finding, TvBlocks replayed) {
@@ -95,7 +106,7 @@ static void add_blocks(json_t *finding, TvBlocks replayed) {
 json_t *tv_record_race(TvArena *arena, const TvProblem *problem, const TvRace *race) {
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_race_kind_word(race->kind));
-    add_launch(arena, object, problem, &race->launch);
+    add_launch(arena, object, problem, &race->launch, NULL);
     tv_json_set(object, "first", event_to_json(problem, &race->first));
     tv_json_set(object, "second", event_to_json(problem, &race->second));
     tv_json_set_text(object, "explanation", race->explanation);
@@ -114,7 +125,11 @@ json_t *tv_record_violation(TvArena *arena, const TvProblem *problem, const TvVi
     json_t *object = json_object();
     tv_json_set_text(object, "kind", tv_violation_kind_word(violation->kind));
     tv_json_set_text(object, "text", violation->text);
-    add_launch(arena, object, problem, &violation->launch);
+    if (violation->hole)
+        add_call(object, (TvCall){.summary = violation->hole->call, .test = violation->hole->test});
+    else
+        add_launch(arena, object, problem, &violation->launch,
+                   violation->kind == TV_LAUNCH_LIMIT ? "" : violation->access.array);
     tv_json_set(object, "access", event_to_json(problem, &violation->access));
     tv_json_set_text(object, "explanation", violation->explanation);
     tv_json_set_text(object, "fix", violation->fix);
@@ -200,6 +215,11 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
         tv_json_set_text(object, "text", assumption->text);
         tv_json_set_text(object, "source", tv_source_word(assumption->source));
         tv_json_set_flag(object, "unchecked", assumption->unchecked);
+    }
+    if (problem->host && problem->host->uncovered.count > 0) {
+        json_t *uncovered = tv_json_add_array(record, "uncovered");
+        TV_EACH (text, problem->host->uncovered)
+            tv_json_push(uncovered, tv_json_new_text(*text));
     }
     TV_EACH (race, verdict->races)
         tv_json_push(json_object_get(record, "races"), tv_record_race(arena, problem, race));

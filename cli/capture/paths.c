@@ -67,6 +67,10 @@ static const char *relative_file(const Renaming *renaming, const char *path) {
     return tv_join_path(renaming->arena, folder, tv_base_name(path));
 }
 
+const char *tv_relative_source(TvArena *arena, const char *path) {
+    return relative_file(&(Renaming){.arena = arena, .root = project_root(arena)}, path);
+}
+
 static const char *note_file(void *context, const char *string, TvStringRole role) {
     Renaming *renaming = context;
     if (role == TV_STRING_FILE && string[0] == '/' && string[1])

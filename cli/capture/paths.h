@@ -8,4 +8,7 @@
  * `site-packages/` or `external/`. The bytes stay where they are if nothing changes. */
 bool tv_make_paths_relative(TvArena *arena, TvFile *bytecode, TvError *error);
 
+/* The same for one absolute path. */
+const char *tv_relative_source(TvArena *arena, const char *path);
+
 #endif

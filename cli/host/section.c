@@ -136,6 +136,20 @@ static json_t *separate_pairs(const json_t *cases, const json_t *each) {
     return separate;
 }
 
+static void append_test(TvText *text, const json_t *each) {
+    TV_EACH_JSON (line, json_object_get(each, "test"))
+        tv_appendf(text, "%s%s%s\n", line_index ? "" : "      test: |\n",
+                   json_string_length(line) ? "        " : "", json_string_value(line));
+}
+
+static void append_hole(TvText *text, const json_t *hole) {
+    static const char *const keys[] = {"array", "file", "line", "text", "fix", "call"};
+    for (size_t i = 0; i < TV_COUNT_OF(keys); i++)
+        tv_appendf(text, "    %c %s: %s\n", i ? ' ' : '-', keys[i],
+                   quoted(text->arena, json_object_get(hole, keys[i])));
+    append_test(text, hole);
+}
+
 static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     TvText own = {.arena = text->arena}, body = {.arena = text->arena};
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -154,13 +168,17 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     TV_EACH_JSON (clause, json_object_get(each, "given"))
         tv_appendf(&body, "%s        - %s\n", clause_index ? "" : "      given:\n",
                    json_string_value(clause));
-    TV_EACH_JSON (line, json_object_get(each, "test"))
-        tv_appendf(&body, "%s%s%s\n", line_index ? "" : "      test: |\n",
-                   json_string_length(line) ? "        " : "", json_string_value(line));
+    TV_EACH_JSON (check, json_object_get(each, "unchecked"))
+        tv_appendf(&body, "%s        - [%s, %s, %s]\n", check_index ? "" : "      unchecked:\n",
+                   quoted(text->arena, json_array_get(check, 0)),
+                   quoted(text->arena, json_array_get(check, 1)),
+                   quoted(text->arena, json_array_get(check, 2)));
+    append_test(&body, each);
     tv_appendf(text, "    - %s", body.length ? tv_text_string(&body) + strlen("    - ") : "{}\n");
 }
 
-const char *tv_host_section(TvArena *arena, const json_t *cases) {
+const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *uncovered,
+                            const json_t *holes) {
     static const char *const loosenings[] = {"slices", "in_place", "may_alias", "self_overlap", "strided"};
     TvText text = {.arena = arena};
     tv_append(&text, "host:  # traced from the wrappers; each capture rewrites it\n");
@@ -173,6 +191,12 @@ const char *tv_host_section(TvArena *arena, const json_t *cases) {
     append_key(&text, "  ", "outputs", gather(cases, "outputs", json_array_size(cases)));
     append_key(&text, "  ", "row_axes", gather(cases, "row_axes", 1));
     append_key(&text, "  ", "computed", gather(cases, "computed", json_array_size(cases)));
+    TV_EACH_JSON (what, uncovered)
+        tv_appendf(&text, "%s    - %s\n", what_index ? "" : "  uncovered:\n", quoted(arena, what));
+    TV_EACH_JSON (hole, holes) {
+        tv_append(&text, hole_index ? "" : "  unwritten:\n");
+        append_hole(&text, hole);
+    }
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)
         append_case(&text, cases, each);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/capture/launch.h"
+#include "cli/capture/paths.h"
 #include "cli/host/section.h"
 #include "reader/contract.h"
 
@@ -78,49 +79,96 @@ static bool is_only_read(const Traces *traces, const char *family, const char *n
     return false;
 }
 
-/* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
- * earlier launch may have changed them, and an array that the kernel never writes is no output, nor is one of
- * the caller's that it reads. */
-static json_t *fit_case(const Traces *traces, const TvCaughtKernel *kernel, const json_t *traced) {
-    json_t *fitted = json_deep_copy(traced), *outputs = tv_json_add_array(fitted, "outputs");
-    TV_EACH_JSON (name, json_object_get(traced, "outputs")) {
-        TvSlotUse use = use_of(kernel, json_string_value(name));
-        bool is_updated = false;
-        TV_EACH_JSON (given, json_object_get(traced, "callers"))
-            is_updated |= use.is_read && json_equal(given, name);
-        if (use.is_written && !is_updated)
-            json_array_append(outputs, name);
-    }
-    TV_EACH_JSON (statement, json_object_get(traced, "contents")) {
-        bool holds = use_of(kernel, tv_json_text(statement, "array")).steers;
-        TV_EACH_JSON (earlier, json_object_get(statement, "unwritten"))
-            holds = holds && is_only_read(traces, text_at(earlier, 0), text_at(earlier, 1));
-        if (holds)
-            json_array_append(json_object_get(fitted, "requires"), json_object_get(statement, "clause"));
-    }
-    json_object_del(fitted, "contents");
-    return fitted;
+static bool are_only_read(const Traces *traces, const json_t *parameters) {
+    TV_EACH_JSON (each, parameters)
+        if (!is_only_read(traces, text_at(each, 0), text_at(each, 1)))
+            return false;
+    return true;
 }
 
-/* In an order that does not depend on the processes. NULL if one of them launched it without a trace. */
-static json_t *cases_of(const Traces *traces, const TvCaughtKernel *kernel) {
-    TvNames lines = {0};
+/* What the traces of all processes say of one kernel, each item as a line of JSON. */
+typedef struct {
+    TvNames cases, uncovered, holes;
+} Lines;
+
+/* Takes over the value. */
+static void add_line(TvArena *arena, TvNames *lines, json_t *value) {
+    TV_PUSH(arena, *lines, tv_json_line(arena, value));
+    json_decref(value);
+}
+
+/* In an order that does not depend on the processes. */
+static json_t *list_of(TvNames *lines) {
+    json_t *list = json_array();
+    sort_uniquely(lines);
+    TV_EACH (line, *lines)
+        tv_json_push(list, json_loads(*line, JSON_DECODE_ANY, NULL));
+    return list;
+}
+
+/* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
+ * earlier launch may have changed them. An array that the kernel never writes is no output, nor is one that
+ * another launch writes too, nor one of the caller's that it reads. */
+static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const json_t *traced, Lines *lines) {
+    json_t *fitted = json_deep_copy(traced), *outputs = tv_json_add_array(fitted, "outputs");
+    TV_EACH_JSON (output, json_object_get(traced, "outputs")) {
+        TvSlotUse use = use_of(kernel, tv_json_text(output, "array"));
+        if (use.is_written && !(use.is_read && tv_json_flag(output, "is_callers")) &&
+            are_only_read(traces, json_object_get(output, "unwritten")))
+            json_array_append(outputs, json_object_get(output, "array"));
+    }
+    TV_EACH_JSON (name, json_object_get(traced, "empty")) {
+        bool is_searched = !use_of(kernel, json_string_value(name)).is_written;
+        TV_EACH_JSON (output, outputs)
+            is_searched |= json_equal(output, name);
+        if (!is_searched)
+            add_line(traces->arena, &lines->uncovered,
+                     json_sprintf("whether `%s`, which starts empty, is written wherever it is read later",
+                                  json_string_value(name)));
+    }
+    TV_EACH_JSON (statement, json_object_get(traced, "contents"))
+        if (use_of(kernel, tv_json_text(statement, "array")).steers &&
+            are_only_read(traces, json_object_get(statement, "unwritten")))
+            json_array_append(json_object_get(fitted, "requires"), json_object_get(statement, "clause"));
+    json_object_del(fitted, "contents");
+    json_object_del(fitted, "empty");
+    add_line(traces->arena, &lines->cases, fitted);
+}
+
+static void add_hole(TvArena *arena, const TvCaughtKernel *kernel, const json_t *traced, Lines *lines) {
+    TvSlotUse use = use_of(kernel, tv_json_text(traced, "array"));
+    if (!use.is_written || (use.is_read && tv_json_flag(traced, "unless_read")))
+        return;
+    json_t *hole = json_deep_copy(traced);
+    tv_json_set_text(hole, "file", tv_relative_source(arena, tv_json_text(traced, "file")));
+    json_object_del(hole, "unless_read");
+    add_line(arena, &lines->holes, hole);
+}
+
+/* NULL if some process launched it without a trace. */
+static const char *host_of(const Traces *traces, const TvCaughtKernel *kernel) {
+    Lines lines = {0};
     TV_EACH_JSON (each, traces->specialisations) {
         if (!tv_json_is(each, "identity", kernel->layout.identity))
             continue;
         if (json_array_size(json_object_get(each, "cases")) == 0)
             return NULL;
-        TV_EACH_JSON (traced, json_object_get(each, "cases")) {
-            json_t *fitted = fit_case(traces, kernel, traced);
-            TV_PUSH(traces->arena, lines, tv_json_line(traces->arena, fitted));
-            json_decref(fitted);
-        }
+        TV_EACH_JSON (traced, json_object_get(each, "cases"))
+            add_case(traces, kernel, traced, &lines);
+        TV_EACH_JSON (traced, json_object_get(each, "holes"))
+            add_hole(traces->arena, kernel, traced, &lines);
+        TV_EACH_JSON (text, json_object_get(each, "uncovered"))
+            add_line(traces->arena, &lines.uncovered, json_incref(text));
     }
-    sort_uniquely(&lines);
-    json_t *cases = lines.count > 0 ? json_array() : NULL;
-    TV_EACH (line, lines)
-        tv_json_push(cases, json_loads(*line, 0, NULL));
-    return cases;
+    if (lines.cases.count == 0)
+        return NULL;
+    json_t *cases = list_of(&lines.cases), *uncovered = list_of(&lines.uncovered),
+           *holes = list_of(&lines.holes);
+    const char *host = tv_host_section(traces->arena, cases, uncovered, holes);
+    json_decref(cases);
+    json_decref(uncovered);
+    json_decref(holes);
+    return host;
 }
 
 static bool allows_launches(const TvCaughtKernel *kernel, const char *host, TvError *error) {
@@ -142,11 +190,9 @@ static bool allows_launches(const TvCaughtKernel *kernel, const char *host, TvEr
 }
 
 static void attach(Traces *traces, TvCaughtKernel *kernel) {
-    json_t *cases = cases_of(traces, kernel);
-    if (!cases)
+    const char *host = host_of(traces, kernel);
+    if (!host)
         return;
-    const char *host = tv_host_section(traces->arena, cases);
-    json_decref(cases);
     TvError why;
     if (allows_launches(kernel, host, &why))
         kernel->host = host;

@@ -39,8 +39,6 @@ def verify(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) ->
         reasons = [text for word, text in remarks if word == "untraced"]
         if reasons or captured.returncode or "\nuntraced " in captured.stderr:
             raise NotTraced("\n".join(reasons) or captured.stderr)
-        if lost := [text for word, text in remarks if word == "unwritten"]:
-            raise Finding("\n".join(lost))
         judged = _run("check", "--no-settings", "--quiet", kernels)
         if judged.returncode:
             raise Finding((judged.stdout + judged.stderr).replace(f"{kernels}/", ""))

@@ -1,13 +1,15 @@
 /* What only `host` has: its cases, of which each launch meets one, and the calls that they stand for. */
 #include "model/host.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "reader/contract/binder.h"
 
-static const char *const case_keys[] = {"requires", "call",    "aliased",  "given",
-                                        "test",     "outputs", "separate", NULL};
+static const char *const case_keys[] = {"requires", "call",     "aliased",   "given", "test",
+                                        "outputs",  "separate", "unchecked", NULL};
+static const char *const hole_keys[] = {"array", "file", "line", "text", "fix", "call", "test", NULL};
 
 static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
     TvSyntaxError error;
@@ -51,6 +53,45 @@ static bool bind_conditions(const TvBinder *binder, const TvYaml *list, TvHostCa
         if (!condition)
             return false;
         TV_PUSH(binder->arena, call->conditions, condition);
+    }
+    return true;
+}
+
+static bool bind_unchecked(const TvBinder *binder, const TvYaml *list, TvHostCall *call) {
+    TvYamlNodes nodes = tv_yaml_items(binder->arena, list);
+    TV_EACH (node, nodes) {
+        if ((*node)->kind != TV_YAML_SEQUENCE || (*node)->items.count != 3)
+            return tv_yaml_fail(&binder->file, *node, "expected an array, a condition and its text");
+        TvYamlNodes parts = (*node)->items;
+        TvHostCheck check = {parts.items[0]->text, tv_bind_expression(binder, parts.items[1]),
+                             parts.items[2]->text};
+        if (!check.condition)
+            return false;
+        TV_PUSH(binder->arena, call->unchecked, check);
+    }
+    return true;
+}
+
+static const char *text_at(const TvYaml *map, const char *key) {
+    const TvYaml *node = tv_yaml_get(map, key);
+    return node ? node->text : NULL;
+}
+
+static bool bind_holes(const TvBinder *binder, const TvYaml *list, TvHost *host) {
+    TvYamlNodes nodes = tv_yaml_items(binder->arena, list);
+    TV_EACH (node, nodes) {
+        if (!tv_yaml_check_keys(&binder->file, *node, "an `unwritten` entry", hole_keys))
+            return false;
+        TvHostHole hole = {text_at(*node, "array"), text_at(*node, "file"), 0,
+                           text_at(*node, "text"),  text_at(*node, "fix"),  text_at(*node, "call"),
+                           text_at(*node, "test")};
+        TvInt line = 0;
+        if (!hole.array || !hole.file || !hole.text || !hole.call || !text_at(*node, "line"))
+            return tv_yaml_fail(&binder->file, *node, "expected `array`, `file`, `line`, `text` and `call`");
+        if (!tv_bind_integer(binder, tv_yaml_get(*node, "line"), 0, INT_MAX, &line))
+            return false;
+        hole.line = (int)line;
+        TV_PUSH(binder->arena, host->holes, hole);
     }
     return true;
 }
@@ -112,6 +153,14 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             return false;
         host->is_computed[param] = true;
     }
+    TvYamlNodes uncovered = tv_yaml_items(arena, tv_yaml_get(section, "uncovered"));
+    TV_EACH (node, uncovered) {
+        if (!tv_yaml_expect(&binder->file, *node, TV_YAML_SCALAR, "text"))
+            return false;
+        TV_PUSH(arena, host->uncovered, (*node)->text);
+    }
+    if (!bind_holes(binder, tv_yaml_get(section, "unwritten"), host))
+        return false;
     TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
     TV_LIST(const TvExpr *) alternatives = {0};
     TvText text = {.arena = arena};
@@ -135,6 +184,7 @@ bool tv_bind_host_cases(const TvBinder *binder) {
         append_case(&text, tv_yaml_items(arena, tv_yaml_get(*node, "requires")));
         const TvYaml *summary = tv_yaml_get(*node, "call"), *test = tv_yaml_get(*node, "test");
         if (!bind_conditions(binder, tv_yaml_get(*node, "given"), &call) ||
+            !bind_unchecked(binder, tv_yaml_get(*node, "unchecked"), &call) ||
             (summary && !bind_template(binder, summary, &call.summary)) ||
             (test && !bind_template(binder, test, &call.test)))
             return false;

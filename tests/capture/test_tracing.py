@@ -195,9 +195,86 @@ def like(x):
     return out
 by_chunks(torch.ones(8192)), into(torch.ones(128), torch.ones(128)), like(torch.ones(4, 64))
 """
-        self.assertIn("unwritten main.like: for some layouts main.py:22 copies", self.capture_program(0, program))
+        self.capture_program(0, program)
         found = {(r["function"], each["kind"]) for r in self.records(1, "k") for each in r["violations"]}
-        self.assertEqual(found, {("ones", "unwritten"), ("twos", "unwritten")})
+        self.assertEqual(found, {("ones", "unwritten"), ("twos", "unwritten"), ("threes", "unwritten")})
+
+    def test_holes_that_the_wrapper_leaves(self):
+        """Each function has a kernel of its own. The value is the text of the line to blame, if there is a fault."""
+        chunks = "out = torch.empty(len(x))\n    for at in range(0, len(x)%s, 128):\n        go(out[at : at + 128])"
+        bodies = {
+            "short": (chunks % " - 127" + "\n    return out", "torch.empty"),
+            "whole": (chunks % "" + "\n    return out", None),
+            "padded": ("out = x.new_empty(len(x) + 8); out[-4:] = 0; go(out[: len(x)]); return out", "new_empty"),
+            "zeroed": ("out = x.new_empty(len(x) + 8); out[len(x) :] = 0; go(out[: len(x)]); return out", None),
+            "lost": ("out = torch.zeros_like(x)\n    go(out.reshape(-1))\n    return out", "reshape"),
+            "update": ("x = x\n    go(x.contiguous().view(-1))", "contiguous"),
+            "kept": ("out = torch.empty_like(x).reshape(-1); go(out); return out.view(x.shape)", None),
+            "back": ("dense = x.contiguous(); go(dense.view(-1)); return x.copy_(dense)", None),
+        }
+        program = ""
+        for name, (body, _) in bodies.items():
+            program += f"""
+@ct.kernel
+def {name}_kernel(out):
+    ct.store(out, ct.bid(0), ct.ones((64,), ct.float32))
+def _{name}(out):
+    ct.launch(0, (ct.cdiv(len(out), 64),), {name}_kernel, (out,))
+def {name}(x):
+    {body.replace("go(", f"_{name}(")}
+{name}(torch.ones(256, 2))
+"""
+        self.capture_program(0, program)
+        lines, found = self.read("main.py").splitlines(), {}
+        for record in self.records(1, "k", "--counterexamples", "traces"):
+            for each in record["violations"]:
+                self.assertEqual((each["kind"], each["access"]["file"]), ("unwritten", "main.py"))
+                found[record["function"].removesuffix("_kernel")] = lines[each["access"]["line"] - 1], each["call"]
+        self.assertEqual(sorted(found), sorted(name for name, (_, blamed) in bodies.items() if blamed))
+        for name, (line, _) in found.items():
+            self.assertIn(bodies[name][1], line)
+        self.assertEqual(found["lost"][1]["summary"], "lost(x: [256, 2] with strides [1, 256])")
+        self.run_program(0, "k", "--checks", "races,bounds")
+
+    def test_settings_at_the_call_size_one_and_what_the_gate_says(self):
+        program = """
+import types
+STEP, config, calls = 64, types.SimpleNamespace(step=64), 0
+@ct.kernel
+def plain(out, step):
+    ct.scatter(out, ct.bid(0) * step + ct.arange(64, dtype=ct.int32), 1.0)
+@ct.kernel
+def nested(out, step):
+    ct.scatter(out, ct.bid(0) * step + ct.arange(64, dtype=ct.int32), 1.0)
+@ct.kernel
+def scale(x, w, out, TILE: ct.Constant[int]):
+    ct.store(out, (ct.bid(1), 0), ct.load(x, (ct.bid(1), 0), (1, TILE)) * ct.gather(w, 2, check_bounds=False))
+def step():
+    return config.step
+def both(x):
+    global calls
+    calls += 1
+    ct.launch(0, (ct.cdiv(len(x), 64),), plain, (torch.zeros_like(x), STEP))
+    ct.launch(0, (ct.cdiv(len(x), 64),), nested, (torch.zeros_like(x), step()))
+def scaled(x, w):
+    ct.launch(0, (1, len(x)), scale, (x, w, torch.zeros_like(x), 1 << (x.shape[1] - 1).bit_length()))
+both(torch.ones(64))
+STEP = config.step = 32
+both(torch.ones(64))
+STEP = config.step = 64
+scaled(torch.ones(8, 32), torch.ones(3))
+"""
+        self.assertNotIn("untraced", self.capture_program(0, program, "--explore", "1"))
+        records = self.records(1, "k")
+        raced = {r["function"]: each["call"]["summary"] for r in records for each in r["races"]}
+        self.assertEqual(sorted(raced), ["nested", "plain"])
+        self.assertIn("with __main__.STEP = 32, __main__.config.step = 32", raced["plain"])
+        scales = [record for record in records if record["function"] == "scale"]
+        lacks = {each["call"].get("lacks") for record in scales for each in record["violations"]}
+        self.assertEqual(lacks, {"`w.shape[0] == 3`", "`x.shape[0] <= 65535`"})
+        self.assertTrue(any("_A2f32_1s1" in record["kernel"] for record in scales))
+        self.assertTrue(all("other values of TILE" in record["uncovered"] for record in scales))
+        self.assertIn("  uncovered: other values of TILE\n", self.run_program(1, "k")[0])
 
     def test_paths_that_are_easily_missed_and_launches_that_cannot_happen(self):
         """Each function has a kernel of its own, which races exactly if `step` is below 64."""

@@ -1,16 +1,18 @@
 """A call as it was seen: what stays the same from one run to the next, and the numbers that become variables."""
 
+import dataclasses
 import enum
 import inspect
 import os
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 
-from tileverify_trace import watch
+from tileverify_trace import settings, watch
+from tileverify_trace.settings import Setting
 
 MAX_DEPTH = 8
 MAX_ITEMS = 64  # of a list or dictionary whose members become symbolic
@@ -89,6 +91,7 @@ class Form:
     tracks_gradients: bool
     environment: frozenset[tuple[str, str]] = field(repr=False)
     function: Any = field(compare=False, repr=False)
+    settings: tuple[Setting, ...] = ()
 
     @property
     def full_name(self) -> str:
@@ -282,3 +285,12 @@ def call_of(entry: watch.Entry) -> Call | None:
         return call_of_apply(arguments[0], arguments[1:], keywords, entry.tracks_gradients)
     function = function_of(entry)
     return call_of_function(function, decorated(entry) or function, arguments, keywords, entry.tracks_gradients)
+
+
+def outermost(entries: Sequence[watch.Entry]) -> Call | None:
+    """The first of the calls under way, with the library's variables as they are now."""
+    if not (call := call_of(entries[0])):
+        return None
+    return dataclasses.replace(
+        call, form=dataclasses.replace(call.form, settings=settings.of_call(entries, plain_text))
+    )

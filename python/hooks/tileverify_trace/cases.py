@@ -19,6 +19,7 @@ from tileverify_trace.terms import ONE, Term
 
 # Its text; the array whose contents it is about, if any; and the parameters that must not have been written.
 Statement = tuple[str, str, tuple[tuple[str, str], ...]]
+Outputs = frozenset[tuple[str, tuple[tuple[str, str], ...]]]  # each with such parameters
 GRID = [terms.variable(f"grid[{axis}]") for axis in range(3)]
 
 
@@ -62,7 +63,7 @@ class Case:
     statements: frozenset[Statement]  # about layouts and contents
     aliasing: dict[tuple[str, str], str]
     overlapping: frozenset[str]
-    outputs: frozenset[str]
+    outputs: Outputs
     wrappers: frozenset[str]
 
     @cached_property
@@ -104,7 +105,7 @@ def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
     return re.sub(r"\b_(\d)\b", lambda match: letters[int(match[1])], text)
 
 
-def outputs_of(path: Path, launch: Launch) -> frozenset[str]:
+def outputs_of(path: Path, launch: Launch) -> Outputs:
     """An autotuner's trial has those of the launch that follows it. There are none where the wrapper derives the grid
     or an integer array from contents in a way that the case cannot state: a hole would be the contract's fault."""
     stated = [name for name, holding in launch.holdings.items() if holding.is_exact]
@@ -116,7 +117,8 @@ def outputs_of(path: Path, launch: Launch) -> frozenset[str]:
     later = path.launches[path.launches.index(launch) :]
     final = next((e for e in later if e.family.function == launch.family.function and not e.is_trial), launch)
     filled = [name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage]
-    return frozenset(name for name in filled if not launch.arrays[name].origin or _is_to_be_filled(path, launch, name))
+    owed = [name for name in filled if not launch.arrays[name].origin or _is_to_be_filled(path, launch, name)]
+    return frozenset((name, tuple(sorted(set(final.outputs[name])))) for name in owed)
 
 
 def _is_to_be_filled(path: Path, launch: Launch, name: str) -> bool:
@@ -250,6 +252,17 @@ def _grid(case: Case) -> tuple[list[str], set[Term]]:
     return axes, used
 
 
+def holes_of(uses: Iterable[tuple[Path, Launch]]) -> list[dict[str, Any]]:
+    """Each with the first call that shows it."""
+    found: dict[object, dict[str, Any]] = {}
+    for path, launch in uses:
+        for hole in launch.holes:
+            about = {"array": hole.name, "file": hole.place.file, "line": hole.place.line, "text": hole.text}
+            about |= {"fix": hole.fix, "unless_read": hole.unless_read, **example.describe_as_run(path, launch)}
+            found.setdefault((hole.name, hole.place, hole.unless_read), about)
+    return list(found.values())
+
+
 def to_json(case: Case) -> dict[str, Any]:
     grid, used = _grid(case)
     clauses = case.clauses - used
@@ -274,8 +287,11 @@ def to_json(case: Case) -> dict[str, Any]:
             for name, holding in case.launch.holdings.items()
             if holding.is_computed and not holding.unwritten and case.launch.arrays[name].is_integer and "[" not in name
         ),
-        "callers": sorted(name for name in case.outputs if case.launch.arrays[name].origin),
-        "outputs": sorted(case.outputs),
+        "empty": sorted(case.launch.empty),
+        "outputs": [
+            {"array": name, "unwritten": others, "is_callers": bool(case.launch.arrays[name].origin)}
+            for name, others in sorted(case.outputs)
+        ],
         **example.describe(
             case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge
         ),

@@ -29,6 +29,7 @@ SAME_SHAPE = {
     "triu",
 }
 SAME_SHAPE |= {"polar", "complex", "normalize", "conj", "isclose", "cumprod", "where", "softplus", "leaky_relu", "pos"}
+MASKING = {"where", "masked_fill", "tril", "triu", "nan_to_num"}  # they may drop what was never written
 
 
 def arrays_in(*values: Any) -> list[Array]:
@@ -80,7 +81,7 @@ def elementwise(
     lead = next(array for array in arrays if array.rank == len(sizes))
     order = None if "softmax" in name or name in ("tril", "triu") else lead.order
     made = allocate(sizes, result_dtype(function, arguments, options), lead.device, order)
-    for array in arrays if name not in ("where", "masked_fill", "tril", "triu", "nan_to_num") else ():
+    for array in arrays if name not in MASKING else ():
         array.read()
     if not made.is_integer or not all(array.is_integer for array in arrays):
         return made

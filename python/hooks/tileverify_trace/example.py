@@ -6,8 +6,18 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tileverify_trace import terms
-from tileverify_trace.calls import Arguments, Collection, Input, Instance, IntInput, Literal, TensorInput
+from tileverify_trace import lacking, terms
+from tileverify_trace.calls import (
+    Arguments,
+    Collection,
+    Input,
+    Instance,
+    IntInput,
+    Literal,
+    TensorInput,
+    plain_text,
+    spelling,
+)
 from tileverify_trace.eliminate import Elimination, Equation, eliminate, own
 from tileverify_trace.explore import Path
 from tileverify_trace.inputs import GRADIENT
@@ -127,7 +137,7 @@ class Writer:
             case Literal():
                 return (
                     str(not node.value)
-                    if node.name == self.builder.variation.flipped
+                    if node.name and node.name == self.builder.variation.flipped
                     else node.text.replace("${", "$\\x7b")
                 )
             case Collection(keys=None):
@@ -161,6 +171,19 @@ class Writer:
         ]
         return ", ".join(texts)
 
+    def assignments(self, path: Path) -> list[str]:
+        """To the library's variables that the program set for this call."""
+        found = []
+        for setting in path.wrapper.changed:
+            variable, value = setting.variable, setting.value
+            if setting.text != plain_text(variable.get()):
+                text = self.value(Literal("", setting.text, spelling(value) is not None, value))
+                found.append(f"{variable.name} = {text}")
+                self.imports.add(f"import {variable.module}")
+                self.is_complete &= bool(variable.module)
+        self.lines += found
+        return found
+
     def call(self, path: Path) -> str:
         form = path.wrapper.form
         arguments, (first, *_) = form.arguments, [*form.arguments, ("", None)]
@@ -185,20 +208,34 @@ def describe(
         for parameter, array in launch.arrays.items()
         if source.held and array.held and array.held.element is source.held.element and array.count is source.count
     }
-    summary, writer = Writer(path, found.restate, None).call(path), Writer(path, found.restate, passed)
+    texts = _texts(path, launch, found.restate, passed) | {"aliased": bool(launch.aliasing)}
+    checks = lacking.checks(path, launch, found.restate, known)
+    return texts | {"given": sorted(clause.text for clause in given), "unchecked": checks}
+
+
+def describe_as_run(path: Path, launch: Launch) -> dict[str, Any]:
+    """With the path's own numbers."""
+    return _texts(path, launch, lambda term: terms.term(path.run.value(term)), {})
+
+
+def _texts(path: Path, launch: Launch, restate: Callable[[Term], Term], passed: dict[str, str]) -> dict[str, Any]:
+    summary, writer = Writer(path, restate, None).call(path), Writer(path, restate, passed)
+    assignments = writer.assignments(path)
     call = writer.call(path)
     depends_on_contents = any(array.is_integer for array in launch.arrays.values())
-    depends_on_contents |= any("#" in name for condition in conditions for name in condition.variables)
+    guards = path.run.guards[: launch.guard_count]
+    depends_on_contents |= any("#" in name for guard in guards for name in guard.condition.variables)
     if depends_on_contents and any(each.is_integer for name, each in path.builder.arrays.items() if name not in passed):
         writer.is_complete = False
     if launch.is_backward:
         gradient = path.builder.arrays[f"{GRADIENT}1"]
         is_dense = gradient.strides == dense_strides(gradient.sizes)
-        summary += f".backward({'' if is_dense else Writer(path, found.restate, None).array('', gradient)})"
+        summary += f".backward({'' if is_dense else Writer(path, restate, None).array('', gradient)})"
         first = "out[0]" if path.run.counts[GRADIENT] > 1 else "out"
         writer.lines += [f"out = {call}", f"{first}.backward({writer.array('', gradient)})"]
     else:
         writer.lines.append(call)
+    summary += f" with {', '.join(assignments)}" * bool(assignments)
     name = path.wrapper.form.name.partition(".")[0].strip("_").lower()
     test = [
         "import torch",
@@ -207,5 +244,4 @@ def describe(
         f"def test_{name}():",
         *(f"    {line}" for line in writer.lines),
     ]
-    texts = {"call": summary, "aliased": bool(launch.aliasing), "given": sorted(clause.text for clause in given)}
-    return texts | ({"test": test} if writer.is_complete else {})
+    return {"call": summary} | ({"test": test} if writer.is_complete else {})

@@ -1,5 +1,6 @@
 """Finds a wrapper's paths: those of the recorded calls, and then others, by negating guards and varying the inputs."""
 
+import dataclasses
 import heapq
 import itertools
 import math
@@ -8,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tileverify_trace import sandbox, terms, ties
+from tileverify_trace import sandbox, settings, terms, ties
 from tileverify_trace.calls import Call, Layout, Literal, TensorInput, members
 from tileverify_trace.inputs import GRADIENT, STRIDED, Builder, ConstructorDiffers, Variation
 from tileverify_trace.launches import Launch
@@ -43,6 +44,24 @@ class Path:
         near = [each for each in self.wrapper.near_ties if each.variables <= known and each.holds(values)]
         return ties.holding(self.wrapper.tied, values, known) + near
 
+    def with_ones(self) -> Run:
+        """Its run, narrowed so that as many sizes are 1 as the path allows."""
+        run = self.run
+        conditions = [
+            *run.domain.values(),
+            *run.facts_of_numbers(),
+            *(each.condition for each in run.guards),
+            *self.ties,
+        ]
+        narrowed = dataclasses.replace(run, ranges=Ranges(run.ranges.conditions))
+        narrowed.equalities = dict(run.equalities)
+        for is_one in (terms.equal(terms.variable(name), 1) for name in run.domain if ".shape[" in name):
+            if values := solve([is_one, *conditions], narrowed.values):
+                narrowed.values = values
+                narrowed.learn(is_one)
+                conditions.append(is_one)
+        return narrowed
+
     def covers(self, values: dict[str, int]) -> bool:
         return all(guard.condition.holds(values) for guard in self.run.guards)
 
@@ -59,10 +78,18 @@ class Task:
 
 
 class Wrapper:
-    """The calls of one form. `relatives` has the values of all calls of the same function."""
+    """The calls of one form. `relatives` has the values of all calls of the same function, and `changed`
+    the library's variables that were different at these calls."""
 
-    def __init__(self, calls: Sequence[Call], relatives: Sequence[dict[str, int]], state: sandbox.State) -> None:
+    def __init__(
+        self,
+        calls: Sequence[Call],
+        relatives: Sequence[dict[str, int]],
+        state: sandbox.State,
+        changed: Sequence[settings.Setting],
+    ) -> None:
         self.form, self.state = calls[0].form, state
+        self.relatives, self.changed = relatives, changed
         self.floors, self.constructs = ties.floors(relatives), True
         self.paths: list[Path] = []
         self.tied: list[list[str]] = []
@@ -85,7 +112,9 @@ class Wrapper:
             run.max_steps = 2 * max(each.counts["steps"] for each in recorded) + SPARE_STEPS
             run.max_launches = max(len(each.launches) for each in recorded) + SPARE_LAUNCHES
         self.state.restore()
-        self.paths.append(Path(run, builder, sandbox.execute(self.form, run, builder), self, samples is not None))
+        with settings.restored(self.changed):
+            outcome = sandbox.execute(self.form, run, builder)
+        self.paths.append(Path(run, builder, outcome, self, samples is not None))
         return self.paths[-1]
 
     def trace_recorded(self, calls: Sequence[Call]) -> None:

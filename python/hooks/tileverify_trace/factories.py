@@ -7,7 +7,7 @@ import torch
 
 from tileverify_trace import contents, terms, views
 from tileverify_trace.contents import Contents
-from tileverify_trace.run import current
+from tileverify_trace.run import current, site
 from tileverify_trace.scalars import fixed, term_of
 from tileverify_trace.tensor import Array, allocate, leaves, named_rule, rule
 from tileverify_trace.terms import ZERO, Term
@@ -66,6 +66,7 @@ def fill(name: str, *arguments: Any, **options: Any) -> Array:
     else:
         made = create(listed(rest, options), options, dtype, like)
     made.storage.is_empty, made.storage.uniform = kind == "empty", uniform(value)
+    made.storage.place = site() if kind == "empty" else None
     return made
 
 
@@ -150,4 +151,6 @@ def convert(name: str, x: Array, *arguments: Any, **options: Any) -> Array:
             device = device_of(argument, device)
     order = views.format_order(x, options.get("memory_format"))
     is_same = dtype == x.dtype and device == x.device and ("memory_format" not in options or x.has_order(order))
-    return x if is_same and name != "clone" and not options.get("copy") else views.copy(x, dtype, device, order)
+    if name == "clone" or options.get("copy"):
+        return views.copy(x, dtype, device, order)
+    return x if is_same else views.substitute(x, dtype, device, order)

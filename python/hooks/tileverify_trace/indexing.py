@@ -69,6 +69,7 @@ def set_item(x: Array, index: Any, value: Any) -> None:
 def assign(target: Array, value: Any, whole: Array | None = None) -> Array:
     """`whole` is the tensor that `target` was cut from."""
     if isinstance(value, Array):
+        value.read()
         spread = terms.product(broadcast([target.sizes, value.sizes]))
         current().demand(terms.equal(spread, target.count), "the value is too large for its place")
     held = (value.contents if value.is_integer else None) if isinstance(value, Array) else None

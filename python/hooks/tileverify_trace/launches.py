@@ -6,7 +6,7 @@ from typing import Any
 
 from tileverify_trace import contents, terms
 from tileverify_trace.run import Site, Untraceable, current, site
-from tileverify_trace.tensor import Array
+from tileverify_trace.tensor import Array, Part
 from tileverify_trace.terms import ZERO, Term
 
 
@@ -52,16 +52,12 @@ class Launch:
     holdings: dict[str, Holding] = field(default_factory=dict)
     row_major: set[str] = field(default_factory=set)
     aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
-    outputs: set[str] = field(default_factory=set)
+    empty: set[str] = field(default_factory=set)  # what the wrapper allocated so, and no earlier launch was given
+    outputs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # unless one of these parameters is written
+    holes: list[Any] = field(default_factory=list)  # see `holes`
     is_backward: bool = False
     has_pointers: bool = False  # see `pointers`
     row_axes: list[int] = field(default_factory=list)  # those of the grid that count the rows of a pointer's tensor
-
-    def fills(self, name: str, others: list[Array]) -> None:
-        """`others` are the views of the same storage that kernels were given."""
-        array = self.arrays[name]
-        if "[" not in name and ZERO not in array.strides and all(_aliasing(array, each) == "slices" for each in others):
-            self.outputs.add(name)
 
     @property
     def overlapping(self) -> list[str]:
@@ -100,7 +96,7 @@ def _holding(name: str, array: Array) -> Holding | None:
     return Holding(shorthands, conditions, cells, is_computed, is_exact, unwritten)
 
 
-def _aliasing(a: Array, b: Array) -> str:
+def aliasing_of(a: Array, b: Array) -> str:
     run = current()
     if a.origin != b.origin:
         return "slices"
@@ -130,10 +126,13 @@ def record(launch: Launch) -> None:
             launch.row_major.add(name)
     for (first, a), (second, b) in itertools.combinations(launch.arrays.items(), 2):
         if a.storage is b.storage:
-            launch.aliasing[first, second] = _aliasing(a, b)
+            launch.aliasing[first, second] = aliasing_of(a, b)
     for name, array in launch.arrays.items() if not launch.is_trial else ():
-        array.storage.launches.append((launch, name))
-        if array.storage.copy_of:
-            original, place = array.storage.copy_of
-            original.lost_at = place
+        storage = array.storage
+        storage.launches.append((launch, name))
+        storage.used_at = len(run.launches)
+        if storage.is_empty:
+            if storage.place and all(aliasing_of(array, part.array) == "slices" for part in storage.parts):
+                launch.empty.add(name)
+            storage.parts.append(Part(array, launch, name))
     run.launches.append(launch)

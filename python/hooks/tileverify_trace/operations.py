@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tileverify_trace import terms
-from tileverify_trace.elementwise import arrays_in, elementwise, is_elementwise
+from tileverify_trace.elementwise import MASKING, arrays_in, elementwise, is_elementwise
 from tileverify_trace.indexing import assign
 from tileverify_trace.run import Untraceable, current
 from tileverify_trace.scalars import Int, fixed, value_of
@@ -81,6 +81,8 @@ def evaluate(name: str, function: Any, arguments: Sequence[Any], options: dict[s
         elif is_elementwise(name) and target.is_integer:
             assign(target, elementwise(name, function, arguments, options))
         else:
+            if is_elementwise(name) and name not in MASKING:
+                target.read()
             target.write()
         return target
     if name in RULES:

@@ -135,7 +135,7 @@ def restate(case: dict[str, Any]) -> dict[str, Any]:
     changes = {
         "requires": [text for text in requires if LIMIT.text not in text.split()],
         "observed": observed + [text for text in requires if LIMIT.text in text.split()],
-        "outputs": [name for name in case["outputs"] if name not in strided],
+        "outputs": [each for each in case["outputs"] if each["array"] not in strided],
         "strided": strided,
     }
     return dict(_respell(case | changes))

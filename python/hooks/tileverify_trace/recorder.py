@@ -68,8 +68,8 @@ def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
         record.gpu = sandbox.ask_gpu()
     try:
         family = read_family()
-        for entry in entries:
-            entry.call = entry.call or [record.keep(call) for call in [calls.call_of(entry)] if call] or [None]
+        for at, entry in enumerate(entries):
+            entry.call = entry.call or [record.keep(call) for call in [calls.outermost(entries[at:])] if call] or [None]
     except (Exception, Untraceable) as error:
         record.unreadable[function.__name__] = str(error)
         return

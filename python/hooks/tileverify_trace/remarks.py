@@ -2,13 +2,15 @@
 
 import os
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from tileverify_trace import settings
 from tileverify_trace.explore import Wrapper
 from tileverify_trace.run import Kind
 
 Remark = tuple[str, str, str]
 MAX_LISTED = 4
+REASON = ", because "
 
 
 def listing(items: Sequence[str]) -> str:
@@ -26,25 +28,38 @@ def _fixed_places(wrapper: Wrapper) -> Iterator[str]:
         compiled_in = {name for launch in path.launches for each in launch.varying.values() for name in each}
         for guard in path.run.guards[: max((launch.guard_count for launch in path.launches), default=0)]:
             if guard.kind is Kind.VALUE and guard.subject.variables - compiled_in:
-                yield str(guard.site)
+                yield guard.site.quotation
 
 
 def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
     """The forms of one function."""
     paths = [path for wrapper in wrappers for path in wrapper.paths]
     taken = {(guard.site, guard.truth) for path in paths for guard in path.run.guards}
-    unreached = {str(site) for each in wrappers for site, truth in each.unreached if (site, truth) not in taken}
+    unreached = {site.quotation for each in wrappers for site, truth in each.unreached if (site, truth) not in taken}
     fixed = {place for wrapper in wrappers for place in _fixed_places(wrapper)}
-    parts = [f"a path on which {limit}" for limit in sorted({path.outcome.limit for path in paths} - {""})[:1]]
+    limits = sorted({path.outcome.limit for path in paths} - {""})
+    parts = [f"a path that the tracer cannot follow{REASON}{limit}" for limit in limits[:1]]
     parts += [f"a branch for which no input was found, at {listing(sorted(unreached))}"] * bool(unreached)
     parts += [f"other sizes or integers than a few, which become plain numbers at {listing(sorted(fixed))}"] * bool(
         fixed
     )
+    restless = {s.variable.name for each in wrappers for s in each.form.settings if settings.is_restless(s.variable)}
+    parts += [other_values(sorted(restless))] * bool(restless)
     parts += ["paths beyond the budget"] * any(wrapper.is_cut_short for wrapper in wrappers)
-    for place in {place for path in paths for place in path.run.lost}:
-        yield "unwritten", name, f"for some layouts {place} copies the empty result, and a kernel fills only the copy"
-    if parts:
-        yield "uncovered", name, "; ".join(parts)
+    yield from (("uncovered", name, part) for part in parts)
+
+
+def for_contract(remarks: Iterable[Remark], kernel: str, wrappers: Collection[str]) -> list[str]:
+    """What is uncovered of a kernel and its wrappers. Reasons are left out: they have lines and the caller's data."""
+    return sorted(
+        detail.partition(REASON)[0]
+        for word, subject, detail in remarks
+        if word == "uncovered" and (subject == kernel or subject in wrappers)
+    )
+
+
+def other_values(constants: Sequence[str]) -> str:
+    return f"other values of {', '.join(constants)}"
 
 
 def on_constants(varying: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
@@ -52,4 +67,4 @@ def on_constants(varying: Mapping[str, Sequence[str]]) -> Iterator[Remark]:
     if len(varying) > MAX_LISTED:
         yield "uncovered", listing(sorted(varying)), "other values of the constants that depend on their inputs"
     else:
-        yield from (("uncovered", name, f"other values of {', '.join(each)}") for name, each in varying.items())
+        yield from (("uncovered", name, other_values(each)) for name, each in varying.items())

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import linecache
 import math
 import os
 import sys
@@ -16,6 +17,7 @@ from tileverify_trace.watch import is_users
 
 MAX_STEPS = 20_000  # guards and tensor operations in one run
 MAX_LAUNCHES = 256
+MAX_QUOTED = 60
 
 
 class Untraceable(BaseException):
@@ -37,6 +39,12 @@ class Site:
 
     def __str__(self) -> str:
         return f"{os.path.basename(self.file)}:{self.line}"
+
+    @property
+    def quotation(self) -> str:
+        """For contracts, which must not change when lines move."""
+        text = linecache.getline(self.file, self.line).partition("  #")[0].strip().removesuffix(":")
+        return f"`{text[:MAX_QUOTED]}{'...' * (len(text) > MAX_QUOTED)}` in {os.path.basename(self.file)}"
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,6 @@ class Run:
     equalities: dict[Monomial, Term] = field(default_factory=dict)
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
-    lost: set[str] = field(default_factory=set)  # where a kernel got a copy of a result that then stayed empty
     is_backward: bool = False
     max_steps: int = MAX_STEPS
     max_launches: int = MAX_LAUNCHES
@@ -116,12 +123,12 @@ class Run:
                 self.equalities = {m: terms.replace(t, *solved) for m, t in self.equalities.items()}
                 self.equalities[next(iter(solved[0].parts))] = solved[1]
 
-    def decide(self, condition: Term, kind: Kind = Kind.BRANCH) -> bool:
+    def decide(self, condition: Term, kind: Kind = Kind.BRANCH, place: Site | None = None) -> bool:
         truth = bool(self.value(condition))
         taken = condition if truth else terms.negate(condition)
         if not self.knows(taken):
             self.step()
-            self.guards.append(Guard(taken, kind, site(), truth=truth))
+            self.guards.append(Guard(taken, kind, place or site(), truth=truth))
             self.learn(taken)
         return truth
 

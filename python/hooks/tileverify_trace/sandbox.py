@@ -16,12 +16,12 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import operations, stubs, tensor, watch
+from tileverify_trace import holes, operations, stubs, tensor, watch
 from tileverify_trace.calls import Form
 from tileverify_trace.inputs import OUTPUT_NAMES, Builder
 from tileverify_trace.run import Run, Untraceable, active, current
 from tileverify_trace.scalars import RELATIONS
-from tileverify_trace.tensor import ORIGINALS, RULES, Size, array_of, is_tensor, leaves
+from tileverify_trace.tensor import ORIGINALS, RULES, Size, array_of, is_tensor
 
 assert operations  # it has the rules
 
@@ -115,11 +115,8 @@ def _apply(cls: Any, *arguments: Any, **keywords: Any) -> Any:
 
 
 def _hand_over(result: Any) -> None:
-    for each in filter(is_tensor, leaves(result)):
-        storage = array_of(each).storage
-        array_of(each).read()
-        if storage.lost_at and storage.is_empty and not storage.launches:
-            current().lost.add(storage.lost_at)
+    for array in holes.arrays_within(result):
+        array.read()
 
 
 def _backward(builder: Builder) -> None:
@@ -129,8 +126,11 @@ def _backward(builder: Builder) -> None:
         cls, context, outputs = tape.pop()
         has_all = context.materialize_grads or len(outputs) == 1 or run.choose("gradients", 2) == 0
         gradients = [builder.gradient(out) if out and (has_all or not at) else None for at, out in enumerate(outputs)]
+        first = len(run.launches)
         with torch.no_grad():
-            _hand_over(cls.backward(context, *gradients))
+            result = cls.backward(context, *gradients)
+        _hand_over(result)
+        holes.find_lost_stores(run, first, result, context)
 
 
 def _redirect(owner: Any, name: str) -> None:
@@ -285,8 +285,9 @@ def execute(form: Form, run: Run, builder: Builder) -> Outcome:
     try:
         with torch.set_grad_enabled(form.tracks_gradients), tensor.Mode():
             positional, keywords = builder.arguments(form.arguments)
-            _hand_over(form.function(*positional, **keywords))
-            _hand_over([builder.tensors[name] for name in OUTPUT_NAMES if name in builder.tensors])
+            result = form.function(*positional, **keywords)
+            _hand_over([result, *(builder.tensors[name] for name in OUTPUT_NAMES if name in builder.tensors)])
+            holes.find_lost_stores(run, 0, result, [*positional, *keywords.values(), *(each[1] for each in tape)])
             _backward(builder)
     except Untraceable as limit:
         return Outcome(limit=f"{limit}, at {_place_of(limit)}")

@@ -103,10 +103,12 @@ def repeat_interleave(x: Array, repeats: Any, dim: Any = None, output_size: Any 
 def cat(tensors: Sequence[Array], dim: Any = 0) -> Array:
     run, first = current(), tensors[0]
     axis, sizes = axis_of(dim, first.rank), list(first.sizes)
+    for each in tensors:
+        each.read()
     for other in tensors[1:]:
         run.demand(terms.term(other.rank == first.rank), "the ranks differ")
-        for each in set(range(first.rank)) - {axis}:
-            run.demand(terms.equal(other.sizes[each], sizes[each]), "the sizes differ")
+        for at in set(range(first.rank)) - {axis}:
+            run.demand(terms.equal(other.sizes[at], sizes[at]), "the sizes differ")
         sizes[axis] += other.sizes[axis]
     made = allocate(sizes, functools.reduce(torch.promote_types, (each.dtype for each in tensors)), first.device)
     if made.is_integer:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tileverify_hooks import specialisation
 
-from tileverify_trace import cases, languages, remarks, sandbox, watch
+from tileverify_trace import cases, languages, remarks, sandbox, settings, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -35,6 +35,7 @@ def _features(path: Path, launch: Launch) -> Iterator[object]:
         int(s) & (int(s) - 1) for n, s in launch.family.parameters if s.isdigit()
     ):
         yield path.builder.variation.dropped, "ragged"
+    yield from ((hole.name, hole.place) for hole in launch.holes)
     yield launch.place, tuple(array.rank for array in launch.arrays.values())
     yield tuple(launch.aliasing.items()), tuple(launch.overlapping)
 
@@ -80,10 +81,12 @@ class Session:
             if uses and not reaching:
                 self.remarks.add(("untraced", family.name, "no traced path has the layout of a recorded launch"))
             found = [language.restate(cases.to_json(case)) for case in self.merged_cases(family, reaching)]
+            holes = cases.holes_of(reaching)
         except Exception as error:
-            found = []
+            found, holes = [], []
             self.remarks.add(("untraced", family.name, remarks.own_fault(error)))
-        return self.specialisations.setdefault(identity, {"identity": identity, "family": family.key, "cases": found})
+        described = {"identity": identity, "family": family.key, "name": family.name, "cases": found, "holes": holes}
+        return self.specialisations.setdefault(identity, described)
 
     def add_recorded(self) -> None:
         for function, signature in self.seen.compiled:
@@ -101,12 +104,12 @@ class Session:
                 found[family.function][family, launch.statics, tuple(launch.overlapping)].append((path, launch))
         return [list(groups.values()) for groups in found.values()]
 
-    def compile(self, uses: Sequence[Use], is_first: bool) -> bool:
+    def compile(self, uses: Sequence[Use], is_first: bool, has_ones: bool = False) -> bool:
         """Whether it is new. A function gets only one that is new in nothing but its unaligned addresses."""
         launch = uses[0][1]
         language = languages.of(launch.request)
         function = language.function_of(launch.request)
-        signature = language.least_specialised([(path.run, each) for path, each in uses])
+        signature = language.least_specialised([(p.with_ones() if has_ones else p.run, each) for p, each in uses])
         about = language.describe(function, signature)
         spell = str if is_first else language.without_alignment
         if spell(about["identity"]) in map(spell, self.specialisations):
@@ -114,11 +117,14 @@ class Session:
         self.progress(f"compiling {launch.family.name}")
         capability = (self.seen.gpu or {}).get("get_device_capability", (9, 0))
         try:
-            bytecode, entry = language.compile_bytecode(launch, signature, capability)
+            with settings.restored(uses[0][0].wrapper.changed):
+                bytecode, entry = language.compile_bytecode(launch, signature, capability)
         except Exception as error:  # The launch would have raised too.
             if any(path.is_recorded for path, _ in uses):
                 reason = str(error).partition("\n")[0]
-                self.remarks.add(("uncovered", launch.family.name, f"a specialisation that does not compile: {reason}"))
+                self.remarks.add(
+                    ("uncovered", launch.family.name, f"a specialisation that does not compile{remarks.REASON}{reason}")
+                )
             return False
         added = self.add(launch.family, function, signature, self.wrappers.uses[launch.family])
         added.update(entry=entry, about=about, bytecode=base64.b64encode(bytecode).decode())
@@ -143,6 +149,9 @@ class Session:
             if self.compile(groups[best], count == 0):
                 count += 1
                 covered |= features[best]
+        recorded = [use for uses in groups for use in uses if use[0].is_recorded]
+        if self.budget and recorded:  # A launcher compiles a size of 1 as a constant.
+            self.compile(recorded[:1], False, has_ones=True)
         if varying:
             self.varying[launches[0].family.name] = varying
         if any(map(worth, left)):
@@ -152,6 +161,11 @@ class Session:
         self.add_recorded()
         for groups in self.groups():
             self.add_explored(groups)
+        for each in self.specialisations.values():
+            wrappers = {name for case in each["cases"] for name in case["wrappers"]}
+            each["uncovered"] = remarks.for_contract(self.remarks, each["name"], wrappers)
+            if varying := self.varying.get(each["name"]):
+                each["uncovered"].append(remarks.other_values(varying))
         self.remarks.update(remarks.on_constants(self.varying))
         self.remarks |= {("untraced", name, reason) for name, reason in self.seen.unreadable.items()}
         names = {code: specialisation.full_name(function) for code, function in self.seen.defined.items()}

@@ -15,7 +15,7 @@ import torch
 from tileverify_trace import contents, terms
 from tileverify_trace.calls import MAX_SAMPLE
 from tileverify_trace.contents import Contents
-from tileverify_trace.run import Run, Untraceable, active, current
+from tileverify_trace.run import Run, Site, Untraceable, active, current
 from tileverify_trace.scalars import number, term_of, value_of
 from tileverify_trace.terms import ONE, ZERO, Term
 
@@ -32,11 +32,23 @@ class Storage:
     count: Term | None = None  # of its elements, where the wrapper allocated it
     address: Term | None = None  # in bytes, modulo any alignment that matters
     is_empty: bool = False
-    lost_at: str = ""  # where it was copied while empty, and the copy given to a kernel
-    copy_of: "tuple[Storage, str] | None" = None  # an empty storage, and the place
+    place: Site | None = None  # where it was allocated empty
+    parts: "list[Part]" = field(default_factory=list)  # that may have been written, while it is empty
+    copy_of: "tuple[Array, Site] | None" = None  # made by an operation that gives other inputs back as they are
+    used_at: int = 0  # how many launches came before its last use
+    written_at: int = 0  # and before PyTorch's last write
     version: int = 0  # counts writes by PyTorch
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A view that a launch was given under this name, or else that PyTorch wrote."""
+
+    array: "Array"
+    launch: Any = None
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,15 +142,18 @@ class Array:
         return count is not None and not self.cuts and current().same(self.count, count)
 
     def read(self) -> None:
-        """The host uses all of it, so each launch that alone could have filled a part must."""
-        storage = self.storage
-        for launch, name in storage.launches if storage.is_empty and self.is_whole else ():
-            launch.fills(name, [other.arrays[its] for other, its in storage.launches if (other, its) != (launch, name)])
+        """The host uses all of it."""
+        from tileverify_trace import holes
+
+        if self.storage.is_empty and self.is_whole:
+            holes.note_read(self)
 
     def write(self, uniform: Term | None = None) -> None:
         storage = self.storage
         storage.version += 1
-        storage.is_empty, storage.launches, self.sample = False, [], None
+        storage.written_at, storage.launches, self.sample = len(current().launches), [], None
+        storage.is_empty &= bool(self.cuts)
+        storage.parts = [*storage.parts, Part(dataclasses.replace(self))] if storage.is_empty else []
         storage.uniform = uniform if self.is_whole else None
 
 
@@ -307,6 +322,17 @@ def _sample(function: Any, arguments: Any, keywords: Any) -> Any:
 
 
 KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}
+TO_NUMBERS = {
+    "item",
+    "tolist",
+    "__bool__",
+    "__int__",
+    "__index__",
+    "__float__",
+    "is_nonzero",
+    "_assert",
+    "_assert_async",
+}
 depth = [0]  # of dispatches: a rule's own calls of PyTorch are real
 
 
@@ -331,6 +357,7 @@ def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[
             is_new = name in factories.FACTORIES or name == "detach"
             wants_grad |= not is_new and torch.is_grad_enabled() and any(t.requires_grad for t in given.values())
             _attach_samples(name, function, arrays, options, result, given)
+            _note_uses(name, (arrays, options), result)
     finally:
         depth[0] -= 1
 
@@ -340,6 +367,16 @@ def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[
         return given[id(leaf)] if id(leaf) in given else tensor_of(leaf, wants_grad and not leaf.is_integer)
 
     return Size(rebuild(result, outward)) if isinstance(result, Size) else rebuild(result, outward)
+
+
+def _note_uses(name: str, operands: Any, result: Any) -> None:
+    """To take a view of an array, or to ask about its layout, is no use of its contents."""
+    from tileverify_trace import factories
+
+    given, made = ({leaf.storage for leaf in leaves(each) if isinstance(leaf, Array)} for each in (operands, result))
+    if name not in factories.FACTORIES and (made - given or len(given) > 1 or name in TO_NUMBERS):
+        for storage in given:
+            storage.used_at = len(current().launches)
 
 
 def _attach_samples(name: str, function: Any, arrays: Any, options: Any, result: Any, given: dict[int, Any]) -> None:

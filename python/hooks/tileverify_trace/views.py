@@ -101,8 +101,8 @@ def is_contiguous(x: Array, memory_format: Any = torch.contiguous_format) -> boo
 def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] | None = None) -> Array:
     x.read()
     made = allocate(x.sizes, dtype or x.dtype, device or x.device, order)
-    if x.storage.is_empty and not x.storage.launches:
-        made.storage.copy_of = x.storage, str(site())
+    if x.storage.is_empty and not x.storage.parts:
+        made.storage.is_empty, made.storage.place = True, site()
     if x.is_integer and made.is_integer:
         held = x.contents
         if made.dtype == torch.bool:
@@ -117,10 +117,17 @@ def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] |
     return made
 
 
+def substitute(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] | None = None) -> Array:
+    """A copy that the wrapper may take for the array itself, as which it gets other inputs back."""
+    made = copy(x, dtype, device, order)
+    made.storage.copy_of = x.storage.copy_of or (x, site())
+    return made
+
+
 @rule("contiguous")
 def contiguous(x: Array, memory_format: Any = torch.contiguous_format) -> Array:
     order = format_order(x, memory_format)
-    return x if x.has_order(order) else copy(x, order=order)
+    return x if x.has_order(order) else substitute(x, order=order)
 
 
 def _resolve(x: Array, given: Sequence[Any]) -> Terms:
@@ -182,7 +189,7 @@ def reshape(name: str, x: Array, *given: Any, **options: Any) -> Array:
         return x.view(sizes, strides)
     if name == "view":
         raise RuntimeError("the view is not compatible with the strides")
-    return copy(x).view(sizes, dense_strides(sizes))
+    return substitute(x).view(sizes, dense_strides(sizes))
 
 
 def reinterpret(x: Array, dtype: Any) -> Array:

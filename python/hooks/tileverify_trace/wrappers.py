@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from tileverify_trace import remarks, sandbox
+from tileverify_trace import remarks, sandbox, settings
 from tileverify_trace.calls import Form, Instance, TensorInput, members
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Family, Launch
@@ -13,7 +13,7 @@ Use = tuple[Path, Launch]
 
 
 def _order(form: Form) -> tuple[str, str]:
-    return form.full_name, repr(form.arguments)
+    return form.full_name, repr((form.arguments, form.settings))
 
 
 def _candidates(forms: Sequence[Form]) -> list[Form]:
@@ -42,6 +42,7 @@ class Wrappers:
         self.uses: dict[Family, list[Use]] = defaultdict(list)
         self.untraced: set[Family] = set()
         self.remarks: set[remarks.Remark] = set()
+        self.changed = {form: settings.changed(form.settings) for form in seen.calls}  # before any stub is in place
         launched = sorted(seen.launched, key=lambda each: (each[0].key if each[0] else "", [*map(_order, each[1])]))
         with sandbox.stubbed(seen.packages) as modules:
             self.state = sandbox.State(modules)
@@ -60,7 +61,9 @@ class Wrappers:
         calls = self.seen.calls
         relatives = [dict(call.values) for other in calls if other.place == form.place for call in calls[other]]
         try:
-            wrapper = Wrapper(sorted(calls[form], key=lambda call: call.values), relatives, self.state)
+            wrapper = Wrapper(
+                sorted(calls[form], key=lambda call: call.values), relatives, self.state, self.changed[form]
+            )
             if self.explores:
                 wrapper.explore()
         except Exception as error:
