@@ -212,7 +212,7 @@ TvAttributes *tv_attributes_of(const TvValue *result) {
 void tv_mark(TvTranslator *t, const TvOp *op, unsigned mark) {
     while (t->source->marks.count <= op->index)
         TV_PUSH(t->arena, t->source->marks, 0);
-    t->source->marks.items[op->index] |= (uint16_t)mark;
+    t->source->marks.items[op->index] |= (uint8_t)mark;
 }
 
 const TvValue *tv_emit_bits(TvTranslator *t, const TvType *type, uint64_t bits) {

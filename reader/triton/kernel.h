@@ -11,16 +11,15 @@ enum {
     TV_MARK_DESCRIPTOR = 2,  /* an access that TMA makes */
     TV_MARK_STAGED = 4,      /* a loop that asks to be pipelined */
     TV_MARK_ELEMENTWISE = 8, /* an opaque operation that works lane by lane */
-    TV_MARK_SYNTHETIC = 16,  /* a reduce that stands for something else */
-    TV_MARK_REORDERS = 32,   /* an `arbitrary` that only permutes its operand */
-    TV_MARK_PAIRS = 64,      /* a cat or extract along a last axis of size 2, which one thread holds */
-    TV_MARK_RESHAPE = 128,   /* a tl.reshape, which may hide from Triton how pointers run */
-    TV_MARK_ATOMIC = 256,    /* a tl.atomic_load, which one thread makes for each lane */
+    TV_MARK_REORDERS = 16,   /* an `arbitrary` that only permutes its operand */
+    TV_MARK_PAIRS = 32,      /* a cat or extract along a last axis of size 2, which one thread holds */
+    TV_MARK_RESHAPE = 64,    /* a tl.reshape, which may hide from Triton how pointers run */
+    TV_MARK_ATOMIC = 128,    /* a tl.atomic_load, which one thread makes for each lane */
 };
 
 struct TvTritonSource {
     const TvFunction *function; /* no access takes a token */
-    TV_LIST(uint16_t) marks;    /* by operation */
+    TV_LIST(uint8_t) marks;     /* by operation */
     bool specialises_warps;
 };
 

@@ -103,6 +103,12 @@ static void fill_slots(Orderer *orderer, unsigned slots) {
             orderer->state.tokens[slot] = add_token(orderer, begin_op(orderer, TV_OP_MAKE_TOKEN));
 }
 
+/* They are numbered after the values in the operation's regions, as the other readers do it. */
+static void copy_results(Orderer *orderer, const TvOp *op, TvOp *copy) {
+    TV_EACH (result, op->results)
+        orderer->values[(*result)->id] = tv_add_result(&orderer->builder, copy, (*result)->type);
+}
+
 static TvOp *copy_op(Orderer *orderer, const TvOp *op, unsigned passed_slots) {
     fill_slots(orderer, passed_slots);
     TvOp *copy = begin_op(orderer, op->code);
@@ -113,8 +119,8 @@ static TvOp *copy_op(Orderer *orderer, const TvOp *op, unsigned passed_slots) {
     for (Slot slot = 0; slot < SLOT_COUNT; slot++)
         if (passed_slots >> slot & 1)
             tv_add_operand(&orderer->builder, copy, orderer->state.tokens[slot]);
-    TV_EACH (result, op->results)
-        orderer->values[(*result)->id] = tv_add_result(&orderer->builder, copy, (*result)->type);
+    if (!op->regions.count)
+        copy_results(orderer, op, copy);
     orderer->ops[op->index] = copy;
     return copy;
 }
@@ -173,10 +179,6 @@ static void copy_owner(Orderer *orderer, const TvOp *op) {
     fill_slots(orderer, slots);
     TvOp *copy = copy_op(orderer, op, carried);
     const State before = orderer->state, *outer_pipeline = orderer->before_pipeline;
-    State after = before;
-    for (Slot slot = 0; slot < SLOT_COUNT; slot++)
-        if (slots >> slot & 1)
-            after.tokens[slot] = add_token(orderer, copy);
     if (orderer->threads[op->index].is_pipelined && !outer_pipeline)
         orderer->before_pipeline = &before;
     TV_EACH (region, op->regions) {
@@ -186,7 +188,11 @@ static void copy_owner(Orderer *orderer, const TvOp *op) {
         tv_end_region(&orderer->builder, op->offset, outer);
     }
     orderer->before_pipeline = outer_pipeline;
-    orderer->state = after;
+    orderer->state = before;
+    copy_results(orderer, op, copy);
+    for (Slot slot = 0; slot < SLOT_COUNT; slot++)
+        if (slots >> slot & 1)
+            orderer->state.tokens[slot] = add_token(orderer, copy);
 }
 
 static void copy_region(Orderer *orderer, const TvRegion *region, unsigned carried_slots) {

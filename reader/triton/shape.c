@@ -135,7 +135,6 @@ static const TvValue *emit_sum(TvTranslator *t, const TvValue *terms, int axis, 
     const TvValue *sum = tv_emit_value(t, TV_OP_REDUCE, type, TV_VALUES(terms));
     tv_attributes_of(sum)->dim = axis;
     tv_attributes_of(sum)->constant = (TvConstant){&ZERO, 1};
-    tv_mark(t, sum->op, TV_MARK_SYNTHETIC);
     TvRegion *outer = tv_begin_region(t->builder, (TvOp *)sum->op);
     const TvType *lane = tv_scalar_tile(t, type->scalar);
     const TvValue *a = tv_add_argument(t->builder, t->op->offset, lane);

@@ -11,8 +11,8 @@ static TvRule *const RULES[TV_OP_COUNT] = {
 };
 
 bool tv_demand(const TvValidation *check, bool is_met, const char *what) {
-    return is_met ||
-           tv_reject(check->builder, check->op->offset, "%s: expected %s", tv_op_name(check->op->code), what);
+    return is_met || tv_reject(check->builder, check->op->offset, "%s: expected %s",
+                               check->op->spelling ? check->op->spelling : tv_op_name(check->op->code), what);
 }
 
 static bool refuse(const TvValidation *check, const TvType *found, const char *what, const TvType *like) {

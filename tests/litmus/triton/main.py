@@ -10,18 +10,33 @@ from pathlib import Path
 
 import triton
 from programs import BARRIERS, CASES, DRIFTING, PLAIN, SPAN
+from triton._C.libtriton import ir
 
 ROOT = Path(__file__).resolve().parents[3]
+TARGET = triton.backends.compiler.GPUTarget("cuda", 90, 32)
 PROGRAMS = 2048
 RUNS = 20
 
 
-def compiled(case, mode):
+def source_of(case, mode):
     signature = {"x": "*" + case.types[0], "y": "*" + case.types[1], "MODE": "constexpr"}
     aligned = {(slot,): [["tt.divisibility", 16]] for slot in ((0, 1) if case.is_x_aligned else (1,))}
-    source = triton.compiler.ASTSource(case.kernel, signature, {"MODE": mode}, aligned)
-    target = triton.backends.compiler.GPUTarget("cuda", 90, 32)
-    return triton.compile(source, target=target, options={"num_warps": case.num_warps})
+    return triton.compiler.ASTSource(case.kernel, signature, {"MODE": mode}, aligned)
+
+
+def compiled(case, mode):
+    return triton.compile(source_of(case, mode), target=TARGET, options={"num_warps": case.num_warps})
+
+
+def ttir_of(case, mode):
+    """Stops after the first stage, which is many times quicker."""
+    backend = triton.compiler.make_backend(TARGET)
+    options, context = backend.parse_options({"num_warps": case.num_warps}), ir.context()
+    ir.load_dialects(context)
+    backend.load_dialects(context)
+    helpers = backend.get_codegen_implementation(options), backend.get_module_map()
+    module = source_of(case, mode).make_ir(TARGET, options, *helpers, context)
+    return str(backend.make_ttir(module, {}, options, TARGET.arch))
 
 
 def without_paths(text):
@@ -42,37 +57,43 @@ def dump(folder, names):
         variants = [(name, PLAIN, f"{case.verdict}\t{kinds}\t{case.reason}")]
         variants += [(f"{name}_mended", BARRIERS, "race-free\t-\twith a barrier")] if case.has_twin else []
         for stem, mode, label in variants if not names or name in names else []:
-            (folder / f"{stem}.ttir").write_text(without_paths(compiled(case, mode).asm["ttir"]))
+            (folder / f"{stem}.ttir").write_text(without_paths(ttir_of(case, mode)))
             (folder / f"{stem}.yaml").write_text(contract(case))
             rows.append(f"{stem}\t{label}")
     (folder / "expected.tsv").write_text("\n".join(rows) + "\n")
 
 
-def run_on_gpu():
+def count_wrong(case, modes, runs):
+    """For each mode, the programs whose results differ from those of a run with barriers."""
     import torch
 
-    types = {"i32": torch.int32, "i16": torch.int16, "fp32": torch.float32, "fp16": torch.float16}
+    types = {"i8": torch.int8, "i16": torch.int16, "i32": torch.int32, "i64": torch.int64}
+    types |= {"fp16": torch.float16, "fp32": torch.float32}
     triton.set_allocator(lambda size, *_: torch.empty(size, dtype=torch.int8, device="cuda"))
     size = PROGRAMS * SPAN.value
     noise = torch.randint(0, 8, (2, size), device="cuda")
 
-    def results(case, mode):
+    def results(mode, kernel):
         x = torch.empty(size + 1, dtype=types[case.types[0]], device="cuda")[0 if case.is_x_aligned else 1 :][:size]
         x.copy_(noise[0])
         y = (noise[1] * (not case.requires)).to(types[case.types[1]])
-        case.kernel[(PROGRAMS,)](x, y, mode, num_warps=case.num_warps)
+        kernel[(PROGRAMS, 1, 1)](x, y, mode)
         return x.view(PROGRAMS, -1), y.view(PROGRAMS, -1)
 
-    def count_wrong(case, mode, right):
-        runs = (results(case, mode) for _ in range(RUNS))
-        return sum(int(((x != right[0]) | (y != right[1])).any(1).sum()) for x, y in runs)
+    def wrong(x, y):
+        return int(((x != right[0]) | (y != right[1])).any(1).sum())
 
-    print(f"Triton {triton.__version__} on {torch.cuda.get_device_name()}: wrong of {RUNS * PROGRAMS} programs")
+    right = results(BARRIERS, compiled(case, BARRIERS))
+    kernels = {mode: compiled(case, mode) for mode in modes}
+    return [sum(wrong(*results(mode, kernel)) for _ in range(runs)) for mode, kernel in kernels.items()]
+
+
+def run_on_gpu():
+    print(f"Triton {triton.__version__}: wrong of {RUNS * PROGRAMS} programs")
     print(f"{'':24} {'verdict':10} {'barriers':>8} {'plain':>8} {'drifting':>8}")
     is_sound = True
     for case in CASES:
-        right = results(case, BARRIERS)
-        counts = [count_wrong(case, mode, right) for mode in (BARRIERS, PLAIN, DRIFTING)]
+        counts = count_wrong(case, (BARRIERS, PLAIN, DRIFTING), RUNS)
         is_sound &= not any(counts if case.verdict == "race-free" else counts[:1])
         print(f"{case.kernel.__name__:24} {case.verdict:10}", *(f"{count:8}" for count in counts), flush=True)
     return is_sound

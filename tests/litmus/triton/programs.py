@@ -41,9 +41,9 @@ def step(MODE: tl.constexpr):
         tl.debug_barrier()
     if MODE == 2:  # about half of the warps sleep for some microseconds
         tl.inline_asm_elementwise(
-            "{ .reg .u32 w, c; mov.u32 w, %tid.x; shr.u32 w, w, 5; mov.u32 c, %clock; shfl.sync.idx.b32 c, c, 0, 31, -1;"
-            " mad.lo.u32 w, w, 40503, c; mul.lo.u32 w, w, 2654435761; shr.u32 w, w, 31; mul.lo.u32 w, w, 4000;"
-            " nanosleep.u32 w; mov.u32 $0, 0; }",
+            "{ .reg .u32 w, c; mov.u32 w, %tid.x; shr.u32 w, w, 5; mov.u32 c, %clock;"
+            " shfl.sync.idx.b32 c, c, 0, 31, -1; mad.lo.u32 w, w, 40503, c; mul.lo.u32 w, w, 2654435761;"
+            " shr.u32 w, w, 31; mul.lo.u32 w, w, 4000; nanosleep.u32 w; mov.u32 $0, 0; }",
             "=r,~{memory}",
             [],
             dtype=tl.int32,
@@ -216,7 +216,7 @@ def narrow_sum(x, y, MODE: tl.constexpr):
     tl.store(y + lanes, tl.load(x + 511 - lanes) + total)
 
 
-@case("race", "each warp holds all of the column sums, so summing those needs no barrier")
+@case("race", "each warp may hold all of the column sums, so summing those counts as no barrier")
 def sum_of_sums(x, y, MODE: tl.constexpr):
     x, y = own(x, y, MODE)
     lanes = tl.arange(0, 512)
@@ -386,6 +386,24 @@ def store_then_sum(x, y, MODE: tl.constexpr):
     tl.store(y, tl.sum(value))
 
 
+# Choice 8: pipelining.
+
+
+@case("race", "the next iteration's load is made before this one's store and atomic", types=("fp16", "fp32"))
+def pipelined(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    tile = grid(32, 32)
+    total = tl.zeros((32, 32), tl.float32)
+    for k in range(0, (tl.program_id(0) % 2 + 4) * 1024, 1024):
+        factor = tl.load(x + k + tile)
+        total = tl.dot(factor, factor, total)
+        tl.store(x + k + 1024 + tile, 1)
+        total += tl.atomic_add(y + 4096, 1)
+        if MODE == 1:
+            step(MODE)
+    tl.store(y + tile, total)
+
+
 # Choice 9: the same pointers.
 
 
@@ -443,10 +461,5 @@ def descriptor_read_back(x, y, MODE: tl.constexpr):
     blocks = tl.make_tensor_descriptor(x, [64, 64], [64, 1], [64, 64])
     blocks.store([0, 0], grid(64, 64))
     tl.debug_barrier()
-    tl.store(y + grid(64, 64), x_of(x, MODE))
-
-
-@triton.jit
-def x_of(x, MODE: tl.constexpr):
-    """No barrier helps, so the reference is what the store put there."""
-    return grid(64, 64) if MODE == 1 else tl.load(x + grid(64, 64))
+    # No barrier helps, so the reference is what the store put there.
+    tl.store(y + grid(64, 64), grid(64, 64) if MODE == 1 else tl.load(x + grid(64, 64)))
