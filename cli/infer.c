@@ -99,7 +99,7 @@ static bool generalise(TvArena *arena, TvDraft *draft, const TvInferOptions *opt
         return true;
     if (problem->launches.count == 0)
         return problem->has_grid || tv_amend_draft(draft, any_grid(arena, problem));
-    TvAmendments observed = tv_observe(arena, problem, options);
+    TvAmendments observed = tv_observe_launches(arena, problem, options);
     return observed.count == 0 || (problem->has_grid && tv_gate_passes(arena, problem, options)) ||
            tv_set_observed(draft, observed);
 }

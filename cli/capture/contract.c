@@ -165,7 +165,7 @@ static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, 
         if (!host && !problem)
             return false;
         observed = host ? observed : tv_admit_launches(task->arena, problem);
-        TvAmendments relations = host ? observed : tv_observe(task->arena, problem, &task->options);
+        TvAmendments relations = host ? observed : tv_observe_launches(task->arena, problem, &task->options);
         TV_EACH (relation, relations)
             TV_PUSH(task->arena, observed, *relation);
         if (!(host ? tv_set_key(bare, "host", host) : tv_set_observed(bare, observed)) ||

@@ -19,7 +19,7 @@ typedef struct {
 TvAmendments tv_admit_launches(TvArena *arena, const TvProblem *problem);
 
 /* The grid's formula, unless the contract has one, and the relations that every recorded launch shows. */
-TvAmendments tv_observe(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+TvAmendments tv_observe_launches(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
 typedef struct {
     /* Of `requires`, each with what goes wrong without it. Where the kernel is not proved, they leave it only

@@ -271,7 +271,7 @@ static void add_grid(const TvObserver *observer, TvAmendments *section) {
                               .text = tv_format(survey->arena, "[%s, %s, %s]", axes[0], axes[1], axes[2])});
 }
 
-TvAmendments tv_observe(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+TvAmendments tv_observe_launches(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
     TvSurvey survey = tv_survey(arena, problem, options);
     TvObserver observer = {.survey = &survey};
     TvAmendments section = {0};
