@@ -41,3 +41,10 @@ const char *tv_int_text(TvArena *arena, TvInt value) {
         digits[--start] = '-';
     return tv_copy_text(arena, digits + start, sizeof digits - start);
 }
+
+int tv_bit_length(TvInt value) {
+    int length = 0;
+    for (; value > 0; value >>= 1)
+        length++;
+    return length;
+}

@@ -28,6 +28,9 @@ TvInt tv_floor_modulo(TvInt dividend, TvInt divisor);
 TvInt tv_ceil_divide(TvInt dividend, TvInt divisor);
 TvInt tv_gcd(TvInt a, TvInt b);
 
+/* The number of binary digits of a value that is not negative. */
+int tv_bit_length(TvInt value);
+
 const char *tv_int_text(TvArena *arena, TvInt value);
 
 #endif

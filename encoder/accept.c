@@ -5,7 +5,6 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/resolve.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/shape.h"
 #include "encoder/semantics/value.h"
 #include "model/acceptance.h"
 
@@ -27,8 +26,8 @@ static bool has_shape_of(const TvValue *a, const TvValue *b) {
 static TvTerm flows_through(Flow *flow, const TvValue *result, TvTerms lane) {
     const TvOp *op = result->op;
     TvTerm flows = flow->encoding->logic->falsehood;
-    if (tv_moves_lanes(op)) {
-        TvLaneSources sources = tv_lane_sources(flow->encoding, op, lane);
+    const TvLaneSources sources = tv_lane_sources(flow->encoding, op, lane);
+    if (sources.count) {
         TV_EACH (source, sources)
             flows = tv_or(flows, tv_and(source->condition, flows_into(flow, source->value, source->lane)));
         return flows;

@@ -1,21 +1,11 @@
 #include "encoder/assumptions.h"
 
-#include <string.h>
-
 #include "encoder/check/contents.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
-#include "encoder/semantics/reduction.h"
 #include "encoder/semantics/value.h"
-
-void tv_take_for_granted(TvEncoding *encoding, TvSource source, const char *text, bool unchecked) {
-    TvPremise *premise = TV_NEW(encoding->arena, TvPremise);
-    *premise = (TvPremise){.assumption = {text, source, unchecked}, .is_used = true, .is_essential = true};
-    TV_PUSH(encoding->arena, encoding->premises, premise);
-}
 
 static void doubt_unless_proved(TvEncoding *encoding, TvCounterDoubts *doubts, const TvOp *loop,
                                 TvTerm formula, const char *part, const char *claim) {
@@ -122,37 +112,10 @@ void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligation
     TV_EACH (pair, obligations->pairs)
         tv_terms_append(encoding->arena, &terms, (*pair)->clues);
     tv_terms_append(encoding->arena, &terms, encoding->consulted);
+    TV_EACH (slot, encoding->problem->entry->body->arguments) { /* those that went into any term */
+        TvTerm term = tv_map_get(&encoding->values, &(*slot)->id, sizeof(size_t));
+        if (term)
+            tv_push(&terms, term);
+    }
     tv_use_premises_about(encoding, terms);
-}
-
-static bool are_alike(const TvPremise *a, const TvPremise *b) {
-    return b->is_used && a->of_arrays && b->of_arrays && !strcmp(a->of_arrays, b->of_arrays);
-}
-
-/* One line for a claim about several arrays. NULL for any but the first of them. */
-static const char *text_for(const TvEncoding *encoding, TvPremise *const *premise) {
-    const char *text = (*premise)->assumption.text;
-    TV_EACH (other, encoding->premises) {
-        if (other < premise && are_alike(*premise, *other))
-            return NULL;
-        if (other > premise && are_alike(*premise, *other))
-            text = tv_format(encoding->arena, "%s, %s", text, (*other)->array);
-    }
-    return text;
-}
-
-void tv_list_assumption(TvArena *arena, TvVerdict *verdict, TvAssumption assumption) {
-    TV_EACH (listed, verdict->assumptions)
-        if (!strcmp(listed->text, assumption.text))
-            return;
-    TV_PUSH(arena, verdict->assumptions, assumption);
-}
-
-void tv_list_assumptions(const TvEncoding *encoding, TvVerdict *verdict) {
-    TV_EACH (premise, encoding->premises) {
-        TvAssumption assumption = (*premise)->assumption;
-        assumption.text = (*premise)->is_used ? text_for(encoding, premise) : NULL;
-        if (assumption.text)
-            tv_list_assumption(encoding->arena, verdict, assumption);
-    }
 }

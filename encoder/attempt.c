@@ -12,7 +12,7 @@
 #include "encoder/hardware/hardware.h"
 #include "encoder/search/certificate.h"
 #include "encoder/search/synchronise.h"
-#include "encoder/semantics/annotation.h"
+#include "encoder/semantics/integer.h"
 #include "encoder/vacuity.h"
 #include "encoder/values/convince.h"
 #include "encoder/values/search.h"
@@ -349,12 +349,9 @@ TvFinding tv_try_case(const TvCase *judged) {
             prove_or_falsify(&attempt);
         }
     } while (!conclude(&attempt));
-    TvFinding finding = {.verdict = attempt.verdict};
+    TvFinding finding = {.verdict = attempt.verdict, .encoding = attempt.encoding};
     if (attempt.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
         !judged->only_launch && !attempt.rests_on_falsehood && first_doubt(&attempt))
         finding.domain = tv_find_small_domain(attempt.encoding, first_doubt(&attempt));
-    TV_EACH (premise, attempt.encoding->premises)
-        if ((*premise)->is_used && !(*premise)->is_essential)
-            TV_PUSH(judged->arena, finding.optional, (*premise)->assumption);
     return finding;
 }

@@ -13,15 +13,15 @@ typedef struct {
     const TvProblem *problem;
     const TvVerifyOptions *options;
     const TvLaunch *only_launch;
-    TvTexts left_out; /* premises to do without */
-    bool is_part;     /* the problem is one case of another */
-    bool has_launch;  /* some launch is known to meet the whole problem's assumptions */
+    TvPremises left_out; /* premises to do without */
+    bool is_part;        /* the problem is one case of another */
+    bool has_launch;     /* some launch is known to meet the whole problem's assumptions */
 } TvCase;
 
 typedef struct {
     TvVerdict verdict;
-    TV_LIST(TvAssumption) optional; /* the listed assumptions that a case can leave out */
-    const TvSmallDomain *domain;    /* where the verdict is unknown: what to split into cases by, or NULL */
+    const TvEncoding *encoding;  /* the last that was tried */
+    const TvSmallDomain *domain; /* where the verdict is unknown: what to split into cases by, or NULL */
 } TvFinding;
 
 TvFinding tv_try_case(const TvCase *judged);

@@ -6,7 +6,7 @@
 #include "encoder/check/contents.h"
 #include "encoder/search/print.h"
 #include "encoder/search/synchronise.h"
-#include "encoder/semantics/path.h"
+#include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
 /* Coordinates that are not known to be inside the array still give the address. */
@@ -47,13 +47,14 @@ static void add_symbol(TvArena *arena, TvProof *proof, const char *name, const c
 }
 
 /* Explains each symbol, and gives a name to each long quotient, minimum or choice. */
-static void explain_symbols(TvTerm term, TvMap *names, TvProof *proof) {
+static void explain_symbols(const TvEncoding *encoding, TvTerm term, TvMap *names, TvProof *proof) {
     enum { LONG_TEXT = 28 };
     TvArena *arena = names->arena;
     TvTerms parts = tv_subterms(term);
     TV_EACH (part, parts) {
-        if ((*part)->symbol && (*part)->symbol->meaning)
-            add_symbol(arena, proof, (*part)->symbol->name, (*part)->symbol->meaning);
+        const char *meaning = (*part)->symbol ? tv_symbol_text(encoding, (*part)->symbol) : NULL;
+        if (meaning)
+            add_symbol(arena, proof, (*part)->symbol->name, meaning);
         if ((*part)->kind == TV_TERM_WRAP)
             add_symbol(arena, proof, tv_format(arena, "wrap%d", (*part)->bits),
                        tv_format(arena, "the low %d bits, read as signed", (*part)->bits));
@@ -78,8 +79,8 @@ static void describe_accesses(TvEncoding *encoding, TvProof *proof) {
         TvTerm guard = guard_of(encoding, access);
         TvTerms index = index_of(access);
         TV_EACH (term, index)
-            explain_symbols(*term, &names, proof);
-        explain_symbols(guard, &names, proof);
+            explain_symbols(encoding, *term, &names, proof);
+        explain_symbols(encoding, guard, &names, proof);
         const TvAttributes *attributes = &access->op->attributes;
         TV_PUSH(encoding->arena, proof->accesses,
                 (TvAccessSummary){
@@ -188,11 +189,12 @@ static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char
     *advice = "bound the value with `assume` or a mask where it is used, or judge the recorded launches with "
               "--launches";
     if ((symbol = first_symbol(race, TV_ROLE_UNMODELLED)) != NULL)
-        return tv_format(arena, "%s is not modelled, or may be undefined", symbol->meaning);
+        return tv_format(arena, "%s is not modelled, or may be undefined", tv_symbol_text(encoding, symbol));
     if ((symbol = first_symbol(race, TV_ROLE_READ)) != NULL)
-        return tv_format(arena, "%s is not known, since the kernel may write what it reads", symbol->meaning);
+        return tv_format(arena, "%s is not known, since the kernel may write what it reads",
+                         tv_symbol_text(encoding, symbol));
     if ((symbol = first_symbol(race, TV_ROLE_CARRIED)) != NULL)
-        return tv_format(arena, "no closed form was found for %s", symbol->meaning);
+        return tv_format(arena, "no closed form was found for %s", tv_symbol_text(encoding, symbol));
     *advice = "bound the sizes in `requires`, or judge the recorded launches with --launches";
     if (pair->answer == TV_UNDECIDED || tv_smt_is_exhausted(encoding->logic->smt))
         return "the solver's limit on work was reached";

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "encoder/check/launch.h"
+#include "encoder/premises.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/valuation.h"
 #include "encoder/semantics/parameters.h"
@@ -95,12 +96,12 @@ static const char *name_contradiction(const TvEncoding *encoding) {
     TvText names = {.arena = encoding->arena};
     size_t count = 0;
     TV_EACH (premise, encoding->premises) {
-        const TvAssumption *assumption = &(*premise)->assumption;
-        TV_PUSH(encoding->arena, options.left_out, assumption->text);
+        TV_PUSH(encoding->arena, options.left_out, *premise);
         if (!(*premise)->facts.count || contradiction_remains(encoding, options))
             continue;
         options.left_out.count--;
-        tv_appendf(&names, "%s [%s] %s", count++ ? ";" : "", sources[assumption->source], assumption->text);
+        const TvAssumption assumption = tv_assumption_of(encoding, *premise);
+        tv_appendf(&names, "%s [%s] %s", count++ ? ";" : "", sources[assumption.source], assumption.text);
     }
     return count ? tv_format(encoding->arena, "; for this kernel %s hold:%s",
                              count == 1 ? "this cannot" : "these cannot all", tv_text_string(&names))

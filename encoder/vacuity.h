@@ -3,6 +3,7 @@
 #define TV_ENCODER_VACUITY_H
 
 #include "encoder/semantics/encoding.h"
+#include "model/verdict.h"
 
 /* For a kernel with every obligation discharged: sets the outcome, which is race-free only if a launch is
  * exhibited. May warn that no launch has two blocks, or that a write can never run. */

@@ -6,6 +6,7 @@
 #include "encoder/cases.h"
 #include "encoder/combine.h"
 #include "encoder/fix/suggest.h"
+#include "encoder/premises.h"
 #include "encoder/unconfirmed.h"
 
 void tv_verify_prepare(void) {
@@ -17,16 +18,17 @@ const char *tv_solver_version(void) {
 }
 
 /* The premises, of those that were used, which the proof can do without. */
-static TvTexts needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
+static TvPremises needless_premises(TvCase judged, const TvFinding *finding, bool defaults_only) {
     judged.options = &(TvVerifyOptions){.replay = judged.options->replay,
                                         .checks = defaults_only ? TV_CHECK_BOUNDS : 0,
                                         .keeps_recorded_contents = judged.options->keeps_recorded_contents,
                                         .proof_only = true,
                                         .budget_halvings = 4};
-    TV_EACH (assumption, finding->optional) {
-        if (defaults_only && assumption->source != TV_FROM_DEFAULT)
+    const TvPremises optional = tv_optional_premises(finding->encoding);
+    TV_EACH (premise, optional) {
+        if (defaults_only && tv_assumption_of(finding->encoding, *premise).source != TV_FROM_DEFAULT)
             continue;
-        TV_PUSH(judged.arena, judged.left_out, assumption->text);
+        TV_PUSH(judged.arena, judged.left_out, *premise);
         TvVerdict verdict = tv_try_case(&judged).verdict;
         if (verdict.outcome != TV_RACE_FREE || verdict.bounds_assumed)
             judged.left_out.count--;

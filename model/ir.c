@@ -16,3 +16,29 @@ const char *tv_op_name(TvOpcode code) {
 TvEffect tv_op_effect(TvOpcode code) {
     return OPS[code].effect;
 }
+
+const TvOp *tv_enclosing_loop(const TvOp *op) {
+    do
+        op = tv_enclosing_op(op);
+    while (op && !tv_is_loop(op));
+    return op;
+}
+
+bool tv_is_within(const TvOp *op, const TvOp *outer) {
+    do
+        op = tv_enclosing_op(op);
+    while (op && op != outer);
+    return op != NULL;
+}
+
+bool tv_is_in_reduction(const TvOp *op) {
+    while (op && op->code != TV_OP_REDUCE && op->code != TV_OP_SCAN)
+        op = tv_enclosing_op(op);
+    return op != NULL;
+}
+
+bool tv_dominates(const TvOp *earlier, const TvOp *op) {
+    while (op && op->parent != earlier->parent)
+        op = tv_enclosing_op(op);
+    return op && earlier->index < op->index;
+}

@@ -260,4 +260,26 @@ static inline const TvOp *tv_terminator(const TvRegion *region) {
     return region->ops.items[region->ops.count - 1];
 }
 
+const TvOp *tv_enclosing_loop(const TvOp *op); /* or NULL */
+bool tv_is_within(const TvOp *op, const TvOp *outer);
+
+/* Whether it is a `reduce` or a `scan`, or stands in the body of one. */
+bool tv_is_in_reduction(const TvOp *op);
+
+/* Whether `earlier` has run, in the same iteration of its loops, whenever `op` runs. */
+bool tv_dominates(const TvOp *earlier, const TvOp *op);
+
+/* What a loop carries: the arguments of its body but for the counter of a `for`. */
+static inline size_t tv_carried_count(const TvOp *loop) {
+    return loop->regions.items[0]->arguments.count - (loop->code == TV_OP_FOR);
+}
+
+static inline const TvValue *tv_carried_argument(const TvOp *loop, size_t position) {
+    return loop->regions.items[0]->arguments.items[position + (loop->code == TV_OP_FOR)];
+}
+
+static inline const TvValue *tv_initial_value(const TvOp *loop, size_t position) {
+    return tv_operand(loop, position + (loop->code == TV_OP_FOR ? 3 : 0));
+}
+
 #endif

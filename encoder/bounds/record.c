@@ -2,7 +2,7 @@
 
 #include "encoder/assumptions.h"
 #include "encoder/check/launch.h"
-#include "encoder/semantics/reduction.h"
+#include "encoder/semantics/value.h"
 #include "encoder/witness/violation.h"
 
 enum { RECORD_WORK = 1000000 };

@@ -2,6 +2,8 @@
 #ifndef TV_ENCODER_CHECK_ACCESS_H
 #define TV_ENCODER_CHECK_ACCESS_H
 
+#include "encoder/glossary.h"
+#include "encoder/search/facts.h"
 #include "encoder/semantics/footprint.h"
 
 /* An operation whose pointer is a choice between allocations is one access for each. One whose view index the

@@ -5,7 +5,6 @@
 #include "encoder/search/matching.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
 #include "encoder/semantics/series.h"
 #include "encoder/semantics/value.h"
 

@@ -2,7 +2,8 @@
 #ifndef TV_ENCODER_CHECK_CONTENTS_H
 #define TV_ENCODER_CHECK_CONTENTS_H
 
-#include "encoder/semantics/array.h"
+#include "encoder/semantics/footprint.h"
+#include "encoder/semantics/parameters.h"
 
 /* The one origin that the address is an offset from, or NULL. */
 TvTerm tv_origin_of(TvTerm address);

@@ -3,10 +3,9 @@
 #include "encoder/check/invariant.h"
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/annotation.h"
 #include "encoder/semantics/defaults.h"
-#include "encoder/semantics/path.h"
-#include "encoder/semantics/reduction.h"
+#include "encoder/semantics/integer.h"
+#include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
 static TvContext *assuming(TvEncoding *encoding, TvContext *context, TvTerm formula) {
@@ -36,10 +35,10 @@ TvContext *tv_after_annotation(TvEncoding *encoding, TvContext *context, const T
     TvTerm annotation = tv_simplify(context, tv_resolve(encoding, tv_annotation_at(encoding, op, lane)));
     if (tv_entails(context, annotation))
         return context;
-    TvPremise *premise = tv_premise(encoding, TV_FROM_DUMP, tv_annotation_text(encoding, op));
+    TvPremise *premise = tv_premise(encoding, TV_PREMISE_ANNOTATION, op->index);
     if (!premise)
         return context;
-    premise->assumption.unchecked = premise->is_used = true;
+    premise->is_used = true;
     return tv_assuming(context, annotation);
 }
 

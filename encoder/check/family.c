@@ -1,7 +1,7 @@
 #include "encoder/check/family.h"
 
 #include "encoder/check/control.h"
-#include "encoder/semantics/path.h"
+#include "encoder/semantics/loop.h"
 
 enum { MIN_MEMBERS = 6 };
 

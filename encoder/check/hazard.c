@@ -4,11 +4,10 @@
 #include "encoder/check/resolve.h"
 #include "encoder/search/coordinates.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/annotation.h"
 #include "encoder/semantics/defaults.h"
+#include "encoder/semantics/integer.h"
+#include "encoder/semantics/loop.h"
 #include "encoder/semantics/parameters.h"
-#include "encoder/semantics/path.h"
-#include "encoder/semantics/reduction.h"
 #include "encoder/semantics/value.h"
 #include "model/usage.h"
 

@@ -2,6 +2,7 @@
 #ifndef TV_ENCODER_CHECK_HINT_H
 #define TV_ENCODER_CHECK_HINT_H
 
+#include "encoder/search/facts.h"
 #include "encoder/semantics/encoding.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include "encoder/check/resolve.h"
 #include "encoder/check/token.h"
-#include "encoder/semantics/path.h"
+#include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
 /* A variable with one value is a number in every term, as the iteration of a loop that never continues is.

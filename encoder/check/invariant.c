@@ -6,7 +6,7 @@
 #include "encoder/search/certificate.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/path.h"
+#include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
 enum { MAX_RELATED = 4 };

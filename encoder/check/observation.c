@@ -4,7 +4,6 @@
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
 
 TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix) {
     TvEncoding *encoding = topic.scope.encoding;

@@ -76,9 +76,9 @@ static bool are_morally_strong(TvEncoding *encoding, const TvPair *pair) {
         tv_is_value(
             tv_split_by_number(tv_bit_offset(&second->footprint.element, second->origin), bits).remainder, 0))
         return true;
-    TvPremise *aligned = tv_premise(encoding, TV_FROM_DEFAULT, "every atomic access is aligned to its size");
+    TvPremise *aligned = tv_premise(encoding, TV_PREMISE_ALIGNED_ATOMICS, 0);
     if (aligned)
-        aligned->is_used = aligned->assumption.unchecked = true;
+        aligned->is_used = true;
     return aligned != NULL;
 }
 

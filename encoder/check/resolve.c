@@ -5,7 +5,6 @@
 #include "encoder/check/control.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/footprint.h"
-#include "encoder/semantics/reduction.h"
 #include "encoder/semantics/value.h"
 
 static TvSubstitution at_application(TvEncoding *encoding, TvTerm application) {

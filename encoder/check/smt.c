@@ -125,8 +125,8 @@ void tv_smt_give_back(TvSmt *smt, uint64_t work) {
     smt->work_limit += work;
 }
 
-void tv_smt_count_step(TvSmt *smt) {
-    smt->steps++;
+uint64_t *tv_smt_steps(TvSmt *smt) {
+    return &smt->steps;
 }
 
 bool tv_smt_is_exhausted(const TvSmt *smt) {

@@ -23,7 +23,7 @@ uint64_t tv_smt_set_aside(TvSmt *smt, uint64_t parts);
 void tv_smt_give_back(TvSmt *smt, uint64_t work);
 
 /* Our own steps, such as building a term, have an budget in proportion. */
-void tv_smt_count_step(TvSmt *smt);
+uint64_t *tv_smt_steps(TvSmt *smt);
 bool tv_smt_is_exhausted(const TvSmt *smt);
 
 typedef struct TvQuery TvQuery;

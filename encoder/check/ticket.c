@@ -5,7 +5,6 @@
 #include "encoder/check/rules.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
 #include "encoder/semantics/value.h"
 
 /* An add that counts down has -1 for its direction, and its operand negated for its amount. */

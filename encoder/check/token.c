@@ -4,7 +4,6 @@
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
 #include "encoder/semantics/value.h"
 
 /* Each token gets the formula "the sought instance is in its history". The sought instance's iterations are

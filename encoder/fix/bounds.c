@@ -267,13 +267,13 @@ static TvTerm plainest_form(const TvEncoding *encoding, const TvHazard *hazard) 
 }
 
 /* A contract's equations leave one name for equal sizes. The array's own is the one to show. */
-static const char *in_own_names(const TvHazard *hazard, TvTerm formula) {
+static const char *in_own_names(const TvEncoding *encoding, const TvHazard *hazard, TvTerm formula) {
     const TvArray *array = hazard->instance.access ? hazard->instance.access->array : NULL;
     TvMap names = {.arena = formula->logic->arena};
     for (size_t axis = 0; array && !array->is_view && axis < array->shape.count; axis++)
         if (tv_is_variable(array->shape.items[axis]) && !tv_lookup(&names, array->shape.items[axis]))
             tv_store(&names, array->shape.items[axis],
-                     tv_format(names.arena, "%s.shape[%zu]", array->name, axis));
+                     tv_format(names.arena, "%s.shape[%zu]", tv_array_text(encoding, array->number), axis));
     return tv_terms_text(formula->logic, TV_TERMS(formula), &names);
 }
 
@@ -315,7 +315,8 @@ void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViola
     encoding->logic->certifier = NULL;
     BoundsMender mender = {encoding, hazard, .keeps_recorded_launches = true};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
-    const char *needed = conditions.count ? in_own_names(hazard, tv_all(encoding->logic, conditions)) : NULL;
+    const char *needed =
+        conditions.count ? in_own_names(encoding, hazard, tv_all(encoding->logic, conditions)) : NULL;
     needed = needed && strlen(needed) <= LONGEST_TEXT && tv_all(encoding->logic, conditions)->roles ? needed
                                                                                                     : NULL;
     const char *clauses = violation->is_recorded ? NULL : clauses_for(&mender, conditions);

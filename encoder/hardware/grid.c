@@ -3,7 +3,8 @@
  * batch. */
 #include "encoder/assumptions.h"
 #include "encoder/hardware/checks.h"
-#include "encoder/semantics/array.h"
+#include "encoder/semantics/footprint.h"
+#include "encoder/semantics/parameters.h"
 #include "encoder/witness/candidate.h"
 #include "model/grid_limit.h"
 

@@ -7,7 +7,6 @@
 #include "encoder/hardware/flow.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
-#include "encoder/semantics/path.h"
 #include "encoder/semantics/value.h"
 
 /* A few blocks on each multiprocessor of the largest GPUs. */

@@ -77,7 +77,7 @@ static TvInt bound_through(Chain *chain, const TvSum *scaled, TvInt scale, TvInt
     if (scaled->overflowed)
         return -TV_INFINITY;
     chain->steps_left--;
-    tv_smt_count_step(scaled->logic->smt);
+    ++*scaled->logic->steps;
     TvInt bound = lower_bound(chain, scaled, tv_saturating_product(scale, target - 1) + 1, depth - 1);
     return tv_is_finite(bound) ? tv_ceil_divide(bound, scale) : -TV_INFINITY;
 }

@@ -2,7 +2,8 @@
 #ifndef TV_ENCODER_SEARCH_COORDINATES_H
 #define TV_ENCODER_SEARCH_COORDINATES_H
 
-#include "encoder/semantics/array.h"
+#include "encoder/semantics/footprint.h"
+#include "encoder/semantics/parameters.h"
 
 /* Coordinates that name the element if they are inside the array, which they need not be. False where none
  * were found. */

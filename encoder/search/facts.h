@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_FACTS_H
 #define TV_ENCODER_SEARCH_FACTS_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/search/terms.h"
 
 typedef enum {
     TV_FACT_LAUNCH,

@@ -1,5 +1,7 @@
 #include "encoder/search/matching.h"
 
+#include "encoder/search/terms.h"
+
 enum { MAX_INSTANCES = 200, MAX_VARIABLES = 48 };
 
 /* The axiom with variables that occur in no query, and with its triggers. */

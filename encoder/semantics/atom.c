@@ -1,57 +1,41 @@
 #include "encoder/semantics/atom.h"
 
-TvTerm tv_atom(TvTermKind kind, TvTerms arguments, int bits) {
-    TvLogic *logic = arguments.items[0]->logic;
-    return tv_intern(logic,
-                     (struct TvTermNode){
-                         .kind = kind, .count = arguments.count, .arguments = arguments.items, .bits = bits});
+/* term == radix * quotient + remainder, where the constant leaves less than the radix over. */
+static TvSplit digits_of(TvTerm term, TvInt radix) {
+    const TvInt low = tv_floor_modulo(term->constant, radix);
+    const TvSplit split = tv_split_by_number(tv_plus(term, -low), radix);
+    return (TvSplit){split.quotient, tv_plus(split.remainder, low)};
 }
 
-typedef struct {
-    TvTerm quotient, remainder;
-} Division;
-
-static Division divide_by_number(TvTerm dividend, TvInt divisor);
-
-/* (g*a + r) / (g*c) is a / c when 0 <= r < g. Lane numbers and bit fields have this form. The greatest g is
- * taken. */
-static bool divide_out_low_digit(TvTerm dividend, TvInt divisor, Division *result) {
+/* The greatest factor g of the divisor with which the term is g*a + r for 0 <= r < g; else 1. */
+static TvInt radix_of(TvTerm term, TvInt divisor) {
     TvInt best = 1;
-    Division digits = {0};
-    for (size_t i = 0; i < tv_monomial_count(dividend); i++) {
-        TvInt radix = tv_gcd(tv_coefficient(dividend, i), divisor);
-        if (radix <= best)
-            continue;
-        TvInt low = tv_floor_modulo(dividend->constant, radix);
-        TvSplit split = tv_split_by_number(tv_plus(dividend, -low), radix);
-        TvTerm digit = tv_plus(split.remainder, low);
-        if (tv_range_within(digit->range, (TvRange){0, radix - 1})) {
+    for (size_t i = 0; i < tv_monomial_count(term); i++) {
+        const TvInt radix = tv_gcd(tv_coefficient(term, i), divisor);
+        if (radix > best && tv_range_within(digits_of(term, radix).remainder->range, (TvRange){0, radix - 1}))
             best = radix;
-            digits = (Division){split.quotient, digit};
-        }
     }
-    if (best == 1)
-        return false;
-    Division high = divide_by_number(digits.quotient, divisor / best);
-    *result = (Division){high.quotient, tv_add(tv_times(high.remainder, best), digits.remainder)};
-    return true;
+    return best;
 }
 
-static Division divide_by_number(TvTerm dividend, TvInt divisor) {
-    TvLogic *logic = dividend->logic;
-    TvInt low = tv_floor_modulo(dividend->constant, divisor);
-    TvSplit split = tv_split_by_number(tv_plus(dividend, -low), divisor);
-    TvTerm rest = tv_plus(split.remainder, low);
-    TvRange quotients = tv_range_divide(rest->range, tv_point(divisor));
-    Division result;
-    if (quotients.low == quotients.high) {
-        result = (Division){tv_number(logic, quotients.low), tv_plus(rest, -quotients.low * divisor)};
-    } else if (!divide_out_low_digit(rest, divisor, &result)) {
-        TvTerms operands = TV_TERMS(rest, tv_number(logic, divisor));
-        result = (Division){tv_atom(TV_TERM_DIVIDE, operands, 0), tv_atom(TV_TERM_MODULO, operands, 0)};
+/* (g*a + r) / (g*c) is a / c when 0 <= r < g. Lane numbers and bit fields have this form. */
+static TvSplit divide_by_number(TvTerm dividend, TvInt divisor) {
+    TV_REQUIRE(divisor > 0);
+    const TvSplit whole = digits_of(dividend, divisor);
+    TvTerm rest = whole.remainder;
+    const TvRange laps = tv_range_divide(rest->range, tv_point(divisor));
+    if (laps.low == laps.high)
+        return (TvSplit){tv_plus(whole.quotient, laps.low), tv_plus(rest, -laps.low * divisor)};
+    const TvInt radix = radix_of(rest, divisor);
+    if (radix == 1) {
+        TvTerms operands = TV_TERMS(rest, tv_number(rest->logic, divisor));
+        TvTerm quotient = tv_atom(TV_TERM_DIVIDE, operands, 0),
+               remainder = tv_atom(TV_TERM_MODULO, operands, 0);
+        return (TvSplit){tv_add(whole.quotient, quotient), remainder};
     }
-    result.quotient = tv_add(split.quotient, result.quotient);
-    return result;
+    const TvSplit low = digits_of(rest, radix), high = divide_by_number(low.quotient, divisor / radix);
+    return (TvSplit){tv_add(whole.quotient, high.quotient),
+                     tv_add(tv_times(high.remainder, radix), low.remainder)};
 }
 
 /* NULL unless the divisor is one positive monomial that leaves nothing over. */
@@ -65,12 +49,11 @@ static TvTerm exact_quotient(TvTerm dividend, TvTerm divisor) {
 TvTerm tv_divide(TvTerm dividend, TvTerm divisor) {
     if (tv_is_value(divisor, 0) || tv_is_value(dividend, 0))
         return tv_number(dividend->logic, 0);
-    if (!tv_is_number(divisor)) {
-        TvTerm exact = exact_quotient(dividend, divisor);
-        return exact ? exact : tv_atom(TV_TERM_DIVIDE, TV_TERMS(dividend, divisor), 0);
-    }
-    return divide_by_number(tv_times(dividend, divisor->constant < 0 ? -1 : 1), tv_abs(divisor->constant))
-        .quotient;
+    const TvInt sign = divisor->constant < 0 ? -1 : 1;
+    if (tv_is_number(divisor))
+        return divide_by_number(tv_times(dividend, sign), sign * divisor->constant).quotient;
+    TvTerm exact = exact_quotient(dividend, divisor);
+    return exact ? exact : tv_atom(TV_TERM_DIVIDE, TV_TERMS(dividend, divisor), 0);
 }
 
 TvTerm tv_modulo(TvTerm dividend, TvTerm divisor) {
@@ -85,13 +68,16 @@ TvTerm tv_modulo(TvTerm dividend, TvTerm divisor) {
     return tv_times(divide_by_number(tv_times(dividend, sign), magnitude).remainder, sign);
 }
 
+TvTerm tv_is_multiple(TvTerm term, TvInt divisor) {
+    return tv_is_zero(tv_modulo(term, tv_number(term->logic, tv_max(divisor, 1))));
+}
+
+/* Kernels and contracts write the first form. */
 TvTerm tv_divide_up(TvTerm dividend, TvTerm divisor) {
-    /* Kernels and contracts write the first form. */
     TvTerm usual = tv_divide(tv_add(dividend, tv_plus(divisor, -1)), divisor);
-    TvTerm is_positive = tv_positive(divisor);
-    if (tv_is_true(is_positive))
+    if (divisor->range.low > 0)
         return usual;
-    return tv_usually(is_positive, usual, tv_times(tv_divide(tv_times(dividend, -1), divisor), -1));
+    return tv_usually(tv_positive(divisor), usual, tv_times(tv_divide(tv_times(dividend, -1), divisor), -1));
 }
 
 TvTerm tv_minimum(TvTerm a, TvTerm b) {
@@ -111,14 +97,12 @@ static TvTerm choice(TvTerm condition, TvTerm then, TvTerm otherwise, bool is_ex
         then = then->arguments[1];
     if (otherwise->kind == TV_TERM_CHOICE && otherwise->arguments[0] == condition)
         otherwise = otherwise->arguments[2];
-    if (tv_is_true(condition) || then == otherwise)
-        return then;
-    if (tv_is_false(condition))
-        return otherwise;
-    return tv_intern(then->logic, (struct TvTermNode){.kind = TV_TERM_CHOICE,
-                                                      .count = 3,
-                                                      .arguments = (TvTerm[]){condition, then, otherwise},
-                                                      .is_expected = is_expected});
+    if (tv_is_true(condition) || tv_is_false(condition) || then == otherwise)
+        return tv_is_false(condition) ? otherwise : then;
+    const TvTerm parts[] = {condition, then, otherwise};
+    struct TvTermNode node = {
+        .kind = TV_TERM_CHOICE, .count = 3, .arguments = parts, .is_expected = is_expected};
+    return tv_intern(then->logic, node);
 }
 
 /* What both branches add is taken out, so that a pointer keeps its base and a counter its step. */
@@ -142,14 +126,14 @@ TvTerm tv_indicator(TvTerm formula) {
     return choice(formula, one, tv_number(formula->logic, 0), false);
 }
 
-TvTerm tv_two_to_the(TvTerm exponent, int limit) {
-    TvTerm power = NULL;
-    for (TvInt count = tv_min(exponent->range.high, limit - 1); count >= tv_max(exponent->range.low, 0);
+TvTerm tv_shift(TvTerm term, TvTerm amount, int limit, TvTerm (*apply)(TvTerm, TvTerm)) {
+    TvTerm result = NULL;
+    for (TvInt count = tv_min(amount->range.high, limit - 1); count >= tv_max(amount->range.low, 0);
          count--) {
-        TvTerm value = tv_number(exponent->logic, tv_power_of_two((int)count));
-        power = power ? tv_choose(tv_is_zero(tv_plus(exponent, -count)), value, power) : value;
+        TvTerm shifted = apply(term, tv_number(term->logic, tv_power_of_two((int)count)));
+        result = result ? tv_choose(tv_is_zero(tv_plus(amount, -count)), shifted, result) : shifted;
     }
-    return power;
+    return result;
 }
 
 static TvInt wrap_number(TvInt value, int bits) {
@@ -172,36 +156,31 @@ static TvTerm unwrapped(TvTerm factor, int bits) {
     return tv_is_number(gap) && gap->constant % tv_power_of_two(bits) == 0 ? factor->arguments[1] : factor;
 }
 
+/* The same low bits as coefficient * monomial. An even coefficient makes high bits of the factors not matter.
+ */
 static TvTerm unwrapped_monomial(TvTerm monomial, TvInt coefficient, int bits) {
-    int bits_that_matter = bits - tv_bit_length(tv_gcd(coefficient, tv_power_of_two(bits))) + 1;
+    const int bits_that_matter = bits - tv_bit_length(tv_gcd(coefficient, tv_power_of_two(bits))) + 1;
     TvTerm product = tv_number(monomial->logic, coefficient);
     for (size_t i = 0; product && i < tv_degree(monomial); i++)
         product = tv_try_multiply(product, unwrapped(tv_factor(monomial, i), bits_that_matter));
     return product;
 }
 
-static bool may_unwrap(TvTerm monomial) {
-    for (size_t i = 0; i < tv_degree(monomial); i++)
-        if (tv_factor(monomial, i)->kind == TV_TERM_WRAP || tv_factor(monomial, i)->kind == TV_TERM_CHOICE)
-            return true;
-    return false;
-}
-
 TvTerm tv_reduce(TvTerm term, int bits) {
+    TV_REQUIRE(0 < bits && bits < 120);
     TvSum sum;
     tv_sum_start(&sum, term->logic);
-    sum.constant =
-        tv_is_number(term) ? wrap_number(term->constant, bits) : reduce_coefficient(term->constant, bits);
+    sum.constant = (tv_is_number(term) ? wrap_number : reduce_coefficient)(term->constant, bits);
     for (size_t i = 0; i < tv_monomial_count(term); i++) {
-        TvTerm monomial = tv_monomial(term, i);
-        TvInt coefficient = reduce_coefficient(tv_coefficient(term, i), bits);
-        TvTerm plain =
-            coefficient && may_unwrap(monomial) ? unwrapped_monomial(monomial, coefficient, bits) : NULL;
+        TvTerm monomial = tv_monomial(term, i), plain = NULL;
+        const TvInt coefficient = reduce_coefficient(tv_coefficient(term, i), bits);
+        for (size_t j = 0; j < tv_degree(monomial) && coefficient && !plain; j++)
+            if (tv_factor(monomial, j)->kind == TV_TERM_WRAP ||
+                tv_factor(monomial, j)->kind == TV_TERM_CHOICE)
+                plain = unwrapped_monomial(monomial, coefficient, bits);
         tv_sum_add(&sum, plain ? 1 : coefficient, plain ? plain : monomial);
     }
-    if (sum.overflowed)
-        return term;
-    TvTerm reduced = tv_sum_finish(&sum);
+    TvTerm reduced = sum.overflowed ? term : tv_sum_finish(&sum);
     return reduced == term ? term : tv_reduce(reduced, bits);
 }
 
@@ -213,8 +192,7 @@ TvTerm tv_wrap(TvTerm term, int bits) {
     TvRange laps = tv_range_divide(tv_plus(term, -fitting.low)->range, tv_point(tv_power_of_two(bits)));
     if (laps.low == laps.high)
         return tv_plus(term, -laps.low * tv_power_of_two(bits));
-    if (term->kind == TV_TERM_CHOICE && tv_is_number(term->arguments[1]) &&
-        tv_is_number(term->arguments[2])) {
+    if (tv_is_choice_of_numbers(term)) {
         TvTerm then = tv_wrap(term->arguments[1], bits);
         return tv_choose(term->arguments[0], then, tv_wrap(term->arguments[2], bits));
     }
@@ -233,21 +211,17 @@ TvTerm tv_wrap_unsigned(TvTerm term, int bits) {
     return tv_usually(is_small, value, tv_plus(value, tv_power_of_two(bits)));
 }
 
-/* Bits `from` up to but not including `to`, moved down to the start. */
-static TvTerm bit_field(TvTerm term, int from, int to) {
-    TvTerm shifted = tv_divide(tv_reduce(term, to), tv_number(term->logic, tv_power_of_two(from)));
-    return tv_modulo(shifted, tv_number(term->logic, tv_power_of_two(to - from)));
-}
-
+/* Each run of ones in the mask, from bit `from` up to but not including `to`, is a quotient's remainder. */
 static TvTerm apply_mask(TvTerm term, TvInt mask) {
     TvTerm masked = tv_number(term->logic, 0);
-    for (int from = 0; mask >> from; from++) {
-        int to = from;
+    for (int from = 0, to = 0; mask >> from; from = ++to) {
         while (mask >> to & 1)
             to++;
-        if (to > from)
-            masked = tv_add(masked, tv_times(bit_field(term, from, to), tv_power_of_two(from)));
-        from = to;
+        if (to == from)
+            continue;
+        TvTerm shifted = tv_divide(tv_reduce(term, to), tv_number(term->logic, tv_power_of_two(from)));
+        TvTerm field = tv_modulo(shifted, tv_number(term->logic, tv_power_of_two(to - from)));
+        masked = tv_add(masked, tv_times(field, tv_power_of_two(from)));
     }
     return masked;
 }

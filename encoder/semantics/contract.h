@@ -1,14 +1,15 @@
-/* The contract's expressions as launch facts. What cannot be stated exactly is stated more weakly, or not at
- * all. */
+/* The contract's expressions (docs/contracts.md) as launch facts. What cannot be stated exactly is stated
+ * more weakly, or not at all. */
 #ifndef TV_ENCODER_SEMANTICS_CONTRACT_H
 #define TV_ENCODER_SEMANTICS_CONTRACT_H
 
-#include "encoder/semantics/encoding.h"
+#include "encoder/semantics/parameters.h"
 
 void tv_assume_contract_grid(TvEncoding *encoding);
 void tv_assume_requirements(TvEncoding *encoding);
 
-/* The premise by which a list's or table's allocations overlap nothing, or NULL. */
-TvPremise *tv_disjointness_of(TvEncoding *encoding, size_t param);
+/* For `--recorded-contents`: whether the parameter's contents are those that the only launch gives. */
+bool tv_keeps_contents(const TvEncoding *encoding, size_t param);
+void tv_assume_recorded_contents(TvEncoding *encoding);
 
 #endif

@@ -1,39 +1,51 @@
 /* One kernel under one contract, as terms. Everything is built on demand and describes one arbitrary block,
- * at one arbitrary iteration of each loop, at one arbitrary lane. */
+ * at one arbitrary iteration of each loop, at one arbitrary lane. Defaults are numbered as in
+ * docs/assumptions.md; chapters and operations are those of the Tile IR specification. */
 #ifndef TV_ENCODER_SEMANTICS_ENCODING_H
 #define TV_ENCODER_SEMANTICS_ENCODING_H
 
-#include "encoder/search/facts.h"
+#include "encoder/semantics/rewrite.h"
 #include "model/storage.h"
-#include "model/verdict.h"
 
-/* Something assumed. It is listed with the verdict if the proof may have used it. */
+/* What an assumption is, and what its subject counts. */
+typedef enum {
+    TV_PREMISE_GRID,        /* the contract's size of an axis */
+    TV_PREMISE_CLAUSE,      /* one of `requires` */
+    TV_PREMISE_UNUSED_AXIS, /* default 1, of an axis */
+    TV_PREMISE_GRID_LANES,  /* default 2 */
+    TV_PREMISE_SEPARATION,  /* default 4, of an array by its number */
+    TV_PREMISE_SPAN,        /* default 5, likewise */
+    TV_PREMISE_SIGNS,       /* no stride is negative, likewise */
+    TV_PREMISE_GAPS,        /* accesses miss the gaps of a `strided` parameter */
+    TV_PREMISE_PARAMETERS,  /* default 6 */
+    TV_PREMISE_RECORDED_LAUNCH,
+    TV_PREMISE_RECORDED_CONTENTS,
+    TV_PREMISE_ANNOTATION, /* the `assume` or no-wrap flag of an operation, by its index */
+    TV_PREMISE_ALIGNED_ATOMICS,
+    TV_PREMISE_REPORTED, /* only ever added to a report */
+} TvPremiseKind;
+
 typedef struct {
-    TvAssumption assumption;
+    TvPremiseKind kind;
+    size_t subject;
     TvTerms facts;
-    const char *of_arrays, *array; /* for listing like ones as one: the claim in general, and its subject */
     bool is_used;
-    bool is_essential; /* the encoding has no way to do without it */
 } TvPremise;
 
-#define TV_RECORDED_LAUNCH "the grid, sizes, scalars and aliasing are those of a recorded launch"
+typedef TV_LIST(TvPremise *) TvPremises;
 
-typedef TV_LIST(const char *) TvTexts;
-
-/* The owner of a symbol that is an address. Its applications to different arguments are different
- * allocations. */
+/* The owner of a symbol that is an address. Each of its applications is another allocation. */
 typedef struct {
     const char *name;
-    bool is_parameter;
     size_t param;
-    bool is_item;    /* one of the parameter's list or table */
-    bool is_private; /* an alloca */
-    TvTerm elements; /* of a global or an alloca */
+    bool is_parameter, is_item; /* an item is one of the parameter's list or table */
+    bool is_private;            /* an alloca */
+    TvTerm elements;            /* of a global or an alloca */
     int element_bits;
 } TvOrigin;
 
 typedef struct {
-    const char *name;
+    size_t number; /* its parameter's; the problem's views come after those */
     TvTerms shape, stride;
     int element_bits;
     TvPremise *separation; /* that it does not overlap itself; NULL where it may */
@@ -44,17 +56,13 @@ typedef struct {
 typedef struct {
     TvTerm value; /* a scalar, or the address; NULL for a float */
     TvTerms tile;
-    TV_LIST(TvArray) arrays;  /* itself, a list's buffer of words, or a pointer's views */
-    const TvSymbol *contents; /* by coordinates, or by offset for a pointer; NULL unless integers */
-    const TvSymbol *stray;    /* what lies outside the array's elements, by offset */
-    TvPremise *disjoint;      /* that its items overlap nothing, or NULL */
-
-    /* What `len` says of a pointer, or of a table's entries; NULL where nothing speaks of it. */
-    TvTerm elements;
-    const TvSymbol *entry_elements;
-
-    /* A list. */
-    TvTerm length, item_index, item_address;
+    TV_LIST(TvArray) arrays;        /* itself, a list's buffer of words, or a pointer's views */
+    const TvSymbol *contents;       /* by coordinates, or by offset for a pointer; NULL unless integers */
+    const TvSymbol *stray;          /* what lies outside the array's elements, by offset */
+    TvPremise *disjoint;            /* that its items overlap nothing, or NULL */
+    TvTerm elements;                /* `len` of a pointer; NULL where nothing speaks of it */
+    const TvSymbol *entry_elements; /* likewise of a table's entries */
+    TvTerm length, item_index, item_address; /* of a list */
     TvArray item;
 } TvParameter;
 
@@ -62,13 +70,15 @@ typedef struct {
     const TvLaunch *only_launch; /* or NULL for all that the contract allows */
     const bool *is_overwritten;  /* by operation: a load that may not see the contents at launch */
     bool uses_annotations;       /* the `assume`s and no-wrap flags on computed values */
-    TvTexts left_out;            /* premises to do without */
+    TvPremises left_out;         /* by kind and subject: those to do without */
     TvCertifier *certifier;      /* or NULL */
     bool keeps_contents;         /* integer arrays hold what the only launch gives */
 } TvEncodingOptions;
 
 typedef struct TvLoop TvLoop;
+typedef struct TvContext TvContext;
 typedef struct TvAccess TvAccess;
+typedef struct TvEncoding TvEncoding;
 typedef TV_LIST(TvAccess *) TvAccesses;
 
 /* What is known of one operation, once it has been asked for. */
@@ -82,56 +92,60 @@ typedef struct {
     TvMap *history;
 } TvOpState;
 
-typedef struct {
+struct TvEncoding {
     TvArena *arena;
     TvLogic *logic;
     const TvProblem *problem;
     TvEncodingOptions options;
     const TvStorage *storage; /* of the only launch, or NULL */
+    TvTerm (*define)(TvEncoding *encoding, const TvValue *value, TvTerms lane); /* tv_define_value */
 
-    TV_LIST(TvPremise *) premises;
+    TvPremises premises;
     TvTerms launch_facts; /* until they have been put in `launch` */
     TvContext *launch;
     TvParameter *parameters;
     TvTerms grid, block;
-    size_t launch_keys;
+    size_t launch_symbols;
 
     TvOpState *ops;
     TvMap values, carried, resolved;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;
-    TvTerms consulted; /* the parameters and contents that went into any term, if only to fold it away */
-    TvTexts remarks;   /* on what the proof leans on */
-    const char *unsupported; /* why no proof is possible, or NULL */
-} TvEncoding;
+    TvTerms consulted;             /* for the report: what went into any term, if only to fold it away */
+    TV_LIST(const char *) remarks; /* for the report */
+    const char *unsupported;       /* why no proof is possible, or NULL */
+};
 
 static inline TvOpState *tv_op_state(const TvEncoding *encoding, const TvOp *op) {
     return &encoding->ops[op->index];
 }
 
-static inline TvTerm tv_constant(const TvEncoding *encoding, TvInt value) {
-    return tv_number(encoding->logic, value);
-}
+TvTerm tv_constant(const TvEncoding *encoding, TvInt value);
 
-/* A new key for a symbol of the launch, which is encoded in the same order in every run. No other key has
- * such a suffix, so the name may be the user's. */
-static inline const char *tv_launch_key(TvEncoding *encoding, const char *name) {
-    return tv_format(encoding->arena, "%s@launch%zu", name, encoding->launch_keys++);
-}
+/* NULL where the options leave it out. Asking again gives the same one. */
+TvPremise *tv_premise(TvEncoding *encoding, TvPremiseKind kind, size_t subject);
 
-/* "store_ptr_tko at kernel.py:12" */
-const char *tv_op_text(const TvEncoding *encoding, const TvOp *op);
-
-void tv_remark(TvEncoding *encoding, const char *text);
-
-/* NULL where the options leave it out. Asking again with the same text gives the same one. */
-TvPremise *tv_premise(TvEncoding *encoding, TvSource source, const char *text);
-
-/* A fact of every launch, by a premise. Does nothing if that is NULL. */
+/* A fact of every launch, for all values of its bound variables. Does nothing if the premise is NULL. */
 void tv_assume(TvEncoding *encoding, TvPremise *premise, TvTerm fact);
-void tv_assume_for_all(TvEncoding *encoding, TvPremise *premise, TvTerms variables, TvTerm fact);
 
-/* Marks as used each premise that is linked, through shared symbols, to the terms. */
-void tv_use_premises_about(TvEncoding *encoding, TvTerms terms);
+/* A new symbol while the launch is encoded, applied to the arguments. Its name may be the user's. */
+TvSymbol *tv_launch_symbol(TvEncoding *encoding, TvRole role, TvRange range, const char *name);
+TvTerm tv_declare(TvEncoding *encoding, TvRole role, TvRange range, TvTerms arguments, const char *name);
+
+#define TV_SCALAR_LANE ((TvTerms){0})
+
+int tv_width(const TvValue *value);
+TvTerms tv_any_lane(TvEncoding *encoding, const TvType *type); /* of a tile, or of a view's tile */
+
+/* A tile is a function from a lane's coordinates to a term. An integer of width w is any term that agrees
+ * with it modulo 2^w; an i1 likewise, and a pointer is its byte address modulo 2^64. Where the bits are
+ * compared, divided or widened, the term is wrapped first. */
+TvTerm tv_bits_of(TvEncoding *encoding, const TvValue *value, TvTerms lane);
+TvTerm tv_integer_of(TvEncoding *encoding, const TvValue *value, TvTerms lane, bool is_unsigned);
+TvTerm tv_truth_of(TvEncoding *encoding, const TvValue *value, TvTerms lane);
+
+/* The value's own function of the role, which it owns: what is read or carried, or what is not modelled. */
+TvTerm tv_placeholder(TvEncoding *encoding, const TvValue *value, TvRole role, TvTerms instance,
+                      TvTerms lane);
 
 #endif

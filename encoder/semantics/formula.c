@@ -2,22 +2,22 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
-
 TvTerm tv_literal(TvTermKind kind, TvTerm term) {
-    return tv_intern(term->logic, (struct TvTermNode){.kind = kind, .count = 1, .arguments = &term});
+    return tv_atom(kind, TV_TERMS(term), 0);
+}
+
+bool tv_is_choice_of_numbers(TvTerm term) {
+    return term->kind == TV_TERM_CHOICE && tv_is_number(term->arguments[1]) &&
+           tv_is_number(term->arguments[2]);
 }
 
 /* A comparison of a choice between two numbers is one of its condition. NULL for any other term. */
 static TvTerm compare_branches(TvTerm term, TvTerm (*compare)(TvTerm)) {
-    TvTerm choice = tv_monomial_count(term) == 1 ? tv_monomial(term, 0) : term;
-    if (choice->kind != TV_TERM_CHOICE || !tv_is_number(choice->arguments[1]) ||
-        !tv_is_number(choice->arguments[2]))
+    if (tv_monomial_count(term) != 1 || !tv_is_choice_of_numbers(tv_monomial(term, 0)))
         return NULL;
-    TvInt scale = tv_coefficient(term, 0);
-    return tv_either(choice->arguments[0],
-                     compare(tv_plus(tv_times(choice->arguments[1], scale), term->constant)),
-                     compare(tv_plus(tv_times(choice->arguments[2], scale), term->constant)));
+    const TvTerm *parts = tv_monomial(term, 0)->arguments;
+    return tv_either(parts[0], compare(tv_plus(tv_times(parts[1], tv_coefficient(term, 0)), term->constant)),
+                     compare(tv_plus(tv_times(parts[2], tv_coefficient(term, 0)), term->constant)));
 }
 
 TvTerm tv_not_negative(TvTerm term) {
@@ -33,11 +33,9 @@ TvTerm tv_not_negative(TvTerm term) {
 }
 
 TvTerm tv_is_zero(TvTerm term) {
-    if (tv_is_number(term))
-        return tv_boolean(term->logic, term->constant == 0);
-    TvInt content = tv_content(term);
-    if (term->range.low > 0 || term->range.high < 0 || term->constant % content != 0)
-        return term->logic->falsehood;
+    const TvInt content = tv_content(term);
+    if (tv_is_number(term) || term->range.low > 0 || term->range.high < 0 || term->constant % content != 0)
+        return tv_boolean(term->logic, tv_is_value(term, 0));
     TvTerm by_branch = compare_branches(term, tv_is_zero);
     if (by_branch)
         return by_branch;
@@ -62,10 +60,9 @@ TvTerm tv_at_most(TvTerm a, TvTerm b) {
 }
 
 TvTerm tv_in_range(TvTerm term, TvRange range) {
-    TvTerm truth = term->logic->truth;
-    return tv_and(tv_is_finite(range.low) ? tv_not_negative(tv_plus(term, -range.low)) : truth,
-                  tv_is_finite(range.high) ? tv_not_negative(tv_plus(tv_times(term, -1), range.high))
-                                           : truth);
+    TvTerm above = tv_is_finite(range.low) ? tv_not_negative(tv_plus(term, -range.low)) : term->logic->truth;
+    return tv_is_finite(range.high) ? tv_and(above, tv_at_most(term, tv_number(term->logic, range.high)))
+                                    : above;
 }
 
 TvTerm tv_below(TvTerm index, TvTerm size) {
@@ -82,16 +79,15 @@ TvTerm tv_all_equal(TvLogic *logic, TvTerms a, TvTerms b) {
 }
 
 static TvTerm negate(TvTerm formula) {
-    switch (formula->kind) {
-    case TV_TERM_NOT_NEGATIVE: return tv_not_negative(tv_plus(tv_times(formula->arguments[0], -1), -1));
-    case TV_TERM_ZERO: return tv_literal(TV_TERM_NOT_ZERO, formula->arguments[0]);
-    case TV_TERM_NOT_ZERO: return tv_literal(TV_TERM_ZERO, formula->arguments[0]);
-    default: break;
-    }
     TV_REQUIRE(tv_is_formula(formula));
+    if (formula->kind == TV_TERM_NOT_NEGATIVE)
+        return tv_positive(tv_times(formula->arguments[0], -1));
+    if (tv_is_literal(formula))
+        return tv_literal(formula->kind == TV_TERM_ZERO ? TV_TERM_NOT_ZERO : TV_TERM_ZERO,
+                          formula->arguments[0]);
     TvTerms parts = {0};
     TV_EACH (part, tv_arguments(formula))
-        TV_PUSH(formula->logic->arena, parts, tv_not(*part));
+        tv_push(&parts, tv_not(*part));
     return formula->kind == TV_TERM_AND ? tv_any(formula->logic, parts) : tv_all(formula->logic, parts);
 }
 
@@ -107,14 +103,13 @@ static int by_id(const void *a, const void *b) {
 }
 
 static TvTerm connect(TvLogic *logic, TvTermKind kind, TvTerms formulas) {
-    TvTerm absorbing = tv_boolean(logic, kind == TV_TERM_OR);
-    TvTerm small[32];
+    TvTerm absorbing = tv_boolean(logic, kind == TV_TERM_OR), small[32];
     TvTerms parts = {small, 0, TV_COUNT_OF(small)};
     TV_EACH (formula, formulas) {
         if (*formula == absorbing)
             return absorbing;
-        tv_terms_append(logic->arena, &parts,
-                        (*formula)->kind == kind ? tv_arguments(*formula) : TV_TERMS(*formula));
+        const bool is_alike = (*formula)->kind == kind;
+        tv_terms_append(logic->arena, &parts, is_alike ? tv_arguments(*formula) : TV_TERMS(*formula));
     }
     qsort(parts.items, parts.count, sizeof(TvTerm), by_id);
     size_t count = 0;
@@ -166,6 +161,6 @@ void tv_add_conjuncts(TvTerms *conjuncts, TvTerm formula) {
         TV_EACH (part, tv_arguments(formula))
             tv_add_conjuncts(conjuncts, *part);
     } else if (!tv_terms_contain(*conjuncts, formula)) {
-        TV_PUSH(formula->logic->arena, *conjuncts, formula);
+        tv_push(conjuncts, formula);
     }
 }

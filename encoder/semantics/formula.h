@@ -8,9 +8,9 @@ static inline TvTerm tv_boolean(TvLogic *logic, bool value) {
     return value ? logic->truth : logic->falsehood;
 }
 
-/* Exactly as given, for stating what the constructors take for granted: an atom's range and meaning. */
-TvTerm tv_literal(TvTermKind kind, TvTerm term);
+bool tv_is_choice_of_numbers(TvTerm term);
 
+TvTerm tv_literal(TvTermKind kind, TvTerm term); /* exactly as given */
 TvTerm tv_not_negative(TvTerm term);
 TvTerm tv_is_zero(TvTerm term);
 TvTerm tv_positive(TvTerm term);
@@ -18,9 +18,7 @@ TvTerm tv_equal(TvTerm a, TvTerm b);
 TvTerm tv_less(TvTerm a, TvTerm b);
 TvTerm tv_at_most(TvTerm a, TvTerm b);
 TvTerm tv_in_range(TvTerm term, TvRange range);
-
-/* 0 <= index < size */
-TvTerm tv_below(TvTerm index, TvTerm size);
+TvTerm tv_below(TvTerm index, TvTerm size); /* 0 <= index < size */
 TvTerm tv_all_equal(TvLogic *logic, TvTerms a, TvTerms b);
 
 TvTerm tv_not(TvTerm formula);
@@ -30,8 +28,6 @@ TvTerm tv_and(TvTerm a, TvTerm b);
 TvTerm tv_or(TvTerm a, TvTerm b);
 TvTerm tv_implies(TvTerm premise, TvTerm conclusion);
 TvTerm tv_either(TvTerm condition, TvTerm then, TvTerm otherwise);
-
-/* Adds the formula's conjuncts that the list does not have. */
-void tv_add_conjuncts(TvTerms *conjuncts, TvTerm formula);
+void tv_add_conjuncts(TvTerms *conjuncts, TvTerm formula); /* those that the list does not have */
 
 #endif

@@ -1,15 +1,17 @@
-/* The elementwise operations on integers and pointers. */
+/* The elementwise operations on integers and pointers, and what a dump promises of their results: `assume`
+ * operations and no-wrap flags. Such an annotation holds only where its operation runs. */
 #ifndef TV_ENCODER_SEMANTICS_INTEGER_H
 #define TV_ENCODER_SEMANTICS_INTEGER_H
 
-#include "encoder/semantics/encoding.h"
+#include "encoder/semantics/footprint.h"
 
-/* NULL for an operation that is not modelled. */
-TvTerm tv_elementwise(TvEncoding *encoding, const TvOp *op, TvTerms lane);
+TvTerm tv_elementwise(TvEncoding *encoding, const TvOp *op, TvTerms lane); /* NULL where not modelled */
 
-/* For an operation that can carry a no-wrap flag: its result over the unbounded integers, or NULL. */
-TvTerm tv_exact_result(TvEncoding *encoding, const TvOp *op, TvTerms lane, bool is_unsigned);
+bool tv_is_annotated(const TvOp *op);
+TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits); /* true for a predicate that relates lanes */
+TvTerm tv_annotation_at(TvEncoding *encoding, const TvOp *op, TvTerms lane); /* or something weaker */
 
-TvTerm tv_is_even(TvTerm term);
+/* All that the operation promises, at an arbitrary lane. NULL where that cannot be put. */
+TvTerm tv_whole_annotation(TvEncoding *encoding, const TvOp *op);
 
 #endif

@@ -1,167 +1,156 @@
 #include "encoder/semantics/parameters.h"
 
-#include "encoder/semantics/array.h"
-#include "encoder/semantics/contract.h"
-#include "encoder/semantics/defaults.h"
-#include "encoder/semantics/recorded.h"
-#include "model/argument.h"
-
 enum { LENGTH_BITS = 60 }; /* so that the bytes of an allocation fit an address */
 
-TvSymbol *tv_new_origin(TvEncoding *encoding, TvOrigin allocation, const char *key) {
-    TvSymbol *origin = tv_symbol(encoding->logic, TV_ROLE_ORIGIN, tv_signed_range(64),
-                                 tv_format(encoding->arena, "&%s", key));
-    origin->owner = tv_duplicate(encoding->arena, &allocation, 1, sizeof allocation);
-    return origin;
-}
-
 static TvRange range_of_scalar(const TvParam *param) {
-    int bits = tv_scalar_bits(param->scalar);
+    const int bits = tv_scalar_bits(param->scalar);
     return param->is_unsigned || bits == 1 ? tv_unsigned_range(bits) : tv_signed_range(bits);
 }
 
-static TvRange range_of_extent(const TvParam *param) {
-    return tv_unsigned_range(param->index_bits - !param->index_is_unsigned);
+/* Sizes or strides: numbers where the dump (default 6) or the only launch fixes them. */
+static TvTerms declare_extents(TvEncoding *encoding, const TvParam *param, const char *field,
+                               const TvExtentFacts *facts, const int64_t *given, TvTerms index) {
+    const TvRange range = tv_unsigned_range(param->index_bits - !param->index_is_unsigned);
+    TvTerms extents = {0};
+    for (int axis = 0; axis < param->rank; axis++) {
+        const char *name =
+            tv_format(encoding->arena, "%s%s.%s[%d]", param->name, index.count ? "[]" : "", field, axis);
+        const int64_t *known = facts && facts[axis].is_fixed ? &facts[axis].value
+                               : given                       ? &given[axis]
+                                                             : NULL;
+        tv_push(&extents, known ? tv_constant(encoding, *known)
+                                : tv_declare(encoding, TV_ROLE_LAUNCH, range, index, name));
+    }
+    return extents;
 }
 
-/* A size or stride: a number where the dump or the only launch fixes it. */
-static TvTerm extent(TvEncoding *encoding, const TvParam *param, const TvExtentFacts *facts,
-                     const int64_t *given, TvTerms index, const char *name) {
-    if (facts && facts->is_fixed)
-        return tv_constant(encoding, facts->value);
-    if (given)
-        return tv_constant(encoding, *given);
-    return tv_application(
-        encoding->logic,
-        tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range_of_extent(param), tv_launch_key(encoding, name)),
-        index);
-}
-
-static TvArray declare_array(TvEncoding *encoding, const TvParam *param, const TvArgument *given,
-                             TvTerms index) {
-    TvArena *arena = encoding->arena;
-    TvArray array = {.name = index.count ? tv_format(arena, "%s[]", param->name) : param->name,
-                     .element_bits = tv_scalar_storage_bits(param->scalar)};
-    for (int axis = 0; axis < param->rank; axis++)
-        TV_PUSH(arena, array.shape,
-                extent(encoding, param, &param->shape[axis], given ? &given->shape[axis] : NULL, index,
-                       tv_format(arena, "%s.shape[%d]", array.name, axis)));
-    for (int axis = 0; axis < param->rank; axis++)
-        TV_PUSH(arena, array.stride,
-                extent(encoding, param, &param->stride[axis], given ? &given->stride[axis] : NULL, index,
-                       tv_format(arena, "%s.stride[%d]", array.name, axis)));
+static TvArray declare_array(TvEncoding *encoding, size_t position, const TvArgument *given, TvTerms index) {
+    const TvParam *param = &encoding->problem->params.items[position];
+    TvArray array = {position, .element_bits = tv_scalar_storage_bits(param->scalar)};
+    array.shape = declare_extents(encoding, param, "shape", param->shape, given ? given->shape : NULL, index);
+    array.stride =
+        declare_extents(encoding, param, "stride", param->stride, given ? given->stride : NULL, index);
     return array;
 }
 
+/* The address of a parameter, of an array of its list, or in an entry of its table. */
 static TvSymbol *declare_origin(TvEncoding *encoding, size_t position, bool is_item) {
     const TvParam *param = &encoding->problem->params.items[position];
-    bool is_entry = is_item && param->kind != TV_PARAM_LIST;
-    TvOrigin allocation = {.name = is_item ? tv_format(encoding->arena, "%s[]", param->name) : param->name,
-                           .is_parameter = true,
-                           .param = position,
-                           .is_item = is_item,
-                           .element_bits = tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
-    return tv_new_origin(encoding, allocation, tv_launch_key(encoding, allocation.name));
+    const bool is_entry = is_item && param->kind != TV_PARAM_LIST;
+    const char *name = tv_format(encoding->arena, is_item ? "&%s[]" : "&%s", param->name);
+    const TvOrigin allocation = {name + 1, position, .is_parameter = true, .is_item = is_item,
+                                 .element_bits =
+                                     tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
+    const TvRange range = is_entry ? range_of_scalar(param) : tv_signed_range(64);
+    TvSymbol *origin = tv_launch_symbol(encoding, TV_ROLE_ORIGIN, range, name + is_entry);
+    origin->owner = tv_duplicate(encoding->arena, &allocation, 1, sizeof allocation);
+    return origin;
 }
 
 static void declare_list(TvEncoding *encoding, size_t position, const TvArgument *given) {
     const TvParam *param = &encoding->problem->params.items[position];
     TvParameter *list = &encoding->parameters[position];
-    TvLogic *logic = encoding->logic;
-    list->length =
-        given ? tv_constant(encoding, (TvInt)given->items.count)
-              : tv_variable(logic, TV_ROLE_LAUNCH, tv_unsigned_range(31),
-                            tv_launch_key(encoding, tv_format(encoding->arena, "len(%s)", param->name)));
-    list->item_index = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, tv_launch_key(encoding, "i"));
-    list->item = declare_array(encoding, param, NULL, TV_TERMS(list->item_index));
-    list->item_address =
-        tv_application(logic, declare_origin(encoding, position, true), TV_TERMS(list->item_index));
-    TvArray words = {.name = param->name, .element_bits = 64};
-    TV_PUSH(encoding->arena, words.shape, tv_times(list->length, 1 + 2 * param->rank));
-    TV_PUSH(encoding->arena, words.stride, tv_constant(encoding, 1));
+    const char *name = tv_format(encoding->arena, "len(%s)", param->name);
+    const TvRange lengths = given ? tv_point(given->items.count) : tv_unsigned_range(31);
+    list->length = tv_declare(encoding, TV_ROLE_LAUNCH, lengths, (TvTerms){0}, name);
+    list->item_index = tv_declare(encoding, TV_ROLE_BOUND, TV_ANY_INTEGER, (TvTerms){0}, "i");
+    const TvTerms index = TV_TERMS(list->item_index);
+    list->item = declare_array(encoding, position, NULL, index);
+    list->item_address = tv_application(encoding->logic, declare_origin(encoding, position, true), index);
+    TvArray words = {position, .element_bits = 64};
+    tv_push(&words.shape, tv_times(list->length, 1 + 2 * param->rank));
+    tv_push(&words.stride, tv_constant(encoding, 1));
     TV_PUSH(encoding->arena, list->arrays, words);
 }
 
-/* The entries of a table of pointers are origins. */
-static void declare_contents(TvEncoding *encoding, size_t position) {
-    const TvParam *param = &encoding->problem->params.items[position];
-    TvParameter *parameter = &encoding->parameters[position];
-    if (!tv_scalar_is_integer(param->scalar))
-        return;
-    const char *name = tv_format(encoding->arena, "%s[]", param->name);
-    parameter->stray =
-        tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
-                  tv_launch_key(encoding, tv_format(encoding->arena, "beside_%s", param->name)));
-    bool is_table = (parameter->disjoint || param->holds_addresses) && param->scalar == TV_I64;
-    TvSymbol *contents = is_table ? declare_origin(encoding, position, true)
-                                  : tv_symbol(encoding->logic, TV_ROLE_CONTENTS, range_of_scalar(param),
-                                              tv_launch_key(encoding, name));
-    contents->name = name;
-    contents->range = range_of_scalar(param);
-    parameter->contents = contents;
+static bool requires_disjoint(const TvExpr *expr, size_t param) {
+    const TvExpr *const *parts = expr->operands.items;
+    return expr->kind == TV_EXPR_AND
+               ? requires_disjoint(parts[0], param) || requires_disjoint(parts[1], param)
+               : expr->kind == TV_EXPR_DISJOINT && expr->param == param && !expr->item;
 }
 
-static void declare_parameter(TvEncoding *encoding, size_t position) {
+/* The premise by which a list's or table's allocations overlap nothing, or NULL. */
+static TvPremise *disjointness_of(TvEncoding *encoding, size_t param) {
+    const TvProblem *problem = encoding->problem;
+    for (size_t i = 0; i < problem->requires.count; i++)
+        if (requires_disjoint(problem->requires.items[i].expr, param))
+            return tv_premise(encoding, TV_PREMISE_CLAUSE, i);
+    const TvLaunch *launch = encoding->options.only_launch;
+    bool is_apart = launch && launch->arguments[param].items.count;
+    for (size_t i = 0; is_apart && i < problem->params.count; i++) {
+        is_apart = !(launch->arguments[i].is_alias && launch->arguments[i].same_as.is_item);
+        TV_EACH (item, launch->arguments[i].items)
+            is_apart = is_apart && !item->is_alias;
+    }
+    return is_apart ? tv_premise(encoding, TV_PREMISE_RECORDED_LAUNCH, 0) : NULL;
+}
+
+static void declare_memory(TvEncoding *encoding, size_t position, const TvArgument *given) {
     const TvParam *param = &encoding->problem->params.items[position];
-    const TvArgument *given =
-        encoding->options.only_launch ? &encoding->options.only_launch->arguments[position] : NULL;
-    given = given && given->given ? given : NULL;
     TvParameter *parameter = &encoding->parameters[position];
-    if (param->kind == TV_PARAM_SCALAR) {
-        if (tv_scalar_is_integer(param->scalar))
-            parameter->value =
-                given ? tv_constant(encoding, tv_integer_value(given->scalar.integer, param->scalar,
-                                                               param->is_unsigned))
-                      : tv_variable(encoding->logic, TV_ROLE_LAUNCH, range_of_scalar(param),
-                                    tv_launch_key(encoding, param->name));
-        return;
+    TvArena *arena = encoding->arena;
+    if (tv_scalar_is_integer(param->scalar)) {
+        const TvRange range = range_of_scalar(param);
+        const bool is_table = (parameter->disjoint || param->holds_addresses) && param->scalar == TV_I64;
+        const char *name = tv_format(arena, "%s[]", param->name),
+                   *beside = tv_format(arena, "beside_%s", param->name);
+        parameter->stray = tv_launch_symbol(encoding, TV_ROLE_CONTENTS, range, beside);
+        parameter->contents = is_table ? declare_origin(encoding, position, true)
+                                       : tv_launch_symbol(encoding, TV_ROLE_CONTENTS, range, name);
     }
-    if (given && param->kind == TV_PARAM_POINTER)
-        parameter->elements = tv_constant(encoding, tv_element_span(given));
-    parameter->value =
-        tv_application(encoding->logic, declare_origin(encoding, position, false), (TvTerms){0});
-    parameter->disjoint = tv_disjointness_of(encoding, position);
-    if (param->kind == TV_PARAM_LIST) {
-        declare_list(encoding, position, given);
-        return;
-    }
-    declare_contents(encoding, position);
     if (param->kind != TV_PARAM_POINTER)
-        TV_PUSH(encoding->arena, parameter->arrays, declare_array(encoding, param, given, (TvTerms){0}));
-    for (int axis = 0; axis < param->rank && param->kind == TV_PARAM_PARTITION; axis++)
-        TV_PUSH(encoding->arena, parameter->tile,
-                extent(encoding, param, NULL, given ? &given->tile[axis] : NULL, (TvTerms){0},
-                       tv_format(encoding->arena, "%s.tile[%d]", param->name, axis)));
+        TV_PUSH(arena, parameter->arrays, declare_array(encoding, position, given, (TvTerms){0}));
+    else if (given)
+        parameter->elements = tv_constant(encoding, tv_element_span(given));
+    if (param->kind == TV_PARAM_PARTITION)
+        parameter->tile =
+            declare_extents(encoding, param, "tile", NULL, given ? given->tile : NULL, (TvTerms){0});
+}
+
+void tv_declare_parameters(TvEncoding *encoding) {
+    const TvLaunch *launch = encoding->options.only_launch;
+    encoding->parameters = TV_NEW_ARRAY(encoding->arena, TvParameter, encoding->problem->params.count);
+    for (size_t i = 0; i < encoding->problem->params.count; i++) {
+        const TvParam *param = &encoding->problem->params.items[i];
+        const TvArgument *given = launch && launch->arguments[i].given ? &launch->arguments[i] : NULL;
+        TvParameter *parameter = &encoding->parameters[i];
+        if (param->kind != TV_PARAM_SCALAR) {
+            parameter->value =
+                tv_application(encoding->logic, declare_origin(encoding, i, false), (TvTerms){0});
+            parameter->disjoint = disjointness_of(encoding, i);
+            (param->kind == TV_PARAM_LIST ? declare_list : declare_memory)(encoding, i, given);
+        } else if (tv_scalar_is_integer(param->scalar)) {
+            TvRange range = range_of_scalar(param);
+            if (given)
+                range = tv_point(tv_integer_value(given->scalar.integer, param->scalar, param->is_unsigned));
+            parameter->value = tv_declare(encoding, TV_ROLE_LAUNCH, range, (TvTerms){0}, param->name);
+        }
+    }
 }
 
 TvTerm tv_length_of(TvEncoding *encoding, size_t position, TvTerm entry) {
-    TvParameter *parameter = &encoding->parameters[position];
-    const char *name = encoding->problem->params.items[position].name;
+    TvParameter *own = &encoding->parameters[position];
+    if (own->length)
+        return own->length;
     const TvRange range = tv_unsigned_range(LENGTH_BITS);
-    if (parameter->length)
-        return parameter->length;
-    if (entry && !parameter->entry_elements)
-        parameter->entry_elements =
-            tv_symbol(encoding->logic, TV_ROLE_LAUNCH, range,
-                      tv_launch_key(encoding, tv_format(encoding->arena, "len(%s[])", name)));
-    if (!entry && !parameter->elements)
-        parameter->elements =
-            tv_variable(encoding->logic, TV_ROLE_LAUNCH, range,
-                        tv_launch_key(encoding, tv_format(encoding->arena, "len(%s)", name)));
-    return entry ? tv_application(encoding->logic, parameter->entry_elements, TV_TERMS(entry))
-                 : parameter->elements;
+    const char *name = encoding->problem->params.items[position].name;
+    name = tv_format(encoding->arena, entry ? "len(%s[])" : "len(%s)", name);
+    if (entry && !own->entry_elements)
+        own->entry_elements = tv_launch_symbol(encoding, TV_ROLE_LAUNCH, range, name);
+    if (!entry && !own->elements)
+        own->elements = tv_declare(encoding, TV_ROLE_LAUNCH, range, (TvTerms){0}, name);
+    return entry ? tv_application(encoding->logic, own->entry_elements, TV_TERMS(entry)) : own->elements;
 }
 
 TvTerm tv_elements_at(const TvEncoding *encoding, TvTerm origin) {
     const TvOrigin *allocation = origin->symbol->owner;
-    if (!allocation->is_parameter)
-        return allocation->elements;
-    const TvParameter *parameter = &encoding->parameters[allocation->param];
     if (!allocation->is_item)
-        return parameter->elements;
-    return parameter->entry_elements && origin->count == 1
-               ? tv_application(encoding->logic, parameter->entry_elements, tv_arguments(origin))
-               : NULL;
+        return allocation->is_parameter ? encoding->parameters[allocation->param].elements
+                                        : allocation->elements;
+    const TvSymbol *lengths = encoding->parameters[allocation->param].entry_elements;
+    return lengths && origin->count == 1 ? tv_application(encoding->logic, lengths, tv_arguments(origin))
+                                         : NULL;
 }
 
 TvTerm tv_slot_term(const TvEncoding *encoding, size_t slot) {
@@ -192,8 +181,43 @@ TvArray tv_array_in_list(const TvParameter *list, TvTerm index) {
     return item;
 }
 
-void tv_declare_parameters(TvEncoding *encoding) {
-    encoding->parameters = TV_NEW_ARRAY(encoding->arena, TvParameter, encoding->problem->params.count);
-    for (size_t i = 0; i < encoding->problem->params.count; i++)
-        declare_parameter(encoding, i);
+TvTerm tv_has_elements(const TvArray *array, TvLogic *logic) {
+    TvTerm has_elements = logic->truth;
+    TV_EACH (size, array->shape)
+        has_elements = tv_and(has_elements, tv_positive(*size));
+    return has_elements;
+}
+
+TvTerm tv_is_inside(const TvArray *array, TvTerms coordinates, TvLogic *logic) {
+    TV_REQUIRE(coordinates.count == array->shape.count);
+    TvTerm inside = logic->truth;
+    for (size_t axis = 0; axis < coordinates.count; axis++)
+        inside = tv_and(inside, tv_below(coordinates.items[axis], array->shape.items[axis]));
+    return inside;
+}
+
+TvTerm tv_span(const TvArray *array, TvLogic *logic) {
+    TvTerm span = tv_number(logic, 1);
+    for (size_t axis = 0; axis < array->shape.count; axis++)
+        span = tv_add(span, tv_multiply(tv_plus(array->shape.items[axis], -1), array->stride.items[axis]));
+    return span;
+}
+
+TvTerm tv_size_from(const TvArray *array, size_t axis, TvLogic *logic) {
+    TvTerm size = tv_number(logic, 1);
+    for (; axis < array->shape.count && size; axis++)
+        size = tv_try_multiply(size, array->shape.items[axis]);
+    return size;
+}
+
+TvTerm tv_is_row_major(const TvArray *array, bool strictly, TvLogic *logic) {
+    TvTerm row_major = logic->truth;
+    for (size_t axis = 0; axis < array->shape.count; axis++) {
+        TvTerm size = array->shape.items[axis], later = tv_size_from(array, axis + 1, logic);
+        TvTerm matters = strictly ? tv_boolean(logic, !tv_is_value(size, 1))
+                                  : tv_and(tv_has_elements(array, logic), tv_positive(tv_plus(size, -1)));
+        if (later)
+            row_major = tv_and(row_major, tv_implies(matters, tv_equal(array->stride.items[axis], later)));
+    }
+    return row_major;
 }

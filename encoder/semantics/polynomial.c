@@ -16,11 +16,10 @@ TvInt tv_content(TvTerm term) {
     return content;
 }
 
-static TvTerm monomial_of(TvLogic *logic, const TvTerm *factors, size_t count) {
+static TvTerm monomial_of(TvLogic *logic, TvTerm *factors, size_t count) {
     if (count <= 1)
         return count ? factors[0] : tv_number(logic, 1);
-    return tv_intern(logic,
-                     (struct TvTermNode){.kind = TV_TERM_PRODUCT, .count = count, .arguments = factors});
+    return tv_atom(TV_TERM_PRODUCT, (TvTerms){factors, count, 0}, 0);
 }
 
 TvTerm tv_monomial_quotient(TvTerm monomial, TvTerm divisor) {
@@ -49,9 +48,8 @@ TvTerm tv_monomial_product(TvTerm a, TvTerm b) {
 
 void tv_sum_start(TvSum *sum, TvLogic *logic) {
     sum->logic = logic;
-    sum->count = 0;
+    sum->constant = sum->count = 0;
     sum->overflowed = false;
-    sum->constant = 0;
 }
 
 static void accumulate(TvSum *sum, TvInt *total, TvInt amount) {
@@ -104,10 +102,9 @@ void tv_sum_add_product(TvSum *sum, TvInt scale, TvTerm a, TvTerm b) {
         add_monomial(sum, tv_saturating_product(coefficient, b->constant), tv_monomial(a, i));
         for (size_t j = 0; j < tv_monomial_count(b); j++) {
             TvTerm product = tv_monomial_product(tv_monomial(a, i), tv_monomial(b, j));
+            sum->overflowed |= !product;
             if (product)
                 add_monomial(sum, tv_saturating_product(coefficient, tv_coefficient(b, j)), product);
-            else
-                sum->overflowed = true;
         }
     }
 }
@@ -116,11 +113,12 @@ TvTerm tv_sum_finish(const TvSum *sum) {
     sum->logic->overflowed |= sum->overflowed;
     if (sum->count == 1 && sum->coefficients[0] == 1 && sum->constant == 0)
         return sum->monomials[0];
-    return tv_intern(sum->logic, (struct TvTermNode){.kind = TV_TERM_SUM,
-                                                     .count = sum->count,
-                                                     .arguments = sum->monomials,
-                                                     .coefficients = sum->coefficients,
-                                                     .constant = sum->constant});
+    struct TvTermNode node = {.kind = TV_TERM_SUM,
+                              .count = sum->count,
+                              .arguments = sum->monomials,
+                              .coefficients = sum->coefficients,
+                              .constant = sum->constant};
+    return tv_intern(sum->logic, node);
 }
 
 static TvTerm combine(TvInt scale_a, TvTerm a, TvInt scale_b, TvTerm b, TvInt constant) {
@@ -166,10 +164,9 @@ TvSplit tv_split(TvTerm term, TvInt scale, TvTerm monomial) {
     TvSum quotient, remainder;
     tv_sum_start(&quotient, term->logic);
     tv_sum_start(&remainder, term->logic);
-    if (tv_is_number(monomial) && term->constant % scale == 0)
-        quotient.constant = term->constant / scale;
-    else
-        remainder.constant = term->constant;
+    TV_REQUIRE(scale != 0 && (monomial->kind != TV_TERM_SUM || tv_is_value(monomial, 1)));
+    quotient.constant = tv_is_number(monomial) && term->constant % scale == 0 ? term->constant / scale : 0;
+    remainder.constant = term->constant - quotient.constant * scale;
     for (size_t i = 0; i < tv_monomial_count(term); i++) {
         TvInt coefficient = tv_coefficient(term, i);
         TvTerm part = coefficient % scale == 0 ? tv_monomial_quotient(tv_monomial(term, i), monomial) : NULL;
@@ -183,13 +180,4 @@ TvSplit tv_split(TvTerm term, TvInt scale, TvTerm monomial) {
 
 TvSplit tv_split_by_number(TvTerm term, TvInt scale) {
     return tv_split(term, scale, tv_number(term->logic, 1));
-}
-
-TvTerm tv_part_with_sign(TvTerm term, bool positive) {
-    TvSum sum;
-    tv_sum_start(&sum, term->logic);
-    for (size_t i = 0; i < tv_monomial_count(term); i++)
-        if ((tv_coefficient(term, i) > 0) == positive)
-            tv_sum_add(&sum, tv_coefficient(term, i), tv_monomial(term, i));
-    return tv_sum_finish(&sum);
 }

@@ -6,8 +6,7 @@
 
 enum { TV_MAX_MONOMIALS = 160, TV_MAX_DEGREE = 10 };
 
-/* Any integer term seen as constant + sum of coefficient * monomial, in rising order of the monomials' ids.
- */
+/* Any integer term seen as constant + sum of coefficient * monomial, by rising id of the monomials. */
 static inline size_t tv_monomial_count(TvTerm term) {
     return term->kind == TV_TERM_SUM ? term->count : 1;
 }
@@ -21,9 +20,7 @@ static inline TvInt tv_coefficient(TvTerm term, size_t position) {
 }
 
 TvInt tv_coefficient_of(TvTerm term, TvTerm monomial);
-
-/* The greatest common divisor of the coefficients, without the constant; 0 for a number. */
-TvInt tv_content(TvTerm term);
+TvInt tv_content(TvTerm term); /* the greatest common divisor of the coefficients; 0 for a number */
 
 /* A monomial's atoms, in rising order of their ids. The number 1 has none. */
 static inline size_t tv_degree(TvTerm monomial) {
@@ -57,14 +54,9 @@ TvTerm tv_sum_finish(const TvSum *sum);
 TvTerm tv_add(TvTerm a, TvTerm b);
 TvTerm tv_subtract(TvTerm a, TvTerm b);
 TvTerm tv_multiply(TvTerm a, TvTerm b);
+TvTerm tv_try_multiply(TvTerm a, TvTerm b); /* NULL where it is too large, which then does no harm */
 TvTerm tv_plus(TvTerm term, TvInt constant);
 TvTerm tv_times(TvTerm term, TvInt scale);
-
-/* The monomials with one sign. In a difference of two indices, these tend to be one of the two. */
-TvTerm tv_part_with_sign(TvTerm term, bool positive);
-
-/* NULL where the product would be too large, which then does no harm. */
-TvTerm tv_try_multiply(TvTerm a, TvTerm b);
 
 /* term == quotient * scale * monomial + remainder, where the quotient takes all that divides exactly. */
 typedef struct {

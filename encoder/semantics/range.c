@@ -7,13 +7,10 @@ static TvRange clamped(TvInt low, TvInt high) {
 }
 
 TvInt tv_saturating_product(TvInt a, TvInt b) {
-    if (a == (int64_t)a && b == (int64_t)b)
-        return tv_max(-TV_INFINITY, tv_min((TvInt)(int64_t)a * (int64_t)b, TV_INFINITY));
-    if (a == 0 || b == 0)
-        return 0;
-    if (tv_abs(a) > TV_INFINITY / tv_abs(b))
+    TvInt product = 0;
+    if (__builtin_mul_overflow(a, b, &product) || !tv_is_finite(product))
         return (a < 0) == (b < 0) ? TV_INFINITY : -TV_INFINITY;
-    return a * b;
+    return product;
 }
 
 TvRange tv_range_add(TvRange a, TvRange b) {
@@ -43,18 +40,10 @@ TvRange tv_range_divide(TvRange dividend, TvRange divisor) {
 }
 
 TvRange tv_range_modulo(TvRange dividend, TvRange divisor) {
-    TvRange result = tv_range_add(divisor, (TvRange){1, -1});
-    result = tv_range_hull(result, tv_point(0));
+    TvRange result = tv_range_hull(tv_range_add(divisor, (TvRange){1, -1}), tv_point(0));
     if (divisor.low >= 0)
         result.low = 0;
     if (divisor.low >= 0 && dividend.low >= 0)
         result.high = tv_min(result.high, dividend.high);
     return divisor.low <= 0 && 0 <= divisor.high ? tv_range_hull(result, dividend) : result;
-}
-
-int tv_bit_length(TvInt value) {
-    int length = 0;
-    for (; value > 0; value >>= 1)
-        length++;
-    return length;
 }

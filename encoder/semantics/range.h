@@ -4,12 +4,11 @@
 
 #include "base/integer.h"
 
-#define TV_INFINITY ((TvInt)1 << 120)
-
 typedef struct {
     TvInt low, high;
 } TvRange;
 
+#define TV_INFINITY ((TvInt)1 << 120) /* so that the sum of two bounds fits a TvInt */
 #define TV_ANY_INTEGER ((TvRange){-TV_INFINITY, TV_INFINITY})
 #define TV_NATURALS ((TvRange){0, TV_INFINITY})
 
@@ -29,10 +28,6 @@ static inline bool tv_range_within(TvRange inner, TvRange outer) {
     return outer.low <= inner.low && inner.high <= outer.high;
 }
 
-static inline TvRange tv_range_meet(TvRange a, TvRange b) {
-    return (TvRange){tv_max(a.low, b.low), tv_min(a.high, b.high)};
-}
-
 static inline TvRange tv_range_hull(TvRange a, TvRange b) {
     return (TvRange){tv_min(a.low, b.low), tv_max(a.high, b.high)};
 }
@@ -41,17 +36,12 @@ static inline bool tv_is_finite(TvInt bound) {
     return -TV_INFINITY < bound && bound < TV_INFINITY;
 }
 
-/* Infinite where the product is too large. */
-TvInt tv_saturating_product(TvInt a, TvInt b);
-
+TvInt tv_saturating_product(TvInt a, TvInt b); /* infinite where it is too large */
 TvRange tv_range_add(TvRange a, TvRange b);
 TvRange tv_range_multiply(TvRange a, TvRange b);
 
 /* Of the floor quotient and remainder, where a / 0 is 0 and a % 0 is a. */
 TvRange tv_range_divide(TvRange dividend, TvRange divisor);
 TvRange tv_range_modulo(TvRange dividend, TvRange divisor);
-
-/* The number of binary digits of a value that is not negative. */
-int tv_bit_length(TvInt value);
 
 #endif

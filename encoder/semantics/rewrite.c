@@ -1,26 +1,19 @@
 #include "encoder/semantics/rewrite.h"
 
-#include "base/error.h"
-
-static TvTerm rebuild_sum(TvTerm term, TvTerms images) {
-    TvSum sum;
-    tv_sum_start(&sum, term->logic);
-    sum.constant = term->constant;
-    for (size_t i = 0; i < images.count; i++)
-        tv_sum_add(&sum, term->coefficients[i], images.items[i]);
-    return tv_sum_finish(&sum);
-}
-
 static TvTerm rebuild(TvTerm term, TvTerms images) {
-    const TvTerm *image = images.items;
+    TvTerm *image = images.items;
+    TvSum sum;
     switch (term->kind) {
-    case TV_TERM_SUM: return rebuild_sum(term, images);
-    case TV_TERM_PRODUCT: {
-        TvTerm product = image[0];
+    case TV_TERM_SUM:
+        tv_sum_start(&sum, term->logic);
+        sum.constant = term->constant;
+        for (size_t i = 0; i < images.count; i++)
+            tv_sum_add(&sum, term->coefficients[i], image[i]);
+        return tv_sum_finish(&sum);
+    case TV_TERM_PRODUCT:
         for (size_t i = 1; i < images.count; i++)
-            product = tv_multiply(product, image[i]);
-        return product;
-    }
+            image[0] = tv_multiply(image[0], image[i]);
+        return image[0];
     case TV_TERM_SYMBOL: return tv_application(term->logic, term->symbol, images);
     case TV_TERM_DIVIDE: return tv_divide(image[0], image[1]);
     case TV_TERM_MODULO: return tv_modulo(image[0], image[1]);
@@ -47,16 +40,16 @@ TvTerm tv_map_arguments(TvTerm term, TvRewriter rewrite, void *state) {
     TvTerms images = {small, 0, TV_COUNT_OF(small)};
     bool changed = false;
     for (size_t i = 0; i < term->count; i++) {
-        TV_PUSH(term->logic->arena, images, rewrite(state, term->arguments[i]));
+        tv_push(&images, rewrite(state, term->arguments[i]));
         changed |= images.items[i] != term->arguments[i];
     }
     return changed ? rebuild(term, images) : term;
 }
 
 void tv_bind(TvSubstitution *substitution, TvTerm from, TvTerm to) {
-    if (!from->roles)
-        return;
-    tv_store(&substitution->images, from, to);
+    TV_REQUIRE(tv_is_formula(from) == tv_is_formula(to));
+    if (from->roles)
+        tv_store(&substitution->images, from, to);
     substitution->roles |= from->roles;
 }
 
@@ -85,7 +78,7 @@ TvTerm tv_substitute(TvSubstitution *substitution, TvTerm term) {
 TvTerms tv_substitute_all(TvSubstitution *substitution, TvTerms terms) {
     TvTerms images = {0};
     TV_EACH (term, terms)
-        TV_PUSH(substitution->images.arena, images, tv_substituter(substitution, *term));
+        tv_push(&images, tv_substituter(substitution, *term));
     return images;
 }
 
@@ -95,58 +88,46 @@ TvTerm tv_replace(TvTerm term, TvTerm from, TvTerm to) {
     return tv_substituter(&substitution, term);
 }
 
-static void collect(TvMap *seen, TvTerms *found, TvTerm term, unsigned roles) {
+/* Of the subterms that have one of the roles: all, or only the symbols with fewer arguments than a limit. */
+static TvTerms collect(TvMap *seen, TvTerms found, TvTerm term, unsigned roles, size_t limit) {
     if (!(term->roles & roles) || !tv_insert(seen, term))
-        return;
+        return found;
     for (size_t i = 0; i < term->count; i++)
-        collect(seen, found, term->arguments[i], roles);
-    TV_PUSH(seen->arena, *found, term);
-}
-
-static TvTerms subterms_with(TvTerm term, unsigned roles) {
-    TvMap seen = {.arena = term->logic->arena};
-    TvTerms found = {0};
-    collect(&seen, &found, term, roles);
+        found = collect(seen, found, term->arguments[i], roles, limit);
+    if (!limit || (term->symbol && (term->symbol->role & roles) && term->count < limit))
+        tv_push(&found, term);
     return found;
 }
 
 TvTerms tv_subterms(TvTerm term) {
-    return subterms_with(term, ~0U);
-}
-
-static TvTerms symbols_in(TvTerm term, unsigned roles, size_t most_arguments) {
-    TvTerms found = subterms_with(term, roles);
-    size_t count = 0;
-    TV_EACH (part, found)
-        if ((*part)->symbol && ((*part)->symbol->role & roles) && (*part)->count <= most_arguments)
-            found.items[count++] = *part;
-    found.count = count;
-    return found;
+    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, ~0U, 0);
 }
 
 TvTerms tv_symbols_in(TvTerm term, unsigned roles) {
-    return symbols_in(term, roles, SIZE_MAX);
+    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, roles, SIZE_MAX);
 }
 
 TvTerms tv_variables_in(TvTerm term, unsigned roles) {
-    return symbols_in(term, roles, 0);
+    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, roles, 1);
 }
 
 bool tv_mentions(TvTerm term, TvTerm part) {
-    return part->roles && part->id <= term->id && (term->roles & part->roles) == part->roles &&
-           tv_terms_contain(subterms_with(term, part->roles), part);
+    TvMap seen = {.arena = term->logic->arena};
+    if (part->id <= term->id && (term->roles & part->roles) == part->roles)
+        collect(&seen, (TvTerms){0}, term, part->roles, 1);
+    return tv_lookup(&seen, part);
 }
 
 void tv_add_axiom(TvTerms variables, TvTerms triggers, TvTerm body) {
-    if (tv_is_true(body))
-        return;
-    TvArena *arena = body->logic->arena;
-    TvAxiom *axiom = tv_duplicate(arena, &(TvAxiom){.body = body}, 1, sizeof *axiom);
-    TV_EACH (variable, variables)
+    TvLogic *logic = body->logic;
+    TvAxiom axiom = {.triggers = tv_joined(triggers, (TvTerms){0}), .body = body};
+    TV_EACH (variable, variables) {
+        TV_REQUIRE(tv_is_number(*variable) || tv_is_variable(*variable));
         if (!tv_is_number(*variable))
-            TV_PUSH(arena, axiom->variables, *variable);
-    tv_terms_append(arena, &axiom->triggers, triggers);
-    TV_PUSH(arena, body->logic->axioms, axiom);
+            tv_push(&axiom.variables, *variable);
+    }
+    if (!tv_is_true(body))
+        TV_PUSH(logic->arena, logic->axioms, tv_duplicate(logic->arena, &axiom, 1, sizeof axiom));
 }
 
 TvTerm tv_instantiate(const TvAxiom *axiom, TvTerms values) {

@@ -19,29 +19,18 @@ static inline TvSubstitution tv_substitution(TvLogic *logic) {
     return (TvSubstitution){.images = {.arena = logic->arena}};
 }
 
-/* Does nothing for a number, which is what a variable with one value is. */
+/* Binding a number, which is what a variable with one value is, does nothing. */
 void tv_bind(TvSubstitution *substitution, TvTerm from, TvTerm to);
 void tv_bind_all(TvSubstitution *substitution, TvTerms from, TvTerms to);
-
 TvTerm tv_substitute(TvSubstitution *substitution, TvTerm term);
 TvTerm tv_substituter(void *state, TvTerm term); /* the same, as a TvRewriter */
 TvTerms tv_substitute_all(TvSubstitution *substitution, TvTerms terms);
 TvTerm tv_replace(TvTerm term, TvTerm from, TvTerm to);
 
-/* Every distinct subterm, each after its arguments. */
-TvTerms tv_subterms(TvTerm term);
-
-/* The distinct variables and applications that have one of the roles. */
-TvTerms tv_symbols_in(TvTerm term, unsigned roles);
+TvTerms tv_subterms(TvTerm term); /* those that have a symbol, each once and after its arguments */
+TvTerms tv_symbols_in(TvTerm term, unsigned roles); /* variables and applications with one of the roles */
 TvTerms tv_variables_in(TvTerm term, unsigned roles);
 bool tv_mentions(TvTerm term, TvTerm part);
-
-/* The body holds for all values of the variables in their ranges. */
-struct TvAxiom {
-    TvTerms variables;
-    TvTerms triggers; /* for the search: applications that suggest values; by default all in the body */
-    TvTerm body;
-};
 
 void tv_add_axiom(TvTerms variables, TvTerms triggers, TvTerm body);
 TvTerm tv_instantiate(const TvAxiom *axiom, TvTerms values);

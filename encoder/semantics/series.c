@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-#include "base/error.h"
-#include "encoder/search/print.h"
-#include "encoder/semantics/rewrite.h"
-
 /* A fact that rests on all addends of a stretch is stated about one: "either the sum rises, or the addend
  * at some point between falls". That is true of any sum, and leaves the solver to rule the point out. */
 
@@ -14,161 +10,146 @@ enum { MAX_COUNT = 1 << 16 };
 struct TvSeries {
     TvTerm addend, index;
     TvTerms parameters;
+    const char *suffix; /* of the keys of its symbols */
     const TvSymbol *function;
+    TvTerm m, n; /* any two counts */
 };
 
-static TvTerm apply_after(const TvSymbol *function, TvTerms parameters, TvTerms more) {
-    TvLogic *logic = more.items[0]->logic;
-    TvTerms arguments = {0};
-    tv_terms_append(logic->arena, &arguments, parameters);
-    tv_terms_append(logic->arena, &arguments, more);
-    return tv_application(logic, function, arguments);
-}
-
 static TvTerm sum_to(const TvSeries *series, TvTerm count) {
-    return apply_after(series->function, series->parameters, TV_TERMS(count));
+    return tv_application(count->logic, series->function, tv_joined(series->parameters, TV_TERMS(count)));
 }
 
 static TvTerm addend_at(const TvSeries *series, TvTerm index) {
     return tv_replace(series->addend, series->index, index);
 }
 
-/* The key of a symbol in one of the series' laws. */
-static const char *key_in(const TvSeries *series, const char *name, const char *law) {
-    return tv_format(series->addend->logic->arena, "%s@%s %llx %llx", name, law,
-                     (unsigned long long)series->addend->digest, (unsigned long long)series->index->digest);
-}
-
-static TvTerm any_count(const TvSeries *series, const char *name) {
-    return tv_variable(series->addend->logic, TV_ROLE_BOUND,
-                       tv_range_add(series->index->range, (TvRange){0, 1}), key_in(series, name, "count"));
-}
-
-static TvTerm new_point(const TvSeries *series, const char *law, TvTerms counts) {
-    TvSymbol *point = tv_symbol(series->addend->logic, TV_ROLE_AUXILIARY, series->index->range,
-                                key_in(series, "point", law));
-    return apply_after(point, series->parameters, counts);
+/* Each law has a point of its own. */
+static TvTerm point_of(const TvSeries *series, const char *law, TvTerms counts) {
+    TvLogic *logic = series->n->logic;
+    const char *key = tv_format(logic->arena, "point@%s.%s", series->suffix, law);
+    TvSymbol *point = tv_symbol(logic, TV_ROLE_AUXILIARY, series->index->range, key);
+    return tv_application(logic, point, tv_joined(series->parameters, counts));
 }
 
 static void add_law(const TvSeries *series, TvTerms counts, TvTerm law) {
-    TvArena *arena = law->logic->arena;
-    TvTerms variables = {0}, triggers = {0};
-    tv_terms_append(arena, &variables, counts);
-    tv_terms_append(arena, &variables, series->parameters);
+    TvTerms triggers = {0};
     TV_EACH (count, counts)
-        TV_PUSH(arena, triggers, sum_to(series, *count));
-    tv_add_axiom(variables, triggers, law);
+        tv_push(&triggers, sum_to(series, *count));
+    tv_add_axiom(tv_joined(counts, series->parameters), triggers, law);
 }
 
 /* The sum of n addends is at least n * bound, or with `sign` -1 at most that, unless an addend is not. */
-static TvTerm bounding_law(const TvSeries *series, TvTerm count, TvInt sign, TvInt bound) {
-    TvTerm point = new_point(series, sign > 0 ? "least" : "most", TV_TERMS(count));
+static TvTerm bounding_law(const TvSeries *series, TvInt sign, TvInt bound) {
+    TvTerm n = series->n, point = point_of(series, sign > 0 ? "least" : "most", TV_TERMS(n));
     TvTerm breaks = tv_positive(tv_times(tv_plus(addend_at(series, point), -bound), -sign));
-    TvTerm holds =
-        tv_not_negative(tv_times(tv_subtract(sum_to(series, count), tv_times(count, bound)), sign));
-    return tv_or(holds, tv_and(tv_less(point, count), breaks));
+    TvTerm holds = tv_not_negative(tv_times(tv_subtract(sum_to(series, n), tv_times(n, bound)), sign));
+    return tv_or(holds, tv_and(tv_less(point, n), breaks));
+}
+
+/* T where the term has T(index + 1) - T(index) in it, for a multiple T of an application; else NULL. */
+static TvTerm stepped_by(TvTerm term, TvTerm index) {
+    TvTerms applications = tv_in_stable_order(term->logic->arena, tv_symbols_in(term, ~0U));
+    TV_EACH (here, applications) {
+        const TvInt scale = -tv_coefficient_of(term, *here);
+        if (scale && tv_coefficient_of(term, tv_replace(*here, index, tv_plus(index, 1))) == scale)
+            return tv_times(*here, scale);
+    }
+    return NULL;
+}
+
+/* What a term gains from index to index + 1. */
+static TvTerm difference(TvTerm term, TvTerm index) {
+    return tv_subtract(tv_replace(term, index, tv_plus(index, 1)), term);
 }
 
 /* The sum of an addend like x[i + 1] - x[i] + c, or NULL. */
 static TvTerm telescoped(TvTerm addend, TvTerm index, TvTerm count) {
-    TvTerm rest = addend, total = tv_number(addend->logic, 0);
-    TvTerms monomials =
-        tv_in_stable_order(addend->logic->arena, addend->coefficients ? tv_arguments(addend) : (TvTerms){0});
-    TV_EACH (monomial, monomials) {
-        TvTerm here = *monomial, ahead = tv_replace(here, index, tv_plus(index, 1));
-        TvInt coefficient = -tv_coefficient_of(addend, here);
-        if (here->kind != TV_TERM_SYMBOL || ahead == here || tv_coefficient_of(rest, ahead) != coefficient)
-            continue;
-        rest = tv_subtract(rest, tv_times(tv_subtract(ahead, here), coefficient));
-        TvTerm end = tv_replace(here, index, count);
-        total = tv_add(total, tv_times(tv_subtract(end, tv_replace(here, index, tv_number(addend->logic, 0))),
-                                       coefficient));
-    }
-    return tv_mentions(rest, index) ? NULL : tv_add(total, tv_multiply(rest, count));
-}
-
-/* The tiles of all segments together cover little more than the segments do. */
-static void add_law_of_quotients(const TvSeries *series, TvTerm count) {
-    TvTerm addend = series->addend;
-    bool is_quotient = addend->kind == TV_TERM_DIVIDE && tv_is_number(addend->arguments[1]);
-    TvTerm whole = is_quotient ? telescoped(addend->arguments[0], series->index, count) : NULL;
-    if (whole)
-        add_law(series, TV_TERMS(count),
-                tv_at_most(tv_multiply(sum_to(series, count), addend->arguments[1]), whole));
-}
-
-/* A scan includes the lane's own addend, and a compaction turns on that one. */
-static void add_laws_of_counts(const TvSeries *series, TvTerm m, TvTerm n) {
-    TvTerm last = addend_at(series, tv_plus(n, -1));
-    TvTerm law = tv_implies(tv_positive(n), tv_at_most(last, sum_to(series, n)));
-    add_law(series, TV_TERMS(n),
-            tv_and(law, tv_at_most(sum_to(series, n), tv_times(n, series->addend->range.high))));
-    add_law(series, TV_TERMS(m, n),
-            tv_implies(tv_less(m, n), tv_at_most(tv_add(sum_to(series, m), last), sum_to(series, n))));
+    TvTerm whole = tv_number(addend->logic, 0);
+    for (TvTerm part; (part = stepped_by(addend, index)) != NULL; whole = tv_add(whole, part))
+        addend = tv_subtract(addend, difference(part, index));
+    if (tv_mentions(addend, index))
+        return NULL;
+    TvTerm end = tv_replace(whole, index, count),
+           start = tv_replace(whole, index, tv_number(index->logic, 0));
+    return tv_add(tv_subtract(end, start), tv_multiply(addend, count));
 }
 
 static void add_laws(const TvSeries *series) {
-    TvTerm m = any_count(series, "m"), n = any_count(series, "n");
-    TvTerm is_empty = tv_is_zero(n), last = tv_plus(n, -1);
-    add_law(series, TV_TERMS(n), tv_implies(is_empty, tv_is_zero(sum_to(series, n))));
-    add_law(series, TV_TERMS(n), bounding_law(series, n, 1, 0));
-    add_law_of_quotients(series, n);
-    if (tv_range_within(series->addend->range, (TvRange){0, MAX_COUNT}))
-        add_laws_of_counts(series, m, n);
-    TvInt fitting = tv_min(series->addend->range.high, (tv_power_of_two(31) - 1) / n->range.high);
-    add_law(series, TV_TERMS(n), bounding_law(series, n, -1, tv_max(fitting, 1)));
+    TvTerm m = series->m, n = series->n, addend = series->addend, to_n = sum_to(series, n);
+    add_law(series, TV_TERMS(n), tv_implies(tv_is_zero(n), tv_is_zero(to_n)));
+    add_law(series, TV_TERMS(n), bounding_law(series, 1, 0));
 
-    TvTerm point = new_point(series, "falls", TV_TERMS(m, n));
+    /* The tiles of all segments together cover little more than the segments do. */
+    const bool is_quotient = addend->kind == TV_TERM_DIVIDE && tv_is_number(addend->arguments[1]);
+    TvTerm whole = is_quotient ? telescoped(addend->arguments[0], series->index, n) : NULL;
+    if (whole && addend->arguments[1]->constant > 0)
+        add_law(series, TV_TERMS(n), tv_at_most(tv_multiply(to_n, addend->arguments[1]), whole));
+
+    /* A scan includes the lane's own addend, and a compaction turns on that one. */
+    if (tv_range_within(addend->range, (TvRange){0, MAX_COUNT})) {
+        TvTerm last = addend_at(series, tv_plus(n, -1)),
+               law = tv_implies(tv_positive(n), tv_at_most(last, to_n));
+        add_law(series, TV_TERMS(n), tv_and(law, tv_at_most(to_n, tv_times(n, addend->range.high))));
+        law = tv_at_most(tv_add(sum_to(series, m), last), to_n);
+        add_law(series, TV_TERMS(m, n), tv_implies(tv_less(m, n), law));
+    }
+    const TvInt fitting = tv_min(addend->range.high, INT32_MAX / n->range.high);
+    add_law(series, TV_TERMS(n), bounding_law(series, -1, tv_max(fitting, 1)));
+
+    TvTerm point = point_of(series, "falls", TV_TERMS(m, n));
     TvTerm after_m = tv_add(sum_to(series, m), addend_at(series, m));
-    TvTerm falls = tv_and(tv_and(tv_less(m, point), tv_less(point, n)),
-                          tv_positive(tv_times(addend_at(series, point), -1)));
-    add_law(series, TV_TERMS(m, n),
-            tv_implies(tv_less(m, n), tv_or(tv_at_most(after_m, sum_to(series, n)), falls)));
-    add_law(series, TV_TERMS(m, n), tv_implies(tv_equal(m, last), tv_equal(after_m, sum_to(series, n))));
+    TvTerm is_between = tv_and(tv_less(m, point), tv_less(point, n));
+    TvTerm falls = tv_and(is_between, tv_positive(tv_times(addend_at(series, point), -1)));
+    add_law(series, TV_TERMS(m, n), tv_implies(tv_less(m, n), tv_or(tv_at_most(after_m, to_n), falls)));
+    add_law(series, TV_TERMS(m, n), tv_implies(tv_equal(tv_plus(m, 1), n), tv_equal(after_m, to_n)));
 }
 
 /* Two sums agree unless two addends differ. This ties a contract's sum to a kernel's. */
-static void relate(const TvSeries *series, const TvSeries *other) {
-    if (series->parameters.count || other->parameters.count ||
-        !(series->addend->roles & other->addend->roles & TV_ROLE_CONTENTS))
+static void relate(const TvSeries *a, const TvSeries *b) {
+    if (a->parameters.count || b->parameters.count ||
+        !(a->addend->roles & b->addend->roles & TV_ROLE_CONTENTS))
         return;
-    TvTerm n = any_count(series, "n"),
-           point = new_point(series, strchr(other->function->key, ' '), TV_TERMS(n));
-    TvTerm differs =
-        tv_and(tv_less(point, n), tv_not(tv_equal(addend_at(series, point), addend_at(other, point))));
-    TvTerm fits = tv_in_range(n, tv_range_add(other->index->range, (TvRange){0, 1}));
-    TvTerms sums = TV_TERMS(sum_to(series, n), sum_to(other, n));
-    tv_add_axiom(TV_TERMS(n), sums, tv_implies(fits, tv_or(tv_equal(sums.items[0], sums.items[1]), differs)));
+    TvTerm n = a->n, point = point_of(a, b->suffix, TV_TERMS(n));
+    TvTerm differs = tv_and(tv_less(point, n), tv_not(tv_equal(addend_at(a, point), addend_at(b, point))));
+    TvTerms sums = TV_TERMS(sum_to(a, n), sum_to(b, n));
+    TvTerm law = tv_or(tv_equal(sums.items[0], sums.items[1]), differs);
+    tv_add_axiom(TV_TERMS(n), sums, tv_implies(tv_in_range(n, b->n->range), law));
+}
+
+static TvTerm any_up_to(TvLogic *logic, const char *name, TvInt most) {
+    const char *key = tv_format(logic->arena, "%s@to%s", name, tv_int_text(logic->arena, most));
+    return tv_variable(logic, TV_ROLE_BOUND, (TvRange){0, tv_min(most, TV_INFINITY)}, key);
 }
 
 /* Which caller comes first must not show, so the index is renamed and the keys come from the addend. */
 static const TvSeries *series_for(TvTerm addend, TvTerm index) {
+    TV_REQUIRE(tv_is_variable(index) && index->range.low == 0);
     TvLogic *logic = addend->logic;
     TvSeries *series = TV_NEW(logic->arena, TvSeries);
-    TV_REQUIRE(index->range.low == 0);
-    series->index =
-        tv_variable(logic, TV_ROLE_BOUND, index->range,
-                    tv_format(logic->arena, "k@%s", tv_int_text(logic->arena, index->range.high)));
+    series->index = any_up_to(logic, "k", index->range.high);
     series->addend = tv_replace(addend, index, series->index);
     TV_EACH (known, logic->series)
         if ((*known)->index == series->index && addend_at(*known, index) == addend_at(series, index) &&
             !tv_terms_contain((*known)->parameters, index))
             return *known;
-    TvTerms variables =
-        tv_in_stable_order(logic->arena, tv_variables_in(series->addend, TV_INSTANCE_ROLES | TV_ROLE_BOUND));
+    TvTerms variables = tv_variables_in(series->addend, TV_INSTANCE_ROLES | TV_ROLE_BOUND);
     TV_EACH (variable, variables)
         if (*variable != series->index)
-            TV_PUSH(logic->arena, series->parameters, *variable);
-    TvRange range = tv_range_multiply(series->addend->range, tv_range_add(index->range, (TvRange){0, 1}));
-    TvSymbol *function = tv_symbol(logic, TV_ROLE_AUXILIARY, range, key_in(series, "sum", "of"));
-    function->name = tv_format(logic->arena, "sum%zu", logic->series.count + 1);
-    function->meaning = tv_format(logic->arena, "the sum of %s over all %s below the last argument",
-                                  tv_term_text(addend), tv_term_text(index));
-    function->defined_by = addend;
-    series->function = function;
+            tv_push(&series->parameters, *variable);
+    series->parameters = tv_in_stable_order(logic->arena, series->parameters);
+    series->m = any_up_to(logic, "m", index->range.high + 1);
+    series->n = any_up_to(logic, "n", index->range.high + 1);
+    series->suffix = tv_int_text(logic->arena, series->addend->digest + series->index->digest);
+    const TvRange range = tv_range_multiply(series->addend->range, series->n->range);
+    TvSymbol *sum =
+        tv_symbol(logic, TV_ROLE_AUXILIARY, range, tv_format(logic->arena, "sum@%s", series->suffix));
+    sum->name = tv_format(logic->arena, "sum%zu", logic->series.count + 1);
+    sum->defined_by = addend;
+    sum->owner = index;
+    series->function = sum;
     add_laws(series);
     TV_EACH (known, logic->series) {
-        const int order = strcmp(function->key, (*known)->function->key);
+        const int order = strcmp(series->suffix, (*known)->suffix);
         TV_REQUIRE(order != 0);
         relate(order < 0 ? series : *known, order < 0 ? *known : series);
     }
@@ -181,46 +162,33 @@ TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count) {
     return closed ? closed : sum_to(series_for(addend, index), count);
 }
 
-/* For step = T(index + 1) - T(index) - gain, gives T; NULL for a step of another form. */
-static TvTerm stepped_by(TvTerm step, TvTerm index) {
-    for (size_t i = 0; i < tv_monomial_count(step); i++) {
-        TvTerm here = tv_monomial(step, i), ahead = tv_replace(here, index, tv_plus(index, 1));
-        if (here->kind == TV_TERM_SYMBOL && ahead != here &&
-            tv_coefficient_of(step, ahead) == -tv_coefficient(step, i))
-            return tv_times(here, -tv_coefficient(step, i));
-    }
-    return NULL;
-}
-
-static bool has_no_negative_part(TvTerm term) {
-    return term->constant >= 0 && tv_is_number(tv_part_with_sign(term, false));
-}
-
 /* Whether the condition holds between any two values of the index at which it does. */
 static bool is_convex(TvTerm condition, TvTerm index) {
     TvTerms parts = {0};
     tv_add_conjuncts(&parts, condition);
     TV_EACH (part, parts) {
-        TvTerm row = (*part)->kind == TV_TERM_NOT_NEGATIVE ? (*part)->arguments[0] : NULL;
-        if (tv_mentions(row ? tv_subtract(row, tv_times(index, tv_coefficient_of(row, index))) : *part,
-                        index))
+        TvTerm rest = (*part)->kind == TV_TERM_NOT_NEGATIVE ? (*part)->arguments[0] : NULL;
+        rest = rest ? tv_subtract(rest, tv_times(index, tv_coefficient_of(rest, index))) : *part;
+        if (tv_mentions(rest, index))
             return false;
     }
     return true;
 }
 
-/* The steps from i to j add up, unless there is a point at which the gain is negative. One such point serves
- * all i and j. */
-static void add_induction(TvTerms variables, TvTerm condition, TvTerm step, bool is_one_of_two) {
+/* For step = T(i + 1) - T(i) - gain, which is not negative: the steps from i to j add up, unless there is a
+ * point at which the gain is negative. One such point serves all i and j. */
+static void add_induction(TvTerms variables, TvTerm condition, TvTerm step, bool is_equation) {
     TvLogic *logic = step->logic;
     TvTerm i = variables.items[variables.count - 1], here = stepped_by(step, i);
-    TvTerm gain = here ? tv_subtract(tv_subtract(tv_replace(here, i, tv_plus(i, 1)), here), step) : NULL;
-    if (!gain || !is_convex(condition, i) || (is_one_of_two && !has_no_negative_part(gain)))
+    TvTerm gain = here && is_convex(condition, i) ? tv_subtract(difference(here, i), step) : NULL;
+    bool is_useful = gain && (!is_equation || gain->constant >= 0); /* of an equation, the half that rises */
+    for (size_t at = 0; is_useful && is_equation && at < tv_monomial_count(gain); at++)
+        is_useful = tv_coefficient(gain, at) > 0;
+    if (!is_useful)
         return;
-    TvTerm point = tv_application(logic,
-                                  tv_symbol(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER,
-                                            tv_format(logic->arena, "point@axiom%zu", logic->axioms.count)),
-                                  (TvTerms){variables.items, variables.count - 1, 0});
+    const char *key = tv_format(logic->arena, "point@axiom%zu", logic->axioms.count);
+    TvSymbol *function = tv_symbol(logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, key);
+    TvTerm point = tv_application(logic, function, (TvTerms){variables.items, variables.count - 1, 0});
     TvTerm falls = tv_replace(tv_and(condition, tv_not(tv_not_negative(gain))), i, point);
     TvTerm j = tv_variable(logic, TV_ROLE_BOUND, TV_ANY_INTEGER, "j@induction"),
            there = tv_replace(here, i, j);
@@ -228,9 +196,7 @@ static void add_induction(TvTerms variables, TvTerm condition, TvTerm step, bool
     TvTerm rises = tv_at_most(tv_add(tv_add(here, gain), later_gains), there);
     TvTerm spans = tv_and(tv_and(condition, tv_less(i, j)), tv_replace(condition, i, tv_plus(j, -1)));
     TvTerms triggers = tv_symbols_in(tv_and(condition, tv_at_most(here, there)), ~0U);
-    variables.capacity = 0; /* the caller's list stays as it is */
-    TV_PUSH(logic->arena, variables, j);
-    tv_add_axiom(variables, triggers, tv_implies(spans, tv_or(rises, falls)));
+    tv_add_axiom(tv_joined(variables, TV_TERMS(j)), triggers, tv_implies(spans, tv_or(rises, falls)));
 }
 
 void tv_add_induction_on_steps(TvTerms variables, TvTerm condition, TvTerm fact) {

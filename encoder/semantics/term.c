@@ -3,13 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "encoder/check/smt.h"
-
-#include "base/error.h"
-
-TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt) {
+TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt, uint64_t *steps) {
     TvLogic *logic = TV_NEW(arena, TvLogic);
-    *logic = (TvLogic){.arena = arena, .smt = smt, .side_count = 1};
+    *logic = (TvLogic){.arena = arena, .smt = smt, .steps = steps, .side_count = 1};
     logic->interned = logic->symbols = logic->patterns = logic->answers = logic->covers = logic->refuted =
         logic->names_in = logic->undecided = logic->undecided_twice = (TvMap){.arena = arena};
     logic->truth = tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_AND});
@@ -17,74 +13,54 @@ TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt) {
     return logic;
 }
 
-static TvRange range_of_product(TvTerm product, const TvRange *factors) {
-    TvRange range = tv_point(1);
-    for (size_t i = 0; i < product->count; i++) {
-        TvRange factor = factors[i];
-        if (i + 1 < product->count && product->arguments[i] == product->arguments[i + 1])
-            factor = tv_range_meet(tv_range_multiply(factor, factors[++i]), TV_NATURALS);
-        range = tv_range_multiply(range, factor);
+static TvRange range_of_polynomial(TvTerm term) {
+    TvRange range = tv_point(term->kind == TV_TERM_SUM ? term->constant : 1);
+    for (size_t i = 0; i < term->count; i++) {
+        TvRange part = term->arguments[i]->range;
+        if (i + 1 < term->count && term->arguments[i] == term->arguments[i + 1]) { /* a square */
+            part = tv_range_multiply(part, term->arguments[++i]->range);
+            part.low = tv_max(part.low, 0);
+        }
+        range = term->coefficients
+                    ? tv_range_add(range, tv_range_multiply(tv_point(term->coefficients[i]), part))
+                    : tv_range_multiply(range, part);
     }
     return range;
 }
 
-static TvRange range_from(TvTerm term, const TvRange *arguments) {
+static TvRange range_of(TvTerm term) {
+    const TvRange a = term->count > 1 ? term->arguments[term->count - 2]->range : TV_ANY_INTEGER;
+    const TvRange b = term->count > 1 ? term->arguments[term->count - 1]->range : TV_ANY_INTEGER;
     switch (term->kind) {
-    case TV_TERM_SUM: {
-        TvRange range = tv_point(term->constant);
-        for (size_t i = 0; i < term->count; i++)
-            range = tv_range_add(range, tv_range_multiply(tv_point(term->coefficients[i]), arguments[i]));
-        return range;
-    }
-    case TV_TERM_PRODUCT: return range_of_product(term, arguments);
+    case TV_TERM_SUM:
+    case TV_TERM_PRODUCT: return range_of_polynomial(term);
     case TV_TERM_SYMBOL: return term->symbol->range;
-    case TV_TERM_DIVIDE: return tv_range_divide(arguments[0], arguments[1]);
-    case TV_TERM_MODULO: return tv_range_modulo(arguments[0], arguments[1]);
-    case TV_TERM_MINIMUM:
-        return (TvRange){tv_min(arguments[0].low, arguments[1].low),
-                         tv_min(arguments[0].high, arguments[1].high)};
-    case TV_TERM_CHOICE: return tv_range_hull(arguments[1], arguments[2]);
+    case TV_TERM_DIVIDE: return tv_range_divide(a, b);
+    case TV_TERM_MODULO: return tv_range_modulo(a, b);
+    case TV_TERM_MINIMUM: return (TvRange){tv_min(a.low, b.low), tv_min(a.high, b.high)};
+    case TV_TERM_CHOICE: return tv_range_hull(a, b);
     case TV_TERM_WRAP: return tv_signed_range(term->bits);
     case TV_TERM_BIT_AND: return tv_unsigned_range(term->bits);
     default: return (TvRange){0, 1};
     }
 }
 
-enum { SMALL_COUNT = 32 };
-
-static void derive_range(struct TvTermNode *node) {
-    TvRange small[SMALL_COUNT] = {0};
-    TvRange *ranges =
-        node->count <= SMALL_COUNT ? small : TV_NEW_ARRAY(node->logic->arena, TvRange, node->count);
-    for (size_t i = 0; i < node->count; i++)
-        ranges[i] = node->arguments[i]->range;
-    node->range = range_from(node, ranges);
-}
-
 static uint64_t tag_of(TvTerm term) {
-    return (uint64_t)term->kind | (uint64_t)term->is_expected << 8 | (uint64_t)term->bits << 16 |
-           (uint64_t)term->side << 32;
+    return term->kind | term->is_expected << 8 | (uint64_t)term->bits << 16 | (uint64_t)term->side << 32;
 }
 
-static void **place_of(TvLogic *logic, const struct TvTermNode *node) {
-    enum { HEADER_WORDS = 4, WORDS_PER_ARGUMENT = 3 };
-    uint64_t small[HEADER_WORDS + WORDS_PER_ARGUMENT * SMALL_COUNT];
-    uint64_t *key =
-        node->count <= SMALL_COUNT
-            ? small
-            : TV_NEW_ARRAY(logic->arena, uint64_t, HEADER_WORDS + WORDS_PER_ARGUMENT * node->count);
+static void **place_of(TvLogic *logic, TvTerm node) {
+    const size_t words = 4 + node->count * (node->coefficients ? 3 : 1);
+    uint64_t small[100],
+        *key = words <= TV_COUNT_OF(small) ? small : TV_NEW_ARRAY(logic->arena, uint64_t, words);
     key[0] = tag_of(node);
     key[1] = node->symbol ? node->symbol->id : 0;
-    memcpy(&key[2], &node->constant, sizeof node->constant);
-    size_t length = HEADER_WORDS;
-    for (size_t i = 0; i < node->count; i++) {
-        key[length++] = node->arguments[i]->id;
-        if (node->coefficients) {
-            memcpy(&key[length], &node->coefficients[i], sizeof(TvInt));
-            length += 2;
-        }
-    }
-    return tv_map_place(&logic->interned, key, length * sizeof *key);
+    memcpy(&key[2], &node->constant, sizeof(TvInt));
+    for (size_t i = 0; i < node->count; i++)
+        key[4 + i] = node->arguments[i]->id;
+    if (node->coefficients)
+        memcpy(&key[4 + node->count], node->coefficients, node->count * sizeof(TvInt));
+    return tv_map_place(&logic->interned, key, words * sizeof *key);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -116,40 +92,40 @@ static uint64_t digest_of(TvTerm term) {
 }
 
 TvTerm tv_intern(TvLogic *logic, struct TvTermNode node) {
-    tv_smt_count_step(logic->smt);
-    if (!node.count)
-        node.coefficients = NULL;
+    ++*logic->steps;
     void **place = place_of(logic, &node);
     if (*place)
         return *place;
+    TV_REQUIRE(tv_is_finite(node.constant) && 0 <= node.bits && node.bits < 120);
     node.logic = logic;
     node.id = logic->terms.count;
-    node.negation = NULL;
     node.arguments = tv_duplicate(logic->arena, node.arguments, node.count, sizeof(TvTerm));
     if (node.coefficients)
         node.coefficients = tv_duplicate(logic->arena, node.coefficients, node.count, sizeof(TvInt));
     node.roles = node.symbol ? node.symbol->role : 0;
     node.last_side = node.side;
     for (size_t i = 0; i < node.count; i++) {
+        const bool wants_formula = node.kind >= TV_TERM_AND || (node.kind == TV_TERM_CHOICE && i == 0);
+        TV_REQUIRE(node.arguments[i]->logic == logic && tv_is_formula(node.arguments[i]) == wants_formula);
         node.roles |= node.arguments[i]->roles;
         node.last_side = (int)tv_max(node.last_side, node.arguments[i]->last_side);
     }
     node.digest = digest_of(&node);
-    derive_range(&node);
-    struct TvTermNode *kept = tv_duplicate(logic->arena, &node, 1, sizeof node);
-    TV_PUSH(logic->arena, logic->terms, kept);
-    *place = kept;
-    return kept;
+    node.range = range_of(&node);
+    *place = tv_duplicate(logic->arena, &node, 1, sizeof node);
+    TV_PUSH(logic->arena, logic->terms, *place);
+    return *place;
 }
 
-void tv_narrow(TvTerm variable, TvRange range) {
-    TV_REQUIRE(tv_is_variable(variable));
-    ((TvSymbol *)variable->symbol)->range = tv_range_meet(variable->symbol->range, range);
+TvTerm tv_atom(TvTermKind kind, TvTerms arguments, int bits) {
+    struct TvTermNode node = {
+        .kind = kind, .count = arguments.count, .arguments = arguments.items, .bits = bits};
+    return tv_intern(arguments.items[0]->logic, node);
 }
 
 void tv_refresh_ranges(TvLogic *logic) {
     TV_EACH (node, logic->terms) {
-        derive_range(*node);
+        (*node)->range = range_of(*node);
         (*node)->negation = NULL;
     }
 }
@@ -162,41 +138,27 @@ TvSymbol *tv_symbol(TvLogic *logic, TvRole role, TvRange range, const char *key)
     TvSymbol *symbol = tv_find_symbol(logic, key);
     if (!symbol) {
         const char *suffix = strrchr(key, '@');
-        symbol = TV_NEW(logic->arena, TvSymbol);
-        *symbol = (TvSymbol){.id = ++logic->symbol_count,
-                             .role = role,
-                             .range = range,
-                             .declared = range,
-                             .key = key,
-                             .name = suffix ? tv_copy_text(logic->arena, key, (size_t)(suffix - key)) : key};
-        *tv_map_place(&logic->symbols, key, strlen(key)) = symbol;
+        *tv_map_place(&logic->symbols, key, strlen(key)) = symbol = TV_NEW(logic->arena, TvSymbol);
+        *symbol = (TvSymbol){logic->symbols.count, role, range, .declared = range, .key = key};
+        symbol->name = suffix ? tv_copy_text(logic->arena, key, (size_t)(suffix - key)) : key;
     }
-    TV_REQUIRE(symbol->role == role && symbol->declared.low == range.low &&
-               symbol->declared.high == range.high);
+    TV_REQUIRE(symbol->role == role && range.low <= range.high);
+    TV_REQUIRE(symbol->declared.low == range.low && symbol->declared.high == range.high);
     return symbol;
-}
-
-TvSymbol *tv_fresh_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name) {
-    const char *key = tv_format(logic->arena, "%s@fresh%zu", name, logic->symbol_count);
-    TV_REQUIRE(!tv_find_symbol(logic, key));
-    return tv_symbol(logic, role, range, key);
 }
 
 TvTerm tv_application(TvLogic *logic, const TvSymbol *function, TvTerms arguments) {
     if (function->range.low == function->range.high)
         return tv_number(logic, function->range.low);
-    return tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_SYMBOL,
-                                                .symbol = function,
-                                                .count = arguments.count,
-                                                .arguments = arguments.items});
+    TV_REQUIRE(!function->arity || function->arity == arguments.count + 1);
+    ((TvSymbol *)function)->arity = arguments.count + 1;
+    struct TvTermNode node = {
+        .kind = TV_TERM_SYMBOL, .count = arguments.count, .arguments = arguments.items, .symbol = function};
+    return tv_intern(logic, node);
 }
 
 TvTerm tv_variable(TvLogic *logic, TvRole role, TvRange range, const char *key) {
     return tv_application(logic, tv_symbol(logic, role, range, key), (TvTerms){0});
-}
-
-TvTerm tv_fresh_variable(TvLogic *logic, TvRole role, TvRange range, const char *name) {
-    return tv_application(logic, tv_fresh_symbol(logic, role, range, name), (TvTerms){0});
 }
 
 TvTerm tv_copy_on_side(TvTerm variable, int side) {
@@ -208,11 +170,9 @@ TvTerm tv_copy_on_side(TvTerm variable, int side) {
 }
 
 TvTerm tv_number(TvLogic *logic, TvInt value) {
-    if (!tv_is_finite(value)) {
-        logic->overflowed = true;
-        value = 0;
-    }
-    return tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_SUM, .constant = value});
+    logic->overflowed |= !tv_is_finite(value);
+    return tv_intern(logic,
+                     (struct TvTermNode){.kind = TV_TERM_SUM, .constant = tv_is_finite(value) ? value : 0});
 }
 
 static int by_digest(const void *a, const void *b) {
@@ -233,14 +193,32 @@ bool tv_terms_contain(TvTerms terms, TvTerm term) {
     return false;
 }
 
+void tv_push(TvTerms *terms, TvTerm term) {
+    TV_PUSH(term->logic->arena, *terms, term);
+}
+
 void tv_terms_append(TvArena *arena, TvTerms *terms, TvTerms more) {
     TV_EACH (term, more)
         TV_PUSH(arena, *terms, *term);
 }
 
+TvTerms tv_joined(TvTerms first, TvTerms second) {
+    TvTerms both = {0};
+    for (size_t i = 0; i < first.count + second.count; i++)
+        tv_push(&both, i < first.count ? first.items[i] : second.items[i - first.count]);
+    return both;
+}
+
+const void *tv_lookup(const TvMap *map, TvTerm key) {
+    return tv_map_get(map, &key->id, sizeof key->id);
+}
+
+void tv_store(TvMap *map, TvTerm key, const void *value) {
+    *tv_map_place(map, &key->id, sizeof key->id) = (void *)value;
+}
+
 bool tv_insert(TvMap *set, TvTerm term) {
-    void **place = tv_map_place(set, &term->id, sizeof term->id);
-    bool is_new = !*place;
-    *place = (void *)term;
+    const bool is_new = !tv_lookup(set, term);
+    tv_store(set, term, term);
     return is_new;
 }

@@ -1,11 +1,10 @@
-/* Terms over the unbounded integers. Equal terms are one node, so pointers can be compared.
- *
- * Every term is a total function of its symbols, and a constructor simplifies by the symbols' own ranges
- * alone. A term therefore means the same wherever it is put. What holds only on some path is a context's job.
- */
+/* Terms over the unbounded integers. Equal terms are one node, so pointers can be compared. Every term is a
+ * total function of its symbols, and a constructor simplifies by the symbols' own ranges alone, so a term
+ * means the same wherever it is put. A number or sum too large to keep sets the logic's `overflowed`. */
 #ifndef TV_ENCODER_SEMANTICS_TERM_H
 #define TV_ENCODER_SEMANTICS_TERM_H
 
+#include "base/error.h"
 #include "base/map.h"
 #include "encoder/semantics/range.h"
 
@@ -57,16 +56,15 @@ typedef struct {
     TvRange range, declared; /* now, and before any narrowing */
     const char *key;         /* unique, and the same in every run */
     const char *name;        /* for display: the key up to its last '@' */
-    const char *meaning;     /* for people; NULL where the name is the contract's */
+    size_t arity;            /* plus one, once it has been applied */
     TvTerm defined_by;       /* a term that its axioms speak of, or NULL */
-    const void *owner;       /* for whoever made it */
+    const void *owner;       /* what it was made for */
 } TvSymbol;
 
 struct TvTermNode {
     TvLogic *logic;
     size_t id;       /* dense, and above those of the arguments */
-    uint64_t digest; /* the same in every run: blind to ids, to the order that they give, and to an equation's
-                        sign */
+    uint64_t digest; /* the same in every run: blind to ids, to their order, and to an equation's sign */
     TvTermKind kind;
     unsigned roles;
     TvRange range;
@@ -82,7 +80,13 @@ struct TvTermNode {
     TvTerm negation;  /* of a formula, once it has been asked for */
 };
 
-typedef struct TvAxiom TvAxiom;
+/* The body holds for all values of the variables in their ranges. */
+typedef struct {
+    TvTerms variables;
+    TvTerms triggers; /* for the search: applications that suggest values; by default all in the body */
+    TvTerm body;
+} TvAxiom;
+
 typedef struct TvSeries TvSeries;
 typedef struct TvSmt TvSmt;
 typedef struct TvValuation TvValuation;
@@ -94,7 +98,7 @@ struct TvLogic {
     TvMap interned, symbols;
     TvMap names_in; /* the atoms and products of each fact that a search has met */
     TV_LIST(struct TvTermNode *) terms;
-    size_t symbol_count;
+    uint64_t *steps; /* counts the calls of tv_intern, for the search's budget */
     int side_count;
     TvTerm truth, falsehood;
     TV_LIST(const TvAxiom *) axioms;
@@ -109,23 +113,18 @@ struct TvLogic {
     bool overflowed;        /* some term was too large to build, so nothing proved here counts */
 };
 
-TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt);
+TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt, uint64_t *steps);
 
 /* The node with these fields, from `kind` on, but for those that follow from them. For the constructors. */
 TvTerm tv_intern(TvLogic *logic, struct TvTermNode node);
+TvTerm tv_atom(TvTermKind kind, TvTerms arguments, int bits); /* exactly as given */
 
-/* Narrows a variable for good, and with it each term that has been built. */
-void tv_narrow(TvTerm variable, TvRange range);
+/* After a variable's range was narrowed for good: narrows each term that has been built. */
 void tv_refresh_ranges(TvLogic *logic);
 
 /* The same key gives the same symbol. A key is a name, and then perhaps "@suffix" to make it unique. */
 TvSymbol *tv_symbol(TvLogic *logic, TvRole role, TvRange range, const char *key);
 TvSymbol *tv_find_symbol(const TvLogic *logic, const char *key);
-
-/* A new symbol at each call. Its key differs from run to run, so no certificate can name it. */
-TvSymbol *tv_fresh_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name);
-TvTerm tv_fresh_variable(TvLogic *logic, TvRole role, TvRange range, const char *name);
-
 TvTerm tv_application(TvLogic *logic, const TvSymbol *function, TvTerms arguments);
 TvTerm tv_variable(TvLogic *logic, TvRole role, TvRange range, const char *key);
 TvTerm tv_copy_on_side(TvTerm variable, int side);
@@ -174,21 +173,15 @@ static inline TvTerms tv_terms_with_room(TvArena *arena, size_t count) {
     return (TvTerms){TV_NEW_ARRAY(arena, TvTerm, count), 0, count};
 }
 
-/* A copy in an order that is the same in every run. */
-TvTerms tv_in_stable_order(TvArena *arena, TvTerms terms);
 bool tv_terms_contain(TvTerms terms, TvTerm term);
+void tv_push(TvTerms *terms, TvTerm term);
 void tv_terms_append(TvArena *arena, TvTerms *terms, TvTerms more);
+TvTerms tv_joined(TvTerms first, TvTerms second);          /* a new list */
+TvTerms tv_in_stable_order(TvArena *arena, TvTerms terms); /* a copy, sorted by digest */
 
-/* Maps and sets whose keys are terms. */
-static inline const void *tv_lookup(const TvMap *map, TvTerm key) {
-    return tv_map_get(map, &key->id, sizeof key->id);
-}
-
-static inline void tv_store(TvMap *map, TvTerm key, const void *value) {
-    *tv_map_place(map, &key->id, sizeof key->id) = (void *)value;
-}
-
-/* Adds the term to a set; false if it was there. */
+/* Maps and sets whose keys are terms. tv_insert gives false if the term was there. */
+const void *tv_lookup(const TvMap *map, TvTerm key);
+void tv_store(TvMap *map, TvTerm key, const void *value);
 bool tv_insert(TvMap *set, TvTerm term);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/combine.h"
-#include "encoder/semantics/annotation.h"
+#include "encoder/semantics/integer.h"
 #include "encoder/semantics/parameters.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"

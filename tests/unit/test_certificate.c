@@ -8,7 +8,7 @@
 /* The certificates for `x < bound`, given 0 <= x < 10. */
 static TvCertifier certify_below(TvInt bound) {
     TvSmt *smt = tv_smt_new(test_arena);
-    TvLogic *logic = tv_logic_new(test_arena, smt);
+    TvLogic *logic = tv_logic_new(test_arena, smt, tv_smt_steps(smt));
     TvCertifier certifier = {.done.arena = test_arena};
     logic->certifier = &certifier;
     TvTerm x = tv_fresh_variable(logic, TV_ROLE_LAUNCH, (TvRange){0, 1000}, "x");

@@ -49,7 +49,7 @@ START_TEST(a_huge_bound_becomes_infinite) {
     TvRange huge = tv_point(tv_power_of_two(100)), square = tv_range_multiply(huge, huge);
     ck_assert(tv_is_finite(square.low) && square.low > 0 && !tv_is_finite(square.high));
     ck_assert(!tv_is_finite(tv_range_multiply(square, tv_point(-1)).low));
-    TvLogic *logic = tv_logic_new(test_arena, tv_smt_new(test_arena));
+    TvLogic *logic = tv_logic_new(test_arena, NULL, TV_NEW(test_arena, uint64_t));
     TvTerm number = tv_number(logic, huge.low);
     ck_assert(!tv_try_multiply(number, number) && !logic->overflowed);
     (void)tv_multiply(number, number);

@@ -3,6 +3,7 @@
 #define TV_TESTS_RANDOM_TERMS_H
 
 #include "encoder/check/smt.h"
+#include "encoder/search/terms.h"
 #include "tests/unit/random/dice.h"
 
 /* A point's number has a digit for each variable: the value less its lower bound. */
