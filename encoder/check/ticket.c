@@ -7,6 +7,10 @@
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
+/* Each formula here is closed, so any two sides will do. Side 1 is left to the pairs: the search does best if
+ * they are the first to make its variables. */
+enum { SIDE = 2 };
+
 /* An add that counts down has -1 for its direction, and its operand negated for its amount. */
 static int direction_of(TvEncoding *encoding, const TvAccess *add) {
     TvTerm operand = tv_integer_of(encoding, add->op->roles.value, add->lane, false);
@@ -27,7 +31,7 @@ static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm posit
  * count if blocks that differ on it use different locations. NULL unless the amount is at least 0. */
 static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
     const TvInstance a = tv_first_instance(encoding, add);
-    const TvInstance b = tv_instance_on_side(encoding, add, 1, (TvTerms){0}, 0);
+    const TvInstance b = tv_instance_on_side(encoding, add, SIDE, (TvTerms){0}, 0);
     TvTerm amount = amount_of(encoding, &a), most = tv_upper_bound(encoding, add->context, amount);
     if (!most || !tv_entails(add->context, tv_not_negative(amount)))
         return NULL;
@@ -81,7 +85,7 @@ TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add) {
     TvTerm total = tv_constant(encoding, 0);
     size_t adds = 0;
     TV_EACH (access, writes) {
-        const TvInstance write = tv_instance_on_side(encoding, *access, 1, (TvTerms){0}, 0);
+        const TvInstance write = tv_instance_on_side(encoding, *access, SIDE, (TvTerms){0}, 0);
         TvTerm meet = tv_and(tv_may_run(&here), tv_may_touch(encoding, &write, &here));
         if (*access != add && tv_is_refuted(encoding, meet))
             continue;
@@ -129,13 +133,13 @@ void tv_state_ticket_rule(TvEncoding *encoding) {
         TvTerm total = is_wanted ? tv_ticket_total(encoding, *add) : NULL;
         if (!total)
             continue;
-        const Draw draw = draw_on_side(encoding, *add, 2);
+        const Draw draw = draw_on_side(encoding, *add, SIDE + 1);
         TV_REQUIRE(!(total->roles & TV_INSTANCE_ROLES) && draw.found->symbol);
         TvTerm law = tv_and(found_at(encoding, &draw.instance, draw.start), tv_at_most(draw.end, total));
         tv_add_axiom(draw.variables, TV_TERMS(draw.found), tv_implies(draw.runs, law));
         ((TvSymbol *)draw.found->symbol)->defined_by = law;
         TV_PUSH(encoding->arena, stated, *add);
         TV_EACH (other, stated)
-            state_disjointness(encoding, draw_on_side(encoding, *other, 1), draw);
+            state_disjointness(encoding, draw_on_side(encoding, *other, SIDE), draw);
     }
 }
