@@ -35,8 +35,9 @@ bool tv_is_atomic_add(const TvAccess *access) {
 
 /* The key says what the function means, so all who ask for it may share it. */
 static TvTerm value_named(TvEncoding *encoding, const char *key, const TvAccess *access, TvTerms at) {
-    TV_REQUIRE(width_of(access));
-    const TvRange range = tv_signed_range(width_of(access));
+    const int width = width_of(access);
+    TV_REQUIRE(width > 0);
+    const TvRange range = tv_signed_range(width);
     return tv_application(encoding->logic, tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, range, key), at);
 }
 

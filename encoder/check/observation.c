@@ -1,6 +1,7 @@
 /* docs/synchronisation.md, "What all rules share". */
 #include "encoder/check/observation.h"
 
+#include "base/error.h"
 #include "encoder/check/resolve.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
@@ -24,6 +25,7 @@ TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix) {
 TvTerm tv_next_term(TvEncoding *encoding, TvTerms *answer) {
     if (!answer->count)
         return tv_constant(encoding, 0);
+    TV_REQUIRE(answer->items);
     answer->count--;
     return *answer->items++;
 }
