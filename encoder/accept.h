@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_ACCEPT_H
 #define TV_ENCODER_ACCEPT_H
 
-#include "encoder/check/pair.h"
+#include "encoder/search/pair.h"
 
 /* Whether every race of the pair is shown to be one that an entry matches. */
 bool tv_is_excused(TvEncoding *encoding, const TvPair *pair);

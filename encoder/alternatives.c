@@ -7,34 +7,16 @@
 
 enum { MAX_ALTERNATIVES = 64 };
 
-typedef TV_LIST(const TvExpr *) Alternatives;
-
 static size_t count_alternatives(const TvExpr *expr) {
     return expr->kind == TV_EXPR_OR
                ? count_alternatives(expr->operands.items[0]) + count_alternatives(expr->operands.items[1])
                : 1;
 }
 
-static const TvHostCase *traced_case(const TvProblem *problem, const TvExpr *condition) {
-    for (size_t i = 0; problem->host && i < problem->host->cases.count; i++)
-        if (problem->host->cases.items[i].condition == condition)
-            return &problem->host->cases.items[i];
-    return NULL;
-}
-
 static const TvExpr *first_of(const TvProblem *problem, const TvExpr *expr) {
-    return expr->kind != TV_EXPR_OR || traced_case(problem, expr)
+    return expr->kind != TV_EXPR_OR || tv_traced_case(problem, expr)
                ? expr
                : first_of(problem, expr->operands.items[0]);
-}
-
-static void list_alternatives(TvArena *arena, const TvProblem *problem, Alternatives *list,
-                              const TvExpr *expr) {
-    const bool is_one = expr->kind != TV_EXPR_OR || traced_case(problem, expr);
-    if (is_one)
-        TV_PUSH(arena, *list, expr);
-    for (size_t i = 0; !is_one && i < 2; i++)
-        list_alternatives(arena, problem, list, expr->operands.items[i]);
 }
 
 const TvClause *tv_find_disjunction(const TvProblem *problem) {
@@ -42,7 +24,7 @@ const TvClause *tv_find_disjunction(const TvProblem *problem) {
     TV_EACH (clause, problem->requires) {
         size_t count = count_alternatives(clause->expr);
         if (clause->source == TV_FROM_HOST && problem->host && count > 1 &&
-            traced_case(problem, first_of(problem, clause->expr)))
+            tv_traced_case(problem, first_of(problem, clause->expr)))
             return clause;
         if (count > (found ? count_alternatives(found->expr) : 1) && count <= MAX_ALTERNATIVES)
             found = clause;
@@ -50,39 +32,8 @@ const TvClause *tv_find_disjunction(const TvProblem *problem) {
     return found;
 }
 
-static void narrow_memory(TvArena *arena, TvProblem *part, const TvHostCase *own, bool separates) {
-    const size_t count = part->params.count;
-    TvAliasing *aliasing = tv_duplicate(arena, part->aliasing, count * count, sizeof *aliasing);
-    part->aliasing = aliasing;
-    part->params.items = tv_duplicate(arena, part->params.items, count, sizeof(TvParam));
-    TV_EACH (output, own->outputs)
-        part->params.items[*output].is_output = true;
-    for (size_t i = 0; separates && i < own->separate.count; i += 2) {
-        const size_t a = own->separate.items[i], b = own->separate.items[i + 1];
-        aliasing[a * count + b] = aliasing[b * count + a] = TV_ALIAS_NEVER;
-    }
-}
-
 static bool admits(const TvProblem *part, const TvLaunch *recorded) {
     return tv_check_launch(part, recorded, true, &(TvError){0}) != TV_LAUNCH_REFUSED;
-}
-
-/* The clause keeps its text, since it is the whole of it that the verdict rests on. */
-static const TvProblem *problem_under(TvArena *arena, const TvProblem *whole, const TvClause *disjunction,
-                                      const TvExpr *alternative, bool separates) {
-    TvProblem *part = tv_duplicate(arena, whole, 1, sizeof *whole);
-    part->requires.items =
-        tv_duplicate(arena, whole->requires.items, whole->requires.count, sizeof(TvClause));
-    part->requires.capacity = 0;
-    part->requires.items[disjunction - whole->requires.items].expr = alternative;
-    const TvHostCase *own = traced_case(whole, alternative);
-    if (own)
-        narrow_memory(arena, part, own, separates);
-    part->launches.count = part->launches.capacity = 0;
-    TV_EACH (launch, whole->launches)
-        if (admits(part, launch))
-            TV_PUSH(arena, part->launches, *launch);
-    return part;
 }
 
 typedef TV_LIST(const TvProblem *) Parts;
@@ -99,18 +50,23 @@ static bool cover_recorded_launches(Parts parts, const TvProblem *whole) {
 }
 
 /* A recorded launch that aliases where its case says that none does overrules the trace. */
-static Parts parts_of(TvArena *arena, const TvProblem *whole, const TvClause *disjunction) {
-    Alternatives alternatives = {0};
-    list_alternatives(arena, whole, &alternatives, disjunction->expr);
-    Parts parts = {0};
-    for (int separates = 1; separates >= 0; separates--) {
-        parts.count = 0;
-        TV_EACH (alternative, alternatives)
-            TV_PUSH(arena, parts, problem_under(arena, whole, disjunction, *alternative, separates));
-        if (cover_recorded_launches(parts, whole))
-            break;
+static Parts parts_of(const TvCase *judged, const TvClause *disjunction) {
+    const TvProblem *whole = judged->problem;
+    for (bool separates = true;; separates = false) {
+        const TvCaseSplit *split = tv_split_disjunction(judged->arena, whole, disjunction, separates);
+        Parts parts = {0};
+        TV_EACH (part, split->parts) {
+            (*part)->launches.count = 0;
+            TV_EACH (launch, whole->launches)
+                if (admits(*part, launch))
+                    TV_PUSH(judged->arena, (*part)->launches, *launch);
+            TV_PUSH(judged->arena, parts, *part);
+        }
+        if (!separates || cover_recorded_launches(parts, whole)) {
+            tv_enter_split(judged, split);
+            return parts;
+        }
     }
-    return parts;
 }
 
 static TvVerdict judge_part(TvCase part, const TvProblem *problem) {
@@ -122,7 +78,7 @@ static TvVerdict judge_part(TvCase part, const TvProblem *problem) {
 /* Only the whole need have a launch. An alternative for which none was found waits until another has one. */
 TvVerdict tv_judge_alternatives(const TvCase *judged, const TvClause *disjunction) {
     TvArena *arena = judged->arena;
-    Parts parts = parts_of(arena, judged->problem, disjunction);
+    Parts parts = parts_of(judged, disjunction);
     const size_t count = parts.count;
     TvCase part = *judged;
     part.has_launch |= judged->problem->launches.count > 0;

@@ -3,38 +3,28 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
+#include "encoder/check/theorem.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
-static void doubt_unless_proved(TvEncoding *encoding, TvCounterDoubts *doubts, const TvOp *loop,
-                                TvTerm formula, const char *part, const char *claim) {
-    if (tv_is_true(formula))
-        return;
-    TvContext *body = tv_context_at(encoding, loop->regions.items[0]->ops.items[0]);
-    formula = tv_simplify(body, tv_resolve(encoding, formula));
-    if (tv_entails(body, formula))
-        return;
-    unsigned roles = formula->roles | tv_all(encoding->logic, tv_facts_of_kind(body, TV_FACT_GIVEN))->roles;
-    TV_PUSH(encoding->arena, *doubts,
-            (TvCounterDoubt){
-                tv_format(encoding->arena, "the %s of the %s %s", part, tv_op_text(encoding, loop), claim),
-                roles});
-}
-
-/* The specification wants a step that is positive when read as signed, even in an unsigned loop. It says
- * nothing of a last increment that overflows. */
 TvCounterDoubts tv_counter_doubts(TvEncoding *encoding, const TvOp *op) {
-    const TvLoop *loop = tv_loop(encoding, op);
-    bool is_unsigned = op->attributes.is_unsigned;
-    TvTerm step = tv_integer_of(encoding, tv_operand(op, 2), TV_SCALAR_LANE, false);
-    TvInt greatest = (is_unsigned ? tv_unsigned_range : tv_signed_range)(tv_width(tv_operand(op, 0))).high;
+    const TvCounterNeeds needs = tv_counter_needs(encoding, op);
     TvCounterDoubts doubts = {0};
-    doubt_unless_proved(encoding, &doubts, op, tv_positive(step), "step", "is positive");
-    if (!tv_is_value(step, 1))
-        doubt_unless_proved(encoding, &doubts, op,
-                            tv_in_range(tv_add(loop->counter, loop->step), (TvRange){-TV_INFINITY, greatest}),
-                            "counter", "does not overflow");
+    for (int of_counter = 0; of_counter < 2; of_counter++) {
+        TvTerm need = of_counter ? needs.counter : needs.step;
+        if (!need)
+            continue;
+        TvContext *body = tv_context_at(encoding, op->regions.items[0]->ops.items[0]);
+        const char *claim = tv_format(encoding->arena,
+                                      of_counter ? "the counter of the %s does not overflow"
+                                                 : "the step of the %s is positive",
+                                      tv_op_text(encoding, op));
+        TV_PUSH(encoding->arena, doubts,
+                (TvCounterDoubt){claim,
+                                 need->roles |
+                                     tv_all(encoding->logic, tv_facts_in(body, TV_HINT_FACTS, NULL))->roles});
+    }
     return doubts;
 }
 

@@ -2,8 +2,8 @@
 #ifndef TV_ENCODER_ASSUMPTIONS_H
 #define TV_ENCODER_ASSUMPTIONS_H
 
-#include "encoder/check/obligations.h"
 #include "encoder/premises.h"
+#include "encoder/search/pair.h"
 
 /* Something that a `for` needs, and that is not proved. */
 typedef struct {

@@ -4,13 +4,14 @@
 #include "encoder/assumptions.h"
 #include "encoder/bounds/check.h"
 #include "encoder/bounds/record.h"
+#include "encoder/check/conflict.h"
 #include "encoder/check/control.h"
 #include "encoder/check/launch.h"
-#include "encoder/check/overwritten.h"
 #include "encoder/check/rules.h"
 #include "encoder/describe.h"
 #include "encoder/hardware/hardware.h"
-#include "encoder/search/certificate.h"
+#include "encoder/search/annotations.h"
+#include "encoder/search/hints.h"
 #include "encoder/search/synchronise.h"
 #include "encoder/semantics/integer.h"
 #include "encoder/vacuity.h"
@@ -39,8 +40,7 @@ typedef struct {
 } Attempt;
 
 static void set_budget(const Attempt *attempt, uint64_t work) {
-    work >>= attempt->judged->options->budget_halvings;
-    tv_set_budget(attempt->judged->smt, attempt->judged->options->certify ? 10 * work : work);
+    tv_set_budget(attempt->judged->smt, work >> attempt->judged->options->budget_halvings);
 }
 
 static bool is_open(const TvPair *pair) {
@@ -76,10 +76,12 @@ static bool is_decided(const Attempt *attempt) {
 
 /* Without the `bounds` checks a stray view index is searched for a race, and otherwise assumed away with the
  * other accesses out of bounds. */
+static bool assumes_no_strays(const TvVerifyOptions *options) {
+    return !(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds && !options->proof_only;
+}
+
 static bool is_assumed_away(const Attempt *attempt, const TvPair *pair) {
-    const TvVerifyOptions *options = attempt->judged->options;
-    return (pair->first->is_stray || pair->second->is_stray) && !(options->checks & TV_CHECK_BOUNDS) &&
-           !options->insists_on_bounds && !options->proof_only;
+    return (pair->first->is_stray || pair->second->is_stray) && assumes_no_strays(attempt->judged->options);
 }
 
 /* An accepted race does not speak for the pair's other instances. */
@@ -104,20 +106,23 @@ static bool has_open_pair(const Attempt *attempt) {
 
 static void encode(Attempt *attempt) {
     const TvCase *judged = attempt->judged;
-    TvEncodingOptions options = {judged->only_launch, attempt->is_overwritten, attempt->uses_annotations,
-                                 judged->left_out,
-                                 .keeps_contents = judged->options->keeps_recorded_contents};
-    if (judged->options->certify) {
-        options.certifier = TV_NEW(judged->arena, TvCertifier);
-        options.certifier->done.arena = judged->arena;
-    }
+    TvEncodingOptions options = {
+        judged->only_launch,       attempt->is_overwritten,
+        attempt->uses_annotations, judged->left_out,
+        .hinter = tv_find_hint,    .keeps_contents = judged->options->keeps_recorded_contents};
     attempt->encoding = attempt->falsifier.encoding =
         tv_encode(judged->arena, judged->smt, judged->problem, options);
     tv_find_accesses(attempt->encoding);
 }
 
 static bool encoding_is_wrong(Attempt *attempt) {
-    return tv_mark_overwritten_loads(attempt->encoding, attempt->is_overwritten);
+    const size_t count = attempt->judged->problem->entry->ops.count;
+    bool *is_overwritten = TV_NEW_ARRAY(attempt->judged->arena, bool, count);
+    const bool is_wrong = tv_mark_overwritten_loads(attempt->encoding, is_overwritten);
+    for (size_t i = 0; i < count; i++)
+        is_overwritten[i] |= attempt->is_overwritten[i];
+    attempt->is_overwritten = is_overwritten;
+    return is_wrong;
 }
 
 /* A pair that is easily shown to race is not worth a long attempt at a proof, nor is any pair after it. */
@@ -220,16 +225,6 @@ static void report_findings(Attempt *attempt) {
     }
 }
 
-static void report_proof(Attempt *attempt) {
-    TvEncoding *encoding = attempt->encoding;
-    tv_describe_proof(encoding, &attempt->obligations, &attempt->verdict.proof);
-    const TvCertifier *certifier = encoding->logic->certifier;
-    if (!certifier)
-        return;
-    TV_EACH (certificate, certifier->certificates)
-        TV_PUSH(encoding->arena, attempt->verdict.proof.certificates, *certificate);
-}
-
 static void check_safety(Attempt *attempt) {
     const TvVerifyOptions *options = attempt->judged->options;
     TvVerdict *verdict = &attempt->verdict;
@@ -289,6 +284,32 @@ static void note_doubts(Attempt *attempt, bool fails) {
     }
 }
 
+static bool is_open_to_the_search(const Attempt *attempt, const TvOpenPair *open) {
+    TV_EACH (pair, attempt->obligations.pairs)
+        if ((*pair)->first == open->first && (*pair)->second == open->second && (*pair)->kind == open->kind)
+            return is_open(*pair);
+    return false;
+}
+
+/* Up to here every proof is only the search's belief. */
+static const TvTheorem *check(Attempt *attempt) {
+    const TvCase *judged = attempt->judged;
+    TvVerdict *verdict = &attempt->verdict;
+    const TvTheorem *theorem =
+        tv_check(attempt->encoding, (TvClaim){verdict->bounds_proved, assumes_no_strays(judged->options)});
+    bool is_followed = theorem->is_sound && (theorem->has_bounds || verdict->bounds_assumed ||
+                                             attempt->falsifier.violations.count);
+    TV_EACH (open, theorem->open)
+        is_followed = is_followed && is_open_to_the_search(attempt, open);
+    if (!is_followed && !verdict->reason && verdict->is_complete) {
+        verdict->reason = TV_PROOF_REFUSED;
+        verdict->has_other_doubt = true;
+    }
+    if (judged->ledger)
+        TV_PUSH(judged->arena, judged->ledger->theorems, theorem);
+    return theorem;
+}
+
 /* False if the encoding turned out to be wrong on the way. */
 static bool conclude(Attempt *attempt) {
     const TvVerifyOptions *options = attempt->judged->options;
@@ -296,7 +317,9 @@ static bool conclude(Attempt *attempt) {
     TvVerdict *verdict = &attempt->verdict;
     *verdict = (TvVerdict){.outcome = TV_UNKNOWN};
     if (encoding->unsupported) {
-        verdict->reason = encoding->unsupported;
+        verdict->reason =
+            tv_format(encoding->arena, "%s cannot be judged: %s", tv_op_text(encoding, encoding->unsupported),
+                      tv_obstacle_in(encoding->unsupported));
         verdict->advice = "judge a version of the kernel without that operation";
         return true;
     }
@@ -315,7 +338,7 @@ static bool conclude(Attempt *attempt) {
     set_budget(attempt, EXTRA_WORK);
     tv_find_used_premises(encoding, &attempt->obligations);
     if (options->describe_proof)
-        report_proof(attempt);
+        tv_describe_proof(encoding, &attempt->obligations, &verdict->proof);
     bool fails = has_unaccepted_violation(&attempt->falsifier);
     fails |= has_unaccepted_race(&attempt->falsifier);
     if (!options->proof_only && (!fails || options->is_exhaustive))
@@ -326,14 +349,16 @@ static bool conclude(Attempt *attempt) {
     }
     tv_list_assumptions(encoding, verdict);
     note_doubts(attempt, fails);
+    const bool claims_proof = verdict->bounds_proved || (verdict->is_complete && !is_lost);
+    const TvTheorem *theorem = claims_proof ? check(attempt) : NULL;
     if (attempt->falsifier.races.count || attempt->falsifier.violations.count) {
         report_findings(attempt);
-        verdict->rest_is_proved = !fails && !verdict->reason;
-    } else if (!verdict->reason && attempt->judged->has_launch) {
-        verdict->outcome = TV_RACE_FREE;
-    } else if (!verdict->reason) {
+        verdict->rest_is_proved = theorem && !fails && !verdict->reason;
+    } else if (theorem && !verdict->reason) {
         set_budget(attempt, WITNESS_SEARCH_WORK);
-        tv_check_vacuity(encoding, !options->proof_only && !attempt->judged->is_part, verdict);
+        if (attempt->judged->has_launch ||
+            tv_has_launch(encoding, !options->proof_only && !attempt->judged->is_part, verdict))
+            verdict->outcome = tv_outcome_of(theorem);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define TV_ENCODER_ATTEMPT_H
 
 #include "encoder/check/smt.h"
+#include "encoder/check/theorem.h"
 #include "encoder/search/small_domain.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/verify.h"
@@ -16,6 +17,7 @@ typedef struct {
     TvPremises left_out; /* premises to do without */
     bool is_part;        /* the problem is one case of another */
     bool has_launch;     /* some launch is known to meet the whole problem's assumptions */
+    TvLedger *ledger;    /* where theorems and case splits go, or NULL */
 } TvCase;
 
 typedef struct {
@@ -23,6 +25,12 @@ typedef struct {
     const TvEncoding *encoding;  /* the last that was tried */
     const TvSmallDomain *domain; /* where the verdict is unknown: what to split into cases by, or NULL */
 } TvFinding;
+
+static inline const TvCaseSplit *tv_enter_split(const TvCase *judged, const TvCaseSplit *split) {
+    if (judged->ledger && split)
+        TV_PUSH(judged->arena, judged->ledger->splits, split);
+    return split;
+}
 
 TvFinding tv_try_case(const TvCase *judged);
 

@@ -8,19 +8,13 @@
 enum { BUDGET_HALVINGS = 1 };
 
 /* The case's own clause is no assumption of the whole. */
-static TvVerdict judge_case(TvCase part, const TvSmallDomain *domain, TvInt value) {
-    TvArena *arena = part.arena;
-    const char *text = tv_format(arena, "in this case %s == %s", domain->name, tv_int_text(arena, value));
-    TvProblem *problem = tv_duplicate(arena, part.problem, 1, sizeof(TvProblem));
-    problem->launches.count = problem->requires.capacity = 0;
-    TV_PUSH(arena, problem->requires,
-            (TvClause){text, tv_expr_with_number(arena, TV_EXPR_EQUAL, &domain->expr, value), 0,
-                       TV_FROM_CONTRACT});
+static TvVerdict judge_case(TvCase part, TvProblem *problem) {
+    problem->launches.count = 0;
     part.problem = problem;
     TvVerdict verdict = tv_try_case(&part).verdict;
     size_t kept = 0;
     TV_EACH (assumption, verdict.assumptions)
-        if (strcmp(assumption->text, text) != 0)
+        if (strcmp(assumption->text, TV_CASE_CLAUSE) != 0)
             verdict.assumptions.items[kept++] = *assumption;
     verdict.assumptions.count = kept;
     return verdict;
@@ -32,6 +26,7 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
     const TvSmallDomain *domain = whole->domain;
     if (!domain)
         return whole->verdict;
+    tv_enter_split(judged, domain->split);
     TvVerifyOptions options = *judged->options;
     options.budget_halvings += BUDGET_HALVINGS;
     TvCase part = *judged;
@@ -40,7 +35,7 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
     part.is_part = true;
     TvVerdict all = {.outcome = TV_ERROR};
     for (size_t i = domain->values.count; i-- > 0;) {
-        TvVerdict own = judge_case(part, domain, domain->values.items[i]);
+        TvVerdict own = judge_case(part, domain->split->parts.items[i]);
         if (own.outcome == TV_ERROR) /* no launch has this value */
             continue;
         if (own.reason)

@@ -67,7 +67,5 @@ TvVerdict tv_combined(TvArena *arena, TvVerdict a, TvVerdict b) {
     worse.has_other_doubt |= other.has_other_doubt;
     worse.bounds_assumed |= other.bounds_assumed;
     worse.bounds_proved &= other.bounds_proved;
-    TV_EACH (certificate, other.proof.certificates)
-        TV_PUSH(arena, worse.proof.certificates, *certificate);
     return worse;
 }

@@ -31,7 +31,7 @@ static const char *footprint_text(const TvAccess *access, const TvMap *names) {
 }
 
 static TvTerm guard_of(TvEncoding *encoding, const TvAccess *access) {
-    TvTerms facts = tv_facts_of_kind(access->context, TV_FACT_GIVEN), guard = {0}, of_block = {0};
+    TvTerms facts = tv_facts_in(access->context, TV_HINT_FACTS, NULL), guard = {0}, of_block = {0};
     tv_add_conjuncts(&of_block, tv_block_exists(encoding));
     TV_EACH (fact, facts)
         if (!tv_terms_contain(of_block, *fact))
@@ -213,4 +213,8 @@ void tv_describe_doubt(TvEncoding *encoding, const TvPair *pair, const char *obs
     verdict->reason =
         tv_format(arena, "could not prove that %s different parts of %s (%s): %s%s%s", subjects[pair->kind],
                   tv_array_name(pair->first), places, cause, obstacle ? "; " : "", obstacle ? obstacle : "");
+}
+
+const char *tv_array_name(const TvAccess *access) {
+    return access->origin ? tv_allocation_of(access->origin)->name : "memory of unknown origin";
 }

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_DESCRIBE_H
 #define TV_ENCODER_DESCRIBE_H
 
-#include "encoder/check/obligations.h"
+#include "encoder/search/pair.h"
 
 /* Appends to a proof that may already speak of other launches. */
 void tv_describe_proof(TvEncoding *encoding, const TvObligations *obligations, TvProof *proof);
@@ -14,5 +14,7 @@ void tv_describe_race(TvEncoding *encoding, TvRace *race);
 void tv_describe_doubt(TvEncoding *encoding, const TvPair *pair, const char *obstacle, TvVerdict *verdict);
 
 void tv_describe_violation(TvEncoding *encoding, TvViolation *violation);
+
+const char *tv_array_name(const TvAccess *access);
 
 #endif

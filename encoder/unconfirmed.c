@@ -4,15 +4,6 @@
 
 #include "base/text.h"
 
-static const TvProblem *confirmed_part(TvArena *arena, const TvProblem *problem) {
-    TvProblem *part = tv_duplicate(arena, problem, 1, sizeof *problem);
-    part->requires.count = part->requires.capacity = 0;
-    TV_EACH (clause, problem->requires)
-        if (clause->source != TV_FROM_UNCONFIRMED)
-            TV_PUSH(arena, part->requires, *clause);
-    return part;
-}
-
 static const char *clauses_text(TvArena *arena, const TvProblem *problem) {
     TvText text = {.arena = arena};
     TV_EACH (clause, problem->requires)
@@ -61,7 +52,7 @@ static const char *harm_without(TvArena *arena, const TvVerdict *without, TvVerd
 TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase judged)) {
     TvArena *arena = judged.arena;
     TvCase bare = judged;
-    bare.problem = confirmed_part(arena, judged.problem);
+    bare.problem = tv_enter_split(&judged, tv_drop_unconfirmed(arena, judged.problem))->parts.items[0];
     if (bare.problem->requires.count == judged.problem->requires.count)
         return judge(judged);
     TvVerdict without = judge(bare);

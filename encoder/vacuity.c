@@ -80,7 +80,8 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
 static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions options) {
     tv_set_budget(encoding->logic->smt, WORK_PER_PREMISE);
     TvEncoding *rest = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, options);
-    return rest->launch->is_impossible || tv_exhibit_launch(rest, rest->logic->truth) == TV_UNSATISFIABLE;
+    return tv_facts_of(rest->launch)->is_impossible ||
+           tv_exhibit_launch(rest, rest->logic->truth) == TV_UNSATISFIABLE;
 }
 
 /* Each premise is left out in turn, and stays out if the others still contradict each other. */
@@ -90,7 +91,6 @@ static const char *name_contradiction(const TvEncoding *encoding) {
         [TV_FROM_CONTRACT] = "contract",    [TV_FROM_HOST] = "host",
         [TV_FROM_OBSERVATION] = "observed", [TV_FROM_UNCONFIRMED] = "unconfirmed"};
     TvEncodingOptions options = encoding->options;
-    options.certifier = NULL;
     if (!contradiction_remains(encoding, options))
         return "";
     TvText names = {.arena = encoding->arena};
@@ -108,23 +108,22 @@ static const char *name_contradiction(const TvEncoding *encoding) {
                  : "";
 }
 
-void tv_check_vacuity(TvEncoding *encoding, bool warns, TvVerdict *verdict) {
-    encoding->logic->certifier = NULL;
+bool tv_has_launch(TvEncoding *encoding, bool warns, TvVerdict *verdict) {
     TvAnswer exists = encoding->problem->launches.count ? TV_SATISFIABLE
                                                         : tv_exhibit_launch(encoding, encoding->logic->truth);
-    if (exists == TV_UNSATISFIABLE || (encoding->launch->is_impossible && exists != TV_SATISFIABLE)) {
+    if (exists == TV_UNSATISFIABLE ||
+        (tv_facts_of(encoding->launch)->is_impossible && exists != TV_SATISFIABLE)) {
         verdict->outcome = TV_ERROR;
         verdict->reason = tv_format(encoding->arena, "no launch meets the assumptions%s",
                                     warns ? name_contradiction(encoding) : "");
-    } else if (exists == TV_UNDECIDED || (encoding->launch->is_impossible && encoding->options.only_launch)) {
+    } else if (exists == TV_UNDECIDED ||
+               (tv_facts_of(encoding->launch)->is_impossible && encoding->options.only_launch)) {
         verdict->reason =
             "no race is possible under the assumptions, but no launch was found that meets them";
         verdict->advice = "record a launch in the contract";
-    } else {
-        verdict->outcome = TV_RACE_FREE;
-        if (warns && !encoding->options.only_launch) {
-            warn_of_idle_writes(encoding, verdict);
-            warn_of_single_block(encoding, verdict);
-        }
+    } else if (warns && !encoding->options.only_launch) {
+        warn_of_idle_writes(encoding, verdict);
+        warn_of_single_block(encoding, verdict);
     }
+    return !verdict->reason;
 }

@@ -8,6 +8,7 @@
 #include "encoder/fix/suggest.h"
 #include "encoder/premises.h"
 #include "encoder/unconfirmed.h"
+#include "model/geometry.h"
 
 void tv_verify_prepare(void) {
     tv_smt_prepare();
@@ -24,6 +25,7 @@ static TvPremises needless_premises(TvCase judged, const TvFinding *finding, boo
                                         .keeps_recorded_contents = judged.options->keeps_recorded_contents,
                                         .proof_only = true,
                                         .budget_halvings = 4};
+    judged.ledger = NULL;
     const TvPremises optional = tv_optional_premises(finding->encoding);
     TV_EACH (premise, optional) {
         if (defaults_only && tv_assumption_of(finding->encoding, *premise).source != TV_FROM_DEFAULT)
@@ -54,11 +56,10 @@ static bool is_same_result(const TvVerdict *a, const TvVerdict *b) {
 }
 
 /* A report lists only what its proof needs, so each assumption is left out in turn. Where the bounds are
- * proved they rest on the contract, which then stays. Certificates take more work, so they are made only for
- * a verdict that was reached without them: asking for a report never changes it. */
+ * proved they rest on the contract, which then stays. Asking for a report never changes the verdict. */
 static TvVerdict judge_sparingly(TvCase judged) {
     TvVerifyOptions full = *judged.options, plain = full;
-    plain.describe_proof = plain.certify = false;
+    plain.describe_proof = false;
     judged.options = &plain;
     TvFinding first, again;
     const TvVerdict verdict = judge_once(judged, &first);
@@ -71,56 +72,25 @@ static TvVerdict judge_sparingly(TvCase judged) {
     TvVerdict described = judge_once(spare, &again);
     if (!is_same_result(&described, &verdict))
         described = judge_once(judged, &again);
-    if (!is_same_result(&described, &verdict)) {
-        full.certify = false;
-        described = judge_once(judged, &again);
-        described = is_same_result(&described, &verdict) ? described : verdict;
-        TV_PUSH(judged.arena, described.proof.certificates, (TvCertificate){.claim = "the proof as a whole"});
-    }
+    described = is_same_result(&described, &verdict) ? described : verdict;
     described.warnings = verdict.warnings;
     return described;
 }
 
-/* Defaults 1 and 2 never exclude a recorded launch. */
-static bool is_covered_by_defaults(const TvProblem *problem, const TvLaunch *launch) {
-    TvInt lanes = problem->largest_tile;
-    for (int axis = 0; axis < TV_GRID_AXES; axis++) {
-        if (!problem->axis_is_used[axis] && launch->grid[axis] != 1)
-            return false;
-        lanes *= launch->grid[axis];
-    }
-    return lanes < tv_power_of_two(31);
-}
-
 /* Fixed sizes can hide the pattern that a proof for all sizes rests on. */
 static TvVerdict try_all_launches(TvCase judged, TvVerdict otherwise) {
-    if (!judged.problem->has_grid && !is_covered_by_defaults(judged.problem, judged.only_launch))
+    if (!tv_grid_is_allowed(judged.problem, judged.only_launch))
         return otherwise;
     judged.only_launch = NULL;
     TvVerdict verdict = judge_sparingly(judged);
     return verdict.outcome == TV_RACE_FREE ? verdict : otherwise;
 }
 
-static bool differ_in_contents_only(const TvArgument *a, const TvArgument *b) {
-    bool alike = a->given == b->given && a->scalar.integer == b->scalar.integer && a->rank == b->rank &&
-                 !memcmp(a->shape, b->shape, sizeof a->shape) &&
-                 !memcmp(a->stride, b->stride, sizeof a->stride) &&
-                 !memcmp(a->tile, b->tile, sizeof a->tile) && !a->is_alias && !b->is_alias &&
-                 a->items.count == b->items.count;
-    for (size_t i = 0; alike && i < a->items.count; i++)
-        alike = differ_in_contents_only(&a->items.items[i], &b->items.items[i]);
-    return alike;
-}
-
 /* A proof about one launch holds for all memory contents. */
 static bool repeats_earlier_launch(const TvProblem *problem, const TvLaunch *launch) {
-    for (const TvLaunch *earlier = problem->launches.items; earlier < launch; earlier++) {
-        bool alike = !memcmp(earlier->grid, launch->grid, sizeof launch->grid);
-        for (size_t i = 0; alike && i < problem->params.count; i++)
-            alike = differ_in_contents_only(&earlier->arguments[i], &launch->arguments[i]);
-        if (alike)
+    for (const TvLaunch *earlier = problem->launches.items; earlier < launch; earlier++)
+        if (tv_are_alike_launches(problem, earlier, launch))
             return true;
-    }
     return false;
 }
 
@@ -131,8 +101,7 @@ static TvVerdict judge_all(TvCase judged) {
         has_verdict ? judge_sparingly(judged)
                     : (TvVerdict){TV_ERROR, .reason = "--launches needs a contract with recorded launches"};
     TV_EACH (launch, problem->launches) {
-        if (!judged.options->recorded_launches_only &&
-            (problem->has_grid || is_covered_by_defaults(problem, launch)))
+        if (!judged.options->recorded_launches_only && tv_grid_is_allowed(problem, launch))
             continue;
         bool has_findings = verdict.outcome == TV_RACE || verdict.outcome == TV_UNSAFE;
         if (has_findings && !tv_passes(&verdict) && !judged.options->is_exhaustive)
@@ -167,8 +136,12 @@ TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOpti
         return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
                            .advice = "use a newer release of tileverify"};
     TvSmt *smt = tv_smt_new(arena);
-    TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options};
+    TvLedger ledger = {.is_of_recorded_launches = options->recorded_launches_only,
+                       .keeps_contents = options->keeps_recorded_contents};
+    TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options, .ledger = &ledger};
     TvVerdict verdict = tv_judge_with_unconfirmed(judged, judge_all);
+    tv_seal(&ledger, problem, &verdict);
+    judged.ledger = NULL;
     doubt_unchecked_launches(problem, &verdict);
     if (verdict.outcome == TV_RACE && !verdict.rest_is_proved && options->suggests_fixes)
         tv_suggest_fixes(&judged, verdict.races);

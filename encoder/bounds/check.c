@@ -7,6 +7,7 @@
 #include "encoder/check/resolve.h"
 #include "encoder/describe.h"
 #include "encoder/fix/bounds.h"
+#include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/integer.h"
 #include "encoder/semantics/loop.h"
@@ -26,8 +27,7 @@ typedef struct {
 } Checker;
 
 static void set_budget(const Checker *checker, uint64_t work) {
-    work >>= checker->options->budget_halvings;
-    tv_set_budget(checker->falsifier->encoding->logic->smt, checker->options->certify ? 10 * work : work);
+    tv_set_budget(checker->falsifier->encoding->logic->smt, work >> checker->options->budget_halvings);
 }
 
 static bool is_decided(const Checker *checker) {
@@ -52,31 +52,22 @@ static bool has_sought_hazard(const Checker *checker) {
 }
 
 /* Each condition by itself, since one is often plain and would only slow the other down. */
-static bool is_proved(const Checker *checker, const TvHazard *hazard) {
-    TvEncoding *encoding = checker->falsifier->encoding;
+static bool is_proved(const Checker *checker, const TvHazard *hazard, TvTerm formula) {
     TvTerms conditions = {0};
-    tv_add_conjuncts(&conditions, hazard->safe);
-    TV_EACH (condition, conditions) {
-        TvQuestion breach = tv_breach_of(hazard, *condition);
-        breach.claim =
-            tv_format(encoding->arena, "the %s keeps to its bounds", tv_op_text(encoding, hazard->op));
-        if (tv_refute(encoding->launch, breach, TV_EFFORT_FULL) != TV_UNSATISFIABLE)
+    tv_add_conjuncts(&conditions, formula);
+    TV_EACH (condition, conditions)
+        if (tv_refute(checker->falsifier->encoding->launch, tv_breach_of(hazard, *condition),
+                      TV_EFFORT_FULL) != TV_UNSATISFIABLE)
             return false;
-    }
     return true;
 }
 
-/* An offset in an array with no gaps is a second way to stay inside, and the harder one to prove. */
 static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard) {
-    const TvEncoding *encoding = checker->falsifier->encoding;
-    const TvAccess *access = hazard->instance.access;
-    TvHazard by_coordinates = *hazard;
-    by_coordinates.safe =
-        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_elements_at(encoding, access->origin)
-            ? access->is_inside
-            : hazard->safe;
-    return (by_coordinates.safe != hazard->safe && is_proved(checker, &by_coordinates)) ||
-           is_proved(checker, hazard);
+    TvEncoding *encoding = checker->falsifier->encoding;
+    TvTerm by_coordinates = tv_safe_by_coordinates(encoding, hazard);
+    return ((by_coordinates != hazard->safe && is_proved(checker, hazard, by_coordinates)) ||
+            is_proved(checker, hazard, hazard->safe)) &&
+           tv_is_ruled_out(encoding, hazard);
 }
 
 static void press(Checker *checker) {
@@ -191,13 +182,6 @@ static void list_views_of_pointers(TvEncoding *encoding) {
                                 false);
 }
 
-static bool is_plainly_in_bounds(TvEncoding *encoding) {
-    TV_EACH (access, encoding->accesses)
-        if ((*access)->is_stray || !tv_is_masked_to_array(encoding, *access))
-            return false;
-    return true;
-}
-
 /* Most contracts that are too loose are shown so by any launch, and a replay is quicker than a failed proof.
  */
 void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict) {
@@ -207,7 +191,7 @@ void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvV
     list_masked_indices(encoding);
     list_views_of_pointers(encoding);
     if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
-        verdict->bounds_assumed = !is_plainly_in_bounds(encoding);
+        verdict->bounds_assumed = !tv_masks_keep_bounds(encoding);
         if (verdict->bounds_assumed)
             tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
         return;

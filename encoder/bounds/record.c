@@ -2,6 +2,7 @@
 
 #include "encoder/assumptions.h"
 #include "encoder/check/launch.h"
+#include "encoder/search/hints.h"
 #include "encoder/semantics/value.h"
 #include "encoder/witness/violation.h"
 
@@ -11,7 +12,8 @@ static TvEncoding *encoding_at(TvEncoding *general, const TvLaunch *launch) {
     tv_set_budget(general->logic->smt, RECORD_WORK);
     TvEncoding *encoding =
         tv_encode(general->arena, general->logic->smt, general->problem,
-                  (TvEncodingOptions){launch, .is_overwritten = general->options.is_overwritten});
+                  (TvEncodingOptions){launch, .is_overwritten = general->options.is_overwritten,
+                                      .hinter = tv_find_hint});
     tv_find_accesses(encoding);
     return encoding;
 }

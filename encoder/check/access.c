@@ -1,12 +1,9 @@
 #include "encoder/check/access.h"
 
 #include "encoder/check/contents.h"
+#include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/check/smt.h"
-#include "encoder/search/coordinates.h"
-#include "encoder/search/quotient.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/integer.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/parameters.h"
@@ -15,12 +12,11 @@
 #include "model/overlap.h"
 
 enum { MAX_CHOICES = 6 };
-enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
 
 static TvContext *context_of(TvEncoding *encoding, const TvAccess *access) {
     TvContext *context = tv_context_at(encoding, access->op);
     if (encoding->options.uses_annotations)
-        context = tv_after_lane_annotations(encoding, context, access->op, access->lane);
+        context = tv_after_lane_annotations(encoding, context, access->op);
     return tv_assuming(tv_assuming(context, access->condition), access->footprint.mask);
 }
 
@@ -55,11 +51,7 @@ static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
         return;
     TvContext *context = tv_context_at(encoding, access.op);
     TvTerm is_regular = tv_simplify(context, tv_resolve(encoding, access.footprint.is_regular));
-    uint64_t aside = tv_smt_set_aside(encoding->logic->smt, SHARES);
-    tv_bound_quotients(context, is_regular);
-    bool is_proved = tv_entails(context, is_regular);
-    tv_smt_give_back(encoding->logic->smt, aside);
-    if (is_proved)
+    if (tv_proves(context, TV_HINT_REGULAR_INDEX, is_regular))
         return;
     access.is_stray = true;
     access.condition = tv_not(is_regular);
@@ -81,7 +73,7 @@ static bool comes_from_tensor_view(const TvValue *view) {
            comes_from_tensor_view(source);
 }
 
-static const char *obstacle_in(const TvOp *op) {
+const char *tv_obstacle_in(const TvOp *op) {
     if (tv_op_effect(op->code) == TV_EFFECT_UNKNOWN)
         return "its effects are not in the dump";
     if (op->code == TV_OP_MULTIMEM_LOAD_REDUCE_VIEW_TKO || op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO ||
@@ -97,9 +89,8 @@ static const char *obstacle_in(const TvOp *op) {
 
 void tv_find_accesses(TvEncoding *encoding) {
     TV_EACH (op, encoding->problem->entry->ops)
-        if (obstacle_in(*op)) {
-            encoding->unsupported = tv_format(encoding->arena, "%s cannot be judged: %s",
-                                              tv_op_text(encoding, *op), obstacle_in(*op));
+        if (tv_obstacle_in(*op)) {
+            encoding->unsupported = *op;
             return;
         }
     TV_EACH (op, encoding->problem->entry->ops) {
@@ -113,6 +104,7 @@ void tv_find_accesses(TvEncoding *encoding) {
         add_cases(encoding, access, 0);
         add_stray_cases(encoding, access);
     }
+    encoding->has_accesses = true;
 }
 
 TvArrays tv_arrays_at(TvEncoding *encoding, TvTerm origin) {
@@ -135,7 +127,7 @@ static void find_array(TvEncoding *encoding, TvAccess *access, const TvElement *
     TvArrays arrays = tv_arrays_at(encoding, access->base);
     TV_EACH (array, arrays) {
         TvTerms coordinates;
-        if (!tv_find_coordinates(array, element, access->base, &coordinates))
+        if (!tv_coordinates_in(encoding, array, element, access->base, &coordinates))
             continue;
         TvTerms conditions = {0};
         tv_add_conjuncts(&conditions,
@@ -229,8 +221,8 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
     TvTerm inside = inside_formula(encoding, access);
     if (inside) {
         inside = tv_simplify(access->context, inside);
-        tv_bound_quotients(access->context, inside);
-        access->stays_inside = tv_entails(access->context, inside) ? encoding->logic->truth : inside;
+        access->stays_inside =
+            tv_proves(access->context, TV_HINT_INSIDE, inside) ? encoding->logic->truth : inside;
     }
     return access->stays_inside;
 }
@@ -238,8 +230,4 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
 TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access) {
     return tv_simplify(tv_context_at(encoding, access->op),
                        tv_and(access->condition, access->footprint.mask));
-}
-
-const char *tv_array_name(const TvAccess *access) {
-    return access->origin ? tv_allocation_of(access->origin)->name : "memory of unknown origin";
 }

@@ -2,9 +2,9 @@
 #ifndef TV_ENCODER_CHECK_ACCESS_H
 #define TV_ENCODER_CHECK_ACCESS_H
 
-#include "encoder/glossary.h"
-#include "encoder/search/facts.h"
+#include "encoder/check/contents.h"
 #include "encoder/semantics/footprint.h"
+#include "model/verdict.h"
 
 /* An operation whose pointer is a choice between allocations is one access for each. One whose view index the
  * assembler may not mask is one more, for where it then strays. */
@@ -16,6 +16,7 @@ struct TvAccess {
     TvTerm condition;      /* under which this is the operation's allocation */
     TvTerm origin;         /* NULL where it is not known */
     bool is_stray;
+    TvAccess *family; /* see conflict.c */
 
     /* From tv_locate on. These are right wherever the context's facts hold, and those hold whenever the lane
      * runs. */
@@ -26,9 +27,10 @@ struct TvAccess {
     TvTerms coordinates;
     TvTerm is_inside;
     TvTerm stays_inside; /* see tv_stays_inside */
-
-    bool is_checked_unchanged; /* see proof/changeable.h */
 };
+
+/* Why no proof can cover the operation, or NULL. */
+const char *tv_obstacle_in(const TvOp *op);
 
 /* Fills in the encoding's accesses, or `unsupported`. */
 void tv_find_accesses(TvEncoding *encoding);
@@ -57,7 +59,5 @@ static inline bool tv_is_device_wide(const TvAccess *access) {
 /* The arrays that may lie at an origin, or none. */
 typedef TV_LIST(TvArray) TvArrays;
 TvArrays tv_arrays_at(TvEncoding *encoding, TvTerm origin);
-
-const char *tv_array_name(const TvAccess *access);
 
 #endif

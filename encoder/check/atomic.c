@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "encoder/check/contents.h"
+#include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 

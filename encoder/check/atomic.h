@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_CHECK_ATOMIC_H
 #define TV_ENCODER_CHECK_ATOMIC_H
 
-#include "encoder/check/overlap.h"
+#include "encoder/check/instance.h"
 
 /* Strong for the whole launch, of integers, in a known allocation. The next three imply that. */
 bool tv_is_integer_atomic(const TvAccess *access);

@@ -1,21 +1,27 @@
-/* Decides formulas that mix bits, on bit-vectors wide enough that no term overflows. */
+/* Terms as bit-vectors, each wide enough for its whole range, so that nothing wraps unless the term says so.
+ */
 #ifndef TV_ENCODER_CHECK_BITS_H
 #define TV_ENCODER_CHECK_BITS_H
 
-#include "encoder/check/smt.h"
+#include "encoder/semantics/rewrite.h"
 
-/* Whether there is a bitwise and of two symbols, which linear arithmetic is poor at, and no product of
- * two, which bit-vectors are poor at. */
-bool tv_mixes_bits(TvLogic *logic, TvTerms formulas);
+#include <z3.h>
 
 typedef struct {
-    TvAnswer answer;
-    TvTerm solution;    /* after "satisfiable": each variable's value, as equations */
-    const char *script; /* after "unsatisfiable", with a certifier: the query in SMT-LIB */
-} TvBitsResult;
+    Z3_context z3;
+    Z3_solver solver; /* is told each name's range */
+    TvMap *known;
+} TvBlaster;
 
-/* Formulas with an unbounded term are left out, and applications are taken for unrelated variables. So
- * "unsatisfiable" is exact and "satisfiable" is a guess. */
-TvBitsResult tv_solve_by_bits(TvLogic *logic, TvTerms formulas);
+enum { TV_MAX_WIDTH = 100 };
+
+/* Enough for every value of the term, with a sign. */
+static inline unsigned tv_width_of(TvTerm term) {
+    return 1 + (unsigned)tv_bit_length(tv_max(term->range.high, -(term->range.low + 1)));
+}
+
+/* A formula, or an integer at its own width. Products and applications are mere names. No term may be too
+ * wide. */
+Z3_ast tv_blast(TvBlaster *blaster, TvTerm term);
 
 #endif

@@ -1,6 +1,5 @@
 #include "encoder/check/contents.h"
 
-#include "encoder/search/coordinates.h"
 #include "encoder/semantics/footprint.h"
 #include "encoder/semantics/parameters.h"
 
@@ -34,6 +33,33 @@ TvSubstitution tv_taking_branch(TvTerm choice, size_t branch) {
     tv_bind(&substitution, choice->arguments[0], tv_boolean(choice->logic, branch == 1));
     tv_bind(&substitution, tv_not(choice->arguments[0]), tv_boolean(choice->logic, branch != 1));
     return substitution;
+}
+
+/* A stride that reaches no element may be anything in a contiguous array, but then its coordinate is 0. */
+bool tv_coordinates_in(TvEncoding *encoding, const TvArray *array, const TvElement *element, TvTerm origin,
+                       TvTerms *coordinates) {
+    TvTerm rest = tv_bit_offset(element, origin);
+    TvTerms key = {0};
+    tv_terms_append(encoding->arena, &key, TV_TERMS(rest, tv_boolean(encoding->logic, array->contiguity)));
+    tv_terms_append(encoding->arena, &key, array->shape);
+    tv_terms_append(encoding->arena, &key, array->stride);
+    tv_terms_append(encoding->arena, &key, element->coordinates);
+    if (element->bits != array->element_bits)
+        return false;
+    const TvTerms hint = tv_ask(encoding, (TvRequest){encoding->launch, TV_HINT_COORDINATES, key,
+                                                      &(TvPlaceInArray){array, element, origin}});
+    if (hint.count != 2 * array->shape.count || !tv_has_sorts(hint, "", "i"))
+        return false;
+    *coordinates = (TvTerms){0};
+    for (size_t axis = 0; axis < array->shape.count; axis++) {
+        TvTerm coordinate = hint.items[2 * axis], stride = hint.items[2 * axis + 1];
+        if (stride != array->stride.items[axis] &&
+            !(array->contiguity && stride == tv_size_from(array, axis + 1, encoding->logic)))
+            return false;
+        rest = tv_subtract(rest, tv_times(tv_multiply(coordinate, stride), element->bits));
+        TV_PUSH(encoding->arena, *coordinates, coordinate);
+    }
+    return tv_is_value(rest, 0);
 }
 
 /* A list's buffer holds, for each array, its address, its sizes and its strides. */
@@ -70,7 +96,7 @@ static TvTerm array_element(TvEncoding *encoding, const TvParameter *parameter, 
     if (array->stride.count != 1 || !(tv_is_value(array->stride.items[0], 1) || array->contiguity))
         plain.address = without_wraps(element->address);
     TvTerms coordinates;
-    if (!tv_find_coordinates(array, &plain, parameter->value, &coordinates))
+    if (!tv_coordinates_in(encoding, array, &plain, parameter->value, &coordinates))
         return stray;
     TvTerm is_element =
         tv_and(tv_equal(plain.address, element->address), tv_is_inside(array, coordinates, encoding->logic));

@@ -2,6 +2,7 @@
 #ifndef TV_ENCODER_CHECK_CONTENTS_H
 #define TV_ENCODER_CHECK_CONTENTS_H
 
+#include "encoder/check/context.h"
 #include "encoder/semantics/footprint.h"
 #include "encoder/semantics/parameters.h"
 
@@ -17,6 +18,17 @@ TvSubstitution tv_taking_branch(TvTerm choice, size_t branch);
 static inline const TvOrigin *tv_allocation_of(TvTerm origin) {
     return origin->symbol->owner;
 }
+
+typedef struct {
+    const TvArray *array;
+    const TvElement *element;
+    TvTerm origin;
+} TvPlaceInArray;
+
+/* Coordinates that name the element if they are inside the array, which they need not be. False where none
+ * were found. */
+bool tv_coordinates_in(TvEncoding *encoding, const TvArray *array, const TvElement *element, TvTerm origin,
+                       TvTerms *coordinates);
 
 /* The integer of this type at the element when the launch began; `otherwise` where that has no name. */
 TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, TvTerm otherwise);

@@ -1,9 +1,8 @@
 #include "encoder/check/hazard.h"
 
+#include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/search/coordinates.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/defaults.h"
 #include "encoder/semantics/integer.h"
 #include "encoder/semantics/loop.h"
@@ -15,7 +14,9 @@ static void add_unless_proved(TvEncoding *encoding, TvHazards *hazards, TvHazard
     if (hazard.safe) {
         TV_PUSH(encoding->arena, encoding->consulted, hazard.safe);
         hazard.safe = tv_simplify(hazard.context, hazard.safe);
-        if (tv_entails(hazard.context, hazard.safe))
+        if (tv_proves(hazard.context,
+                      hazard.kind == TV_BREAKS_ANNOTATION ? TV_HINT_MULTIPLE : TV_HINT_ENTAILMENT,
+                      hazard.safe))
             return;
     }
     TV_PUSH(encoding->arena, *hazards, hazard);
@@ -32,13 +33,13 @@ static bool mask_keeps_inside(const TvFootprint *footprint, const TvArray *array
     return needed == footprint->mask;
 }
 
-bool tv_is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
+static bool is_masked_to_array(TvEncoding *encoding, const TvAccess *access) {
     if (!access->origin || tv_elements_at(encoding, access->origin))
         return false;
     TvArrays arrays = tv_arrays_at(encoding, access->origin);
     TV_EACH (array, arrays) {
         TvTerms coordinates;
-        if (tv_find_coordinates(array, &access->footprint.element, access->origin, &coordinates) &&
+        if (tv_coordinates_in(encoding, array, &access->footprint.element, access->origin, &coordinates) &&
             mask_keeps_inside(&access->footprint, array, coordinates))
             return true;
     }
@@ -117,38 +118,13 @@ static void add_index_hazards(TvEncoding *encoding, TvHazards *hazards, const Tv
 }
 
 static void add_lane_hazards(TvEncoding *encoding, TvHazards *hazards, TvAccess *access) {
-    if (tv_is_masked_to_array(encoding, access))
+    if (is_masked_to_array(encoding, access))
         return;
     TvTerm inside = tv_stays_inside(encoding, access);
     if (inside)
         TV_PUSH(encoding->arena, encoding->consulted, inside);
-    if ((!inside || !tv_is_true(inside)) && !access->context->is_impossible)
+    if ((!inside || !tv_is_true(inside)) && !tv_entails(access->context, encoding->logic->falsehood))
         TV_PUSH(encoding->arena, *hazards, hazard_of_lane(encoding, TV_LEAVES_ARRAY, access, inside));
-}
-
-/* Puts m * (x / m) for each x that m divides, which shows the same of its products. */
-static TvTerm with_multiples_shown(TvEncoding *encoding, TvTerm annotation) {
-    TvSubstitution shown = tv_substitution(encoding->logic);
-    TV_EACH (fact, encoding->launch_facts) {
-        TvTerm remainder = (*fact)->kind == TV_TERM_ZERO ? (*fact)->arguments[0] : NULL;
-        if (remainder && remainder->kind == TV_TERM_MODULO && tv_is_variable(remainder->arguments[0]) &&
-            tv_is_number(remainder->arguments[1]))
-            tv_bind(&shown, remainder->arguments[0],
-                    tv_multiply(remainder->arguments[1],
-                                tv_divide(remainder->arguments[0], remainder->arguments[1])));
-    }
-    return tv_substitute(&shown, annotation);
-}
-
-static void add_annotation(TvEncoding *encoding, TvHazards *hazards, const TvOp *op) {
-    TvHazard hazard = hazard_at(encoding, TV_BREAKS_ANNOTATION, op, tv_whole_annotation(encoding, op));
-    if (hazard.safe && op->code == TV_OP_ASSUME && op->attributes.predicate.kind == TV_ASSUME_DIV_BY) {
-        TV_PUSH(encoding->arena, encoding->consulted, hazard.safe);
-        hazard.safe = tv_simplify(hazard.context, hazard.safe);
-        if (tv_is_true(with_multiples_shown(encoding, hazard.safe)))
-            return;
-    }
-    add_unless_proved(encoding, hazards, hazard);
 }
 
 TvHazards tv_open_annotations(TvEncoding *encoding) {
@@ -159,7 +135,9 @@ TvHazards tv_open_annotations(TvEncoding *encoding) {
         if (tv_is_in_reduction(*op))
             TV_PUSH(encoding->arena, hazards, (TvHazard){TV_BREAKS_ANNOTATION, .op = *op});
         else
-            add_annotation(encoding, &hazards, *op);
+            add_unless_proved(
+                encoding, &hazards,
+                hazard_at(encoding, TV_BREAKS_ANNOTATION, *op, tv_whole_annotation(encoding, *op)));
     }
     return hazards;
 }
@@ -204,8 +182,36 @@ TvHazards tv_open_hazards(TvEncoding *encoding) {
 }
 
 TvQuestion tv_breach_of(const TvHazard *hazard, TvTerm formula) {
-    TvQuestion question = {tv_facts_of_kind(hazard->context, TV_FACT_GIVEN),
-                           .consequences = tv_facts_of_kind(hazard->context, TV_FACT_DERIVED)};
+    TvQuestion question = {tv_facts_in(hazard->context, TV_HINT_FACTS, NULL),
+                           tv_facts_in(hazard->context, TV_HINT_CONSEQUENCES, formula)};
     tv_add_conjuncts(&question.formulas, tv_not(formula));
     return question;
+}
+
+static bool keeps_to(TvEncoding *encoding, const TvHazard *hazard, TvTerm formula) {
+    TvTerms conditions = {0};
+    tv_add_conjuncts(&conditions, formula);
+    TV_EACH (condition, conditions)
+        if (!tv_has_refutation(encoding, tv_breach_of(hazard, *condition), encoding->logic->truth))
+            return false;
+    return true;
+}
+
+TvTerm tv_safe_by_coordinates(const TvEncoding *encoding, const TvHazard *hazard) {
+    const TvAccess *access = hazard->instance.access;
+    const bool applies =
+        hazard->kind == TV_LEAVES_ARRAY && access->array && !tv_elements_at(encoding, access->origin);
+    return applies ? access->is_inside : hazard->safe;
+}
+
+bool tv_is_ruled_out(TvEncoding *encoding, const TvHazard *hazard) {
+    return hazard->safe && (keeps_to(encoding, hazard, tv_safe_by_coordinates(encoding, hazard)) ||
+                            keeps_to(encoding, hazard, hazard->safe));
+}
+
+bool tv_masks_keep_bounds(TvEncoding *encoding) {
+    TV_EACH (access, encoding->accesses)
+        if ((*access)->is_stray || !is_masked_to_array(encoding, *access))
+            return false;
+    return true;
 }

@@ -3,7 +3,6 @@
 #define TV_ENCODER_CHECK_HAZARD_H
 
 #include "encoder/check/instance.h"
-#include "encoder/search/refute.h"
 
 typedef enum {
     TV_LEAVES_ARRAY,
@@ -27,11 +26,17 @@ typedef TV_LIST(TvHazard) TvHazards;
 TvHazards tv_open_hazards(TvEncoding *encoding);
 TvHazards tv_open_annotations(TvEncoding *encoding);
 
-/* That its mask alone keeps the access in its array, which needs no arithmetic. */
-bool tv_is_masked_to_array(TvEncoding *encoding, const TvAccess *access);
+/* That masks alone keep every access in its array, which needs no arithmetic. */
+bool tv_masks_keep_bounds(TvEncoding *encoding);
 
 /* What holds if the operation runs and the formula does not hold. */
 TvQuestion tv_breach_of(const TvHazard *hazard, TvTerm formula);
+
+/* Enough for `safe`, and easier to prove than that an offset lies in an array with no gaps. */
+TvTerm tv_safe_by_coordinates(const TvEncoding *encoding, const TvHazard *hazard);
+
+/* Whether the search has left a refutation of each breach. */
+bool tv_is_ruled_out(TvEncoding *encoding, const TvHazard *hazard);
 
 static inline TvViolationKind tv_violation_kind_of(const TvHazard *hazard) {
     return hazard->kind == TV_LEAVES_ARRAY ? TV_OUT_OF_BOUNDS : TV_BROKEN_ASSUMPTION;

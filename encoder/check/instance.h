@@ -1,4 +1,4 @@
-/* One lane of one execution of an access. */
+/* One lane of one execution of an access, and when two such lanes touch the same memory. */
 #ifndef TV_ENCODER_CHECK_INSTANCE_H
 #define TV_ENCODER_CHECK_INSTANCE_H
 
@@ -46,5 +46,14 @@ TvTerm tv_same_instance(const TvInstance *a, const TvInstance *b);
 /* Given that `later` runs, holds only if the operation of `earlier` ran, in the same block and before it in
  * token order. */
 TvTerm tv_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later);
+
+/* False where default 3 keeps the two apart. Needs neither to be located. */
+bool tv_may_share_allocation(TvEncoding *encoding, TvAccess *a, TvAccess *b);
+
+/* Holds if two lanes that run have a byte in common. */
+TvTerm tv_overlap_of(TvEncoding *encoding, const TvInstance *a, const TvInstance *b);
+
+/* Holds only if two lanes that run touch the very same bytes. */
+TvTerm tv_same_location(const TvInstance *a, const TvInstance *b);
 
 #endif

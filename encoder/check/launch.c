@@ -1,10 +1,6 @@
 #include "encoder/check/launch.h"
 
 #include "encoder/check/smt.h"
-#include "encoder/search/certificate.h"
-#include "encoder/search/combination.h"
-#include "encoder/search/matching.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/defaults.h"
 #include "encoder/semantics/value.h"
 #include "model/usage.h"
@@ -82,9 +78,7 @@ static void use_equations(TvEncoding *encoding, bool (*step)(TvEncoding *encodin
 
 static void settle_facts(TvEncoding *encoding) {
     use_equations(encoding, solve);
-    encoding->launch = tv_context_new(encoding->logic);
-    TV_EACH (fact, encoding->launch_facts)
-        tv_add_fact(encoding->launch, *fact, TV_FACT_LAUNCH);
+    encoding->launch = tv_new_context(encoding, NULL, tv_all(encoding->logic, encoding->launch_facts));
 }
 
 /* The facts that gave a variable its range stay, so nothing is lost. */
@@ -96,9 +90,8 @@ static void narrow_variables(TvEncoding *encoding) {
         TV_EACH (variable, variables) {
             if (!tv_insert(&seen, *variable))
                 continue;
-            TvRange range = tv_range_in(encoding->launch, *variable),
-                    *own = &((TvSymbol *)(*variable)->symbol)->range;
-            tv_certify_step(encoding->launch, tv_in_range(*variable, range));
+            const TvRange range = tv_proved_range(encoding->launch, *variable);
+            TvRange *own = &((TvSymbol *)(*variable)->symbol)->range;
             if (range.low < range.high)
                 *own = (TvRange){tv_max(own->low, range.low), tv_min(own->high, range.high)};
             else
@@ -150,15 +143,15 @@ static void encode_launch(TvEncoding *encoding) {
 TvEncoding *tv_encode(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvEncodingOptions options) {
     TvEncoding *encoding = TV_NEW(arena, TvEncoding);
     *encoding = (TvEncoding){arena, .problem = problem, .options = options, .define = tv_define_value};
-    encoding->logic = tv_logic_new(arena, smt, tv_smt_steps(smt));
+    encoding->logic = tv_logic_new(arena, smt, &smt->steps);
     encoding->ops = TV_NEW_ARRAY(arena, TvOpState, problem->entry->ops.count);
-    encoding->values = encoding->carried = encoding->resolved = (TvMap){.arena = arena};
+    encoding->values = encoding->carried = encoding->resolved = encoding->answers = encoding->conflicts =
+        encoding->families = (TvMap){.arena = arena};
     TvOps body = problem->entry->body->ops;
     encoding->unconditional_ops =
         body.items[tv_min(tv_unconditional_op_count(problem->entry), body.count - 1)]->index;
     if (options.only_launch)
         encoding->storage = tv_lay_out(arena, problem, options.only_launch, &(TvError){0});
-    encoding->logic->certifier = options.certifier;
     encode_launch(encoding);
     return encoding;
 }

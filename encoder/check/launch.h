@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_CHECK_LAUNCH_H
 #define TV_ENCODER_CHECK_LAUNCH_H
 
-#include "encoder/semantics/encoding.h"
+#include "encoder/check/context.h"
 
 TvEncoding *tv_encode(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvEncodingOptions options);
 

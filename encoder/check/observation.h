@@ -3,7 +3,7 @@
 #define TV_ENCODER_CHECK_OBSERVATION_H
 
 #include "encoder/check/atomic.h"
-#include "encoder/check/hint.h"
+#include "encoder/check/context.h"
 
 /* The variables of the sides up to `sides` have values already. Those of a new side get theirs afterwards,
  * and no hint may mention them before, so it cannot depend on the write that it is to be checked against. */

@@ -1,41 +1,44 @@
-/* The door to Z3. It sees linear integer arithmetic with uninterpreted functions: a product or any other
- * atom is just a name there, and whoever asserts a formula must assert what its atoms mean. */
+/* The door to Z3. It sees linear integer arithmetic with uninterpreted functions, where a product or any
+ * other atom is just a name; or else bit-vectors. Either way it knows less than is true, so "unsatisfiable"
+ * holds. */
 #ifndef TV_ENCODER_CHECK_SMT_H
 #define TV_ENCODER_CHECK_SMT_H
 
-#include "encoder/semantics/term.h"
+#include "encoder/semantics/rewrite.h"
+
+#include <z3.h>
 
 typedef enum { TV_UNSATISFIABLE, TV_SATISFIABLE, TV_UNDECIDED } TvAnswer;
 
-/* One for each kernel, so that its answers do not depend on the kernels before it. Z3 starts on first use. */
-TvSmt *tv_smt_new(TvArena *arena);
-void tv_smt_free(TvSmt *smt);
+/* One for each kernel, so that its answers do not depend on the kernels before it. */
+struct TvSmt {
+    TvArena *arena;
+    Z3_context z3;      /* NULL until it is needed */
+    TvMap translations; /* by address, since several logics may share this */
+    TvMap refuted[2];   /* the conjunctions that Z3 found unsatisfiable: as integers, and as bit-vectors */
+    int name_count;
+    uint64_t steps;
+    struct TvSolvers *solvers; /* the search's */
+};
 
-/* Starts Z3 for the next tv_smt_new. */
-void tv_smt_prepare(void);
-const char *tv_smt_version(void);
+/* A solver together with all that it has been told. */
+typedef struct {
+    TvLogic *logic;
+    Z3_solver solver;
+    bool is_bits;
+    TvTerms asserted;
+    TvMap switches, bits;
+} TvQuery;
 
-/* Once this much more work is done, every check is undecided. Z3 counts it alike on every machine. */
-void tv_set_budget(TvSmt *smt, uint64_t work);
+/* Z3 keeps every term of this kind of context until the context is deleted, so translations outlive a pop. */
+Z3_context tv_start_z3(void);
 
-/* Sets aside all but 1/parts of the work that is left, until it is given back. */
-uint64_t tv_smt_set_aside(TvSmt *smt, uint64_t parts);
-void tv_smt_give_back(TvSmt *smt, uint64_t work);
-
-/* Our own steps, such as building a term, have an budget in proportion. */
-uint64_t *tv_smt_steps(TvSmt *smt);
-bool tv_smt_is_exhausted(const TvSmt *smt);
-
-typedef struct TvQuery TvQuery;
-
-TvQuery *tv_query_open(TvLogic *logic);
-void tv_query_close(TvQuery *query);
+/* The solver must be empty. The search brings its own, with its limits, so that no step is solved twice. */
+TvQuery tv_open_query(TvLogic *logic, Z3_solver solver, bool is_bits);
 void tv_query_assert(TvQuery *query, TvTerm formula);
-
-/* The assumptions hold for this check only. */
 TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions);
 
-/* In the last model found. False where the value is too large to hold. */
-bool tv_query_value(TvQuery *query, TvTerm term, TvInt *value);
+Z3_ast tv_translate(TvQuery *query, TvTerm term);
+bool tv_is_unsatisfiable(TvTerm formula, bool is_bits);
 
 #endif

@@ -1,9 +1,9 @@
 /* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each finds the
  * initial value moved on by its *position*, the sum of the amounts before it. */
 #include "base/error.h"
+#include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
@@ -32,7 +32,7 @@ static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm posit
 static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
     const TvInstance a = tv_first_instance(encoding, add);
     const TvInstance b = tv_instance_on_side(encoding, add, SIDE, (TvTerms){0}, 0);
-    TvTerm amount = amount_of(encoding, &a), most = tv_upper_bound(encoding, add->context, amount);
+    TvTerm amount = amount_of(encoding, &a), most = tv_upper_bound(add->context, amount);
     if (!most || !tv_entails(add->context, tv_not_negative(amount)))
         return NULL;
     most = tv_maximum(tv_times(most, tv_type_lanes(add->op->roles.target->type)), tv_constant(encoding, 0));
@@ -50,7 +50,7 @@ static TvTerm most_in_all(TvEncoding *encoding, TvAccess *add) {
     TvTerm most = most_per_iteration(encoding, add);
     for (const TvOp *op = tv_enclosing_loop(add->op); op && most; op = tv_enclosing_loop(op)) {
         TvTerm trips = tv_loop(encoding, op)->trips;
-        trips = trips ? tv_upper_bound(encoding, encoding->launch, tv_resolve(encoding, trips)) : NULL;
+        trips = trips ? tv_upper_bound(encoding->launch, tv_resolve(encoding, trips)) : NULL;
         most = trips ? tv_try_multiply(most, trips) : NULL;
     }
     return most;

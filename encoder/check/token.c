@@ -1,8 +1,8 @@
 #include "encoder/check/token.h"
 
+#include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/search/simplify.h"
 #include "encoder/semantics/loop.h"
 #include "encoder/semantics/value.h"
 
@@ -31,11 +31,8 @@ static TvTerm sought_iteration(TvTerm iteration) {
 }
 
 static TvTerm marker_of(Tracer *tracer, const TvValue *argument) {
-    void **known = tv_map_place(tracer->known, &argument->id, sizeof argument->id);
-    if (!*known)
-        *known = (void *)tv_not_negative(
-            tv_fresh_variable(tracer->encoding->logic, TV_ROLE_BOUND, (TvRange){-1, 0}, "marker"));
-    return *known;
+    const char *key = tv_format(tracer->encoding->arena, "marker@%zu", argument->id);
+    return tv_not_negative(tv_variable(tracer->encoding->logic, TV_ROLE_BOUND, (TvRange){-1, 0}, key));
 }
 
 /* The formulas one iteration on from `iteration`, where they were `before`. */

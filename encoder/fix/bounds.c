@@ -6,6 +6,7 @@
 #include "encoder/check/resolve.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/print.h"
+#include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
 #include "encoder/search/valuation.h"
 #include "encoder/semantics/loop.h"
@@ -188,7 +189,8 @@ static void propose_greatest_index(const BoundsMender *mender, Clauses *clauses,
                                    TvTerm size) {
     if (condition->kind != TV_TERM_NOT_NEGATIVE || tv_coefficient_of(condition->arguments[0], size) != 1)
         return;
-    TvInt needed = tv_range_in(mender->hazard->context, tv_subtract(size, condition->arguments[0])).high;
+    TvInt needed =
+        tv_range_in(tv_facts_of(mender->hazard->context), tv_subtract(size, condition->arguments[0])).high;
     if (needed < LARGEST_PLAIN_SIZE)
         propose(clauses, tv_not_negative(tv_plus(size, -needed)));
 }
@@ -311,8 +313,6 @@ static const char *onset_of_wrap(const BoundsMender *mender) {
 }
 
 void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
-    TvCertifier *certifier = encoding->logic->certifier;
-    encoding->logic->certifier = NULL;
     BoundsMender mender = {encoding, hazard, .keeps_recorded_launches = true};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
     const char *needed =
@@ -338,5 +338,4 @@ void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViola
                                    change ? change : "", change ? "; or " : "", clauses);
     else
         violation->fix = change;
-    encoding->logic->certifier = certifier;
 }

@@ -21,10 +21,7 @@ const char *tv_line_of(const TvEncoding *encoding, const TvOp *op) {
 
 void tv_check_hardware(TvFalsifier *falsifier, TvVerdict *verdict) {
     TvEncoding *encoding = falsifier->encoding;
-    TvCertifier *certifier = encoding->logic->certifier;
-    encoding->logic->certifier = NULL; /* these are no steps of the proof */
     tv_check_launch_limit(falsifier);
     if (!verdict->reason && tv_check_miscompiles(encoding, verdict))
         tv_check_waits(encoding, verdict);
-    encoding->logic->certifier = certifier;
 }

@@ -1,4 +1,5 @@
 /* Kernels that tileiras 13.5 is known to get wrong. */
+#include "encoder/describe.h"
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/hardware/tma.h"

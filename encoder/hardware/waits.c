@@ -3,6 +3,7 @@
  * sooner. */
 #include "encoder/assumptions.h"
 #include "encoder/check/resolve.h"
+#include "encoder/describe.h"
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/search/simplify.h"

@@ -113,7 +113,7 @@ static TvTerms guess_numberings(const Counter *count) {
                   tv_add(free, tv_multiply(size, arrival->iterations.items[arrival->iterations.count - 1])));
         add_guess(&guesses, tv_loop(encoding, loop)->counter);
     }
-    guess_from_parts(&guesses, tv_all(encoding->logic, tv_facts_of_kind(arrival->context, TV_FACT_GIVEN)));
+    guess_from_parts(&guesses, tv_all(encoding->logic, tv_facts_in(arrival->context, TV_HINT_FACTS, NULL)));
     add_guess(&guesses, free);
     /* A coordinate of the counter is the same for all its arrivals. */
     TvTerms telling = {0};

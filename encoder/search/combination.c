@@ -2,52 +2,53 @@
 
 #include <string.h>
 
-#include "encoder/check/lemma.h"
-#include "encoder/check/smt.h"
 #include "encoder/search/rows.h"
+#include "encoder/search/state.h"
 
 /* The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
 enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40, LONG_STEPS = 5000 };
 
-/* A chain starts others to learn about the monomials that it meets, and those can meet new ones without end.
+/* A combination starts others to learn about the monomials that it meets, and those can meet new ones without
+ * end.
  */
-enum { MAX_NESTING = 24, MAX_SIDE_CHAINS = 1000 };
+enum { MAX_NESTING = 24, MAX_SIDE_COMBINATIONS = 1000 };
 
 typedef struct {
-    TvContext *context;
+    TvFacts *facts;
     int steps_left;
     bool was_cut;
-    TvTerms *lemmas; /* where to note the multiplications of a chain that succeeds, or NULL */
     TvTerm used[MAX_DEPTH + 1];
-} Chain;
+} Combination;
 
-static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth);
+/* Where the result reaches the target, a step has been left for sum >= target. */
+static TvInt lower_bound(Combination *combination, const TvSum *sum, TvInt target, int depth);
 
-static TvInt search_lower_bound(TvContext *context, TvTerm term, TvInt target, int steps, TvTerms *lemmas) {
-    TvLogic *logic = context->logic;
-    logic->side_chains = logic->chain_nesting ? logic->side_chains + 1 : 0;
-    if (logic->chain_nesting == MAX_NESTING || logic->side_chains > MAX_SIDE_CHAINS)
+static TvInt search_lower_bound(TvFacts *facts, TvTerm term, TvInt target, int steps) {
+    TvLogic *logic = facts->logic;
+    TvSearchState *state = tv_search_state(logic);
+    state->side_combinations = state->nesting ? state->side_combinations + 1 : 0;
+    if (state->nesting == MAX_NESTING || state->side_combinations > MAX_SIDE_COMBINATIONS)
         return term->range.low;
-    logic->chain_nesting++;
+    state->nesting++;
     TvSum sum;
     tv_sum_start(&sum, logic);
     tv_sum_add(&sum, 1, term);
-    Chain chain = {.context = context, .steps_left = steps, .was_cut = true, .lemmas = lemmas};
+    Combination combination = {.facts = facts, .steps_left = steps, .was_cut = true};
     TvInt best = term->range.low;
-    for (int depth = 1; depth <= MAX_DEPTH && best < target && chain.was_cut && chain.steps_left > 0;
-         depth++) {
-        chain.was_cut = false;
-        memset(chain.used, 0, sizeof chain.used);
-        best = tv_max(best, lower_bound(&chain, &sum, target, depth));
+    for (int depth = 1;
+         depth <= MAX_DEPTH && best < target && combination.was_cut && combination.steps_left > 0; depth++) {
+        combination.was_cut = false;
+        memset(combination.used, 0, sizeof combination.used);
+        best = tv_max(best, lower_bound(&combination, &sum, target, depth));
     }
-    logic->chain_nesting--;
+    state->nesting--;
     return best;
 }
 
-bool tv_is_at_least(TvContext *context, TvTerm term, TvInt bound) {
-    return term->range.low >= bound || search_lower_bound(context, term, bound, SIDE_STEPS, NULL) >= bound;
+bool tv_is_at_least(TvFacts *facts, TvTerm term, TvInt bound) {
+    return term->range.low >= bound || search_lower_bound(facts, term, bound, SIDE_STEPS) >= bound;
 }
 
 static TvInt plain_lower_bound(const TvSum *sum) {
@@ -73,12 +74,13 @@ static void copy_scaled(TvSum *copy, const TvSum *sum, TvInt scale, size_t skipp
 }
 
 /* The bound on p that follows from one on `scaled`, where scale * p >= scaled. */
-static TvInt bound_through(Chain *chain, const TvSum *scaled, TvInt scale, TvInt target, int depth) {
+static TvInt bound_through(Combination *combination, const TvSum *scaled, TvInt scale, TvInt target,
+                           int depth) {
     if (scaled->overflowed)
         return -TV_INFINITY;
-    chain->steps_left--;
+    combination->steps_left--;
     ++*scaled->logic->steps;
-    TvInt bound = lower_bound(chain, scaled, tv_saturating_product(scale, target - 1) + 1, depth - 1);
+    TvInt bound = lower_bound(combination, scaled, tv_saturating_product(scale, target - 1) + 1, depth - 1);
     return tv_is_finite(bound) ? tv_ceil_divide(bound, scale) : -TV_INFINITY;
 }
 
@@ -89,24 +91,28 @@ typedef struct {
     int depth;
 } Goal;
 
-static bool is_open(const Chain *chain, const Goal *goal) {
-    return goal->best < goal->target && chain->steps_left > 0;
+static bool is_open(const Combination *combination, const Goal *goal) {
+    return goal->best < goal->target && combination->steps_left > 0;
 }
 
-static bool is_to_be_noted(const Chain *chain, const Goal *goal) {
-    return chain->lemmas && goal->best >= goal->target;
+static TvTerm margin(const TvSum *sum, TvInt target) {
+    return tv_plus(tv_sum_finish(sum), -target);
+}
+
+static bool is_reached(const Goal *goal) {
+    return goal->best >= goal->target;
 }
 
 /* Cancels factor * cofactor with a row that bounds `factor`. The cofactor is not negative; NULL stands for 1.
  */
-static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm cofactor) {
+static void try_row(Combination *combination, Goal *goal, TvTerm row, TvTerm factor, TvTerm cofactor) {
     TvInt wanted = goal->sum->coefficients[goal->at], offered = tv_coefficient_of(row, factor);
-    if (!is_open(chain, goal) || offered == 0 || (wanted > 0) != (offered > 0))
+    if (!is_open(combination, goal) || offered == 0 || (wanted > 0) != (offered > 0))
         return;
     for (int i = goal->depth + 1; i <= MAX_DEPTH && !cofactor; i++)
-        if (chain->used[i] == row)
+        if (combination->used[i] == row)
             return;
-    chain->used[goal->depth] = row;
+    combination->used[goal->depth] = row;
     TvInt common = tv_gcd(wanted, offered), scale = tv_abs(offered) / common;
     TvSum next;
     copy_scaled(&next, goal->sum, scale, SIZE_MAX);
@@ -118,32 +124,38 @@ static void try_row(Chain *chain, Goal *goal, TvTerm row, TvTerm factor, TvTerm 
     int depth =
         goal->depth - (next.count > goal->sum->count + 1 ? (int)(next.count - goal->sum->count) - 1 : 0);
     if (depth > 0)
-        goal->best = tv_max(goal->best, bound_through(chain, &next, scale, goal->target, depth));
-    if (cofactor && is_to_be_noted(chain, goal))
-        tv_add_conjuncts(chain->lemmas, tv_sign_lemma(row, cofactor));
-    chain->was_cut |= depth <= 0;
-    chain->used[goal->depth] = NULL;
+        goal->best = tv_max(goal->best, bound_through(combination, &next, scale, goal->target, depth));
+    if (is_reached(goal)) {
+        TvTerm one = tv_number(row->logic, 1),
+               weight = tv_times(cofactor ? cofactor : one, tv_abs(wanted) / common);
+        tv_note_combination(combination->facts->context, margin(goal->sum, goal->target),
+                            tv_number(row->logic, scale),
+                            TV_TERMS(margin(&next, scale * (goal->target - 1) + 1), one, row, weight));
+    }
+    combination->was_cut |= depth <= 0;
+    combination->used[goal->depth] = NULL;
 }
 
-static void try_factors(Chain *chain, Goal *goal, TvTerm product) {
+static void try_factors(Combination *combination, Goal *goal, TvTerm product) {
     bool needs_lower = goal->sum->coefficients[goal->at] > 0;
-    for (size_t i = product->count; i-- > 0 && is_open(chain, goal);) {
+    for (size_t i = product->count; i-- > 0 && is_open(combination, goal);) {
         TvTerm factor = product->arguments[i], cofactor = tv_monomial_quotient(product, factor);
-        if (cofactor->range.low < 0 && !tv_knowledge_of(chain->context, cofactor)->is_not_negative)
+        if (cofactor->range.low < 0 && !tv_knowledge_of(combination->facts, cofactor)->is_not_negative)
             continue;
-        const TvKnowledge *knowledge = tv_knowledge_of(chain->context, factor);
+        const TvKnowledge *knowledge = tv_knowledge_of(combination->facts, factor);
         for (size_t j = 0; j < knowledge->rows.count; j++)
-            try_row(chain, goal, knowledge->rows.items[j], factor, cofactor);
+            try_row(combination, goal, knowledge->rows.items[j], factor, cofactor);
         TvInt bound = needs_lower ? factor->range.low : factor->range.high;
         if (needs_lower && bound < 0 && knowledge->is_not_negative)
             bound = 0;
         if (tv_is_finite(bound))
-            try_row(chain, goal, tv_times(tv_plus(factor, -bound), needs_lower ? 1 : -1), factor, cofactor);
+            try_row(combination, goal, tv_times(tv_plus(factor, -bound), needs_lower ? 1 : -1), factor,
+                    cofactor);
     }
 }
 
 /* For q = a / d with d > 0: a - d + 1 <= d*q <= a. Multiplies the goal by d. */
-static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
+static void try_quotient(Combination *combination, Goal *goal, TvTerm quotient) {
     TvTerm dividend = quotient->arguments[0], divisor = quotient->arguments[1];
     TvInt coefficient = goal->sum->coefficients[goal->at];
     TvTerm scaled_quotient = coefficient < 0 ? dividend : tv_plus(tv_subtract(dividend, divisor), 1);
@@ -155,42 +167,47 @@ static void try_quotient(Chain *chain, Goal *goal, TvTerm quotient) {
         if (i != goal->at)
             tv_sum_add_product(&next, goal->sum->coefficients[i], goal->sum->monomials[i], divisor);
     tv_sum_add(&next, coefficient, scaled_quotient);
-    if (tv_is_finite(goal->target) && bound_through(chain, &next, 1, 1, goal->depth) >= 1)
-        goal->best = goal->target;
-    if (is_to_be_noted(chain, goal))
-        tv_add_conjuncts(
-            chain->lemmas,
-            tv_sign_lemma(tv_plus(tv_times(tv_sum_finish(goal->sum), -1), goal->target - 1), divisor));
+    if (!tv_is_finite(goal->target) || bound_through(combination, &next, 1, 1, goal->depth) < 1)
+        return;
+    goal->best = goal->target;
+    const TvRemainderRows rows = tv_remainder_rows(combination->facts->context, dividend, divisor, quotient);
+    tv_note_combination(combination->facts->context, margin(goal->sum, goal->target), divisor,
+                        TV_TERMS(margin(&next, 1), tv_number(quotient->logic, 1),
+                                 coefficient < 0 ? rows.low : rows.high,
+                                 tv_number(quotient->logic, tv_abs(coefficient))));
 }
 
 /* A minimum or a choice is one of its last two arguments. */
-static void try_both(Chain *chain, Goal *goal, TvTerm atom) {
+static void try_both(Combination *combination, Goal *goal, TvTerm atom) {
     TvTerm cofactor = tv_monomial_quotient(goal->sum->monomials[goal->at], atom);
     TvInt worst = TV_INFINITY;
     for (size_t i = atom->count - 2; i < atom->count && worst > goal->best; i++) {
         TvSum next;
         copy_scaled(&next, goal->sum, 1, goal->at);
         tv_sum_add_product(&next, goal->sum->coefficients[goal->at], atom->arguments[i], cofactor);
-        worst = tv_min(worst, bound_through(chain, &next, 1, goal->target, goal->depth));
+        worst = tv_min(worst, bound_through(combination, &next, 1, goal->target, goal->depth));
     }
     goal->best = tv_max(goal->best, worst);
-    for (size_t i = atom->count - 2; i < atom->count && is_to_be_noted(chain, goal); i++)
-        tv_add_conjuncts(chain->lemmas, tv_zero_lemma(tv_subtract(atom, atom->arguments[i]), cofactor));
+    if (is_reached(goal)) {
+        TvTerm p = margin(goal->sum, goal->target);
+        tv_note(combination->facts->context, tv_not_negative(p), TV_BY_BRANCHES,
+                TV_TERMS(p, atom, tv_times(cofactor, goal->sum->coefficients[goal->at])));
+    }
 }
 
-static void try_monomial(Chain *chain, Goal *goal) {
+static void try_monomial(Combination *combination, Goal *goal) {
     TvTerm monomial = goal->sum->monomials[goal->at], last = tv_factor(monomial, tv_degree(monomial) - 1);
-    const TvKnowledge *knowledge = tv_knowledge_of(chain->context, monomial);
+    const TvKnowledge *knowledge = tv_knowledge_of(combination->facts, monomial);
     for (size_t i = 0; i < knowledge->rows.count; i++)
-        try_row(chain, goal, knowledge->rows.items[i], monomial, NULL);
-    if (is_open(chain, goal) && monomial->kind == TV_TERM_PRODUCT)
-        try_factors(chain, goal, monomial);
-    if (is_open(chain, goal) && knowledge->has_variable_divisor)
-        try_quotient(chain, goal, monomial);
+        try_row(combination, goal, knowledge->rows.items[i], monomial, NULL);
+    if (is_open(combination, goal) && monomial->kind == TV_TERM_PRODUCT)
+        try_factors(combination, goal, monomial);
+    if (is_open(combination, goal) && knowledge->has_variable_divisor)
+        try_quotient(combination, goal, monomial);
     bool needs_lower = goal->sum->coefficients[goal->at] > 0;
-    if (is_open(chain, goal) &&
+    if (is_open(combination, goal) &&
         (last->kind == TV_TERM_CHOICE || (last->kind == TV_TERM_MINIMUM && needs_lower)))
-        try_both(chain, goal, last);
+        try_both(combination, goal, last);
 }
 
 /* A later atom is bounded in terms of earlier ones, as a quotient is by its dividend. A lane counts as
@@ -211,39 +228,43 @@ static size_t latest_monomial(const TvSum *sum) {
 }
 
 /* A common factor of the coefficients is divided out, which rounds the target up. */
-static TvInt bound_without_factor(Chain *chain, const TvSum *sum, TvInt factor, TvInt target, int depth) {
+static TvInt bound_without_factor(Combination *combination, const TvSum *sum, TvInt factor, TvInt target,
+                                  int depth) {
     TvSum reduced;
     tv_sum_start(&reduced, sum->logic);
     for (size_t i = 0; i < sum->count; i++)
         tv_sum_add(&reduced, sum->coefficients[i] / factor, sum->monomials[i]);
     TvInt reduced_target = tv_is_finite(target) ? tv_ceil_divide(target - sum->constant, factor) : target;
-    TvInt bound = tv_saturating_product(lower_bound(chain, &reduced, reduced_target, depth), factor);
+    TvInt bound = tv_saturating_product(lower_bound(combination, &reduced, reduced_target, depth), factor);
     return tv_is_finite(bound) && tv_is_finite(bound + sum->constant) ? bound + sum->constant : -TV_INFINITY;
 }
 
-static TvInt lower_bound(Chain *chain, const TvSum *sum, TvInt target, int depth) {
+static TvInt lower_bound(Combination *combination, const TvSum *sum, TvInt target, int depth) {
     Goal goal = {.sum = sum, .target = target, .best = plain_lower_bound(sum), .depth = depth};
-    if (!is_open(chain, &goal) || !sum->count)
+    if (!is_open(combination, &goal) || !sum->count)
         return goal.best;
     if (depth == 0) {
-        chain->was_cut = true;
+        combination->was_cut = true;
         return goal.best;
     }
     TvInt factor = 0;
     for (size_t i = 0; i < sum->count && factor != 1; i++)
         factor = tv_gcd(sum->coefficients[i], factor);
     if (factor > 1)
-        return tv_max(goal.best, bound_without_factor(chain, sum, factor, target, depth));
+        return tv_max(goal.best, bound_without_factor(combination, sum, factor, target, depth));
     goal.at = latest_monomial(sum);
-    try_monomial(chain, &goal);
+    try_monomial(combination, &goal);
     TvRange range = sum->monomials[goal.at]->range;
     TvInt coefficient = sum->coefficients[goal.at];
     TvSum rest;
     copy_scaled(&rest, sum, 1, goal.at);
     tv_sum_add_constant(&rest, tv_saturating_product(coefficient, coefficient > 0 ? range.low : range.high));
-    return rest.overflowed || !is_open(chain, &goal)
-               ? goal.best
-               : tv_max(goal.best, lower_bound(chain, &rest, target, depth));
+    if (rest.overflowed || !is_open(combination, &goal))
+        return goal.best;
+    goal.best = tv_max(goal.best, lower_bound(combination, &rest, target, depth));
+    if (is_reached(&goal))
+        tv_note_weaker(combination->facts->context, margin(sum, target), margin(&rest, target));
+    return goal.best;
 }
 
 static bool has_product(TvTerm term) {
@@ -253,54 +274,48 @@ static bool has_product(TvTerm term) {
     return false;
 }
 
-static bool is_not_negative(TvContext *context, TvTerm term, int steps, TvTerms *lemmas) {
-    return search_lower_bound(context, term, 0, steps, lemmas) >= 0 ||
-           (has_product(term) && tv_descends(context, term, lemmas));
+static bool is_not_negative(TvFacts *facts, TvTerm term, int steps) {
+    return search_lower_bound(facts, term, 0, steps) >= 0 ||
+           (has_product(term) && tv_follows_by_bounds(facts, term));
 }
 
-static bool has_short_proof(TvContext *context, TvTerm formula) {
+static bool has_short_proof(TvFacts *facts, TvTerm formula) {
     TvTerms parts = tv_arguments(formula);
-    switch (formula->kind) {
-    case TV_TERM_NOT_NEGATIVE: return is_not_negative(context, parts.items[0], STEPS, NULL);
-    case TV_TERM_ZERO:
-        return tv_is_at_least(context, parts.items[0], 0) &&
-               tv_is_at_least(context, tv_times(parts.items[0], -1), 0);
-    case TV_TERM_NOT_ZERO:
-        return tv_is_at_least(context, parts.items[0], 1) ||
-               tv_is_at_least(context, tv_times(parts.items[0], -1), 1);
-    default: break;
+    if (formula->kind == TV_TERM_NOT_NEGATIVE)
+        return is_not_negative(facts, parts.items[0], STEPS);
+    if (formula->kind == TV_TERM_ZERO)
+        return tv_is_at_least(facts, parts.items[0], 0) &&
+               tv_is_at_least(facts, tv_times(parts.items[0], -1), 0) &&
+               tv_note(facts->context, formula, TV_BY_SQUEEZE, parts);
+    if (formula->kind == TV_TERM_NOT_ZERO) {
+        TvTerm positive =
+            tv_is_at_least(facts, parts.items[0], 1) ? parts.items[0] : tv_times(parts.items[0], -1);
+        return (positive == parts.items[0] || tv_is_at_least(facts, positive, 1)) &&
+               tv_note(facts->context, formula, TV_BY_STRICTNESS, TV_TERMS(positive));
     }
     bool needs_all = formula->kind == TV_TERM_AND;
     TV_EACH (part, parts)
-        if (tv_is_obvious(context, *part) != needs_all)
-            return !needs_all;
+        if (tv_is_obvious(facts, *part) != needs_all)
+            return !needs_all && tv_note(facts->context, formula, TV_BY_WEAKENING, TV_TERMS(*part, formula));
     return needs_all;
 }
 
-bool tv_is_obvious(TvContext *context, TvTerm formula) {
-    if (context->is_impossible || tv_is_known(context, formula))
+bool tv_is_obvious(TvFacts *facts, TvTerm formula) {
+    if (facts->is_impossible || tv_is_known(facts, formula))
         return true;
-    if (tv_lookup(&context->not_obvious, formula))
+    if (tv_lookup(&facts->not_obvious, formula))
         return false;
-    bool holds = has_short_proof(context, formula);
-    tv_insert(holds ? &context->known : &context->not_obvious, formula);
+    bool holds = has_short_proof(facts, formula);
+    tv_insert(holds ? &facts->known : &facts->not_obvious, formula);
     return holds;
 }
 
-bool tv_has_long_chain(TvContext *context, TvTerm formula) {
+bool tv_has_long_combination(TvFacts *facts, TvTerm formula) {
     return formula->kind == TV_TERM_NOT_NEGATIVE &&
-           search_lower_bound(context, formula->arguments[0], 0, LONG_STEPS, NULL) >= 0;
+           search_lower_bound(facts, formula->arguments[0], 0, LONG_STEPS) >= 0;
 }
 
-TvTerms tv_lemmas_of_chain(TvContext *context, TvTerm formula) {
-    TvTerms lemmas = {0}, parts = tv_subterms(formula);
-    TV_EACH (part, parts)
-        if ((*part)->kind == TV_TERM_NOT_NEGATIVE)
-            is_not_negative(context, (*part)->arguments[0], LONG_STEPS, &lemmas);
-    return lemmas;
-}
-
-TvRange tv_range_in(TvContext *context, TvTerm term) {
-    TvInt low = search_lower_bound(context, term, TV_INFINITY, STEPS / 4, NULL);
-    return (TvRange){low, -search_lower_bound(context, tv_times(term, -1), TV_INFINITY, STEPS / 4, NULL)};
+TvRange tv_range_in(TvFacts *facts, TvTerm term) {
+    TvInt low = search_lower_bound(facts, term, TV_INFINITY, STEPS / 4);
+    return (TvRange){low, -search_lower_bound(facts, tv_times(term, -1), TV_INFINITY, STEPS / 4)};
 }

@@ -5,14 +5,12 @@
 #include "encoder/search/facts.h"
 
 /* False says only that no short proof was found. */
-bool tv_is_obvious(TvContext *context, TvTerm formula);
+bool tv_is_obvious(TvFacts *facts, TvTerm formula);
 
 /* Searches for about as long as one call of the solver takes. */
-bool tv_has_long_chain(TvContext *context, TvTerm formula);
+bool tv_has_long_combination(TvFacts *facts, TvTerm formula);
 
-/* The lemmas by which chains prove the inequalities in the formula, for a certificate. */
-TvTerms tv_lemmas_of_chain(TvContext *context, TvTerm formula);
-
-TvRange tv_range_in(TvContext *context, TvTerm term);
+/* Leaves no steps, so a bound that a proof needs must be proved again. */
+TvRange tv_range_in(TvFacts *facts, TvTerm term);
 
 #endif

@@ -51,37 +51,41 @@ static TvTerm steps_in(TvTerm offset, TvTerm stride) {
 }
 
 /* Takes the offset apart, coarsest stride first, and returns what is left. */
-static TvTerm distribute(const TvArray *array, TvTerm offset, TvTerms coordinates) {
+static TvTerm distribute(const TvArray *array, TvTerm offset, TvTerms found) {
     Steps steps = steps_of(array, offset->logic);
     while (steps.count && !tv_is_value(offset, 0)) {
         AxisStep *next = steps.items;
         TV_EACH (step, steps)
             next = is_coarser(step->stride, next->stride) ? step : next;
-        TvTerm count = steps_in(offset, next->stride);
-        coordinates.items[next->axis] = tv_add(coordinates.items[next->axis], count);
-        offset = tv_subtract(offset, tv_multiply(count, next->stride));
+        TvTerm count = steps_in(offset, next->stride), *axis = &found.items[2 * next->axis];
+        if (!tv_is_value(count, 0) && (tv_is_value(axis[0], 0) || axis[1] == next->stride)) {
+            axis[0] = tv_add(axis[0], count);
+            axis[1] = next->stride;
+            offset = tv_subtract(offset, tv_multiply(count, next->stride));
+        }
         *next = steps.items[--steps.count];
     }
     return offset;
 }
 
-bool tv_find_coordinates(const TvArray *array, const TvElement *element, TvTerm origin,
-                         TvTerms *coordinates) {
-    TvLogic *logic = origin->logic;
-    TvSplit base = tv_split_by_number(tv_times(tv_subtract(element->address, origin), 8), element->bits);
-    if (element->bits != array->element_bits || !tv_is_value(base.remainder, 0))
-        return false;
-    *coordinates = (TvTerms){0};
-    for (size_t axis = 0; axis < array->shape.count; axis++)
-        TV_PUSH(logic->arena, *coordinates, tv_number(logic, 0));
+TvTerms tv_find_coordinates(const TvPlaceInArray *place) {
+    const TvArray *array = place->array;
+    const TvElement *element = place->element;
+    TvLogic *logic = place->origin->logic;
+    TvSplit base =
+        tv_split_by_number(tv_times(tv_subtract(element->address, place->origin), 8), element->bits);
+    TvTerms found = {0};
+    TV_EACH (stride, array->stride)
+        tv_terms_append(logic->arena, &found, TV_TERMS(tv_number(logic, 0), *stride));
     TvTerm offset = base.quotient;
     for (size_t view_axis = 0; view_axis < element->coordinates.count; view_axis++) {
         size_t axis = matching_axis(array, element, view_axis);
         TvTerm coordinate = element->coordinates.items[view_axis];
         if (axis < array->shape.count)
-            coordinates->items[axis] = tv_add(coordinates->items[axis], coordinate);
+            found.items[2 * axis] = tv_add(found.items[2 * axis], coordinate);
         else
             offset = tv_add(offset, tv_multiply(coordinate, element->strides.items[view_axis]));
     }
-    return tv_is_value(distribute(array, offset, *coordinates), 0);
+    return tv_is_value(base.remainder, 0) && tv_is_value(distribute(array, offset, found), 0) ? found
+                                                                                              : (TvTerms){0};
 }

@@ -4,9 +4,12 @@
 
 #include "encoder/search/facts.h"
 
-typedef bool (*TvProver)(TvContext *context, TvTerm formula);
+typedef bool (*TvProver)(TvFacts *facts, TvTerm formula);
 
-/* Simpler equations that follow from `term == 0` in the context, or NULL. */
-TvTerm tv_split_digits(TvContext *context, TvTerm term, TvProver proves);
+/* Simpler equations that follow from `term == 0` in the facts, or NULL. */
+TvTerm tv_split_digits(TvFacts *facts, TvTerm term, TvProver proves);
+
+/* The same, where radix * digit + rest == 0 and -radix < rest < radix have been shown. */
+TvTerm tv_note_digits(TvContext *context, TvTerm radix, TvTerm digit, TvTerm rest);
 
 #endif

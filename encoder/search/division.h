@@ -4,8 +4,8 @@
 
 #include "encoder/search/facts.h"
 
-/* Equal to the term wherever the context's facts hold. It has (a / b) / c for a / (b * c) if it divides a by
- * b elsewhere, and a for d * (a / d) + a % d. */
-TvTerm tv_align_divisions(TvContext *context, TvTerm term);
+/* Equal to the term wherever the facts hold. It has (a / b) / c for a / (b * c) if it divides a by
+ * b elsewhere, and a for d * (a / d) + a % d. It is the term rewritten by the pairs. */
+TvTerm tv_align_divisions(TvFacts *facts, TvTerm term, TvTerms *pairs);
 
 #endif

@@ -1,62 +1,59 @@
 #include "encoder/search/facts.h"
 
-static void forget(TvContext *context) {
-    context->rows = context->not_obvious = context->simplified[0] = context->simplified[1] =
-        (TvMap){.arena = context->logic->arena};
+static void forget(TvFacts *facts) {
+    facts->rows = facts->not_obvious = facts->simplified[0] = facts->simplified[1] =
+        (TvMap){.arena = facts->logic->arena};
 }
 
-TvContext *tv_context_new(TvLogic *logic) {
-    TvContext *context = TV_NEW(logic->arena, TvContext);
-    context->logic = logic;
-    context->known = context->children = context->unproved = (TvMap){.arena = logic->arena};
-    forget(context);
-    return context;
+TvFacts *tv_facts_child(const TvFacts *parent, TvContext *context) {
+    TvFacts *facts = TV_NEW(context->encoding->arena, TvFacts);
+    *facts = (TvFacts){context->encoding->logic, context, parent,
+                       .is_impossible = parent && parent->is_impossible};
+    facts->known = facts->unproved = facts->equals = (TvMap){.arena = facts->logic->arena};
+    forget(facts);
+    if (parent)
+        facts->list = parent->list;
+    facts->list.capacity = 0; /* so that the first push copies */
+    return facts;
 }
 
-TvContext *tv_context_child(const TvContext *parent) {
-    TvContext *context = tv_context_new(parent->logic);
-    context->parent = parent;
-    context->is_impossible = parent->is_impossible;
-    context->facts = parent->facts;
-    context->facts.capacity = 0; /* so that the first push copies */
-    return context;
-}
-
-void tv_add_fact(TvContext *context, TvTerm formula, TvFactKind kind) {
+void tv_add_fact(TvFacts *facts, TvTerm formula, TvFactKind kind) {
     if (formula->kind == TV_TERM_AND) {
         TV_EACH (part, tv_arguments(formula))
-            tv_add_fact(context, *part, kind);
+            tv_add_fact(facts, *part, kind);
         return;
     }
-    TV_EACH (fact, context->facts)
+    TV_EACH (fact, facts->list)
         if (fact->formula == formula)
             return;
-    if (tv_is_false(formula) || tv_is_known(context, tv_not(formula)))
-        context->is_impossible = true;
-    tv_insert(&context->known, formula);
-    TV_PUSH(context->logic->arena, context->facts, (TvFact){formula, kind});
-    forget(context);
+    if (tv_is_false(formula) || tv_is_known(facts, tv_not(formula))) {
+        tv_note_clash(facts->context, formula);
+        facts->is_impossible = true;
+    }
+    tv_insert(&facts->known, formula);
+    TV_PUSH(facts->logic->arena, facts->list, (TvFact){formula, kind});
+    forget(facts);
 }
 
-bool tv_is_known(const TvContext *context, TvTerm formula) {
-    for (; context; context = context->parent)
-        if (tv_lookup(&context->known, formula))
+bool tv_is_known(const TvFacts *facts, TvTerm formula) {
+    for (; facts; facts = facts->parent)
+        if (tv_lookup(&facts->known, formula))
             return true;
     return tv_is_true(formula);
 }
 
-TvTerms tv_facts_of_kind(const TvContext *context, TvFactKind kind) {
+TvTerms tv_facts_of_kind(const TvFacts *facts, TvFactKind kind) {
     TvTerms formulas = {0};
-    TV_EACH (fact, context->facts)
+    TV_EACH (fact, facts->list)
         if (fact->kind == kind)
-            TV_PUSH(context->logic->arena, formulas, fact->formula);
+            TV_PUSH(facts->logic->arena, formulas, fact->formula);
     return formulas;
 }
 
-TvTerms tv_facts_about(const TvContext *context, TvTerms formulas) {
-    TvTerms about = {0}, symbols = tv_symbols_in(tv_all(context->logic, formulas), ~0U);
-    tv_terms_append(context->logic->arena, &about, formulas);
-    TV_EACH (fact, context->facts) {
+TvTerms tv_facts_about(const TvFacts *facts, TvTerms formulas) {
+    TvTerms about = {0}, symbols = tv_symbols_in(tv_all(facts->logic, formulas), ~0U);
+    tv_terms_append(facts->logic->arena, &about, formulas);
+    TV_EACH (fact, facts->list) {
         TvTerms own = tv_symbols_in(fact->formula, ~0U);
         bool is_about = fact->kind != TV_FACT_DERIVED;
         TV_EACH (symbol, own)

@@ -1,7 +1,8 @@
-/* Facts that hold together: those of every launch, then those of one path through the kernel. */
+/* The search's view of a context: formulas that hold there, each of which is assumed or has a step. */
 #ifndef TV_ENCODER_SEARCH_FACTS_H
 #define TV_ENCODER_SEARCH_FACTS_H
 
+#include "encoder/search/steps.h"
 #include "encoder/search/terms.h"
 
 typedef enum {
@@ -15,26 +16,27 @@ typedef struct {
     TvFactKind kind;
 } TvFact;
 
-typedef struct TvContext TvContext;
-struct TvContext {
+typedef struct TvFacts TvFacts;
+struct TvFacts {
     TvLogic *logic;
-    const TvContext *parent;
-    TV_LIST(TvFact) facts; /* the parent's too */
+    TvContext *context; /* where the steps go */
+    const TvFacts *parent;
+    TV_LIST(TvFact) list; /* the parent's too */
     bool is_impossible;
-    TvMap known;    /* this context's own facts, and what was seen to follow */
-    TvMap children; /* by the formula assumed */
+    TvMap known;    /* its own facts, and what was seen to follow */
     TvMap unproved; /* what the solver was asked in vain */
+    TvMap equals;   /* a simpler term for each that was shown to have one */
 
     /* Forgotten with each new fact. */
     TvMap rows, not_obvious, simplified[2];
 };
 
-TvContext *tv_context_new(TvLogic *logic);
-TvContext *tv_context_child(const TvContext *parent);
-void tv_add_fact(TvContext *context, TvTerm formula, TvFactKind kind);
-bool tv_is_known(const TvContext *context, TvTerm formula);
+/* The parent, which may be NULL, is a view of this context or of one around it. */
+TvFacts *tv_facts_child(const TvFacts *parent, TvContext *context);
+void tv_add_fact(TvFacts *facts, TvTerm formula, TvFactKind kind);
+bool tv_is_known(const TvFacts *facts, TvTerm formula);
 /* The formulas, and the facts that have no other symbols than theirs. */
-TvTerms tv_facts_about(const TvContext *context, TvTerms formulas);
-TvTerms tv_facts_of_kind(const TvContext *context, TvFactKind kind);
+TvTerms tv_facts_about(const TvFacts *facts, TvTerms formulas);
+TvTerms tv_facts_of_kind(const TvFacts *facts, TvFactKind kind);
 
 #endif

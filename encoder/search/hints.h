@@ -2,8 +2,8 @@
 #ifndef TV_ENCODER_SEARCH_HINTS_H
 #define TV_ENCODER_SEARCH_HINTS_H
 
-#include "encoder/check/hint.h"
+#include "encoder/check/context.h"
 
-TvTerms tv_find_hint(TvEncoding *encoding, const TvRequest *request);
+TvTerms tv_find_hint(const TvRequest *request);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "encoder/search/facts.h"
 
-/* A formula that follows from `term == 0` in the context, or NULL. */
-TvTerm tv_invert(TvContext *context, TvTerm term);
+/* A formula that follows from `term == 0` in the facts, or NULL. */
+TvTerm tv_invert(TvFacts *facts, TvTerm term);
 
 #endif

@@ -1,5 +1,7 @@
 #include "encoder/search/matching.h"
 
+#include "encoder/search/state.h"
+#include "encoder/search/steps.h"
 #include "encoder/search/terms.h"
 
 enum { MAX_INSTANCES = 200, MAX_VARIABLES = 48 };
@@ -12,7 +14,7 @@ typedef struct {
 
 static const Pattern *pattern_of(const TvAxiom *axiom) {
     TvLogic *logic = axiom->body->logic;
-    void **known = tv_map_place(&logic->patterns, &axiom, sizeof(const TvAxiom *));
+    void **known = tv_map_place(&tv_search_state(logic)->patterns, &axiom, sizeof(const TvAxiom *));
     if (*known)
         return *known;
     Pattern *pattern = TV_NEW(logic->arena, Pattern);
@@ -78,8 +80,12 @@ static void extend(Matcher *matcher, const Match *match) {
     *tried = matcher;
     if (next == axiom->variables.count) {
         matcher->attempts++;
+        TvTerms terms = tv_terms_with_room(matcher->tried.arena, next + 1),
+                values = {(TvTerm *)match->values, next, 0};
+        TV_PUSH(matcher->tried.arena, terms, axiom->axiom->body);
+        tv_terms_append(matcher->tried.arena, &terms, values);
         TV_PUSH(matcher->tried.arena, *matcher->instances,
-                tv_instantiate(axiom->axiom, (TvTerms){(TvTerm *)match->values, next, 0}));
+                tv_note_lemma(tv_instantiate(axiom->axiom, values), TV_BY_INSTANCE, terms));
         return;
     }
     TV_EACH (trigger, axiom->triggers)

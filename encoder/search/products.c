@@ -1,6 +1,6 @@
 #include "encoder/search/products.h"
 
-#include "encoder/check/lemma.h"
+#include "encoder/search/lemma.h"
 #include "encoder/search/terms.h"
 
 enum { MAX_LEMMAS = 60, MAX_COFACTORS = 40, SMALL_FACTOR = 16 };

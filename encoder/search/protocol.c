@@ -1,5 +1,7 @@
 #include "encoder/search/protocol.h"
 
+#include "encoder/glossary.h"
+
 TvTerms tv_guesses_as_hint(TvEncoding *encoding, TvRuleGuesses guesses) {
     TvTerms hint = {0};
     TvTerm zero = tv_constant(encoding, 0);

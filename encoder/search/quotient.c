@@ -1,7 +1,7 @@
 #include "encoder/search/quotient.h"
 
-#include "encoder/search/certificate.h"
 #include "encoder/search/division.h"
+#include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
 
 enum { MAX_GUESSES = 4 };
@@ -28,38 +28,50 @@ static TvTerms guess_bounds(TvTerm dividend) {
     return bounds;
 }
 
-static void learn(TvContext *context, TvTerm consequence) {
-    tv_certify_step(context, consequence);
-    tv_add_fact(context, consequence, TV_FACT_DERIVED);
-}
-
 /* For m > 0, x - m * (x / m) and x % m are below m. */
-static void bound_remainders(TvContext *context, TvTerm dividend) {
+static void bound_remainders(TvFacts *facts, TvTerm dividend) {
     TvTerms parts = tv_subterms(dividend);
     TV_EACH (part, parts) {
         bool divides = (*part)->kind == TV_TERM_MODULO || (*part)->kind == TV_TERM_DIVIDE;
         TvTerm modulus = divides && ((*part)->roles & TV_INSTANCE_ROLES) ? (*part)->arguments[1] : NULL;
-        if (!modulus || tv_is_number(modulus) || !tv_entails(context, tv_positive(modulus)))
+        if (!modulus || tv_is_number(modulus) || !tv_can_prove(facts, tv_positive(modulus)))
             continue;
-        TvTerm whole = (*part)->kind == TV_TERM_DIVIDE ? tv_try_multiply(modulus, *part) : NULL;
-        if (whole || (*part)->kind == TV_TERM_MODULO)
-            learn(context, tv_less(whole ? tv_subtract((*part)->arguments[0], whole) : *part, modulus));
+        TvTerm dividend_of_part = (*part)->arguments[0];
+        if (!tv_try_multiply(modulus, tv_divide(dividend_of_part, modulus)))
+            continue;
+        if ((*part)->kind == TV_TERM_MODULO)
+            tv_bound_remainder(facts->context, *part);
+        tv_add_fact(
+            facts,
+            (*part)->kind == TV_TERM_MODULO
+                ? tv_less(*part, modulus)
+                : tv_not_negative(tv_remainder_rows(facts->context, dividend_of_part, modulus, *part).high),
+            TV_FACT_DERIVED);
     }
 }
 
 /* For d > 0, a < n * d gives a / d < n. A minimum is one of its arguments. */
-static bool is_below(TvContext *context, TvTerm quotient, TvTerm bound) {
+static bool is_below(TvFacts *facts, TvTerm quotient, TvTerm bound) {
     TvTerm dividend = quotient->arguments[0], divisor = quotient->arguments[1];
     TvTerms divisors = divisor->kind == TV_TERM_MINIMUM ? tv_arguments(divisor) : TV_TERMS(divisor);
     TV_EACH (each, divisors) {
         TvTerm multiple = tv_try_multiply(bound, *each);
-        if (!multiple || !tv_entails(context, tv_align_divisions(context, tv_less(dividend, multiple))))
+        TvTerms pairs;
+        if (!multiple || !tv_can_prove(facts, tv_align_divisions(facts, tv_less(dividend, multiple), &pairs)))
             return false;
+        tv_note_preimage(facts->context, tv_less(dividend, multiple), pairs);
     }
-    return tv_entails(context, tv_positive(divisor));
+    if (!tv_try_multiply(bound, divisor) || !tv_try_multiply(quotient, divisor) ||
+        !tv_can_prove(facts, tv_positive(divisor)))
+        return false;
+    if (divisor->kind == TV_TERM_MINIMUM)
+        tv_derive(facts->context, TV_BY_BRANCHES,
+                  TV_TERMS(tv_plus(tv_subtract(tv_multiply(bound, divisor), dividend), -1), divisor, bound));
+    tv_bound_quotient(facts->context, quotient, bound);
+    return true;
 }
 
-void tv_bound_quotients(TvContext *context, TvTerm term) {
+void tv_bound_quotients(TvFacts *facts, TvTerm term) {
     TvTerms parts = tv_subterms(term);
     TV_EACH (part, parts) {
         TvTerm quotient = *part;
@@ -67,13 +79,13 @@ void tv_bound_quotients(TvContext *context, TvTerm term) {
             continue;
         TvTerms bounds = guess_bounds(quotient->arguments[0]);
         if (bounds.count)
-            bound_remainders(context, quotient->arguments[0]);
+            bound_remainders(facts, quotient->arguments[0]);
         for (size_t i = 0; i < bounds.count && i < MAX_GUESSES; i++) {
             TvTerm bounded = tv_less(quotient, bounds.items[i]);
-            if (tv_is_known(context, bounded))
+            if (tv_is_known(facts, bounded))
                 break;
-            if (is_below(context, quotient, bounds.items[i])) {
-                learn(context, bounded);
+            if (is_below(facts, quotient, bounds.items[i])) {
+                tv_add_fact(facts, bounded, TV_FACT_DERIVED);
                 break;
             }
         }

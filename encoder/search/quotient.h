@@ -4,7 +4,7 @@
 
 #include "encoder/search/facts.h"
 
-/* Adds to the context what it finds about the quotients in the term. */
-void tv_bound_quotients(TvContext *context, TvTerm term);
+/* Adds to the facts what it finds about the quotients in the term. */
+void tv_bound_quotients(TvFacts *facts, TvTerm term);
 
 #endif

@@ -1,8 +1,9 @@
 #include "encoder/search/refinement.h"
 
-#include "encoder/check/lemma.h"
+#include "encoder/search/lemma.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/products.h"
+#include "encoder/search/state.h"
 
 enum {
     GENERATIONS = 4,
@@ -21,9 +22,9 @@ typedef struct {
 
 struct TvRefinement {
     TvLogic *logic;
-    TvQuery *query;
+    TvSolver solver;
     TvVocabulary vocabulary;
-    TvTerms names, undefined, postponed, assertions;
+    TvTerms names, undefined, postponed;
     TvMap asserted, compared, functions;
     TV_LIST(HeldFact) held;
     TV_LIST(const TvAxiom *) axioms;
@@ -81,8 +82,7 @@ static bool show_lemma(TvRefinement *search, TvTerm formula) {
     if (tv_is_true(formula) || !tv_insert(&search->asserted, formula))
         return false;
     declare(search, formula);
-    tv_query_assert(search->query, formula);
-    TV_PUSH(search->logic->arena, search->assertions, formula);
+    tv_query_assert(&search->solver.query, formula);
     return true;
 }
 
@@ -129,13 +129,13 @@ static void define_names(TvRefinement *search) {
 }
 
 static void hold(TvRefinement *search, TvFact fact) {
-    const TvTerms *parts = tv_lookup(&search->logic->names_in, fact.formula);
+    const TvTerms *parts = tv_lookup(&tv_search_state(search->logic)->names_in, fact.formula);
     if (!parts) {
         TvTerms subterms = tv_subterms(fact.formula), *names = TV_NEW(search->logic->arena, TvTerms);
         TV_EACH (part, subterms)
             if ((*part)->kind != TV_TERM_SUM && !tv_is_formula(*part))
                 TV_PUSH(search->logic->arena, *names, *part);
-        tv_store(&search->logic->names_in, fact.formula, parts = names);
+        tv_store(&tv_search_state(search->logic)->names_in, fact.formula, parts = names);
     }
     TV_PUSH(search->logic->arena, search->held, (HeldFact){fact, *parts, false});
 }
@@ -152,14 +152,14 @@ static void add_axiom(TvRefinement *search, const TvAxiom *axiom) {
     search->matched_triggers = 0;
 }
 
-TvRefinement *tv_refinement_open(const TvContext *context) {
-    TvLogic *logic = context->logic;
+TvRefinement *tv_refinement_open(const TvFacts *facts) {
+    TvLogic *logic = facts->logic;
     TvRefinement *search = TV_NEW(logic->arena, TvRefinement);
     search->logic = logic;
-    search->query = tv_query_open(logic);
+    search->solver = tv_solver_open(logic, false);
     search->vocabulary.declared = search->asserted = search->compared = search->functions =
         (TvMap){.arena = logic->arena};
-    TV_EACH (fact, context->facts)
+    TV_EACH (fact, facts->list)
         hold(search, *fact);
     TV_EACH (axiom, logic->axioms)
         add_axiom(search, *axiom);
@@ -167,7 +167,7 @@ TvRefinement *tv_refinement_open(const TvContext *context) {
 }
 
 void tv_refinement_close(TvRefinement *search) {
-    tv_query_close(search->query);
+    tv_solver_close(&search->solver);
 }
 
 /* A fact about the same symbols is shown at once, unless it would bring in new arithmetic. */
@@ -258,13 +258,13 @@ static TvAnswer check(TvRefinement *search, TvTerms assumptions) {
     do
         define_names(search);
     while (show_held(search, is_wanted_at_once));
-    TvAnswer answer = tv_query_check(search->query, assumptions);
+    TvAnswer answer = tv_solver_check(&search->solver, assumptions);
     if (answer != TV_SATISFIABLE)
         return answer;
     TvValuation *model = tv_valuation_new(search->logic);
     TV_EACH (name, search->names) {
         TvInt value = 0;
-        if (!tv_query_value(search->query, *name, &value))
+        if (!tv_solver_value(&search->solver, *name, &value))
             return TV_UNDECIDED;
         tv_choose_value(model, *name, value);
     }
@@ -365,6 +365,11 @@ TvTerms tv_refinement_names(const TvRefinement *search) {
     return search->names;
 }
 
-TvTerms tv_refinement_assertions(const TvRefinement *search) {
-    return search->assertions;
+void tv_note_solved(const TvRefinement *search, TvContext *context, TvTerm goal) {
+    TvTerms terms = tv_terms_with_room(search->logic->arena, search->solver.query.asserted.count + 1);
+    TV_PUSH(search->logic->arena, terms, goal);
+    TV_EACH (assertion, search->solver.query.asserted)
+        if (*assertion != tv_not(goal))
+            TV_PUSH(search->logic->arena, terms, *assertion);
+    tv_note(context, goal, TV_BY_SOLVER, terms);
 }

@@ -3,14 +3,14 @@
 #ifndef TV_ENCODER_SEARCH_REFINEMENT_H
 #define TV_ENCODER_SEARCH_REFINEMENT_H
 
-#include "encoder/check/smt.h"
 #include "encoder/search/facts.h"
+#include "encoder/search/solver.h"
 #include "encoder/search/valuation.h"
 
 typedef struct TvRefinement TvRefinement;
 
-/* The context's facts are taken to hold. */
-TvRefinement *tv_refinement_open(const TvContext *context);
+/* The facts are taken to hold. */
+TvRefinement *tv_refinement_open(const TvFacts *facts);
 void tv_refinement_close(TvRefinement *search);
 
 void tv_refinement_assert(TvRefinement *search, TvTerm formula);
@@ -28,8 +28,10 @@ bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions);
 /* The last model, which is a true one only after "satisfiable". NULL before any. */
 TvValuation *tv_refinement_model(const TvRefinement *search);
 
-/* The atoms and products that the solver has been shown, and the formulas. */
+/* The atoms and products that the solver has been shown. */
 TvTerms tv_refinement_names(const TvRefinement *search);
-TvTerms tv_refinement_assertions(const TvRefinement *search);
+
+/* After "unsatisfiable": all that was asserted holds in the context, but for the goal's negation. */
+void tv_note_solved(const TvRefinement *search, TvContext *context, TvTerm goal);
 
 #endif

@@ -1,7 +1,6 @@
 #include "encoder/search/refute.h"
 
-#include "encoder/check/bits.h"
-#include "encoder/search/certificate.h"
+#include "encoder/search/bit_vectors.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/digits.h"
 #include "encoder/search/division.h"
@@ -26,26 +25,27 @@ enum {
 enum { LOOP_ROLES = TV_ROLE_CARRIED | TV_ROLE_AUXILIARY };
 
 typedef struct {
-    const TvContext *background;
+    const TvFacts *background;
     TvLogic *logic;
     TvTerms formulas, consequences;
-    TvTerms learnt; /* for the certificate */
+    TvTerms learnt; /* so that none is tried twice */
     TvContext *context;
-    const char *script; /* the certificate of a refutation by bits */
+    TvFacts *facts;
 } Refuter;
 
-static void rebuild_context(Refuter *refuter) {
-    refuter->context = tv_context_child(refuter->background);
+static void rebuild_facts(Refuter *refuter) {
+    refuter->facts = tv_facts_child(refuter->background, refuter->context);
     TV_EACH (formula, refuter->formulas)
-        tv_add_fact(refuter->context, *formula, TV_FACT_GIVEN);
+        tv_add_fact(refuter->facts, *formula, TV_FACT_GIVEN);
     TV_EACH (formula, refuter->consequences)
-        tv_add_fact(refuter->context, *formula, TV_FACT_DERIVED);
+        tv_add_fact(refuter->facts, *formula, TV_FACT_DERIVED);
 }
 
-static TvTerms substituted(TvSubstitution *substitution, TvTerms formulas) {
+static TvTerms rewritten(const Refuter *refuter, TvRewriting *rewriting, TvTerms pair, TvTerms formulas) {
     TvTerms images = {0};
     TV_EACH (formula, formulas)
-        tv_add_conjuncts(&images, tv_substitute(substitution, *formula));
+        tv_add_conjuncts(&images,
+                         tv_note_image(refuter->context, *formula, tv_rewrite(rewriting, *formula), pair));
     return images;
 }
 
@@ -80,12 +80,18 @@ static bool eliminate_atom(Refuter *refuter) {
         if (!solves_for_atom(*equation, &atom, &value) ||
             (!tv_is_variable(atom) && !occurs_elsewhere(refuter, atom, *equation)))
             continue;
-        TvTerm kept = tv_is_variable(atom) ? tv_in_range(value, atom->range) : *equation;
-        TvSubstitution substitution = tv_substitution(refuter->logic);
-        tv_bind(&substitution, atom, value);
-        refuter->consequences = substituted(&substitution, refuter->consequences);
-        refuter->formulas = substituted(&substitution, refuter->formulas);
-        tv_add_conjuncts(&refuter->formulas, kept);
+        TvTerms kept = {0}, pair = TV_TERMS(atom, value);
+        TvRewriting rewriting = tv_rewriting(refuter->logic, pair);
+        for (int sign = 1; tv_is_variable(atom) && sign >= -1; sign -= 2) {
+            const TvInt bound = sign > 0 ? atom->range.low : atom->range.high;
+            if (tv_is_finite(bound))
+                TV_PUSH(refuter->logic->arena, kept,
+                        tv_literal(TV_TERM_NOT_NEGATIVE, tv_times(tv_plus(atom, -bound), sign)));
+        }
+        kept = tv_is_variable(atom) ? rewritten(refuter, &rewriting, pair, kept) : TV_TERMS(*equation);
+        refuter->consequences = rewritten(refuter, &rewriting, pair, refuter->consequences);
+        refuter->formulas = rewritten(refuter, &rewriting, pair, refuter->formulas);
+        tv_add_conjuncts(&refuter->formulas, tv_all(refuter->logic, kept));
         return true;
     }
     return false;
@@ -113,10 +119,9 @@ static bool split_equation(Refuter *refuter, TvProver proves) {
     for (size_t i = 0; i < refuter->formulas.count; i++) {
         TvTerm equation = refuter->formulas.items[i];
         TvTerm parts = equation->kind == TV_TERM_ZERO
-                           ? tv_split_digits(refuter->context, equation->arguments[0], proves)
+                           ? tv_split_digits(refuter->facts, equation->arguments[0], proves)
                            : NULL;
         if (parts && parts != equation) {
-            tv_certify_step(refuter->context, parts);
             drop(refuter, i);
             learn(refuter, parts);
             return true;
@@ -129,10 +134,9 @@ static bool invert_equation(Refuter *refuter) {
     for (size_t i = 0; i < refuter->formulas.count; i++) {
         TvTerm equation = refuter->formulas.items[i];
         TvTerm inverse =
-            equation->kind == TV_TERM_ZERO ? tv_invert(refuter->context, equation->arguments[0]) : NULL;
+            equation->kind == TV_TERM_ZERO ? tv_invert(refuter->facts, equation->arguments[0]) : NULL;
         if (!inverse || tv_terms_contain(refuter->learnt, inverse))
             continue;
-        tv_certify_step(refuter->context, inverse);
         TV_PUSH(refuter->logic->arena, refuter->learnt, inverse);
         if (learn(refuter, inverse))
             return true;
@@ -140,21 +144,32 @@ static bool invert_equation(Refuter *refuter) {
     return false;
 }
 
+static bool is_plainly_false(Refuter *refuter, TvTerm formula) {
+    if (!tv_is_obvious(refuter->facts, tv_not(formula)))
+        return false;
+    tv_note_clash(refuter->context, formula);
+    return true;
+}
+
 /* Drops the alternatives of a disjunction that the other formulas plainly rule out. */
 static bool prune_disjunction(Refuter *refuter) {
     for (size_t i = 0; i < refuter->formulas.count; i++) {
         TvTerm formula = refuter->formulas.items[i];
-        TvTerms left = {0};
-        if (formula->kind == TV_TERM_NOT_ZERO && tv_is_obvious(refuter->context, tv_not(formula)))
+        TvTerms left = {0}, dropped = {0};
+        if (formula->kind == TV_TERM_NOT_ZERO && is_plainly_false(refuter, formula))
             return learn(refuter, refuter->logic->falsehood);
         if (formula->kind != TV_TERM_OR)
             continue;
         TV_EACH (part, tv_arguments(formula))
-            if (!tv_is_obvious(refuter->context, tv_not(*part)))
+            if (tv_is_obvious(refuter->facts, tv_not(*part)))
+                TV_PUSH(refuter->logic->arena, dropped, *part);
+            else
                 TV_PUSH(refuter->logic->arena, left, *part);
-        if (left.count < formula->count) {
+        if (dropped.count) {
+            TvTerm rest = tv_any(refuter->logic, left);
             drop(refuter, i);
-            learn(refuter, tv_any(refuter->logic, left));
+            learn(refuter, tv_note(refuter->context, rest, TV_BY_RESOLUTION,
+                                   TV_TERMS(rest, tv_any(refuter->logic, dropped))));
             return true;
         }
     }
@@ -163,14 +178,16 @@ static bool prune_disjunction(Refuter *refuter) {
 
 static bool has_impossible_equation(Refuter *refuter) {
     TV_EACH (formula, refuter->formulas)
-        if ((*formula)->kind == TV_TERM_ZERO && tv_is_obvious(refuter->context, tv_not(*formula)))
+        if ((*formula)->kind == TV_TERM_ZERO && is_plainly_false(refuter, *formula))
             return true;
     return false;
 }
 
 static bool align_divisions(Refuter *refuter) {
-    return replace_formulas(refuter,
-                            tv_align_divisions(refuter->context, tv_all(refuter->logic, refuter->formulas)));
+    TvTerms pairs;
+    TvTerm all = tv_all(refuter->logic, refuter->formulas),
+           aligned = tv_align_divisions(refuter->facts, all, &pairs);
+    return replace_formulas(refuter, tv_note_image(refuter->context, all, aligned, pairs));
 }
 
 /* True at a contradiction. */
@@ -179,19 +196,19 @@ static bool take_apart(Refuter *refuter) {
         for (int i = 0; i < MAX_STEPS && !tv_terms_contain(refuter->formulas, refuter->logic->falsehood); i++)
             if (!eliminate_atom(refuter))
                 break;
-        rebuild_context(refuter);
-        if (refuter->context->is_impossible)
+        rebuild_facts(refuter);
+        if (refuter->facts->is_impossible)
             return true;
         if (!invert_equation(refuter) && !split_equation(refuter, tv_is_obvious) &&
             !prune_disjunction(refuter) && !align_divisions(refuter))
             break;
     }
-    rebuild_context(refuter);
-    return refuter->context->is_impossible || has_impossible_equation(refuter);
+    rebuild_facts(refuter);
+    return refuter->facts->is_impossible || has_impossible_equation(refuter);
 }
 
 static TvRefinement *open_search(const Refuter *refuter) {
-    TvRefinement *search = tv_refinement_open(refuter->context);
+    TvRefinement *search = tv_refinement_open(refuter->facts);
     TV_EACH (formula, refuter->formulas)
         tv_refinement_assert(search, *formula);
     return search;
@@ -228,10 +245,10 @@ static TvTerms twin_equations(TvLogic *logic, TvTerms names) {
 static bool equate_twins(Refuter *refuter, TvRefinement *search) {
     TvTerms equations = twin_equations(refuter->logic, tv_refinement_names(search));
     TV_EACH (equation, equations) {
-        if (tv_is_known(refuter->context, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
+        if (tv_is_known(refuter->facts, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
             tv_refinement_solve(search, TV_TERMS(tv_not(*equation)), STAGE_ROUNDS) != TV_UNSATISFIABLE)
             continue;
-        tv_certify_by_search(search, *equation);
+        tv_note_solved(search, refuter->context, *equation);
         TV_PUSH(refuter->logic->arena, refuter->learnt, *equation);
         return learn(refuter, *equation);
     }
@@ -257,11 +274,11 @@ static bool equate_indices(Refuter *refuter) {
             TV_PUSH(refuter->logic->arena, refuter->learnt, same);
             TvRefinement *search = open_search(refuter);
             bool holds = tv_refinement_refutes_linearly(search, TV_TERMS(tv_not(same)));
+            if (holds)
+                tv_note_solved(search, refuter->context, same);
             tv_refinement_close(search);
-            if (holds) {
-                tv_certify_step(refuter->context, same);
+            if (holds)
                 return learn(refuter, same);
-            }
         }
     return false;
 }
@@ -276,10 +293,9 @@ static bool is_refuted_by_one_disjunction(Refuter *refuter) {
     TV_EACH (formula, refuter->formulas)
         tv_add_conjuncts(is_long_disjunction(*formula) ? &longs : &others, *formula);
     for (size_t i = 0; longs.count > 1 && i < longs.count && i < MAX_CASES; i++) {
-        TvQuestion question = {
-            {others.items, others.count, 0}, refuter->consequences, "a part of the question"};
+        TvQuestion question = {{others.items, others.count, 0}, refuter->consequences};
         tv_add_conjuncts(&question.formulas, longs.items[i]);
-        if (tv_refute(refuter->background, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE)
+        if (tv_refute_in(refuter->context, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE)
             return true;
     }
     return false;
@@ -299,7 +315,7 @@ static bool is_refuted_by_core(Refuter *refuter) {
     TV_EACH (formula, refuter->formulas)
         equations = (*formula)->kind == TV_TERM_ZERO ? tv_and(equations, *formula) : equations;
     TvTerms symbols = tv_symbols_in(equations, LOOP_ROLES);
-    TvQuestion core = {.claim = "a part of the question"};
+    TvQuestion core = {0};
     TV_EACH (formula, refuter->formulas)
         if (has_only(*formula, symbols))
             tv_add_conjuncts(&core.formulas, *formula);
@@ -308,7 +324,7 @@ static bool is_refuted_by_core(Refuter *refuter) {
             tv_add_conjuncts(&core.formulas, *formula);
     size_t size = tv_subterms(tv_all(refuter->logic, refuter->formulas)).count;
     return symbols.count && 3 * tv_subterms(tv_all(refuter->logic, core.formulas)).count < 2 * size &&
-           tv_refute(refuter->background, core, TV_EFFORT_FULL) == TV_UNSATISFIABLE;
+           tv_refute_in(refuter->context, core, TV_EFFORT_FULL) == TV_UNSATISFIABLE;
 }
 
 /* A block id or iteration with a few values that picks an array's element, or NULL. */
@@ -323,31 +339,27 @@ static TvTerm variable_to_split(const Refuter *refuter) {
     return NULL;
 }
 
-/* Each case has a certificate of its own. */
 static TvAnswer decide_by_cases(Refuter *refuter, TvTerm variable) {
     for (TvInt value = variable->range.low; value <= variable->range.high; value++) {
-        TvQuestion question = {
-            {refuter->formulas.items, refuter->formulas.count, 0}, refuter->consequences, "one case"};
+        TvQuestion question = {{refuter->formulas.items, refuter->formulas.count, 0}, refuter->consequences};
         TvTerm is_case = tv_is_zero(tv_plus(variable, -value));
         tv_add_conjuncts(&question.formulas, is_case);
-        TvAnswer answer = tv_refute(refuter->background, question, TV_EFFORT_FULL);
+        TvAnswer answer = tv_refute_in(tv_assuming(refuter->context, is_case), question, TV_EFFORT_FULL);
         if (answer != TV_UNSATISFIABLE)
             return answer;
-        tv_add_fact(refuter->context, tv_not(is_case), TV_FACT_GIVEN);
     }
+    tv_note_all_cases(refuter->context, variable, variable->range);
     return TV_UNSATISFIABLE;
 }
 
 static bool is_refuted_by_bits(Refuter *refuter) {
-    TvBitsResult result =
-        tv_solve_by_bits(refuter->logic, tv_facts_about(refuter->context, refuter->formulas));
-    refuter->script = result.script;
-
-    return result.answer == TV_UNSATISFIABLE;
+    return tv_prove_by_bits(refuter->context, tv_facts_about(refuter->facts, refuter->formulas),
+                            refuter->logic->falsehood);
 }
 
 static bool unfold_table(Refuter *refuter, TvTable table) {
-    return replace_formulas(refuter, tv_unfold(table, tv_all(refuter->logic, refuter->formulas)));
+    return replace_formulas(refuter,
+                            tv_unfold(refuter->context, table, tv_all(refuter->logic, refuter->formulas)));
 }
 
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
@@ -361,7 +373,7 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
         bool reads_table = tv_reads_table(table, refuter->formulas);
         if (reads_table && effort == TV_EFFORT_BRIEF)
             break;
-        if (reads_table && tv_is_refuted_by_enumeration(refuter->context, table, refuter->formulas))
+        if (reads_table && tv_is_refuted_by_enumeration(refuter->facts, table, refuter->formulas))
             return TV_UNSATISFIABLE;
         if (reads_table ? unfold_table(refuter, table) : equate_indices(refuter))
             continue;
@@ -380,11 +392,11 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
         TvRefinement *search = open_search(refuter);
         TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, BRIEF_ROUNDS);
         bool goes_on = answer == TV_UNDECIDED && effort == TV_EFFORT_FULL;
-        bool advanced = goes_on && (split_equation(refuter, tv_entails) || equate_twins(refuter, search));
+        bool advanced = goes_on && (split_equation(refuter, tv_can_prove) || equate_twins(refuter, search));
         if (goes_on && !advanced)
             answer = tv_refinement_solve(search, (TvTerms){0}, FULL_ROUNDS);
         if (answer == TV_UNSATISFIABLE)
-            tv_note_contradiction(refuter->logic, search);
+            tv_note_solved(search, refuter->context, refuter->logic->falsehood);
         tv_refinement_close(search);
         if (!advanced)
             return answer;
@@ -392,21 +404,20 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     return TV_UNDECIDED;
 }
 
-TvAnswer tv_refute(const TvContext *background, TvQuestion question, TvEffort effort) {
-    Refuter refuter = {
-        .background = background, .logic = background->logic, .consequences = question.consequences};
+TvAnswer tv_refute_in(TvContext *context, TvQuestion question, TvEffort effort) {
+    TvEncoding *encoding = context->encoding;
+    if (context->is_impossible || tv_step_for(context, encoding->logic->falsehood).count)
+        return TV_UNSATISFIABLE;
+    Refuter refuter = {.background = tv_facts_of(encoding->launch),
+                       .logic = encoding->logic,
+                       .consequences = question.consequences,
+                       .context = context};
     TV_EACH (formula, question.formulas)
         tv_add_conjuncts(&refuter.formulas, *formula);
-    size_t mark = tv_certificate_mark(refuter.logic);
-    TvAnswer answer = decide(&refuter, effort);
-    if (answer == TV_UNSATISFIABLE)
-        tv_insert(&refuter.logic->refuted, tv_all(refuter.logic, question.formulas));
-    if (refuter.script)
-        tv_add_certificate(refuter.logic, tv_claim_after_steps(refuter.logic, question.claim),
-                           refuter.script);
-    else if (answer == TV_UNSATISFIABLE)
-        tv_certify_refutation(background, question, refuter.context, mark);
-    else
-        tv_discard_certificates(refuter.logic, mark);
-    return answer;
+    return decide(&refuter, effort);
+}
+
+TvAnswer tv_refute(TvContext *launch, TvQuestion question, TvEffort effort) {
+    return tv_refute_in(tv_context_of_question(launch->encoding, question, launch->encoding->logic->truth),
+                        question, effort);
 }

@@ -1,18 +1,17 @@
-/* Rewrites terms by what a context shows: a wrap that cannot happen, a divisor that is positive, a mask that
- * holds. Each step is proved from the facts that are already there, so none can justify itself. */
+/* Finds what a context shows of a term: a wrap that cannot happen, a divisor that is positive, a mask that
+ * holds. */
 #ifndef TV_ENCODER_SEARCH_SIMPLIFY_H
 #define TV_ENCODER_SEARCH_SIMPLIFY_H
 
 #include "encoder/search/facts.h"
 
-/* False says only that no proof was found. What is proved joins the context. */
-bool tv_entails(TvContext *context, TvTerm formula);
+/* The launch facts, and each assumption since, simplified by those before it. */
+TvFacts *tv_facts_of(TvContext *context);
 
-/* Equal to the term wherever the context's facts hold. The quick form never asks the solver. */
-TvTerm tv_simplify(TvContext *context, TvTerm term);
-TvTerm tv_simplify_quickly(TvContext *context, TvTerm term);
+/* False says only that no proof was found. What is proved joins the facts. */
+bool tv_can_prove(TvFacts *facts, TvTerm formula);
 
-/* A context whose facts are equivalent to the parent's and the formula. Asking again gives the same one. */
-TvContext *tv_assuming(TvContext *parent, TvTerm formula);
+/* Pairs for tv_rewrite, each with its steps. `image` is set to what they make of the term. */
+TvTerms tv_find_rewrites(TvFacts *facts, TvTerm term, bool may_ask_solver, TvTerm *image);
 
 #endif

@@ -35,7 +35,7 @@ static TvTerms listed_values(TvTerm variable, TvTerm fact) {
 static bool list_values(TvEncoding *encoding, TvTerm variable, TvSmallDomain *domain) {
     TvTerms candidates = {0};
     TvTerm own_facts = encoding->logic->truth;
-    TV_EACH (fact, encoding->launch->facts) {
+    TV_EACH (fact, tv_facts_of(encoding->launch)->list) {
         if (tv_symbols_in(fact->formula, ~0U).count != 1 || !tv_mentions(fact->formula, variable))
             continue;
         candidates = candidates.count ? candidates : listed_values(variable, fact->formula);
@@ -82,5 +82,11 @@ const TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pa
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         consider(&survey, encoding->grid.items[axis], (TvExpr){.kind = TV_EXPR_GRID, .axis = axis},
                  tv_format(encoding->arena, "grid[%d]", axis));
-    return survey.best;
+    if (!survey.best)
+        return NULL;
+    TvTerms values = {0};
+    TV_EACH (value, survey.best->values)
+        TV_PUSH(encoding->arena, values, tv_constant(encoding, *value));
+    survey.best->split = tv_split_values(encoding, &survey.best->expr, values);
+    return survey.best->split ? survey.best : NULL;
 }

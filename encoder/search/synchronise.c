@@ -2,6 +2,7 @@
 
 #include "encoder/check/rules.h"
 #include "encoder/search/protocol.h"
+#include "encoder/search/state.h"
 
 enum { MAX_RELAY_TERMS = 1500 };
 
@@ -194,7 +195,7 @@ static bool is_proved(RuleSearch *search) {
 }
 
 TvTerms tv_accepted_guesses(TvEncoding *encoding, const TvRequest *request) {
-    const TvTerms *hint = tv_lookup(&encoding->logic->covers, request->key.items[0]);
+    const TvTerms *hint = tv_lookup(&tv_search_state(encoding->logic)->covers, request->key.items[0]);
     return hint ? *hint : (TvTerms){0};
 }
 
@@ -205,7 +206,7 @@ bool tv_prove_synchronised(TvEncoding *encoding, TvPair *pair) {
         return false;
     const TvRuleGuesses accepted = search.cover.accepted;
     const TvTerms hint = tv_guesses_as_hint(encoding, accepted);
-    tv_store(&encoding->logic->covers, tv_all(encoding->logic, pair->race.formulas),
+    tv_store(&tv_search_state(encoding->logic)->covers, tv_all(encoding->logic, pair->race.formulas),
              tv_duplicate(encoding->arena, &hint, 1, sizeof hint));
     if (!tv_is_synchronised(encoding, &pair->a, &pair->b, pair->kind, pair->race))
         return false;

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_SYNCHRONISE_H
 #define TV_ENCODER_SEARCH_SYNCHRONISE_H
 
-#include "encoder/check/pair.h"
+#include "encoder/search/pair.h"
 
 bool tv_uses_release_and_acquire(const TvEncoding *encoding);
 

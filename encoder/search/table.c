@@ -1,5 +1,6 @@
 #include "encoder/search/table.h"
 
+#include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
 
 enum { MAX_VALUES = 8, MAX_CASES = 20000 };
@@ -21,80 +22,84 @@ static void add_definition(TvTable *table, TvTerm formula) {
         TvTerm value = tv_subtract(element, tv_times(term, tv_coefficient(term, i)));
         if (tv_mentions(value, element))
             continue;
-        TV_PUSH(term->logic->arena, table->elements, element);
-        TV_PUSH(term->logic->arena, table->values, value);
+        tv_terms_append(term->logic->arena, &table->pairs, TV_TERMS(element, value));
         return;
     }
 }
 
-/* Leaves the formula as it is where its image would be too large. */
-static TvTerm try_substituting(TvTerm formula, TvTerms from, TvTerms to) {
-    TvLogic *logic = formula->logic;
-    if (logic->overflowed || !from.count)
-        return formula;
-    TvSubstitution substitution = tv_substitution(logic);
-    tv_bind_all(&substitution, from, to);
-    TvTerm image = tv_substitute(&substitution, formula);
-    image = logic->overflowed ? formula : image;
-    logic->overflowed = false;
-    return image;
+TvTerm tv_unfold(TvContext *context, TvTable table, TvTerm formula) {
+    TvRewriting rewriting = tv_rewriting(formula->logic, table.pairs);
+    return tv_note_image(context, formula, tv_rewrite(&rewriting, formula), table.pairs);
 }
 
-TvTerm tv_unfold(TvTable table, TvTerm formula) {
-    return try_substituting(formula, table.elements, table.values);
-}
-
-TvTable tv_table_of(const TvContext *context) {
+TvTable tv_table_of(const TvFacts *facts) {
     TvTable table = {0};
-    TV_EACH (fact, context->facts)
+    TV_EACH (fact, facts->list)
         if (fact->formula->kind == TV_TERM_ZERO && fact->formula->roles == TV_ROLE_CONTENTS)
-            add_definition(&table, tv_unfold(table, fact->formula));
+            add_definition(&table, tv_unfold(facts->context, table, fact->formula));
     return table;
 }
 
 /* An array of which only constants are given, such as a first offset of 0, is no table. */
 static bool is_in_table(TvTable table, TvTerm element) {
-    for (size_t i = 0; i < table.elements.count; i++)
-        if (table.elements.items[i]->symbol == element->symbol && !tv_is_number(table.values.items[i]))
+    for (size_t i = 0; i < table.pairs.count; i += 2)
+        if (table.pairs.items[i]->symbol == element->symbol && !tv_is_number(table.pairs.items[i + 1]))
             return true;
     return false;
 }
 
 bool tv_reads_table(TvTable table, TvTerms formulas) {
-    if (!table.elements.count)
+    if (!table.pairs.count)
         return false;
-    TvTerms elements = tv_symbols_in(tv_all(table.elements.items[0]->logic, formulas), TV_ROLE_CONTENTS);
+    TvTerms elements = tv_symbols_in(tv_all(table.pairs.items[0]->logic, formulas), TV_ROLE_CONTENTS);
     TV_EACH (element, elements)
         if (is_in_table(table, *element))
             return true;
     return false;
 }
 
-/* Adds at most scale * monomial, in parts that may cancel others. */
-static void add_lower_bound(TvSum *sum, TvInt scale, TvTerm monomial) {
+/* A polynomial that is not negative, and that leaves of scale * monomial parts that may cancel others; or
+ * NULL. */
+static TvTerm excess_of(TvContext *context, TvInt scale, TvTerm monomial) {
     const TvTerm *parts = monomial->arguments;
     if (monomial->kind == TV_TERM_DIVIDE && tv_is_number(parts[1]) && scale % parts[1]->constant == 0) {
-        tv_sum_add(sum, scale / parts[1]->constant, parts[0]);
-        tv_sum_add(sum, -scale / parts[1]->constant, tv_modulo(parts[0], parts[1]));
-    } else if (monomial->kind == TV_TERM_CHOICE && !tv_is_number(parts[1]) && tv_is_value(parts[2], 0) &&
-               parts[1]->range.low >= 0) {
-        tv_sum_add(sum, scale, parts[scale > 0 ? 2 : 1]);
-    } else {
-        tv_sum_add(sum, scale, monomial);
+        TvTerm remainder = tv_modulo(parts[0], parts[1]);
+        TvTerm zero = tv_times(tv_add(tv_subtract(tv_multiply(monomial, parts[1]), parts[0]), remainder),
+                               scale / parts[1]->constant);
+        if (context) {
+            tv_derive(context, TV_BY_REMAINDER, TV_TERMS(parts[0], parts[1], monomial, remainder));
+            tv_derive(context, TV_BY_BOUND, TV_TERMS(zero));
+        }
+        return zero;
     }
+    if (monomial->kind != TV_TERM_CHOICE || tv_is_number(parts[1]) || !tv_is_value(parts[2], 0) ||
+        parts[1]->range.low < 0)
+        return NULL;
+    TvTerm excess = tv_times(tv_subtract(monomial, parts[scale > 0 ? 2 : 1]), scale);
+    if (context && scale < 0)
+        tv_derive(context, TV_BY_BRANCHES, TV_TERMS(excess, monomial, tv_number(monomial->logic, scale)));
+    return excess;
 }
 
-static bool is_always_positive(TvTerm term, TvInt sign) {
-    TvSum sum;
-    tv_sum_start(&sum, term->logic);
-    tv_sum_add_constant(&sum, sign * term->constant);
-    for (size_t i = 0; i < tv_monomial_count(term); i++)
-        add_lower_bound(&sum, sign * tv_coefficient(term, i), tv_monomial(term, i));
-    TvRange range = tv_point(sum.constant);
-    for (size_t i = 0; i < sum.count; i++)
-        range =
-            tv_range_add(range, tv_range_multiply(tv_point(sum.coefficients[i]), sum.monomials[i]->range));
-    return !sum.overflowed && range.low > 0;
+/* Leaves the steps in the context, unless that is NULL. */
+static bool is_always_positive(TvContext *context, TvTerm term) {
+    TvTerm one = tv_number(term->logic, 1);
+    TvTerms products = {0};
+    TvSum rest;
+    tv_sum_start(&rest, term->logic);
+    tv_sum_add(&rest, 1, term);
+    for (size_t i = 0; i < tv_monomial_count(term); i++) {
+        TvTerm excess = excess_of(context, tv_coefficient(term, i), tv_monomial(term, i));
+        if (excess) {
+            tv_sum_add(&rest, -1, excess);
+            tv_terms_append(term->logic->arena, &products, TV_TERMS(excess, one));
+        }
+    }
+    if (context) {
+        tv_note_combination(context, tv_plus(term, -1), one, products);
+        tv_derive(context, TV_BY_STRICTNESS, TV_TERMS(term));
+    }
+    return !rest.overflowed && tv_sum_finish(&rest)->range.low > 0;
 }
 
 static TvTerms conjuncts_of(TvTerm formula) {
@@ -103,23 +108,26 @@ static TvTerms conjuncts_of(TvTerm formula) {
     return conjuncts;
 }
 
-static bool is_plainly_false(TvTerm formula) {
+static bool is_plainly_false(TvContext *context, TvTerm formula) {
     TvTerms parts = conjuncts_of(formula);
     TV_EACH (part, parts)
-        if ((*part)->kind == TV_TERM_ZERO &&
-            (is_always_positive((*part)->arguments[0], 1) || is_always_positive((*part)->arguments[0], -1)))
-            return true;
+        for (int sign = 1; (*part)->kind == TV_TERM_ZERO && sign >= -1; sign -= 2)
+            if (is_always_positive(NULL, tv_times((*part)->arguments[0], sign))) {
+                is_always_positive(context, tv_times((*part)->arguments[0], sign));
+                tv_note_clash(context, *part);
+                return true;
+            }
     return tv_is_false(formula);
 }
 
 /* Puts in the elements that the formula itself sets to a number. */
-static TvTerm propagated(TvTerm formula) {
+static TvTerm propagated(TvContext *context, TvTerm formula) {
     TvTable known = {0};
     TvTerms parts = conjuncts_of(formula);
     TV_EACH (part, parts)
         if (tv_is_literal(*part) && tv_monomial_count((*part)->arguments[0]) == 1)
             add_definition(&known, *part);
-    return tv_unfold(known, formula);
+    return tv_unfold(context, known, formula);
 }
 
 typedef struct {
@@ -127,11 +135,12 @@ typedef struct {
     int cases_left;
 } Enumerator;
 
-/* Follows from the formula and `term == value`. */
-static TvTerm in_case(TvTerm formula, TvTerm term, TvInt value) {
-    TvTerm number = tv_number(term->logic, value);
-    TvTerm rest = try_substituting(formula, TV_TERMS(term), TV_TERMS(number));
-    return tv_is_variable(term) ? rest : tv_and(rest, tv_equal(term, number));
+/* Goes on to the context where `term == value`, and gives what follows there from the formula. */
+static TvTerm in_case(TvContext **context, TvTerm formula, TvTerm term, TvInt value) {
+    TvTerm number = tv_number(term->logic, value), is_case = tv_equal(term, number);
+    *context = tv_assuming(*context, is_case);
+    TvTerm rest = tv_unfold(*context, (TvTable){TV_TERMS(term, number)}, formula);
+    return tv_is_variable(term) ? rest : tv_and(rest, is_case);
 }
 
 static TvTerms small_variables(TvTerm formula, unsigned roles) {
@@ -143,32 +152,42 @@ static TvTerms small_variables(TvTerm formula, unsigned roles) {
 }
 
 /* Splits at most `depth` lanes. One is often enough, but only the right one. */
-static bool refutes_by_lanes(Enumerator *enumerator, TvTerm formula, int depth) {
-    if (is_plainly_false(formula))
+static bool refutes_by_lanes(Enumerator *enumerator, TvContext *context, TvTerm formula, int depth) {
+    if (is_plainly_false(context, formula))
         return true;
     TvTerms lanes = depth ? small_variables(formula, TV_ROLE_LANE) : (TvTerms){0};
     TV_EACH (lane, lanes) {
-        TvInt value = (*lane)->range.low;
-        while (value <= (*lane)->range.high && enumerator->cases_left-- > 0 &&
-               refutes_by_lanes(enumerator, propagated(in_case(formula, *lane, value)), depth - 1))
-            value++;
-        if (value > (*lane)->range.high)
+        bool is_refuted = true;
+        for (TvInt value = (*lane)->range.low; is_refuted && value <= (*lane)->range.high; value++) {
+            TvContext *inner = context;
+            TvTerm rest = in_case(&inner, formula, *lane, value);
+            is_refuted = enumerator->cases_left-- > 0 &&
+                         refutes_by_lanes(enumerator, inner, propagated(inner, rest), depth - 1);
+        }
+        if (is_refuted) {
+            tv_note_all_cases(context, *lane, (*lane)->range);
             return true;
+        }
     }
     return false;
 }
 
-/* Each term lies in its range wherever the formula holds. */
-static bool refutes_by_indices(Enumerator *enumerator, TvTerm formula, TvTerms terms, const TvRange *ranges) {
+/* Each term lies in its range. */
+static bool refutes_by_indices(Enumerator *enumerator, TvContext *context, TvTerm formula, TvTerms terms,
+                               const TvRange *ranges) {
     if (tv_is_false(formula) || !terms.count) {
-        formula = tv_unfold(enumerator->table, formula);
-        return refutes_by_lanes(enumerator, formula, 1) || refutes_by_lanes(enumerator, formula, 2);
+        formula = tv_unfold(context, enumerator->table, formula);
+        return refutes_by_lanes(enumerator, context, formula, 1) ||
+               refutes_by_lanes(enumerator, context, formula, 2);
     }
-    for (TvInt value = ranges->low; value <= ranges->high; value++)
+    for (TvInt value = ranges->low; value <= ranges->high; value++) {
+        TvContext *inner = context;
+        TvTerm rest = in_case(&inner, formula, terms.items[0], value);
         if (enumerator->cases_left-- <= 0 ||
-            !refutes_by_indices(enumerator, in_case(formula, terms.items[0], value),
-                                (TvTerms){terms.items + 1, terms.count - 1, 0}, ranges + 1))
+            !refutes_by_indices(enumerator, inner, rest, tv_after(terms, 1), ranges + 1))
             return false;
+    }
+    tv_note_all_cases(context, terms.items[0], *ranges);
     return true;
 }
 
@@ -183,28 +202,28 @@ static TvTerms loaded_indices(TvTable table, TvTerm formula) {
     return indices;
 }
 
-/* The least range from 0 to a power of two that the context shows the index to be in. */
-static bool find_range(TvContext *context, TvTerm index, TvRange *range) {
+/* The least range from 0 to a power of two that the facts shows the index to be in. */
+static bool find_range(TvFacts *facts, TvTerm index, TvRange *range) {
     for (*range = (TvRange){0, 3}; range->high < MAX_VALUES; range->high = 2 * range->high + 1)
-        if (tv_entails(context, tv_in_range(index, *range)))
+        if (tv_can_prove(facts, tv_in_range(index, *range)))
             return true;
     return false;
 }
 
-bool tv_is_refuted_by_enumeration(TvContext *context, TvTable table, TvTerms formulas) {
-    TvArena *arena = context->logic->arena;
+bool tv_is_refuted_by_enumeration(TvFacts *facts, TvTable table, TvTerms formulas) {
+    TvArena *arena = facts->logic->arena;
     TvTerms kept = {0};
     TV_EACH (formula, formulas)
         if ((*formula)->kind == TV_TERM_ZERO || !((*formula)->roles & TV_ROLE_CONTENTS))
             TV_PUSH(arena, kept, *formula);
-    TvTerm formula = tv_all(context->logic, kept);
+    TvTerm formula = tv_all(facts->logic, kept);
     TvTerms terms = loaded_indices(table, formula);
     tv_terms_append(arena, &terms, small_variables(formula, TV_ROLE_BLOCK | TV_ROLE_ITERATION));
     TvRange *ranges = TV_NEW_ARRAY(arena, TvRange, terms.count);
     for (size_t i = 0; i < terms.count; i++) {
         ranges[i] = terms.items[i]->range;
-        if (!tv_is_variable(terms.items[i]) && !find_range(context, terms.items[i], &ranges[i]))
+        if (!tv_is_variable(terms.items[i]) && !find_range(facts, terms.items[i], &ranges[i]))
             return false;
     }
-    return refutes_by_indices(&(Enumerator){table, MAX_CASES}, formula, terms, ranges);
+    return refutes_by_indices(&(Enumerator){table, MAX_CASES}, facts->context, formula, terms, ranges);
 }

@@ -7,16 +7,16 @@
 #include "encoder/search/facts.h"
 
 typedef struct {
-    TvTerms elements, values; /* equal, wherever the context's facts hold */
+    TvTerms pairs; /* each element, then the value that it has */
 } TvTable;
 
-TvTable tv_table_of(const TvContext *context);
+TvTable tv_table_of(const TvFacts *facts);
 bool tv_reads_table(TvTable table, TvTerms formulas);
 
-/* Equivalent to the formula, with the table's values in place of its elements unless that is too large. */
-TvTerm tv_unfold(TvTable table, TvTerm formula);
+/* Equivalent to the formula, with the table's values in place of its elements. It holds in the context. */
+TvTerm tv_unfold(TvContext *context, TvTable table, TvTerm formula);
 
 /* False says only that some case was not refuted. */
-bool tv_is_refuted_by_enumeration(TvContext *context, TvTable table, TvTerms formulas);
+bool tv_is_refuted_by_enumeration(TvFacts *facts, TvTable table, TvTerms formulas);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "encoder/semantics/polynomial.h"
 
+typedef struct TvValuation TvValuation;
 struct TvValuation {
     TvMap chosen, derived;
     TvTerms applications; /* those with a chosen value */

@@ -66,17 +66,20 @@ typedef struct {
     TvArray item;
 } TvParameter;
 
+typedef struct TvContext TvContext;
+typedef struct TvRequest TvRequest;
+
 typedef struct {
     const TvLaunch *only_launch; /* or NULL for all that the contract allows */
     const bool *is_overwritten;  /* by operation: a load that may not see the contents at launch */
     bool uses_annotations;       /* the `assume`s and no-wrap flags on computed values */
     TvPremises left_out;         /* by kind and subject: those to do without */
-    TvCertifier *certifier;      /* or NULL */
-    bool keeps_contents;         /* integer arrays hold what the only launch gives */
+    TvTerms (*hinter)(const TvRequest *request); /* see check/context.h */
+    void *hinter_state;
+    bool keeps_contents; /* integer arrays hold what the only launch gives */
 } TvEncodingOptions;
 
 typedef struct TvLoop TvLoop;
-typedef struct TvContext TvContext;
 typedef struct TvAccess TvAccess;
 typedef struct TvEncoding TvEncoding;
 typedef TV_LIST(TvAccess *) TvAccesses;
@@ -108,12 +111,14 @@ struct TvEncoding {
     size_t launch_symbols;
 
     TvOpState *ops;
-    TvMap values, carried, resolved;
+    TvMap values, carried, resolved, answers, conflicts, families;
+    size_t rejected_steps;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;
+    bool has_accesses;
     TvTerms consulted;             /* for the report: what went into any term, if only to fold it away */
     TV_LIST(const char *) remarks; /* for the report */
-    const char *unsupported;       /* why no proof is possible, or NULL */
+    const TvOp *unsupported;       /* an operation that no proof can cover, or NULL */
 };
 
 static inline TvOpState *tv_op_state(const TvEncoding *encoding, const TvOp *op) {

@@ -89,28 +89,20 @@ typedef struct {
 
 typedef struct TvSeries TvSeries;
 typedef struct TvSmt TvSmt;
-typedef struct TvValuation TvValuation;
-typedef struct TvCertifier TvCertifier;
 
 /* The owner of all terms about one kernel. */
 struct TvLogic {
     TvArena *arena;
     TvMap interned, symbols;
-    TvMap names_in; /* the atoms and products of each fact that a search has met */
     TV_LIST(struct TvTermNode *) terms;
     uint64_t *steps; /* counts the calls of tv_intern, for the search's budget */
     int side_count;
     TvTerm truth, falsehood;
     TV_LIST(const TvAxiom *) axioms;
     TV_LIST(const TvSeries *) series;
-    TvMap patterns, answers, refuted;
-    TvMap covers;                     /* the accepted guesses for each synchronised pair, by its question */
-    TvMap undecided, undecided_twice; /* entailments */
-    TV_LIST(TvValuation *) models;    /* that refuted one */
-    int chain_nesting, side_chains;   /* under way; begun since the outermost one */
     TvSmt *smt;
-    TvCertifier *certifier; /* or NULL */
-    bool overflowed;        /* some term was too large to build, so nothing proved here counts */
+    struct TvSearchState *search;
+    bool overflowed; /* some term was too large to build, so nothing proved here counts */
 };
 
 TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt, uint64_t *steps);

@@ -1,7 +1,9 @@
 #include "encoder/witness/candidate.h"
 
-#include "encoder/check/bits.h"
 #include "encoder/check/contents.h"
+#include "encoder/glossary.h"
+#include "encoder/search/bit_vectors.h"
+#include "encoder/search/simplify.h"
 #include "encoder/semantics/parameters.h"
 #include "encoder/semantics/value.h"
 #include "encoder/witness/launch.h"
@@ -229,14 +231,16 @@ static bool try_model(CandidateFinder *finder, TvTerms held) {
 /* The linear search does not know a wide bitwise and, so it only completes a solution that has been found. */
 static TvAnswer solve_bits_first(CandidateFinder *finder, TvTerms *held) {
     TvEncoding *encoding = finder->encoding;
-    TvContext *bounded = tv_context_child(encoding->launch);
+    TvFacts *bounded = tv_facts_child(tv_facts_of(encoding->launch),
+                                      tv_assuming(encoding->launch, tv_all(encoding->logic, *held)));
     TV_EACH (bound, *held)
         tv_add_fact(bounded, *bound, TV_FACT_GIVEN);
-    TvBitsResult result =
-        tv_solve_by_bits(encoding->logic, tv_facts_about(bounded, finder->objective->formulas));
-    if (result.answer != TV_SATISFIABLE)
-        return result.answer;
-    TV_PUSH(encoding->arena, *held, result.solution);
+    TvTerm solution = NULL;
+    const TvAnswer answer =
+        tv_solve_by_bits(encoding->logic, tv_facts_about(bounded, finder->objective->formulas), &solution);
+    if (answer != TV_SATISFIABLE)
+        return answer;
+    TV_PUSH(encoding->arena, *held, solution);
     return solve(finder, *held, ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
 }
 
@@ -264,7 +268,7 @@ TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, T
     TvLogic *logic = encoding->logic;
     CandidateFinder finder = {encoding,
                               objective,
-                              tv_refinement_open(encoding->launch),
+                              tv_refinement_open(tv_facts_of(encoding->launch)),
                               .niceness = logic->truth,
                               .guesses = logic->truth,
                               .test = test,

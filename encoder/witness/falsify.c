@@ -5,6 +5,7 @@
 #include "encoder/accept.h"
 #include "encoder/check/contents.h"
 #include "encoder/combine.h"
+#include "encoder/describe.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"

@@ -2,7 +2,8 @@
 #ifndef TV_ENCODER_WITNESS_FALSIFY_H
 #define TV_ENCODER_WITNESS_FALSIFY_H
 
-#include "encoder/check/pair.h"
+#include "encoder/search/pair.h"
+#include "encoder/search/valuation.h"
 #include "model/replay.h"
 
 typedef struct {

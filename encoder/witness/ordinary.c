@@ -2,6 +2,7 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/check/launch.h"
+#include "encoder/search/hints.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/falsify.h"
@@ -127,8 +128,8 @@ static bool solve(TvArena *arena, const TvProblem *problem, const TvLaunch *only
     TvSmt *smt = tv_smt_new(arena);
     tv_set_budget(smt, ENCODING_WORK);
     bool *is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count);
-    chooser.encoding =
-        tv_encode(arena, smt, problem, (TvEncodingOptions){only_launch, is_overwritten, .certifier = NULL});
+    chooser.encoding = tv_encode(arena, smt, problem,
+                                 (TvEncodingOptions){only_launch, is_overwritten, .hinter = tv_find_hint});
     tv_find_accesses(chooser.encoding);
     const bool is_found = choose(chooser);
     tv_smt_free(smt);

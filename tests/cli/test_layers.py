@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "shims": set(),
     "cli": {"base", "model", "reader", "encoder", "runner", "report", "shims"},
 }
-DOORS = {"z3.h": "encoder/check/", "yaml.h": "reader/yaml.c", "jansson.h": "report/json.h", "sha2.h": "base/digest.c"}
+DOORS = {"yaml.h": "reader/yaml.c", "jansson.h": "report/json.h", "sha2.h": "base/digest.c"}
 
 
 def includes(folder):

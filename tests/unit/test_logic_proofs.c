@@ -1,8 +1,9 @@
-/* The provers against brute force. Each is asked for the exact bound, which it must often find, and for one
- * step more, which it must never. */
+/* The search against brute force. Each tactic is asked for the exact bound, which it must often find, and for
+ * one step more, which it must never. The checker must follow whatever it finds. */
 #include "encoder/search/combination.h"
 #include "encoder/search/digits.h"
 #include "encoder/search/division.h"
+#include "encoder/search/hints.h"
 #include "encoder/search/inverse.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/print.h"
@@ -20,7 +21,7 @@ enum { WITHOUT_SOLVER = 6000, WITH_SOLVER = 300, WORK = 100000 };
 typedef struct {
     uint64_t seed;
     TvSpace *space;
-    TvContext *context;
+    TvFacts *facts;
     bool holds[TV_POINTS];
 } Setting;
 
@@ -29,6 +30,16 @@ typedef enum { NOTHING_TO_PROVE, NOT_PROVED, PROVED } Success;
 static void expect(const Setting *setting, bool holds, const char *what, TvTerm term) {
     if (!holds)
         ck_abort_msg("seed %llu: %s: %.1000s", (unsigned long long)setting->seed, what, tv_term_text(term));
+}
+
+static Success followed(const Setting *setting, TvContext *context, TvTerm formula) {
+    expect(setting, tv_holds(context, formula), "the checker does not follow", formula);
+    return PROVED;
+}
+
+static void assume(Setting *setting, TvTerm fact) {
+    setting->facts = tv_facts_child(setting->facts, tv_assuming(setting->facts->context, fact));
+    tv_add_fact(setting->facts, fact, TV_FACT_GIVEN);
 }
 
 static TvTerm restrict_by_random_fact(Setting *setting) {
@@ -41,7 +52,7 @@ static TvTerm restrict_by_random_fact(Setting *setting) {
 
 static void add_random_facts(Setting *setting) {
     for (int count = 1 + tv_roll(&setting->space->dice, 3); count > 0; count--)
-        tv_add_fact(setting->context, restrict_by_random_fact(setting), TV_FACT_GIVEN);
+        assume(setting, restrict_by_random_fact(setting));
 }
 
 static void try_seeds(int count, Success (*attempt)(Setting *setting), int least_percent) {
@@ -49,46 +60,51 @@ static void try_seeds(int count, Success (*attempt)(Setting *setting), int least
     int results[PROVED + 1] = {0};
     for (int seed = 0; seed < count; seed++) {
         Setting setting = {.seed = (uint64_t)seed, .space = tv_random_space(test_arena, smt, (uint64_t)seed)};
-        setting.context = tv_context_new(setting.space->logic);
+        TvEncoding encoding = {test_arena, setting.space->logic, .options.hinter = tv_find_hint,
+                               .answers.arena = test_arena};
+        encoding.launch = tv_new_context(&encoding, NULL, encoding.logic->truth);
+        setting.facts = tv_facts_of(encoding.launch);
         memset(setting.holds, true, sizeof setting.holds);
         tv_set_budget(smt, WORK);
         results[attempt(&setting)]++;
+        expect(&setting, !encoding.rejected_steps, "a step was rejected", setting.facts->context->assumption);
     }
     tv_smt_free(smt);
     ck_assert_int_gt(results[PROVED], count / 50);
     ck_assert_int_ge(100 * results[PROVED] / (results[PROVED] + results[NOT_PROVED]), least_percent);
 }
 
-static Success prove_least_value(Setting *setting, const TvSpecimen *specimen,
-                                 bool (*proves)(TvContext *, TvTerm)) {
+static Success prove_least_value(Setting *setting, const TvSpecimen *specimen, TvProver proves) {
     TvInt least = TV_INFINITY;
     for (int point = 0; point < TV_POINTS; point++)
         least = setting->holds[point] ? tv_min(least, specimen->at[point]) : least;
     if (!tv_is_finite(least))
         return NOTHING_TO_PROVE;
     TvTerm margin = tv_plus(specimen->term, -least);
-    expect(setting, !proves(setting->context, tv_positive(margin)), "proved positive", margin);
-    expect(setting, !proves(setting->context, tv_not(tv_is_zero(margin))), "proved not zero", margin);
-    expect(setting, tv_range_in(setting->context, margin).low <= 0, "bounded too closely", margin);
+    expect(setting, !proves(setting->facts, tv_positive(margin)), "proved positive", margin);
+    expect(setting, !proves(setting->facts, tv_not(tv_is_zero(margin))), "proved not zero", margin);
+    expect(setting, tv_range_in(setting->facts, margin).low <= 0, "bounded too closely", margin);
     if (tv_is_true(tv_not_negative(margin)))
         return NOTHING_TO_PROVE;
-    return proves(setting->context, tv_not_negative(margin)) ? PROVED : NOT_PROVED;
+    return proves(setting->facts, tv_not_negative(margin))
+               ? followed(setting, setting->facts->context, tv_not_negative(margin))
+               : NOT_PROVED;
 }
 
-static Success bound_by_chain(Setting *setting) {
+static Success bound_by_combination(Setting *setting) {
     add_random_facts(setting);
     return prove_least_value(setting, tv_random_term(setting->space, 1 + (int)(setting->seed % 3)),
                              tv_is_obvious);
 }
 
 START_TEST(a_short_proof_is_right) {
-    try_seeds(WITHOUT_SOLVER, bound_by_chain, 15);
+    try_seeds(WITHOUT_SOLVER, bound_by_combination, 15);
 }
 END_TEST
 
 static Success bound_by_solver(Setting *setting) {
     add_random_facts(setting);
-    return prove_least_value(setting, tv_random_term(setting->space, 3), tv_entails);
+    return prove_least_value(setting, tv_random_term(setting->space, 3), tv_can_prove);
 }
 
 START_TEST(an_entailment_is_right) {
@@ -99,7 +115,7 @@ END_TEST
 static Success simplify_with(Setting *setting, TvTerm (*simplify)(TvContext *, TvTerm)) {
     const TvSpecimen *specimen =
         setting->seed % 2 ? tv_random_term(setting->space, 3) : tv_random_formula(setting->space, 2);
-    TvTerm simpler = simplify(setting->context, specimen->term);
+    TvTerm simpler = simplify(setting->facts->context, specimen->term);
     for (int point = 0; point < TV_POINTS; point++)
         expect(setting,
                !setting->holds[point] || tv_meaning_at(setting->space, simpler, point) == specimen->at[point],
@@ -119,13 +135,14 @@ END_TEST
 
 static Success assume_and_simplify(Setting *setting) {
     for (int i = 0; i < 2; i++)
-        setting->context = tv_assuming(setting->context, restrict_by_random_fact(setting));
+        setting->facts = tv_facts_of(tv_assuming(setting->facts->context, restrict_by_random_fact(setting)));
     Success success = simplify_with(setting, tv_simplify);
     TvLogic *logic = setting->space->logic;
-    TvTerm given = tv_all(logic, tv_facts_of_kind(setting->context, TV_FACT_GIVEN));
-    TvTerm derived = tv_all(logic, tv_facts_of_kind(setting->context, TV_FACT_DERIVED));
+    TvTerm given = tv_all(logic, tv_facts_of_kind(setting->facts, TV_FACT_GIVEN));
+    TvTerm derived = tv_all(logic, tv_facts_of_kind(setting->facts, TV_FACT_DERIVED));
+    followed(setting, setting->facts->context, tv_and(given, derived));
     for (int point = 0; point < TV_POINTS; point++) {
-        bool admitted = !setting->context->is_impossible && tv_meaning_at(setting->space, given, point) &&
+        bool admitted = !setting->facts->is_impossible && tv_meaning_at(setting->space, given, point) &&
                         tv_meaning_at(setting->space, derived, point);
         expect(setting, admitted == setting->holds[point], "is not what was assumed", given);
     }
@@ -165,9 +182,12 @@ static Success refute_collision(Setting *setting, TvEffort effort) {
     TvTerms formulas = TV_TERMS(differ, guard, tv_substitute(&other, guard),
                                 tv_equal(index->term, tv_substitute(&other, index->term)));
     bool is_refuted =
-        tv_refute(setting->context, (TvQuestion){.formulas = formulas}, effort) == TV_UNSATISFIABLE;
+        tv_refute(setting->facts->context, (TvQuestion){.formulas = formulas}, effort) == TV_UNSATISFIABLE;
     if (!has_collision(setting, index))
-        return is_refuted ? PROVED : NOT_PROVED;
+        return is_refuted
+                   ? followed(setting, tv_assuming(setting->facts->context, tv_all(space->logic, formulas)),
+                              space->logic->falsehood)
+                   : NOT_PROVED;
     expect(setting, !is_refuted, "proved one-to-one", index->term);
     return NOTHING_TO_PROVE;
 }
@@ -196,7 +216,7 @@ static Success check_consequence(Setting *setting, TvTerm vanishing, TvTerm cons
                tv_meaning_at(setting->space, vanishing, point) != 0 ||
                    tv_meaning_at(setting->space, consequence, point),
                "does not follow", consequence);
-    return consequence ? PROVED : NOT_PROVED;
+    return consequence ? followed(setting, setting->facts->context, consequence) : NOT_PROVED;
 }
 
 /* Two instances of one index mirror each other, which would hide a bound that is checked on one side only. */
@@ -211,7 +231,8 @@ static TvTerm lopsided(TvSpace *space) {
 
 static Success split_digits(Setting *setting) {
     TvTerm term = lopsided(setting->space);
-    return check_consequence(setting, term, tv_split_digits(setting->context, term, tv_is_obvious));
+    assume(setting, tv_is_zero(term));
+    return check_consequence(setting, term, tv_split_digits(setting->facts, term, tv_is_obvious));
 }
 
 START_TEST(an_equation_is_split_into_what_follows) {
@@ -233,8 +254,9 @@ static Success invert(Setting *setting) {
     TvTerm equation = tv_equal(sides[0], sides[1]);
     if (equation->kind != TV_TERM_ZERO)
         return NOTHING_TO_PROVE;
+    assume(setting, equation);
     return check_consequence(setting, equation->arguments[0],
-                             tv_invert(setting->context, equation->arguments[0]));
+                             tv_invert(setting->facts, equation->arguments[0]));
 }
 
 START_TEST(an_equation_is_inverted_into_what_follows) {
@@ -259,7 +281,7 @@ static Success bound_difference_of_sums(Setting *setting) {
             for (TvInt step = tv_meaning_at(space, counts[i], point); step-- > 0;)
                 difference.at[point] += sign * addend->at[point - point % TV_SPAN + step];
     }
-    return prove_least_value(setting, &difference, tv_entails);
+    return prove_least_value(setting, &difference, tv_can_prove);
 }
 
 START_TEST(the_laws_of_sums_are_right) {
@@ -274,15 +296,15 @@ static TvTerm any_variable(TvSpace *space) {
 static void add_fact(Setting *setting, TvTerm fact) {
     for (int point = 0; point < TV_POINTS; point++)
         setting->holds[point] &= tv_meaning_at(setting->space, fact, point) != 0;
-    tv_add_fact(setting->context, fact, TV_FACT_GIVEN);
+    assume(setting, fact);
 }
 
-static bool descends(TvContext *context, TvTerm formula) {
-    return formula->kind == TV_TERM_NOT_NEGATIVE && tv_descends(context, formula->arguments[0], NULL);
+static bool follows_by_bounds(TvFacts *facts, TvTerm formula) {
+    return formula->kind == TV_TERM_NOT_NEGATIVE && tv_follows_by_bounds(facts, formula->arguments[0]);
 }
 
 /* A polynomial whose digits are each bounded by the next, with weights of either sign. */
-static Success bound_by_descent(Setting *setting) {
+static Success bound_by_substitution(Setting *setting) {
     TvSpace *space = setting->space;
     for (int digit = 0; digit < 2; digit++) {
         TvTerm scaled = tv_times(space->variables[digit], TV_PICK(&space->dice, int, 1, 1, 2, 3, -1, -2));
@@ -298,11 +320,11 @@ static Success bound_by_descent(Setting *setting) {
     }
     for (int point = 0; point < TV_POINTS; point++)
         polynomial.at[point] = tv_meaning_at(space, polynomial.term, point);
-    return prove_least_value(setting, &polynomial, descends);
+    return prove_least_value(setting, &polynomial, follows_by_bounds);
 }
 
-START_TEST(a_descent_is_right) {
-    try_seeds(WITHOUT_SOLVER / 3, bound_by_descent, 25);
+START_TEST(a_bound_substitution_is_right) {
+    try_seeds(WITHOUT_SOLVER / 3, bound_by_substitution, 25);
 }
 END_TEST
 
@@ -323,7 +345,9 @@ static Success align_divisions(Setting *setting) {
     TvTerm low = tv_multiply(tv_modulo(dividend, divisor), factor);
     TvTerm term = tv_add(low, setting->seed % 2 ? tv_divide(dividend, multiple)
                                                 : tv_multiply(tv_divide(dividend, divisor), multiple));
-    TvTerm aligned = tv_align_divisions(setting->context, term);
+    TvTerms pairs;
+    TvTerm aligned = tv_align_divisions(setting->facts, term, &pairs);
+    followed(setting, setting->facts->context, tv_all(space->logic, tv_equalities(space->logic, pairs)));
     for (int point = 0; point < TV_POINTS; point++)
         expect(setting,
                !setting->holds[point] ||
@@ -371,11 +395,12 @@ static Success bound_running_offsets(Setting *setting) {
 
     int64_t from = tv_roll(dice, COUNT / 2), to = tv_between(dice, from + 1, COUNT);
     TvTerm rise = tv_subtract(element(logic, offsets, to), element(logic, offsets, from));
-    expect(setting, !tv_entails(setting->context, tv_positive(tv_plus(rise, values[from] - values[to]))),
+    expect(setting,
+           !tv_entails(setting->facts->context, tv_positive(tv_plus(rise, values[from] - values[to]))),
            "rises too far", rise);
     if (values[to] < values[from])
         return NOTHING_TO_PROVE;
-    return tv_entails(setting->context, tv_not_negative(rise)) ? PROVED : NOT_PROVED;
+    return tv_entails(setting->facts->context, tv_not_negative(rise)) ? PROVED : NOT_PROVED;
 }
 
 START_TEST(a_fact_about_neighbours_reaches_no_further_than_it_should) {
@@ -394,9 +419,9 @@ static Success enumerate_counts(Setting *setting) {
         TvTerm count = tv_number(logic, 0);
         for (int lane = 0; lane < TV_SPAN; lane++)
             count = tv_add(count, tv_indicator(tv_is_zero(tv_plus(element(logic, keys, lane), -key))));
-        tv_add_fact(setting->context, tv_equal(element(logic, counts, key), count), TV_FACT_LAUNCH);
+        assume(setting, tv_equal(element(logic, counts, key), count));
     }
-    TvTable table = tv_table_of(setting->context);
+    TvTable table = tv_table_of(setting->facts);
 
     /* Any count from 1 to the number of lanes is possible, so the question is true at the point. */
     const TvSpecimen *extra = tv_random_term(space, 2);
@@ -407,10 +432,13 @@ static Success enumerate_counts(Setting *setting) {
     TvTerms question = TV_TERMS(tv_equal(tv_add(count, extra->term), total),
                                 tv_is_zero(tv_plus(key, -tv_roll(&space->dice, KEYS))),
                                 tv_not_negative(tv_plus(lane, -tv_coordinate(space, 0, point))));
-    expect(setting, !tv_is_refuted_by_enumeration(setting->context, table, question), "refuted",
-           question.items[0]);
-    return tv_is_refuted_by_enumeration(setting->context, table, TV_TERMS(tv_is_zero(count))) ? PROVED
-                                                                                              : NOT_PROVED;
+    TvFacts *possible =
+        tv_facts_child(setting->facts, tv_assuming(setting->facts->context, tv_all(logic, question)));
+    expect(setting, !tv_is_refuted_by_enumeration(possible, table, question), "refuted", question.items[0]);
+    assume(setting, tv_is_zero(count));
+    return tv_is_refuted_by_enumeration(setting->facts, table, TV_TERMS(tv_is_zero(count)))
+               ? followed(setting, setting->facts->context, logic->falsehood)
+               : NOT_PROVED;
 }
 
 START_TEST(an_enumeration_misses_no_case) {
@@ -421,6 +449,6 @@ END_TEST
 TV_TEST_MAIN(a_short_proof_is_right, an_entailment_is_right, simplifying_keeps_the_value_where_the_facts_hold,
              a_context_holds_exactly_where_its_assumptions_do, equal_indices_are_taken_apart_rightly,
              a_refutation_is_right, an_equation_is_split_into_what_follows,
-             an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right, a_descent_is_right,
-             aligning_divisions_keeps_the_value, a_fact_about_neighbours_reaches_no_further_than_it_should,
-             an_enumeration_misses_no_case)
+             an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right,
+             a_bound_substitution_is_right, aligning_divisions_keeps_the_value,
+             a_fact_about_neighbours_reaches_no_further_than_it_should, an_enumeration_misses_no_case)

@@ -1,5 +1,5 @@
 /* Ranges, constructors, definitions and substitution, against the true values of random terms. */
-#include "encoder/check/lemma.h"
+#include "encoder/search/lemma.h"
 #include "encoder/search/print.h"
 #include "encoder/search/valuation.h"
 #include "encoder/semantics/rewrite.h"
@@ -114,7 +114,8 @@ static void check_truths(TvSpace *space, uint64_t seed) {
         TV_TERMS(tv_sign_lemma(p, q), tv_zero_lemma(p, q), tv_double_sign_lemma(p, q, r, tv_add(q, r)));
     TvTerms parts = tv_subterms(p);
     TV_EACH (part, parts)
-        TV_PUSH(space->logic->arena, truths, tv_definition(*part));
+        if (tv_is_atom(*part))
+            TV_PUSH(space->logic->arena, truths, tv_definition(*part));
     TV_EACH (truth, truths)
         for (int point = (int)(seed % 5); point < TV_POINTS; point += 5)
             expect(tv_meaning_at(space, *truth, point), "false", *truth, seed);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "encoder/check/launch.h"
 #include "encoder/check/smt.h"
+#include "encoder/search/hints.h"
+#include "encoder/search/solver.h"
 #include "encoder/semantics/value.h"
 #include "runner/reference.h"
 #include "tests/unit/binding.h"
@@ -193,7 +195,8 @@ static void compare(const Table *table, const TvEncoding *encoding, TvTerm term,
 
 static void check_terms(const Table *table) {
     const TvProblem *problem = tv_test_bind(kernel_to_encode(table), "{}");
-    TvEncoding *encoding = tv_encode(test_arena, tv_smt_new(test_arena), problem, (TvEncodingOptions){0});
+    TvEncoding *encoding =
+        tv_encode(test_arena, tv_smt_new(test_arena), problem, (TvEncodingOptions){.hinter = tv_find_hint});
     const int count = table->count, seconds = strchr(table->text, 'B') ? count : 1;
     TvTerms terms = {0};
     for (size_t at = 2 + (size_t)count; at + 1 < problem->entry->ops.count; at++)

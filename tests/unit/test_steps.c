@@ -4,7 +4,9 @@
 #include "encoder/check/instance.h"
 #include "encoder/check/launch.h"
 #include "encoder/check/token.h"
+#include "encoder/search/hints.h"
 #include "encoder/search/refute.h"
+#include "encoder/search/solver.h"
 #include "encoder/semantics/parameters.h"
 #include "encoder/semantics/value.h"
 #include "model/argument.h"
@@ -172,7 +174,8 @@ static void check_kernel(Run *run, TvSmt *smt, const char *family) {
     tv_set_budget(smt, run->seed % 4 ? 0 : SOLVER_WORK);
     run->encoding = tv_encode(
         arena, smt, problem,
-        (TvEncodingOptions){.is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count)});
+        (TvEncodingOptions){.hinter = tv_find_hint,
+                            .is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count)});
     tv_find_accesses(run->encoding);
     TV_EACH (access, run->encoding->accesses)
         tv_locate(run->encoding, *access);

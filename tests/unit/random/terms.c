@@ -9,7 +9,7 @@ TvSpace *tv_random_space(TvArena *arena, TvSmt *smt, uint64_t seed) {
     static const TvRole roles[] = {TV_ROLE_LANE, TV_ROLE_BLOCK, TV_ROLE_LAUNCH};
     static const char *const names[] = {"lane", "block", "n"};
     TvSpace *space = TV_NEW(arena, TvSpace);
-    *space = (TvSpace){.dice = tv_dice(arena, seed), .logic = tv_logic_new(arena, smt, tv_smt_steps(smt))};
+    *space = (TvSpace){.dice = tv_dice(arena, seed), .logic = tv_logic_new(arena, smt, &smt->steps)};
     for (int i = TV_VARIABLES - 1; i >= 0; i--) {
         TvInt low = i ? TV_PICK(&space->dice, int, 0, 0, 0, 1, 1, 3, -1, -3, -7) : 0;
         space->variables[i] =

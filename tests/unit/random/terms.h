@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_RANDOM_TERMS_H
 #define TV_TESTS_RANDOM_TERMS_H
 
-#include "encoder/check/smt.h"
+#include "encoder/search/solver.h"
 #include "encoder/search/terms.h"
 #include "tests/unit/random/dice.h"
 

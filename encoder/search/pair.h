@@ -1,14 +1,14 @@
-/* One proof obligation: that two accesses never race in one of the three ways. */
-#ifndef TV_ENCODER_CHECK_PAIR_H
-#define TV_ENCODER_CHECK_PAIR_H
+/* The search for a proof that two accesses never race in one of the three ways. */
+#ifndef TV_ENCODER_SEARCH_PAIR_H
+#define TV_ENCODER_SEARCH_PAIR_H
 
-#include "encoder/check/instance.h"
+#include "encoder/check/conflict.h"
 #include "encoder/search/refute.h"
 
 typedef struct {
     TvAccess *first, *second;
     TvRaceKind kind;
-    TvJustification justification;
+    TvJustification justification; /* as the search believes, until the checker has had its say */
     const char *argument;
 
     /* Unless it was settled at sight: two instances, and what holds if they race. */
@@ -22,12 +22,13 @@ typedef struct {
 
 typedef TV_LIST(TvPair *) TvPairs;
 
-/* Whether two instances of the accesses can stand in that relation at all. */
-bool tv_kind_applies(const TvEncoding *encoding, const TvAccess *first, const TvAccess *second,
-                     TvRaceKind kind);
+typedef struct {
+    TvPairs pairs; /* but for those counted below, and those settled at sight unless all are to be listed */
+    size_t read_only, separate;
+} TvObligations;
 
-/* Sets the instances, and `race` to: both run, they differ as the kind says, and they overlap. */
-void tv_pose_conflict(TvEncoding *encoding, TvPair *pair);
+/* Lists the pairs and makes a brief attempt at each. */
+TvObligations tv_list_obligations(TvEncoding *encoding, bool lists_all);
 
 /* Refutes `race` together with one more formula. */
 TvAnswer tv_refute_with(TvEncoding *encoding, const TvPair *pair, TvTerm formula, TvEffort effort);

@@ -1,6 +1,8 @@
-#include "encoder/check/family.h"
+#include "encoder/search/family.h"
 
 #include "encoder/check/control.h"
+#include "encoder/search/state.h"
+#include "encoder/search/terms.h"
 #include "encoder/semantics/loop.h"
 
 enum { MIN_MEMBERS = 6 };
@@ -87,11 +89,12 @@ static bool move_together(const Column *a, const Column *b) {
     return true;
 }
 
-static TvTerm variable_for(TvLogic *logic, const Column *column) {
+static TvTerm variable_for(TvLogic *logic, const Column *column, const TvAccess *first, size_t hole) {
     TvRange range = tv_point(0);
     TV_EACH (step, column->steps)
         range = tv_range_hull(range, tv_point(*step));
-    return tv_fresh_variable(logic, TV_ROLE_LANE, range, "member");
+    return tv_variable(logic, TV_ROLE_LANE, range,
+                       tv_format(logic->arena, "member@%zu_%zu", first->number, hole));
 }
 
 /* Two members with the same constants would be one instance of the family, and could not be told apart. */
@@ -102,39 +105,43 @@ static bool are_distinct(TvArena *arena, const Family *family) {
     return seen.count == family->rows.count;
 }
 
-static TvAccess *general_member(TvEncoding *encoding, const Family *family, TvTerms holes) {
-    TvAccess *first = family->members.items[0],
-             *general = tv_duplicate(encoding->arena, first, 1, sizeof *first);
+static void describe_members(TvEncoding *encoding, const Family *family, TvTerms holes, TvTerms *hints) {
+    TvArena *arena = encoding->arena;
+    TvAccess *first = family->members.items[0];
     size_t count = family->rows.items[0].count;
-    Column *columns = TV_NEW_ARRAY(encoding->arena, Column, count);
+    Column *columns = TV_NEW_ARRAY(arena, Column, count);
+    TV_LIST(const Column *) varying = {0};
     TvSubstitution filling = tv_substitution(encoding->logic);
-    general->lane.capacity = 0;
     for (size_t hole = 0; hole < count; hole++) {
         Column *column = &columns[hole];
-        *column = column_of(encoding->arena, family, hole);
+        *column = column_of(arena, family, hole);
         for (size_t earlier = 0; earlier < hole && !column->variable; earlier++)
             column->variable = move_together(column, &columns[earlier]) ? columns[earlier].variable : NULL;
         if (!column->variable) {
-            column->variable = variable_for(encoding->logic, column);
-            TV_PUSH(encoding->arena, general->lane, column->variable);
+            column->variable = variable_for(encoding->logic, column, first, hole);
+            if (!tv_is_number(column->variable))
+                TV_PUSH(arena, varying, column);
         }
         tv_bind(&filling, holes.items[hole],
                 tv_plus(tv_times(column->variable, column->step), column->first));
     }
-    general->footprint = tv_map_footprint(family->stencil, tv_substituter, &filling);
-    general->context = NULL;
-    general->array = NULL;
-    general->stays_inside = NULL;
+    const TvFootprint general = tv_map_footprint(family->stencil, tv_substituter, &filling);
+    for (size_t member = 0; member < family->members.count; member++) {
+        TvTerms *hint = &hints[family->members.items[member]->number];
+        tv_terms_append(
+            arena, hint,
+            TV_TERMS(tv_constant(encoding, first->number), general.mask, general.element.address));
+        tv_terms_append(arena, hint, general.element.coordinates);
+        tv_terms_append(arena, hint, general.element.strides);
+        TV_EACH (column, varying)
+            TV_PUSH(arena, *hint, (*column)->variable);
+        TV_EACH (column, varying)
+            TV_PUSH(arena, *hint, tv_constant(encoding, (*column)->steps.items[member]));
+    }
     tv_locate(encoding, first); /* so that the premises about its terms are listed */
-    return general;
 }
 
-TvAccesses tv_find_families(TvEncoding *encoding) {
-    TvAccesses standing = {0};
-    TV_EACH (access, encoding->accesses)
-        TV_PUSH(encoding->arena, standing, *access);
-    if (standing.count < 2 * MIN_MEMBERS || encoding->options.uses_annotations)
-        return standing;
+static TvTerms *find_families(TvEncoding *encoding) {
     TvMap known = {.arena = encoding->arena};
     TV_LIST(Family *) families = {0};
     TvTerms holes = {0};
@@ -152,11 +159,17 @@ TvAccesses tv_find_families(TvEncoding *encoding) {
         if (family->members.count == MIN_MEMBERS)
             TV_PUSH(encoding->arena, families, family);
     }
-    TV_EACH (family, families) {
-        TvAccess *general =
-            are_distinct(encoding->arena, *family) ? general_member(encoding, *family, holes) : NULL;
-        TV_EACH (member, (*family)->members)
-            standing.items[(*member)->number] = general ? general : *member;
-    }
-    return standing;
+    TvTerms *hints = TV_NEW_ARRAY(encoding->arena, TvTerms, encoding->accesses.count);
+    TV_EACH (family, families)
+        if (are_distinct(encoding->arena, *family))
+            describe_members(encoding, *family, holes, hints);
+    return hints;
+}
+
+TvTerms tv_guess_family(TvEncoding *encoding, const TvAccess *access) {
+    TvSearchState *state = tv_search_state(encoding->logic);
+    if (encoding->accesses.count < (size_t)2 * MIN_MEMBERS || encoding->options.uses_annotations)
+        return (TvTerms){0};
+    state->families = state->families ? state->families : find_families(encoding);
+    return state->families[access->number];
 }
