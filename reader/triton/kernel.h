@@ -43,6 +43,9 @@ typedef struct TvLayouts TvLayouts;
 const TvLayouts *tv_find_layouts(TvArena *arena, const TvTritonSource *source);
 bool tv_keeps_layout(const TvLayouts *layouts, const TvValue *pointers, int64_t least_threads);
 
+/* motion.c. By operation: whether it stays where it is, neither hoisted nor merged with an earlier one. */
+const bool *tv_find_fixed_ops(TvArena *arena, const TvFunction *function);
+
 /* threads.c. By operation. */
 const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *source, TvCompiler compiler);
 

@@ -163,15 +163,24 @@ static const TvValue *widened(TvTranslator *t, const TvValue *value) {
     return tv_emit_value(t, TV_OP_EXTI, tv_tile_like(t, TV_I64, value->type), TV_VALUES(value));
 }
 
+/* TMA writes the last 16 bytes of a row whole, even past the row's size. */
+static const TvValue *written_row(TvTranslator *t, const TvValue *size, TvScalar element) {
+    uint64_t count = 128 / (uint64_t)tv_scalar_storage_bits(element);
+    const TvValue *unit = tv_emit_bits(t, size->type, count);
+    size = tv_emit_value(t, TV_OP_ADDI, size->type, TV_VALUES(size, tv_emit_bits(t, size->type, count - 1)));
+    size = tv_emit_value(t, TV_OP_DIVI, size->type, TV_VALUES(size, unit));
+    return tv_emit_value(t, TV_OP_MULI, size->type, TV_VALUES(size, unit));
+}
+
 /* The block at the operands' coordinates, masked to the descriptor's sizes on both sides. A gather or
- * scatter gives a tile of coordinates for the first axis. `extra` operands follow the coordinates. */
-static TvRoles window(TvTranslator *t, size_t extra) {
+ * scatter gives a tile of coordinates for the first axis. A write's value follows the coordinates. */
+static TvRoles window(TvTranslator *t, bool writes) {
     TvValues parts = tv_ttir_parts(t, 0);
     TvAxes shape = tv_shape_of(tv_ttir_type(t, 0));
     size_t rank = (size_t)shape.count;
     if (parts.count != 2 + 2 * rank || !rank)
         tv_ttir_expected(t, "a descriptor");
-    if (!tv_ttir_has_operands(t, 1 + rank + extra, 1 + rank + extra))
+    if (!tv_ttir_has_operands(t, 1 + rank + writes, 1 + rank + writes))
         return (TvRoles){.target = parts.items[0], .padding = parts.items[0]};
     if (tv_ttir_operand(t, 1)->type->rank)
         shape.items[0] = tv_type_lanes(tv_ttir_operand(t, 1)->type);
@@ -184,7 +193,10 @@ static TvRoles window(TvTranslator *t, size_t extra) {
             at =
                 tv_emit_value(t, TV_OP_ADDI, at->type, TV_VALUES(at, tv_emit_iota(t, TV_I64, line.items[0])));
         }
-        const TvValue *size = tv_emit_broadcast(t, widened(t, parts.items[2 + axis]), line);
+        const TvValue *size = widened(t, parts.items[2 + axis]);
+        if (writes && axis + 1 == rank)
+            size = written_row(t, size, roles.target->type->scalar);
+        size = tv_emit_broadcast(t, size, line);
         const TvValue *above = tv_emit_comparison(t, TV_GREATER_EQUAL, at, tv_emit_bits(t, at->type, 0));
         const TvValue *below = tv_emit_comparison(t, TV_LESS, at, size);
         const TvValue *inside = tv_emit_along(
@@ -200,7 +212,7 @@ static TvRoles window(TvTranslator *t, size_t extra) {
 }
 
 static void translate_window_load(TvTranslator *t, TvValues *results) {
-    TvRoles roles = window(t, 0);
+    TvRoles roles = window(t, false);
     roles.padding = tv_emit_broadcast(t, roles.padding, tv_shape_of(roles.target->type));
     const TvOp *op = emit_access(t, TV_OP_LOAD_PTR_TKO, roles);
     tv_mark(t, op, TV_MARK_DESCRIPTOR);
@@ -208,7 +220,7 @@ static void translate_window_load(TvTranslator *t, TvValues *results) {
 }
 
 static TvRoles written_window(TvTranslator *t) {
-    TvRoles roles = window(t, 1);
+    TvRoles roles = window(t, true);
     roles.padding = NULL;
     if (!t->builder->failed)
         roles.value = tv_emit_reshape(t, tv_ttir_operand(t, t->op->operands.count - 1),

@@ -149,30 +149,15 @@ static void visit_slices(ThreadSurvey *survey) {
     }
 }
 
-/* Choice 4. `varies` has, by value, the depth of the innermost loop that it cannot be hoisted out of. */
-static void find_reduction_barriers(ThreadSurvey *survey, const TvRegion *region, int depth, int *varies) {
-    TV_EACH (argument, region->arguments)
-        varies[(*argument)->id] = depth;
-    TV_EACH (at, region->ops) {
-        const TvOp *op = *at;
-        int level = tv_op_effect(op->code) == TV_EFFECT_UPDATE ? depth : 0;
-        bool is_live = false, is_slice = false;
-        TV_EACH (operand, op->operands) {
-            level = level > varies[(*operand)->id] ? level : varies[(*operand)->id];
-            is_slice |= survey->visitor[(*operand)->id] == survey->walks;
-        }
-        TV_EACH (result, op->results) {
-            varies[(*result)->id] = level;
-            is_live |= survey->is_live[(*result)->id];
-        }
-        if (op->code == TV_OP_REDUCE)
-            survey->threads[op->index].barrier_after =
-                !tv_result(op, 0)->type->rank &&
-                tv_type_lanes(tv_operand(op, 0)->type) >= 2 * (int64_t)WARP && is_live && !is_slice &&
-                level == depth;
-        for (size_t i = 0; i < op->regions.count && !tv_is_fold(op); i++)
-            find_reduction_barriers(survey, op->regions.items[i], depth + tv_is_loop(op), varies);
-    }
+/* Choice 4, once the slices have been visited. */
+static bool crosses_warps(const ThreadSurvey *survey, const TvOp *reduce) {
+    bool is_live = false, is_slice = false;
+    TV_EACH (operand, reduce->operands)
+        is_slice |= survey->visitor[(*operand)->id] == survey->walks;
+    TV_EACH (result, reduce->results)
+        is_live |= survey->is_live[(*result)->id];
+    return is_live && !is_slice && !tv_result(reduce, 0)->type->rank &&
+           tv_type_lanes(tv_operand(reduce, 0)->type) >= 2 * (int64_t)WARP;
 }
 
 enum { HAS_PRODUCT = 1, HAS_LOOP = 2, HAS_BARRIER = 4 };
@@ -224,7 +209,11 @@ const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *sourc
     }
     if (compiler.num_warps > 1 && has_own_barriers(&survey)) {
         visit_slices(&survey);
-        find_reduction_barriers(&survey, function->body, 0, TV_NEW_ARRAY(arena, int, function->value_count));
+        const bool *stays = tv_find_fixed_ops(arena, function);
+        TV_EACH (op, function->ops)
+            if ((*op)->code == TV_OP_REDUCE)
+                survey.threads[(*op)->index].barrier_after =
+                    stays[(*op)->index] && crosses_warps(&survey, *op);
     }
     find_pipelines(&survey, function->body);
     return survey.threads;

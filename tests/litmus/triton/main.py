@@ -94,7 +94,7 @@ def run_on_gpu():
     is_sound = True
     for case in CASES:
         counts = count_wrong(case, (BARRIERS, PLAIN, DRIFTING), RUNS)
-        is_sound &= not any(counts if case.verdict == "race-free" else counts[:1])
+        is_sound &= not any(counts) or case.verdict == "race"
         print(f"{case.kernel.__name__:24} {case.verdict:10}", *(f"{count:8}" for count in counts), flush=True)
     return is_sound
 

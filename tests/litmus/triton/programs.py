@@ -239,6 +239,19 @@ def hoisted_sum(x, y, MODE: tl.constexpr):
         tl.store(y + k + lanes, tl.load(x + k + 511 - lanes) + total)
 
 
+@case("race", "a reduction is merged with the same one that was hoisted out of a loop")
+def merged_sums(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    lanes = tl.arange(0, 512)
+    weights = tl.load(x + 4096 + lanes)
+    for k in range(tl.program_id(0) % 2 + 2):
+        tl.store(y + 4096 + k, tl.sum(weights))
+    tl.store(x + lanes, lanes)
+    step(MODE)
+    total = tl.sum(weights)
+    tl.store(y + lanes, tl.load(x + 511 - lanes) + total)
+
+
 # Choice 5: the first thread.
 
 
@@ -463,3 +476,21 @@ def descriptor_read_back(x, y, MODE: tl.constexpr):
     tl.debug_barrier()
     # No barrier helps, so the reference is what the store put there.
     tl.store(y + grid(64, 64), grid(64, 64) if MODE == 1 else tl.load(x + grid(64, 64)))
+
+
+@triton.jit
+def beside_a_row(x, y, COLUMNS: tl.constexpr, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    tl.store(x + COLUMNS, 2)
+    step(MODE)
+    tl.make_tensor_descriptor(x, [4, COLUMNS], [32, 1], [4, 32]).store([0, 0], tl.full((4, 32), 1, tl.int32))
+
+
+@case("race-free", "a descriptor's row ends on 16 bytes")
+def whole_row(x, y, MODE: tl.constexpr):
+    beside_a_row(x, y, 20, MODE)
+
+
+@case("race", "TMA writes on to the next 16 bytes, over the element after the row")
+def ragged_row(x, y, MODE: tl.constexpr):
+    beside_a_row(x, y, 19, MODE)
