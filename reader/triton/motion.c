@@ -32,8 +32,9 @@ static Origin origin_of(const Mover *mover, const TvOp *op, int depth) {
     }
     if (op->code == TV_OP_CONSTANT)
         operands = op->attributes.constant.bits[0];
-    if (tv_is_fold(op))
-        operands += op->regions.items[0]->ops.items[0]->code;
+    TV_EACH (region, op->regions)
+        TV_EACH (inner, (*region)->ops)
+            operands = mixed(operands, (*inner)->code);
     origin.number = mixed(origin.number, operands);
     return origin;
 }
