@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/files.h"
+#include "cli/inference.h"
 #include "model/evaluate.h"
 #include "reader/contract.h"
 #include "reader/dump.h"
@@ -38,13 +39,16 @@ static bool has_item(const TvDraft *draft, const TvAmendment *item) {
 static void carry_key(TvDraft *draft, const TvDraft *sibling, const TvProblem *launched, const char *key,
                       TvAmendmentKind kind) {
     TvAmendments items = tv_draft_items(sibling, key, kind, key), fresh = {0};
+    TvInferOptions options = tv_infer_options(false);
+    if (kind == TV_ADD_CLAUSE)
+        items = tv_adapt_clauses(draft->text.arena, launched, &options, items);
     TV_EACH (item, items)
         if (!has_item(draft, item) &&
             (kind != TV_ADD_CLAUSE || is_met(draft->text.arena, launched, item->text)))
             TV_PUSH(draft->text.arena, fresh, *item);
-    TvDraft trial = *draft;
-    if (fresh.count > 0 && tv_amend_draft(&trial, fresh) && tv_bind_draft(&trial, false))
-        *draft = trial;
+    TvDraft attempt = *draft;
+    if (fresh.count > 0 && tv_amend_draft(&attempt, fresh) && tv_bind_draft(&attempt, false))
+        *draft = attempt;
 }
 
 /* Modules reuse such names as `_kernel`. The dump beside the contract says which file its function is in. */

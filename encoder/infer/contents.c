@@ -67,6 +67,9 @@ static bool are_one(const Subject *subject, const char *a, const char *b, int st
 }
 
 static void add_text(const Subject *subject, Texts *texts, const char *text) {
+    int64_t literal = 0;
+    if (tv_is_literal(text, &literal) && (literal < 0 || literal > 1))
+        text = tv_constant_text(subject->survey, literal);
     TV_EACH (known, *texts)
         if (are_one(subject, *known, text, 2))
             return;
@@ -267,7 +270,8 @@ static bool guess_offsets(const Subject *subject) {
         tv_guess(guesser, "%s[0] == 0", name);
     int64_t literal = 0;
     TV_EACH (limit, subject->limits) {
-        if (tv_is_literal(*limit, &literal) || (strchr(*limit, ' ') && strncmp(*limit, "len(", 4) != 0))
+        if (tv_is_literal(*limit, &literal) || tv_find_constant(subject->survey->problem, *limit) ||
+            (strchr(*limit, ' ') && strncmp(*limit, "len(", 4) != 0))
             continue;
         if (!holds(subject, tv_format(subject->arena, "%s <= %s", subject->last, *limit)))
             tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s - 1))", name, i, name, i,

@@ -211,7 +211,9 @@ static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehavi
 /* What another specialisation of the function needs, this one most likely needs too. */
 static bool adopt_hints(TvContractSearch *search, TvInference *inference) {
     TvGuesser guesser = {&search->survey, .tier = TV_TIER_CONTENTS};
-    TV_EACH (hint, search->survey.options->hints)
+    const TvInferOptions *options = search->survey.options;
+    TvAmendments hints = tv_adapt_clauses(search->arena, search->survey.problem, options, options->hints);
+    TV_EACH (hint, hints)
         tv_guess(&guesser, "%s", hint->text);
     if (guesser.guesses.count == 0)
         return false;

@@ -33,6 +33,10 @@ typedef struct {
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
+/* Clauses of another specialisation of the function, with the scales that this one is compiled with. */
+TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
+                              TvAmendments clauses);
+
 /* A launch that may be published. Arrays that steer the kernel get made-up contents, or none if they are
  * large. As far as can be, those meet the conditions that all of the problem's launches meet, and no others,
  * and break the clauses that this launch breaks. */

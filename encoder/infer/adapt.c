@@ -1,0 +1,70 @@
+/* A clause about one specialisation, for another. `ids[i] < len(table) // 128` says that the ids are rows of
+ * the table, and where the rows are compiled as 129 wide it must say so. */
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "encoder/infer/guess.h"
+
+typedef TV_LIST(const char *) Texts;
+
+/* With `#` for each number that multiplies or divides; or, since a factor of 1 is not written, with nothing.
+ */
+static const char *form_of(TvArena *arena, const char *clause, bool drops_scales) {
+    static const char *const signs[] = {" // ", " * ", " // ("};
+    TvText form = {.arena = arena};
+    while (*clause) {
+        size_t length = 0;
+        for (size_t i = 0; i < TV_COUNT_OF(signs); i++)
+            if (strncmp(clause, signs[i], strlen(signs[i])) == 0 &&
+                isdigit((unsigned char)clause[strlen(signs[i])]))
+                length = strlen(signs[i]);
+        if (length == 0) {
+            tv_append_bytes(&form, clause++, 1);
+            continue;
+        }
+        if (!drops_scales)
+            tv_appendf(&form, "%.*s#", (int)length, clause);
+        clause += length + strspn(clause + length, "0123456789");
+    }
+    return tv_text_string(&form);
+}
+
+static const char *adapt(TvArena *arena, const char *clause, Texts own) {
+    for (int drops_scales = 0; drops_scales <= 1; drops_scales++) {
+        const char *form = form_of(arena, clause, drops_scales), *found = NULL;
+        bool is_ambiguous = false;
+        TV_EACH (text, own) {
+            if (strcmp(form_of(arena, *text, drops_scales), form) != 0)
+                continue;
+            is_ambiguous |= found && strcmp(found, *text) != 0;
+            found = *text;
+        }
+        if (found)
+            return is_ambiguous ? clause : found;
+    }
+    return clause;
+}
+
+TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
+                              TvAmendments clauses) {
+    if (clauses.count == 0)
+        return clauses;
+    TvProblem unlaunched = *problem;
+    unlaunched.launches.count = 0;
+    TvSurvey survey = tv_survey(arena, &unlaunched, options);
+    TvGuesser guesser = {.survey = &survey};
+    tv_guesses_up_to(&guesser, TV_TIER_CONTENTS);
+    Texts own = {0};
+    TV_EACH (guess, guesser.guesses) {
+        TV_PUSH(arena, own, guess->text);
+        TV_EACH (text, guess->weaker)
+            TV_PUSH(arena, own, *text);
+    }
+    TvAmendments adapted = {0};
+    TV_EACH (clause, clauses) {
+        TV_PUSH(arena, adapted, *clause);
+        adapted.items[adapted.count - 1].text = adapt(arena, clause->text, own);
+    }
+    return adapted;
+}
