@@ -84,6 +84,8 @@ static void pass_on(ClueFinder *finder, const TvOp *op) {
             drivers |= finder->drivers[(*operand)->id];
             is_divided |= finder->is_divided[(*operand)->id];
         }
+    if (op->code == TV_OP_DIVI || op->code == TV_OP_REMI) /* a loaded divisor is no index */
+        drivers = of_operand(finder, op, 0) | (drivers & ~contents);
     if (finder->follows_addresses && tv_op_is_access(op))
         drivers |= of_address(finder, op);
     if (finder->follows_addresses && op->code == TV_OP_CMPI)
@@ -241,6 +243,29 @@ static void read_for(ClueFinder *finder, const TvOp *op) {
                              .text = finder->texts[tv_operand(op, 2)->id]});
 }
 
+static bool has_limit(const ClueFinder *finder, TvDrivers arrays) {
+    TV_EACH (clue, finder->clues.all)
+        if (clue->kind == TV_CLUE_LIMIT && (clue->drivers & arrays))
+            return true;
+    return false;
+}
+
+/* In `if bid * 32 < count[0]`, the count is no more than what that block id runs over, in its steps. */
+static void read_guard(ClueFinder *finder, TvDrivers index, TvDrivers count) {
+    if ((index & contents) || !(count & contents) || has_limit(finder, count & contents))
+        return;
+    int64_t step = 0;
+    for (size_t i = 0, end = finder->clues.all.count; i < end; i++) {
+        TvClue clue = finder->clues.all.items[i];
+        if (!(clue.drivers & index) || (clue.drivers & contents) || clue.is_divided)
+            continue;
+        if (clue.kind == TV_CLUE_LIMIT)
+            add(finder, (TvClue){TV_CLUE_TARGET, count & contents, .text = clue.text});
+        if (clue.kind == TV_CLUE_STEP && tv_is_literal(clue.text, &step))
+            add(finder, (TvClue){TV_CLUE_DIVISOR, count & contents, .text = clue.text});
+    }
+}
+
 static TvDrivers *find_locators(ClueFinder finder) {
     const TvFunction *entry = finder.problem->entry;
     finder.follows_addresses = true;
@@ -271,5 +296,9 @@ TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *cons
             for (size_t index = 0; (*op)->operands.count == 2 && index < 2; index++)
                 read_operation(&finder, *op, index, 1 - index);
     }
+    TV_EACH (op, problem->entry->ops)
+        for (size_t side = 0;
+             (*op)->code == TV_OP_CMPI && (*op)->attributes.comparison > TV_NOT_EQUAL && side < 2; side++)
+            read_guard(&finder, of_operand(&finder, *op, side), of_operand(&finder, *op, 1 - side));
     return finder.clues;
 }

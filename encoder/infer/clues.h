@@ -58,6 +58,9 @@ const char *const *tv_uniform_texts(TvArena *arena, const TvProblem *problem);
 /* The size of the tensor's axis that a partition view's axis runs over; or NULL. */
 const char *tv_view_size_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
 
+/* Whether the text is a mere number, and which. */
+bool tv_is_literal(const char *text, int64_t *value);
+
 /* A pointer counts as an array with one axis, whose size is its `len`. */
 static inline int tv_indexed_rank(const TvParam *param) {
     return param->kind == TV_PARAM_POINTER ? 1 : param->rank;

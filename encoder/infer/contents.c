@@ -7,7 +7,7 @@
 #include "encoder/infer/guess.h"
 #include "model/argument.h"
 
-enum { MAX_GUESSED_RANK = 4, MAX_LIMITS = 12, MAX_RANGES = 6, MAX_PADDINGS = 2 };
+enum { MAX_GUESSED_RANK = 4, MAX_LIMITS = 20, MAX_RANGES = 6, MAX_PADDINGS = 2 };
 
 typedef TV_LIST(const char *) Texts;
 
@@ -95,6 +95,12 @@ static void add_scaled_limits(Subject *subject, const char *size) {
     }
 }
 
+/* A count that the device computed, and that no block id picks among others. */
+static bool has_one_element(const Subject *subject) {
+    const TvQuantity *size = tv_find_quantity(subject->survey, subject->size);
+    return subject->is_given && size && size->greatest == 1 && !(size->drivers & TV_BLOCK_DRIVERS);
+}
+
 static void find_limits(Subject *subject) {
     const TvSurvey *survey = subject->survey;
     int64_t literal = 0;
@@ -111,6 +117,10 @@ static void find_limits(Subject *subject) {
     TV_EACH (limit, plain)
         if (!strstr(*limit, " // "))
             add_scaled_limits(subject, *limit);
+    if (subject->limits.count == 0 && has_one_element(subject)) /* the longest of the output's pieces */
+        TV_EACH (size, survey->quantities)
+            if (size->kind == TV_QUANTITY_SIZE && size->axis == 0 && survey->roles[size->param].is_written)
+                add_text(subject, &subject->limits, size->text);
     TV_EACH (clue, survey->clues.all)
         if (is_driven(subject, clue, TV_CLUE_MARKER))
             add_text(subject, &subject->markers, clue->text);
@@ -120,14 +130,16 @@ static bool guess_range_below(const Subject *subject, const char *limit) {
     TvGuesser *guesser = subject->guesser;
     const char *element = subject->all.element, *generators = subject->all.generators;
     /* A length may reach its limit, though no test drew that. */
-    bool is_index = subject->survey->roles[subject->param].locates;
+    bool is_index =
+        subject->survey->roles[subject->param].locates && (subject->wants_all || !has_one_element(subject));
     TvGuess *guess = is_index ? tv_guess(guesser, "all(0 <= %s < %s%s)", element, limit, generators) : NULL;
     if (guess) {
         tv_add_weaker(guesser, guess, "all(%s >= 0%s)", element, generators);
         tv_add_weaker(guesser, guess, "all(%s < %s%s)", element, limit, generators);
         TV_EACH (marker, subject->markers)
-            tv_add_weaker(guesser, guess, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
-                          element, *marker);
+            if (strcmp(*marker, "0") != 0)
+                tv_add_weaker(guesser, guess, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
+                              element, *marker);
         tv_add_weaker(guesser, guess, "all(0 <= %s <= %s%s)", element, limit, generators);
         return true;
     }
@@ -314,12 +326,6 @@ static bool guess_lengths(const Subject *subject) {
                                            subject->all.generators, *limit))
             break;
     return has_starts;
-}
-
-/* A count that the device computed, and that no block id picks among others. */
-static bool has_one_element(const Subject *subject) {
-    const TvQuantity *size = tv_find_quantity(subject->survey, subject->size);
-    return subject->is_given && size && size->greatest == 1 && !(size->drivers & TV_BLOCK_DRIVERS);
 }
 
 /* Routing tables are padded to whole tiles. */

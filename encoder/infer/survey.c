@@ -46,12 +46,6 @@ const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text) {
     return NULL;
 }
 
-bool tv_is_literal(const char *text, int64_t *value) {
-    char *end = NULL;
-    *value = strtoll(text, &end, 10);
-    return end != text && *end == '\0';
-}
-
 const char *tv_variable_name(const TvSurvey *survey, int number) {
     const char *name = tv_format(survey->arena, "%c", 'i' + number);
     for (size_t param = 0;

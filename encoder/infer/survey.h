@@ -62,9 +62,6 @@ const TvInt *tv_values_at_launches(const TvSurvey *survey, const char *text);
 bool tv_same_values(const TvSurvey *survey, const TvInt *a, const TvInt *b);
 const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text); /* or NULL */
 
-/* Whether the text is a mere number, and which. */
-bool tv_is_literal(const char *text, int64_t *value);
-
 static inline bool tv_is_size_or_scalar(const TvQuantity *quantity) {
     return quantity->kind == TV_QUANTITY_SIZE || quantity->kind == TV_QUANTITY_SCALAR;
 }

@@ -1,4 +1,5 @@
 /* The kernel's own launch-wide arithmetic, in the contract's language. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "encoder/infer/clues.h"
@@ -32,6 +33,12 @@ const char *tv_view_size_text(TvArena *arena, const char *const *texts, const Tv
     return op && op->code == TV_OP_MAKE_PARTITION_VIEW
                ? view_size(arena, texts, tv_operand(op, 0), view->type->dim_map[axis])
                : NULL;
+}
+
+bool tv_is_literal(const char *text, int64_t *value) {
+    char *end = NULL;
+    *value = strtoll(text, &end, 10);
+    return end != text && *end == '\0';
 }
 
 const char *tv_size_text(TvArena *arena, const TvParam *param, int axis) {
