@@ -171,7 +171,7 @@ static void read_access(ClueFinder *finder, const TvOp *op) {
     int rank = array && array->kind != TV_PARAM_LIST ? array->rank : 0;
     for (int axis = 0; axis < rank && (finder->drivers[target->id] & contents); axis++)
         add(finder, (TvClue){TV_CLUE_TARGET, finder->drivers[target->id] & contents,
-                             .text = tv_size_text(finder->arena, array, axis)});
+                             .text = tv_size_text(finder->arena, array, axis), .is_divided = finder->is_divided[target->id]});
     for (int axis = 0; target->type->kind == TV_TYPE_PARTITION_VIEW && axis < target->type->rank; axis++) {
         const TvValue *index = tv_strip_assumes(op->roles.indices.items[axis]);
         const char *size = tv_view_size_text(finder->arena, finder->texts, target, axis);

@@ -104,9 +104,12 @@ static bool has_one_element(const Subject *subject) {
 static void find_limits(Subject *subject) {
     const TvSurvey *survey = subject->survey;
     int64_t literal = 0;
+    bool is_count = has_one_element(subject);
     for (TvClueKind kind = TV_CLUE_LIMIT; kind <= TV_CLUE_TARGET; kind++) {
         TV_EACH (clue, survey->clues.all) {
             if (!is_driven(subject, clue, kind) || (tv_is_literal(clue->text, &literal) && literal <= 1))
+                continue;
+            if (clue->is_divided && is_count) /* of tiles, which are then split among several axes */
                 continue;
             add_text(subject, &subject->limits, tv_tile_count(subject->arena, clue->text, clue->tile));
             if (subject->is_given)
@@ -117,7 +120,7 @@ static void find_limits(Subject *subject) {
     TV_EACH (limit, plain)
         if (!strstr(*limit, " // "))
             add_scaled_limits(subject, *limit);
-    if (subject->limits.count == 0 && has_one_element(subject)) /* the longest of the output's pieces */
+    if (subject->limits.count == 0 && is_count) /* the longest of the output's pieces */
         TV_EACH (size, survey->quantities)
             if (size->kind == TV_QUANTITY_SIZE && size->axis == 0 && survey->roles[size->param].is_written)
                 add_text(subject, &subject->limits, size->text);

@@ -208,6 +208,24 @@ static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehavi
     return prune(search, first, record->findings, verdict);
 }
 
+/* Each search is slow where many pairs stay open, and the kernel will not be proved. So it gets all the likely
+ * ranges at once, and only a few guesses more. */
+static TvVerdict exclude_spurious_at_once(TvContractSearch *search, const RecordedBehaviour *record, TvVerdict verdict) {
+    if (!next_exclusion(search, record, &verdict))
+        return verdict;
+    TvGuesses likely = tv_guesses_up_to(&search->guesser, TV_TIER_CONTENTS);
+    TV_EACH (guess, likely)
+        if (guess->is_range && search->kept.count < MAX_EXCLUSIONS)
+            TV_PUSH(search->arena, search->kept, *guess);
+    for (int round = 1;; round++) {
+        verdict = tv_judge_guesses(search, search->kept, BUDGET_HALVINGS);
+        const TvGuess *guess = round < MAX_SLOW_SEARCHES ? next_exclusion(search, record, &verdict) : NULL;
+        if (!guess)
+            return verdict;
+        TV_PUSH(search->arena, search->kept, *guess);
+    }
+}
+
 /* What another specialisation of the function needs, this one most likely needs too. */
 static bool adopt_hints(TvContractSearch *search, TvInference *inference) {
     TvGuesser guesser = {&search->survey, .tier = TV_TIER_CONTENTS};
@@ -235,8 +253,9 @@ static void search_clauses(TvContractSearch *search, RecordedBehaviour record, T
         if (search->kept.count > 0)
             inference->verdict = tv_judge_guesses(search, search->kept, 0);
     }
+    bool is_slow = search->kept.count == 0 && inference->verdict.open_pairs > MAX_OPEN_PAIRS && search->last_tier <= TV_TIER_RARE_CONTENTS;
     if (search->survey.launches.count > 0)
-        inference->verdict = exclude_spurious(search, &record, inference->verdict);
+        inference->verdict = (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
 }
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
