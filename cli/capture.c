@@ -15,7 +15,7 @@ static const TvOption capture_options[] = {
     {"output", 'o', "DIR", "the folder of dumps and contracts"},
     {"check", 0, NULL,
      "write nothing; fail on a stale, missing or orphaned dump, or a launch outside its contract"},
-    {"no-gpu", 0, NULL, "put a stand-in in the driver's place, and run the kernels on the interpreter"},
+    {"no-gpu", 0, NULL, "put a stub in the driver's place, and run the kernels on the interpreter"},
     {"gpu-name", 0, "NAME", "the architecture that --no-gpu poses as (default: sm_90)"},
     {"keep-values", 0, NULL, "save the program's own array contents in contracts, in place of made-up ones"},
     {"no-trace", 0, NULL, "do not trace PyTorch wrappers"},

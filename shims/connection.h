@@ -11,7 +11,7 @@ AnyFunction next_function(const char *name);
 #define CALL_DRIVER(name, Types, ...)                                                                        \
     (next_function(name) ? ((int(*) Types)next_function(name))(__VA_ARGS__) : NOT_SUPPORTED)
 
-/* Whether that driver is the stand-in of --no-gpu. */
+/* Whether that driver is the stub of --no-gpu. */
 bool is_posing(void);
 
 /* The caller frees them. */

@@ -1,4 +1,4 @@
-/* The part of the CUDA driver's interface that the recorder and the stand-in share. */
+/* The part of the CUDA driver's interface that the recorder and the stub share. */
 #ifndef TV_SHIMS_DRIVER_H
 #define TV_SHIMS_DRIVER_H
 

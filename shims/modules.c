@@ -136,7 +136,7 @@ static void note_image(Handle module, const void *image, size_t length, bool is_
         known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
         known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
-    if (known.module) /* only the stand-in has this call */
+    if (known.module) /* only the stub has this call */
         (void)CALL_DRIVER("tileverify_name_entries", (Handle, const TvModuleAnswer *), module, known.module);
     remember(module, known);
 }

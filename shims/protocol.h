@@ -16,7 +16,7 @@
 /* In the environment, for --no-gpu: the architecture to pose as, such as "sm_90". */
 #define TV_CAPTURE_NO_GPU "TILEVERIFY_NO_GPU"
 
-/* The recorder's name for the library behind it: the real driver, or the stand-in. */
+/* The recorder's name for the library behind it: the real driver, or the stub. */
 #define TV_NEXT_DRIVER "libtileverify-driver.so"
 
 #define TV_BYTECODE_MAGIC "\x7FTileIR"

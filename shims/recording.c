@@ -107,7 +107,7 @@ static int start_copy(void *to, TvSpan from, Handle stream) {
                        from.length, stream);
 }
 
-/* The stand-in's memory is this process's, where an address that is wrong must not crash the program. */
+/* The stub's memory is this process's, where an address that is wrong must not crash the program. */
 static bool read_span(void *to, TvSpan from, Handle stream) {
     struct iovec local = {to, from.length}, remote = host_memory(from);
     if (is_posing())

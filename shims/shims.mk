@@ -2,15 +2,15 @@
 # The libraries are loaded by other people's programs, and so are built without CFLAGS, which may ask for sanitizers.
 SHIM := $(CC) $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -pthread -O2 -s -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic
 HOOKS := $(sort $(wildcard python/hooks/*.py python/hooks/*/*.py))
-EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stand-in.so=$(BUILD)/shims/stand-in.so \
+EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stub.so=$(BUILD)/shims/stub.so \
     bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh $(join $(HOOKS:python/%=%=),$(HOOKS))
 
-$(BUILD)/shims/stand-in.so: $(wildcard shims/stand_in*.c) $(wildcard shims/*.h) $(BUILD)/commands
+$(BUILD)/shims/stub.so: $(wildcard shims/stub*.c) $(wildcard shims/*.h) $(BUILD)/commands
 	@mkdir -p $(@D)
 	@echo 'link $@'
 	@$(SHIM) -Wl,-soname,libtileverify-driver.so $(filter %.c,$^) -ldl -o $@
 
-$(BUILD)/shims/recorder.so: $(filter-out shims/stand_in%,$(wildcard shims/*.c)) $(BUILD)/shims/stand-in.so
+$(BUILD)/shims/recorder.so: $(filter-out shims/stub%,$(wildcard shims/*.c)) $(BUILD)/shims/stub.so
 	@echo 'link $@'
 	@$(SHIM) -Wl,-soname,libcuda.so.1 -Wl,-rpath,'$$ORIGIN' -Wl,--no-as-needed $^ -ldl -o $@
 

@@ -58,7 +58,7 @@ bool tv_unpack_shims(TvArena *arena, const char *folder, const char *pose, const
         if (!unpack(arena, folder, file, error))
             return false;
     const char *link = tv_join_path(arena, folder, "lib/" TV_NEXT_DRIVER);
-    if ((pose || driver) && symlink(pose ? "stand-in.so" : driver, link) != 0)
+    if ((pose || driver) && symlink(pose ? "stub.so" : driver, link) != 0)
         return tv_fail(error, "%s: %s", link, strerror(errno));
     return tv_make_folder(tv_join_path(arena, folder, "modules"), error) &&
            tv_make_folder(tv_join_path(arena, folder, TV_CAPTURE_FAULTS), error);

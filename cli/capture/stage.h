@@ -11,7 +11,7 @@ const char *tv_find_driver(TvArena *arena);
 const char *tv_make_private_folder(TvArena *arena, TvError *error);
 void tv_remove_private_folder(const char *folder);
 
-/* With a `pose`, the stand-in is behind the recorder; else `driver` is. With neither there is no recorder. */
+/* With a `pose`, the stub is behind the recorder; else `driver` is. With neither there is no recorder. */
 bool tv_unpack_shims(TvArena *arena, const char *folder, const char *pose, const char *driver,
                      TvError *error);
 

@@ -8,22 +8,22 @@
 enum { FIRST_GRID_SIZE = 3, LANES = 6, FIRST_LOOP = 7, LOOPS = 17, FIRST_ARRAY = 24, ARRAYS = 40 };
 enum { MAX_CLUES = 2048 };
 
-static const TvDrivers grid_sizes = UINT64_C(7) << FIRST_GRID_SIZE;
-static const TvDrivers loops = ((UINT64_C(1) << LOOPS) - 1) << FIRST_LOOP;
-static const TvDrivers contents = ~UINT64_C(0) << FIRST_ARRAY;
+static const TvIndexSources grid_sizes = UINT64_C(7) << FIRST_GRID_SIZE;
+static const TvIndexSources loops = ((UINT64_C(1) << LOOPS) - 1) << FIRST_LOOP;
+static const TvIndexSources contents = ~UINT64_C(0) << FIRST_ARRAY;
 
 typedef struct {
     TvArena *arena;
     const TvProblem *problem;
     const char *const *texts;
     const TvRoot *roots;
-    TvDrivers *drivers;     /* by value id */
-    bool *is_divided;       /* likewise */
-    bool follows_addresses; /* through loads, and not through comparisons or a loop's end */
+    TvIndexSources *sources; /* by value id */
+    bool *is_divided;        /* likewise */
+    bool follows_addresses;  /* through loads, and not through comparisons or a loop's end */
     TvClues clues;
 } ClueFinder;
 
-TvDrivers tv_contents_driver(size_t param) {
+TvIndexSources tv_contents_source(size_t param) {
     return UINT64_C(1) << (FIRST_ARRAY + param % ARRAYS);
 }
 
@@ -34,18 +34,18 @@ bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *ac
     return slot > 0;
 }
 
-static TvDrivers of_operand(const ClueFinder *finder, const TvOp *op, size_t position) {
-    return finder->drivers[tv_operand(op, position)->id];
+static TvIndexSources of_operand(const ClueFinder *finder, const TvOp *op, size_t position) {
+    return finder->sources[tv_operand(op, position)->id];
 }
 
 static void enter_loop(ClueFinder *finder, const TvOp *loop, int number) {
-    TvDrivers own = UINT64_C(1) << (FIRST_LOOP + number % LOOPS);
+    TvIndexSources own = UINT64_C(1) << (FIRST_LOOP + number % LOOPS);
     TvValues arguments = loop->regions.items[0]->arguments;
     size_t skipped = loop->operands.count - arguments.count;
-    TvDrivers of_end = finder->follows_addresses ? 0 : contents;
+    TvIndexSources of_end = finder->follows_addresses ? 0 : contents;
     TV_EACH (argument, arguments) {
         bool is_counter = loop->code == TV_OP_FOR && (*argument)->position == 0;
-        finder->drivers[(*argument)->id] |=
+        finder->sources[(*argument)->id] |=
             own | (is_counter ? of_operand(finder, loop, 0) | (of_operand(finder, loop, 1) & of_end)
                               : of_operand(finder, loop, skipped + (*argument)->position));
     }
@@ -59,49 +59,49 @@ static void leave_region(ClueFinder *finder, const TvOp *op) {
     TvValues carried = owner->regions.items[0]->arguments;
     for (size_t i = 0; i < op->operands.count; i++) {
         if (i < owner->results.count && (op->code != TV_OP_CONTINUE || owner->code == TV_OP_FOR))
-            finder->drivers[tv_result(owner, i)->id] |= of_operand(finder, op, i);
+            finder->sources[tv_result(owner, i)->id] |= of_operand(finder, op, i);
         if (op->code == TV_OP_CONTINUE)
-            finder->drivers[carried.items[carried.count - op->operands.count + i]->id] |=
+            finder->sources[carried.items[carried.count - op->operands.count + i]->id] |=
                 of_operand(finder, op, i) & contents;
     }
 }
 
-static TvDrivers of_address(const ClueFinder *finder, const TvOp *access) {
-    TvDrivers drivers = finder->drivers[access->roles.target->id];
+static TvIndexSources of_address(const ClueFinder *finder, const TvOp *access) {
+    TvIndexSources sources = finder->sources[access->roles.target->id];
     TV_EACH (index, access->roles.indices)
-        drivers |= finder->drivers[(*index)->id];
-    return drivers;
+        sources |= finder->sources[(*index)->id];
+    return sources;
 }
 
-static void pass_on(ClueFinder *finder, const TvOp *op) {
-    TvDrivers drivers = 0;
+static void propagate(ClueFinder *finder, const TvOp *op) {
+    TvIndexSources sources = 0;
     size_t param = 0;
     bool is_divided = false;
     if (tv_op_is_access(op))
-        drivers = tv_find_owner(finder->problem, finder->roots, op, &param) ? tv_contents_driver(param) : 0;
+        sources = tv_find_owner(finder->problem, finder->roots, op, &param) ? tv_contents_source(param) : 0;
     else if (op->code != TV_OP_IF && !tv_is_loop(op))
         TV_EACH (operand, op->operands) {
-            drivers |= finder->drivers[(*operand)->id];
+            sources |= finder->sources[(*operand)->id];
             is_divided |= finder->is_divided[(*operand)->id];
         }
     if (op->code == TV_OP_DIVI || op->code == TV_OP_REMI) /* a loaded divisor is no index */
-        drivers = of_operand(finder, op, 0) | (drivers & ~contents);
+        sources = of_operand(finder, op, 0) | (sources & ~contents);
     if (finder->follows_addresses && tv_op_is_access(op))
-        drivers |= of_address(finder, op);
+        sources |= of_address(finder, op);
     if (finder->follows_addresses && op->code == TV_OP_CMPI)
-        drivers = 0;
+        sources = 0;
     TV_EACH (result, op->results) {
         finder->is_divided[(*result)->id] =
-            is_divided || ((op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && drivers);
+            is_divided || ((op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && sources);
         if (op->code == TV_OP_GET_TILE_BLOCK_ID || op->code == TV_OP_GET_NUM_TILE_BLOCKS)
-            drivers = tv_block_driver((int)(*result)->position)
+            sources = tv_block_source((int)(*result)->position)
                       << (op->code == TV_OP_GET_TILE_BLOCK_ID ? 0 : FIRST_GRID_SIZE);
-        finder->drivers[(*result)->id] |= drivers;
+        finder->sources[(*result)->id] |= sources;
     }
 }
 
 /* Twice, for what loops carry. */
-static void find_drivers(ClueFinder *finder) {
+static void find_sources(ClueFinder *finder) {
     for (int round = 0; round < 2; round++) {
         int loop_count = 0;
         TV_EACH (each, finder->problem->entry->ops) {
@@ -110,18 +110,18 @@ static void find_drivers(ClueFinder *finder) {
                 enter_loop(finder, op, loop_count++);
             if (op->code == TV_OP_YIELD || op->code == TV_OP_CONTINUE || op->code == TV_OP_BREAK)
                 leave_region(finder, op);
-            pass_on(finder, op);
+            propagate(finder, op);
         }
     }
 }
 
 static void add(ClueFinder *finder, TvClue clue) {
-    clue.drivers &= ~grid_sizes;
-    clue.drivers = clue.drivers ? clue.drivers : UINT64_C(1) << LANES;
+    clue.sources &= ~grid_sizes;
+    clue.sources = clue.sources ? clue.sources : UINT64_C(1) << LANES;
     if (!clue.text || finder->clues.all.count == MAX_CLUES)
         return;
     TV_EACH (known, finder->clues.all)
-        if (known->kind == clue.kind && known->drivers == clue.drivers && known->access == clue.access &&
+        if (known->kind == clue.kind && known->sources == clue.sources && known->access == clue.access &&
             known->index == clue.index && known->is_divided == clue.is_divided &&
             strcmp(known->text, clue.text) == 0)
             return;
@@ -130,7 +130,7 @@ static void add(ClueFinder *finder, TvClue clue) {
 
 /* By what the elements of one array are multiplied on their way into this address. NULL if that is unclear.
  */
-static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvDrivers array) {
+static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvIndexSources array) {
     const char *scale = "1";
     for (const TvOp *op = value->op; op && !tv_op_is_access(op);) {
         size_t count = op->operands.count, own = count == 2 && !(of_operand(finder, op, 0) & array);
@@ -148,8 +148,8 @@ static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvDr
 /* An element picks one of the rows, or pages, that a pointer's tensor has. */
 static void read_pointer_access(ClueFinder *finder, const TvValue *target, const TvParam *pointer) {
     const char *length = tv_size_text(finder->arena, pointer, 0);
-    for (TvDrivers rest = finder->drivers[target->id] & contents; rest; rest &= rest - 1) {
-        TvDrivers array = rest & (~rest + 1);
+    for (TvIndexSources rest = finder->sources[target->id] & contents; rest; rest &= rest - 1) {
+        TvIndexSources array = rest & (~rest + 1);
         const char *scale = scale_of(finder, target, array);
         bool is_scaled = scale && strcmp(scale, "1") != 0;
         add(finder, (TvClue){TV_CLUE_TARGET, array,
@@ -169,23 +169,24 @@ static void read_access(ClueFinder *finder, const TvOp *op) {
     if (array && tv_has_exact_length(finder->problem, array))
         read_pointer_access(finder, target, array);
     int rank = array && array->kind != TV_PARAM_LIST ? array->rank : 0;
-    for (int axis = 0; axis < rank && (finder->drivers[target->id] & contents); axis++)
-        add(finder, (TvClue){TV_CLUE_TARGET, finder->drivers[target->id] & contents,
-                             .text = tv_size_text(finder->arena, array, axis), .is_divided = finder->is_divided[target->id]});
+    for (int axis = 0; axis < rank && (finder->sources[target->id] & contents); axis++)
+        add(finder, (TvClue){TV_CLUE_TARGET, finder->sources[target->id] & contents,
+                             .text = tv_size_text(finder->arena, array, axis),
+                             .is_divided = finder->is_divided[target->id]});
     for (int axis = 0; target->type->kind == TV_TYPE_PARTITION_VIEW && axis < target->type->rank; axis++) {
         const TvValue *index = tv_strip_assumes(op->roles.indices.items[axis]);
         const char *size = tv_view_size_text(finder->arena, finder->texts, target, axis);
         int own_axis = (int)target->type->dim_map[axis];
         if (rank == target->type->rank && (!size || array->shape[own_axis].is_fixed))
             size = tv_size_text(finder->arena, array, own_axis);
-        add(finder, (TvClue){TV_CLUE_LIMIT, finder->drivers[index->id], size, op, index,
+        add(finder, (TvClue){TV_CLUE_LIMIT, finder->sources[index->id], size, op, index,
                              target->type->shape[axis], finder->is_divided[index->id]});
     }
 }
 
 /* An index that is multiplied by an array's stride runs over that axis. */
 static void read_product(ClueFinder *finder, const TvValue *value, const char *factor) {
-    TvDrivers index = finder->drivers[value->id];
+    TvIndexSources index = finder->sources[value->id];
     add(finder, (TvClue){TV_CLUE_STEP, index, .text = factor});
     const char *stride = strstr(factor, ".stride[");
     if (stride && !strchr(factor, ' '))
@@ -195,9 +196,9 @@ static void read_product(ClueFinder *finder, const TvValue *value, const char *f
                              .is_divided = finder->is_divided[value->id]});
 }
 
-static void note_adapting(ClueFinder *finder, TvDrivers drivers) {
+static void note_adapting(ClueFinder *finder, TvIndexSources sources) {
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
-        finder->clues.adapts_to_grid[axis] |= (drivers & tv_block_driver(axis) << FIRST_GRID_SIZE) != 0;
+        finder->clues.adapts_to_grid[axis] |= (sources & tv_block_source(axis) << FIRST_GRID_SIZE) != 0;
 }
 
 static bool is_block_id(const TvValue *value) {
@@ -210,12 +211,12 @@ static bool is_block_id(const TvValue *value) {
 /* An operation on an index and on something that all blocks have alike. */
 static void read_operation(ClueFinder *finder, const TvOp *op, size_t index, size_t uniform) {
     const char *text = finder->texts[tv_operand(op, uniform)->id];
-    TvDrivers drivers = of_operand(finder, op, index);
+    TvIndexSources sources = of_operand(finder, op, index);
     bool divides = (op->code == TV_OP_DIVI || op->code == TV_OP_REMI) && uniform == 1;
-    bool is_carried = !tv_operand(op, index)->op && (drivers & loops);
+    bool is_carried = !tv_operand(op, index)->op && (sources & loops);
     if (!text)
         return;
-    if ((op->code == TV_OP_DIVI && uniform == 1 && !drivers) || (op->code == TV_OP_ADDI && is_carried) ||
+    if ((op->code == TV_OP_DIVI && uniform == 1 && !sources) || (op->code == TV_OP_ADDI && is_carried) ||
         (op->code == TV_OP_MULI && is_carried))
         note_adapting(finder, of_operand(finder, op, uniform));
     if (finder->texts[tv_operand(op, index)->id])
@@ -223,12 +224,12 @@ static void read_operation(ClueFinder *finder, const TvOp *op, size_t index, siz
     if (op->code == TV_OP_MULI)
         read_product(finder, tv_operand(op, index), text);
     if (divides)
-        add(finder, (TvClue){TV_CLUE_DIVISOR, drivers, .text = text});
+        add(finder, (TvClue){TV_CLUE_DIVISOR, sources, .text = text});
     if (divides && op->code == TV_OP_REMI && is_block_id(tv_operand(op, index)))
-        add(finder, (TvClue){TV_CLUE_MODULUS, drivers, .text = text});
+        add(finder, (TvClue){TV_CLUE_MODULUS, sources, .text = text});
     if (op->code == TV_OP_MINI || op->code == TV_OP_CMPI) {
         bool is_marker = op->code == TV_OP_CMPI && op->attributes.comparison <= TV_NOT_EQUAL;
-        add(finder, (TvClue){is_marker ? TV_CLUE_MARKER : TV_CLUE_LIMIT, drivers, .text = text,
+        add(finder, (TvClue){is_marker ? TV_CLUE_MARKER : TV_CLUE_LIMIT, sources, .text = text,
                              .is_divided = finder->is_divided[tv_operand(op, index)->id]});
     }
 }
@@ -237,27 +238,27 @@ static void read_for(ClueFinder *finder, const TvOp *op) {
     const TvValue *counter = op->regions.items[0]->arguments.items[0];
     note_adapting(finder, of_operand(finder, op, 2));
     add(finder,
-        (TvClue){TV_CLUE_LIMIT, finder->drivers[counter->id], .text = finder->texts[tv_operand(op, 1)->id]});
+        (TvClue){TV_CLUE_LIMIT, finder->sources[counter->id], .text = finder->texts[tv_operand(op, 1)->id]});
     if (is_block_id(tv_operand(op, 0)))
         add(finder, (TvClue){TV_CLUE_STRIDE, of_operand(finder, op, 0),
                              .text = finder->texts[tv_operand(op, 2)->id]});
 }
 
-static bool has_limit(const ClueFinder *finder, TvDrivers arrays) {
+static bool has_limit(const ClueFinder *finder, TvIndexSources arrays) {
     TV_EACH (clue, finder->clues.all)
-        if (clue->kind == TV_CLUE_LIMIT && (clue->drivers & arrays))
+        if (clue->kind == TV_CLUE_LIMIT && (clue->sources & arrays))
             return true;
     return false;
 }
 
 /* In `if bid * 32 < count[0]`, the count is no more than what that block id runs over, in its steps. */
-static void read_guard(ClueFinder *finder, TvDrivers index, TvDrivers count) {
+static void read_guard(ClueFinder *finder, TvIndexSources index, TvIndexSources count) {
     if ((index & contents) || !(count & contents) || has_limit(finder, count & contents))
         return;
     int64_t step = 0;
     for (size_t i = 0, end = finder->clues.all.count; i < end; i++) {
         TvClue clue = finder->clues.all.items[i];
-        if (!(clue.drivers & index) || (clue.drivers & contents) || clue.is_divided)
+        if (!(clue.sources & index) || (clue.sources & contents) || clue.is_divided)
             continue;
         if (clue.kind == TV_CLUE_LIMIT)
             add(finder, (TvClue){TV_CLUE_TARGET, count & contents, .text = clue.text});
@@ -266,12 +267,12 @@ static void read_guard(ClueFinder *finder, TvDrivers index, TvDrivers count) {
     }
 }
 
-static TvDrivers *find_locators(ClueFinder finder) {
+static TvIndexSources *find_locators(ClueFinder finder) {
     const TvFunction *entry = finder.problem->entry;
     finder.follows_addresses = true;
-    finder.drivers = TV_NEW_ARRAY(finder.arena, TvDrivers, entry->value_count);
-    find_drivers(&finder);
-    TvDrivers *locators = TV_NEW_ARRAY(finder.arena, TvDrivers, entry->ops.count);
+    finder.sources = TV_NEW_ARRAY(finder.arena, TvIndexSources, entry->value_count);
+    find_sources(&finder);
+    TvIndexSources *locators = TV_NEW_ARRAY(finder.arena, TvIndexSources, entry->ops.count);
     for (size_t i = 0; i < entry->ops.count; i++)
         if (tv_op_is_access(entry->ops.items[i]))
             locators[i] = of_address(&finder, entry->ops.items[i]) & contents;
@@ -283,10 +284,10 @@ TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *cons
                          problem,
                          texts,
                          tv_guess_roots(arena, problem->entry),
-                         .drivers = TV_NEW_ARRAY(arena, TvDrivers, problem->entry->value_count),
+                         .sources = TV_NEW_ARRAY(arena, TvIndexSources, problem->entry->value_count),
                          .is_divided = TV_NEW_ARRAY(arena, bool, problem->entry->value_count)};
     finder.clues.locators = find_locators(finder);
-    find_drivers(&finder);
+    find_sources(&finder);
     TV_EACH (op, problem->entry->ops) {
         if (tv_op_is_access(*op))
             read_access(&finder, *op);

@@ -7,15 +7,15 @@
 #include "model/usage.h"
 
 /* What an index is computed from, a bit for each: block ids, loops, and arrays that it is loaded from. */
-typedef uint64_t TvDrivers;
+typedef uint64_t TvIndexSources;
 
-static inline TvDrivers tv_block_driver(int axis) {
+static inline TvIndexSources tv_block_source(int axis) {
     return UINT64_C(1) << axis;
 }
 
-enum { TV_BLOCK_DRIVERS = (1 << TV_GRID_AXES) - 1 };
+enum { TV_BLOCK_SOURCES = (1 << TV_GRID_AXES) - 1 };
 
-TvDrivers tv_contents_driver(size_t param);
+TvIndexSources tv_contents_source(size_t param);
 
 typedef enum {
     TV_CLUE_LIMIT,   /* the index runs over this size */
@@ -29,7 +29,7 @@ typedef enum {
 
 typedef struct {
     TvClueKind kind;
-    TvDrivers drivers;
+    TvIndexSources sources;
     const char *text; /* as in tv_uniform_texts */
 
     /* For a limit that is an axis of a view. */
@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     TV_LIST(TvClue) all;
-    TvDrivers *locators; /* by op, of an access: the arrays whose elements are part of its address */
+    TvIndexSources *locators; /* by op, of an access: the arrays whose elements are part of its address */
     bool adapts_to_grid[TV_GRID_AXES]; /* the blocks share out the work, however many they are */
 } TvClues;
 

@@ -77,8 +77,8 @@ static void add_text(const Subject *subject, Texts *texts, const char *text) {
         TV_PUSH(subject->arena, *texts, text);
 }
 
-static bool is_driven(const Subject *subject, const TvClue *clue, TvClueKind kind) {
-    return clue->kind == kind && (clue->drivers & tv_contents_driver(subject->param));
+static bool is_about(const Subject *subject, const TvClue *clue, TvClueKind kind) {
+    return clue->kind == kind && (clue->sources & tv_contents_source(subject->param));
 }
 
 /* An element may count tiles, pages or rows of the size. */
@@ -86,11 +86,11 @@ static void add_scaled_limits(Subject *subject, const char *size) {
     TV_EACH (clue, subject->survey->clues.all) {
         if (strcmp(clue->text, "1") == 0 || strstr(clue->text, ".stride["))
             continue;
-        if (is_driven(subject, clue, TV_CLUE_STEP))
+        if (is_about(subject, clue, TV_CLUE_STEP))
             add_text(subject, &subject->limits,
                      tv_format(subject->arena, strchr(clue->text, '*') ? "%s // (%s)" : "%s // %s", size,
                                clue->text));
-        if (is_driven(subject, clue, TV_CLUE_DIVISOR))
+        if (is_about(subject, clue, TV_CLUE_DIVISOR))
             add_text(subject, &subject->limits, tv_format(subject->arena, "%s * %s", size, clue->text));
     }
 }
@@ -98,7 +98,7 @@ static void add_scaled_limits(Subject *subject, const char *size) {
 /* A count that the device computed, and that no block id picks among others. */
 static bool has_one_element(const Subject *subject) {
     const TvQuantity *size = tv_find_quantity(subject->survey, subject->size);
-    return subject->is_given && size && size->greatest == 1 && !(size->drivers & TV_BLOCK_DRIVERS);
+    return subject->is_given && size && size->greatest == 1 && !(size->sources & TV_BLOCK_SOURCES);
 }
 
 static void find_limits(Subject *subject) {
@@ -107,7 +107,7 @@ static void find_limits(Subject *subject) {
     bool is_count = has_one_element(subject);
     for (TvClueKind kind = TV_CLUE_LIMIT; kind <= TV_CLUE_TARGET; kind++) {
         TV_EACH (clue, survey->clues.all) {
-            if (!is_driven(subject, clue, kind) || (tv_is_literal(clue->text, &literal) && literal <= 1))
+            if (!is_about(subject, clue, kind) || (tv_is_literal(clue->text, &literal) && literal <= 1))
                 continue;
             if (clue->is_divided && is_count) /* of tiles, which are then split among several axes */
                 continue;
@@ -125,7 +125,7 @@ static void find_limits(Subject *subject) {
             if (size->kind == TV_QUANTITY_SIZE && size->axis == 0 && survey->roles[size->param].is_written)
                 add_text(subject, &subject->limits, size->text);
     TV_EACH (clue, survey->clues.all)
-        if (is_driven(subject, clue, TV_CLUE_MARKER))
+        if (is_about(subject, clue, TV_CLUE_MARKER))
             add_text(subject, &subject->markers, clue->text);
 }
 
@@ -265,7 +265,7 @@ static void guess_distinct_in_part(const Subject *subject) {
 static void guess_distinct(const Subject *subject) {
     TvGuess *guess = tv_guess(subject->guesser, "distinct(%s)", subject->array->name);
     TV_EACH (clue, subject->survey->clues.all)
-        if (is_driven(subject, clue, TV_CLUE_LIMIT) && strcmp(clue->text, "0") == 0 && guess &&
+        if (is_about(subject, clue, TV_CLUE_LIMIT) && strcmp(clue->text, "0") == 0 && guess &&
             !guess->weaker.count)
             tv_add_weaker(
                 subject->guesser, guess, "%s",
@@ -335,7 +335,7 @@ static bool guess_lengths(const Subject *subject) {
 static void guess_padded_count(const Subject *subject) {
     int64_t side = 0;
     TV_EACH (clue, subject->survey->clues.all)
-        if (is_driven(subject, clue, TV_CLUE_DIVISOR) && tv_is_literal(clue->text, &side) && side > 1)
+        if (is_about(subject, clue, TV_CLUE_DIVISOR) && tv_is_literal(clue->text, &side) && side > 1)
             tv_guess(subject->guesser, "%s[0] %% %s == 0", subject->array->name,
                      tv_constant_text(subject->survey, side));
 }
@@ -345,7 +345,7 @@ static void guess_covered_by_grid(const Subject *subject, const char *length, co
     int64_t side = 0;
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         TV_EACH (clue, subject->survey->clues.all)
-            if (clue->kind == TV_CLUE_STEP && clue->drivers == tv_block_driver(axis) && !clue->is_divided &&
+            if (clue->kind == TV_CLUE_STEP && clue->sources == tv_block_source(axis) && !clue->is_divided &&
                 tv_is_literal(clue->text, &side) && side > 1)
                 tv_guess(subject->guesser, "all(%s <= grid[%d] * %s%s)", length, axis, clue->text,
                          generators);
@@ -418,7 +418,7 @@ void tv_guess_contents(TvGuesser *guesser, size_t param) {
                            ? tv_format(survey->arena, "%s[%s - 1]", array->name, size)
                            : tv_format(survey->arena, "%s[-1]", array->name),
                        .is_given = is_given(survey, param)};
-    guesser->arrays = tv_contents_driver(param);
+    guesser->arrays = tv_contents_source(param);
     subject.wants_all = guesser->tier > TV_TIER_CONTENTS || !subject.is_given;
     if (guesser->tier <= TV_TIER_RARE_CONTENTS)
         guess_meaning(&subject);

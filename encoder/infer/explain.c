@@ -3,8 +3,6 @@
 
 #include "encoder/infer/search.h"
 
-enum { BUDGET_HALVINGS = 4, PROOF_HALVINGS = 3 };
-
 static const char *describe_race(TvArena *arena, const TvRace *race) {
     static const char *const kinds[] = {"two blocks", "two accesses of one block", "two lanes of one store"};
     const char *first = tv_site_text(arena, &race->first.site);
@@ -13,7 +11,7 @@ static const char *describe_race(TvArena *arena, const TvRace *race) {
                      strcmp(first, second) == 0 ? first : tv_format(arena, "%s and %s", first, second));
 }
 
-/* A violation's own text has the numbers of its witness, which would change with every release. */
+/* A violation's own text has the numbers of its counterexample, which would change with every release. */
 static const char *describe_violation(TvArena *arena, const TvViolation *violation) {
     const TvEvent *access = &violation->access;
     const char *site = tv_site_text(arena, &access->site),
@@ -73,13 +71,13 @@ const char *tv_explain_guess(TvContractSearch *search, size_t at) {
     }
     /* A search over all sizes is slow where a race is neither ruled out nor easily shown. */
     if (!why && is_of_contents && search->survey.problem->accepted.count == 0) {
-        TvVerdict proof =
-            tv_verify_under(search, search->arena, others,
-                            (TvVerifyOptions){.proof_only = true, .budget_halvings = PROOF_HALVINGS});
+        TvVerdict proof = tv_verify_under(
+            search, search->arena, others,
+            (TvVerifyOptions){.proof_only = true, .budget_halvings = TV_INFER_USUAL_HALVINGS});
         why = tv_passes(&proof) ? NULL : describe_doubt(search->arena, proof.reason);
     }
     if (!why) {
-        TvVerdict verdict = tv_judge_guesses(search, others, BUDGET_HALVINGS);
+        TvVerdict verdict = tv_judge_guesses(search, others, TV_INFER_COMMENT_HALVINGS);
         if (tv_passes(&verdict) &&
             !(verdict.bounds_assumed && (search->survey.options->checks & TV_CHECK_BOUNDS)))
             return NULL;

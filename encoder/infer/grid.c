@@ -21,8 +21,8 @@ typedef struct {
     bool has_pitch;         /* it also steps by a size or a scalar */
 } GridAxis;
 
-static bool drives(const GridAxis *axis, const TvClue *clue, TvClueKind kind) {
-    return clue->kind == kind && (clue->drivers & axis->subject->drivers);
+static bool is_about(const GridAxis *axis, const TvClue *clue, TvClueKind kind) {
+    return clue->kind == kind && (clue->sources & axis->subject->sources);
 }
 
 static bool mentions(const char *formula, const char *name) {
@@ -54,7 +54,7 @@ static bool is_one_too_many(const GridAxis *axis, const TvQuantity *size) {
                             ? tv_values_at_launches(survey, tv_format(survey->arena, "%s - 1", size->text))
                             : NULL;
     TV_EACH (other, survey->quantities)
-        if (tv_is_size_or_scalar(other) && (other->drivers & axis->subject->drivers) &&
+        if (tv_is_size_or_scalar(other) && (other->sources & axis->subject->sources) &&
             tv_same_values(survey, rows, other->values))
             return true;
     return false;
@@ -77,9 +77,9 @@ static void add_side(GridAxis *axis, TvInt side) {
 static void find_sides(GridAxis *axis) {
     TV_EACH (clue, axis->survey->clues.all) {
         int64_t step = 0;
-        if (drives(axis, clue, TV_CLUE_LIMIT))
+        if (is_about(axis, clue, TV_CLUE_LIMIT))
             add_side(axis, clue->tile);
-        if (!drives(axis, clue, TV_CLUE_STEP))
+        if (!is_about(axis, clue, TV_CLUE_STEP))
             continue;
         if (!tv_is_literal(clue->text, &step) || (step & (step - 1)) != 0) {
             axis->has_pitch = true;
@@ -87,7 +87,7 @@ static void find_sides(GridAxis *axis) {
         }
         add_side(axis, step);
         TV_EACH (view, axis->survey->clues.all)
-            if (drives(axis, view, TV_CLUE_LIMIT))
+            if (is_about(axis, view, TV_CLUE_LIMIT))
                 add_side(axis, (TvInt)step * view->tile);
     }
 }
@@ -96,7 +96,7 @@ static void find_sides(GridAxis *axis) {
 static void offer_ragged_counts(GridAxis *axis, const TvQuantity *size, int cost) {
     const TvSurvey *survey = axis->survey;
     TV_EACH (clue, survey->clues.all) {
-        if (!drives(axis, clue, TV_CLUE_STEP))
+        if (!is_about(axis, clue, TV_CLUE_STEP))
             continue;
         const char *count = tv_format(survey->arena, "cdiv(%s, %s)", size->text, clue->text);
         const char *whole = tv_format(survey->arena, "(%s // (%s))", size->text, clue->text);
@@ -108,7 +108,7 @@ static void offer_ragged_counts(GridAxis *axis, const TvQuantity *size, int cost
 
 static void offer_size(GridAxis *axis, const TvQuantity *size) {
     TvArena *arena = axis->survey->arena;
-    bool is_near = size->drivers & axis->subject->drivers;
+    bool is_near = size->sources & axis->subject->sources;
     int cost = is_near ? LIKELY : POSSIBLE;
     if (!is_near && (size->greatest == 1 || size->kind == TV_QUANTITY_DERIVED))
         return;
@@ -133,9 +133,9 @@ static void find_factors(GridAxis *axis) {
     int64_t literal = 0;
     find_sides(axis);
     TV_EACH (clue, survey->clues.all) {
-        if (drives(axis, clue, TV_CLUE_LIMIT) && clue->access && !tv_is_literal(clue->text, &literal))
+        if (is_about(axis, clue, TV_CLUE_LIMIT) && clue->access && !tv_is_literal(clue->text, &literal))
             offer(axis, clue->text, tv_tile_count(survey->arena, clue->text, clue->tile), SUGGESTED);
-        if (drives(axis, clue, TV_CLUE_DIVISOR) && axis->subject->greatest > 1)
+        if (is_about(axis, clue, TV_CLUE_DIVISOR) && axis->subject->greatest > 1)
             offer(axis, clue->text, clue->text, POSSIBLE);
     }
     TV_EACH (quantity, survey->quantities)
@@ -167,7 +167,7 @@ static TvFormula tiles_of(const GridAxis *axis, const TvOp *access) {
     TvArena *arena = axis->survey->arena;
     TvFormula product = {0};
     TV_EACH (clue, axis->survey->clues.all) {
-        if (clue->access != access || !drives(axis, clue, TV_CLUE_LIMIT))
+        if (clue->access != access || !is_about(axis, clue, TV_CLUE_LIMIT))
             continue;
         const char *count = tv_tile_count(arena, clue->text, clue->tile);
         product.text = product.length++ > 0 ? tv_format(arena, "%s * %s", product.text, count) : count;
@@ -210,7 +210,7 @@ static void observe_alternatives(const GridAxis *axis, TvFormulas products, cons
             TV_PUSH(axis->survey->arena, related, tv_leader(axis->observer, quantity));
     TV_EACH (product, products) {
         const TvQuantity *plain = tv_find_quantity(axis->survey, product->text);
-        bool is_equal_size = plain && plain->kind == TV_QUANTITY_SIZE && !plain->drivers &&
+        bool is_equal_size = plain && plain->kind == TV_QUANTITY_SIZE && !plain->sources &&
                              axis->subject->greatest > 1 && !another_axis_is_alike(axis);
         bool is_new = product->length == 1 && product->group &&
                       (!strchr(formula, '*') || (plain && plain->kind == TV_QUANTITY_SIZE));
@@ -230,7 +230,7 @@ static bool is_persistent(const GridAxis *axis) {
     if (axis->survey->clues.adapts_to_grid[axis->subject->axis])
         return true;
     TV_EACH (clue, axis->survey->clues.all)
-        if (drives(axis, clue, TV_CLUE_STRIDE) && strcmp(clue->text, "1") != 0 &&
+        if (is_about(axis, clue, TV_CLUE_STRIDE) && strcmp(clue->text, "1") != 0 &&
             tv_observe_clause(axis->observer, "%s <= %s", axis->subject->text, clue->text))
             return true;
     return false;

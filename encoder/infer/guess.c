@@ -159,7 +159,7 @@ static void guess_against_others(TvGuesser *guesser, const TvQuantity *quantity)
             guess_equation(guesser, quantity, other->text);
         if (is_blind(guesser))
             return;
-        if (!is_equal && (!quantity->drivers || !other->drivers || (quantity->drivers & other->drivers)))
+        if (!is_equal && (!quantity->sources || !other->sources || (quantity->sources & other->sources)))
             tv_guess(guesser, "%s >= %s", quantity->text, other->text);
     }
 }
@@ -169,7 +169,7 @@ static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
     const TvSurvey *survey = guesser->survey;
     TV_EACH (other, survey->quantities) {
         if (other->kind == TV_QUANTITY_GRID || other->kind == TV_QUANTITY_STRIDE ||
-            !(is_blind(guesser) || (other->drivers & axis->drivers) || (!other->drivers && is_free(other))))
+            !(is_blind(guesser) || (other->sources & axis->sources) || (!other->sources && is_free(other))))
             continue;
         tv_guess(guesser, "%s <= %s", axis->text, other->text);
         if (other->kind != TV_QUANTITY_DERIVED && survey->tile_extent > 1)
@@ -190,7 +190,7 @@ static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
         if (!is_factor || strstr(other->text, subject->text))
             continue;
         tv_offer_factor(survey, subject, &factors,
-                        (TvFormula){.text = other->text, .cost = other->drivers ? 2 : 3});
+                        (TvFormula){.text = other->text, .cost = other->sources ? 2 : 3});
         if (is_free(other) && other->least > 1 && !tv_same_values(survey, subject->values, other->values))
             tv_guess(guesser, "%s %% %s == 0", subject->text, other->text);
     }

@@ -21,7 +21,7 @@ typedef struct {
     TvTier tier;
     const char *text;
     const TvExpr *expr;
-    TvDrivers arrays;             /* whose contents it speaks of */
+    TvIndexSources arrays;        /* whose contents it speaks of */
     bool is_range;                /* of those */
     TV_LIST(const char *) weaker; /* what to try in its place, weakest first */
 
@@ -35,7 +35,7 @@ typedef TV_LIST(TvGuess) TvGuesses;
 typedef struct {
     const TvSurvey *survey;
     TvTier tier;
-    TvDrivers arrays; /* of the guesses that are being made */
+    TvIndexSources arrays; /* of the guesses that are being made */
     bool is_range;
     TvGuesses guesses;
     TvGuesses refuted; /* by a launch */

@@ -5,7 +5,6 @@
 #include "model/argument.h"
 
 enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
-enum { REPLAY_WORK = 20000000, MAX_EXCLUSIONS = 10, BUDGET_HALVINGS = 3 };
 
 /* What the recorded launches themselves do. */
 typedef struct {
@@ -41,7 +40,7 @@ static RecordedBehaviour replay_launches(const TvContractSearch *search) {
         TvArena *scratch = tv_arena_new();
         TvReplayResult result = search->survey.options->replay(
             scratch, problem,
-            &(TvReplayRequest){launch, .max_work = 1 + REPLAY_WORK / problem->launches.count,
+            &(TvReplayRequest){launch, .max_work = 1 + TV_INFER_REPLAY_WORK / problem->launches.count,
                                .record_steps = !record.may_store,
                                .checks = search->survey.options->checks & TV_CHECK_BOUNDS,
                                .omit_values = true});
@@ -85,9 +84,9 @@ typedef enum { FAR_FETCHED, MERE_BOUND, UNRELATED, RELATED, LIKELIEST_CAUSE } Re
 
 /* A counterexample breaks many guesses by chance. One about an array in the faulty address is the likeliest
  * cause: its range for a violation, and any other for a race. Pieces leave no hole if they meet exactly. A
- * bound excludes any large witness, whatever its cause. */
+ * bound excludes any large one, whatever its cause. */
 static Relevance relevance(const TvContractSearch *search, const TvGuess *guess, const TvFault *fault) {
-    const TvDrivers *locators = search->survey.clues.locators;
+    const TvIndexSources *locators = search->survey.clues.locators;
     if (guess->before || guess->tier > TV_TIER_RELATIONS)
         return guess->before ? MERE_BOUND : FAR_FETCHED;
     if (fault->kind == TV_RACE_KIND_COUNT + TV_UNWRITTEN && guess->arrays)
@@ -112,11 +111,12 @@ static const TvGuess *excluding(TvContractSearch *search, const TvFault *fault) 
     return best;
 }
 
-static const TvGuess *grid_limit(TvContractSearch *search, const TvLaunch *witness) {
+static const TvGuess *grid_limit(TvContractSearch *search, const TvLaunch *counterexample) {
     if (search->last_tier < TV_TIER_RANGES)
         return NULL;
     TvGuesser guesser = {&search->survey, .tier = TV_TIER_RANGES};
-    return tv_guess(&guesser, "grid[%d] <= %d", witness->grid[1] > MAX_OUTER_AXIS ? 1 : 2, MAX_OUTER_AXIS);
+    return tv_guess(&guesser, "grid[%d] <= %d", counterexample->grid[1] > MAX_OUTER_AXIS ? 1 : 2,
+                    MAX_OUTER_AXIS);
 }
 
 /* A larger budget would make no difference. */
@@ -173,7 +173,7 @@ static TvVerdict prune(TvContractSearch *search, size_t first, TvFaults recorded
         if (is_known_to_be_needed(search, at, known, recorded))
             continue;
         TvGuesses fewer = tv_kept_without(search, at, at + 1);
-        TvVerdict other = tv_judge_guesses(search, fewer, BUDGET_HALVINGS);
+        TvVerdict other = tv_judge_guesses(search, fewer, TV_INFER_USUAL_HALVINGS);
         if (!has_new_finding(search, &other, known, recorded) &&
             (tv_passes(&other) || !tv_passes(&verdict))) {
             search->kept = fewer;
@@ -198,28 +198,30 @@ static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehavi
     for (int round = 1; guess; round++) {
         search->kept = tv_kept_without(search, 0, 0);
         TV_PUSH(search->arena, search->kept, *guess);
-        verdict = tv_judge_guesses(search, search->kept, BUDGET_HALVINGS);
-        guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
+        verdict = tv_judge_guesses(search, search->kept, TV_INFER_USUAL_HALVINGS);
+        guess = round < TV_INFER_MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
         if (!guess && !is_settled(search, &verdict)) {
             verdict = tv_judge_guesses(search, search->kept, 0);
-            guess = round < MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
+            guess = round < TV_INFER_MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
         }
     }
     return prune(search, first, record->findings, verdict);
 }
 
-/* Each search is slow where many pairs stay open, and the kernel will not be proved. So it gets all the likely
- * ranges at once, and only a few guesses more. */
-static TvVerdict exclude_spurious_at_once(TvContractSearch *search, const RecordedBehaviour *record, TvVerdict verdict) {
+/* Each search is slow where many pairs stay open, and the kernel will not be proved. So it gets all the
+ * likely ranges at once, and only a few guesses more. */
+static TvVerdict exclude_spurious_at_once(TvContractSearch *search, const RecordedBehaviour *record,
+                                          TvVerdict verdict) {
     if (!next_exclusion(search, record, &verdict))
         return verdict;
     TvGuesses likely = tv_guesses_up_to(&search->guesser, TV_TIER_CONTENTS);
     TV_EACH (guess, likely)
-        if (guess->is_range && search->kept.count < MAX_EXCLUSIONS)
+        if (guess->is_range && search->kept.count < TV_INFER_MAX_EXCLUSIONS)
             TV_PUSH(search->arena, search->kept, *guess);
     for (int round = 1;; round++) {
-        verdict = tv_judge_guesses(search, search->kept, BUDGET_HALVINGS);
-        const TvGuess *guess = round < MAX_SLOW_SEARCHES ? next_exclusion(search, record, &verdict) : NULL;
+        verdict = tv_judge_guesses(search, search->kept, TV_INFER_USUAL_HALVINGS);
+        const TvGuess *guess =
+            round < TV_INFER_MAX_SLOW_SEARCHES ? next_exclusion(search, record, &verdict) : NULL;
         if (!guess)
             return verdict;
         TV_PUSH(search->arena, search->kept, *guess);
@@ -235,7 +237,7 @@ static bool adopt_hints(TvContractSearch *search, TvInference *inference) {
         tv_guess(&guesser, "%s", hint->text);
     if (guesser.guesses.count == 0)
         return false;
-    TvVerdict verdict = tv_judge_guesses(search, guesser.guesses, BUDGET_HALVINGS);
+    TvVerdict verdict = tv_judge_guesses(search, guesser.guesses, TV_INFER_USUAL_HALVINGS);
     if (!tv_passes(&verdict) || !is_settled(search, &verdict))
         return false;
     search->kept = guesser.guesses;
@@ -253,9 +255,11 @@ static void search_clauses(TvContractSearch *search, RecordedBehaviour record, T
         if (search->kept.count > 0)
             inference->verdict = tv_judge_guesses(search, search->kept, 0);
     }
-    bool is_slow = search->kept.count == 0 && inference->verdict.open_pairs > MAX_OPEN_PAIRS && search->last_tier <= TV_TIER_RARE_CONTENTS;
+    bool is_slow = search->kept.count == 0 && inference->verdict.open_pairs > TV_INFER_MAX_OPEN_PAIRS &&
+                   search->last_tier <= TV_TIER_RARE_CONTENTS;
     if (search->survey.launches.count > 0)
-        inference->verdict = (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
+        inference->verdict =
+            (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
 }
 
 TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {

@@ -169,7 +169,7 @@ static bool observe_count(TvObserver *observer, const TvQuantity *subject) {
         if (may_be_offsets && tv_observe_clause(observer, "%s == %s + 1", subject->text, other->text))
             return true;
         if (is_axis && subject->kind == TV_QUANTITY_SIZE && !tv_wraps_axis(observer, subject, other) &&
-            (tv_varies(subject) || (subject->drivers & other->drivers)) &&
+            (tv_varies(subject) || (subject->sources & other->sources)) &&
             tv_observe_clause(observer, "%s == %s", subject->text, other->text))
             return true;
         if (is_axis || !tv_varies(subject) || subject->kind != TV_QUANTITY_SIZE)

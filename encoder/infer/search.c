@@ -6,17 +6,6 @@
 
 enum { MAX_EXPONENT = 30 };
 
-/* In units of what a proof may spend on the smallest budget. That doubles with each step less, and a
- * proof that fails is charged all of it. Nobody would read more clauses than the limit. */
-enum {
-    MOST_HALVINGS = 6,
-    RECORDED_HALVINGS = 4,
-    EFFORT_TO_FIND = 250,
-    EFFORT_TO_MINIMISE = 300,
-    MAX_CLAUSES = 12
-};
-enum { OPS_PER_UNIT = 200 }; /* to encode */
-
 TvFaults tv_faults_of(TvArena *arena, const TvProblem *problem, TvRaces races, TvViolations violations) {
     TvFaults faults = {0};
     TV_EACH (race, races) {
@@ -76,7 +65,7 @@ void tv_search_recorded_sizes(TvContractSearch *search, TvGuesses guesses) {
         judge(&first, guesses,
               (TvVerifyOptions){.checks = options.checks & TV_CHECK_BOUNDS,
                                 .recorded_launches_only = true,
-                                .budget_halvings = RECORDED_HALVINGS});
+                                .budget_halvings = TV_INFER_COMMENT_HALVINGS});
     search->counterexamples = first.counterexamples;
 }
 
@@ -121,8 +110,8 @@ static bool adopt(TvContractSearch *search, TvGuesses guesses) {
         search->fallback_halvings = search->budget_halvings;
     }
     tv_arena_free(scratch);
-    search->effort -= 1 + (int64_t)search->survey.problem->entry->ops.count / OPS_PER_UNIT +
-                      (1 << (MOST_HALVINGS - search->budget_halvings)) / (is_proved ? 4 : 1);
+    search->effort -= 1 + (int64_t)search->survey.problem->entry->ops.count / TV_INFER_OPS_PER_UNIT +
+                      (1 << (TV_INFER_QUICK_HALVINGS - search->budget_halvings)) / (is_proved ? 4 : 1);
     if (is_proved)
         search->kept = guesses;
     return is_proved;
@@ -200,7 +189,7 @@ static void raise_bounds(TvContractSearch *search) {
 /* Most attempts on many guesses fail, so they get the smallest budget that the proof can bear. */
 static void drop_by_halves(TvContractSearch *search) {
     int needed = search->budget_halvings;
-    search->budget_halvings = MOST_HALVINGS;
+    search->budget_halvings = TV_INFER_QUICK_HALVINGS;
     while (search->budget_halvings > needed && !adopt(search, search->kept))
         search->budget_halvings--;
     drop(search, 0, search->kept.count, true);
@@ -208,7 +197,8 @@ static void drop_by_halves(TvContractSearch *search) {
 
 static void minimise(TvContractSearch *search) {
     size_t count = search->kept.count;
-    if (count == 0 || (count <= MAX_CLAUSES && search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS))
+    if (count == 0 ||
+        (count <= TV_INFER_MAX_CLAUSES && search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS))
         drop_one_by_one(search);
     else
         drop_by_halves(search);
@@ -229,32 +219,34 @@ static bool climb(TvContractSearch *search, int budget_halvings, TvTier first, T
     return false;
 }
 
-/* The first rounds are hasty ones. A doubt about the bounds fails no gate, so the last rounds are for races
- * alone. */
+/* The first rounds have small budgets. A doubt about the bounds fails no gate, so the last rounds are for
+ * races alone. */
 static bool find_any_proof(TvContractSearch *search) {
     search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
     bool has_many_tiers = search->last_tier > TV_TIER_RARE_CONTENTS;
-    if ((has_many_tiers && climb(search, MOST_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS)) ||
-        climb(search, 3, TV_TIER_NONE, TV_TIER_TIGHT))
+    if ((has_many_tiers && climb(search, TV_INFER_QUICK_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS)) ||
+        climb(search, TV_INFER_USUAL_HALVINGS, TV_TIER_NONE, TV_TIER_TIGHT))
         return true;
-    if (!has_many_tiers && !search->has_fallback && climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RARE_CONTENTS))
+    if (!has_many_tiers && !search->has_fallback &&
+        climb(search, TV_INFER_PATIENT_HALVINGS, TV_TIER_CONTENTS, TV_TIER_RARE_CONTENTS))
         return true;
     search->checks = 0;
     if (!search->has_fallback)
-        return has_many_tiers && (climb(search, 1, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
-                                  climb(search, 3, TV_TIER_EXACT, TV_TIER_EXACT));
+        return has_many_tiers &&
+               (climb(search, TV_INFER_PATIENT_HALVINGS, TV_TIER_CONTENTS, TV_TIER_RELATIONS) ||
+                climb(search, TV_INFER_USUAL_HALVINGS, TV_TIER_EXACT, TV_TIER_EXACT));
     search->kept = search->fallback;
     search->budget_halvings = search->fallback_halvings;
     return true;
 }
 
 bool tv_find_proof(TvContractSearch *search) {
-    search->effort = EFFORT_TO_FIND;
+    search->effort = TV_INFER_EFFORT_TO_FIND;
     if (!find_any_proof(search))
         return false;
-    search->effort = EFFORT_TO_MINIMISE;
+    search->effort = TV_INFER_EFFORT_TO_MINIMISE;
     minimise(search);
-    if (search->kept.count <= MAX_CLAUSES)
+    if (search->kept.count <= TV_INFER_MAX_CLAUSES)
         return true;
     search->kept.count = 0;
     return false;

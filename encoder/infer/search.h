@@ -2,6 +2,7 @@
 #ifndef TV_ENCODER_INFER_SEARCH_H
 #define TV_ENCODER_INFER_SEARCH_H
 
+#include "encoder/infer/budgets.h"
 #include "encoder/infer/guess.h"
 #include "encoder/verify.h"
 

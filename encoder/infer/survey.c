@@ -90,9 +90,9 @@ static void add_quantity(TvSurvey *survey, TvQuantity quantity) {
     TV_EACH (clue, survey->clues.all) {
         if (strcmp(clue->text, quantity.text) != 0)
             continue;
-        quantity.drivers |= clue->kind == TV_CLUE_LIMIT ? clue->drivers : 0;
-        quantity.undivided |= clue->kind == TV_CLUE_LIMIT && !clue->is_divided ? clue->drivers : 0;
-        quantity.wraps |= clue->kind == TV_CLUE_MODULUS ? clue->drivers : 0;
+        quantity.sources |= clue->kind == TV_CLUE_LIMIT ? clue->sources : 0;
+        quantity.undivided |= clue->kind == TV_CLUE_LIMIT && !clue->is_divided ? clue->sources : 0;
+        quantity.wraps |= clue->kind == TV_CLUE_MODULUS ? clue->sources : 0;
     }
     quantity.is_determined |= has_equation(survey->problem, quantity.text);
     TV_PUSH(survey->arena, survey->quantities, quantity);
@@ -119,7 +119,7 @@ static void find_locating_roles(TvSurvey *survey) {
     TvOps ops = survey->problem->entry->ops;
     for (size_t i = 0; i < ops.count; i++)
         for (size_t param = 0; survey->clues.locators[i] && param < survey->problem->params.count; param++)
-            if (survey->clues.locators[i] & tv_contents_driver(param)) {
+            if (survey->clues.locators[i] & tv_contents_source(param)) {
                 survey->roles[param].locates = true;
                 survey->roles[param].locates_write |= tv_op_effect(ops.items[i]->code) != TV_EFFECT_READ;
             }
@@ -178,7 +178,7 @@ static void add_parameters(TvSurvey *survey, const bool *matters) {
     const TvProblem *problem = survey->problem;
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         add_quantity(survey, (TvQuantity){TV_QUANTITY_GRID, tv_format(survey->arena, "grid[%d]", axis),
-                                          .axis = axis, .drivers = tv_block_driver(axis),
+                                          .axis = axis, .sources = tv_block_source(axis),
                                           .is_determined = problem->has_grid && problem->grid[axis].expr});
     add_slots(survey, matters, TV_QUANTITY_SIZE, true);
     add_slots(survey, matters, TV_QUANTITY_SIZE, false);

@@ -17,15 +17,15 @@ typedef enum {
 
 typedef struct {
     TvQuantityKind kind;
-    const char *text;      /* binds at least as tightly as a factor of a product */
-    const TvInt *values;   /* by recorded launch */
-    TvInt least, greatest; /* of those; 1 where there are none */
-    size_t param;          /* of a size, scalar or stride */
-    int axis;              /* of the grid, or of that parameter */
-    TvDrivers drivers;     /* of the indices that run over it; 0 where none is known to */
-    TvDrivers undivided;   /* those that run over it as they are, and not as a quotient or a remainder */
-    TvDrivers wraps;       /* the block ids that are taken modulo it */
-    bool is_determined;    /* the contract says what it equals, or the dump does */
+    const char *text;         /* binds at least as tightly as a factor of a product */
+    const TvInt *values;      /* by recorded launch */
+    TvInt least, greatest;    /* of those; 1 where there are none */
+    size_t param;             /* of a size, scalar or stride */
+    int axis;                 /* of the grid, or of that parameter */
+    TvIndexSources sources;   /* of the indices that run over it; 0 where none is known to */
+    TvIndexSources undivided; /* those that run over it as they are, and not as a quotient or a remainder */
+    TvIndexSources wraps;     /* the block ids that are taken modulo it */
+    bool is_determined;       /* the contract says what it equals, or the dump does */
 } TvQuantity;
 
 typedef struct {

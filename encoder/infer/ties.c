@@ -10,20 +10,20 @@ enum {
     UNRELATED,
     SAME_FROM_END,
     SAME_POSITION,
-    SHARED_DRIVER = 4,
-    SAME_DRIVERS = 8,
+    SHARED_SOURCE = 4,
+    SAME_SOURCES = 8,
     SAME_INDEX = 16
 };
 
 static bool can_be_tied(const TvQuantity *quantity) {
     if (quantity->kind == TV_QUANTITY_SCALAR) /* or it is a flag, or an offset */
         return quantity->least >= 0 &&
-               (quantity->greatest > 1 || (quantity->greatest == 1 && quantity->drivers));
+               (quantity->greatest > 1 || (quantity->greatest == 1 && quantity->sources));
     return quantity->kind == TV_QUANTITY_SIZE || quantity->kind == TV_QUANTITY_CONSTANT;
 }
 
-static bool are_driven_apart(const TvQuantity *a, const TvQuantity *b) {
-    return a->drivers && b->drivers && !(a->drivers & b->drivers);
+static bool share_no_source(const TvQuantity *a, const TvQuantity *b) {
+    return a->sources && b->sources && !(a->sources & b->sources);
 }
 
 static bool is_extent_of(const TvViewArray *view, const TvQuantity *scalar, int *axis) {
@@ -43,7 +43,7 @@ static bool are_axes_of_one_tensor(const TvSurvey *survey, const TvQuantity *a, 
     TV_EACH (view, survey->problem->view_arrays)
         if (is_extent_of(view, a, &first) && is_extent_of(view, b, &second))
             return true;
-    return are_driven_apart(a, b);
+    return share_no_source(a, b);
 }
 
 /* A kernel that takes its block id modulo a size expects more blocks than that. */
@@ -71,13 +71,13 @@ static int axes_after(const TvSurvey *survey, const TvQuantity *quantity) {
 }
 
 static int affinity(const TvSurvey *survey, const TvQuantity *a, const TvQuantity *b) {
-    if (are_driven_apart(a, b))
+    if (share_no_source(a, b))
         return APART;
     int score = UNRELATED;
     if (axes_after(survey, a) == axes_after(survey, b))
         score = a->axis == b->axis ? SAME_POSITION : SAME_FROM_END;
-    if (a->drivers & b->drivers)
-        score += a->drivers == b->drivers ? SAME_DRIVERS : SHARED_DRIVER;
+    if (a->sources & b->sources)
+        score += a->sources == b->sources ? SAME_SOURCES : SHARED_SOURCE;
     return score + (share_an_index(survey, a, b) ? SAME_INDEX : 0);
 }
 
@@ -147,7 +147,7 @@ bool tv_share_a_tensor(const TvObserver *observer, const TvQuantity *a, const Tv
 
 bool tv_wraps_axis(const TvObserver *observer, const TvQuantity *quantity, const TvQuantity *axis) {
     TV_EACH (member, observer->survey->quantities)
-        if (tv_leader(observer, member) == tv_leader(observer, quantity) && (member->wraps & axis->drivers))
+        if (tv_leader(observer, member) == tv_leader(observer, quantity) && (member->wraps & axis->sources))
             return true;
     return false;
 }

@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("tileverify")
     group.addoption("--tileverify", metavar="DIR", help="capture the launched kernels in DIR, and prove them race-free")
     group.addoption("--tileverify-check", action="store_true", help="write nothing, and fail if DIR is out of date")
-    group.addoption("--tileverify-no-gpu", action="store_true", help="use a stand-in driver; kernels do not run")
+    group.addoption("--tileverify-no-gpu", action="store_true", help="use a stub driver; kernels do not run")
 
 
 def this_run(config: pytest.Config) -> list[str]:

@@ -156,9 +156,9 @@ ct.tune.exhaustive_search(
         self.assertIn("1 file written", self.capture(0, program))
 
     def test_the_real_assembler_and_its_cache(self):
-        """Without --no-gpu. The driver is a copy of the stand-in, and the arrays pose as a GPU's by themselves."""
-        self.run_program(2, "capture", "-o", "k", "--", "sh", "-c", 'cp "$TILEVERIFY_CAPTURE/lib/stand-in.so" .')
-        (self.folder / "stand-in.so").rename(self.folder / "libcuda.so.1")
+        """Without --no-gpu. The driver is a copy of the stub, and the arrays pose as a GPU's by themselves."""
+        self.run_program(2, "capture", "-o", "k", "--", "sh", "-c", 'cp "$TILEVERIFY_CAPTURE/lib/stub.so" .')
+        (self.folder / "stub.so").rename(self.folder / "libcuda.so.1")
         self.environment |= {"LD_LIBRARY_PATH": str(self.folder), "CUDA_TILE_CACHE_DIR": str(self.cache / "cubins")}
         self.write("main.py", """
 from library import *

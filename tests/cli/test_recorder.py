@@ -73,9 +73,9 @@ class Recorder(CaptureTest):
         self.check_routes(("--no-gpu",))
 
     def test_every_route_in_front_of_a_driver(self):
-        """The stand-in serves as the driver, so contents are read as they are from a GPU."""
+        """The stub serves as the driver, so contents are read as they are from a GPU."""
         (self.folder / "driver").mkdir()
-        shutil.copy(Path(PROGRAM).parent / "shims/stand-in.so", self.folder / "driver/libcuda.so.1")
+        shutil.copy(Path(PROGRAM).parent / "shims/stub.so", self.folder / "driver/libcuda.so.1")
         self.environment["LD_LIBRARY_PATH"] = str(self.folder / "driver")
         self.check_routes(())
 

@@ -7,9 +7,9 @@ from tileverify_hooks import POSE
 
 CAPABILITY = divmod(int((POSE or "sm_90").removeprefix("sm_")), 10)
 
-# As in shims/stand_in.c.
+# As in shims/stub.c.
 PROPERTIES = SimpleNamespace(
-    name="tileverify stand-in",
+    name="tileverify stub",
     major=CAPABILITY[0],
     minor=CAPABILITY[1],
     multi_processor_count=132,

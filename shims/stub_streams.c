@@ -1,4 +1,4 @@
-/* The stand-in's streams. Work is done at once, or, while a stream is captured, whenever its graph is
+/* The stub's streams. Work is done at once, or, while a stream is captured, whenever its graph is
  * launched. One capture at a time takes in the work of all streams but the default one. */
 #include <pthread.h>
 #include <stdbool.h>

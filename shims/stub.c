@@ -104,7 +104,7 @@ DRIVER_API(cuMemPoolGetAttribute, Handle pool, int attribute, void *value) {
 }
 
 DRIVER_API(cuDeviceGetName, char *name, int length) {
-    return snprintf(name, (size_t)length, "tileverify stand-in") > 0 ? SUCCESS : INVALID_VALUE;
+    return snprintf(name, (size_t)length, "tileverify stub") > 0 ? SUCCESS : INVALID_VALUE;
 }
 
 enum {
