@@ -31,7 +31,8 @@ typedef struct {
     TV_LIST(TvCaughtLaunch) launches; /* all different */
     TvSlotUse *uses;                  /* by slot */
     TvRunTally runs;
-    bool keeps_values; /* its contract may have the user's own contents */
+    bool has_launched_sibling; /* some specialisation of its function was launched */
+    bool keeps_values;         /* its contract may have the user's own contents */
 
     /* From the wrappers' traces. */
     const char *host; /* the contract's key, or NULL */

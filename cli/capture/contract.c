@@ -211,6 +211,7 @@ static const TvInference *infer_once(ContractTask *task, const TvProblem *proble
     if (task->inference)
         return task->inference;
     task->options.proved_launches = task->saved_count;
+    task->options.is_never_launched = task->sample.count == 0;
     if (task->options.is_traced)
         task->options.hints =
             tv_unconfirmed_of_siblings(&task->saved, tv_dump_extension(&task->kernel->layout));
@@ -302,10 +303,11 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
             return true;
         fits = NULL;
         task->result.summary = "traced from its wrapper";
-        bool is_explored = task->sample.count == 0; /* it has only what it inherited */
-        if (is_explored ||
+        bool has_inherited = task->sample.count == 0 &&
+                             (task->kernel->has_launched_sibling || tv_draft_has_key(&whole, "unconfirmed"));
+        if (has_inherited ||
             (task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options))) {
-            if ((!is_explored && !tv_set_key(&whole, "unconfirmed", NULL)) ||
+            if ((!has_inherited && !tv_set_key(&whole, "unconfirmed", NULL)) ||
                 !save_launches(task, &whole, problem, NULL))
                 return false;
         } else if (!infer(task, &bare, &whole, problem, &breach)) {

@@ -48,7 +48,7 @@ static const char *claim_dump(const TvCapture *capture, TvMap *claimed, TvCaught
 }
 
 typedef struct {
-    const TvCaughtKernel *kernel;
+    TvCaughtKernel *kernel;
     const char *dump;
 } Member;
 
@@ -90,7 +90,11 @@ static void settle_family(void *task, int channel) {
     TvCapture *capture = family->capture;
     const TvCaptureTally *tally = &capture->tally;
     capture->tally = (TvCaptureTally){0};
+    bool is_launched = false;
+    TV_EACH (member, family->members)
+        is_launched |= member->kernel->launches.count > 0;
     TV_EACH (member, family->members) {
+        member->kernel->has_launched_sibling = is_launched;
         tv_settle_kernel(capture, member->kernel, member->dump);
         tv_send(channel, "settled",
                 json_pack("{s:o, s:I, s:I, s:I, s:I}", "lines",

@@ -373,8 +373,9 @@ static void guess_meaning(Subject *subject) {
                               tv_format(subject->arena, " for %s in range(%s - 1)", i, subject->size));
     if (subject->wants_all && is_lengths)
         guess_covered_by_grid(subject, subject->all.element, subject->all.generators);
+    /* Repeated indices are the classic fault of a backward pass, which may never have been launched. */
     if (subject->survey->roles[subject->param].locates_write &&
-        (subject->wants_all || !(is_offsets || is_lengths)))
+        !subject->survey->options->is_never_launched && (subject->wants_all || !(is_offsets || is_lengths)))
         guess_distinct(subject);
 }
 

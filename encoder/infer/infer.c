@@ -257,7 +257,7 @@ static void search_clauses(TvContractSearch *search, RecordedBehaviour record, T
     }
     bool is_slow = search->kept.count == 0 && inference->verdict.open_pairs > TV_INFER_MAX_OPEN_PAIRS &&
                    search->last_tier <= TV_TIER_RARE_CONTENTS;
-    if (search->survey.launches.count > 0)
+    if (search->survey.launches.count > 0 || search->survey.options->is_traced)
         inference->verdict =
             (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
 }
@@ -272,8 +272,8 @@ TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOpti
     RecordedBehaviour record = replay_launches(&search);
     inference.faulty = record.faulty;
     inference.faulty_races = record.faulty && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
-    /* No launch supports a guess about an explored specialisation. */
-    if (!passes && !(options->is_traced && problem->launches.count == 0))
+    /* An explored specialisation gets its guesses from one that was launched, if there is one. */
+    if (!passes && (!options->is_traced || problem->launches.count > 0 || options->is_never_launched))
         search_clauses(&search, record, &inference);
     for (size_t at = 0; at < search.kept.count;) {
         const TvGuess *guess = &search.kept.items[at];

@@ -11,6 +11,7 @@ typedef struct {
     const TvExpr *(*parse)(TvArena *arena, const TvProblem *problem, const char *text, TvSyntaxError *error);
     unsigned checks; /* the groups besides races */
     bool is_traced;  /* the wrapper's code decides the sizes, so only the caller's contents are guessed */
+    bool is_never_launched; /* nor is any other specialisation of its function */
     size_t proved_launches; /* the prover sees only so many, the first ones; 0 for all */
     TvAmendments hints;     /* clauses to try first */
 } TvInferOptions;

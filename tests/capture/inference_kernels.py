@@ -179,3 +179,9 @@ def routed(slots, count, out, T: Int):
 def collide(rows, out, value):
     ct.scatter(out, ct.load(rows, ct.bid(0), ()), value)
     ct.scatter(out, 0, value)
+
+
+@ct.kernel
+def lookup(ids, table, out, D: Int):
+    at = ct.load(ids, ct.bid(0), ()) * D + ct.arange(D, dtype=ct.int32)
+    ct.store(out, (ct.bid(0), 0), ct.gather(table, at, check_bounds=False).reshape((1, D)))

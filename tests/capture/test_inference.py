@@ -189,6 +189,13 @@ launch(pick, (9,), floats(9, 1000), ints(labels), floats(9), -100)
         self.capture(place([3, 1, 2], tile=8) + "\nlaunch(rows_unmasked, (5, 2), floats(640), 128, 64)")
         self.assertEqual([record["verdict"] for record in self.records(0, "k")], ["race-free"] * 4)
 
+    def test_what_carries_over_takes_the_new_scale(self):
+        program = "launch(lookup, (2,), ints([5, 0]), floats(6 * {0}), floats(2, {0}), {0})"
+        self.capture(program.format(16))
+        self.assertIn("ids[i] < table.shape[0] // 16", self.output(0, "infer", "--write", "k"))
+        self.capture(program.format(16) + "\n" + program.format(32))
+        self.assertEqual([record["verdict"] for record in self.records(0, "k")], ["race-free"] * 2)
+
     def test_nothing_carries_over_to_a_namesake_in_another_file(self):
         self.capture(place([3, 1, 2]))
         self.output(0, "infer", "--write", "k")

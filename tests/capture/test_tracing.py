@@ -359,6 +359,38 @@ else:
             self.write("k/" + name, contract + launch.replace("grid: [1,", "grid: [16,"))
             self.run_program(status, "k")
 
+    def test_a_backward_pass_that_never_ran_may_have_indices_in_range_but_not_distinct(self):
+        program = """
+@ct.kernel
+def read_rows(ids, table, out):
+    ct.store(out, (ct.bid(0), 0), ct.load(table, (ct.load(ids, ct.bid(0), ()), 0), (1, 16)))
+
+@ct.kernel
+def write_rows(ids, table):
+    ct.store(table, (ct.load(ids, ct.bid(0), ()), 0), ct.zeros((1, 16), ct.float32))
+
+class Lookup(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, table, ids):
+        assert table.shape[1] == 16 and ids.dim() == 1
+        ctx.save_for_backward(table, ids)
+        launch(torch.zeros(32, device="cuda"), 1, 32)
+        return table * 2
+
+    @staticmethod
+    def backward(ctx, dy):
+        table, ids = ctx.saved_tensors
+        gradient = torch.zeros_like(table)
+        ct.launch(0, (len(ids),), read_rows, (ids, table, table.new_zeros(len(ids), 16)))
+        ct.launch(0, (len(ids),), write_rows, (ids, gradient))
+        return gradient, None
+
+Lookup.apply(torch.ones(8, 16, device="cuda", requires_grad=True), torch.ones(4, dtype=torch.int32, device="cuda"))
+"""
+        self.capture_program(0, program, "--explore", "1")
+        failing = {record["function"] for record in self.records(1, "k") if record["verdict"] in ("race", "unsafe")}
+        self.assertEqual(failing, {"write_rows"})
+
     def test_a_changed_setting_is_not_hidden_by_the_cache(self):
         program = """
 LIMIT = int(open("limit").read())
