@@ -128,10 +128,10 @@ $(PROGRAM)-bundle: $(call objects_of,$(BUNDLE_SOURCES) cli/files.c) $(LIBRARY)
 	@echo 'link $@'
 	@$(LINK) -s $^ -l:libmd.a -l:libutf8proc.a -lm -ldl -o $@
 
-# A wheel has its libraries in lib/tileverify.
+# A wheel has its libraries in lib/tileverify. With the whole archive, a name that is defined twice is an error.
 $(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(BUILD)/shims/embedded.o $(LIBRARY) | $(PROGRAM)-bundle
 	@echo 'link $@'
-	@$(LINK) $^ $(LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib/tileverify' -o $@
+	@$(LINK) -Wl,--whole-archive $^ -Wl,--no-whole-archive $(LIBRARIES) -Wl,-rpath,'$$ORIGIN/../lib/tileverify' -o $@
 
 # Python loads it too, which a sanitizer does not allow.
 $(STAND_IN_DRIVER): tests/driver/stand_in.c $(BUILD)/commands

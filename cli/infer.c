@@ -115,7 +115,7 @@ static bool infer_entry(InferenceTask *task, const TvFunction *entry) {
     task->contract = draft.text;
     if (!generalise(task->arena, &draft, &options) || !(problem = tv_bind_draft(&draft, true)))
         return false;
-    TvInference inference = tv_infer(task->arena, problem, &options);
+    TvInference inference = tv_infer_contract(task->arena, problem, &options);
     if (!tv_passes(&inference.verdict)) {
         if (!given->has_grid && given->launches.count == 0 && tv_gate_passes(task->arena, given, &options))
             note(task, problem, "proved under the defaults");

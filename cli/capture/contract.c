@@ -215,7 +215,7 @@ static const TvInference *infer_once(ContractTask *task, const TvProblem *proble
     if (task->options.is_traced)
         task->options.hints =
             tv_unconfirmed_of_siblings(&task->saved, tv_dump_extension(&task->kernel->layout));
-    TvInference inference = tv_infer(task->arena, problem, &task->options);
+    TvInference inference = tv_infer_contract(task->arena, problem, &task->options);
     return task->inference = tv_duplicate(task->arena, &inference, 1, sizeof inference);
 }
 

@@ -262,7 +262,7 @@ static void search_clauses(TvContractSearch *search, RecordedBehaviour record, T
             (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
 }
 
-TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
     TvContractSearch search = {.arena = arena, .survey = tv_survey(arena, problem, options)};
     search.guesser.survey = &search.survey;
     TvInference inference = {.verdict = tv_judge_guesses(&search, search.kept, 0)};

@@ -32,7 +32,7 @@ typedef struct {
     bool faulty_races;
 } TvInference;
 
-TvInference tv_infer(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
 /* Clauses of another specialisation of the function, with the scales that this one is compiled with. */
 TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
