@@ -161,7 +161,7 @@ static void translate_fold(TvTranslator *t, TvValues *results) {
     const TvTtirOp *fold = t->op;
     bool is_scan = tv_span_is(fold->name, "tt.scan");
     size_t count = fold->operands.count;
-    if (!has_regions(t, 1, 1) || !tv_ttir_has_operands(t, 1, SIZE_MAX))
+    if (!has_regions(t, 1, 1) || !tv_ttir_has_operands(t, 1, SIZE_MAX) || !count)
         return;
     TvValues operands = {0};
     while (operands.count < count)
