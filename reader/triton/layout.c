@@ -7,12 +7,12 @@
 
 enum { MOST_ZEROS = 30, VECTOR_BYTES = 16 };
 
-typedef enum { UNKNOWN, CONSTANT, CONSECUTIVE, SCATTERED } Progression;
+typedef enum { UNKNOWN, CONSTANT, CONSECUTIVE, SCATTERED } AxisPattern;
 
 /* What Triton's analysis finds along one axis: the pattern, and bounds on how many low bits it knows to be
  * zero in the first element. Pointers count in bytes. */
 typedef struct {
-    Progression pattern;
+    AxisPattern pattern;
     int least, most;
 } AxisRun;
 
@@ -40,7 +40,7 @@ static AxisRun run_of(const TvLayouts *layouts, const TvValue *value, int axis) 
 }
 
 static AxisRun sum(AxisRun a, AxisRun b) {
-    Progression pattern = a.pattern == CONSTANT ? b.pattern : b.pattern == CONSTANT ? a.pattern : UNKNOWN;
+    AxisPattern pattern = a.pattern == CONSTANT ? b.pattern : b.pattern == CONSTANT ? a.pattern : UNKNOWN;
     return (AxisRun){pattern, smaller(a.least, b.least), smaller(a.most, b.most)};
 }
 
