@@ -34,6 +34,8 @@ x.view(-1, c); x.transpose(0, 1).reshape(b, -1); x.permute(2, 0, 1).flatten(1); 
 x[:, :, : c // 2].view(a * b, -1); x.unsqueeze(1).expand(a, 3, b, c); x[None, -1, :, None]
 x.mT.contiguous(); x[2:]; x[:-1]
 x.unflatten(2, (1, c)).squeeze(2); x.narrow(1, 1, b - 1); x.chunk(2, -1)[-1]; x.split(2, 1)[-1]; x.movedim(0, 2); x[:3]
+x[-2:]; x[:, -a:]; x.unfold(2, 2, 3); x.unfold(0, 2, 1) + 1; x.diagonal(1, 0, 2); x.diagonal(-1)
+x.tensor_split(3, 1)[1]; x.tensor_split([1, b], 2)[1]; torch.broadcast_tensors(x[0], x)[0]; F.unfold(x, 1)
 x.view(torch.int16); torch.empty_like(x.transpose(0, 2)); x.new_zeros(b, a)
 x.transpose(1, 2).half(); x.mT * 2; 2**x / a
 x + x[0]; x.sum(1); x.amax((0, 2), keepdim=True); x.max(-1).indices; x @ x.mT; x.softmax(-1); torch.where(x > 0, x, 0)

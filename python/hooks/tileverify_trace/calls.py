@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import settings, watch
+from tileverify_trace import custom_ops, settings, watch
 from tileverify_trace.settings import Setting
 
 MAX_DEPTH = 8
@@ -281,6 +281,9 @@ def call_of(entry: watch.Entry) -> Call | None:
     arguments, keywords = arguments_of(entry)
     if arguments and isinstance(arguments[0], torch.autograd.function.FunctionCtx):
         return None
+    if watch.is_apply(entry.code) and (operator := custom_ops.behind_function(arguments[0])):
+        keywords = arguments[-1].keyword_only_args
+        return call_of_function(operator, operator._init_fn, arguments[1:-1], keywords, entry.tracks_gradients)
     if watch.is_apply(entry.code):
         return call_of_apply(arguments[0], arguments[1:], keywords, entry.tracks_gradients)
     function = function_of(entry)

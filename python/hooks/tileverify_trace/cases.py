@@ -20,6 +20,7 @@ from tileverify_trace.terms import ONE, Term
 # Its text; the array whose contents it is about, if any; and the parameters that must not have been written.
 Statement = tuple[str, str, tuple[tuple[str, str], ...]]
 Outputs = frozenset[tuple[str, tuple[tuple[str, str], ...]]]  # each with such parameters
+MAX_PIECES = 8
 GRID = [terms.variable(f"grid[{axis}]") for axis in range(3)]
 
 
@@ -65,6 +66,7 @@ class Case:
     overlapping: frozenset[str]
     outputs: Outputs
     wrappers: frozenset[str]
+    pieces: tuple["Case", ...] = ()  # of which it is the union, if none of them has all its launches
 
     @cached_property
     def knowledge(self) -> Run:
@@ -89,9 +91,24 @@ class Case:
             return False
         return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
 
-    def joined(self, other: "Case", clauses: Iterable[Term]) -> "Case":
-        observed, wrappers = self.observed | other.observed, self.wrappers | other.wrappers
-        return dataclasses.replace(self, clauses=frozenset(clauses), observed=observed, wrappers=wrappers)
+    def joined(self, other: "Case", clauses: Iterable[Term] | None = None) -> "Case":
+        """Without clauses, its own cover the other."""
+        joint = dataclasses.replace(
+            self, observed=self.observed | other.observed, wrappers=self.wrappers | other.wrappers
+        )
+        if clauses is not None:
+            joint.clauses, joint.pieces = frozenset(clauses), (*(self.pieces or [self]), *(other.pieces or [other]))
+        return joint
+
+    def example(self) -> dict[str, Any]:
+        """One call stands for all its pieces where each has that call for all its launches."""
+        path, launch = self.path, self.launch
+        found = example.describe(path, launch, equations_of(launch), conditions_of(path, launch), self.knowledge)
+        if found.get("given") and 0 < len(self.pieces) <= MAX_PIECES:
+            texts: tuple[object, ...] = found["call"], found.get("test"), []
+            if all((e.get("call"), e.get("test"), e.get("given")) == texts for e in map(Case.example, self.pieces)):
+                found["given"] = []
+        return found
 
 
 def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
@@ -198,9 +215,9 @@ def _union(a: Case, b: Case) -> Case | None:
     if (a.aliasing, a.outputs, a.is_plain) != (b.aliasing, b.outputs, b.is_plain):  # the last for the calls' sake
         return None
     if b.implies(a):
-        return a.joined(b, a.clauses)
+        return a.joined(b)
     if a.implies(b):
-        return b.joined(a, b.clauses)
+        return b.joined(a)
     if a.statements != b.statements or a.overlapping != b.overlapping:
         return None
     shared, ours, theirs = a.clauses & b.clauses, a.clauses - b.clauses, b.clauses - a.clauses
@@ -292,7 +309,5 @@ def to_json(case: Case) -> dict[str, Any]:
             {"array": name, "unwritten": others, "is_callers": bool(case.launch.arrays[name].origin)}
             for name, others in sorted(case.outputs)
         ],
-        **example.describe(
-            case.path, case.launch, equations_of(case.launch), conditions_of(case.path, case.launch), case.knowledge
-        ),
+        **case.example(),
     }

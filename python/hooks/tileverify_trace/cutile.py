@@ -90,6 +90,10 @@ def _annotation(leaf: Leaf) -> Any:
     return getattr(getattr(leaf.annotation, "list", None), "element", getattr(leaf.annotation, "array", None))
 
 
+def _is_narrow(leaf: Leaf) -> bool:
+    return getattr(_annotation(leaf), "index_dtype", None) in (None, sys.modules["cuda.tile"].int32)
+
+
 def _static_axes(leaf: Leaf, what: str, rank: int) -> list[int]:
     return [axis % rank for axis in getattr(_annotation(leaf), f"static_{what}_dims", ())]
 
@@ -117,8 +121,7 @@ def _launch(
             raise TypeError(f"a kernel cannot take a {type(leaf.value).__name__}")
         for name, tensor in _arrays(leaf).items():
             array = arrays[name] = dataclasses.replace(array_of(tensor))
-            is_narrow = getattr(_annotation(leaf), "index_dtype", None) in (None, sys.modules["cuda.tile"].int32)
-            if is_narrow and max(map(run.value, array.sizes + array.strides), default=0) >= 1 << 31:
+            if _is_narrow(leaf) and max(map(run.value, array.sizes + array.strides), default=0) >= 1 << 31:
                 raise OverflowError("a size or stride does not fit 32 bits")
             for what, extents in (("shape", array.sizes), ("stride", array.strides)):
                 for axis in _static_axes(leaf, what, array.rank):
@@ -257,6 +260,10 @@ def without_alignment(identity: str) -> str:
 def compile_bytecode(launch: Launch, signature: Any, capability: tuple[int, int]) -> tuple[bytes, str]:
     """With the entry's name."""
     kernel = launch.request.kernel
+    for leaf in (leaf for leaf in _flat(launch.request.arguments) if _is_narrow(leaf)):
+        for array in (launch.arrays[name] for name in _arrays(leaf)):
+            if array.run.value(array.count) >= 1 << 31:
+                raise Untraceable(f"a specialisation in which `{leaf.name}` has 2**31 elements and 32-bit sizes")
     compile_tile = inspect.unwrap(importlib.import_module("cuda.tile._compile").compile_tile)
     arguments = kernel._annotated_function, [signature], "sm_{}{}".format(*capability), kernel._compiler_options
     result = compile_tile(*arguments, return_bytecode=True, return_cubin=False)

@@ -131,6 +131,15 @@ def tidy(clauses: Iterable[Term]) -> set[Term]:
     return result | {c for base in bounded for c in within(base, ranges.known[base])}
 
 
+def _of_operation(atom: Atom, value: Term, defined: list[tuple[Monomial, Term]]) -> list[Term]:
+    """The launch has its result, and may have its operands too."""
+    operands = [terms.substitute(operand, defined) for operand in atom.operands]
+    if not any(map(own, operands)):
+        return [terms.equal(value, terms.BUILDERS[atom.op](*operands))]
+    sign = {"min": 1, "max": -1}.get(atom.op, 0)
+    return [terms.at_least(sign * operand, sign * value) for operand in operands]
+
+
 def eliminate(equations: Sequence[Equation], conditions: Iterable[Term]) -> Elimination:
     return _eliminate(tuple(equations), tuple(_parts(conditions)))
 
@@ -170,6 +179,8 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
         if len(monomial) == 1 and monomial[0].op == "cdiv" and (divisor := monomial[0].operands[1]).is_constant:
             whole = terms.substitute(monomial[0].operands[0], found.defined)
             restated += [terms.at_least(value * divisor, whole)] * any("#" in name for name in own(whole))
+        if len(monomial) == 1 and monomial[0].operands and not own(value):
+            restated += _of_operation(monomial[0], value, found.defined)
         if not any(atom.variables - set(own(atom)) for atom in monomial):
             restated += within(value, ranges.of(terms.polynomial({monomial: 1})))
     found.clauses = tidy(map(_by_cases, [*found.clauses, *_project(_parts(restated))]))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tileverify_trace import sandbox, settings, terms, ties
-from tileverify_trace.calls import Call, Layout, Literal, TensorInput, members
+from tileverify_trace.calls import Call, Form, IntInput, Layout, Literal, TensorInput, members
 from tileverify_trace.inputs import GRADIENT, STRIDED, Builder, ConstructorDiffers, Variation
 from tileverify_trace.launches import Launch
 from tileverify_trace.ranges import Ranges
@@ -22,6 +22,8 @@ MAX_RUNS = 64  # for one form of call, besides those of the recorded calls
 MAX_QUERIES = 256
 MAX_FLAGS = 6
 MAX_STEPS = 10_000  # of those runs together
+LARGE = 1 << 20  # for a size that is compiled in
+AXIS_NAMES = ("dim", "axis")
 SPARE_STEPS, SPARE_LAUNCHES = 1000, 16
 
 
@@ -75,6 +77,16 @@ class Task:
     variation: Variation = field(compare=False)
     index: int | None = field(compare=False, default=None)
     goals: Sequence[Term] = field(compare=False, default=())  # the first that can be met
+    axis: tuple[str, int] | None = field(compare=False, default=None)  # an argument's new value
+
+
+def _axes(form: Form, calls: Sequence[dict[str, int]]) -> dict[str, int]:
+    """The arguments that name an axis, each with the rank. With a second tensor, the caller might have to match it."""
+    ranks = [each.rank for each in members(form.arguments) if isinstance(each, TensorInput)]
+    names = [f"@{name}" for name, each in form.arguments if name in AXIS_NAMES and isinstance(each, IntInput)]
+    if len(ranks) != 1:
+        return {}
+    return {name: ranks[0] for name in names if all(-ranks[0] <= values.get(name, 0) < ranks[0] for values in calls)}
 
 
 class Wrapper:
@@ -91,6 +103,8 @@ class Wrapper:
         self.form, self.state = calls[0].form, state
         self.relatives, self.changed = relatives, changed
         self.floors, self.constructs = ties.floors(relatives), True
+        self.axes = _axes(self.form, relatives)
+        self.floors = {name: low for name, low in self.floors.items() if name not in self.axes}
         self.paths: list[Path] = []
         self.tied: list[list[str]] = []
         self.queue: list[Task] = []
@@ -222,7 +236,11 @@ class Wrapper:
         needed += [guard.condition for guard in before if guard.kind is not Kind.VALUE]
         kept = [guard.condition for guard in before if guard.kind is Kind.VALUE]
         later = [guard.condition for guard in after if guard.kind in (Kind.BRANCH, Kind.DEMAND)]
+        compiled_in = {each.subject for each in guards if each.kind is Kind.VALUE and each.subject.op == "variable"}
         for goal in task.goals:
+            is_needless = bool(goal.variables - {each.text for each in compiled_in})  # another size can grow instead
+            modest = [terms.at_least(max(LARGE, path.run.value(each)), each) for each in compiled_in if is_needless]
+            modest.sort(key=lambda each: each.text)
             if Ranges(needed).decide(goal) is terms.FALSE:
                 continue
             choices = [path.ties]
@@ -235,15 +253,18 @@ class Wrapper:
             if any(each.variables <= goal.variables for each in self.near_ties):
                 choices.append([each for each in path.ties if each not in self.near_ties])
             for tied, wishes in itertools.product(choices, ([*kept, *later], later, [])):
-                if values := solve([goal, *needed, *tied, *wishes], path.run.values):
+                if values := solve([goal, *needed, *modest, *tied, *wishes], path.run.values):
                     return values
-            if guards[task.index].kind is Kind.BRANCH:
+            if guards[task.index].kind is Kind.BRANCH and not guards[task.index].is_probe:
                 self.unreached.add((guards[task.index].site, not guards[task.index].truth))
         return None
 
     def explore(self) -> None:
         for path in list(self.paths):
             self.plan(path)
+        for name, rank in self.axes.items():
+            for axis in (axis for axis in range(-1, rank) if axis != self.paths[0].run.values[name]):
+                heapq.heappush(self.queue, Task((1, next(self.order)), self.paths[0], Variation(), axis=(name, axis)))
         limit = len(self.paths) + MAX_RUNS
         for _ in range(MAX_QUERIES):
             steps = sum(path.run.counts["steps"] for path in self.paths if not path.is_recorded)
@@ -251,7 +272,7 @@ class Wrapper:
                 break
             task = heapq.heappop(self.queue)
             if task.index is None:
-                values = task.parent.run.values
+                values = task.parent.run.values | dict([task.axis] if task.axis else [])
                 if task.variation.layouts:
                     varied = tuple(f"@{name}" for name, _ in task.variation.layouts)
                     values = {n: v for n, v in values.items() if ".stride[" not in n or not n.startswith(varied)}

@@ -41,7 +41,7 @@ def _compare_counts(storage: Storage, whole: Array) -> None:
     if not given or not storage.place or not all(part.array.cuts for part in storage.parts):
         return
     total = run.ranges.simplify(sum((part.array.count for part in storage.parts), ZERO))
-    if not run.decide(terms.at_least(total, whole.count), place=storage.place):
+    if not run.probe(terms.at_least(total, whole.count), storage.place):
         text = f"the slices that kernels are given have {run.value(total)} of its {run.value(whole.count)} elements"
         given[-1].launch.holes.append(Hole(given[-1].name, storage.place, text, "launch a kernel on the rest too"))
 

@@ -115,7 +115,9 @@ def record(launch: Launch) -> None:
     run = current()
     if sum(not each.is_trial for each in run.launches) == run.max_launches:
         raise Untraceable(f"it makes more than {run.max_launches} launches")
-    if not all(run.decide(terms.at_least(size, 1)) for size in launch.grid):
+    if any(array.has_windows for array in launch.arrays.values()):
+        raise Untraceable("it passes windows that overlap")
+    if not all(run.probe(terms.at_least(size, 1), launch.place) for size in launch.grid):
         return
     launch.guard_count, launch.is_backward = len(run.guards), run.is_backward
     launch.facts = run.facts_of_numbers()

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 from tileverify_trace import terms
 from tileverify_trace.elementwise import MASKING, arrays_in, elementwise, is_elementwise
 from tileverify_trace.indexing import assign
@@ -15,7 +17,7 @@ from tileverify_trace.terms import Term
 SYNONYMS = {"truediv": "div", "floordiv": "floor_divide", "mod": "remainder", "invert": "bitwise_not", "clip": "clamp"}
 SYNONYMS |= {"and": "bitwise_and", "or": "bitwise_or", "xor": "bitwise_xor"}
 SYNONYMS |= {"lshift": "bitwise_left_shift", "rshift": "bitwise_right_shift"}
-VIEWS = {"diagonal", "unfold", "tensor_split", "hsplit", "vsplit", "adjoint", "real", "imag", "broadcast_tensors"}
+VIEWS = {"hsplit", "vsplit", "adjoint", "real", "imag"}
 
 
 def _on_meta(function: Any, arguments: Any, options: Any, size_of: Any) -> Any:
@@ -85,6 +87,8 @@ def evaluate(name: str, function: Any, arguments: Sequence[Any], options: dict[s
                 target.read()
             target.write()
         return target
+    if name == "unfold" and function is torch.nn.functional.unfold:  # a namesake of the tensor's method
+        return without_rule(name, function, arguments, options)
     if name in RULES:
         return RULES[name](*(arguments[::-1] if swap else arguments), **options)
     if name == "where" and len(arguments) == 1 and not options:

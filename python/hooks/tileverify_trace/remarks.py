@@ -27,7 +27,7 @@ def _fixed_places(wrapper: Wrapper) -> Iterator[str]:
     for path in wrapper.paths:
         compiled_in = {name for launch in path.launches for each in launch.varying.values() for name in each}
         for guard in path.run.guards[: max((launch.guard_count for launch in path.launches), default=0)]:
-            if guard.kind is Kind.VALUE and guard.subject.variables - compiled_in:
+            if guard.kind is Kind.VALUE and guard.subject.variables - compiled_in - wrapper.axes.keys():
                 yield guard.site.quotation
 
 

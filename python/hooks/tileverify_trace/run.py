@@ -7,7 +7,7 @@ import math
 import os
 import sys
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tileverify_trace import terms
@@ -54,6 +54,7 @@ class Guard:
     site: Site
     subject: Term = terms.ZERO  # of a VALUE or CHOICE
     truth: bool = True  # which way the branch went
+    is_probe: bool = False
 
 
 def site() -> Site:
@@ -123,13 +124,19 @@ class Run:
                 self.equalities = {m: terms.replace(t, *solved) for m, t in self.equalities.items()}
                 self.equalities[next(iter(solved[0].parts))] = solved[1]
 
-    def decide(self, condition: Term, kind: Kind = Kind.BRANCH, place: Site | None = None) -> bool:
+    def decide(self, condition: Term, kind: Kind = Kind.BRANCH) -> bool:
         truth = bool(self.value(condition))
         taken = condition if truth else terms.negate(condition)
         if not self.knows(taken):
             self.step()
-            self.guards.append(Guard(taken, kind, place or site(), truth=truth))
+            self.guards.append(Guard(taken, kind, site(), truth=truth))
             self.learn(taken)
+        return truth
+
+    def probe(self, condition: Term, place: Site) -> bool:
+        """A branch that is explored like the wrapper's own, though it is not in its code."""
+        count, truth = len(self.guards), self.decide(condition)
+        self.guards[count:] = [replace(guard, site=place, is_probe=True) for guard in self.guards[count:]]
         return truth
 
     def demand(self, condition: Term, message: str) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import holes, operations, stubs, tensor, watch
+from tileverify_trace import custom_ops, holes, operations, stubs, tensor, watch
 from tileverify_trace.calls import Form
 from tileverify_trace.inputs import OUTPUT_NAMES, Builder
 from tileverify_trace.run import Run, Untraceable, active, current
@@ -174,13 +174,15 @@ def prepare(gpu: dict[str, Any]) -> None:
     torch.set_num_threads(1)
     for name in RULES:
         for owner in (torch, torch.nn.functional, torch.Tensor):
-            if inspect.isroutine(getattr(owner, name, None)) and name != "backward":
+            is_namesake = (owner, name) == (torch.nn.functional, "unfold")
+            if inspect.isroutine(getattr(owner, name, None)) and name != "backward" and not is_namesake:
                 _redirect(owner, name)
     for name in dir(torch.Tensor):
         if any(name == f"__{prefix}{operator}__" for prefix in ("", "r", "i") for operator in OPERATORS):
             _redirect(torch.Tensor, name)
     replace(torch, "Size", stubs.stub(torch.Size, Size, Size))
     torch.autograd.Function.__mro__[1].apply = classmethod(_apply)
+    torch._library.custom_ops.CustomOpDef.__call__ = custom_ops.call
     answers = gpu | {"current_device": 0, "is_current_stream_capturing": False}
     answers |= dict.fromkeys(("synchronize", "set_device", "empty_cache"))
     for name, answer in answers.items():

@@ -11,7 +11,7 @@ from tileverify_trace import cases, languages, remarks, sandbox, settings, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
-from tileverify_trace.run import Kind
+from tileverify_trace.run import Kind, Untraceable
 from tileverify_trace.wrappers import Use, Wrappers
 
 MAX_CASES = 16  # of one specialisation, besides those of recorded calls
@@ -29,8 +29,11 @@ def _features(path: Path, launch: Launch) -> Iterator[object]:
             yield name, spelt
         elif int(spelt) & (int(spelt) - 1):
             yield name, "ragged"
+            yield name, "odd" if int(spelt) % 2 else "even"
         elif int(spelt) <= 1:
             yield "one"
+        else:
+            yield name, "even"
     if path.builder.variation.dropped and any(
         int(s) & (int(s) - 1) for n, s in launch.family.parameters if s.isdigit()
     ):
@@ -54,13 +57,19 @@ class Session:
         self.specialisations: dict[str, dict[str, Any]] = {}
 
     def merged_cases(self, family: Family, uses: Sequence[Use]) -> list[cases.Case]:
-        """Those of recorded calls come first, and then the shortest paths."""
+        """Those of recorded calls come first, and one of each kind, and then the shortest paths."""
         distinct: dict[object, Use] = {}
         is_crowded = len(uses) > MAX_CASES
         for use in sorted(uses, key=lambda use: (not use[0].is_recorded, use[1].guard_count * is_crowded)):
             distinct.setdefault(cases.key_of(*use), use)
+        kinds: dict[object, Use] = {}
+        for path, launch in distinct.values():
+            kinds.setdefault(
+                (launch.place, tuple(launch.aliasing.items()), tuple(sorted(launch.outputs))), (path, launch)
+            )
+        leading = [use for use in distinct.values() if use[0].is_recorded or use in kinds.values()]
         merged: list[cases.Case] = []
-        for count, (path, launch) in enumerate(distinct.values()):
+        for count, (path, launch) in enumerate(dict.fromkeys([*leading, *distinct.values()])):
             if count < MAX_USES or path.is_recorded:
                 self.cases[launch] = self.cases.get(launch) or cases.case_of(path, launch)
                 grown = cases.merge(merged, self.cases[launch])
@@ -119,6 +128,9 @@ class Session:
         try:
             with settings.restored(uses[0][0].wrapper.changed):
                 bytecode, entry = language.compile_bytecode(launch, signature, capability)
+        except Untraceable as limit:
+            self.remarks.add(("uncovered", launch.family.name, str(limit)))
+            return False
         except Exception as error:  # The launch would have raised too.
             if any(path.is_recorded for path, _ in uses):
                 reason = str(error).partition("\n")[0]

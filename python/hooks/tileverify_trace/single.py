@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import calls, fork, recorder, sandbox
+from tileverify_trace import calls, custom_ops, fork, recorder, sandbox
 
 
 def _call_of(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> calls.Call:
@@ -19,6 +19,8 @@ def _call_of(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
     owner = getattr(function, "__self__", function)
     if isinstance(owner, type) and issubclass(owner, torch.autograd.Function):
         return calls.call_of_apply(owner, arguments, keywords, tracks)
+    if operator := function if hasattr(function, "_init_fn") else custom_ops.behind_overload(function):
+        return calls.call_of_function(operator, operator._init_fn, arguments, keywords, tracks)
     if inspect.ismethod(function):
         return _call_of(function.__func__, (owner, *arguments), keywords)
     if inspect.isfunction(named_after := inspect.unwrap(function)):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from tileverify_trace import contents, terms
+from tileverify_trace import contents, custom_ops, terms
 from tileverify_trace.calls import MAX_SAMPLE
 from tileverify_trace.contents import Contents
 from tileverify_trace.run import Run, Site, Untraceable, active, current
@@ -74,6 +74,7 @@ class Array:
     held_at: tuple[int, int] = (0, 0)  # the storage's version and number of launches
     sample: Any = None  # in a recorded call, its integers
     origin: str = ""  # the input that it is a view of
+    has_windows: bool = False  # that overlap
     run: Run = field(default_factory=current)
 
     @property
@@ -391,6 +392,9 @@ class Mode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         name, keywords = getattr(function, "__name__", ""), keywords or {}
         if str(getattr(function, "__module__", "")).startswith("torch.distributed"):
             raise Untraceable(f"it calls torch.distributed.{name}")
+        if operator := custom_ops.behind_overload(function):
+            with self:
+                return operator(*arguments, **keywords)
         if name in ("__get__", "__set__") or (
             not any(map(is_tensor, leaves((arguments, keywords)))) and name not in RULES
         ):

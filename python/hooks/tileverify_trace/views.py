@@ -1,6 +1,7 @@
 """Rules for what a tensor says of itself, and for its views."""
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,6 +79,19 @@ def address(x: Array) -> Term:
         unit = 1 if storage.address is None else 512
         storage.address = unit * run.fresh("address", (run.counts["allocations"] << 36) // unit, 1)
     return storage.address + x.offset * x.dtype.itemsize  # type: ignore[no-any-return]
+
+
+@dataclasses.dataclass
+class Allocation:
+    """All that a wrapper may ask of `untyped_storage()`."""
+
+    start: Term
+
+    def data_ptr(self) -> Any:
+        return number(self.start)
+
+
+rule("untyped_storage")(lambda x: Allocation(address(x) - x.offset * x.dtype.itemsize))
 
 
 def format_order(x: Array, memory_format: Any) -> Sequence[int]:
@@ -295,6 +309,7 @@ def expand(x: Array, *given: Any, **options: Any) -> Array:
 
 
 rule("expand_as")(lambda x, other: expand(x, other.sizes))
+rule("broadcast_tensors")(lambda *xs: tuple(expand(x, broadcast([each.sizes for each in xs])) for x in xs))
 
 
 @rule("as_strided")
@@ -338,6 +353,13 @@ def sliced(x: Array, axis: int, index: slice) -> Array:
         is_half = position.op == "//" and position.operands[0] is size
         return position if is_half or run.knows(terms.at_least(size, position)) else terms.minimum(position, size)
 
+    if (
+        index.start is not None
+        and index.stop is index.step is None
+        and run.knows(terms.at_least(-1, integer(index.start)))
+    ):
+        length = run.ranges.simplify(terms.minimum(-integer(index.start), size))
+        return cut(x, axis, size - length, length)
     start, stop = clamped(index.start, ZERO), clamped(index.stop, size)
     step = ONE if index.step is None else integer(index.step)
     length = stop - start if index.stop is None or start is ZERO else terms.maximum(stop - start, ZERO)
@@ -390,6 +412,40 @@ def chunk(x: Array, chunks: Any, dim: Any = 0) -> tuple[Array, ...]:
     return split(x, terms.cdiv(size, terms.term(count)), dim)
 
 
+@rule("tensor_split")
+def tensor_split(x: Array, sections: Any, dim: Any = 0) -> tuple[Array, ...]:
+    axis = axis_of(dim, x.rank)
+    if isinstance(sections, list | tuple):
+        return tuple(sliced(x, axis, slice(*ends)) for ends in itertools.pairwise([None, *sections, None]))
+    size, count = x.sizes[axis], fixed(sections)
+    lengths = [(size + count - 1 - index) // count for index in range(count)]
+    return tuple(cut(x, axis, sum(lengths[:index], ZERO), length) for index, length in enumerate(lengths))
+
+
+def _selected(x: Array, sizes: Sequence[Term], strides: Sequence[Term], **changes: Any) -> Array:
+    x.storage.count = None
+    made = x.view(sizes, strides, **changes)
+    return made.hold(contents.selection(x.contents)) if x.is_integer else made
+
+
+@rule("unfold")
+def unfold(x: Array, dimension: Any, size: Any, step: Any) -> Array:
+    run, axis, width, hop = current(), axis_of(dimension, x.rank), integer(size), integer(step)
+    run.demand(terms.all_of([terms.at_least(x.sizes[axis], width), terms.at_least(hop, 1)]), "no window fits")
+    sizes, strides = [*x.sizes, width], [*x.strides, x.strides[axis]]
+    sizes[axis], strides[axis] = (x.sizes[axis] - width) // hop + 1, strides[axis] * hop
+    return _selected(x, sizes, strides, has_windows=x.has_windows or not run.decide(terms.at_least(hop, width)))
+
+
+@rule("diagonal")
+def diagonal(x: Array, offset: Any = 0, dim1: Any = 0, dim2: Any = 1) -> Array:
+    rows, cols = axis_of(dim1, x.rank), axis_of(dim2, x.rank)
+    x = sliced(x, cols, slice(offset, None)) if offset >= 0 else sliced(x, rows, slice(-offset, None))
+    kept = [axis for axis in range(x.rank) if axis not in (rows, cols)]
+    sizes = [*(x.sizes[axis] for axis in kept), terms.minimum(x.sizes[rows], x.sizes[cols])]
+    return _selected(x, sizes, [*(x.strides[axis] for axis in kept), x.strides[rows] + x.strides[cols]])
+
+
 @rule("item")
 def item(x: Array) -> Any:
     current().demand(terms.equal(x.count, 1), "the tensor is no scalar")
@@ -418,6 +474,6 @@ def to_list(x: Array) -> Any:
 rule("tolist")(to_list)
 
 
-@named_rule("numpy", "__array__", "untyped_storage", "__dlpack__", "backward", "resize_", "set_", "as_strided_")
+@named_rule("numpy", "__array__", "__dlpack__", "backward", "resize_", "set_", "as_strided_")
 def unsupported(name: str, *_arguments: object, **_options: object) -> None:
     raise Untraceable(f"it calls `{name}` on a tensor")
