@@ -239,6 +239,21 @@ def {name}(x):
         self.assertEqual(found["lost"][1]["summary"], "lost(x: [256, 2] with strides [1, 256])")
         self.run_program(0, "k", "--checks", "races,bounds")
 
+    def test_a_check_of_contents_holds_for_every_chunk(self):
+        program = """
+@ct.kernel
+def look_up(table, ids, out):
+    ct.scatter(out, ct.bid(0), ct.gather(table, ct.load(ids, ct.bid(0), ()), check_bounds=False))
+def by_chunks(table, ids):
+    assert ((0 <= ids) & (ids < len(table))).all()
+    out = torch.zeros(len(ids))
+    for at in range(0, len(ids), 64):
+        ct.launch(0, (len(ids[at : at + 64]),), look_up, (table, ids[at : at + 64], out[at : at + 64]))
+by_chunks(torch.ones(8), torch.ones(192, dtype=torch.int32))
+"""
+        self.capture_program(0, program, "--explore", "0")
+        self.run_program(0, "k", "--strict")
+
     def test_settings_at_the_call_size_one_and_what_the_gate_says(self):
         program = """
 import types

@@ -58,9 +58,15 @@ def _words(code: types.CodeType) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(mentioned), frozenset(s.argval for s in steps if s.opname in ("STORE_GLOBAL", "STORE_ATTR"))
 
 
+def _is_library(names: dict[str, Any]) -> bool:
+    """Of a module's names. A tool may be installed anywhere, and the tracer changes its variables."""
+    name = str(names.get("__name__"))
+    is_users = name == "__main__" or watch.is_users(names.get("__file__") or "<frozen")
+    return is_users and name.partition(".")[0] not in watch.TOOLS
+
+
 def _is_users(kind: type) -> bool:
-    module = inspect.getmodule(kind)
-    return watch.is_users(getattr(module, "__file__", None) or "<frozen") or kind.__module__ == "__main__"
+    return _is_library(getattr(inspect.getmodule(kind), "__dict__", {}))
 
 
 class Search:
@@ -72,7 +78,7 @@ class Search:
         self.visited: set[object] = set()
 
     def function(self, code: types.CodeType, names: dict[str, Any]) -> None:
-        if code not in self.visited and watch.is_users(code.co_filename):
+        if code not in self.visited and _is_library(names):
             self.visited.add(code)
             mentioned, assigned = _words(code)
             self.assigned |= assigned
@@ -90,7 +96,7 @@ class Search:
         if kind is types.FunctionType:
             self.function(value.__code__, value.__globals__)
         elif kind is types.ModuleType:
-            if depth and watch.is_users(vars(value).get("__file__") or "<frozen"):
+            if depth and _is_library(vars(value)):
                 names, module = vars(value), value.__name__
                 self.members(names, names.__setitem__, module, f"{module}.{{}}", words, depth)
         elif kind is dict and depth:

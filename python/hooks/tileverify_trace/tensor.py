@@ -108,6 +108,14 @@ class Array:
         self.held, self.held_at = held, (self.storage.version, len(self.storage.launches))
         return self
 
+    def choose_from(self, source: "Array", **manner: bool) -> "Array":
+        """It is a view of some of those elements. What held before any launch is kept, for launches may only read."""
+        if not source.is_integer:
+            return self
+        held = source.held if source.held and source.held_at == (source.storage.version, 0) else source.contents
+        self.held, self.held_at = contents.selection(held, **manner), source.held_at
+        return self
+
     def view(self, sizes: Iterable[Term], strides: Iterable[Term], **changes: Any) -> "Array":
         """It has the same elements, in some order, unless `held` says otherwise."""
         sizes = tuple(sizes)

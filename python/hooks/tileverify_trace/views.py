@@ -254,9 +254,8 @@ def permute(x: Array, *dims: Any, **options: Any) -> Array:
     order = [axis_of(dim, x.rank) for dim in listed(dims, options)]
     if sorted(order) != list(range(x.rank)):
         raise RuntimeError("the axes are no permutation")
-    held = x.held if order == sorted(order) or not x.is_integer else contents.selection(x.contents, repeats=False)
     made = x.view((x.sizes[axis] for axis in order), (x.strides[axis] for axis in order))
-    return made if held is x.held else made.hold(held)
+    return made if order == sorted(order) else made.choose_from(x, repeats=False)
 
 
 @rule("transpose", "swapaxes", "swapdims")
@@ -305,7 +304,7 @@ def expand(x: Array, *given: Any, **options: Any) -> Array:
             run.demand(terms.equal(old, 1), "the size cannot be expanded")
             strides[axis] = ZERO
     made = x.view(sizes, strides)
-    return made.hold(contents.selection(x.contents)) if x.is_integer and ZERO in strides else made
+    return made.choose_from(x) if ZERO in strides else made
 
 
 rule("expand_as")(lambda x, other: expand(x, other.sizes))
@@ -327,7 +326,7 @@ def cut(x: Array, axis: int, start: Term, length: Term, step: Term = ONE) -> Arr
     sizes[axis], strides[axis] = length, strides[axis] * step
     cuts = (*x.cuts, Cut(x.geometry, axis, start, start + (length - 1) * step + 1))
     made = x.view(sizes, strides, offset=x.offset + start * x.strides[axis], cuts=cuts)
-    return made.hold(contents.selection(x.contents, repeats=False, keeps_order=True)) if x.is_integer else made
+    return made.choose_from(x, repeats=False, keeps_order=True)
 
 
 def _position(index: Term, size: Term) -> Term:
@@ -424,8 +423,7 @@ def tensor_split(x: Array, sections: Any, dim: Any = 0) -> tuple[Array, ...]:
 
 def _selected(x: Array, sizes: Sequence[Term], strides: Sequence[Term], **changes: Any) -> Array:
     x.storage.count = None
-    made = x.view(sizes, strides, **changes)
-    return made.hold(contents.selection(x.contents)) if x.is_integer else made
+    return x.view(sizes, strides, **changes).choose_from(x)
 
 
 @rule("unfold")
