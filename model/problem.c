@@ -22,3 +22,25 @@ const TvNamedConstant *tv_find_constant(const TvProblem *problem, const char *na
             return constant;
     return NULL;
 }
+
+static bool has_length_of(const TvExpr *expr, size_t param) {
+    if (!expr)
+        return false;
+    bool has =
+        expr->item ? has_length_of(expr->item, param) : expr->kind == TV_EXPR_LENGTH && expr->param == param;
+    TV_EACH (operand, expr->operands)
+        has = has || has_length_of(*operand, param);
+    TV_EACH (each, expr->generators)
+        has = has || has_length_of(each->start, param) || has_length_of(each->stop, param) ||
+              has_length_of(each->step, param) || has_length_of(each->condition, param);
+    return has;
+}
+
+bool tv_mentions_length(const TvProblem *problem, size_t param) {
+    bool mentions = false;
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        mentions = mentions || has_length_of(problem->grid[axis].expr, param);
+    TV_EACH (clause, problem->requires)
+        mentions = mentions || has_length_of(clause->expr, param);
+    return mentions;
+}

@@ -189,8 +189,7 @@ static TvTerm operator_of(Scope *scope, const TvExpr *expr) {
 }
 
 /* An `all` over one short range is written out, so that it says as much where it is false. Any other
- * statement with a quantifier gets a name: where that is true the statement holds, and else nothing is known.
- */
+ * statement with a quantifier gets a name: where that is true it holds, and else nothing is known. */
 static TvTerm statement_of(Scope *scope, const TvExpr *expr) {
     const bool is_simple = expr->kind == TV_EXPR_ALL && expr->generators.count == 1;
     const Progression values = is_simple ? progression_of(scope, expr->generators.items) : (Progression){0};
@@ -234,9 +233,8 @@ static TvTerm term_of(Scope *scope, const TvExpr *expr) {
     case TV_EXPR_IF: return tv_choose(first, then, operand(scope, expr, 2));
     case TV_EXPR_SUM: return total_of(*scope, expr);
     case TV_EXPR_MAX_OVER: return greatest_of(scope, expr);
-    default:
-        return expr->operands.count && expr->kind != TV_EXPR_ALL ? operator_of(scope, expr)
-                                                                 : statement_of(scope, expr);
+    case TV_EXPR_ALL: return statement_of(scope, expr);
+    default: return expr->operands.count ? operator_of(scope, expr) : statement_of(scope, expr);
     }
 }
 
@@ -316,15 +314,23 @@ static TvTerm any_element(Scope *scope, const TvExpr *expr, const TvArray *array
 /* `zeroed`, `distinct` or `ascending`. The last two need to know where the array ends. */
 static void require_of_contents(Scope scope, const TvExpr *expr, const TvArray *array) {
     TvTerm first = any_element(&scope, expr, array);
-    TvTerm second = array && expr->kind != TV_EXPR_ZEROED ? any_element(&scope, expr, array) : NULL;
+    TvTerm second = array && expr->kind != TV_EXPR_ZEROED ? any_element(&scope, expr, array) : first;
+    const TvTerms here = tv_arguments(first), there = tv_arguments(second);
     if (expr->kind == TV_EXPR_ZEROED)
         state(&scope, tv_is_zero(first));
-    else if (second && expr->kind == TV_EXPR_DISTINCT)
-        state(&scope, tv_implies(tv_equal(first, second),
-                                 tv_all_equal(first->logic, tv_arguments(first), tv_arguments(second))));
-    else if (second && first->count == 1)
-        state(&scope,
-              tv_implies(tv_less(first->arguments[0], second->arguments[0]), tv_at_most(first, second)));
+    else if (expr->kind == TV_EXPR_DISTINCT)
+        state(&scope, tv_implies(tv_equal(first, second), tv_all_equal(first->logic, here, there)));
+    else if (here.count == 1)
+        state(&scope, tv_implies(tv_less(here.items[0], there.items[0]), tv_at_most(first, second)));
+}
+
+/* Every offset below a pointer's `len` is an element, unless it is `strided`: `len` has no value for one with
+ * gaps. Their order in memory need not be the one that `ascending` means. */
+static bool is_distinct_up_to_length(const TvEncoding *encoding, const TvExpr *expr) {
+    const TvLaunch *launch = encoding->options.only_launch;
+    return expr->kind == TV_EXPR_DISTINCT && tv_mentions_length(encoding->problem, expr->param) &&
+           !encoding->problem->params.items[expr->param].is_strided &&
+           (!launch || tv_is_contiguous(&launch->arguments[expr->param]));
 }
 
 static void require(Scope scope, const TvExpr *expr) {
@@ -339,8 +345,11 @@ static void require(Scope scope, const TvExpr *expr) {
         if (!scope.failed && !expr->item && array.shape.count && tv_is_true(scope.condition))
             scope.encoding->parameters[expr->param].arrays.items[0].contiguity = scope.premise;
     } else if (TV_EXPR_DISTINCT <= expr->kind && expr->kind <= TV_EXPR_ZEROED) {
-        const TvArray array = array_of(&scope, expr);
-        require_of_contents(scope, expr, is_pointer(&scope, expr->param) ? NULL : &array);
+        TvArray array = array_of(&scope, expr);
+        if (is_pointer(&scope, expr->param) && is_distinct_up_to_length(scope.encoding, expr))
+            tv_push(&array.shape, tv_length_of(scope.encoding, expr->param, NULL));
+        require_of_contents(scope, expr,
+                            is_pointer(&scope, expr->param) && !array.shape.count ? NULL : &array);
     } else if (expr->kind != TV_EXPR_DISJOINT) {
         state(&scope, truth_of(&scope, expr));
     }
@@ -374,36 +383,37 @@ bool tv_keeps_contents(const TvEncoding *encoding, size_t param) {
 /* Any array by its range and by whether it is distinct or ascends, and a small one element by element. The
  * values are those in memory, which for arguments that share it need not be what each gives. */
 static void assume_recorded(Scope scope, size_t param, int64_t count) {
-    TvEncoding *encoding = scope.encoding;
-    const TvPlacement *placement = &encoding->storage->params[param];
-    const TvArgument *given = placement->argument;
-    const bool is_flat = is_pointer(&scope, param),
-               is_unsigned = encoding->problem->params.items[param].is_unsigned;
+    const TvEncoding *encoding = scope.encoding;
+    const TvPlacement *placed = &encoding->storage->params[param];
+    const bool is_unsigned = encoding->problem->params.items[param].is_unsigned;
+    const bool is_flat = is_pointer(&scope, param); /* its contents go by offset */
+    const int rank = is_flat ? 1 : placed->argument->rank;
+    const int64_t *shape = is_flat ? &count : placed->argument->shape;
+    const TvExpr whole = {.param = param};
     TvArray array = {0};
-    for (int axis = 0; axis < (is_flat ? 1 : given->rank); axis++)
-        tv_push(&array.shape, tv_constant(encoding, is_flat ? count : given->shape[axis]));
+    for (int axis = 0; axis < rank; axis++)
+        tv_push(&array.shape, tv_constant(encoding, shape[axis]));
     TvRange range = {TV_INFINITY, -TV_INFINITY};
     TvMap seen = {.arena = encoding->arena};
     bool ascends = true;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t bits = tv_initial_element_of(encoding->storage, placement, i).value.integer;
-        const TvInt value = tv_integer_value(bits, placement->scalar, is_unsigned);
+        const int64_t bits = tv_initial_element_of(encoding->storage, placed, i).value.integer;
+        const TvInt value = tv_integer_value(bits, placed->scalar, is_unsigned);
         ascends = ascends && value >= range.high;
         range = tv_range_hull(range, tv_point(value));
         tv_map_place(&seen, &value, sizeof value);
         if (count > MAX_SPELT_OUT)
             continue;
-        TvTerms index = tv_joined(array.shape, (TvTerms){0});
-        for (int64_t axis = (int64_t)index.count, rest = i; axis-- > 0;
-             rest /= (int64_t)array.shape.items[axis]->constant)
-            index.items[axis] =
-                tv_constant(encoding, is_flat ? tv_element_offset(given, i) : rest % given->shape[axis]);
-        state(&scope, tv_is_zero(tv_plus(element_at(&scope, &(TvExpr){.param = param}, index), -value)));
+        TvTerm index[TV_MAX_RANK];
+        int64_t rest = is_flat ? tv_element_offset(placed->argument, i) : i;
+        for (int axis = rank; axis-- > 0; rest /= shape[axis])
+            index[axis] = tv_constant(encoding, axis ? rest % shape[axis] : rest);
+        state(&scope, tv_is_zero(tv_plus(element_at(&scope, &whole, (TvTerms){index, rank, 0}), -value)));
     }
-    if (is_flat && !tv_is_contiguous(given))
+    if (is_flat && !placed->is_contiguous)
         return;
     Scope each = scope;
-    state(&each, tv_in_range(any_element(&each, &(TvExpr){.param = param}, &array), range));
+    state(&each, tv_in_range(any_element(&each, &whole, &array), range));
     if (seen.count == (size_t)count)
         require_of_contents(scope, &(TvExpr){TV_EXPR_DISTINCT, .param = param}, &array);
     if (ascends)
@@ -418,8 +428,7 @@ void tv_assume_recorded_contents(TvEncoding *encoding) {
         const int64_t count = tv_element_count(array->argument);
         bool can_be_read = 0 < count && count <= MAX_READ;
         TV_EACH (member, encoding->storage->allocations.items[array->allocation].members)
-            can_be_read =
-                can_be_read && (*member)->scalar == array->scalar && !(*member)->argument->items.count;
+            can_be_read &= (*member)->scalar == array->scalar && !(*member)->argument->items.count;
         if (can_be_read)
             assume_recorded(scope_of(encoding, TV_PREMISE_RECORDED_CONTENTS, 0), param, count);
     }

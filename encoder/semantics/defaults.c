@@ -41,7 +41,7 @@ static TvTerm with_extents(TvTerm stated, TvTerms extents, const TvExtentFacts *
         if (!facts[axis].is_fixed) {
             stated = tv_and(stated, tv_is_multiple(extents.items[axis], facts[axis].multiple));
             stated =
-                tv_and(stated, tv_in_range(extents.items[axis], (TvRange){facts[axis].minimum, TV_INFINITY}));
+                tv_and(stated, tv_not_negative(tv_plus(extents.items[axis], -(TvInt)facts[axis].minimum)));
         }
     return stated;
 }
@@ -61,9 +61,7 @@ static void assume_what_the_dump_states(TvEncoding *encoding) {
         const TvParameter *own = &encoding->parameters[i];
         if (param->kind == TV_PARAM_SCALAR)
             continue;
-        const TvArray array = own->length         ? own->item
-                              : own->arrays.count ? own->arrays.items[0]
-                                                  : (TvArray){0};
+        const TvArray array = own->arrays.count && !own->length ? own->arrays.items[0] : own->item;
         const TvInt alignment = tv_max(param->alignment, tv_scalar_storage_bits(param->scalar) / 8);
         TvTerm stated = tv_is_multiple(own->length ? own->item_address : own->value, alignment);
         stated = with_extents(with_extents(stated, array.shape, param->shape), array.stride, param->stride);
@@ -116,7 +114,7 @@ static TvTerm follows_from_separation(const TvArray *array, TvLogic *logic) {
     return facts;
 }
 
-/* Defaults 4 and 5. `self_overlap` reads as if it allowed any stride, so the verdict says what is left out.
+/* Defaults 4 and 5. `self_overlap` reads as if it allowed any stride, so the verdict says what it does not.
  */
 static void assume_array(TvEncoding *encoding, const TvParameter *own, TvArray *array, bool may_overlap,
                          int64_t max_elements) {

@@ -129,9 +129,8 @@ static Axis axis_of(TvEncoding *encoding, const TvOp *access, const Tensor *tens
         !is_unchecked && !is_reduction && !is_thin && is_wide && most <= tv_power_of_two(COORDINATE_BITS);
     const bool covers_valid =
         !tv_is_false(is_masked) && is_wide && most <= tv_power_of_two(COORDINATE_BITS - 1);
-    axis.is_regular = axis.is_inbounds ? encoding->logic->truth
-                      : covers_valid   ? is_masked
-                                       : tv_or(is_masked, axis.is_valid);
+    axis.is_regular = covers_valid ? is_masked : tv_or(is_masked, axis.is_valid);
+    axis.is_regular = axis.is_inbounds ? encoding->logic->truth : axis.is_regular;
     return axis;
 }
 

@@ -34,7 +34,6 @@ TvTerm tv_found_in_memory(TvEncoding *encoding, const TvOp *access, TvTerms lane
 TvTerm tv_value_read(TvEncoding *encoding, const TvOp *access, TvTerms lane);
 
 TvTerm tv_view_base(TvEncoding *encoding, const TvValue *view);
-TvTerm tv_view_size(TvEncoding *encoding,
-                    const TvValue *result); /* of get_tensor_shape or get_index_space_shape */
+TvTerm tv_view_size(TvEncoding *encoding, const TvValue *result); /* of a `get_*_shape` */
 
 #endif

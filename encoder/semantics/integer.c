@@ -23,10 +23,8 @@ static TvTerm truth(const Operation *at, size_t position) {
     return tv_truth_of(at->encoding, tv_operand(at->op, position), at->lane);
 }
 
-static TvTerm if_defined(const Operation *at, TvTerm condition, TvTerm value) {
-    return tv_is_true(condition)
-               ? value
-               : tv_usually(condition, value, tv_unmodelled(at->encoding, tv_result(at->op, 0), at->lane));
+static TvTerm undefined(const Operation *at) {
+    return tv_unmodelled(at->encoding, tv_result(at->op, 0), at->lane);
 }
 
 static TvTerm if_small(TvTerm term) {
@@ -46,7 +44,7 @@ static TvTerm shifted(const Operation *at, TvTerm value) {
     TvTerm amount = read_as(at, 1, true), first = is_left ? tv_constant(at->encoding, 1) : value;
     TvTerm result = tv_shift(first, amount, at->width, is_left ? tv_multiply : tv_divide);
     result = result && is_left ? tv_try_multiply(value, result) : result;
-    return result ? if_defined(at, amount_fits(at), result) : NULL;
+    return result ? tv_usually(amount_fits(at), result, undefined(at)) : NULL;
 }
 
 /* Multiplying by a truth is a choice, and stays linear. */
@@ -104,8 +102,7 @@ static TvTerm division(const Operation *at, TvTerm a, TvTerm d) {
     TvTerm overflows =
         tv_and(tv_is_zero(tv_plus(d, 1)), tv_is_zero(tv_plus(a, tv_power_of_two(at->width - 1))));
     TvTerm is_defined = tv_and(tv_positive(magnitude), tv_not(overflows));
-    TvTerm undefined = tv_unmodelled(at->encoding, tv_result(at->op, 0), at->lane);
-    return tv_usually(tv_positive(d), usual, tv_choose(is_defined, by_negative, undefined));
+    return tv_usually(tv_positive(d), usual, tv_choose(is_defined, by_negative, undefined(at)));
 }
 
 /* The operations that read both operands as integers, with the sign that they carry. */
@@ -142,14 +139,12 @@ static TvTerm bitwise(const Operation *at) {
         return tv_indicator(code == TV_OP_XORI ? tv_either(a, tv_not(b), b)
                                                : (code == TV_OP_ORI ? tv_or : tv_and)(a, b));
     }
-    TvTerm a = bits(at, 0), b = bits(at, 1), other = tv_is_number(a) ? b : a;
-    const TvInt mask =
-        tv_is_number(a) || tv_is_number(b) ? tv_wrap(other == a ? b : a, at->width)->constant : 0;
-    TvTerm both = mask < 0
-                      ? tv_subtract(other, tv_bit_and(other, tv_constant(at->encoding, ~mask), at->width))
-                      : tv_bit_and(a, b, at->width);
-    return if_small(code == TV_OP_ANDI ? both
-                                       : tv_subtract(tv_add(a, b), tv_times(both, 1 + (code == TV_OP_XORI))));
+    TvTerm a = bits(at, 0), b = bits(at, 1), mask = tv_is_number(a) ? a : b, other = mask == a ? b : a;
+    const TvInt cleared = tv_is_number(mask) ? ~tv_wrap(mask, at->width)->constant : -1;
+    TvTerm both = cleared >= 0 ? tv_bit_and(other, tv_constant(at->encoding, cleared), at->width) : NULL;
+    both = both ? tv_subtract(other, both) : tv_bit_and(a, b, at->width);
+    const int times = code == TV_OP_XORI ? 2 : 1;
+    return if_small(code == TV_OP_ANDI ? both : tv_subtract(tv_add(a, b), tv_times(both, times)));
 }
 
 /* `offset` counts elements, and is signed. An odd one to 4-bit elements is undefined. */
@@ -158,7 +153,7 @@ static TvTerm offset_pointer(const Operation *at) {
     const bool is_wide = tv_width(tv_operand(at->op, 1)) == 64 && size >= 8;
     TvTerm address = bits(at, 0), offset = is_wide ? bits(at, 1) : read_as(at, 1, false);
     TvTerm moved = tv_add(address, tv_divide(tv_times(offset, size), tv_constant(at->encoding, 8)));
-    return size < 8 ? if_defined(at, tv_is_multiple(offset, 2), moved) : moved;
+    return size < 8 ? tv_usually(tv_is_multiple(offset, 2), moved, undefined(at)) : moved;
 }
 
 static bool is_modelled(const TvType *type) {
@@ -253,9 +248,8 @@ static TvTerm relates_lanes(TvEncoding *encoding, const TvOp *assume, TvTerms la
     TvTerms start = {0};
     TvTerm gap = tv_bits_of(encoding, value, lane);
     for (size_t axis = 0; axis < lane.count; axis++) {
-        const int64_t group = !counts_up                     ? claim->groups[axis]
-                              : axis == (size_t)claim->along ? claim->every
-                                                             : 1;
+        const int64_t every = axis == (size_t)claim->along ? claim->every : 1;
+        const int64_t group = counts_up ? every : claim->groups[axis];
         TvTerm place = tv_modulo(lane.items[axis], tv_constant(encoding, tv_max(group, 1)));
         tv_push(&start, tv_subtract(lane.items[axis], place));
         gap = tv_subtract(gap, tv_times(place, counts_up ? step : 0));

@@ -50,9 +50,8 @@ TvLoop *tv_loop(TvEncoding *encoding, const TvOp *op) {
 
 TvTerms tv_iterations_around(TvEncoding *encoding, const TvOp *op) {
     const TvOp *loop = tv_enclosing_loop(op);
-    return loop
-               ? tv_joined(tv_iterations_around(encoding, loop), TV_TERMS(tv_loop(encoding, loop)->iteration))
-               : (TvTerms){0};
+    TvTerms outer = loop ? tv_iterations_around(encoding, loop) : (TvTerms){0};
+    return loop ? tv_joined(outer, TV_TERMS(tv_loop(encoding, loop)->iteration)) : outer;
 }
 
 TvTerms tv_instance_of(TvEncoding *encoding, const TvOp *op) {
@@ -72,9 +71,8 @@ TvTerm tv_block_exists(const TvEncoding *encoding) {
 
 TvTerm tv_iteration_begins(const TvLoop *loop) {
     TvTerm begins = loop->counter ? tv_less(loop->counter, loop->upper) : loop->iteration->logic->truth;
-    return loop->counter && !loop->may_stop_early
-               ? begins
-               : tv_and(begins, tv_at_most(loop->iteration, loop->last_iteration));
+    const bool may_end = !loop->counter || loop->may_stop_early;
+    return may_end ? tv_and(begins, tv_at_most(loop->iteration, loop->last_iteration)) : begins;
 }
 
 TvTerm tv_enters(TvEncoding *encoding, const TvRegion *region) {
@@ -120,8 +118,7 @@ TvTerm tv_iteration_continues(TvEncoding *encoding, const TvLoop *loop) {
 
 static TvTerm yields(TvEncoding *encoding, const TvRegion *branch) {
     const TvOp *end = tv_terminator(branch);
-    return end->code == TV_OP_YIELD ? gets_to(encoding, encoding->logic->truth, end)
-                                    : encoding->logic->falsehood;
+    return gets_to(encoding, tv_boolean(encoding->logic, end->code == TV_OP_YIELD), end);
 }
 
 TvTerm tv_goes_past(TvEncoding *encoding, const TvOp *op) {

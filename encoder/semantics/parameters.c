@@ -10,16 +10,14 @@ static TvRange range_of_scalar(const TvParam *param) {
 /* Sizes or strides: numbers where the dump (default 6) or the only launch fixes them. */
 static TvTerms declare_extents(TvEncoding *encoding, const TvParam *param, const char *field,
                                const TvExtentFacts *facts, const int64_t *given, TvTerms index) {
-    const TvRange range = tv_unsigned_range(param->index_bits - !param->index_is_unsigned);
+    const TvRange any = tv_unsigned_range(param->index_bits - !param->index_is_unsigned);
     TvTerms extents = {0};
     for (int axis = 0; axis < param->rank; axis++) {
         const char *name =
             tv_format(encoding->arena, "%s%s.%s[%d]", param->name, index.count ? "[]" : "", field, axis);
-        const int64_t *known = facts && facts[axis].is_fixed ? &facts[axis].value
-                               : given                       ? &given[axis]
-                                                             : NULL;
-        tv_push(&extents, known ? tv_constant(encoding, *known)
-                                : tv_declare(encoding, TV_ROLE_LAUNCH, range, index, name));
+        TvRange range = given ? tv_point(given[axis]) : any;
+        range = facts && facts[axis].is_fixed ? tv_point(facts[axis].value) : range;
+        tv_push(&extents, tv_declare(encoding, TV_ROLE_LAUNCH, range, index, name));
     }
     return extents;
 }
@@ -38,9 +36,8 @@ static TvSymbol *declare_origin(TvEncoding *encoding, size_t position, bool is_i
     const TvParam *param = &encoding->problem->params.items[position];
     const bool is_entry = is_item && param->kind != TV_PARAM_LIST;
     const char *name = tv_format(encoding->arena, is_item ? "&%s[]" : "&%s", param->name);
-    const TvOrigin allocation = {name + 1, position, .is_parameter = true, .is_item = is_item,
-                                 .element_bits =
-                                     tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar)};
+    TvOrigin allocation = {name + 1, position, .is_parameter = true, .is_item = is_item};
+    allocation.element_bits = tv_scalar_storage_bits(is_entry ? param->pointee : param->scalar);
     const TvRange range = is_entry ? range_of_scalar(param) : tv_signed_range(64);
     TvSymbol *origin = tv_launch_symbol(encoding, TV_ROLE_ORIGIN, range, name + is_entry);
     origin->owner = tv_duplicate(encoding->arena, &allocation, 1, sizeof allocation);
@@ -65,9 +62,9 @@ static void declare_list(TvEncoding *encoding, size_t position, const TvArgument
 
 static bool requires_disjoint(const TvExpr *expr, size_t param) {
     const TvExpr *const *parts = expr->operands.items;
-    return expr->kind == TV_EXPR_AND
-               ? requires_disjoint(parts[0], param) || requires_disjoint(parts[1], param)
-               : expr->kind == TV_EXPR_DISJOINT && expr->param == param && !expr->item;
+    if (expr->kind == TV_EXPR_AND)
+        return requires_disjoint(parts[0], param) || requires_disjoint(parts[1], param);
+    return expr->kind == TV_EXPR_DISJOINT && expr->param == param && !expr->item;
 }
 
 /* The premise by which a list's or table's allocations overlap nothing, or NULL. */

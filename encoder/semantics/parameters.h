@@ -18,8 +18,7 @@ TvTerm tv_elements_at(const TvEncoding *encoding, TvTerm origin);
 
 TvTerm tv_has_elements(const TvArray *array, TvLogic *logic);
 TvTerm tv_is_inside(const TvArray *array, TvTerms coordinates, TvLogic *logic);
-TvTerm tv_span(const TvArray *array,
-               TvLogic *logic); /* from the first element to the last, if there are any */
+TvTerm tv_span(const TvArray *array, TvLogic *logic); /* first to last element, if there are any */
 
 /* The product of the sizes from this axis on; NULL where that is too large a term. */
 TvTerm tv_size_from(const TvArray *array, size_t axis, TvLogic *logic);

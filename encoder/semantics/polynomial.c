@@ -113,11 +113,9 @@ TvTerm tv_sum_finish(const TvSum *sum) {
     sum->logic->overflowed |= sum->overflowed;
     if (sum->count == 1 && sum->coefficients[0] == 1 && sum->constant == 0)
         return sum->monomials[0];
-    struct TvTermNode node = {.kind = TV_TERM_SUM,
-                              .count = sum->count,
-                              .arguments = sum->monomials,
-                              .coefficients = sum->coefficients,
-                              .constant = sum->constant};
+    struct TvTermNode node = {.kind = TV_TERM_SUM, .count = sum->count, .constant = sum->constant};
+    node.arguments = sum->monomials;
+    node.coefficients = sum->coefficients;
     return tv_intern(sum->logic, node);
 }
 

@@ -76,9 +76,8 @@ static TvTerm moved_value(TvEncoding *encoding, const TvValue *result, TvTerms l
             value = value ? tv_choose(source->condition, moved, value) : moved;
             is_defined = tv_or(is_defined, source->condition);
         }
-    return !value || tv_is_true(is_defined)
-               ? value
-               : tv_usually(is_defined, value, tv_unmodelled(encoding, result, lane));
+    const bool is_settled = !value || tv_is_true(is_defined);
+    return is_settled ? value : tv_usually(is_defined, value, tv_unmodelled(encoding, result, lane));
 }
 
 /* For a `reduce` or `scan` of integers by addition, minimum or maximum, or of truths by `and` or `or`, with

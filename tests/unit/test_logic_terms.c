@@ -2,7 +2,7 @@
 #include "encoder/search/lemma.h"
 #include "encoder/search/print.h"
 #include "encoder/search/valuation.h"
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/series.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/meaning.h"
 #include "tests/unit/random/terms.h"
@@ -156,6 +156,47 @@ START_TEST(substituting_keeps_the_meaning_within_range) {
 }
 END_TEST
 
-TV_TEST_MAIN(a_range_holds_every_result, a_huge_bound_becomes_infinite, constructors_keep_the_meaning,
-             digits_are_divided_out_rightly, definitions_and_lemmas_always_hold, reducing_keeps_the_low_bits,
+/* As when a certificate is replayed: the same constructors, where terms of the search have taken other ids.
+ */
+START_TEST(a_term_is_the_same_whatever_the_ids) {
+    TvSmt *smt = tv_smt_new(test_arena);
+    int moved = 0;
+    for (uint64_t seed = 0; seed < SEEDS / 4; seed++) {
+        TvArena *arena = tv_arena_new();
+        TvSpace *plain = tv_random_space(arena, smt, seed), *busy = tv_random_space(arena, smt, seed);
+        const TvDice dice = busy->dice;
+        busy->dice = tv_dice(arena, seed + SEEDS);
+        for (int i = 0; i < 8; i++)
+            (void)tv_random_formula(busy, 2);
+        busy->dice = dice;
+        TvTerm first = tv_random_formula(plain, 3)->term, second = tv_random_formula(busy, 3)->term;
+        expect(first->digest == second->digest, "another digest", first, seed);
+        expect(first->digest != tv_not(second)->digest, "its negation's digest", first, seed);
+        moved += first->id != second->id;
+        tv_arena_free(arena);
+    }
+    ck_assert_int_gt(moved, SEEDS / 8);
+}
+END_TEST
+
+START_TEST(a_sum_is_keyed_by_its_addend) {
+    TvTerm sums[2][2];
+    for (int run = 0; run < 2; run++) {
+        TvLogic *logic = tv_logic_new(test_arena, NULL, TV_NEW(test_arena, uint64_t));
+        TvTerm index = tv_variable(logic, TV_ROLE_BOUND, (TvRange){0, 9}, run ? "i@1" : "j@2");
+        for (int i = 0; i < 2; i++) {
+            const TvSymbol *array = tv_symbol(logic, TV_ROLE_CONTENTS, (TvRange){0, 5}, i == run ? "x" : "y");
+            sums[run][i == run] =
+                tv_prefix_sum(tv_application(logic, array, TV_TERMS(index)), index, tv_number(logic, 7));
+        }
+    }
+    for (int i = 0; i < 2; i++)
+        ck_assert_str_eq(sums[0][i]->symbol->key, sums[1][i]->symbol->key);
+    ck_assert_str_ne(sums[0][0]->symbol->key, sums[0][1]->symbol->key);
+}
+END_TEST
+
+TV_TEST_MAIN(a_term_is_the_same_whatever_the_ids, a_sum_is_keyed_by_its_addend, a_range_holds_every_result,
+             a_huge_bound_becomes_infinite, constructors_keep_the_meaning, digits_are_divided_out_rightly,
+             definitions_and_lemmas_always_hold, reducing_keeps_the_low_bits,
              substituting_keeps_the_meaning_within_range)
