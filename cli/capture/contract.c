@@ -28,6 +28,7 @@ typedef struct {
     TvInferOptions options;
     Caught sample;
     size_t saved_count;           /* the first of the sample */
+    TvDigest whole_run;           /* see tv_digest_kernel */
     TvDigest evidence;            /* of the sample; empty where no contract was drawn up from it */
     const TvInference *inference; /* likewise, or NULL */
     TvCapturedContract result;
@@ -386,9 +387,10 @@ static void work(void *argument, int channel) {
         send_text(channel, "error", task->error.message);
         return;
     }
-    if (*task->evidence.hex && task->sample.count > 0 && !result->breach)
-        tv_note_up_to_date(result->text.length > 0 ? &(TvDraft){.text = result->text} : &task->saved,
-                           &task->evidence);
+    if (*task->evidence.hex && !result->breach) {
+        const TvDraft *current = result->text.length > 0 ? &(TvDraft){.text = result->text} : &task->saved;
+        tv_note_up_to_date(current, *task->whole_run.hex ? &task->whole_run : &task->evidence);
+    }
     send_text(channel, "misfit", result->misfit);
     send_text(channel, "breach", result->breach);
     send_text(channel, "summary", result->summary);
@@ -409,6 +411,11 @@ bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvC
     task.saved = (TvDraft){{.arena = arena}, request->path, own->module, own->entry, &task.error};
     if (request->saved)
         tv_append_bytes(&task.saved.text, request->saved->bytes, request->saved->length);
+    task.whole_run = tv_digest_kernel(arena, kernel);
+    if (request->saved && tv_is_up_to_date(&task.saved, &task.whole_run)) {
+        *result = (TvCapturedContract){0};
+        return true;
+    }
     TvPool *pool = tv_pool_new(arena, 1, request->timeout);
     tv_pool_start(pool, work, &task);
     TvFinished finished = tv_pool_wait(pool);

@@ -44,10 +44,24 @@ TvDigest tv_digest_evidence(const TvCaughtKernel *kernel, const TvDraft *bare, c
     return tv_digest(text.bytes, text.length);
 }
 
+TvDigest tv_digest_kernel(TvArena *arena, const TvCaughtKernel *kernel) {
+    TvText text = {.arena = arena};
+    tv_appendf(&text, "%d\n%s\n%s\n%s", kernel->keeps_values, kernel->code, kernel->host ? kernel->host : "",
+               kernel->layout.compiler ? kernel->layout.compiler : "");
+    TV_EACH (launch, kernel->launches) {
+        if (launch->raw->span_count > 0)
+            return (TvDigest){""};
+        tv_appendf(&text, "\n%s", launch->text);
+    }
+    return tv_digest(text.bytes, text.length);
+}
+
 static TvCache *open_cache(const TvDraft *contract, const TvDigest *evidence, TvDigest *key) {
     TvArena *arena = contract->text.arena;
     TvCache *cache = tv_cache_open(arena, &(TvArguments){.command = &tv_check_command});
     TvFile file = {"", tv_text_string(&contract->text), contract->text.length};
+    if (!*evidence->hex)
+        return NULL;
     if (cache)
         *key = tv_cache_key(arena, cache,
                             &(TvDump){{"capture", evidence->hex, TV_DIGEST_LENGTH}, .contract_file = &file});

@@ -20,6 +20,10 @@ bool tv_improves_on(const TvInference *inference, TvStanding saved);
 TvDigest tv_digest_evidence(const TvCaughtKernel *kernel, const TvDraft *bare, const TvProblem *problem,
                             const TvInferOptions *options);
 
+/* Of all that the run says of a kernel. Empty if a launch has contents, which must be held to the contract.
+ */
+TvDigest tv_digest_kernel(TvArena *arena, const TvCaughtKernel *kernel);
+
 /* The cache remembers that this evidence gave this contract, or nothing better. */
 bool tv_is_up_to_date(const TvDraft *contract, const TvDigest *evidence);
 void tv_note_up_to_date(const TvDraft *contract, const TvDigest *evidence);

@@ -37,15 +37,22 @@ static bool save(TvCapture *capture, TvOutputKind kind, const TvFile *file, cons
            note_written(capture, word, file->path, detail);
 }
 
-static bool has_code(TvArena *arena, const char *path, const char *code, TvFile *saved) {
+static bool has_bytes(const TvFile *saved, const TvCaughtKernel *kernel) {
+    return saved->length == kernel->bytecode.length &&
+           memcmp(saved->bytes, kernel->bytecode.bytes, saved->length) == 0;
+}
+
+static bool has_code(TvArena *arena, const char *path, const TvCaughtKernel *kernel, TvFile *saved) {
     TvError ignored;
-    const char *its = tv_read_file(arena, path, saved, &ignored) ? tv_code_of(arena, saved, &ignored) : NULL;
-    return its && strcmp(its, code) == 0;
+    if (!tv_read_file(arena, path, saved, &ignored))
+        return false;
+    const char *its = has_bytes(saved, kernel) ? kernel->code : tv_code_of(arena, saved, &ignored);
+    return its && strcmp(its, kernel->code) == 0;
 }
 
 bool tv_is_dump_of(TvArena *arena, const char *path, const TvCaughtKernel *kernel) {
     TvFile saved;
-    return has_code(arena, path, kernel->code, &saved);
+    return has_code(arena, path, kernel, &saved);
 }
 
 static const char *source_lines(TvArena *arena, const TvFile *dump) {
@@ -68,7 +75,9 @@ static bool has_absolute_paths(TvArena *arena, TvFile dump) {
 static bool update_dump(TvCapture *capture, const TvCaughtKernel *kernel, const char *path, TvError *error) {
     TvArena *arena = capture->arena;
     TvFile saved, fresh = {path, kernel->bytecode.bytes, kernel->bytecode.length};
-    bool exists = tv_path_exists(path), is_current = exists && has_code(arena, path, kernel->code, &saved);
+    bool exists = tv_path_exists(path), is_current = exists && has_code(arena, path, kernel, &saved);
+    if (is_current && has_bytes(&saved, kernel))
+        return true;
     if (is_current && has_absolute_paths(arena, saved))
         return capture->only_checks ||
                save(capture, TV_OUTPUT_BYTECODE, &fresh, "its source paths are now relative", error);
@@ -157,7 +166,8 @@ const TvProblem *tv_saved_contract(const TvCapture *capture, TvArena *arena, con
 
 static void find_unchecked(TvCapture *capture, const TvCaughtKernel *kernel, const char *dump) {
     TvArena *arena = tv_arena_new();
-    const TvProblem *problem = tv_saved_contract(capture, arena, kernel, dump);
+    const TvProblem *problem =
+        kernel->launches.count > 0 ? tv_saved_contract(capture, arena, kernel, dump) : NULL;
     const char *detail = NULL;
     for (size_t i = 0; problem && !detail && i < kernel->launches.count; i++) {
         TvArena *scratch = tv_arena_new();

@@ -271,7 +271,7 @@ TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const Tv
         return inference;
     RecordedBehaviour record = replay_launches(&search);
     inference.faulty = record.faulty;
-    inference.faulty_races = record.faulty && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
+    inference.faulty_races = record.findings.count > 0 && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
     /* An explored specialisation gets its guesses from one that was launched, if there is one. */
     if (!passes && (!options->is_traced || problem->launches.count > 0 || options->is_never_launched))
         search_clauses(&search, record, &inference);

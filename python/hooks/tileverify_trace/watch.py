@@ -76,16 +76,21 @@ def _profile(frame: FrameType, event: str, _value: object) -> None:
         entries.pop(frame, None)
 
 
+def _is_generated_by_a_tool(frame: FrameType) -> bool:
+    """As the methods of a compiler's dataclasses are, which it calls millions of times."""
+    return frame.f_code.co_filename == "<string>" and not is_users(frame.f_globals.get("__file__") or "<string>")
+
+
 def _monitor(monitoring: Any, tool: int) -> None:
     def on_start(code: CodeType, _offset: int) -> object:
-        if not is_watched(code):
+        if not is_watched(code) or _is_generated_by_a_tool(sys._getframe(1)):
             return monitoring.DISABLE
         enter(sys._getframe(1))
         return None
 
     def on_return(code: CodeType, _offset: int, _value: object) -> object:
-        entries.pop(sys._getframe(1), None)
-        return None if is_watched(code) else monitoring.DISABLE
+        entries.pop(frame := sys._getframe(1), None)
+        return None if is_watched(code) and not _is_generated_by_a_tool(frame) else monitoring.DISABLE
 
     def on_unwind(_code: CodeType, _offset: int, _error: object) -> None:
         entries.pop(sys._getframe(1), None)
