@@ -79,6 +79,9 @@ static bool is_blind(const TvGuesser *guesser) {
 
 static void guess_range(TvGuesser *guesser, const TvQuantity *quantity) {
     bool is_generous = guesser->tier == TV_TIER_RANGES;
+    for (int axis = 0; axis < TV_GRID_AXES; axis++) /* no test made the block id wrap */
+        if (quantity->wraps & tv_block_source(axis))
+            tv_guess(guesser, "grid[%d] <= %s", axis, quantity->text);
     if (quantity->kind == TV_QUANTITY_SCALAR && is_generous) {
         TvGuess *positive = tv_guess(guesser, "%s >= 1", quantity->text);
         tv_add_weaker(guesser, positive, "%s >= 0", quantity->text);

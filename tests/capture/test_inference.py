@@ -95,7 +95,7 @@ for n, per in (256, 64), (768, 96):
             [
                 "  chunk_sums_unmasked: x.shape[0] % per == 0",
                 "  chunks_unmasked: y.shape[0] % per == 0",
-                "  shared_slots: x.shape[0] <= part.shape[0]",
+                "  shared_slots: grid[0] <= part.shape[0]",
             ],
         )
 
