@@ -10,12 +10,19 @@ struct TvMapEntry {
     unsigned char key[];
 };
 
+static uint64_t word_at(const unsigned char *bytes, size_t length) {
+    uint64_t word = 0;
+    if (length >= sizeof word)
+        memcpy(&word, bytes, sizeof word); /* a constant size, so that this is one load */
+    else
+        memcpy(&word, bytes, length);
+    return word;
+}
+
 static uint64_t hash_bytes(const unsigned char *bytes, size_t length) {
     uint64_t hash = length;
     for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, length - at < sizeof word ? length - at : sizeof word);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+        hash = (hash ^ word_at(bytes + at, length - at)) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32;
     }
     return hash;

@@ -12,6 +12,7 @@
 #include "encoder/hardware/hardware.h"
 #include "encoder/search/annotations.h"
 #include "encoder/search/hints.h"
+#include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
 #include "encoder/semantics/integer.h"
 #include "encoder/vacuity.h"
@@ -112,6 +113,8 @@ static void encode(Attempt *attempt) {
         .hinter = tv_find_hint,    .keeps_contents = judged->options->keeps_recorded_contents};
     attempt->encoding = attempt->falsifier.encoding =
         tv_encode(judged->arena, judged->smt, judged->problem, options);
+    tv_search_state(attempt->encoding->logic)->is_of_races_only =
+        assumes_no_strays(judged->options) && !judged->options->describe_proof;
     tv_find_accesses(attempt->encoding);
 }
 

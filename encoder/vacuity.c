@@ -43,8 +43,10 @@ static bool can_hold(TvEncoding *encoding, TvTerm formula) {
     TV_EACH (launch, encoding->problem->launches)
         if (!encoding->options.only_launch && tv_holds_in_launch(encoding, launch, formula))
             return true;
-    return tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(formula)}, TV_EFFORT_BRIEF) !=
-           TV_UNSATISFIABLE;
+    return tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(formula)},
+                     encoding->problem->launches.count && (formula->roles & TV_ROLE_CONTENTS)
+                         ? TV_EFFORT_NO_SOLVER
+                         : TV_EFFORT_BRIEF) != TV_UNSATISFIABLE;
 }
 
 static void warn_of_idle_writes(TvEncoding *encoding, TvVerdict *verdict) {

@@ -50,11 +50,11 @@ static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
     if (tv_is_true(access.footprint.is_regular))
         return;
     TvContext *context = tv_context_at(encoding, access.op);
-    TvTerm is_regular = tv_simplify(context, tv_resolve(encoding, access.footprint.is_regular));
-    if (tv_proves(context, TV_HINT_REGULAR_INDEX, is_regular))
+    TvTerm is_regular = tv_resolve(encoding, access.footprint.is_regular);
+    if (tv_proves(context, TV_HINT_REGULAR_INDEX, is_regular, access.op))
         return;
     access.is_stray = true;
-    access.condition = tv_not(is_regular);
+    access.condition = tv_not(tv_simplify_quickly(context, is_regular));
     access.footprint =
         tv_map_footprint(tv_stray_footprint(encoding, access.op, access.lane), tv_resolver, encoding);
     add_cases(encoding, access, 0);
@@ -222,7 +222,7 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
     if (inside) {
         inside = tv_simplify(access->context, inside);
         access->stays_inside =
-            tv_proves(access->context, TV_HINT_INSIDE, inside) ? encoding->logic->truth : inside;
+            tv_proves(access->context, TV_HINT_INSIDE, inside, NULL) ? encoding->logic->truth : inside;
     }
     return access->stays_inside;
 }

@@ -58,7 +58,7 @@ static bool all_hold(TvContext *context, TvTerms formulas) {
 /* A step's premises are proved before its conclusion is known, so no proof can run in a circle. */
 static void take_step(TvContext *context, TvTerms step) {
     TvLogic *logic = context->encoding->logic;
-    const TvInference inference = tv_infer(step);
+    const TvSequent inference = tv_infer(step);
     const TvInt rule = inference.conclusion ? step.items[0]->constant : 0;
     bool is_valid = inference.conclusion && all_hold(context, inference.premises);
     if (is_valid && rule == TV_BY_CONTRADICTION)
@@ -95,8 +95,9 @@ bool tv_holds(TvContext *context, TvTerm formula) {
     return !tv_is_false(formula) && tv_holds(context, formula->logic->falsehood);
 }
 
-bool tv_proves(TvContext *context, TvHintKind kind, TvTerm formula) {
-    return tv_is_true(formula) || (ask_about(context, kind, formula).count && tv_holds(context, formula));
+bool tv_proves(TvContext *context, TvHintKind kind, TvTerm formula, const void *subject) {
+    const TvRequest request = {context, kind, TV_TERMS(formula), subject};
+    return tv_is_true(formula) || (tv_ask(context->encoding, request).count && tv_holds(context, formula));
 }
 
 static TvTerm rewritten(TvContext *context, TvHintKind kind, TvTerm term) {
@@ -148,6 +149,5 @@ bool tv_has_refutation(TvEncoding *encoding, TvQuestion question, TvTerm formula
 
 bool tv_finds_refutation(TvEncoding *encoding, TvQuestion question, TvHintKind kind) {
     TvContext *context = tv_context_of_question(encoding, question, encoding->logic->truth);
-    return tv_ask(encoding, (TvRequest){context, kind, .subject = &question}).count &&
-           tv_holds(context, encoding->logic->falsehood);
+    return tv_proves(context, kind, encoding->logic->falsehood, &question);
 }

@@ -71,9 +71,9 @@ TvContext *tv_assuming(TvContext *parent, TvTerm formula);
 bool tv_holds(TvContext *context, TvTerm formula);
 
 /* These first have the search look for steps. */
-bool tv_proves(TvContext *context, TvHintKind kind, TvTerm formula);
+bool tv_proves(TvContext *context, TvHintKind kind, TvTerm formula, const void *subject);
 static inline bool tv_entails(TvContext *context, TvTerm formula) {
-    return tv_proves(context, TV_HINT_ENTAILMENT, formula);
+    return tv_proves(context, TV_HINT_ENTAILMENT, formula, NULL);
 }
 
 /* Equal to the term wherever the context holds. Each replacement is proved first, so none justifies itself.

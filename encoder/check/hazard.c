@@ -16,7 +16,7 @@ static void add_unless_proved(TvEncoding *encoding, TvHazards *hazards, TvHazard
         hazard.safe = tv_simplify(hazard.context, hazard.safe);
         if (tv_proves(hazard.context,
                       hazard.kind == TV_BREAKS_ANNOTATION ? TV_HINT_MULTIPLE : TV_HINT_ENTAILMENT,
-                      hazard.safe))
+                      hazard.safe, NULL))
             return;
     }
     TV_PUSH(encoding->arena, *hazards, hazard);

@@ -95,8 +95,8 @@ static TvTerm definition_of(TvTerm term) {
     }
 }
 
-static TvInference inference(TvTerms premises, TvTerm conclusion) {
-    TvInference result = {.conclusion = conclusion};
+static TvSequent inference(TvTerms premises, TvTerm conclusion) {
+    TvSequent result = {.conclusion = conclusion};
     tv_terms_append(conclusion->logic->arena, &result.premises, premises);
     return result;
 }
@@ -115,22 +115,22 @@ static TvTerms add_products(TvSum *sum, TvInt scale, TvTerms pairs, bool are_equ
 }
 
 /* s * (p + 1) > 0 and s >= 0 leave p + 1 > 0. */
-static TvInference by_combination(TvTerm p, TvTerm scale, TvTerms pairs) {
+static TvSequent by_combination(TvTerm p, TvTerm scale, TvTerms pairs) {
     TvSum rest;
     tv_sum_start(&rest, p->logic);
     tv_sum_add(&rest, 1, scale);
     tv_sum_add_product(&rest, 1, scale, p);
     TvTerms premises = add_products(&rest, -1, pairs, false);
     TV_PUSH(p->logic->arena, premises, tv_not_negative(scale));
-    return (TvInference){premises,
-                         !rest.overflowed && tv_sum_finish(&rest)->range.low > 0 ? tv_not_negative(p) : NULL};
+    return (TvSequent){premises,
+                       !rest.overflowed && tv_sum_finish(&rest)->range.low > 0 ? tv_not_negative(p) : NULL};
 }
 
-static TvInference by_equations(TvLogic *logic, TvTerms pairs) {
+static TvSequent by_equations(TvLogic *logic, TvTerms pairs) {
     TvSum sum;
     tv_sum_start(&sum, logic);
     TvTerms premises = add_products(&sum, 1, pairs, true);
-    return (TvInference){premises, sum.overflowed ? NULL : tv_is_zero(tv_sum_finish(&sum))};
+    return (TvSequent){premises, sum.overflowed ? NULL : tv_is_zero(tv_sum_finish(&sum))};
 }
 
 static bool is_result(TvTerm result, TvTermKind kind, TvTerm a, TvTerm d) {
@@ -139,7 +139,7 @@ static bool is_result(TvTerm result, TvTermKind kind, TvTerm a, TvTerm d) {
 }
 
 /* `n` picks the argument of a minimum or a choice, or the bits to which an argument of an `and` keeps. */
-static TvInference by_collapse(TvTerm atom, TvInt n) {
+static TvSequent by_collapse(TvTerm atom, TvInt n) {
     const TvTerm *parts = atom->arguments;
     if (atom->kind == TV_TERM_WRAP)
         return inference(TV_TERMS(tv_in_range(parts[0], tv_signed_range(atom->bits))),
@@ -152,36 +152,36 @@ static TvInference by_collapse(TvTerm atom, TvInt n) {
     if (atom->kind == TV_TERM_CHOICE && (n == 1 || n == 2))
         return inference(TV_TERMS(n == 1 ? parts[0] : tv_not(parts[0])), tv_equal(atom, parts[n]));
     if (atom->kind != TV_TERM_BIT_AND || n < 0 || n >= atom->bits)
-        return (TvInference){0};
+        return (TvSequent){0};
     const TvRange range = tv_unsigned_range((int)n);
     return inference(TV_TERMS(tv_or(tv_in_range(parts[0], range), tv_in_range(parts[1], range))),
                      tv_equal(atom, tv_bit_and(parts[0], parts[1], (int)n)));
 }
 
 /* A minimum or a choice is one of its last two arguments. */
-static TvInference by_branches(TvTerm p, TvTerm atom, TvTerm q) {
+static TvSequent by_branches(TvTerm p, TvTerm atom, TvTerm q) {
     if (atom->kind != TV_TERM_MINIMUM && atom->kind != TV_TERM_CHOICE)
-        return (TvInference){0};
+        return (TvSequent){0};
     TvTerm first = tv_add(p, tv_multiply(q, tv_subtract(atom->arguments[atom->count - 2], atom)));
     TvTerm second = tv_add(p, tv_multiply(q, tv_subtract(atom->arguments[atom->count - 1], atom)));
     return inference(TV_TERMS(tv_not_negative(first), tv_not_negative(second)), tv_not_negative(p));
 }
 
-static TvInference by_rewriting(TvTerm term, TvTerms pairs, bool is_forwards) {
+static TvSequent by_rewriting(TvTerm term, TvTerms pairs, bool is_forwards) {
     TvRewriting rewriting = tv_rewriting(term->logic, pairs);
     TvTerm image = tv_rewrite(&rewriting, term);
     TvTerms premises = tv_equalities(term->logic, pairs);
     if (!tv_is_formula(term))
-        return (TvInference){premises, tv_equal(term, image)};
+        return (TvSequent){premises, tv_equal(term, image)};
     TV_PUSH(term->logic->arena, premises, is_forwards ? term : image);
-    return (TvInference){premises, is_forwards ? image : term};
+    return (TvSequent){premises, is_forwards ? image : term};
 }
 
-static TvInference by_instance(TvTerm body, TvTerms values) {
+static TvSequent by_instance(TvTerm body, TvTerms values) {
     TV_EACH (axiom, body->logic->axioms)
         if ((*axiom)->body == body && (*axiom)->variables.count == values.count)
-            return (TvInference){.conclusion = tv_instantiate(*axiom, values)};
-    return (TvInference){0};
+            return (TvSequent){.conclusion = tv_instantiate(*axiom, values)};
+    return (TvSequent){0};
 }
 
 /* The sorts of each rule's terms, then those of its repeated group. */
@@ -190,11 +190,11 @@ static const char *const SORTS[TV_INFERENCE_COUNT][2] = {
     {"i"},        {"iii"},    {"iiii"},   {"in"}, {"i"},      {"iii"},   {"?", "??"},
     {"f", "??"},  {"f", "i"}, {"n", "?"}, {"f"},  {"f", "f"}, {"f", "f"}};
 
-TvInference tv_infer(TvTerms step) {
+TvSequent tv_infer(TvTerms step) {
     const TvInt rule = step.count && tv_is_number(step.items[0]) ? step.items[0]->constant : -1;
     if (rule < 0 || rule >= TV_INFERENCE_COUNT ||
         !tv_has_sorts(tv_after(step, 1), SORTS[rule][0], SORTS[rule][1]))
-        return (TvInference){0};
+        return (TvSequent){0};
     TvLogic *logic = step.items[0]->logic;
     const TvTerm *t = step.items + 1;
     const TvTerms rest = tv_after(step, 1 + strlen(SORTS[rule][0]));
@@ -208,7 +208,7 @@ TvInference tv_infer(TvTerms step) {
     case TV_BY_STRICTNESS: return inference(TV_TERMS(tv_positive(t[0])), tv_not(tv_is_zero(t[0])));
     case TV_BY_WEAKENING: return inference(TV_TERMS(t[0]), tv_or(t[0], t[1]));
     case TV_BY_RESOLUTION: return inference(TV_TERMS(tv_or(t[0], t[1]), tv_not(t[1])), t[0]);
-    case TV_BY_DEFINITION: return (TvInference){.conclusion = definition_of(t[0])};
+    case TV_BY_DEFINITION: return (TvSequent){.conclusion = definition_of(t[0])};
     case TV_BY_QUOTIENT:
         if (!is_result(t[2], TV_TERM_DIVIDE, t[0], t[1]))
             break;
@@ -217,27 +217,27 @@ TvInference tv_infer(TvTerms step) {
     case TV_BY_REMAINDER:
         if (!is_result(t[2], TV_TERM_DIVIDE, t[0], t[1]) || !is_result(t[3], TV_TERM_MODULO, t[0], t[1]))
             break;
-        return (TvInference){.conclusion = tv_equal(t[3], tv_subtract(t[0], tv_multiply(t[1], t[2])))};
+        return (TvSequent){.conclusion = tv_equal(t[3], tv_subtract(t[0], tv_multiply(t[1], t[2])))};
     case TV_BY_COLLAPSE: return by_collapse(t[0], t[1]->constant);
     case TV_BY_MINIMUM:
         if (t[0]->kind != TV_TERM_MINIMUM)
             break;
-        return (TvInference){
+        return (TvSequent){
             .conclusion = tv_and(tv_at_most(t[0], t[0]->arguments[0]), tv_at_most(t[0], t[0]->arguments[1]))};
     case TV_BY_BRANCHES: return by_branches(t[0], t[1], t[2]);
     case TV_BY_REWRITING:
     case TV_BY_UNREWRITING: return by_rewriting(t[0], rest, rule == TV_BY_REWRITING);
     case TV_BY_INSTANCE: return by_instance(t[0], rest);
     case TV_BY_IMPLICATION: {
-        const TvInference inner =
-            t[0]->constant < TV_BY_IMPLICATION ? tv_infer(tv_after(step, 1)) : (TvInference){0};
-        return (TvInference){.conclusion = inner.conclusion
-                                               ? tv_implies(tv_all(logic, inner.premises), inner.conclusion)
-                                               : NULL};
+        const TvSequent inner =
+            t[0]->constant < TV_BY_IMPLICATION ? tv_infer(tv_after(step, 1)) : (TvSequent){0};
+        return (TvSequent){.conclusion = inner.conclusion
+                                             ? tv_implies(tv_all(logic, inner.premises), inner.conclusion)
+                                             : NULL};
     }
-    default: return (TvInference){rest, t[0]}; /* with a further condition; see context.c */
+    default: return (TvSequent){rest, t[0]}; /* with a further condition; see context.c */
     }
-    return (TvInference){0};
+    return (TvSequent){0};
 }
 
 bool tv_has_sorts(TvTerms terms, const char *first, const char *repeated) {

@@ -33,7 +33,7 @@ typedef enum {
 typedef struct {
     TvTerms premises;
     TvTerm conclusion; /* NULL where the terms do not fit the rule */
-} TvInference;
+} TvSequent;
 
 /* Whether the terms are those of `first` and then any number of `repeated` groups, which may be NULL. A sort
  * is 'i' for an integer, 'n' for a number, 'f' for a formula or '?' for any. */
@@ -44,7 +44,7 @@ static inline TvTerms tv_after(TvTerms terms, size_t count) {
 }
 
 /* A step is the number of a rule, then its terms. */
-TvInference tv_infer(TvTerms step);
+TvSequent tv_infer(TvTerms step);
 
 /* Replaces subterms, innermost first, until none is left to replace. `pairs` is from, to, from, to... */
 typedef struct {

@@ -9,7 +9,9 @@
 #include "encoder/search/quotient.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/rows.h"
+#include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
+#include "encoder/semantics/value.h"
 
 enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
 enum { BITS_PER_BOUND = 2 };
@@ -30,6 +32,40 @@ static bool proves_with_quotients(TvFacts *facts, TvTerm formula, uint64_t share
     const bool is_proved = tv_can_prove(facts, formula);
     tv_smt_give_back(facts->logic->smt, aside);
     return is_proved;
+}
+
+static const TvOrigin *allocation_touched_by(TvEncoding *encoding, const TvOp *op) {
+    TvTerm address =
+        tv_footprint(encoding, op, tv_any_lane(encoding, op->roles.target->type)).element.address;
+    TvTerm origin = tv_origin_of(tv_reduce(tv_resolve(encoding, address), 64));
+    return origin && tv_allocation_of(origin)->is_parameter && !tv_allocation_of(origin)->is_item
+               ? tv_allocation_of(origin)
+               : NULL;
+}
+
+static bool may_meet_a_write(TvEncoding *encoding, const TvOp *access) {
+    const TvOrigin *own = allocation_touched_by(encoding, access);
+    TV_EACH (op, encoding->problem->entry->ops) {
+        if (!tv_op_is_access(*op) || tv_op_effect((*op)->code) == TV_EFFECT_READ)
+            continue;
+        const TvOrigin *written = allocation_touched_by(encoding, *op);
+        if (!own || !written || own == written ||
+            tv_aliasing(encoding->problem, own->param, written->param) != TV_ALIAS_NEVER)
+            return true;
+    }
+    return false;
+}
+
+/* Where only races are asked about, a stray read of what nothing writes is not worth the solver's time. */
+static bool proves_regular(TvFacts *facts, TvTerm formula, const TvOp *access) {
+    const bool matters = !tv_search_state(facts->logic)->is_of_races_only ||
+                         may_meet_a_write(facts->context->encoding, access);
+    TvTerm image = NULL;
+    const TvTerms pairs = tv_find_rewrites(facts, formula, matters, &image);
+    if (!tv_is_true(image) && !(matters && proves_with_quotients(facts, image, SHARES)))
+        return false;
+    tv_note_preimage(facts->context, formula, pairs);
+    return true;
 }
 
 /* Puts m * (x / m) for each x that m divides, which shows the same of its products. */
@@ -95,7 +131,7 @@ TvTerms tv_find_hint(const TvRequest *request) {
     case TV_HINT_BOUND: return guess_bound(tv_facts_of(context), term);
     case TV_HINT_ENTAILMENT: return yes_if(logic, tv_can_prove(tv_facts_of(context), term));
     case TV_HINT_REGULAR_INDEX:
-        return yes_if(logic, proves_with_quotients(tv_facts_of(context), term, SHARES));
+        return yes_if(logic, proves_regular(tv_facts_of(context), term, request->subject));
     case TV_HINT_INSIDE: return yes_if(logic, proves_with_quotients(tv_facts_of(context), term, 1));
     case TV_HINT_MULTIPLE: return yes_if(logic, proves_by_multiples(tv_facts_of(context), term));
     case TV_HINT_REFUTATION:

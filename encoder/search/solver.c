@@ -59,6 +59,7 @@ static Z3_solver new_bits_solver(Z3_context z3, unsigned work) {
 void tv_smt_prepare(void) {
     if (prepared_context)
         return;
+    Z3_global_param_set("model.compact", "false");
     prepared_context = tv_start_z3();
     prepared_solver = new_solver(prepared_context);
 }

@@ -12,7 +12,8 @@ typedef struct TvSearchState {
     TvMap undecided, undecided_twice; /* entailments */
     TV_LIST(TvValuation *) models;    /* that refuted one */
     TvTerms *families;                /* the hint for each access */
-    int nesting, side_combinations;   /* under way; begun since the outermost one */
+    bool is_of_races_only;
+    int nesting, side_combinations; /* under way; begun since the outermost one */
 } TvSearchState;
 
 static inline TvSearchState *tv_search_state(TvLogic *logic) {

@@ -58,48 +58,72 @@ bool tv_reads_table(TvTable table, TvTerms formulas) {
     return false;
 }
 
+static bool is_whole_quotient(TvInt scale, TvTerm monomial) {
+    return monomial->kind == TV_TERM_DIVIDE && tv_is_number(monomial->arguments[1]) &&
+           scale % monomial->arguments[1]->constant == 0;
+}
+
+static bool is_natural_or_zero(TvTerm monomial) {
+    const TvTerm *parts = monomial->arguments;
+    return monomial->kind == TV_TERM_CHOICE && !tv_is_number(parts[1]) && tv_is_value(parts[2], 0) &&
+           parts[1]->range.low >= 0;
+}
+
 /* A polynomial that is not negative, and that leaves of scale * monomial parts that may cancel others; or
- * NULL. */
+ * NULL. Its steps hold in every case, so they go into the launch's context. */
 static TvTerm excess_of(TvContext *context, TvInt scale, TvTerm monomial) {
     const TvTerm *parts = monomial->arguments;
-    if (monomial->kind == TV_TERM_DIVIDE && tv_is_number(parts[1]) && scale % parts[1]->constant == 0) {
+    context = context->encoding->launch;
+    if (is_whole_quotient(scale, monomial)) {
         TvTerm remainder = tv_modulo(parts[0], parts[1]);
         TvTerm zero = tv_times(tv_add(tv_subtract(tv_multiply(monomial, parts[1]), parts[0]), remainder),
                                scale / parts[1]->constant);
-        if (context) {
-            tv_derive(context, TV_BY_REMAINDER, TV_TERMS(parts[0], parts[1], monomial, remainder));
-            tv_derive(context, TV_BY_BOUND, TV_TERMS(zero));
-        }
+        tv_note(context, tv_is_zero(zero), TV_BY_REMAINDER,
+                TV_TERMS(parts[0], parts[1], monomial, remainder));
+        tv_note(context, tv_not_negative(zero), TV_BY_BOUND, TV_TERMS(zero));
         return zero;
     }
-    if (monomial->kind != TV_TERM_CHOICE || tv_is_number(parts[1]) || !tv_is_value(parts[2], 0) ||
-        parts[1]->range.low < 0)
+    if (!is_natural_or_zero(monomial))
         return NULL;
     TvTerm excess = tv_times(tv_subtract(monomial, parts[scale > 0 ? 2 : 1]), scale);
-    if (context && scale < 0)
-        tv_derive(context, TV_BY_BRANCHES, TV_TERMS(excess, monomial, tv_number(monomial->logic, scale)));
+    tv_note(context, tv_not_negative(excess), TV_BY_BRANCHES,
+            TV_TERMS(excess, monomial, tv_number(monomial->logic, scale)));
     return excess;
 }
 
-/* Leaves the steps in the context, unless that is NULL. */
-static bool is_always_positive(TvContext *context, TvTerm term) {
-    TvTerm one = tv_number(term->logic, 1);
-    TvTerms products = {0};
+/* The same sum as note_positive leaves, without building its parts. */
+static bool is_always_positive(TvTerm term, TvInt sign) {
     TvSum rest;
     tv_sum_start(&rest, term->logic);
-    tv_sum_add(&rest, 1, term);
+    tv_sum_add_constant(&rest, sign * term->constant);
     for (size_t i = 0; i < tv_monomial_count(term); i++) {
-        TvTerm excess = excess_of(context, tv_coefficient(term, i), tv_monomial(term, i));
-        if (excess) {
-            tv_sum_add(&rest, -1, excess);
-            tv_terms_append(term->logic->arena, &products, TV_TERMS(excess, one));
+        TvTerm monomial = tv_monomial(term, i);
+        const TvTerm *parts = monomial->arguments;
+        const TvInt scale = sign * tv_coefficient(term, i);
+        if (is_whole_quotient(scale, monomial)) {
+            tv_sum_add(&rest, scale / parts[1]->constant, parts[0]);
+            tv_sum_add(&rest, -scale / parts[1]->constant, tv_modulo(parts[0], parts[1]));
+        } else {
+            tv_sum_add(&rest, scale, is_natural_or_zero(monomial) ? parts[scale > 0 ? 2 : 1] : monomial);
         }
     }
-    if (context) {
-        tv_note_combination(context, tv_plus(term, -1), one, products);
-        tv_derive(context, TV_BY_STRICTNESS, TV_TERMS(term));
+    TvRange range = tv_point(rest.constant);
+    for (size_t i = 0; i < rest.count; i++)
+        range =
+            tv_range_add(range, tv_range_multiply(tv_point(rest.coefficients[i]), rest.monomials[i]->range));
+    return !rest.overflowed && range.low > 0;
+}
+
+static void note_positive(TvContext *context, TvTerm term) {
+    TvTerm one = tv_number(term->logic, 1);
+    TvTerms products = {0};
+    for (size_t i = 0; i < tv_monomial_count(term); i++) {
+        TvTerm excess = excess_of(context, tv_coefficient(term, i), tv_monomial(term, i));
+        if (excess)
+            tv_terms_append(term->logic->arena, &products, TV_TERMS(excess, one));
     }
-    return !rest.overflowed && tv_sum_finish(&rest)->range.low > 0;
+    tv_note_combination(context, tv_plus(term, -1), one, products);
+    tv_derive(context, TV_BY_STRICTNESS, TV_TERMS(term));
 }
 
 static TvTerms conjuncts_of(TvTerm formula) {
@@ -112,8 +136,8 @@ static bool is_plainly_false(TvContext *context, TvTerm formula) {
     TvTerms parts = conjuncts_of(formula);
     TV_EACH (part, parts)
         for (int sign = 1; (*part)->kind == TV_TERM_ZERO && sign >= -1; sign -= 2)
-            if (is_always_positive(NULL, tv_times((*part)->arguments[0], sign))) {
-                is_always_positive(context, tv_times((*part)->arguments[0], sign));
+            if (is_always_positive((*part)->arguments[0], sign)) {
+                note_positive(context, tv_times((*part)->arguments[0], sign));
                 tv_note_clash(context, *part);
                 return true;
             }

@@ -34,7 +34,7 @@ START_TEST(premises_give_the_conclusion) {
         for (uint64_t seed = 0; seed < SEEDS; seed++) {
             TvSpace *space = tv_random_space(test_arena, tv_smt_new(test_arena), seed);
             const TvTerms step = random_step(space, rule);
-            const TvInference inference = tv_infer(step);
+            const TvSequent inference = tv_infer(step);
             if (!inference.conclusion || space->logic->overflowed)
                 continue;
             applied++;
