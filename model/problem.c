@@ -36,11 +36,11 @@ static bool has_length_of(const TvExpr *expr, size_t param) {
     return has;
 }
 
-bool tv_mentions_length(const TvProblem *problem, size_t param) {
+bool tv_has_flat_length(const TvProblem *problem, size_t param) {
     bool mentions = false;
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
         mentions = mentions || has_length_of(problem->grid[axis].expr, param);
     TV_EACH (clause, problem->requires)
         mentions = mentions || has_length_of(clause->expr, param);
-    return mentions;
+    return mentions && !problem->params.items[param].is_strided;
 }

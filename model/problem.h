@@ -176,8 +176,8 @@ TvParam tv_plain_param(TvParamKind kind, int rank);
 bool tv_find_param(const TvProblem *problem, const char *name, size_t *param);
 const TvNamedConstant *tv_find_constant(const TvProblem *problem, const char *name); /* or NULL */
 
-/* Whether the grid or a clause has `len` of the parameter itself in it. */
-bool tv_mentions_length(const TvProblem *problem, size_t param);
+/* Whether the grid or a clause has `len` of the pointer in it, and the pointer is not `strided`. */
+bool tv_has_flat_length(const TvProblem *problem, size_t param);
 
 /* For two parameters, or for two arrays of one list. */
 static inline TvAliasing tv_aliasing(const TvProblem *problem, size_t a, size_t b) {

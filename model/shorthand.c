@@ -234,5 +234,10 @@ TvEvaluation tv_evaluate_shorthand(const TvContents *contents, TvExprKind kind, 
         return items_are_disjoint(contents, array, work);
     if (kind == TV_EXPR_ZEROED && param->kind == TV_PARAM_POINTER)
         return allocation_is_zeroed(contents, array, work);
+    /* The prover takes such a pointer's elements to ascend by their offsets. */
+    if (kind == TV_EXPR_ASCENDING && param->kind == TV_PARAM_POINTER && !array->is_contiguous &&
+        tv_has_flat_length(contents->storage->problem, array->place.param))
+        return (TvEvaluation){TV_UNDEFINED, 0,
+                              "it is not contiguous, so its elements are not in the order of their offsets"};
     return scan(contents, kind, array, work);
 }

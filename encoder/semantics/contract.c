@@ -1,8 +1,10 @@
 #include "encoder/semantics/contract.h"
 
 #include "encoder/semantics/series.h"
+#include "model/evaluate.h"
+#include "model/summary.h"
 
-enum { MAX_EXPANSION = 64, MAX_EXPONENT = 6, MAX_SHIFT = 32, MAX_SPELT_OUT = 256, MAX_READ = 1 << 22 };
+enum { MAX_EXPANSION = 64, MAX_EXPONENT = 6, MAX_SHIFT = 32 };
 
 /* Where an expression stands. It is passed by value to whatever must not change it. */
 typedef struct {
@@ -58,17 +60,17 @@ static TvArray array_of(Scope *scope, const TvExpr *expr) {
     if (expr->item && own->length)
         return tv_array_in_list(own, python_index(scope, number_of(scope, expr->item), own->length));
     scope->failed |= expr->item != NULL;
-    return is_pointer(scope, expr->param) ? (TvArray){0} : own->arrays.items[0];
+    return is_pointer(scope, expr->param) || !own->arrays.count ? (TvArray){0} : own->arrays.items[0];
 }
 
 static TvTerm on_axis(TvTerms extents, size_t axis) {
-    return axis < extents.count ? extents.items[axis] : NULL;
+    return extents.items && axis < extents.count ? extents.items[axis] : NULL;
 }
 
 static TvTerm length_of(Scope *scope, const TvExpr *expr) {
     TvTerm entry = expr->item ? number_of(scope, expr->item) : NULL, size = NULL;
     if (entry && !is_pointer(scope, expr->param))
-        size = modelled(scope, on_axis(scope->encoding->parameters[expr->param].arrays.items[0].shape, 0));
+        size = modelled(scope, on_axis(array_of(scope, &(TvExpr){.param = expr->param}).shape, 0));
     return tv_length_of(scope->encoding, expr->param, entry ? python_index(scope, entry, size) : NULL);
 }
 
@@ -126,7 +128,7 @@ static TvTerm visit(Scope *scope, const TvGenerator *generator, Progression valu
 
 /* Whether the values are few enough to be written out; if so they are counted in. */
 static bool expands(Scope *scope, TvTerm count) {
-    if (!count || !tv_is_number(count) || count->constant > (TvInt)(MAX_EXPANSION / scope->expansion))
+    if (!tv_is_number(count) || count->constant > (TvInt)(MAX_EXPANSION / scope->expansion))
         return false;
     scope->expansion *= (size_t)tv_max(count->constant, 1);
     return true;
@@ -195,7 +197,7 @@ static TvTerm statement_of(Scope *scope, const TvExpr *expr) {
     const Progression values = is_simple ? progression_of(scope, expr->generators.items) : (Progression){0};
     const size_t expansion = scope->expansion;
     TvTerm holds = scope->encoding->logic->truth;
-    if (expands(scope, values.count)) {
+    if (values.count && expands(scope, values.count)) {
         for (TvInt i = 0; i < values.count->constant; i++) {
             TvTerm is_meant = visit(scope, expr->generators.items, values, tv_constant(scope->encoding, i));
             holds = tv_and(holds, tv_implies(is_meant, truth_of(scope, expr->operands.items[0])));
@@ -288,7 +290,7 @@ static void require_at(Scope scope, const TvExpr *expr, size_t level, TvTerm gre
 /* For the generators from `level` on: the operand holds, or with `greatest` is at most that. */
 static void require_over(Scope scope, const TvExpr *expr, size_t level, TvTerm greatest) {
     const Progression values = progression_of(&scope, &expr->generators.items[level]);
-    if (expands(&scope, values.count)) {
+    if (values.count && expands(&scope, values.count)) {
         for (TvInt i = 0; i < values.count->constant; i++)
             require_at(scope, expr, level, greatest, values, tv_constant(scope.encoding, i));
     } else if (values.count) {
@@ -301,36 +303,39 @@ static void require_over(Scope scope, const TvExpr *expr, size_t level, TvTerm g
     }
 }
 
-/* Any element of the array, or with no array of a pointer. */
-static TvTerm any_element(Scope *scope, const TvExpr *expr, const TvArray *array) {
+/* Any element of the array. Every offset below a pointer's `len` is one, in order, unless it is `strided`:
+ * the evaluator refuses any other launch. `zeroed` of a pointer speaks of its whole allocation. */
+static TvTerm any_element(Scope *scope, const TvExpr *expr) {
+    TvEncoding *encoding = scope->encoding;
+    const TvLaunch *launch = encoding->options.only_launch;
+    TvArray array = array_of(scope, expr);
+    if (is_pointer(scope, expr->param) && expr->kind == TV_EXPR_ZEROED)
+        return element_at(scope, expr, TV_TERMS(quantify(scope)));
+    if (is_pointer(scope, expr->param)) {
+        const bool is_flat =
+            launch ? launch->arguments[expr->param].given && tv_is_contiguous(&launch->arguments[expr->param])
+                   : tv_has_flat_length(encoding->problem, expr->param);
+        tv_push(&array.shape, modelled(scope, is_flat ? tv_length_of(encoding, expr->param, NULL) : NULL));
+    }
     TvTerms coordinates = {0};
-    while (coordinates.count < (array ? array->shape.count : 1))
+    while (coordinates.count < array.shape.count)
         tv_push(&coordinates, quantify(scope));
-    if (array)
-        scope->condition = tv_and(scope->condition, tv_is_inside(array, coordinates, scope->encoding->logic));
+    scope->condition = tv_and(scope->condition, tv_is_inside(&array, coordinates, encoding->logic));
     return element_at(scope, expr, coordinates);
 }
 
-/* `zeroed`, `distinct` or `ascending`. The last two need to know where the array ends. */
-static void require_of_contents(Scope scope, const TvExpr *expr, const TvArray *array) {
-    TvTerm first = any_element(&scope, expr, array);
-    TvTerm second = array && expr->kind != TV_EXPR_ZEROED ? any_element(&scope, expr, array) : first;
-    const TvTerms here = tv_arguments(first), there = tv_arguments(second);
+/* `zeroed`, `distinct` or `ascending`. */
+static TvTerm of_contents(Scope *scope, const TvExpr *expr) {
+    TvTerm first = any_element(scope, expr);
     if (expr->kind == TV_EXPR_ZEROED)
-        state(&scope, tv_is_zero(first));
-    else if (expr->kind == TV_EXPR_DISTINCT)
-        state(&scope, tv_implies(tv_equal(first, second), tv_all_equal(first->logic, here, there)));
-    else if (here.count == 1)
-        state(&scope, tv_implies(tv_less(here.items[0], there.items[0]), tv_at_most(first, second)));
-}
-
-/* Every offset below a pointer's `len` is an element, unless it is `strided`: `len` has no value for one with
- * gaps. Their order in memory need not be the one that `ascending` means. */
-static bool is_distinct_up_to_length(const TvEncoding *encoding, const TvExpr *expr) {
-    const TvLaunch *launch = encoding->options.only_launch;
-    return expr->kind == TV_EXPR_DISTINCT && tv_mentions_length(encoding->problem, expr->param) &&
-           !encoding->problem->params.items[expr->param].is_strided &&
-           (!launch || tv_is_contiguous(&launch->arguments[expr->param]));
+        return tv_is_zero(first);
+    TvTerm second = any_element(scope, expr);
+    if (expr->kind == TV_EXPR_DISTINCT)
+        return tv_implies(tv_equal(first, second),
+                          tv_all_equal(first->logic, tv_arguments(first), tv_arguments(second)));
+    TvTerm is_earlier =
+        first->count == 1 ? tv_less(first->arguments[0], second->arguments[0]) : first->logic->falsehood;
+    return tv_implies(is_earlier, tv_at_most(first, second));
 }
 
 static void require(Scope scope, const TvExpr *expr) {
@@ -345,11 +350,7 @@ static void require(Scope scope, const TvExpr *expr) {
         if (!scope.failed && !expr->item && array.shape.count && tv_is_true(scope.condition))
             scope.encoding->parameters[expr->param].arrays.items[0].contiguity = scope.premise;
     } else if (TV_EXPR_DISTINCT <= expr->kind && expr->kind <= TV_EXPR_ZEROED) {
-        TvArray array = array_of(&scope, expr);
-        if (is_pointer(&scope, expr->param) && is_distinct_up_to_length(scope.encoding, expr))
-            tv_push(&array.shape, tv_length_of(scope.encoding, expr->param, NULL));
-        require_of_contents(scope, expr,
-                            is_pointer(&scope, expr->param) && !array.shape.count ? NULL : &array);
+        state(&scope, of_contents(&scope, expr));
     } else if (expr->kind != TV_EXPR_DISJOINT) {
         state(&scope, truth_of(&scope, expr));
     }
@@ -380,56 +381,14 @@ bool tv_keeps_contents(const TvEncoding *encoding, size_t param) {
            contents->role == TV_ROLE_CONTENTS && tv_gives_contents(&launch->arguments[param]);
 }
 
-/* Any array by its range and by whether it is distinct or ascends, and a small one element by element. The
- * values are those in memory, which for arguments that share it need not be what each gives. */
-static void assume_recorded(Scope scope, size_t param, int64_t count) {
-    const TvEncoding *encoding = scope.encoding;
-    const TvPlacement *placed = &encoding->storage->params[param];
-    const bool is_unsigned = encoding->problem->params.items[param].is_unsigned;
-    const bool is_flat = is_pointer(&scope, param); /* its contents go by offset */
-    const int rank = is_flat ? 1 : placed->argument->rank;
-    const int64_t *shape = is_flat ? &count : placed->argument->shape;
-    const TvExpr whole = {.param = param};
-    TvArray array = {0};
-    for (int axis = 0; axis < rank; axis++)
-        tv_push(&array.shape, tv_constant(encoding, shape[axis]));
-    TvRange range = {TV_INFINITY, -TV_INFINITY};
-    TvMap seen = {.arena = encoding->arena};
-    bool ascends = true;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t bits = tv_initial_element_of(encoding->storage, placed, i).value.integer;
-        const TvInt value = tv_integer_value(bits, placed->scalar, is_unsigned);
-        ascends = ascends && value >= range.high;
-        range = tv_range_hull(range, tv_point(value));
-        tv_map_place(&seen, &value, sizeof value);
-        if (count > MAX_SPELT_OUT)
-            continue;
-        TvTerm index[TV_MAX_RANK];
-        int64_t rest = is_flat ? tv_element_offset(placed->argument, i) : i;
-        for (int axis = rank; axis-- > 0; rest /= shape[axis])
-            index[axis] = tv_constant(encoding, axis ? rest % shape[axis] : rest);
-        state(&scope, tv_is_zero(tv_plus(element_at(&scope, &whole, (TvTerms){index, rank, 0}), -value)));
-    }
-    if (is_flat && !placed->is_contiguous)
-        return;
-    Scope each = scope;
-    state(&each, tv_in_range(any_element(&each, &whole, &array), range));
-    if (seen.count == (size_t)count)
-        require_of_contents(scope, &(TvExpr){TV_EXPR_DISTINCT, .param = param}, &array);
-    if (ascends)
-        require_of_contents(scope, &(TvExpr){TV_EXPR_ASCENDING, .param = param}, &array);
-}
-
-void tv_assume_recorded_contents(TvEncoding *encoding) {
-    for (size_t param = 0; param < encoding->problem->params.count; param++) {
-        if (!tv_keeps_contents(encoding, param))
-            continue;
-        const TvPlacement *array = &encoding->storage->params[param];
-        const int64_t count = tv_element_count(array->argument);
-        bool can_be_read = 0 < count && count <= MAX_READ;
-        TV_EACH (member, encoding->storage->allocations.items[array->allocation].members)
-            can_be_read &= (*member)->scalar == array->scalar && !(*member)->argument->items.count;
-        if (can_be_read)
-            assume_recorded(scope_of(encoding, TV_PREMISE_RECORDED_CONTENTS, 0), param, count);
+/* Nothing rests on how the conditions were found, since each is evaluated on the launch. */
+void tv_assume_recorded_contents(TvEncoding *encoding, size_t param) {
+    const TvConditions conditions = tv_describe_contents(encoding->arena, encoding->storage, param);
+    TV_EACH (condition, conditions) {
+        const TvEvaluation truth = tv_evaluate(encoding->arena, encoding->storage, *condition, false);
+        Scope scope = scope_of(encoding, TV_PREMISE_RECORDED_CONTENTS, 0);
+        scope.expansion = SIZE_MAX;
+        if (truth.status == TV_EVALUATED && truth.value)
+            require(scope, *condition);
     }
 }

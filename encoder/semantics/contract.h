@@ -10,6 +10,6 @@ void tv_assume_requirements(TvEncoding *encoding);
 
 /* For `--recorded-contents`: whether the parameter's contents are those that the only launch gives. */
 bool tv_keeps_contents(const TvEncoding *encoding, size_t param);
-void tv_assume_recorded_contents(TvEncoding *encoding);
+void tv_assume_recorded_contents(TvEncoding *encoding, size_t param);
 
 #endif

@@ -176,6 +176,8 @@ void tv_assume_launch(TvEncoding *encoding) {
     if (encoding->options.only_launch)
         assume_only_launch(encoding, encoding->options.only_launch);
     tv_assume_requirements(encoding);
-    tv_assume_recorded_contents(encoding);
+    for (size_t param = 0; param < encoding->problem->params.count; param++)
+        if (tv_keeps_contents(encoding, param))
+            tv_assume_recorded_contents(encoding, param);
     assume_arrays(encoding);
 }

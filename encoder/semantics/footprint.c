@@ -13,7 +13,9 @@ static Tensor tensor_of(TvEncoding *encoding, const TvValue *view) {
     while (view->op->code != TV_OP_MAKE_TENSOR_VIEW)
         view = tv_operand(view->op, 0);
     const TvValue *const *operand = view->op->operands.items;
-    Tensor tensor = {.base = tv_bits_of(encoding, *operand++, TV_SCALAR_LANE)};
+    Tensor tensor = {tv_bits_of(encoding, *operand++, TV_SCALAR_LANE),
+                     tv_terms_with_room(encoding->arena, view->type->rank),
+                     tv_terms_with_room(encoding->arena, view->type->rank)};
     for (int i = 0, rank = view->type->rank; i < 2 * rank; i++) {
         const int64_t extent = i < rank ? view->type->shape[i] : view->type->strides[i - rank];
         TvTerm term = extent == TV_DYNAMIC ? tv_integer_of(encoding, *operand++, TV_SCALAR_LANE, true)

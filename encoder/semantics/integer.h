@@ -8,7 +8,7 @@
 TvTerm tv_elementwise(TvEncoding *encoding, const TvOp *op, TvTerms lane); /* NULL where not modelled */
 
 bool tv_is_annotated(const TvOp *op);
-TvTerm tv_predicate_holds(const TvOp *assume, TvTerm bits); /* true for a predicate that relates lanes */
+TvTerm tv_predicate_holds(const TvOp *assume, TvTerm value); /* true for a predicate that relates lanes */
 TvTerm tv_annotation_at(TvEncoding *encoding, const TvOp *op, TvTerms lane); /* or something weaker */
 
 /* All that the operation promises, at an arbitrary lane. NULL where that cannot be put. */

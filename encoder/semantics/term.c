@@ -5,7 +5,8 @@
 
 TvLogic *tv_logic_new(TvArena *arena, TvSmt *smt, uint64_t *steps) {
     TvLogic *logic = TV_NEW(arena, TvLogic);
-    *logic = (TvLogic){.arena = arena, .smt = smt, .steps = steps, .side_count = 1};
+    *logic = (TvLogic){.arena = arena, .smt = smt, .side_count = 1};
+    logic->steps = steps;
     logic->interned = logic->symbols = (TvMap){.arena = arena};
     logic->truth = tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_AND});
     logic->falsehood = tv_intern(logic, (struct TvTermNode){.kind = TV_TERM_OR});

@@ -18,7 +18,7 @@ static void reshape(TvTerms from, const TvType *source, const TvType *result, Tv
             unread--;
             position = tv_add(position, tv_times(lane.items[unread], result->shape[unread] == 1 ? 0 : size));
         }
-        TV_REQUIRE(size % source->shape[axis] == 0);
+        TV_REQUIRE(from.items && size % source->shape[axis] == 0);
         size /= source->shape[axis];
         TvTerm extent = tv_number(zero->logic, source->shape[axis]);
         from.items[axis] = size == 1 ? position : tv_modulo(position, extent);
@@ -122,7 +122,9 @@ static Reduction reduction_of(TvEncoding *encoding, const TvOp *op, TvTerms lane
            own = op->code == TV_OP_SCAN ? lane.items[op->attributes.dim] : NULL;
     if (own)
         steps = op->attributes.reverse ? tv_subtract(steps, own) : tv_plus(own, 1);
-    return (Reduction){encoding, op, combiner_of(op), lane, length, step, steps};
+    const TvOp *combiner = combiner_of(op);
+    TV_REQUIRE(combiner);
+    return (Reduction){encoding, op, combiner, lane, length, step, steps};
 }
 
 static TvTerm element_at(const Reduction *at, TvTerm step) {

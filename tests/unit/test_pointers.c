@@ -12,6 +12,7 @@ static const struct {
     {"grid: [n]\nrequires: [distinct(slots), n <= len(slots) + 1]", TV_UNKNOWN},
     {"grid: [n]\nrequires: [distinct(slots)]", TV_UNKNOWN},
     {"grid: [len(slots)]\nrequires: [distinct(slots)]\nstrided: [slots]", TV_UNKNOWN},
+    {"grid: [len(slots)]\nrequires: [ascending(slots)]", TV_UNKNOWN},
 };
 
 static const char SCATTER[] = "%id, %y, %z = get_tile_block_id : tile<i32>\n" OFFSET("entry", "1", "id")
@@ -46,9 +47,18 @@ START_TEST(missing_the_gaps_is_listed) {
 }
 END_TEST
 
+/* Within the length, the last clause contradicts `ascending`. */
+START_TEST(ascending_reaches_to_the_length) {
+    const char *common = "grid: [1]\nrequires: [n > 0, ascending(slots), 'slots[0] > slots[n]', len(slots)";
+    ck_assert_int_eq(verdict_under(tv_format(test_arena, "%s > n]", common)).outcome, TV_ERROR);
+    ck_assert_int_ne(verdict_under(tv_format(test_arena, "%s == n]", common)).outcome, TV_ERROR);
+}
+END_TEST
+
 int main(void) {
     TCase *tests = tv_tests_new();
     tcase_add_loop_test(tests, distinct_reaches_to_the_length, 0, TV_COUNT_OF(CASES));
+    tcase_add_test(tests, ascending_reaches_to_the_length);
     tcase_add_test(tests, missing_the_gaps_is_listed);
     return tv_run_tests(__FILE__, tests);
 }
