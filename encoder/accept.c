@@ -4,8 +4,7 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 #include "model/acceptance.h"
 
 typedef struct {

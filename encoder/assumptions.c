@@ -5,8 +5,7 @@
 #include "encoder/check/resolve.h"
 #include "encoder/check/theorem.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 TvCounterDoubts tv_counter_doubts(TvEncoding *encoding, const TvOp *op) {
     const TvCounterNeeds needs = tv_counter_needs(encoding, op);

@@ -14,7 +14,7 @@
 #include "encoder/search/hints.h"
 #include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
-#include "encoder/semantics/integer.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/vacuity.h"
 #include "encoder/values/convince.h"
 #include "encoder/values/search.h"

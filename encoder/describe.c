@@ -6,8 +6,7 @@
 #include "encoder/check/contents.h"
 #include "encoder/search/print.h"
 #include "encoder/search/synchronise.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 /* Coordinates that are not known to be inside the array still give the address. */
 static TvTerms index_of(const TvAccess *access) {

@@ -5,7 +5,7 @@
 #include "encoder/premises.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/valuation.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/falsify.h"
 
 enum { WORK_PER_PREMISE = 300000 };

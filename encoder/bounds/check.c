@@ -9,9 +9,7 @@
 #include "encoder/fix/bounds.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/violation.h"
 
 #define TV_STAYS_IN_BOUNDS "every access stays in the array that its pointer came from"

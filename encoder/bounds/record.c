@@ -3,7 +3,7 @@
 #include "encoder/assumptions.h"
 #include "encoder/check/launch.h"
 #include "encoder/search/hints.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/violation.h"
 
 enum { RECORD_WORK = 1000000 };

@@ -4,10 +4,6 @@
 #include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/parameters.h"
-#include "encoder/semantics/value.h"
 #include "model/argument.h"
 #include "model/overlap.h"
 

@@ -3,7 +3,7 @@
 #define TV_ENCODER_CHECK_ACCESS_H
 
 #include "encoder/check/contents.h"
-#include "encoder/semantics/footprint.h"
+#include "encoder/semantics/encoding.h"
 #include "model/verdict.h"
 
 /* An operation whose pointer is a choice between allocations is one access for each. One whose view index the

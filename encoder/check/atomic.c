@@ -4,8 +4,6 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
 
 /* The width of the integers that it accesses; 0 for floats and single bits, whose values are not modelled. */
 static int width_of(const TvAccess *access) {

@@ -3,7 +3,7 @@
 #ifndef TV_ENCODER_CHECK_BITS_H
 #define TV_ENCODER_CHECK_BITS_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 #include <z3.h>
 

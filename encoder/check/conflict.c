@@ -2,7 +2,6 @@
 
 #include "encoder/check/control.h"
 #include "encoder/check/token.h"
-#include "encoder/semantics/value.h"
 
 bool tv_kind_applies(const TvEncoding *encoding, const TvAccess *first, const TvAccess *second,
                      TvRaceKind kind) {

@@ -1,8 +1,5 @@
 #include "encoder/check/contents.h"
 
-#include "encoder/semantics/footprint.h"
-#include "encoder/semantics/parameters.h"
-
 /* Another origin anywhere in the offset could carry the address over into that allocation. */
 TvTerm tv_origin_of(TvTerm address) {
     TvTerm origin = NULL;

@@ -3,8 +3,7 @@
 #define TV_ENCODER_CHECK_CONTENTS_H
 
 #include "encoder/check/context.h"
-#include "encoder/semantics/footprint.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 
 /* The one origin that the address is an offset from, or NULL. */
 TvTerm tv_origin_of(TvTerm address);

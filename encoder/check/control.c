@@ -1,10 +1,5 @@
 #include "encoder/check/control.h"
 
-#include "encoder/semantics/defaults.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
-
 bool tv_is_scalar_integer(const TvValue *value) {
     return tv_type_is_integer(value->type) && tv_type_lanes(value->type) == 1 && tv_width(value) > 1;
 }

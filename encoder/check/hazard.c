@@ -3,11 +3,6 @@
 #include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/defaults.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/parameters.h"
-#include "encoder/semantics/value.h"
 #include "model/usage.h"
 
 static void add_unless_proved(TvEncoding *encoding, TvHazards *hazards, TvHazard hazard) {

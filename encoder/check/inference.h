@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_CHECK_INFERENCE_H
 #define TV_ENCODER_CHECK_INFERENCE_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 /* p, q, a and d are integers, F and G formulas. A starred group may be repeated. */
 typedef enum {

@@ -2,8 +2,6 @@
 
 #include "encoder/check/resolve.h"
 #include "encoder/check/token.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
 
 /* A variable with one value is a number in every term, as the iteration of a loop that never continues is.
  * Any other value would give a second name to the one instance that there is. */

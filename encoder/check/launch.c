@@ -1,8 +1,6 @@
 #include "encoder/check/launch.h"
 
 #include "encoder/check/smt.h"
-#include "encoder/semantics/defaults.h"
-#include "encoder/semantics/value.h"
 #include "model/usage.h"
 
 /* Puts the value in the variable's place everywhere. The variable's range stays behind as a fact. */

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/loop.h"
 
 TvTerms tv_ask_about(TvTopic topic, TvHintKind kind, TvTerms prefix) {
     TvEncoding *encoding = topic.scope.encoding;

@@ -1,10 +1,6 @@
 #include "encoder/check/resolve.h"
 
 #include "encoder/check/contents.h"
-#include "encoder/semantics/footprint.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/series.h"
-#include "encoder/semantics/value.h"
 
 TvContext *tv_assuming_resolved(TvEncoding *encoding, TvContext *context, TvTerm formula) {
     return tv_assuming(context, tv_resolve(encoding, formula));

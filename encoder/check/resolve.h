@@ -5,7 +5,7 @@
 #define TV_ENCODER_CHECK_RESOLVE_H
 
 #include "encoder/check/context.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 TvTerm tv_resolve(TvEncoding *encoding, TvTerm term);
 TvTerm tv_resolver(void *encoding, TvTerm term);

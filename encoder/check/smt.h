@@ -4,7 +4,7 @@
 #ifndef TV_ENCODER_CHECK_SMT_H
 #define TV_ENCODER_CHECK_SMT_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 #include <z3.h>
 

@@ -3,7 +3,6 @@
 #include "encoder/check/conflict.h"
 #include "encoder/check/control.h"
 #include "encoder/check/rules.h"
-#include "encoder/semantics/value.h"
 
 #include "base/error.h"
 #include "model/geometry.h"

@@ -4,8 +4,6 @@
 #include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
 
 /* Each formula here is closed, so any two sides will do. Side 1 is left to the pairs: the search does best if
  * they are the first to make its variables. */

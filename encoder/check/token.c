@@ -3,8 +3,6 @@
 #include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
 
 /* Each token gets the formula "the sought instance is in its history". The sought instance's iterations are
  * variables of their own side. Inside a loop, a carried token's formula is a marker until the loop is summed

@@ -9,8 +9,7 @@
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
 #include "encoder/search/valuation.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/vacuity.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "encoder/fix/patch.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MAX_EDITS = 12, MAX_CLAUSES = 6, BUDGET_HALVINGS = 4 };
 

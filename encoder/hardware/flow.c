@@ -1,6 +1,6 @@
 #include "encoder/hardware/flow.h"
 
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 typedef struct {
     bool *is_dependent;

@@ -3,8 +3,7 @@
  * batch. */
 #include "encoder/assumptions.h"
 #include "encoder/hardware/checks.h"
-#include "encoder/semantics/footprint.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/candidate.h"
 #include "model/grid_limit.h"
 

@@ -3,7 +3,7 @@
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/hardware/tma.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 /* With fewer lanes than the block has threads, several threads load each lane. */
 enum { MOST_THREADS = 1024 };

@@ -7,8 +7,7 @@
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 /* A few blocks on each multiprocessor of the largest GPUs. */
 enum { MOST_RESIDENT_BLOCKS = 1024 };

@@ -1,9 +1,6 @@
 #include "encoder/search/annotations.h"
 
-#include "encoder/semantics/defaults.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 bool tv_has_annotations(TvEncoding *encoding) {
     TV_EACH (op, encoding->problem->entry->ops) {

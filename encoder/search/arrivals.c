@@ -1,7 +1,6 @@
 /* Guesses the step, the total and the numbering of the arrivals at a counter. */
 #include "encoder/search/protocol.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MAX_GUESSES = 12 };
 

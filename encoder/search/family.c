@@ -3,7 +3,7 @@
 #include "encoder/check/control.h"
 #include "encoder/search/state.h"
 #include "encoder/search/terms.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MIN_MEMBERS = 6 };
 

@@ -3,7 +3,7 @@
 #include "encoder/search/combination.h"
 #include "encoder/search/lemma.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MAX_RELATED = 4 };
 

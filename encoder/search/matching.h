@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_MATCHING_H
 #define TV_ENCODER_SEARCH_MATCHING_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 /* Appends the instances that these applications suggest, up to a limit. */
 void tv_suggest_instances(const TvAxiom *axiom, TvTerms applications, TvTerms *instances);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "encoder/semantics/formula.h"
+#include "encoder/semantics/term.h"
 
 enum { MAX_LENGTH = 600 };
 

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_PRINT_H
 #define TV_ENCODER_SEARCH_PRINT_H
 
-#include "encoder/semantics/polynomial.h"
+#include "encoder/semantics/term.h"
 
 /* A very long one is cut short. */
 const char *tv_term_text(TvTerm term);

@@ -1,8 +1,7 @@
 /* Guesses which lanes and iterations of the atomic reads matter to an instance. */
 #include "encoder/check/resolve.h"
 #include "encoder/search/protocol.h"
-#include "encoder/semantics/loop.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MAX_OBSERVATIONS = 24, MAX_LANES = 4 };
 

@@ -1,6 +1,6 @@
 #include "encoder/search/small_domain.h"
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 enum { MAX_VALUES = 33, MAX_SPAN = 1024 };
 

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_TERMS_H
 #define TV_ENCODER_SEARCH_TERMS_H
 
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 /* A new symbol at each call. Its key differs from run to run, so no certificate can name it. */
 TvSymbol *tv_fresh_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name);

@@ -2,7 +2,7 @@
 #ifndef TV_ENCODER_SEARCH_VALUATION_H
 #define TV_ENCODER_SEARCH_VALUATION_H
 
-#include "encoder/semantics/polynomial.h"
+#include "encoder/semantics/term.h"
 
 typedef struct TvValuation TvValuation;
 struct TvValuation {

@@ -1,4 +1,4 @@
-#include "encoder/semantics/atom.h"
+#include "encoder/semantics/term.h"
 
 /* term == radix * quotient + remainder, where the constant leaves less than the radix over. */
 static TvSplit digits_of(TvTerm term, TvInt radix) {

@@ -1,6 +1,5 @@
-#include "encoder/semantics/contract.h"
+#include "encoder/semantics/encoding.h"
 
-#include "encoder/semantics/series.h"
 #include "model/evaluate.h"
 #include "model/summary.h"
 

@@ -1,6 +1,5 @@
-#include "encoder/semantics/defaults.h"
+#include "encoder/semantics/encoding.h"
 
-#include "encoder/semantics/integer.h"
 #include "model/usage.h"
 
 enum { MAX_SIZED_ENTRIES = 64 };

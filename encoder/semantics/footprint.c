@@ -1,4 +1,4 @@
-#include "encoder/semantics/footprint.h"
+#include "encoder/semantics/encoding.h"
 
 enum { COORDINATE_BITS = 32 }; /* TMA keeps that many of index * tile, and reads them as signed */
 

@@ -1,4 +1,4 @@
-#include "encoder/semantics/formula.h"
+#include "encoder/semantics/term.h"
 
 #include <stdlib.h>
 

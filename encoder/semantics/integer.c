@@ -1,4 +1,4 @@
-#include "encoder/semantics/integer.h"
+#include "encoder/semantics/encoding.h"
 
 /* Beyond this a result counts as not modelled, which leaves room for the sums that an address adds. */
 enum { MAX_MONOMIALS = 48, MAX_DEGREE = 5 };

@@ -1,4 +1,4 @@
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 static void find_exits(TvEncoding *encoding, TvLoop *loop) {
     TvOps ops = encoding->problem->entry->ops;

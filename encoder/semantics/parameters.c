@@ -1,4 +1,4 @@
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 
 enum { LENGTH_BITS = 60 }; /* so that the bytes of an allocation fit an address */
 

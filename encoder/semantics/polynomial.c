@@ -1,4 +1,4 @@
-#include "encoder/semantics/polynomial.h"
+#include "encoder/semantics/term.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "encoder/semantics/range.h"
+#include "encoder/semantics/term.h"
 
 /* A lower bound may only be moved down, and an upper bound up. */
 static TvRange clamped(TvInt low, TvInt high) {

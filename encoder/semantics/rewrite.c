@@ -1,4 +1,4 @@
-#include "encoder/semantics/rewrite.h"
+#include "encoder/semantics/term.h"
 
 static TvTerm rebuild(TvTerm term, TvTerms images) {
     TvTerm *image = images.items;

@@ -1,4 +1,4 @@
-#include "encoder/semantics/series.h"
+#include "encoder/semantics/term.h"
 
 #include <string.h>
 

@@ -1,13 +1,57 @@
 /* Terms over the unbounded integers. Equal terms are one node, so pointers can be compared. Every term is a
  * total function of its symbols, and a constructor simplifies by the symbols' own ranges alone, so a term
- * means the same wherever it is put. A number or sum too large to keep sets the logic's `overflowed`. */
+ * means the same wherever it is put. A number or sum too large to keep sets the logic's `overflowed`. Each
+ * file named below calls only those before it. */
 #ifndef TV_ENCODER_SEMANTICS_TERM_H
 #define TV_ENCODER_SEMANTICS_TERM_H
 
 #include "base/error.h"
+#include "base/integer.h"
 #include "base/map.h"
-#include "encoder/semantics/range.h"
 
+/* range.c. Intervals of integers. A bound that grows too large becomes infinite, so a range is always an
+ * enclosure. */
+typedef struct {
+    TvInt low, high;
+} TvRange;
+
+#define TV_INFINITY ((TvInt)1 << 120) /* so that the sum of two bounds fits a TvInt */
+#define TV_ANY_INTEGER ((TvRange){-TV_INFINITY, TV_INFINITY})
+#define TV_NATURALS ((TvRange){0, TV_INFINITY})
+
+static inline TvRange tv_point(TvInt value) {
+    return (TvRange){value, value};
+}
+
+static inline TvRange tv_signed_range(int bits) {
+    return (TvRange){-tv_power_of_two(bits - 1), tv_power_of_two(bits - 1) - 1};
+}
+
+static inline TvRange tv_unsigned_range(int bits) {
+    return (TvRange){0, tv_power_of_two(bits) - 1};
+}
+
+static inline bool tv_range_within(TvRange inner, TvRange outer) {
+    return outer.low <= inner.low && inner.high <= outer.high;
+}
+
+static inline TvRange tv_range_hull(TvRange a, TvRange b) {
+    return (TvRange){tv_min(a.low, b.low), tv_max(a.high, b.high)};
+}
+
+static inline bool tv_is_finite(TvInt bound) {
+    return -TV_INFINITY < bound && bound < TV_INFINITY;
+}
+
+TvInt tv_saturating_product(TvInt a, TvInt b); /* infinite where it is too large */
+TvRange tv_range_add(TvRange a, TvRange b);
+TvRange tv_range_multiply(TvRange a, TvRange b);
+
+/* Of the floor quotient and remainder, where a / 0 is 0 and a % 0 is a. */
+TvRange tv_range_divide(TvRange dividend, TvRange divisor);
+TvRange tv_range_modulo(TvRange dividend, TvRange divisor);
+
+/* term.c. Nodes and symbols. */
 typedef struct TvLogic TvLogic;
 typedef const struct TvTermNode *TvTerm;
 typedef TV_LIST(TvTerm) TvTerms;
@@ -175,5 +219,156 @@ TvTerms tv_in_stable_order(TvArena *arena, TvTerms terms); /* a copy, sorted by 
 const void *tv_lookup(const TvMap *map, TvTerm key);
 void tv_store(TvMap *map, TvTerm key, const void *value);
 bool tv_insert(TvMap *set, TvTerm term);
+
+/* polynomial.c. Sums and products, kept fully expanded. */
+enum { TV_MAX_MONOMIALS = 160, TV_MAX_DEGREE = 10 };
+
+/* Any integer term seen as constant + sum of coefficient * monomial, by rising id of the monomials. */
+static inline size_t tv_monomial_count(TvTerm term) {
+    return term->kind == TV_TERM_SUM ? term->count : 1;
+}
+
+static inline TvTerm tv_monomial(TvTerm term, size_t position) {
+    return term->kind == TV_TERM_SUM ? term->arguments[position] : term;
+}
+
+static inline TvInt tv_coefficient(TvTerm term, size_t position) {
+    return term->kind == TV_TERM_SUM ? term->coefficients[position] : 1;
+}
+
+TvInt tv_coefficient_of(TvTerm term, TvTerm monomial);
+TvInt tv_content(TvTerm term); /* the greatest common divisor of the coefficients; 0 for a number */
+
+/* A monomial's atoms, in rising order of their ids. The number 1 has none. */
+static inline size_t tv_degree(TvTerm monomial) {
+    return tv_is_atom(monomial) ? 1 : monomial->count;
+}
+
+static inline TvTerm tv_factor(TvTerm monomial, size_t position) {
+    return tv_is_atom(monomial) ? monomial : monomial->arguments[position];
+}
+
+/* NULL where the divisor does not divide it, or the degree is too high. */
+TvTerm tv_monomial_quotient(TvTerm monomial, TvTerm divisor);
+TvTerm tv_monomial_product(TvTerm a, TvTerm b);
+
+/* A polynomial being built. Start one with tv_sum_start. */
+typedef struct {
+    TvLogic *logic;
+    size_t count;
+    bool overflowed;
+    TvInt constant;
+    TvTerm monomials[TV_MAX_MONOMIALS];
+    TvInt coefficients[TV_MAX_MONOMIALS];
+} TvSum;
+
+void tv_sum_start(TvSum *sum, TvLogic *logic);
+void tv_sum_add_constant(TvSum *sum, TvInt constant);
+void tv_sum_add(TvSum *sum, TvInt scale, TvTerm term);
+void tv_sum_add_product(TvSum *sum, TvInt scale, TvTerm a, TvTerm b);
+TvTerm tv_sum_finish(const TvSum *sum);
+
+TvTerm tv_add(TvTerm a, TvTerm b);
+TvTerm tv_subtract(TvTerm a, TvTerm b);
+TvTerm tv_multiply(TvTerm a, TvTerm b);
+TvTerm tv_try_multiply(TvTerm a, TvTerm b); /* NULL where it is too large, which then does no harm */
+TvTerm tv_plus(TvTerm term, TvInt constant);
+TvTerm tv_times(TvTerm term, TvInt scale);
+
+/* term == quotient * scale * monomial + remainder, where the quotient takes all that divides exactly. */
+typedef struct {
+    TvTerm quotient, remainder;
+} TvSplit;
+
+TvSplit tv_split(TvTerm term, TvInt scale, TvTerm monomial);
+TvSplit tv_split_by_number(TvTerm term, TvInt scale);
+
+/* formula.c. Comparisons and connectives. */
+static inline TvTerm tv_boolean(TvLogic *logic, bool value) {
+    return value ? logic->truth : logic->falsehood;
+}
+
+bool tv_is_choice_of_numbers(TvTerm term);
+
+TvTerm tv_literal(TvTermKind kind, TvTerm term); /* exactly as given */
+TvTerm tv_not_negative(TvTerm term);
+TvTerm tv_is_zero(TvTerm term);
+TvTerm tv_positive(TvTerm term);
+TvTerm tv_equal(TvTerm a, TvTerm b);
+TvTerm tv_less(TvTerm a, TvTerm b);
+TvTerm tv_at_most(TvTerm a, TvTerm b);
+TvTerm tv_in_range(TvTerm term, TvRange range);
+TvTerm tv_below(TvTerm index, TvTerm size); /* 0 <= index < size */
+TvTerm tv_all_equal(TvLogic *logic, TvTerms a, TvTerms b);
+
+TvTerm tv_not(TvTerm formula);
+TvTerm tv_all(TvLogic *logic, TvTerms formulas);
+TvTerm tv_any(TvLogic *logic, TvTerms formulas);
+TvTerm tv_and(TvTerm a, TvTerm b);
+TvTerm tv_or(TvTerm a, TvTerm b);
+TvTerm tv_implies(TvTerm premise, TvTerm conclusion);
+TvTerm tv_either(TvTerm condition, TvTerm then, TvTerm otherwise);
+void tv_add_conjuncts(TvTerms *conjuncts, TvTerm formula); /* those that the list does not have */
+
+/* atom.c. The integer operations that are not polynomial. term.h says what each atom means. */
+TvTerm tv_divide(TvTerm dividend, TvTerm divisor);
+TvTerm tv_modulo(TvTerm dividend, TvTerm divisor);
+TvTerm tv_is_multiple(TvTerm term, TvInt divisor); /* true for a divisor below 2 */
+TvTerm tv_divide_up(TvTerm dividend, TvTerm divisor);
+TvTerm tv_minimum(TvTerm a, TvTerm b);
+TvTerm tv_maximum(TvTerm a, TvTerm b);
+
+TvTerm tv_choose(TvTerm condition, TvTerm then, TvTerm otherwise);
+TvTerm tv_usually(TvTerm condition, TvTerm then, TvTerm otherwise); /* where sensible launches take `then` */
+TvTerm tv_indicator(TvTerm formula);                                /* 1 where it holds, else 0 */
+
+/* apply(term, 2^amount), by cases. Right where 0 <= amount < limit, and NULL if that cannot be. */
+TvTerm tv_shift(TvTerm term, TvTerm amount, int limit, TvTerm (*apply)(TvTerm, TvTerm));
+
+TvTerm tv_reduce(TvTerm term, int bits); /* a simpler term with the same low bits */
+TvTerm tv_wrap(TvTerm term, int bits);   /* the low bits, read as signed */
+TvTerm tv_wrap_unsigned(TvTerm term, int bits);
+TvTerm tv_bit_and(TvTerm a, TvTerm b, int bits);
+
+/* rewrite.c. Walking and substituting. */
+/* The same operation on each argument's image. */
+typedef TvTerm (*TvRewriter)(void *state, TvTerm term);
+TvTerm tv_map_arguments(TvTerm term, TvRewriter rewrite, void *state);
+
+/* Replaces atoms or formulas, all at once. A variable's image must lie in the variable's range wherever the
+ * result is relied on, since terms were simplified by that range. Bind everything before the first use. */
+typedef struct {
+    TvMap images;
+    unsigned roles; /* of what is replaced */
+} TvSubstitution;
+
+static inline TvSubstitution tv_substitution(TvLogic *logic) {
+    return (TvSubstitution){.images = {.arena = logic->arena}};
+}
+
+/* Binding a number, which is what a variable with one value is, does nothing. */
+void tv_bind(TvSubstitution *substitution, TvTerm from, TvTerm to);
+void tv_bind_all(TvSubstitution *substitution, TvTerms from, TvTerms to);
+TvTerm tv_substitute(TvSubstitution *substitution, TvTerm term);
+TvTerm tv_substituter(void *state, TvTerm term); /* the same, as a TvRewriter */
+TvTerms tv_substitute_all(TvSubstitution *substitution, TvTerms terms);
+TvTerm tv_replace(TvTerm term, TvTerm from, TvTerm to);
+
+TvTerms tv_subterms(TvTerm term); /* those that have a symbol, each once and after its arguments */
+TvTerms tv_symbols_in(TvTerm term, unsigned roles); /* variables and applications with one of the roles */
+TvTerms tv_variables_in(TvTerm term, unsigned roles);
+bool tv_mentions(TvTerm term, TvTerm part);
+
+void tv_add_axiom(TvTerms variables, TvTerms triggers, TvTerm body);
+TvTerm tv_instantiate(const TvAxiom *axiom, TvTerms values);
+
+/* series.c. Prefix sums as uninterpreted functions, with the theorems about sums that proofs need. */
+/* The sum of `addend` for `index`, a variable, from 0 up to but not including `count`, which is at most one
+ * more than the variable's greatest value. Equal addends give one function, so blocks share it. */
+TvTerm tv_prefix_sum(TvTerm addend, TvTerm index, TvTerm count);
+
+/* The fact holds for all integer values of the variables that meet the condition. If it is about x[i] and
+ * x[i+1], for the last variable i, this lets the solver use it at any distance. */
+void tv_add_induction_on_steps(TvTerms variables, TvTerm condition, TvTerm fact);
 
 #endif

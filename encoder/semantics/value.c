@@ -1,7 +1,4 @@
-#include "encoder/semantics/value.h"
-
-#include "encoder/semantics/parameters.h"
-#include "encoder/semantics/series.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MAX_TABLE = 64, MAX_WRITTEN_OUT = 8 };
 

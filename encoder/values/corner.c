@@ -1,7 +1,7 @@
 #include "encoder/values/corner.h"
 
 #include "encoder/check/resolve.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 
 enum { MOST_BLOCKS = 1024, MOST_SIZE = 1 << 21 };
 

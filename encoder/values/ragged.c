@@ -5,7 +5,7 @@
 #include "encoder/check/resolve.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/loop.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/falsify.h"
 #include "encoder/witness/sample.h"

@@ -4,8 +4,7 @@
 #include "encoder/glossary.h"
 #include "encoder/search/bit_vectors.h"
 #include "encoder/search/simplify.h"
-#include "encoder/semantics/parameters.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/launch.h"
 
 enum { ROUNDS = 40, SHRINK_ROUNDS = 8, SHRINK_SOLVES = 48, NAMED_ITEMS = 3, MAX_NAMED_ELEMENTS = 14 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "encoder/semantics/contract.h"
+#include "encoder/semantics/encoding.h"
 #include "model/evaluate.h"
 
 enum { MAX_DENSE = 1 << 18, FILL_ROUNDS = 2, MAX_VARIED = 64 };

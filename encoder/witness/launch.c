@@ -1,7 +1,7 @@
 #include "encoder/witness/launch.h"
 
 #include "encoder/check/contents.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/contents.h"
 
 enum { MAX_ITEMS = 4096, TABLE_ENTRY_ELEMENTS = 1 << 16 };

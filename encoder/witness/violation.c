@@ -4,8 +4,7 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/combine.h"
-#include "encoder/semantics/integer.h"
-#include "encoder/semantics/parameters.h"
+#include "encoder/semantics/encoding.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"

@@ -11,7 +11,7 @@
 #include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
 #include "encoder/search/table.h"
-#include "encoder/semantics/series.h"
+#include "encoder/semantics/term.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/random/terms.h"
 

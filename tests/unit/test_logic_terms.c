@@ -2,7 +2,7 @@
 #include "encoder/search/lemma.h"
 #include "encoder/search/print.h"
 #include "encoder/search/valuation.h"
-#include "encoder/semantics/series.h"
+#include "encoder/semantics/term.h"
 #include "tests/unit/harness.h"
 #include "tests/unit/meaning.h"
 #include "tests/unit/random/terms.h"

@@ -6,7 +6,7 @@
 #include "encoder/check/smt.h"
 #include "encoder/search/hints.h"
 #include "encoder/search/solver.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 #include "runner/reference.h"
 #include "tests/unit/binding.h"
 #include "tests/unit/meaning.h"

@@ -1,6 +1,6 @@
 #include "tests/unit/random/terms.h"
 
-#include "encoder/semantics/atom.h"
+#include "encoder/semantics/term.h"
 #include "tests/unit/meaning.h"
 
 typedef const TvSpecimen *Specimen;
