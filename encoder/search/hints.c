@@ -11,7 +11,7 @@
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
-#include "encoder/semantics/value.h"
+#include "encoder/semantics/encoding.h"
 
 enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
 enum { BITS_PER_BOUND = 2 };
