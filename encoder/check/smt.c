@@ -2,8 +2,6 @@
 
 #include "encoder/check/bits.h"
 
-#include "base/error.h"
-
 Z3_context tv_start_z3(void) {
     Z3_config config = Z3_mk_config();
     Z3_context z3 = Z3_mk_context(config);
@@ -88,8 +86,7 @@ Z3_ast tv_translate(TvQuery *query, TvTerm term) {
 TvQuery tv_open_query(TvLogic *logic, Z3_solver solver, bool is_bits) {
     /* A solver that kept any assertion would prove this query by it. */
     TV_REQUIRE(Z3_ast_vector_size(logic->smt->z3, Z3_solver_get_assertions(logic->smt->z3, solver)) == 0);
-    return (TvQuery){logic, solver, is_bits, .switches = {.arena = logic->arena},
-                     .bits = {.arena = logic->arena}};
+    return (TvQuery){logic, solver, is_bits, .bits = {.arena = logic->arena}};
 }
 
 void tv_query_assert(TvQuery *query, TvTerm formula) {
@@ -97,22 +94,14 @@ void tv_query_assert(TvQuery *query, TvTerm formula) {
     Z3_solver_assert(query->logic->smt->z3, query->solver, tv_translate(query, formula));
 }
 
-/* An assumption holds for one check only, by a Boolean of its own. */
+/* The assumptions hold for this check only. */
 TvAnswer tv_query_check(TvQuery *query, TvTerms assumptions) {
     TvSmt *smt = query->logic->smt;
-    Z3_ast *switches = TV_NEW_ARRAY(smt->arena, Z3_ast, assumptions.count);
-    for (size_t i = 0; i < assumptions.count; i++) {
-        switches[i] = (Z3_ast)tv_lookup(&query->switches, assumptions.items[i]);
-        if (switches[i])
-            continue;
-        switches[i] =
-            Z3_mk_const(smt->z3, Z3_mk_int_symbol(smt->z3, ++smt->name_count), Z3_mk_bool_sort(smt->z3));
-        Z3_solver_assert(smt->z3, query->solver,
-                         Z3_mk_implies(smt->z3, switches[i], tv_translate(query, assumptions.items[i])));
-        tv_store(&query->switches, assumptions.items[i], switches[i]);
-    }
+    Z3_ast *assumed = TV_NEW_ARRAY(smt->arena, Z3_ast, assumptions.count);
+    for (size_t i = 0; i < assumptions.count; i++)
+        assumed[i] = tv_translate(query, assumptions.items[i]);
     const Z3_lbool result =
-        Z3_solver_check_assumptions(smt->z3, query->solver, (unsigned)assumptions.count, switches);
+        Z3_solver_check_assumptions(smt->z3, query->solver, (unsigned)assumptions.count, assumed);
     if (Z3_get_error_code(smt->z3) != Z3_OK || result != Z3_L_FALSE)
         return result == Z3_L_TRUE ? TV_SATISFIABLE : TV_UNDECIDED;
     TvTerm all = tv_and(tv_all(query->logic, query->asserted), tv_all(query->logic, assumptions));

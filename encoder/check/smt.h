@@ -27,7 +27,7 @@ typedef struct {
     Z3_solver solver;
     bool is_bits;
     TvTerms asserted;
-    TvMap switches, bits;
+    TvMap bits;
 } TvQuery;
 
 /* Z3 keeps every term of this kind of context until the context is deleted, so translations outlive a pop. */

@@ -190,6 +190,18 @@ static bool align_divisions(Refuter *refuter) {
     return replace_formulas(refuter, tv_note_image(refuter->context, all, aligned, pairs));
 }
 
+/* One alternative of it is a fact, so it only distracts the solver. */
+static void drop_met_disjunctions(Refuter *refuter) {
+    for (size_t i = refuter->formulas.count; i-- > 0;) {
+        TvTerm formula = refuter->formulas.items[i];
+        bool is_met = false;
+        for (size_t j = 0; formula->kind == TV_TERM_OR && j < formula->count; j++)
+            is_met = is_met || tv_is_known(refuter->facts, formula->arguments[j]);
+        if (is_met)
+            drop(refuter, i);
+    }
+}
+
 /* True at a contradiction. */
 static bool take_apart(Refuter *refuter) {
     for (int step = 0; step < MAX_STEPS; step++) {
@@ -203,6 +215,7 @@ static bool take_apart(Refuter *refuter) {
             !prune_disjunction(refuter) && !align_divisions(refuter))
             break;
     }
+    drop_met_disjunctions(refuter);
     rebuild_facts(refuter);
     return refuter->facts->is_impossible || has_impossible_equation(refuter);
 }
@@ -352,6 +365,29 @@ static TvAnswer decide_by_cases(Refuter *refuter, TvTerm variable) {
     return TV_UNSATISFIABLE;
 }
 
+static bool divides_an_instance(TvTerm formula) {
+    TvTerms parts = tv_subterms(formula);
+    TV_EACH (part, parts)
+        if (((*part)->kind == TV_TERM_DIVIDE || (*part)->kind == TV_TERM_MODULO) &&
+            ((*part)->roles & TV_INSTANCE_ROLES))
+            return true;
+    return false;
+}
+
+/* Once the digits have been compared, the divisions that gave them only hold the solver up. */
+static bool is_refuted_without_divisions(Refuter *refuter) {
+    TvQuestion plain = {0};
+    bool has_division = false;
+    TV_EACH (formula, refuter->formulas) {
+        const bool divides = divides_an_instance(*formula);
+        if (!divides && tv_is_literal(*formula))
+            tv_add_conjuncts(&plain.formulas, *formula);
+        has_division |= divides;
+    }
+    return has_division && refuter->learnt.count &&
+           tv_refute_in(refuter->context, plain, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
+}
+
 static bool is_refuted_by_bits(Refuter *refuter) {
     return tv_prove_by_bits(refuter->context, tv_facts_about(refuter->facts, refuter->formulas),
                             refuter->logic->falsehood);
@@ -378,7 +414,8 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
         if (reads_table ? unfold_table(refuter, table) : equate_indices(refuter))
             continue;
         if (effort == TV_EFFORT_FULL && stage == 0 &&
-            (is_refuted_by_core(refuter) || is_refuted_by_one_disjunction(refuter)))
+            (is_refuted_without_divisions(refuter) || is_refuted_by_core(refuter) ||
+             is_refuted_by_one_disjunction(refuter)))
             return TV_UNSATISFIABLE;
         bool tries_bits = !has_tried_bits && tv_mixes_bits(refuter->logic, refuter->formulas);
         if (tries_bits && effort == TV_EFFORT_BRIEF)

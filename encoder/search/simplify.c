@@ -7,7 +7,7 @@
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
 
-enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8, REWRITE_ATTEMPTS = 3 };
+enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8, REWRITE_ATTEMPTS = 3, LONG_HISTORY = 30 };
 
 static bool is_counterexample(const TvFacts *facts, TvTerm formula, TvValuation *model) {
     if (tv_value_of(model, formula) || tv_value_is_guessed(model, formula))
@@ -400,13 +400,19 @@ static void absorb_all(TvFacts *facts, TvTerms formulas) {
     }
 }
 
+/* What held in a loop's previous iteration is long, and seldom has a wrap that a proof needs gone. */
+static bool is_long_history(TvTerm formula) {
+    return formula->kind == TV_TERM_OR && (formula->roles & TV_ROLE_CARRIED) &&
+           tv_subterms(formula).count > LONG_HISTORY;
+}
+
 static void absorb(TvFacts *facts, TvTerm formula) {
     if (formula->kind != TV_TERM_AND)
         formula = simplest_fact(facts, formula, false);
     if (formula->kind == TV_TERM_AND) {
         absorb_all(facts, tv_arguments(formula));
     } else if (!tv_is_literal(formula) || !absorb_by_branch(facts, formula)) {
-        formula = simplest_fact(facts, formula, true);
+        formula = simplest_fact(facts, formula, !is_long_history(formula));
         tv_add_fact(facts, formula, TV_FACT_GIVEN);
         bound_dividend(facts, formula);
     }
