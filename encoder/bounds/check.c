@@ -2,6 +2,7 @@
 
 #include "encoder/accept.h"
 #include "encoder/assumptions.h"
+#include "encoder/bounds/hazards.h"
 #include "encoder/bounds/record.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"

@@ -1,10 +1,7 @@
 #include "encoder/check/access.h"
 
-#include "encoder/check/contents.h"
-#include "encoder/check/context.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
-#include "model/argument.h"
 #include "model/overlap.h"
 
 enum { MAX_CHOICES = 6 };
@@ -42,6 +39,7 @@ static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
     }
 }
 
+/* Default 7 of docs/assumptions.md. */
 static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
     if (tv_is_true(access.footprint.is_regular))
         return;
@@ -56,19 +54,16 @@ static void add_stray_cases(TvEncoding *encoding, TvAccess access) {
     add_cases(encoding, access, 0);
 }
 
-static bool is_view(const TvType *type) {
-    return type->kind != TV_TYPE_TILE && type->kind != TV_TYPE_TOKEN;
-}
-
 static bool comes_from_tensor_view(const TvValue *view) {
-    if (!view->op || view->op->code == TV_OP_MAKE_TENSOR_VIEW)
-        return view->op != NULL;
-    const TvValue *source =
-        view->op->operands.count == 1 && !view->op->regions.count ? tv_operand(view->op, 0) : NULL;
-    return source && (view->op->code == TV_OP_ASSUME || source->type->kind == TV_TYPE_TENSOR_VIEW) &&
-           comes_from_tensor_view(source);
+    const TvOp *op = view->op;
+    if (!op || op->code == TV_OP_MAKE_TENSOR_VIEW)
+        return op != NULL;
+    return op->operands.count == 1 && !op->regions.count &&
+           (op->code == TV_OP_ASSUME || tv_operand(op, 0)->type->kind == TV_TYPE_TENSOR_VIEW) &&
+           comes_from_tensor_view(tv_operand(op, 0));
 }
 
+/* docs/assumptions.md, "Never proved". */
 const char *tv_obstacle_in(const TvOp *op) {
     if (tv_op_effect(op->code) == TV_EFFECT_UNKNOWN)
         return "its effects are not in the dump";
@@ -78,7 +73,8 @@ const char *tv_obstacle_in(const TvOp *op) {
     if (op->code == TV_OP_MEMORY_FENCE_ALIAS_TKO)
         return "it implies two addresses for one byte, and a contract cannot say which";
     TV_EACH (operand, op->operands)
-        if (is_view((*operand)->type) && !comes_from_tensor_view(*operand))
+        if ((*operand)->type->kind != TV_TYPE_TILE && (*operand)->type->kind != TV_TYPE_TOKEN &&
+            !comes_from_tensor_view(*operand))
             return "its view is not made straight from a tensor view";
     return NULL;
 }
@@ -118,27 +114,22 @@ static TvTerm simplifier(void *context, TvTerm term) {
     return tv_simplify(context, term);
 }
 
-/* Of several arrays, one that the access is known to stay inside. */
+/* Of several arrays, the first that the access is proved to stay inside, or else the first that fits. */
 static void find_array(TvEncoding *encoding, TvAccess *access, const TvElement *element) {
-    TvArrays arrays = tv_arrays_at(encoding, access->base);
+    const TvArrays arrays = tv_arrays_at(encoding, access->base);
     TV_EACH (array, arrays) {
-        TvTerms coordinates;
-        if (!tv_coordinates_in(encoding, array, element, access->base, &coordinates))
+        TvTerms at = {0};
+        if (tv_is_true(access->is_inside) ||
+            !tv_is_true(
+                tv_coordinates_in(encoding, (TvPlaceInArray){array, element, access->base, false}, &at)))
             continue;
-        TvTerms conditions = {0};
-        tv_add_conjuncts(&conditions,
-                         tv_simplify(access->context, tv_is_inside(array, coordinates, encoding->logic)));
-        TvTerm is_inside = encoding->logic->truth;
-        TV_EACH (condition, conditions)
-            if (!tv_is_true(is_inside) || !tv_entails(access->context, *condition))
-                is_inside = tv_and(is_inside, *condition);
-        if (!access->array || tv_is_true(is_inside)) {
+        TvTerm is_inside = tv_simplify(access->context, tv_is_inside(array, at, encoding->logic));
+        const bool is_proved = tv_entails(access->context, is_inside);
+        if (!access->array || is_proved) {
             access->array = array;
-            access->coordinates = coordinates;
-            access->is_inside = is_inside;
+            access->coordinates = at;
+            access->is_inside = is_proved ? encoding->logic->truth : is_inside;
         }
-        if (tv_is_true(is_inside))
-            return;
     }
 }
 

@@ -1,8 +1,6 @@
 #include "encoder/check/atomic.h"
 
 #include "base/error.h"
-#include "encoder/check/contents.h"
-#include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
 
 /* The width of the integers that it accesses; 0 for floats and single bits, whose values are not modelled. */

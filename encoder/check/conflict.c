@@ -1,7 +1,6 @@
 #include "encoder/check/conflict.h"
 
 #include "encoder/check/control.h"
-#include "encoder/check/token.h"
 
 bool tv_kind_applies(const TvEncoding *encoding, const TvAccess *first, const TvAccess *second,
                      TvRaceKind kind) {
@@ -25,7 +24,7 @@ const TvConflict *tv_conflict(TvEncoding *encoding, TvAccess *first, TvAccess *s
     const size_t shared = kind == TV_BETWEEN_BLOCKS ? 0
                           : kind == TV_WITHIN_BLOCK ? TV_GRID_AXES
                                                     : a.place.count;
-    const TvInstance b = tv_instance_on_side(encoding, second, 1, a.place, shared);
+    const TvInstance b = tv_instance_on_side(encoding, second, 1, (TvTerms){a.place.items, shared, 0});
     TvTerm same = kind == TV_BETWEEN_BLOCKS ? tv_same_block(&a, &b)
                   : kind == TV_WITHIN_OP    ? tv_all_equal(encoding->logic, a.lane, b.lane)
                   : first->op == second->op ? tv_all_equal(encoding->logic, a.place, b.place)

@@ -22,12 +22,11 @@ typedef struct {
     const TvArray *array;
     const TvElement *element;
     TvTerm origin;
+    bool may_wrap; /* coordinates that are right only where an offset does not wrap will do */
 } TvPlaceInArray;
 
-/* Coordinates that name the element if they are inside the array, which they need not be. False where none
- * were found. */
-bool tv_coordinates_in(TvEncoding *encoding, const TvArray *array, const TvElement *element, TvTerm origin,
-                       TvTerms *coordinates);
+/* Appends coordinates. Where the result holds and they are inside the array, they name the element. */
+TvTerm tv_coordinates_in(TvEncoding *encoding, TvPlaceInArray place, TvTerms *coordinates);
 
 /* The integer of this type at the element when the launch began; `otherwise` where that has no name. */
 TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, TvTerm otherwise);

@@ -1,4 +1,4 @@
-/* The obligations of the `bounds` checks: what each operation must keep to whenever it runs. */
+/* The obligations of the `bounds` checks (docs/safety.md): what each operation must keep to if it runs. */
 #ifndef TV_ENCODER_CHECK_HAZARD_H
 #define TV_ENCODER_CHECK_HAZARD_H
 
@@ -9,7 +9,7 @@ typedef enum {
     TV_STRAY_INDEX,
     TV_BREAKS_INBOUNDS,
     TV_BREAKS_ANNOTATION, /* an `assume` or a no-wrap flag */
-    TV_DIVIDES_BY_ZERO,
+    TV_DIVIDES_BY_ZERO,   /* only ever reported; no proof rests on it */
 } TvHazardKind;
 
 typedef struct {
@@ -22,9 +22,11 @@ typedef struct {
 
 typedef TV_LIST(TvHazard) TvHazards;
 
-/* Those that a short proof does not settle, writes first. */
-TvHazards tv_open_hazards(TvEncoding *encoding);
+/* These list the hazards that a short proof does not settle. */
 TvHazards tv_open_annotations(TvEncoding *encoding);
+void tv_add_hazards_of(TvEncoding *encoding, TvHazards *open, TvAccess *access);
+void tv_add_unless_proved(TvEncoding *encoding, TvHazards *open, TvHazardKind kind, const TvOp *op,
+                          TvTerm safe);
 
 /* That masks alone keep every access in its array, which needs no arithmetic. */
 bool tv_masks_keep_bounds(TvEncoding *encoding);
@@ -37,9 +39,5 @@ TvTerm tv_safe_by_coordinates(const TvEncoding *encoding, const TvHazard *hazard
 
 /* Whether the search has left a refutation of each breach. */
 bool tv_is_ruled_out(TvEncoding *encoding, const TvHazard *hazard);
-
-static inline TvViolationKind tv_violation_kind_of(const TvHazard *hazard) {
-    return hazard->kind == TV_LEAVES_ARRAY ? TV_OUT_OF_BOUNDS : TV_BROKEN_ASSUMPTION;
-}
 
 #endif

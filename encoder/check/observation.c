@@ -1,5 +1,5 @@
-/* docs/synchronisation.md, "What all rules share". */
-#include "encoder/check/observation.h"
+/* What a block has read before it goes on: docs/synchronisation.md, "What all rules share". */
+#include "encoder/check/rules.h"
 
 #include "base/error.h"
 #include "encoder/check/resolve.h"

@@ -57,11 +57,15 @@ static void check_pair(TvEncoding *encoding, TvTheorem *theorem, TvAccess *first
 }
 
 static bool has_bounds(TvEncoding *encoding, TvClaim claim) {
-    const TvHazards hazards = claim.of_bounds ? tv_open_hazards(encoding) : (TvHazards){0};
+    if (!claim.of_bounds)
+        return tv_masks_keep_bounds(encoding);
+    TvHazards hazards = tv_open_annotations(encoding);
+    TV_EACH (access, encoding->accesses)
+        tv_add_hazards_of(encoding, &hazards, *access);
     TV_EACH (hazard, hazards)
         if (!tv_is_ruled_out(encoding, hazard))
             return false;
-    return claim.of_bounds || tv_masks_keep_bounds(encoding);
+    return true;
 }
 
 /* Each step may encode more, so what the whole encoding rests on comes last. */

@@ -1,7 +1,6 @@
 /* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each finds the
  * initial value moved on by its *position*, the sum of the amounts before it. */
 #include "base/error.h"
-#include "encoder/check/context.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
 
@@ -29,7 +28,7 @@ static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm posit
  * count if blocks that differ on it use different locations. NULL unless the amount is at least 0. */
 static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
     const TvInstance a = tv_first_instance(encoding, add);
-    const TvInstance b = tv_instance_on_side(encoding, add, SIDE, (TvTerms){0}, 0);
+    const TvInstance b = tv_instance_on_side(encoding, add, SIDE, (TvTerms){0});
     TvTerm amount = amount_of(encoding, &a), most = tv_upper_bound(add->context, amount);
     if (!most || !tv_entails(add->context, tv_not_negative(amount)))
         return NULL;
@@ -83,7 +82,7 @@ TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add) {
     TvTerm total = tv_constant(encoding, 0);
     size_t adds = 0;
     TV_EACH (access, writes) {
-        const TvInstance write = tv_instance_on_side(encoding, *access, SIDE, (TvTerms){0}, 0);
+        const TvInstance write = tv_instance_on_side(encoding, *access, SIDE, (TvTerms){0});
         TvTerm meet = tv_and(tv_may_run(&here), tv_may_touch(encoding, &write, &here));
         if (*access != add && tv_is_refuted(encoding, meet))
             continue;
@@ -104,7 +103,7 @@ typedef struct {
 } Draw;
 
 static Draw draw_on_side(TvEncoding *encoding, TvAccess *add, int side) {
-    const TvInstance instance = tv_instance_on_side(encoding, add, side, (TvTerms){0}, 0);
+    const TvInstance instance = tv_instance_on_side(encoding, add, side, (TvTerms){0});
     TvTerms variables = {instance.place.items, instance.place.count, 0};
     tv_terms_append(encoding->arena, &variables, instance.lane);
     const char *key = tv_format(encoding->arena, "position@%zu", add->number);

@@ -1,25 +1,23 @@
-#include "encoder/check/token.h"
-
-#include "encoder/check/context.h"
-#include "encoder/check/control.h"
-#include "encoder/check/resolve.h"
-
-/* Each token gets the formula "the sought instance is in its history". The sought instance's iterations are
+/* Token order (`tok` in model/tileir.cat), as a formula over branch conditions and iterations.
+ *
+ * Each token gets the formula "the sought instance is in its history". The sought instance's iterations are
  * variables of their own side. Inside a loop, a carried token's formula is a marker until the loop is summed
  * up. Every formula errs towards false, and markers occur only unnegated, so substituting keeps that. */
+#include "encoder/check/control.h"
+#include "encoder/check/instance.h"
+#include "encoder/check/resolve.h"
 
 typedef struct {
     TvEncoding *encoding;
     const TvOp *sought;
-    TvMap *known;
+    TvMap *known; /* the formulas of tokens, and the summaries of loops */
 } Tracer;
 
+/* Each list has a formula for each carried value; that of any but a token is false. */
 typedef struct {
     const TvLoop *loop;
-    TvTerms markers, initial, next;
-    size_t *keeper; /* for each token, one that it always includes an iteration later, itself if possible; or
-                       `count` */
-    size_t count;
+    TvTerms markers, initial, next, nothing;
+    size_t *keeper; /* for each token, one that it always includes an iteration later; or their count */
 } Summary;
 
 static TvTerm history(void *state, const TvValue *token);
@@ -28,7 +26,7 @@ static TvTerm sought_iteration(TvTerm iteration) {
     return tv_copy_on_side(iteration, -1);
 }
 
-static TvTerm marker_of(Tracer *tracer, const TvValue *argument) {
+static TvTerm marker_of(const Tracer *tracer, const TvValue *argument) {
     const char *key = tv_format(tracer->encoding->arena, "marker@%zu", argument->id);
     return tv_not_negative(tv_variable(tracer->encoding->logic, TV_ROLE_BOUND, (TvRange){-1, 0}, key));
 }
@@ -41,115 +39,85 @@ static TvTerms advance(const Summary *summary, TvTerms before, TvTerm iteration)
     return tv_substitute_all(&substitution, summary->next);
 }
 
-static TvTerms only(const Summary *summary, size_t position) {
-    TvLogic *logic = summary->loop->iteration->logic;
-    TvTerms formulas = tv_terms_with_room(logic->arena, summary->count);
-    for (size_t i = 0; i < summary->count; i++)
-        TV_PUSH(logic->arena, formulas, tv_boolean(logic, i == position));
-    return formulas;
-}
-
-static void find_keepers(Summary *summary) {
-    for (size_t i = 0; i < summary->count; i++)
-        summary->keeper[i] = summary->count;
-    for (size_t source = 0; source < summary->count; source++) {
-        if (tv_is_false(summary->markers.items[source]))
-            continue;
-        TvTerms after = advance(summary, only(summary, source), summary->loop->iteration);
-        for (size_t i = 0; i < summary->count; i++)
-            if (tv_is_true(after.items[i]) && summary->keeper[i] != i)
-                summary->keeper[i] = source;
-    }
-}
-
 static const Summary *summary_of(Tracer *tracer, const TvOp *op) {
-    TvEncoding *encoding = tracer->encoding;
-    size_t key[] = {op->index, 0};
+    TvArena *arena = tracer->encoding->arena;
+    const size_t key[] = {op->index, 0}, count = tv_carried_count(op);
     void **known = tv_map_place(tracer->known, key, sizeof key);
     if (*known)
         return *known;
-    Summary *summary = TV_NEW(encoding->arena, Summary);
-    *summary = (Summary){.loop = tv_loop(encoding, op), .count = tv_carried_count(op)};
-    summary->keeper = TV_NEW_ARRAY(encoding->arena, size_t, summary->count);
-    summary->initial = tv_terms_with_room(encoding->arena, summary->count);
-    TvTerm never = encoding->logic->falsehood;
-    for (size_t i = 0; i < summary->count; i++) {
-        const TvValue *argument = tv_carried_argument(op, i);
-        bool is_token = argument->type->kind == TV_TYPE_TOKEN;
-        TvTerm next = is_token ? tv_handed_on(encoding, summary->loop->continues, i, history, tracer) : never;
-        TV_PUSH(encoding->arena, summary->markers, is_token ? marker_of(tracer, argument) : never);
-        TV_PUSH(encoding->arena, summary->initial,
-                is_token ? history(tracer, tv_initial_value(op, i)) : never);
-        TV_PUSH(encoding->arena, summary->next, next ? next : summary->markers.items[i]);
+    Summary summary = {tv_loop(tracer->encoding, op), .keeper = TV_NEW_ARRAY(arena, size_t, count)};
+    TvTerm never = tracer->encoding->logic->falsehood;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_token = tv_carried_argument(op, i)->type->kind == TV_TYPE_TOKEN;
+        TvTerm next =
+            is_token ? tv_handed_on(tracer->encoding, summary.loop->continues, i, history, tracer) : never;
+        TV_PUSH(arena, summary.markers, is_token ? marker_of(tracer, tv_carried_argument(op, i)) : never);
+        TV_PUSH(arena, summary.initial, is_token ? history(tracer, tv_initial_value(op, i)) : never);
+        TV_PUSH(arena, summary.next, next ? next : summary.markers.items[i]);
+        TV_PUSH(arena, summary.nothing, never);
+        summary.keeper[i] = count;
     }
-    find_keepers(summary);
-    return *known = summary;
+    for (size_t source = 0; source < count; source++) { /* what follows if only this token has it */
+        summary.nothing.items[source] = tv_not(never);
+        const TvTerms after = advance(&summary, summary.nothing, summary.loop->iteration);
+        summary.nothing.items[source] = never;
+        for (size_t i = 0; i < count; i++)
+            if (!tv_is_false(summary.markers.items[source]) && tv_is_true(after.items[i]) &&
+                summary.keeper[i] != i)
+                summary.keeper[i] = source;
+    }
+    return *known = tv_duplicate(arena, &summary, 1, sizeof summary);
 }
 
 /* What is in a token and in all its keepers at one iteration is in it at every later iteration. */
 static TvTerm stays(const Summary *summary, TvTerms formulas, size_t position) {
     TvTerm all = formulas.items[position];
-    for (size_t steps = 0; steps < summary->count; steps++) {
+    for (size_t steps = 0; steps < formulas.count && position < formulas.count; steps++) {
         position = summary->keeper[position];
-        if (position == summary->count)
-            return all->logic->falsehood;
-        all = tv_and(all, formulas.items[position]);
+        all = position < formulas.count ? tv_and(all, formulas.items[position]) : all->logic->falsehood;
     }
     return all;
 }
 
-/* That iteration `earlier` was finished before iteration `iteration`. For the trip count, this needs no
- * division. */
+/* That iteration `earlier` was finished before `iteration`. For the trip count, this needs no division. */
 static TvTerm is_before(const TvLoop *loop, TvTerm earlier, TvTerm iteration) {
     if (iteration == loop->trips)
         return tv_less(tv_replace(loop->counter, loop->iteration, earlier), loop->upper);
     return tv_less(earlier, iteration);
 }
 
-/* That the token took it in during iteration `from`, given the formulas at the start of that iteration, and
- * kept it. */
-static TvTerm gained(const Summary *summary, TvTerms *formulas, size_t position, TvTerm from,
-                     TvTerm iteration) {
+/* Advances the formulas past iteration `from`. The result is that the token then has it, and keeps it. */
+static TvTerm gained(const Summary *summary, TvTerms *formulas, size_t position, TvTerm from, TvTerm until) {
     *formulas = advance(summary, *formulas, from);
-    TvTerm kept = stays(summary, *formulas, position);
-    return tv_and(is_before(summary->loop, from, iteration), kept);
+    return tv_and(stays(summary, *formulas, position), is_before(summary->loop, from, until));
 }
 
-/* By what was there at the start, or came in during the first iteration, the sought iteration, or the one
- * after that.
- */
-static TvTerm lasting(Tracer *tracer, const Summary *summary, size_t position, TvTerm iteration) {
+/* A carried token at the start of an iteration, by what it has kept: from the start, the first iteration, the
+ * sought one or the next. One that does not keep itself is also traced back, by `depth` + 1 iterations. */
+static TvTerm carried(Tracer *tracer, const Summary *summary, size_t position, TvTerm iteration, int depth) {
     const TvLoop *loop = summary->loop;
-    TvTerms formulas = summary->initial;
-    TvTerm found = stays(summary, formulas, position);
-    bool is_inside = tv_is_within(tracer->sought, loop->op);
+    const bool is_inside = tv_is_within(tracer->sought, loop->op);
+    TvTerms from_first = summary->initial, from_own = summary->nothing, before = {0};
+    TvTerm found = stays(summary, from_first, position), first = tv_constant(tracer->encoding, 0);
     if (!tv_is_true(found) && (!is_inside || tv_enclosing_loop(loop->op)))
-        found =
-            tv_or(found, gained(summary, &formulas, position, tv_constant(tracer->encoding, 0), iteration));
-    if (!is_inside)
-        return found;
-    formulas = only(summary, summary->count);
-    TvTerm own = gained(summary, &formulas, position, sought_iteration(loop->iteration), iteration);
-    if (tv_is_false(own))
-        own = gained(summary, &formulas, position, tv_plus(sought_iteration(loop->iteration), 1), iteration);
-    return tv_or(found, own);
-}
-
-/* A carried token at the start of an iteration. One that does not keep itself is traced back an iteration or
- * two. */
-static TvTerm carried_history(Tracer *tracer, const Summary *summary, size_t position, TvTerm iteration,
-                              int depth) {
-    TvTerm found = lasting(tracer, summary, position, iteration);
+        found = tv_or(found, gained(summary, &from_first, position, first, iteration));
+    TvTerm own = found->logic->falsehood;
+    for (int later = 0; is_inside && later < 2 && tv_is_false(own); later++)
+        own = gained(summary, &from_own, position, tv_plus(sought_iteration(loop->iteration), later),
+                     iteration);
+    found = tv_or(found, own);
     if (summary->keeper[position] == position)
         return found;
     TvTerm previous = tv_plus(iteration, -1);
-    TvTerms before = only(summary, summary->count);
-    for (size_t i = 0; i < summary->count && depth > 0; i++)
-        if (tv_mentions(summary->next.items[position], summary->markers.items[i]))
-            before.items[i] = carried_history(tracer, summary, i, previous, depth - 1);
-    TvTerm is_later = is_before(summary->loop, tv_constant(tracer->encoding, 0), iteration);
-    return tv_or(found, tv_either(is_later, advance(summary, before, previous).items[position],
-                                  summary->initial.items[position]));
+    for (size_t i = 0; i < summary->markers.count; i++) {
+        const bool matters =
+            depth > 0 && tv_mentions(summary->next.items[position], summary->markers.items[i]);
+        TV_PUSH(tracer->encoding->arena, before,
+                matters ? carried(tracer, summary, i, previous, depth - 1) : found->logic->falsehood);
+    }
+    TvTerm is_later = is_before(loop, first, iteration);
+    TvTerm handed_on = advance(summary, before, previous).items[position];
+    return tv_or(found, tv_either(is_later, handed_on, summary->initial.items[position]));
 }
 
 /* Replaces the loop's markers, and takes the formula at an iteration. */
@@ -159,7 +127,7 @@ static TvTerm close_loop(Tracer *tracer, const TvOp *op, TvTerm formula, TvTerm 
         const TvValue *argument = tv_carried_argument(op, i);
         if (argument->type->kind == TV_TYPE_TOKEN && tv_mentions(formula, marker_of(tracer, argument)))
             tv_bind(&substitution, marker_of(tracer, argument),
-                    carried_history(tracer, summary_of(tracer, op), i, iteration, 1));
+                    carried(tracer, summary_of(tracer, op), i, iteration, 1));
     }
     tv_bind(&substitution, tv_loop(tracer->encoding, op)->iteration, iteration);
     return tv_substitute(&substitution, formula);
@@ -168,28 +136,27 @@ static TvTerm close_loop(Tracer *tracer, const TvOp *op, TvTerm formula, TvTerm 
 static TvTerm loop_result(Tracer *tracer, const TvValue *result) {
     const TvLoop *loop = tv_loop(tracer->encoding, result->op);
     if (loop->counter)
-        return carried_history(tracer, summary_of(tracer, loop->op), result->position, loop->trips, 1);
+        return carried(tracer, summary_of(tracer, loop->op), result->position, loop->trips, 1);
     TvTerm broken = tv_handed_on(tracer->encoding, loop->breaks, result->position, history, tracer);
     return broken ? close_loop(tracer, loop->op, broken, loop->last_iteration)
                   : tracer->encoding->logic->falsehood;
 }
 
+/* A branch that does not yield gives the result no value. */
 static TvTerm branch_result(Tracer *tracer, const TvValue *result) {
+    TvEncoding *encoding = tracer->encoding;
     TvTerm found[2] = {NULL, NULL};
     for (size_t branch = 0; branch < 2; branch++) {
         const TvOp *end = tv_terminator(result->op->regions.items[branch]);
-        if (end->code == TV_OP_YIELD)
-            found[branch] = history(tracer, tv_operand(end, result->position));
+        found[branch] = end->code == TV_OP_YIELD ? history(tracer, tv_operand(end, result->position)) : NULL;
     }
     if (!found[0] || !found[1] || found[0] == found[1])
-        return found[0] ? found[0] : found[1] ? found[1] : tracer->encoding->logic->falsehood;
-    TvTerm condition = tv_resolve(tracer->encoding,
-                                  tv_truth_of(tracer->encoding, tv_operand(result->op, 0), TV_SCALAR_LANE));
-    condition = tv_simplify(tv_context_at(tracer->encoding, result->op), condition);
-    return tv_either(condition, found[0], found[1]);
+        return found[0] ? found[0] : found[1] ? found[1] : encoding->logic->falsehood;
+    TvTerm condition = tv_resolve(encoding, tv_truth_of(encoding, tv_operand(result->op, 0), TV_SCALAR_LANE));
+    return tv_either(tv_simplify(tv_context_at(encoding, result->op), condition), found[0], found[1]);
 }
 
-/* An operation relays its input tokens, even when all its lanes are masked. */
+/* An operation relays its input tokens, even when all its lanes are masked (docs/memory-model.md). */
 static TvTerm relayed(Tracer *tracer, const TvOp *op) {
     TvTerm found = tv_boolean(tracer->encoding->logic, op == tracer->sought);
     TvTerms iterations = op == tracer->sought ? tv_iterations_around(tracer->encoding, op) : (TvTerms){0};
@@ -239,4 +206,11 @@ TvTerm tv_token_precedes(TvEncoding *encoding, const TvOp *earlier, TvTerms iter
         in_range = tv_and(in_range, tv_in_range(iterations.items[i], variables.items[i]->range));
     }
     return tv_and(in_range, tv_substitute(&substitution, tv_resolve(encoding, found)));
+}
+
+TvTerm tv_precedes(TvEncoding *encoding, const TvInstance *earlier, const TvInstance *later) {
+    const TvTerms iterations = tv_iterations_of(earlier);
+    TvTerm waits =
+        tv_token_precedes(encoding, earlier->access->op, iterations, later->access->op, later->place);
+    return tv_is_false(waits) ? waits : tv_and(tv_same_block(earlier, later), waits);
 }

@@ -3,6 +3,7 @@
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
 #include "encoder/hardware/tma.h"
+#include "encoder/search/instances.h"
 #include "encoder/semantics/encoding.h"
 
 /* With fewer lanes than the block has threads, several threads load each lane. */
@@ -74,8 +75,7 @@ static bool was_cached_before(TvEncoding *encoding, const TvInstance *write, TvT
         if (!tv_is_weak(*access) || can_use_tma(encoding, *access) ||
             !tv_may_share_allocation(encoding, write->access, *access))
             continue;
-        const TvInstance earlier =
-            tv_instance_on_side(encoding, *access, ++encoding->logic->side_count, write->place, TV_GRID_AXES);
+        const TvInstance earlier = tv_new_instance_in_block(encoding, *access, write);
         if (tv_may_hold(encoding, tv_and(given, tv_and(tv_precedes(encoding, &earlier, write),
                                                        tv_may_touch(encoding, &earlier, write)))))
             return true;
@@ -92,8 +92,7 @@ static const TvOp *write_missed_by(TvEncoding *encoding, TvAccess *load) {
         if (!can_use_tma(encoding, *access) || has_acquire_between(encoding, (*access)->op, load->op))
             continue;
         const TvInstance read = tv_first_instance(encoding, load);
-        const TvInstance write =
-            tv_instance_on_side(encoding, *access, ++encoding->logic->side_count, read.place, TV_GRID_AXES);
+        const TvInstance write = tv_new_instance_in_block(encoding, *access, &read);
         TvTerm reads_back = tv_and(tv_precedes(encoding, &write, &read),
                                    tv_and(tv_may_run(&read), tv_may_touch(encoding, &write, &read)));
         if (!tv_is_false(reads_back) && was_cached_before(encoding, &write, reads_back))

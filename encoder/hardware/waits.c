@@ -6,6 +6,7 @@
 #include "encoder/describe.h"
 #include "encoder/hardware/checks.h"
 #include "encoder/hardware/flow.h"
+#include "encoder/search/instances.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
 

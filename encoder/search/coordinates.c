@@ -68,12 +68,26 @@ static TvTerm distribute(const TvArray *array, TvTerm offset, TvTerms found) {
     return offset;
 }
 
+/* The address as it would be if its flat 32-bit offsets did not wrap, so that their strides show. */
+static TvTerm without_wraps(TvTerm address) {
+    TvTerm plain = address;
+    for (size_t i = 0; i < tv_monomial_count(address); i++) {
+        TvTerm part = tv_monomial(address, i);
+        if (part->kind == TV_TERM_WRAP)
+            plain =
+                tv_add(plain, tv_times(tv_subtract(part->arguments[0], part), tv_coefficient(address, i)));
+    }
+    return plain;
+}
+
 TvTerms tv_find_coordinates(const TvPlaceInArray *place) {
     const TvArray *array = place->array;
     const TvElement *element = place->element;
     TvLogic *logic = place->origin->logic;
-    TvSplit base =
-        tv_split_by_number(tv_times(tv_subtract(element->address, place->origin), 8), element->bits);
+    const bool is_flat =
+        array->stride.count == 1 && (tv_is_value(array->stride.items[0], 1) || array->contiguity);
+    TvTerm address = place->may_wrap && !is_flat ? without_wraps(element->address) : element->address;
+    TvSplit base = tv_split_by_number(tv_times(tv_subtract(address, place->origin), 8), element->bits);
     TvTerms found = {0};
     TV_EACH (stride, array->stride)
         tv_terms_append(logic->arena, &found, TV_TERMS(tv_number(logic, 0), *stride));

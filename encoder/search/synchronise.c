@@ -208,8 +208,7 @@ bool tv_prove_synchronised(TvEncoding *encoding, TvPair *pair) {
     const TvTerms hint = tv_guesses_as_hint(encoding, accepted);
     tv_store(&tv_search_state(encoding->logic)->covers, tv_all(encoding->logic, pair->race.formulas),
              tv_duplicate(encoding->arena, &hint, 1, sizeof hint));
-    if (!tv_is_synchronised(encoding, &pair->a, &pair->b, pair->kind, pair->race))
-        return false;
+
     const TvRuleGuess last =
         accepted.count ? accepted.items[accepted.count - 1] : (TvRuleGuess){.kind = TV_RULE_FLAG};
     pair->argument = last.kind == TV_RULE_FLAG && last.nesting ? RELAY : ARGUMENTS[last.kind];

@@ -3,6 +3,7 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
+#include "encoder/search/instances.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
@@ -315,8 +316,7 @@ static bool has_same_tile(const TvAccess *a, const TvAccess *b) {
 /* A lane that the load masks is stored, or a whole tile that it masks is while the block stores anything. */
 static TvTerm exposure_of(TvEncoding *encoding, TvAccess *load, TvAccess *store) {
     const TvInstance read = tv_new_instance(encoding, load);
-    TvInstance written =
-        tv_instance_on_side(encoding, store, ++encoding->logic->side_count, read.place, TV_GRID_AXES);
+    TvInstance written = tv_new_instance_in_block(encoding, store, &read);
     TvTerm is_exposed = tv_and(tv_at(&read, tv_resolve(encoding, tv_reached(encoding, load->op))),
                                tv_does_run(encoding, &written));
     if (has_same_tile(load, store) && load->iterations.count == store->iterations.count)

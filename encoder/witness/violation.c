@@ -22,7 +22,8 @@ static TvViolation *find(const TvFalsifier *falsifier, TvViolationKind kind, con
 
 /* A lane that breaks `inbounds`, or has a stray index, is reported as that, wherever it lands. */
 TvViolation *tv_violation_of(const TvFalsifier *falsifier, const TvHazard *hazard) {
-    TvViolation *own = find(falsifier, tv_violation_kind_of(hazard), hazard);
+    const TvViolationKind kind = hazard->kind == TV_LEAVES_ARRAY ? TV_OUT_OF_BOUNDS : TV_BROKEN_ASSUMPTION;
+    TvViolation *own = find(falsifier, kind, hazard);
     if (!own && hazard->kind == TV_DIVIDES_BY_ZERO)
         return find(falsifier, TV_UNDEFINED_VALUE, hazard);
     return own || hazard->kind != TV_LEAVES_ARRAY ? own : find(falsifier, TV_BROKEN_ASSUMPTION, hazard);

@@ -3,7 +3,6 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/instance.h"
 #include "encoder/check/launch.h"
-#include "encoder/check/token.h"
 #include "encoder/search/hints.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/solver.h"

@@ -15,27 +15,27 @@ enum { ROUNDS = 4, GUESSES_PER_ROUND = 60, WORK = 2000000, STORE_OF_LOCK = 2, LO
 /* A kernel of tests/corpus/protocols, with one word replaced throughout if `from` is set. */
 typedef struct {
     const char *stem, *from, *to;
-} Kernel;
+} Variant;
 
-static const Kernel RACY[] = {{"lock", "acquire", "relaxed"},
-                              {"last_block", "acq_rel", "release"},
-                              {"last_block", "acq_rel", "acquire"},
-                              {"semaphore", "acquire", "relaxed"},
-                              {.stem = "barrier_short"},
-                              {.stem = "chain_skipping"},
-                              {.stem = "gather_short"},
-                              {.stem = "gather_tile_any"},
-                              {.stem = "last_block_early_reset"},
-                              {.stem = "last_block_idle_arrives"},
-                              {.stem = "last_block_twice"},
-                              {.stem = "lock_after_unlock"},
-                              {.stem = "lock_dirty"},
-                              {.stem = "lock_double_unlock"},
-                              {.stem = "lock_loser_unlocks"},
-                              {.stem = "lock_third_value"},
-                              {.stem = "once_busy"},
-                              {.stem = "reserve_reclaimed"},
-                              {.stem = "reserve_refunded"}};
+static const Variant RACY[] = {{"lock", "acquire", "relaxed"},
+                               {"last_block", "acq_rel", "release"},
+                               {"last_block", "acq_rel", "acquire"},
+                               {"semaphore", "acquire", "relaxed"},
+                               {.stem = "barrier_short"},
+                               {.stem = "chain_skipping"},
+                               {.stem = "gather_short"},
+                               {.stem = "gather_tile_any"},
+                               {.stem = "last_block_early_reset"},
+                               {.stem = "last_block_idle_arrives"},
+                               {.stem = "last_block_twice"},
+                               {.stem = "lock_after_unlock"},
+                               {.stem = "lock_dirty"},
+                               {.stem = "lock_double_unlock"},
+                               {.stem = "lock_loser_unlocks"},
+                               {.stem = "lock_third_value"},
+                               {.stem = "once_busy"},
+                               {.stem = "reserve_reclaimed"},
+                               {.stem = "reserve_refunded"}};
 
 static struct {
     TvDice dice;
@@ -45,7 +45,7 @@ static struct {
     TvTerms answer;
 } liar;
 
-static const TvProblem *problem_of(Kernel kernel) {
+static const TvProblem *problem_of(Variant kernel) {
     const char *path = tv_format(test_arena, "tests/corpus/protocols/%s", kernel.stem);
     char *dump = tv_format(test_arena, "%s", tv_test_read_file(tv_format(test_arena, "%s.tir", path), NULL));
     for (char *word; kernel.from && (word = strstr(dump, kernel.from));)
@@ -86,7 +86,7 @@ static TvTerms scripted(const TvRequest *request) {
     return liar.answer.count && request->kind == liar.kind ? liar.answer : tv_find_hint(request);
 }
 
-static TvSmt *pose(Kernel kernel, size_t first, size_t second) {
+static TvSmt *pose(Variant kernel, size_t first, size_t second) {
     liar.answer.count = 0;
     TvSmt *smt = encode(problem_of(kernel), NULL, scripted);
     set_pair(liar.encoding->accesses.items[first], liar.encoding->accesses.items[second], TV_BETWEEN_BLOCKS);
@@ -100,8 +100,8 @@ static TvTerm applies(TvRuleGuess guess) {
 
 /* Block 0 waits for a tile of eight flags, which is access 2, here with no mask, and then loads the data. */
 START_TEST(only_reads_that_exist_are_observed) {
-    TvSmt *smt = pose((Kernel){"gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
-                               " token=%t13 : tile<8xptr<i32>>"},
+    TvSmt *smt = pose((Variant){"gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
+                                " token=%t13 : tile<8xptr<i32>>"},
                       0, 3);
     TvTerm later_side = tv_copy_on_side(liar.encoding->block.items[0], 2);
     const TvTerms answers[] = {TV_TERMS(number(2), number(0), number(7)),
@@ -122,8 +122,28 @@ START_TEST(only_reads_that_exist_are_observed) {
 }
 END_TEST
 
+/* Access 0 stores to the element of `data` that has its block's id. */
+START_TEST(coordinates_count_only_where_they_give_the_address) {
+    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    const TvAccess *store = liar.pair.first;
+    TvTerm id = liar.encoding->block.items[0];
+    const TvArray array = {
+        .shape = TV_TERMS(number(4096)), .stride = TV_TERMS(number(1)), .element_bits = 32};
+    const TvTerms answers[] = {TV_TERMS(id, number(1)), TV_TERMS(number(5), number(1)),
+                               TV_TERMS(number(1), id), TV_TERMS(id)};
+    const TvTerm expected[] = {id->logic->truth, tv_equal(id, number(5)), id->logic->falsehood,
+                               id->logic->falsehood};
+    TvTerms coordinates = {0};
+    liar.kind = TV_HINT_COORDINATES;
+    liar.answer = answers[_i];
+    const TvPlaceInArray place = {&array, &store->footprint.element, store->origin, true};
+    ck_assert_ptr_eq(tv_coordinates_in(liar.encoding, place, &coordinates), expected[_i]);
+    tv_smt_free(smt);
+}
+END_TEST
+
 START_TEST(a_step_is_a_number_other_than_zero) {
-    TvSmt *smt = pose((Kernel){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert(!tv_is_false(applies(guess)));
     guess.value = number(0);
@@ -136,7 +156,7 @@ END_TEST
 
 /* No arrival would have to publish an access whose number none of them has. */
 START_TEST(the_earlier_access_has_a_number) {
-    TvSmt *smt = pose((Kernel){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert_int_eq(tv_refute_with(liar.encoding, &liar.pair, applies(guess), TV_EFFORT_FULL),
                      TV_SATISFIABLE);
@@ -150,8 +170,8 @@ END_TEST
 START_TEST(only_an_acquire_orders) {
     for (int is_relaxed = 0; is_relaxed < 2; is_relaxed++) {
         const bool is_lock = _i == TV_RULE_LOCK;
-        const Kernel lock = {"lock", is_relaxed ? "acquire" : NULL, "relaxed"};
-        const Kernel counter = {"last_block", is_relaxed ? "acq_rel" : NULL, "release"};
+        const Variant lock = {"lock", is_relaxed ? "acquire" : NULL, "relaxed"};
+        const Variant counter = {"last_block", is_relaxed ? "acq_rel" : NULL, "release"};
         TvSmt *smt =
             is_lock ? pose(lock, STORE_OF_LOCK, STORE_OF_LOCK) : pose(counter, 0, LOAD_OF_LAST_BLOCK);
         TvRuleGuess guess = usual_guess((TvRuleKind)_i);
@@ -164,7 +184,7 @@ END_TEST
 
 /* Each `nesting` makes a request of its own. A lock, or a flag turned round, may order the wrong way. */
 START_TEST(a_relay_keeps_its_direction) {
-    TvSmt *smt = pose((Kernel){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((Variant){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     const TvRuleGuess nested[] = {{TV_RULE_COUNT, .first = 99},
                                   usual_guess(TV_RULE_LOCK),
                                   {TV_RULE_FLAG, .is_reversed = true},
@@ -183,7 +203,7 @@ END_TEST
 
 /* Were the writes of two flag instances the same variables, the two would contradict each other too soon. */
 START_TEST(flag_instances_share_no_write) {
-    TvSmt *smt = pose((Kernel){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((Variant){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     TvTerm first = applies((TvRuleGuess){.kind = TV_RULE_FLAG});
     TvRuleScope scope = tv_scope_after(liar.encoding, tv_not(first));
     TvTerm second =
@@ -201,7 +221,7 @@ static TvTerm any_term(void) {
     TvEncoding *encoding = liar.encoding;
     TvAccess *access = encoding->accesses.items[tv_roll(&liar.dice, encoding->accesses.count)];
     const TvInstance instance = tv_instance_on_side(
-        encoding, access, tv_one_in(&liar.dice, 6) ? 2 : tv_roll(&liar.dice, 2), (TvTerms){0}, 0);
+        encoding, access, tv_one_in(&liar.dice, 6) ? 2 : tv_roll(&liar.dice, 2), (TvTerms){0});
     TvTerm term = tv_constant(encoding, tv_between(&liar.dice, -1, 3));
     switch (tv_roll(&liar.dice, 8)) {
     case 0: return tv_add(term, instance.place.items[0]);
@@ -341,7 +361,7 @@ END_TEST
 
 /* So the test above does not pass merely because the liar can prove nothing. */
 START_TEST(some_guess_proves_a_true_lock) {
-    const TvProblem *problem = problem_of((Kernel){.stem = "lock"});
+    const TvProblem *problem = problem_of((Variant){.stem = "lock"});
     TvRace pair = {.kind = TV_BETWEEN_BLOCKS, .second.block.id = {1}};
     TV_EACH (op, problem->entry->ops)
         if ((*op)->code == TV_OP_STORE_PTR_TKO && (*op)->attributes.ordering == TV_WEAK)
@@ -358,6 +378,7 @@ int main(void) {
     tcase_add_loop_test(tests, no_guess_proves_a_race_away, 0, TV_COUNT_OF(RACY));
     tcase_add_test(tests, some_guess_proves_a_true_lock);
     tcase_add_loop_test(tests, only_reads_that_exist_are_observed, 0, 7);
+    tcase_add_loop_test(tests, coordinates_count_only_where_they_give_the_address, 0, 4);
     tcase_add_test(tests, a_step_is_a_number_other_than_zero);
     tcase_add_loop_test(tests, only_an_acquire_orders, TV_RULE_LOCK, TV_RULE_COUNT + 1);
     tcase_add_test(tests, the_earlier_access_has_a_number);
