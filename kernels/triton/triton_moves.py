@@ -37,3 +37,12 @@ def triton_kv_scatter(
         return
     cols = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
     tl.store(cache + slot * width + cols, tl.load(new + token * width + cols, mask=cols < width), mask=cols < width)
+
+
+@export(x=F32, out=F32, TILE=32)
+def triton_transpose(x: tl.tensor, out: tl.tensor, m: tl.tensor, n: tl.tensor, TILE: tl.constexpr) -> None:
+    """Through tensor descriptors, which drop what lies past an edge."""
+    source = tl.make_tensor_descriptor(x, [m, n], [n, 1], [TILE, TILE])
+    target = tl.make_tensor_descriptor(out, [n, m], [m, 1], [TILE, TILE])
+    row, col = tl.program_id(0) * TILE, tl.program_id(1) * TILE
+    target.store([col, row], tl.trans(source.load([row, col])))
