@@ -102,7 +102,8 @@ void tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extens
     const char *params = params_of(draft);
     Drafts siblings = find_siblings(draft, extension);
     TV_EACH (sibling, siblings) {
-        if (strcmp(params_of(sibling), params) != 0)
+        /* Triton drops a parameter that is 1 or None. A clause that then names nothing is left out. */
+        if (!draft->entry->triton && strcmp(params_of(sibling), params) != 0)
             continue;
         for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
             carry_key(draft, sibling, launched, memory_keys[i], TV_ADD_ITEM);

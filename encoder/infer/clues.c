@@ -267,6 +267,28 @@ static void read_guard(ClueFinder *finder, TvIndexSources index, TvIndexSources 
     }
 }
 
+/* In `logits + row * pitch + label`, the label runs over what the lanes of a row do, or else over the pitch.
+ */
+static void read_column(ClueFinder *finder, const TvOp *op, TvIndexSources array) {
+    const TvValue *target = op->roles.target;
+    const char *scale = scale_of(finder, target, array);
+    size_t param = 0;
+    if (!(finder->sources[target->id] & TV_BLOCK_SOURCES) || !scale || strcmp(scale, "1") != 0 ||
+        !tv_find_owner(finder->problem, finder->roots, op, &param) ||
+        !tv_has_exact_length(finder->problem, &finder->problem->params.items[param]))
+        return;
+    const size_t known = finder->clues.all.count;
+    for (size_t i = 0; i < known; i++) {
+        const TvClue clue = finder->clues.all.items[i];
+        if (clue.kind == TV_CLUE_LIMIT && !(clue.sources & (contents | TV_BLOCK_SOURCES)))
+            add(finder, (TvClue){TV_CLUE_TARGET, array, .text = clue.text});
+    }
+    for (int axis = 0; axis < TV_GRID_AXES && finder->clues.all.count == known; axis++)
+        if (finder->sources[target->id] & tv_block_source(axis))
+            add(finder,
+                (TvClue){TV_CLUE_TARGET, array, .text = scale_of(finder, target, tv_block_source(axis))});
+}
+
 static TvIndexSources *find_locators(ClueFinder finder) {
     const TvFunction *entry = finder.problem->entry;
     finder.follows_addresses = true;
@@ -301,5 +323,9 @@ TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *cons
         for (size_t side = 0;
              (*op)->code == TV_OP_CMPI && (*op)->attributes.comparison > TV_NOT_EQUAL && side < 2; side++)
             read_guard(&finder, of_operand(&finder, *op, side), of_operand(&finder, *op, 1 - side));
+    TV_EACH (op, problem->entry->ops)
+        for (TvIndexSources rest = tv_op_is_access(*op) ? of_address(&finder, *op) & contents : 0; rest;
+             rest &= rest - 1)
+            read_column(&finder, *op, rest & (~rest + 1));
     return finder.clues;
 }
