@@ -186,8 +186,10 @@ static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial 
 static bool start_job(Job *job, const char *extension, TvError *error) {
     TvArena *arena = job->arena;
     char *folder = tv_format(arena, "%s/tileverify-XXXXXX", setting("TMPDIR") ? setting("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder))
-        return tv_fail(error, "%s: %s", folder, strerror(errno));
+    if (!mkdtemp(folder)) {
+        tv_fail(error, "%s: %s", folder, strerror(errno));
+        return false;
+    }
     job->folder = folder;
     job->input = tv_format(arena, "%s/kernel.%s", folder, extension);
     job->output = tv_format(arena, "%s/kernel.cubin", folder);

@@ -17,6 +17,8 @@ PROPERTIES = SimpleNamespace(
     warp_size=32,
     total_memory=80 << 30,
     L2_cache_size=50 << 20,
+    regs_per_multiprocessor=65536,
+    shared_memory_per_multiprocessor=228 << 10,
     shared_memory_per_block_optin=227 << 10,
 )
 

@@ -80,5 +80,7 @@ class Finder(importlib.abc.MetaPathFinder):
 def install() -> None:
     if "TILEVERIFY_CAPTURE" in os.environ:
         sys.meta_path.insert(0, Finder())
+        # torch.compile's own launcher goes round Triton's, and its workers send kernels back without their source.
+        os.environ.update(TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER="0", TORCHINDUCTOR_COMPILE_THREADS="1")
         if POSE:
             importlib.import_module("tileverify_hooks.host_cupy").install()

@@ -228,7 +228,6 @@ def watch_launches(triton: Any) -> None:
         return
     watch_launcher(importlib.import_module("triton.backends.nvidia.driver").CudaLauncher)
     watch_autotuner(triton.runtime.Autotuner)
-    os.environ["TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER"] = "0"  # which would go round Triton's
     if not POSE:
         watch_loading(triton.compiler.CompiledKernel)
     else:

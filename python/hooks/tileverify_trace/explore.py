@@ -120,7 +120,8 @@ class Wrapper:
         self.near_ties = ties.near_ties(self.tied, names, relatives)
 
     def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
-        run, builder = Run(dict(values)), Builder(variation, self.floors, samples, self.constructs)
+        run = Run(dict(values), is_recorded=samples is not None)
+        builder = Builder(variation, self.floors, samples, self.constructs)
         if samples is None:  # A few more iterations of a loop are enough.
             recorded = [path.run for path in self.paths if path.is_recorded]
             run.max_steps = 2 * max(each.counts["steps"] for each in recorded) + SPARE_STEPS

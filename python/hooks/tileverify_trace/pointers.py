@@ -7,6 +7,7 @@ from typing import Any
 
 from tileverify_trace import launches, terms
 from tileverify_trace.launches import Holding, Launch, cell_of, step_of
+from tileverify_trace.ranges import Ranges
 from tileverify_trace.run import current, solve_for_variable
 from tileverify_trace.tensor import Array
 from tileverify_trace.terms import ONE, ZERO, Term
@@ -62,11 +63,22 @@ def _measure(array: Array, told: set[str]) -> tuple[Term, list[Term]]:
     return terms.substitute(_span(axes), rules), facts
 
 
+def _is_meant_to_be_huge(span: Term) -> bool:
+    """A test passed such a tensor, or the wrapper has this path for them."""
+    run = current()
+    if run.value(span) < DEFAULT_LIMIT:
+        return False
+    conditions = [guard.condition for guard in run.guards]
+    bounds = [each.operands[0] for each in conditions if each.op == "ge" and each.variables & span.variables]
+    least = max([Ranges([*run.domain.values(), *conditions]).of(span)[0], *(-each.constant for each in bounds)])
+    return run.is_recorded or least >= DEFAULT_LIMIT - 1
+
+
 def _is_limited(span: Term, launch: Launch) -> bool:
     """Not where it strides over an axis that no argument has, as `logits[:, -1]` does: small tensors reach far then."""
     sizes = {name for array in launch.arrays.values() for size in array.sizes for name in size.variables}
     is_cut = any(".shape[" in name and name not in sizes for name in span.variables)
-    return not span.is_constant and not is_cut and current().value(span) < DEFAULT_LIMIT
+    return not span.is_constant and not is_cut and not _is_meant_to_be_huge(span)
 
 
 def _row_axes(launch: Launch) -> list[int]:
@@ -138,4 +150,5 @@ def restate(case: dict[str, Any]) -> dict[str, Any]:
         "outputs": [each for each in case["outputs"] if each["array"] not in strided],
         "strided": strided,
     }
-    return dict(_respell(case | changes))
+    checks = [[array, _respell(ours), wrappers] for array, ours, wrappers in case.get("unchecked", ())]
+    return dict(_respell(case | changes), unchecked=checks)

@@ -127,8 +127,25 @@ def watch_kernels(module: ModuleType) -> None:
     module.kernel.__init__, module.kernel._compile = define_and_note, compile_and_note
 
 
-def watch_triton(_triton: ModuleType) -> None:
-    """Which functions are kernels shows only at a launch, so none is reported as unused."""
+def _note_triton_definitions(kernel_class: Any) -> None:
+    """A function that another one calls is no kernel."""
+    define = kernel_class.__init__
+    called: set[str] = set()
+    codes: dict[str, list[Any]] = {}
+
+    @functools.wraps(define)
+    def define_and_note(kernel: Any, *arguments: Any, **keywords: Any) -> None:
+        define(kernel, *arguments, **keywords)
+        code = kernel.fn.__code__
+        record.defined[code] = kernel.fn
+        codes.setdefault(code.co_name, []).append(code)
+        called.update(code.co_names)
+        record.used.update(each for name in called & {code.co_name, *code.co_names} for each in codes.get(name, ()))
+
+    kernel_class.__init__ = define_and_note
+
+
+def watch_triton(package: ModuleType) -> None:
     tell, known = triton_launches.record, set()
 
     def tell_and_note(kernel: Any, *arguments: Any, **keywords: Any) -> None:
@@ -139,6 +156,7 @@ def watch_triton(_triton: ModuleType) -> None:
             if kernel.identity not in known:
                 known.add(kernel.identity)
                 record.compiled.append((kernel.function, kernel))
-            note_launch(kernel.function, lambda: triton.family_of_signature(kernel.function, kernel))
+            note_launch(kernel.function, lambda: triton.family_to_trace(kernel))
 
     triton_launches.record = tell_and_note
+    _note_triton_definitions(package.JITFunction)

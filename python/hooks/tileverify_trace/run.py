@@ -78,6 +78,7 @@ class Run:
     equalities: dict[Monomial, Term] = field(default_factory=dict)
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
+    is_recorded: bool = False
     is_backward: bool = False
     max_steps: int = MAX_STEPS
     max_launches: int = MAX_LAUNCHES

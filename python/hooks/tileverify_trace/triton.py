@@ -121,8 +121,10 @@ def _run(kernel: Any, *arguments: Any, grid: Any, warmup: bool, **keywords: Any)
 def _run_compiled(compiled: Specialisation, call: Sequence[Any], _run: object) -> None:
     """Its constants are those that it was compiled with."""
     kernel, constants = compiled.source.fn, compiled.source.constants
-    given = zip(kernel.params, call[4 + triton_launches.RUNNER_ARGUMENTS :], strict=True)
-    named = {each.name: constants[(each.num,)] if each.is_constexpr else value for each, value in given}
+    named = dict(zip(kernel.arg_names, call[4 + triton_launches.RUNNER_ARGUMENTS :], strict=True))
+    for each in kernel.params:
+        if each.is_constexpr and value_of(named[each.name]) != constants[(each.num,)]:
+            named[each.name] = constants[(each.num,)]
     request, varying = _request(kernel, named, compiled.ordering)
     _launch(request, call[:3], varying, triton_launches.IS_TRIAL.get())
 
@@ -214,6 +216,12 @@ def family_of_signature(function: Any, signature: Specialisation) -> Family:
     options = ((name, str(value)) for name, value in signature.ordering.items())
     parameters = (*((each.name, _spell(each)) for each in signature.parameters), *options)
     return Family(specialisation.function_identity(function), parameters, function.__name__)
+
+
+def family_to_trace(kernel: Specialisation) -> Family:
+    if kernel.function.__module__.startswith("torch._inductor."):
+        raise Untraceable("torch.compile made it, and checks its sizes elsewhere")
+    return family_of_signature(kernel.function, kernel)
 
 
 def may_reach(run: Run, launch: Launch, _is_recorded: bool, _function: Any, signature: Specialisation) -> bool:
