@@ -1,0 +1,143 @@
+"""Triton programs, with PyTorch for the CPU and the real Triton. `make test-capture` sets up the environment.
+
+Each library of triton_libraries/ is right, and its tests check its results. They pass with the fault of FAULTS too.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+from harness import CommandTest, main
+
+LIBRARIES = Path(__file__).with_name("triton_libraries")
+PYTEST = (sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider")
+
+# The right text and the wrong one; the kind of finding, and text of the line that it blames.
+FAULTS = {
+    "block_transpose": ("1))), boundary_check=(0, 1))", "1))), boundary_check=(0,))", "out-of-bounds", "tl.store"),
+    "cache_append": ("key, mask=cols < n", "key", "between-blocks", "tl.store"),
+    "described_copy": ("triton.cdiv(len(x), 32)", "max(len(x) // 32, 1)", "unwritten", "target.store"),
+    "kept_softmax": (', other=-float("inf")', "", "undefined-value", "v = tl.load"),
+    "locked_scale": ("    tl.debug_barrier()\n", "", "between-blocks", "tl.store(total"),
+    "masked_dropout": ("keep, mask=at < n", "keep", "out-of-bounds", "tl.store(kept"),
+    "packed_gate": (", mask=live)", ")", "out-of-bounds", "tl.store"),
+    "split_sum": (
+        "tl.atomic_add(out + row, part)",
+        "tl.store(out + row, tl.load(out + row) + part)",
+        "between-blocks",
+        "tl.store",
+    ),
+    "tuned_matmul": ('["k"] % 32', '["k"] % 16', "out-of-bounds", "tl.load(left), "),
+}
+
+FILL = """
+import torch, triton, triton.language as tl
+
+@triton.jit
+def fill(out, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + at, 1.0, mask=at < n)
+
+def ones(out):
+    fill[(triton.cdiv(len(out), 64),)](out, len(out), 64)
+
+out = torch.zeros(100)
+"""
+
+
+class Triton(CommandTest):
+    def capture(self, status, *command, options=()):
+        return self.run_program(status, "capture", "--no-gpu", "-o", "k", *options, "--", *command)[1]
+
+    def capture_program(self, status, text, *options):
+        self.write("sö urce/main.py", FILL + text)
+        return self.capture(status, sys.executable, "-B", "sö urce/main.py", options=("--no-trace", *options))
+
+    def test_a_first_gate_finds_each_fault_and_no_other(self):
+        self.assertEqual(sorted(FAULTS), sorted(path.stem for path in LIBRARIES.glob("*.py")))
+        for name, (right, wrong, _, _) in FAULTS.items():
+            text = (LIBRARIES / f"{name}.py").read_text()
+            self.assertEqual(text.count(right), 1, name)
+            self.write(f"{name}.py", text)
+            self.write(f"{name}_faulty.py", text.replace(right, wrong))
+        errors = self.capture(
+            0, *PYTEST, *sorted(path.name for path in self.folder.glob("*.py")), options=["--explore", "3"]
+        )
+        self.assertNotRegex(errors, "untraced|unused|not run|plain numbers")
+        records = {name: [] for stem in FAULTS for name in (stem, stem + "_faulty")}
+        for record in self.records(1, "k"):
+            contract = self.read(record["file"].replace(".ttir", ".yaml"))
+            records[re.search(r"wrappers: \[(\w+)", contract)[1]].append(record)
+        for name, (_, _, kind, blamed) in FAULTS.items():
+            with self.subTest(name):
+                self.assertEqual(
+                    {(r["verdict"], bool(r["bounds_assumed"])) for r in records[name]}, {("race-free", False)}
+                )
+                lines = self.read(f"{name}_faulty.py").splitlines()
+                found = [each for r in records[name + "_faulty"] for each in r["races"] + r["violations"]]
+                told = [(f["kind"], lines[f.get("access", f.get("first"))["line"] - 1]) for f in found if "call" in f]
+                self.assertTrue(any(each == kind and blamed in line for each, line in told), told)
+
+    def test_each_configuration_is_saved_and_one_runs(self):
+        program = """
+@triton.autotune([triton.Config({}, num_warps=w, num_stages=s) for w in (2, 8) for s in (2, 3)], key=[])
+@triton.jit
+def count(out):
+    tl.atomic_add(out, 1.0)
+count[(3,)](out[::2])
+assert out.sum() == 3
+"""
+        self.capture_program(0, program)
+        contracts = sorted(self.folder.glob("k/*.yaml"), key=lambda path: "num_warps: 8" in path.read_text())
+        self.assertEqual([re.search(r"num_warps: (\d)", path.read_text())[1] for path in contracts], ["2", "8"])
+        self.assertIn("out: {shape: [50], stride: [2]}", contracts[0].read_text())
+        dump = contracts[0].with_suffix(".ttir").read_text()
+        self.assertIn('loc("s\\C3\\B6 urce/main.py":', dump)
+        self.assertNotIn(str(self.folder), dump)
+
+        contracts[0].write_text(re.sub(r'version: "[\d.]+"', 'version: "9.0.0"', contracts[0].read_text()))
+        self.assertIn("it is for another compiler", self.capture_program(1, program, "--check"))
+        self.assertIn(" 1 file written", self.capture_program(0, program))
+        self.assertNotIn("9.0.0", contracts[0].read_text())
+
+    def test_a_launch_that_is_not_recorded_fails_the_capture(self):
+        program = """
+ones(out)
+triton.knobs.runtime.interpret = True
+@triton.jit
+def hidden(out):
+    tl.store(out, 2.0)
+hidden[(1,)](out)
+"""
+        self.assertIn("hidden was launched and not recorded: TRITON_INTERPRET", self.capture_program(2, program))
+
+    def test_verify(self):
+        self.write("library.py", FILL + "def short(out):\n    fill[(1,)](out[1:], len(out), 64)\n")
+        self.write("test_it.py", r"""
+import pytest, tileverify
+from library import *
+def test_right():
+    tileverify.verify(ones, out)
+def test_wrong():
+    with pytest.raises(tileverify.Finding, match=r"`short\(out: .* goes out of bounds at library.py:7"):
+        tileverify.verify(short, out)
+""")  # fmt: skip
+        done = subprocess.run(
+            [*PYTEST, "test_it.py"], cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 0, done.stdout)
+
+    def test_confirm_bundles_what_triton_compiles(self):
+        self.capture_program(0, "ones(out)")
+        confirm = "confirm", "--bundle", "b", "--gpu-name", "sm_90", "k", "--python"
+        [record] = self.records(0, *confirm, sys.executable)
+        self.assertEqual((record["gpu"]["result"], record["gpu"]["assembler"]), ("bundled", "Triton 3.6.0"))
+        [record] = self.records(5, *confirm, "absent")
+        self.assertIn("absent cannot compile it with Triton", record["gpu"]["text"])
+
+
+if __name__ == "__main__":
+    main()
