@@ -28,7 +28,7 @@ $(TORCH)/installed: tests/capture/requirements.txt kernels/requirements.txt
 	@touch $@
 
 .PHONY: test-capture
-test-capture: $(PROGRAM) $(TORCH)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python
+test-capture: $(PROGRAM) $(TORCH)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python and Triton
 	$(TORCH)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps .
 	@for test in tests/capture/test_*.py; do \
 	    TILEVERIFY=$(abspath $(TORCH))/bin/tileverify $(TORCH)/bin/python -B $$test || exit; \
