@@ -148,5 +148,6 @@ include shims/shims.mk
 include tests/fuzz/fuzz.mk
 include tests/soak/soak.mk
 include tests/litmus/litmus.mk
+include tests/planted/planted.mk
 
 -include $(ALL_SOURCES:%.c=$(BUILD)/%.d)
