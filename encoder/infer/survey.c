@@ -149,7 +149,10 @@ static void add_slots(TvSurvey *survey, const bool *matters, TvQuantityKind kind
     }
 }
 
+/* Only the bounds depend on them. */
 static void add_lengths(TvSurvey *survey, bool of_written) {
+    if (!(survey->options->checks & TV_CHECK_BOUNDS))
+        return;
     for (size_t param = 0; param < survey->problem->params.count; param++) {
         const TvParam *pointer = &survey->problem->params.items[param];
         if (tv_has_exact_length(survey->problem, pointer) && survey->roles[param].is_accessed &&
