@@ -2,10 +2,9 @@
 
 #include "encoder/cases.h"
 #include "encoder/combine.h"
+#include "encoder/search/budgets.h"
 #include "model/allowed.h"
 #include "model/host.h"
-
-enum { MAX_ALTERNATIVES = 64 };
 
 static size_t count_alternatives(const TvExpr *expr) {
     return expr->kind == TV_EXPR_OR
@@ -26,7 +25,7 @@ const TvClause *tv_find_disjunction(const TvProblem *problem) {
         if (clause->source == TV_FROM_HOST && problem->host && count > 1 &&
             tv_traced_case(problem, first_of(problem, clause->expr)))
             return clause;
-        if (count > (found ? count_alternatives(found->expr) : 1) && count <= MAX_ALTERNATIVES)
+        if (count > (found ? count_alternatives(found->expr) : 1) && count <= TV_CASE_MAX_ALTERNATIVES)
             found = clause;
     }
     return found;

@@ -11,6 +11,7 @@
 #include "encoder/describe.h"
 #include "encoder/hardware/hardware.h"
 #include "encoder/search/annotations.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
 #include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
@@ -19,16 +20,6 @@
 #include "encoder/values/convince.h"
 #include "encoder/values/search.h"
 #include "encoder/witness/violation.h"
-
-/* In Z3's units of work. Each phase has its own budget, so that a hard proof leaves some for the search. */
-enum {
-    PROOF_WORK = 5000000,
-    OPEN_PAIRS_WORK = 9000000,
-    WITNESS_SEARCH_WORK = 1500000,
-    EXTRA_WORK = 500000,
-    WORK_AFTER_RACE = 200000
-};
-enum { MAX_FALSIFIED_PAIRS = 12, MAX_SAMPLED_PAIRS = 3, FIRST_SAMPLES = 24, LAST_SAMPLES = 120 };
 
 typedef struct {
     const TvCase *judged;
@@ -133,12 +124,12 @@ static void press_open_pairs(Attempt *attempt) {
     bool falsifies = !attempt->judged->options->proof_only && has_open_pair(attempt);
     bool is_hard = tv_uses_release_and_acquire(attempt->encoding);
     if (falsifies && is_hard)
-        tv_sample_schedules(&attempt->falsifier, FIRST_SAMPLES);
+        tv_sample_schedules(&attempt->falsifier, TV_PAIRS_FIRST_SAMPLES);
     int sampled = 0;
     TV_EACH (pair, attempt->obligations.pairs)
         if (falsifies && is_open(*pair) && (*pair)->answer == TV_UNDECIDED &&
-            !tv_has_race(&attempt->falsifier, *pair) && sampled++ < MAX_SAMPLED_PAIRS) {
-            tv_sample_launches(&attempt->falsifier, *pair, FIRST_SAMPLES);
+            !tv_has_race(&attempt->falsifier, *pair) && sampled++ < TV_PAIRS_MAX_SAMPLED_PAIRS) {
+            tv_sample_launches(&attempt->falsifier, *pair, TV_PAIRS_FIRST_SAMPLES);
             is_hard = true;
         }
     TvFalsifier recorded = {.encoding = attempt->encoding,
@@ -146,8 +137,8 @@ static void press_open_pairs(Attempt *attempt) {
                             .checks = attempt->falsifier.checks};
     if (falsifies && is_hard && !is_decided(attempt))
         tv_replay_recorded_launches(&recorded);
-    set_budget(attempt,
-               is_decided(attempt) || is_decided_by(attempt, &recorded) ? WORK_AFTER_RACE : OPEN_PAIRS_WORK);
+    set_budget(attempt, is_decided(attempt) || is_decided_by(attempt, &recorded) ? TV_PAIRS_WORK_AFTER_RACE
+                                                                                 : TV_PAIRS_OPEN_WORK);
     TV_EACH (each, attempt->obligations.pairs) {
         TvPair *pair = *each;
         if (is_open(pair) && !tv_has_race(&recorded, pair) && !tv_has_race(&attempt->falsifier, pair))
@@ -161,7 +152,7 @@ static void press_open_pairs(Attempt *attempt) {
 
 /* False if the encoding turned out to be wrong on the way. */
 static bool prove(Attempt *attempt) {
-    set_budget(attempt, PROOF_WORK);
+    set_budget(attempt, TV_PAIRS_PROOF_WORK);
     encode(attempt);
     if (attempt->encoding->unsupported)
         return true;
@@ -169,7 +160,7 @@ static bool prove(Attempt *attempt) {
         return false;
     /* Wait loops make the paths long. */
     if (tv_uses_release_and_acquire(attempt->encoding))
-        set_budget(attempt, 2 * (uint64_t)PROOF_WORK);
+        set_budget(attempt, 2 * (uint64_t)TV_PAIRS_PROOF_WORK);
     tv_state_ticket_rule(attempt->encoding);
     attempt->obligations = tv_list_obligations(attempt->encoding, attempt->judged->options->describe_proof);
     press_open_pairs(attempt);
@@ -185,8 +176,10 @@ static void falsify(Attempt *attempt) {
     size_t searched = 0;
     TV_EACH (pair, attempt->obligations.pairs)
         if (is_open(*pair) && !tv_has_race(falsifier, *pair) &&
-            searched++ < (is_decided(attempt) ? MAX_SAMPLED_PAIRS : MAX_FALSIFIED_PAIRS)) {
-            set_budget(attempt, (is_decided(attempt) ? WORK_AFTER_RACE : WITNESS_SEARCH_WORK) / searched);
+            searched++ < (is_decided(attempt) ? TV_PAIRS_MAX_SAMPLED_PAIRS : TV_PAIRS_MAX_FALSIFIED_PAIRS)) {
+            set_budget(attempt,
+                       (is_decided(attempt) ? TV_PAIRS_WORK_AFTER_RACE : TV_PAIRS_WITNESS_SEARCH_WORK) /
+                           searched);
             tv_falsify_pair(falsifier, *pair);
             searched -= attempt->judged->options->is_exhaustive && tv_has_race(falsifier, *pair);
         }
@@ -194,17 +187,17 @@ static void falsify(Attempt *attempt) {
     searched = 0;
     TV_EACH (pair, attempt->obligations.pairs)
         if (is_open(*pair) && !tv_has_unaccepted_race(falsifier, *pair) && needs_race(attempt) &&
-            searched++ < MAX_SAMPLED_PAIRS) {
+            searched++ < TV_PAIRS_MAX_SAMPLED_PAIRS) {
             for (int fixing = 0; fixing < TV_FIXING_ATTEMPTS && needs_race(attempt); fixing++) {
-                set_budget(attempt, EXTRA_WORK);
+                set_budget(attempt, TV_PAIRS_EXTRA_WORK);
                 tv_falsify_with_factors_fixed(falsifier, *pair, fixing);
             }
             if (needs_race(attempt))
-                tv_sample_launches(falsifier, *pair, LAST_SAMPLES);
+                tv_sample_launches(falsifier, *pair, TV_PAIRS_LAST_SAMPLES);
         }
     if (needs_race(attempt))
         tv_replay_recorded_launches(falsifier);
-    set_budget(attempt, EXTRA_WORK);
+    set_budget(attempt, TV_PAIRS_EXTRA_WORK);
     if (needs_race(attempt))
         tv_replay_small_launches(falsifier);
     falsifier->obstacle = obstacle;
@@ -338,7 +331,7 @@ static bool conclude(Attempt *attempt) {
                                 "every view index is in its index space, or is one that the assembler masks",
                                 true);
         }
-    set_budget(attempt, EXTRA_WORK);
+    set_budget(attempt, TV_PAIRS_EXTRA_WORK);
     tv_find_used_premises(encoding, &attempt->obligations);
     if (options->describe_proof)
         tv_describe_proof(encoding, &attempt->obligations, &verdict->proof);
@@ -358,7 +351,7 @@ static bool conclude(Attempt *attempt) {
         report_findings(attempt);
         verdict->rest_is_proved = theorem && !fails && !verdict->reason;
     } else if (theorem && !verdict->reason) {
-        set_budget(attempt, WITNESS_SEARCH_WORK);
+        set_budget(attempt, TV_PAIRS_WITNESS_SEARCH_WORK);
         if (attempt->judged->has_launch ||
             tv_has_launch(encoding, !options->proof_only && !attempt->judged->is_part, verdict))
             verdict->outcome = tv_outcome_of(theorem);

@@ -4,8 +4,7 @@
 
 #include "encoder/assumptions.h"
 #include "encoder/combine.h"
-
-enum { BUDGET_HALVINGS = 1 };
+#include "encoder/search/budgets.h"
 
 /* The case's own clause is no assumption of the whole. */
 static TvVerdict judge_case(TvCase part, TvProblem *problem) {
@@ -28,7 +27,7 @@ TvVerdict tv_judge_by_cases(const TvCase *judged, const TvFinding *whole) {
         return whole->verdict;
     tv_enter_split(judged, domain->split);
     TvVerifyOptions options = *judged->options;
-    options.budget_halvings += BUDGET_HALVINGS;
+    options.budget_halvings += TV_CASE_HALVINGS;
     TvCase part = *judged;
     part.options = &options;
     part.has_launch = judged->problem->launches.count > 0;

@@ -3,12 +3,11 @@
 #include "base/text.h"
 #include "encoder/check/launch.h"
 #include "encoder/premises.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/valuation.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/falsify.h"
-
-enum { WORK_PER_PREMISE = 300000 };
 
 /* The launch's sizes and scalars, at the first block, iteration and lane. */
 static TvValuation *valuation_of(TvEncoding *encoding, const TvLaunch *launch) {
@@ -80,7 +79,7 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
 }
 
 static bool contradiction_remains(const TvEncoding *encoding, TvEncodingOptions options) {
-    tv_set_budget(encoding->logic->smt, WORK_PER_PREMISE);
+    tv_set_budget(encoding->logic->smt, TV_VACUITY_WORK_PER_PREMISE);
     TvEncoding *rest = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, options);
     return tv_facts_of(rest->launch)->is_impossible ||
            tv_exhibit_launch(rest, rest->logic->truth) == TV_UNSATISFIABLE;

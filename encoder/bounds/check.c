@@ -8,16 +8,13 @@
 #include "encoder/check/resolve.h"
 #include "encoder/describe.h"
 #include "encoder/fix/bounds.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/violation.h"
 
 #define TV_STAYS_IN_BOUNDS "every access stays in the array that its pointer came from"
-
-/* In Z3's units of work. */
-enum { LISTING_WORK = 5000000, PROOF_WORK = 9000000, WITNESS_SEARCH_WORK = 1500000 };
-enum { FIRST_SAMPLES = 3, LAST_SAMPLES = 40, MAX_FAILED_SEARCHES = 12, MAX_MENDED = 12 };
 
 typedef struct {
     TvFalsifier *falsifier;
@@ -70,7 +67,7 @@ static bool is_proved_either_way(const Checker *checker, const TvHazard *hazard)
 }
 
 static void press(Checker *checker) {
-    set_budget(checker, PROOF_WORK);
+    set_budget(checker, TV_BOUNDS_PROOF_WORK);
     size_t kept = 0;
     TV_EACH (hazard, checker->open)
         if (!hazard->safe || !is_sought(checker, hazard) || !is_proved_either_way(checker, hazard))
@@ -106,13 +103,13 @@ static bool is_broken_on_record(Checker checker) {
 static void falsify_open_hazards(Checker *checker) {
     size_t failed = 0;
     TV_EACH (hazard, checker->open)
-        if (hazard->safe && is_sought(checker, hazard) && failed < MAX_FAILED_SEARCHES) {
-            set_budget(checker, WITNESS_SEARCH_WORK / (failed + 1));
+        if (hazard->safe && is_sought(checker, hazard) && failed < TV_BOUNDS_MAX_FAILED_SEARCHES) {
+            set_budget(checker, TV_BOUNDS_WITNESS_SEARCH_WORK / (failed + 1));
             tv_falsify_hazard(checker->falsifier, hazard);
             failed += !tv_violation_of(checker->falsifier, hazard);
         }
     if (has_sought_hazard(checker))
-        tv_sample_violations(checker->falsifier, LAST_SAMPLES);
+        tv_sample_violations(checker->falsifier, TV_BOUNDS_LAST_SAMPLES);
 }
 
 static void explain(const Checker *checker) {
@@ -122,7 +119,8 @@ static void explain(const Checker *checker) {
     size_t mended = 0;
     TV_EACH (hazard, checker->open) {
         TvViolation *violation = hazard->safe ? tv_violation_of(checker->falsifier, hazard) : NULL;
-        if (violation && !violation->fix && checker->options->suggests_fixes && mended++ < MAX_MENDED)
+        if (violation && !violation->fix && checker->options->suggests_fixes &&
+            mended++ < TV_BOUNDS_MAX_MENDED)
             tv_suggest_for_hazard(encoding, hazard, violation);
     }
 }
@@ -186,7 +184,7 @@ static void list_views_of_pointers(TvEncoding *encoding) {
 void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict) {
     TvEncoding *encoding = falsifier->encoding;
     Checker checker = {falsifier, .options = options};
-    set_budget(&checker, LISTING_WORK);
+    set_budget(&checker, TV_BOUNDS_LISTING_WORK);
     list_masked_indices(encoding);
     list_views_of_pointers(encoding);
     if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
@@ -203,7 +201,7 @@ void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvV
     if (falsifies)
         try_recorded_launches(&checker);
     if (falsifies && has_sought_hazard(&checker))
-        tv_sample_violations(falsifier, FIRST_SAMPLES);
+        tv_sample_violations(falsifier, TV_BOUNDS_FIRST_SAMPLES);
     press(&checker);
     if (falsifies) {
         falsify_open_hazards(&checker);

@@ -2,14 +2,13 @@
 
 #include "encoder/assumptions.h"
 #include "encoder/check/launch.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/violation.h"
 
-enum { RECORD_WORK = 1000000 };
-
 static TvEncoding *encoding_at(TvEncoding *general, const TvLaunch *launch) {
-    tv_set_budget(general->logic->smt, RECORD_WORK);
+    tv_set_budget(general->logic->smt, TV_BOUNDS_RECORD_WORK);
     TvEncoding *encoding =
         tv_encode(general->arena, general->logic->smt, general->problem,
                   (TvEncodingOptions){launch, .is_overwritten = general->options.is_overwritten,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "encoder/check/resolve.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/print.h"
 #include "encoder/search/refute.h"
@@ -12,13 +13,7 @@
 #include "encoder/semantics/encoding.h"
 #include "encoder/vacuity.h"
 
-enum {
-    CANDIDATE_WORK = 150000,
-    MAX_CANDIDATES = 24,
-    MAX_CONDITIONS = 6,
-    LONGEST_TEXT = 140,
-    LARGEST_PLAIN_SIZE = 1 << 20
-};
+enum { LONGEST_TEXT = 140, LARGEST_PLAIN_SIZE = 1 << 20 };
 
 typedef struct {
     TvTerm formula;
@@ -36,7 +31,7 @@ typedef struct {
 
 static bool is_refuted(TvEncoding *encoding, TvQuestion question, TvTerm more) {
     tv_add_conjuncts(&question.formulas, more);
-    tv_set_budget(encoding->logic->smt, CANDIDATE_WORK);
+    tv_set_budget(encoding->logic->smt, TV_MEND_CANDIDATE_WORK);
     return tv_refute(encoding->launch, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
 }
 
@@ -60,7 +55,7 @@ static bool holds_on_record(TvEncoding *encoding, TvTerm formula) {
 static bool mends(BoundsMender *mender, TvTerm condition, TvTerm clause) {
     TvEncoding *encoding = mender->encoding;
     return (!mender->keeps_recorded_launches || holds_on_record(encoding, clause)) &&
-           mender->candidates++ < MAX_CANDIDATES &&
+           mender->candidates++ < TV_MEND_MAX_CANDIDATES &&
            is_refuted(encoding, tv_breach_of(mender->hazard, condition), clause) &&
            !is_refuted(encoding, tv_breach_of(mender->hazard, encoding->logic->falsehood), clause);
 }
@@ -222,7 +217,7 @@ static TvTerms open_conditions(const BoundsMender *mender, TvTerm safe) {
     TV_EACH (condition, conditions)
         if (!is_refuted(mender->encoding, tv_breach_of(mender->hazard, *condition), safe->logic->truth))
             TV_PUSH(safe->logic->arena, open, *condition);
-    return open.count <= MAX_CONDITIONS ? open : (TvTerms){0};
+    return open.count <= TV_MEND_MAX_CONDITIONS ? open : (TvTerms){0};
 }
 
 /* The clauses, each in backquotes; NULL unless together they prove the hazard absent. */
@@ -253,7 +248,7 @@ static bool is_mended_by_wide_indices(TvEncoding *encoding, const TvHazard *haza
     wide.context = NULL;
     wide.array = NULL;
     wide.stays_inside = NULL;
-    tv_set_budget(encoding->logic->smt, CANDIDATE_WORK);
+    tv_set_budget(encoding->logic->smt, TV_MEND_CANDIDATE_WORK);
     TvTerm inside = tv_stays_inside(encoding, &wide);
     return inside && is_refuted(encoding, tv_breach_of(&(TvHazard){.context = wide.context}, inside),
                                 encoding->logic->truth);

@@ -4,9 +4,8 @@
 
 #include "base/text.h"
 #include "encoder/fix/patch.h"
+#include "encoder/search/budgets.h"
 #include "encoder/semantics/encoding.h"
-
-enum { MAX_EDITS = 12, MAX_CLAUSES = 6, BUDGET_HALVINGS = 4 };
 
 typedef struct {
     const TvCase *judged;
@@ -21,7 +20,7 @@ static bool is_proved(const Mender *mender, TvProblem problem) {
     TvCase changed = *mender->judged;
     changed.problem = &problem;
     changed.options = &(TvVerifyOptions){
-        .replay = changed.options->replay, .proof_only = true, .budget_halvings = BUDGET_HALVINGS};
+        .replay = changed.options->replay, .proof_only = true, .budget_halvings = TV_FIX_HALVINGS};
     return tv_try_case(&changed).verdict.outcome == TV_RACE_FREE;
 }
 
@@ -107,7 +106,8 @@ static const char *edits_text(const Mender *mender) {
 static const char *mend_kernel(Mender *mender, TvRaces races) {
     TV_EACH (race, races)
         propose_for_race(mender, race);
-    if (!mender->edits.count || mender->edits.count > MAX_EDITS || !is_proved_with(mender, mender->edits))
+    if (!mender->edits.count || mender->edits.count > TV_FIX_MAX_EDITS ||
+        !is_proved_with(mender, mender->edits))
         return NULL;
     for (size_t i = mender->edits.count; i-- > 0 && mender->edits.count > 1;) {
         TvEdits fewer = {0};
@@ -124,7 +124,7 @@ static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clau
     TvProblem problem = *mender->judged->problem;
     problem.requires.capacity = 0;
     TV_PUSH(mender->arena, problem.requires, (TvClause){text, clause, 0, TV_FROM_CONTRACT});
-    return mender->clauses_tried++ < MAX_CLAUSES && is_proved(mender, problem);
+    return mender->clauses_tried++ < TV_FIX_MAX_CLAUSES && is_proved(mender, problem);
 }
 
 static const char *narrow_grid(Mender *mender, const TvRace *race) {

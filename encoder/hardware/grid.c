@@ -3,12 +3,13 @@
  * batch. */
 #include "encoder/assumptions.h"
 #include "encoder/hardware/checks.h"
+#include "encoder/search/budgets.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/candidate.h"
 #include "model/grid_limit.h"
 
 /* So the driver refuses a launch of a million rows. */
-enum { MOST_ROWS_PER_BLOCK = 16, SEARCH_BUDGET = 1000000 };
+enum { MOST_ROWS_PER_BLOCK = 16 };
 
 static bool counts(TvEncoding *encoding, TvTerm blocks, TvTerm rows) {
     return rows &&
@@ -105,7 +106,7 @@ void tv_check_launch_limit(TvFalsifier *falsifier) {
         if (is_always_refused(encoding) || counts_rows(encoding, axis)) {
             const TvObjective objective = {.formulas = TV_TERMS(is_over(encoding, axis)),
                                            .is_worth_shrinking = true};
-            tv_set_budget(encoding->logic->smt, SEARCH_BUDGET);
+            tv_set_budget(encoding->logic->smt, TV_GRID_SEARCH_BUDGET);
             tv_try_candidates(encoding, &objective, is_refused, &search);
         }
         if (!search.violation)

@@ -1,16 +1,15 @@
 #include "encoder/hardware/hardware.h"
 
 #include "encoder/hardware/checks.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/refute.h"
-
-enum { QUESTION_BUDGET = 600000 };
 
 bool tv_may_hold(TvEncoding *encoding, TvTerm formula) {
     if (tv_is_false(formula))
         return false;
     TvQuestion question = {0};
     tv_add_conjuncts(&question.formulas, formula);
-    tv_set_budget(encoding->logic->smt, QUESTION_BUDGET);
+    tv_set_budget(encoding->logic->smt, TV_HARDWARE_QUESTION_BUDGET);
     return tv_refute(encoding->launch, question, TV_EFFORT_FULL) != TV_UNSATISFIABLE;
 }
 

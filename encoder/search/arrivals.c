@@ -1,8 +1,7 @@
 /* Guesses the step, the total and the numbering of the arrivals at a counter. */
+#include "encoder/search/budgets.h"
 #include "encoder/search/protocol.h"
 #include "encoder/semantics/encoding.h"
-
-enum { MAX_GUESSES = 12 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -61,7 +60,7 @@ static TvTerm for_any_operation(const Counter *count, TvTerm numbering) {
 }
 
 static void add_guess(TvTerms *guesses, TvTerm guess) {
-    if (guess && !tv_terms_contain(*guesses, guess) && guesses->count < MAX_GUESSES)
+    if (guess && !tv_terms_contain(*guesses, guess) && guesses->count < TV_SYNC_MAX_GUESSES)
         TV_PUSH(guess->logic->arena, *guesses, guess);
 }
 

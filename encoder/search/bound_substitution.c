@@ -1,9 +1,8 @@
 /* A flat index is a polynomial in digits, each of which has a bound. A combination would cancel its monomials
  * one by one; this cancels all those of one digit at once, and so reaches any rank. */
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/rows.h"
-
-enum { STEPS = 60 };
 
 typedef struct {
     TvFacts *facts;
@@ -75,5 +74,5 @@ static bool follows_by_bounds(BoundSubstitution *substitution, TvTerm term) {
 }
 
 bool tv_follows_by_bounds(TvFacts *facts, TvTerm term) {
-    return first_digit(term) && follows_by_bounds(&(BoundSubstitution){facts, STEPS}, term);
+    return first_digit(term) && follows_by_bounds(&(BoundSubstitution){facts, TV_SUBSTITUTION_STEPS}, term);
 }

@@ -2,24 +2,18 @@
 
 #include <string.h>
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
 
 /* The one rule: if g > 0, k >= 0 and row >= 0, then
  * g*p >= g*p - k*row. The rest is a bounded search for rows that cancel p's monomials, latest first. */
 
-enum { MAX_DEPTH = 12, STEPS = 400, SIDE_STEPS = 40, LONG_STEPS = 5000 };
-
-/* A combination starts others to learn about the monomials that it meets, and those can meet new ones without
- * end.
- */
-enum { MAX_NESTING = 24, MAX_SIDE_COMBINATIONS = 1000 };
-
 typedef struct {
     TvFacts *facts;
     int steps_left;
     bool was_cut;
-    TvTerm used[MAX_DEPTH + 1];
+    TvTerm used[TV_COMBINATION_MAX_DEPTH + 1];
 } Combination;
 
 /* Where the result reaches the target, a step has been left for sum >= target. */
@@ -29,7 +23,8 @@ static TvInt search_lower_bound(TvFacts *facts, TvTerm term, TvInt target, int s
     TvLogic *logic = facts->logic;
     TvSearchState *state = tv_search_state(logic);
     state->side_combinations = state->nesting ? state->side_combinations + 1 : 0;
-    if (state->nesting == MAX_NESTING || state->side_combinations > MAX_SIDE_COMBINATIONS)
+    if (state->nesting == TV_COMBINATION_MAX_NESTING ||
+        state->side_combinations > TV_COMBINATION_MAX_SIDE_SEARCHES)
         return term->range.low;
     state->nesting++;
     TvSum sum;
@@ -37,8 +32,9 @@ static TvInt search_lower_bound(TvFacts *facts, TvTerm term, TvInt target, int s
     tv_sum_add(&sum, 1, term);
     Combination combination = {.facts = facts, .steps_left = steps, .was_cut = true};
     TvInt best = term->range.low;
-    for (int depth = 1;
-         depth <= MAX_DEPTH && best < target && combination.was_cut && combination.steps_left > 0; depth++) {
+    for (int depth = 1; depth <= TV_COMBINATION_MAX_DEPTH && best < target && combination.was_cut &&
+                        combination.steps_left > 0;
+         depth++) {
         combination.was_cut = false;
         memset(combination.used, 0, sizeof combination.used);
         best = tv_max(best, lower_bound(&combination, &sum, target, depth));
@@ -48,7 +44,8 @@ static TvInt search_lower_bound(TvFacts *facts, TvTerm term, TvInt target, int s
 }
 
 bool tv_is_at_least(TvFacts *facts, TvTerm term, TvInt bound) {
-    return term->range.low >= bound || search_lower_bound(facts, term, bound, SIDE_STEPS) >= bound;
+    return term->range.low >= bound ||
+           search_lower_bound(facts, term, bound, TV_COMBINATION_SIDE_STEPS) >= bound;
 }
 
 static TvInt plain_lower_bound(const TvSum *sum) {
@@ -109,7 +106,7 @@ static void try_row(Combination *combination, Goal *goal, TvTerm row, TvTerm fac
     TvInt wanted = goal->sum->coefficients[goal->at], offered = tv_coefficient_of(row, factor);
     if (!is_open(combination, goal) || offered == 0 || (wanted > 0) != (offered > 0))
         return;
-    for (int i = goal->depth + 1; i <= MAX_DEPTH && !cofactor; i++)
+    for (int i = goal->depth + 1; i <= TV_COMBINATION_MAX_DEPTH && !cofactor; i++)
         if (combination->used[i] == row)
             return;
     combination->used[goal->depth] = row;
@@ -282,7 +279,7 @@ static bool is_not_negative(TvFacts *facts, TvTerm term, int steps) {
 static bool has_short_proof(TvFacts *facts, TvTerm formula) {
     TvTerms parts = tv_arguments(formula);
     if (formula->kind == TV_TERM_NOT_NEGATIVE)
-        return is_not_negative(facts, parts.items[0], STEPS);
+        return is_not_negative(facts, parts.items[0], TV_COMBINATION_STEPS);
     if (formula->kind == TV_TERM_ZERO)
         return tv_is_at_least(facts, parts.items[0], 0) &&
                tv_is_at_least(facts, tv_times(parts.items[0], -1), 0) &&
@@ -312,10 +309,11 @@ bool tv_is_obvious(TvFacts *facts, TvTerm formula) {
 
 bool tv_has_long_combination(TvFacts *facts, TvTerm formula) {
     return formula->kind == TV_TERM_NOT_NEGATIVE &&
-           search_lower_bound(facts, formula->arguments[0], 0, LONG_STEPS) >= 0;
+           search_lower_bound(facts, formula->arguments[0], 0, TV_COMBINATION_LONG_STEPS) >= 0;
 }
 
 TvRange tv_range_in(TvFacts *facts, TvTerm term) {
-    TvInt low = search_lower_bound(facts, term, TV_INFINITY, STEPS / 4);
-    return (TvRange){low, -search_lower_bound(facts, tv_times(term, -1), TV_INFINITY, STEPS / 4)};
+    TvInt low = search_lower_bound(facts, term, TV_INFINITY, TV_COMBINATION_STEPS / 4);
+    return (TvRange){low,
+                     -search_lower_bound(facts, tv_times(term, -1), TV_INFINITY, TV_COMBINATION_STEPS / 4)};
 }

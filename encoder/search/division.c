@@ -1,9 +1,8 @@
 #include "encoder/search/division.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/rows.h"
-
-enum { MAX_ROUNDS = 6 };
 
 static bool divides_by_variable(TvTerm term) {
     return (term->kind == TV_TERM_DIVIDE || term->kind == TV_TERM_MODULO) &&
@@ -85,7 +84,7 @@ static bool recombine_sum(TvFacts *facts, TvTerms parts, TvTerms divisions, TvTe
 TvTerm tv_align_divisions(TvFacts *facts, TvTerm term, TvTerms *pairs) {
     TvTerm original = term;
     *pairs = (TvTerms){0};
-    for (int round = 0; round < MAX_ROUNDS; round++) {
+    for (int round = 0; round < TV_DIVISION_MAX_ROUNDS; round++) {
         TvTerms parts = tv_subterms(term), divisions = {0};
         TV_EACH (part, parts)
             if (divides_by_variable(*part) && ((*part)->roles & TV_INSTANCE_ROLES))

@@ -1,11 +1,10 @@
 #include "encoder/search/family.h"
 
 #include "encoder/check/control.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/state.h"
 #include "encoder/search/terms.h"
 #include "encoder/semantics/encoding.h"
-
-enum { MIN_MEMBERS = 6 };
 
 typedef TV_LIST(TvInt) Constants;
 
@@ -156,7 +155,7 @@ static TvTerms *find_families(TvEncoding *encoding) {
         Family *family = family_of(encoding, &known, *access, &footprint, stencil.constants.count);
         TV_PUSH(encoding->arena, family->members, *access);
         TV_PUSH(encoding->arena, family->rows, stencil.constants);
-        if (family->members.count == MIN_MEMBERS)
+        if (family->members.count == TV_FAMILY_MIN_MEMBERS)
             TV_PUSH(encoding->arena, families, family);
     }
     TvTerms *hints = TV_NEW_ARRAY(encoding->arena, TvTerms, encoding->accesses.count);
@@ -168,7 +167,7 @@ static TvTerms *find_families(TvEncoding *encoding) {
 
 TvTerms tv_guess_family(TvEncoding *encoding, const TvAccess *access) {
     TvSearchState *state = tv_search_state(encoding->logic);
-    if (encoding->accesses.count < (size_t)2 * MIN_MEMBERS || encoding->options.uses_annotations)
+    if (encoding->accesses.count < (size_t)2 * TV_FAMILY_MIN_MEMBERS || encoding->options.uses_annotations)
         return (TvTerms){0};
     state->families = state->families ? state->families : find_families(encoding);
     return state->families[access->number];

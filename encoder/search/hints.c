@@ -1,6 +1,7 @@
 #include "encoder/search/hints.h"
 
 #include "encoder/search/annotations.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/coordinates.h"
 #include "encoder/search/family.h"
@@ -12,9 +13,6 @@
 #include "encoder/search/state.h"
 #include "encoder/search/synchronise.h"
 #include "encoder/semantics/encoding.h"
-
-enum { SHARES = 8 }; /* one view index may take one such share of the work that is left */
-enum { BITS_PER_BOUND = 2 };
 
 static TvTerms answer_of(TvLogic *logic, TvTerms terms) {
     TvTerms copy = {0};
@@ -62,7 +60,7 @@ static bool proves_regular(TvFacts *facts, TvTerm formula, const TvOp *access) {
                          may_meet_a_write(facts->context->encoding, access);
     TvTerm image = NULL;
     const TvTerms pairs = tv_find_rewrites(facts, formula, matters, &image);
-    if (!tv_is_true(image) && !(matters && proves_with_quotients(facts, image, SHARES)))
+    if (!tv_is_true(image) && !(matters && proves_with_quotients(facts, image, TV_HINT_SHARES)))
         return false;
     tv_note_preimage(facts->context, formula, pairs);
     return true;
@@ -97,7 +95,7 @@ static TvTerms guess_bound(TvFacts *facts, TvTerm term) {
         return answer_of(logic, TV_TERMS(term));
     const TvInt high = tv_min(tv_range_in(facts, term).high, tv_power_of_two(64));
     for (int bits = 0; (term->roles & TV_ROLE_CONTENTS) && tv_power_of_two(bits) < high;
-         bits += BITS_PER_BOUND)
+         bits += TV_HINT_BITS_PER_BOUND)
         if (tv_can_prove(facts, tv_at_most(term, tv_number(logic, tv_power_of_two(bits)))))
             return answer_of(logic, TV_TERMS(tv_number(logic, tv_power_of_two(bits))));
     return high < tv_power_of_two(64) ? answer_of(logic, TV_TERMS(tv_number(logic, high))) : (TvTerms){0};

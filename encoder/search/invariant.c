@@ -1,11 +1,10 @@
 #include "encoder/search/invariant.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/lemma.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
-
-enum { MAX_RELATED = 4 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -80,7 +79,7 @@ static TvTerms make_guesses(TvEncoding *encoding, const TvLoop *loop) {
         guess_about(&guesses, argument, carried);
         if (carried->kind == TV_CARRIED_OPAQUE)
             guess_alignment(&guesses, carried);
-        if (carried->kind != TV_CARRIED_CLOSED && related.count < MAX_RELATED)
+        if (carried->kind != TV_CARRIED_CLOSED && related.count < TV_INVARIANT_MAX_RELATED)
             TV_PUSH(encoding->arena, related, carried);
     }
     TV_EACH (a, related)

@@ -1,10 +1,11 @@
 #include "encoder/search/matching.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/state.h"
 #include "encoder/search/steps.h"
 #include "encoder/search/terms.h"
 
-enum { MAX_INSTANCES = 200, MAX_VARIABLES = 48 };
+enum { MAX_VARIABLES = 48 };
 
 /* The axiom with variables that occur in no query, and with its triggers. */
 typedef struct {
@@ -75,7 +76,7 @@ static void extend(Matcher *matcher, const Match *match) {
     while (next < axiom->variables.count && match->values[next])
         next++;
     void **tried = tv_map_place(&matcher->tried, match->values, axiom->variables.count * sizeof(TvTerm));
-    if (*tried || matcher->attempts >= MAX_INSTANCES)
+    if (*tried || matcher->attempts >= TV_MATCH_MAX_INSTANCES)
         return;
     *tried = matcher;
     if (next == axiom->variables.count) {

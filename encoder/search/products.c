@@ -1,9 +1,8 @@
 #include "encoder/search/products.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/lemma.h"
 #include "encoder/search/terms.h"
-
-enum { MAX_LEMMAS = 60, MAX_COFACTORS = 40, SMALL_FACTOR = 16 };
 
 typedef struct {
     TvArena *arena;
@@ -34,7 +33,7 @@ static TvInt value(LemmaChooser *chooser, TvTerm term) {
 }
 
 static bool is_full(const LemmaChooser *chooser) {
-    return chooser->lemmas.count >= MAX_LEMMAS;
+    return chooser->lemmas.count >= TV_PRODUCT_MAX_LEMMAS;
 }
 
 static void add_once(TvArena *arena, TvTerms *terms, TvTerm term) {
@@ -107,7 +106,7 @@ static bool measure(LemmaChooser *chooser, TvTerm term, TvTerm multiplier, size_
 }
 
 static void add_cofactor(LemmaChooser *chooser, Cofactors *cofactors, TvTerm term, TvTerm multiplier) {
-    if (tv_is_number(term) || cofactors->count >= MAX_COFACTORS)
+    if (tv_is_number(term) || cofactors->count >= TV_PRODUCT_MAX_COFACTORS)
         return;
     TvInt content = tv_coefficient(term, 0) < 0 ? -tv_content(term) : tv_content(term);
     term = tv_split_by_number(term, content).quotient;
@@ -218,7 +217,7 @@ static void choose_bound_lemmas(LemmaChooser *chooser) {
     TV_EACH (product, chooser->wrong)
         TV_EACH (factor, tv_arguments(*product)) {
             TvTerm cofactor = tv_monomial_quotient(*product, *factor);
-            if ((*factor)->range.high <= SMALL_FACTOR)
+            if ((*factor)->range.high <= TV_PRODUCT_SMALL_FACTOR)
                 split_small_factor(chooser, *factor, cofactor);
             bound_by_power_of_two(chooser, *factor, cofactor);
             TvTerms left = margins_of(chooser, *factor), right = margins_of(chooser, cofactor);

@@ -1,10 +1,9 @@
 #include "encoder/search/quotient.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/division.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
-
-enum { MAX_GUESSES = 4 };
 
 static void add_factors(TvTerm monomial, TvTerms *bounds) {
     for (size_t j = 0; j < tv_degree(monomial); j++) {
@@ -80,7 +79,7 @@ void tv_bound_quotients(TvFacts *facts, TvTerm term) {
         TvTerms bounds = guess_bounds(quotient->arguments[0]);
         if (bounds.count)
             bound_remainders(facts, quotient->arguments[0]);
-        for (size_t i = 0; i < bounds.count && i < MAX_GUESSES; i++) {
+        for (size_t i = 0; i < bounds.count && i < TV_QUOTIENT_MAX_GUESSES; i++) {
             TvTerm bounded = tv_less(quotient, bounds.items[i]);
             if (tv_is_known(facts, bounded))
                 break;

@@ -1,9 +1,8 @@
 /* Guesses which lanes and iterations of the atomic reads matter to an instance. */
 #include "encoder/check/resolve.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/protocol.h"
 #include "encoder/semantics/encoding.h"
-
-enum { MAX_OBSERVATIONS = 24, MAX_LANES = 4 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -28,7 +27,7 @@ static bool may_happen(const ObservationFinder *finder, const TvInstance *read) 
 static void observe_at(ObservationFinder *finder, TvTerms place, TvTerms lane) {
     TvEncoding *encoding = finder->encoding;
     const TvInstance read = tv_instance_at(encoding, finder->read, place, lane);
-    if (finder->found == MAX_OBSERVATIONS || !may_happen(finder, &read))
+    if (finder->found == TV_SYNC_MAX_OBSERVATIONS || !may_happen(finder, &read))
         return;
     TV_PUSH(encoding->arena, finder->hint, tv_constant(encoding, finder->read->number));
     tv_terms_append(encoding->arena, &finder->hint, tv_iterations_of(&read));
@@ -43,7 +42,7 @@ static void observe_lanes(ObservationFinder *finder, TvTerms place) {
     if (own.count && own.count == finder->read->lane.count &&
         tv_is_true(tv_all_equal(finder->encoding->logic, own, finder->read->lane)) && tv_type_lanes(type) > 1)
         observe_at(finder, place, finder->later->lane);
-    for (int64_t position = 0; position < tv_min(tv_type_lanes(type), MAX_LANES); position++) {
+    for (int64_t position = 0; position < tv_min(tv_type_lanes(type), TV_SYNC_MAX_LANES); position++) {
         TvTerms lane = {0};
         for (int64_t axis = 0, below = tv_type_lanes(type); axis < type->rank; axis++) {
             below /= type->shape[axis];

@@ -1,18 +1,10 @@
 #include "encoder/search/refinement.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/lemma.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/products.h"
 #include "encoder/search/state.h"
-
-enum {
-    GENERATIONS = 4,
-    LINEAR_ROUNDS = 4,
-    SMALL_VALUE = 1024,
-    MAX_DEFINED_BITS = 8,
-    MAX_INSTANCES = 600,
-    MAX_TRIGGERS = 48
-};
 
 typedef struct {
     TvFact fact;
@@ -63,7 +55,7 @@ static void declare(TvRefinement *search, TvTerm term) {
         TV_PUSH(arena, search->vocabulary.divisors, term->arguments[1]);
     if (term->kind == TV_TERM_SYMBOL && term->count) {
         *tv_map_place(&search->functions, &term->symbol->id, sizeof term->symbol->id) = search;
-        if (search->triggers.count < MAX_TRIGGERS)
+        if (search->triggers.count < TV_REFINE_MAX_TRIGGERS)
             TV_PUSH(arena, search->triggers, term);
     }
 }
@@ -97,7 +89,7 @@ static void define(TvRefinement *search, TvTerm atom) {
     bool is_division =
         (atom->kind == TV_TERM_DIVIDE || atom->kind == TV_TERM_MODULO) && !tv_is_number(atom->arguments[1]);
     TvTerms parts = {0};
-    if (atom->kind != TV_TERM_BIT_AND || atom->bits <= MAX_DEFINED_BITS)
+    if (atom->kind != TV_TERM_BIT_AND || atom->bits <= TV_REFINE_MAX_DEFINED_BITS)
         tv_add_conjuncts(&parts, tv_definition(atom));
     TV_EACH (part, parts)
         if (is_division && (*part)->kind == TV_TERM_ZERO)
@@ -219,7 +211,7 @@ static bool show_held(TvRefinement *search, bool (*is_wanted)(const TvRefinement
 }
 
 static void match_axioms(TvRefinement *search) {
-    if (search->matched_triggers == search->triggers.count || search->generation >= GENERATIONS)
+    if (search->matched_triggers == search->triggers.count || search->generation >= TV_REFINE_GENERATIONS)
         return;
     search->generation++;
     search->matched_triggers = search->triggers.count;
@@ -232,7 +224,7 @@ static void match_axioms(TvRefinement *search) {
 static bool show_instances(TvRefinement *search, bool guessed) {
     bool showed = false;
     TV_EACH (instance, search->instances) {
-        if (tv_lookup(&search->asserted, *instance) || search->instance_count >= MAX_INSTANCES ||
+        if (tv_lookup(&search->asserted, *instance) || search->instance_count >= TV_REFINE_MAX_INSTANCES ||
             tv_value_is_guessed(search->model, *instance) != guessed ||
             (!guessed && tv_value_of(search->model, *instance)))
             continue;
@@ -280,8 +272,9 @@ static TvAnswer check_patiently(TvRefinement *search, TvTerms assumptions) {
         return answer;
     TvTerms boxed = {0}, bounds = {0};
     TV_EACH (name, search->names)
-        if ((*name)->kind != TV_TERM_PRODUCT && (*name)->range.low <= SMALL_VALUE)
-            TV_PUSH(search->logic->arena, bounds, tv_in_range(*name, (TvRange){-SMALL_VALUE, SMALL_VALUE}));
+        if ((*name)->kind != TV_TERM_PRODUCT && (*name)->range.low <= TV_REFINE_SMALL_VALUE)
+            TV_PUSH(search->logic->arena, bounds,
+                    tv_in_range(*name, (TvRange){-TV_REFINE_SMALL_VALUE, TV_REFINE_SMALL_VALUE}));
     tv_terms_append(search->logic->arena, &boxed, assumptions);
     TV_PUSH(search->logic->arena, boxed, tv_all(search->logic, bounds));
     if (check(search, boxed) == TV_SATISFIABLE)
@@ -313,7 +306,8 @@ static bool refine_facts(TvRefinement *search) {
 
 bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions) {
     TvAnswer answer = check(search, assumptions);
-    for (int round = 0; round < LINEAR_ROUNDS && answer == TV_SATISFIABLE && refine_facts(search); round++)
+    for (int round = 0; round < TV_REFINE_LINEAR_ROUNDS && answer == TV_SATISFIABLE && refine_facts(search);
+         round++)
         answer = check(search, assumptions);
     return answer == TV_UNSATISFIABLE;
 }
@@ -334,7 +328,7 @@ TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int roun
         if (answer != TV_SATISFIABLE)
             return answer;
         bool refined = refine_facts(search);
-        if (refined && search->postponed.count && round < LINEAR_ROUNDS)
+        if (refined && search->postponed.count && round < TV_REFINE_LINEAR_ROUNDS)
             continue;
         if (show_postponed(search))
             continue;

@@ -1,6 +1,7 @@
 #include "encoder/search/refute.h"
 
 #include "encoder/search/bit_vectors.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/digits.h"
 #include "encoder/search/division.h"
@@ -11,16 +12,6 @@
 
 /* Every step replaces the formulas by ones that follow from them, so a contradiction is one of the original.
  */
-
-enum {
-    MAX_STEPS = 60,
-    MAX_TWINS = 12,
-    MAX_CASES = 5,
-    LONG_FORMULA = 60,
-    BRIEF_ROUNDS = 12,
-    STAGE_ROUNDS = 8,
-    FULL_ROUNDS = 60
-};
 
 enum { LOOP_ROLES = TV_ROLE_CARRIED | TV_ROLE_AUXILIARY };
 
@@ -204,8 +195,9 @@ static void drop_met_disjunctions(Refuter *refuter) {
 
 /* True at a contradiction. */
 static bool take_apart(Refuter *refuter) {
-    for (int step = 0; step < MAX_STEPS; step++) {
-        for (int i = 0; i < MAX_STEPS && !tv_terms_contain(refuter->formulas, refuter->logic->falsehood); i++)
+    for (int step = 0; step < TV_REFUTE_MAX_STEPS; step++) {
+        for (int i = 0;
+             i < TV_REFUTE_MAX_STEPS && !tv_terms_contain(refuter->formulas, refuter->logic->falsehood); i++)
             if (!eliminate_atom(refuter))
                 break;
         rebuild_facts(refuter);
@@ -247,7 +239,7 @@ static TvTerms twin_equations(TvLogic *logic, TvTerms names) {
     for (size_t i = 0; i < names.count; i++)
         for (size_t j = 0; j < i; j++) {
             TvTerm a = names.items[i], b = names.items[j];
-            if (tv_is_atom(a) && (a->roles & TV_INSTANCE_ROLES) && equations.count < MAX_TWINS &&
+            if (tv_is_atom(a) && (a->roles & TV_INSTANCE_ROLES) && equations.count < TV_REFUTE_MAX_TWINS &&
                 are_twins(a, b, 2))
                 TV_PUSH(logic->arena, equations, tv_equal(a, b));
         }
@@ -259,7 +251,8 @@ static bool equate_twins(Refuter *refuter, TvRefinement *search) {
     TvTerms equations = twin_equations(refuter->logic, tv_refinement_names(search));
     TV_EACH (equation, equations) {
         if (tv_is_known(refuter->facts, *equation) || tv_terms_contain(refuter->learnt, *equation) ||
-            tv_refinement_solve(search, TV_TERMS(tv_not(*equation)), STAGE_ROUNDS) != TV_UNSATISFIABLE)
+            tv_refinement_solve(search, TV_TERMS(tv_not(*equation)), TV_REFUTE_STAGE_ROUNDS) !=
+                TV_UNSATISFIABLE)
             continue;
         tv_note_solved(search, refuter->context, *equation);
         TV_PUSH(refuter->logic->arena, refuter->learnt, *equation);
@@ -297,7 +290,7 @@ static bool equate_indices(Refuter *refuter) {
 }
 
 static bool is_long_disjunction(TvTerm formula) {
-    return formula->kind == TV_TERM_OR && tv_subterms(formula).count > LONG_FORMULA;
+    return formula->kind == TV_TERM_OR && tv_subterms(formula).count > TV_REFUTE_LONG_FORMULA;
 }
 
 /* Several long disjunctions are usually several arguments, of which one is enough. */
@@ -305,7 +298,7 @@ static bool is_refuted_by_one_disjunction(Refuter *refuter) {
     TvTerms longs = {0}, others = {0};
     TV_EACH (formula, refuter->formulas)
         tv_add_conjuncts(is_long_disjunction(*formula) ? &longs : &others, *formula);
-    for (size_t i = 0; longs.count > 1 && i < longs.count && i < MAX_CASES; i++) {
+    for (size_t i = 0; longs.count > 1 && i < longs.count && i < TV_REFUTE_MAX_CASES; i++) {
         TvQuestion question = {{others.items, others.count, 0}, refuter->consequences};
         tv_add_conjuncts(&question.formulas, longs.items[i]);
         if (tv_refute_in(refuter->context, question, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE)
@@ -346,7 +339,7 @@ static TvTerm variable_to_split(const Refuter *refuter) {
     TV_EACH (application, applications) {
         TvTerms variables = tv_variables_in(*application, TV_ROLE_BLOCK | TV_ROLE_ITERATION);
         TV_EACH (variable, variables)
-            if ((*variable)->range.high < MAX_CASES)
+            if ((*variable)->range.high < TV_REFUTE_MAX_CASES)
                 return *variable;
     }
     return NULL;
@@ -400,7 +393,7 @@ static bool unfold_table(Refuter *refuter, TvTable table) {
 
 static TvAnswer decide(Refuter *refuter, TvEffort effort) {
     bool has_tried_bits = false;
-    for (int stage = 0; stage < MAX_STEPS; stage++) {
+    for (int stage = 0; stage < TV_REFUTE_MAX_STEPS; stage++) {
         if (take_apart(refuter))
             return TV_UNSATISFIABLE;
         if (effort == TV_EFFORT_NO_SOLVER || tv_smt_is_exhausted(refuter->logic->smt))
@@ -427,11 +420,11 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
         if (variable)
             return decide_by_cases(refuter, variable);
         TvRefinement *search = open_search(refuter);
-        TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, BRIEF_ROUNDS);
+        TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, TV_REFUTE_BRIEF_ROUNDS);
         bool goes_on = answer == TV_UNDECIDED && effort == TV_EFFORT_FULL;
         bool advanced = goes_on && (split_equation(refuter, tv_can_prove) || equate_twins(refuter, search));
         if (goes_on && !advanced)
-            answer = tv_refinement_solve(search, (TvTerms){0}, FULL_ROUNDS);
+            answer = tv_refinement_solve(search, (TvTerms){0}, TV_REFUTE_FULL_ROUNDS);
         if (answer == TV_UNSATISFIABLE)
             tv_note_solved(search, refuter->context, refuter->logic->falsehood);
         tv_refinement_close(search);

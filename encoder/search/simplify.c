@@ -1,13 +1,12 @@
 #include "encoder/search/simplify.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/division.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/refinement.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
-
-enum { ENTAILMENT_ROUNDS = 14, MODELS_TRIED = 8, REWRITE_ATTEMPTS = 3, LONG_HISTORY = 30 };
 
 static bool is_counterexample(const TvFacts *facts, TvTerm formula, TvValuation *model) {
     if (tv_value_of(model, formula) || tv_value_is_guessed(model, formula))
@@ -28,7 +27,7 @@ static bool is_hopeless(const TvFacts *facts, TvTerm formula) {
     if (tv_lookup(&facts->unproved, formula) || tv_smt_is_exhausted(logic->smt) ||
         tv_lookup(&state->undecided_twice, formula))
         return true;
-    for (size_t age = 1; age <= MODELS_TRIED && age <= state->models.count; age++)
+    for (size_t age = 1; age <= TV_SIMPLIFY_MODELS_TRIED && age <= state->models.count; age++)
         if (is_counterexample(facts, formula, state->models.items[state->models.count - age]))
             return true;
     return false;
@@ -43,7 +42,7 @@ static bool search_proves(TvFacts *facts, TvTerm formula) {
         return true;
     TvRefinement *search = tv_refinement_open(facts);
     tv_refinement_assert(search, tv_not(formula));
-    TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, ENTAILMENT_ROUNDS);
+    TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, TV_SIMPLIFY_ENTAILMENT_ROUNDS);
     if (answer == TV_SATISFIABLE)
         TV_PUSH(logic->arena, state->models, tv_refinement_model(search));
     if (answer == TV_UNSATISFIABLE)
@@ -294,7 +293,7 @@ static TvTerm simplest(TvFacts *facts, TvTerm term, bool may_ask_solver) {
 TvTerms tv_find_rewrites(TvFacts *facts, TvTerm term, bool may_ask_solver, TvTerm *image) {
     TvTerms pairs = {0};
     *image = term;
-    for (int attempt = 0; attempt < REWRITE_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < TV_SIMPLIFY_REWRITE_ATTEMPTS; attempt++) {
         TvTerm wanted = simplest(facts, *image, may_ask_solver), before = NULL;
         if (wanted == *image)
             break;
@@ -403,7 +402,7 @@ static void absorb_all(TvFacts *facts, TvTerms formulas) {
 /* What held in a loop's previous iteration is long, and seldom has a wrap that a proof needs gone. */
 static bool is_long_history(TvTerm formula) {
     return formula->kind == TV_TERM_OR && (formula->roles & TV_ROLE_CARRIED) &&
-           tv_subterms(formula).count > LONG_HISTORY;
+           tv_subterms(formula).count > TV_SIMPLIFY_LONG_HISTORY;
 }
 
 static void absorb(TvFacts *facts, TvTerm formula) {

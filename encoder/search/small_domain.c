@@ -1,8 +1,7 @@
 #include "encoder/search/small_domain.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/semantics/term.h"
-
-enum { MAX_VALUES = 33, MAX_SPAN = 1024 };
 
 static bool makes_nonlinear(TvTerm variable, TvTerms parts) {
     TV_EACH (each, parts) {
@@ -42,13 +41,14 @@ static bool list_values(TvEncoding *encoding, TvTerm variable, TvSmallDomain *do
         own_facts = tv_and(own_facts, fact->formula);
     }
     const TvRange range = variable->range;
-    if (!candidates.count && range.high - range.low <= MAX_SPAN)
+    if (!candidates.count && range.high - range.low <= TV_DOMAIN_MAX_SPAN)
         for (TvInt value = range.low; value <= range.high; value++)
             TV_PUSH(encoding->arena, candidates, tv_constant(encoding, value));
     TV_EACH (value, candidates)
         if (!tv_is_false(tv_replace(own_facts, variable, *value)))
             TV_PUSH(encoding->arena, domain->values, (*value)->constant);
-    return domain->values.count > 1 && domain->values.count <= MAX_VALUES && !encoding->logic->overflowed;
+    return domain->values.count > 1 && domain->values.count <= TV_DOMAIN_MAX_VALUES &&
+           !encoding->logic->overflowed;
 }
 
 typedef struct {

@@ -1,10 +1,9 @@
 #include "encoder/search/synchronise.h"
 
 #include "encoder/check/rules.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/protocol.h"
 #include "encoder/search/state.h"
-
-enum { MAX_RELAY_TERMS = 1500 };
 
 bool tv_uses_release_and_acquire(const TvEncoding *encoding) {
     bool releases = false, acquires = false;
@@ -172,7 +171,7 @@ static bool by_relay(RuleSearch *search) {
     for (size_t i = 0; i < TV_COUNT_OF(relays); i++) {
         const Cover cover = with_flags(search, relays[i], &failure);
         const size_t size = tv_subterms(failure).count;
-        if (size != last_size && size <= MAX_RELAY_TERMS &&
+        if (size != last_size && size <= TV_SYNC_MAX_RELAY_TERMS &&
             refute(search, cover.uncovered, TV_EFFORT_FULL) == TV_UNSATISFIABLE) {
             search->cover = cover;
             return true;

@@ -1,9 +1,8 @@
 #include "encoder/search/table.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
-
-enum { MAX_VALUES = 8, MAX_CASES = 20000 };
 
 static bool is_fixed_element(TvTerm term) {
     bool is_fixed = term->kind == TV_TERM_SYMBOL && term->symbol->role == TV_ROLE_CONTENTS;
@@ -170,7 +169,7 @@ static TvTerm in_case(TvContext **context, TvTerm formula, TvTerm term, TvInt va
 static TvTerms small_variables(TvTerm formula, unsigned roles) {
     TvTerms variables = tv_variables_in(formula, roles), small = {0};
     TV_EACH (variable, variables)
-        if (tv_range_within((*variable)->range, (TvRange){0, MAX_VALUES - 1}))
+        if (tv_range_within((*variable)->range, (TvRange){0, TV_TABLE_MAX_VALUES - 1}))
             TV_PUSH(formula->logic->arena, small, *variable);
     return small;
 }
@@ -228,7 +227,7 @@ static TvTerms loaded_indices(TvTable table, TvTerm formula) {
 
 /* The least range from 0 to a power of two that the facts shows the index to be in. */
 static bool find_range(TvFacts *facts, TvTerm index, TvRange *range) {
-    for (*range = (TvRange){0, 3}; range->high < MAX_VALUES; range->high = 2 * range->high + 1)
+    for (*range = (TvRange){0, 3}; range->high < TV_TABLE_MAX_VALUES; range->high = 2 * range->high + 1)
         if (tv_can_prove(facts, tv_in_range(index, *range)))
             return true;
     return false;
@@ -249,5 +248,6 @@ bool tv_is_refuted_by_enumeration(TvFacts *facts, TvTable table, TvTerms formula
         if (!tv_is_variable(terms.items[i]) && !find_range(facts, terms.items[i], &ranges[i]))
             return false;
     }
-    return refutes_by_indices(&(Enumerator){table, MAX_CASES}, facts->context, formula, terms, ranges);
+    return refutes_by_indices(&(Enumerator){table, TV_TABLE_MAX_CASES}, facts->context, formula, terms,
+                              ranges);
 }

@@ -2,17 +2,9 @@
 
 #include <string.h>
 
+#include "encoder/search/budgets.h"
 #include "encoder/values/data.h"
 #include "encoder/witness/sample.h"
-
-enum {
-    RECORD_WORK = 2000000,
-    SAMPLE_WORK = 300000,
-    WITNESS_WORK = 20000000,
-    MAX_RECORDS = 4,
-    SEEDS = 2,
-    SAMPLES = 6
-};
 
 /* In rising order of weight. */
 enum {
@@ -52,7 +44,7 @@ typedef struct {
 /* False if the race does not show at all. */
 static bool consider(BestRace *choice, TvReplayRequest request, bool is_recorded) {
     const TvEncoding *encoding = choice->falsifier->encoding;
-    request.max_work = WITNESS_WORK;
+    request.max_work = TV_CONVINCE_WITNESS_WORK;
     request.checks = choice->falsifier->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
     const TvReplayResult result = choice->falsifier->replay(encoding->arena, encoding->problem, &request);
     const TvRace *same = find_same(result.races, &choice->best);
@@ -96,7 +88,7 @@ static bool consider_sample(void *state, const TvLaunch *launch, TvValuation *mo
     const TvLaunch *telling =
         tv_with_telling_data(encoding->arena, encoding->problem, launch, TV_DEFAULT_SEED);
     if (telling && (choice->merit & BEST_INVENTED) != BEST_INVENTED)
-        consider_whole_grid(choice, telling, false, SAMPLE_WORK);
+        consider_whole_grid(choice, telling, false, TV_CONVINCE_SAMPLE_WORK);
     return false;
 }
 
@@ -110,17 +102,18 @@ void tv_make_convincing(const TvFalsifier *falsifier, TvRace *race) {
              found.is_recorded);
     size_t tried = 0;
     TV_EACH (launch, problem->launches)
-        if ((!only || launch == only) && choice.merit < (IS_RECORDED | IS_CLEAN) && tried++ < MAX_RECORDS &&
-            tv_launch_is_allowed(problem, launch, false, &(TvError){0}))
-            consider_whole_grid(&choice, launch, tv_is_whole_record(encoding, launch), RECORD_WORK);
-    for (uint64_t seed = 1; seed <= SEEDS && choice.merit < IS_RECORDED && !shows_damage(&choice.best);
-         seed++) {
+        if ((!only || launch == only) && choice.merit < (IS_RECORDED | IS_CLEAN) &&
+            tried++ < TV_CONVINCE_MAX_RECORDS && tv_launch_is_allowed(problem, launch, false, &(TvError){0}))
+            consider_whole_grid(&choice, launch, tv_is_whole_record(encoding, launch),
+                                TV_CONVINCE_RECORD_WORK);
+    for (uint64_t seed = 1;
+         seed <= TV_CONVINCE_SEEDS && choice.merit < IS_RECORDED && !shows_damage(&choice.best); seed++) {
         const TvLaunch *telling = tv_with_telling_data(encoding->arena, problem, &choice.best.launch, seed);
         if (telling)
             consider(&choice,
                      (TvReplayRequest){telling, choice.best.blocks, .schedule = choice.best.schedule}, false);
     }
     if (!only && choice.merit < BEST_INVENTED)
-        tv_try_samples(falsifier->encoding, SAMPLES, consider_sample, &choice);
+        tv_try_samples(falsifier->encoding, TV_CONVINCE_SAMPLES, consider_sample, &choice);
     *race = choice.best;
 }

@@ -3,6 +3,7 @@
 #include "encoder/check/contents.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/instances.h"
 #include "encoder/search/refute.h"
 #include "encoder/search/simplify.h"
@@ -10,15 +11,6 @@
 #include "encoder/values/corner.h"
 #include "encoder/witness/falsify.h"
 #include "encoder/witness/sample.h"
-
-enum {
-    OBJECTIVE_WORK = 150000,
-    LAUNCH_WORK = 2500000,
-    SAMPLES = 40,
-    MAX_GOALS = 16,
-    MAX_LAUNCHES = 3,
-    MAX_QUESTIONS = 40
-};
 
 static void add_once(TvTerms *terms, TvTerm formula) {
     if (!tv_is_true(formula) && !tv_is_false(formula) && !tv_terms_contain(*terms, formula))
@@ -62,11 +54,11 @@ TvGoals tv_ragged_edges(TvEncoding *encoding) {
         TvTerms conditions = {0};
         tv_add_conjuncts(&conditions, access->footprint.mask);
         TV_EACH (condition, conditions) {
-            if (tv_terms_contain(seen, *condition) || seen.count == MAX_GOALS ||
+            if (tv_terms_contain(seen, *condition) || seen.count == TV_RAGGED_MAX_GOALS ||
                 (!op->roles.mask && !((*condition)->roles & TV_ROLE_LANE)))
                 continue;
             TvContext *context = tv_context_at(encoding, op);
-            tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
+            tv_set_budget(encoding->logic->smt, TV_RAGGED_OBJECTIVE_WORK);
             if (!op->roles.mask)
                 context = tv_assuming(context, tv_resolve(encoding, access->footprint.index_is_valid));
             if (tv_entails(context, *condition))
@@ -88,8 +80,8 @@ static bool writes_output(const TvEncoding *encoding, const TvAccess *access) {
 }
 
 static void add_if_possible(TvEncoding *encoding, TvTerms *goals, TvTerm goal) {
-    tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
-    if (goals->count < MAX_GOALS && !tv_terms_contain(*goals, goal) &&
+    tv_set_budget(encoding->logic->smt, TV_RAGGED_OBJECTIVE_WORK);
+    if (goals->count < TV_RAGGED_MAX_GOALS && !tv_terms_contain(*goals, goal) &&
         !tv_entails(encoding->launch, tv_not(goal)))
         add_once(goals, goal);
 }
@@ -220,7 +212,7 @@ static void grant(Granter *granter, TvTerms objectives) {
     if (objectives.count == 0 || granter->has_given_up)
         return;
     TvTerm all = tv_and(granter->granted, tv_all(granter->encoding->logic, objectives));
-    tv_set_budget(granter->encoding->logic->smt, OBJECTIVE_WORK);
+    tv_set_budget(granter->encoding->logic->smt, TV_RAGGED_OBJECTIVE_WORK);
     const TvAnswer answer = tv_is_false(all) ? TV_UNSATISFIABLE : tv_exhibit_launch(granter->encoding, all);
     granter->has_given_up = --granter->questions_left == 0;
     if (answer == TV_SATISFIABLE) {
@@ -238,13 +230,13 @@ static void grant(Granter *granter, TvTerms objectives) {
 /* Products of sizes defeat the solver, and batch sizes of 1 remove most of them. */
 static bool try_launch(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
     TvObjective objective = {.formulas = TV_TERMS(formula), .is_worth_shrinking = true};
-    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
+    tv_set_budget(encoding->logic->smt, TV_RAGGED_LAUNCH_WORK);
     const TvAnswer answer =
         tv_is_false(formula) ? TV_UNSATISFIABLE : tv_try_candidates(encoding, &objective, test, state);
     if (answer != TV_UNDECIDED)
         return answer == TV_SATISFIABLE;
     objective.formulas = tv_with_factors_fixed(encoding, objective.formulas, 0);
-    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
+    tv_set_budget(encoding->logic->smt, TV_RAGGED_LAUNCH_WORK);
     return objective.formulas.count > 0 &&
            tv_try_candidates(encoding, &objective, test, state) == TV_SATISFIABLE;
 }
@@ -266,15 +258,16 @@ static bool meets_formula(void *state, const TvLaunch *launch, TvValuation *mode
 /* Under a contract that ties the sizes, a launch that is drawn at random mostly will do, at far less cost. */
 static bool try_sample(TvEncoding *encoding, TvTerm formula, TvCandidateTest test, void *state) {
     RaggedSampling sampling = {encoding->problem, .formula = formula};
-    return !tv_is_false(formula) && tv_try_samples(encoding, SAMPLES, meets_formula, &sampling) &&
+    return !tv_is_false(formula) && tv_try_samples(encoding, TV_RAGGED_SAMPLES, meets_formula, &sampling) &&
            test(state, &sampling.smallest, NULL);
 }
 
 /* Gives up the least important wishes first. False if no launch was tested. */
 static bool try_in_parts(Granter natural, TvTerms goals, TvTerms likes, TvCandidateTest test, void *state) {
     bool has_tested = false;
-    for (int launches = 0; launches < MAX_LAUNCHES && !natural.has_given_up; launches++) {
-        Granter granter = {natural.encoding, .granted = natural.granted, .questions_left = MAX_QUESTIONS};
+    for (int launches = 0; launches < TV_RAGGED_MAX_LAUNCHES && !natural.has_given_up; launches++) {
+        Granter granter = {natural.encoding, .granted = natural.granted,
+                           .questions_left = TV_RAGGED_MAX_QUESTIONS};
         grant(&granter, goals);
         if (granter.granted == natural.granted && goals.count > 0)
             break;
@@ -291,7 +284,7 @@ static bool try_in_parts(Granter natural, TvTerms goals, TvTerms likes, TvCandid
 void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTest test, void *state) {
     TvLogic *logic = encoding->logic;
     TvTerms musts = {0}, likes = {0};
-    tv_set_budget(logic->smt, LAUNCH_WORK);
+    tv_set_budget(logic->smt, TV_RAGGED_LAUNCH_WORK);
     tie_sizes(encoding, &musts);
     aim_for_valid_indices(encoding, &musts);
     aim_for_writes(encoding, &likes);
@@ -303,7 +296,8 @@ void tv_try_natural_launches(TvEncoding *encoding, TvGoals goals, TvCandidateTes
          try_sample(encoding, at_every_end, test, state)) ||
         try_launch(encoding, tv_and(is_natural, tv_all(logic, goals.anywhere)), test, state))
         return;
-    Granter natural = {encoding, .granted = is_small, .questions_left = MAX_QUESTIONS, .insists = true};
+    Granter natural = {encoding, .granted = is_small, .questions_left = TV_RAGGED_MAX_QUESTIONS,
+                       .insists = true};
     grant(&natural, musts);
     if (!try_in_parts(natural, goals.anywhere, likes, test, state))
         try_sample(encoding, tv_and(tv_all(logic, musts), tv_any(logic, goals.at_end)), test, state);
@@ -331,9 +325,10 @@ void tv_try_exposing_launches(TvEncoding *encoding, TvCandidateTest test, void *
     TV_EACH (load, encoding->accesses)
         TV_EACH (store, encoding->accesses) {
             if ((*load)->is_stray || (*store)->is_stray || !tv_lacks_padding((*load)->op) ||
-                !tv_writes(*store) || (*store)->op->index < (*load)->op->index || asked++ >= MAX_GOALS)
+                !tv_writes(*store) || (*store)->op->index < (*load)->op->index ||
+                asked++ >= TV_RAGGED_MAX_GOALS)
                 continue;
-            tv_set_budget(encoding->logic->smt, OBJECTIVE_WORK);
+            tv_set_budget(encoding->logic->smt, TV_RAGGED_OBJECTIVE_WORK);
             TvTerm exposure = exposure_of(encoding, *load, *store);
             if (tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(exposure)}, TV_EFFORT_BRIEF) !=
                 TV_UNSATISFIABLE)

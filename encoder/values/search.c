@@ -6,13 +6,11 @@
 #include "base/text.h"
 #include "encoder/accept.h"
 #include "encoder/describe.h"
+#include "encoder/search/budgets.h"
 #include "encoder/values/data.h"
 #include "encoder/values/ragged.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
-
-enum { WITNESS_WORK = 60000000, WHOLE_RECORD_WORK = 20000000, SAMPLE_WORK = 1000000 };
-enum { MAX_WHOLE_GRID = 16, MAX_OUTPUT_ELEMENTS = 1 << 18, MAX_RECORDS = 8, HOLE_SAMPLES = 8 };
 
 typedef struct {
     TvFalsifier *falsifier;
@@ -117,15 +115,16 @@ static bool has_small_outputs(const TvProblem *problem, const TvLaunch *launch) 
     TvInt elements = 0;
     for (size_t i = 0; i < problem->params.count; i++)
         elements += problem->params.items[i].is_output ? tv_element_count(&launch->arguments[i]) : 0;
-    return elements > 0 && elements <= MAX_OUTPUT_ELEMENTS;
+    return elements > 0 && elements <= TV_VALUES_MAX_OUTPUT_ELEMENTS;
 }
 
 static void run_launch(const Search *search, const TvLaunch *launch, bool is_recorded) {
-    const bool is_small = (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_WHOLE_GRID;
+    const bool is_small =
+        (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= TV_VALUES_MAX_WHOLE_GRID;
     const TvBlocks blocks = is_small ? (TvBlocks){0} : corners_of(search->falsifier->encoding->arena, launch);
-    run(search, (TvReplayRequest){launch, blocks, .max_work = WITNESS_WORK}, is_recorded, false);
+    run(search, (TvReplayRequest){launch, blocks, .max_work = TV_VALUES_WITNESS_WORK}, is_recorded, false);
     if (!is_small && has_small_outputs(search->falsifier->encoding->problem, launch) && !is_decided(search))
-        run(search, (TvReplayRequest){launch, .max_work = WHOLE_RECORD_WORK}, is_recorded, false);
+        run(search, (TvReplayRequest){launch, .max_work = TV_VALUES_WHOLE_RECORD_WORK}, is_recorded, false);
 }
 
 static void try_recorded_launches(const Search *search) {
@@ -133,7 +132,7 @@ static void try_recorded_launches(const Search *search) {
     const TvLaunch *only = encoding->options.only_launch;
     size_t tried = 0;
     TV_EACH (launch, encoding->problem->launches)
-        if ((!only || launch == only) && !is_decided(search) && tried++ < MAX_RECORDS &&
+        if ((!only || launch == only) && !is_decided(search) && tried++ < TV_VALUES_MAX_RECORDS &&
             tv_launch_is_allowed(encoding->problem, launch, only != NULL, &(TvError){0}))
             run_launch(search, launch, true);
 }
@@ -164,7 +163,7 @@ static bool run_sample(void *state, const TvLaunch *launch, TvValuation *model) 
     if (varied.seed)
         tv_vary_contents(encoding, &varied, search->samples);
     if (!is_decided(search) && tv_launch_is_allowed(encoding->problem, &varied, false, &(TvError){0}))
-        run(search, (TvReplayRequest){&varied, .max_work = SAMPLE_WORK}, false, true);
+        run(search, (TvReplayRequest){&varied, .max_work = TV_VALUES_SAMPLE_WORK}, false, true);
     return false;
 }
 
@@ -203,5 +202,5 @@ void tv_check_values(TvFalsifier *falsifier, const TvVerifyOptions *options) {
     if (short_stores.anywhere.count > 0)
         tv_try_natural_launches(encoding, short_stores, run_candidate, &search);
     if (search.has_outputs && !is_decided(&search))
-        tv_try_samples(encoding, HOLE_SAMPLES, run_sample, &search);
+        tv_try_samples(encoding, TV_VALUES_HOLE_SAMPLES, run_sample, &search);
 }

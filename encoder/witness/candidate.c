@@ -3,11 +3,10 @@
 #include "encoder/check/contents.h"
 #include "encoder/glossary.h"
 #include "encoder/search/bit_vectors.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/launch.h"
-
-enum { ROUNDS = 40, SHRINK_ROUNDS = 8, SHRINK_SOLVES = 48, NAMED_ITEMS = 3, MAX_NAMED_ELEMENTS = 14 };
 
 /* Bounds on block ids, iterations and lengths, and on sizes, strides, scalars and contents. */
 static const struct {
@@ -75,7 +74,7 @@ static void describe_parameters(CandidateFinder *finder) {
         add_once(&finder->sizes, parameter->elements);
         TV_EACH (array, parameter->arrays)
             describe_array(finder, array);
-        for (int item = 0; parameter->length && item < NAMED_ITEMS; item++) {
+        for (int item = 0; parameter->length && item < TV_CANDIDATE_NAMED_ITEMS; item++) {
             TvArray array = tv_array_in_list(parameter, tv_constant(encoding, item));
             describe_array(finder, &array);
         }
@@ -165,12 +164,12 @@ static TvValuation *shrink(CandidateFinder *finder, TvTerms *held, TvValuation *
     TV_EACH (term, terms) {
         TvInt low = tv_max((*term)->range.low, (*term)->roles == TV_ROLE_LAUNCH),
               high = tv_abs(tv_value_of(model, *term));
-        for (int step = 0; low < high && solves++ < SHRINK_SOLVES; step++) {
+        for (int step = 0; low < high && solves++ < TV_CANDIDATE_SHRINK_SOLVES; step++) {
             TvInt goal = step == 0   ? low
                          : step == 1 ? high - 1
                                      : tv_min(low + (high - low) / 2, 8 * (low + 2));
             TV_PUSH(arena, *held, at_most(*term, goal));
-            if (solve(finder, *held, SHRINK_ROUNDS)) {
+            if (solve(finder, *held, TV_CANDIDATE_SHRINK_ROUNDS)) {
                 model = tv_refinement_model(finder->search);
                 high = tv_abs(tv_value_of(model, *term));
             } else {
@@ -207,12 +206,13 @@ static TvValuation *name_all_elements(CandidateFinder *finder, TvTerms held, TvV
             count = tv_saturating_product(count, tv_value_of(model, *size));
             TV_PUSH(encoding->arena, fixed, tv_is_zero(tv_plus(*size, -tv_value_of(model, *size))));
         }
-        for (TvInt position = 0; position < count && count <= MAX_NAMED_ELEMENTS; position++)
+        for (TvInt position = 0; position < count && count <= TV_CANDIDATE_MAX_NAMED_ELEMENTS; position++)
             add_once(&elements, tv_application(encoding->logic, parameter->contents,
                                                coordinates_at(model, shape, position)));
     }
     TV_PUSH(encoding->arena, fixed, all_within(encoding->logic, elements, 1 << 30));
-    return elements.count && solve(finder, fixed, ROUNDS) ? tv_refinement_model(finder->search) : NULL;
+    return elements.count && solve(finder, fixed, TV_CANDIDATE_ROUNDS) ? tv_refinement_model(finder->search)
+                                                                       : NULL;
 }
 
 static bool try_model(CandidateFinder *finder, TvTerms held) {
@@ -240,7 +240,7 @@ static TvAnswer solve_bits_first(CandidateFinder *finder, TvTerms *held) {
     if (answer != TV_SATISFIABLE)
         return answer;
     TV_PUSH(encoding->arena, *held, solution);
-    return solve(finder, *held, ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
+    return solve(finder, *held, TV_CANDIDATE_ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
 }
 
 static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
@@ -254,7 +254,7 @@ static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
         TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
         TV_PUSH(logic->arena, held, all_within(logic, finder->sizes, LADDER[rung].size));
         answer = finder->mixes_bits ? solve_bits_first(finder, &held)
-                                    : tv_refinement_solve(finder->search, held, ROUNDS);
+                                    : tv_refinement_solve(finder->search, held, TV_CANDIDATE_ROUNDS);
         if (answer == TV_SATISFIABLE && try_model(finder, held))
             return TV_SATISFIABLE;
         tests += answer == TV_SATISFIABLE;

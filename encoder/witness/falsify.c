@@ -6,20 +6,12 @@
 #include "encoder/check/contents.h"
 #include "encoder/combine.h"
 #include "encoder/describe.h"
+#include "encoder/search/budgets.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"
 #include "encoder/witness/sample.h"
 #include "model/argument.h"
-
-enum {
-    MAX_EXPLORED_BLOCKS = 16,
-    SCHEDULES = 200,
-    GLANCED_SCHEDULES = 8,
-    SAMPLED_LAUNCHES = 60,
-    LEAST_WORK_PER_ITERATION = 32
-};
-static const uint64_t BLIND_WORK = 20000000, SAMPLE_WORK = 500000, GLANCE_WORK = 200000;
 
 /* An operation that chooses between arrays is an access for each, and a race on one says nothing of another.
  */
@@ -87,7 +79,7 @@ static bool has_atomics(const TvEncoding *encoding) {
 }
 
 static bool is_small(const TvLaunch *launch) {
-    return (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= MAX_EXPLORED_BLOCKS;
+    return (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= TV_RACE_MAX_EXPLORED_BLOCKS;
 }
 
 TvBlocks tv_blocks_of(TvArena *arena, TvValuation *model, const TvInstance *instances, size_t count) {
@@ -109,7 +101,7 @@ bool tv_is_within_reach(TvValuation *model, const TvInstance *instances, size_t 
     for (size_t i = 0; i < count; i++) {
         TvTerms iterations = tv_iterations_of(&instances[i]);
         TV_EACH (iteration, iterations)
-            if (tv_value_of(model, *iteration) > (TvInt)(work / LEAST_WORK_PER_ITERATION))
+            if (tv_value_of(model, *iteration) > (TvInt)(work / TV_RACE_LEAST_WORK_PER_ITERATION))
                 return false;
     }
     return true;
@@ -134,8 +126,8 @@ static bool races_in(const Quarry *quarry, const TvLaunch *launch, TvBlocks bloc
     if (blocks.count && finds_race(falsifier, quarry->pair,
                                    (TvReplayRequest){launch, blocks, TV_REPLAY_WORK, .max_schedules = 1}))
         return true;
-    TvReplayRequest exploring = {launch, is_small(launch) ? (TvBlocks){0} : blocks, BLIND_WORK, SCHEDULES,
-                                 .stop_at_race = true};
+    TvReplayRequest exploring = {launch, is_small(launch) ? (TvBlocks){0} : blocks, TV_RACE_BLIND_WORK,
+                                 TV_RACE_SCHEDULES, .stop_at_race = true};
     return finds_race(falsifier, quarry->pair, exploring);
 }
 
@@ -236,10 +228,10 @@ static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model
     if (sampling->seed % 3 == 0)
         tv_vary_contents(sampling->falsifier->encoding, &seeded, sampling->seed);
     if (!is_allowed(sampling->falsifier, &seeded) ||
-        !shows(
-            run(sampling->falsifier, (TvReplayRequest){&seeded, .max_work = SAMPLE_WORK, .omit_values = true})
-                .races,
-            sampling->pair))
+        !shows(run(sampling->falsifier,
+                   (TvReplayRequest){&seeded, .max_work = TV_RACE_SAMPLE_WORK, .omit_values = true})
+                   .races,
+               sampling->pair))
         return false;
     sampling->smallest = seeded;
     return true;
@@ -254,8 +246,9 @@ void tv_sample_launches(TvFalsifier *falsifier, const TvPair *pair, int count) {
 static bool schedules_race(void *state, const TvLaunch *launch, TvValuation *model) {
     (void)model;
     Sampling *sampling = state;
-    TvReplayRequest request = {launch, .max_work = GLANCE_WORK, .max_schedules = GLANCED_SCHEDULES,
-                               .stop_at_race = true, .omit_values = true};
+    TvReplayRequest request = {launch, .max_work = TV_RACE_GLANCE_WORK,
+                               .max_schedules = TV_RACE_GLANCED_SCHEDULES, .stop_at_race = true,
+                               .omit_values = true};
     if (!is_small(launch) || !is_allowed(sampling->falsifier, launch) ||
         !run(sampling->falsifier, request).races.count)
         return false;
@@ -322,6 +315,6 @@ TvAnswer tv_exhibit_launch(TvEncoding *encoding, TvTerm formula) {
     TvAnswer answer = tv_try_candidates(encoding, &(TvObjective){.formulas = TV_TERMS(formula)},
                                         meets_assumptions, problem);
     bool is_sampled = answer == TV_UNDECIDED && tv_is_true(formula) &&
-                      tv_try_samples(encoding, SAMPLED_LAUNCHES, meets_assumptions, problem);
+                      tv_try_samples(encoding, TV_RACE_SAMPLED_LAUNCHES, meets_assumptions, problem);
     return is_sampled ? TV_SATISFIABLE : answer;
 }

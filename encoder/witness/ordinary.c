@@ -2,13 +2,13 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/check/launch.h"
+#include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
 #include "encoder/values/corner.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/falsify.h"
 
-enum { ENCODING_WORK = 2000000, OBJECTIVE_WORK = 100000, LAUNCH_WORK = 1000000 };
-enum { MOST_OBJECTIVES = 128, LEAST_SIZE = 3 };
+enum { LEAST_SIZE = 3 };
 
 typedef struct {
     TvEncoding *encoding;
@@ -21,8 +21,8 @@ typedef struct {
 } Chooser;
 
 static void objective(Chooser *chooser, TvTerm formula) {
-    if (chooser->objectives.count < MOST_OBJECTIVES && !tv_is_true(formula) && !tv_is_false(formula) &&
-        !tv_terms_contain(chooser->objectives, formula))
+    if (chooser->objectives.count < TV_ORDINARY_MOST_OBJECTIVES && !tv_is_true(formula) &&
+        !tv_is_false(formula) && !tv_terms_contain(chooser->objectives, formula))
         TV_PUSH(chooser->encoding->arena, chooser->objectives, formula);
 }
 
@@ -88,7 +88,7 @@ static void aim_for_ragged_edges(Chooser *chooser) {
 
 static bool grant(Chooser *chooser, TvTerm wanted) {
     TvTerm all = tv_and(chooser->granted, wanted);
-    tv_set_budget(chooser->encoding->logic->smt, OBJECTIVE_WORK);
+    tv_set_budget(chooser->encoding->logic->smt, TV_ORDINARY_OBJECTIVE_WORK);
     const bool is_possible = tv_exhibit_launch(chooser->encoding, all) == TV_SATISFIABLE;
     chooser->granted = is_possible ? all : chooser->granted;
     return is_possible;
@@ -103,7 +103,7 @@ static bool passes_test(void *state, const TvLaunch *launch, TvValuation *model)
 
 static bool choose(Chooser chooser) {
     TvEncoding *encoding = chooser.encoding;
-    tv_set_budget(encoding->logic->smt, ENCODING_WORK);
+    tv_set_budget(encoding->logic->smt, TV_ORDINARY_ENCODING_WORK);
     aim_for_bounds(&chooser, false);
     aim_for_runs(&chooser, true, 0);
     if (chooser.has_room)
@@ -118,7 +118,7 @@ static bool choose(Chooser chooser) {
     if (!grant(&chooser, tv_all(encoding->logic, chooser.objectives)))
         TV_EACH (wanted, chooser.objectives)
             grant(&chooser, *wanted);
-    tv_set_budget(encoding->logic->smt, LAUNCH_WORK);
+    tv_set_budget(encoding->logic->smt, TV_ORDINARY_LAUNCH_WORK);
     return tv_try_candidates(
                encoding, &(TvObjective){.formulas = TV_TERMS(chooser.granted), .is_worth_shrinking = true},
                passes_test, &chooser) == TV_SATISFIABLE;
@@ -126,7 +126,7 @@ static bool choose(Chooser chooser) {
 
 static bool solve(TvArena *arena, const TvProblem *problem, const TvLaunch *only_launch, Chooser chooser) {
     TvSmt *smt = tv_smt_new(arena);
-    tv_set_budget(smt, ENCODING_WORK);
+    tv_set_budget(smt, TV_ORDINARY_ENCODING_WORK);
     bool *is_overwritten = TV_NEW_ARRAY(arena, bool, problem->entry->ops.count);
     chooser.encoding = tv_encode(arena, smt, problem,
                                  (TvEncodingOptions){only_launch, is_overwritten, .hinter = tv_find_hint});

@@ -1,8 +1,9 @@
 #include "encoder/witness/sample.h"
 
+#include "encoder/search/budgets.h"
 #include "encoder/witness/launch.h"
 
-enum { DRAWS_PER_SAMPLE = 12, MAX_BLOCKS = 128, ROOMY = 4096, SHRINK_TESTS = 24 };
+enum { ROOMY = 4096 };
 
 typedef struct {
     TvTerm variable;
@@ -121,7 +122,7 @@ static TvValuation *valuation_of(Sampler *sampler) {
     TV_EACH (fact, encoding->launch_facts)
         if ((*fact)->roles == TV_ROLE_LAUNCH && !tv_value_of(valuation, *fact))
             return NULL;
-    return blocks <= MAX_BLOCKS ? valuation : NULL;
+    return blocks <= TV_SAMPLE_MAX_BLOCKS ? valuation : NULL;
 }
 
 static bool is_accepted(Sampler *sampler, TvValuation *valuation) {
@@ -133,7 +134,7 @@ static bool is_accepted(Sampler *sampler, TvValuation *valuation) {
 static void shrink(Sampler *sampler) {
     int tests = 0;
     TV_EACH (choice, sampler->choices)
-        for (TvInt low = 1, high = choice->value; low < high && tests++ < SHRINK_TESTS;) {
+        for (TvInt low = 1, high = choice->value; low < high && tests++ < TV_SAMPLE_SHRINK_TESTS;) {
             TvInt goal = low == 1 ? 1 : tv_min((low + high) / 2, 8 * low);
             choice->value = fitted(choice, goal);
             if (choice->value < high && is_accepted(sampler, valuation_of(sampler)))
@@ -148,7 +149,7 @@ bool tv_try_samples(TvEncoding *encoding, int count, TvCandidateTest test, void 
     Sampler sampler = {.encoding = encoding, .random = 1, .test = test, .state = state};
     list_choices(&sampler);
     count = sampler.choices.count ? count : 1;
-    for (int tested = 0, draws = 0; tested < count && draws < count * DRAWS_PER_SAMPLE; draws++) {
+    for (int tested = 0, draws = 0; tested < count && draws < count * TV_SAMPLE_DRAWS; draws++) {
         draw(&sampler, 3 + tested / 4);
         TvValuation *valuation = valuation_of(&sampler);
         tested += valuation != NULL;

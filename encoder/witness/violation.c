@@ -4,12 +4,11 @@
 
 #include "encoder/check/contents.h"
 #include "encoder/combine.h"
+#include "encoder/search/budgets.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
-
-enum { GLANCE_WORK = 300000, RECORD_WORK = 2000000, WITNESS_WORK = 40000000 };
 
 static TvViolation *find(const TvFalsifier *falsifier, TvViolationKind kind, const TvHazard *hazard) {
     const TvAccess *access = kind == TV_OUT_OF_BOUNDS ? hazard->instance.access : NULL;
@@ -96,7 +95,7 @@ static void keep(TvFalsifier *falsifier, TvViolations violations, const TvLaunch
 }
 
 bool tv_replay_for_violations(TvFalsifier *falsifier, const TvLaunch *recorded) {
-    TvReplayResult result = run(falsifier, recorded, (TvBlocks){0}, RECORD_WORK);
+    TvReplayResult result = run(falsifier, recorded, (TvBlocks){0}, TV_VIOLATION_RECORD_WORK);
     keep(falsifier, result.violations, recorded);
     return result.finished;
 }
@@ -115,14 +114,15 @@ static bool sample_violates(void *state, const TvLaunch *launch, TvValuation *mo
     quarry->samples += !quarry->smallest.count; /* a launch that shows one is shrunk with the same data */
     if (quarry->samples % 3 == 0)
         tv_vary_contents(quarry->falsifier->encoding, &varied, quarry->samples);
-    TvViolations found = run(quarry->falsifier, &varied, (TvBlocks){0}, GLANCE_WORK).violations;
+    TvViolations found = run(quarry->falsifier, &varied, (TvBlocks){0}, TV_VIOLATION_GLANCE_WORK).violations;
     quarry->smallest = found.count ? found : quarry->smallest;
     return found.count > 0;
 }
 
 void tv_sample_violations(TvFalsifier *falsifier, int count) {
     HazardQuarry quarry = {.falsifier = falsifier};
-    if (falsifier->encoding->problem->largest_tile < GLANCE_WORK) /* or one operation outlasts a glance */
+    if (falsifier->encoding->problem->largest_tile <
+        TV_VIOLATION_GLANCE_WORK) /* or one operation outlasts a glance */
         tv_try_samples(falsifier->encoding, count, sample_violates, &quarry);
     keep(falsifier, quarry.smallest, NULL);
 }
@@ -131,16 +131,17 @@ void tv_sample_violations(TvFalsifier *falsifier, int count) {
 static bool shows_hazard_in(const HazardQuarry *quarry, const TvLaunch *launch, TvBlocks block,
                             bool is_recorded) {
     TvFalsifier *falsifier = quarry->falsifier;
-    keep(falsifier, run(falsifier, launch, block, WITNESS_WORK).violations, is_recorded ? launch : NULL);
+    keep(falsifier, run(falsifier, launch, block, TV_VIOLATION_WITNESS_WORK).violations,
+         is_recorded ? launch : NULL);
     if (!tv_violation_of(falsifier, quarry->hazard) && !is_recorded)
-        keep(falsifier, run(falsifier, launch, (TvBlocks){0}, RECORD_WORK).violations, NULL);
+        keep(falsifier, run(falsifier, launch, (TvBlocks){0}, TV_VIOLATION_RECORD_WORK).violations, NULL);
     return tv_violation_of(falsifier, quarry->hazard) != NULL;
 }
 
 static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model) {
     const HazardQuarry *quarry = state;
     const TvEncoding *encoding = quarry->falsifier->encoding;
-    if (!tv_is_within_reach(model, &quarry->hazard->instance, 1, WITNESS_WORK))
+    if (!tv_is_within_reach(model, &quarry->hazard->instance, 1, TV_VIOLATION_WITNESS_WORK))
         return false;
     TvBlocks block = tv_blocks_of(encoding->arena, model, &quarry->hazard->instance, 1);
     const TvLaunch *recorded = encoding->options.only_launch;
