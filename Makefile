@@ -61,10 +61,13 @@ bench: $(PROGRAM) | $(BUILD)/test-packages ## time CORPUS=DIR beside the assembl
 evidence: $(PROGRAM) ## write the reports in proofs/ and the traces in counterexamples/ again
 	@scripts/evidence.sh
 
-recheck: $(PROGRAM) ## have cvc5 confirm the library's certificates and the lemmas in proofs/
+recheck: $(PROGRAM) ## check the library's certificates, and have cvc5 confirm their arithmetic and the lemmas in proofs/
 	@scripts/require.sh cvc5
 	@$(RM) -r $(BUILD)/recheck
 	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir kernels/*.ttir
+	@$(PROGRAM) recheck --timeout 600 --export $(BUILD)/recheck $(BUILD)/recheck > $(BUILD)/recheck/log || \
+	    { grep -v -e '^ ' -e ': holds' $(BUILD)/recheck/log; false; }
+	@echo "$$(grep -c ': holds' $(BUILD)/recheck/log) certificates hold"
 	@scripts/recheck.sh $(BUILD)/recheck proofs
 
 MANUALS := man:share/man/man1/tileverify.1 bash:share/bash-completion/completions/tileverify \

@@ -6,6 +6,7 @@ const TvCommand *const tv_commands[] = {
     &tv_print_command,
     &tv_infer_command,
     &tv_replay_command,
+    &tv_recheck_command,
     &tv_confirm_command,
     &tv_capture_command,
     &tv_run_command,

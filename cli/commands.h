@@ -8,6 +8,7 @@ extern const TvCommand tv_check_command;
 extern const TvCommand tv_print_command;
 extern const TvCommand tv_infer_command;
 extern const TvCommand tv_replay_command;
+extern const TvCommand tv_recheck_command;
 extern const TvCommand tv_confirm_command;
 extern const TvCommand tv_run_command;
 extern const TvCommand tv_pipeline_command;

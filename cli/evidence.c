@@ -10,6 +10,7 @@
 #include "cli/sources.h"
 #include "encoder/verify.h"
 #include "model/allowed.h"
+#include "report/certificate.h"
 #include "report/names.h"
 #include "report/page.h"
 #include "report/proof.h"
@@ -27,10 +28,6 @@ static const char *finding_path(TvArena *arena, const char *folder, const char *
 
 static const char *proof_path(TvArena *arena, const char *folder, const char *label, const char *extension) {
     return tv_join_path(arena, folder, tv_format(arena, "%s.%s", label, extension));
-}
-
-static const char *certificate_path(TvArena *arena, const char *folder, const char *label, size_t number) {
-    return proof_path(arena, folder, label, tv_format(arena, "certificates/%04zu.smt2", number));
 }
 
 const char *tv_evidence_label(TvArena *arena, const TvInput *input, size_t entry, size_t entry_count) {
@@ -55,6 +52,19 @@ static const char *add_file(const Composer *composer, const char *path, const ch
 static TvTracedFile traced(TvArena *arena, const char *folder, const char *path) {
     bool is_file = path && strcmp(path, TV_STANDARD_INPUT) != 0;
     return (TvTracedFile){path, is_file ? tv_relative_path(arena, folder, path) : NULL};
+}
+
+static const char *digest_of(TvArena *arena, const TvFile *file) {
+    return file ? tv_format(arena, "%s", tv_digest(file->bytes, file->length).hex) : NULL;
+}
+
+static TvTraceOrigin files_seen_from(const Composer *composer, const char *folder) {
+    TvArena *arena = composer->arena;
+    const TvDump *dump = composer->job->dump;
+    return (TvTraceOrigin){traced(arena, folder, dump->file.path),
+                           traced(arena, folder, composer->problem->contract_path),
+                           digest_of(arena, &dump->file), composer->job->entry,
+                           .contract_digest = digest_of(arena, dump->contract_file)};
 }
 
 static const char *draw_race(const Composer *composer, const TvRace *race, const json_t *described) {
@@ -111,9 +121,7 @@ static void compose_traces(const Composer *composer, const char *folder, const T
     TvArena *arena = composer->arena;
     const TvProblem *problem = composer->problem;
     const TvFile *dump = &composer->job->dump->file;
-    TvDigest digest = tv_digest(dump->bytes, dump->length);
-    TvTraceOrigin files = {traced(arena, folder, dump->path), traced(arena, folder, problem->contract_path),
-                           digest.hex, composer->job->entry, false};
+    const TvTraceOrigin files = files_seen_from(composer, folder);
     tv_attach_sources(arena, record, dump);
     TV_EACH_JSON (described, json_object_get(record, "races")) {
         const TvRace *race = &verdict->races.items[described_index];
@@ -136,15 +144,19 @@ static void compose_traces(const Composer *composer, const char *folder, const T
 static void compose_proof(const Composer *composer, const char *folder, const TvVerdict *verdict,
                           json_t *record) {
     TvArena *arena = composer->arena;
-    TvProofReport report = {composer->problem,
-                            verdict,
-                            tv_judges_launches_only(composer->job, composer->problem),
-                            verdict->bounds_proved,
-                            proof_path(arena, ".", composer->label, "certificates"),
-                            tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
-    for (size_t i = 0; i < verdict->proof.certificates.count; i++)
-        add_file(composer, certificate_path(arena, folder, composer->label, i + 1),
-                 tv_certificate_text(arena, &verdict->proof.certificates.items[i]));
+    TvProofReport report = {
+        composer->problem,
+        verdict,
+        tv_judges_launches_only(composer->job, composer->problem),
+        verdict->bounds_proved,
+        verdict->proof.certificate.count ? proof_path(arena, ".", composer->label, "certificate") : NULL,
+        tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
+    const TvCertificateFile certificate = {files_seen_from(composer, folder), composer->problem->entry->name,
+                                           verdict->proof.certificate};
+    if (report.certificate)
+        tv_json_set_text(record, "certificate",
+                         add_file(composer, tv_join_path(arena, folder, report.certificate),
+                                  tv_certificate_text(arena, &certificate)));
     add_file(composer, proof_path(arena, folder, composer->label, "tex"),
              tv_proof_text(arena, &report, TV_LATEX));
     tv_json_set_text(record, "proof",
@@ -173,6 +185,7 @@ bool tv_has_evidence(const json_t *record) {
 
 void tv_disown_evidence(json_t *record) {
     json_object_del(record, "proof");
+    json_object_del(record, "certificate");
     TV_EACH_FINDING (finding, record) {
         json_object_del(finding, "trace");
         json_object_del(finding, "page");
@@ -187,6 +200,8 @@ static bool remove_if_stale(const TvMap *written, const char *path) {
 static void remove_stale_proof(TvArena *arena, const char *proofs, const char *label, const TvMap *written) {
     remove_if_stale(written, proof_path(arena, proofs, label, "md"));
     remove_if_stale(written, proof_path(arena, proofs, label, "tex"));
+    remove_if_stale(written, proof_path(arena, proofs, label, "certificate"));
+    /* Earlier releases wrote a script for each step. */
     const char *folder = proof_path(arena, proofs, label, "certificates");
     TvNames names;
     TvError ignored;

@@ -9,7 +9,7 @@
 
 #include "base/map.h"
 
-enum { OPENING_BYTES = 512, MOST_SIGNATURES = 4, WHOLE_FILE = 16 << 20 };
+enum { OPENING_BYTES = 512, MOST_SIGNATURES = 5, WHOLE_FILE = 16 << 20 };
 
 /* A signature is a shell pattern for a file's first bytes, of which only the visible ASCII counts: so line
  * ends, indentation and byte order marks make no difference. What a release has written must match for ever.
@@ -26,7 +26,8 @@ static const struct {
     [TV_OUTPUT_EVIDENCE] = {"a trace or a proof",
                             .signatures = {"[%;]Writtenbytileverify.*", "<!--Writtenbytileverify.-->*",
                                            "<!DOCTYPEhtml><!--Writtenbytileverify.-->*",
-                                           "{\"format\":\"tileverify-trace\"*"}},
+                                           "{\"format\":\"tileverify-trace\"*",
+                                           "{\"format\":\"tileverify-certificate\"*"}},
     /* NumPy ends its header with `), }`. */
     [TV_OUTPUT_ARRAY] = {"an array",
                          .signatures = {"NUMPY*{'descr':'<[a-z][0-9]','fortran_order':False,'shape':(*,)}*",
@@ -93,6 +94,10 @@ bool tv_may_write_output(TvOutputKind kind, const char *path, TvError *error) {
 
 bool tv_write_output(TvOutputKind kind, const char *path, const void *bytes, size_t length, TvError *error) {
     return tv_may_write_output(kind, path, error) && tv_write_file(path, bytes, length, error);
+}
+
+bool tv_is_output(TvOutputKind kind, const char *path) {
+    return tv_is_regular_file(path) && has_signature(kind, path);
 }
 
 bool tv_remove_output(TvOutputKind kind, const char *path) {

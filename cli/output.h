@@ -28,6 +28,8 @@ bool tv_may_write_output(TvOutputKind kind, const char *path, TvError *error);
 
 bool tv_write_output(TvOutputKind kind, const char *path, const void *bytes, size_t length, TvError *error);
 
+bool tv_is_output(TvOutputKind kind, const char *path);
+
 /* Returns whether there was such an output. An empty file stays, and so does a link that led to the output.
  */
 bool tv_remove_output(TvOutputKind kind, const char *path);

@@ -305,17 +305,19 @@ static bool advance(Scheduler *scheduler) {
     return true;
 }
 
+TvPool *tv_pool_for(TvArena *arena, const TvArguments *arguments) {
+    size_t jobs = (size_t)tv_option_number(arguments, "jobs", (double)tv_processor_count());
+    return tv_pool_new(arena, jobs, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
+}
+
 TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs) {
-    size_t jobs = (size_t)tv_option_number(run->arguments, "jobs", (double)tv_processor_count());
-    Scheduler scheduler = {
-        .arena = arena,
-        .run = run,
-        .contracts.arena = arena,
-        .count = inputs.count,
-        .pool =
-            tv_pool_new(arena, jobs, tv_option_number(run->arguments, "timeout", DEFAULT_TIMEOUT_SECONDS)),
-        .cache = tv_cache_open(arena, run->arguments),
-        .items = TV_NEW_ARRAY(arena, Item, inputs.count)};
+    Scheduler scheduler = {.arena = arena,
+                           .run = run,
+                           .contracts.arena = arena,
+                           .count = inputs.count,
+                           .pool = tv_pool_for(arena, run->arguments),
+                           .cache = tv_cache_open(arena, run->arguments),
+                           .items = TV_NEW_ARRAY(arena, Item, inputs.count)};
     for (size_t i = 0; i < inputs.count; i++)
         scheduler.items[i].input = &inputs.items[i];
     for (;;) {

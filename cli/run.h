@@ -26,6 +26,8 @@ typedef struct {
 /* --jobs and --timeout. */
 extern const TvOption tv_run_options[];
 
+TvPool *tv_pool_for(TvArena *arena, const TvArguments *arguments);
+
 TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs);
 
 #endif

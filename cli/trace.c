@@ -31,20 +31,25 @@ static bool read_named_file(TvArena *arena, const TvArguments *arguments, const 
     return tv_read_file(arena, path, file, error);
 }
 
-static bool load_dump(TvArena *arena, const TvArguments *arguments, const char *path, TvOpenTrace *trace,
-                      TvError *error) {
-    const TvTraceOrigin *origin = &trace->saved.origin;
-    TvDump *dump = &trace->dump;
-    if (!read_named_file(arena, arguments, "dump", path, origin->dump, &dump->file, error))
+static bool is_unchanged(const char *path, const char *noun, const char *role, const TvFile *file,
+                         const char *digest, TvError *error) {
+    return !digest || strcmp(tv_digest(file->bytes, file->length).hex, digest) == 0 ||
+           tv_fail(error, "%s: the %s %s has changed since this %s was made; check it again", path, role,
+                   file->path, noun);
+}
+
+bool tv_open_origin(TvArena *arena, const TvArguments *arguments, const char *path,
+                    const TvTraceOrigin *origin, const char *noun, TvDump *dump, TvError *error) {
+    if (!read_named_file(arena, arguments, "dump", path, origin->dump, &dump->file, error) ||
+        !is_unchanged(path, noun, "dump", &dump->file, origin->dump_digest, error))
         return false;
-    if (strcmp(tv_digest(dump->file.bytes, dump->file.length).hex, origin->dump_digest) != 0)
-        return tv_fail(error, "%s: the dump %s has changed since this trace was made; check it again", path,
-                       dump->file.path);
     TvFile *contract = origin->contract.path || tv_flag(arguments, "contract") ? TV_NEW(arena, TvFile) : NULL;
     dump->contract_file = contract;
-    return (!contract ||
-            read_named_file(arena, arguments, "contract", path, origin->contract, contract, error)) &&
-           tv_parse_dump(arena, dump, error) &&
+    if (contract &&
+        !(read_named_file(arena, arguments, "contract", path, origin->contract, contract, error) &&
+          is_unchanged(path, noun, "contract", contract, origin->contract_digest, error)))
+        return false;
+    return tv_parse_dump(arena, dump, error) &&
            (origin->entry < dump->entries.count ||
             tv_fail(error, "%s: the dump has no entry %zu", path, origin->entry));
 }
@@ -55,7 +60,7 @@ bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *pat
     TvFile file;
     if (!tv_read_text_file(arena, path, &file, error) ||
         !tv_read_trace(arena, file.path, file.bytes, file.length, &trace->saved, error) ||
-        !load_dump(arena, arguments, file.path, trace, error))
+        !tv_open_origin(arena, arguments, file.path, &trace->saved.origin, "trace", &trace->dump, error))
         return false;
     const TvDump *dump = &trace->dump;
     trace->problem = tv_bind_problem(arena, dump->module, dump->entries.items[trace->saved.origin.entry],

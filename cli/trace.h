@@ -16,6 +16,11 @@ typedef struct {
 /* --dump and --contract, for files that have moved. */
 extern const TvOption tv_trace_options[];
 
+/* Reads and parses what the trace or certificate at `path` names, into a zeroed dump. Fails where a file no
+ * longer has its digest. */
+bool tv_open_origin(TvArena *arena, const TvArguments *arguments, const char *path,
+                    const TvTraceOrigin *origin, const char *noun, TvDump *dump, TvError *error);
+
 /* Fails if the dump is not the one that the trace was made from. */
 bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *path, TvOpenTrace *trace,
                    TvError *error);

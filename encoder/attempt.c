@@ -4,6 +4,7 @@
 #include "encoder/assumptions.h"
 #include "encoder/bounds/check.h"
 #include "encoder/bounds/record.h"
+#include "encoder/certificate/log.h"
 #include "encoder/check/conflict.h"
 #include "encoder/check/control.h"
 #include "encoder/check/launch.h"
@@ -102,6 +103,8 @@ static void encode(Attempt *attempt) {
         judged->only_launch,       attempt->is_overwritten,
         attempt->uses_annotations, judged->left_out,
         .hinter = tv_find_hint,    .keeps_contents = judged->options->keeps_recorded_contents};
+    if (judged->ledger && judged->options->certify)
+        options = tv_with_log(judged->arena, options);
     attempt->encoding = attempt->falsifier.encoding =
         tv_encode(judged->arena, judged->smt, judged->problem, options);
     tv_search_state(attempt->encoding->logic)->is_of_races_only =

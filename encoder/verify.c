@@ -4,6 +4,7 @@
 
 #include "encoder/alternatives.h"
 #include "encoder/cases.h"
+#include "encoder/certificate/certify.h"
 #include "encoder/combine.h"
 #include "encoder/fix/suggest.h"
 #include "encoder/premises.h"
@@ -145,6 +146,8 @@ TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOpti
     doubt_unchecked_launches(problem, &verdict);
     if (verdict.outcome == TV_RACE && !verdict.rest_is_proved && options->suggests_fixes)
         tv_suggest_fixes(&judged, verdict.races);
+    if (options->certify && tv_passes(&verdict))
+        tv_certify(arena, &ledger, problem, &verdict);
     tv_smt_free(smt);
     return verdict;
 }

@@ -11,7 +11,7 @@ typedef struct {
     bool keeps_recorded_contents; /* at those launches, integer arrays hold what was recorded */
     bool is_exhaustive;           /* go on after a finding, since a baseline may excuse it */
     bool describe_proof;          /* fill in the verdict's `proof` */
-    bool certify;                 /* and its certificates */
+    bool certify;                 /* and its certificate */
     bool suggests_fixes;
     bool insists_on_bounds; /* try to prove them even where `checks` leaves them out */
     bool proof_only;        /* answer at the first obligation that fails; look for no finding */

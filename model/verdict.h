@@ -127,11 +127,7 @@ typedef struct {
     const char *argument; /* one sentence, or NULL where the justification says it all */
 } TvObligation;
 
-/* A complete SMT-LIB script that is unsatisfiable; NULL for a step that has none. */
-typedef struct {
-    const char *claim;
-    const char *script;
-} TvCertificate;
+typedef TV_LIST(const char *) TvCertificateLines;
 
 typedef struct {
     const char *name, *meaning;
@@ -143,7 +139,8 @@ typedef struct {
     TV_LIST(TvObligation) obligations;
     size_t read_only_pairs, separate_pairs;
     TV_LIST(const char *) remarks;
-    TV_LIST(TvCertificate) certificates;
+    TvCertificateLines certificate;
+    const char *uncertified; /* why there is none although one was asked for, or NULL */
 } TvProof;
 
 typedef struct {

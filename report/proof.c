@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "report/escape.h"
 #include "report/names.h"
 
 enum { PAIRS_SHOWN = 24 };
@@ -345,19 +344,15 @@ static void write_remarks(const Writer *writer) {
         document,
         "Integer arithmetic is that of the machine: it wraps. Termination and the values "
         "computed are not claimed, nor that they are defined, nor that an output is written in full.");
-    size_t missing = 0;
-    TV_EACH (certificate, writer->proof->certificates)
-        missing += !certificate->script;
-    if (missing)
-        tv_list_item(document,
-                     "%zu of the steps have no certificate: the linear search did not find them again.",
-                     missing);
-    size_t count = writer->proof->certificates.count - missing;
-    if (writer->report->certificates && count)
-        tv_list_item(document,
-                     "The folder %s has %zu SMT-LIB script%s for these steps, which any solver can confirm "
-                     "to be unsatisfiable.",
-                     tv_code(document, writer->report->certificates), count, plural(count));
+    if (writer->proof->uncertified)
+        tv_list_item(document, "No certificate could be made, so %s fails on this report. The cause: %s.",
+                     tv_code(document, "tileverify recheck"), tv_plain(document, writer->proof->uncertified));
+    if (writer->report->certificate)
+        tv_list_item(document, "%s checks this proof again from the certificate %s, with no search.%s",
+                     tv_code(document, "tileverify recheck"), tv_code(document, writer->report->certificate),
+                     writer->report->verdict->races.count
+                         ? " The pairs that the contract accepts are not certified, and it lists them."
+                         : "");
     tv_paragraph(document, "Stamp: %s.", tv_plain(document, writer->report->stamp));
 }
 
@@ -373,11 +368,4 @@ const char *tv_proof_text(TvArena *arena, const TvProofReport *report, TvMarkup 
     write_theorem(&writer);
     write_remarks(&writer);
     return tv_document_end(&document);
-}
-
-const char *tv_certificate_text(TvArena *arena, const TvCertificate *certificate) {
-    const char *claim = tv_escape(arena, TV_FOR_TERMINAL, certificate->claim);
-    if (!certificate->script)
-        return tv_format(arena, "; Written by tileverify. This step has no certificate: %s\n", claim);
-    return tv_format(arena, "; Written by tileverify. `unsat` shows: %s\n%s", claim, certificate->script);
 }

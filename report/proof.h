@@ -9,13 +9,10 @@ typedef struct {
     const TvProblem *problem;
     const TvVerdict *verdict; /* race-free, or with accepted findings and the rest proved */
     bool recorded_launches_only, proves_bounds;
-    const char *certificates; /* the folder beside the report, or NULL */
-    const char *stamp;        /* tool versions; goes on a line of its own that starts with "Stamp:" */
+    const char *certificate; /* the file beside the report, or NULL */
+    const char *stamp;       /* tool versions; goes on a line of its own that starts with "Stamp:" */
 } TvProofReport;
 
 const char *tv_proof_text(TvArena *arena, const TvProofReport *report, TvMarkup markup);
-
-/* The script, under a comment that says what it shows. For a step with no script, a comment alone. */
-const char *tv_certificate_text(TvArena *arena, const TvCertificate *certificate);
 
 #endif

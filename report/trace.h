@@ -16,6 +16,8 @@ typedef struct {
     const char *dump_digest;
     size_t entry;  /* counted among the dump's entries */
     bool recorded; /* the launch is one of the contract's, which the defaults on the grid do not bind */
+    const char
+        *contract_digest; /* a certificate's; a trace holds under any contract that allows its launch */
 } TvTraceOrigin;
 
 const char *tv_race_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,

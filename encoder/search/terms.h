@@ -4,7 +4,7 @@
 
 #include "encoder/semantics/term.h"
 
-/* A new symbol at each call. Its key differs from run to run, so no certificate can name it. */
+/* A new symbol at each call. Its key depends on what was built before it. */
 TvSymbol *tv_fresh_symbol(TvLogic *logic, TvRole role, TvRange range, const char *name);
 TvTerm tv_fresh_variable(TvLogic *logic, TvRole role, TvRange range, const char *name);
 

@@ -84,7 +84,7 @@ TvTerm tv_minimum(TvTerm a, TvTerm b) {
     TvRange difference = tv_subtract(a, b)->range;
     if (difference.high <= 0 || difference.low >= 0)
         return difference.high <= 0 ? a : b;
-    return tv_atom(TV_TERM_MINIMUM, a->id < b->id ? TV_TERMS(a, b) : TV_TERMS(b, a), 0);
+    return tv_atom(TV_TERM_MINIMUM, a->digest < b->digest ? TV_TERMS(a, b) : TV_TERMS(b, a), 0);
 }
 
 TvTerm tv_maximum(TvTerm a, TvTerm b) {
@@ -240,5 +240,5 @@ TvTerm tv_bit_and(TvTerm a, TvTerm b, int bits) {
         return tv_is_number(a) ? apply_mask(b, a->constant & ones) : apply_mask(a, b->constant & ones);
     if (a == b)
         return apply_mask(a, ones);
-    return tv_atom(TV_TERM_BIT_AND, a->id < b->id ? TV_TERMS(a, b) : TV_TERMS(b, a), bits);
+    return tv_atom(TV_TERM_BIT_AND, a->digest < b->digest ? TV_TERMS(a, b) : TV_TERMS(b, a), bits);
 }

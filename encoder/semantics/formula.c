@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 TvTerm tv_literal(TvTermKind kind, TvTerm term) {
-    return tv_atom(kind, TV_TERMS(term), 0);
+    const bool turns = kind != TV_TERM_NOT_NEGATIVE && term->count && tv_coefficient(term, 0) < 0;
+    return tv_atom(kind, TV_TERMS(turns ? tv_times(term, -1) : term), 0);
 }
 
 bool tv_is_choice_of_numbers(TvTerm term) {
@@ -39,8 +40,7 @@ TvTerm tv_is_zero(TvTerm term) {
     TvTerm by_branch = compare_branches(term, tv_is_zero);
     if (by_branch)
         return by_branch;
-    TvInt scale = tv_coefficient(term, 0) < 0 ? -content : content;
-    return tv_literal(TV_TERM_ZERO, scale == 1 ? term : tv_split_by_number(term, scale).quotient);
+    return tv_literal(TV_TERM_ZERO, content == 1 ? term : tv_split_by_number(term, content).quotient);
 }
 
 TvTerm tv_positive(TvTerm term) {

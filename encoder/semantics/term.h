@@ -290,7 +290,7 @@ static inline TvTerm tv_boolean(TvLogic *logic, bool value) {
 
 bool tv_is_choice_of_numbers(TvTerm term);
 
-TvTerm tv_literal(TvTermKind kind, TvTerm term); /* exactly as given */
+TvTerm tv_literal(TvTermKind kind, TvTerm term); /* as given, but for an equation's sign */
 TvTerm tv_not_negative(TvTerm term);
 TvTerm tv_is_zero(TvTerm term);
 TvTerm tv_positive(TvTerm term);

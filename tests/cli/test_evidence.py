@@ -204,7 +204,7 @@ class Proofs(CommandTest):
         for name in ("out/a.md", "out/a.tex"):
             self.assertRegex(self.read(name), f"(?s){parts}")
         self.assertEqual(self.read("out/a.md").count("(default)"), len(record["assumptions"]))
-        self.assertIn("(check-sat)", self.read("out/a.certificates/0001.smt2"))
+        self.assertEqual(record["certificate"], "out/a.certificate")
 
     def test_an_old_proof_does_not_outlive_its_kernel_but_other_files_do(self):
         self.output(0, self.write("a.tir", SAFE), "--proofs", "out")

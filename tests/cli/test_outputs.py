@@ -63,7 +63,7 @@ class Outputs(CommandTest):
 
     def test_evidence_leaves_other_files_alone(self):
         self.write("racy.tir", RACY)
-        for name in ("a.md", "a.tex", "a.certificates/0001.smt2"):
+        for name in ("a.md", "a.tex", "a.certificate"):
             self.assert_kept(f"out/{name}", "a.tir", "--proofs=out")
             self.assertEqual(self.files("out"), [name])
             (self.folder / "out" / name).unlink()

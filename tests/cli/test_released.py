@@ -88,6 +88,8 @@ class Release7dfa202(CommandTest):
         self.output(0, "dumps/rows.tir", "dumps/overlap.tir", "--write-baseline=baseline.json", *outputs)
         self.assertNotIn("opaque", self.read("report.sarif") + self.read("report.xml"))
         self.assertIn("Bounds", self.read("evidence/rows.md"))
+        self.assertFalse((self.folder / "evidence/rows.certificates").exists())
+        self.output(0, "recheck", "evidence")
         self.output(0, "pipeline", "pipeline.yaml", "--save=arrays")
 
 
