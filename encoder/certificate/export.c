@@ -126,7 +126,7 @@ static bool state_hypotheses(SmtQuestion *question, TvInt rule, TvTerms terms) {
     return true;
 }
 
-static const char *bits_question(TvLogic *logic, TvInference inference) {
+static const char *bits_question(TvLogic *logic, TvSequent inference) {
     TvSmt *smt = logic->smt;
     smt->z3 = smt->z3 ? smt->z3 : tv_start_z3();
     Z3_solver solver = Z3_mk_simple_solver(smt->z3);
@@ -143,7 +143,7 @@ static const char *question_for(TvTerms step) {
     TvLogic *logic = step.items[0]->logic;
     step = tv_after(step, tv_is_value(step.items[0], TV_BY_IMPLICATION));
     const TvInt rule = step.items[0]->constant;
-    const TvInference inference = tv_infer(step);
+    const TvSequent inference = tv_infer(step);
     if (rule == TV_BY_BITS)
         return bits_question(logic, inference);
     SmtQuestion question = {

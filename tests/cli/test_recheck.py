@@ -12,7 +12,7 @@ import unittest
 
 from harness import CORPUS, RACY, ROOT, SAFE, CommandTest, kernel, main
 
-LAUNCH = "params: [out: pointer]\nlaunches:\n  - {grid: [1], out: {elements: 64}}\n"
+LAUNCH = "params: [out: pointer]\nlaunches:\n  - {grid: [1], args: {out: {elements: 64}}}\n"
 MUTANTS = int(os.environ.get("MUTANTS", "60"))
 
 
@@ -92,11 +92,19 @@ class Recheck(Certificates):
             "nothing proves", self.output(3, "recheck", self.save("b.certificate", self.aimed_at(certificate, "b.tir")))
         )
 
-    def test_each_kind_of_case_split(self):
-        self.write("b.yaml", "params: [out: pointer]\nrequires: ['grid[0] == 1 or grid[0] == 2']\n")
-        self.write("a.yaml", "params: [out: pointer]\ngrid: [2]\nunconfirmed: ['len(out) > 200']\n")
-        self.output(0, "a.tir", "--proofs=out", "--checks=races")
-        self.output(0, "recheck", "out")
+    def test_every_case_of_a_split_is_needed(self):
+        self.write(
+            "a.yaml", "params: [out: pointer]\ngrid: [2]\nunconfirmed: ['grid[0] < 9']\nrequires: ['len(out) > 200']\n"
+        )
+        for dump, kind in (("a.tir", "unconfirmed"), (CORPUS / "soundness/few_widths_d.tir", "values")):
+            certificate = self.certify(dump, "--checks=races")
+            self.output(0, "recheck", "out")
+            proof = certificate["proof"]
+            self.assertIn(f"split {kind} 0", proof[1])
+            last = max(i for i, line in enumerate(proof) if line.startswith("theorem"))
+            self.assertIn(
+                "do not cover", self.output(3, "recheck", self.save("b.certificate", certificate, proof[:last]))
+            )
 
 
 def mutate(proof, dice):
