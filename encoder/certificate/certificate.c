@@ -38,10 +38,9 @@ static bool takes(LineReader *reader, const char *word) {
     return is_next;
 }
 
-static int next_name(LineReader *reader, TvVocabulary vocabulary) {
+static int next_name(LineReader *reader, TvWordList list) {
     int value = 0;
-    expect(reader, tv_value_of_word(vocabulary, next_word(reader), &value),
-           "this release does not know a word");
+    expect(reader, tv_value_of_word(list, next_word(reader), &value), "this release does not know a word");
     return value;
 }
 
@@ -168,7 +167,7 @@ static void read_term(LineReader *reader) {
     TV_PUSH(reader->arena, reader->certificate->terms, term);
 }
 
-static void read_answer(LineReader *reader, TvSection *section) {
+static void read_answer(LineReader *reader, TvSavedSection *section) {
     TvAddress address = {.kind = (uint64_t)next_name(reader, TV_WORDS_HINT)};
     const char *digest = next_word(reader);
     expect(reader, strlen(digest) == 16 && strspn(digest, "0123456789abcdef") == 16, "expected an address");
@@ -188,9 +187,9 @@ static void read_answer(LineReader *reader, TvSection *section) {
     TV_PUSH(reader->arena, section->answers, answer);
 }
 
-static TvSection *new_section(LineReader *reader, TvSectionKind kind) {
-    TvSection *section = TV_NEW(reader->arena, TvSection);
-    *section = (TvSection){reader->line, kind, next_index(reader), .filed.arena = reader->arena};
+static TvSavedSection *new_section(LineReader *reader, TvSectionKind kind) {
+    TvSavedSection *section = TV_NEW(reader->arena, TvSavedSection);
+    *section = (TvSavedSection){reader->line, kind, next_index(reader), .filed.arena = reader->arena};
     TV_PUSH(reader->arena, reader->certificate->sections, section);
     return section;
 }
@@ -199,12 +198,12 @@ static void read_split(LineReader *reader) {
     if (takes(reader, "unconfirmed")) {
         new_section(reader, TV_SECTION_UNCONFIRMED);
     } else if (takes(reader, "disjunction")) {
-        TvSection *section = new_section(reader, TV_SECTION_DISJUNCTION);
+        TvSavedSection *section = new_section(reader, TV_SECTION_DISJUNCTION);
         section->clause = next_index(reader);
         section->separates = takes(reader, "separates");
     } else {
         expect(reader, takes(reader, "values"), "expected a kind of split");
-        TvSection *section = new_section(reader, TV_SECTION_VALUES);
+        TvSavedSection *section = new_section(reader, TV_SECTION_VALUES);
         section->quantity.kind = (TvExprKind)next_name(reader, TV_WORDS_QUANTITY);
         section->quantity.param = next_index(reader);
         section->quantity.axis = (int)next_index(reader);
@@ -213,7 +212,7 @@ static void read_split(LineReader *reader) {
     }
 }
 
-static void read_in_section(LineReader *reader, TvSection *section) {
+static void read_in_section(LineReader *reader, TvSavedSection *section) {
     if (takes(reader, "launch")) {
         section->has_launch = true;
         section->launch = next_index(reader);
@@ -249,7 +248,7 @@ static void read_claim(LineReader *reader) {
 
 static void read_line(LineReader *reader) {
     TvCertificate *certificate = reader->certificate;
-    TvSection *last =
+    TvSavedSection *last =
         certificate->sections.count ? certificate->sections.items[certificate->sections.count - 1] : NULL;
     const bool is_numbered = *reader->rest && isdigit((unsigned char)reader->rest[1]);
     if (!certificate->lines.count) {
@@ -260,7 +259,7 @@ static void read_line(LineReader *reader) {
         expect(reader, number_in(reader, next_word(reader) + 1, TV_NATURALS) == count, "it is out of order");
         (is_symbol ? read_symbol : read_term)(reader);
     } else if (takes(reader, "theorem")) {
-        TvSection *section = new_section(reader, TV_SECTION_THEOREM);
+        TvSavedSection *section = new_section(reader, TV_SECTION_THEOREM);
         section->claim.of_bounds = takes(reader, "bounds");
         section->claim.assumes_no_strays = takes(reader, "no-strays");
     } else if (takes(reader, "split")) {

@@ -63,7 +63,7 @@ typedef struct {
     TvPremises left_out;
     TV_LIST(TvSavedAnswer *) answers;
     TvMap filed; /* the same, by address */
-} TvSection;
+} TvSavedSection;
 
 /* Start one as `{.arena = arena}`. */
 typedef struct {
@@ -73,7 +73,7 @@ typedef struct {
     bool claims_bounds, assumes_of_execution;
     TV_LIST(const TvSavedSymbol *) symbols;
     TvSavedTerms terms;
-    TV_LIST(TvSection *) sections;
+    TV_LIST(TvSavedSection *) sections;
 } TvCertificate;
 
 /* The line must outlive the certificate. */

@@ -106,7 +106,7 @@ _Static_assert(TV_COUNT_OF(PAIRS) == TV_RACE_KIND_COUNT, "every kind of race nee
 static const struct {
     const NamedValue *items;
     size_t count;
-} VOCABULARIES[] = {
+} WORD_LISTS[] = {
     [TV_WORDS_HINT] = {HINTS, TV_COUNT_OF(HINTS)},
     [TV_WORDS_RULE] = {RULES, TV_COUNT_OF(RULES)},
     [TV_WORDS_TERM] = {TERMS, TV_COUNT_OF(TERMS)},
@@ -116,15 +116,15 @@ static const struct {
     [TV_WORDS_PAIR] = {PAIRS, TV_COUNT_OF(PAIRS)},
 };
 
-const char *tv_word_for(TvVocabulary vocabulary, int value) {
-    TV_EACH (named, VOCABULARIES[vocabulary])
+const char *tv_word_for(TvWordList list, int value) {
+    TV_EACH (named, WORD_LISTS[list])
         if (named->value == value)
             return named->word;
     return "?";
 }
 
-bool tv_value_of_word(TvVocabulary vocabulary, const char *word, int *value) {
-    TV_EACH (named, VOCABULARIES[vocabulary])
+bool tv_value_of_word(TvWordList list, const char *word, int *value) {
+    TV_EACH (named, WORD_LISTS[list])
         if (strcmp(named->word, word) == 0) {
             *value = named->value;
             return true;

@@ -12,10 +12,10 @@ typedef enum {
     TV_WORDS_PREMISE,
     TV_WORDS_QUANTITY,
     TV_WORDS_PAIR,
-} TvVocabulary;
+} TvWordList;
 
 /* For a value that has no word, one that tv_value_of_word refuses. */
-const char *tv_word_for(TvVocabulary vocabulary, int value);
-bool tv_value_of_word(TvVocabulary vocabulary, const char *word, int *value);
+const char *tv_word_for(TvWordList list, int value);
+bool tv_value_of_word(TvWordList list, const char *word, int *value);
 
 #endif

@@ -28,7 +28,7 @@ static bool may_be_accepted(const TvProblem *problem, const TvOpenPair *pair) {
     return false;
 }
 
-static bool is_declared(const TvSection *section, const TvOpenPair *pair) {
+static bool is_declared(const TvSavedSection *section, const TvOpenPair *pair) {
     TV_EACH (open, section->open)
         if (open->first == pair->first->number && open->second == pair->second->number &&
             open->kind == pair->kind)
@@ -44,7 +44,7 @@ static void note_unproved(TvRecheck *recheck, TvUnprovedPair pair) {
     TV_PUSH(recheck->certificate->arena, recheck->unproved, pair);
 }
 
-static bool check_open_pairs(TvRecheck *recheck, const TvSection *section, const TvTheorem *theorem,
+static bool check_open_pairs(TvRecheck *recheck, const TvSavedSection *section, const TvTheorem *theorem,
                              TvError *error) {
     TvArena *arena = recheck->certificate->arena;
     const TvProblem *problem = theorem->encoding->problem;
@@ -91,7 +91,7 @@ static void list_unchecked(TvRecheck *recheck, TvEncoding *encoding, TvClaim cla
 }
 
 static bool recheck_theorem(TvRecheck *recheck, TvSectionReplay *replay, TvError *error) {
-    const TvSection *section = replay->section;
+    const TvSavedSection *section = replay->section;
     const TvTheorem *theorem = tv_check(replay->encoding, section->claim);
     if (theorem->assumes_of_execution)
         list_unchecked(recheck, replay->encoding, section->claim);
@@ -112,7 +112,7 @@ static bool enter_split(TvRecheck *recheck, const TvCaseSplit *split) {
 }
 
 static bool recheck_values(TvRecheck *recheck, TvSectionReplay *replay, TvError *error) {
-    const TvSection *section = replay->section;
+    const TvSavedSection *section = replay->section;
     TvTerms values = {0};
     TV_EACH (value, section->values)
         tv_push(&values, tv_constant(replay->encoding, *value));
@@ -124,7 +124,7 @@ static bool recheck_values(TvRecheck *recheck, TvSectionReplay *replay, TvError 
 
 bool tv_recheck_section(TvRecheck *recheck, TvSectionReplay *replay, TvError *error) {
     TvArena *arena = recheck->certificate->arena;
-    const TvSection *section = replay->section;
+    const TvSavedSection *section = replay->section;
     if (section->problem >= recheck->problems.count)
         return tv_refuse_line(error, section->line, "no split has made that case");
     const TvProblem *problem = recheck->problems.items[section->problem];

@@ -129,7 +129,7 @@ static TvTerms answer_from_section(const TvRequest *request) {
 
 bool tv_begin_replay(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvSectionReplay *replay,
                      TvError *error) {
-    const TvSection *section = replay->section;
+    const TvSavedSection *section = replay->section;
     const size_t op_count = problem->entry->ops.count;
     bool *is_overwritten = TV_NEW_ARRAY(arena, bool, op_count);
     TV_EACH (op, section->overwritten) {

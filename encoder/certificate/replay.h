@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct TvSectionReplay TvSectionReplay;
 struct TvSectionReplay {
-    TvSection *section;
+    TvSavedSection *section;
 
     /* While a certificate is made: may add an answer that the section lacks. */
     void (*supply)(TvSectionReplay *replay, const TvRequest *request);
