@@ -39,6 +39,9 @@ TvVerdict tv_verify_under(const TvContractSearch *search, TvArena *arena, TvGues
     if (search->survey.options->proved_launches > 0)
         problem->launches.count = search->survey.options->proved_launches;
     options.replay = search->survey.options->replay;
+    if (options
+            .proof_only) /* the checker accepts a proof only if its bounds are proved or listed as assumed */
+        options.checks |= TV_CHECK_BOUNDS;
     return tv_verify(arena, problem, &options);
 }
 
