@@ -138,7 +138,8 @@ static bool fill_section(Certifier *certifier, const TvEncoding *logged) {
     TvError error;
     const bool holds = tv_recheck_section(&certifier->recheck, replay, &error);
     for (size_t i = 0; !holds && i < replay->steps.count; i++)
-        if (!tv_step_held(&replay->steps.items[i])) {
+        if (replay->fault ? replay->steps.items[i].answer->line == replay->faulty_line
+                          : !tv_step_held(&replay->steps.items[i])) {
             *omission(certifier, replay->steps.items[i].answer->line) = certifier->omitted;
             certifier->omits_more = true;
         }

@@ -4,6 +4,8 @@
 #include "encoder/check/conflict.h"
 #include "encoder/check/launch.h"
 #include "encoder/check/rules.h"
+#include "encoder/search/budgets.h"
+#include "encoder/search/solver.h"
 
 /* The others have an owner or a definition, which only the encoding can give them. */
 enum { DECLARABLE_ROLES = ~(TV_ROLE_ORIGIN | TV_ROLE_READ | TV_ROLE_CARRIED | TV_ROLE_UNMODELLED) };
@@ -92,6 +94,39 @@ static bool are_narrow(TvTerms formulas) {
     return true;
 }
 
+/* The door to Z3 remembers a refutation. Left to itself it uses Z3's defaults, which need not finish. */
+static TvAnswer solve_ahead(TvTerms step) {
+    const TvSequent sequent = tv_infer(step);
+    if (!sequent.conclusion)
+        return TV_SATISFIABLE;
+    TvSolver solver = tv_solver_open(step.items[0]->logic, tv_is_value(step.items[0], TV_BY_BITS));
+    Z3_context z3 = solver.query.logic->smt->z3;
+    Z3_params limit = Z3_mk_params(z3);
+    Z3_params_inc_ref(z3, limit);
+    Z3_params_set_uint(z3, limit, Z3_mk_string_symbol(z3, "rlimit"), TV_CERTIFICATE_STEP_WORK);
+    Z3_solver_set_params(z3, solver.query.solver, limit);
+    Z3_params_dec_ref(z3, limit);
+    TV_EACH (premise, sequent.premises)
+        tv_query_assert(&solver.query, *premise);
+    tv_query_assert(&solver.query, tv_not(sequent.conclusion));
+    const TvAnswer answer = tv_query_check(&solver.query, (TvTerms){0});
+    tv_solver_close(&solver);
+    return answer;
+}
+
+/* A step that Z3 has not refuted goes no further, so a replay's effort is bounded. */
+static void prepare_step(TvSectionReplay *replay, const TvTakenStep *step) {
+    const bool is_bits = tv_is_value(step->terms.items[0], TV_BY_BITS);
+    if (is_bits && !are_narrow(step->terms)) {
+        note_fault(replay, step->answer->line, "a term is too wide for bit-vectors");
+    } else if (is_bits || tv_is_value(step->terms.items[0], TV_BY_SOLVER)) {
+        const TvAnswer answer = solve_ahead(step->terms);
+        if (answer != TV_UNSATISFIABLE)
+            note_fault(replay, step->answer->line,
+                       answer == TV_SATISFIABLE ? "the step does not hold" : "Z3 gave up on the step");
+    }
+}
+
 bool tv_step_held(const TvTakenStep *step) {
     TvTerm conclusion = tv_infer(step->terms).conclusion;
     return conclusion && tv_lookup(&step->context->known, conclusion);
@@ -119,9 +154,9 @@ static TvTerms answer_from_section(const TvRequest *request) {
     if (!terms.count)
         return terms;
     if (request->kind == TV_HINT_STEP && !answer->is_used) {
-        if (tv_is_value(terms.items[0], TV_BY_BITS) && !are_narrow(terms))
-            note_fault(replay, answer->line, "a term is too wide for bit-vectors");
-        TV_PUSH(encoding->arena, replay->steps, (TvTakenStep){answer, request->context, terms});
+        const TvTakenStep step = {answer, request->context, terms};
+        prepare_step(replay, &step);
+        TV_PUSH(encoding->arena, replay->steps, step);
     }
     answer->is_used = true;
     return replay->fault ? (TvTerms){0} : terms;
@@ -170,6 +205,8 @@ bool tv_end_replay(TvSectionReplay *replay, TvError *error) {
                               "the step does not hold");
     TV_EACH (answer, replay->section->answers)
         if (!(*answer)->is_used)
-            return tv_refuse_line(error, (*answer)->line, "this kernel's proof does not ask for that");
+            return tv_refuse_line(
+                error, (*answer)->line,
+                "the checker does not ask for that; if another release wrote it, use --proofs again");
     return true;
 }

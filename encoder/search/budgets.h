@@ -145,6 +145,9 @@ enum {
     TV_VALUES_HOLE_SAMPLES = 8,
 };
 
+/* What Z3 may spend on solving one step again with the settings under which the search solved it. */
+enum { TV_CERTIFICATE_STEP_WORK = 8000000 };
+
 /* Suggested fixes. */
 enum {
     TV_FIX_MAX_EDITS = 12,
