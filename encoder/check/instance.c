@@ -1,10 +1,12 @@
 #include "encoder/check/instance.h"
 
+#include "base/error.h"
 #include "encoder/check/resolve.h"
 
 /* A variable with one value is a number in every term, as the iteration of a loop that never continues is.
  * Any other value would give a second name to the one instance that there is. */
 static TvTerms bind_variables(TvSubstitution *renaming, TvTerms variables, TvTerms values) {
+    TV_REQUIRE(values.count >= variables.count);
     TvTerms bound = {0};
     for (size_t i = 0; i < variables.count; i++) {
         TvTerm variable = variables.items[i], value = tv_is_number(variable) ? variable : values.items[i];

@@ -88,7 +88,7 @@ TvTerms tv_find_coordinates(const TvPlaceInArray *place) {
         array->stride.count == 1 && (tv_is_value(array->stride.items[0], 1) || array->contiguity);
     TvTerm address = place->may_wrap && !is_flat ? without_wraps(element->address) : element->address;
     TvSplit base = tv_split_by_number(tv_times(tv_subtract(address, place->origin), 8), element->bits);
-    TvTerms found = {0};
+    TvTerms found = tv_terms_with_room(logic->arena, 2 * array->stride.count);
     TV_EACH (stride, array->stride)
         tv_terms_append(logic->arena, &found, TV_TERMS(tv_number(logic, 0), *stride));
     TvTerm offset = base.quotient;

@@ -15,27 +15,27 @@ enum { ROUNDS = 4, GUESSES_PER_ROUND = 60, WORK = 2000000, STORE_OF_LOCK = 2, LO
 /* A kernel of tests/corpus/protocols, with one word replaced throughout if `from` is set. */
 typedef struct {
     const char *stem, *from, *to;
-} Variant;
+} EditedProtocol;
 
-static const Variant RACY[] = {{"lock", "acquire", "relaxed"},
-                               {"last_block", "acq_rel", "release"},
-                               {"last_block", "acq_rel", "acquire"},
-                               {"semaphore", "acquire", "relaxed"},
-                               {.stem = "barrier_short"},
-                               {.stem = "chain_skipping"},
-                               {.stem = "gather_short"},
-                               {.stem = "gather_tile_any"},
-                               {.stem = "last_block_early_reset"},
-                               {.stem = "last_block_idle_arrives"},
-                               {.stem = "last_block_twice"},
-                               {.stem = "lock_after_unlock"},
-                               {.stem = "lock_dirty"},
-                               {.stem = "lock_double_unlock"},
-                               {.stem = "lock_loser_unlocks"},
-                               {.stem = "lock_third_value"},
-                               {.stem = "once_busy"},
-                               {.stem = "reserve_reclaimed"},
-                               {.stem = "reserve_refunded"}};
+static const EditedProtocol RACY[] = {{"lock", "acquire", "relaxed"},
+                                      {"last_block", "acq_rel", "release"},
+                                      {"last_block", "acq_rel", "acquire"},
+                                      {"semaphore", "acquire", "relaxed"},
+                                      {.stem = "barrier_short"},
+                                      {.stem = "chain_skipping"},
+                                      {.stem = "gather_short"},
+                                      {.stem = "gather_tile_any"},
+                                      {.stem = "last_block_early_reset"},
+                                      {.stem = "last_block_idle_arrives"},
+                                      {.stem = "last_block_twice"},
+                                      {.stem = "lock_after_unlock"},
+                                      {.stem = "lock_dirty"},
+                                      {.stem = "lock_double_unlock"},
+                                      {.stem = "lock_loser_unlocks"},
+                                      {.stem = "lock_third_value"},
+                                      {.stem = "once_busy"},
+                                      {.stem = "reserve_reclaimed"},
+                                      {.stem = "reserve_refunded"}};
 
 static struct {
     TvDice dice;
@@ -45,7 +45,7 @@ static struct {
     TvTerms answer;
 } liar;
 
-static const TvProblem *problem_of(Variant kernel) {
+static const TvProblem *problem_of(EditedProtocol kernel) {
     const char *path = tv_format(test_arena, "tests/corpus/protocols/%s", kernel.stem);
     char *dump = tv_format(test_arena, "%s", tv_test_read_file(tv_format(test_arena, "%s.tir", path), NULL));
     for (char *word; kernel.from && (word = strstr(dump, kernel.from));)
@@ -86,7 +86,7 @@ static TvTerms scripted(const TvRequest *request) {
     return liar.answer.count && request->kind == liar.kind ? liar.answer : tv_find_hint(request);
 }
 
-static TvSmt *pose(Variant kernel, size_t first, size_t second) {
+static TvSmt *pose(EditedProtocol kernel, size_t first, size_t second) {
     liar.answer.count = 0;
     TvSmt *smt = encode(problem_of(kernel), NULL, scripted);
     set_pair(liar.encoding->accesses.items[first], liar.encoding->accesses.items[second], TV_BETWEEN_BLOCKS);
@@ -100,8 +100,8 @@ static TvTerm applies(TvRuleGuess guess) {
 
 /* Block 0 waits for a tile of eight flags, which is access 2, here with no mask, and then loads the data. */
 START_TEST(only_reads_that_exist_are_observed) {
-    TvSmt *smt = pose((Variant){"gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
-                                " token=%t13 : tile<8xptr<i32>>"},
+    TvSmt *smt = pose((EditedProtocol){"gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
+                                       " token=%t13 : tile<8xptr<i32>>"},
                       0, 3);
     TvTerm later_side = tv_copy_on_side(liar.encoding->block.items[0], 2);
     const TvTerms answers[] = {TV_TERMS(number(2), number(0), number(7)),
@@ -124,7 +124,7 @@ END_TEST
 
 /* Access 0 stores to the element of `data` that has its block's id. */
 START_TEST(coordinates_count_only_where_they_give_the_address) {
-    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     const TvAccess *store = liar.pair.first;
     TvTerm id = liar.encoding->block.items[0];
     const TvArray array = {
@@ -143,7 +143,7 @@ START_TEST(coordinates_count_only_where_they_give_the_address) {
 END_TEST
 
 START_TEST(a_step_is_a_number_other_than_zero) {
-    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert(!tv_is_false(applies(guess)));
     guess.value = number(0);
@@ -156,7 +156,7 @@ END_TEST
 
 /* No arrival would have to publish an access whose number none of them has. */
 START_TEST(the_earlier_access_has_a_number) {
-    TvSmt *smt = pose((Variant){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert_int_eq(tv_refute_with(liar.encoding, &liar.pair, applies(guess), TV_EFFORT_FULL),
                      TV_SATISFIABLE);
@@ -170,8 +170,8 @@ END_TEST
 START_TEST(only_an_acquire_orders) {
     for (int is_relaxed = 0; is_relaxed < 2; is_relaxed++) {
         const bool is_lock = _i == TV_RULE_LOCK;
-        const Variant lock = {"lock", is_relaxed ? "acquire" : NULL, "relaxed"};
-        const Variant counter = {"last_block", is_relaxed ? "acq_rel" : NULL, "release"};
+        const EditedProtocol lock = {"lock", is_relaxed ? "acquire" : NULL, "relaxed"};
+        const EditedProtocol counter = {"last_block", is_relaxed ? "acq_rel" : NULL, "release"};
         TvSmt *smt =
             is_lock ? pose(lock, STORE_OF_LOCK, STORE_OF_LOCK) : pose(counter, 0, LOAD_OF_LAST_BLOCK);
         TvRuleGuess guess = usual_guess((TvRuleKind)_i);
@@ -184,7 +184,7 @@ END_TEST
 
 /* Each `nesting` makes a request of its own. A lock, or a flag turned round, may order the wrong way. */
 START_TEST(a_relay_keeps_its_direction) {
-    TvSmt *smt = pose((Variant){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     const TvRuleGuess nested[] = {{TV_RULE_COUNT, .first = 99},
                                   usual_guess(TV_RULE_LOCK),
                                   {TV_RULE_FLAG, .is_reversed = true},
@@ -203,7 +203,7 @@ END_TEST
 
 /* Were the writes of two flag instances the same variables, the two would contradict each other too soon. */
 START_TEST(flag_instances_share_no_write) {
-    TvSmt *smt = pose((Variant){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     TvTerm first = applies((TvRuleGuess){.kind = TV_RULE_FLAG});
     TvRuleScope scope = tv_scope_after(liar.encoding, tv_not(first));
     TvTerm second =
@@ -361,7 +361,7 @@ END_TEST
 
 /* So the test above does not pass merely because the liar can prove nothing. */
 START_TEST(some_guess_proves_a_true_lock) {
-    const TvProblem *problem = problem_of((Variant){.stem = "lock"});
+    const TvProblem *problem = problem_of((EditedProtocol){.stem = "lock"});
     TvRace pair = {.kind = TV_BETWEEN_BLOCKS, .second.block.id = {1}};
     TV_EACH (op, problem->entry->ops)
         if ((*op)->code == TV_OP_STORE_PTR_TKO && (*op)->attributes.ordering == TV_WEAK)
