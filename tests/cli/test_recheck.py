@@ -49,6 +49,11 @@ class Recheck(Certificates):
         self.assertRegex(text, r"holds \([1-9].*\n.*fill in a.tir is race-free, if it stays in bounds\n  for: all l")
         self.assertEqual(self.output(0, "recheck", "out/a.certificate"), text)
 
+    def test_it_takes_only_the_solver_from_the_search(self):
+        paths = [path for path in (ROOT / "encoder/certificate").iterdir() if path.stem not in ("certify", "log")]
+        used = {name for path in paths for name in re.findall(r"encoder/search/(\w+)", path.read_text())}
+        self.assertEqual(used, {"solver", "budgets"})
+
     def test_it_travels_with_its_dump_and_survives_an_editor(self):
         self.write("out/a.certificate", self.read("out/a.certificate").replace("\n", "\r\n").encode("utf-16"))
         self.output(0, "recheck", self.folder / "out", cwd="/")
@@ -96,7 +101,16 @@ class Recheck(Certificates):
         self.write(
             "a.yaml", "params: [out: pointer]\ngrid: [2]\nunconfirmed: ['grid[0] < 9']\nrequires: ['len(out) > 200']\n"
         )
-        for dump, kind in (("a.tir", "unconfirmed"), (CORPUS / "soundness/few_widths_d.tir", "values")):
+        self.write(
+            "b.yaml",
+            "params: [out: pointer]\nhost: {cases: [{requires: ['grid[0] == 2']}, {requires: ['grid[0] == 5']}]}\n",
+        )
+        dumps = {
+            "unconfirmed": "a.tir",
+            "disjunction": self.write("b.tir", SAFE),
+            "values": CORPUS / "soundness/few_widths_d.tir",
+        }
+        for kind, dump in dumps.items():
             certificate = self.certify(dump, "--checks=races")
             self.output(0, "recheck", "out")
             proof = certificate["proof"]
@@ -135,7 +149,7 @@ def mutate(proof, dice):
 
 
 class Tampering(Certificates):
-    TWINS = os.environ.get("TWINS", "").split() or ("bits/gray_code", "labelled/index/scale_1d", "bits/butterfly")
+    TWINS = os.environ.get("TWINS", "bits/gray_code labelled/sync/locked_sum labelled/data/ragged_rows").split()
 
     def outcomes(self, folder):
         with self.start("recheck", folder) as process:
