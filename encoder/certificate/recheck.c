@@ -130,12 +130,12 @@ bool tv_recheck_section(TvRecheck *recheck, TvSectionReplay *replay, TvError *er
     const TvProblem *problem = recheck->problems.items[section->problem];
     if (section->kind == TV_SECTION_UNCONFIRMED)
         return enter_split(recheck, tv_drop_unconfirmed(arena, problem));
-    if (section->kind == TV_SECTION_DISJUNCTION)
-    return section->clause < problem->requires.count
-               ? enter_split(recheck,
-                             tv_split_disjunction(arena, problem, &problem->requires.items[section->clause],
-                                                  section->separates))
-               : tv_refuse_line(error, section->line, "the contract has no such clause");
+    if (section->kind == TV_SECTION_DISJUNCTION) {
+        if (section->clause >= problem->requires.count)
+            return tv_refuse_line(error, section->line, "the contract has no such clause");
+        const TvClause *clause = &problem->requires.items[section->clause];
+        return enter_split(recheck, tv_split_disjunction(arena, problem, clause, section->separates));
+    }
     const bool holds =
         tv_begin_replay(arena, recheck->smt, problem, replay, error) &&
         (section->kind == TV_SECTION_THEOREM ? recheck_theorem : recheck_values)(recheck, replay, error);

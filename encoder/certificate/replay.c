@@ -63,17 +63,19 @@ static TvTerm assemble(TvSectionReplay *replay, TvLogic *logic, const TvSavedTer
     }
 }
 
-/* Empty after a fault. */
+/* Empty if one of them names a symbol that the kernel does not have. */
 static TvTerms build_all(TvSectionReplay *replay, TvLogic *logic, TvSavedTerms saved) {
     TvTerms terms = tv_terms_with_room(logic->arena, saved.count);
-    for (size_t i = 0; i < saved.count && !replay->fault; i++) {
+    for (size_t i = 0; i < saved.count; i++) {
         void **known = tv_map_place(&replay->built, &saved.items[i], sizeof(TvSavedTerm *));
         const TvTerms parts = *known ? (TvTerms){0} : build_all(replay, logic, saved.items[i]->arguments);
-        if (!*known && !replay->fault)
+        if (!*known && parts.count == saved.items[i]->arguments.count)
             *known = (void *)assemble(replay, logic, saved.items[i], parts);
+        if (!*known)
+            return (TvTerms){0};
         terms.items[terms.count++] = *known;
     }
-    return replay->fault ? (TvTerms){0} : terms;
+    return terms;
 }
 
 static bool is_narrow(TvTerm term, TvMap *seen) {
@@ -151,8 +153,8 @@ static TvTerms answer_from_section(const TvRequest *request) {
         replay->supply(replay, request);
     TvSavedAnswer *answer = tv_map_get(&replay->section->filed, &address, sizeof address);
     const TvTerms terms = answer ? build_all(replay, encoding->logic, answer->terms) : (TvTerms){0};
-    if (!terms.count)
-        return terms;
+    if (!terms.count || replay->fault)
+        return (TvTerms){0};
     if (request->kind == TV_HINT_STEP && !answer->is_used) {
         const TvTakenStep step = {answer, request->context, terms};
         prepare_step(replay, &step);
