@@ -13,10 +13,21 @@ static TvContext *context_of(TvEncoding *encoding, const TvAccess *access) {
     return tv_assuming(tv_assuming(context, access->condition), access->footprint.mask);
 }
 
+/* Cases must part each instance in the same way on every side, so no other variable may decide them. */
+static bool is_own_condition(TvEncoding *encoding, const TvAccess *access, TvTerm condition) {
+    const TvTerms own = tv_joined(tv_instance_of(encoding, access->op), access->lane);
+    const TvTerms variables = tv_variables_in(condition, ~0U);
+    TV_EACH (variable, variables)
+        if (((*variable)->side || ((*variable)->roles & ~(unsigned)(TV_ROLE_LAUNCH | TV_ROLE_ORIGIN))) &&
+            !tv_terms_contain(own, *variable))
+            return false;
+    return true;
+}
+
 static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
     access.footprint.element.address = tv_reduce(access.footprint.element.address, 64);
     TvTerm choice = choices < MAX_CHOICES ? tv_choice_of_origin(access.footprint.element.address) : NULL;
-    if (!choice) {
+    if (!choice || !is_own_condition(encoding, &access, choice->arguments[0])) {
         access.origin = tv_origin_of(access.footprint.element.address);
         access.number = encoding->accesses.count;
         TV_PUSH(encoding->arena, encoding->accesses,
@@ -139,7 +150,8 @@ void tv_locate(TvEncoding *encoding, TvAccess *access) {
         return;
     access->context = context_of(encoding, access);
     access->is_inside = encoding->logic->falsehood;
-    access->base = access->origin ? tv_simplify(access->context, access->origin) : tv_constant(encoding, 0);
+    access->base = access->origin ? tv_map_arguments(access->origin, simplifier, access->context)
+                                  : tv_constant(encoding, 0);
     TvElement element = access->footprint.element;
     element.address = tv_subtract(element.address, access->origin ? access->origin : access->base);
     element = tv_map_element(element, simplifier, access->context);

@@ -153,7 +153,9 @@ static TvTerm branch_result(Tracer *tracer, const TvValue *result) {
     if (!found[0] || !found[1] || found[0] == found[1])
         return found[0] ? found[0] : found[1] ? found[1] : encoding->logic->falsehood;
     TvTerm condition = tv_resolve(encoding, tv_truth_of(encoding, tv_operand(result->op, 0), TV_SCALAR_LANE));
-    return tv_either(tv_simplify(tv_context_at(encoding, result->op), condition), found[0], found[1]);
+    condition = tv_simplify(tv_context_at(encoding, result->op), condition);
+    const bool may_have_marker = condition->roles & TV_ROLE_BOUND; /* put there by a hint, and negated here */
+    return may_have_marker ? tv_and(found[0], found[1]) : tv_either(condition, found[0], found[1]);
 }
 
 /* An operation relays its input tokens, even when all its lanes are masked (docs/memory-model.md). */

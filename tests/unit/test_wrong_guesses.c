@@ -142,6 +142,37 @@ START_TEST(coordinates_count_only_where_they_give_the_address) {
 }
 END_TEST
 
+/* Right for every value of its variables, but with a choice of origin that the other side's lane decides. */
+static TvTerms plants_a_choice(const TvRequest *request) {
+    if (request->kind != TV_HINT_COORDINATES)
+        return tv_find_hint(request);
+    TvTerm lane = tv_variable(liar.encoding->logic, TV_ROLE_LANE, (TvRange){0, 3}, "lane0@4");
+    TvTerm address = tv_maximum(liar.encoding->parameters[0].value, number(1));
+    TvTerms answer = {0};
+    TV_PUSH(test_arena, answer, tv_choose(tv_equal(lane, tv_copy_on_side(lane, 1)), number(0), address));
+    TV_PUSH(test_arena, answer, number(1));
+    return answer;
+}
+
+START_TEST(no_other_instance_decides_the_cases_of_an_access) {
+    const char *body =
+        "%v, %l = load_ptr_tko weak %1 : tile<ptr<i32>> -> tile<i32>, token\n" OFFSET("own", "0", "v")
+            STORE("stored", "weak", "own", "v", "");
+    const TvProblem *problem =
+        tv_test_bind(tv_test_entry("k", "IIii", body),
+                     "params: [out: pointer, index: array(1)]\nrequires: ['index.stride[0] == 1']\n");
+    TvSmt *smt = tv_smt_new(test_arena);
+    tv_set_budget(smt, WORK);
+    const bool *is_overwritten = TV_NEW_ARRAY(test_arena, bool, problem->entry->ops.count);
+    liar.encoding = tv_encode(test_arena, smt, problem,
+                              (TvEncodingOptions){NULL, is_overwritten, .hinter = plants_a_choice});
+    tv_find_accesses(liar.encoding);
+    ck_assert_int_eq(liar.encoding->accesses.items[1]->footprint.element.address->last_side, 1);
+    ck_assert_uint_eq(liar.encoding->accesses.count, 2);
+    tv_smt_free(smt);
+}
+END_TEST
+
 START_TEST(a_step_is_a_number_other_than_zero) {
     TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
@@ -379,6 +410,7 @@ int main(void) {
     tcase_add_test(tests, some_guess_proves_a_true_lock);
     tcase_add_loop_test(tests, only_reads_that_exist_are_observed, 0, 7);
     tcase_add_loop_test(tests, coordinates_count_only_where_they_give_the_address, 0, 4);
+    tcase_add_test(tests, no_other_instance_decides_the_cases_of_an_access);
     tcase_add_test(tests, a_step_is_a_number_other_than_zero);
     tcase_add_loop_test(tests, only_an_acquire_orders, TV_RULE_LOCK, TV_RULE_COUNT + 1);
     tcase_add_test(tests, the_earlier_access_has_a_number);
