@@ -184,7 +184,8 @@ TvTerms tv_with_factors_fixed(TvEncoding *encoding, TvTerms formulas, int attemp
     TvTerms factors = factors_in(encoding, all), linear = {0};
     TvTerm blocks = tv_add(tv_add(encoding->grid.items[0], encoding->grid.items[1]), encoding->grid.items[2]);
     TV_EACH (factor, factors) {
-        const int value = attempt > !tv_mentions(blocks, *factor) ? 2 : 1;
+        const int small = attempt > !tv_mentions(blocks, *factor) ? 2 : 1;
+        const int value = attempt == TV_FIXING_LARGE ? 1 << 16 : small;
         TvTerm number =
             tv_constant(encoding, tv_min(tv_max(value, (*factor)->range.low), (*factor)->range.high));
         all = tv_replace(all, *factor, number);

@@ -30,6 +30,7 @@ void tv_replay_small_launches(TvFalsifier *falsifier);
 /* Makes the question linear. Its factors are 1 in attempt 0 and 2 in the last; between, those of the grid
  * are 2. */
 enum { TV_FIXING_ATTEMPTS = 3 };
+enum { TV_FIXING_LARGE = TV_FIXING_ATTEMPTS }; /* one more, whose products overflow 32 bits */
 void tv_falsify_with_factors_fixed(TvFalsifier *falsifier, const TvPair *pair, int attempt);
 
 /* The formulas for such an attempt; none if they have no factors. */

@@ -154,7 +154,7 @@ void tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard) {
     HazardQuarry quarry = {.falsifier = falsifier, .hazard = hazard};
     if (tv_try_candidates(falsifier->encoding, &objective, shows_hazard, &quarry) != TV_UNDECIDED)
         return;
-    for (int attempt = 0; attempt < TV_FIXING_ATTEMPTS && !tv_violation_of(falsifier, hazard); attempt++) {
+    for (int attempt = 0; attempt <= TV_FIXING_LARGE && !tv_violation_of(falsifier, hazard); attempt++) {
         TvObjective linear = objective;
         linear.formulas = tv_with_factors_fixed(falsifier->encoding, objective.formulas, attempt);
         if (linear.formulas.count)
