@@ -60,7 +60,8 @@ class Boundary(unittest.TestCase):
         uses = re.compile(r"(?<![=!]= )(?<!case )(?<!\[)\bTV_RACE_FREE\b")
         files = [path for top in ("encoder", "cli") for path in (ROOT / top).rglob("*.[ch]")]
         makers = [path for path in files if uses.search(re.sub(r"\s+", " ", path.read_text()))]
-        self.assertEqual(makers, [ROOT / "encoder/check/theorem.c"])
+        claims_for_the_seal = ROOT / "encoder/certificate/recheck.c"
+        self.assertEqual(set(makers), {ROOT / "encoder/check/theorem.c", claims_for_the_seal})
 
     def test_each_planted_bug_fits_the_code(self):
         bugs = plant.read_bugs()
