@@ -229,6 +229,8 @@ static void check_safety(Attempt *attempt) {
     TvVerdict *verdict = &attempt->verdict;
     if (!options->proof_only || (options->checks & TV_CHECK_BOUNDS))
         tv_check_bounds(&attempt->falsifier, options, verdict);
+    else
+        verdict->bounds_assumed = true;
     if (options->proof_only)
         return;
     if ((options->checks & TV_CHECK_HARDWARE) && !is_decided(attempt))

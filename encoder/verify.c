@@ -33,7 +33,7 @@ static TvPremises needless_premises(TvCase judged, const TvFinding *finding, boo
             continue;
         TV_PUSH(judged.arena, judged.left_out, *premise);
         TvVerdict verdict = tv_try_case(&judged).verdict;
-        if (verdict.outcome != TV_RACE_FREE || verdict.bounds_assumed)
+        if (verdict.outcome != TV_RACE_FREE || (defaults_only && verdict.bounds_assumed))
             judged.left_out.count--;
     }
     return judged.left_out;

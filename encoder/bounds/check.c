@@ -185,10 +185,12 @@ void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvV
     TvEncoding *encoding = falsifier->encoding;
     Checker checker = {falsifier, .options = options};
     set_budget(&checker, TV_BOUNDS_LISTING_WORK);
+    /* The ticket rule may rest on an annotation, so the checker takes no proof of bounds beside the two. */
+    const bool is_circular = encoding->has_tickets && encoding->options.uses_annotations;
     list_masked_indices(encoding);
     list_views_of_pointers(encoding);
     if (!(options->checks & TV_CHECK_BOUNDS) && !options->insists_on_bounds) {
-        verdict->bounds_assumed = !tv_masks_keep_bounds(encoding);
+        verdict->bounds_assumed = is_circular || !tv_masks_keep_bounds(encoding);
         if (verdict->bounds_assumed)
             tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
         return;
@@ -207,7 +209,8 @@ void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvV
         falsify_open_hazards(&checker);
         explain(&checker);
     }
-    verdict->bounds_assumed = !falsifies && !options->proof_only && is_broken_on_record(checker);
+    verdict->bounds_assumed =
+        is_circular || (!falsifies && !options->proof_only && is_broken_on_record(checker));
     if (verdict->bounds_assumed)
         tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
     verdict->bounds_proved = !verdict->bounds_assumed && !checker.open.count && !falsifier->violations.count;

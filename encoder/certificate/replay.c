@@ -188,6 +188,8 @@ bool tv_begin_replay(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvSec
     TvEncoding *encoding = replay->encoding = tv_encode(arena, smt, problem, options);
     for (size_t position = 0; position < 2; position++) /* before an answer can declare them otherwise */
         tv_hint_parameter(encoding->logic, position);
+    if (section->values.count) /* a split by values rests on the launch facts alone */
+        return true;
     tv_find_accesses(encoding);
     if (encoding->unsupported)
         return tv_refuse_line(error, section->line, "the kernel has an operation that no proof can cover");

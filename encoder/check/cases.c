@@ -81,7 +81,7 @@ TvTerm tv_quantity_term(const TvEncoding *encoding, const TvExpr *quantity) {
 const TvCaseSplit *tv_split_values(TvEncoding *encoding, const TvExpr *quantity, TvTerms values) {
     TvCaseSplit split = {encoding->problem, .encoding = encoding, .quantity = quantity, .values = values};
     TvTerm term = tv_quantity_term(encoding, quantity), is_none = encoding->logic->truth;
-    if (!term || encoding->options.only_launch || !tv_has_sorts(values, "", "n"))
+    if (!term || encoding->options.only_launch || encoding->has_accesses || !tv_has_sorts(values, "", "n"))
         return NULL;
     TV_EACH (value, values) {
         TvProblem *part = add_part(encoding->arena, &split);

@@ -25,7 +25,8 @@ const TvCaseSplit *tv_split_disjunction(TvArena *arena, const TvProblem *whole, 
 
 #define TV_CASE_CLAUSE "the value is that of this case"
 
-/* For a scalar, an array's size or a grid size. NULL unless it is proved to have one of the values. */
+/* For a scalar, an array's size or a grid size. NULL unless the launch facts alone, in an encoding
+ * without accesses, show that it has one of the values. */
 const TvCaseSplit *tv_split_values(TvEncoding *encoding, const TvExpr *quantity, TvTerms values);
 TvTerm tv_quantity_term(const TvEncoding *encoding, const TvExpr *quantity);
 

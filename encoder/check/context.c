@@ -100,12 +100,18 @@ bool tv_proves(TvContext *context, TvHintKind kind, TvTerm formula, const void *
     return tv_is_true(formula) || (tv_ask(context->encoding, request).count && tv_holds(context, formula));
 }
 
+/* A replacement brings in no variable and no application, which whoever uses the term could capture. */
 static TvTerm rewritten(TvContext *context, TvHintKind kind, TvTerm term) {
     TvTerms pairs = term->roles ? ask_about(context, kind, term) : (TvTerms){0};
-    if (!pairs.count || !all_hold(context, tv_equalities(term->logic, pairs)))
-        return term;
+    for (size_t i = 1; i < pairs.count; i += 2) {
+        const TvTerms symbols = tv_symbols_in(pairs.items[i], ~0U);
+        TV_EACH (symbol, symbols)
+            if (!tv_mentions(pairs.items[i - 1], *symbol))
+                return term;
+    }
     TvRewriting rewriting = tv_rewriting(term->logic, pairs);
-    return tv_rewrite(&rewriting, term);
+    return pairs.count && all_hold(context, tv_equalities(term->logic, pairs)) ? tv_rewrite(&rewriting, term)
+                                                                               : term;
 }
 
 TvTerm tv_simplify(TvContext *context, TvTerm term) {

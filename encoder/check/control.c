@@ -92,7 +92,8 @@ TvContext *tv_after_lane_annotations(TvEncoding *encoding, TvContext *context, c
         const TvType *type = tv_is_annotated(op) && tv_dominates(op, access) ? tv_result(op, 0)->type : NULL;
         bool is_lane = type && (size_t)type->rank < hint.count;
         for (int axis = 0; is_lane && axis < type->rank; axis++)
-            is_lane = tv_range_within(hint.items[1 + axis]->range, (TvRange){0, type->shape[axis] - 1});
+            is_lane = !(hint.items[1 + axis]->roles & TV_ROLE_BOUND) &&
+                      tv_range_within(hint.items[1 + axis]->range, (TvRange){0, type->shape[axis] - 1});
         if (!is_lane)
             break;
         context = after_annotation(encoding, context, op, (TvTerms){hint.items + 1, (size_t)type->rank, 0});

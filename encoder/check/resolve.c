@@ -85,13 +85,16 @@ static TvTerm delayed(TvEncoding *encoding, const TvLoop *loop, const TvCarried 
     return tv_choose(tv_is_zero(loop->iteration), initial, previous);
 }
 
-static void state_recurrence(const TvCarried *carried, TvTerm iteration) {
-    TvTerms variables = tv_variables_in(carried->placeholder, TV_INSTANCE_ROLES);
-    TvTerm is_first = tv_is_zero(iteration),
-           from_last = tv_replace(carried->next_part, iteration, tv_plus(iteration, -1));
-    TvTerm starts = tv_equal(carried->placeholder, carried->initial);
-    tv_add_axiom(variables, TV_TERMS(carried->placeholder),
-                 tv_either(is_first, starts, tv_equal(carried->placeholder, from_last)));
+/* Only of iterations that run, since elsewhere what was simplified in `next_part` may be anything. */
+static void state_recurrence(TvEncoding *encoding, const TvLoop *loop, const TvCarried *carried) {
+    TvTerm now = carried->placeholder, before = tv_plus(loop->iteration, -1);
+    TvTerm went_on =
+        tv_resolve(encoding, tv_and(tv_iteration_begins(loop), tv_iteration_continues(encoding, loop)));
+    TvTerm follows = tv_implies(tv_replace(went_on, loop->iteration, before),
+                                tv_equal(now, tv_replace(carried->next_part, loop->iteration, before)));
+    TvTerm law = tv_either(tv_is_zero(loop->iteration), tv_equal(now, carried->initial), follows);
+    tv_add_axiom(tv_variables_in(now, TV_INSTANCE_ROLES), TV_TERMS(now),
+                 tv_implies(tv_resolve(encoding, tv_reached(encoding, loop->op)), law));
 }
 
 static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *carried) {
@@ -121,7 +124,7 @@ static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *c
         carried->first_part = carried->initial;
         carried->next_part = fitted(argument, next);
         carried->kind = TV_CARRIED_OPAQUE;
-        state_recurrence(carried, loop->iteration);
+        state_recurrence(encoding, loop, carried);
     }
 }
 

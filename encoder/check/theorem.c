@@ -78,7 +78,9 @@ const TvTheorem *tv_check(TvEncoding *encoding, TvClaim claim) {
     for (size_t j = 0; j < encoding->accesses.count; j++)
         for (size_t i = 0; i <= j; i++)
             check_pair(encoding, theorem, encoding->accesses.items[i], encoding->accesses.items[j]);
-    theorem->has_bounds = has_bounds(encoding, claim);
+    /* The ticket rule may rest on an annotation, which it must not then prove. */
+    theorem->has_bounds =
+        !(encoding->has_tickets && encoding->options.uses_annotations) && has_bounds(encoding, claim);
     TV_EACH (op, encoding->problem->entry->ops) {
         const TvCounterNeeds needs = tv_counter_needs(encoding, *op);
         theorem->assumes_of_execution |= needs.step || needs.counter;
@@ -105,26 +107,27 @@ typedef struct {
 static bool meets(Demand demand, const TvTheorem *theorem, const TvLaunch *launch) {
     const TvProblem *problem = theorem->encoding->problem;
     const TvEncodingOptions *options = &theorem->encoding->options;
-    TV_EACH (clause, problem->requires)
-        if (demand.of_races && clause->source == TV_FROM_UNCONFIRMED)
-            return false;
     const bool covers = !options->only_launch ? !launch || tv_grid_is_allowed(problem, launch)
                         : options->keeps_contents
                             ? demand.ledger->keeps_contents && options->only_launch == launch
                             : launch && tv_are_alike_launches(problem, options->only_launch, launch);
     return covers && theorem->is_sound && !(demand.of_races && theorem->open.count) &&
-           (!demand.of_bounds || theorem->has_bounds) &&
+           (!demand.of_bounds || (theorem->has_bounds && (demand.of_races || theorem->claim.of_bounds))) &&
            !(demand.of_any_execution && theorem->assumes_of_execution);
 }
 
 /* `launch` is NULL for all that the contract and the default grid allow. */
 static bool is_covered(Demand demand, const TvProblem *problem, const TvLaunch *launch) {
+    bool is_confirmed = true;
+    TV_EACH (clause, problem->requires)
+        is_confirmed &= !demand.of_races || clause->source != TV_FROM_UNCONFIRMED;
     TV_EACH (theorem, demand.ledger->theorems)
-        if ((*theorem)->encoding->problem == problem && meets(demand, *theorem, launch))
+        if (is_confirmed && (*theorem)->encoding->problem == problem && meets(demand, *theorem, launch))
             return true;
     TV_EACH (split, demand.ledger->splits) {
-        bool covers = (*split)->whole == problem &&
-                      (!(*split)->quantity || !launch || tv_grid_is_allowed(problem, launch));
+        bool covers =
+            (*split)->whole == problem &&
+            (!(*split)->quantity || (is_confirmed && (!launch || tv_grid_is_allowed(problem, launch))));
         TV_EACH (part, (*split)->parts)
             covers = covers && is_covered(demand, *part, launch);
         if (covers)
@@ -147,8 +150,10 @@ void tv_seal(const TvLedger *ledger, const TvProblem *problem, TvVerdict *verdic
                      .of_any_execution = true};
     TV_EACH (assumption, verdict->assumptions)
         demand.of_any_execution &= !assumption->unchecked;
-    if (verdict->outcome == TV_RACE_FREE && !is_met(demand, problem)) {
-        verdict->outcome = TV_UNKNOWN;
+    if (tv_passes(verdict) &&
+        !is_met(verdict->outcome == TV_RACE_FREE ? demand : (Demand){.ledger = ledger}, problem)) {
+        verdict->outcome = verdict->outcome == TV_RACE_FREE ? TV_UNKNOWN : verdict->outcome;
+        verdict->rest_is_proved = false;
         verdict->reason = TV_PROOF_REFUSED;
     }
     verdict->bounds_proved = verdict->bounds_proved && is_met((Demand){ledger, .of_bounds = true}, problem);

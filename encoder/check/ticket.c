@@ -135,6 +135,7 @@ void tv_state_ticket_rule(TvEncoding *encoding) {
         TvTerm law = tv_and(found_at(encoding, &draw.instance, draw.start), tv_at_most(draw.end, total));
         tv_add_axiom(draw.variables, TV_TERMS(draw.found), tv_implies(draw.runs, law));
         ((TvSymbol *)draw.found->symbol)->defined_by = law;
+        encoding->has_tickets = true;
         TV_PUSH(encoding->arena, stated, *add);
         TV_EACH (other, stated)
             state_disjointness(encoding, draw_on_side(encoding, *other, SIDE), draw);

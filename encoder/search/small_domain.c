@@ -1,5 +1,6 @@
 #include "encoder/search/small_domain.h"
 
+#include "encoder/check/launch.h"
 #include "encoder/search/budgets.h"
 #include "encoder/semantics/term.h"
 
@@ -84,6 +85,7 @@ const TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pa
                  tv_format(encoding->arena, "grid[%d]", axis));
     if (!survey.best)
         return NULL;
+    encoding = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, encoding->options);
     TvTerms values = {0};
     TV_EACH (value, survey.best->values)
         TV_PUSH(encoding->arena, values, tv_constant(encoding, *value));

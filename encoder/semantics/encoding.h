@@ -116,7 +116,7 @@ struct TvEncoding {
     size_t rejected_steps;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;
-    bool has_accesses;
+    bool has_accesses, has_tickets;
     TvTerms consulted;             /* for the report: what went into any term, if only to fold it away */
     TV_LIST(const char *) remarks; /* for the report */
     const TvOp *unsupported;       /* an operation that no proof can cover, or NULL */

@@ -41,7 +41,8 @@ static const char *origin_text(TvArena *arena, const TvTaintSource *source, cons
     case TV_OP_INSERT:
         return tv_format(arena, "has an `%s` whose index is out of range", tv_op_name(op->code));
     case TV_OP_LOAD_PTR_TKO:
-        return tv_format(arena, "loads from %s with masked lanes and no %s", array, op->spelling ? "`other`" : "padding value");
+        return tv_format(arena, "loads from %s with masked lanes and no %s", array,
+                         op->spelling ? "`other`" : "padding value");
     case TV_OP_ATOMIC_RMW_TKO:
         return tv_format(arena, "uses what the masked lanes of an atomic on %s give back", array);
     default: return tv_format(arena, "loads past the edge of %s with no padding value", array);
@@ -68,7 +69,8 @@ static const char *fix_text(const TvTaintSource *source) {
     if (source->op->code == TV_OP_ATOMIC_RMW_TKO)
         return "select a value for the masked lanes, with the atomic's own mask";
     if (source->op->code == TV_OP_LOAD_PTR_TKO)
-        return source->op->spelling ? "give the load an `other` that leaves the result unchanged" : "give the load a padding value";
+        return source->op->spelling ? "give the load an `other` that leaves the result unchanged"
+                                    : "give the load a padding value";
     return "give the view a padding value that leaves the result unchanged, such as "
            "`padding_mode=ct.PaddingMode.ZERO` for a sum, or `NEG_INF` for a maximum or an exponential";
 }
@@ -81,7 +83,8 @@ static const char *explain(TvArena *arena, const TvTaintSource *source, const Si
                            value_text(arena, sink->operand, expected),
                            value_text(arena, sink->operand, sink->value), held);
     if (source->op->code == TV_OP_LOAD_PTR_TKO && source->op->spelling && !source->is_unwritten)
-        return tv_format(arena, "%s; Triton leaves such lanes undefined, though 3.4 to 3.9 happen to make them 0", effect);
+        return tv_format(
+            arena, "%s; Triton leaves such lanes undefined, though 3.4 to 3.9 happen to make them 0", effect);
     if (source->op->code != TV_OP_LOAD_VIEW_TKO || source->is_unwritten)
         return effect;
     return tv_format(
