@@ -54,9 +54,9 @@ test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD p
 corpus: $(PROGRAM) | $(BUILD)/test-packages ## score CORPUS=DIR; ONLY=WORD picks stems, FLAGS go to tileverify
 	@scripts/score.py '$(or $(CORPUS),tests/corpus)' --match='$(ONLY)' --flags='$(FLAGS)' $(if $(REPLAY),--replay)
 
-bench: $(PROGRAM) | $(BUILD)/test-packages ## time CORPUS=DIR beside the assembler, which is fetched unless TILEIRAS names it
+bench: $(PROGRAM) | $(BUILD)/test-packages ## time CORPUS=DIR beside RELEASE=PROGRAM and the assembler, which is fetched unless TILEIRAS names it
 	$(if $(TILEIRAS),,@$(MAKE) $(COMPILERS)/installed)
-	@scripts/bench.py '$(or $(CORPUS),tests/corpus)' --tileiras '$(or $(TILEIRAS),$(TOOLKIT)/bin/tileiras)'
+	@scripts/bench.py '$(or $(CORPUS),tests/corpus)' --tileiras '$(or $(TILEIRAS),$(TOOLKIT)/bin/tileiras)' --release='$(RELEASE)'
 
 evidence: $(PROGRAM) ## write the reports in proofs/ and the traces in counterexamples/ again
 	@scripts/evidence.sh

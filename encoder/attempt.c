@@ -97,7 +97,7 @@ static bool has_open_pair(const Attempt *attempt) {
     return false;
 }
 
-static void encode(Attempt *attempt) {
+static TvEncoding *new_encoding(const Attempt *attempt) {
     const TvCase *judged = attempt->judged;
     TvEncodingOptions options = {
         judged->only_launch,       attempt->is_overwritten,
@@ -105,8 +105,12 @@ static void encode(Attempt *attempt) {
         .hinter = tv_find_hint,    .keeps_contents = judged->options->keeps_recorded_contents};
     if (judged->ledger && judged->options->certify)
         options = tv_with_log(judged->arena, options);
-    attempt->encoding = attempt->falsifier.encoding =
-        tv_encode(judged->arena, judged->smt, judged->problem, options);
+    return tv_encode(judged->arena, judged->smt, judged->problem, options);
+}
+
+static void encode(Attempt *attempt) {
+    const TvCase *judged = attempt->judged;
+    attempt->encoding = attempt->falsifier.encoding = new_encoding(attempt);
     tv_search_state(attempt->encoding->logic)->is_of_races_only =
         assumes_no_strays(judged->options) && !judged->options->describe_proof;
     tv_find_accesses(attempt->encoding);
@@ -364,6 +368,20 @@ static bool conclude(Attempt *attempt) {
     return true;
 }
 
+/* The checker takes a split only from an encoding that holds nothing but the launch facts. */
+static const TvSmallDomain *split_small_domain(const Attempt *attempt) {
+    TvSmallDomain *domain = tv_find_small_domain(attempt->encoding, first_doubt(attempt));
+    if (!domain)
+        return NULL;
+    set_budget(attempt, TV_PAIRS_EXTRA_WORK);
+    TvEncoding *encoding = new_encoding(attempt);
+    TvTerms values = {0};
+    TV_EACH (value, domain->values)
+        TV_PUSH(encoding->arena, values, tv_constant(encoding, *value));
+    domain->split = tv_split_values(encoding, &domain->expr, values);
+    return domain->split ? domain : NULL;
+}
+
 TvFinding tv_try_case(const TvCase *judged) {
     Attempt attempt = {judged, TV_NEW_ARRAY(judged->arena, bool, judged->problem->entry->ops.count),
                        .falsifier = {.replay = judged->options->replay, .checks = judged->options->checks}};
@@ -378,6 +396,6 @@ TvFinding tv_try_case(const TvCase *judged) {
     TvFinding finding = {.verdict = attempt.verdict, .encoding = attempt.encoding};
     if (attempt.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
         !judged->only_launch && !attempt.rests_on_falsehood && first_doubt(&attempt))
-        finding.domain = tv_find_small_domain(attempt.encoding, first_doubt(&attempt));
+        finding.domain = split_small_domain(&attempt);
     return finding;
 }

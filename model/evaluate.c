@@ -109,11 +109,11 @@ typedef struct {
     const TvExpr *expr;
     TvEvaluation total;
     bool has_terms, is_finished;
-} Reduction;
+} Aggregate;
 
 /* An `all` goes on past what it cannot tell, since a later term may be false. It soon stops where no contents
  * at all seem to be given, and then has left nothing unchecked. */
-static bool has_value(TvEvaluator *evaluator, Reduction *reduction, TvEvaluation part) {
+static bool has_value(TvEvaluator *evaluator, Aggregate *reduction, TvEvaluation part) {
     if (part.status == TV_EVALUATED)
         return true;
     bool is_blind = reduction->total.status == TV_NOT_GIVEN && !evaluator->has_read;
@@ -137,14 +137,14 @@ static const char *describe_variables(const TvEvaluator *evaluator, const TvExpr
     return text;
 }
 
-static void refute(const TvEvaluator *evaluator, Reduction *reduction) {
+static void refute(const TvEvaluator *evaluator, Aggregate *reduction) {
     reduction->total = tv_evaluated(0);
     if (evaluator->depth == 1)
         reduction->total.note = describe_variables(evaluator, reduction->expr);
     reduction->is_finished = true;
 }
 
-static bool settles_pairs(TvEvaluator *evaluator, Reduction *reduction, size_t level) {
+static bool settles_pairs(TvEvaluator *evaluator, Aggregate *reduction, size_t level) {
     TvPairsOutcome outcome = tv_judge_pairs(evaluator, reduction->expr, level);
     if (outcome == TV_PAIRS_FAIL)
         refute(evaluator, reduction);
@@ -153,7 +153,7 @@ static bool settles_pairs(TvEvaluator *evaluator, Reduction *reduction, size_t l
     return outcome != TV_PAIRS_UNDECIDED;
 }
 
-static void add_term(TvEvaluator *evaluator, Reduction *reduction) {
+static void add_term(TvEvaluator *evaluator, Aggregate *reduction) {
     const TvExpr *expr = reduction->expr;
     TvEvaluation term = tv_evaluate_in(evaluator, expr->operands.items[0]);
     if (!has_value(evaluator, reduction, term))
@@ -170,7 +170,7 @@ static void add_term(TvEvaluator *evaluator, Reduction *reduction) {
     reduction->has_terms = true;
 }
 
-static void generate(TvEvaluator *evaluator, Reduction *reduction, size_t level) {
+static void generate(TvEvaluator *evaluator, Aggregate *reduction, size_t level) {
     if (level == reduction->expr->generators.count) {
         add_term(evaluator, reduction);
         return;
@@ -198,7 +198,7 @@ static void generate(TvEvaluator *evaluator, Reduction *reduction, size_t level)
 }
 
 static TvEvaluation evaluate_reduction(TvEvaluator *evaluator, const TvExpr *expr) {
-    Reduction reduction = {.expr = expr, .total = tv_evaluated(expr->kind == TV_EXPR_ALL)};
+    Aggregate reduction = {.expr = expr, .total = tv_evaluated(expr->kind == TV_EXPR_ALL)};
     evaluator->depth++;
     generate(evaluator, &reduction, 0);
     evaluator->depth--;

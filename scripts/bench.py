@@ -16,6 +16,7 @@ from typing import Any
 
 REPEATS = 3
 CACHED_KERNELS = 1000
+HEADER = f"{'':12} kernels   total s   mean ms  median ms    max ms   peak MB"
 
 
 @dataclass
@@ -68,7 +69,7 @@ def compare_with_assembler(program: str, corpus: Path, tileiras: Path, scratch: 
     one, two = (median_run(program, "--jobs", jobs, corpus) for jobs in ("1", "2"))
     records = one.report["kernels"]
     dumps = sorted({Path(record["file"]) for record in records})
-    print(f"{'':12} kernels   total s   mean ms  median ms    max ms   peak MB")
+    print(HEADER)
     print_row("tileverify", [record["seconds"] for record in records], one.seconds, one.peak_megabytes)
     assembled = assemble(tileiras, dumps, scratch)
     if not assembled:
@@ -85,6 +86,22 @@ def compare_with_assembler(program: str, corpus: Path, tileiras: Path, scratch: 
     print("slowest:", ", ".join(f"{Path(r['file']).stem} {1000 * r['seconds']:.0f} ms" for r in slowest))
     print(f"two jobs: {two.seconds:.2f} s, {one.seconds / two.seconds:.2f} times as fast as one")
     return dumps
+
+
+def compare_with_release(program: str, release: str, corpus: Path) -> None:
+    """The runs take turns, so that a change of load falls on all alike."""
+    options = ["--format=json", "--no-settings", "--no-cache", "--jobs=1", str(corpus)]
+    commands = {
+        "races": [program, "--checks=races", *options],
+        "all checks": [program, *options],
+        "release": [release, *options],
+    }
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(REPEATS)]
+    print(f"\n{HEADER}")
+    for name in commands:
+        run = sorted((runs[name] for runs in rounds), key=lambda run: run.seconds)[REPEATS // 2]
+        print_row(name, [record["seconds"] for record in run.report["kernels"]], run.seconds, run.peak_megabytes)
+    print()
 
 
 def unrolled_stores(stores: int, lanes: int) -> str:
@@ -151,11 +168,14 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--program", default=os.environ.get("TILEVERIFY", "build/tileverify"))
     parser.add_argument("--tileiras", type=Path, required=True)
+    parser.add_argument("--release", help="an earlier tileverify to time as well, with its default options")
     options = parser.parse_args()
     version = measure([options.program, "--version"]).output.decode().strip()
     print(f"{version}; {os.cpu_count()} processors; load {os.getloadavg()[0]:.2f}; the median of {REPEATS} runs\n")
     with tempfile.TemporaryDirectory() as scratch:
         dumps = compare_with_assembler(options.program, options.corpus, options.tileiras, Path(scratch))
+        if options.release:
+            compare_with_release(options.program, options.release, options.corpus)
         measure_scaling(options.program, Path(scratch))
         measure_cache(options.program, dumps, Path(scratch))
 

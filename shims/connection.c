@@ -88,7 +88,7 @@ static bool connect_to_capture(int connection) {
 }
 
 /* Each message starts with its length, so that one that is cut off shows. */
-Bytes request(TvRequest header, const void *body, size_t length) {
+Bytes request(TvMessageHeader header, const void *body, size_t length) {
     Bytes answer = {0};
     uint64_t sent = length, received = 0;
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

@@ -24,7 +24,7 @@ typedef struct {
 void *extend(Bytes *bytes, size_t more);
 
 /* The answer may be empty. A request that gets lost is a fault. */
-Bytes request(TvRequest header, const void *body, size_t length);
+Bytes request(TvMessageHeader header, const void *body, size_t length);
 
 /* Makes the capture fail. The program goes on. */
 __attribute__((format(printf, 1, 2))) void report_fault(const char *format, ...);

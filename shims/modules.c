@@ -133,7 +133,8 @@ static void note_image(Handle module, const void *image, size_t length, bool is_
     Known known = {.is_triton = is_triton};
     known.is_tile_ir = known.is_mixed = is_fatbin_with_tile_ir(image);
     if (length > 0 && !known.is_mixed) {
-        known.module = (const TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, length).bytes;
+        known.module =
+            (const TvModuleAnswer *)request((TvMessageHeader){TV_ASK_MODULE, 0}, image, length).bytes;
         known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
     if (known.module) /* only the stub has this call */
@@ -202,7 +203,7 @@ const TvPlan *plan_of(Handle function, bool has_threads) {
     } else if (!known.name) {
         report_fault("a Tile IR kernel was launched whose name the driver does not tell");
     } else {
-        TvRequest header = {TV_ASK_PLAN, known.module->number};
+        TvMessageHeader header = {TV_ASK_PLAN, known.module->number};
         known.plan = (const TvPlan *)request(header, known.name, strlen(known.name)).bytes;
         remember(function, known);
     }
@@ -218,9 +219,10 @@ DRIVER_API(tileverify_announce, bool is_launching) {
  * and the capture fails. */
 DRIVER_API(tileverify_plan, const char *image, const char *entry, const TvPlan **plan) {
     TvModuleAnswer *module =
-        (TvModuleAnswer *)request((TvRequest){TV_ASK_MODULE, 0}, image, strlen(image)).bytes;
+        (TvModuleAnswer *)request((TvMessageHeader){TV_ASK_MODULE, 0}, image, strlen(image)).bytes;
     *plan =
-        module ? (const TvPlan *)request((TvRequest){TV_ASK_PLAN, module->number}, entry, strlen(entry)).bytes
+        module ? (const TvPlan *)request((TvMessageHeader){TV_ASK_PLAN, module->number}, entry, strlen(entry))
+                     .bytes
                : NULL;
     if (!module)
         report_fault("%s was launched, but its TTIR was not saved", entry);

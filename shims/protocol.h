@@ -33,7 +33,7 @@ typedef enum {
 
 typedef struct {
     uint32_t kind, subject;
-} TvRequest;
+} TvMessageHeader;
 
 typedef struct {
     uint32_t number, entry_count;

@@ -93,7 +93,7 @@ static Bytes start_message(const Record *record, TvRoute route) {
 }
 
 static Bytes ask(TvRequestKind kind, const TvPlan *plan, Bytes message) {
-    return request((TvRequest){kind, plan->kernel}, message.bytes, message.length);
+    return request((TvMessageHeader){kind, plan->kernel}, message.bytes, message.length);
 }
 
 static struct iovec host_memory(TvSpan span) {

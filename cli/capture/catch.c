@@ -211,7 +211,7 @@ static void answer_plan(TvCatch *catch, const TvCaughtModule *module, const char
     }
 }
 
-void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer) {
+void tv_answer_request(TvCatch *catch, TvMessageHeader request, const TvText *body, TvText *answer) {
     if (request.kind == TV_ASK_MODULE && body->length > 0)
         answer_module(catch, body, answer);
     else if (request.kind == TV_ASK_PLAN && request.subject < catch->modules.count)

@@ -64,7 +64,7 @@ void tv_add_fault(TvCatch *catch, const char *fault);
 TvCaughtKernel *tv_catch_entry(TvCatch *catch, const char *module, const char *entry);
 
 /* Appends the answer, if there is one, to a request of shims/protocol.h. `body` ends with a NUL. */
-void tv_answer_request(TvCatch *catch, TvRequest request, const TvText *body, TvText *answer);
+void tv_answer_request(TvCatch *catch, TvMessageHeader request, const TvText *body, TvText *answer);
 
 /* After the command: adds the faults that only now show, and drops the kernels that were neither launched nor
  * traced. */

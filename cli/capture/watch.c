@@ -50,7 +50,7 @@ static bool transmit(int connection, const void *bytes, size_t length) {
 static void serve(TvCatch *catch, int connection) {
     TvArena *scratch = tv_arena_new();
     TvText body = {.arena = scratch}, answer = {.arena = scratch};
-    TvRequest request;
+    TvMessageHeader request;
     uint64_t length = 0;
     bool is_whole =
         receive(connection, &request, sizeof request) && receive(connection, &length, sizeof length);

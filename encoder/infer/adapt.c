@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "encoder/infer/guess.h"
 
-typedef TV_LIST(const char *) Clauses;
+typedef TV_LIST(const char *) Conditions;
 
 /* With `#` for each number that multiplies or divides; or, since a factor of 1 is not written, with nothing.
  */
@@ -30,7 +30,7 @@ static const char *form_of(TvArena *arena, const char *clause, bool drops_scales
     return tv_text_string(&form);
 }
 
-static const char *adapt(TvArena *arena, const char *clause, Clauses own) {
+static const char *adapt(TvArena *arena, const char *clause, Conditions own) {
     for (int drops_scales = 0; drops_scales <= 1; drops_scales++) {
         const char *form = form_of(arena, clause, drops_scales), *found = NULL;
         bool is_ambiguous = false;
@@ -55,7 +55,7 @@ TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const Tv
     TvSurvey survey = tv_survey(arena, &unlaunched, options);
     TvGuesser guesser = {.survey = &survey};
     tv_guesses_up_to(&guesser, TV_TIER_CONTENTS);
-    Clauses own = {0};
+    Conditions own = {0};
     TV_EACH (guess, guesser.guesses) {
         TV_PUSH(arena, own, guess->text);
         TV_EACH (text, guess->weaker)

@@ -1,4 +1,5 @@
-/* What combination.c and descent.c build their proofs from. A row is a polynomial known not to be negative.
+/* What combination.c and bound_substitution.c build their proofs from. A row is a polynomial known not to be
+ * negative.
  */
 #ifndef TV_ENCODER_SEARCH_ROWS_H
 #define TV_ENCODER_SEARCH_ROWS_H

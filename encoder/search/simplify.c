@@ -418,7 +418,7 @@ static void absorb(TvFacts *facts, TvTerm formula) {
 }
 
 TvFacts *tv_facts_of(TvContext *context) {
-    TvNotes *notes = tv_notes_of(context);
+    TvSearchNotes *notes = tv_notes_of(context);
     if (notes->facts)
         return notes->facts;
     notes->facts = tv_facts_child(context->parent ? tv_facts_of(context->parent) : NULL, context);

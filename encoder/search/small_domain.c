@@ -1,6 +1,5 @@
 #include "encoder/search/small_domain.h"
 
-#include "encoder/check/launch.h"
 #include "encoder/search/budgets.h"
 #include "encoder/semantics/term.h"
 
@@ -66,7 +65,7 @@ static void consider(Survey *survey, TvTerm term, TvExpr expr, const char *name)
         survey->best = tv_duplicate(survey->encoding->arena, &domain, 1, sizeof domain);
 }
 
-const TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pair) {
+TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pair) {
     Survey survey = {encoding, tv_subterms(tv_all(encoding->logic, pair->race.formulas)), NULL};
     TV_EACH (clue, pair->clues)
         tv_terms_append(encoding->arena, &survey.parts, tv_subterms(*clue));
@@ -83,12 +82,5 @@ const TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pa
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         consider(&survey, encoding->grid.items[axis], (TvExpr){.kind = TV_EXPR_GRID, .axis = axis},
                  tv_format(encoding->arena, "grid[%d]", axis));
-    if (!survey.best)
-        return NULL;
-    encoding = tv_encode(encoding->arena, encoding->logic->smt, encoding->problem, encoding->options);
-    TvTerms values = {0};
-    TV_EACH (value, survey.best->values)
-        TV_PUSH(encoding->arena, values, tv_constant(encoding, *value));
-    survey.best->split = tv_split_values(encoding, &survey.best->expr, values);
-    return survey.best->split ? survey.best : NULL;
+    return survey.best;
 }

@@ -13,6 +13,6 @@ typedef struct {
 } TvSmallDomain;
 
 /* The one with the fewest values that the pair multiplies, divides, shifts or masks by, or NULL. */
-const TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pair);
+TvSmallDomain *tv_find_small_domain(TvEncoding *encoding, const TvPair *pair);
 
 #endif

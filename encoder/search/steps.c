@@ -2,11 +2,11 @@
 
 #include "encoder/search/state.h"
 
-TvNotes *tv_notes_of(TvContext *context) {
+TvSearchNotes *tv_notes_of(TvContext *context) {
     if (!context->notes)
-        context->notes =
-            tv_duplicate(context->encoding->arena, &(TvNotes){.steps = {.arena = context->encoding->arena}},
-                         1, sizeof(TvNotes));
+        context->notes = tv_duplicate(context->encoding->arena,
+                                      &(TvSearchNotes){.steps = {.arena = context->encoding->arena}}, 1,
+                                      sizeof(TvSearchNotes));
     return context->notes;
 }
 
@@ -21,7 +21,7 @@ static const TvTerms *new_step(TvLogic *logic, TvRule rule, TvTerms terms) {
 static bool needs_step(const TvContext *context, TvTerm formula) {
     for (; context; context = context->parent)
         if (tv_lookup(&context->known, formula) ||
-            (context->notes && tv_lookup(&((const TvNotes *)context->notes)->steps, formula)))
+            (context->notes && tv_lookup(&((const TvSearchNotes *)context->notes)->steps, formula)))
             return false;
     return true;
 }

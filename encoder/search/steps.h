@@ -8,9 +8,9 @@
 typedef struct {
     TvMap steps;
     struct TvFacts *facts; /* see tv_facts_of */
-} TvNotes;
+} TvSearchNotes;
 
-TvNotes *tv_notes_of(TvContext *context);
+TvSearchNotes *tv_notes_of(TvContext *context);
 
 /* Both return the conclusion. The second works it out. */
 TvTerm tv_note(TvContext *context, TvTerm conclusion, TvRule rule, TvTerms terms);

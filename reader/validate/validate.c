@@ -4,7 +4,7 @@
 
 #include "reader/print.h"
 
-static TvRule *const RULES[TV_OP_COUNT] = {
+static TvOpCheck *const RULES[TV_OP_COUNT] = {
 #define TV_OP(name, mnemonic, number, effect, since, rule, ...) tv_check_##rule,
 #include "model/ops.def"
 #undef TV_OP

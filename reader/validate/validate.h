@@ -15,17 +15,17 @@ typedef struct {
     const TvOp *op;
 } TvValidation;
 
-typedef void TvRule(const TvValidation *check);
+typedef void TvOpCheck(const TvValidation *check);
 
-TvRule tv_check_integers, tv_check_floats, tv_check_division, tv_check_comparison, tv_check_integer_power,
+TvOpCheck tv_check_integers, tv_check_floats, tv_check_division, tv_check_comparison, tv_check_integer_power,
     tv_check_conversion, tv_check_bitcast, tv_check_select, tv_check_matrix, tv_check_scaled_matrix;
-TvRule tv_check_constant, tv_check_arbitrary, tv_check_opaque, tv_check_iota, tv_check_grid,
+TvOpCheck tv_check_constant, tv_check_arbitrary, tv_check_opaque, tv_check_iota, tv_check_grid,
     tv_check_broadcast, tv_check_reshape, tv_check_packing, tv_check_cat, tv_check_slice, tv_check_permute,
     tv_check_assume;
-TvRule tv_check_alloca, tv_check_get_global, tv_check_offset, tv_check_tensor_view, tv_check_tile_view,
+TvOpCheck tv_check_alloca, tv_check_get_global, tv_check_offset, tv_check_tensor_view, tv_check_tile_view,
     tv_check_view_shape, tv_check_tokens, tv_check_pointer_access, tv_check_view_access, tv_check_multimem;
-TvRule tv_check_for, tv_check_loop, tv_check_if, tv_check_reduction, tv_check_terminator, tv_check_assertion,
-    tv_check_print, tv_check_anything;
+TvOpCheck tv_check_for, tv_check_loop, tv_check_if, tv_check_reduction, tv_check_terminator,
+    tv_check_assertion, tv_check_print, tv_check_anything;
 
 typedef enum {
     TV_ANY_TILE,

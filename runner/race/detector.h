@@ -164,9 +164,9 @@ typedef struct {
     TvRaceKind kind;
     bool data_dependent;
     int skip; /* among the first's lanes that cover the bit */
-} TvConflict;
+} TvSeenConflict;
 
-void tv_note_race(TvThread *thread, const TvConflict *conflict);
+void tv_note_race(TvThread *thread, const TvSeenConflict *conflict);
 
 /* What a finding needs to replay this run. */
 void tv_copy_replay(const TvDetector *detector, TvBlocks *blocks, TvCoordinates *schedule);
@@ -199,7 +199,7 @@ const char *tv_element_name(TvArena *arena, const TvEvent *event); /* `out[3, 4]
 const char *tv_tuple_text(TvArena *arena, const int64_t *items, size_t count);
 
 /* explain.c */
-const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvConflict *conflict);
+const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvSeenConflict *conflict);
 
 /* steps.c */
 void tv_record_step(TvThread *thread, TvExecution *instance);

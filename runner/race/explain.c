@@ -196,7 +196,7 @@ static const char *explain_between_blocks(const Explainer *explainer, const TvEx
     return "two blocks may run at the same time, and nothing synchronises them";
 }
 
-static const char *explain_within_program(const Explainer *explainer, const TvConflict *conflict) {
+static const char *explain_within_program(const Explainer *explainer, const TvSeenConflict *conflict) {
     const TvOp *earlier = conflict->first->op, *later = conflict->second->op;
     const char *first = name(explainer, conflict->first);
     const char *second = earlier == later
@@ -213,7 +213,7 @@ static const char *explain_within_program(const Explainer *explainer, const TvCo
                      first, second, rule);
 }
 
-static const char *explain_within_block(const Explainer *explainer, const TvConflict *conflict) {
+static const char *explain_within_block(const Explainer *explainer, const TvSeenConflict *conflict) {
     if (explainer->machine->problem->entry->triton)
         return explain_within_program(explainer, conflict);
     const char *first = name(explainer, conflict->first);
@@ -230,7 +230,7 @@ static const char *explain_within_block(const Explainer *explainer, const TvConf
     return tv_format(explainer->arena, "no token leads from %s to %s; %s", first, second, rule);
 }
 
-static const char *explain(const Explainer *explainer, const TvConflict *conflict) {
+static const char *explain(const Explainer *explainer, const TvSeenConflict *conflict) {
     const TvOp *first = conflict->first->op;
     const TvOp *second = conflict->second->op;
     if (conflict->kind == TV_WITHIN_OP)
@@ -245,7 +245,7 @@ static const char *explain(const Explainer *explainer, const TvConflict *conflic
     return explain_between_blocks(explainer, conflict->first, conflict->second);
 }
 
-const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvConflict *conflict) {
+const char *tv_explain_race(TvArena *arena, const TvMachine *machine, const TvSeenConflict *conflict) {
     const Explainer explainer = {machine->memory.arena, machine};
     return tv_format(arena, "%s", explain(&explainer, conflict));
 }

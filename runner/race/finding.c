@@ -15,7 +15,7 @@ void tv_copy_replay(const TvDetector *detector, TvBlocks *blocks, TvCoordinates 
         TV_PUSH(detector->findings->arena, *schedule, *choice);
 }
 
-void tv_note_race(TvThread *thread, const TvConflict *conflict) {
+void tv_note_race(TvThread *thread, const TvSeenConflict *conflict) {
     const TvMachine *machine = thread->machine;
     TvFindings *findings = machine->detector->findings;
     const size_t a = conflict->first->op->index;

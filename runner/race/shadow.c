@@ -76,8 +76,8 @@ static int first_unordered_lane(Probe *probe, const TvExecution *load) {
 }
 
 static void report(Probe *probe, const TvShadow *access, int skip) {
-    TvConflict conflict = {access->instance,  probe->instance, probe->buffer, probe->cell_bit,
-                           TV_BETWEEN_BLOCKS, false,           skip};
+    TvSeenConflict conflict = {access->instance,  probe->instance, probe->buffer, probe->cell_bit,
+                               TV_BETWEEN_BLOCKS, false,           skip};
     if (access->instance == probe->instance) {
         conflict.kind = TV_WITHIN_OP;
     } else if (access->instance->ordinal == probe->instance->ordinal) {

@@ -42,7 +42,8 @@ def calls():
 class Boundary(unittest.TestCase):
     def assert_stands_alone(self, uses):
         self.assertGreater(len(uses), 20)
-        strays = [(file, used) for file in uses for used in uses[file] if str(used.parent) not in MAY_USE[str(file.parent)]]
+        pairs = [(file, used) for file in uses for used in uses[file]]
+        strays = [(file, used) for file, used in pairs if str(used.parent) not in MAY_USE[str(file.parent)]]
         self.assertEqual(strays, [])
         graphlib.TopologicalSorter(uses).prepare()
 

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 from score import read_cases  # noqa: E402
 
-SOURCES = "Makefile base model reader encoder runner report cli shims python scripts kernels tests".split()
+NOT_SOURCES = shutil.ignore_patterns("build", ".*")
 REFUSED = "the checker could not follow"
 
 
@@ -36,9 +35,9 @@ class Bug(NamedTuple):
 
 
 # Shows that a false proof would be seen.
-CONTROL = Bug("control: the checker itself skips races between blocks", "encoder/check/theorem.c",
-              "for (TvRaceKind kind = 0;", "for (TvRaceKind kind = 1;")
-ACCOMPLICE = Bug("and so does the search", "encoder/search/pair.c", "for (TvRaceKind kind = 0;", "for (TvRaceKind kind = 1;")
+ALL_KINDS, NOT_THE_FIRST = "for (TvRaceKind kind = 0;", "for (TvRaceKind kind = 1;"
+CONTROL = Bug("control: the checker skips races between blocks", "encoder/check/theorem.c", ALL_KINDS, NOT_THE_FIRST)
+ACCOMPLICE = Bug("and so does the search", "encoder/search/pair.c", ALL_KINDS, NOT_THE_FIRST)
 
 
 def search_off(halvings):
@@ -56,7 +55,7 @@ def plant(copy, bug):
 
 
 def judge(copy, bugs, dumps):
-    """How many kernels were proved, had a proof refused, or met neither."""
+    """The kernels that were proved, and the number whose proof the checker refused."""
     originals = {bug.file: (copy / bug.file).read_text() for bug in bugs}
     for bug in bugs:
         plant(copy, bug)
@@ -66,7 +65,7 @@ def judge(copy, bugs, dumps):
     command = [copy / "build/tileverify", "--format=json", "--no-cache", "--no-settings", "--checks=races", *dumps]
     records = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["kernels"]
     proved = [record["file"] for record in records if record["verdict"] == "race-free"]
-    return proved, Counter(REFUSED in (record.get("reason") or "") for record in records)[True]
+    return proved, sum(REFUSED in (record.get("reason") or "") for record in records)
 
 
 def main():
@@ -81,8 +80,7 @@ def main():
     failed = 0
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
-        for name in SOURCES:
-            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, copy / name)
+        shutil.copytree(ROOT, copy, ignore=NOT_SOURCES, dirs_exist_ok=True)
         plant(copy, search_off(arguments.halvings))
         print(f"{len(dumps)} racy kernels\nproved  refused  bug")
         for bug in bugs:
