@@ -12,8 +12,9 @@
 #include "encoder/search/valuation.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/vacuity.h"
+#include "model/argument.h"
 
-enum { LONGEST_TEXT = 140, LARGEST_PLAIN_SIZE = 1 << 20 };
+enum { LONGEST_TEXT = 140, LARGEST_PLAIN_SIZE = 1 << 20, SAMPLED_ELEMENTS = 64 };
 
 typedef struct {
     TvTerm formula;
@@ -25,7 +26,6 @@ typedef TV_LIST(Clause) Clauses;
 typedef struct {
     TvEncoding *encoding;
     const TvHazard *hazard;
-    bool keeps_recorded_launches; /* so a clause that one of them breaks is no answer */
     int candidates;
 } BoundsMender;
 
@@ -46,16 +46,57 @@ static bool can_be_written(TvTerm formula) {
 
 static bool holds_on_record(TvEncoding *encoding, TvTerm formula) {
     TV_EACH (launch, encoding->problem->launches)
-        if (formula->roles == TV_ROLE_LAUNCH && !tv_holds_in_launch(encoding, launch, formula))
+        if (!tv_holds_in_launch(encoding, launch, formula))
             return false;
+    return true;
+}
+
+/* Stands for any element of an array. */
+typedef struct {
+    TvTerm proxy;
+    size_t param;
+    const char *loops; /* over all of them, as a contract writes it; or NULL */
+} AnyElement;
+
+/* The first few, which show a broken alignment, and the least and the greatest, which show a broken limit. */
+static TvTerms telling_values(TvEncoding *encoding, const TvLaunch *launch, size_t index) {
+    const TvParam *param = &encoding->problem->params.items[index];
+    const TvArgument *array = &launch->arguments[index];
+    const size_t count = array->values.count + array->cells.count;
+    const bool has_zeros = array->cells.count && (int64_t)count < tv_element_count(array);
+    TvTerms values = {0};
+    TvInt least = 0, greatest = 0;
+    for (size_t i = 0; i < count + has_zeros; i++) {
+        const int64_t bits = i == count            ? 0
+                             : array->values.count ? array->values.items[i].integer
+                                                   : array->cells.items[i].value.integer;
+        const TvInt value = tv_integer_value(bits, param->scalar, param->is_unsigned);
+        least = !i || value < least ? value : least;
+        greatest = !i || value > greatest ? value : greatest;
+        if (i < SAMPLED_ELEMENTS)
+            TV_PUSH(encoding->arena, values, tv_constant(encoding, value));
+    }
+    if (count) {
+        TV_PUSH(encoding->arena, values, tv_constant(encoding, least));
+        TV_PUSH(encoding->arena, values, tv_constant(encoding, greatest));
+    }
+    return values;
+}
+
+static bool holds_of_recorded_contents(TvEncoding *encoding, TvTerm formula, AnyElement any) {
+    TV_EACH (launch, encoding->problem->launches) {
+        TvTerms values = telling_values(encoding, launch, any.param);
+        TV_EACH (value, values)
+            if (!tv_holds_in_launch(encoding, launch, tv_replace(formula, any.proxy, *value)))
+                return false;
+    }
     return true;
 }
 
 /* A clause under which the operation never runs mends nothing. */
 static bool mends(BoundsMender *mender, TvTerm condition, TvTerm clause) {
     TvEncoding *encoding = mender->encoding;
-    return (!mender->keeps_recorded_launches || holds_on_record(encoding, clause)) &&
-           mender->candidates++ < TV_MEND_MAX_CANDIDATES &&
+    return mender->candidates++ < TV_MEND_MAX_CANDIDATES &&
            is_refuted(encoding, tv_breach_of(mender->hazard, condition), clause) &&
            !is_refuted(encoding, tv_breach_of(mender->hazard, encoding->logic->falsehood), clause);
 }
@@ -104,12 +145,13 @@ static const char *clause_text(TvTerm formula) {
                      tv_int_text(arena, -row->constant));
 }
 
-static void propose(Clauses *clauses, TvTerm formula) {
-    if (can_be_written(formula))
+/* A clause that a recorded launch breaks is no answer. */
+static void propose(TvEncoding *encoding, Clauses *clauses, TvTerm formula) {
+    if (can_be_written(formula) && holds_on_record(encoding, formula))
         TV_PUSH(formula->logic->arena, *clauses, (Clause){formula, clause_text(formula)});
 }
 
-static const char *for_each_element(const TvEncoding *encoding, TvTerm element, TvTerm *proxy) {
+static AnyElement any_element_like(const TvEncoding *encoding, TvTerm element) {
     static const char indices[] = "ijkl";
     for (size_t i = 0; i < encoding->problem->params.count; i++) {
         const TvParam *param = &encoding->problem->params.items[i];
@@ -121,27 +163,29 @@ static const char *for_each_element(const TvEncoding *encoding, TvTerm element, 
             tv_appendf(&name, "%s%c", axis ? ", " : "", indices[axis]);
             tv_appendf(&loops, " for %c in range(%s.shape[%d])", indices[axis], param->name, axis);
         }
-        *proxy = tv_fresh_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
-                                   tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
-        return tv_text_string(&loops);
+        TvTerm proxy =
+            tv_fresh_variable(encoding->logic, TV_ROLE_LAUNCH, element->range,
+                              tv_format(encoding->arena, "%s[%s]", param->name, tv_text_string(&name)));
+        return (AnyElement){proxy, i, tv_text_string(&loops)};
     }
-    return NULL;
+    return (AnyElement){0};
 }
 
 /* A condition on a loaded index is asked of every element of its array. */
 static void propose_corners(const BoundsMender *mender, Clauses *clauses, TvTerm condition) {
     TvEncoding *encoding = mender->encoding;
     TvTerms elements = tv_symbols_in(condition, TV_ROLE_CONTENTS);
-    TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL, proxy = NULL;
-    const char *loops = element ? for_each_element(encoding, element, &proxy) : NULL;
+    TvTerm element = elements.count ? elements.items[elements.count - 1] : NULL;
+    const AnyElement any = element ? any_element_like(encoding, element) : (AnyElement){0};
     for (int is_last = 0; is_last <= 1; is_last++) {
-        TvTerm corner = at_corner(mender, loops ? tv_replace(condition, element, proxy) : condition, is_last);
-        if (!loops)
-            propose(clauses, corner);
-        else if (can_be_written(corner))
+        TvTerm corner =
+            at_corner(mender, any.loops ? tv_replace(condition, element, any.proxy) : condition, is_last);
+        if (!any.loops)
+            propose(encoding, clauses, corner);
+        else if (can_be_written(corner) && holds_of_recorded_contents(encoding, corner, any))
             TV_PUSH(encoding->arena, *clauses,
-                    (Clause){tv_replace(corner, proxy, element),
-                             tv_format(encoding->arena, "all(%s%s)", clause_text(corner), loops)});
+                    (Clause){tv_replace(corner, any.proxy, element),
+                             tv_format(encoding->arena, "all(%s%s)", clause_text(corner), any.loops)});
     }
 }
 
@@ -186,7 +230,7 @@ static void propose_greatest_index(const BoundsMender *mender, Clauses *clauses,
     TvInt needed =
         tv_range_in(tv_facts_of(mender->hazard->context), tv_subtract(size, condition->arguments[0])).high;
     if (needed < LARGEST_PLAIN_SIZE)
-        propose(clauses, tv_not_negative(tv_plus(size, -needed)));
+        propose(mender->encoding, clauses, tv_not_negative(tv_plus(size, -needed)));
 }
 
 /* The plainest first: a size at least another, whole tiles, and then the extreme index itself. */
@@ -200,12 +244,13 @@ static Clauses candidates_for(const BoundsMender *mender, TvTerm condition) {
         TV_EACH (other, all)
             if (size != other && condition->kind == TV_TERM_NOT_NEGATIVE &&
                 tv_coefficient_of(condition->arguments[0], *size) > 0)
-                propose(&clauses, tv_at_most(*other, *size));
+                propose(encoding, &clauses, tv_at_most(*other, *size));
     TV_EACH (size, own)
         propose_greatest_index(mender, &clauses, condition, *size);
     TV_EACH (size, all)
         TV_EACH (lane, lanes)
-            propose(&clauses, tv_is_zero(tv_modulo(*size, tv_constant(encoding, (*lane)->range.high + 1))));
+            propose(encoding, &clauses,
+                    tv_is_zero(tv_modulo(*size, tv_constant(encoding, (*lane)->range.high + 1))));
     propose_corners(mender, &clauses, condition);
     return clauses;
 }
@@ -220,13 +265,30 @@ static TvTerms open_conditions(const BoundsMender *mender, TvTerm safe) {
     return open.count <= TV_MEND_MAX_CONDITIONS ? open : (TvTerms){0};
 }
 
-/* The clauses, each in backquotes; NULL unless together they prove the hazard absent. */
-static const char *clauses_for(BoundsMender *mender, TvTerms conditions) {
+/* Each in backquotes, but for those that the others imply. */
+static const char *text_of_needed(const BoundsMender *mender, Clauses clauses) {
     TvEncoding *encoding = mender->encoding;
     TvText text = {.arena = encoding->arena};
+    TV_EACH (clause, clauses) {
+        TvTerm others = encoding->logic->truth;
+        TV_EACH (other, clauses)
+            others = other == clause ? others : tv_and(others, other->formula);
+        if (others != encoding->logic->truth &&
+            is_refuted(encoding, tv_breach_of(mender->hazard, clause->formula), others))
+            clause->formula = encoding->logic->truth;
+        else
+            tv_appendf(&text, "%s`%s`", text.length ? " and " : "", clause->text);
+    }
+    return text.length ? tv_text_string(&text) : NULL;
+}
+
+/* NULL unless together they prove the hazard absent. */
+static const char *clauses_for(BoundsMender *mender, TvTerms conditions) {
+    TvEncoding *encoding = mender->encoding;
+    Clauses chosen = {0};
     TvTerm all = encoding->logic->truth;
     TV_EACH (condition, conditions) {
-        if (text.length && is_refuted(encoding, tv_breach_of(mender->hazard, *condition), all))
+        if (chosen.count && is_refuted(encoding, tv_breach_of(mender->hazard, *condition), all))
             continue;
         Clauses candidates = candidates_for(mender, *condition);
         const Clause *found = NULL;
@@ -235,9 +297,9 @@ static const char *clauses_for(BoundsMender *mender, TvTerms conditions) {
         if (!found)
             return NULL;
         all = tv_and(all, found->formula);
-        tv_appendf(&text, "%s`%s`", text.length ? " and " : "", found->text);
+        TV_PUSH(encoding->arena, chosen, *found);
     }
-    return text.length ? tv_text_string(&text) : NULL;
+    return text_of_needed(mender, chosen);
 }
 
 static bool is_mended_by_wide_indices(TvEncoding *encoding, const TvHazard *hazard) {
@@ -307,7 +369,7 @@ static const char *onset_of_wrap(const BoundsMender *mender) {
 }
 
 void tv_suggest_for_hazard(TvEncoding *encoding, const TvHazard *hazard, TvViolation *violation) {
-    BoundsMender mender = {encoding, hazard, .keeps_recorded_launches = true};
+    BoundsMender mender = {.encoding = encoding, .hazard = hazard};
     TvTerms conditions = open_conditions(&mender, plainest_form(encoding, hazard));
     const char *needed =
         conditions.count ? in_own_names(encoding, hazard, tv_all(encoding->logic, conditions)) : NULL;

@@ -100,6 +100,23 @@ class Bounds(CommandTest):
         self.assertEqual(record["violations"][0]["launch"]["args"]["x"]["shape"], [100])
         self.assertNotIn("require", record["violations"][0]["fix"])
 
+    def test_no_clause_is_suggested_that_recorded_contents_break(self):
+        body, grid = LOADED_ID + load_at("%id"), "n"
+        unread = {"values": [0] * 99 + [-1]}, {"values": [0] * 99 + [4]}, {"cells": [[99, 4]]}
+        for contents in ({"values": [3] * 100}, {"cells": [[99, 3]]}, *unread):
+            with self.subTest(contents):
+                args = {"x": {"shape": [4]}, "ids": {"shape": [100], **contents}, "n": 1}
+                dump = self.kernel(body, grid, ["n <= len(ids)"], f"launches: {[{'grid': [1], 'args': args}]}")
+                fix = self.records(1, dump)[0]["violations"][0].get("fix", "")
+                self.assertEqual("require" in fix, contents not in unread)
+
+    def test_no_clause_is_suggested_that_the_others_imply(self):
+        body = LOADED_ID + "  %i = muli %id, %c8 : tile<i32>\n" + load_at("%i")
+        fix = self.records(1, self.kernel(body, "len(ids)"))[0]["violations"][0]["fix"]
+        clauses = re.findall("`(.*?)`", fix.partition("require")[2])
+        self.assertEqual(len(clauses), 2, fix)
+        self.output(0, self.kernel(body, "len(ids)", clauses), "--strict")
+
     def test_a_pointer_has_bounds_in_a_recorded_launch_however_large(self):
         dump = self.write("k.tir", entry(TILE_STORE))
         params = "params: [x: pointer, a, b, ids: pointer, c, d, n]\ngrid: ['cdiv(n, 8)']\n"
