@@ -14,20 +14,10 @@ static TvContext *context_of(TvEncoding *encoding, const TvAccess *access) {
 }
 
 /* Cases must part each instance in the same way on every side, so no other variable may decide them. */
-static bool is_own_condition(TvEncoding *encoding, const TvAccess *access, TvTerm condition) {
-    const TvTerms own = tv_joined(tv_instance_of(encoding, access->op), access->lane);
-    const TvTerms variables = tv_variables_in(condition, ~0U);
-    TV_EACH (variable, variables)
-        if (((*variable)->side || ((*variable)->roles & ~(unsigned)(TV_ROLE_LAUNCH | TV_ROLE_ORIGIN))) &&
-            !tv_terms_contain(own, *variable))
-            return false;
-    return true;
-}
-
 static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
     access.footprint.element.address = tv_reduce(access.footprint.element.address, 64);
     TvTerm choice = choices < MAX_CHOICES ? tv_choice_of_origin(access.footprint.element.address) : NULL;
-    if (!choice || !is_own_condition(encoding, &access, choice->arguments[0])) {
+    if (!choice || !tv_has_only_own_variables(encoding, access.op, choice->arguments[0])) {
         access.origin = tv_origin_of(access.footprint.element.address);
         access.number = encoding->accesses.count;
         TV_PUSH(encoding->arena, encoding->accesses,

@@ -82,6 +82,18 @@ static TvContext *after_annotation(TvEncoding *encoding, TvContext *context, con
     return tv_assuming(context, annotation);
 }
 
+bool tv_has_only_own_variables(TvEncoding *encoding, const TvOp *access, TvTerm term) {
+    const TvTerms own =
+        tv_joined(tv_instance_of(encoding, access), tv_any_lane(encoding, access->roles.target->type));
+    const TvTerms variables = tv_variables_in(term, ~0U);
+    TV_EACH (variable, variables)
+        if (((*variable)->side || ((*variable)->roles & ~(unsigned)(TV_ROLE_LAUNCH | TV_ROLE_ORIGIN))) &&
+            !tv_terms_contain(own, *variable))
+            return false;
+    return true;
+}
+
+/* A loop's result or a reduction would capture its own variable in a lane. */
 TvContext *tv_after_lane_annotations(TvEncoding *encoding, TvContext *context, const TvOp *access) {
     const TvOps ops = encoding->problem->entry->ops;
     TvTerms hint = tv_ask(encoding, (TvRequest){context, TV_HINT_ANNOTATIONS,
@@ -92,7 +104,7 @@ TvContext *tv_after_lane_annotations(TvEncoding *encoding, TvContext *context, c
         const TvType *type = tv_is_annotated(op) && tv_dominates(op, access) ? tv_result(op, 0)->type : NULL;
         bool is_lane = type && (size_t)type->rank < hint.count;
         for (int axis = 0; is_lane && axis < type->rank; axis++)
-            is_lane = !(hint.items[1 + axis]->roles & TV_ROLE_BOUND) &&
+            is_lane = tv_has_only_own_variables(encoding, access, hint.items[1 + axis]) &&
                       tv_range_within(hint.items[1 + axis]->range, (TvRange){0, type->shape[axis] - 1});
         if (!is_lane)
             break;

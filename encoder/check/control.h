@@ -6,6 +6,9 @@
 
 TvContext *tv_context_at(TvEncoding *encoding, const TvOp *op);
 
+/* Those of the launch, and the access's block, iterations and lane. */
+bool tv_has_only_own_variables(TvEncoding *encoding, const TvOp *access, TvTerm term);
+
 /* Adds annotations about tiles, each at one lane, whose operations have run before the access. */
 TvContext *tv_after_lane_annotations(TvEncoding *encoding, TvContext *context, const TvOp *access);
 
