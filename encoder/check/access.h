@@ -43,6 +43,11 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access);
 /* Given that the operation runs, exactly when this lane of this access does. */
 TvTerm tv_is_unmasked(TvEncoding *encoding, const TvAccess *access);
 
+/* Two offsets may then be one place. Bounds go by the offset as it is, and so count a wrap as leaving. */
+static inline bool tv_offset_may_wrap(const TvAccess *access) {
+    return access->array && access->array->may_wrap;
+}
+
 static inline bool tv_writes(const TvAccess *access) {
     return tv_op_effect(access->op->code) != TV_EFFECT_READ;
 }

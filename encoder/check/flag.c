@@ -60,7 +60,7 @@ static bool is_flag(const TvRuleUse *rule, TvAccess *access) {
     const int bits = access->footprint.element.bits;
     tv_locate(rule->encoding, access);
     return access->origin && access->origin == model->origin && !access->origin->count &&
-           bits == model->footprint.element.bits &&
+           !tv_offset_may_wrap(access) && bits == model->footprint.element.bits &&
            tv_is_value(tv_split_by_number(access->offset, bits).remainder, 0);
 }
 

@@ -112,7 +112,8 @@ static TvTerm overlap_at(const TvInstance *a, const TvInstance *b, TvTerm bytes)
     const int first = a->access->footprint.element.bits, second = b->access->footprint.element.bits;
     TvTerm gap = tv_at(a, a->access->offset);
     gap = tv_subtract(gap, tv_at(b, b->access->offset));
-    gap = bytes ? tv_wrap(tv_add(tv_times(bytes, 8), gap), TV_ADDRESS_BITS) : gap;
+    if (bytes || tv_offset_may_wrap(a->access) || tv_offset_may_wrap(b->access))
+        gap = tv_wrap(bytes ? tv_add(tv_times(bytes, 8), gap) : gap, TV_ADDRESS_BITS);
     if (first == second && tv_is_value(tv_split_by_number(gap, first).remainder, 0))
         return tv_is_zero(gap);
     return tv_in_range(gap, (TvRange){1 - first, second - 1});

@@ -100,12 +100,11 @@ static void narrow_variables(TvEncoding *encoding) {
 }
 
 /* A view does not overlap itself if each stride, in some order, clears the span of the axes before it. */
-static bool is_proved_nested(TvEncoding *encoding, const TvArray *array) {
-    TvContext *context = tv_assuming(encoding->launch, tv_has_elements(array, encoding->logic));
+static bool is_proved_nested(TvContext *context, const TvArray *array) {
     const TvTerm *shape = array->shape.items, *stride = array->stride.items;
     const size_t rank = array->shape.count;
     bool is_placed[TV_MAX_RANK + 1] = {false};
-    TvTerm inner = tv_constant(encoding, 1);
+    TvTerm inner = tv_constant(context->encoding, 1);
     for (size_t placed = 0; inner && placed < rank; placed++) {
         size_t next = rank;
         for (size_t axis = rank; axis-- > 0;)
@@ -118,6 +117,18 @@ static bool is_proved_nested(TvEncoding *encoding, const TvArray *array) {
         inner = reach ? tv_add(inner, reach) : NULL;
     }
     return inner;
+}
+
+/* Where a pointer has a `len`, nothing says that its allocation holds the view: a stride may be "negative".
+ */
+static void settle_view(TvEncoding *encoding, TvArray *array, bool has_length) {
+    TvContext *context = tv_assuming(encoding->launch, tv_has_elements(array, encoding->logic));
+    TvTerm most = tv_constant(encoding, tv_power_of_two(TV_ADDRESS_BITS - 1) / array->element_bits);
+    array->may_wrap =
+        has_length &&
+        !tv_entails(context, tv_simplify(context, tv_at_most(tv_span(array, encoding->logic), most)));
+    if (!array->separation && !array->may_wrap && is_proved_nested(context, array))
+        array->separation = TV_NEW(encoding->arena, TvPremise); /* listed nowhere */
 }
 
 static void encode_launch(TvEncoding *encoding) {
@@ -134,8 +145,8 @@ static void encode_launch(TvEncoding *encoding) {
     }
     for (size_t i = 0; i < encoding->problem->params.count; i++)
         TV_EACH (array, encoding->parameters[i].arrays)
-            if (array->is_view && !array->separation && is_proved_nested(encoding, array))
-                array->separation = TV_NEW(encoding->arena, TvPremise); /* listed nowhere */
+            if (array->is_view)
+                settle_view(encoding, array, encoding->parameters[i].elements);
 }
 
 TvEncoding *tv_encode(TvArena *arena, TvSmt *smt, const TvProblem *problem, TvEncodingOptions options) {

@@ -52,6 +52,7 @@ typedef struct {
     TvPremise *separation; /* that it does not overlap itself; NULL where it may */
     TvPremise *contiguity; /* or NULL */
     bool is_view;          /* of a bare pointer */
+    bool may_wrap;         /* a view that need not fit the address space */
 } TvArray;
 
 typedef struct {
