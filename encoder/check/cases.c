@@ -64,7 +64,7 @@ const TvCaseSplit *tv_split_disjunction(TvArena *arena, const TvProblem *whole, 
     return tv_duplicate(arena, &split, 1, sizeof split);
 }
 
-TvTerm tv_quantity_term(const TvEncoding *encoding, const TvExpr *quantity) {
+static TvTerm quantity_term(const TvEncoding *encoding, const TvExpr *quantity) {
     if (quantity->kind == TV_EXPR_GRID)
         return (size_t)quantity->axis < TV_GRID_AXES ? encoding->grid.items[quantity->axis] : NULL;
     const TvParam *param = quantity->param < encoding->problem->params.count
@@ -80,7 +80,7 @@ TvTerm tv_quantity_term(const TvEncoding *encoding, const TvExpr *quantity) {
 
 const TvCaseSplit *tv_split_values(TvEncoding *encoding, const TvExpr *quantity, TvTerms values) {
     TvCaseSplit split = {encoding->problem, .encoding = encoding, .quantity = quantity, .values = values};
-    TvTerm term = tv_quantity_term(encoding, quantity), is_none = encoding->logic->truth;
+    TvTerm term = quantity_term(encoding, quantity), is_none = encoding->logic->truth;
     if (!term || encoding->options.only_launch || encoding->has_accesses || !tv_has_sorts(values, "", "n"))
         return NULL;
     TV_EACH (value, values) {

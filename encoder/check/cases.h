@@ -28,7 +28,6 @@ const TvCaseSplit *tv_split_disjunction(TvArena *arena, const TvProblem *whole, 
 /* For a scalar, an array's size or a grid size. NULL unless the launch facts alone, in an encoding
  * without accesses, show that it has one of the values. */
 const TvCaseSplit *tv_split_values(TvEncoding *encoding, const TvExpr *quantity, TvTerms values);
-TvTerm tv_quantity_term(const TvEncoding *encoding, const TvExpr *quantity);
 
 const TvHostCase *tv_traced_case(const TvProblem *problem, const TvExpr *condition);
 
