@@ -424,6 +424,18 @@ limited(torch.zeros(4, 64))
             self.capture(0, sys.executable, "-B", "main.py")
             self.assertTrue(all(f"width <= {limit}" in contract for contract in self.contracts().values()))
 
+    def test_an_edited_script_is_not_hidden_by_the_cache(self):
+        program = """
+def limited(out):
+    assert out.shape[1] <= LIMIT
+    launch(out, *out.shape)
+limited(torch.zeros(4, 64))
+"""
+        for limit in ("100", "2000"):
+            self.write("main.py", FILL + program.replace("LIMIT", limit))
+            self.capture(0, sys.executable, "-B", "main.py")
+            self.assertTrue(all(f"width <= {limit}" in contract for contract in self.contracts().values()))
+
     def test_verify(self):
         self.write("right.py", (LIBRARIES / "rmsnorm_autograd.py").read_text())
         self.write("wrong.py", self.read("right.py").replace(*FAULTS["rmsnorm_autograd"][:2]))

@@ -24,6 +24,8 @@ def _ingredients(seen: Record, budget: int) -> Iterator[object]:
     yield [getattr(sys.modules.get(name), "__version__", None) for name in ("torch", "cuda.tile", "triton")]
     yield [hashlib.sha256(path.read_bytes()).digest() for path in sorted(Path(watch.OURS).glob("tileverify_*/*.py"))]
     files = {vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
+    # A script has lost its `__file__` by the time that it exits.
+    files.add(getattr(getattr(sys.modules.get("__main__"), "__loader__", None), "path", None))
     for file in sorted(file for file in files if isinstance(file, str) and watch.is_users(file)):
         with contextlib.suppress(OSError):
             yield (
