@@ -101,10 +101,25 @@ static bool has_one_element(const Subject *subject) {
     return subject->is_given && size && size->greatest == 1 && !(size->sources & TV_BLOCK_SOURCES);
 }
 
+/* A kernel for packed sequences is mostly given their total length, though it may not use it. */
+static void add_total(Subject *subject) {
+    const TvSurvey *survey = subject->survey;
+    if (!subject->is_given || !survey->rows[subject->param].is_offsets)
+        return;
+    const TvInt *totals = tv_values_at_launches(survey, subject->last);
+    TV_EACH (param, survey->problem->params)
+        if (param->kind == TV_PARAM_SCALAR && tv_scalar_is_integer(param->scalar) &&
+            tv_same_values(survey, totals, tv_values_at_launches(survey, param->name)))
+            add_text(subject, &subject->limits, param->name);
+}
+
 static void find_limits(Subject *subject) {
     const TvSurvey *survey = subject->survey;
     int64_t literal = 0;
     bool is_count = has_one_element(subject);
+    add_total(subject);
+    if (subject->limits.count > 0 && !(survey->options->checks & TV_CHECK_BOUNDS))
+        return;
     for (TvClueKind kind = TV_CLUE_LIMIT; kind <= TV_CLUE_TARGET; kind++) {
         TV_EACH (clue, survey->clues.all) {
             if (!is_about(subject, clue, kind) || (tv_is_literal(clue->text, &literal) && literal <= 1))
@@ -116,6 +131,7 @@ static void find_limits(Subject *subject) {
                 add_text(subject, &subject->limits, clue->text);
         }
     }
+
     Texts plain = subject->limits;
     TV_EACH (limit, plain)
         if (!strstr(*limit, " // "))
@@ -357,6 +373,10 @@ static void guess_meaning(Subject *subject) {
         return;
     if (subject->rank == 0 || subject->rank > MAX_GUESSED_RANK)
         return;
+    if (tv_is_table(&subject->survey->rows[subject->param])) {
+        tv_guess_table(subject->guesser, subject->param);
+        return;
+    }
     if (!is_bounded_by_host(subject))
         find_limits(subject);
     guess_ranges(subject);
@@ -366,7 +386,10 @@ static void guess_meaning(Subject *subject) {
         return;
     }
     bool is_offsets = is_flat && guess_offsets(subject);
-    bool is_lengths = is_flat && subject->is_given && guess_lengths(subject);
+    if (is_offsets)
+        tv_guess_chunk_offsets(subject->guesser, subject->param);
+    bool is_read_as_offsets = is_offsets && subject->survey->rows[subject->param].is_offsets;
+    bool is_lengths = is_flat && subject->is_given && !is_read_as_offsets && guess_lengths(subject);
     const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
     if (subject->wants_all && is_offsets)
         guess_covered_by_grid(subject, tv_format(subject->arena, "%s[%s + 1] - %s[%s]", name, i, name, i),
@@ -375,7 +398,8 @@ static void guess_meaning(Subject *subject) {
         guess_covered_by_grid(subject, subject->all.element, subject->all.generators);
     /* Repeated indices are the classic fault of a backward pass, which may never have been launched. */
     if (subject->survey->roles[subject->param].locates_write &&
-        !subject->survey->options->is_never_launched && (subject->wants_all || !(is_offsets || is_lengths)))
+        !subject->survey->options->is_never_launched && !is_read_as_offsets &&
+        (subject->wants_all || !(is_offsets || is_lengths)))
         guess_distinct(subject);
 }
 
@@ -423,7 +447,7 @@ void tv_guess_contents(TvGuesser *guesser, size_t param) {
     subject.wants_all = guesser->tier > TV_TIER_CONTENTS || !subject.is_given;
     if (guesser->tier <= TV_TIER_RARE_CONTENTS)
         guess_meaning(&subject);
-    if (guesser->tier == TV_TIER_RANGES)
+    if (guesser->tier == TV_TIER_RANGES && !tv_is_table(&survey->rows[param]))
         tv_guess_bound(guesser, tv_format(survey->arena, "all(%s <= ", subject.all.element),
                        greatest_content(survey, param),
                        tv_format(survey->arena, "%s)", subject.all.generators));

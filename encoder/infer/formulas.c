@@ -84,7 +84,7 @@ static void extend(FormulaSearch *search, size_t first, size_t length, size_t wa
         if (is_whole && length + 1 == wanted)
             keep(search, wanted);
         else if (!is_whole && length + 1 < wanted)
-            extend(search, at + 1, length + 1, wanted);
+            extend(search, at + !factor->may_repeat, length + 1, wanted);
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *text;
     int cost;          /* how far-fetched it is */
     const void *group; /* two factors of one group are never multiplied; may be NULL */
+    bool may_repeat;
     const TvInt *values;
     size_t length; /* of a product, in factors */
     const char *factors[TV_MAX_FACTORS];

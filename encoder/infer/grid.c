@@ -194,6 +194,23 @@ static const char *tiles_of_an_access(const GridAxis *axis) {
     return best.text;
 }
 
+/* So many blocks for each row of a table, or for each sequence that offsets mark. */
+static const char *blocks_of_rows(const GridAxis *axis) {
+    const TvSurvey *survey = axis->survey;
+    for (size_t param = 0; param < survey->problem->params.count; param++) {
+        const TvRowUse *use = &survey->rows[param];
+        if (!use->blocks_per_row || use->axis != axis->subject->axis || !(use->width > 1 || use->is_offsets))
+            continue;
+        const char *text = tv_row_count_text(survey->arena, &survey->problem->params.items[param], use);
+        if (strcmp(use->blocks_per_row, "1") != 0)
+            text = tv_format(survey->arena, "%s * (%s)", use->blocks_per_row, text);
+        if (!strstr(text, "grid[") &&
+            tv_same_values(survey, tv_values_at_launches(survey, text), axis->subject->values))
+            return text;
+    }
+    return NULL;
+}
+
 static bool another_axis_is_alike(const GridAxis *axis) {
     TV_EACH (other, axis->survey->quantities)
         if (other->kind == TV_QUANTITY_GRID && other != axis->subject &&
@@ -247,7 +264,8 @@ void tv_observe_grid_axis(TvObserver *observer, int number) {
         return;
     find_factors(&axis);
     TvFormulas products = find_products(&axis);
-    const char *formula = tiles_of_an_access(&axis);
+    const char *formula = blocks_of_rows(&axis);
+    formula = formula ? formula : tiles_of_an_access(&axis);
     int most = axis.subject->greatest == 1 ? LIKELY
                : tv_varies(axis.subject)   ? INT32_MAX
                                            : MOST_FOR_ONE_VALUE;

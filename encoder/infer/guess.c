@@ -87,6 +87,9 @@ static void guess_range(TvGuesser *guesser, const TvQuantity *quantity) {
         tv_add_weaker(guesser, positive, "%s >= 0", quantity->text);
         if (!positive)
             tv_guess(guesser, "%s >= 0", quantity->text);
+        else if (!is_blind(guesser) &&
+                 tv_has_packed_sequences(guesser->survey)) /* which make a batch of one */
+            tv_guess(guesser, "%s == 1", quantity->text);
     }
     bool is_product = quantity->kind == TV_QUANTITY_DERIVED && strchr(quantity->text, '*');
     if (quantity->kind <= TV_QUANTITY_SCALAR || (is_product && !is_blind(guesser)))
@@ -167,6 +170,15 @@ static void guess_against_others(TvGuesser *guesser, const TvQuantity *quantity)
     }
 }
 
+/* It was the same in every launch, and no size or scalar can be a factor of it. */
+static bool is_compiled_in(const TvSurvey *survey, const TvQuantity *axis) {
+    TV_EACH (other, survey->quantities)
+        if (tv_is_size_or_scalar(other) && !tv_varies(other) && other->least > 1 &&
+            axis->least % other->least == 0)
+            return false;
+    return !tv_varies(axis) && survey->launches.count > 1;
+}
+
 /* With no launch to tell which, the grid is at most each count of tiles that the kernel knows. */
 static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
     const TvSurvey *survey = guesser->survey;
@@ -181,6 +193,8 @@ static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
     }
     if (axis->greatest == 1 && !is_blind(guesser))
         tv_guess(guesser, "%s == 1", axis->text);
+    else if (is_compiled_in(survey, axis))
+        tv_guess(guesser, "%s <= %s", axis->text, tv_int_text(survey->arena, axis->greatest));
 }
 
 static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
@@ -192,8 +206,9 @@ static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
                              : other->kind == TV_QUANTITY_DERIVED || is_free(other);
         if (!is_factor || strstr(other->text, subject->text))
             continue;
-        tv_offer_factor(survey, subject, &factors,
-                        (TvFormula){.text = other->text, .cost = other->sources ? 2 : 3});
+        tv_offer_factor(
+            survey, subject, &factors,
+            (TvFormula){.text = other->text, .cost = other->sources ? 2 : 3, .may_repeat = tv_varies(other)});
         if (is_free(other) && other->least > 1 && !tv_same_values(survey, subject->values, other->values))
             tv_guess(guesser, "%s %% %s == 0", subject->text, other->text);
     }
@@ -226,8 +241,18 @@ static void guess_exact(TvGuesser *guesser, const TvQuantity *quantity) {
     tv_add_weaker(guesser, guess, "%s <= %s", quantity->text, tv_int_text(survey->arena, quantity->greatest));
 }
 
+/* Without the bounds, a pointer's length only says how far the facts about its contents reach. */
+static bool is_mere_length(const TvSurvey *survey, const TvQuantity *quantity) {
+    return quantity->kind == TV_QUANTITY_SIZE && !(survey->options->checks & TV_CHECK_BOUNDS) &&
+           tv_has_exact_length(survey->problem, &survey->problem->params.items[quantity->param]);
+}
+
 static void guess_relations(TvGuesser *guesser, const TvQuantity *quantity) {
-    if (quantity->kind == TV_QUANTITY_SIZE && !tv_varies(quantity) && 1 < quantity->least &&
+    if (is_mere_length(guesser->survey, quantity)) {
+        guess_against_others(guesser, quantity);
+        return;
+    }
+    if (tv_is_size_or_scalar(quantity) && !tv_varies(quantity) && 1 < quantity->least &&
         quantity->least <= MAX_FIELDS)
         tv_guess(guesser, "%s >= %s", quantity->text, tv_int_text(guesser->survey->arena, quantity->least));
     if (tv_is_size_or_scalar(quantity) && !is_blind(guesser))

@@ -60,4 +60,10 @@ const char *tv_constant_text(const TvSurvey *survey, TvInt value);
 /* The tier's guesses about what an array of indices holds. */
 void tv_guess_contents(TvGuesser *guesser, size_t param);
 
+/* Ranges for the columns of a table, and that no row comes twice. */
+void tv_guess_table(TvGuesser *guesser, size_t param);
+
+/* That these offsets count the chunks of the sequences that other offsets mark. */
+void tv_guess_chunk_offsets(TvGuesser *guesser, size_t param);
+
 #endif

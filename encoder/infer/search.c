@@ -138,12 +138,12 @@ static bool drop(TvContractSearch *search, size_t first, size_t end, bool is_nee
     return false;
 }
 
-/* Of a few guesses about contents most are needed. A counterexample shows so sooner than a proof fails, and
- * will also be the clause's comment. */
+/* Of a few guesses about contents most are needed. A counterexample shows so sooner than a proof fails, but
+ * for packed sequences, and will also be the clause's comment. */
 static void drop_one_by_one(TvContractSearch *search) {
     for (size_t at = search->kept.count; at-- > 0;) {
         TvGuesses fewer = tv_kept_without(search, at, at + 1);
-        if (!is_refuted(search, fewer))
+        if (!is_refuted(search, fewer) && !tv_has_packed_sequences(&search->survey))
             tv_search_recorded_sizes(search, fewer);
         adopt(search, fewer);
     }
@@ -189,22 +189,24 @@ static void raise_bounds(TvContractSearch *search) {
                 raise_by(search, at, at + 1, step);
 }
 
-/* Most attempts on many guesses fail, so they get the smallest budget that the proof can bear. */
-static void drop_by_halves(TvContractSearch *search) {
+/* Most attempts to drop guesses fail, so they get the smallest budget that the proof can bear. */
+static void lower_budget(TvContractSearch *search) {
     int needed = search->budget_halvings;
     search->budget_halvings = TV_INFER_QUICK_HALVINGS;
     while (search->budget_halvings > needed && !adopt(search, search->kept))
         search->budget_halvings--;
-    drop(search, 0, search->kept.count, true);
 }
 
 static void minimise(TvContractSearch *search) {
     size_t count = search->kept.count;
-    if (count == 0 ||
-        (count <= TV_INFER_MAX_CLAUSES && search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS))
+    bool are_few = count == 0 || (count <= TV_INFER_MAX_CLAUSES &&
+                                  search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS);
+    if (!are_few || tv_has_packed_sequences(&search->survey))
+        lower_budget(search);
+    if (are_few)
         drop_one_by_one(search);
     else
-        drop_by_halves(search);
+        drop(search, 0, count, true);
     for (size_t at = search->kept.count; at-- > 0;)
         weaken(search, at);
     raise_bounds(search);
@@ -227,7 +229,9 @@ static bool climb(TvContractSearch *search, int budget_halvings, TvTier first, T
 static bool find_any_proof(TvContractSearch *search) {
     search->checks = search->survey.options->checks & TV_CHECK_BOUNDS;
     bool has_many_tiers = search->last_tier > TV_TIER_RARE_CONTENTS;
-    if ((has_many_tiers && climb(search, TV_INFER_QUICK_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS)) ||
+    /* On the smallest budget, packed sequences are proved only once the guesses have pinned their sizes. */
+    bool starts_quickly = has_many_tiers && !tv_has_packed_sequences(&search->survey);
+    if ((starts_quickly && climb(search, TV_INFER_QUICK_HALVINGS, TV_TIER_NONE, TV_TIER_PRODUCTS)) ||
         climb(search, TV_INFER_USUAL_HALVINGS, TV_TIER_NONE, TV_TIER_TIGHT))
         return true;
     if (!has_many_tiers && !search->has_fallback &&

@@ -46,6 +46,13 @@ const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text) {
     return NULL;
 }
 
+bool tv_has_packed_sequences(const TvSurvey *survey) {
+    for (size_t param = 0; param < survey->problem->params.count; param++)
+        if (survey->rows[param].is_offsets)
+            return true;
+    return false;
+}
+
 const char *tv_variable_name(const TvSurvey *survey, int number) {
     const char *name = tv_format(survey->arena, "%c", 'i' + number);
     for (size_t param = 0;
@@ -149,14 +156,13 @@ static void add_slots(TvSurvey *survey, const bool *matters, TvQuantityKind kind
     }
 }
 
-/* Only the bounds depend on them. */
+/* Only the bounds depend on them, and what a contract says of an array's contents. */
 static void add_lengths(TvSurvey *survey, bool of_written) {
-    if (!(survey->options->checks & TV_CHECK_BOUNDS))
-        return;
     for (size_t param = 0; param < survey->problem->params.count; param++) {
         const TvParam *pointer = &survey->problem->params.items[param];
         if (tv_has_exact_length(survey->problem, pointer) && survey->roles[param].is_accessed &&
-            survey->roles[param].is_written == of_written)
+            survey->roles[param].is_written == of_written &&
+            ((survey->options->checks & TV_CHECK_BOUNDS) || survey->roles[param].locates))
             add_quantity(survey, (TvQuantity){TV_QUANTITY_SIZE, tv_size_text(survey->arena, pointer, 0),
                                               .param = param});
     }
@@ -206,6 +212,7 @@ TvSurvey tv_survey(TvArena *arena, const TvProblem *problem, const TvInferOption
                        options,
                        .tile_extent = 1,
                        .roles = TV_NEW_ARRAY(arena, TvParamUse, problem->params.count),
+                       .rows = tv_find_row_uses(arena, problem, texts),
                        .clues = tv_find_clues(arena, problem, texts)};
     TV_EACH (launch, problem->launches) {
         TvError ignored; /* binding reports it */

@@ -4,6 +4,7 @@
 
 #include "encoder/infer/clues.h"
 #include "encoder/infer/infer.h"
+#include "encoder/infer/rows.h"
 #include "model/evaluate.h"
 
 typedef enum {
@@ -44,6 +45,7 @@ typedef struct {
     TV_LIST(int64_t) constants;     /* above 1, falling */
     int64_t tile_extent;            /* the longest side of a tile that is written */
     TvParamUse *roles;              /* by parameter */
+    const TvRowUse *rows;           /* likewise */
     TvClues clues;
 } TvSurvey;
 
@@ -61,6 +63,9 @@ const TvInt *tv_values_at_launches(const TvSurvey *survey, const char *text);
 
 bool tv_same_values(const TvSurvey *survey, const TvInt *a, const TvInt *b);
 const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text); /* or NULL */
+
+/* Whether the kernel reads where a sequence starts and ends from an array of offsets. */
+bool tv_has_packed_sequences(const TvSurvey *survey);
 
 static inline bool tv_is_size_or_scalar(const TvQuantity *quantity) {
     return quantity->kind == TV_QUANTITY_SIZE || quantity->kind == TV_QUANTITY_SCALAR;

@@ -7,6 +7,7 @@ The order inside a program is tested by the kernels in tests/corpus/triton.
 import codecs
 import math
 import struct
+from itertools import accumulate
 
 from harness import CORPUS, ROOT, CommandTest, main
 
@@ -205,6 +206,51 @@ class Input(CommandTest):
             [race["first"][key] for key in ("op", "array", "file")], ["tt.load", "x", "tests/litmus/triton/programs.py"]
         )
         self.assertIn("put tl.debug_barrier() between", race["fix"])
+
+
+class PackedSequences(CommandTest):
+    ROWS = " for i in range(len(chunks) // 2)"
+    DISTINCT = f"all(chunks[2 * i] != chunks[2 * j] or chunks[2 * i + 1] != chunks[2 * j + 1]{ROWS} for j in range(i))"
+
+    def write_launches(self, name, *lengths, spoil=lambda table: table):
+        self.write("k.ttir", (ROOT / f"tests/dumps/triton/packed/{name}.ttir").read_text())
+        names = ("out", "chunks") if name == "chunk_cumsum" else ("carries", "first_chunks")
+        text = f"params: [x, {names[0]}, starts, {names[1]}, total]\nlaunches:\n"
+        for each in lengths:
+            starts, counts = [0, *accumulate(each)], [-(-length // 16) for length in each]
+            if name == "chunk_cumsum":
+                table = [cell for number, count in enumerate(counts) for at in range(count) for cell in (number, at)]
+                blocks, written = len(table), 2 * starts[-1]
+            else:
+                table, blocks, written = [0, *accumulate(counts)], 2 * len(each), 2 * sum(counts)
+            text += (
+                f"  - {{grid: [{blocks}], args: {{x: {{elements: {2 * starts[-1]}}}, total: {starts[-1]},"
+                f" {names[0]}: {{elements: {written}}}, starts: {{elements: {len(starts)}, values: {starts}}},"
+                f" {names[1]}: {{elements: {len(table)}, values: {spoil(table)}}}}}}}\n"
+            )
+        self.write("k.yaml", text)
+
+    def infer(self, name):
+        self.write_launches(name, (5, 35, 7), (33, 2, 35, 29))
+        self.output(0, "infer", "--write", "k.ttir")
+        self.output(0, "--strict", "k.ttir")
+        contract = self.read("k.yaml")
+        self.assertNotRegex(contract, r"<= \d{1,3}\b")
+        return contract
+
+    def test_a_table_of_chunks_is_proved_if_no_row_comes_twice(self):
+        contract = self.infer("chunk_cumsum")
+        for clause in ("2 * (len(chunks) // 2)", "ascending(starts)", f"< len(starts) - 1{self.ROWS}", self.DISTINCT):
+            self.assertIn(clause, contract)
+        self.write("k.yaml", contract.replace(self.DISTINCT, "total >= 0"))
+        self.assertEqual(self.verdicts(1, "--checks=races", "k.ttir"), [("k.ttir", "race")])
+        self.write_launches("chunk_cumsum", (5, 35, 7), spoil=lambda table: [*table[:-2], *table[:2]])
+        self.assertIn("a recorded launch races", self.output(1, "infer", "--checks=races", "k.ttir"))
+
+    def test_offsets_may_count_the_chunks_of_other_offsets(self):
+        contract = self.infer("chunk_carries")
+        self.assertIn("2 * (len(starts) - 1)", contract)
+        self.assertIn("first_chunks[i + 1] - first_chunks[i] == cdiv(starts[i + 1] - starts[i], 16)", contract)
 
 
 class Compiler(CommandTest):
