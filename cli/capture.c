@@ -8,6 +8,7 @@
 #include "cli/capture/watch.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/incomplete.h"
 #include "cli/workers.h"
 #include "report/escape.h"
 
@@ -26,6 +27,28 @@ static const TvOption capture_options[] = {
     {0},
 };
 
+static const char unfinished[] = "did not finish";
+
+/* `why` is NULL once the folder is whole. */
+static bool mark_folder(const TvCapture *capture, const char *why) {
+    TvError error;
+    if (capture->only_checks)
+        return true;
+    if (!why)
+        tv_mark_complete(capture->arena, capture->folder);
+    else if (!tv_mark_incomplete(capture->arena, capture->folder, why, &error))
+        return !tv_complain("%s", error.message);
+    return true;
+}
+
+static const char *why_incomplete(const TvCapture *capture, const TvWatch *watch, bool has_error) {
+    if (watch->status)
+        return tv_format(capture->arena, "ran a command that failed with status %d", watch->status);
+    if (has_error)
+        return "ended with an error";
+    return capture->tally.unsaved ? "saw a launch outside a contract that it may not edit" : NULL;
+}
+
 static int conclude(TvCapture *capture, const TvWatch *watch) {
     const TvCatch *catch = &watch->catch;
     const TvCaptureTally *tally = &capture->tally;
@@ -37,6 +60,10 @@ static int conclude(TvCapture *capture, const TvWatch *watch) {
         tv_complain("%s", watch->lacks_driver
                               ? "no kernel was launched, and there is no CUDA driver; see --no-gpu"
                               : "the command launched no Tile IR or Triton kernel");
+    /* Where the folder cannot be made, saving the first dump says so. */
+    if (!capture->only_checks && catch->kernels.count > 0 && tv_make_folder(capture->folder, &(TvError){0}) &&
+        !mark_folder(capture, unfinished))
+        return TV_STATUS_ERROR;
     tv_settle_folder(capture, catch, watch->status == 0 && catch->faults.count == 0);
     TV_EACH (remark, catch->remarks)
         (void)fprintf(stderr, "%s\n", tv_escape(capture->arena, TV_FOR_TERMINAL, *remark));
@@ -50,6 +77,7 @@ static int conclude(TvCapture *capture, const TvWatch *watch) {
                        : tv_format(capture->arena, "; `tileverify %s` gives the verdicts", capture->folder));
     bool has_error =
         tally->errors || tally->unchecked || catch->faults.count > 0 || catch->kernels.count == 0;
+    has_error |= !mark_folder(capture, why_incomplete(capture, watch, has_error));
     return tally->findings ? TV_STATUS_RACE : has_error ? TV_STATUS_ERROR : TV_STATUS_PASS;
 }
 
@@ -104,6 +132,8 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
         return tv_complain("%s", error.message);
     if (!pass_on_options(arena, arguments, &error))
         return tv_complain("%s", error.message);
+    if (!mark_folder(&capture, unfinished))
+        return TV_STATUS_ERROR;
     int status = tv_watch_command(arena, &watch, &error) ? conclude(&capture, &watch)
                                                          : tv_complain("%s", error.message);
     return watch.status ? watch.status : status;

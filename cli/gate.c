@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "cli/evidence.h"
 #include "cli/excuse.h"
+#include "cli/incomplete.h"
 #include "cli/output.h"
 #include "encoder/verify.h"
 #include "report/baseline.h"
@@ -211,6 +212,7 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
         return tv_complain("%s", error.message);
     if (tv_flag(arguments, "recorded-contents") && !tv_flag(arguments, "launches"))
         return tv_complain("--recorded-contents needs --launches");
+    tv_add_incomplete_folders(arena, &inputs);
     protect_inputs(inputs);
     Gate gate = {.arena = arena,
                  .arguments = arguments,

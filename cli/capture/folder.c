@@ -97,10 +97,11 @@ static void settle_family(void *task, int channel) {
         member->kernel->has_launched_sibling = is_launched;
         tv_settle_kernel(capture, member->kernel, member->dump);
         tv_send(channel, "settled",
-                json_pack("{s:o, s:I, s:I, s:I, s:I}", "lines",
+                json_pack("{s:o, s:I, s:I, s:I, s:I, s:I}", "lines",
                           tv_json_new_text(tv_text_string(&capture->lines)), "written",
                           (json_int_t)tally->written, "findings", (json_int_t)tally->findings, "unchecked",
-                          (json_int_t)tally->unchecked, "errors", (json_int_t)tally->errors));
+                          (json_int_t)tally->unchecked, "errors", (json_int_t)tally->errors, "unsaved",
+                          (json_int_t)tally->unsaved));
     }
 }
 
@@ -111,6 +112,7 @@ static size_t collect(TvCapture *capture, TvFinished finished) {
     capture->tally.written += (size_t)tv_json_integer(settled, "written");
     capture->tally.findings += (size_t)tv_json_integer(settled, "findings");
     capture->tally.unchecked += (size_t)tv_json_integer(settled, "unchecked");
+    capture->tally.unsaved += (size_t)tv_json_integer(settled, "unsaved");
     capture->tally.errors += (size_t)tv_json_integer(settled, "errors") + (finished.failure != NULL);
     family->lines = tv_format(capture->arena, "%s", tv_json_text(settled, "lines"));
     json_decref(finished.results);

@@ -102,6 +102,7 @@ static bool update_contract(TvCapture *capture, const TvCaughtKernel *kernel,
         find(capture, "unfit", contract.misfit, "");
     if (contract.breach)
         find(capture, "outside", request->path, contract.breach);
+    capture->tally.unsaved += contract.breach && request->is_read_only;
     if (contract.has_stale_host)
         find(capture, "stale", request->path, "its `host` is not what the wrapper now does");
     TvFile file = {request->path, contract.text.bytes, contract.text.length};

@@ -7,6 +7,7 @@
 
 typedef struct {
     size_t written, findings, unchecked, errors;
+    size_t unsaved; /* findings that left no trace in the folder, where the gate would meet them */
 } TvCaptureTally;
 
 typedef struct {

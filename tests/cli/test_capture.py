@@ -84,7 +84,23 @@ class Capture(CaptureTest):
         self.write("shared.yaml", "grid: [1]\n")
         self.assertIn("outside   shared.yaml", self.capture(1, FILL))
         self.assertEqual(self.read("shared.yaml"), "grid: [1]\n")
-        self.assertEqual(len(self.files("k")), 1)
+        self.assertEqual(list(self.folder.glob("k/*.yaml")), [])
+        self.assertIn("a launch outside a contract that it may not edit", self.output(2, "k"))
+
+    def test_the_gate_fails_until_a_failed_capture_is_repeated(self):
+        self.capture(0, FILL)
+        whole = self.files("k")
+        for status, program, why in (
+            (7, FILL + "; sys.exit(7)", "ran a command that failed with status 7"),
+            (2, "", "ended with an error"),
+        ):
+            self.capture(status, program)
+            self.capture(0, FILL, "--check")
+            for paths in (["k"], ["k/*.tileirbc"], ["k", "--shard", "2/2"], ["k", "--write-baseline", "b.json"]):
+                self.assertIn(why, self.output(2, *paths))
+            self.capture(0, FILL)
+            self.assertEqual(self.files("k"), whole)
+            self.output(0, "k")
 
     def test_different_code_under_one_name(self):
         self.compile(SAFE.replace("i32: 64", "i32: 128"), "b.bc")
@@ -139,7 +155,7 @@ assert result[65] == 2
         command = [sys.executable, "-c", "print(input()); raise SystemExit(7)"]
         self.assertEqual(self.output(7, "capture", "-o", "k", "--", *command, given="in"), "mine\nin\n")
         self.capture(7, FILL + "; sys.exit(7)")
-        self.output(0, "k")
+        self.assertIn("1 race-free", self.output(2, "k"))
         self.capture(128 + signal.SIGKILL, "os.kill(os.getpid(), 9)")
         self.assertIn("launched no Tile IR or Triton kernel", self.capture(2, ""))
         self.output(127, "capture", "-o", "k", "--", "no-such-command")
