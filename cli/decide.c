@@ -31,9 +31,11 @@ static void demand_bounds(TvVerdict *verdict) {
 }
 
 /* The kernel may be right for every launch, and its wrapper's result unwritten all the same. */
-static void add_holes(TvArena *arena, const TvHost *host, TvVerdict *verdict) {
+static void add_holes(TvArena *arena, const TvHost *host, unsigned checks, TvVerdict *verdict) {
     TV_EACH (hole, host->holes) {
-        TvViolation violation = {.kind = TV_UNWRITTEN, .text = hole->text, .fix = hole->fix, .hole = hole};
+        if (!(checks & (hole->kind == TV_UNWRITTEN ? TV_CHECK_VALUES : TV_CHECK_BOUNDS)))
+            continue;
+        TvViolation violation = {.kind = hole->kind, .text = hole->text, .fix = hole->fix, .hole = hole};
         violation.access = (TvEvent){.site = {.file = hole->file, .line = hole->line}, .array = hole->array};
         TV_PUSH(arena, verdict->violations, violation);
         verdict->rest_is_proved |= verdict->outcome == TV_RACE_FREE;
@@ -46,9 +48,8 @@ TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions op
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
-    if (problem->host && options.checks & TV_CHECK_VALUES && !options.recorded_launches_only &&
-        verdict.outcome != TV_ERROR)
-        add_holes(arena, problem->host, &verdict);
+    if (problem->host && !options.recorded_launches_only && verdict.outcome != TV_ERROR)
+        add_holes(arena, problem->host, options.checks, &verdict);
     /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
     if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
         !verdict.rest_is_proved && !verdict.reason)

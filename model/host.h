@@ -29,12 +29,13 @@ typedef struct {
     TV_LIST(TvHostCheck) unchecked;
 } TvHostCall;
 
-/* A call whose result stays unwritten, by the fault of a line of the wrapper. */
+/* A call that leaves a result unwritten, or uses a tensor's gaps, by the fault of a line of the wrapper. */
 struct TvHostHole {
     const char *array, *file;
     int line;
     const char *text, *fix;
     const char *call, *test; /* the test may be NULL */
+    TvViolationKind kind;
 };
 
 /* One alternative of the contract's disjunction, with what holds only there. */

@@ -150,6 +150,17 @@ static void append_hole(TvText *text, const json_t *hole) {
     append_test(text, hole);
 }
 
+static void append_holes(TvText *text, const json_t *holes, const char *key) {
+    const size_t before = text->length;
+    TV_EACH_JSON (hole, holes) {
+        if (!tv_json_is(hole, "key", key))
+            continue;
+        if (text->length == before)
+            tv_appendf(text, "  %s:\n", key);
+        append_hole(text, hole);
+    }
+}
+
 static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     TvText own = {.arena = text->arena}, body = {.arena = text->arena};
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -193,10 +204,8 @@ const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *u
     append_key(&text, "  ", "computed", gather(cases, "computed", json_array_size(cases)));
     TV_EACH_JSON (what, uncovered)
         tv_appendf(&text, "%s    - %s\n", what_index ? "" : "  uncovered:\n", quoted(arena, what));
-    TV_EACH_JSON (hole, holes) {
-        tv_append(&text, hole_index ? "" : "  unwritten:\n");
-        append_hole(&text, hole);
-    }
+    append_holes(&text, holes, "unwritten");
+    append_holes(&text, holes, "gaps");
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)
         append_case(&text, cases, each);

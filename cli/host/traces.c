@@ -5,6 +5,7 @@
 
 #include "cli/capture/launch.h"
 #include "cli/capture/paths.h"
+#include "cli/host/rehearsal.h"
 #include "cli/host/section.h"
 #include "reader/contract.h"
 
@@ -14,6 +15,8 @@ typedef struct {
     TvCatch *catch;
     TvArena *arena;
     json_t *specialisations; /* of all the command's processes */
+    json_t *rehearsals;      /* likewise: for each wrapper, its calls */
+    json_t *holes;           /* that those showed */
     TvNames remarks, defined;
     TvMap used;
 } Traces;
@@ -51,6 +54,7 @@ static void read_process(Traces *traces, const char *path) {
                      tv_format(traces->arena, "%s; --no-trace goes without it",
                                result ? tv_json_text(result, "failure") : "the tracer did not finish"));
     json_array_extend(traces->specialisations, json_object_get(result, "specialisations"));
+    json_array_extend(traces->rehearsals, json_object_get(result, "rehearsals"));
     TV_EACH_JSON (each, json_object_get(result, "remarks"))
         remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));
     TV_EACH_JSON (name, json_object_get(result, "defined"))
@@ -135,10 +139,12 @@ static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const j
     add_line(traces->arena, &lines->cases, fitted);
 }
 
-static void add_hole(TvArena *arena, const TvCaughtKernel *kernel, const json_t *traced, Lines *lines) {
+static bool is_hole(const TvCaughtKernel *kernel, const json_t *traced) {
     TvSlotUse use = use_of(kernel, tv_json_text(traced, "array"));
-    if (!use.is_written || (use.is_read && tv_json_flag(traced, "unless_read")))
-        return;
+    return use.is_written && !(use.is_read && tv_json_flag(traced, "unless_read"));
+}
+
+static void add_hole(TvArena *arena, const json_t *traced, Lines *lines) {
     json_t *hole = json_deep_copy(traced);
     tv_json_set_text(hole, "file", tv_relative_source(arena, tv_json_text(traced, "file")));
     json_object_del(hole, "unless_read");
@@ -156,12 +162,16 @@ static const char *host_of(const Traces *traces, const TvCaughtKernel *kernel) {
         TV_EACH_JSON (traced, json_object_get(each, "cases"))
             add_case(traces, kernel, traced, &lines);
         TV_EACH_JSON (traced, json_object_get(each, "holes"))
-            add_hole(traces->arena, kernel, traced, &lines);
+            if (is_hole(kernel, traced))
+                add_hole(traces->arena, traced, &lines);
         TV_EACH_JSON (text, json_object_get(each, "uncovered"))
             add_line(traces->arena, &lines.uncovered, json_incref(text));
     }
     if (lines.cases.count == 0)
         return NULL;
+    TV_EACH_JSON (hole, traces->holes)
+        if (tv_json_is(hole, "identity", kernel->layout.identity))
+            add_hole(traces->arena, hole, &lines);
     json_t *cases = list_of(&lines.cases), *uncovered = list_of(&lines.uncovered),
            *holes = list_of(&lines.holes);
     const char *host = tv_host_section(traces->arena, cases, uncovered, holes);
@@ -201,6 +211,14 @@ static void attach(Traces *traces, TvCaughtKernel *kernel) {
                tv_format(traces->arena, "a recorded launch is not as traced: %.300s", why.message));
 }
 
+static void rehearse(Traces *traces) {
+    TV_EACH_JSON (calls, traces->rehearsals)
+        tv_rehearse(traces->catch, calls, traces->holes);
+    TV_EACH (kernel, traces->catch->kernels)
+        if ((*kernel)->host && json_array_size(traces->holes) > 0)
+            (*kernel)->host = host_of(traces, *kernel);
+}
+
 static void list_unused(Traces *traces) {
     TvText list = {.arena = traces->arena};
     size_t count = 0;
@@ -217,7 +235,7 @@ static void list_unused(Traces *traces) {
 TvNames tv_read_traces(TvCatch *catch) {
     TvArena *arena = catch->arena;
     const char *folder = tv_join_path(arena, catch->folder, "traces");
-    Traces traces = {catch, arena, json_array(), .used.arena = arena};
+    Traces traces = {catch, arena, json_array(), json_array(), json_array(), .used.arena = arena};
     TvNames processes = {0};
     TvError error;
     if (tv_is_folder(folder) && !tv_list_folder(arena, folder, &processes, &error))
@@ -229,8 +247,11 @@ TvNames tv_read_traces(TvCatch *catch) {
             tv_catch_entry(catch, tv_json_text(each, "module"), tv_json_text(each, "entry"));
     TV_EACH (kernel, catch->kernels)
         attach(&traces, *kernel);
+    rehearse(&traces);
     list_unused(&traces);
     sort_uniquely(&traces.remarks);
     json_decref(traces.specialisations);
+    json_decref(traces.rehearsals);
+    json_decref(traces.holes);
     return traces.remarks;
 }

@@ -77,14 +77,19 @@ static const char *text_at(const TvYaml *map, const char *key) {
     return node ? node->text : NULL;
 }
 
-static bool bind_holes(const TvBinder *binder, const TvYaml *list, TvHost *host) {
+static bool bind_holes(const TvBinder *binder, const TvYaml *list, TvViolationKind kind, TvHost *host) {
     TvYamlNodes nodes = tv_yaml_items(binder->arena, list);
     TV_EACH (node, nodes) {
-        if (!tv_yaml_check_keys(&binder->file, *node, "an `unwritten` entry", hole_keys))
+        if (!tv_yaml_check_keys(&binder->file, *node, "an entry of `unwritten` or `gaps`", hole_keys))
             return false;
-        TvHostHole hole = {text_at(*node, "array"), text_at(*node, "file"), 0,
-                           text_at(*node, "text"),  text_at(*node, "fix"),  text_at(*node, "call"),
-                           text_at(*node, "test")};
+        TvHostHole hole = {text_at(*node, "array"),
+                           text_at(*node, "file"),
+                           0,
+                           text_at(*node, "text"),
+                           text_at(*node, "fix"),
+                           text_at(*node, "call"),
+                           text_at(*node, "test"),
+                           kind};
         TvInt line = 0;
         if (!hole.array || !hole.file || !hole.text || !hole.call || !text_at(*node, "line"))
             return tv_yaml_fail(&binder->file, *node, "expected `array`, `file`, `line`, `text` and `call`");
@@ -159,7 +164,8 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             return false;
         TV_PUSH(arena, host->uncovered, (*node)->text);
     }
-    if (!bind_holes(binder, tv_yaml_get(section, "unwritten"), host))
+    if (!bind_holes(binder, tv_yaml_get(section, "unwritten"), TV_UNWRITTEN, host) ||
+        !bind_holes(binder, tv_yaml_get(section, "gaps"), TV_OUT_OF_BOUNDS, host))
         return false;
     TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
     TV_LIST(const TvExpr *) alternatives = {0};

@@ -18,12 +18,14 @@ PYTEST = (sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider")
 # The right text and the wrong one; the kind of finding, and text of the line that it blames.
 FAULTS = {
     "block_transpose": ("1))), boundary_check=(0, 1))", "1))), boundary_check=(0,))", "out-of-bounds", "tl.store"),
+    "body_and_tail": ("n // 128 * 128, n, 128)", "n // 128 * 128, n, 64)", "unwritten", "tl.store"),
     "cache_append": ("key, mask=cols < n", "key", "between-blocks", "tl.store"),
     "described_copy": ("triton.cdiv(len(x), 32)", "max(len(x) // 32, 1)", "unwritten", "target.store"),
     "kept_softmax": (', other=-float("inf")', "", "undefined-value", "v = tl.load"),
     "locked_scale": ("    tl.debug_barrier()\n", "", "between-blocks", "tl.store(total"),
     "masked_dropout": ("keep, mask=at < n", "keep", "out-of-bounds", "tl.store(kept"),
     "packed_gate": (", mask=live)", ")", "out-of-bounds", "tl.store"),
+    "row_maximum": ("n, x.stride(1))", "n, 1)", "out-of-bounds", "maximum_kernel["),
     "split_sum": (
         "tl.atomic_add(out + row, part)",
         "tl.store(out + row, tl.load(out + row) + part)",

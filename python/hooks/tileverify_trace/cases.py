@@ -275,7 +275,8 @@ def holes_of(uses: Iterable[tuple[Path, Launch]]) -> list[dict[str, Any]]:
     for path, launch in uses:
         for hole in launch.holes:
             about = {"array": hole.name, "file": hole.place.file, "line": hole.place.line, "text": hole.text}
-            about |= {"fix": hole.fix, "unless_read": hole.unless_read, **example.describe_as_run(path, launch)}
+            about |= {"key": "unwritten", "fix": hole.fix, "unless_read": hole.unless_read}
+            about |= example.describe_at(path, launch, path.run.values)
             found.setdefault((hole.name, hole.place, hole.unless_read), about)
     return list(found.values())
 

@@ -14,7 +14,7 @@ from tileverify_trace import launches, sandbox, terms
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.ranges import Ranges
 from tileverify_trace.run import Run, Untraceable, current
-from tileverify_trace.scalars import fixed, is_symbolic, term_of
+from tileverify_trace.scalars import fixed, is_symbolic, term_of, value_of
 from tileverify_trace.tensor import Array, array_of, is_tensor
 from tileverify_trace.terms import ONE, ZERO, Term
 
@@ -109,7 +109,7 @@ def _launch(
 ) -> None:
     request, run = request_of(kernel, arguments), current()
     arrays: dict[str, Array] = {}
-    scalars, varying, statics = {}, {}, []
+    scalars, floats, varying, statics = {}, {}, {}, []
     for leaf in _flat(request.arguments):
         if leaf.annotation.constant:
             if is_symbolic(leaf.value):
@@ -117,7 +117,9 @@ def _launch(
             leaf.value = fixed(leaf.value)
         elif isinstance(leaf.value, int):
             scalars[leaf.name] = term_of(leaf.value)
-        elif not isinstance(leaf.value, float | list) and not is_tensor(leaf.value):
+        elif isinstance(leaf.value, float):
+            floats[leaf.name] = value_of(leaf.value)
+        elif not isinstance(leaf.value, list) and not is_tensor(leaf.value):
             raise TypeError(f"a kernel cannot take a {type(leaf.value).__name__}")
         for name, tensor in _arrays(leaf).items():
             array = arrays[name] = dataclasses.replace(array_of(tensor))
@@ -128,7 +130,8 @@ def _launch(
                     statics.append(run.fix(extents[axis]))
                     varying[f"{name}.{what}[{axis}]"] = extents[axis].variables
     sizes = [term_of(size) for size in (grid if isinstance(grid, tuple | list) else [grid])]
-    launches.record(Launch(family_of(request), sizes, arrays, scalars, request, varying, tuple(statics), is_trial))
+    family = family_of(request)
+    launches.record(Launch(family, sizes, arrays, scalars, request, varying, tuple(statics), is_trial, floats=floats))
 
 
 def _search(

@@ -213,9 +213,8 @@ def describe(
     return texts | {"given": sorted(clause.text for clause in given), "unchecked": checks}
 
 
-def describe_as_run(path: Path, launch: Launch) -> dict[str, Any]:
-    """With the path's own numbers."""
-    return _texts(path, launch, lambda term: terms.term(path.run.value(term)), {})
+def describe_at(path: Path, launch: Launch, values: dict[str, int]) -> dict[str, Any]:
+    return _texts(path, launch, lambda term: terms.term(term.at(values)), {})
 
 
 def _texts(path: Path, launch: Launch, restate: Callable[[Term], Term], passed: dict[str, str]) -> dict[str, Any]:

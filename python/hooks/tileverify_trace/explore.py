@@ -116,7 +116,7 @@ class Wrapper:
         self.trace_recorded(calls)
         first = self.paths[0].run
         names = [name for name in first.domain if ties.owner(name)[1:] not in self.paths[0].builder.leftovers]
-        self.tied = ties.classes(names, relatives, (guard.condition for guard in first.guards))
+        self.tied = ties.classes(names, relatives, (guard.condition for guard in first.guards), first.allocations)
         self.near_ties = ties.near_ties(self.tied, names, relatives)
 
     def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:

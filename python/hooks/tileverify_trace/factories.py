@@ -44,6 +44,8 @@ def create(
     extents = [integer(size) for size in sizes]
     for extent in extents:
         current().demand(terms.at_least(extent, 0), "a size is negative")
+    factors = (atom for extent in extents for monomial in extent.parts for atom in monomial)
+    current().allocations.append(frozenset(atom.text for atom in factors if atom.op == "variable"))
     device = device_of(options.get("device"), like.device if like else torch.device("cpu"))
     return allocate(extents, dtype_of(options.get("dtype"), like.dtype if like else dtype), device, order)
 
@@ -67,6 +69,7 @@ def fill(name: str, *arguments: Any, **options: Any) -> Array:
         made = create(listed(rest, options), options, dtype, like)
     made.storage.is_empty, made.storage.uniform = kind == "empty", uniform(value)
     made.storage.place = site() if kind == "empty" else None
+    made.storage.initial = value if type(value) in (bool, int, float) else None
     return made
 
 

@@ -1,6 +1,8 @@
 """Results that stay unwritten whatever the kernels do: no launch is given some part, or one is given a copy."""
 
-from collections.abc import Iterator
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,6 +55,30 @@ def note_read(whole: Array) -> None:
         _demand_filling(storage)
         _compare_counts(storage, whole)
         storage.is_empty, storage.parts = False, []
+
+
+def reconcile(runs: Iterable[tuple[object, Run]]) -> None:
+    """A launch's case has only the branches before it, and a later one may launch a kernel on the tail. Where two
+    runs of one variation part only after a launch, its line owes no more than both ask of it."""
+    alike: dict[object, list[Launch]] = defaultdict(list)
+    for variation, run in runs:
+        for at, launch in enumerate(run.launches):
+            earlier = tuple(guard.condition for guard in run.guards[: launch.guard_count])
+            alike[variation, at, launch.family, launch.place, earlier].append(launch)
+    optional: set[tuple[Site, str]] = set()
+    writers: dict[tuple[Site, str], set[tuple[str, str]]] = defaultdict(set)
+    for launch, other in (pair for each in alike.values() for pair in itertools.permutations(each, 2)):
+        for name, others in launch.outputs.items():
+            if name in other.outputs:
+                writers[launch.place, name] |= {*others} - {*other.outputs[name]}
+            else:
+                optional.add((launch.place, name))
+    for launch in itertools.chain.from_iterable(alike.values()):
+        launch.outputs = {
+            name: sorted({*others, *writers[launch.place, name]})
+            for name, others in launch.outputs.items()
+            if (launch.place, name) not in optional
+        }
 
 
 def arrays_within(value: Any, depth: int = MAX_DEPTH) -> Iterator[Array]:

@@ -6,8 +6,10 @@ from typing import Any
 
 from tileverify_trace import contents, terms
 from tileverify_trace.run import Site, Untraceable, current, site
-from tileverify_trace.tensor import Array, Part
+from tileverify_trace.tensor import Array, Part, Step
 from tileverify_trace.terms import ZERO, Term
+
+NOWHERE = Site("", 0, 0)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Launch:
     varying: dict[str, frozenset[str]]  # the constants that depend on the inputs, and on which
     statics: tuple[int, ...]  # the sizes and strides that are compiled in
     is_trial: bool  # an autotuner's, which leaves the arrays as they were
-    place: Site = field(default_factory=site)
+    place: Site = NOWHERE  # until it is recorded
+    floats: dict[str, float] = field(default_factory=dict)
     guard_count: int = 0
     facts: list[Term] = field(default_factory=list)
     holdings: dict[str, Holding] = field(default_factory=dict)
@@ -112,7 +115,7 @@ def aliasing_of(a: Array, b: Array) -> str:
 
 
 def record(launch: Launch) -> None:
-    run = current()
+    run, launch.place = current(), site()
     if sum(not each.is_trial for each in run.launches) == run.max_launches:
         raise Untraceable(f"it makes more than {run.max_launches} launches")
     if any(array.has_windows for array in launch.arrays.values()):
@@ -138,3 +141,4 @@ def record(launch: Launch) -> None:
                 launch.empty.add(name)
             storage.parts.append(Part(array, launch, name))
     run.launches.append(launch)
+    run.steps.append(Step(launch.arrays, launch))

@@ -74,8 +74,10 @@ class Run:
     facts: list[Term] = field(default_factory=list)  # true by construction; see `contents`
     parents: dict[Term, Term] = field(default_factory=dict)  # see `contents`
     launches: list[Any] = field(default_factory=list)
+    steps: list[Any] = field(default_factory=list)  # see `rehearsals`
     ranges: Ranges = field(default_factory=Ranges)  # without the VALUE guards, so that later branches still show
     equalities: dict[Monomial, Term] = field(default_factory=dict)
+    allocations: list[frozenset[str]] = field(default_factory=list)  # of each, what its sizes add or multiply
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
     is_recorded: bool = False

@@ -7,7 +7,7 @@ from typing import Any
 
 from tileverify_hooks import specialisation
 
-from tileverify_trace import cases, languages, remarks, sandbox, settings, watch
+from tileverify_trace import cases, languages, rehearsals, remarks, sandbox, settings, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -55,6 +55,7 @@ class Session:
         self.varying: dict[str, list[str]] = {}
         self.cases: dict[Launch, cases.Case] = {}
         self.specialisations: dict[str, dict[str, Any]] = {}
+        self.signatures: dict[Family, dict[str, tuple[Any, Any]]] = defaultdict(dict)  # by identity
 
     def merged_cases(self, family: Family, uses: Sequence[Use]) -> list[cases.Case]:
         """Those of recorded calls come first, and one of each kind, and then the shortest paths."""
@@ -83,6 +84,7 @@ class Session:
         self.progress(f"describing {family.name}")
         language = languages.of(signature)
         identity = language.describe(function, signature)["identity"]
+        self.signatures[family][identity] = function, signature
         try:
             reaching = [
                 (p, each) for p, each in uses if language.may_reach(p.run, each, p.is_recorded, function, signature)
@@ -169,10 +171,23 @@ class Session:
         if any(map(worth, left)):
             self.remarks.add(("uncovered", launches[0].family.name, "specialisations beyond the budget of --explore"))
 
+    def serving(self, path: Path, launch: Launch) -> list[str]:
+        language, compiled = languages.of(launch.request), self.signatures[launch.family]
+        return [each for each in sorted(compiled) if language.may_reach(path.run, launch, True, *compiled[each])]
+
+    def rehearsals(self) -> Iterator[list[dict[str, Any]]]:
+        for form, wrapper in self.wrappers.trusted.items() if self.budget else ():
+            try:
+                yield rehearsals.of_wrapper(wrapper, self.serving)
+            except Exception as error:
+                reason = f"its scratch arrays and strided inputs{remarks.REASON}{remarks.own_fault(error)}"
+                self.remarks.add(("uncovered", form.full_name, reason))
+
     def conclude(self) -> dict[str, Any]:
         self.add_recorded()
         for groups in self.groups():
             self.add_explored(groups)
+        scripts = list(filter(None, self.rehearsals()))
         for each in self.specialisations.values():
             wrappers = {name for case in each["cases"] for name in case["wrappers"]}
             each["uncovered"] = remarks.for_contract(self.remarks, each["name"], wrappers)
@@ -183,6 +198,7 @@ class Session:
         names = {code: specialisation.full_name(function) for code, function in self.seen.defined.items()}
         return {
             "specialisations": list(self.specialisations.values()),
+            "rehearsals": scripts,
             "reads_files": bool(sandbox.files_read),
             "remarks": sorted(self.remarks),
             "defined": sorted(name for code, name in names.items() if watch.is_users(code.co_filename)),

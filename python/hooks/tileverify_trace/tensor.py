@@ -38,6 +38,7 @@ class Storage:
     used_at: int = 0  # how many launches came before its last use
     written_at: int = 0  # and before PyTorch's last write
     version: int = 0  # counts writes by PyTorch
+    initial: float | None = None  # of every element, where it was allocated so
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
 
@@ -49,6 +50,14 @@ class Part:
     array: "Array"
     launch: Any = None
     name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A launch with the views that it was given, or else the host's use of the view `read`."""
+
+    arrays: "dict[str, Array]"
+    launch: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +163,8 @@ class Array:
         """The host uses all of it."""
         from tileverify_trace import holes
 
+        if self.storage.launches:
+            current().steps.append(Step({"read": dataclasses.replace(self)}))
         if self.storage.is_empty and self.is_whole:
             holes.note_read(self)
 

@@ -23,8 +23,11 @@ def floors(calls: Sequence[Mapping[str, int]]) -> dict[str, float]:
     return {name: min(value, 1) if value >= 0 else -math.inf for name, value in least.items()}
 
 
-def classes(names: Iterable[str], calls: Sequence[Mapping[str, int]], guards: Iterable[Term]) -> list[list[str]]:
-    """Two axes of one tensor end up in one class only where the wrapper's guards put them there."""
+def classes(
+    names: Iterable[str], calls: Sequence[Mapping[str, int]], guards: Iterable[Term], apart: Sequence[frozenset[str]]
+) -> list[list[str]]:
+    """Two axes of one tensor end up in one class only where the wrapper's guards put them there. The same goes for
+    two sizes in one set of `apart`: a wrapper that allocates `(m, n)` or `m + n` elements tells them apart."""
     names = [name for name in names if ".stride[" not in name and any(name in values for values in calls)]
     groups = {name: [name] for name in names}
     axes = {tensor: list(own) for tensor, own in itertools.groupby(names, owner)}
@@ -49,6 +52,8 @@ def classes(names: Iterable[str], calls: Sequence[Mapping[str, int]], guards: It
     for first, second in sorted((pair for pair in itertools.combinations(names, 2) if agree(*pair)), key=preference):
         integers = [name for name in (first, second) if owner(name) == name]
         if len(integers) == 2 or (integers and all(values.get(integers[0], 1) == 1 for values in calls)):
+            continue
+        if any(each.intersection(groups[first]) and each.intersection(groups[second]) for each in apart):
             continue
         if not {*map(owner, groups[first])} & {*map(owner, groups[second])}:
             join(first, second)

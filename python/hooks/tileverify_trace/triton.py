@@ -84,6 +84,7 @@ def _launch(request: Request, grid: Sequence[Any], varying: dict[str, frozenset[
     general: Specialisation = _specialise(request, lambda _, value: _example(value)).specialisation
     arrays: dict[str, Array] = {}
     scalars: dict[str, Term] = {}
+    floats: dict[str, float] = {}
     for name, kind, value in (slot for each in general.parameters for slot in each.slots_in(request.arguments)):
         if kind.startswith("*"):
             if not is_tensor(tensor := triton_launches.tensor_behind(value)):
@@ -91,8 +92,10 @@ def _launch(request: Request, grid: Sequence[Any], varying: dict[str, frozenset[
             arrays[name] = copy.copy(array_of(tensor))
         elif isinstance(value, int) and "f" not in kind:
             scalars[name] = term_of(value)
+        elif isinstance(value, int | float):
+            floats[name] = value_of(value)
     family, sizes = family_of_signature(general.function, general), [term_of(size) for size in grid]
-    pointers.record(Launch(family, sizes, arrays, scalars, request, varying, (), is_trial))
+    pointers.record(Launch(family, sizes, arrays, scalars, request, varying, (), is_trial, floats=floats))
 
 
 def _request(kernel: Any, named: dict[str, Any], options: dict[str, Any]) -> tuple[Request, dict[str, frozenset[str]]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from tileverify_trace import remarks, sandbox, settings
+from tileverify_trace import holes, remarks, sandbox, settings
 from tileverify_trace.calls import Form, Instance, TensorInput, members
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Family, Launch
@@ -66,6 +66,8 @@ class Wrappers:
             )
             if self.explores:
                 wrapper.explore()
+            ended = [path for path in wrapper.paths if not (path.outcome.limit or path.outcome.refusal)]
+            holes.reconcile((path.builder.variation, path.run) for path in ended)
         except Exception as error:
             return remarks.own_fault(error)
         return wrapper

@@ -1,0 +1,307 @@
+#include "cli/host/rehearsal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runner/reference.h"
+
+/* For one launch, and for all the calls of a wrapper, which takes about half a second. */
+enum { LAUNCH_WORK = 1 << 24, WRAPPER_WORK = 1 << 28 };
+
+/* NaN or -1, and a large number of any type, since a maximum drops a NaN. */
+static const uint8_t garbage[] = {0xFF, 0x7B};
+
+typedef struct {
+    const json_t *about, *suspect;
+    size_t size;
+    uint8_t *initial, *bytes;
+    bool *is_dubious;            /* by byte, for a suspect */
+    const TvCaughtKernel *first; /* that is given it, under `name` */
+    const char *name;
+} Buffer;
+
+/* A launch, or else the host's use of a view. */
+typedef struct {
+    const TvStorage *storage;
+    uint8_t **allocations;
+    const json_t *read;
+} CallStep;
+
+typedef struct {
+    TvArena *arena;
+    Buffer *buffers;
+    size_t buffer_count;
+    TV_LIST(CallStep) steps;
+    uint64_t *work;
+} Rehearsal;
+
+static Buffer *buffer_of(const Rehearsal *rehearsal, const json_t *view) {
+    return &rehearsal->buffers[tv_json_integer(view, "buffer")];
+}
+
+static TvArgument geometry_of(const json_t *view) {
+    TvArgument array = {.given = true};
+    const json_t *strides = json_object_get(view, "stride");
+    TV_EACH_JSON (size, json_object_get(view, "shape")) {
+        TV_REQUIRE(array.rank < TV_MAX_RANK);
+        array.shape[array.rank] = json_integer_value(size);
+        array.stride[array.rank++] = json_integer_value(json_array_get(strides, size_index));
+    }
+    return array;
+}
+
+static size_t byte_of(const json_t *view, const TvArgument *array, int64_t position) {
+    return (size_t)(tv_json_integer(view, "start") +
+                    tv_element_offset(array, position) * tv_json_integer(view, "width"));
+}
+
+static TvNumber number_of(const char *text, TvScalar scalar) {
+    return tv_scalar_is_integer(scalar) ? (TvNumber){.integer = strtoll(text, NULL, 10)}
+                                        : (TvNumber){.real = strtod(text, NULL)};
+}
+
+/* Each array lies in the allocation of the one that starts first in its buffer. */
+static bool place_array(const TvProblem *problem, const json_t *views, size_t number, TvArgument *array) {
+    const TvParam *param = &problem->params.items[number];
+    const json_t *view = json_object_get(views, param->name);
+    const int64_t start = tv_json_integer(view, "start"), width = tv_json_integer(view, "width");
+    if (8 * width != tv_scalar_storage_bits(param->scalar))
+        return false;
+    *array = geometry_of(view);
+    if (param->kind == TV_PARAM_POINTER)
+        *array = (TvArgument){true, .rank = 1, .shape = {tv_element_span(array)}, .stride = {1}};
+    int64_t lowest = start;
+    for (size_t i = 0; i < problem->params.count; i++) {
+        const json_t *other = json_object_get(views, problem->params.items[i].name);
+        const int64_t its = tv_json_integer(other, "start");
+        if (other && tv_json_integer(other, "buffer") == tv_json_integer(view, "buffer") &&
+            (its < lowest || (its == lowest && i < number && !array->is_alias))) {
+            lowest = its;
+            array->is_alias = true;
+            array->same_as = (TvPlace){.param = i};
+        }
+    }
+    array->offset = (start - lowest) / width;
+    return (start - lowest) % width == 0;
+}
+
+/* NULL if this specialisation cannot serve the launch. */
+static const TvStorage *lay_out(TvArena *arena, const TvProblem *problem, const json_t *step) {
+    const json_t *views = json_object_get(step, "arrays"), *scalars = json_object_get(step, "scalars");
+    TvLaunch *launch = TV_NEW(arena, TvLaunch);
+    *launch = (TvLaunch){{1, 1, 1}, .arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count)};
+    for (size_t axis = 0; axis < TV_GRID_AXES && axis < json_array_size(json_object_get(step, "grid"));
+         axis++)
+        launch->grid[axis] = json_integer_value(json_array_get(json_object_get(step, "grid"), axis));
+    for (size_t i = 0; i < problem->params.count; i++) {
+        const TvParam *param = &problem->params.items[i];
+        if (param->kind == TV_PARAM_SCALAR && tv_json_has(scalars, param->name))
+            launch->arguments[i] =
+                (TvArgument){true, .scalar = number_of(tv_json_text(scalars, param->name), param->scalar)};
+        else if (!tv_json_has(views, param->name) || !place_array(problem, views, i, &launch->arguments[i]))
+            return NULL;
+    }
+    const TvStorage *storage = tv_lay_out(arena, problem, launch, &(TvError){0});
+    for (size_t i = 0; storage && i < problem->params.count; i++) {
+        const json_t *view = json_object_get(views, problem->params.items[i].name);
+        if (view && tv_json_integer(view, "start") % tv_required_alignment(storage, &storage->params[i]))
+            return NULL;
+    }
+    return storage;
+}
+
+static void fill(Buffer *buffer, TvScalar scalar) {
+    const int bits = tv_scalar_storage_bits(scalar);
+    const size_t number = (size_t)tv_json_integer(buffer->about, "number");
+    const bool is_uniform = tv_json_has(buffer->about, "initial");
+    const TvNumber uniform = number_of(tv_json_text(buffer->about, "initial"), scalar);
+    for (int64_t bit = 0; bit + bits <= 8 * (int64_t)buffer->size; bit += bits) {
+        const TvNumber value = is_uniform ? uniform : tv_seeded_value(TV_DEFAULT_SEED, number, bit, scalar);
+        tv_put_bits(buffer->initial, bit, bits, tv_number_bits(scalar, value));
+    }
+}
+
+/* Any floats will do for the host's, but not any integers, nor what the wrapper puts in an array that kernels
+ * then write: it may mark what they skip. */
+static bool can_make_up(const Buffer *buffer, TvScalar scalar, TvSlotUse use) {
+    return tv_json_has(buffer->about, "initial") ||
+           (!(use.is_read && tv_scalar_is_integer(scalar)) &&
+            (!use.is_written || tv_json_flag(buffer->about, "is_callers")));
+}
+
+static bool add_launch(Rehearsal *rehearsal, const TvCaughtKernel *kernel, const TvStorage *storage,
+                       const json_t *views) {
+    CallStep step = {storage,
+                     .allocations = TV_NEW_ARRAY(rehearsal->arena, uint8_t *, storage->allocations.count)};
+    TV_EACH (allocation, storage->allocations) {
+        TV_EACH (member, allocation->members) {
+            const TvParam *param = &storage->problem->params.items[(*member)->place.param];
+            const json_t *view = json_object_get(views, param->name);
+            Buffer *buffer = buffer_of(rehearsal, view);
+            const int64_t start = tv_json_integer(view, "start") - (*member)->offset;
+            if (!can_make_up(buffer, param->scalar, kernel->uses[param->slot]) || start < 0 ||
+                start + allocation->size > (int64_t)buffer->size)
+                return false;
+            step.allocations[(*member)->allocation] = buffer->bytes + start;
+            if (!buffer->first) {
+                buffer->first = kernel;
+                buffer->name = param->name;
+                fill(buffer, param->scalar);
+            }
+        }
+    }
+    TV_PUSH(rehearsal->arena, rehearsal->steps, step);
+    return true;
+}
+
+static bool add_step(Rehearsal *rehearsal, const TvCatch *catch, const json_t *step) {
+    if (tv_json_has(step, "read")) {
+        TV_PUSH(rehearsal->arena, rehearsal->steps, (CallStep){.read = json_object_get(step, "read")});
+        return true;
+    }
+    TV_EACH_JSON (identity, json_object_get(step, "kernels")) {
+        TV_EACH (kernel, catch->kernels) {
+            const TvLayout *layout = &(*kernel)->layout;
+            if (!(*kernel)->host || strcmp(layout->identity, json_string_value(identity)) != 0)
+                continue;
+            const TvStorage *storage = lay_out(rehearsal->arena, layout->problem, step);
+            if (storage)
+                return add_launch(rehearsal, *kernel, storage, json_object_get(step, "arrays"));
+        }
+    }
+    return false;
+}
+
+static Buffer new_buffer(TvArena *arena, const json_t *about) {
+    const size_t size = (size_t)tv_json_integer(about, "bytes");
+    const Buffer buffer = {about,
+                           json_object_get(about, "suspect"),
+                           size,
+                           tv_allocate(arena, size, 1),
+                           tv_allocate(arena, size, 1),
+                           .is_dubious = TV_NEW_ARRAY(arena, bool, size)};
+    memset(buffer.is_dubious, buffer.suspect != NULL, size);
+    const json_t *view = json_object_get(buffer.suspect, "elements");
+    const TvArgument elements = geometry_of(view);
+    for (int64_t at = 0, count = view ? tv_element_count(&elements) : 0; at < count; at++)
+        memset(buffer.is_dubious + byte_of(view, &elements, at), false,
+               (size_t)tv_json_integer(view, "width"));
+    return buffer;
+}
+
+typedef struct {
+    TvText results; /* all that the host reads */
+    bool has_finished, is_too_big;
+} Performance;
+
+static void note_result(const Rehearsal *rehearsal, const json_t *view, TvText *results) {
+    const TvArgument array = geometry_of(view);
+    const uint8_t *bytes = buffer_of(rehearsal, view)->bytes;
+    for (int64_t at = 0, count = tv_element_count(&array); at < count; at++)
+        tv_append_bytes(results, bytes + byte_of(view, &array, at), (size_t)tv_json_integer(view, "width"));
+}
+
+static void run_launch(const Rehearsal *rehearsal, const CallStep *step, Performance *performance) {
+    TvArena *scratch = tv_arena_new();
+    const size_t count = step->storage->allocations.count;
+    const TvReferenceOptions options = {.threads = 1, .max_work = LAUNCH_WORK, .gives_up_early = true};
+    TvImage image = {step->storage, .allocations = TV_NEW_ARRAY(scratch, TvAllocationImage, count)};
+    for (size_t i = 0; i < count; i++)
+        image.allocations[i].bytes = step->allocations[i];
+    performance->has_finished = tv_run_reference(scratch, &image, &options, &(TvError){0});
+    performance->is_too_big = image.is_too_big;
+    *rehearsal->work += (uint64_t)tv_min(image.work, LAUNCH_WORK);
+    tv_arena_free(scratch);
+}
+
+/* The dubious bytes of one buffer, if any, start as `byte`. */
+static Performance perform(const Rehearsal *rehearsal, const Buffer *spoilt, uint8_t byte) {
+    Performance performance = {.results.arena = rehearsal->arena, .has_finished = true};
+    for (size_t i = 0; i < rehearsal->buffer_count; i++)
+        memcpy(rehearsal->buffers[i].bytes, rehearsal->buffers[i].initial, rehearsal->buffers[i].size);
+    for (size_t at = 0; spoilt && at < spoilt->size; at++)
+        spoilt->bytes[at] = spoilt->is_dubious[at] ? byte : spoilt->bytes[at];
+    for (size_t i = 0; i < rehearsal->steps.count && performance.has_finished; i++) {
+        const CallStep *step = &rehearsal->steps.items[i];
+        if (step->read)
+            note_result(rehearsal, step->read, &performance.results);
+        else
+            run_launch(rehearsal, step, &performance);
+    }
+    return performance;
+}
+
+static bool has_written_gap(const Buffer *buffer, uint8_t byte) {
+    for (size_t at = 0; tv_json_has(buffer->suspect, "elements") && at < buffer->size; at++)
+        if (buffer->is_dubious[at] && buffer->bytes[at] != byte)
+            return true;
+    return false;
+}
+
+/* A launch that fails only on the garbage depends on it too. */
+static bool matters(const Rehearsal *rehearsal, const Buffer *buffer, const TvText *expected) {
+    for (size_t i = 0; i < TV_COUNT_OF(garbage); i++) {
+        const Performance spoilt = perform(rehearsal, buffer, garbage[i]);
+        if (!spoilt.is_too_big &&
+            (!spoilt.has_finished || has_written_gap(buffer, garbage[i]) ||
+             (expected->length > 0 && memcmp(spoilt.results.bytes, expected->bytes, expected->length) != 0)))
+            return true;
+    }
+    return false;
+}
+
+static json_t *new_hole(const Buffer *buffer, const json_t *call) {
+    json_t *hole = json_deep_copy(json_object_get(call, "call"));
+    const char *input = tv_json_text(buffer->suspect, "input");
+    tv_json_set_text(hole, "identity", buffer->first->layout.identity);
+    tv_json_set_text(hole, "array", buffer->name);
+    tv_json_set_text(hole, "file", tv_json_text(buffer->suspect, "file"));
+    tv_json_set_integer(hole, "line", tv_json_integer(buffer->suspect, "line"));
+    tv_json_set_text(hole, "key", *input ? "gaps" : "unwritten");
+    tv_json_set(hole, "text",
+                *input ? json_sprintf("a kernel uses the memory between the elements of `%s`", input)
+                       : json_sprintf("the result depends on elements of `%s` that no launch has written",
+                                      buffer->name));
+    tv_json_set_text(hole, "fix",
+                     *input ? "pass the kernel its strides, or make it contiguous, or refuse such a tensor"
+                            : "write all of it that is read later, or allocate it with `zeros`");
+    return hole;
+}
+
+static bool is_reported(const json_t *holes, const Buffer *buffer) {
+    TV_EACH_JSON (hole, holes)
+        if (tv_json_is(hole, "array", buffer->name) &&
+            tv_json_is(hole, "file", tv_json_text(buffer->suspect, "file")) &&
+            tv_json_integer(hole, "line") == tv_json_integer(buffer->suspect, "line"))
+            return true;
+    return false;
+}
+
+static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json_t *call, json_t *holes) {
+    rehearsal->buffer_count = json_array_size(json_object_get(call, "buffers"));
+    rehearsal->buffers = TV_NEW_ARRAY(rehearsal->arena, Buffer, rehearsal->buffer_count);
+    TV_EACH_JSON (about, json_object_get(call, "buffers"))
+        rehearsal->buffers[about_index] = new_buffer(rehearsal->arena, about);
+    TV_EACH_JSON (step, json_object_get(call, "steps"))
+        if (!add_step(rehearsal, catch, step))
+            return;
+    const Performance clean = perform(rehearsal, NULL, 0);
+    for (size_t i = 0; clean.has_finished && i < rehearsal->buffer_count; i++) {
+        const Buffer *buffer = &rehearsal->buffers[i];
+        if (buffer->suspect && buffer->first && !is_reported(holes, buffer) &&
+            matters(rehearsal, buffer, &clean.results))
+            tv_json_push(holes, new_hole(buffer, call));
+    }
+}
+
+void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes) {
+    uint64_t work = 0;
+    json_t *found = json_array();
+    for (size_t i = 0; i < json_array_size(calls) && work < WRAPPER_WORK; i++) {
+        Rehearsal rehearsal = {tv_arena_new(), .work = &work};
+        rehearse_call(&rehearsal, catch, json_array_get(calls, i), found);
+        tv_arena_free(rehearsal.arena);
+    }
+    json_array_extend(holes, found);
+    json_decref(found);
+}

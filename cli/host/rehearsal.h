@@ -1,0 +1,13 @@
+/* Runs a wrapper's launches in turn on the interpreter, with different contents in the memory that must not
+ * matter: scratch arrays that start empty, and the gaps of a strided tensor. It is a search at a few sizes.
+ */
+#ifndef TV_CLI_HOST_REHEARSAL_H
+#define TV_CLI_HOST_REHEARSAL_H
+
+#include "cli/capture/catch.h"
+
+/* `calls` are one wrapper's, as rehearsals.py writes them. Each fault is appended to `holes` once, as an
+ * entry of a contract's `host` with the `identity` of the kernel to blame. */
+void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes);
+
+#endif
