@@ -41,6 +41,9 @@ x.transpose(1, 2).half(); x.mT * 2; 2**x / a
 x + x[0]; x.sum(1); x.amax((0, 2), keepdim=True); x.max(-1).indices; x @ x.mT; x.softmax(-1); torch.where(x > 0, x, 0)
 torch.cat([x, x[:1]]); torch.stack([x, x], 1); F.pad(x, (1, b)); x.repeat(2, 1, a); x.repeat_interleave(b, 0); x[i % a]
 x[:, i % b, i % c]; F.linear(x, x[0]); x.gather(0, (i % a).view(-1, 1, 1)); torch.outer(i, i)
+F.conv1d(x, x.new_ones(c, b, 3), padding=1); F.conv1d(x, x.new_ones(b, 1, 2), None, 2, a, 2, b); F.conv1d(x.mT, x.mT)
+F.conv2d(x[:, None], x.new_ones(c, 1, 2, 2), stride=(1, 2), padding=1); F.conv1d(x, x[:1], padding="valid")
+aten.convolution_backward(x[..., :1] + 1, x, x.new_ones(b, b, c), None, [1], [0], [1], False, [0], 1, [True] * 3)[1]
 x.std(1); torch.einsum("abc->ca", x)
 F.avg_pool1d(x, 2); x.topk(c).indices; x.flatten().argsort(); x.argmax(1); torch.arange(2, a + b, 3); torch.randperm(a)
 torch.arange(a).flip(0) * b + 1; torch.arange(a + 1) * c; torch.randint(2, b + 2, (a,))
@@ -65,7 +68,7 @@ def expressions(text):
 
 
 def names(a, b, c, x=None, i=None):
-    return {"torch": torch, "F": torch.nn.functional, "math": math, "smear": smear} | locals()
+    return {"torch": torch, "F": torch.nn.functional, "aten": torch.ops.aten, "math": math, "smear": smear} | locals()
 
 
 def trace(text, sizes):

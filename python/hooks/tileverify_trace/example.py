@@ -37,6 +37,7 @@ def _choose(
     returns what a launch must meet besides `known` for those values to lead to it."""
     builder, values = path.builder, path.run.values
     wanted = [*builder.integers.values(), *(each for a in builder.arrays.values() for each in a.sizes + a.strides)]
+    outer = {name for known, term in equations if known.text in ("grid[1]", "grid[2]") for name in own(term)}
     trials = itertools.count()
 
     def search(chosen: list[Term], allowed: float) -> tuple[Elimination, list[Term]] | None:
@@ -55,7 +56,9 @@ def _choose(
         told = [terms.variable(name) for name in sorted(relevant) if name not in names]
         lows = {name: int(max(found.ranges.of(terms.variable(name))[0], 1)) for name in names}
         options: list[tuple[str, terms.Operand]] = [(name, values.get(name, lows[name])) for name in names]
-        if allowed < math.inf:
+        if allowed == math.inf:  # A long axis of the grid stays free, so that a refused grid still has its call.
+            options = [each for each in options if each[0] not in outer] + [*lows.items(), *options]
+        else:
             sizes: list[tuple[str, terms.Operand]] = [(name, low) for name, low in lows.items() if ".shape[" in name]
             inside = {name for _, term in found.equations for atom in term.atoms if atom.operands for name in own(atom)}
             cancelling = [(name, other) for name in names if name in inside for other in told if other.text in inside]

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import terms
+from tileverify_trace import convolutions, terms  # noqa: F401 (for its rules)
 from tileverify_trace.elementwise import MASKING, arrays_in, elementwise, is_elementwise
 from tileverify_trace.indexing import assign
 from tileverify_trace.run import Untraceable, current
@@ -90,7 +90,8 @@ def evaluate(name: str, function: Any, arguments: Sequence[Any], options: dict[s
     if name == "unfold" and function is torch.nn.functional.unfold:  # a namesake of the tensor's method
         return without_rule(name, function, arguments, options)
     if name in RULES:
-        return RULES[name](*(arguments[::-1] if swap else arguments), **options)
+        result = RULES[name](*(arguments[::-1] if swap else arguments), **options)
+        return without_rule(name, function, arguments, options) if result is NotImplemented else result
     if name == "where" and len(arguments) == 1 and not options:
         return nonzero(arguments[0], as_tuple=True)
     if is_elementwise(name):
