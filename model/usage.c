@@ -1,5 +1,7 @@
 #include "model/usage.h"
 
+#include "model/argument.h"
+
 const TvValue *tv_strip_assumes(const TvValue *value) {
     while (value->op && value->op->code == TV_OP_ASSUME)
         value = tv_operand(value->op, 0);
@@ -184,4 +186,11 @@ const TvRoot *tv_guess_roots(TvArena *arena, const TvFunction *function) {
     TV_EACH (op, function->ops)
         flow(*op, roots);
     return roots;
+}
+
+bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param) {
+    TvRoot root = roots[access->roles.target->id];
+    size_t slot = root.base ? root.base : root.table;
+    *param = slot ? tv_slot(problem, slot - 1).param : 0;
+    return slot > 0;
 }

@@ -2,7 +2,7 @@
 #ifndef TV_MODEL_USAGE_H
 #define TV_MODEL_USAGE_H
 
-#include "model/ir.h"
+#include "model/problem.h"
 
 /* The value without the `assume` operations around it. */
 const TvValue *tv_strip_assumes(const TvValue *value);
@@ -27,5 +27,8 @@ typedef struct {
 
 /* By value id. A guess, not fit for a proof: where paths join, one of them is followed. */
 const TvRoot *tv_guess_roots(TvArena *arena, const TvFunction *function);
+
+/* The parameter that an access goes through, if that can be told. */
+bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param);
 
 #endif

@@ -46,6 +46,22 @@ static const char *adapt(TvArena *arena, const char *clause, Conditions own) {
     return clause;
 }
 
+/* `ids[i] < 8` follows the number of classes that the ids are compared with. No other plain bound moves. */
+static const char *adapt_classes(const TvSurvey *survey, const char *clause, Conditions own) {
+    const char *sign = strstr(clause, "] < ");
+    size_t digits = sign ? strspn(sign + strlen("] < "), "0123456789") : 0;
+    TV_EACH (clue, survey->clues.all) {
+        if (clue->kind != TV_CLUE_CLASSES || digits == 0)
+            continue;
+        const char *moved = tv_format(survey->arena, "%.*s] < %s%s", (int)(sign - clause), clause, clue->text,
+                                      sign + strlen("] < ") + digits);
+        TV_EACH (text, own)
+            if (strcmp(*text, moved) == 0)
+                return moved;
+    }
+    return clause;
+}
+
 TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
                               TvAmendments clauses) {
     if (clauses.count == 0)
@@ -64,7 +80,7 @@ TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const Tv
     TvAmendments adapted = {0};
     TV_EACH (clause, clauses) {
         TV_PUSH(arena, adapted, *clause);
-        adapted.items[adapted.count - 1].text = adapt(arena, clause->text, own);
+        adapted.items[adapted.count - 1].text = adapt_classes(&survey, adapt(arena, clause->text, own), own);
     }
     return adapted;
 }

@@ -6,7 +6,7 @@
 
 /* The bits after the block ids. Loops and arrays share bits where there are too many of them. */
 enum { FIRST_GRID_SIZE = 3, LANES = 6, FIRST_LOOP = 7, LOOPS = 17, FIRST_ARRAY = 24, ARRAYS = 40 };
-enum { MAX_CLUES = 2048 };
+enum { MAX_LANE_DEPTH = 8, MAX_CLUES = 2048 };
 
 static const TvIndexSources grid_sizes = UINT64_C(7) << FIRST_GRID_SIZE;
 static const TvIndexSources loops = ((UINT64_C(1) << LOOPS) - 1) << FIRST_LOOP;
@@ -25,13 +25,6 @@ typedef struct {
 
 TvIndexSources tv_contents_source(size_t param) {
     return UINT64_C(1) << (FIRST_ARRAY + param % ARRAYS);
-}
-
-bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param) {
-    TvRoot root = roots[access->roles.target->id];
-    size_t slot = root.base ? root.base : root.table;
-    *param = slot ? tv_slot(problem, slot - 1).param : 0;
-    return slot > 0;
 }
 
 static TvIndexSources of_operand(const ClueFinder *finder, const TvOp *op, size_t position) {
@@ -73,6 +66,27 @@ static TvIndexSources of_address(const ClueFinder *finder, const TvOp *access) {
     return sources;
 }
 
+/* The length of the range of lane numbers that this value is, but for a shift; or 0. */
+static int64_t lane_count(const TvValue *value, int depth) {
+    const TvOp *op = depth > 0 ? value->op : NULL;
+    if (op && op->code == TV_OP_IOTA)
+        return value->type->shape[0];
+    if (op && op->code == TV_OP_ADDI)
+        return (int64_t)tv_max(lane_count(tv_operand(op, 0), depth - 1),
+                               lane_count(tv_operand(op, 1), depth - 1));
+    bool is_same = op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST);
+    return is_same ? lane_count(tv_operand(op, 0), depth - 1) : 0;
+}
+
+/* In `ids[:, None] == arange(n)` each id picks one of n classes. Returns n, or 0 for another operation. */
+static int64_t one_hot_classes(const ClueFinder *finder, const TvOp *op) {
+    for (size_t side = 0; op->code == TV_OP_CMPI && op->attributes.comparison == TV_EQUAL && side < 2; side++)
+        if ((of_operand(finder, op, side) & contents) && !(of_operand(finder, op, 1 - side) & contents) &&
+            tv_result(op, 0)->type->rank > 1)
+            return lane_count(tv_operand(op, 1 - side), MAX_LANE_DEPTH);
+    return 0;
+}
+
 static void propagate(ClueFinder *finder, const TvOp *op) {
     TvIndexSources sources = 0;
     size_t param = 0;
@@ -88,7 +102,7 @@ static void propagate(ClueFinder *finder, const TvOp *op) {
         sources = of_operand(finder, op, 0) | (sources & ~contents);
     if (finder->follows_addresses && tv_op_is_access(op))
         sources |= of_address(finder, op);
-    if (finder->follows_addresses && op->code == TV_OP_CMPI)
+    if (finder->follows_addresses && op->code == TV_OP_CMPI && !one_hot_classes(finder, op))
         sources = 0;
     TV_EACH (result, op->results) {
         finder->is_divided[(*result)->id] =
@@ -289,6 +303,13 @@ static void read_column(ClueFinder *finder, const TvOp *op, TvIndexSources array
                 (TvClue){TV_CLUE_TARGET, array, .text = scale_of(finder, target, tv_block_source(axis))});
 }
 
+static void read_one_hot(ClueFinder *finder, const TvOp *op) {
+    int64_t classes = one_hot_classes(finder, op);
+    TvIndexSources ids = classes ? finder->sources[tv_result(op, 0)->id] & contents : 0;
+    if (ids)
+        add(finder, (TvClue){TV_CLUE_CLASSES, ids, .text = tv_int_text(finder->arena, classes)});
+}
+
 static TvIndexSources *find_locators(ClueFinder finder) {
     const TvFunction *entry = finder.problem->entry;
     finder.follows_addresses = true;
@@ -327,5 +348,7 @@ TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *cons
         for (TvIndexSources rest = tv_op_is_access(*op) ? of_address(&finder, *op) & contents : 0; rest;
              rest &= rest - 1)
             read_column(&finder, *op, rest & (~rest + 1));
+    TV_EACH (op, problem->entry->ops)
+        read_one_hot(&finder, *op);
     return finder.clues;
 }

@@ -20,6 +20,7 @@ TvIndexSources tv_contents_source(size_t param);
 typedef enum {
     TV_CLUE_LIMIT,   /* the index runs over this size */
     TV_CLUE_TARGET,  /* it is part of an address in an array with this size */
+    TV_CLUE_CLASSES, /* it is compared with each of so many numbers at once */
     TV_CLUE_STEP,    /* it is multiplied by this */
     TV_CLUE_DIVISOR, /* it is divided by this */
     TV_CLUE_MODULUS, /* a block id itself is taken modulo this */
@@ -47,9 +48,6 @@ typedef struct {
 } TvClues;
 
 TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *const *texts);
-
-/* The parameter that an access goes through, if that can be told. */
-bool tv_find_owner(const TvProblem *problem, const TvRoot *roots, const TvOp *access, size_t *param);
 
 /* By value id: an integer that is the same in every block and lane, as a contract would write it; or NULL.
  * Wrap-around and rounding are ignored, since these are only guesses. */

@@ -117,6 +117,11 @@ static void find_limits(Subject *subject) {
     const TvSurvey *survey = subject->survey;
     int64_t literal = 0;
     bool is_count = has_one_element(subject);
+    /* They may be only one slab of the classes, so some launch must bear it out. */
+    TV_EACH (clue, survey->clues.all)
+        if (!survey->options->is_never_launched && is_about(subject, clue, TV_CLUE_CLASSES))
+            TV_PUSH(subject->arena, subject->limits, clue->text);
+    const size_t class_counts = subject->limits.count;
     add_total(subject);
     if (subject->limits.count > 0 && !(survey->options->checks & TV_CHECK_BOUNDS))
         return;
@@ -134,7 +139,7 @@ static void find_limits(Subject *subject) {
 
     Texts plain = subject->limits;
     TV_EACH (limit, plain)
-        if (!strstr(*limit, " // "))
+        if (limit >= plain.items + class_counts && !strstr(*limit, " // "))
             add_scaled_limits(subject, *limit);
     if (subject->limits.count == 0 && is_count) /* the longest of the output's pieces */
         TV_EACH (size, survey->quantities)
