@@ -1,5 +1,6 @@
 #include "cli/decide.h"
 
+#include "encoder/filled.h"
 #include "model/acceptance.h"
 #include "model/host.h"
 #include "report/accepted.h"
@@ -48,6 +49,7 @@ TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions op
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
+    tv_doubt_invented_contents(arena, problem, &verdict);
     if (problem->host && !options.recorded_launches_only && verdict.outcome != TV_ERROR)
         add_holes(arena, problem->host, options.checks, &verdict);
     /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */

@@ -12,8 +12,7 @@ static const char *clauses_text(TvArena *arena, const TvProblem *problem) {
     return tv_text_string(&text);
 }
 
-/* The first finding that is not accepted, as a warning that shows its place and launch. */
-static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm) {
+bool tv_find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm) {
     TV_EACH (race, verdict->races)
         if (!race->accepted) {
             const char *first = tv_site_text(arena, &race->first.site),
@@ -41,7 +40,7 @@ static bool find_harm(TvArena *arena, const TvVerdict *verdict, TvWarning *harm)
 
 static const char *harm_without(TvArena *arena, const TvVerdict *without, TvVerdict *verdict) {
     TvWarning harm;
-    if (!find_harm(arena, without, &harm))
+    if (!tv_find_harm(arena, without, &harm))
         return without->reason ? without->reason : "not every access is proved to stay in bounds";
     const char *text = harm.text;
     harm.text = "this is where it goes wrong without the unconfirmed clauses";

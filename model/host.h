@@ -51,6 +51,7 @@ struct TvHost {
     TV_LIST(TvHostHole) holes;
     TV_LIST(const char *) uncovered; /* inputs of the wrappers that no contract speaks of */
     bool *is_computed; /* by parameter: the wrapper makes its contents, so the caller can promise nothing */
+    bool *is_filled;   /* by parameter: an earlier launch decides its contents; NULL if of none */
 };
 
 #endif

@@ -67,6 +67,7 @@ typedef struct {
     TvArgument *arguments; /* one for each of the problem's parameters */
     uint64_t seed;         /* of the contents that no argument gives; 0 makes them all zero */
     bool is_made_up;       /* its contents stand in for the real ones */
+    bool is_faulty;        /* with its real contents it races or is unsafe */
     const char *unchecked; /* why a contract's own launch could not be held to it, or NULL */
 } TvLaunch;
 

@@ -81,6 +81,8 @@ json_t *tv_launch_to_json(TvArena *arena, const TvProblem *problem, const TvLaun
         tv_json_set_integer(object, "seed", (int64_t)launch->seed);
     if (launch->is_made_up)
         tv_json_set_flag(object, "made_up", true);
+    if (launch->is_faulty)
+        tv_json_set_flag(object, "faulty", true);
     return object;
 }
 

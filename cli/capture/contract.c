@@ -11,6 +11,7 @@
 #include "cli/console.h"
 #include "cli/inference.h"
 #include "cli/workers.h"
+#include "model/host.h"
 #include "report/escape.h"
 
 #define CAPTURED "captured"
@@ -80,7 +81,7 @@ static const TvProblem *bind_with(ContractTask *task, const TvDraft *draft, Caug
 }
 
 static const char *text_to_save(const ContractTask *task, const TvProblem *problem,
-                                const TvDisguiser *disguiser, const TvLaunch *launch) {
+                                const TvDisguiser *disguiser, const TvLaunch *launch, bool is_faulty) {
     TV_REQUIRE(launch);
     size_t values = 0;
     for (size_t param = 0; param < problem->params.count; param++)
@@ -91,6 +92,7 @@ static const char *text_to_save(const ContractTask *task, const TvProblem *probl
     if (!tv_launch_is_allowed(problem, &saved, true, &ignored) &&
         tv_launch_is_allowed(problem, launch, true, &ignored))
         saved = tv_without_contents(task->arena, problem, launch);
+    saved.is_faulty = is_faulty && problem->host && problem->host->is_filled;
     return tv_launch_text(task->arena, problem, &saved);
 }
 
@@ -101,7 +103,7 @@ static bool report_breach(ContractTask *task, const Breach *breach, const TvDraf
     if (!problem)
         return false;
     const char *text = text_to_save(task, problem, tv_new_disguiser(task->arena, problem, &task->options),
-                                    problem->launches.items);
+                                    problem->launches.items, false);
     task->result.breach = tv_format(task->arena, "%s, in the launch %.300s", breach->why.message, text);
     if (task->request->is_read_only)
         return true;
@@ -185,7 +187,8 @@ static bool save_launches(ContractTask *task, TvDraft *draft, const TvProblem *p
         if (i < task->saved_count || &problem->launches.items[i] == faulty)
             TV_PUSH(task->arena, launches,
                     (TvAmendment){TV_ADD_ITEM, "launches",
-                                  text_to_save(task, problem, disguiser, &problem->launches.items[i]),
+                                  text_to_save(task, problem, disguiser, &problem->launches.items[i],
+                                               &problem->launches.items[i] == faulty),
                                   CAPTURED});
     return tv_remove_marked_items(draft, "launches", CAPTURED) && tv_amend_draft(draft, launches);
 }

@@ -3,6 +3,7 @@
 #include "cli/cache.h"
 #include "cli/capture/launch.h"
 #include "cli/commands.h"
+#include "encoder/filled.h"
 #include "encoder/verify.h"
 
 static TvStanding standing(const TvVerdict *verdict, bool has_unconfirmed) {
@@ -23,6 +24,7 @@ TvStanding tv_standing_of(TvArena *arena, const TvProblem *problem, const TvInfe
     }
     TvVerdict verdict =
         tv_verify(arena, &confirmed, &(TvVerifyOptions){options->replay, .checks = options->checks});
+    tv_doubt_invented_contents(arena, &confirmed, &verdict);
     return standing(&verdict, has_unconfirmed);
 }
 

@@ -202,6 +202,7 @@ const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *u
     append_key(&text, "  ", "outputs", gather(cases, "outputs", json_array_size(cases)));
     append_key(&text, "  ", "row_axes", gather(cases, "row_axes", 1));
     append_key(&text, "  ", "computed", gather(cases, "computed", json_array_size(cases)));
+    append_key(&text, "  ", "filled", gather(cases, "filled", 1));
     TV_EACH_JSON (what, uncovered)
         tv_appendf(&text, "%s    - %s\n", what_index ? "" : "  uncovered:\n", quoted(arena, what));
     append_holes(&text, holes, "unwritten");

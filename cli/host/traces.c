@@ -90,6 +90,32 @@ static bool are_only_read(const Traces *traces, const json_t *parameters) {
     return true;
 }
 
+/* A family that was never compiled is judged by its function's others. */
+static bool is_likely_written(const Traces *traces, const char *family, const char *name) {
+    size_t function_length = strcspn(family, ";") + 1;
+    bool is_known = false, is_written = false;
+    TV_EACH_JSON (each, traces->specialisations) {
+        if (strncmp(tv_json_text(each, "family"), family, function_length) != 0)
+            continue;
+        TV_EACH (kernel, traces->catch->kernels) {
+            if (!tv_json_is(each, "identity", (*kernel)->layout.identity))
+                continue;
+            if (tv_json_is(each, "family", family))
+                return use_of(*kernel, name).is_written;
+            is_known = true;
+            is_written |= use_of(*kernel, name).is_written;
+        }
+    }
+    return is_written || !is_known;
+}
+
+static bool is_filled(const Traces *traces, const json_t *sources) {
+    TV_EACH_JSON (each, sources)
+        if (is_likely_written(traces, text_at(each, 0), text_at(each, 1)))
+            return true;
+    return false;
+}
+
 /* What the traces of all processes say of one kernel, each item as a line of JSON. */
 typedef struct {
     TvNames cases, uncovered, holes;
@@ -134,6 +160,11 @@ static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const j
         if (use_of(kernel, tv_json_text(statement, "array")).steers &&
             are_only_read(traces, json_object_get(statement, "unwritten")))
             json_array_append(json_object_get(fitted, "requires"), json_object_get(statement, "clause"));
+    json_t *filled = tv_json_add_array(fitted, "filled");
+    TV_EACH_JSON (each, json_object_get(traced, "filled"))
+        if (use_of(kernel, tv_json_text(each, "array")).steers &&
+            is_filled(traces, json_object_get(each, "sources")))
+            json_array_append(filled, json_object_get(each, "array"));
     json_object_del(fitted, "contents");
     json_object_del(fitted, "empty");
     add_line(traces->arena, &lines->cases, fitted);

@@ -1,6 +1,7 @@
 /* The order of the search, and what is left to say where it fails. */
 #include <string.h>
 
+#include "encoder/filled.h"
 #include "encoder/infer/search.h"
 #include "model/argument.h"
 
@@ -289,5 +290,7 @@ TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const Tv
         TV_PUSH(arena, inference.clauses, (TvAmendment){TV_ADD_CLAUSE, "requires", guess->text, why});
         at++;
     }
+    if (!record.faulty)
+        tv_doubt_invented_contents(arena, problem, &inference.verdict);
     return inference;
 }

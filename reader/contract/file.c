@@ -12,12 +12,13 @@ static const char *const contract_keys[] = {
     "kernel", "params",   "constants", CONDITION_KEYS, "host",     "observed", "unconfirmed",
     "accept", "launches", "tolerance", "version",      "compiler", NULL};
 static const char *const compiler_keys[] = {"name", "version", "num_warps", "num_ctas", "num_stages", NULL};
-static const char *const host_keys[] = {CONDITION_KEYS, "wrappers",  "computed", "row_axes", "observed",
-                                        "uncovered",    "unwritten", "gaps",     "cases",    NULL};
+static const char *const host_keys[] = {CONDITION_KEYS, "wrappers", "computed",  "filled",
+                                        "row_axes",     "observed", "uncovered", "unwritten",
+                                        "gaps",         "cases",    NULL};
 static const char *const observed_keys[] = {CONDITION_KEYS, NULL};
 static const char *const accept_keys[] = {"kind", "array", "data_dependent", "count", "reason", NULL};
 static const char *const tolerance_keys[] = {"relative", "absolute", NULL};
-static const char *const launch_keys[] = {"grid", "args", "seed", "made_up", NULL};
+static const char *const launch_keys[] = {"grid", "args", "seed", "made_up", "faulty", NULL};
 static const char *const argument_keys[] = {"shape", "stride",  "tile",   "elements", "values", "cells",
                                             "file",  "same_as", "offset", "expect",   NULL};
 

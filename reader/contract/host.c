@@ -144,20 +144,29 @@ static bool bind_own_memory(const TvBinder *binder, const TvYaml *node, TvHostCa
     return true;
 }
 
+/* By parameter: whether the list names it. */
+static bool bind_marks(const TvBinder *binder, const TvYaml *list, bool **marks) {
+    TvYamlNodes names = tv_yaml_items(binder->arena, list);
+    *marks = TV_NEW_ARRAY(binder->arena, bool, binder->problem->params.count);
+    TV_EACH (name, names) {
+        size_t param = 0;
+        if (!tv_bind_memory_name(binder, *name, &param))
+            return false;
+        (*marks)[param] = true;
+    }
+    return true;
+}
+
 bool tv_bind_host_cases(const TvBinder *binder) {
     TvArena *arena = binder->arena;
     const TvYaml *section = tv_yaml_get(binder->document, "host");
     if (!section)
         return true;
     TvHost *host = TV_NEW(arena, TvHost);
-    TvYamlNodes computed = tv_yaml_items(arena, tv_yaml_get(section, "computed"));
-    host->is_computed = TV_NEW_ARRAY(arena, bool, binder->problem->params.count);
-    TV_EACH (name, computed) {
-        size_t param = 0;
-        if (!tv_bind_memory_name(binder, *name, &param))
-            return false;
-        host->is_computed[param] = true;
-    }
+    const TvYaml *filled = tv_yaml_get(section, "filled");
+    if (!bind_marks(binder, tv_yaml_get(section, "computed"), &host->is_computed) ||
+        (filled && !bind_marks(binder, filled, &host->is_filled)))
+        return false;
     TvYamlNodes uncovered = tv_yaml_items(arena, tv_yaml_get(section, "uncovered"));
     TV_EACH (node, uncovered) {
         if (!tv_yaml_expect(&binder->file, *node, TV_YAML_SCALAR, "text"))

@@ -101,15 +101,18 @@ static void honour(const TvBinder *binder, const TvExpr *clause, TvLaunch *launc
         *array = seeded;
 }
 
+static bool bind_flag(const TvBinder *binder, const TvYaml *node, bool *flag) {
+    return !node || tv_yaml_truth(node, flag) || tv_yaml_fail(&binder->file, node, "expected true or false");
+}
+
 static bool bind_seed(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
     const TvYaml *given = tv_yaml_get(node, "seed");
     TvInt seed = TV_DEFAULT_SEED;
     if (given && !tv_bind_integer(binder, given, 0, UINT64_MAX, &seed))
         return false;
     launch->seed = (uint64_t)seed;
-    const TvYaml *made_up = tv_yaml_get(node, "made_up");
-    return !made_up || tv_yaml_truth(made_up, &launch->is_made_up) ||
-           tv_yaml_fail(&binder->file, made_up, "expected true or false");
+    return bind_flag(binder, tv_yaml_get(node, "made_up"), &launch->is_made_up) &&
+           bind_flag(binder, tv_yaml_get(node, "faulty"), &launch->is_faulty);
 }
 
 /* Slices in a contract's own launch need no key. This only ever adds to what a proof must cover. */

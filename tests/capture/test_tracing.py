@@ -411,6 +411,59 @@ Lookup.apply(torch.ones(8, 16, device="cuda", requires_grad=True), torch.ones(4,
         failing = {record["function"] for record in self.records(1, "k") if record["verdict"] in ("race", "unsafe")}
         self.assertEqual(failing, {"write_rows"})
 
+    def test_contents_that_an_earlier_launch_fills_are_not_made_up(self):
+        program = """
+@ct.kernel
+def number(places, step):
+    ct.store(places, ct.bid(0), ct.full((1,), (ct.bid(0) ^ 1) // step, ct.int32))
+"""
+        wrapper = """
+@ct.kernel
+def NAME(starts, ranks, out):
+    i = ct.bid(0)
+    ct.scatter(out, {place}, 1.0)
+def run_NAME(out):
+    starts, ranks = (torch.empty(len(out), dtype=torch.int32) for _ in range(2))
+    ct.launch(0, (len(out),), number, (starts, {step}))
+    ct.launch(0, (len(out),), number, (ranks, {step}))
+    ct.launch(0, (len(out),), NAME, ({starts}, ranks, out))
+run_NAME(torch.zeros(6))
+"""
+        difference = "2 * ct.gather(starts, i) - ct.gather(ranks, i)"
+        for name, place, step, starts in [
+            ("direct", difference, 1, "starts"),
+            ("derived", "ct.gather(starts, i) - (i ^ 1)", 1, "starts * 2"),
+            ("faulty", difference, 2, "starts"),
+            ("unrelated", "i % 8", 1, "starts"),
+        ]:
+            program += wrapper.format(place=place, step=step, starts=starts).replace("NAME", name)
+        self.capture_program(0, program, "--explore", "0")
+        records = {record["function"]: record for record in self.records(1, "k")}
+        self.assertEqual(
+            {name: record["verdict"] for name, record in records.items()},
+            {"number": "race-free", "direct": "unknown", "derived": "unknown", "faulty": "race", "unrelated": "race"},
+        )
+        for name in "direct", "derived":
+            self.assertIn("an earlier launch decides what `starts` holds", records[name]["reason"])
+
+    def test_ids_that_are_counted_one_hot_are_guessed_to_be_classes(self):
+        program = """
+@ct.kernel
+def place(ids, out, CLASSES: ct.Constant[int]):
+    own = ct.load(ids, 0, (2,))
+    hot = (own[:, None] == ct.arange(CLASSES, dtype=ct.int32)[None, :]).astype(ct.int32)
+    ct.scatter(out, ct.arange(2, dtype=ct.int32) + ct.sum(hot, axis=1) - 1, 1.0, check_bounds=False)
+def run(ids, out, classes):
+    assert len(ids) == 2 and len(out) == 100 and classes <= 16
+    ct.launch(0, (1,), place, (ids, out, 1 << (classes - 1).bit_length()))
+run(torch.tensor([3, 3], dtype=torch.int32), torch.zeros(100), 4)
+"""
+        self.capture_program(0, program, "--explore", "2")
+        records = self.records(3, "k")
+        limits = {re.search(r"ids\[i\] < (\d+) for", record["reason"])[1] for record in records}
+        self.assertEqual(limits, {record["kernel"].rpartition("_I")[2] for record in records})
+        self.assertGreater(len(limits), 1)
+
     def test_a_changed_setting_is_not_hidden_by_the_cache(self):
         program = """
 LIMIT = int(open("limit").read())

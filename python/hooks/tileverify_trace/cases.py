@@ -1,6 +1,7 @@
 """A contract's `host` key: one case for each way in which wrappers launch a kernel, with those that agree merged."""
 
 import dataclasses
+import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,6 +67,7 @@ class Case:
     overlapping: frozenset[str]
     outputs: Outputs
     wrappers: frozenset[str]
+    sources: frozenset[tuple[str, str, str]]
     pieces: tuple["Case", ...] = ()  # of which it is the union, if none of them has all its launches
 
     @cached_property
@@ -94,7 +96,10 @@ class Case:
     def joined(self, other: "Case", clauses: Iterable[Term] | None = None) -> "Case":
         """Without clauses, its own cover the other."""
         joint = dataclasses.replace(
-            self, observed=self.observed | other.observed, wrappers=self.wrappers | other.wrappers
+            self,
+            observed=self.observed | other.observed,
+            wrappers=self.wrappers | other.wrappers,
+            sources=self.sources | other.sources,
         )
         if clauses is not None:
             joint.clauses, joint.pieces = frozenset(clauses), (*(self.pieces or [self]), *(other.pieces or [other]))
@@ -154,6 +159,7 @@ def key_of(path: Path, launch: Launch) -> object:
         sorted(launch.row_major),
         launch.aliasing,
         launch.holdings,
+        sorted(launch.sources),
         launch.is_trial,
     )
     return path.wrapper.form.full_name, tuple(equations_of(launch)), frozenset(conditions), repr(about)
@@ -207,6 +213,7 @@ def case_of(path: Path, launch: Launch) -> Case:
         overlapping,
         outputs_of(path, launch),
         frozenset([path.wrapper.form.full_name]),
+        frozenset(launch.sources),
     )
 
 
@@ -305,6 +312,10 @@ def to_json(case: Case) -> dict[str, Any]:
             for name, holding in case.launch.holdings.items()
             if holding.is_computed and not holding.unwritten and case.launch.arrays[name].is_integer and "[" not in name
         ),
+        "filled": [
+            {"array": name, "sources": [source[1:] for source in sources]}
+            for name, sources in itertools.groupby(sorted(case.sources), key=lambda source: source[0])
+        ],
         "empty": sorted(case.launch.empty),
         "outputs": [
             {"array": name, "unwritten": others, "is_callers": bool(case.launch.arrays[name].origin)}

@@ -53,6 +53,7 @@ class Launch:
     guard_count: int = 0
     facts: list[Term] = field(default_factory=list)
     holdings: dict[str, Holding] = field(default_factory=dict)
+    sources: set[tuple[str, str, str]] = field(default_factory=set)  # an array, and one of its `Storage.sources`
     row_major: set[str] = field(default_factory=set)
     aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
     empty: set[str] = field(default_factory=set)  # what the wrapper allocated so, and no earlier launch was given
@@ -127,6 +128,8 @@ def record(launch: Launch) -> None:
     for name, array in launch.arrays.items():
         if holding := _holding(name, array):
             launch.holdings[name] = holding
+        if array.is_integer and "[" not in name:
+            launch.sources |= {(name, *source) for source in array.storage.sources}
         if array.is_row_major:
             launch.row_major.add(name)
     for (first, a), (second, b) in itertools.combinations(launch.arrays.items(), 2):
@@ -135,6 +138,8 @@ def record(launch: Launch) -> None:
     for name, array in launch.arrays.items() if not launch.is_trial else ():
         storage = array.storage
         storage.launches.append((launch, name))
+        if array.is_integer:
+            storage.sources |= {(launch.family.key, name)}
         storage.used_at = len(run.launches)
         if storage.is_empty:
             if storage.place and all(aliasing_of(array, part.array) == "slices" for part in storage.parts):

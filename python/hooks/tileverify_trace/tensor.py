@@ -41,6 +41,7 @@ class Storage:
     initial: float | None = None  # of every element, where it was allocated so
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
+    sources: frozenset[tuple[str, str]] = frozenset()  # kernels' integer parameters that its contents may come from
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +176,8 @@ class Array:
         storage.is_empty &= bool(self.cuts)
         storage.parts = [*storage.parts, Part(dataclasses.replace(self))] if storage.is_empty else []
         storage.uniform = uniform if self.is_whole else None
+        if storage.uniform is not None:
+            storage.sources = frozenset()
 
 
 def dense_strides(sizes: Sequence[Term], order: Sequence[int] | None = None) -> Terms:
@@ -307,7 +310,7 @@ def leaves(value: Any) -> Iterator[Any]:
 
 
 def rule(*names: str) -> Callable[[SomeRule], SomeRule]:
-    """The rule gets arrays in place of tensors, and may return arrays and terms."""
+    """The rule gets arrays in place of tensors, and may return arrays and terms, or `NotImplemented` to decline."""
 
     def register(function: SomeRule) -> SomeRule:
         RULES.update(dict.fromkeys(names, function))
@@ -371,7 +374,12 @@ def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[
             if not arrays and "input" in options:
                 arrays = (options.pop("input"),)
             wants_grad = options.pop("requires_grad", False) if name != "requires_grad_" else False
+            versions = {
+                leaf.array.storage: leaf.array.storage.version for leaf in given.values() if type(leaf) is Tensor
+            }
             result = operations.evaluate(name, function, arrays, options)
+            if name not in factories.FACTORIES:
+                _pass_on_sources(versions, result)
             if name == "requires_grad_":
                 arguments[0].requires_grad = bool([*arguments[1:], *keywords.values(), True][0])
             is_new = name in factories.FACTORIES or name == "detach"
@@ -387,6 +395,14 @@ def dispatch(name: str, function: Any, arguments: Sequence[Any], keywords: dict[
         return given[id(leaf)] if id(leaf) in given else tensor_of(leaf, wants_grad and not leaf.is_integer)
 
     return Size(rebuild(result, outward)) if isinstance(result, Size) else rebuild(result, outward)
+
+
+def _pass_on_sources(versions: dict[Storage, int], result: Any) -> None:
+    """To what an operation made or wrote. `versions` are those of its operands before it."""
+    if sources := frozenset().union(*(storage.sources for storage in versions)):
+        for storage in [*versions, *(leaf.storage for leaf in leaves(result) if isinstance(leaf, Array))]:
+            if storage.version != versions.get(storage):
+                storage.sources = sources
 
 
 def _note_uses(name: str, operands: Any, result: Any) -> None:
