@@ -146,7 +146,7 @@ static void add(ClueFinder *finder, TvClue clue) {
  */
 static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvIndexSources array) {
     const char *scale = "1";
-    for (const TvOp *op = value->op; op && !tv_op_is_access(op);) {
+    for (const TvOp *op = value->op; op && !tv_op_is_access(op) && op->code != TV_OP_GET_TILE_BLOCK_ID;) {
         size_t count = op->operands.count, own = count == 2 && !(of_operand(finder, op, 0) & array);
         bool is_sum = op->code == TV_OP_ADDI || op->code == TV_OP_OFFSET;
         const char *factor = op->code == TV_OP_MULI ? finder->texts[tv_operand(op, 1 - own)->id] : "1";
@@ -297,10 +297,16 @@ static void read_column(ClueFinder *finder, const TvOp *op, TvIndexSources array
         if (clue.kind == TV_CLUE_LIMIT && !(clue.sources & (contents | TV_BLOCK_SOURCES)))
             add(finder, (TvClue){TV_CLUE_TARGET, array, .text = clue.text});
     }
-    for (int axis = 0; axis < TV_GRID_AXES && finder->clues.all.count == known; axis++)
-        if (finder->sources[target->id] & tv_block_source(axis))
-            add(finder,
-                (TvClue){TV_CLUE_TARGET, array, .text = scale_of(finder, target, tv_block_source(axis))});
+    for (int axis = 0; axis < TV_GRID_AXES && finder->clues.all.count == known; axis++) {
+        if (!(finder->sources[target->id] & tv_block_source(axis)))
+            continue;
+        const char *pitch = scale_of(finder, target, tv_block_source(axis));
+        add(finder, (TvClue){TV_CLUE_TARGET, array, .text = pitch});
+        /* A block may have a tile of rows, whose height is then the first factor. */
+        size_t digits = pitch ? strspn(pitch, "0123456789") : 0;
+        if (digits > 0 && strncmp(pitch + digits, " * ", 3) == 0)
+            add(finder, (TvClue){TV_CLUE_TARGET, array, .text = pitch + digits + 3});
+    }
 }
 
 static void read_one_hot(ClueFinder *finder, const TvOp *op) {

@@ -110,6 +110,9 @@ static void offer_size(GridAxis *axis, const TvQuantity *size) {
     TvArena *arena = axis->survey->arena;
     bool is_near = size->sources & axis->subject->sources;
     int cost = is_near ? LIKELY : POSSIBLE;
+    const TvRowUse *use = size->kind == TV_QUANTITY_SIZE ? &axis->survey->rows[size->param] : NULL;
+    if (use && (use->is_offsets || tv_is_table(use)) && !is_near) /* only its rows are counted */
+        return;
     if (!is_near && (size->greatest == 1 || size->kind == TV_QUANTITY_DERIVED))
         return;
     offer(axis, size->text, size->text, cost);

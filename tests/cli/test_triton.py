@@ -208,6 +208,35 @@ class Input(CommandTest):
         self.assertIn("put tl.debug_barrier() between", race["fix"])
 
 
+class Inference(CommandTest):
+    def test_a_label_is_below_the_pitch_of_its_row(self):
+        body = """%place = tt.addptr %labels, %own : !tt.ptr<i32>, i32
+    %label = tt.load %place : !tt.ptr<i32>
+    %row = arith.muli %own, %pitch : i32
+    %index = arith.addi %row, %label : i32"""
+        slots = "%out: !tt.ptr<i32>, %labels: !tt.ptr<i32>, %pitch: i32"
+        self.write("k.ttir", kernel(body, "%index").replace("%out: !tt.ptr<i32>", slots))
+        self.write("k.yaml", """params: [out, labels, pitch]
+launches:
+  - {grid: [3], args: {out: {elements: 21}, labels: {elements: 3, values: [5, 2, 5]}, pitch: 7}}
+  - {grid: [2], args: {out: {elements: 18}, labels: {elements: 2, values: [1, 0]}, pitch: 9}}
+""")  # fmt: skip
+        self.assertIn("all(0 <= labels[i] < pitch for", self.output(0, "infer", "--checks=races", "k.ttir"))
+
+    def test_a_count_of_blocks_may_be_compiled_in(self):
+        body = """%head = tt.get_program_id y : i32
+    %two = arith.constant 2 : i32
+    %three = arith.constant 3 : i32
+    %pair = arith.muli %own, %two : i32
+    %row = arith.muli %pair, %three : i32
+    %index = arith.addi %row, %head : i32"""
+        self.write("k.ttir", kernel(body, "%index"))
+        launches = ", ".join(f"{{grid: [{rows}, 6], args: {{out: {{elements: 99}}}}}}" for rows in (5, 7))
+        self.write("k.yaml", f"params: [out]\nlaunches: [{launches}]\n")
+        contract = self.output(0, "infer", "--checks=races", "k.ttir")
+        self.assertRegex(contract, r"grid\[1\] <= 6  # else two blocks race")
+
+
 class PackedSequences(CommandTest):
     ROWS = " for i in range(len(chunks) // 2)"
     DISTINCT = f"all(chunks[2 * i] != chunks[2 * j] or chunks[2 * i + 1] != chunks[2 * j + 1]{ROWS} for j in range(i))"
