@@ -30,6 +30,5 @@ $(TORCH)/installed: tests/capture/requirements.txt kernels/requirements.txt
 .PHONY: test-capture
 test-capture: $(PROGRAM) $(TORCH)/installed ## install the package with pip; run the tutorial and capture's tests with cuTile Python and Triton
 	$(TORCH)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps .
-	@for test in tests/capture/test_*.py; do \
-	    TILEVERIFY=$(abspath $(TORCH))/bin/tileverify $(TORCH)/bin/python -B $$test || exit; \
-	done
+	@PATH=$(abspath $(TORCH))/bin:$$PATH TILEVERIFY=$(abspath $(TORCH))/bin/tileverify PYTHONDONTWRITEBYTECODE=1 \
+	    tests/run.sh $(sort $(wildcard tests/capture/test_*.py))

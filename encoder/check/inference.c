@@ -243,7 +243,7 @@ TvSequent tv_infer(TvTerms step) {
 bool tv_has_sorts(TvTerms terms, const char *first, const char *repeated) {
     const size_t fixed = strlen(first), period = repeated ? strlen(repeated) : 0;
     bool fit = terms.count == fixed || (terms.count > fixed && period && (terms.count - fixed) % period == 0);
-    for (size_t i = 0; fit && i < terms.count; i++) {
+    for (size_t i = 0; fit && i < (period ? terms.count : fixed); i++) {
         const int sort = i < fixed ? first[i] : repeated[(i - fixed) % period];
         fit = sort == '?' ||
               (sort == 'n' ? tv_is_number(terms.items[i]) : tv_is_formula(terms.items[i]) == (sort == 'f'));

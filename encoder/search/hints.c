@@ -118,7 +118,7 @@ TvTerms tv_find_hint(const TvRequest *request) {
     TvContext *context = request->context;
     TvEncoding *encoding = context->encoding;
     TvLogic *logic = encoding->logic;
-    TvTerm term = request->key.count ? request->key.items[0] : NULL, image = NULL;
+    TvTerm term = request->key.count ? request->key.items[0] : logic->truth, image = NULL;
     switch (request->kind) {
     case TV_HINT_STEP: return tv_step_for(context, term);
     case TV_HINT_REWRITES:

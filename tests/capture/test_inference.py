@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """What `capture` makes of launches that have no trace, with the real cuTile Python."""
 
 import re

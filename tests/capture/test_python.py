@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The installed package with the real cuTile Python, and no GPU. `make test-capture` sets up the environment."""
 
 import importlib.util

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The tracer's rules against Python and PyTorch themselves: at other sizes that meet a trace's guards, its terms must
 give the real result."""
 

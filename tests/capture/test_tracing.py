@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Tracing, with PyTorch for the CPU and the real cuTile Python. `make test-capture` sets up the environment.
 
 Each library of libraries/ is right, and its tests pass. So do they with the fault that FAULTS plants in a copy.

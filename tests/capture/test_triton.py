@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Triton programs, with PyTorch for the CPU and the real Triton. `make test-capture` sets up the environment.
 
 Each library of triton_libraries/ is right, and its tests check its results. They pass with the fault of FAULTS too.

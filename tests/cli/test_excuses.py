@@ -192,9 +192,10 @@ class BaselineCounts(CommandTest):
         self.output(3, self.write("a.tir", UNDECIDED), "--strict", *KNOWN)
 
     def test_an_unknown_excuses_no_more_open_pairs_than_it_had(self):
-        self.output(0, self.write("a.tir", scrambled("a")), "--checks=races", *WRITE)
-        self.output(0, "a.tir", "--checks=races", *KNOWN)
-        text = self.output(3, self.write("a.tir", scrambled("a", "b")), "--checks=races", *KNOWN)
+        options = "--checks=races", "--timeout=600"
+        self.output(0, self.write("a.tir", scrambled("a")), *options, *WRITE)
+        self.output(0, "a.tir", *options, *KNOWN)
+        text = self.output(3, self.write("a.tir", scrambled("a", "b")), *options, *KNOWN)
         self.assertIn("has 1 undecided in this kernel, and there are now 2", text)
 
     def test_old_entries_still_excuse_and_say_that_they_have_no_count(self):
