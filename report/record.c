@@ -263,7 +263,8 @@ bool tv_is_violation(const json_t *finding) {
 }
 
 bool tv_violation_has_lane(const json_t *violation) {
-    return !tv_json_is(violation, "kind", tv_violation_kind_word(TV_UNWRITTEN)) &&
+    return tv_json_has(violation, "launch") &&
+           !tv_json_is(violation, "kind", tv_violation_kind_word(TV_UNWRITTEN)) &&
            !tv_json_is(violation, "kind", tv_violation_kind_word(TV_LAUNCH_LIMIT));
 }
 

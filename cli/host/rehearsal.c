@@ -18,13 +18,14 @@ typedef struct {
     bool *is_dubious;            /* by byte, for a suspect */
     const TvCaughtKernel *first; /* that is given it, under `name` */
     const char *name;
+    TvScalar scalar;
 } Buffer;
 
-/* A launch, or else the host's use of a view. */
+/* A launch, or else the host's read or fill of a view. */
 typedef struct {
     const TvStorage *storage;
     uint8_t **allocations;
-    const json_t *read;
+    const json_t *host;
 } CallStep;
 
 typedef struct {
@@ -110,7 +111,8 @@ static const TvStorage *lay_out(TvArena *arena, const TvProblem *problem, const 
     return storage;
 }
 
-static void fill(Buffer *buffer, TvScalar scalar) {
+static void initialise(const Buffer *buffer) {
+    const TvScalar scalar = buffer->scalar;
     const int bits = tv_scalar_storage_bits(scalar);
     const size_t number = (size_t)tv_json_integer(buffer->about, "number");
     const bool is_uniform = tv_json_has(buffer->about, "initial");
@@ -146,7 +148,8 @@ static bool add_launch(Rehearsal *rehearsal, const TvCaughtKernel *kernel, const
             if (!buffer->first) {
                 buffer->first = kernel;
                 buffer->name = param->name;
-                fill(buffer, param->scalar);
+                buffer->scalar = param->scalar;
+                initialise(buffer);
             }
         }
     }
@@ -155,8 +158,8 @@ static bool add_launch(Rehearsal *rehearsal, const TvCaughtKernel *kernel, const
 }
 
 static bool add_step(Rehearsal *rehearsal, const TvCatch *catch, const json_t *step) {
-    if (tv_json_has(step, "read")) {
-        TV_PUSH(rehearsal->arena, rehearsal->steps, (CallStep){.read = json_object_get(step, "read")});
+    if (!tv_json_has(step, "kernels")) {
+        TV_PUSH(rehearsal->arena, rehearsal->steps, (CallStep){.host = step});
         return true;
     }
     TV_EACH_JSON (identity, json_object_get(step, "kernels")) {
@@ -201,6 +204,21 @@ static void note_result(const Rehearsal *rehearsal, const json_t *view, TvText *
         tv_append_bytes(results, bytes + byte_of(view, &array, at), (size_t)tv_json_integer(view, "width"));
 }
 
+/* False for a view of another type than the kernels'. */
+static bool fill(const Rehearsal *rehearsal, const json_t *step) {
+    const json_t *view = json_object_get(step, "filled");
+    const Buffer *buffer = buffer_of(rehearsal, view);
+    const int bits = tv_scalar_storage_bits(buffer->scalar);
+    if (!buffer->first || 8 * tv_json_integer(view, "width") != bits)
+        return false;
+    const TvArgument array = geometry_of(view);
+    const uint64_t value =
+        tv_number_bits(buffer->scalar, number_of(tv_json_text(step, "value"), buffer->scalar));
+    for (int64_t at = 0, count = tv_element_count(&array); at < count; at++)
+        tv_put_bits(buffer->bytes, 8 * (int64_t)byte_of(view, &array, at), bits, value);
+    return true;
+}
+
 static void run_launch(const Rehearsal *rehearsal, const CallStep *step, Performance *performance) {
     TvArena *scratch = tv_arena_new();
     const size_t count = step->storage->allocations.count;
@@ -223,10 +241,12 @@ static Performance perform(const Rehearsal *rehearsal, const Buffer *spoilt, uin
         spoilt->bytes[at] = spoilt->is_dubious[at] ? byte : spoilt->bytes[at];
     for (size_t i = 0; i < rehearsal->steps.count && performance.has_finished; i++) {
         const CallStep *step = &rehearsal->steps.items[i];
-        if (step->read)
-            note_result(rehearsal, step->read, &performance.results);
-        else
+        if (!step->host)
             run_launch(rehearsal, step, &performance);
+        else if (tv_json_has(step->host, "read"))
+            note_result(rehearsal, json_object_get(step->host, "read"), &performance.results);
+        else
+            performance.has_finished = fill(rehearsal, step->host);
     }
     return performance;
 }

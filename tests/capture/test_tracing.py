@@ -199,6 +199,14 @@ def like(x):
     out = torch.empty_like(x)
     ct.launch(0, (ct.cdiv(x.numel(), 64),), threes, (out.reshape(-1),))
     return out
+@ct.kernel
+def doubles(out):
+    ct.store(out, ct.bid(0), 2 * ct.load(out, ct.bid(0), (64,)))
+def from_copy(output):
+    copy = output.clone()
+    ct.launch(0, (ct.cdiv(len(copy), 64),), doubles, (copy,))
+    return copy
+from_copy(torch.ones(128))
 by_chunks(torch.ones(8192)), into(torch.ones(128), torch.ones(128)), like(torch.ones(4, 64))
 """
         self.capture_program(0, program)

@@ -45,6 +45,7 @@ def fill(out, n, BLOCK: tl.constexpr):
     tl.store(out + at, 1.0, mask=at < n)
 
 def ones(out):
+    assert out.is_contiguous()
     fill[(triton.cdiv(len(out), 64),)](out, len(out), 64)
 
 out = torch.zeros(100)

@@ -39,6 +39,8 @@ def without_rule(name: str, function: Any, arguments: Any, options: Any) -> Any:
     results = [leaf for leaf in leaves(first) if is_tensor(leaf)]
     if name in VIEWS or not results:
         raise Untraceable(f"the tracer has no rule for PyTorch's `{name}`")
+    for array in arrays if not getattr(torch.ops.aten, name, None) else ():  # An extension may write to any.
+        array.storage.is_opaque = True
     sizes = {size: run.value(size) for array in arrays for size in array.sizes if not size.is_constant}
     try:
         second = _on_meta(function, arguments, options, lambda size: run.value(size) + 7 * (size in sizes))
@@ -85,7 +87,8 @@ def evaluate(name: str, function: Any, arguments: Sequence[Any], options: dict[s
         else:
             if is_elementwise(name) and name not in MASKING:
                 target.read()
-            target.write()
+            for each in arrays_in(arguments[:1], {}) or [target]:  # A `_foreach` operation has several.
+                each.write()
         return target
     if name == "unfold" and function is torch.nn.functional.unfold:  # a namesake of the tensor's method
         return without_rule(name, function, arguments, options)

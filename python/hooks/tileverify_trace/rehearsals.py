@@ -36,7 +36,7 @@ def _suspects(path: Path, steps: Sequence[Step]) -> dict[Storage, dict[str, Any]
     sharers = Counter(array.storage for array in set(inputs.values()))
     for launch, name, array in ((s.launch, *each) for s in steps if s.launch for each in s.arrays.items()):
         storage, whole = array.storage, inputs.get(array.origin)
-        if storage.place and launch.outputs.get(name) != [] and not storage.version:
+        if storage.place and launch.outputs.get(name) != [] and not storage.is_opaque:
             found.setdefault(storage, {"file": storage.place.file, "line": storage.place.line})
         elif launch.has_pointers and whole and _has_free_strides(whole) and sharers[storage] == 1:
             found.setdefault(storage, {"file": launch.place.file, "line": launch.place.line, "input": array.origin})
@@ -80,15 +80,6 @@ def _configurations(path: Path) -> Iterator[list[Step]]:
             yield [trial if step is final else step for step in real]
 
 
-def _initial(path: Path, storage: Storage) -> float | None:
-    """What each element holds before the first launch, if that is known and PyTorch writes nothing later."""
-    if not storage.version:
-        return 0 if storage.place else storage.initial
-    earlier = (array.storage for launch in path.launches[: storage.written_at] for array in launch.arrays.values())
-    uniform = storage.uniform
-    return uniform.constant if uniform is not None and uniform.is_constant and storage not in earlier else None
-
-
 def _constant(array: Array, values: Values) -> Array:
     sizes, strides = (tuple(terms.term(each.at(values)) for each in axes) for axes in (array.sizes, array.strides))
     return dataclasses.replace(array, sizes=sizes, strides=strides, offset=terms.term(array.offset.at(values)))
@@ -108,10 +99,10 @@ class Script:
         about: dict[str, Any] = {
             "number": len(self.buffers),
             "bytes": 0,
-            "is_callers": bool(array.origin) and not storage.version,
+            "is_callers": bool(array.origin) and not storage.is_opaque,
         }
-        if (initial := _initial(self.path, storage)) is not None:
-            about["initial"] = str(float(initial))
+        if not storage.is_opaque and (storage.place or storage.initial is not None):
+            about["initial"] = str(float(storage.initial or 0))
         buffer, start = self.buffers.setdefault(storage, about), array.offset.constant * width
         buffer["bytes"] = max(buffer["bytes"], start + span * width)
         return {"buffer": buffer["number"], "start": start, "width": width, "shape": shape, "stride": stride}
@@ -119,7 +110,7 @@ class Script:
     def step(self, step: Step) -> dict[str, Any]:
         views = {name: self.view(array) for name, array in step.arrays.items()}
         if not (launch := step.launch):
-            return views
+            return {**views, "value": str(step.value)}
         scalars = {name: int(each.at(self.values)) for name, each in launch.scalars.items()}
         constant = dataclasses.replace(
             launch,

@@ -39,6 +39,7 @@ class Storage:
     written_at: int = 0  # and before PyTorch's last write
     version: int = 0  # counts writes by PyTorch
     initial: float | None = None  # of every element, where it was allocated so
+    is_opaque: bool = False  # PyTorch may have written other values than constants to it
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
     sources: frozenset[tuple[str, str]] = frozenset()  # kernels' integer parameters that its contents may come from
@@ -55,10 +56,11 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A launch with the views that it was given, or else the host's use of the view `read`."""
+    """A launch with the views that it was given, or else the host's use of the view `read` or `filled`."""
 
     arrays: "dict[str, Array]"
     launch: Any = None
+    value: int = 0  # of a fill
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +174,10 @@ class Array:
     def write(self, uniform: Term | None = None) -> None:
         storage = self.storage
         storage.version += 1
+        if uniform is not None and uniform.is_constant:
+            current().steps.append(Step({"filled": dataclasses.replace(self)}, value=uniform.constant))
+        else:
+            storage.is_opaque = True
         storage.written_at, storage.launches, self.sample = len(current().launches), [], None
         storage.is_empty &= bool(self.cuts)
         storage.parts = [*storage.parts, Part(dataclasses.replace(self))] if storage.is_empty else []

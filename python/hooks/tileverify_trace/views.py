@@ -115,7 +115,7 @@ def is_contiguous(x: Array, memory_format: Any = torch.contiguous_format) -> boo
 def copy(x: Array, dtype: Any = None, device: Any = None, order: Sequence[int] | None = None) -> Array:
     x.read()
     made = allocate(x.sizes, dtype or x.dtype, device or x.device, order)
-    if x.storage.is_empty and not x.storage.parts:
+    if x.storage.is_empty and x.storage.place and not x.storage.parts:  # A caller's `out` may hold data.
         made.storage.is_empty, made.storage.place = True, site()
     if x.is_integer and made.is_integer:
         held = x.contents
