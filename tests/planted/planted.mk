@@ -1,3 +1,3 @@
 .PHONY: planted
 planted: ## plant bugs in a copy of the search, one at a time, and see that no racy kernel of CORPUS is proved
-	@tests/planted/plant.py $(or $(CORPUS),tests/corpus) --match='$(ONLY)' $(FLAGS)
+	@env -u MAKEFLAGS -u MAKELEVEL tests/planted/plant.py $(or $(CORPUS),tests/corpus) --match='$(ONLY)' $(FLAGS)
