@@ -97,13 +97,26 @@ static void state_recurrence(TvEncoding *encoding, const TvLoop *loop, const TvC
                  tv_implies(tv_resolve(encoding, tv_reached(encoding, loop->op)), law));
 }
 
+/* In a body that never runs, an increment may be simplified to one of the loop's own values at a fixed
+ * iteration. A closed form that named it would resolve without end. */
+static TvTerm simplified_increment(TvContext *body, const TvLoop *loop, TvTerm increment) {
+    TvTerm simpler = tv_simplify(body, increment);
+    const TvTerms named = tv_symbols_in(simpler, TV_ROLE_CARRIED);
+    TV_EACH (application, named) {
+        const TvValue *value = (*application)->symbol->owner;
+        if (!value->op && value->region->owner == loop->op && !tv_mentions(*application, loop->iteration))
+            return increment;
+    }
+    return simpler;
+}
+
 static void classify(TvEncoding *encoding, const TvValue *argument, TvCarried *carried) {
     const TvLoop *loop = tv_loop(encoding, argument->region->owner);
     TvTerm next = tv_resolve(encoding, carried->raw_next), placeholder = carried->placeholder;
     TvContext *body = plain_context(encoding, loop->op->regions.items[0]->ops.items[0]);
     TvTerm increment = tv_subtract(reduce_deeply(next, tv_width(argument)), placeholder);
     bool is_additive = !tv_coefficient_of(increment, placeholder) && !(increment->roles & TV_ROLE_ORIGIN);
-    increment = is_additive ? tv_simplify(body, increment) : increment;
+    increment = is_additive ? simplified_increment(body, loop, increment) : increment;
     TvTerm sum = is_additive ? closed_sum(increment, loop->iteration) : NULL;
     TvTerm closed =
         sum ? tv_add(carried->initial, sum) : alternation(argument, carried, next, loop->iteration);

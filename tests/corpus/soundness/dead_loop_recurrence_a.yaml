@@ -1,0 +1,2 @@
+params: [out: pointer, n: scalar]
+grid: [n]
