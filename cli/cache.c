@@ -39,6 +39,12 @@ static int append_build_id(struct dl_phdr_info *program, size_t size, void *text
     return 1;
 }
 
+const char *tv_build_id(TvArena *arena) {
+    TvText id = {.arena = arena};
+    dl_iterate_phdr(append_build_id, &id);
+    return tv_text_string(&id);
+}
+
 const char *tv_cache_folder(TvArena *arena, const TvArguments *arguments) {
     static const struct {
         const char *variable, *suffix;
@@ -56,7 +62,7 @@ const char *tv_cache_folder(TvArena *arena, const TvArguments *arguments) {
 TvCache *tv_cache_open(TvArena *arena, const TvArguments *arguments) {
     const char *folder = tv_cache_folder(arena, arguments);
     TvText context = {.arena = arena};
-    dl_iterate_phdr(append_build_id, &context);
+    tv_append(&context, tv_build_id(arena));
     TvError ignored;
     bool command_caches = tv_find_option(arena, arguments->command, "no-cache", &ignored) != NULL;
     if (!command_caches || tv_flag(arguments, "no-cache") || !folder || !context.length)

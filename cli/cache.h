@@ -8,6 +8,9 @@
 
 typedef struct TvCache TvCache;
 
+/* Of this program; "" where the linker gave it none. */
+const char *tv_build_id(TvArena *arena);
+
 const char *tv_cache_folder(TvArena *arena, const TvArguments *arguments); /* or NULL */
 
 /* NULL with --no-cache, or where there is no folder for one. */

@@ -19,6 +19,7 @@ static const TvOption capture_options[] = {
     {"no-gpu", 0, NULL, "put a stub in the driver's place, and run the kernels on the interpreter"},
     {"gpu-name", 0, "NAME", "the architecture that --no-gpu poses as (default: sm_90)"},
     {"keep-values", 0, NULL, "save the program's own array contents in contracts, in place of made-up ones"},
+    {"guard-log", 0, "FILE", "add the launches that tileverify.guard logged there to the command's"},
     {"no-trace", 0, NULL, "do not trace PyTorch wrappers"},
     {"explore", 0, "COUNT",
      "specialisations to add, for each kernel, to those that were launched (default: 8)"},
@@ -130,7 +131,9 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
     if (!read_pose(arguments, &watch.pose, &error) ||
         !tv_load_settings(arena, &(TvArguments){.command = &tv_check_command}, &capture.settings, &error))
         return tv_complain("%s", error.message);
-    if (!pass_on_options(arena, arguments, &error))
+    const char *log = tv_option(arguments, "guard-log");
+    if (!pass_on_options(arena, arguments, &error) ||
+        (log && !tv_read_file(arena, log, &watch.guard_log, &error)))
         return tv_complain("%s", error.message);
     if (!mark_folder(&capture, unfinished))
         return TV_STATUS_ERROR;

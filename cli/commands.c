@@ -9,6 +9,8 @@ const TvCommand *const tv_commands[] = {
     &tv_recheck_command,
     &tv_confirm_command,
     &tv_capture_command,
+    &tv_seal_command,
+    &tv_guard_command,
     &tv_run_command,
     &tv_pipeline_command,
     &tv_manual_command,

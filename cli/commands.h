@@ -13,6 +13,8 @@ extern const TvCommand tv_confirm_command;
 extern const TvCommand tv_run_command;
 extern const TvCommand tv_pipeline_command;
 extern const TvCommand tv_capture_command;
+extern const TvCommand tv_seal_command;
+extern const TvCommand tv_guard_command;
 extern const TvCommand tv_manual_command;
 
 /* NULL ends it. The first is the default. */

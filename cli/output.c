@@ -37,6 +37,7 @@ static const struct {
     [TV_OUTPUT_RUNNER] = {"a program", .signatures = {"ELF*Runsthetrialsofatileverifybundle*"}, WHOLE_FILE},
     [TV_OUTPUT_BYTECODE] = {"a dump", .signatures = {"TileIR*", "#loc*", "module{*"}},
     [TV_OUTPUT_CACHE] = {"a cache entry", .signatures = {"[0-9a-f]*{\"key\":\"*\",\"dependencies\":*"}},
+    [TV_OUTPUT_SEAL] = {"a seal", .signatures = {"{\"format\":\"tileverify-seal\"*"}},
     [TV_OUTPUT_INCOMPLETE] = {"a note", .signatures = {"thelasttileverifycapture*"}},
     [TV_OUTPUT_RECOGNISED] = {"a file", .signatures = {"*"}},
 };

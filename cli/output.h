@@ -16,6 +16,7 @@ typedef enum {
     TV_OUTPUT_RUNNER, /* a bundle's `run` */
     TV_OUTPUT_BYTECODE,
     TV_OUTPUT_CACHE,
+    TV_OUTPUT_SEAL,
     TV_OUTPUT_INCOMPLETE, /* see cli/incomplete.h */
     TV_OUTPUT_RECOGNISED, /* the caller has found the file there to be its own */
 } TvOutputKind;

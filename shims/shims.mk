@@ -2,7 +2,7 @@
 # The libraries are loaded by other people's programs, and so are built without CFLAGS, which may ask for sanitizers.
 SHIM := $(CC) $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -pthread -O2 -s -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic
 HOOKS := $(sort $(wildcard python/hooks/*.py python/hooks/*/*.py))
-EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stub.so=$(BUILD)/shims/stub.so \
+EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stub.so=$(BUILD)/shims/stub.so lib/guard.so=$(BUILD)/shims/guard.so \
     bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh $(join $(HOOKS:python/%=%=),$(HOOKS))
 
 $(BUILD)/shims/stub.so: $(wildcard shims/stub*.c) $(wildcard shims/*.h) $(BUILD)/commands
@@ -13,6 +13,11 @@ $(BUILD)/shims/stub.so: $(wildcard shims/stub*.c) $(wildcard shims/*.h) $(BUILD)
 $(BUILD)/shims/recorder.so: $(filter-out shims/stub%,$(wildcard shims/*.c)) $(BUILD)/shims/stub.so
 	@echo 'link $@'
 	@$(SHIM) -Wl,-soname,libcuda.so.1 -Wl,-rpath,'$$ORIGIN' -Wl,--no-as-needed $^ -ldl -o $@
+
+$(BUILD)/shims/guard.so: $(wildcard shims/guard/*) shims/driver.h $(BUILD)/commands
+	@mkdir -p $(@D)
+	@echo 'link $@'
+	@$(SHIM) $(filter %.c,$^) -o $@
 
 $(BUILD)/shims/embedded.o: $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair)))) cli/capture/embedded.h
 	@scripts/embed.sh $(EMBEDDED) > $(@:.o=.c)

@@ -325,8 +325,7 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
     return tv_bind_draft(&whole, true) != NULL;
 }
 
-/* What a contract leaves out stands for any value, but for `num_ctas`. */
-static bool names_other_compiler(TvCompiler named, TvCompiler used) {
+bool tv_names_other_compiler(TvCompiler named, TvCompiler used) {
     return used.major && ((named.major && (named.major != used.major || named.minor != used.minor)) ||
                           (named.num_warps && named.num_warps != used.num_warps) ||
                           tv_max(named.num_ctas, 1) != tv_max(used.num_ctas, 1) ||
@@ -347,7 +346,7 @@ static bool settle(ContractTask *task) {
         return true;
     }
     if (problem && !rewrites &&
-        names_other_compiler(problem->compiler, task->kernel->layout.problem->compiler)) {
+        tv_names_other_compiler(problem->compiler, task->kernel->layout.problem->compiler)) {
         task->result.misfit =
             tv_format(task->arena, "%s: it is for another compiler; the launches have `%.*s`", request->path,
                       (int)strcspn(task->kernel->layout.compiler, "\n"), task->kernel->layout.compiler);

@@ -28,4 +28,7 @@ typedef struct {
 bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvContractRequest *request,
                          TvCapturedContract *result, TvError *error);
 
+/* What a contract leaves out stands for any value, but for `num_ctas`. */
+bool tv_names_other_compiler(TvCompiler named, TvCompiler used);
+
 #endif

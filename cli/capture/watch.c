@@ -15,6 +15,7 @@
 
 #include "cli/capture/intake.h"
 #include "cli/capture/stage.h"
+#include "cli/guard/log.h"
 #include "report/record.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, KILLED = 128 };
@@ -116,6 +117,7 @@ static void serve_until_exit(TvWatch *watch, int listener, int signals, pid_t ch
     while (serve_next(&watch->catch, listener))
         continue;
     watch->status = WIFSIGNALED(status) ? KILLED + WTERMSIG(status) : WEXITSTATUS(status);
+    tv_catch_guard_log(&watch->catch, &watch->guard_log);
     tv_close_catch(&watch->catch);
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
     TvNames command;
+    TvFile guard_log; /* its launches join the command's; it may be empty */
     const char *pose; /* for --no-gpu, an architecture; else NULL */
 
     int status; /* as a shell would give it */

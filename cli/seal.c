@@ -1,0 +1,141 @@
+/* `tileverify seal`. It has none of the gate's options that narrow a verdict or excuse a finding, so a
+ * project's settings cannot bring those in. */
+#include <string.h>
+
+#include "base/map.h"
+#include "cli/cache.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/guard/fingerprint.h"
+#include "cli/guard/seal.h"
+#include "cli/incomplete.h"
+#include "cli/judge.h"
+#include "cli/output.h"
+#include "cli/run.h"
+#include "reader/dump.h"
+#include "report/escape.h"
+#include "report/terminal.h"
+
+static const TvOption seal_options[] = {
+    {"strict", 0, NULL, "leave out a proof that assumes accesses stay in bounds"},
+    {"no-cache", 0, NULL, "neither read nor write the cache"},
+    {"cache-dir", 0, "DIR", "where the cache is (default: ~/.cache/tileverify)"},
+    {0},
+};
+
+typedef struct {
+    TvArena *arena;
+    const TvArguments *arguments;
+    const char *folder;
+    TvMap digests; /* by path, from before the run */
+    json_t *kernels;
+    size_t proved;
+    TvStatus status;
+} Sealer;
+
+static void note_digest(Sealer *sealer, const char *path) {
+    TvArena *scratch = tv_arena_new();
+    TvFile file;
+    if (path && tv_read_file(scratch, path, &file, &(TvError){0}))
+        *tv_map_place(&sealer->digests, path, strlen(path)) =
+            tv_format(sealer->arena, "%s", tv_digest(file.bytes, file.length).hex);
+    tv_arena_free(scratch);
+}
+
+/* The verdict is of these bytes only if they were there before it and after it. */
+static bool add_file(const Sealer *sealer, TvArena *arena, json_t *sealed, const char *key, TvFile *file,
+                     TvError *error) {
+    const char *path = file->path, *before = tv_map_get(&sealer->digests, path, strlen(path));
+    if (!tv_read_file(arena, path, file, error))
+        return false;
+    tv_json_set_text(sealed, key, tv_relative_path(arena, sealer->folder, path));
+    tv_json_set_text(sealed, tv_format(arena, "%s_digest", key), before);
+    return (before && strcmp(before, tv_digest(file->bytes, file->length).hex) == 0) ||
+           tv_fail(error, "%s changed while it was judged", path);
+}
+
+static bool describe(const Sealer *sealer, TvArena *arena, const json_t *record, json_t *sealed,
+                     TvError *error) {
+    static const char *const copied[] = {"kernel", "function", "verdict", "reason"};
+    TvFile dump = {.path = tv_json_text(record, "file")},
+           contract = {.path = tv_json_text(record, "contract")};
+    if (!add_file(sealer, arena, sealed, "dump", &dump, error) ||
+        (*contract.path && !add_file(sealer, arena, sealed, "contract", &contract, error)))
+        return false;
+    const TvModule *module = tv_read_dump(arena, dump.path, dump.bytes, dump.length, error);
+    TvDigest fingerprint;
+    if (!module || !tv_fingerprint(arena, &dump, module, &fingerprint, error))
+        return false;
+    tv_json_set_text(sealed, "fingerprint", fingerprint.hex);
+    for (size_t i = 0; i < TV_COUNT_OF(copied); i++)
+        if (tv_json_has(record, copied[i]))
+            tv_json_set_text(sealed, copied[i], tv_json_text(record, copied[i]));
+    json_t *unchecked = tv_json_add_array(sealed, "unchecked");
+    TV_EACH_JSON (assumption, json_object_get(record, "assumptions"))
+        if (tv_json_flag(assumption, "unchecked"))
+            tv_json_push(unchecked, tv_json_new_text(tv_json_text(assumption, "text")));
+    return true;
+}
+
+static TvStatus status_of(TvOutcome outcome) {
+    static const TvStatus statuses[] = {[TV_UNKNOWN] = TV_STATUS_UNKNOWN,
+                                        [TV_RACE_FREE] = TV_STATUS_PASS,
+                                        [TV_RACE] = TV_STATUS_RACE,
+                                        [TV_ERROR] = TV_STATUS_ERROR,
+                                        [TV_UNSAFE] = TV_STATUS_RACE};
+    return statuses[outcome];
+}
+
+static void take_record(void *context, TvArena *arena, json_t *record) {
+    Sealer *sealer = context;
+    TvStatus status = status_of(tv_record_outcome(record));
+    json_t *sealed = json_object();
+    TvError error;
+    if (status != TV_STATUS_PASS)
+        tv_show(tv_record_text(arena, record, tv_wants_colour(sealer->arguments)));
+    const bool was_read = *tv_json_text(record, "kernel") != '\0';
+    if (was_read && describe(sealer, arena, record, sealed, &error))
+        tv_json_push(sealer->kernels, json_incref(sealed));
+    else if (was_read)
+        status = (TvStatus)tv_complain("%s", error.message);
+    sealer->proved += was_read && status == TV_STATUS_PASS;
+    sealer->status = tv_worse_status(sealer->status, status);
+    json_decref(sealed);
+}
+
+static int run_seal(TvArena *arena, TvArguments *arguments) {
+    if (arguments->operands.count != 1 || !tv_is_folder(arguments->operands.items[0]))
+        return tv_complain("`seal` needs one folder: tileverify seal DIR");
+    Sealer sealer = {arena, arguments, arguments->operands.items[0], .digests.arena = arena};
+    const char *path = tv_seal_path(arena, sealer.folder);
+    TvSettings settings;
+    TvInputs inputs;
+    TvError error;
+    if (!tv_may_write_output(TV_OUTPUT_SEAL, path, &error) ||
+        !tv_load_settings(arena, arguments, &settings, &error) ||
+        !tv_find_inputs(arena, arguments, &settings, &inputs, &error))
+        return tv_complain("%s", error.message);
+    tv_add_incomplete_folders(arena, &inputs);
+    TV_EACH (input, inputs) {
+        note_digest(&sealer, input->path);
+        note_digest(&sealer, input->contract);
+    }
+    json_t *seal = tv_json_new_stored(TV_SEAL_FORMAT);
+    tv_json_set_text(seal, "build", tv_build_id(arena));
+    sealer.kernels = tv_json_add_array(seal, "kernels");
+    tv_run(arena, &(TvRunRequest){arguments, &settings, tv_judge, take_record, NULL, &sealer}, inputs);
+    const char *text = tv_json_readable(arena, seal),
+               *summary = tv_format(arena, "%s: %zu of %zu kernels proved", path, sealer.proved,
+                                    json_array_size(sealer.kernels));
+    json_decref(seal);
+    if (!tv_write_output(TV_OUTPUT_SEAL, path, text, strlen(text), &error))
+        return tv_complain("%s", error.message);
+    tv_show(tv_format(arena, "%s\n", tv_escape(arena, TV_FOR_TERMINAL, summary)));
+    return (int)sealer.status;
+}
+
+const TvCommand tv_seal_command = {"seal",
+                                   "DIR",
+                                   "Judge a folder, and record in it what is proved, for tileverify.guard",
+                                   {seal_options, tv_run_options},
+                                   run_seal};
