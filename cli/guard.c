@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/capture/code.h"
 #include "cli/capture/contract.h"
 #include "cli/capture/embedded.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/guard/cover.h"
-#include "cli/guard/fingerprint.h"
 #include "cli/guard/key.h"
 #include "cli/guard/message.h"
 #include "cli/guard/seal.h"
@@ -45,8 +45,10 @@ static const TvProblem *read_kernel(TvArena *arena, const json_t *kernel, TvDige
         return NULL;
     const TvFile file = {name, tv_text_string(&code), code.length};
     const TvModule *module = tv_read_dump(arena, name, file.bytes, file.length, error);
-    if (!module || !tv_fingerprint(arena, &file, module, fingerprint, error))
+    const char *text = module ? tv_code_of(arena, &file, error) : NULL;
+    if (!text)
         return NULL;
+    *fingerprint = tv_digest(text, strlen(text));
     TvLayout layout;
     TV_EACH (entry, module->functions)
         if ((*entry)->is_entry && !(*entry)->unreadable && strcmp((*entry)->name, name) == 0)

@@ -4,15 +4,14 @@
 
 #include "base/map.h"
 #include "cli/cache.h"
+#include "cli/capture/code.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/guard/fingerprint.h"
 #include "cli/guard/seal.h"
 #include "cli/incomplete.h"
 #include "cli/judge.h"
 #include "cli/output.h"
 #include "cli/run.h"
-#include "reader/dump.h"
 #include "report/escape.h"
 #include "report/terminal.h"
 
@@ -62,11 +61,10 @@ static bool describe(const Sealer *sealer, TvArena *arena, const json_t *record,
     if (!add_file(sealer, arena, sealed, "dump", &dump, error) ||
         (*contract.path && !add_file(sealer, arena, sealed, "contract", &contract, error)))
         return false;
-    const TvModule *module = tv_read_dump(arena, dump.path, dump.bytes, dump.length, error);
-    TvDigest fingerprint;
-    if (!module || !tv_fingerprint(arena, &dump, module, &fingerprint, error))
+    const char *code = tv_code_of(arena, &dump, error);
+    if (!code)
         return false;
-    tv_json_set_text(sealed, "fingerprint", fingerprint.hex);
+    tv_json_set_text(sealed, "fingerprint", tv_digest(code, strlen(code)).hex);
     for (size_t i = 0; i < TV_COUNT_OF(copied); i++)
         if (tv_json_has(record, copied[i]))
             tv_json_set_text(sealed, copied[i], tv_json_text(record, copied[i]));

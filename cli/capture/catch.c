@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/capture/code.h"
 #include "cli/capture/intake.h"
 #include "cli/capture/paths.h"
 #include "cli/host/traces.h"
 #include "reader/dump.h"
-#include "reader/print.h"
 #include "reader/write.h"
 
 enum { LONGEST_NAME = 100, DIGEST_DIGITS = 8 };
@@ -99,19 +99,6 @@ static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
     }
     catch->modules.items[number]->is_loaded = true;
     name_entries(catch->modules.items[number], number, answer);
-}
-
-const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error) {
-    const TvModule *module = tv_read_dump(arena, dump->path, dump->bytes, dump->length, error);
-    if (!module)
-        return NULL;
-    /* Nobody else has this copy. */
-    TV_EACH (function, module->functions) {
-        ((TvFunction *)*function)->hints.count = 0;
-        TV_EACH (op, (*function)->ops)
-            ((TvOp *)*op)->attributes.hints.count = 0;
-    }
-    return tv_print_module(arena, module, false, error);
 }
 
 static const char *stem_of(TvArena *arena, const TvLayout *layout) {

@@ -70,7 +70,4 @@ void tv_answer_request(TvCatch *catch, TvMessageHeader request, const TvText *bo
  * traced. */
 void tv_close_catch(TvCatch *catch);
 
-/* A dump's text without hints and source locations, which no verdict depends on. NULL on failure. */
-const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/capture/code.h"
 #include "cli/capture/contract.h"
 #include "cli/capture/launch.h"
 #include "cli/capture/paths.h"

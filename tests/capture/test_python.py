@@ -67,6 +67,14 @@ class Python(CommandTest):
             lines = [re.escape(line).replace(r"\.\.\.", ".*") for line in shown.splitlines()]
             self.assertRegex(done.stdout, "(?m)" + r"\n(?:.*\n)*".join(f"^{line}$" for line in lines), command)
 
+    def test_a_dump_is_stale_when_tma_is_allowed_anew(self):
+        """The verdict on a kernel that reads back its own write turns on that hint."""
+        launch = "ct.launch(0, (2,), copy, (floats(64), floats(64), 32))"
+        self.write("library.py", KERNELS.replace("ct.bid(0), TILE))", "ct.bid(0), TILE), allow_tma=False)"))
+        self.capture(0, launch)
+        self.write("library.py", KERNELS)
+        self.assertIn("compiles to other code", self.capture(1, launch, "--check"))
+
     def test_arguments(self):
         self.capture(0, """
 x = floats(256)

@@ -1,9 +1,11 @@
-#include "cli/guard/fingerprint.h"
+#include "cli/capture/code.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/capture/catch.h"
+#include "base/text.h"
+#include "reader/dump.h"
+#include "reader/print.h"
 
 /* Past a string, or else past one character. */
 static const char *skip_token(const char *at) {
@@ -32,6 +34,8 @@ static void append_without_locations(TvText *code, const char *text) {
             at += strcspn(at, "\n");
         } else if (strncmp(at, " loc(", 5) == 0) {
             at = skip_parentheses(at + 4);
+        } else if (*at == '\r') {
+            at++;
         } else if (starts_line && isspace((unsigned char)*at)) {
             at += strspn(at, " \t\r\n\v\f");
         } else {
@@ -53,18 +57,22 @@ static void append_tma_bans(TvText *code, const TvFunction *function) {
     }
 }
 
-bool tv_fingerprint(TvArena *arena, const TvFile *dump, const TvModule *module, TvDigest *fingerprint,
-                    TvError *error) {
+const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error) {
+    const TvModule *module = tv_read_dump(arena, dump->path, dump->bytes, dump->length, error);
+    if (!module)
+        return NULL;
     TvText code = {.arena = arena};
-    const char *printed = tv_code_of(arena, dump, error);
-    if (!printed)
-        return false;
-    tv_append(&code, printed);
     TV_EACH (function, module->functions) {
         append_tma_bans(&code, *function);
         if ((*function)->triton)
             append_without_locations(&code, dump->bytes);
+        ((TvFunction *)*function)->hints.count = 0; /* nobody else has this copy */
+        TV_EACH (op, (*function)->ops)
+            ((TvOp *)*op)->attributes.hints.count = 0;
     }
-    *fingerprint = tv_digest(code.bytes, code.length);
-    return true;
+    const char *printed = tv_print_module(arena, module, false, error);
+    if (!printed)
+        return NULL;
+    tv_append(&code, printed);
+    return tv_text_string(&code);
 }
