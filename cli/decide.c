@@ -1,9 +1,14 @@
 #include "cli/decide.h"
 
+#include <string.h>
+
 #include "encoder/filled.h"
 #include "model/acceptance.h"
+#include "model/dependent.h"
 #include "model/host.h"
+#include "model/usage.h"
 #include "report/accepted.h"
+#include "report/names.h"
 
 /* The count is each kernel's, so in one that is proved it would let a first race pass. */
 static void refuse_idle_count(TvArena *arena, const TvProblem *problem, TvVerdict *verdict) {
@@ -45,11 +50,34 @@ static void add_holes(TvArena *arena, const TvHost *host, unsigned checks, TvVer
     }
 }
 
+/* A kernel with a wait is meant to start while the previous one runs. */
+static void list_early_accesses(TvArena *arena, const TvProblem *problem, TvVerdict *verdict) {
+    if (!verdict->assumptions.count || !tv_has_wait(problem->entry))
+        return;
+    const TvRoot *roots = tv_guess_roots(arena, problem->entry);
+    const TvOps early = tv_early_accesses(arena, problem->entry);
+    TV_EACH (op, early) {
+        size_t param = 0;
+        const TvSite site = tv_site(problem, *op);
+        const char *text = tv_format(
+            arena, "the %s of %s at %s, which is not after gdc_wait, does not meet the previous kernel",
+            tv_effect_word(tv_op_effect((*op)->code)),
+            tv_find_owner(problem, roots, *op, &param) ? problem->params.items[param].name : "memory",
+            tv_site_text(arena, &site));
+        bool is_new = true;
+        TV_EACH (listed, verdict->assumptions)
+            is_new &= strcmp(listed->text, text) != 0;
+        if (is_new)
+            TV_PUSH(arena, verdict->assumptions, (TvAssumption){text, TV_FROM_DEFAULT, true});
+    }
+}
+
 TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions options) {
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
     tv_doubt_invented_contents(arena, problem, &verdict);
+    list_early_accesses(arena, problem, &verdict);
     if (problem->host && !options.recorded_launches_only && verdict.outcome != TV_ERROR)
         add_holes(arena, problem->host, options.checks, &verdict);
     /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */

@@ -309,6 +309,18 @@ static void translate_extern(TvTranslator *t, TvValues *results) {
     add_opaque_results(t, symbol, results);
 }
 
+/* The text of Triton's own gdc_wait() and gdc_launch_dependents(), whose result nothing writes. */
+static bool translate_dependency(TvTranslator *t, const char *text, TvValues *results) {
+    const bool waits = skip_prefix(&text, "griddepcontrol.wait;");
+    if ((!waits && !skip_prefix(&text, "griddepcontrol.launch_dependents;")) ||
+        (*text && strcmp(text, " // dummy $0") != 0) || t->folds)
+        return false;
+    tv_emit_value(t, waits ? TV_OP_GDC_WAIT_TKO : TV_OP_GDC_LAUNCH_DEPENDENTS_TKO, tv_token_type(t->builder),
+                  (TvValues){0});
+    add_opaque_results(t, "inline assembly", results);
+    return true;
+}
+
 /* `is_pure` is only the author's word. Brackets are an address; the rest tell threads apart, or leave. */
 static void translate_assembly(TvTranslator *t, TvValues *results) {
     static const char *const SIGNS[] = {"[",          "%tid",  "%lane",    "%warp",  "%clock", "%globaltimer",
@@ -316,7 +328,10 @@ static void translate_assembly(TvTranslator *t, TvValues *results) {
                                         "activemask", "bar.",  "barrier",  "call",   "exit",   "ret;",
                                         "trap",       "mma",   "movmatrix"};
     const char *text = t->op->text ? t->op->text : "";
-    if (!tv_ttir_value_is(t, "pure", "true"))
+    const bool is_pure = tv_ttir_value_is(t, "pure", "true");
+    if (!is_pure && translate_dependency(t, text, results))
+        return;
+    if (!is_pure)
         tv_ttir_give_up(t, "is not pure, so its effects are not in the dump");
     for (size_t i = 0; i < TV_COUNT_OF(SIGNS); i++)
         if (strstr(text, SIGNS[i]))
