@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "cli/commands.h"
 #include "cli/glob.h"
 #include "reader/dump.h"
+#include "reader/pair/file.h"
 #include "reader/yaml.h"
 #include "report/escape.h"
 
@@ -31,7 +33,7 @@ typedef struct {
     size_t dumps_met;
     TvMap listed, labels, open_folders, contracts_in_use; /* sets */
     TvNames contracts_met;
-    TvInputs twins;
+    TvInputs twins, pairs;
 } InputSearch;
 
 static bool is_member(const TvMap *set, const char *name) {
@@ -84,10 +86,19 @@ static const TvGivenOption *contract_option(const TvArguments *arguments) {
     return last;
 }
 
+static bool is_pair(const InputSearch *search, const char *path) {
+    return search->arguments->command == &tv_check_command &&
+           strcmp(tv_extension(path), TV_PAIR_EXTENSION) == 0;
+}
+
 static void add_dump(InputSearch *search, const char *path, const char *twin) {
     search->dumps_met++;
     if (!add_member(&search->listed, path))
         return;
+    if (is_pair(search, path)) {
+        TV_PUSH(search->arena, search->pairs, (TvInput){.path = path, .is_pair = true});
+        return;
+    }
     TvInput input = {.path = path, .twin = twin, .label = new_label(search, path)};
     const TvGivenOption *option = contract_option(search->arguments);
     if (strcmp(path, "-") != 0)
@@ -164,7 +175,7 @@ static void search_folder(InputSearch *search, const char *folder, bool is_hidde
             search_folder(search, path, hidden);
         else if (is_dump_name(path) && !tv_is_regular_file(path))
             add_error(search, path, tv_format(search->arena, "%s: not a regular file", path));
-        else if (is_dump_name(path))
+        else if (is_dump_name(path) || (is_pair(search, path) && tv_is_regular_file(path)))
             add_found_dump(search, path, bytecode_beside(search, paths, i));
         else if (!hidden && tv_has_extension(path, contract_extensions) && !tv_is_settings_file(path))
             TV_PUSH(search->arena, search->contracts_met, path);
@@ -183,7 +194,7 @@ static void search_glob(InputSearch *search, const char *glob) {
             continue;
         if (tv_is_folder(*path))
             search_folder(search, *path, false);
-        else if (has_extension || is_dump_name(*path) || holds_bytecode(*path))
+        else if (has_extension || is_dump_name(*path) || is_pair(search, *path) || holds_bytecode(*path))
             add_found_dump(search, *path,
                            has_extension ? NULL
                                          : bytecode_beside(search, paths, (size_t)(path - paths.items)));
@@ -289,6 +300,8 @@ bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettin
         report_idle_mappings(&search);
     TV_EACH (text, search.twins)
         add_dump(&search, text->path, text->twin);
+    TV_EACH (pair, search.pairs)
+        TV_PUSH(arena, search.inputs, *pair);
     *inputs = search.inputs;
     const char *shard = tv_option(arguments, "shard");
     return !shard || deal_out(shard, *inputs, error);

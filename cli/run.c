@@ -9,6 +9,7 @@
 #include "cli/coverage.h"
 #include "cli/evidence.h"
 #include "cli/judge.h"
+#include "cli/pair/judge.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
 
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     TvJob job;
     Item *item;
+    const TvSettings *settings;
 } EntryTask;
 
 typedef struct {
@@ -125,15 +127,21 @@ static void open_item(Scheduler *scheduler, Item *item) {
     item->arena = tv_arena_new();
     item->records = json_array();
     item->dump.file.path = input->path;
+    TvCache *cache = input->is_pair ? NULL : scheduler->cache;
     if (!input->in_other_shard || scheduler->run->mention || (input->contract && input->contract_is_shared)) {
         const char *error = read_item(scheduler, item);
         if (error)
             tv_json_push(item->records, failure_record(item, 0, TV_ERROR, error));
-        else if (!scheduler->cache || !answer_from_cache(scheduler, item))
+        else if (!cache || !answer_from_cache(scheduler, item))
             item->tasks = 1;
     }
-    item->may_be_cached = scheduler->cache && !input->in_other_shard;
+    item->may_be_cached = cache && !input->in_other_shard;
     scheduler->completed += item->tasks == 0;
+}
+
+static void judge_pair(void *task, int channel) {
+    const EntryTask *own = task;
+    tv_judge_pair(&own->job, own->settings, channel);
 }
 
 static void start_task(Scheduler *scheduler, Item *item) {
@@ -141,8 +149,10 @@ static void start_task(Scheduler *scheduler, Item *item) {
         tv_verify_prepare();
     scheduler->solver_is_prepared = true;
     EntryTask *task = TV_NEW(item->arena, EntryTask);
-    *task = (EntryTask){{scheduler->run->arguments, item->input, &item->dump, item->started++}, item};
-    tv_pool_start(scheduler->pool, scheduler->run->judge, task);
+    *task = (EntryTask){{scheduler->run->arguments, item->input, &item->dump, item->started++},
+                        item,
+                        scheduler->run->settings};
+    tv_pool_start(scheduler->pool, item->input->is_pair ? judge_pair : scheduler->run->judge, task);
 }
 
 /* A worker has shown that the dump is safe to parse, so we do, once, for the workers of all its entries. */
@@ -274,7 +284,8 @@ static void deliver(Scheduler *scheduler, Item *item) {
         }
         if (!tv_has_evidence(record))
             write_evidence(scheduler, item, entry, NULL);
-        tv_attach_sources(item->arena, record, &item->dump.file);
+        if (!item->input->is_pair)
+            tv_attach_sources(item->arena, record, &item->dump.file);
         if (!yields_to_twin(item, record))
             scheduler->run->deliver(scheduler->run->context, item->arena, record);
         json_decref(record);

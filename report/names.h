@@ -4,6 +4,9 @@
 
 #include "model/verdict.h"
 
+/* The kind of a race in a pair of launches. To the prover and the interpreter it is one of the others. */
+#define TV_BETWEEN_LAUNCHES "between-launches"
+
 const char *tv_outcome_word(TvOutcome outcome);
 const char *tv_race_kind_word(TvRaceKind kind);
 const char *tv_violation_kind_word(TvViolationKind kind);

@@ -57,6 +57,8 @@ static void append_coordinates(TvText *text, const char *name, const json_t *coo
 
 const char *tv_phrase_event(TvArena *arena, const json_t *event) {
     TvText text = {.arena = arena};
+    if (tv_json_has(event, "launch"))
+        tv_appendf(&text, "%s launch, ", tv_json_text(event, "launch"));
     append_coordinates(&text, "block", json_object_get(event, "block"));
     append_coordinates(&text, ", iteration", json_object_get(event, "iterations"));
     append_coordinates(&text, ", lane", json_object_get(event, "lane"));
@@ -77,6 +79,11 @@ const char *tv_phrase_race(TvArena *arena, const json_t *race) {
     if (!tv_json_is(second, "array", tv_json_text(first, "array")))
         element = tv_format(arena, "%s, which is also %s", element, element_of(arena, second));
     bool same_effect = strcmp(one, other) == 0;
+    if (tv_json_is(race, "kind", TV_BETWEEN_LAUNCHES))
+        return tv_json_is(first, "launch", tv_json_text(second, "launch"))
+                   ? tv_format(arena, "beside the other launch, one makes an unordered %s and %s of %s", one,
+                               other, element)
+                   : tv_format(arena, "one launch %ss and the other %ss %s", one, other, element);
     if (tv_json_is(race, "kind", tv_race_kind_word(TV_WITHIN_OP)))
         return tv_format(arena, "two lanes of one operation %s %s", one, element);
     if (tv_json_is(race, "kind", tv_race_kind_word(TV_BETWEEN_BLOCKS)))
@@ -161,10 +168,17 @@ static const char *lacking_check(TvArena *arena, const json_t *call) {
                : "";
 }
 
+static const char *launch_in_pair(TvArena *arena, const json_t *race, size_t side) {
+    const json_t *launch = json_array_get(json_object_get(race, "launches"), side);
+    return launch ? tv_launch_summary(arena, launch) : "";
+}
+
 TvNotes tv_race_notes(TvArena *arena, const json_t *race) {
     const TvNote candidates[] = {
         {tv_json_flag(race, "recorded") ? "recorded launch" : "launch",
          tv_json_has(race, "launch") ? tv_launch_summary(arena, json_object_get(race, "launch")) : ""},
+        {"first launch", launch_in_pair(arena, race, 0)},
+        {"second launch", launch_in_pair(arena, race, 1)},
         {"replayed", blocks_run(arena, race)},
         {"values", compare_values(arena, json_object_get(race, "first"), json_object_get(race, "second"))},
         {"damage", tv_json_text(race, "damage")},

@@ -17,6 +17,8 @@ static const struct {
      "tl.debug_barrier() between them."},
     {"within-op", "error", "Data race between two lanes of one store",
      "Mask the duplicate lanes, use an atomic, or require distinct indices in the contract."},
+    {"between-launches", "error", "Data race between two launches that run at once",
+     "Order the launches with an event, move the access after gdc_wait, or give each launch its own buffer."},
     {"out-of-bounds", "error", "An access outside its array",
      "Mask the access, widen the index that wraps, or state in the contract which sizes are meant."},
     {"broken-assumption", "error", "A promise to the compiler does not hold",

@@ -167,7 +167,8 @@ static void put_race(Screen *screen, const json_t *race) {
     TextStyle style = put_headline(screen, race, "race");
     int indent = put_site(screen, first, style);
     put_event(screen, first, indent, style);
-    if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index"))
+    if (tv_json_integer(first, "op_index") != tv_json_integer(second, "op_index") ||
+        tv_json_has(race, "launches"))
         indent = put_site(screen, second, style);
     put_event(screen, second, indent, style);
     put_notes(screen, race);

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
-"""Launches that run at once: what a dump alone assumes of the previous kernel."""
+"""Launches that run at once: what a dump alone assumes of the previous kernel, and the verdict on a pair."""
 
+import json
 import re
 
 from harness import CommandTest, main
+from pairs import kernel
 
 LOAD = "%v{0}, %l{0} = load_ptr_tko weak %p token=%{1} : tile<ptr<i32>> -> tile<i32>, token"
 WAITS = f"""entry @waits(%p: tile<ptr<i32>>, %n: tile<i32>, %c: tile<i1>) {{
@@ -68,6 +70,104 @@ class DumpAlone(CommandTest):
     def test_other_assembly_beside_the_wait_is_not_passed_over(self):
         self.write("k.ttir", TRITON_WAITS.replace("wait; //", "wait; trap; //"))
         self.assertEqual(self.verdicts(3, "k.ttir"), [("k.ttir", "unknown")])
+
+
+CONTRACT = "params: [p, q, n]\ngrid: [n]\n"
+STORE, LOAD_OWN, LOAD_NEXT = ("store", "p", 2, 0, 0), ("load", "p", 2, 0, 0), ("load", "p", 2, 0, 1)
+
+
+def launch(blocks, p="", q=""):
+    return f"{{grid: [{blocks}], args: {{p: {{elements: 64{p}}}, q: {{elements: 64{q}}}, n: {blocks}}}}}"
+
+
+def recorded(first, second, rest=""):
+    return f"launches: [{{first: {first}, second: {second}{rest}}}]\n"
+
+
+class Pairs(CommandTest):
+    def pair(self, status, first, second, keys, contract=CONTRACT):
+        for name, steps in (("a", first), ("b", second)):
+            self.write(f"k/{name}.tir", steps if isinstance(steps, str) else kernel(name, steps))
+            self.write(f"k/{name}.yaml", contract)
+        self.write("k/x.pair", "first: a.tir\nsecond: b.tir\n" + keys)
+        return self.records(status, "k/x.pair")[0]
+
+    def test_a_race_has_both_launches_and_both_lines(self):
+        keys = "order: dependent\nsame: [[p, p]]\n" + recorded(launch(2), launch(3))
+        [race] = self.pair(1, [STORE], [LOAD_OWN, "wait"], keys)["races"]
+        self.assertEqual((race["kind"], race["recorded"]), ("between-launches", True))
+        self.assertEqual([each["grid"] for each in race["launches"]], [[2, 1, 1], [3, 1, 1]])
+        events = {race[key]["launch"]: race[key] for key in ("first", "second")}
+        self.assertEqual([events[side]["file"] for side in ("first", "second")], ["k/a.tir", "k/b.tir"])
+        self.assertIn("store_ptr_tko", events["first"]["source"]["text"])
+        self.assertIn("load_ptr_tko", events["second"]["source"]["text"])
+        self.assertEqual(events["first"]["block"], events["second"]["block"])
+        self.assertEqual([verdict for _, verdict in self.verdicts(1, "k")], ["race-free", "race-free", "race"])
+        run = json.loads(self.output(1, "k", "--format", "sarif"))["runs"][0]
+        self.assertEqual([result["ruleId"] for result in run["results"]], ["between-launches"])
+        self.assertIn("between-launches", [rule["id"] for rule in run["tool"]["driver"]["rules"]])
+        self.output(0, "k", "--write-baseline", "known.json")
+        for shard in ("1/2", "2/2"):
+            self.assertEqual(self.report(0, "k", "--baseline", "known.json", "--shard", shard)["fixed"], [])
+        self.assertNotIn("x.pair", "".join(self.run_program(0, "run", "k")))
+
+    def test_the_wait_orders_only_a_dependent_launch(self):
+        self.pair(0, [STORE], [LOAD_NEXT, "wait", LOAD_OWN], "order: dependent\nsame: [[p, p]]\n")
+        self.pair(1, [STORE], [LOAD_NEXT, "wait", LOAD_OWN], "order: none\nsame: [[p, p]]\n")
+
+    def test_a_race_at_no_recorded_launch_is_unknown_until_a_clause_excludes_it(self):
+        """The second stores from element n on."""
+        keys = "same: [[p, p]]\n" + recorded(launch(2), launch(2))
+        halves = [("store", "p", 1, 0, 0)], [("store", "p", 1, 1, 0)]
+        self.assertIn("at none that was recorded", self.pair(3, *halves, keys)["reason"])
+        self.pair(0, *halves, keys + 'requires: ["first.grid[0] <= second.n"]\n')
+        self.assertIn("does not hold", self.pair(2, *halves, keys + "requires: [first.n < second.n]\n")["reason"])
+        self.assertIn("first.grid", self.pair(2, *halves, keys + 'requires: ["grid[0] == 1"]\n')["reason"])
+
+    def test_a_race_that_rests_on_what_was_not_seen_is_unknown(self):
+        scatter, keys = [("index", "q", 1, 0, 0), STORE], "same: [[p, p]]\n"
+        unknown, zeros = launch(1), launch(1, q=", cells: [[0, 0]]")
+        record = self.pair(3, scatter, scatter, keys + recorded(unknown, unknown))
+        self.assertRegex(record["reason"], "made-up contents|none that was recorded")
+        self.pair(1, scatter, scatter, keys + recorded(zeros, zeros))
+        record = self.pair(3, scatter, scatter, keys + "unseen: a spell\n" + recorded(zeros, zeros))
+        self.assertIn("a spell", record["reason"])
+
+    def test_atomics_may_meet_only_if_neither_kernel_looks(self):
+        add, ticket = [("add", "p", 0, 0, 0)], [("ticket", "p", 0, 0, 0), ("store", "q", 0, 0, 0)]
+        self.pair(0, add, add, "same: [[p, p]]\n")
+        self.pair(3, add, ticket, "same: [[p, p]]\n")
+
+    def test_a_load_may_see_what_another_block_of_its_own_launch_stored(self):
+        """Only a block that reads its neighbour's 1 in `q` stores to p[1]."""
+        follow, peek = ("index", "q", 1, 0, 1), [("load", "p", 0, 0, 1)]
+        contract = CONTRACT + 'requires: [zeroed(q), "n < 99"]\n'
+        self.pair(0, [follow, ("store", "p", 0, 0, 0)], peek, "same: [[p, p]]\n", contract)
+        mark = [follow, ("add", "q", 1, 0, 0), ("store", "p", 0, 0, 0)]
+        self.pair(3, mark, peek, "same: [[p, p]]\n", contract)
+
+    def test_arrays_that_overlap_are_replayed_at_their_offset(self):
+        for status, offset in ((1, 8), (3, 4)):
+            keys = "overlap: [[p, p]]\n" + recorded(launch(2), launch(2), f", offsets: [{offset}]")
+            self.pair(status, [STORE], [STORE], keys)
+
+    def test_what_cannot_be_composed_is_unknown(self):
+        lock = kernel("b", [LOAD_NEXT]).replace("  return", "  %g = get_global @g : tile<ptr<i32>>\n  return")
+        record = self.pair(3, [STORE], "global @g <i32: 0> : tile<1xi32>\n" + lock, "same: [[p, p]]\n")
+        self.assertIn("global", record["reason"])
+
+    def test_bad_files(self):
+        for keys, message in (
+            ("", "what is shared"),
+            ("same: [[p, r]]\n", "no parameter is named `r`"),
+            ("same: [p, p]\n", "an argument of each launch"),
+            ("same: [[p, p]]\norder: later\n", "`dependent` or `none`"),
+            ("overlap: [[p, p]]\n" + recorded(launch(1), launch(1)), "`offsets`"),
+            ("same: [[p, p]]\n" + recorded(launch(1), launch(1).replace("n: 1", "n: 2")), "grid"),
+        ):
+            self.assertIn(message, self.pair(2, [STORE], [STORE], keys)["reason"])
+        (self.folder / "k/b.tir").unlink()
+        self.assertIn("there is no dump", self.refusal("k/x.pair"))
 
 
 main()
