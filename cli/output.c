@@ -36,6 +36,7 @@ static const struct {
     [TV_OUTPUT_TRIAL] = {"a trial", .signatures = {"tileverifytrial[0-9]*"}},
     [TV_OUTPUT_RUNNER] = {"a program", .signatures = {"ELF*Runsthetrialsofatileverifybundle*"}, WHOLE_FILE},
     [TV_OUTPUT_BYTECODE] = {"a dump", .signatures = {"TileIR*", "#loc*", "module{*"}},
+    [TV_OUTPUT_PAIR] = {"a pair of launches", .signatures = {"#Writtenbytileverifycapture*"}},
     [TV_OUTPUT_CACHE] = {"a cache entry", .signatures = {"[0-9a-f]*{\"key\":\"*\",\"dependencies\":*"}},
     [TV_OUTPUT_SEAL] = {"a seal", .signatures = {"{\"format\":\"tileverify-seal\"*"}},
     [TV_OUTPUT_INCOMPLETE] = {"a note", .signatures = {"thelasttileverifycapture*"}},

@@ -15,6 +15,7 @@ typedef enum {
     TV_OUTPUT_TRIAL,
     TV_OUTPUT_RUNNER, /* a bundle's `run` */
     TV_OUTPUT_BYTECODE,
+    TV_OUTPUT_PAIR,
     TV_OUTPUT_CACHE,
     TV_OUTPUT_SEAL,
     TV_OUTPUT_INCOMPLETE, /* see cli/incomplete.h */

@@ -210,6 +210,10 @@ const TvPlan *plan_of(Handle function, bool has_threads) {
     return known.plan;
 }
 
+bool triton_is_launching(void) {
+    return is_announced;
+}
+
 DRIVER_API(tileverify_announce, bool is_launching) {
     is_announced = is_launching;
     return SUCCESS;

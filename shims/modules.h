@@ -17,4 +17,7 @@ void note_alias(Handle alias, Handle original);
  * which is a fault. A Tile IR kernel is launched with blocks of one thread. */
 const TvPlan *plan_of(Handle function, bool has_threads);
 
+/* On this thread, under the Python hooks, which have recorded the launch. */
+bool triton_is_launching(void);
+
 #endif

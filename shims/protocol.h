@@ -81,6 +81,23 @@ typedef enum {
     TV_ROUTE_CAPTURED, /* it was captured from a stream, and will be told again each time that it runs */
 } TvRoute;
 
+enum { TV_RAW_STREAMS = 128 };
+
+/* What may order two launches without the recorder's seeing it. */
+enum {
+    TV_HIDDEN_WAITS = 1, /* between streams */
+    TV_HIDDEN_WORK = 2,  /* on one stream too: under --no-gpu, an array library's operations */
+};
+
+/* A launch's place among those of its process. */
+typedef struct {
+    uint32_t number; /* from 1; 0 where its place is not known */
+    uint32_t stream;
+    uint32_t graph; /* the stream capture that it is part of, from 1; or 0 */
+    uint32_t doubts;
+    uint32_t done[TV_RAW_STREAMS]; /* by stream: launches up to this number end before this one starts */
+} TvRawOrder;
+
 /* After the slots come the buffers, the tensors, and then the TvSpans, each with its bytes and their padding.
  */
 typedef struct {
@@ -89,6 +106,7 @@ typedef struct {
     uint32_t route, process;
     uint64_t tensor_count, span_count;
     uint64_t test; /* differs from one of pytest's tests to the next */
+    TvRawOrder order;
     TvRawSlot slots[];
 } TvRawLaunch;
 

@@ -4,11 +4,12 @@
 
 #include "shims/graphs.h"
 #include "shims/modules.h"
+#include "shims/ordering.h"
+#include "shims/variants.h"
 
 #define PASS_ON(name, ...)                                                                                   \
     (next_function(#name) ? ((__typeof__(&name))next_function(#name))(__VA_ARGS__) : NOT_SUPPORTED)
 
-#define PER_THREAD_STREAM ((Handle)2)
 enum { WANTS_PER_THREAD_STREAM = 2 };
 
 static int loaded(int status, const Handle *module, const void *image) {
@@ -116,16 +117,34 @@ typedef struct {
 } Shape;
 
 typedef struct {
+    int id, padding;
+    int value[16];
+} LaunchAttribute;
+
+typedef struct {
     Shape shape;
     Handle stream;
+    const LaunchAttribute *attributes;
+    unsigned attribute_count;
 } LaunchConfig;
+
+enum { PROGRAMMATIC_STREAM_SERIALIZATION = 6, PROGRAMMATIC_EVENT, LAUNCH_COMPLETION_EVENT = 12 };
+
+static void read_attributes(const LaunchConfig *config, Launch *launch) {
+    for (unsigned i = 0; config->attributes && i < config->attribute_count; i++) {
+        const LaunchAttribute *attribute = &config->attributes[i];
+        launch->is_dependent |= attribute->id == PROGRAMMATIC_STREAM_SERIALIZATION && attribute->value[0];
+        if (attribute->id == PROGRAMMATIC_EVENT || attribute->id == LAUNCH_COMPLETION_EVENT)
+            doubt_order();
+    }
+}
 
 static Launch launch_of(Handle function, const Shape *shape, void **parameters, void **extra) {
     return (Launch){function,
                     {shape->grid[0], shape->grid[1], shape->grid[2]},
                     shape->block[0] * shape->block[1] * shape->block[2] > 1,
                     parameters,
-                    extra};
+                    .extra = extra};
 }
 
 #define SHAPE                                                                                                \
@@ -137,25 +156,29 @@ static Launch launch_of(Handle function, const Shape *shape, void **parameters, 
 #define LAUNCH_CALLS(suffix, stream_zero)                                                                    \
     DRIVER_API(cuLaunchKernel##suffix, Handle function, SHAPE, Handle stream, void **parameters,             \
                void **extra) {                                                                               \
-        note_launch(&(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, parameters, extra},      \
-                    stream ? stream : stream_zero);                                                          \
+        note_launch(                                                                                         \
+            &(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, parameters, .extra = extra},     \
+            stream ? stream : stream_zero);                                                                  \
         return PASS_ON(cuLaunchKernel##suffix, function, THE_SHAPE, stream, parameters, extra);              \
     }                                                                                                        \
     DRIVER_API(cuLaunchCooperativeKernel##suffix, Handle function, SHAPE, Handle stream,                     \
                void **parameters) {                                                                          \
-        note_launch(&(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, parameters, NULL},       \
-                    stream ? stream : stream_zero);                                                          \
+        note_launch(                                                                                         \
+            &(Launch){function, {x, y, z}, block_x * block_y * block_z > 1, .parameters = parameters},       \
+            stream ? stream : stream_zero);                                                                  \
         return PASS_ON(cuLaunchCooperativeKernel##suffix, function, THE_SHAPE, stream, parameters);          \
     }                                                                                                        \
     DRIVER_API(cuLaunchKernelEx##suffix, const LaunchConfig *config, Handle function, void **parameters,     \
                void **extra) {                                                                               \
         if (config) {                                                                                        \
             Launch launch = launch_of(function, &config->shape, parameters, extra);                          \
+            read_attributes(config, &launch);                                                                \
             note_launch(&launch, config->stream ? config->stream : stream_zero);                             \
         }                                                                                                    \
         return PASS_ON(cuLaunchKernelEx##suffix, config, function, parameters, extra);                       \
     }                                                                                                        \
     DRIVER_API(cuGraphLaunch##suffix, Handle graph, Handle stream) {                                         \
+        order_work(stream ? stream : stream_zero);                                                           \
         note_graph_launch(graph, stream ? stream : stream_zero);                                             \
         return PASS_ON(cuGraphLaunch##suffix, graph, stream);                                                \
     }
@@ -390,13 +413,6 @@ DRIVER_API(cuGetProcAddress_v2, const char *name, AnyFunction *function, int ver
                       version, flags);
 }
 
-typedef struct {
-    const char *name, *symbol;
-    AnyFunction function;
-    int since; /* the first CUDA version in which `name` means this symbol */
-    bool is_per_thread;
-} Variant;
-
 /* clang-format off */
 #define OURS(name) {#name, #name, (AnyFunction)name, 0, false}
 #define NEWER(name, suffix, since) {#name, #name #suffix, (AnyFunction)name##suffix, since, false}
@@ -419,16 +435,18 @@ static const Variant variants[] = {
     OURS(cuGraphAddChildGraphNode), OURS(cuGraphClone), WITH_V2(cuGraphInstantiate, 11000),
     OURS(cuGraphInstantiateWithFlags), WITH_PTSZ(cuGraphInstantiateWithParams),
     WITH_V2(cuGraphExecUpdate, 12000), WITH_PTSZ(cuGraphLaunch), OURS(cuGraphDestroy), OURS(cuGraphExecDestroy),
-    WITH_V2(cuGetProcAddress, 12000)};
+    WITH_V2(cuGetProcAddress, 12000), {0}};
 /* clang-format on */
 
 /* A program that asks the driver for a function by name and version gets ours, in the variant it means. */
 static int substitute(int status, const char *name, AnyFunction *function, int version, uint64_t flags) {
     if (status != SUCCESS || !*function)
         return status;
-    for (const Variant *ours = variants; ours < variants + sizeof variants / sizeof *ours; ours++)
-        if (strcmp(ours->name, name) == 0 && version >= ours->since &&
-            (!ours->is_per_thread || flags & WANTS_PER_THREAD_STREAM) && next_function(ours->symbol))
-            *function = ours->function;
+    const Variant *const tables[] = {variants, stream_variants};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const Variant *ours = tables[i]; ours->name; ours++)
+            if (strcmp(ours->name, name) == 0 && version >= ours->since &&
+                (!ours->is_per_thread || flags & WANTS_PER_THREAD_STREAM) && next_function(ours->symbol))
+                *function = ours->function;
     return status;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "shims/modules.h"
+#include "shims/ordering.h"
 
 enum { RELAXED_CAPTURE = 2, WRITES_AT_ONCE = 256 };
 
@@ -224,9 +225,15 @@ static void capture_record(Record record, Handle stream) {
     }
 }
 
-static void finish_record(Record record, TvRoute route, Handle stream) {
+static void finish_record(Record record, TvRoute route, Handle stream, bool is_dependent) {
     int capturing = 0;
-    if (CALL_DRIVER("cuStreamIsCapturing", (Handle, int *), stream, &capturing) == SUCCESS && capturing) {
+    const bool is_captured =
+        CALL_DRIVER("cuStreamIsCapturing", (Handle, int *), stream, &capturing) == SUCCESS && capturing;
+    if (route == TV_ROUTE_TRIAL)
+        order_work(stream);
+    else
+        ((TvRawLaunch *)record.raw.bytes)->order = order_launch(stream, is_dependent, is_captured);
+    if (is_captured) {
         capture_record(record, stream);
         return;
     }
@@ -237,13 +244,15 @@ static void finish_record(Record record, TvRoute route, Handle stream) {
 void note_launch(const Launch *launch, Handle stream) {
     Record record = start_record(launch);
     if (record.plan)
-        finish_record(record, TV_ROUTE_STREAM, stream);
+        finish_record(record, TV_ROUTE_STREAM, stream, launch->is_dependent);
+    else if (!triton_is_launching())
+        order_work(stream);
 }
 
 /* For the Python hooks: a Triton launch. Its TTIR's parameters are not those that the driver gets. */
 DRIVER_API(tileverify_record, const TvPlan *plan, const uint64_t *grid, const uint64_t *slots,
            uint32_t slot_count, const TvRawTensor *tensors, uint32_t tensor_count, bool is_trial,
-           Handle stream) {
+           Handle stream, bool is_dependent) {
     Record record = {.plan = plan};
     if (slot_count != plan->slot_count) {
         report_fault("a Triton kernel has %u parameters, and its launch gives %u", plan->slot_count,
@@ -256,6 +265,6 @@ DRIVER_API(tileverify_record, const TvPlan *plan, const uint64_t *grid, const ui
         memcpy(&raw->slots[i].bits, &slots[i], plan->slots[i].bytes);
     find_allocations(plan, raw->slots);
     memcpy(record.raw.bytes + tv_raw_tensors_offset(raw), tensors, tensor_count * sizeof *tensors);
-    finish_record(record, is_trial ? TV_ROUTE_TRIAL : TV_ROUTE_STREAM, stream);
+    finish_record(record, is_trial ? TV_ROUTE_TRIAL : TV_ROUTE_STREAM, stream, is_dependent);
     return SUCCESS;
 }

@@ -10,6 +10,7 @@ typedef struct {
     unsigned grid[3];
     bool has_threads; /* more than one in a block */
     void **parameters, **extra;
+    bool is_dependent; /* it may start while the previous kernel of its stream runs */
 } Launch;
 
 typedef struct {

@@ -54,7 +54,7 @@ DOES_NOTHING(cuEventRecordWithFlags) DOES_NOTHING(cuMemPoolSetAccess)
 DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy)
 DOES_NOTHING(cuThreadExchangeStreamCaptureMode) DOES_NOTHING(cuMemPoolDestroy) DOES_NOTHING(cuMemPoolSetAttribute)
 
-CREATES(cuStreamCreate) CREATES(cuStreamCreateWithPriority) CREATES(cuEventCreate)
+CREATES(cuEventCreate)
 CREATES(cuGraphAddEventRecordNode) CREATES(cuGraphAddKernelNode) CREATES(cuGraphAddKernelNode_v2)
 CREATES(cuGraphAddNode) CREATES(cuGraphAddNode_v2) CREATES(cuGraphAddMemAllocNode) CREATES(cuGraphAddMemFreeNode)
 CREATES(cuGraphAddMemsetNode) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate)
@@ -76,7 +76,7 @@ ANSWERS_ABOUT_HANDLE(cuStreamGetId, uint64_t, (uintptr_t)handle)
 ANSWERS_ABOUT_HANDLE(cuStreamGetCtx, Address, CONTEXT)
 ANSWERS_ABOUT_HANDLE(cuStreamGetGreenCtx, Address, 0)
 ANSWERS_ABOUT_HANDLE(cuStreamGetDevice, int, 0)
-ANSWERS_ABOUT_HANDLE(cuStreamGetFlags, unsigned, 0)
+ANSWERS_ABOUT_HANDLE(cuStreamGetFlags, unsigned, (uintptr_t)handle > CONTEXT && (uintptr_t)handle % 2)
 ANSWERS_ABOUT_HANDLE(cuStreamGetPriority, int, 0)
 ANSWERS_ABOUT_HANDLE(cuGetErrorName, const char *, "CUDA_ERROR_NOT_SUPPORTED")
 ANSWERS_ABOUT_HANDLE(cuGetErrorString, const char *, "not possible under `tileverify capture --no-gpu`")
@@ -86,6 +86,16 @@ ANSWERS_ABOUT_HANDLE(cuGetErrorString, const char *, "not possible under `tileve
     if (context)
         *context = CONTEXT;
     return SUCCESS;
+}
+
+/* The handle is odd for a stream that does not wait for the default one. */
+DRIVER_API(cuStreamCreate, Address *stream, unsigned flags) {
+    *stream = 2 * ++last_handle + flags % 2;
+    return SUCCESS;
+}
+
+DRIVER_API(cuStreamCreateWithPriority, Address *stream, unsigned flags) {
+    return cuStreamCreate(stream, flags);
 }
 
 DRIVER_API(cuCtxGetStreamPriorityRange, int *least, int *greatest) {

@@ -30,6 +30,7 @@ typedef struct {
     const char *code;                 /* see tv_code_of */
     TV_LIST(TvCaughtLaunch) launches; /* all different */
     TvSlotUse *uses;                  /* by slot */
+    const char *dump;                 /* its path, once that is settled */
     TvRunTally runs;
     bool has_launched_sibling; /* some specialisation of its function was launched */
     bool keeps_values;         /* its contract may have the user's own contents */
@@ -40,6 +41,7 @@ typedef struct {
 
 typedef struct TvCaughtModule TvCaughtModule;
 typedef struct TvIntake TvIntake;
+typedef struct TvConcurrency TvConcurrency;
 
 /* Marks the slots whose contents a saved contract of this kernel speaks of. */
 typedef void TvNeedsFinder(void *context, TvCaughtKernel *kernel);
@@ -51,6 +53,7 @@ typedef struct {
     TvMap module_names;
     TV_LIST(TvCaughtKernel *) kernels;
     TvIntake *intake;
+    TvConcurrency *concurrency; /* NULL before the first launch */
     TvNeedsFinder *find_needs;
     void *context;
     TvNames remarks; /* of the tracer, for the user */

@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/capture/pairs.h"
 #include "cli/console.h"
+#include "cli/output.h"
 #include "cli/workers.h"
+#include "reader/pair/file.h"
 
 /* Kernels of one stem are numbered. */
 static const char *dump_name(TvArena *arena, const TvCaughtKernel *kernel, size_t number) {
@@ -47,16 +50,11 @@ static const char *claim_dump(const TvCapture *capture, TvMap *claimed, TvCaught
     }
 }
 
-typedef struct {
-    TvCaughtKernel *kernel;
-    const char *dump;
-} Member;
-
 /* The kernels of one function. A new contract takes clauses from those beside it, so they go in turn. */
 typedef struct {
     TvCapture *capture;
     const char *name;
-    TV_LIST(Member) members;
+    TV_LIST(TvCaughtKernel *) members;
     const char *lines; /* once it is settled */
 } FunctionKernels;
 
@@ -79,8 +77,8 @@ static Families find_families(TvCapture *capture, const TvCatch *catch, TvMap *c
             TV_PUSH(arena, families, *place);
         }
         kernel->keeps_values = capture->keeps_values;
-        TV_PUSH(arena, ((FunctionKernels *)*place)->members,
-                (Member){kernel, dumps[i] ? dumps[i] : claim_dump(capture, claimed, kernel, false)});
+        kernel->dump = dumps[i] ? dumps[i] : claim_dump(capture, claimed, kernel, false);
+        TV_PUSH(arena, ((FunctionKernels *)*place)->members, kernel);
     }
     return families;
 }
@@ -92,10 +90,10 @@ static void settle_family(void *task, int channel) {
     capture->tally = (TvCaptureTally){0};
     bool is_launched = false;
     TV_EACH (member, family->members)
-        is_launched |= member->kernel->launches.count > 0;
+        is_launched |= (*member)->launches.count > 0;
     TV_EACH (member, family->members) {
-        member->kernel->has_launched_sibling = is_launched;
-        tv_settle_kernel(capture, member->kernel, member->dump);
+        (*member)->has_launched_sibling = is_launched;
+        tv_settle_kernel(capture, *member, (*member)->dump);
         tv_send(channel, "settled",
                 json_pack("{s:o, s:I, s:I, s:I, s:I, s:I}", "lines",
                           tv_json_new_text(tv_text_string(&capture->lines)), "written",
@@ -148,11 +146,14 @@ static void find_orphans(TvCapture *capture, const TvMap *claimed) {
     }
     TV_EACH (name, names) {
         const char *extension = tv_extension(*name);
-        if ((strcmp(extension, ".tileirbc") != 0 && strcmp(extension, ".ttir") != 0) ||
+        const char *path = tv_join_path(capture->arena, capture->folder, *name);
+        const bool is_pair = strcmp(extension, TV_PAIR_EXTENSION) == 0 && tv_is_output(TV_OUTPUT_PAIR, path);
+        if ((!is_pair && strcmp(extension, ".tileirbc") != 0 && strcmp(extension, ".ttir") != 0) ||
             tv_map_get(claimed, *name, strlen(*name)))
             continue;
-        tv_capture_say(capture, "orphaned", tv_join_path(capture->arena, capture->folder, *name),
-                       "no launch used it; if its kernel is gone, delete it and its contract");
+        tv_capture_say(capture, "orphaned", path,
+                       is_pair ? "no two launches ran like this; if they are ordered now, delete it"
+                               : "no launch used it; if its kernel is gone, delete it and its contract");
         capture->tally.findings += capture->only_checks;
     }
 }
@@ -160,6 +161,7 @@ static void find_orphans(TvCapture *capture, const TvMap *claimed) {
 void tv_settle_folder(TvCapture *capture, const TvCatch *catch, bool is_whole) {
     TvMap claimed = {.arena = capture->arena};
     settle_families(capture, find_families(capture, catch, &claimed), catch->kernels.count);
+    tv_settle_pairs(capture, catch, &claimed);
     if (is_whole)
         find_orphans(capture, &claimed);
     show(tv_text_string(&capture->lines));

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cli/capture/concurrent.h"
 #include "cli/capture/execute.h"
 #include "model/argument.h"
 
@@ -181,6 +182,8 @@ void tv_take_launch(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body, 
     }
     if (runs_now && catch->intake->executor)
         tv_execute(catch->intake->executor, &live, answer);
+    if (is_read)
+        tv_find_concurrent(catch, &live);
     if (runs_now && catch->intake->have_run.count > 0) {
         bool *has_run = tv_map_get(&catch->intake->have_run, caught.slots.hex, TV_DIGEST_LENGTH);
         if (has_run)

@@ -54,6 +54,45 @@ class Python(CommandTest):
         options = {"cwd": self.folder, "env": self.environment, "text": True, "check": False}
         return subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
 
+    def test_streams_and_dependent_launches(self):
+        """Only `late` is used on two streams with no order. NumPy and PyTorch hand out freed memory again."""
+        program = """import torch
+@ct.kernel
+def follow(x, out, weights):
+    early = ct.load(weights, 0, 64)
+    ct.grid_dependency_control_wait()
+    ct.grid_dependency_control_launch_dependents()
+    ct.store(out, ct.bid(0), early * ct.load(x, ct.bid(0), 64))
+def fill(out):
+    ct.launch(torch.cuda.current_stream(), (2,), copy, (torch.ones(128), out, 64))
+side, out, late = torch.cuda.Stream(), torch.zeros(128), torch.zeros(256)
+main = torch.cuda.current_stream()
+for order in (
+    lambda: side.wait_stream(main), lambda: side.wait_event(main.record_event()), main.synchronize,
+    torch.cuda.synchronize, lambda: main.record_event().synchronize(), lambda: out[0].item(), lambda: out.cpu(),
+):
+    fill(out)
+    order()
+    with torch.cuda.stream(side):
+        fill(out)
+    main.wait_stream(side)
+for stream in range(2, 9):
+    ct.launch(stream << 12, (2,), copy, (floats(128), floats(128), 64))
+fill(late[:128])
+with torch.cuda.stream(side):
+    fill(late[128:])
+    fill(late[64:192])
+a, b, c = floats(128), floats(128), floats(128)
+for arguments in ((a, b), (b, c), (b, a)):
+    ct.launch(0, (2,), follow, (*arguments, floats(64)), programmatic_dependent_launch=True)
+"""
+        self.capture(0, program, "--no-trace")
+        found = [(record["function"], record["verdict"]) for record in self.records(3, "k/*.pair")]
+        self.assertEqual(found, [("copy beside copy", "unknown"), ("follow then follow", "race-free")])
+        [streams] = self.folder.glob("k/copy+*.pair")
+        self.assertRegex(streams.read_text(), r"(?s)unseen: without a GPU.*overlap: ..out, out...*offsets: .256.\n$")
+        self.assertIn("0 files written", self.capture(0, program, "--no-trace"))
+
     def test_tutorial(self):
         """Each command succeeds and prints the lines shown, in order; `...` stands for any text."""
         page = (ROOT / "docs/tutorial.md").read_text()

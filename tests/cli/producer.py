@@ -60,6 +60,17 @@ def launch(function, blocks, *values, stream=None, **options):
     call("cuLaunchKernel", function, blocks, 1, 1, 1, 1, 1, 0, stream, parameters(*values), None, **options)
 
 
+class LaunchConfig(c.Structure):
+    _fields_ = (("shape", c.c_uint * 7), ("stream", c.c_uint64), ("attributes", c.c_void_p), ("count", c.c_uint))
+
+
+def launch_dependent(function, blocks, *values, stream=0):
+    """The attribute comes second, after one that is ignored."""
+    attributes = (c.c_int * 36)(*[0] * 18, 6, 0, 1)
+    config = LaunchConfig((blocks, 1, 1, 1, 1, 1, 0), stream, c.addressof(attributes), 2)
+    call("cuLaunchKernelEx", c.byref(config), function, parameters(*values), None)
+
+
 class KernelNode(c.Structure):
     _fields_ = (("function", c.c_uint64), ("shape", c.c_uint * 7), ("parameters", c.c_void_p), ("rest", c.c_char * 24))
 

@@ -23,7 +23,7 @@ def random_steps(dice, depth=0):
         elif kind in ("wait", "signal"):
             steps.append(kind)
         else:
-            steps.append((kind, dice.choice("pq"), dice.choice([0, 1, 2, 4]), dice.choice([0, 0, 1, 2]), dice.randrange(4)))
+            steps.append((kind, *map(dice.choice, ("pq", [0, 1, 2, 4], [0, 0, 1, 2], range(4)))))
     return steps
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from tileverify_hooks import POSE
 from tileverify_hooks.buffers import with_buffers
+from tileverify_hooks.host_streams import launching_on
 
 LAUNCHERS = ("launch", "_benchmark", "_export_ipc_benchmark_payload")
 DLPACK_CUDA = 2
@@ -57,10 +58,18 @@ def posing(value: Any) -> Any:
     return value
 
 
+def has_library_array(value: Any) -> bool:
+    """One of PyTorch or CuPy, whose own operations would run on the GPU."""
+    if type(value) in (list, tuple):
+        return any(map(has_library_array, value))
+    return hasattr(value, "data_ptr") or hasattr(type(value), "__cuda_array_interface__")
+
+
 def with_posing_arrays(launcher: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(launcher)
-    def launch(_stream: object, grid: object, kernel: object, arguments: object, /, *more: Any, **options: Any) -> Any:
-        return launcher(0, grid, kernel, posing(arguments), *more, **options)
+    def launch(stream: object, grid: object, kernel: object, arguments: object, /, *more: Any, **options: Any) -> Any:
+        with launching_on(stream, has_library_array(arguments)):
+            return launcher(0, grid, kernel, posing(arguments), *more, **options)
 
     return launch
 

@@ -10,16 +10,39 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from tileverify_hooks import POSE
-from tileverify_hooks.host_device import PROPERTIES, Event, Stream
+from tileverify_hooks.host_device import PROPERTIES
+from tileverify_hooks.host_streams import HANDLES, Event, Stream, current_stream, synchronising, synchronize
 
 MIRRORED = ("cupy", "cupy.fft", "cupy.linalg", "cupy.random", "cupy.testing")
 
 
-class Device(Stream):
+class OwnStream(Stream):
+    def __init__(self, null: bool = False, non_blocking: bool = False, *_arguments: object, **_options: object) -> None:
+        super().__init__(handle=0 if null else next(HANDLES) + non_blocking)
+
+
+class ExternalStream(Stream):
+    def __init__(self, ptr: int, *_arguments: object, **_options: object) -> None:
+        super().__init__(handle=ptr)
+
+
+class Device:
     id = 0
     compute_capability = POSE.removeprefix("sm_")
     attributes = {"MultiProcessorCount": PROPERTIES.multi_processor_count}  # noqa: RUF012
     mem_info = (PROPERTIES.total_memory, PROPERTIES.total_memory)
+    synchronize = synchronize
+
+    def __init__(self, *_arguments: object, **_options: object) -> None:
+        pass
+
+    def use(self) -> "Device":
+        return self
+
+    __enter__ = use
+
+    def __exit__(self, *_error: object) -> None:
+        pass
 
 
 @functools.cache
@@ -39,6 +62,7 @@ def array_class() -> Any:
             return str(self.get())
 
         def get(self, *_arguments: object, **_options: object) -> Any:
+            current_stream().synchronize()
             return numpy.array(self)
 
         def set(self, contents: object, *_arguments: object, **_options: object) -> None:
@@ -101,7 +125,7 @@ def own_members(name: str) -> dict[str, Any]:
             "ndarray": array_class(),
             "cuda": importlib.import_module("cupy.cuda"),
             "asarray": to_device,
-            "asnumpy": lambda value, *_arguments, **_options: importlib.import_module("numpy").array(value),
+            "asnumpy": synchronising(lambda value, *_rest, **_options: importlib.import_module("numpy").array(value)),
             "is_available": lambda: True,
             "get_default_memory_pool": lambda: pool,
         }
@@ -109,9 +133,9 @@ def own_members(name: str) -> dict[str, Any]:
         return {
             "Device": Device,
             "Event": Event,
-            "Stream": Stream,
-            "ExternalStream": Stream,
-            "get_current_stream": lambda *_device: Stream.null,
+            "Stream": OwnStream,
+            "ExternalStream": ExternalStream,
+            "get_current_stream": current_stream,
             "get_elapsed_time": Event.elapsed_time,
             "is_available": lambda: True,
             "runtime": importlib.import_module("cupy.cuda.runtime"),
@@ -127,7 +151,7 @@ def own_members(name: str) -> dict[str, Any]:
             "getDeviceCount": lambda: 1,
             "getDevice": lambda: 0,
             "getDeviceProperties": lambda _device: properties,
-            "deviceSynchronize": lambda: None,
+            "deviceSynchronize": synchronize,
         }
     return {}
 

@@ -1,7 +1,6 @@
-"""For --no-gpu: the device that array libraries are told of. Work on it is done at once."""
+"""For --no-gpu: the device that array libraries are told of."""
 
 from types import SimpleNamespace
-from typing import ClassVar
 
 from tileverify_hooks import POSE
 
@@ -21,36 +20,3 @@ PROPERTIES = SimpleNamespace(
     shared_memory_per_multiprocessor=228 << 10,
     shared_memory_per_block_optin=227 << 10,
 )
-
-
-class Stream:
-    cuda_stream = ptr = 0
-    null: ClassVar["Stream"]
-
-    def __init__(self, *_arguments: object, **_options: object) -> None:
-        pass
-
-    def wait(self, *_arguments: object) -> None:
-        pass
-
-    synchronize = wait_stream = wait_event = record = use = wait
-
-    def query(self) -> bool:
-        return True
-
-    def __cuda_stream__(self) -> tuple[int, int]:
-        return 0, 0
-
-    def __enter__(self) -> "Stream":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        pass
-
-
-class Event(Stream):
-    def elapsed_time(self, _end: "Event") -> float:
-        return 0.01
-
-
-Stream.null = Stream()

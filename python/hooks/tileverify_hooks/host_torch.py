@@ -9,8 +9,9 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from tileverify_hooks.host_device import CAPABILITY, PROPERTIES, Event, Stream
+from tileverify_hooks.host_device import CAPABILITY, PROPERTIES
 from tileverify_hooks.host_numpy import LARGEST_MARKED, UNINITIALISED_BYTE
+from tileverify_hooks.host_streams import Event, Stream, current_stream, synchronising, synchronize
 
 # The storages that are known to be the host's. Any other counts as the GPU's.
 ON_HOST: weakref.WeakSet[Any] = weakref.WeakSet()
@@ -25,13 +26,16 @@ ANSWERS = {
     "get_device_capability": CAPABILITY,
     "get_device_properties": PROPERTIES,
     "mem_get_info": (PROPERTIES.total_memory, PROPERTIES.total_memory),
-    "current_stream": Stream(),
-    "default_stream": Stream(),
-    "stream": contextlib.nullcontext(),
+    "default_stream": Stream.null,
     "device": contextlib.nullcontext(),
     "set_device": None,
-    "synchronize": None,
     "empty_cache": None,
+}
+ACTIONS: dict[str, Callable[..., object]] = {
+    "current_stream": current_stream,
+    "stream": lambda stream: stream if isinstance(stream, Stream) else contextlib.nullcontext(),
+    "set_stream": lambda stream: stream.use(),
+    "synchronize": synchronize,
 }
 
 
@@ -46,6 +50,20 @@ def answering(answer: object, truth: Callable[..., object]) -> Callable[..., obj
         return truth(*arguments, **options) if is_asked_by_torch() else answer
 
     return ask
+
+
+def acting(action: Callable[..., object], truth: Callable[..., object]) -> Callable[..., object]:
+    @functools.wraps(truth, updated=())
+    def act(*arguments: object, **options: object) -> object:
+        return (truth if is_asked_by_torch() else action)(*arguments, **options)
+
+    return act
+
+
+def follow_host_copies(tensor: Any) -> None:
+    """Only with a second stream does it matter that these wait for the current one."""
+    for name in ("cpu", "item", "tolist"):
+        setattr(tensor, name, synchronising(getattr(tensor, name)))
 
 
 def posing_unless_meta(answer: object, truth: Callable[..., object]) -> property:
@@ -157,4 +175,8 @@ def pose_as_cuda(torch: Any) -> None:
     torch.Generator = Generator
     for name, answer in ANSWERS.items():
         setattr(torch.cuda, name, answering(answer, getattr(torch.cuda, name)))
+    for name, action in ACTIONS.items():
+        setattr(torch.cuda, name, acting(action, getattr(torch.cuda, name)))
+    Stream.on_first_use.append(lambda: follow_host_copies(tensor))
+    tensor.record_stream = lambda _self, _stream: None
     torch.cuda.Stream, torch.cuda.Event = Stream, Event

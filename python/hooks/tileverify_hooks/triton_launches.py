@@ -16,6 +16,7 @@ from typing import Any
 
 from tileverify_hooks import FOLDER, POSE, compiler
 from tileverify_hooks.buffers import noted_buffers
+from tileverify_hooks.host_streams import launching_on
 from tileverify_hooks.triton_specialisation import Specialisation
 
 OLDEST = (3, 4)
@@ -127,7 +128,8 @@ def record(kernel: Specialisation, grid: Sequence[int], stream: int | None, argu
     slots = [(kind, tensor_behind(value)) for each in kernel.parameters for _, kind, value in each.slots_in(arguments)]
     tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
     tensors = [raw_tensor(at, value) for at, (_, value) in enumerate(slots) if isinstance(value, tensor_type)]
-    with noted_buffers([value for _, value in slots]):
+    posing = launching_on(stream, has_hidden_work=True) if POSE else contextlib.nullcontext()
+    with noted_buffers([value for _, value in slots]), posing:
         recorder().tileverify_record(
             plan,
             (ctypes.c_uint64 * 3)(*(max(operator.index(size), 0) for size in grid)),
@@ -137,6 +139,7 @@ def record(kernel: Specialisation, grid: Sequence[int], stream: int | None, argu
             len(tensors),
             ctypes.c_bool(IS_TRIAL.get()),
             ctypes.c_void_p(stream),
+            ctypes.c_bool(kernel.options.get("launch_pdl")),
         )
 
 

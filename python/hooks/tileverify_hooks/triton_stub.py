@@ -12,6 +12,7 @@ from triton.backends.compiler import GPUTarget
 
 from tileverify_hooks import triton_launches
 from tileverify_hooks.host_device import PROPERTIES
+from tileverify_hooks.host_streams import current_stream
 from tileverify_hooks.triton_specialisation import Specialisation
 
 # Launchers size a persistent grid by these, which only the assembler knows.
@@ -42,7 +43,7 @@ class Driver:
         pass
 
     def get_current_stream(self, _device: object = 0) -> int:
-        return 0
+        return current_stream().ptr
 
     def get_active_torch_device(self) -> Any:
         return sys.modules["torch"].device("cuda", 0)

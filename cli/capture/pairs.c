@@ -1,0 +1,170 @@
+#include "cli/capture/pairs.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/capture/concurrent.h"
+#include "cli/output.h"
+#include "model/argument.h"
+#include "reader/pair/file.h"
+
+enum { LAUNCHES_LISTED = 8 };
+
+typedef struct {
+    TvArena *arena;
+    const TvCaughtPair *pair;
+    const TvProblem *kernels[TV_SIDES]; /* under their contracts, whose names the file has */
+} PairWriter;
+
+static void append_shared(const PairWriter *writer, TvText *text, const char *key, bool is_same) {
+    bool is_first = true;
+    TV_EACH (shared, writer->pair->shared) {
+        if (shared->is_same != is_same)
+            continue;
+        tv_append(text, is_first ? tv_format(writer->arena, "%s: [", key) : ", ");
+        for (size_t side = 0; side < TV_SIDES; side++) {
+            const TvProblem *kernel = writer->kernels[side];
+            const char *name = kernel->params.items[tv_slot(kernel, shared->slots[side]).param].name;
+            const char *quote = strchr(name, '[') ? "\"" : "";
+            tv_appendf(text, "%s%s%s%s%s", side ? ", " : "[", quote, name, quote, side ? "]" : "");
+        }
+        is_first = false;
+    }
+    tv_append(text, is_first ? "" : "]\n");
+}
+
+static const char *head_of(const PairWriter *writer) {
+    const TvCaughtPair *pair = writer->pair;
+    TvText text = {.arena = writer->arena};
+    tv_append(&text, "# Written by tileverify capture, which rewrites all but `requires`.\n");
+    for (size_t side = 0; side < TV_SIDES; side++)
+        tv_appendf(&text, "%s: %s\n", tv_side_name(side), tv_base_name(pair->kernels[side]->dump));
+    tv_appendf(&text, "order: %s\n", pair->is_dependent ? "dependent" : "none");
+    if (pair->unseen)
+        tv_appendf(&text, "unseen: %s\n", pair->unseen);
+    append_shared(writer, &text, "same", true);
+    append_shared(writer, &text, "overlap", false);
+    tv_append(&text, "launches:\n");
+    return tv_text_string(&text);
+}
+
+/* Of the program's contents it tells only that an array is all zero. */
+static const char *entry_of(const PairWriter *writer, const TvSeenPair *seen, TvError *error) {
+    TvText text = {.arena = writer->arena};
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        const TvProblem *kernel = writer->kernels[side];
+        TvLaunch launch;
+        TvDeviceArrays arrays;
+        if (!tv_read_raw_geometry(writer->arena, kernel, seen->launches[side].raw, &launch, &arrays, error))
+            return NULL;
+        TV_EACH (array, arrays)
+            if (seen->launches[side].is_zeroed[kernel->params.items[array->place.param].slot])
+                TV_PUSH(writer->arena, array->argument->cells, (TvCell){0});
+        tv_appendf(&text, "  %c %s: %s\n", side ? ' ' : '-', tv_side_name(side),
+                   tv_launch_text(writer->arena, kernel, &launch));
+    }
+    size_t listed = 0;
+    for (size_t i = 0; i < writer->pair->shared.count; i++)
+        if (!writer->pair->shared.items[i].is_same)
+            tv_appendf(&text, "%s%lld", listed++ ? ", " : "    offsets: [", (long long)seen->offsets[i]);
+    tv_append(&text, listed ? "]\n" : "");
+    return tv_text_string(&text);
+}
+
+/* Short ones first, which have small sizes. */
+static int compare_entries(const void *a, const void *b) {
+    const char *left = *(const char *const *)a, *right = *(const char *const *)b;
+    const size_t lengths[] = {strlen(left), strlen(right)};
+    return lengths[0] == lengths[1] ? strcmp(left, right) : lengths[0] < lengths[1] ? -1 : 1;
+}
+
+/* The key `requires`, up to the next one; or "". */
+static const char *users_part(TvArena *arena, const char *saved) {
+    const char *start = strstr(saved, "\nrequires:"), *end = start;
+    if (!start)
+        return "";
+    do
+        end = strchr(end + 1, '\n');
+    while (end && end[1] && !isalpha((unsigned char)end[1]));
+    return tv_format(arena, "%.*s\n", (int)(end ? (size_t)(end - start) : strlen(start)) - 1, start + 1);
+}
+
+/* The gate holds the user's conditions to the launches in the file, which must then have them all. */
+static const char *text_of(const PairWriter *writer, const char *head, const char *clauses, TvError *error) {
+    TvNames entries = {0};
+    TV_EACH (seen, writer->pair->seen) {
+        const char *entry = entry_of(writer, seen, error);
+        if (!entry)
+            return NULL;
+        TV_PUSH(writer->arena, entries, entry);
+    }
+    if (entries.count > 0)
+        qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+    TvText text = {.arena = writer->arena};
+    tv_append(&text, head);
+    for (size_t i = 0; i < entries.count && (*clauses || i < LAUNCHES_LISTED); i++)
+        tv_append(&text, entries.items[i]);
+    tv_append(&text, clauses);
+    return tv_text_string(&text);
+}
+
+static const char *name_of(TvArena *arena, const TvCaughtPair *pair) {
+    const char *first = tv_base_name(pair->kernels[0]->dump), *second = tv_base_name(pair->kernels[1]->dump);
+    TvText kind = {.arena = arena};
+    tv_appendf(&kind, "%s %s %d %s", first, second, pair->is_dependent, pair->unseen ? pair->unseen : "");
+    TV_EACH (shared, pair->shared)
+        tv_appendf(&kind, " %zu %zu %d", shared->slots[0], shared->slots[1], shared->is_same);
+    return tv_format(arena, "%.*s+%.*s-%.8s" TV_PAIR_EXTENSION, (int)strcspn(first, "-"), first,
+                     (int)strcspn(second, "-"), second, tv_digest(kind.bytes, kind.length).hex);
+}
+
+static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char *path, TvError *error) {
+    TvArena *arena = capture->arena;
+    PairWriter writer = {arena, .pair = pair};
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        const TvCaughtKernel *kernel = pair->kernels[side];
+        const TvProblem *contract = tv_saved_contract(capture, arena, kernel, kernel->dump);
+        writer.kernels[side] = contract ? contract : kernel->layout.problem;
+    }
+    TvFile saved = {.bytes = ""};
+    const bool exists = tv_path_exists(path);
+    if (exists && !tv_read_file(arena, path, &saved, error))
+        return false;
+    const char *head = head_of(&writer), *clauses = users_part(arena, saved.bytes);
+    const char *text = text_of(&writer, head, clauses, error);
+    if (*clauses && pair->has_more) {
+        tv_capture_say(capture, "unchecked", path,
+                       tv_format(arena,
+                                 "its `requires` cannot be held to more than %d different pairs of launches",
+                                 TV_MAX_CAUGHT_PAIRS));
+        capture->tally.unchecked++;
+    }
+    if (!text || strcmp(text, saved.bytes) == 0)
+        return text != NULL;
+    if (!capture->only_checks) {
+        if (!tv_write_output(TV_OUTPUT_PAIR, path, text, strlen(text), error))
+            return false;
+        tv_capture_say(capture, exists ? "updated" : "new", path, "these two launches may run at once");
+        capture->tally.written++;
+    } else if (*clauses || strncmp(saved.bytes, head, strlen(head)) != 0) {
+        tv_capture_say(capture, exists ? "stale" : "missing", path, "these two launches may run at once");
+        capture->tally.findings++;
+    }
+    return true;
+}
+
+void tv_settle_pairs(TvCapture *capture, const TvCatch *catch, TvMap *claimed) {
+    const TvCaughtPairs pairs = tv_caught_pairs(catch);
+    TV_EACH (pair, pairs) {
+        TvError error;
+        if (!(*pair)->kernels[0]->dump || !(*pair)->kernels[1]->dump) /* capture has failed */
+            continue;
+        const char *name = name_of(capture->arena, *pair);
+        *tv_map_place(claimed, name, strlen(name)) = *pair;
+        if (!settle_pair(capture, *pair, tv_join_path(capture->arena, capture->folder, name), &error)) {
+            tv_capture_say(capture, "tileverify:", error.message, "");
+            capture->tally.errors++;
+        }
+    }
+}

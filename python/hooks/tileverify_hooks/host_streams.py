@@ -1,0 +1,134 @@
+"""For --no-gpu: streams and events. Work is done at once, but the recorder is told what orders it."""
+
+import contextlib
+import ctypes
+import functools
+import itertools
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+# As in shims/stub.c, a stream with an odd handle does not wait for the default one.
+HANDLES = itertools.count(1 << 40, 2)
+
+
+@functools.cache
+def driver() -> ctypes.CDLL:
+    return ctypes.CDLL("libcuda.so.1")
+
+
+def tell(call: str, *handles: int) -> None:
+    getattr(driver(), call)(*map(ctypes.c_void_p, handles))
+
+
+class Selection(threading.local):
+    def __init__(self) -> None:
+        self.streams: list[Stream] = []
+
+
+SELECTED = Selection()
+
+
+def current_stream(*_device: object, **_options: object) -> "Stream":
+    return SELECTED.streams[-1] if SELECTED.streams else Stream.null
+
+
+def synchronize(*_device: object, **_options: object) -> None:
+    tell("cuCtxSynchronize")
+
+
+class Stream:
+    """Both PyTorch's and CuPy's."""
+
+    null: ClassVar["Stream"]
+    on_first_use: ClassVar[list[Callable[[], None]]] = []
+
+    def __init__(self, *_arguments: object, handle: int | None = None, **_options: object) -> None:
+        self.cuda_stream = self.ptr = next(HANDLES) + 1 if handle is None else handle
+        while self.ptr and Stream.on_first_use:
+            Stream.on_first_use.pop()()
+
+    def synchronize(self) -> None:
+        tell("cuStreamSynchronize", self.ptr)
+
+    def query(self) -> bool:
+        self.synchronize()
+        return True
+
+    def record_event(self, event: "Event | None" = None) -> "Event":
+        event = event or Event()
+        event.record(self)
+        return event
+
+    record = record_event
+
+    def wait_event(self, event: "Event") -> None:
+        tell("cuStreamWaitEvent", self.ptr, event.handle, 0)
+
+    def wait_stream(self, stream: "Stream") -> None:
+        self.wait_event(stream.record_event())
+
+    def use(self) -> "Stream":
+        SELECTED.streams[-1:] = [self]
+        return self
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self.ptr
+
+    def __enter__(self) -> "Stream":
+        SELECTED.streams.append(self)
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        SELECTED.streams.pop()
+
+
+Stream.null = Stream(handle=0)
+
+
+class Event:
+    def __init__(self, *_arguments: object, **_options: object) -> None:
+        self.handle = next(HANDLES)
+
+    def record(self, stream: Stream | None = None) -> None:
+        tell("cuEventRecord", self.handle, (stream or current_stream()).ptr)
+
+    def wait(self, stream: Stream | None = None) -> None:
+        (stream or current_stream()).wait_event(self)
+
+    def synchronize(self) -> None:
+        tell("cuEventSynchronize", self.handle)
+
+    def query(self) -> bool:
+        self.synchronize()
+        return True
+
+    def elapsed_time(self, _end: "Event") -> float:
+        return 0.01
+
+
+def synchronising(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For what brings a result to the host."""
+
+    @functools.wraps(function)
+    def call(*arguments: object, **options: object) -> Any:
+        current_stream().synchronize()
+        return function(*arguments, **options)
+
+    return call
+
+
+def handle_of(stream: Any) -> int:
+    protocol = getattr(stream, "__cuda_stream__", None)
+    handle = protocol()[1] if callable(protocol) else getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    return int(handle) if hasattr(handle, "__int__") else 0
+
+
+@contextlib.contextmanager
+def launching_on(stream: object, has_hidden_work: bool) -> Iterator[None]:
+    """An array library's own operations never reach the stub, though they order launches."""
+    driver().tileverify_pose_stream(ctypes.c_void_p(handle_of(stream)), ctypes.c_bool(has_hidden_work))
+    try:
+        yield
+    finally:
+        driver().tileverify_pose_stream(None, ctypes.c_bool(False))

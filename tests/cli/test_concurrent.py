@@ -1,0 +1,156 @@
+#!/usr/bin/env python3
+"""Which launches capture finds to run at once. Each launch passes its own number as `n`."""
+
+import random
+import re
+
+from capturing import CaptureTest
+from harness import main
+from pairs import kernel
+
+STORE, LOAD = ("store", "p", 1, 0, 0), ("load", "p", 1, 0, 0)
+KERNELS = {
+    "writes": [STORE],
+    "reads": [LOAD],
+    "peeks": [LOAD, "wait"],
+    "waits": ["wait", LOAD],
+    "holds": ["wait", "signal"],
+    "releases": ["signal", "wait"],
+    "wavers": [("if", ["wait"]), "signal"],
+    "idles": [],
+}
+PRELUDE = """shared = memory(64)
+streams = [None, create('cuStreamCreate', 0), *(create('cuStreamCreate', 1) for _ in range(2))]
+events = [create('cuEventCreate', 0) for _ in range(2)]
+def run(name, n, stream=0, p=shared, is_dependent=False):
+    arguments = load(name + '.bc', name, assemble=False), 2, p, memory(64), n
+    launch_dependent(*arguments) if is_dependent else launch(*arguments, stream=streams[stream])
+def chain(*names, n):
+    run('writes', n)
+    for name in names:
+        run(name, n, p=memory(64), is_dependent=True) if name else call('cuMemsetD8Async', shared, 0, 1, None)
+    run('peeks', n, is_dependent=True)
+    call('cuCtxSynchronize')
+"""
+
+
+def random_program(dice, name):
+    """Its lines, and the pairs of its four launches with no path between them. Streams 0 and 1 block each other."""
+    lines, before, host, tails, events = [], [], set(), [set() for _ in range(4)], [set(), set()]
+    while len(before) < 4:
+        kind = dice.choice(["launch"] * 3 + ["record", "wait"] * 3 + ["stream", "event", "work"])
+        stream, event = dice.randrange(4), dice.randrange(2)
+        if kind == "event":
+            lines.append(f"call('cuEventSynchronize', events[{event}])")
+            host |= events[event]
+            continue
+        tails[stream] |= host | (tails[1 - stream] if stream < 2 else set())
+        if kind == "launch":
+            lines.append(f"run('{name}', {len(before)}, {stream})")
+            before.append(set(tails[stream]))
+            tails[stream].add(len(before) - 1)
+        elif kind == "record":
+            lines.append(f"call('cuEventRecord', events[{event}], streams[{stream}])")
+            events[event] = set(tails[stream])
+        elif kind == "wait":
+            lines.append(f"call('cuStreamWaitEvent', streams[{stream}], events[{event}], 0)")
+            tails[stream] |= events[event]
+        elif kind == "stream":
+            lines.append(f"call('cuStreamSynchronize', streams[{stream}])")
+            host |= tails[stream]
+        else:
+            lines.append(f"call('cuMemsetD8Async', shared, 0, 1, streams[{stream}])")
+    return [*lines, "call('cuCtxSynchronize')"], {(a, b) for b in range(4) for a in range(b) if a not in before[b]}
+
+
+class Concurrent(CaptureTest):
+    def setUp(self):
+        super().setUp()
+        self.write("any.yaml", "params: [p, q, n]\ngrid: any\n")
+        self.write("tileverify.yaml", "contracts: {'k/*.tileirbc': any.yaml}\n")
+        for name, steps in KERNELS.items():
+            self.compile(kernel(name, steps), f"{name}.bc")
+
+    def pairs(self):
+        """The two kernels, their order, whether it is sure, and the two numbers."""
+        found = set()
+        for path in self.folder.glob("k/*.pair"):
+            text = path.read_text()
+            kind = *re.findall(r"^(?:first|second|order): (\w+)", text, re.MULTILINE), "unseen:" not in text
+            numbers = list(map(int, re.findall(r"\bn: (\d+)", text)))
+            found |= {(*kind, *pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)}
+        return found
+
+    def test_random_programs_of_streams_and_events(self):
+        program, expected = [], set()
+        for seed in range(60):
+            name = f"k{seed}"
+            self.compile(kernel(name, [STORE]), f"{name}.bc")
+            lines, unordered = random_program(random.Random(seed), name)
+            program += lines
+            expected |= {(name, name, "none", True, *pair) for pair in unordered}
+        self.capture(0, PRELUDE + "\n".join(program))
+        self.assertEqual(self.pairs(), expected)
+        self.assertTrue(60 < len(expected) < 300, len(expected))
+
+    def test_chains_of_dependent_launches(self):
+        chains = [[], ["holds"], ["releases"], ["idles"], ["wavers"], [""], ["releases", "holds"], ["releases"] * 3]
+        self.capture(0, PRELUDE + "\n".join(f"chain(*{names}, n={n})" for n, names in enumerate(chains)))
+        expected = {("dependent", True): [0, 2, 3, 7], ("dependent", False): [4], ("none", False): [3, 4]}
+        self.assertEqual(self.pairs(), {("writes", "peeks", *kind, n, n) for kind in expected for n in expected[kind]})
+        self.assertEqual(sorted(verdict for _, verdict in self.verdicts(1, "k/*.pair")), ["race", "unknown", "unknown"])
+
+    def test_what_is_no_pair(self):
+        self.capture(
+            0,
+            PRELUDE
+            + """run('writes', 0); run('writes', 1); run('waits', 1, is_dependent=True); read(shared, 1)
+run('reads', 2, 2); run('reads', 3, 3); run('writes', 4, 1, p=memory(64)); call('cuCtxSynchronize')
+for stream in (2, 3):
+    run('writes', 5, stream, p=(pooled := create('cuMemAllocAsync', c.c_size_t(64), streams[stream])))
+    call('cuMemFreeAsync', pooled, streams[stream])
+streams += [create('cuStreamCreate', 1) for _ in range(200)]
+for stream in range(3, 203):
+    run('writes', 6, stream)
+    call('cuEventRecord', events[0], streams[stream])
+    call('cuStreamWaitEvent', streams[stream + 1], events[0], 0)
+""",
+        )
+        self.assertEqual(self.pairs(), set())
+
+    def test_a_captured_graph_has_the_edges_of_its_streams(self):
+        program = """run('writes', 0, 3)
+call('cuStreamBeginCapture', streams[2], 0)
+run('writes', 1, 2)
+call('cuEventRecord', events[0], streams[2]); call('cuStreamWaitEvent', streams[3], events[0], 0)
+run('writes', 2, 2); run('reads', 3, 3)
+call('cuStreamEndCapture', streams[2], c.byref(graph := c.c_uint64()))
+call('cuGraphLaunch', create('cuGraphInstantiateWithFlags', graph, 0), streams[3])
+"""
+        self.capture(0, PRELUDE + program)
+        self.assertEqual(self.pairs(), {("writes", "reads", "none", True, 2, 3)})
+
+    def test_a_host_function_may_order_streams(self):
+        callback = "call('cuLaunchHostFunc', streams[2], c.CDLL(None).getpid, None)"
+        self.capture(0, f"{PRELUDE}run('writes', 0, 2); {callback}; run('reads', 1, 3)")
+        self.assertIn("host functions", self.records(3, "k/*.pair")[0]["reason"])
+
+    def test_the_file_is_kept_up_to_date(self):
+        program = PRELUDE + "for n in range(10): run('writes', n, 2); run('reads', n, 3); call('cuCtxSynchronize')"
+        self.capture(0, program)
+        before, path = self.snapshot(), self.saved("pair")
+        self.capture(0, program)
+        self.capture(0, program, "--check")
+        self.assertEqual((self.snapshot(), len(self.pairs())), (before, 8))
+        clauses = "requires:\n  - first.n < 9  # mine\n"
+        path.write_text(path.read_text() + clauses)
+        self.assertIn("stale", self.capture(1, program, "--check"))
+        self.capture(0, program)
+        self.assertTrue(path.read_text().endswith(clauses))
+        self.assertIn("`first.n < 9` does not hold", self.refusal(path))
+        self.assertRegex(self.capture(0, program.replace("n, 3)", "n, 2)")), r"orphaned .*\.pair")
+        path.unlink()
+        self.assertRegex(self.capture(1, program, "--check"), r"missing .*\.pair")
+
+
+main()
