@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/cache.h"
+#include "cli/commands.h"
 #include "runner/reference.h"
 
 /* For one launch, and for all the calls of a wrapper, which takes about half a second. */
@@ -314,7 +316,7 @@ static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json
     }
 }
 
-void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes) {
+static json_t *find_holes(const TvCatch *catch, const json_t *calls) {
     uint64_t work = 0;
     json_t *found = json_array();
     for (size_t i = 0; i < json_array_size(calls) && work < WRAPPER_WORK; i++) {
@@ -322,6 +324,41 @@ void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes) {
         rehearse_call(&rehearsal, catch, json_array_get(calls, i), found);
         tv_arena_free(rehearsal.arena);
     }
+    return found;
+}
+
+static void append_kernels(TvText *text, const TvCatch *catch, const json_t *step) {
+    TV_EACH_JSON (identity, json_object_get(step, "kernels"))
+        TV_EACH (kernel, catch->kernels)
+            if ((*kernel)->host && strcmp((*kernel)->layout.identity, json_string_value(identity)) == 0)
+                tv_appendf(text, "\n%s\n%s\n%s", (*kernel)->layout.identity, (*kernel)->layout.heading,
+                           tv_digest((*kernel)->code, strlen((*kernel)->code)).hex);
+}
+
+/* Of the calls, and of every kernel that may serve one of their launches. */
+static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catch, const json_t *calls) {
+    TvText text = {.arena = arena};
+    tv_append(&text, tv_json_line(arena, calls));
+    TV_EACH_JSON (call, calls)
+        TV_EACH_JSON (step, json_object_get(call, "steps"))
+            append_kernels(&text, catch, step);
+    return tv_cache_key(arena, cache, &(TvDump){.file = {"rehearsal", tv_text_string(&text), text.length}});
+}
+
+void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes) {
+    TvArena *arena = tv_arena_new();
+    TvCache *cache = tv_cache_open(arena, &(TvArguments){.command = &tv_check_command});
+    const TvDigest key = cache ? key_of(arena, cache, catch, calls) : (TvDigest){""};
+    json_t *found = cache ? tv_cache_get(arena, cache, &key) : NULL;
+    if (!json_is_array(found)) {
+        json_t *dependencies = json_array();
+        json_decref(found);
+        found = find_holes(catch, calls);
+        if (cache)
+            tv_cache_put(arena, cache, &key, dependencies, found);
+        json_decref(dependencies);
+    }
     json_array_extend(holes, found);
     json_decref(found);
+    tv_arena_free(arena);
 }
