@@ -1,8 +1,7 @@
 #include "cli/decide.h"
 
-#include <string.h>
-
 #include "encoder/filled.h"
+#include "encoder/premises.h"
 #include "model/acceptance.h"
 #include "model/dependent.h"
 #include "model/host.h"
@@ -64,11 +63,7 @@ static void list_early_accesses(TvArena *arena, const TvProblem *problem, TvVerd
             tv_effect_word(tv_op_effect((*op)->code)),
             tv_find_owner(problem, roots, *op, &param) ? problem->params.items[param].name : "memory",
             tv_site_text(arena, &site));
-        bool is_new = true;
-        TV_EACH (listed, verdict->assumptions)
-            is_new &= strcmp(listed->text, text) != 0;
-        if (is_new)
-            TV_PUSH(arena, verdict->assumptions, (TvAssumption){text, TV_FROM_DEFAULT, true});
+        tv_list_assumption(arena, verdict, (TvAssumption){text, TV_FROM_DEFAULT, true});
     }
 }
 

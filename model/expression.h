@@ -82,6 +82,11 @@ typedef struct {
     const char *message;
 } TvSyntaxError;
 
+typedef TV_LIST(const TvExpr *) TvExprParts;
+
+/* Appends the expression, which may be NULL, and every one inside it. */
+void tv_add_expr_parts(TvArena *arena, const TvExpr *expr, TvExprParts *parts);
+
 const TvExpr *tv_expr_with_number(TvArena *arena, TvExprKind kind, const TvExpr *left, TvInt right);
 
 #endif

@@ -23,6 +23,15 @@ const TvNamedConstant *tv_find_constant(const TvProblem *problem, const char *na
     return NULL;
 }
 
+TvExprParts tv_contract_parts(TvArena *arena, const TvProblem *problem) {
+    TvExprParts parts = {0};
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        tv_add_expr_parts(arena, problem->grid[axis].expr, &parts);
+    TV_EACH (clause, problem->requires)
+        tv_add_expr_parts(arena, clause->expr, &parts);
+    return parts;
+}
+
 static bool has_length_of(const TvExpr *expr, size_t param) {
     if (!expr)
         return false;

@@ -190,4 +190,7 @@ static inline TvAliasing tv_aliasing(const TvProblem *problem, size_t a, size_t 
  */
 bool tv_launch_is_allowed(const TvProblem *problem, const TvLaunch *launch, bool recorded, TvError *error);
 
+/* Every expression in the grid and in `requires`. */
+TvExprParts tv_contract_parts(TvArena *arena, const TvProblem *problem);
+
 #endif

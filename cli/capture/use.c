@@ -70,24 +70,13 @@ TvSlotUse *tv_slot_uses(TvArena *arena, const TvProblem *problem) {
     return uses;
 }
 
-static void mark_needed(const TvProblem *contract, const TvExpr *expr, TvSlotUse *uses) {
-    if (!expr)
-        return;
-    if (expr->kind == TV_EXPR_ELEMENT || (expr->kind >= TV_EXPR_DISTINCT && expr->kind <= TV_EXPR_ZEROED))
-        uses[contract->params.items[expr->param].slot].is_needed = true;
-    mark_needed(contract, expr->item, uses);
-    TV_EACH (operand, expr->operands)
-        mark_needed(contract, *operand, uses);
-    TV_EACH (generator, expr->generators) {
-        const TvExpr *parts[] = {generator->start, generator->stop, generator->step, generator->condition};
-        for (size_t i = 0; i < TV_COUNT_OF(parts); i++)
-            mark_needed(contract, parts[i], uses);
-    }
-}
-
 void tv_mark_needed(const TvProblem *contract, TvSlotUse *uses) {
-    for (int axis = 0; axis < TV_GRID_AXES; axis++)
-        mark_needed(contract, contract->grid[axis].expr, uses);
-    TV_EACH (clause, contract->requires)
-        mark_needed(contract, clause->expr, uses);
+    TvArena *scratch = tv_arena_new();
+    const TvExprParts parts = tv_contract_parts(scratch, contract);
+    TV_EACH (part, parts) {
+        const TvExprKind kind = (*part)->kind;
+        if (kind == TV_EXPR_ELEMENT || (kind >= TV_EXPR_DISTINCT && kind <= TV_EXPR_ZEROED))
+            uses[contract->params.items[(*part)->param].slot].is_needed = true;
+    }
+    tv_arena_free(scratch);
 }

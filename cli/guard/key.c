@@ -9,19 +9,13 @@ static uint64_t bits_of_remainder(int64_t divisor) {
     return below & (below + 1) ? UINT64_MAX : below;
 }
 
-static void add_scalars(const TvProblem *problem, const TvExpr *expr, uint64_t *masks) {
-    if (!expr)
-        return;
-    if (expr->kind == TV_EXPR_SCALAR)
-        masks[problem->params.items[expr->param].slot] = UINT64_MAX;
-    add_scalars(problem, expr->item, masks);
-    TV_EACH (operand, expr->operands)
-        add_scalars(problem, *operand, masks);
-    TV_EACH (generator, expr->generators) {
-        const TvExpr *parts[] = {generator->start, generator->stop, generator->step, generator->condition};
-        for (size_t i = 0; i < TV_COUNT_OF(parts); i++)
-            add_scalars(problem, parts[i], masks);
-    }
+static void add_scalars(const TvProblem *problem, uint64_t *masks) {
+    TvArena *scratch = tv_arena_new();
+    const TvExprParts parts = tv_contract_parts(scratch, problem);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_EXPR_SCALAR)
+            masks[problem->params.items[(*part)->param].slot] = UINT64_MAX;
+    tv_arena_free(scratch);
 }
 
 static void add_extents(const TvProblem *problem, const TvExtent *extents, int rank, uint64_t *masks) {
@@ -57,10 +51,7 @@ void tv_add_key_bits(const TvProblem *problem, uint64_t *masks) {
         add_extents(problem, view->shape, view->rank, masks);
         add_extents(problem, view->stride, view->rank, masks);
     }
-    for (int axis = 0; axis < TV_GRID_AXES; axis++)
-        add_scalars(problem, problem->grid[axis].expr, masks);
-    TV_EACH (clause, problem->requires)
-        add_scalars(problem, clause->expr, masks);
+    add_scalars(problem, masks);
     add_assumes(problem->entry, masks);
 }
 

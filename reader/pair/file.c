@@ -107,16 +107,13 @@ bool tv_bind_pair(const TvPairFile *pair_file, TvLaunchPair *pair) {
     return true;
 }
 
-static bool mentions_grid(const TvExpr *expr) {
-    bool mentions = expr && expr->kind == TV_EXPR_GRID;
-    for (size_t i = 0; expr && i < expr->operands.count; i++)
-        mentions |= mentions_grid(expr->operands.items[i]);
-    for (size_t i = 0; expr && i < expr->generators.count; i++) {
-        const TvGenerator *each = &expr->generators.items[i];
-        mentions |= mentions_grid(each->start) || mentions_grid(each->stop) || mentions_grid(each->step) ||
-                    mentions_grid(each->condition);
-    }
-    return mentions;
+static bool mentions_grid(TvArena *arena, const TvExpr *expr) {
+    TvExprParts parts = {0};
+    tv_add_expr_parts(arena, expr, &parts);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_EXPR_GRID)
+            return true;
+    return false;
 }
 
 bool tv_bind_pair_clauses(const TvPairFile *pair_file, const TvProblem *names, TvProblem *to) {
@@ -126,7 +123,7 @@ bool tv_bind_pair_clauses(const TvPairFile *pair_file, const TvProblem *names, T
         const TvExpr *expr = tv_bind_expression(&binder, *node);
         if (!expr)
             return false;
-        if (mentions_grid(expr))
+        if (mentions_grid(binder.arena, expr))
             return tv_yaml_fail(&binder.file, *node, "say `first.grid` or `second.grid`");
         TV_PUSH(binder.arena, to->requires, (TvClause){(*node)->text, expr, (*node)->line, TV_FROM_CONTRACT});
     }
