@@ -13,11 +13,12 @@
 #include "cli/sources.h"
 #include "encoder/verify.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 60 };
+enum { DEFAULT_TIMEOUT_SECONDS = 60, DEFAULT_MEMORY_MEGABYTES = 4096 };
 
 const TvOption tv_run_options[] = {
     {"jobs", 'j', "N", "kernels judged at once (default: one per processor)"},
     {"timeout", 0, "SECONDS", "per kernel; then it is unknown (default: 60)"},
+    {"memory", 0, "N", "MiB per kernel; beyond that it is unknown (default: 4096)"},
     {0},
 };
 
@@ -176,12 +177,15 @@ static json_t *record_of(const EntryTask *task, const TvFinished *finished) {
                               tv_json_text(finished->results, "error"));
     record = failure_record(task->item, task->job.entry, TV_UNKNOWN, finished->failure);
     tv_record_doubt(record, TV_DOUBT_UNFINISHED, 1);
+    const char *limit = finished->timed_out ? "timeout" : finished->ran_out_of_memory ? "memory" : NULL;
     tv_json_set_text(
         record, "advice",
-        finished->timed_out
-            ? "raise --timeout, narrow the contract, or judge only the recorded launches with --launches"
-            : "run it again with more memory; if it dies again, please report the dump as a bug in "
-              "tileverify");
+        limit ? tv_format(
+                    task->item->arena,
+                    "raise --%s, narrow the contract, or judge only the recorded launches with --launches",
+                    limit)
+              : "run it again with more memory; if it dies again, please report the dump as a bug in "
+                "tileverify");
     return record;
 }
 
@@ -318,7 +322,9 @@ static bool advance(Scheduler *scheduler) {
 
 TvPool *tv_pool_for(TvArena *arena, const TvArguments *arguments) {
     size_t jobs = (size_t)tv_option_number(arguments, "jobs", (double)tv_processor_count());
-    return tv_pool_new(arena, jobs, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
+    TvPool *pool = tv_pool_new(arena, jobs, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
+    tv_pool_limit_memory(pool, (int)tv_option_number(arguments, "memory", DEFAULT_MEMORY_MEGABYTES));
+    return pool;
 }
 
 TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs) {

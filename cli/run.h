@@ -23,7 +23,7 @@ typedef struct {
     bool lost_evidence;
 } TvRunSummary;
 
-/* --jobs and --timeout. */
+/* --jobs, --timeout and --memory. */
 extern const TvOption tv_run_options[];
 
 TvPool *tv_pool_for(TvArena *arena, const TvArguments *arguments);

@@ -16,6 +16,7 @@
 #include "cli/files.h"
 
 enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 60000, STACK_BYTES = 256 << 20 };
+enum { OUT_OF_MEMORY_STATUS = 99, MEMORY_CHECK_NANOSECONDS = 10000000 };
 
 typedef struct {
     void *task;
@@ -30,7 +31,10 @@ struct TvPool {
     WorkerProcess workers[MOST_JOBS];
     size_t busy, jobs;
     double timeout;
+    int megabytes; /* or 0 */
 };
+
+static volatile sig_atomic_t allowed_megabytes; /* in a worker */
 
 static double now(void) {
     struct timespec time;
@@ -49,6 +53,10 @@ TvPool *tv_pool_new(TvArena *arena, size_t jobs, double timeout_seconds) {
     pool->jobs = jobs < MOST_JOBS ? jobs : MOST_JOBS;
     pool->timeout = timeout_seconds;
     return pool;
+}
+
+void tv_pool_limit_memory(TvPool *pool, int megabytes) {
+    pool->megabytes = megabytes;
 }
 
 bool tv_pool_has_room(const TvPool *pool) {
@@ -78,13 +86,35 @@ static void widen_stack(void) {
     }
 }
 
+static void check_memory(int signal) {
+    (void)signal;
+    struct rusage usage;
+    if (allowed_megabytes && getrusage(RUSAGE_SELF, &usage) == 0 &&
+        usage.ru_maxrss / 1024 >= allowed_megabytes)
+        _exit(OUT_OF_MEMORY_STATUS);
+}
+
+/* Resident memory is what counts: a sanitizer and a GPU's driver reserve far more addresses than they use.
+ * The timer runs only while the worker does, and the programs that it starts do not inherit it. */
+static bool watch_memory(int megabytes) {
+    const struct sigaction action = {.sa_handler = check_memory, .sa_flags = SA_RESTART};
+    const struct timespec period = {.tv_nsec = MEMORY_CHECK_NANOSECONDS};
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGVTALRM};
+    timer_t timer;
+    allowed_megabytes = megabytes;
+    return !megabytes || (sigaction(SIGVTALRM, &action, NULL) == 0 &&
+                          timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+                          timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0);
+}
+
 /* However the parent ends, no worker outlives it. */
-static _Noreturn void become_worker(pid_t parent, TvWork work, void *task, int channel) {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+static _Noreturn void become_worker(const TvPool *pool, pid_t parent, TvWork work, void *task, int channel) {
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || !watch_memory(pool->megabytes))
         _exit(1);
     (void)prctl(PR_SET_NAME, "tileverify-job");
     widen_stack();
     work(task, channel);
+    check_memory(0);
     _exit(0);
 }
 
@@ -102,7 +132,7 @@ void tv_pool_start(TvPool *pool, TvWork work, void *task) {
     pid_t parent = getpid();
     worker->process = fork();
     if (worker->process == 0)
-        become_worker(parent, work, task, ends[1]);
+        become_worker(pool, parent, work, task, ends[1]);
     worker->start_errno = errno;
     worker->channel = ends[0];
     close(ends[1]);
@@ -119,17 +149,21 @@ static json_t *merge_messages(const char *lines) {
     return results;
 }
 
-static const char *reap(TvPool *pool, const WorkerProcess *worker, bool timed_out) {
+static const char *reap(TvPool *pool, const WorkerProcess *worker, TvFinished *finished) {
     if (worker->process < 0)
         return tv_format(pool->arena, "no worker process could be started: %s",
                          strerror(worker->start_errno));
-    if (timed_out)
+    if (finished->timed_out)
         kill(worker->process, SIGKILL);
     int status = 0;
     while (waitpid(worker->process, &status, 0) < 0)
         TV_REQUIRE(errno == EINTR);
-    if (timed_out)
+    if (finished->timed_out)
         return tv_format(pool->arena, "timeout: no answer within %g s", pool->timeout);
+    finished->ran_out_of_memory =
+        pool->megabytes && WIFEXITED(status) && WEXITSTATUS(status) == OUT_OF_MEMORY_STATUS;
+    if (finished->ran_out_of_memory)
+        return tv_format(pool->arena, "out of memory: no answer within %d MiB", pool->megabytes);
     if (WIFSIGNALED(status))
         return tv_format(pool->arena, "the worker process died: %s (signal %d)", strsignal(WTERMSIG(status)),
                          WTERMSIG(status));
@@ -139,8 +173,8 @@ static const char *reap(TvPool *pool, const WorkerProcess *worker, bool timed_ou
 }
 
 static TvFinished retire(TvPool *pool, WorkerProcess *worker, bool timed_out) {
-    TvFinished finished = {
-        .task = worker->task, .timed_out = timed_out, .failure = reap(pool, worker, timed_out)};
+    TvFinished finished = {.task = worker->task, .timed_out = timed_out};
+    finished.failure = reap(pool, worker, &finished);
     finished.seconds = now() - worker->started;
     finished.results = merge_messages(tv_text_string(&worker->received));
     if (worker->channel >= 0)

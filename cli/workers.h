@@ -1,5 +1,5 @@
-/* Work in forked processes, so that a crash or a timeout costs one task. Each task gets a fresh copy of this
- * process, and so its result cannot depend on what ran before it. */
+/* Work in forked processes, so that a crash, a timeout or a want of memory costs one task. Each task gets a
+ * fresh copy of this process, and so its result cannot depend on what ran before it. */
 #ifndef TV_CLI_WORKERS_H
 #define TV_CLI_WORKERS_H
 
@@ -14,13 +14,14 @@ typedef struct {
     void *task;
     json_t *results;     /* all that was sent, even before a failure; the caller releases it */
     const char *failure; /* why the worker did not finish, or NULL */
-    bool timed_out;
+    bool timed_out, ran_out_of_memory;
     double seconds;
 } TvFinished;
 
 size_t tv_processor_count(void);
 
 TvPool *tv_pool_new(TvArena *arena, size_t jobs, double timeout_seconds);
+void tv_pool_limit_memory(TvPool *pool, int megabytes); /* of each worker; by default there is no limit */
 bool tv_pool_has_room(const TvPool *pool);
 bool tv_pool_is_idle(const TvPool *pool);
 

@@ -123,6 +123,17 @@ class Mishaps(CommandTest):
         self.assertIn("raise --timeout", advice)
         self.assertIsNone(state_of(worker))
 
+    def test_a_kernel_over_the_memory_limit_is_unknown_and_not_cached(self):
+        self.write("a.tir", SAFE)
+        self.write("tileverify.yaml", "options: {memory: 1}\n")
+        for options in (["--memory=1", "--no-settings"], []):
+            (record,) = self.records(3, "a.tir", *options)
+            self.assertEqual(record["reason"], "out of memory: no answer within 1 MiB")
+            self.assertIn("raise --memory", record["advice"])
+            self.assertFalse(cache_entries(self.cache))
+        self.write("tileverify.yaml", "options: {memory: 2000}\n")
+        self.assertEqual(self.records(0, "a.tir")[0]["verdict"], "race-free")
+
     def test_no_worker_outlives_the_run(self):
         for interruption in (signal.SIGTERM, signal.SIGKILL):
             process, _ = self.start_and_stop_a_worker("--sarif", "log.sarif")
