@@ -165,6 +165,13 @@ static bool speaks_of_contents(const TvEncoding *encoding) {
     return false;
 }
 
+static bool is_perhaps_before(const TvOp *load, const TvOp *write) {
+    TV_EACH (order, write->lane_orders)
+        if (order->load == load && order->is_unsure)
+            return true;
+    return false;
+}
+
 /* The first thing that stands between the pair and a verdict, with what to do about it. */
 static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char **advice) {
     TvArena *arena = encoding->arena;
@@ -173,6 +180,11 @@ static const char *cause_of(TvEncoding *encoding, const TvPair *pair, const char
     if (!pair->first->origin || !pair->second->origin) {
         *advice = "if the pointer comes from a table, require `disjoint` of the table";
         return "it is not known which allocation a pointer comes from";
+    }
+    if (pair->kind == TV_WITHIN_BLOCK && (is_perhaps_before(pair->first->op, pair->second->op) ||
+                                          is_perhaps_before(pair->second->op, pair->first->op))) {
+        *advice = "put tl.debug_barrier() between the load and the store";
+        return "several warps load the small tile, and it is not known whose copies Triton uses";
     }
     if (tv_uses_release_and_acquire(encoding) && pair->kind != TV_WITHIN_OP) {
         *advice =

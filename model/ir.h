@@ -169,6 +169,7 @@ typedef struct {
     const TvOp *load;
     size_t loops; /* how many are around both */
     TV_LIST(TvLaneField) fields;
+    bool is_unsure; /* neither a proof nor a race may rest on it */
 } TvLaneOrder;
 
 typedef TV_LIST(TvLaneOrder) TvLaneOrders;

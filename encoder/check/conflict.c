@@ -52,7 +52,7 @@ static TvTerm lane_field(TvTerm position, int shift, int bits) {
 static TvTerm lane_order(TvLogic *logic, const TvInstance *load, const TvInstance *write) {
     TvTerm any = logic->falsehood;
     TV_EACH (order, write->access->op->lane_orders) {
-        if (order->load != load->access->op)
+        if (order->load != load->access->op || order->is_unsure)
             continue;
         TvTerm all = logic->truth;
         for (size_t i = TV_GRID_AXES; i < TV_GRID_AXES + order->loops; i++)

@@ -33,6 +33,7 @@ typedef struct {
     bool is_first_threads; /* an access of which only the first thread's part matters */
     bool is_awaited;       /* a load that is done before any thread goes on */
     bool has_live_copies;  /* a load that several warps repeat, and whose copies they use */
+    bool may_use_copies;   /* the same, but it is not known whether they do */
     bool is_like_store;    /* a load whose lanes are with the threads that a store through its pointers has */
     bool is_pipelined;     /* a loop whose loads may run some iterations early */
 } TvOpThreads;
@@ -42,6 +43,12 @@ typedef struct TvLayouts TvLayouts;
 
 const TvLayouts *tv_find_layouts(TvArena *arena, const TvTritonSource *source);
 bool tv_keeps_layout(const TvLayouts *layouts, const TvValue *pointers, int64_t least_threads);
+
+/* The axis that an access through these pointers runs along. A tile that no access lays out runs along rows.
+ */
+typedef enum { TV_ALONG_ROWS, TV_ALONG_COLUMNS, TV_ALONG_EITHER } TvDirection;
+
+TvDirection tv_direction_of(const TvLayouts *layouts, const TvValue *pointers);
 
 /* motion.c. By operation: whether it stays where it is, neither hoisted nor merged with an earlier one. */
 const bool *tv_find_fixed_ops(TvArena *arena, const TvFunction *function);

@@ -264,8 +264,9 @@ static size_t shared_loops(const TvOp *a, const TvOp *b) {
     return count;
 }
 
-static TvLaneOrder order_of(TvArena *arena, const TvOp *load, const TvOp *write, const Tie *tie) {
-    TvLaneOrder order = {.load = load, .loops = shared_loops(load, write)};
+static TvLaneOrder order_of(TvArena *arena, const TvOp *load, const TvOp *write, const Tie *tie,
+                            bool is_unsure) {
+    TvLaneOrder order = {.load = load, .loops = shared_loops(load, write), .is_unsure = is_unsure};
     for (int bit = 0; bit < LANE_BITS; bit++) {
         if (tie->to[bit] == FREE)
             continue;
@@ -284,14 +285,15 @@ static TvLaneOrder order_of(TvArena *arena, const TvOp *load, const TvOp *write,
 }
 
 /* A write's pointers, mask and value have one layout, so any of them will do. */
-static void add_orders(const LaneFlow *flow, bool is_like_store, TvArena *arena, TvLaneOrders *orders) {
+static void add_orders(const LaneFlow *flow, const TvOpThreads *threads, TvArena *arena,
+                       TvLaneOrders *orders) {
     const TvOps *ops = &flow->source->function->ops;
     for (size_t index = flow->origin->op->index + 1; index < ops->count; index++) {
         const TvOp *write = ops->items[index];
         if (!tv_op_is_access(write) || !tv_writes(write))
             continue;
         Ties ties = {0};
-        if (is_like_store && write->code == TV_OP_STORE_PTR_TKO &&
+        if (threads->is_like_store && write->code == TV_OP_STORE_PTR_TKO &&
             write->roles.target == flow->origin->op->roles.target)
             ties = flow->ties[flow->origin->id];
         TV_EACH (operand, write->operands)
@@ -299,7 +301,8 @@ static void add_orders(const LaneFlow *flow, bool is_like_store, TvArena *arena,
                 add(&ties, flow->ties[(*operand)->id].items[i]);
         *flow->steps += (size_t)ties.count * LANE_BITS;
         for (int i = 0; i < ties.count; i++)
-            TV_PUSH(arena, orders[index], order_of(arena, flow->origin->op, write, &ties.items[i]));
+            TV_PUSH(arena, orders[index],
+                    order_of(arena, flow->origin->op, write, &ties.items[i], threads->may_use_copies));
     }
 }
 
@@ -316,7 +319,7 @@ const TvLaneOrders *tv_find_lane_orders(TvArena *arena, const TvTritonSource *so
         LaneFlow flow = new_flow(&all, tv_loaded_value(*op), tv_arena_new());
         flow_through(&flow, function->body);
         if (!is_exhausted(&flow))
-            add_orders(&flow, threads[(*op)->index].is_like_store, arena, orders);
+            add_orders(&flow, &threads[(*op)->index], arena, orders);
         tv_arena_free(flow.arena);
     }
     return orders;

@@ -157,3 +157,23 @@ bool tv_keeps_layout(const TvLayouts *layouts, const TvValue *pointers, int64_t 
     }
     return true;
 }
+
+/* Triton takes the axis with the longest runs. Releases differ in how they break a tie. */
+TvDirection tv_direction_of(const TvLayouts *layouts, const TvValue *pointers) {
+    const TvType *type = pointers->type;
+    int long_axes = 0, may_run = 0, running = -1, last = -1;
+    for (int axis = 0; axis < type->rank; axis++) {
+        if (type->shape[axis] == 1)
+            continue;
+        AxisPattern pattern = run_of(layouts, pointers, axis).pattern;
+        long_axes++;
+        may_run += pattern == CONSECUTIVE || pattern == UNKNOWN;
+        running = pattern == CONSECUTIVE ? axis : running;
+        last = axis;
+    }
+    if (long_axes <= 1)
+        return TV_ALONG_ROWS;
+    if (may_run != 1 || running < 0 || long_axes > 2)
+        return TV_ALONG_EITHER;
+    return running == last ? TV_ALONG_ROWS : TV_ALONG_COLUMNS;
+}

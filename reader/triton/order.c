@@ -146,7 +146,7 @@ static void copy_access(Orderer *orderer, const TvOp *op) {
     else if (is_tma)
         copy->remark = "a barrier does not order a descriptor's access with a write, since TMA works apart "
                        "from the threads";
-    else if (threads->has_live_copies)
+    else if (threads->has_live_copies || threads->may_use_copies)
         copy->remark =
             "each warp loads a small tile or a scalar for itself, so a slow warp can see the new value";
     else if (seen != &orderer->state)
@@ -154,7 +154,7 @@ static void copy_access(Orderer *orderer, const TvOp *op) {
     if (input)
         tv_add_operand(&orderer->builder, copy, input);
     TV_EACH (order, orderer->lane_orders[op->index]) {
-        TvLaneOrder own = {orderer->ops[order->load->index], order->loops, {0}};
+        TvLaneOrder own = {orderer->ops[order->load->index], order->loops, {0}, order->is_unsure};
         TV_EACH (field, order->fields)
             TV_PUSH(orderer->builder.arena, own.fields, *field);
         TV_PUSH(orderer->builder.arena, copy->lane_orders, own);

@@ -19,8 +19,9 @@ typedef struct {
     TvOpThreads *threads;
     const bool *is_live;
     const TvLayouts *layouts;
-    Uses *uses;      /* by value */
-    size_t *visitor; /* by value: the walk that last came by */
+    const bool *is_slice, *is_turned, *is_rearranged; /* by value: from what reduces, turns or rearranges */
+    Uses *uses;                                       /* by value */
+    size_t *visitor;                                  /* by value: the walk that last came by */
     size_t walks, steps;
     TvValues pending;
 } ThreadSurvey;
@@ -52,11 +53,58 @@ static void follow(ThreadSurvey *survey, Use use) {
             visit(survey, *result);
 }
 
-static int long_axes(const TvType *type) {
-    int count = 0;
-    for (int axis = 0; axis < type->rank; axis++)
-        count += type->shape[axis] > 1;
-    return count;
+/* By value: the tiles that are computed from the results of such operations, and not by way of a scalar. */
+static const bool *tiles_from(ThreadSurvey *survey, bool (*is_source)(const ThreadSurvey *, const TvOp *)) {
+    const TvFunction *function = survey->source->function;
+    bool *is_reached = TV_NEW_ARRAY(survey->arena, bool, function->value_count);
+    survey->walks++;
+    survey->pending.count = 0;
+    TV_EACH (op, function->ops)
+        for (size_t i = 0; i < (*op)->results.count && is_source(survey, *op); i++)
+            visit(survey, tv_result(*op, i));
+    while (survey->pending.count) {
+        const TvValue *value = survey->pending.items[--survey->pending.count];
+        is_reached[value->id] = value->type->rank > 0;
+        if (value->type->rank)
+            TV_EACH (use, survey->uses[value->id])
+                follow(survey, *use);
+    }
+    return is_reached;
+}
+
+static bool spans_warps(const TvOp *op) {
+    bool is_large = false;
+    TV_EACH (operand, op->operands)
+        is_large |= tv_type_lanes((*operand)->type) > WARP;
+    return is_large;
+}
+
+static bool reduces(const ThreadSurvey *survey, const TvOp *op) {
+    (void)survey;
+    return op->code == TV_OP_REDUCE;
+}
+
+/* Its result stays with the warps that had the operand. */
+static bool turns(const ThreadSurvey *survey, const TvOp *op) {
+    return (reduces(survey, op) || op->code == TV_OP_PERMUTE) && spans_warps(op);
+}
+
+/* Its result may have any layout. */
+static bool rearranges(const ThreadSurvey *survey, const TvOp *op) {
+    if (tv_has_mark(survey->source, op, TV_MARK_DESCRIPTOR))
+        return true;
+    switch (op->code) {
+    case TV_OP_OPAQUE: return !tv_has_mark(survey->source, op, TV_MARK_ELEMENTWISE);
+    case TV_OP_RESHAPE: return tv_has_mark(survey->source, op, TV_MARK_RESHAPE) && spans_warps(op);
+    case TV_OP_ARBITRARY: return tv_has_mark(survey->source, op, TV_MARK_REORDERS) && spans_warps(op);
+    case TV_OP_MMAF:
+    case TV_OP_MMAI:
+    case TV_OP_CAT:
+    case TV_OP_EXTRACT: return spans_warps(op);
+    default:
+        return tv_op_is_access(op) && tv_writes(op) && spans_warps(op) &&
+               tv_direction_of(survey->layouts, op->roles.target) != TV_ALONG_ROWS;
+    }
 }
 
 /* Every thread branches, asserts and loads for itself, while only one copy of a lane is written. */
@@ -68,13 +116,38 @@ static bool all_copies_act(Use use) {
 }
 
 /* Which copies of a load's lanes are used. */
-typedef enum { THE_STORED_COPY, ONE_COPY, SEVERAL_COPIES } Copies;
+typedef enum { THE_STORED_COPY, ONE_COPY, PERHAPS_SEVERAL_COPIES, SEVERAL_COPIES } Copies;
 
-/* Choice 7. Beyond one warp, two writes may have different layouts, and so take different copies. */
-static Copies copies_used(ThreadSurvey *survey, const TvValue *loaded) {
+/* The layouts in which a load's lanes are wanted. In the usual one, thread i has lane i. */
+enum { USUAL = 1, OTHER = 2, UNSURE = 4 };
+
+static unsigned layout_of_access(const ThreadSurvey *survey, const TvOp *access) {
+    if (tv_has_mark(survey->source, access, TV_MARK_DESCRIPTOR))
+        return UNSURE;
+    TvDirection direction = tv_direction_of(survey->layouts, access->roles.target);
+    bool is_one_warp = tv_type_lanes(access->roles.target->type) <= WARP;
+    return is_one_warp || direction == TV_ALONG_ROWS ? USUAL : direction == TV_ALONG_COLUMNS ? OTHER : UNSURE;
+}
+
+static unsigned layout_of_value(const ThreadSurvey *survey, const TvValue *value) {
+    if (tv_type_lanes(value->type) == 1)
+        return USUAL;
+    return survey->is_rearranged[value->id] ? UNSURE : survey->is_turned[value->id] ? OTHER : USUAL;
+}
+
+static unsigned layout_of_write(const ThreadSurvey *survey, const TvOp *write, const TvValue *operand) {
+    unsigned own = layout_of_access(survey, write), given = layout_of_value(survey, operand);
+    return own == USUAL ? given : given == USUAL ? own : UNSURE;
+}
+
+/* Choice 7. Triton loads a small tile once for each layout that it is wanted in. One write waits for all that
+ * it takes, but of two, one may be done before the other's copy is loaded. */
+static Copies copies_used(ThreadSurvey *survey, const TvOp *load) {
+    const TvValue *loaded = tv_result(load, 0);
     int64_t lanes = tv_type_lanes(loaded->type);
     const TvOp *write = NULL;
-    bool has_two_writes = false, has_layouts = false;
+    bool has_two_writes = false;
+    unsigned on_the_way = layout_of_access(survey, load), of_writes = 0;
     survey->walks++;
     survey->pending.count = 0;
     visit(survey, loaded);
@@ -82,19 +155,25 @@ static Copies copies_used(ThreadSurvey *survey, const TvValue *loaded) {
         const TvValue *value = survey->pending.items[--survey->pending.count];
         if (tv_type_lanes(value->type) > lanes)
             return SEVERAL_COPIES;
-        has_layouts |= long_axes(value->type) > 1;
+        on_the_way |= layout_of_value(survey, value);
         TV_EACH (use, survey->uses[value->id]) {
             if (all_copies_act(*use) || ++survey->steps > MAX_STEPS)
                 return SEVERAL_COPIES;
-            has_layouts |= tv_is_fold(use->op);
+            on_the_way |= tv_is_fold(use->op) && lanes > WARP ? UNSURE : 0;
             if (tv_op_is_access(use->op) && tv_writes(use->op)) {
                 has_two_writes |= write && write != use->op;
                 write = use->op;
+                of_writes |= layout_of_write(survey, write, value);
             }
             follow(survey, *use);
         }
     }
-    return lanes <= WARP || !has_layouts ? THE_STORED_COPY : has_two_writes ? SEVERAL_COPIES : ONE_COPY;
+    if ((on_the_way | of_writes) == USUAL)
+        return THE_STORED_COPY;
+    if (!has_two_writes)
+        return ONE_COPY;
+    bool differ = (of_writes & USUAL) && (of_writes & OTHER) && !(on_the_way & UNSURE);
+    return differ ? SEVERAL_COPIES : PERHAPS_SEVERAL_COPIES;
 }
 
 static bool is_one_cta(const ThreadSurvey *survey) {
@@ -111,13 +190,14 @@ static void survey_load(ThreadSurvey *survey, const TvOp *load, TvOpThreads *thr
     int64_t count =
         (int64_t)(warps ? warps * WARP : MOST_THREADS) * (is_one_cta(survey) ? 1 : survey->compiler.num_ctas);
     bool is_one_warp = count == WARP && has_own_barriers(survey);
-    Copies copies = lanes < count ? copies_used(survey, tv_result(load, 0)) : THE_STORED_COPY;
-    bool is_shared = copies == SEVERAL_COPIES;
+    Copies copies = lanes < count ? copies_used(survey, load) : THE_STORED_COPY;
+    bool is_shared = copies >= PERHAPS_SEVERAL_COPIES;
     survey->steps += survey->source->function->ops.count;
     threads->is_like_store = copies == THE_STORED_COPY && has_own_barriers(survey) &&
                              survey->steps < MAX_STEPS &&
                              tv_keeps_layout(survey->layouts, load->roles.target, warps ? count : WARP);
-    threads->has_live_copies = is_shared && !is_one_warp;
+    threads->has_live_copies = copies == SEVERAL_COPIES && !is_one_warp;
+    threads->may_use_copies = copies == PERHAPS_SEVERAL_COPIES && !is_one_warp;
     threads->is_first_threads = lanes == 1 && !is_shared && has_own_barriers(survey);
     threads->is_awaited = lanes == 1 && is_shared && is_one_warp;
 }
@@ -133,27 +213,11 @@ static void survey_single(const ThreadSurvey *survey, const TvOp *op, TvOpThread
     threads->barrier_after = is_broadcast || (fences && tv_acquires(op));
 }
 
-/* The vectors that are left of a larger tile's reduction: each warp may hold the whole of one. */
-static void visit_slices(ThreadSurvey *survey) {
-    survey->walks++;
-    survey->pending.count = 0;
-    TV_EACH (op, survey->source->function->ops)
-        for (size_t i = 0; (*op)->code == TV_OP_REDUCE && i < (*op)->results.count; i++)
-            if (tv_result(*op, i)->type->rank)
-                visit(survey, tv_result(*op, i));
-    while (survey->pending.count) {
-        const TvValue *value = survey->pending.items[--survey->pending.count];
-        if (value->type->rank)
-            TV_EACH (use, survey->uses[value->id])
-                follow(survey, *use);
-    }
-}
-
-/* Choice 4, once the slices have been visited. */
+/* Choice 4. Each warp may hold the whole of a vector that is left of a larger tile's reduction. */
 static bool crosses_warps(const ThreadSurvey *survey, const TvOp *reduce) {
     bool is_live = false, is_slice = false;
     TV_EACH (operand, reduce->operands)
-        is_slice |= survey->visitor[(*operand)->id] == survey->walks;
+        is_slice |= survey->is_slice[(*operand)->id];
     TV_EACH (result, reduce->results)
         is_live |= survey->is_live[(*result)->id];
     return is_live && !is_slice && !tv_result(reduce, 0)->type->rank &&
@@ -190,11 +254,14 @@ const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *sourc
                            TV_NEW_ARRAY(arena, TvOpThreads, function->ops.count),
                            tv_live_values(arena, function),
                            tv_find_layouts(arena, source),
-                           TV_NEW_ARRAY(arena, Uses, function->value_count),
+                           .uses = TV_NEW_ARRAY(arena, Uses, function->value_count),
                            .visitor = TV_NEW_ARRAY(arena, size_t, function->value_count)};
     TV_EACH (op, function->ops)
         for (size_t i = 0; i < (*op)->operands.count; i++)
             TV_PUSH(arena, survey.uses[tv_operand(*op, i)->id], (Use){*op, i});
+    survey.is_slice = tiles_from(&survey, reduces);
+    survey.is_turned = tiles_from(&survey, turns);
+    survey.is_rearranged = tiles_from(&survey, rearranges);
     TV_EACH (op, function->ops) {
         TvOpThreads *threads = &survey.threads[(*op)->index];
         threads->barrier_after = tv_has_mark(source, *op, TV_MARK_BARRIER) && is_one_cta(&survey);
@@ -208,7 +275,6 @@ const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *sourc
             survey_single(&survey, *op, threads);
     }
     if (compiler.num_warps > 1 && has_own_barriers(&survey)) {
-        visit_slices(&survey);
         const bool *stays = tv_find_fixed_ops(arena, function);
         TV_EACH (op, function->ops)
             if ((*op)->code == TV_OP_REDUCE)

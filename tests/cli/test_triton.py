@@ -294,10 +294,14 @@ class Compiler(CommandTest):
             self.judge(status, "lock", f"compiler: {compiler}\nrequires: [zeroed(y)]")
 
     def test_the_order_is_the_weakest_unless_the_warps_are_given(self):
-        for name, good, bad in [("wide_sum", 4, 1), ("cursor", 1, 4), ("store_then_sum", 2, 4)]:
+        for name, good, bad, status in [("wide_sum", 4, 1, 1), ("cursor", 1, 4, 1), ("store_then_sum", 2, 4, 3)]:
             self.judge(0, name, f"compiler: {{num_warps: {good}}}")
-            self.judge(1, name, f"compiler: {{num_warps: {bad}}}")
-            self.judge(1, name, "")
+            self.judge(status, name, f"compiler: {{num_warps: {bad}}}")
+            self.judge(status, name, "")
+
+    def test_a_layout_that_is_not_known_gives_neither_a_proof_nor_a_race(self):
+        (record,) = self.records(3, "--checks=races", CORPUS / "triton/small_pairs.ttir")
+        self.assertIn("whose copies", record["reason"])
 
     def test_stages_and_clusters_count(self):
         self.judge(0, "pipelined", "compiler: {num_warps: 4, num_stages: 1}")

@@ -53,8 +53,9 @@ def dump(folder, names):
     rows = ["stem\tverdict\tkind\treason"]
     for case in CASES:
         name = case.kernel.__name__
-        kinds = "-" if case.verdict == "race-free" else "between-blocks" if case.requires else "within-block"
-        variants = [(name, PLAIN, f"{case.verdict}\t{kinds}\t{case.reason}")]
+        kinds = "-" if case.verdict != "race" else "between-blocks" if case.requires else "within-block"
+        verdict = "open" if case.verdict == "unknown" else case.verdict
+        variants = [(name, PLAIN, f"{verdict}\t{kinds}\t{case.reason}")]
         variants += [(f"{name}_mended", BARRIERS, "race-free\t-\twith a barrier")] if case.has_twin else []
         for stem, mode, label in variants if not names or name in names else []:
             (folder / f"{stem}.ttir").write_text(without_paths(ttir_of(case, mode)))
@@ -94,7 +95,7 @@ def run_on_gpu():
     is_sound = True
     for case in CASES:
         counts = count_wrong(case, (BARRIERS, PLAIN, DRIFTING), RUNS)
-        is_sound &= not any(counts) or case.verdict == "race"
+        is_sound &= not any(counts) or case.verdict != "race-free"
         print(f"{case.kernel.__name__:24} {case.verdict:10}", *(f"{count:8}" for count in counts), flush=True)
     return is_sound
 

@@ -389,7 +389,7 @@ def short_row(x, y, MODE: tl.constexpr):
     tl.store(y, largest)
 
 
-@case("race", "the copies that other warps load go into a sum, after the first have stored")
+@case("unknown", "the copies that other warps load may go into a sum, after the first have stored")
 def store_then_sum(x, y, MODE: tl.constexpr):
     x, y = own(x, y, MODE)
     lanes = tl.arange(0, 64)
@@ -397,6 +397,67 @@ def store_then_sum(x, y, MODE: tl.constexpr):
     step(MODE)
     tl.store(x + lanes, value + 1)
     tl.store(y, tl.sum(value))
+
+
+@case("race-free", "small tiles that all run along their rows have one layout", types=("fp32", "fp32"))
+def small_rotation(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    halves = x + tl.arange(0, 4)[:, None] * 32 + tl.arange(0, 16)[None, :]
+    cos, sin = tl.load(y + tl.arange(0, 16))[None, :], tl.load(y + 16 + tl.arange(0, 16))[None, :]
+    first, second = tl.load(halves), tl.load(halves + 16)
+    step(MODE)
+    tl.store(halves, first * cos - second * sin)
+    step(MODE)
+    tl.store(halves + 16, second * cos + first * sin)
+
+
+@case("unknown", "the layout of small tiles with no neighbouring elements is not known")
+def small_pairs(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    pairs = x + 2 * grid(4, 16)
+    even, odd = tl.load(pairs), tl.load(pairs + 1)
+    step(MODE)
+    tl.store(pairs, even - odd)
+    step(MODE)
+    tl.store(pairs + 1, even + odd)
+
+
+@case("race", "a small tile is loaded again, by other warps, for a store that runs along its columns")
+def two_layouts(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    value = tl.load(x + grid(4, 16))
+    step(MODE)
+    tl.store(x + grid(4, 16), value + 1)
+    tl.store(y + tl.arange(0, 4)[:, None] + tl.arange(0, 16)[None, :] * 4, value)
+
+
+@case("race", "a small tile is loaded again, by other warps, for its transpose")
+def small_transpose(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    value = tl.load(x + grid(4, 16))
+    step(MODE)
+    tl.store(x + grid(4, 16), value + 1)
+    tl.store(y + grid(16, 4), tl.trans(value))
+
+
+@case("race", "a short row is loaded again, by the warps that hold the sums which it meets")
+def row_and_sums(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    rows = tl.arange(0, 16)
+    value = tl.load(x + rows)
+    step(MODE)
+    tl.store(x + rows, value + 1)
+    tl.store(y + rows, value * tl.sum(tl.load(y + 4096 + grid(16, 32)), 1))
+
+
+@case("race", "a short row is loaded by the warps that hold the sums, and cleared by the first")
+def cleared_beside_sums(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    rows = tl.arange(0, 16)
+    value = tl.load(x + rows)
+    step(MODE)
+    tl.store(x + rows, 9)
+    tl.store(y + rows, value * tl.sum(tl.load(y + 4096 + grid(16, 32)), 1))
 
 
 # Choice 8: pipelining.

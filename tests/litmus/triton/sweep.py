@@ -105,6 +105,16 @@ class Writer:
     def update(self):
         self.define((), f"tl.atomic_add(x.to(tl.pointer_type(tl.int32)) + 2047, {self.value(())})")
 
+    def update_and_output(self):
+        """The output may want the load in another layout than the store does."""
+        name, shape = self.pointer()
+        old = self.define(shape, f"tl.load({name}).to(tl.int32)")
+        self.say("step(MODE)")
+        self.say(f"tl.store({name}, {self.dice.choice([old, old, 9])} + 1)")
+        self.load_input()
+        self.define(shape, f"{old} * {self.value(shape)}")
+        self.say(f"tl.store(y + 1024 + ({self.offsets(shape)}), {self.values[-1][0]})")
+
     def exchange(self):
         """Only a barrier in the sum can order these."""
         lanes = "tl.arange(0, 512)"
@@ -133,7 +143,8 @@ class Writer:
     def kernel(self, name):
         self.load()
         self.statements(self.dice.randint(1, 4))
-        ending = self.dice.choice([[self.store, self.output, self.output], [self.exchange, self.output]])
+        endings = [[self.store, self.output, self.output], [self.exchange, self.output], [self.update_and_output]]
+        ending = self.dice.choice(endings)
         for last in self.dice.sample(ending, len(ending)):
             self.say("step(MODE)")
             last()
