@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "report/escape.h"
+
+enum { HEARTBEAT_SECONDS = 30 };
 
 static int output_errno;
 static bool progress_is_shown;
@@ -73,6 +76,15 @@ void tv_show_progress(size_t done, size_t total, const char *name) {
     (void)fprintf(stderr, "\r\033[K[%zu/%zu] %s", done, total, tv_escape(scratch, TV_FOR_TERMINAL, brief));
     tv_arena_free(scratch);
     progress_is_shown = true;
+}
+
+void tv_show_heartbeat(size_t judged, size_t failures) {
+    static time_t last;
+    last = last ? last : time(NULL);
+    if (is_capable_terminal(STDERR_FILENO) || time(NULL) - last < HEARTBEAT_SECONDS)
+        return;
+    last = time(NULL);
+    tv_complain("%zu kernels judged so far, of which %zu fail", judged, failures);
 }
 
 void tv_clear_progress(void) {

@@ -22,4 +22,7 @@ bool tv_streams_are_joined(void);
 void tv_show_progress(size_t done, size_t total, const char *name);
 void tv_clear_progress(void);
 
+/* In a log, where progress is not shown: a line on standard error, at most every half minute. */
+void tv_show_heartbeat(size_t judged, size_t failures);
+
 #endif

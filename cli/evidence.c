@@ -10,14 +10,16 @@
 #include "cli/sources.h"
 #include "encoder/verify.h"
 #include "model/allowed.h"
+#include "report/baseline.h"
 #include "report/certificate.h"
+#include "report/groups.h"
 #include "report/names.h"
 #include "report/page.h"
 #include "report/proof.h"
 #include "report/trace.h"
 #include "runner/replay.h"
 
-/* A page costs a replay, and an unrolled kernel can have hundreds of races alike. */
+/* An unrolled kernel can have thousands of races alike, and a page costs a replay. */
 enum { MOST_PAGES = 20 };
 
 /* Labels have no dots, so no two of these paths meet. */
@@ -116,6 +118,14 @@ static void add_finding(const Composer *composer, const char *noun, size_t numbe
         add_file(composer, finding_path(arena, folder, composer->label, noun, number, "json"), trace));
 }
 
+static bool is_among(TvDistinctFindings findings, const json_t *finding) {
+    TV_EACH (distinct, findings)
+        if ((*distinct)->finding == finding)
+            return true;
+    return false;
+}
+
+/* Past the first few, a race that is not shown by itself shares the trace of the first that is like it. */
 static void compose_traces(const Composer *composer, const char *folder, const TvVerdict *verdict,
                            json_t *record) {
     TvArena *arena = composer->arena;
@@ -123,11 +133,22 @@ static void compose_traces(const Composer *composer, const char *folder, const T
     const TvFile *dump = &composer->job->dump->file;
     const TvTraceOrigin files = files_seen_from(composer, folder);
     tv_attach_sources(arena, record, dump);
+    const TvDistinctFindings shown = tv_distinct_findings_of(arena, record);
+    TvMap traced_alike = {.arena = arena};
+    size_t count = 0;
     TV_EACH_JSON (described, json_object_get(record, "races")) {
         const TvRace *race = &verdict->races.items[described_index];
+        const char *key = tv_finding_key(arena, described);
+        void **alike = tv_map_place(&traced_alike, key, strlen(key));
+        if (*alike && count >= MOST_PAGES && !is_among(shown, described)) {
+            tv_json_set_text(described, "trace", tv_json_text(*alike, "trace"));
+            continue;
+        }
+        *alike = *alike ? *alike : described;
         TvTraceOrigin origin = origin_of(composer, files, &race->launch);
-        add_finding(composer, "race", described_index + 1, described,
-                    described_index < MOST_PAGES ? draw_race(composer, race, described) : NULL,
+        count++;
+        add_finding(composer, "race", count, described,
+                    count <= MOST_PAGES ? draw_race(composer, race, described) : NULL,
                     tv_race_trace(arena, &origin, problem, race));
     }
     TV_EACH_JSON (described, json_object_get(record, "violations")) {

@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "encoder/verify.h"
 #include "report/baseline.h"
+#include "report/caveats.h"
 #include "report/escape.h"
 #include "report/formats.h"
 #include "report/phrases.h"
@@ -23,6 +24,7 @@ const TvOption tv_gate_options[] = {
     {"sarif", 0, "FILE", "write SARIF there as well"},
     {"junit", 0, "FILE", "write JUnit XML there as well"},
     {"quiet", 'q', NULL, "in text, show only the kernels that fail"},
+    {"verbose", 'v', NULL, "in text, show each kernel by itself, with its assumptions"},
     {"color", 0, "auto|always|never", "colour in text (default: on a terminal, unless NO_COLOR is set)"},
     {"checks", 0, "races,bounds,values,hardware", "what to check; races always are (default: all)"},
     {"strict", 0, NULL, "fail a proof that assumes accesses stay in bounds"},
@@ -40,6 +42,7 @@ typedef struct {
     json_t *records, *fixed;
     size_t settled; /* how many records have their status, and are shown */
     TvStatus status;
+    size_t failures;
 } Gate;
 
 static void fail_with(Gate *gate, const char *message) {
@@ -51,9 +54,10 @@ static void settle_next(Gate *gate, TvArena *arena) {
     json_t *record = json_array_get(gate->records, gate->settled++);
     TvStatus status = tv_record_status(record);
     gate->status = tv_worse_status(gate->status, status);
+    gate->failures += status != TV_STATUS_PASS;
     tv_json_set_flag(record, "passed", status == TV_STATUS_PASS);
     bool colour = tv_wants_colour(gate->arguments);
-    if (gate->is_text)
+    if (gate->is_text && tv_flag(gate->arguments, "verbose"))
         tv_show(status == TV_STATUS_PASS && tv_flag(gate->arguments, "quiet")
                     ? tv_passing_record_text(arena, record, colour)
                     : tv_record_text(arena, record, colour));
@@ -67,6 +71,8 @@ static void take_record(void *context, TvArena *arena, json_t *record) {
     tv_json_push(gate->records, json_incref(record));
     if (tv_excuse(gate->excuses, record) && gate->settled + 1 == json_array_size(gate->records))
         settle_next(gate, arena);
+    if (gate->is_text && !tv_flag(gate->arguments, "verbose"))
+        tv_show_heartbeat(json_array_size(gate->records), gate->failures);
 }
 
 static void take_mention(void *context, const char *file, const char *kernel, const char *function) {
@@ -126,6 +132,9 @@ static const char *closing_text(const Gate *gate) {
                    "uncovered: some inputs of the wrappers of %zu passing kernel%s; without --quiet they are "
                    "listed\n",
                    partial, partial == 1 ? "" : "s");
+    const char *bases = tv_phrase_bases(gate->arena, gate->records);
+    if (*bases && json_array_size(gate->records) != 1 && !tv_flag(gate->arguments, "quiet"))
+        tv_appendf(&text, "%s\n", bases);
     if (json_array_size(gate->records) != 1 || tv_flag(gate->arguments, "quiet"))
         tv_appendf(&text, "%s\n", tv_phrase_tally(gate->arena, gate->records));
     return tv_text_string(&text);
@@ -196,6 +205,9 @@ static void conclude(Gate *gate, TvRunSummary summary) {
     bool is_closed = tv_close_excuses(gate->excuses, gate->fixed, &error);
     while (gate->settled < json_array_size(gate->records))
         settle_next(gate, gate->arena);
+    if (gate->is_text && !tv_flag(gate->arguments, "verbose"))
+        tv_show(tv_run_text(gate->arena, gate->records, tv_flag(gate->arguments, "quiet"),
+                            tv_wants_colour(gate->arguments)));
     if (!is_closed)
         fail_with(gate, error.message);
     save_reports(gate);

@@ -5,6 +5,7 @@
 
 #include "report/baseline.h"
 #include "report/escape.h"
+#include "report/groups.h"
 #include "report/phrases.h"
 
 static const char in_baseline[] = "known to the baseline";
@@ -106,10 +107,7 @@ static TvAlert reason_finding(TvArena *arena, const json_t *record) {
                      .at = place_of_reason(record)};
 }
 
-TvAlerts tv_findings(TvArena *arena, const json_t *record) {
-    TvAlerts findings = {0};
-    TV_EACH_FINDING (replayed, record)
-        TV_PUSH(arena, findings, replayed_finding(arena, record, replayed));
+static TvAlerts with_other_alerts(TvArena *arena, const json_t *record, TvAlerts findings) {
     if (tv_record_is_undecided(record) || tv_record_outcome(record) == TV_ERROR)
         TV_PUSH(arena, findings, reason_finding(arena, record));
     const json_t *gpu = json_object_get(record, "gpu");
@@ -129,6 +127,26 @@ TvAlerts tv_findings(TvArena *arena, const json_t *record) {
         TV_PUSH(arena, findings, (TvAlert){.rule = "warning", .message = tv_text_string(&message), .at = at});
     }
     return findings;
+}
+
+TvAlerts tv_findings(TvArena *arena, const json_t *record) {
+    TvAlerts findings = {0};
+    TV_EACH_FINDING (replayed, record)
+        TV_PUSH(arena, findings, replayed_finding(arena, record, replayed));
+    return with_other_alerts(arena, record, findings);
+}
+
+TvAlerts tv_distinct_alerts(TvArena *arena, const json_t *record) {
+    TvAlerts alerts = {0};
+    TvDistinctFindings findings = tv_distinct_findings_of(arena, record);
+    TV_EACH (distinct, findings) {
+        TvAlert alert = replayed_finding(arena, record, (*distinct)->finding);
+        const char *alike = tv_escape(arena, TV_FOR_TERMINAL, tv_phrase_alike(arena, *distinct));
+        if (*alike)
+            alert.message = tv_format(arena, "%s\nalso: %s", alert.message, alike);
+        TV_PUSH(arena, alerts, alert);
+    }
+    return with_other_alerts(arena, record, alerts);
 }
 
 const char *tv_path_from(const char *root, const char *path) {

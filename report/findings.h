@@ -24,6 +24,9 @@ typedef TV_LIST(TvAlert) TvAlerts;
 
 TvAlerts tv_findings(TvArena *arena, const json_t *record);
 
+/* For people: only the findings that the terminal shows. */
+TvAlerts tv_distinct_alerts(TvArena *arena, const json_t *record);
+
 /* Relative to `root` where it lies under it. */
 const char *tv_path_from(const char *root, const char *path);
 

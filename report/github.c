@@ -28,7 +28,7 @@ static void append_annotation(TvText *text, const TvAlert *finding, const char *
 const char *tv_github_annotations(TvArena *arena, const json_t *records, const char *root) {
     TvText text = {.arena = arena};
     TV_EACH_JSON (record, records) {
-        TvAlerts findings = tv_findings(arena, record);
+        TvAlerts findings = tv_distinct_alerts(arena, record);
         TV_EACH (finding, findings)
             append_annotation(&text, finding, root);
     }
@@ -37,7 +37,7 @@ const char *tv_github_annotations(TvArena *arena, const json_t *records, const c
 
 static void append_rows(TvText *rows, const json_t *record) {
     TvArena *arena = rows->arena;
-    TvAlerts findings = tv_findings(arena, record);
+    TvAlerts findings = tv_distinct_alerts(arena, record);
     TV_EACH (finding, findings) {
         const TvPointer *at = &finding->at;
         const char *place =

@@ -200,12 +200,37 @@ json_t *tv_record_failure(const char *file, const char *kernel, const char *func
     return record;
 }
 
+static bool has_written_clause(const TvProblem *problem) {
+    bool has = false;
+    TV_EACH (clause, problem->requires)
+        has |= clause->source == TV_FROM_CONTRACT;
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        has |= problem->grid[axis].expr && problem->grid[axis].source == TV_FROM_CONTRACT;
+    return has;
+}
+
+/* The least certain kind of condition that the verdict uses. What `capture` writes of a kernel's arguments
+ * and compiler counts as the contract's, so beside a trace only a clause is somebody's own word. */
+static const char *basis_of(const TvProblem *problem, const TvVerdict *verdict) {
+    bool is_stated = false;
+    TV_EACH (assumption, verdict->assumptions) {
+        if (assumption->source == TV_FROM_OBSERVATION || assumption->source == TV_FROM_UNCONFIRMED)
+            return "observed";
+        is_stated |= assumption->source == TV_FROM_CONTRACT;
+    }
+    if (problem->host)
+        return is_stated && has_written_clause(problem) ? "written" : "traced";
+    return is_stated ? "written" : "none";
+}
+
 json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict) {
     TV_REQUIRE(verdict->outcome != TV_RACE || verdict->races.count > 0);
     TV_REQUIRE(verdict->outcome != TV_UNSAFE || verdict->violations.count > 0);
     json_t *record =
         new_record(problem->module->path, problem->entry->name, problem->function_name, verdict->outcome);
+    tv_json_set_text(record, "source_file", problem->entry->source.file);
     tv_json_set_text(record, "contract", problem->contract_path);
+    tv_json_set_text(record, "basis", basis_of(problem, verdict));
     tv_json_set_text(record, "reason", tv_open_reason(verdict));
     tv_json_set_text(record, "advice", verdict->advice);
     tv_json_set_flag(record, "bounds_assumed", verdict->bounds_assumed);

@@ -1,9 +1,12 @@
 #include "report/terminal.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+
 #include <string.h>
 
+#include "base/map.h"
+
+#include "report/caveats.h"
 #include "report/escape.h"
 #include "report/launch.h"
 #include "report/names.h"
@@ -11,6 +14,7 @@
 
 typedef enum { PLAIN = 0, BOLD = 1, FAINT = 2, RED = 31, GREEN = 32, YELLOW = 33, BLUE = 34 } TextStyle;
 
+enum { MOST_NAMED = 3, SCREENFUL = 20 };
 enum { GUTTER = 7, WIDEST_LINE = 110, CONTEXT_BEFORE = 30, FARTHEST_LABEL = 24, ASSUMPTION_COLUMN = 21 };
 
 typedef struct {
@@ -145,12 +149,17 @@ static TextStyle put_headline(Screen *screen, const json_t *finding, const char 
     return style;
 }
 
+static void put_detail(Screen *screen, const char *label, const char *text) {
+    if (!*text)
+        return;
+    put(screen, BLUE, "%*s =", GUTTER, "");
+    put_note(screen, 1, label, text);
+}
+
 static void put_notes(Screen *screen, const json_t *finding) {
     TvNotes notes = tv_race_notes(screen->arena, finding);
-    TV_EACH (note, notes) {
-        put(screen, BLUE, "%*s =", GUTTER, "");
-        put_note(screen, 1, note->label, note->text);
-    }
+    TV_EACH (note, notes)
+        put_detail(screen, note->label, note->text);
 }
 
 static void put_violation(Screen *screen, const json_t *violation) {
@@ -174,64 +183,40 @@ static void put_race(Screen *screen, const json_t *race) {
     put_notes(screen, race);
 }
 
-typedef struct {
-    const char *group; /* findings of one group are shown once */
-    size_t position;
-} SortedFinding;
-
-static const char *line_key(TvArena *arena, const json_t *event) {
-    long long place = tv_json_integer(event, tv_json_has(event, "line") ? "line" : "op_index");
-    return tv_format(arena, "%s:%020lld%s %s", tv_json_text(event, "file"), place,
-                     tv_phrase_callers(arena, event), tv_json_text(event, "array"));
-}
-
-static const char *group_of(TvArena *arena, const json_t *finding) {
-    bool is_violation = tv_is_violation(finding);
-    const char *one = line_key(arena, json_object_get(finding, is_violation ? "access" : "first"));
-    const char *other = is_violation ? one : line_key(arena, json_object_get(finding, "second"));
-    bool in_order = strcmp(one, other) <= 0;
-    return tv_format(arena, "%d %d %s %s %s", tv_finding_is_excused(finding), is_violation,
-                     in_order ? one : other, in_order ? other : one, tv_json_text(finding, "kind"));
-}
-
-static int compare_findings(const void *left, const void *right) {
-    const SortedFinding *a = left, *b = right;
-    int order = strcmp(a->group, b->group);
-    return order ? order : a->position < b->position ? -1 : 1;
-}
-
 /* It has no margin, so that it can be copied. */
 static void put_test(Screen *screen, const json_t *finding) {
     TvLines lines = tv_test_lines(screen->arena, finding);
     if (!lines.count)
         return;
-    put(screen, BLUE, "%*s =", GUTTER, "");
-    put_note(screen, 1, "test", "this makes that call");
+    put_detail(screen, "test", "this makes that call");
     TV_EACH (line, lines) {
         put(screen, PLAIN, "%*s%s", **line ? GUTTER + 5 : 0, "", *line);
         end_line(screen);
     }
 }
 
-static void put_findings(Screen *screen, const json_t *record) {
-    size_t count = tv_finding_count(record);
-    SortedFinding *sorted = TV_NEW_ARRAY(screen->arena, SortedFinding, count);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (SortedFinding){group_of(screen->arena, tv_finding_at(record, i)), i};
-    qsort(sorted, count, sizeof *sorted, compare_findings);
+/* Which of a function's `total` specialisations have something; "" if it has only one. */
+static const char *sharers(TvArena *arena, TvRecords records, size_t total) {
+    TvText text = {.arena = arena};
+    for (size_t i = 0; total > 1 && i < records.count && i < MOST_NAMED; i++) {
+        const char *file = tv_json_text(records.items[i], "file");
+        const bool shares_file =
+            records.count == 1 ? false : tv_json_is(records.items[i ? i - 1 : 1], "file", file);
+        tv_appendf(&text, "%s%s%s%s", i ? ", " : "", file, shares_file ? ":" : "",
+                   shares_file ? tv_json_text(records.items[i], "kernel") : "");
+    }
+    if (records.count > MOST_NAMED)
+        tv_appendf(&text, " and %zu more", records.count - MOST_NAMED);
+    return tv_text_string(&text);
+}
+
+static void put_findings(Screen *screen, TvDistinctFindings findings, size_t specialisations) {
     const json_t *shown_call = NULL;
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && strcmp(sorted[end].group, sorted[start].group) == 0)
-            end++;
-        const json_t *finding = tv_finding_at(record, sorted[start].position);
+    TV_EACH (distinct, findings) {
+        const json_t *finding = (*distinct)->finding;
         (tv_is_violation(finding) ? put_violation : put_race)(screen, finding);
-        if (end - start > 1) {
-            put(screen, BLUE, "%*s =", GUTTER, "");
-            put_note(screen, 1, "also",
-                     tv_format(screen->arena, "%zu more %s", end - start - 1,
-                               tv_is_violation(finding) ? "at other operations of this line"
-                                                        : "between other operations of these lines"));
-        }
+        put_detail(screen, "also", tv_phrase_alike(screen->arena, *distinct));
+        put_detail(screen, "in", sharers(screen->arena, (*distinct)->records, specialisations));
         if (!json_equal(shown_call, json_object_get(finding, "call")))
             put_test(screen, finding);
         shown_call = json_object_get(finding, "call");
@@ -244,10 +229,8 @@ static void put_warning(Screen *screen, const json_t *warning) {
     end_line(screen);
     if (tv_json_has(warning, "file"))
         put_site(screen, warning, YELLOW);
-    if (tv_json_has(warning, "launch")) {
-        put(screen, BLUE, "%*s =", GUTTER, "");
-        put_note(screen, 1, "launch", tv_launch_summary(screen->arena, json_object_get(warning, "launch")));
-    }
+    if (tv_json_has(warning, "launch"))
+        put_detail(screen, "launch", tv_launch_summary(screen->arena, json_object_get(warning, "launch")));
 }
 
 /* As many to a line as fit. */
@@ -289,21 +272,25 @@ static void put_gpu(Screen *screen, const json_t *gpu) {
     end_line(screen);
 }
 
+static void put_reason(Screen *screen, const json_t *record) {
+    if (tv_json_has(record, "reason")) {
+        put(screen, PLAIN, "  %s%s", tv_record_has_findings(record) ? "undecided: " : "",
+            tv_json_text(record, "reason"));
+        end_line(screen);
+    }
+    if (tv_json_has(record, "excess"))
+        put_note(screen, 2, "not excused", tv_json_text(record, "excess"));
+    if (tv_json_has(record, "advice"))
+        put_note(screen, 2, "try", tv_json_text(record, "advice"));
+}
+
 const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
     Screen screen = {{.arena = arena}, arena, colour};
     put(&screen, BOLD, "%s: ", tv_phrase_kernel(arena, record));
     put(&screen, verdict_style(record), "%s", tv_phrase_verdict(arena, record));
     end_line(&screen);
-    put_findings(&screen, record);
-    if (tv_json_has(record, "reason")) {
-        put(&screen, PLAIN, "  %s%s", tv_record_has_findings(record) ? "undecided: " : "",
-            tv_json_text(record, "reason"));
-        end_line(&screen);
-    }
-    if (tv_json_has(record, "excess"))
-        put_note(&screen, 2, "not excused", tv_json_text(record, "excess"));
-    if (tv_json_has(record, "advice"))
-        put_note(&screen, 2, "try", tv_json_text(record, "advice"));
+    put_findings(&screen, tv_distinct_findings_of(arena, record), 1);
+    put_reason(&screen, record);
     if (tv_json_has(record, "gpu"))
         put_gpu(&screen, json_object_get(record, "gpu"));
     TV_EACH_JSON (warning, json_object_get(record, "warnings"))
@@ -316,6 +303,107 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
         put_note(&screen, 2, "uncovered", json_string_value(text));
     if (tv_json_has(record, "proof"))
         put_note(&screen, 2, "proof", tv_json_text(record, "proof"));
+    return tv_text_string(&screen.text);
+}
+
+/* Lines about a kernel, and the specialisations that have the same to say. */
+typedef struct {
+    const char *text;
+    TvRecords records;
+} Remark;
+
+typedef struct {
+    TvMap by_key;
+    TV_LIST(Remark *) list;
+} Remarks;
+
+static void add_remark(Screen *screen, Remarks *remarks, const char *key, const json_t *record,
+                       void (*put_part)(Screen *, const json_t *), const json_t *part) {
+    void **place = tv_map_place(&remarks->by_key, key, strlen(key));
+    Remark *remark = *place;
+    if (!remark) {
+        Screen own = {{.arena = screen->arena}, screen->arena, screen->colour};
+        put_part(&own, part);
+        remark = *place = TV_NEW(screen->arena, Remark);
+        remark->text = tv_text_string(&own.text);
+        TV_PUSH(screen->arena, remarks->list, remark);
+    }
+    if (!remark->records.count || remark->records.items[remark->records.count - 1] != record)
+        TV_PUSH(screen->arena, remark->records, record);
+}
+
+static void put_remarks(Screen *screen, TvRecords records) {
+    TvArena *arena = screen->arena;
+    Remarks remarks = {.by_key.arena = arena};
+    TV_EACH (record, records)
+        if (tv_json_has(*record, "reason") && tv_record_status(*record) != TV_STATUS_PASS)
+            add_remark(
+                screen, &remarks,
+                tv_format(arena, "%s\n%s", tv_json_text(*record, "reason"), tv_json_text(*record, "excess")),
+                *record, put_reason, *record);
+    TV_EACH (record, records) {
+        const json_t *gpu = json_object_get(*record, "gpu");
+        if (gpu)
+            add_remark(screen, &remarks, tv_json_text(gpu, "text"), *record, put_gpu, gpu);
+        if (tv_record_status(*record) == TV_STATUS_PASS) /* its warnings are among the caveats */
+            continue;
+        TV_EACH_JSON (warning, json_object_get(*record, "warnings"))
+            add_remark(
+                screen, &remarks,
+                tv_format(arena, "%s\n%s", tv_phrase_place(arena, warning), tv_json_text(warning, "text")),
+                *record, put_warning, warning);
+    }
+    TV_EACH (remark, remarks.list) {
+        tv_append(&screen->text, (*remark)->text);
+        if ((*remark)->records.count < records.count)
+            put_note(screen, 4, "in", sharers(arena, (*remark)->records, records.count));
+    }
+}
+
+static void put_details(Screen *screen, const TvFunctionGroup *group) {
+    TvDistinctFindings findings = tv_distinct_findings(screen->arena, group->records), failing = {0};
+    TV_EACH (distinct, findings)
+        if (!tv_finding_is_excused((*distinct)->finding))
+            TV_PUSH(screen->arena, failing, *distinct);
+    put_findings(screen, failing, group->records.count);
+    put_remarks(screen, group->records);
+}
+
+static void put_function(Screen *screen, const TvFunctionGroup *group) {
+    TvArena *arena = screen->arena;
+    put(screen, BOLD, "%s: %s%s", tv_common_path(arena, group->records, "file"), group->name,
+        *group->name ? ": " : "");
+    put(screen, verdict_style(group->worst), "%s", tv_phrase_group_verdict(arena, group));
+    TvLines caveats = tv_caveats(arena, group->records);
+    TV_EACH (caveat, caveats)
+        put(screen, PLAIN, "; %s", *caveat);
+    const char *proof = tv_common_path(arena, group->records, "proof");
+    if (*proof)
+        put(screen, FAINT, "; proof: %s", proof);
+    end_line(screen);
+    put_details(screen, group);
+}
+
+const char *tv_run_text(TvArena *arena, const json_t *records, bool is_quiet, bool colour) {
+    Screen screen = {{.arena = arena}, arena, colour};
+    TvFunctionGroups groups = tv_group_by_function(arena, records);
+    TvText failing = {.arena = arena};
+    size_t passing = 0;
+    TV_EACH (each, groups) {
+        const TvFunctionGroup *group = *each;
+        const bool passes = tv_record_status(group->worst) == TV_STATUS_PASS;
+        passing += passes;
+        if (!passes)
+            tv_appendf(&failing, "%s%s", failing.length ? ", " : "",
+                       *group->name ? group->name : tv_json_text(group->worst, "file"));
+        if (!passes || !is_quiet)
+            put_function(&screen, group);
+        else
+            TV_EACH (record, group->records)
+                tv_append(&screen.text, tv_passing_record_text(arena, *record, colour));
+    }
+    if (failing.length && passing >= SCREENFUL && !is_quiet)
+        put_note(&screen, 0, "failed, at the top", tv_text_string(&failing));
     return tv_text_string(&screen.text);
 }
 

@@ -4,6 +4,10 @@
 
 #include "report/record.h"
 
+/* By function, the worst first. `is_quiet` leaves out those that pass. */
+const char *tv_run_text(TvArena *arena, const json_t *records, bool is_quiet, bool colour);
+
+/* One kernel in full, with its assumptions. */
 const char *tv_record_text(TvArena *arena, const json_t *record, bool colour);
 
 /* The little that --quiet shows of a kernel that passes: a line for each excuse that may hide a new finding.

@@ -14,7 +14,7 @@ refresh() {
     "$program" --no-settings --no-cache --quiet --timeout 600 --proofs proofs --no-certificates kernels/*.{tir,ttir}
     for dump in counterexamples/*.{tir,ttir}; do
         status=0
-        "$program" --no-settings --no-cache --timeout 600 --counterexamples counterexamples "$dump" > "${dump%.*}.txt" || status=$?
+        "$program" --no-settings --no-cache --verbose --timeout 600 --counterexamples counterexamples "$dump" > "${dump%.*}.txt" || status=$?
         ((status == 1)) || { echo "$dump: expected a finding, but the exit status is $status"; return 1; }
     done
 }

@@ -303,7 +303,7 @@ scaled(torch.ones(8, 32), torch.ones(3))
         self.assertEqual(lacks, {"`w.shape[0] == 3`", "`x.shape[0] <= 65535`"})
         self.assertTrue(any("_A2f32_1s1" in record["kernel"] for record in scales))
         self.assertTrue(all("other values of TILE" in record["uncovered"] for record in scales))
-        self.assertIn("  uncovered: other values of TILE\n", self.run_program(1, "k")[0])
+        self.assertIn("  uncovered: other values of TILE\n", self.run_program(1, "-v", "k")[0])
 
     def test_paths_that_are_easily_missed_and_launches_that_cannot_happen(self):
         """Each function has a kernel of its own, which races exactly if `step` is below 64."""

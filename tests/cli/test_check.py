@@ -11,13 +11,13 @@ LAUNCH = "params: [out: pointer]\nlaunches: [{grid: [%d], args: {out: {elements:
 
 class Verdicts(CommandTest):
     def test_a_proof_lists_its_assumptions(self):
-        self.assertRegex(self.output(0, self.write("a.tir", SAFE)), r"^a.tir: fill: race-free\n  assumes ")
+        self.assertRegex(self.output(0, "-v", self.write("a.tir", SAFE)), r"^a.tir: fill: race-free\n  assumes ")
         (record,) = self.records(0, "check", "a.tir")
         self.assertEqual((record["kernel"], record["races"], record["passed"]), ("fill", [], True))
         self.assertIn("default", {assumption["source"] for assumption in record["assumptions"]})
 
     def test_self_overlap_says_that_it_leaves_out_negative_strides(self):
-        self.assertIn("no stride is negative in x", self.output(0, CORPUS / "labelled/data/expanded_copy_b.tir"))
+        self.assertIn("no stride is negative in x", self.output(0, "-v", CORPUS / "labelled/data/expanded_copy_b.tir"))
 
     def test_a_race_has_its_launch_and_both_accesses(self):
         (race,) = self.records(1, self.write("a.tir", RACY))[0]["races"]

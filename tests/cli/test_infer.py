@@ -114,7 +114,7 @@ class Infer(CommandTest):
         arguments = "x: {shape: [3, 32]}, rows: {shape: [3], values: [4, 0, 2]}, out: {shape: [5, 32]}"
         self.write("k.yaml", "{params: [x, rows, out], launches: [{grid: [3], args: {" + arguments + "}}]}")
         self.output(0, "infer", "--write", "k.tileirbc")
-        self.assertRegex(self.output(0, "k.tileirbc"), r"\[observed\] +grid\[0\] == \w+.shape\[0\]")
+        self.assertRegex(self.output(0, "-v", "k.tileirbc"), r"\[observed\] +grid\[0\] == \w+.shape\[0\]")
 
     def test_made_up_contents_are_not_called_recorded(self):
         self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
