@@ -4,12 +4,13 @@
 #include "model/op.h"
 #include "model/usage.h"
 #include "reader/builder.h"
+#include "reader/pair/changes.h"
 
 /* One kernel on its way into the composition. */
 typedef struct {
     const TvProblem *kernel;
     bool stops_at_wait;
-    const bool *waits_first, *is_live;
+    const bool *waits_first, *is_live, *changes;
     const TvValue **values; /* the copies, by value */
     const TvOp **ops;       /* and by operation */
     const TvValue *grid[TV_GRID_AXES], *block[TV_GRID_AXES];
@@ -60,13 +61,14 @@ static void emit_stop(PairComposer *composer) {
 }
 
 /* Atomics of block scope never race inside a block, and always between two. Only writes that tell the kernel
- * nothing may still meet, as they did. What an update returns depends on blocks that are not here. */
+ * nothing may still meet, as they did. What a load returns may depend on blocks and writes that are not here.
+ */
 static void confine_to_block(PairComposer *composer, Half *half, const TvOp *op, TvOp *copy) {
     const TvValue *loaded = tv_loaded_value(op);
     if (tv_is_weak(op) || (loaded && half->is_live[loaded->id]) || tv_acquires(op) || !tv_writes(op))
         copy->attributes.scope = TV_SCOPE_BLOCK;
     copy->attributes.ordering = TV_RELAXED;
-    if (loaded && tv_writes(op))
+    if (loaded && half->changes[op->index])
         half->values[loaded->id] =
             emit(composer, TV_OP_ARBITRARY, loaded->type, half->values[loaded->id], NULL);
 }
@@ -114,13 +116,24 @@ static void copy_op(PairComposer *composer, Half *half, const TvOp *op) {
         confine_to_block(composer, half, op, copy);
 }
 
+/* In Tile IR a wait holds back only what takes its token. That is followed up to the next branch or loop. */
+static bool is_held_back(const Half *half, const TvOp *op) {
+    return half->kernel->entry->triton || op->regions.count || tv_op_effect(op->code) == TV_EFFECT_CONTROL ||
+           (tv_op_is_access(op) && half->waits_first[op->index]);
+}
+
 static void copy_region(PairComposer *composer, Half *half, const TvRegion *region) {
+    bool is_waiting = false;
     TV_EACH (at, region->ops) {
         const TvOp *op = *at;
         if (op->code == TV_OP_GET_GLOBAL)
             composer->refusal = "it uses a global, and the dumps do not say whether the launches share that";
-        if (op->code == TV_OP_GDC_WAIT_TKO && half->stops_at_wait && composer->purpose == TV_TO_REPLAY)
+        if (is_waiting && is_held_back(half, op)) {
             emit_stop(composer);
+            is_waiting = false;
+        }
+        is_waiting |=
+            op->code == TV_OP_GDC_WAIT_TKO && half->stops_at_wait && composer->purpose == TV_TO_REPLAY;
         if (op->code == TV_OP_GET_TILE_BLOCK_ID || op->code == TV_OP_GET_NUM_TILE_BLOCKS) {
             for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
                 half->values[tv_result(op, axis)->id] =
@@ -296,8 +309,10 @@ static void equate_layouts(PairComposer *composer, const TvSharedArgument *share
     const TvParam *params = composer->result->problem->params.items;
     const char *text = tv_format(composer->builder.arena, "%s is %s", params[a].name, params[b].name);
     if (params[a].kind != TV_PARAM_POINTER && params[b].kind != TV_PARAM_POINTER) {
-        if (params[a].rank != params[b].rank)
-            composer->refusal = "it calls two arrays of different ranks the same";
+        if (params[a].rank != params[b].rank ||
+            tv_scalar_storage_bits(params[a].scalar) != tv_scalar_storage_bits(params[b].scalar))
+            composer->refusal =
+                "it calls two arrays the same that differ in rank or in the size of an element";
         for (int axis = 0; axis < params[a].rank; axis++)
             for (TvExprKind kind = TV_EXPR_SHAPE; kind <= TV_EXPR_STRIDE; kind++)
                 relate(composer, (TvExpr){kind, .param = a, .axis = axis}, TV_EXPR_EQUAL,
@@ -335,6 +350,7 @@ static Half half_of(TvArena *arena, const TvProblem *kernel, bool stops_at_wait)
                   stops_at_wait,
                   tv_find_waiting_ops(arena, entry),
                   tv_live_values(arena, entry),
+                  tv_find_changing_accesses(arena, kernel),
                   .values = TV_NEW_ARRAY(arena, const TvValue *, entry->value_count),
                   .ops = TV_NEW_ARRAY(arena, const TvOp *, entry->ops.count)};
 }

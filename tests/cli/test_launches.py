@@ -75,6 +75,26 @@ class DumpAlone(CommandTest):
 CONTRACT = "params: [p, q, n]\ngrid: [n]\n"
 STORE, LOAD_OWN, LOAD_NEXT = ("store", "p", 2, 0, 0), ("load", "p", 2, 0, 0), ("load", "p", 2, 0, 1)
 
+# Block 0 counts in q, and block 1 then stores to p[n + 1].
+CHOSEN_COUNTER = """entry @a(%p: tile<ptr<i32>>, %q: tile<ptr<i32>>, %r: tile<ptr<i32>>, %n: tile<i32>) {
+%x, %y, %z = get_tile_block_id : tile<i32>
+%zero = constant <i32: 0> : tile<i32>
+%one = constant <i32: 1> : tile<i32>
+%lead = cmpi equal %x, %zero, signed : tile<i32> -> tile<i1>
+%w = select %lead, %q, %r : tile<i1>, tile<ptr<i32>>
+%u, %t = atomic_rmw_tko relaxed device %w, add, %one : tile<ptr<i32>>, tile<i32> -> tile<i32>, token
+%v, %t2 = load_ptr_tko relaxed device %q : tile<ptr<i32>> -> tile<i32>, token
+%s = muli %x, %n : tile<i32>
+%o = addi %s, %v : tile<i32>
+%at = offset %p, %o : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+if %lead {
+} else {
+%t3 = store_ptr_tko weak %at, %one : tile<ptr<i32>>, tile<i32> -> token
+}
+return
+}
+"""
+
 
 def launch(blocks, p="", q=""):
     return f"{{grid: [{blocks}], args: {{p: {{elements: 64{p}}}, q: {{elements: 64{q}}}, n: {blocks}}}}}"
@@ -145,6 +165,26 @@ class Pairs(CommandTest):
         self.pair(0, [follow, ("store", "p", 0, 0, 0)], peek, "same: [[p, p]]\n", contract)
         mark = [follow, ("add", "q", 1, 0, 0), ("store", "p", 0, 0, 0)]
         self.pair(3, mark, peek, "same: [[p, p]]\n", contract)
+
+    def test_a_load_may_see_what_another_block_stored_after_its_wait(self):
+        early = [("index", "q", 0, 0, 0), ("load", "p", 0, 0, 0), "wait", ("add", "q", 0, 0, 0)]
+        contract = CONTRACT + 'requires: [zeroed(q), "1 <= len(q)"]\n'
+        keys, first = "order: dependent\nsame: [[p, p]]\n", [("store", "p", 0, 0, 1)]
+        self.pair(0, first, early[:-1], keys, contract)
+        self.pair(3, first, early, keys, contract)
+
+    def test_a_proof_for_each_block_id_keeps_the_writes_of_the_others(self):
+        self.write("k/c.yaml", "params: [p, q, r, n]\ngrid: [2]\nrequires: [zeroed(q), 4 <= n <= 99, len(q) == 1]\n")
+        self.write("k/c.tir", CHOSEN_COUNTER)
+        self.write("k/d.tir", kernel("d", [("load", "p", 0, 1, 1)]))
+        self.write("k/d.yaml", "params: [p, q, n]\ngrid: [1]\n")
+        self.write("k/x.pair", "first: c.tir\nsecond: d.tir\nsame: [[p, p]]\nrequires: [first.n == second.n]\n")
+        self.assertEqual(self.verdicts(3, "k/x.pair"), [("k/x.pair", "unknown")])
+
+    def test_an_access_below_the_wait_that_lacks_its_token_races(self):
+        keys, second = "order: dependent\nsame: [[p, p]]\n", kernel("b", ["wait", LOAD_OWN])
+        self.pair(0, [STORE], second, keys)
+        self.pair(1, [STORE], second.replace("token=%t0", "token=%start"), keys)
 
     def test_arrays_that_overlap_are_replayed_at_their_offset(self):
         for status, offset in ((1, 8), (3, 4)):
