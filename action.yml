@@ -1,5 +1,5 @@
 name: tileverify
-description: Prove Tile IR kernels free of data races, and annotate the lines of those that race or are unsafe.
+description: Prove Triton and cuTile kernels free of data races and out-of-bounds accesses, and annotate the lines of those that race or are unsafe.
 inputs:
   paths:
     description: Dumps, globs (`**` spans folders) or folders, separated by white space. Without them, the `paths` of tileverify.yaml.
@@ -11,7 +11,7 @@ inputs:
     description: Where the SARIF log goes.
     default: tileverify.sarif
   counterexamples:
-    description: Where the traces go.
+    description: Where the traces go, and `index.html`, the run's page.
     default: tileverify-traces
 runs:
   using: composite
@@ -27,4 +27,5 @@ runs:
       run: >-
         set -f;
         "$GITHUB_ACTION_PATH/scripts/build-and-run.sh" check
-        --sarif "$SARIF" --counterexamples "$COUNTEREXAMPLES" $OPTIONS -- $PATHS
+        --sarif "$SARIF" --counterexamples "$COUNTEREXAMPLES" --html "$COUNTEREXAMPLES/index.html"
+        $OPTIONS -- $PATHS

@@ -22,7 +22,9 @@
 const TvOption tv_gate_options[] = {
     {"format", 0, "text|json|sarif|junit", "what goes to standard output (default: text)"},
     {"sarif", 0, "FILE", "write SARIF there as well"},
+    {"sarif-for-github", 0, NULL, "leave excused findings out of SARIF (default: under GitHub Actions)"},
     {"junit", 0, "FILE", "write JUnit XML there as well"},
+    {"html", 0, "FILE", "write a page that sums up the run, and links to its traces and proofs"},
     {"quiet", 'q', NULL, "in text, show only the kernels that fail"},
     {"verbose", 'v', NULL, "in text, show each kernel by itself, with its assumptions"},
     {"color", 0, "auto|always|never", "colour in text (default: on a terminal, unless NO_COLOR is set)"},
@@ -84,23 +86,47 @@ static const char *checkout_root(TvArena *arena) {
     return tv_absolute_path(arena, workspace && *workspace ? workspace : ".");
 }
 
-static void save(Gate *gate, TvOutputKind kind, const char *option, const char *text) {
-    TvError error;
-    if (!tv_write_output(kind, tv_option(gate->arguments, option), text, strlen(text), &error))
-        fail_with(gate, error.message);
+static bool is_on_github(void) {
+    const char *actions = getenv("GITHUB_ACTIONS");
+    return actions && strcmp(actions, "true") == 0;
 }
 
+static const char *sarif_report(const Gate *gate) {
+    return tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena),
+                           is_on_github() || tv_flag(gate->arguments, "sarif-for-github"));
+}
+
+static const char *junit_report(const Gate *gate) {
+    return tv_junit_report(gate->arena, gate->records);
+}
+
+static const char *overview_page(const Gate *gate) {
+    const char *folder = tv_folder_of(gate->arena, tv_option(gate->arguments, "html"));
+    return tv_overview_page(
+        gate->arena, &(TvOverview){gate->records, gate->fixed, gate->status, folder, tv_relative_path});
+}
+
+static const struct {
+    const char *option;
+    TvOutputKind kind;
+    const char *(*text)(const Gate *gate);
+} reports[] = {{"sarif", TV_OUTPUT_SARIF, sarif_report},
+               {"junit", TV_OUTPUT_JUNIT, junit_report},
+               {"html", TV_OUTPUT_OVERVIEW, overview_page}};
+
 static void save_reports(Gate *gate) {
-    if (tv_flag(gate->arguments, "sarif"))
-        save(gate, TV_OUTPUT_SARIF, "sarif",
-             tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena)));
-    if (tv_flag(gate->arguments, "junit"))
-        save(gate, TV_OUTPUT_JUNIT, "junit", tv_junit_report(gate->arena, gate->records));
+    for (size_t i = 0; i < TV_COUNT_OF(reports); i++) {
+        const char *path = tv_option(gate->arguments, reports[i].option);
+        const char *text = path ? reports[i].text(gate) : NULL;
+        TvError error;
+        if (text && !tv_write_output(reports[i].kind, path, text, strlen(text), &error))
+            fail_with(gate, error.message);
+    }
 }
 
 static void report_to_github(Gate *gate) {
-    const char *actions = getenv("GITHUB_ACTIONS"), *summary_path = getenv("GITHUB_STEP_SUMMARY");
-    if (!actions || strcmp(actions, "true") != 0)
+    const char *summary_path = getenv("GITHUB_STEP_SUMMARY");
+    if (!is_on_github())
         return;
     const char *annotations = tv_github_annotations(gate->arena, gate->records, checkout_root(gate->arena));
     if (gate->is_text)
@@ -153,9 +179,9 @@ static const char *final_report(const Gate *gate, size_t cached) {
     if (gate->is_text)
         return closing_text(gate);
     if (tv_option_is(gate->arguments, "format", "sarif"))
-        return tv_sarif_report(gate->arena, gate->records, checkout_root(gate->arena));
+        return sarif_report(gate);
     if (tv_option_is(gate->arguments, "format", "junit"))
-        return tv_junit_report(gate->arena, gate->records);
+        return junit_report(gate);
     return json_report(gate, cached);
 }
 
@@ -168,11 +194,12 @@ static void protect_inputs(TvInputs inputs) {
 }
 
 static bool prepare_outputs(const TvArguments *arguments, TvError *error) {
-    const char *sarif = tv_option(arguments, "sarif"), *junit = tv_option(arguments, "junit");
+    for (size_t i = 0; i < TV_COUNT_OF(reports); i++)
+        if (tv_flag(arguments, reports[i].option) &&
+            !tv_may_write_output(reports[i].kind, tv_option(arguments, reports[i].option), error))
+            return false;
     const char *proofs = tv_option(arguments, "proofs"), *traces = tv_option(arguments, "counterexamples");
-    return (!sarif || tv_may_write_output(TV_OUTPUT_SARIF, sarif, error)) &&
-           (!junit || tv_may_write_output(TV_OUTPUT_JUNIT, junit, error)) &&
-           (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
+    return (!proofs || tv_make_folder(proofs, error)) && (!traces || tv_make_folder(traces, error));
 }
 
 void tv_withdraw_reports(TvArena *arena, const TvArguments *given) {
@@ -184,10 +211,9 @@ void tv_withdraw_reports(TvArena *arena, const TvArguments *given) {
     tv_load_settings(arena, &arguments, &settings, &ignored);
     TV_EACH (operand, arguments.operands)
         tv_protect_input(*operand);
-    if (tv_flag(&arguments, "sarif"))
-        tv_remove_output(TV_OUTPUT_SARIF, tv_option(&arguments, "sarif"));
-    if (tv_flag(&arguments, "junit"))
-        tv_remove_output(TV_OUTPUT_JUNIT, tv_option(&arguments, "junit"));
+    for (size_t i = 0; i < TV_COUNT_OF(reports); i++)
+        if (tv_flag(&arguments, reports[i].option))
+            tv_remove_output(reports[i].kind, tv_option(&arguments, reports[i].option));
     if (tv_flag(&arguments, "proofs")) {
         TvInputs inputs = {0};
         tv_find_inputs(arena, &arguments, &settings, &inputs, &ignored);

@@ -21,6 +21,7 @@ static const struct {
     [TV_OUTPUT_NEW] = {.name = "a file"},
     [TV_OUTPUT_SARIF] = {"a SARIF report", .signatures = {"{*\"driver\":{\"name\":\"tileverify\"*"}},
     [TV_OUTPUT_JUNIT] = {"a JUnit report", .signatures = {"<?xml*<testsuitesname=\"tileverify\"*"}},
+    [TV_OUTPUT_OVERVIEW] = {"a run's page", .signatures = {"<!DOCTYPEhtml><!--Arunoftileverify.-->*"}},
     [TV_OUTPUT_BASELINE] = {"a baseline", .signatures = {"{*\"format\":\"tileverify-baseline\"*"},
                             WHOLE_FILE},
     [TV_OUTPUT_EVIDENCE] = {"a trace or a proof",

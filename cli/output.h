@@ -9,6 +9,7 @@ typedef enum {
     TV_OUTPUT_NEW, /* replaces nothing */
     TV_OUTPUT_SARIF,
     TV_OUTPUT_JUNIT,
+    TV_OUTPUT_OVERVIEW,
     TV_OUTPUT_BASELINE,
     TV_OUTPUT_EVIDENCE, /* traces, pages, proof reports and certificates */
     TV_OUTPUT_ARRAY,

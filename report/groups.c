@@ -204,26 +204,31 @@ const char *tv_common_path(TvArena *arena, TvRecords records, const char *key) {
                      first + strlen(first) - tail);
 }
 
+static int compare_records(const void *left, const void *right) {
+    return severity(*(const json_t *const *)right) - severity(*(const json_t *const *)left);
+}
+
 const char *tv_phrase_group_verdict(TvArena *arena, const TvFunctionGroup *group) {
-    const char *worst = tv_phrase_verdict(arena, group->worst);
     const size_t total = group->records.count;
-    TV_LIST(const char *) verdicts = {0};
-    TV_EACH (record, group->records)
+    TvRecords records = {tv_duplicate(arena, (const void *)group->records.items, total, sizeof(json_t *)),
+                         total, total};
+    qsort((void *)records.items, total, sizeof(json_t *), compare_records);
+    TvLines verdicts = {0};
+    TV_EACH (record, records)
         TV_PUSH(arena, verdicts, tv_phrase_verdict(arena, *record));
     TvMap seen = {.arena = arena};
     TvText text = {.arena = arena};
-    for (size_t i = 0; i <= verdicts.count; i++) {
-        const char *verdict = i ? verdicts.items[i - 1] : worst;
-        void **place = tv_map_place(&seen, verdict, strlen(verdict));
+    TV_EACH (verdict, verdicts) {
+        void **place = tv_map_place(&seen, *verdict, strlen(*verdict));
         if (*place)
             continue;
         *place = &seen;
         size_t count = 0;
         TV_EACH (other, verdicts)
-            count += strcmp(*other, verdict) == 0;
+            count += strcmp(*other, *verdict) == 0;
         if (count == total)
-            return total == 1 ? verdict : tv_format(arena, "%s in %zu specialisations", verdict, total);
-        tv_appendf(&text, "%s%s in %zu", i ? ", " : "", verdict, count);
+            return total == 1 ? *verdict : tv_format(arena, "%s in %zu specialisations", *verdict, total);
+        tv_appendf(&text, "%s%s in %zu", text.length ? ", " : "", *verdict, count);
     }
     return tv_format(arena, "%s of %zu specialisations", tv_text_string(&text), total);
 }

@@ -57,10 +57,9 @@ static const char *escaped(const TvText *html, const char *text) {
     return tv_escape(html->arena, TV_FOR_XML, text);
 }
 
-/* What stands between backticks is code. */
-static const char *prose(const TvText *html, const char *text) {
-    TvText out = {.arena = html->arena};
-    const char *rest = escaped(html, text);
+const char *tv_html_prose(TvArena *arena, const char *text) {
+    TvText out = {.arena = arena};
+    const char *rest = escaped(&out, text);
     for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
          rest = close + 1)
         tv_appendf(&out, "%.*s<code>%.*s</code>", (int)(open - rest), rest, (int)(close - open - 1),
@@ -90,19 +89,34 @@ static void append_event(TvText *html, const json_t *event, const char *side, bo
     tv_append(html, "</section>\n");
 }
 
+void tv_append_sites(TvText *html, const json_t *finding) {
+    const json_t *access = json_object_get(finding, "access");
+    if (!access) {
+        append_event(html, json_object_get(finding, "first"), "first", true);
+        append_event(html, json_object_get(finding, "second"), "second", true);
+    } else if (tv_json_has(access, "op")) {
+        append_event(html, access, "both", tv_violation_has_lane(finding));
+    }
+}
+
+TvText tv_start_page(TvArena *arena, const char *signature, const char *title, const char *more_style) {
+    TvText html = {.arena = arena};
+    tv_appendf(&html,
+               "<!DOCTYPE html>\n<!-- %s -->\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+               "<meta name=\"viewport\" content=\"width=device-width\">\n"
+               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+               "'unsafe-inline'\">\n"
+               "<title>%s</title>\n<style>\n%s%s</style>\n",
+               signature, escaped(&html, title), style, more_style);
+    return html;
+}
+
 /* `title` and `kind` are our own words, and `headline` may hold a user's. */
 static TvText open_page(TvArena *arena, const TvProblem *problem, const char *title, const char *kind,
                         const char *headline) {
-    TvText html = {.arena = arena};
+    TvText html = tv_start_page(arena, "Written by tileverify.",
+                                tv_format(arena, "%s in %s", title, problem->function_name), "");
     const char *function = escaped(&html, problem->function_name);
-    tv_appendf(
-        &html,
-        "<!DOCTYPE html>\n<!-- Written by tileverify. -->\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-        "'unsafe-inline'\">\n"
-        "<title>%s in %s</title>\n<style>\n%s</style>\n",
-        title, function, style);
     tv_appendf(&html, "<h1>%s</h1>\n<p class=\"faint\">%s in <code>%s</code>, from <code>%s</code></p>\n",
                escaped(&html, headline), kind, function, escaped(&html, problem->module->path));
     return html;
@@ -112,7 +126,7 @@ static void append_notes(TvText *html, const json_t *described) {
     tv_append(html, "<dl>\n");
     TvNotes notes = tv_race_notes(html->arena, described);
     TV_EACH (note, notes)
-        tv_appendf(html, "<dt>%s</dt><dd>%s</dd>\n", note->label, prose(html, note->text));
+        tv_appendf(html, "<dt>%s</dt><dd>%s</dd>\n", note->label, tv_html_prose(html->arena, note->text));
     tv_append(html, "</dl>\n");
 }
 
@@ -120,8 +134,7 @@ const char *tv_race_page(TvArena *arena, const TvScene *scene, const json_t *des
     TvText html = open_page(arena, scene->problem, "Race",
                             tv_format(arena, "A %s race", tv_json_text(described, "kind")),
                             tv_phrase_race(arena, described));
-    append_event(&html, json_object_get(described, "first"), "first", true);
-    append_event(&html, json_object_get(described, "second"), "second", true);
+    tv_append_sites(&html, described);
     append_notes(&html, described);
     tv_append(&html, "<h2>Where they meet</h2>\n");
     tv_draw_footprints(&html, scene);
@@ -142,10 +155,8 @@ const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const j
     TvText html =
         open_page(arena, scene->problem, title,
                   tv_format(arena, "A violation, <code>%s</code>,", tv_json_text(described, "kind")), title);
-    tv_appendf(&html, "<p>%s</p>\n", prose(&html, tv_json_text(described, "text")));
-    const json_t *access = json_object_get(described, "access");
-    if (tv_json_has(access, "op"))
-        append_event(&html, access, "both", tv_violation_has_lane(described));
+    tv_appendf(&html, "<p>%s</p>\n", tv_html_prose(arena, tv_json_text(described, "text")));
+    tv_append_sites(&html, described);
     append_notes(&html, described);
     tv_draw_fault(&html, scene);
     tv_append(&html, "</html>\n");

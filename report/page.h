@@ -23,6 +23,11 @@ typedef struct {
 
 const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const json_t *described);
 
+/* The parts that a run's page shares. `signature` tells cli/output.c what kind of file it is. */
+TvText tv_start_page(TvArena *arena, const char *signature, const char *title, const char *more_style);
+void tv_append_sites(TvText *html, const json_t *finding);
+const char *tv_html_prose(TvArena *arena, const char *text); /* escaped; `..` within it is code */
+
 /* The pictures, in SVG. */
 void tv_draw_fault(TvText *html, const TvFaultScene *scene);
 void tv_draw_footprints(TvText *html, const TvScene *scene);

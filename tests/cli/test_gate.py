@@ -3,8 +3,10 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from harness import (
@@ -162,7 +164,28 @@ class Formats(CommandTest):
 
     def test_sarif_suppresses_what_is_excused(self):
         self.output(0, "k/a b.tir", "--write-baseline", "known.json", "--sarif", "log.sarif")
-        self.assertIn("suppressions", json.loads(self.read("log.sarif"))["runs"][0]["results"][0])
+        (run,) = json.loads(self.read("log.sarif"))["runs"]
+        self.assertIn("suppressions", run["results"][0])
+        self.assertTrue(all(rule["fullDescription"]["text"] for rule in run["tool"]["driver"]["rules"]))
+
+    def test_sarif_for_github_has_only_what_is_not_excused(self):
+        self.output(0, "k/a b.tir", "--write-baseline", "known.json")
+        gate = "k/a b.tir", "k/c.tir", "--baseline", "known.json", "--format=sarif"
+        asked = self.output(3, *gate, "--sarif-for-github")
+        self.assertEqual([result["ruleId"] for result in json.loads(asked)["runs"][0]["results"]], ["unknown"])
+        self.assertEqual(self.output(3, *gate, env=self.environment | {"GITHUB_ACTIONS": "true"}), asked)
+
+    def test_the_page_links_to_the_evidence(self):
+        gate = "k", "--counterexamples", "out/t #1", "--proofs", "p", "--html", "out/index.html"
+        self.output(1, *gate)
+        page = self.read("out/index.html")
+        self.assertRegex(page, r"(?s)The gate fails.*4 kernels.*overlap.*opaque.*fill")
+        links = {unquote(link) for link in re.findall(r'(?:href|src)="([^#][^"]*)"', page)}
+        self.assertEqual(links, {"t #1/a_b.race1.html", "t #1/a_b.race1.json", "../p/b.md", "../p/b.certificate"})
+        self.assertTrue(all((self.folder / "out" / link).exists() for link in links))
+        self.refusal(*gate, "--baseline", "gone.json")
+        self.assertFalse((self.folder / "out/index.html").exists())
+        self.assertIn("not replaced", self.refusal("k", "--html", "out/t #1/a_b.race1.html"))
 
     def test_junit_has_a_case_for_each_kernel(self):
         suite = ElementTree.fromstring(self.output(1, "--format", "junit", "k")).find("testsuite")
@@ -181,13 +204,14 @@ class Formats(CommandTest):
         self.write("h/a\n::warning::.tir", kernel(name, step=48, location=f"loc({name}:1:1)"))
         self.write("h/b.tir", kernel(name))
         self.environment |= {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "summary.md"}
-        text = self.output(1, "h", "--counterexamples=out", "--proofs=out", "--junit=junit.xml", "--sarif=log.sarif")
+        reports = "--junit=junit.xml", "--sarif=log.sarif", "--html=run.html"
+        text = self.output(1, "h", "--counterexamples=out", "--proofs=out", *reports)
         self.assertIn("<script>", text)
         lines = [line for line in text.splitlines() if not line.startswith(("::error file=", "::warning file="))]
         self.assertNotRegex("\n".join(lines), r"\033|##\[|(?m:^\s*::)")
         self.assertIn("<script>", ElementTree.parse(self.folder / "junit.xml").find("*/testcase").get("name"))
         json.loads(self.read("log.sarif"))
-        for file in ("summary.md", "out/b.md", "out/a___warning__.race1.html"):
+        for file in ("summary.md", "run.html", "out/b.md", "out/a___warning__.race1.html"):
             self.assertIn("script", self.read(file))
             self.assertNotIn("<script", self.read(file))
         self.assertNotIn("![a](b)", self.read("summary.md") + self.read("out/b.md"))
