@@ -10,6 +10,7 @@
 
 #include "cli/judge.h"
 #include "cli/output.h"
+#include "model/launch_pair.h"
 
 enum { DAY = 24 * 60 * 60, DAYS_KEPT = 30 };
 
@@ -88,6 +89,8 @@ TvDigest tv_cache_key(TvArena *arena, const TvCache *cache, const TvDump *dump) 
     append_file(&text, "dump", &dump->file);
     append_file(&text, "contract", dump->contract_file);
     append_file(&text, "twin", dump->twin);
+    for (size_t side = 0; dump->halves && side < TV_SIDES; side++)
+        tv_appendf(&text, "\nhalf %s", tv_cache_key(arena, cache, &dump->halves[side]).hex);
     return tv_digest(text.bytes, text.length);
 }
 

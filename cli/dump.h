@@ -5,15 +5,17 @@
 #include "cli/files.h"
 #include "reader/contract.h"
 
-typedef struct {
+typedef struct TvDump TvDump;
+struct TvDump {
     TvFile file;
     const TvFile *contract_file; /* or NULL */
     const TvFile *twin;          /* bytecode that may be the same program, or NULL */
+    TvDump *halves;              /* where the file is a pair of launches, the two dumps that it names */
 
     const TvModule *module;
     const TvContractFile *contract;
     TV_LIST(const TvFunction *) entries;
-} TvDump;
+};
 
 /* Fills in the model from the bytes. A dump with no entry is an error. */
 bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error);

@@ -10,6 +10,7 @@
 #include "cli/sources.h"
 #include "encoder/verify.h"
 #include "model/allowed.h"
+#include "model/launch_pair.h"
 #include "report/baseline.h"
 #include "report/certificate.h"
 #include "report/groups.h"
@@ -60,13 +61,20 @@ static const char *digest_of(TvArena *arena, const TvFile *file) {
     return file ? tv_format(arena, "%s", tv_digest(file->bytes, file->length).hex) : NULL;
 }
 
-static TvTraceOrigin files_seen_from(const Composer *composer, const char *folder) {
-    TvArena *arena = composer->arena;
-    const TvDump *dump = composer->job->dump;
+static TvTraceOrigin files_of(TvArena *arena, const TvDump *dump, const char *folder) {
+    TvTraceOrigin *halves = dump->halves ? TV_NEW_ARRAY(arena, TvTraceOrigin, TV_SIDES) : NULL;
+    for (size_t side = 0; halves && side < TV_SIDES; side++)
+        halves[side] = files_of(arena, &dump->halves[side], folder);
     return (TvTraceOrigin){traced(arena, folder, dump->file.path),
-                           traced(arena, folder, composer->problem->contract_path),
-                           digest_of(arena, &dump->file), composer->job->entry,
-                           .contract_digest = digest_of(arena, dump->contract_file)};
+                           traced(arena, folder, dump->contract_file ? dump->contract_file->path : NULL),
+                           digest_of(arena, &dump->file),
+                           .contract_digest = digest_of(arena, dump->contract_file), .halves = halves};
+}
+
+static TvTraceOrigin files_seen_from(const Composer *composer, const char *folder) {
+    TvTraceOrigin origin = files_of(composer->arena, composer->job->dump, folder);
+    origin.entry = composer->job->entry;
+    return origin;
 }
 
 static const char *draw_race(const Composer *composer, const TvRace *race, const json_t *described) {
@@ -132,7 +140,8 @@ static void compose_traces(const Composer *composer, const char *folder, const T
     const TvProblem *problem = composer->problem;
     const TvFile *dump = &composer->job->dump->file;
     const TvTraceOrigin files = files_seen_from(composer, folder);
-    tv_attach_sources(arena, record, dump);
+    if (!files.halves)
+        tv_attach_sources(arena, record, dump);
     const TvDistinctFindings shown = tv_distinct_findings_of(arena, record);
     TvMap traced_alike = {.arena = arena};
     size_t count = 0;
@@ -168,7 +177,7 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
     TvProofReport report = {
         composer->problem,
         verdict,
-        tv_judges_launches_only(composer->job, composer->problem),
+        !composer->job->input->is_pair && tv_judges_launches_only(composer->job, composer->problem),
         verdict->bounds_proved,
         verdict->proof.certificate.count ? proof_path(arena, ".", composer->label, "certificate") : NULL,
         tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};

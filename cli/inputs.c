@@ -87,7 +87,8 @@ static const TvGivenOption *contract_option(const TvArguments *arguments) {
 }
 
 static bool is_pair(const InputSearch *search, const char *path) {
-    return search->arguments->command == &tv_check_command &&
+    const TvCommand *command = search->arguments->command;
+    return (command == &tv_check_command || command == &tv_seal_command) &&
            strcmp(tv_extension(path), TV_PAIR_EXTENSION) == 0;
 }
 
@@ -300,8 +301,10 @@ bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettin
         report_idle_mappings(&search);
     TV_EACH (text, search.twins)
         add_dump(&search, text->path, text->twin);
-    TV_EACH (pair, search.pairs)
+    TV_EACH (pair, search.pairs) {
+        pair->label = new_label(&search, pair->path);
         TV_PUSH(arena, search.inputs, *pair);
+    }
     *inputs = search.inputs;
     const char *shard = tv_option(arguments, "shard");
     return !shard || deal_out(shard, *inputs, error);

@@ -11,7 +11,7 @@ typedef struct {
     const char *error;       /* why this path stands for nothing that can be judged, or NULL */
     const char *label;       /* a file name for what is written about it; no two inputs share one */
     const char *twin;        /* for text in a folder, the bytecode of the same stem, or NULL */
-    bool is_pair;            /* no dump, but a pair of launches; only the gate has these */
+    bool is_pair;            /* no dump, but a pair of launches; the gate, `confirm` and `seal` have these */
     bool in_other_shard;
 } TvInput;
 

@@ -3,6 +3,7 @@
 #include "cli/cache.h"
 #include "cli/decide.h"
 #include "cli/evidence.h"
+#include "cli/pair/judge.h"
 #include "cli/twin.h"
 #include "cli/workers.h"
 #include "reader/contract/entry_name.h"
@@ -102,6 +103,10 @@ static bool pass_over_twin(TvArena *arena, const TvJob *job, int channel) {
 /* The process ends after this, and its memory with it. */
 void tv_judge_then(const TvJob *job, int channel, TvSequel sequel) {
     TvArena *arena = tv_arena_new();
+    if (job->input->is_pair) {
+        tv_judge_pair(arena, job, channel, sequel);
+        return;
+    }
     if (!job->dump->module) {
         if (job->dump->twin && pass_over_twin(arena, job, channel))
             return;

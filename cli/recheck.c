@@ -37,13 +37,20 @@ static const char *scope_text(TvArena *arena, const TvProblem *problem, const Tv
 static const char *summary_of(TvArena *arena, const char *path, const TvProblem *problem,
                               const TvRecheck *recheck) {
     const TvCertificate *certificate = recheck->certificate;
+    const bool is_pair = strcmp(tv_extension(problem->module->path), TV_PAIR_EXTENSION) == 0;
     TvText text = {.arena = arena};
     add_line(&text, tv_format(arena, "%s: holds (%zu step%s)", path, recheck->steps.count,
                               recheck->steps.count == 1 ? "" : "s"));
-    add_line(&text,
-             tv_format(arena, "  proved: %s in %s %s, %s", problem->function_name, problem->module->path,
-                       recheck->unproved.count ? "has no race outside the pairs below" : "is race-free",
-                       certificate->claims_bounds ? "and stays in bounds" : "if it stays in bounds"));
+    if (is_pair)
+        add_line(&text,
+                 tv_format(arena,
+                           "  proved: %s in %s is race-free, if each launch is so alone and stays in bounds",
+                           problem->function_name, problem->module->path));
+    else
+        add_line(&text,
+                 tv_format(arena, "  proved: %s in %s %s, %s", problem->function_name, problem->module->path,
+                           recheck->unproved.count ? "has no race outside the pairs below" : "is race-free",
+                           certificate->claims_bounds ? "and stays in bounds" : "if it stays in bounds"));
     add_line(&text, tv_format(arena, "  for: %s", scope_text(arena, problem, certificate)));
     TV_EACH (assumption, recheck->unchecked)
         add_line(&text, tv_format(arena, "  assumes: %s", *assumption));
@@ -52,6 +59,14 @@ static const char *summary_of(TvArena *arena, const char *path, const TvProblem 
                                   tv_site_text(arena, &pair->first), tv_site_text(arena, &pair->second),
                                   tv_race_kind_word(pair->kind)));
     return tv_text_string(&text);
+}
+
+static const TvProblem *bind_origin(TvArena *arena, const TvDump *dump, size_t entry, TvError *error) {
+    if (!dump->halves)
+        return tv_bind_problem(arena, dump->module, dump->entries.items[entry], dump->contract, error);
+    TvLoadedPair *open = tv_open_whole_pair(arena, dump, error);
+    TvComposition sample;
+    return open && tv_compose_sample(open, &sample) ? sample.problem : NULL;
 }
 
 static const TvProblem *open_certificate(TvArena *arena, const RecheckTask *task, TvCertificate *certificate,
@@ -63,14 +78,16 @@ static const TvProblem *open_certificate(TvArena *arena, const RecheckTask *task
         !tv_read_certificate(arena, task->path, file.bytes, file.length, &saved, error) ||
         !tv_open_origin(arena, task->arguments, task->path, &saved.origin, "certificate", dump, error))
         return NULL;
-    const TvFunction *entry = dump->entries.items[saved.origin.entry];
+    const TvProblem *problem = bind_origin(arena, dump, saved.origin.entry, error);
+    if (!problem)
+        return NULL;
     TvError fault;
-    bool is_whole = strcmp(tv_escape(arena, TV_FOR_JSON, entry->name), saved.kernel) == 0 ||
+    bool is_whole = strcmp(tv_escape(arena, TV_FOR_JSON, problem->entry->name), saved.kernel) == 0 ||
                     tv_fail(&fault, "entry %zu of the dump is not `%s`", saved.origin.entry, saved.kernel);
     TV_EACH (line, saved.lines)
         is_whole = is_whole && tv_add_certificate_line(certificate, *line, &fault);
     if (is_whole)
-        return tv_bind_problem(arena, dump->module, entry, dump->contract, error);
+        return problem;
     tv_fail(error, "%s: damaged: %s", task->path, fault.message);
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/confirm.h"
 #include "cli/console.h"
+#include "cli/pair/describe.h"
 #include "cli/sources.h"
 #include "cli/trace.h"
 #include "model/allowed.h"
@@ -19,7 +20,10 @@ static TvStatus conclude(TvArena *arena, const char *path, TvStatus status, cons
 static void show_race(TvArena *arena, const TvArguments *arguments, const TvOpenTrace *trace,
                       const TvRace *race) {
     json_t *record = json_pack("{s:[o]}", "races", tv_record_race(arena, trace->problem, race));
-    tv_attach_sources(arena, record, &trace->dump.file);
+    if (trace->pair)
+        tv_describe_pair_race(trace->pair, race, json_array_get(json_object_get(record, "races"), 0));
+    else
+        tv_attach_sources(arena, record, &trace->dump.file);
     tv_show(
         tv_race_text(arena, json_array_get(json_object_get(record, "races"), 0), tv_wants_colour(arguments)));
     json_decref(record);
@@ -118,7 +122,8 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
     if (!tv_open_trace(arena, arguments, path, &trace, &error))
         return tv_complain("%s", error.message);
     const TvLaunchCheck check =
-        tv_check_launch(trace.problem, &trace.launch, trace.saved.origin.recorded, &error);
+        trace.pair ? tv_check_joined(&trace.pair->replayer, &trace.launch, &error)
+                   : tv_check_launch(trace.problem, &trace.launch, trace.saved.origin.recorded, &error);
     if (check == TV_LAUNCH_UNCHECKED)
         return conclude(arena, path, TV_STATUS_UNKNOWN,
                         "unknown, as its launch may not be allowed: ", error.message);

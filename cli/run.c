@@ -9,7 +9,7 @@
 #include "cli/coverage.h"
 #include "cli/evidence.h"
 #include "cli/judge.h"
-#include "cli/pair/judge.h"
+#include "cli/pair/open.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
 
@@ -37,7 +37,6 @@ typedef struct {
 typedef struct {
     TvJob job;
     Item *item;
-    const TvSettings *settings;
 } EntryTask;
 
 typedef struct {
@@ -112,7 +111,9 @@ static const char *read_item(Scheduler *scheduler, Item *item) {
     TvFile *twin = item->input->twin ? TV_NEW(item->arena, TvFile) : NULL;
     item->dump.twin = twin;
     if (!tv_read_file(item->arena, item->input->path, &item->dump.file, &error) ||
-        (twin && !tv_read_file(item->arena, item->input->twin, twin, &error)))
+        (twin && !tv_read_file(item->arena, item->input->twin, twin, &error)) ||
+        (item->input->is_pair && !tv_read_pair_halves(item->arena, scheduler->run->arguments,
+                                                      scheduler->run->settings, &item->dump, &error)))
         return tv_format(item->arena, "%s", error.message);
     if (!item->input->contract)
         return NULL;
@@ -128,7 +129,7 @@ static void open_item(Scheduler *scheduler, Item *item) {
     item->arena = tv_arena_new();
     item->records = json_array();
     item->dump.file.path = input->path;
-    TvCache *cache = input->is_pair ? NULL : scheduler->cache;
+    TvCache *cache = scheduler->cache;
     if (!input->in_other_shard || scheduler->run->mention || (input->contract && input->contract_is_shared)) {
         const char *error = read_item(scheduler, item);
         if (error)
@@ -140,20 +141,13 @@ static void open_item(Scheduler *scheduler, Item *item) {
     scheduler->completed += item->tasks == 0;
 }
 
-static void judge_pair(void *task, int channel) {
-    const EntryTask *own = task;
-    tv_judge_pair(&own->job, own->settings, channel);
-}
-
 static void start_task(Scheduler *scheduler, Item *item) {
     if (!scheduler->solver_is_prepared)
         tv_verify_prepare();
     scheduler->solver_is_prepared = true;
     EntryTask *task = TV_NEW(item->arena, EntryTask);
-    *task = (EntryTask){{scheduler->run->arguments, item->input, &item->dump, item->started++},
-                        item,
-                        scheduler->run->settings};
-    tv_pool_start(scheduler->pool, item->input->is_pair ? judge_pair : scheduler->run->judge, task);
+    *task = (EntryTask){{scheduler->run->arguments, item->input, &item->dump, item->started++}, item};
+    tv_pool_start(scheduler->pool, scheduler->run->judge, task);
 }
 
 /* A worker has shown that the dump is safe to parse, so we do, once, for the workers of all its entries. */
@@ -211,7 +205,9 @@ static void keep_record(Scheduler *scheduler, const EntryTask *task, const TvFin
     if (!finished->failure && json_array_size(files) &&
         !write_evidence(scheduler, item, task->job.entry, files))
         tv_disown_evidence(record);
-    if (finished->failure || json_array_size(files) || tv_record_outcome(record) == TV_ERROR)
+    /* A pair's race comes with its source lines, which may change. */
+    if (finished->failure || json_array_size(files) || tv_record_outcome(record) == TV_ERROR ||
+        (item->input->is_pair && tv_record_has_findings(record)))
         item->may_be_cached = false;
     while (json_array_size(item->records) <= task->job.entry)
         tv_json_push(item->records, json_null());

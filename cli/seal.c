@@ -11,6 +11,7 @@
 #include "cli/incomplete.h"
 #include "cli/judge.h"
 #include "cli/output.h"
+#include "cli/pair/open.h"
 #include "cli/run.h"
 #include "report/escape.h"
 #include "report/terminal.h"
@@ -27,8 +28,9 @@ typedef struct {
     const TvArguments *arguments;
     const char *folder;
     TvMap digests; /* by path, from before the run */
+    const TvSettings *settings;
     json_t *kernels;
-    size_t proved;
+    size_t pairs, proved_pairs;
     TvStatus status;
 } Sealer;
 
@@ -84,6 +86,50 @@ static TvStatus status_of(TvOutcome outcome) {
     return statuses[outcome];
 }
 
+static bool is_in_pair(const json_t *sealed, const TvDump *pair) {
+    for (size_t side = 0; side < TV_SIDES; side++)
+        if (tv_json_is(sealed, "dump_digest",
+                       tv_digest(pair->halves[side].file.bytes, pair->halves[side].file.length).hex))
+            return true;
+    return false;
+}
+
+/* Pairs come after all kernels. The guard sees no streams, so a kernel's proof stands only with its pairs'.
+ * One that cannot be read may be any kernel's. */
+static void take_pair(Sealer *sealer, TvArena *arena, const json_t *record) {
+    const char *path = tv_json_text(record, "file"), *name = tv_base_name(path);
+    const bool is_proved = tv_record_outcome(record) == TV_RACE_FREE;
+    TvDump pair = {0};
+    TvError ignored;
+    const bool is_read = tv_read_file(arena, path, &pair.file, &ignored) &&
+                         tv_read_pair_halves(arena, sealer->arguments, sealer->settings, &pair, &ignored);
+    TV_EACH_JSON (sealed, sealer->kernels) {
+        if (!tv_json_is(sealed, "verdict", "race-free") || (is_read && !is_in_pair(sealed, &pair)))
+            continue;
+        if (is_proved) {
+            tv_json_push(
+                json_object_get(sealed, "unchecked"),
+                tv_json_new_text(tv_format(arena, "launches that run at once are as %s says", name)));
+        } else {
+            tv_json_set_text(sealed, "verdict", tv_json_text(record, "verdict"));
+            tv_json_set_text(sealed, "reason", tv_format(arena, "not by itself, but in %s", name));
+        }
+    }
+    sealer->pairs++;
+    sealer->proved_pairs += is_proved;
+}
+
+static const char *summary_of(const Sealer *sealer, const char *path) {
+    TvText text = {.arena = sealer->arena};
+    size_t proved = 0;
+    TV_EACH_JSON (sealed, sealer->kernels)
+        proved += tv_json_is(sealed, "verdict", "race-free");
+    tv_appendf(&text, "%s: %zu of %zu kernels proved", path, proved, json_array_size(sealer->kernels));
+    if (sealer->pairs)
+        tv_appendf(&text, ", and %zu of %zu pairs of launches", sealer->proved_pairs, sealer->pairs);
+    return tv_text_string(&text);
+}
+
 static void take_record(void *context, TvArena *arena, json_t *record) {
     Sealer *sealer = context;
     TvStatus status = status_of(tv_record_outcome(record));
@@ -92,11 +138,12 @@ static void take_record(void *context, TvArena *arena, json_t *record) {
     if (status != TV_STATUS_PASS)
         tv_show(tv_record_text(arena, record, tv_wants_colour(sealer->arguments)));
     const bool was_read = *tv_json_text(record, "kernel") != '\0';
-    if (was_read && describe(sealer, arena, record, sealed, &error))
+    if (strcmp(tv_extension(tv_json_text(record, "file")), TV_PAIR_EXTENSION) == 0)
+        take_pair(sealer, arena, record);
+    else if (was_read && describe(sealer, arena, record, sealed, &error))
         tv_json_push(sealer->kernels, json_incref(sealed));
     else if (was_read)
         status = (TvStatus)tv_complain("%s", error.message);
-    sealer->proved += was_read && status == TV_STATUS_PASS;
     sealer->status = tv_worse_status(sealer->status, status);
     json_decref(sealed);
 }
@@ -107,6 +154,7 @@ static int run_seal(TvArena *arena, TvArguments *arguments) {
     Sealer sealer = {arena, arguments, arguments->operands.items[0], .digests.arena = arena};
     const char *path = tv_seal_path(arena, sealer.folder);
     TvSettings settings;
+    sealer.settings = &settings;
     TvInputs inputs;
     TvError error;
     if (!tv_may_write_output(TV_OUTPUT_SEAL, path, &error) ||
@@ -122,9 +170,7 @@ static int run_seal(TvArena *arena, TvArguments *arguments) {
     tv_json_set_text(seal, "build", tv_build_id(arena));
     sealer.kernels = tv_json_add_array(seal, "kernels");
     tv_run(arena, &(TvRunRequest){arguments, &settings, tv_judge, take_record, NULL, &sealer}, inputs);
-    const char *text = tv_json_readable(arena, seal),
-               *summary = tv_format(arena, "%s: %zu of %zu kernels proved", path, sealer.proved,
-                                    json_array_size(sealer.kernels));
+    const char *text = tv_json_readable(arena, seal), *summary = summary_of(&sealer, path);
     json_decref(seal);
     if (!tv_write_output(TV_OUTPUT_SEAL, path, text, strlen(text), &error))
         return tv_complain("%s", error.message);

@@ -23,11 +23,11 @@ static const char *find_file(TvArena *arena, const char *trace_path, TvTracedFil
 
 static bool read_named_file(TvArena *arena, const TvArguments *arguments, const char *role,
                             const char *trace_path, TvTracedFile traced, TvFile *file, TvError *error) {
-    const char *given = tv_option(arguments, role),
+    const char *given = arguments ? tv_option(arguments, role) : NULL,
                *path = given ? given : find_file(arena, trace_path, traced);
     if (!given && !tv_is_regular_file(path))
-        return tv_fail(error, "%s: its %s, %s, is not there; name it with --%s", trace_path, role, path,
-                       role);
+        return tv_fail(error, "%s: its %s, %s, is not there%s%s", trace_path, role, path,
+                       arguments ? "; name it with --" : "", arguments ? role : "");
     return tv_read_file(arena, path, file, error);
 }
 
@@ -38,12 +38,33 @@ static bool is_unchanged(const char *path, const char *noun, const char *role, c
                    file->path, noun);
 }
 
+/* The dumps are those that the pair names. */
+static bool open_halves(TvArena *arena, const char *path, const TvTraceOrigin *origin, const char *noun,
+                        TvDump *dump, TvError *error) {
+    TvPairFile file;
+    if (!tv_read_pair_file((TvYamlFile){arena, dump->file.path, error}, dump->file.bytes, dump->file.length,
+                           &file))
+        return false;
+    dump->halves = TV_NEW_ARRAY(arena, TvDump, TV_SIDES);
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        TvTraceOrigin own = origin->halves[side];
+        own.dump = (TvTracedFile){file.dumps[side], NULL};
+        own.halves = NULL;
+        if (!tv_open_origin(arena, NULL, path, &own, noun, &dump->halves[side], error))
+            return false;
+    }
+    return true;
+}
+
 bool tv_open_origin(TvArena *arena, const TvArguments *arguments, const char *path,
                     const TvTraceOrigin *origin, const char *noun, TvDump *dump, TvError *error) {
     if (!read_named_file(arena, arguments, "dump", path, origin->dump, &dump->file, error) ||
         !is_unchanged(path, noun, "dump", &dump->file, origin->dump_digest, error))
         return false;
-    TvFile *contract = origin->contract.path || tv_flag(arguments, "contract") ? TV_NEW(arena, TvFile) : NULL;
+    if (origin->halves)
+        return open_halves(arena, path, origin, noun, dump, error);
+    TvFile *contract =
+        origin->contract.path || (arguments && tv_flag(arguments, "contract")) ? TV_NEW(arena, TvFile) : NULL;
     dump->contract_file = contract;
     if (contract &&
         !(read_named_file(arena, arguments, "contract", path, origin->contract, contract, error) &&
@@ -63,8 +84,12 @@ bool tv_open_trace(TvArena *arena, const TvArguments *arguments, const char *pat
         !tv_open_origin(arena, arguments, file.path, &trace->saved.origin, "trace", &trace->dump, error))
         return false;
     const TvDump *dump = &trace->dump;
-    trace->problem = tv_bind_problem(arena, dump->module, dump->entries.items[trace->saved.origin.entry],
-                                     dump->contract, error);
+    trace->pair = dump->halves ? tv_open_whole_pair(arena, dump, error) : NULL;
+    if (trace->pair)
+        trace->problem = trace->pair->replayer.whole.problem;
+    else if (!dump->halves)
+        trace->problem = tv_bind_problem(arena, dump->module, dump->entries.items[trace->saved.origin.entry],
+                                         dump->contract, error);
     return trace->problem &&
            tv_read_witness(arena, trace->problem, tv_format(arena, "%s (launch)", file.path),
                            trace->saved.launch, &trace->launch, error);

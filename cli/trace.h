@@ -3,7 +3,7 @@
 #define TV_CLI_TRACE_H
 
 #include "cli/command.h"
-#include "cli/dump.h"
+#include "cli/pair/open.h"
 #include "report/trace.h"
 
 typedef struct {
@@ -11,13 +11,14 @@ typedef struct {
     TvDump dump;
     const TvProblem *problem;
     TvLaunch launch;
+    const TvLoadedPair *pair; /* or NULL; the problem is then its composition */
 } TvOpenTrace;
 
 /* --dump and --contract, for files that have moved. */
 extern const TvOption tv_trace_options[];
 
 /* Reads and parses what the trace or certificate at `path` names, into a zeroed dump. Fails where a file no
- * longer has its digest. */
+ * longer has its digest. `arguments` may be NULL. */
 bool tv_open_origin(TvArena *arena, const TvArguments *arguments, const char *path,
                     const TvTraceOrigin *origin, const char *noun, TvDump *dump, TvError *error);
 

@@ -21,6 +21,7 @@ typedef struct {
 } TvRecordedPair;
 
 typedef struct {
+    const char *path, *name; /* its file, and "norm then gemm" */
     const TvProblem *kernels[TV_SIDES];
     bool is_dependent;  /* what follows a `gdc_wait` in the second follows all of the first */
     const char *unseen; /* what may order the two although capture could not see it, or NULL */

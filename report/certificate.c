@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/launch_pair.h"
+
 static const TvStoredFormat certificate_format = {"tileverify-certificate", 1};
 
 static void add_file(json_t *stored, const char *key, TvTracedFile file, const char *digest) {
@@ -11,11 +13,17 @@ static void add_file(json_t *stored, const char *key, TvTracedFile file, const c
     tv_json_set_text(object, "sha256", digest);
 }
 
+static void add_origin(json_t *stored, const TvTraceOrigin *origin) {
+    add_file(stored, "dump", origin->dump, origin->dump_digest);
+    if (origin->contract.path)
+        add_file(stored, "contract", origin->contract, origin->contract_digest);
+    for (size_t side = 0; origin->halves && side < TV_SIDES; side++)
+        add_origin(tv_json_add_object(stored, tv_side_name(side)), &origin->halves[side]);
+}
+
 const char *tv_certificate_text(TvArena *arena, const TvCertificateFile *file) {
     json_t *stored = tv_json_new_stored(certificate_format);
-    add_file(stored, "dump", file->origin.dump, file->origin.dump_digest);
-    if (file->origin.contract.path)
-        add_file(stored, "contract", file->origin.contract, file->origin.contract_digest);
+    add_origin(stored, &file->origin);
     tv_json_set_text(stored, "kernel", file->kernel);
     tv_json_set_integer(stored, "entry", (int64_t)file->origin.entry);
     json_t *proof = tv_json_add_array(stored, "proof");
@@ -38,14 +46,28 @@ static bool read_file(TvArena *arena, const json_t *object, TvTracedFile *file, 
     return file->path && *digest;
 }
 
-/* Returns what is missing or malformed, or NULL. */
-static const char *read_parts(TvArena *arena, const json_t *stored, TvCertificateFile *file) {
-    TvTraceOrigin *origin = &file->origin;
-    const json_t *contract = json_object_get(stored, "contract"), *entry = json_object_get(stored, "entry");
+/* These return what is missing or malformed, or NULL. */
+static const char *read_origin(TvArena *arena, const json_t *stored, TvTraceOrigin *origin) {
+    const json_t *contract = json_object_get(stored, "contract");
     if (!read_file(arena, json_object_get(stored, "dump"), &origin->dump, &origin->dump_digest))
         return "a `dump` with its `path` and `sha256`";
     if (contract && !read_file(arena, contract, &origin->contract, &origin->contract_digest))
         return "a `contract` with its `path` and `sha256`";
+    TvTraceOrigin *halves =
+        tv_json_has(stored, "first") ? TV_NEW_ARRAY(arena, TvTraceOrigin, TV_SIDES) : NULL;
+    const char *missing = NULL;
+    origin->halves = halves;
+    for (size_t side = 0; halves && !missing && side < TV_SIDES; side++)
+        missing = read_origin(arena, json_object_get(stored, tv_side_name(side)), &halves[side]);
+    return missing;
+}
+
+static const char *read_parts(TvArena *arena, const json_t *stored, TvCertificateFile *file) {
+    TvTraceOrigin *origin = &file->origin;
+    const json_t *entry = json_object_get(stored, "entry");
+    const char *missing = read_origin(arena, stored, origin);
+    if (missing)
+        return missing;
     file->kernel = kept(arena, json_object_get(stored, "kernel"));
     if (!file->kernel || !json_is_integer(entry) || json_integer_value(entry) < 0)
         return "the name of the `kernel` and the number of the `entry`";

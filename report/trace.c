@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/launch_pair.h"
 #include "report/names.h"
 #include "report/record.h"
 
@@ -14,12 +15,18 @@ static json_t *add_file(json_t *trace, const char *key, TvTracedFile file) {
     return object;
 }
 
-static const char *trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
-                              const char *key, json_t *finding, TvCoordinates schedule) {
-    json_t *trace = tv_json_new_stored(trace_format);
+static void add_origin(json_t *trace, const TvTraceOrigin *origin) {
     tv_json_set_text(add_file(trace, "dump", origin->dump), "sha256", origin->dump_digest);
     if (origin->contract.path)
         add_file(trace, "contract", origin->contract);
+    for (size_t side = 0; origin->halves && side < TV_SIDES; side++)
+        add_origin(tv_json_add_object(trace, tv_side_name(side)), &origin->halves[side]);
+}
+
+static const char *trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
+                              const char *key, json_t *finding, TvCoordinates schedule) {
+    json_t *trace = tv_json_new_stored(trace_format);
+    add_origin(trace, origin);
     tv_json_set_text(trace, "kernel", problem->entry->name);
     tv_json_set_integer(trace, "entry", (int64_t)origin->entry);
     tv_json_set_flag(trace, "recorded_launch", origin->recorded);
@@ -32,7 +39,10 @@ static const char *trace_text(TvArena *arena, const TvTraceOrigin *origin, const
 
 const char *tv_race_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
                           const TvRace *race) {
-    return trace_text(arena, origin, problem, "race", tv_record_race(arena, problem, race), race->schedule);
+    json_t *described = tv_record_race(arena, problem, race);
+    if (origin->halves)
+        tv_json_set_text(described, "kind", TV_BETWEEN_LAUNCHES);
+    return trace_text(arena, origin, problem, "race", described, race->schedule);
 }
 
 const char *tv_violation_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
@@ -79,7 +89,7 @@ static bool read_race(json_t *race, TvSavedTrace *trace) {
     for (TvRaceKind kind = 0; kind < TV_RACE_KIND_COUNT; kind++)
         if (tv_json_is(race, "kind", tv_race_kind_word(kind)))
             return true;
-    return false;
+    return trace->origin.halves && tv_json_is(race, "kind", TV_BETWEEN_LAUNCHES);
 }
 
 static bool read_violation(TvArena *arena, const json_t *violation, TvSavedTrace *trace) {
@@ -94,19 +104,29 @@ static bool read_violation(TvArena *arena, const json_t *violation, TvSavedTrace
     return false;
 }
 
+static bool read_origin(TvArena *arena, const json_t *stored, TvTraceOrigin *origin) {
+    const json_t *dump = json_object_get(stored, "dump");
+    *origin = (TvTraceOrigin){.dump = read_file(arena, dump),
+                              .contract = read_file(arena, json_object_get(stored, "contract")),
+                              .dump_digest = kept_text(arena, dump, "sha256"),
+                              .recorded = tv_json_flag(stored, "recorded_launch")};
+    TvTraceOrigin *halves =
+        tv_json_has(stored, "first") ? TV_NEW_ARRAY(arena, TvTraceOrigin, TV_SIDES) : NULL;
+    origin->halves = halves;
+    for (size_t side = 0; halves && side < TV_SIDES; side++)
+        if (!read_origin(arena, json_object_get(stored, tv_side_name(side)), &halves[side]))
+            return false;
+    return origin->dump.path && origin->dump_digest;
+}
+
 /* Returns what is missing or malformed, or NULL. */
 static const char *read_parts(TvArena *arena, json_t *stored, TvSavedTrace *trace) {
     trace->is_violation = tv_json_has(stored, "violation");
-    json_t *dump = json_object_get(stored, "dump"),
-           *finding = json_object_get(stored, trace->is_violation ? "violation" : "race");
+    json_t *finding = json_object_get(stored, trace->is_violation ? "violation" : "race");
     json_t *launch = json_object_get(finding, "launch");
     json_int_t entry;
-    trace->origin = (TvTraceOrigin){.dump = read_file(arena, dump),
-                                    .contract = read_file(arena, json_object_get(stored, "contract")),
-                                    .dump_digest = kept_text(arena, dump, "sha256"),
-                                    .recorded = tv_json_flag(stored, "recorded_launch")};
     trace->kind = kept_text(arena, finding, "kind");
-    if (!trace->origin.dump.path || !trace->origin.dump_digest)
+    if (!read_origin(arena, stored, &trace->origin))
         return "a `dump` with its `path` and `sha256`";
     if (json_unpack(stored, "{s:I}", "entry", &entry) != 0 || entry < 0)
         return "the number of the `entry`";
@@ -135,7 +155,7 @@ bool tv_read_trace(TvArena *arena, const char *path, const char *bytes, size_t l
 
 bool tv_trace_has_race(const TvSavedTrace *trace, const TvRace *race) {
     size_t first = race->first.site.op, second = race->second.site.op;
-    return strcmp(trace->kind, tv_race_kind_word(race->kind)) == 0 &&
+    return (trace->origin.halves || strcmp(trace->kind, tv_race_kind_word(race->kind)) == 0) &&
            ((trace->operations[0] == first && trace->operations[1] == second) ||
             (trace->operations[0] == second && trace->operations[1] == first));
 }

@@ -11,8 +11,9 @@ refresh() {
     mkdir -p proofs
     { grep -rlZ --include='*.md' --include='*.tex' '^\(<!--\|%\) Written by tileverify\.' proofs || true; } | xargs -0 rm -f
     rm -f counterexamples/*.{race,violation}*.{json,html} counterexamples/*.txt
-    "$program" --no-settings --no-cache --quiet --timeout 600 --proofs proofs --no-certificates kernels/*.{tir,ttir}
-    for dump in counterexamples/*.{tir,ttir}; do
+    "$program" --no-settings --no-cache --quiet --timeout 600 --proofs proofs --no-certificates kernels/*.{tir,ttir,pair}
+    for dump in counterexamples/*.{tir,ttir,pair}; do
+        grep -qF ": ${dump##*/}" counterexamples/*.pair && continue # it is right alone
         status=0
         "$program" --no-settings --no-cache --verbose --timeout 600 --counterexamples counterexamples "$dump" > "${dump%.*}.txt" || status=$?
         ((status == 1)) || { echo "$dump: expected a finding, but the exit status is $status"; return 1; }

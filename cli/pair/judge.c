@@ -1,65 +1,20 @@
 #include "cli/pair/judge.h"
 
-#include "cli/pair/replay.h"
-#include "cli/sources.h"
+#include "cli/cache.h"
+#include "cli/evidence.h"
+#include "cli/pair/describe.h"
 #include "cli/workers.h"
-#include "reader/pair/file.h"
-#include "report/launch.h"
 #include "report/names.h"
 #include "report/record.h"
 #include "runner/replay.h"
 
 typedef struct {
     TvArena *arena;
-    TvPairFile file;
-    TvDump dumps[TV_SIDES];
-    TvLaunchPair pair;
-    TvPairReplayer replayer;
-    TV_LIST(TvLaunch) joined; /* for each recorded pair */
-    size_t first_own_clause;  /* of the replayer's composition: those of the file's `requires` */
+    const TvJob *job;
+    TvLoadedPair *open;
+    TvComposition sample;
     TvVerdict verdict;
-    TvError error;
 } PairCase;
-
-/* With the contract that the gate would give it. */
-static bool load_kernel(PairCase *judged, const TvJob *job, const TvSettings *settings, size_t side) {
-    TvArena *arena = judged->arena;
-    const char *path = judged->file.dumps[side];
-    TvDump *dump = &judged->dumps[side];
-    TvArguments alone = *job->arguments;
-    TvInputs inputs;
-    alone.operands = (TvNames){0};
-    TV_PUSH(arena, alone.operands, path);
-    if (!tv_is_regular_file(path))
-        return tv_fail(&judged->error, "%s: there is no dump %s; if its kernel is gone, delete this file",
-                       job->input->path, path);
-    if (!tv_find_inputs(arena, &alone, settings, &inputs, &judged->error) ||
-        (inputs.items->error && !tv_fail(&judged->error, "%s", inputs.items->error)) ||
-        !tv_load_dump(arena, path, inputs.items->contract, dump, &judged->error))
-        return false;
-    if (dump->entries.count != 1)
-        return tv_fail(&judged->error, "%s: a dump in a pair must have one entry", path);
-    judged->pair.kernels[side] =
-        tv_bind_problem(arena, dump->module, dump->entries.items[0], dump->contract, &judged->error);
-    return judged->pair.kernels[side] != NULL;
-}
-
-static bool join_recorded(PairCase *judged) {
-    TvProblem *whole = judged->replayer.whole.problem;
-    judged->first_own_clause = whole->requires.count;
-    if (!tv_bind_pair_clauses(&judged->file, whole, whole))
-        return false;
-    TV_EACH (recorded, judged->pair.recorded) {
-        TvLaunch joined;
-        TvError why;
-        if (!tv_join_launches(&judged->replayer, recorded, &joined, &why) ||
-            !tv_meets_links(&judged->replayer, &joined, &why))
-            return tv_fail(&judged->error, "%s: in entry %zu of `launches`, %s", judged->file.file.path,
-                           judged->joined.count + 1, why.message);
-        TV_PUSH(judged->arena, judged->joined, joined);
-    }
-    return true;
-}
 
 static void assume(PairCase *judged, TvSource source, const char *text) {
     TV_PUSH(judged->arena, judged->verdict.assumptions, (TvAssumption){text, source, false});
@@ -67,10 +22,10 @@ static void assume(PairCase *judged, TvSource source, const char *text) {
 
 /* Of the prover's list only what the kernels' own verdicts may lack is kept. */
 static void list_assumptions(PairCase *judged, const TvVerdict *proved) {
-    const TvLaunchPair *pair = &judged->pair;
-    const TvProblem *whole = judged->replayer.whole.problem;
+    const TvLaunchPair *pair = &judged->open->pair;
+    const TvProblem *whole = judged->open->replayer.whole.problem;
     assume(judged, TV_FROM_CONTRACT, "each launch meets the assumptions of its kernel's own verdict");
-    for (size_t i = judged->first_own_clause; i < whole->requires.count; i++)
+    for (size_t i = judged->open->first_own_clause; i < whole->requires.count; i++)
         assume(judged, TV_FROM_CONTRACT, whole->requires.items[i].text);
     TV_EACH (shared, pair->shared)
         assume(judged, TV_FROM_OBSERVATION,
@@ -96,15 +51,15 @@ static void take_races(PairCase *judged, TvRaces races, bool is_recorded) {
     TvArena *arena = judged->arena;
     TvVerdict *verdict = &judged->verdict;
     TV_EACH (race, races) {
-        const char *invented = is_recorded ? tv_invented_array(&judged->replayer, race) : NULL;
+        const char *invented = is_recorded ? tv_invented_array(&judged->open->replayer, race) : NULL;
         race->is_recorded = is_recorded;
         if (invented && !verdict->reason) {
             verdict->reason = tv_format(arena, "with made-up contents in `%s`, %s race", invented,
                                         meeting_text(arena, race));
-        } else if (judged->pair.unseen && !verdict->reason) {
+        } else if (judged->open->pair.unseen && !verdict->reason) {
             verdict->reason = tv_format(arena, "%s race, unless something orders them that was not seen: %s",
-                                        meeting_text(arena, race), judged->pair.unseen);
-        } else if (!invented && !judged->pair.unseen) {
+                                        meeting_text(arena, race), judged->open->pair.unseen);
+        } else if (!invented && !judged->open->pair.unseen) {
             TV_PUSH(arena, verdict->races, *race);
         }
     }
@@ -119,9 +74,9 @@ static void follow_witness(PairCase *judged, const TvComposition *sample, const 
             blocks[side].id[axis] = race->launch.arguments[sample->block[side] + axis].scalar.integer;
     TvLaunch launch = race->launch;
     TvRaces races = {0};
-    if (tv_complete_witness(&judged->replayer, &launch))
-        races = tv_replay_pair(&judged->replayer, launch, blocks);
-    if (!judged->joined.count)
+    if (tv_complete_witness(&judged->open->replayer, &launch))
+        races = tv_replay_pair(&judged->open->replayer, launch, blocks);
+    if (!judged->open->joined.count)
         take_races(judged, races, false);
     if (judged->verdict.reason)
         return;
@@ -136,38 +91,41 @@ static void follow_witness(PairCase *judged, const TvComposition *sample, const 
 
 static TvVerdict prove(PairCase *judged, TvComposition *sample) {
     TvArena *arena = judged->arena;
-    const TvVerifyOptions options = {.replay = tv_replay};
-    if (!tv_compose(arena, &judged->pair, TV_TO_PROVE, sample, &judged->error) ||
-        !tv_bind_pair_clauses(&judged->file, judged->replayer.whole.problem, sample->problem))
-        return (TvVerdict){TV_UNKNOWN, .reason = judged->error.message};
+    const TvVerifyOptions asked = tv_verify_options(judged->job->arguments),
+                          options = {.replay = tv_replay,
+                                     .describe_proof = asked.describe_proof,
+                                     .certify = asked.certify};
+    if (!tv_compose_sample(judged->open, sample))
+        return (TvVerdict){TV_UNKNOWN, .reason = judged->open->error->message};
     const TvVerdict verdict = tv_verify(arena, sample->problem, &options);
-    if (verdict.outcome != TV_UNKNOWN || verdict.open_pairs || !judged->joined.count)
+    if (verdict.outcome != TV_UNKNOWN || verdict.open_pairs || !judged->open->joined.count)
         return verdict;
     /* It may only have found no launch that meets both contracts. */
-    TvLaunch launch = judged->joined.items[0];
+    TvLaunch launch = judged->open->joined.items[0];
     launch.arguments = TV_NEW_ARRAY(arena, TvArgument, sample->problem->params.count);
     for (size_t i = 0; i < sample->problem->params.count; i++)
         launch.arguments[i] =
-            i < sample->block[0] ? judged->joined.items[0].arguments[i] : (TvArgument){.given = true};
+            i < sample->block[0] ? judged->open->joined.items[0].arguments[i] : (TvArgument){.given = true};
     TV_PUSH(arena, sample->problem->launches, launch);
     return tv_verify(arena, sample->problem, &options);
 }
 
 static void decide(PairCase *judged) {
     TvVerdict *verdict = &judged->verdict, proved = {0};
-    TvComposition sample;
-    for (size_t i = 0; i < judged->joined.count && !verdict->races.count; i++)
-        take_races(judged, tv_replay_pair(&judged->replayer, judged->joined.items[i], NULL), true);
+    for (size_t i = 0; i < judged->open->joined.count && !verdict->races.count; i++)
+        take_races(judged, tv_replay_pair(&judged->open->replayer, judged->open->joined.items[i], NULL),
+                   true);
     if (!verdict->races.count)
-        proved = prove(judged, &sample);
+        proved = prove(judged, &judged->sample);
     if (proved.races.count)
-        follow_witness(judged, &sample, proved.races.items);
+        follow_witness(judged, &judged->sample, proved.races.items);
     list_assumptions(judged, &proved);
     verdict->outcome = verdict->races.count                            ? TV_RACE
                        : proved.races.count || proved.violations.count ? TV_UNKNOWN
                                                                        : proved.outcome;
     if (verdict->outcome == TV_RACE || verdict->outcome == TV_RACE_FREE) {
         verdict->reason = NULL;
+        verdict->proof = proved.proof;
         verdict->warnings.count = 0;
         return;
     }
@@ -179,105 +137,67 @@ static void decide(PairCase *judged) {
             verdict->advice = "confirm those conditions in the kernels' own contracts";
 }
 
-static void describe_event(PairCase *judged, const TvRace *race, const TvEvent *event, json_t *described) {
-    TvBlock block = event->block;
-    const size_t side = tv_side_of(&judged->replayer, &race->launch, &block);
-    tv_json_set_text(described, "launch", tv_side_name(side));
-    tv_json_set(described, "block", tv_json_new_integers(block.id, TV_GRID_AXES));
-    tv_json_set_integer(described, "op_index",
-                        (int64_t)judged->replayer.whole.originals[event->site.op]->index);
-    json_t *places = json_pack("{s:[O]}", "warnings", described);
-    tv_attach_sources(judged->arena, places, &judged->dumps[side].file);
-    json_decref(places);
-}
-
-static json_t *own_launch(const PairCase *judged, const TvLaunch *joined, size_t side) {
-    const TvComposition *whole = &judged->replayer.whole;
-    json_t *all = tv_launch_to_json(judged->arena, whole->problem, joined), *launch = json_object();
-    json_t *grid = tv_json_add_array(launch, "grid"), *arguments = tv_json_add_object(launch, "args");
-    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
-        tv_json_push(grid, json_integer(joined->arguments[whole->grid[side] + axis].scalar.integer));
-    for (size_t i = 0; i < judged->pair.kernels[side]->params.count; i++) {
-        json_t *argument = json_object_get(json_object_get(all, "args"),
-                                           whole->problem->params.items[whole->own[side] + i].name);
-        if (argument)
-            tv_json_set(arguments, judged->pair.kernels[side]->params.items[i].name, json_incref(argument));
-    }
-    json_decref(all);
-    return launch;
-}
-
-/* In the terms of the two launches, and not of their composition. */
-static void describe_race(PairCase *judged, const TvRace *race, json_t *described) {
-    json_t *first = json_object_get(described, "first"), *second = json_object_get(described, "second");
-    json_t *launches = tv_json_add_array(described, "launches");
-    for (size_t side = 0; side < TV_SIDES; side++)
-        tv_json_push(launches, own_launch(judged, &race->launch, side));
-    json_object_del(described, "launch");
-    json_object_del(described, "blocks");
-    describe_event(judged, race, &race->first, first);
-    describe_event(judged, race, &race->second, second);
-    tv_json_set_text(described, "kind", TV_BETWEEN_LAUNCHES);
-    tv_json_set_flag(described, "data_dependent", false);
-    tv_json_set_text(described, "explanation",
-                     tv_json_is(first, "launch", tv_json_text(second, "launch"))
-                         ? "this launch has no such race alone, but the other changes memory that it reads"
-                     : judged->pair.is_dependent
-                         ? "the second is a dependent launch, and makes its access before any gdc_wait"
-                         : "no stream, event or synchronisation orders the two launches");
-}
-
-static json_t *record_of(PairCase *judged, const char *path, const char *name) {
+static json_t *record_of(PairCase *judged) {
     TvArena *arena = judged->arena;
-    TvComposition *whole = &judged->replayer.whole;
-    if (!tv_compose(arena, &judged->pair, TV_TO_REPLAY, whole, &judged->error)) {
-        json_t *record =
-            tv_record_failure(path, name, name, TV_UNKNOWN,
-                              tv_format(arena, "the pair cannot be judged: %s", judged->error.message));
-        tv_record_doubt(record, TV_DOUBT_UNSUPPORTED, 1);
-        return record;
-    }
-    if (!join_recorded(judged))
-        return tv_record_failure(path, name, name, TV_ERROR, judged->error.message);
-    decide(judged);
     TvWarnings warnings = judged->verdict.warnings;
     judged->verdict.warnings.count = 0;
-    json_t *record = tv_record_verdict(arena, whole->problem, &judged->verdict);
-    tv_json_set_text(record, "file", path);
-    tv_json_set_text(record, "kernel", name);
-    tv_json_set_text(record, "function", name);
+    json_t *record = tv_record_verdict(arena, judged->open->replayer.whole.problem, &judged->verdict);
     TV_EACH_JSON (race, json_object_get(record, "races"))
-        describe_race(judged, &judged->verdict.races.items[race_index], race);
+        tv_describe_pair_race(judged->open, &judged->verdict.races.items[race_index], race);
     TV_EACH (warning, warnings)
         for (size_t side = 0; side < TV_SIDES; side++) {
             json_t *described = tv_json_push_object(json_object_get(record, "warnings"));
             tv_json_set_text(described, "kind", "other");
             tv_json_set_text(described, "text",
                              tv_format(arena, "%s, in the %s launch", warning->text, tv_side_name(side)));
-            tv_json_set(described, "launch", own_launch(judged, &warning->launch, side));
+            tv_json_set(described, "launch", tv_describe_own_launch(judged->open, &warning->launch, side));
         }
     return record;
 }
 
-/* The process ends after this, and its memory with it. */
-void tv_judge_pair(const TvJob *job, const TvSettings *settings, int channel) {
-    TvArena *arena = tv_arena_new();
-    const TvFile *file = &job->dump->file;
-    PairCase judged = {.arena = arena};
-    judged.replayer = (TvPairReplayer){arena, .pair = &judged.pair};
-    if (!tv_read_pair_file((TvYamlFile){arena, file->path, &judged.error}, file->bytes, file->length,
-                           &judged.file) ||
-        !load_kernel(&judged, job, settings, 0) || !load_kernel(&judged, job, settings, 1) ||
-        !tv_bind_pair(&judged.file, &judged.pair)) {
-        tv_send(channel, "error", tv_json_new_text(judged.error.message));
+static json_t *judge_open_pair(const TvJob *job, TvLoadedPair *open, int channel, TvSequel sequel) {
+    TvArena *arena = open->arena;
+    const char *path = open->pair.path, *name = open->pair.name;
+    if (!tv_compose_whole(open)) {
+        json_t *record =
+            tv_record_failure(path, name, name, TV_UNKNOWN,
+                              tv_format(arena, "the pair cannot be judged: %s", open->error->message));
+        tv_record_doubt(record, TV_DOUBT_UNSUPPORTED, 1);
+        return record;
+    }
+    if (!tv_join_recorded(open))
+        return tv_record_failure(path, name, name, TV_ERROR, open->error->message);
+    PairCase judged = {arena, job, .open = open};
+    decide(&judged);
+    json_t *record = record_of(&judged);
+    const TvProblem *shown = (tv_passes(&judged.verdict) ? judged.sample : open->replayer.whole).problem;
+    tv_send(channel, "files", tv_compose_evidence(arena, job, shown, &judged.verdict, record));
+    if (sequel)
+        sequel(arena, job, shown, &judged.verdict, record);
+    return record;
+}
+
+static json_t *survey(const TvLoadedPair *open) {
+    TvPaths named = {0};
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        const TvContractFile *contract = open->dumps[side].contract;
+        const TvPaths own = contract ? tv_contract_files(open->arena, contract) : (TvPaths){0};
+        TV_EACH (path, own)
+            TV_PUSH(open->arena, named, *path);
+    }
+    return json_pack("{s:[{s:o, s:o}], s:o}", "entries", "kernel", tv_json_new_text(open->pair.name),
+                     "function", tv_json_new_text(open->pair.name), "dependencies",
+                     tv_cache_dependencies(named.items, named.count));
+}
+
+void tv_judge_pair(TvArena *arena, const TvJob *job, int channel, TvSequel sequel) {
+    TvError error;
+    TvLoadedPair *open = tv_open_pair(arena, job->dump, &error);
+    if (!open) {
+        tv_send(channel, "error", tv_json_new_text(error.message));
         return;
     }
-    const char *name =
-        tv_format(arena, "%s %s %s", judged.pair.kernels[0]->function_name,
-                  judged.pair.is_dependent ? "then" : "beside", judged.pair.kernels[1]->function_name);
-    tv_send(channel, "survey",
-            json_pack("{s:[{s:o, s:o}]}", "entries", "kernel", tv_json_new_text(name), "function",
-                      tv_json_new_text(name)));
+    tv_send(channel, "survey", survey(open));
     if (!job->input->in_other_shard)
-        tv_send(channel, "record", record_of(&judged, file->path, name));
+        tv_send(channel, "record", judge_open_pair(job, open, channel, sequel));
 }

@@ -4,6 +4,6 @@
 
 #include "cli/judge.h"
 
-void tv_judge_pair(const TvJob *job, const TvSettings *settings, int channel);
+void tv_judge_pair(TvArena *arena, const TvJob *job, int channel, TvSequel sequel);
 
 #endif

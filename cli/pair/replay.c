@@ -118,6 +118,30 @@ static int64_t grid_size(const TvPairReplayer *replayer, const TvLaunch *joined,
     return joined->arguments[replayer->whole.grid[side] + axis].scalar.integer;
 }
 
+TvLaunch tv_own_launch(const TvPairReplayer *replayer, const TvLaunch *joined, size_t side) {
+    const size_t start = replayer->whole.own[side], count = replayer->pair->kernels[side]->params.count;
+    TvLaunch own = *joined;
+    own.arguments = tv_duplicate(replayer->arena, joined->arguments + start, count, sizeof(TvArgument));
+    for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
+        own.grid[axis] = grid_size(replayer, joined, side, axis);
+    for (TvArgument *argument = own.arguments; argument < own.arguments + count; argument++) {
+        argument->same_as.param -= start;
+        argument->is_alias &= argument->same_as.param < count;
+        argument->offset *= argument->is_alias;
+    }
+    return own;
+}
+
+TvLaunchCheck tv_check_joined(const TvPairReplayer *replayer, const TvLaunch *joined, TvError *error) {
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        const TvLaunch own = tv_own_launch(replayer, joined, side);
+        const TvLaunchCheck check = tv_check_launch(replayer->pair->kernels[side], &own, true, error);
+        if (check > TV_LAUNCH_LACKS_CONTENTS)
+            return check;
+    }
+    return tv_meets_links(replayer, joined, error) ? TV_LAUNCH_ALLOWED : TV_LAUNCH_REFUSED;
+}
+
 static TvInt block_count(const TvPairReplayer *replayer, const TvLaunch *joined, size_t side) {
     TvInt count = 1;
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
@@ -156,13 +180,25 @@ static TvRaces races_of(const TvPairReplayer *replayer, const TvLaunch *joined, 
     return tv_replay(replayer->arena, replayer->whole.problem, &request).races;
 }
 
-static bool has_race_like(TvRaces races, const TvRace *race) {
+static const TvRace *find_race_like(TvRaces races, const TvRace *race) {
     const size_t one = race->first.site.op, other = race->second.site.op;
     TV_EACH (each, races)
         if ((each->first.site.op == one && each->second.site.op == other) ||
             (each->first.site.op == other && each->second.site.op == one))
-            return true;
-    return false;
+            return each;
+    return NULL;
+}
+
+/* Its two blocks alone make a shorter trace, if they still race. */
+static TvRace shortened(const TvPairReplayer *replayer, const TvRace *race) {
+    TvBlocks two = {0};
+    TV_PUSH(replayer->arena, two, race->first.block);
+    TV_PUSH(replayer->arena, two, race->second.block);
+    const TvRaces races = races_of(replayer, &race->launch, two);
+    const TvRace *again = find_race_like(races, race);
+    TvRace result = again ? *again : *race;
+    result.launch = race->launch;
+    return result;
 }
 
 TvRaces tv_replay_pair(const TvPairReplayer *replayer, TvLaunch joined, const TvBlock *blocks) {
@@ -186,8 +222,8 @@ TvRaces tv_replay_pair(const TvPairReplayer *replayer, TvLaunch joined, const Tv
         const size_t side = tv_side_of(replayer, &joined, &one);
         race->launch = joined;
         if (side != tv_side_of(replayer, &joined, &other))
-            TV_PUSH(replayer->arena, between, *race);
-        else if (!has_race_like(alone[side], race))
+            TV_PUSH(replayer->arena, between, shortened(replayer, race));
+        else if (!find_race_like(alone[side], race))
             TV_PUSH(replayer->arena, induced, *race);
     }
     return between.count ? between : induced;

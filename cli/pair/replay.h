@@ -2,6 +2,7 @@
 #ifndef TV_CLI_PAIR_REPLAY_H
 #define TV_CLI_PAIR_REPLAY_H
 
+#include "model/allowed.h"
 #include "model/verdict.h"
 #include "reader/pair/compose.h"
 
@@ -17,6 +18,12 @@ bool tv_join_launches(const TvPairReplayer *replayer, const TvRecordedPair *reco
 
 /* Whether it shares what the pair says, and meets the clauses that relate the two. */
 bool tv_meets_links(const TvPairReplayer *replayer, const TvLaunch *joined, TvError *error);
+
+/* That, and whether each launch meets its own contract. */
+TvLaunchCheck tv_check_joined(const TvPairReplayer *replayer, const TvLaunch *joined, TvError *error);
+
+/* One side's launch. An argument that lies in the other's memory becomes one of its own. */
+TvLaunch tv_own_launch(const TvPairReplayer *replayer, const TvLaunch *joined, size_t side);
 
 /* The prover's witness shares only what it needs. Makes it share the rest, and says whether it is allowed. */
 bool tv_complete_witness(const TvPairReplayer *replayer, TvLaunch *witness);

@@ -362,15 +362,19 @@ static const TvType *scalar_tile(TvBuilder *builder, TvScalar scalar) {
 bool tv_compose(TvArena *arena, const TvLaunchPair *pair, TvPurpose purpose, TvComposition *composition,
                 TvError *error) {
     *composition = (TvComposition){.problem = TV_NEW(arena, TvProblem)};
-    PairComposer composer = {tv_new_builder(arena, "the pair", error), purpose, .result = composition};
+    PairComposer composer = {tv_new_builder(arena, pair->path, error), purpose, .result = composition};
     TvBuilder *builder = &composer.builder;
     TvFunction *entry = tv_begin_function(builder, 0);
-    entry->name = "pair";
+    entry->name = pair->name;
     entry->is_entry = true;
     composer.integer = scalar_tile(builder, TV_I32);
     composer.truth = scalar_tile(builder, TV_I1);
     TvProblem *problem = composition->problem;
-    *problem = (TvProblem){builder->module, entry, .function_name = entry->name, .has_grid = true,
+    *problem = (TvProblem){builder->module,
+                           entry,
+                           .function_name = entry->name,
+                           .contract_path = pair->path,
+                           .has_grid = true,
                            .axis_is_used = {true}};
     for (size_t side = 0; side < TV_SIDES; side++) {
         if (pair->kernels[side]->entry->unreadable)

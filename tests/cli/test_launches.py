@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Launches that run at once: what a dump alone assumes of the previous kernel, and the verdict on a pair."""
 
+import hashlib
 import json
 import re
 
@@ -130,6 +131,56 @@ class Pairs(CommandTest):
         for shard in ("1/2", "2/2"):
             self.assertEqual(self.report(0, "k", "--baseline", "known.json", "--shard", shard)["fixed"], [])
         self.assertNotIn("x.pair", "".join(self.run_program(0, "run", "k")))
+
+    def test_a_race_has_a_trace_that_replays(self):
+        for keys in (recorded(launch(2), launch(3)), ""):
+            self.pair(1, [STORE], [LOAD_OWN, "wait"], "order: dependent\nsame: [[p, p]]\n" + keys)
+            [race] = self.records(1, "k/x.pair", "--counterexamples", "t")[0]["races"]
+            self.assertIn("load_ptr_tko", self.read(race["page"]))
+            shown = self.output(1, "replay", race["trace"])
+            for words in ("the race reproduces", "between-launches", "first launch, block", "second launch, block"):
+                self.assertIn(words, shown)
+        self.write("k/b.yaml", CONTRACT + "requires: [n == 77]\n")
+        self.assertIn("not allowed", self.output(0, "replay", race["trace"]))
+        self.write("k/b.tir", kernel("b", ["wait", LOAD_OWN]))
+        self.assertIn("has changed", self.refusal("replay", race["trace"]))
+
+    def test_a_proof_has_a_certificate_that_binds_all_its_files(self):
+        self.pair(0, [STORE], [LOAD_NEXT], "same: [[p, p]]\n")
+        self.output(0, "k/x.pair", "--proofs", "out")
+        self.assertIn("a beside b", self.output(0, "recheck", "out"))
+        for name in ("k/x.pair", "k/a.tir", "k/b.yaml"):
+            text = self.read(name)
+            self.write(name, text + "\n")
+            self.assertIn("has changed", self.refusal("recheck", "out"))
+            self.write(name, text)
+        saved = json.loads(self.read("out/x.certificate"))
+        racy = self.write("k/b.tir", kernel("b", [LOAD_OWN]))
+        saved["second"]["dump"]["sha256"] = hashlib.sha256(self.read(racy).encode()).hexdigest()
+        self.write("out/x.certificate", json.dumps(saved))
+        self.assertIn("rejected", self.output(3, "recheck", "out"))
+
+    def test_the_cache_knows_both_dumps_and_both_contracts(self):
+        contract, steps = CONTRACT + "requires: [n == 1]\n", [("load", "p", 0, 0, 2)]
+        self.assertGreater(self.pair(0, [STORE], steps, "same: [[p, p]]\n", contract)["seconds"], 0)
+        self.assertEqual(self.records(0, "k/x.pair")[0]["seconds"], 0)
+        self.write("k/a.yaml", CONTRACT)
+        self.records(1, "k/x.pair")
+        self.pair(1, [STORE], [LOAD_OWN], "same: [[p, p]]\n", contract)
+
+    def test_a_seal_covers_no_kernel_of_a_pair_that_is_not_proved(self):
+        def sealed(status):
+            self.output(status, "seal", "k")
+            return {each["kernel"]: each["verdict"] for each in json.loads(self.read("k/seal.json"))["kernels"]}
+
+        self.write("k/c.tir", kernel("c", [STORE]))
+        self.write("k/c.yaml", CONTRACT)
+        self.pair(0, [STORE], [LOAD_NEXT], "same: [[p, p]]\n")
+        self.assertEqual(set(sealed(0).values()), {"race-free"})
+        self.pair(1, [STORE], [LOAD_OWN], "same: [[p, p]]\n")
+        self.assertEqual(sealed(1), {"a": "race", "b": "race", "c": "race-free"})
+        self.write("k/x.pair", "[")
+        self.assertEqual(set(sealed(2).values()), {"error"})
 
     def test_the_wait_orders_only_a_dependent_launch(self):
         self.pair(0, [STORE], [LOAD_NEXT, "wait", LOAD_OWN], "order: dependent\nsame: [[p, p]]\n")

@@ -453,3 +453,22 @@ def triton_rope(a):
 @formula()
 def triton_kv_scatter(a):
     return {"cache": updated(a.cache, a.slots[a.slots >= 0], a.new[a.slots >= 0])}
+
+
+# Launches that overlap
+
+
+@formula()
+def decode_norm(a):
+    return {"hidden": rms_of(a.x, a.gain, a.eps)}
+
+
+@formula()
+def decode_projection(a):
+    return {"out": a.hidden @ a.weights}
+
+
+@formula()
+def logits_shard(a):
+    columns = np.s_[:, a.start : a.start + a.weights.shape[1]]
+    return {"logits": updated(a.logits, columns, a.hidden @ a.weights)}

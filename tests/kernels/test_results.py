@@ -96,6 +96,12 @@ class Results(unittest.TestCase):
         q, k, v = (widen(self.array(1, name)) for name in "qkv")
         compare(self.array(2, "out", "out"), causal(q, k, v, 0.5), "out")
 
+    def test_pipelines_of_launches_that_overlap(self):
+        self.check_stages("decode_projection.yaml")
+        self.check_stages("sharded_logits.yaml")
+        weights = np.hstack([widen(self.array(number, "weights")) for number in (1, 2)])
+        compare(self.array(3, "out", "out"), softmax_of(widen(self.array(1, "hidden")) @ weights), "out")
+
     def test_moe_pipeline(self):
         """Against every expert on every token, with no routing."""
 
