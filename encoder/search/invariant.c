@@ -12,6 +12,29 @@ typedef struct {
     TvTerms formulas;
 } Guesses;
 
+/* A value that is moved, or not, by what an array holds: a bound of a binary search, or the best match so
+ * far. */
+static bool is_searching(const TvCarried *carried) {
+    const TvTerms parts = carried->kind == TV_CARRIED_OPAQUE ? tv_subterms(carried->next_part) : (TvTerms){0};
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_CHOICE && ((*part)->arguments[0]->roles & TV_ROLE_CONTENTS) &&
+            ((*part)->arguments[1] == carried->now || (*part)->arguments[2] == carried->now))
+            return true;
+    return false;
+}
+
+typedef TV_LIST(const TvCarried *) CarriedValues;
+
+static CarriedValues searching_values(TvEncoding *encoding, const TvLoop *loop) {
+    CarriedValues values = {0};
+    for (size_t i = 0; i < tv_carried_count(loop->op); i++) {
+        const TvValue *argument = tv_carried_argument(loop->op, i);
+        if (tv_is_scalar_integer(argument) && is_searching(tv_carried(encoding, argument)))
+            TV_PUSH(encoding->arena, values, tv_carried(encoding, argument));
+    }
+    return values;
+}
+
 static void guess(Guesses *guesses, TvTerm formula) {
     formula = tv_resolve(guesses->encoding, formula);
     if (!tv_is_true(formula) &&
@@ -33,6 +56,8 @@ static void guess_about(Guesses *guesses, const TvValue *argument, const TvCarri
 /* That b is ahead of a, and by less than one of its own steps: a tile number that chases a group's end. */
 static void guess_relations(Guesses *guesses, const TvCarried *a, const TvCarried *b) {
     guess(guesses, tv_at_most(a->now, b->now));
+    if (is_searching(a) && is_searching(b))
+        guess(guesses, tv_less(a->now, b->now));
     if (b->unit && (b->now->roles & TV_ROLE_BLOCK))
         guess(guesses, tv_less(tv_subtract(b->now, a->now), b->unit));
 }
@@ -67,10 +92,31 @@ static void guess_alignment(Guesses *guesses, const TvCarried *carried) {
         }
 }
 
+/* That the value is still its first, or passes each test under which it was last set. */
+static void guess_tests(Guesses *guesses, const TvCarried *carried, TvTerm next, TvTerm path) {
+    if (next->kind == TV_TERM_CHOICE) {
+        guess_tests(guesses, carried, next->arguments[1], tv_and(path, next->arguments[0]));
+        guess_tests(guesses, carried, next->arguments[2], tv_and(path, tv_not(next->arguments[0])));
+        return;
+    }
+    TvTerms tests = {0};
+    tv_add_conjuncts(&tests, path);
+    for (size_t i = 0; next != carried->now && i < tv_monomial_count(next); i++) {
+        TvTerm probe = tv_monomial(next, i), rest = tv_subtract(next, probe);
+        if (!tv_is_atom(probe) || !tv_mentions(probe, guesses->loop->iteration) ||
+            tv_mentions(rest, guesses->loop->iteration))
+            continue;
+        TV_EACH (test, tests)
+            if (tv_mentions(*test, probe))
+                guess(guesses, tv_or(tv_equal(carried->now, carried->initial),
+                                     tv_replace(*test, probe, tv_subtract(carried->now, rest))));
+    }
+}
+
 /* A `for` has its counter's bound to show that a closed form does not wrap, and needs no induction for it. */
 static TvTerms make_guesses(TvEncoding *encoding, const TvLoop *loop) {
     Guesses guesses = {encoding, loop, {0}};
-    TV_LIST(const TvCarried *) related = {0};
+    CarriedValues related = {0};
     for (size_t i = 0; i < tv_carried_count(loop->op); i++) {
         const TvValue *argument = tv_carried_argument(loop->op, i);
         const TvCarried *carried = tv_is_scalar_integer(argument) ? tv_carried(encoding, argument) : NULL;
@@ -131,10 +177,11 @@ static bool is_carried_over(TvContext *context, const TvLoop *loop, TvTerm formu
     return (is_proved || tv_is_obvious(tv_facts_of(context), goal)) && tv_entails(context, goal);
 }
 
-/* Drops guesses until those that are left, together, are carried over by every iteration that continues. */
-TvTerms tv_guess_invariants(TvContext *before, const TvLoop *loop) {
+/* Drops guesses until those that are left, together, are carried over by every iteration that continues. Only
+ * a search is worth the solver's time. */
+static TvTerms inductive_part(TvContext *before, const TvLoop *loop, TvTerms guesses, bool uses_solver) {
     TvEncoding *encoding = before->encoding;
-    TvTerms guesses = make_guesses(encoding, loop), kept = {0};
+    TvTerms kept = {0};
     TV_EACH (formula, guesses)
         if (tv_is_obvious(tv_facts_of(before),
                           tv_simplify(before, tv_at_iteration(encoding, loop, *formula, false))))
@@ -146,8 +193,28 @@ TvTerms tv_guess_invariants(TvContext *before, const TvLoop *loop) {
                                  ? tv_induction_step(encoding, loop, before, tv_all(encoding->logic, guesses))
                                  : NULL;
         TV_EACH (formula, guesses)
-            if (is_carried_over(context, loop, *formula))
+            if (uses_solver ? tv_entails(context, tv_simplify(context, tv_at_iteration(encoding, loop,
+                                                                                       *formula, true)))
+                            : is_carried_over(context, loop, *formula))
                 TV_PUSH(encoding->arena, kept, *formula);
     } while (kept.count < guesses.count);
     return kept;
+}
+
+/* The tests of a search are read under its bounds, which rid them of wraps and of loads from outside the
+ * array. */
+TvTerms tv_guess_invariants(TvContext *before, const TvLoop *loop) {
+    TvEncoding *encoding = before->encoding;
+    Guesses guesses = {encoding, loop, make_guesses(encoding, loop)};
+    const CarriedValues searching = searching_values(encoding, loop);
+    if (searching.count) {
+        const TvTerms bounds = inductive_part(before, loop, guesses.formulas, true);
+        TvContext *body = tv_induction_step(encoding, loop, before, tv_all(encoding->logic, bounds));
+        TvTerm begins = loop->counter ? tv_resolve(encoding, tv_less(loop->counter, loop->upper))
+                                      : encoding->logic->truth;
+        TV_EACH (carried, searching)
+            guess_tests(&guesses, *carried, tv_simplify(body, tv_resolve(encoding, (*carried)->next_part)),
+                        tv_simplify(before, begins));
+    }
+    return inductive_part(before, loop, guesses.formulas, searching.count);
 }
