@@ -143,7 +143,10 @@ TvTerm tv_handed_on(TvEncoding *encoding, TvOps exits, size_t position, TvExitEv
         const TvOp *exit = exits.items[i];
         TvTerm value = evaluate(state, tv_operand(exit, position));
         TvTerm is_taken = result ? reached_in_iteration(encoding, exit) : NULL;
-        result = result ? (tv_is_formula(value) ? tv_either : tv_choose)(is_taken, value, result) : value;
+        if (result && tv_is_formula(value)) /* the first part folds to true where both do */
+            result = tv_or(tv_and(value, result), tv_either(is_taken, value, result));
+        else
+            result = result ? tv_choose(is_taken, value, result) : value;
     }
     return result;
 }

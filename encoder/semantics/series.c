@@ -104,10 +104,18 @@ static void add_laws(const TvSeries *series) {
     add_law(series, TV_TERMS(m, n), tv_implies(tv_equal(tv_plus(m, 1), n), tv_equal(after_m, to_n)));
 }
 
+/* An array's contents, or the sizes of a list's arrays. */
+static bool reads_input(const TvSeries *series) {
+    const TvTerms inputs = tv_symbols_in(series->addend, TV_ROLE_CONTENTS | TV_ROLE_LAUNCH);
+    TV_EACH (input, inputs)
+        if ((*input)->count)
+            return true;
+    return false;
+}
+
 /* Two sums agree unless two addends differ. This ties a contract's sum to a kernel's. */
 static void relate(const TvSeries *a, const TvSeries *b) {
-    if (a->parameters.count || b->parameters.count ||
-        !(a->addend->roles & b->addend->roles & TV_ROLE_CONTENTS))
+    if (a->parameters.count || b->parameters.count || !reads_input(a) || !reads_input(b))
         return;
     TvTerm n = a->n, point = point_of(a, b->suffix, TV_TERMS(n));
     TvTerm differs = tv_and(tv_less(point, n), tv_not(tv_equal(addend_at(a, point), addend_at(b, point))));
