@@ -24,9 +24,9 @@ bool tv_releases(const TvAccess *access) {
     return tv_is_integer_atomic(access) && (ordering == TV_RELEASE || ordering == TV_ACQ_REL);
 }
 
-bool tv_is_atomic_add(const TvAccess *access) {
+bool tv_is_atomic_update(const TvAccess *access, TvAtomicMode mode) {
     return tv_is_integer_atomic(access) && tv_op_effect(access->op->code) == TV_EFFECT_UPDATE &&
-           access->op->code != TV_OP_ATOMIC_CAS_TKO && access->op->attributes.mode == TV_RMW_ADD;
+           access->op->code != TV_OP_ATOMIC_CAS_TKO && access->op->attributes.mode == mode;
 }
 
 /* The key says what the function means, so all who ask for it may share it. */
@@ -55,6 +55,10 @@ TvTerm tv_operand_value(TvEncoding *encoding, const TvInstance *write) {
     return value_at(encoding, write, write->access->op->roles.value);
 }
 
+TvTerm tv_expected_value(TvEncoding *encoding, const TvInstance *swap) {
+    return value_at(encoding, swap, swap->access->op->roles.expected);
+}
+
 TvTerm tv_initial_value_at(TvEncoding *encoding, const TvInstance *instance) {
     const TvAccess *access = instance->access;
     const char *key = tv_format(encoding->arena, "initial@i%d", width_of(access));
@@ -72,7 +76,7 @@ TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write) {
         return operand;
     TvTerm found = tv_value_found(encoding, write);
     if (op->code == TV_OP_ATOMIC_CAS_TKO)
-        return tv_choose(tv_equal(found, value_at(encoding, write, op->roles.expected)), operand, found);
+        return tv_choose(tv_equal(found, tv_expected_value(encoding, write)), operand, found);
     TvTerm sum = tv_add(found, operand);
     switch (op->attributes.mode) {
     case TV_RMW_XCHG: return operand;

@@ -8,7 +8,11 @@
 bool tv_is_integer_atomic(const TvAccess *access);
 bool tv_acquires(const TvAccess *access);
 bool tv_releases(const TvAccess *access);
-bool tv_is_atomic_add(const TvAccess *access);
+bool tv_is_atomic_update(const TvAccess *access, TvAtomicMode mode);
+
+static inline bool tv_is_atomic_add(const TvAccess *access) {
+    return tv_is_atomic_update(access, TV_RMW_ADD);
+}
 
 static inline bool tv_returns_value(const TvAccess *access) {
     return tv_result(access->op, 0)->type->kind == TV_TYPE_TILE;
@@ -17,6 +21,7 @@ static inline bool tv_returns_value(const TvAccess *access) {
 /* These are wrapped to the element's width. What a write leaves is NULL where that is not modelled. */
 TvTerm tv_value_found(TvEncoding *encoding, const TvInstance *instance);
 TvTerm tv_operand_value(TvEncoding *encoding, const TvInstance *write);
+TvTerm tv_expected_value(TvEncoding *encoding, const TvInstance *swap);
 TvTerm tv_value_left(TvEncoding *encoding, const TvInstance *write);
 TvTerm tv_initial_value_at(TvEncoding *encoding, const TvInstance *instance);
 

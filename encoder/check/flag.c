@@ -80,16 +80,23 @@ static TvTerm has_acquired_from_set(const TvRuleUse *rule, const TvInstance *ins
     return has;
 }
 
-/* The step fails: this access produces a pair of the set without following `a`. */
+/* The step fails: this access produces a pair of the set without following `a`. An update that finds one
+ * passes on the releases before it. */
 static TvTerm breaks_induction(const TvRuleUse *rule, TvAccess *access) {
     if (!is_flag(rule, access))
         return rule->encoding->logic->truth;
     const TvInstance write = tv_any_instance(rule->scope, access);
-    TvTerm left = tv_variable(rule->encoding->logic, TV_ROLE_AUXILIARY, TV_ANY_INTEGER, "left@induction");
+    const int bits = access->footprint.element.bits;
+    TvTerm left = tv_variable(rule->encoding->logic, TV_ROLE_AUXILIARY, tv_signed_range(bits),
+                              tv_format(rule->encoding->arena, "left@induction%d", bits));
     left = tv_copy_on_side(left, rule->scope->sides);
     TvTerm is_ordered = tv_publishes(rule->encoding, &write, rule->a);
     if (tv_releases(access))
         is_ordered = tv_or(is_ordered, has_acquired_from_set(rule, &write));
+    if (tv_is_integer_atomic(access) && tv_op_effect(access->op->code) == TV_EFFECT_UPDATE) {
+        TvTerm finds_member = is_in_set(rule, &write, tv_value_found(rule->encoding, &write));
+        is_ordered = tv_or(is_ordered, tv_and(finds_member, tv_not(may_read_initial(rule, &write))));
+    }
     TvTerm leaves = tv_and(tv_may_run(&write), tv_may_produce(rule->encoding, &write, left));
     return tv_and(tv_and(leaves, is_in_set(rule, &write, left)), tv_not(is_ordered));
 }

@@ -74,7 +74,7 @@ typedef struct {
     size_t nesting;       /* asks for nested guesses, whose own is smaller; 0 for none */
     size_t first, second; /* observations of `a` or `b`; an access to the flags of an induction */
     TvTerm set;           /* a formula of a value x and an offset y: a lock's values, an induction's pairs */
-    TvTerm value, total;  /* a lock's free value, or the step of the arrivals; their number n */
+    TvTerm value, total;  /* a lock's free value, or the step of the arrivals; their number n, or mask */
     TvTerm numbering;     /* of an arrival's block, iterations and lane, and its operation's index x */
 } TvRuleGuess;
 

@@ -1,5 +1,6 @@
 /* docs/synchronisation.md, "Ticket". Where only atomic adds of one direction write a location, each finds the
- * initial value moved on by its *position*, the sum of the amounts before it. */
+ * initial value moved on by its *position*, the sum of the amounts before it. A compare-and-swap adds the
+ * difference of its operands where it succeeds, and 0 elsewhere. */
 #include "base/error.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/rules.h"
@@ -8,14 +9,27 @@
  * they are the first to make its variables. */
 enum { SIDE = 2 };
 
+static bool is_swap(const TvAccess *access) {
+    return tv_is_integer_atomic(access) && access->op->code == TV_OP_ATOMIC_CAS_TKO;
+}
+
+static bool may_draw(const TvAccess *access) {
+    return tv_is_atomic_add(access) || is_swap(access);
+}
+
 /* An add that counts down has -1 for its direction, and its operand negated for its amount. */
 static int direction_of(TvEncoding *encoding, const TvAccess *add) {
     TvTerm operand = tv_integer_of(encoding, add->op->roles.value, add->lane, false);
-    return tv_is_number(operand) && operand->constant < 0 ? -1 : 1;
+    return !is_swap(add) && tv_is_number(operand) && operand->constant < 0 ? -1 : 1;
 }
 
 static TvTerm amount_of(TvEncoding *encoding, const TvInstance *add) {
-    return tv_times(tv_operand_value(encoding, add), direction_of(encoding, add->access));
+    TvTerm operand = tv_operand_value(encoding, add);
+    if (!is_swap(add->access))
+        return tv_times(operand, direction_of(encoding, add->access));
+    TvTerm expected = tv_expected_value(encoding, add);
+    TvTerm step = tv_wrap(tv_subtract(operand, expected), add->access->footprint.element.bits);
+    return tv_choose(tv_equal(tv_value_found(encoding, add), expected), step, tv_constant(encoding, 0));
 }
 
 static TvTerm found_at(TvEncoding *encoding, const TvInstance *add, TvTerm position) {
@@ -42,58 +56,81 @@ static TvTerm most_per_iteration(TvEncoding *encoding, TvAccess *add) {
     return most;
 }
 
-/* NULL in a `loop`. */
+/* Whether a loop around the add has at most one more iteration after one of which the formula holds. */
+static bool ends_soon(TvEncoding *encoding, const TvLoop *loop, const TvInstance *add, TvTerm formula) {
+    TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
+    TvTerm goes_on = tv_and(continues, tv_replace(continues, loop->iteration, tv_plus(loop->iteration, 1)));
+    return tv_is_refuted(encoding, tv_and(tv_and(tv_may_run(add), formula), goes_on));
+}
+
+/* How many iterations of a loop around the add move the counter at most, or NULL. A `loop` has no trip count,
+ * but may end once a swap has succeeded. */
+static TvTerm most_iterations(TvEncoding *encoding, const TvLoop *loop, TvAccess *add) {
+    if (loop->trips)
+        return tv_upper_bound(encoding->launch, tv_resolve(encoding, loop->trips));
+    const TvInstance draw = tv_first_instance(encoding, add);
+    const bool ends =
+        is_swap(add) && ends_soon(encoding, loop, &draw, tv_positive(amount_of(encoding, &draw)));
+    return ends ? tv_constant(encoding, 2) : NULL;
+}
+
 static TvTerm most_in_all(TvEncoding *encoding, TvAccess *add) {
     TvTerm most = most_per_iteration(encoding, add);
     for (const TvOp *op = tv_enclosing_loop(add->op); op && most; op = tv_enclosing_loop(op)) {
-        TvTerm trips = tv_loop(encoding, op)->trips;
-        trips = trips ? tv_upper_bound(encoding->launch, tv_resolve(encoding, trips)) : NULL;
-        most = trips ? tv_try_multiply(most, trips) : NULL;
+        TvTerm iterations = most_iterations(encoding, tv_loop(encoding, op), add);
+        most = iterations ? tv_try_multiply(most, iterations) : NULL;
     }
     return most;
 }
 
-/* A work queue. If a block that draws a position just below the limit stops within two iterations, there are
- * too few such draws to carry the counter past the limit. NULL where that is not proved. */
-static TvTerm queue_limit(TvEncoding *encoding, TvAccess *add) {
-    TvTerm per_iteration = most_per_iteration(encoding, add);
-    if (add->iterations.count != 1 || !per_iteration)
-        return NULL;
-    const TvLoop *loop = tv_loop(encoding, tv_enclosing_loop(add->op));
-    const int bits = add->footprint.element.bits;
+/* A work queue, to which other adds bring `rest` at most. If a block that draws a position just below the
+ * limit stops within two iterations, there are too few such draws to carry the counter past the limit. NULL
+ * where that is not proved. */
+static TvTerm queue_limit(TvEncoding *encoding, TvAccesses adds, TvTerm rest) {
+    TvTerm per_iteration = tv_constant(encoding, 0);
+    TV_EACH (add, adds) {
+        TvTerm most = (*add)->iterations.count == 1 ? most_per_iteration(encoding, *add) : NULL;
+        if (!most)
+            return NULL;
+        per_iteration = tv_add(per_iteration, most);
+    }
+    const int bits = adds.items[0]->footprint.element.bits;
     TvTerm limit = tv_constant(encoding, tv_power_of_two(bits - 1) - tv_power_of_two(bits - 6));
     TvTerm position = tv_variable(encoding->logic, TV_ROLE_AUXILIARY, (TvRange){0, limit->constant},
                                   tv_format(encoding->arena, "position@queue%d", bits));
-    const TvInstance draw = tv_first_instance(encoding, add);
-    TvTerm continues = tv_resolve(encoding, tv_iteration_continues(encoding, loop));
-    TvTerm goes_on = tv_and(continues, tv_replace(continues, loop->iteration, tv_plus(loop->iteration, 1)));
-    TvTerm window = tv_times(per_iteration, 3), is_high = tv_less(tv_subtract(limit, window), position);
-    TvTerm draws_high = tv_and(tv_and(tv_may_run(&draw), is_high), found_at(encoding, &draw, position));
-    const bool holds = tv_entails(encoding->launch, tv_at_most(window, limit)) &&
-                       tv_is_refuted(encoding, tv_and(draws_high, goes_on));
-    return holds ? tv_add(limit, per_iteration) : NULL;
+    TvTerm window = tv_add(tv_times(per_iteration, 3), rest),
+           is_high = tv_less(tv_subtract(limit, window), position);
+    TV_EACH (add, adds) {
+        const TvInstance draw = tv_first_instance(encoding, *add);
+        const TvLoop *loop = tv_loop(encoding, tv_enclosing_loop((*add)->op));
+        if (!ends_soon(encoding, loop, &draw, tv_and(is_high, found_at(encoding, &draw, position))))
+            return NULL;
+    }
+    return tv_entails(encoding->launch, tv_at_most(window, limit)) ? tv_add(limit, per_iteration) : NULL;
 }
 
 TvTerm tv_ticket_total(TvEncoding *encoding, TvAccess *add) {
-    if (!tv_is_atomic_add(add) || !tv_returns_value(add))
+    if (!may_draw(add) || !tv_returns_value(add))
         return NULL;
     const TvInstance here = tv_first_instance(encoding, add);
     const TvAccesses writes = tv_writes_near(encoding, add);
     TvTerm total = tv_constant(encoding, 0);
-    size_t adds = 0;
+    TvAccesses unbounded = {0};
     TV_EACH (access, writes) {
         const TvInstance write = tv_instance_on_side(encoding, *access, SIDE, (TvTerms){0});
         TvTerm meet = tv_and(tv_may_run(&here), tv_may_touch(encoding, &write, &here));
         if (*access != add && tv_is_refuted(encoding, meet))
             continue;
-        if (!tv_is_atomic_add(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
+        if (!may_draw(*access) || direction_of(encoding, *access) != direction_of(encoding, add) ||
             !tv_is_refuted(encoding, tv_and(meet, tv_not(tv_same_location(&here, &write)))))
             return NULL;
-        TvTerm most = total ? most_in_all(encoding, *access) : NULL;
-        total = most ? tv_add(total, most) : NULL;
-        adds++;
+        TvTerm most = most_in_all(encoding, *access);
+        if (most)
+            total = tv_add(total, most);
+        else
+            TV_PUSH(encoding->arena, unbounded, *access);
     }
-    return !total && adds == 1 ? queue_limit(encoding, add) : total;
+    return unbounded.count ? queue_limit(encoding, unbounded, total) : total;
 }
 
 typedef struct {
@@ -126,7 +163,7 @@ void tv_state_ticket_rule(TvEncoding *encoding) {
     TV_EACH (add, encoding->accesses) {
         const TvRequest request = {encoding->launch, TV_HINT_TICKET,
                                    TV_TERMS(tv_constant(encoding, (*add)->number)), *add};
-        const bool is_wanted = tv_is_atomic_add(*add) && tv_ask(encoding, request).count;
+        const bool is_wanted = may_draw(*add) && tv_ask(encoding, request).count;
         TvTerm total = is_wanted ? tv_ticket_total(encoding, *add) : NULL;
         if (!total)
             continue;

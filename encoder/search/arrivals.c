@@ -139,8 +139,8 @@ static TvTerm guess_group(const Counter *count) {
     return NULL;
 }
 
-/* A bound that the block needs the counter to have reached; or else what this read saw, or an add before it.
- */
+/* A bound that the block needs the counter to have reached; or else a modulus of what this read saw, that
+ * value, or what an add before it saw. */
 static TvTerms guess_totals(const Counter *count, const TvInstance *later) {
     const TvObservation *read = count->read;
     TvTerms guesses = {0}, conditions = tv_subterms(read->sequel);
@@ -153,6 +153,10 @@ static TvTerms guess_totals(const Counter *count, const TvInstance *later) {
                                                                            direction_of(count)))));
     if (guesses.count)
         return guesses;
+    TvTerms parts = tv_subterms(tv_may_run(later));
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_TERM_MODULO && tv_mentions((*part)->arguments[0], read->value))
+            add_guess(&guesses, (*part)->arguments[1]);
     add_guess(&guesses, count_at(count, read, read->value));
     TvObservations before = tv_observe(count->scope, TV_HINT_READS, &read->instance, NULL);
     TV_EACH (add, before)
@@ -161,11 +165,44 @@ static TvTerms guess_totals(const Counter *count, const TvInstance *later) {
     return guesses;
 }
 
+/* What the read's value, or that with some more bits, is compared with. */
+static TvTerms guess_masks(const Counter *count, const TvInstance *later) {
+    TvTerms guesses = {0}, conditions = tv_subterms(tv_and(count->read->sequel, tv_may_run(later)));
+    TV_EACH (condition, conditions) {
+        TvTerm gap = (*condition)->kind == TV_TERM_ZERO ? (*condition)->arguments[0] : NULL, mask = gap;
+        TvInt sign = 0;
+        for (size_t i = 0; gap && i < tv_monomial_count(gap); i++) {
+            TvTerm part = tv_monomial(gap, i);
+            if (part->roles & ~(unsigned)TV_ROLE_LAUNCH)
+                mask = tv_subtract(mask, tv_times(part, tv_coefficient(gap, i)));
+            if (part == count->read->value || (!sign && tv_mentions(part, count->read->value)))
+                sign = tv_coefficient(gap, i);
+        }
+        if (sign && !tv_is_value(mask, 0))
+            add_guess(&guesses, tv_times(mask, -sign));
+    }
+    return guesses;
+}
+
+static bool sets_bits(const TvAccess *access) {
+    return tv_is_atomic_update(access, TV_RMW_OR);
+}
+
 /* `guess` has the rule and its observations. */
 static void add_guesses(Counter count, TvRuleGuess guess, const TvInstance *later, TvRuleGuesses *guesses) {
     TvEncoding *encoding = count.encoding;
     const TvInstance any = tv_first_instance(encoding, count.arrival);
     TvTerm step = tv_operand_value(encoding, &any);
+    if (sets_bits(count.arrival)) {
+        const TvTerms masks = guess_masks(&count, later);
+        guess.value = tv_constant(encoding, 0);
+        guess.numbering = for_any_operation(&count, step);
+        TV_EACH (mask, masks) {
+            guess.total = *mask;
+            TV_PUSH(encoding->arena, *guesses, guess);
+        }
+        return;
+    }
     count.step = tv_is_number(step) && step->constant ? step->constant : 1;
     guess.value = tv_constant(encoding, count.step);
     TvTerms totals = guess_totals(&count, later), numberings = {0};
@@ -182,7 +219,7 @@ static void add_guesses(Counter count, TvRuleGuess guess, const TvInstance *late
 }
 
 static bool may_arrive_at(TvRuleScope scope, TvAccess *write, const TvObservation *read) {
-    if (!tv_is_atomic_add(write) || !tv_releases(write))
+    if (!(tv_is_atomic_add(write) || sets_bits(write)) || !tv_releases(write))
         return false;
     const TvInstance any = tv_any_instance(&scope, write);
     return !tv_is_false(tv_same_location(&any, &read->instance));
@@ -209,7 +246,7 @@ static TvRuleGuesses guess_turns(TvTopic topic, bool is_inner) {
         for (size_t j = 0; j < seconds.count; j++) {
             const TvObservation *first = &firsts.items[i], *second = &seconds.items[j];
             TvAccess *add = first->instance.access;
-            if (tv_is_atomic_add(add) && add == second->instance.access &&
+            if ((tv_is_atomic_add(add) || sets_bits(add)) && add == second->instance.access &&
                 tv_mentions(tv_may_run(topic.a), first->value) &&
                 tv_mentions(tv_may_run(topic.b), second->value))
                 add_guesses((Counter){topic.scope.encoding, &topic.scope, first, add, .is_inner = is_inner},

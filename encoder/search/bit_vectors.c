@@ -1,6 +1,7 @@
 #include "encoder/search/bit_vectors.h"
 
 #include "encoder/check/bits.h"
+#include "encoder/search/matching.h"
 
 bool tv_mixes_bits(TvLogic *logic, TvTerms formulas) {
     TvTerms parts = tv_subterms(tv_all(logic, formulas));
@@ -13,12 +14,18 @@ bool tv_mixes_bits(TvLogic *logic, TvTerms formulas) {
     return mixes;
 }
 
-static bool is_narrow(TvTerm formula) {
-    TvTerms parts = tv_subterms(formula);
-    TV_EACH (part, parts)
-        if (tv_width_of(*part) > TV_MAX_WIDTH)
+/* An application is only a name there, whatever its arguments. */
+static bool is_narrow_beside(TvMap *seen, TvTerm term) {
+    if (!tv_insert(seen, term))
+        return true;
+    for (size_t i = 0; term->kind != TV_TERM_SYMBOL && i < term->count; i++)
+        if (!is_narrow_beside(seen, term->arguments[i]))
             return false;
-    return true;
+    return tv_width_of(term) <= TV_MAX_WIDTH;
+}
+
+static bool is_narrow(TvTerm formula) {
+    return is_narrow_beside(&(TvMap){.arena = formula->logic->arena}, formula);
 }
 
 static TvSolver solver_for(TvLogic *logic, TvTerms formulas) {
@@ -29,10 +36,28 @@ static TvSolver solver_for(TvLogic *logic, TvTerms formulas) {
     return solver;
 }
 
+/* With what the contract says of the elements that they name, and of no others. */
+static TvTerms with_instances(TvLogic *logic, TvTerms formulas) {
+    const TvTerms symbols = tv_symbols_in(tv_all(logic, formulas), ~0U);
+    const TvTerms elements = tv_symbols_in(tv_all(logic, formulas), TV_ROLE_CONTENTS);
+    TvTerms all = tv_joined(formulas, (TvTerms){0}), instances = {0};
+    for (size_t i = 0; elements.count && i < logic->axioms.count; i++)
+        tv_suggest_instances(logic->axioms.items[i], elements, &instances);
+    TV_EACH (instance, instances) {
+        const TvTerms own = tv_symbols_in(*instance, ~(unsigned)TV_ROLE_LAUNCH);
+        bool is_about = true;
+        TV_EACH (symbol, own)
+            is_about = is_about && tv_terms_contain(symbols, *symbol);
+        if (is_about && !tv_terms_contain(all, *instance))
+            TV_PUSH(logic->arena, all, *instance);
+    }
+    return all;
+}
+
 bool tv_prove_by_bits(TvContext *context, TvTerms formulas, TvTerm goal) {
     if (!is_narrow(goal))
         return false;
-    TvSolver solver = solver_for(goal->logic, formulas);
+    TvSolver solver = solver_for(goal->logic, with_instances(goal->logic, formulas));
     TvTerms terms = {0};
     TV_PUSH(goal->logic->arena, terms, goal);
     tv_terms_append(goal->logic->arena, &terms, solver.query.asserted);

@@ -104,6 +104,13 @@ static TvTerm is_ordered_as(Order order, TvTerm value, TvTerm reference) {
                             : tv_not_negative(tv_times(gap, order));
 }
 
+/* The values of the flag that have a bit of the update's operand. */
+static TvTerm with_bits_of(TvEncoding *encoding, const TvInstance *update, TvTerm flag) {
+    TvTerm common = tv_bit_and(tv_hint_parameter(encoding->logic, 0), tv_operand_value(encoding, update),
+                               update->access->footprint.element.bits);
+    return tv_and(tv_equal(tv_hint_parameter(encoding->logic, 1), flag), tv_not(tv_is_zero(common)));
+}
+
 /* The sets start from a release that publishes `a`. One that resets its flag starts none. */
 TvRuleGuesses tv_guess_inductions(TvTopic topic) {
     static const struct {
@@ -119,7 +126,13 @@ TvRuleGuesses tv_guess_inductions(TvTopic topic) {
             tv_is_false(tv_publishes(encoding, &release, topic.a)))
             continue;
         TvTerm threshold = tv_value_left(encoding, &release), flag = tv_at(&release, (*access)->offset);
-        for (size_t i = 0; threshold && i < TV_COUNT_OF(orders); i++) {
+        const bool sets_bits =
+            tv_is_atomic_update(*access, TV_RMW_OR) && !tv_is_number(tv_operand_value(encoding, &release));
+        if (sets_bits)
+            TV_PUSH(encoding->arena, guesses,
+                    (TvRuleGuess){TV_RULE_FLAG_INDUCTION, .first = (*access)->number,
+                                  .set = with_bits_of(encoding, &release, flag)});
+        for (size_t i = 0; threshold && !sets_bits && i < TV_COUNT_OF(orders); i++) {
             TvTerm set = is_ordered_as(orders[i].flag, tv_hint_parameter(encoding->logic, 1), flag);
             set =
                 tv_and(set, is_ordered_as(orders[i].value, tv_hint_parameter(encoding->logic, 0), threshold));
@@ -175,13 +188,12 @@ static bool is_used(const TvEncoding *encoding, const TvValue *value) {
 
 TvTerms tv_guess_ticket(TvEncoding *encoding, const TvRequest *request) {
     TvAccess *add = encoding->accesses.items[(size_t)request->key.items[0]->constant];
-    if (!is_used(encoding, tv_result(add->op, 0)) || !tv_ticket_total(encoding, add))
+    const bool takes_lock = add->op->code == TV_OP_ATOMIC_CAS_TKO && operand_if_number(encoding, add);
+    if (takes_lock || !is_used(encoding, tv_result(add->op, 0)) || !tv_ticket_total(encoding, add))
         return (TvTerms){0};
-    tv_remark(
-        encoding,
-        tv_format(
-            encoding->arena,
-            "Only atomic adds write the location of the %s, so the ranges that it returns are disjoint.",
-            tv_op_text(encoding, add->op)));
+    tv_remark(encoding, tv_format(encoding->arena,
+                                  "Atomic updates only ever move the location of the %s one way, so the "
+                                  "ranges that it returns are disjoint.",
+                                  tv_op_text(encoding, add->op)));
     return one_number(encoding, 1);
 }

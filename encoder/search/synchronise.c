@@ -109,7 +109,10 @@ static bool follow(RuleSearch *search, TvRuleGuess guess, TvRuleInstance instanc
     return is_covered(search, effort);
 }
 
+/* A brief effort leaves out bit-vectors, without which arrivals that set bits get nowhere. */
 static bool by_guess(RuleSearch *search, TvRuleGuess guess, TvEffort effort) {
+    if (guess.numbering && tv_is_value(guess.value, 0))
+        effort = TV_EFFORT_FULL;
     return !is_spent(search) && follow(search, guess, instance_after(search, search->cover, guess), effort);
 }
 
@@ -184,13 +187,17 @@ static bool by_relay(RuleSearch *search) {
 static bool is_proved(RuleSearch *search) {
     const TvRaceKind kind = search->pair->kind;
     const bool may_order = kind != TV_WITHIN_OP && tv_uses_release_and_acquire(search->encoding);
+    /* Counts that order two accesses of the last arriver would be tried in vain. */
+    const bool is_one_writer = search->pair->a.access == search->pair->b.access;
     return (kind == TV_WITHIN_BLOCK &&
             by_guess(search, (TvRuleGuess){.kind = TV_RULE_LAST_ITERATION}, TV_EFFORT_BRIEF)) ||
+           (is_one_writer && by_rule(search, tv_guess_turns, false)) ||
            (may_order &&
             (by_rule(search, tv_guess_locks, false) || by_flag(search) ||
              by_rule(search, tv_guess_counts, true) || by_rule(search, tv_guess_inductions, true))) ||
-           by_rule(search, tv_guess_claims, false) || by_rule(search, tv_guess_turns, false) ||
-           by_what_was_put_off(search) || (may_order && by_relay(search));
+           by_rule(search, tv_guess_claims, false) ||
+           (!is_one_writer && by_rule(search, tv_guess_turns, false)) || by_what_was_put_off(search) ||
+           (may_order && by_relay(search));
 }
 
 TvTerms tv_accepted_guesses(TvEncoding *encoding, const TvRequest *request) {
