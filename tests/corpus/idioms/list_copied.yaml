@@ -1,0 +1,4 @@
+params: [pieces, outs]
+grid: ["len(pieces)"]
+requires:
+  - len(outs) == len(pieces)

@@ -1,0 +1,2 @@
+params: [pieces, out]
+grid: ["len(pieces)", "cdiv(out.shape[1], 32)"]

@@ -1,0 +1,2 @@
+params: [pieces, out]
+grid: ["out.shape[0]", "cdiv(out.shape[1], 32)"]
