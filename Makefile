@@ -14,7 +14,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 LANGUAGE := -std=c11 -D_POSIX_C_SOURCE=200809L -I.
-LIBRARIES := -lz3 -lyaml -ljansson -lmd -lutf8proc -lm -ldl
+LIBRARIES := -lz3 -lyaml -ljansson -lmd -lutf8proc -liberty -lelf -lzstd -llz4 -lm -ldl
 ifdef Z3_PREFIX
 LANGUAGE += -isystem $(Z3_PREFIX)/include
 LIBRARIES := -L$(Z3_PREFIX)/lib -Wl,-rpath,$(abspath $(Z3_PREFIX))/lib $(LIBRARIES)
@@ -101,7 +101,8 @@ help: ## list the targets
 $(BUILD)/commands: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LINK) $(LIBRARIES)' | cmp -s - $@ || { \
-	    CC='$(CC)' scripts/require.sh gcc $(if $(Z3_PREFIX),,libz3-dev) libyaml-dev libjansson-dev libmd-dev libutf8proc-dev && \
+	    CC='$(CC)' scripts/require.sh gcc $(if $(Z3_PREFIX),,libz3-dev) libyaml-dev libjansson-dev libmd-dev libutf8proc-dev \
+	        libiberty-dev libelf-dev libzstd-dev liblz4-dev && \
 	    echo '$(COMPILE) $(LINK) $(LIBRARIES)' > $@; }
 
 $(BUILD)/test-packages: | $(BUILD)/commands

@@ -9,6 +9,8 @@
 #include "cli/judge.h"
 #include "cli/lineage.h"
 #include "cli/output.h"
+#include "reader/contract/entry_name.h"
+#include "reader/demangle.h"
 #include "report/names.h"
 
 typedef struct {
@@ -27,8 +29,12 @@ struct TvExcuses {
     TV_LIST(TvSuccessor *) waiting;
 };
 
-static KnownFunction *function_named(TvExcuses *excuses, const char *name) {
-    void **place = tv_map_place(&excuses->by_name, name, strlen(name));
+/* C++ kernels go by their bare names, which is all that an older baseline has under `function`. */
+static KnownFunction *function_of(TvExcuses *excuses, const TvKnownKernel *kernel) {
+    TvNamePart name = kernel->name && tv_demangle(excuses->arena, kernel->name, TV_NAME_INSTANCE)
+                          ? tv_find_function_name(kernel->name)
+                          : (TvNamePart){kernel->function, strlen(kernel->function)};
+    void **place = tv_map_place(&excuses->by_name, name.start, name.length);
     if (!*place) {
         *place = TV_NEW(excuses->arena, KnownFunction);
         TV_PUSH(excuses->arena, excuses->functions, *place);
@@ -48,7 +54,7 @@ static bool read_baseline(const TvExcuses *excuses, TvBaseline *baseline, TvErro
 
 static void take_baseline(TvExcuses *excuses, TvBaseline baseline) {
     TV_EACH (kernel, baseline) {
-        KnownFunction *function = function_named(excuses, (*kernel)->function);
+        KnownFunction *function = function_of(excuses, *kernel);
         TvAncestor ancestor = {.kernel = **kernel};
         if ((*kernel)->name)
             TV_PUSH(excuses->arena, function->lineage.ancestors,
@@ -92,7 +98,7 @@ static TvSuccessor *add_successor(TvExcuses *excuses, const char *file, const ch
             arena, "%s",
             strcmp(file, TV_STANDARD_INPUT) == 0 ? file : tv_relative_path(arena, excuses->folder, file))};
     *tv_map_place(&excuses->files_read, successor->kernel.file, strlen(successor->kernel.file)) = successor;
-    TV_PUSH(arena, function_named(excuses, function)->lineage.successors, successor);
+    TV_PUSH(arena, function_of(excuses, &successor->kernel)->lineage.successors, successor);
     return successor;
 }
 
@@ -133,11 +139,10 @@ static const char *excess_of(TvArena *arena, const KnownFunction *function, TvKn
     return NULL;
 }
 
-static void mark_record(const TvExcuses *excuses, const TvSuccessor *judged, TvKnownFindings known) {
+static void mark_record(TvExcuses *excuses, const TvSuccessor *judged, TvKnownFindings known) {
     TvArena *arena = excuses->arena;
     json_t *record = judged->record;
-    const KnownFunction *function =
-        tv_map_get(&excuses->by_name, judged->kernel.function, strlen(judged->kernel.function));
+    const KnownFunction *function = function_of(excuses, &judged->kernel);
     bool doubts_are_known = tv_record_is_undecided(record);
     size_t uncounted = 0;
     TV_EACH (found, judged->kernel.findings) {
@@ -183,7 +188,7 @@ bool tv_excuse(TvExcuses *excuses, json_t *record) {
         add_successor(excuses, tv_json_text(record, "file"), tv_json_text(record, "kernel"), name);
     judged->record = record;
     judged->kernel.findings = tv_count_findings(excuses->arena, record);
-    const KnownFunction *function = function_named(excuses, name);
+    const KnownFunction *function = function_of(excuses, &judged->kernel);
     judged->ancestor = tv_same_kernel(&function->lineage, &judged->kernel);
     if (judged->kernel.findings.count && function->lineage.ancestors.count && !judged->ancestor) {
         TV_PUSH(excuses->arena, excuses->waiting, judged);
@@ -342,6 +347,6 @@ bool tv_close_excuses(TvExcuses *excuses, json_t *fixed, TvError *error) {
         return rewrite(excuses, fixed, error);
     renew(excuses, fixed);
     TV_EACH (judged, excuses->waiting)
-        mark_record(excuses, *judged, known_of(function_named(excuses, (*judged)->kernel.function), *judged));
+        mark_record(excuses, *judged, known_of(function_of(excuses, &(*judged)->kernel), *judged));
     return true;
 }

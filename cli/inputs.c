@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "cli/commands.h"
 #include "cli/glob.h"
+#include "reader/binary.h"
 #include "reader/dump.h"
 #include "reader/pair/file.h"
 #include "reader/yaml.h"
@@ -118,17 +119,55 @@ static void add_dump(InputSearch *search, const char *path, const char *twin) {
         TV_PUSH(search->arena, search->inputs, input);
 }
 
-static bool holds_bytecode(const char *path) {
-    char start[16];
+static bool starts_as(const char *path, bool is_format(const void *bytes, size_t length)) {
+    char start[32];
     FILE *file = tv_is_regular_file(path) ? fopen(path, "rb") : NULL;
-    bool is_bytecode = file && tv_is_bytecode(start, fread(start, 1, sizeof start, file));
+    bool answer = file && is_format(start, fread(start, 1, sizeof start, file));
     if (file)
         (void)fclose(file);
-    return is_bytecode;
+    return answer;
+}
+
+static bool holds_bytecode(const char *path) {
+    return starts_as(path, tv_is_bytecode);
 }
 
 static bool is_dump_name(const char *path) {
     return tv_has_extension(path, text_extensions) || tv_has_extension(path, bytecode_extensions);
+}
+
+/* Other tools keep YAML too. A file is theirs if it reads and has none of the keys that say something of a
+ * launch. */
+static bool looks_like_contract(TvArena *arena, const char *path) {
+    static const char *const keys[] = {"kernel",       "params",    "grid",     "requires",
+                                       "may_alias",    "constants", "in_place", "self_overlap",
+                                       "max_elements", "accept",    "launches"};
+    TvError error;
+    TvFile file;
+    TvYamlNodes documents = {0};
+    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, &file, &error) ||
+        !tv_read_yaml(&(TvYamlFile){arena, path, &error}, file.bytes, file.length, &documents))
+        return true;
+    TV_EACH (document, documents)
+        for (size_t i = 0; (*document)->kind == TV_YAML_MAP && i < TV_COUNT_OF(keys); i++)
+            if (tv_yaml_get(*document, keys[i]))
+                return true;
+    return documents.count == 0;
+}
+
+/* A build folder is full of binaries without kernels, so one counts only by a contract that serves no dump.
+ */
+static bool is_binary_with_contract(InputSearch *search, const char *path) {
+    if (is_dump_name(path) || !starts_as(path, tv_is_binary))
+        return false;
+    const char *stem = tv_without_extension(search->arena, path);
+    bool has_contract = false;
+    for (const char *const *extension = contract_extensions; *extension; extension++) {
+        const char *contract = tv_format(search->arena, "%s%s", stem, *extension);
+        has_contract |= !is_member(&search->contracts_in_use, contract) && tv_path_exists(contract) &&
+                        looks_like_contract(search->arena, contract);
+    }
+    return has_contract;
 }
 
 /* The names are sorted, so those of one stem stand among the neighbours that start with it. */
@@ -181,6 +220,12 @@ static void search_folder(InputSearch *search, const char *folder, bool is_hidde
         else if (!hidden && tv_has_extension(path, contract_extensions) && !tv_is_settings_file(path))
             TV_PUSH(search->arena, search->contracts_met, path);
     }
+    TvNames binaries = {0};
+    TV_EACH (path, paths)
+        if (is_binary_with_contract(search, *path))
+            TV_PUSH(search->arena, binaries, *path);
+    TV_EACH (path, binaries)
+        add_dump(search, *path, NULL);
 }
 
 /* A glob that spells out an extension takes every such file, and any other those named like dumps. */
@@ -218,25 +263,6 @@ static void add_path(InputSearch *search, const char *path) {
         add_error(search, path,
                   tv_format(search->arena, "%s: the %s no dump (.tir, .tileirbc and the like)", path,
                             is_glob ? "glob matches" : "folder holds"));
-}
-
-/* Other tools keep YAML too. A file is theirs if it reads and has none of the keys that say something of a
- * launch. */
-static bool looks_like_contract(TvArena *arena, const char *path) {
-    static const char *const keys[] = {"kernel",       "params",    "grid",     "requires",
-                                       "may_alias",    "constants", "in_place", "self_overlap",
-                                       "max_elements", "accept",    "launches"};
-    TvError error;
-    TvFile file;
-    TvYamlNodes documents = {0};
-    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, &file, &error) ||
-        !tv_read_yaml(&(TvYamlFile){arena, path, &error}, file.bytes, file.length, &documents))
-        return true;
-    TV_EACH (document, documents)
-        for (size_t i = 0; (*document)->kind == TV_YAML_MAP && i < TV_COUNT_OF(keys); i++)
-            if (tv_yaml_get(*document, keys[i]))
-                return true;
-    return documents.count == 0;
 }
 
 static void report_stray_contracts(InputSearch *search) {

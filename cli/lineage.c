@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "reader/demangle.h"
 
 /* What a pair differs in. A lower sum is the closer pair. */
 enum { OTHER_STEM = 1, OTHER_FILE = 2, OTHER_NAME = 4, NOTHING_ALIKE = 7 };
@@ -67,6 +68,13 @@ static bool is_sibling(TvArena *arena, const TvAncestor *ancestor, const TvKnown
            strcmp(tv_folder_of(arena, ancestor->kernel.file), tv_folder_of(arena, kernel->file)) == 0;
 }
 
+/* No compiler moves a C++ kernel to another namespace, or gives it other template arguments. */
+static bool is_other_instance(TvArena *arena, const TvKnownKernel *old, const TvKnownKernel *new) {
+    const char *before = tv_demangle(arena, old->name, TV_NAME_INSTANCE),
+               *now = tv_demangle(arena, new->name, TV_NAME_INSTANCE);
+    return before && now && strcmp(before, now) != 0;
+}
+
 /* Findings settle a tie between names only where no other shard, which cannot see them, has a stake. */
 static void pair_those_with(TvArena *arena, const TvLineage *lineage, int difference) {
     bool is_shared = false;
@@ -77,7 +85,8 @@ static void pair_those_with(TvArena *arena, const TvLineage *lineage, int differ
         TV_EACH (ancestor, lineage->ancestors) {
             const TvKnownKernel *old = &(*ancestor)->kernel, *new = &(*successor)->kernel;
             if ((*successor)->ancestor || (*ancestor)->has_successor ||
-                differences(arena, old, new) != difference || is_sibling(arena, *ancestor, new))
+                differences(arena, old, new) != difference || is_sibling(arena, *ancestor, new) ||
+                is_other_instance(arena, old, new))
                 continue;
             size_t misfit =
                 count_lacking(old->findings, new->findings) + count_lacking(new->findings, old->findings);

@@ -71,8 +71,10 @@ static void compare_place(SourceComparison *comparison, const TvLocation *place)
 }
 
 /* Whether the text has the function's name, without its namespaces, before a list of parameters. */
-static bool names_function(TvArena *arena, const char *text, const char *function) {
-    char *name = tv_copy_text(arena, function, strcspn(function, "<("));
+static bool names_function(TvArena *arena, const char *text, const TvFunction *function) {
+    TvNamePart bare = tv_find_function_name(function->name);
+    char *name = tv_copy_text(arena, bare.start, bare.length);
+    name[strcspn(name, "<(")] = '\0';
     name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
     for (const char *at = text; *name && (at = strstr(at, name)); at++) {
         const char *next = at + strlen(name);
@@ -96,8 +98,7 @@ static bool matches(const Library *library, const char *debug_path, const Source
         bool is_here = function->source.file && strcmp(function->source.file, debug_path) == 0;
         holds_kernel |= is_here;
         if (is_here || !function->source.file)
-            names_kernel = names_kernel || names_function(library->arena, source->lines.items[0],
-                                                          tv_function_name(library->arena, function));
+            names_kernel = names_kernel || names_function(library->arena, source->lines.items[0], function);
     }
     return !comparison.has_misfit &&
            (names_kernel || comparison.telling.count >= TELLING_PLACES || (is_whole && !holds_kernel));

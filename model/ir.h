@@ -212,7 +212,8 @@ typedef struct {
     size_t offset;                 /* as for an operation */
     const char *const *slot_names; /* where the dump gives them */
     const TvTritonSource *triton;  /* what a Triton kernel was made from, or NULL */
-    bool has_layout_hints;         /* tl.max_contiguous and the like, where no `assume` stands for them */
+    bool is_overloaded;    /* in C++, another of the file's functions has its name and template arguments */
+    bool has_layout_hints; /* tl.max_contiguous and the like, where no `assume` stands for them */
 } TvFunction;
 
 typedef enum {

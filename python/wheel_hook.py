@@ -10,7 +10,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LIBRARY_FOLDER = "lib/tileverify"  # where the Makefile has the program look
-LIBRARIES = re.compile(r"^\s*(lib(?:z3|yaml|jansson|md|utf8proc)\S*) => (/.*) \(0x", re.MULTILINE)
+LIBRARIES = re.compile(r"^\s*(lib(?:z3|yaml|jansson|md|utf8proc|elf|zstd|lz4)\S*) => (/.*) \(0x", re.MULTILINE)
 
 
 def copy_libraries(program: Path, folder: Path) -> None:

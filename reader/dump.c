@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "reader/binary.h"
 #include "reader/bytecode/decoder.h"
+#include "reader/demangle.h"
 #include "reader/encoding.h"
 #include "reader/foreign.h"
 #include "reader/text/parser.h"
@@ -54,18 +56,59 @@ bool tv_is_bytecode(const void *bytes, size_t length) {
     return length >= sizeof TV_BYTECODE_MAGIC && !memcmp(bytes, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC);
 }
 
+/* It gets a verdict, which is `unknown`, so that the library cannot pass without it. */
+static void add_assembled_kernel(TvBuilder *builder, const char *name) {
+    TvFunction *function = tv_begin_function(builder, 0);
+    function->name = name;
+    function->is_entry = true;
+    builder->gave_up = true;
+    tv_fail(builder->error, "the file has this kernel's machine code, but not its Tile IR; " TV_KEEP_TILE_IR);
+    tv_recover(builder, 0);
+    tv_end_function(builder, 0);
+}
+
+static void read_modules(TvBuilder *builder, const TvBinary *binary) {
+    const char *path = builder->module->path;
+    for (size_t i = 0; i < binary->modules.count && !builder->failed; i++) {
+        const TvEmbeddedModule *module = &binary->modules.items[i];
+        builder->module->path = module->origin;
+        if (tv_is_bytecode(module->bytes, module->length))
+            tv_read_bytecode(builder, module->bytes, module->length);
+        else
+            tv_reject(builder, 0, "expected the magic number of Tile IR bytecode");
+    }
+    builder->module->path = path;
+    for (size_t i = 0; i < binary->assembled.count && !builder->failed; i++)
+        add_assembled_kernel(builder, binary->assembled.items[i]);
+}
+
+static void read_binary(TvBuilder *builder, const void *bytes, size_t length) {
+    TvBinary binary;
+    if (!tv_open_binary(builder->arena, builder->module->path, bytes, length, &binary, builder->error))
+        builder->failed = true;
+    else if (binary.modules.count == 0)
+        refuse_file(builder, "a binary with no Tile IR in it; " TV_KEEP_TILE_IR);
+    else
+        read_modules(builder, &binary);
+}
+
 const TvModule *tv_read_dump(TvArena *arena, const char *path, const void *bytes, size_t length,
                              TvError *error) {
     TvBuilder builder = tv_new_builder(arena, path, error);
     const char *foreign = length > TV_MAX_DUMP_BYTES ? tv_format(arena, "over the limit of %d MiB for a dump",
                                                                  TV_MAX_DUMP_BYTES >> 20)
                                                      : tv_name_foreign_bytes(bytes, length);
-    if (foreign)
+    if (tv_is_binary(bytes, length))
+        read_binary(&builder, bytes, length);
+    else if (foreign)
         refuse_file(&builder, foreign);
     else if (tv_is_bytecode(bytes, length))
         tv_read_bytecode(&builder, bytes, length);
     else
         read_as_text(&builder, bytes, length);
     tv_validate(&builder);
-    return builder.failed ? NULL : builder.module;
+    if (builder.failed)
+        return NULL;
+    tv_mark_overloads(arena, builder.module);
+    return builder.module;
 }

@@ -9,9 +9,10 @@
 #define PYTHON_SOURCE "Python source, not a dump; run it under `tileverify capture -o DIR --` to get one"
 #define UNPACK_IT "; unpack it first"
 
-static bool is_cubin(const uint8_t *bytes, size_t length) {
+bool tv_is_cubin(const void *bytes, size_t length) {
     enum { MACHINE_OFFSET = 18, MACHINE_CUDA = 190 };
-    return length > MACHINE_OFFSET && !memcmp(bytes, "\177ELF", 4) && bytes[MACHINE_OFFSET] == MACHINE_CUDA;
+    return length > MACHINE_OFFSET && !memcmp(bytes, "\177ELF", 4) &&
+           ((const uint8_t *)bytes)[MACHINE_OFFSET] == MACHINE_CUDA;
 }
 
 bool tv_is_lfs_pointer(const void *bytes, size_t length) {
@@ -23,8 +24,6 @@ const char *tv_name_foreign_bytes(const void *bytes, size_t length) {
     static const struct {
         const char *magic, *name;
     } FORMATS[] = {
-        {"\177ELF", "an ELF program or object file, not Tile IR"},
-        {"\x50\xED\x55\xBA", "a CUDA fat binary, not Tile IR" USE_THE_INPUT},
         {"BC\xC0\xDE", "LLVM bitcode, not Tile IR bytecode"},
         {"ML\xEFR", "MLIR's own bytecode, not Tile IR bytecode"},
         {"\x1F\x8B", "a gzip file" UNPACK_IT},
@@ -39,8 +38,8 @@ const char *tv_name_foreign_bytes(const void *bytes, size_t length) {
         return "an empty file, not a dump";
     if (length < sizeof TV_BYTECODE_MAGIC && !memcmp(bytes, TV_BYTECODE_MAGIC, length))
         return "bytecode that is cut off in its header";
-    if (is_cubin(bytes, length))
-        return "a cubin, not Tile IR" USE_THE_INPUT;
+    if (tv_is_cubin(bytes, length))
+        return "a cubin, not Tile IR" USE_THE_INPUT ", which nvcc writes with `--tilebc`";
     for (size_t i = 0; i < TV_COUNT_OF(FORMATS); i++)
         if (length >= strlen(FORMATS[i].magic) && !memcmp(bytes, FORMATS[i].magic, strlen(FORMATS[i].magic)))
             return FORMATS[i].name;
@@ -61,6 +60,7 @@ const char *tv_name_foreign_text(const char *text) {
         {"@ct.kernel", "", PYTHON_SOURCE},
         {"import cuda.tile", "", PYTHON_SOURCE},
         {"#[cutile::", "", "Rust source, not a dump; set CUTILE_DUMP=ir and run it to get one"},
+        {"__tile_global__", "", "C++ source, not a dump; compile it with `nvcc --enable-tile --tilebc`"},
         {"\"tileverify-trace\"", "", "a trace, not a dump; give it to `tileverify replay`"},
         {"stages:", "dump:", "a pipeline, not a dump; give it to `tileverify pipeline`"},
         {"params:", "grid:", "a contract, not a dump; name it with --contract"},

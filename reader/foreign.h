@@ -7,6 +7,7 @@
 
 #define TV_LFS_POINTER "a Git LFS pointer, not the file itself; run `git lfs pull`"
 
+bool tv_is_cubin(const void *bytes, size_t length);
 bool tv_is_lfs_pointer(const void *bytes, size_t length);
 
 /* Each gives the rest of a sentence that starts "this is", or NULL. */

@@ -5,7 +5,8 @@
 
 enum {
     TV_MAX_DUMP_BYTES = 128 << 20,
-    TV_MAX_NESTING = 200, /* of regions, and of anything else that nests */
+    TV_MAX_BINARY_MIB = 4096, /* of all that is searched or unpacked in a library */
+    TV_MAX_NESTING = 200,     /* of regions, and of anything else that nests */
     TV_MAX_OPS = 1000000,
     TV_MAX_VALUES = 4000000,
     TV_MAX_OPERANDS = 16000000,

@@ -15,6 +15,10 @@ is_present() {
     libjansson-dev) has_header jansson.h ;;
     libmd-dev) has_header sha2.h ;;
     libutf8proc-dev) has_header utf8proc.h ;;
+    libiberty-dev) has_header libiberty/ansidecl.h ;;
+    libelf-dev) has_header gelf.h ;;
+    libzstd-dev) has_header zstd.h ;;
+    liblz4-dev) has_header lz4.h ;;
     check) has_header check.h ;;
     *) command -v "$1" > /dev/null || dpkg-query -W -f '${Status}' "$1" 2> /dev/null | grep -q 'ok installed' ;;
     esac

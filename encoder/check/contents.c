@@ -1,5 +1,7 @@
 #include "encoder/check/contents.h"
 
+enum { MAX_CONSTANT_WORDS = 256 };
+
 /* Another origin anywhere in the offset could carry the address over into that allocation. */
 TvTerm tv_origin_of(TvTerm address) {
     TvTerm origin = NULL;
@@ -84,6 +86,40 @@ static TvTerm array_element(TvEncoding *encoding, const TvParameter *parameter, 
     return tv_usually(is_element, tv_application(encoding->logic, parameter->contents, at), stray);
 }
 
+/* nvcc gives every table as bytes, the least significant first. */
+static TvTerm constant_word(TvEncoding *encoding, const TvGlobal *global, TvInt index, int bits) {
+    const int width = tv_scalar_bits(global->type->scalar), parts = bits / width;
+    uint64_t word = 0;
+    for (int part = 0; part < parts; part++)
+        word |= global->initial.bits[global->initial.count > 1 ? index * parts + part : 0] << (part * width);
+    return tv_wrap(tv_constant(encoding, word), bits);
+}
+
+static bool is_whole_bytes(TvScalar scalar) {
+    return tv_scalar_is_integer(scalar) && tv_scalar_bits(scalar) >= 8;
+}
+
+static TvTerm constant_contents(TvEncoding *encoding, const TvGlobal *global, TvTerm bit, TvScalar scalar,
+                                TvTerm otherwise) {
+    const int bits = tv_scalar_bits(scalar), width = tv_scalar_bits(global->type->scalar);
+    if (!is_whole_bytes(scalar) || !is_whole_bytes(global->type->scalar) || bits < width ||
+        !global->initial.count)
+        return otherwise;
+    const TvInt count = tv_type_lanes(global->type) / (bits / width);
+    const TvSplit offset = tv_split_by_number(bit, bits);
+    TvTerm index = offset.quotient, is_inside = tv_below(index, tv_constant(encoding, count));
+    if (!tv_is_value(offset.remainder, 0) || count == 0)
+        return otherwise;
+    if (tv_is_number(index) && tv_is_true(is_inside))
+        return constant_word(encoding, global, index->constant, bits);
+    if (count > MAX_CONSTANT_WORDS)
+        return otherwise;
+    TvTerm value = constant_word(encoding, global, 0, bits);
+    for (TvInt i = 1; i < count; i++)
+        value = tv_choose(tv_is_zero(tv_plus(index, -i)), constant_word(encoding, global, i, bits), value);
+    return tv_usually(is_inside, value, otherwise);
+}
+
 TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, TvTerm otherwise) {
     where.address = tv_reduce(where.address, 64);
     TvTerm choice = tv_choice_of_origin(where.address), origin = tv_origin_of(where.address), values[3] = {0};
@@ -94,6 +130,9 @@ TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, Tv
     }
     if (choice)
         return (choice->is_expected ? tv_usually : tv_choose)(choice->arguments[0], values[1], values[2]);
+    if (tv_is_constant_global(origin))
+        return constant_contents(encoding, tv_allocation_of(origin)->constant, tv_bit_offset(&where, origin),
+                                 scalar, otherwise);
     if (!origin || !tv_allocation_of(origin)->is_parameter || tv_allocation_of(origin)->is_item)
         return otherwise;
     const TvParam *param = &encoding->problem->params.items[tv_allocation_of(origin)->param];

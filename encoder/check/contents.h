@@ -18,6 +18,10 @@ static inline const TvOrigin *tv_allocation_of(TvTerm origin) {
     return origin->symbol->owner;
 }
 
+static inline bool tv_is_constant_global(TvTerm origin) {
+    return origin && tv_allocation_of(origin)->constant;
+}
+
 typedef struct {
     const TvArray *array;
     const TvElement *element;

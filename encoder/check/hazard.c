@@ -44,6 +44,8 @@ void tv_add_hazards_of(TvEncoding *encoding, TvHazards *open, TvAccess *access) 
         tv_add_unless_proved(encoding, open, TV_STRAY_INDEX, op, access->footprint.is_regular);
     if (is_first && !tv_is_true(access->footprint.keeps_inbounds))
         tv_add_unless_proved(encoding, open, TV_BREAKS_INBOUNDS, op, access->footprint.keeps_inbounds);
+    if (tv_writes(access) && tv_is_constant_global(access->origin))
+        tv_add_unless_proved(encoding, open, TV_BREAKS_INBOUNDS, op, encoding->logic->falsehood);
     if (access->is_stray || is_masked_to_array(encoding, access))
         return;
     TvTerm inside = tv_stays_inside(encoding, access);

@@ -41,6 +41,7 @@ typedef struct {
     size_t param;
     bool is_parameter, is_item; /* an item is one of the parameter's list or table */
     bool is_private;            /* an alloca */
+    const TvGlobal *constant;   /* a global that nothing may write, or NULL */
     TvTerm elements;            /* of a global or an alloca */
     int element_bits;
 } TvOrigin;

@@ -240,6 +240,7 @@ static TvTerm allocation_made_by(TvEncoding *encoding, const TvOp *op) {
     TvOrigin *allocation = TV_NEW(encoding->arena, TvOrigin);
     allocation->name = global ? tv_format(encoding->arena, "@%s", global->name) : "alloca";
     allocation->is_private = !global;
+    allocation->constant = global && global->is_constant ? global : NULL;
     allocation->elements =
         tv_constant(encoding, global ? tv_type_lanes(global->type) : op->attributes.elements);
     allocation->element_bits =

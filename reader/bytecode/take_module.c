@@ -42,6 +42,8 @@ static void take_sections(TvCursor *file, TvCursor sections[TV_SECTION_COUNT]) {
     }
     if (!sections[TV_SECTION_FUNCTIONS].start)
         tv_reject(builder, file->at, "expected a section of functions");
+    while (file->end % 8 == 0 && file->at < file->end && file->end - file->at < 8 && !file->file[file->at])
+        file->at++; /* a fatbin's padding */
     if (file->at != file->end)
         tv_reject(builder, file->at, "expected the file to end with its end mark; is it two dumps in one?");
 }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "reader/demangle.h"
+
 #include "model/argument.h"
 
 enum { MAX_NESTING = 32 };
@@ -294,8 +296,10 @@ TvNamePart tv_find_function_name(const char *entry_name) {
 }
 
 const char *tv_function_name(TvArena *arena, const TvFunction *entry) {
+    const char *demangled =
+        tv_demangle(arena, entry->name, entry->is_overloaded ? TV_NAME_SIGNATURE : TV_NAME_INSTANCE);
     TvNamePart name = tv_find_function_name(entry->name);
-    return tv_copy_text(arena, name.start, name.length);
+    return demangled ? demangled : tv_copy_text(arena, name.start, name.length);
 }
 
 static bool is_index(const TvType *type) {

@@ -26,6 +26,8 @@ typedef struct {
 
 /* The name without the signature of cuTile Python, the `_entry` of cuTile Rust or the mangling of C++. */
 TvNamePart tv_find_function_name(const char *entry_name);
+
+/* Likewise, but C++ keeps its namespaces and template arguments, and an overload its parameters. */
 const char *tv_function_name(TvArena *arena, const TvFunction *entry);
 
 /* False unless the name is cuTile Python's and describes exactly the entry's slots. */

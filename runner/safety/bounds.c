@@ -140,10 +140,26 @@ static bool has_escaped_before(const TvMachine *machine, const TvOp *op, const T
     return false;
 }
 
+static void check_constants(TvThread *thread, const TvOp *op) {
+    TvMachine *machine = thread->machine;
+    TvArena *arena = machine->memory.arena;
+    TV_EACH (stripe, machine->footprint) {
+        const TvGlobal *global = stripe->buffer->global;
+        if (global && global->is_constant && tv_wants_violation(machine, op, TV_BROKEN_ASSUMPTION))
+            tv_note_violation(machine, TV_BROKEN_ASSUMPTION,
+                              tv_event_in_hand(thread, op, stripe->lane, stripe),
+                              tv_format(arena, "%s %s `@%s`, which is declared constant",
+                                        tv_block_text(arena, thread->block), verb_of(op), global->name),
+                              NULL);
+    }
+}
+
 void tv_check_elements(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     if (!tv_checks(machine, TV_CHECK_BOUNDS))
         return;
+    if (tv_op_effect(op->code) != TV_EFFECT_READ)
+        check_constants(thread, op);
     const bool has_one_array = tv_source_of(machine, op) != NULL;
     TV_EACH (stripe, machine->footprint) {
         if (has_one_array ? !tv_wants_violation(machine, op, TV_OUT_OF_BOUNDS) : machine->halt != TV_RUNNING)

@@ -4,6 +4,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_SEEDS_text := $(wildcard tests/dumps/*.tir tests/dumps/*.mlir ir-dumps/*.tir ir-dumps/*.mlir ir-dumps/*.log) \
     $(wildcard tests/dumps/triton/*.ttir tests/corpus/triton/*.ttir)
 FUZZ_SEEDS_bytecode := $(wildcard ir-dumps/*bc tests/dumps/*bc tests/corpus/labelled/traps/*bc)
+FUZZ_SEEDS_binary := $(wildcard tests/fuzz/seeds/binary/*)
 FUZZ_SEEDS_trace := tests/fuzz/seeds/trace.json tests/fuzz/seeds/baseline.json
 FUZZ_SEEDS_contract := $(wildcard tests/fuzz/seeds/contract/*)
 FUZZ_SEEDS_expression := $(wildcard tests/fuzz/seeds/expression/*)

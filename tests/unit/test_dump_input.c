@@ -89,7 +89,7 @@ START_TEST(other_files_are_named) {
         {"params: [a]\ngrid: [1]\n", "a contract"},
         {"BC\xC0\xDE", "LLVM bitcode"},
         {"\177ELF..............\xBE", "a cubin"},
-        {"\177ELF...............", "an ELF program"},
+        {"\177ELF...............", "this ELF file is cut off"},
         {"\xFF\xFE\x7F", "PowerShell"},
         {"Hello\n", "found no `cuda_tile.module` or `entry`"},
     };
