@@ -12,6 +12,7 @@
 #include "cli/gate.h"
 #include "cli/launches.h"
 #include "cli/output.h"
+#include "model/library.h"
 #include "reader/write.h"
 #include "report/launch.h"
 #include "runner/gpu/assembler.h"
@@ -22,6 +23,8 @@ const TvOption tv_gpu_options[] = {
      "use no GPU here; write a folder whose `run` does the rest on a machine that has one"},
     {"gpu-name", 0, "ARCH", "assemble for this architecture, such as sm_90 (default: the GPU's)"},
     {"tileiras", 0, "FILE", "NVIDIA's assembler (default: TILEVERIFY_TILEIRAS, PATH, or its wheel)"},
+    {"tilelib", 0, "FILE",
+     "a library that the kernels call; may be repeated (default: the dump's stem with .tilelib)"},
     {"python", 0, "FILE", "the Python whose Triton compiles TTIR (default: python3)"},
     {"gpu-timeout", 0, "SECONDS", "for one launch on the GPU (default: 10)"},
     {0},
@@ -97,15 +100,53 @@ static bool compile_with_triton(Confirmer *confirmer, TvError *error) {
     return tv_compile_triton(confirmer->arena, &job, &confirmer->trial, error);
 }
 
-/* Even bytecode is written anew, so that what runs is the very IR that was proved. */
+static bool find_libraries(const Confirmer *confirmer, const TvOp *call, TvAssembly *assembly,
+                           TvError *error) {
+    TV_EACH (given, confirmer->arguments->options)
+        if (!strcmp(given->option->name, "tilelib"))
+            TV_PUSH(confirmer->arena, assembly->libraries, given->value);
+    const char *dump = confirmer->confirmation->problem->module->path;
+    if (assembly->libraries.count == 0)
+        TV_PUSH(confirmer->arena, assembly->libraries,
+                tv_format(confirmer->arena, "%s.tilelib", tv_without_extension(confirmer->arena, dump)));
+    TV_EACH (library, assembly->libraries)
+        if (access(*library, R_OK) != 0)
+            return tv_fail(error, "no library for `%s`: %s: %s; name one with --tilelib",
+                           call->attributes.text, *library, strerror(errno));
+    return true;
+}
+
+/* Even bytecode is written anew, so that what runs is the very IR that was proved. The module's own entry has
+ * the calls, of which the problem's has only the effects. */
 static bool assemble_tile_ir(Confirmer *confirmer, TvError *error) {
     const TvProblem *problem = confirmer->confirmation->problem;
+    const TvFunction *entry = problem->entry;
+    TV_EACH (function, problem->module->functions)
+        if ((*function)->name == problem->entry->name && (*function)->offset == problem->entry->offset)
+            entry = *function;
     TvText bytecode = {.arena = confirmer->arena};
-    const char *assembler =
-        tv_find_assembler(confirmer->arena, tv_option(confirmer->arguments, "tileiras"), error);
-    return assembler && tv_write_bytecode(&bytecode, problem->module, problem->entry, false, error) &&
-           tv_assemble(confirmer->arena, assembler, bytecode.bytes, bytecode.length, &confirmer->trial,
-                       error);
+    TvAssembly assembly = {
+        .assembler = tv_find_assembler(confirmer->arena, tv_option(confirmer->arguments, "tileiras"), error)};
+    if (!assembly.assembler || !tv_write_bytecode(&bytecode, problem->module, entry, false, error))
+        return false;
+    TV_EACH (op, entry->ops)
+        if ((*op)->code == TV_OP_CALL && !assembly.libraries.count &&
+            !find_libraries(confirmer, *op, &assembly, error))
+            return false;
+    assembly.bytecode = bytecode.bytes;
+    assembly.size = bytecode.length;
+    return tv_assemble(confirmer->arena, &assembly, &confirmer->trial, error);
+}
+
+/* Hopper has no multicast in Tile IR, and on later GPUs such memory takes several of them and an NVSwitch. */
+static bool needs_one_gpu(const Confirmer *confirmer) {
+    TV_EACH (op, confirmer->confirmation->problem->entry->ops)
+        if (tv_op_is_access(*op) && tv_is_multicast(*op))
+            return give_up(
+                confirmer, TV_TRIAL_UNAVAILABLE,
+                "it uses multicast memory, which confirm does not set up: that takes several GPUs of "
+                "sm_100 or later, and Hopper cannot run it");
+    return true;
 }
 
 static bool assemble(Confirmer *confirmer) {
@@ -172,8 +213,8 @@ static const char *likely_cause(const TvConfirmation *confirmation, TvTrialOutco
 }
 
 static void run(const Confirmer *confirmer) {
-    static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact", "close", "undefined",
-                                                       "scheduled"};
+    static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact",     "close",
+                                                       "undefined", "scheduled", "library"};
     const double timeout = tv_option_number(confirmer->arguments, "gpu-timeout", TV_GPU_TIMEOUT_SECONDS);
     const TvTrialResult result = tv_run_trial(confirmer->arena, &confirmer->gpu, &confirmer->trial, timeout);
     conclude(confirmer, tv_trial_word(result.outcome), (TvStatus)tv_trial_status(result.outcome),
@@ -186,7 +227,7 @@ static void run(const Confirmer *confirmer) {
 
 json_t *tv_confirm(TvArena *arena, const TvArguments *arguments, const TvConfirmation *confirmation) {
     Confirmer confirmer = {arena, arguments, confirmation, .report = json_object()};
-    if (find_gpu(&confirmer) && assemble(&confirmer) && interpret(&confirmer))
+    if (needs_one_gpu(&confirmer) && find_gpu(&confirmer) && assemble(&confirmer) && interpret(&confirmer))
         (tv_flag(arguments, "bundle") ? save : run)(&confirmer);
     return confirmer.report;
 }

@@ -31,7 +31,7 @@ static TvTerm flows_through(Flow *flow, const TvValue *result, TvTerms lane) {
             flows = tv_or(flows, tv_and(source->condition, flows_into(flow, source->value, source->lane)));
         return flows;
     }
-    if (tv_op_effect(op->code) != TV_EFFECT_PURE || op->regions.count)
+    if (tv_op_effect(op->code) != TV_EFFECT_PURE || op->regions.count || op->code == TV_OP_OPAQUE)
         return flows;
     bool is_product = op->code == TV_OP_MMAF || op->code == TV_OP_MMAI || op->code == TV_OP_MMAF_SCALED;
     for (size_t i = 0; i < op->operands.count; i++)

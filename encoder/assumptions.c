@@ -4,6 +4,7 @@
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
 #include "encoder/check/theorem.h"
+#include "encoder/library.h"
 #include "encoder/search/simplify.h"
 #include "encoder/semantics/encoding.h"
 
@@ -86,6 +87,7 @@ void tv_find_used_premises(TvEncoding *encoding, const TvObligations *obligation
             tv_take_for_granted(encoding, TV_FROM_DUMP, doubt->claim, true);
     }
     note_aliasing(encoding, obligations);
+    tv_note_calls_and_multicast(encoding);
     if (encoding->problem->entry->triton)
         note_triton(encoding);
     if (encoding->problem->module->dialect == TV_DIALECT_RUST_TEXT)

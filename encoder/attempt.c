@@ -11,6 +11,7 @@
 #include "encoder/check/rules.h"
 #include "encoder/describe.h"
 #include "encoder/hardware/hardware.h"
+#include "encoder/library.h"
 #include "encoder/search/annotations.h"
 #include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
@@ -157,11 +158,17 @@ static void press_open_pairs(Attempt *attempt) {
     tv_limit_excuses(attempt->encoding, attempt->obligations.pairs);
 }
 
+/* Beside a library call of unknown effect there can be a finding, but no proof. */
+static bool is_hopeless(const Attempt *attempt) {
+    return attempt->encoding->unsupported &&
+           (!attempt->encoding->has_accesses || attempt->judged->options->proof_only);
+}
+
 /* False if the encoding turned out to be wrong on the way. */
 static bool prove(Attempt *attempt) {
     set_budget(attempt, TV_PAIRS_PROOF_WORK);
     encode(attempt);
-    if (attempt->encoding->unsupported)
+    if (is_hopeless(attempt))
         return true;
     if (encoding_is_wrong(attempt))
         return false;
@@ -213,7 +220,7 @@ static void falsify(Attempt *attempt) {
 static void prove_or_falsify(Attempt *attempt) {
     while (!prove(attempt)) {
     }
-    if (!attempt->encoding->unsupported && has_open_pair(attempt) && !attempt->judged->options->proof_only)
+    if (!is_hopeless(attempt) && has_open_pair(attempt) && !attempt->judged->options->proof_only)
         falsify(attempt);
 }
 
@@ -322,10 +329,14 @@ static bool conclude(Attempt *attempt) {
     TvVerdict *verdict = &attempt->verdict;
     *verdict = (TvVerdict){.outcome = TV_UNKNOWN};
     if (encoding->unsupported) {
-        verdict->reason =
-            tv_format(encoding->arena, "%s cannot be judged: %s", tv_op_text(encoding, encoding->unsupported),
-                      tv_obstacle_in(encoding->unsupported));
-        verdict->advice = "judge a version of the kernel without that operation";
+        if (!is_hopeless(attempt))
+            check_safety(attempt);
+        *verdict = tv_unsupported_verdict(encoding);
+        if (attempt->falsifier.races.count || attempt->falsifier.violations.count) {
+            (void)has_unaccepted_violation(&attempt->falsifier);
+            (void)has_unaccepted_race(&attempt->falsifier);
+            report_findings(attempt);
+        }
         return true;
     }
     bool is_lost =
@@ -395,7 +406,8 @@ TvFinding tv_try_case(const TvCase *judged) {
     } while (!conclude(&attempt));
     TvFinding finding = {.verdict = attempt.verdict, .encoding = attempt.encoding};
     if (attempt.verdict.outcome == TV_UNKNOWN && !judged->options->proof_only && !judged->is_part &&
-        !judged->only_launch && !attempt.rests_on_falsehood && first_doubt(&attempt))
+        !judged->only_launch && !attempt.rests_on_falsehood && !attempt.encoding->unsupported &&
+        first_doubt(&attempt))
         finding.domain = split_small_domain(&attempt);
     return finding;
 }

@@ -15,7 +15,7 @@ RELEASES := 1.5.0 1.7.0
 kernels: triton-dumps python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
 	    name=$${bytecode#$(BYTECODE)/}; \
-	    $(TOOLKIT)/bin/tileirdisasm --print-debug-info $$bytecode > $$bytecode.tir && \
+	    $(TOOLKIT)/bin/tileirdisasm --preview=simt --print-debug-info $$bytecode > $$bytecode.tir && \
 	    $(FROM_ROOT) $$bytecode.tir > $${name%.tileirbc}.tir || exit; \
 	done
 
@@ -26,10 +26,22 @@ $(COMPILERS)/installed: kernels/requirements.txt
 	cd $(COMPILERS) && ln -sfn lib/python*/site-packages/nvidia/cu13 cuda
 	@touch $@
 
+# It asks for another release of cuda-tile, and works with ours.
+$(COMPILERS)/preview: $(COMPILERS)/installed
+	$(INSTALL_COMPILER) --no-deps cuda-tile-preview==1.8.1
+	@touch $@
+
+# `confirm` finds it beside the dump.
+kernels/hamming_distance.tilelib: kernels/library/count_bits.cu kernels/library/describe.py $(COMPILERS)/installed
+	$(TOOLKIT)/bin/nvcc -arch=sm_80 -rdc=true -dlto -ltoir $< -o $(BUILD)/count_bits.ltoir
+	python3 kernels/library/describe.py $(BUILD)/count_bits.interface $(BUILD)/count_bits.binding
+	$(TOOLKIT)/bin/tileiras --preview-create-tile-lib --preview-interface=$(BUILD)/count_bits.interface \
+	    --preview-implementation=$(BUILD)/count_bits.binding --preview-implementation=$(BUILD)/count_bits.ltoir -o $@
+
 forget-bytecode:
 	@$(RM) -r $(BYTECODE)
 
-python-bytecode: $(COMPILERS)/installed forget-bytecode
+python-bytecode: $(COMPILERS)/preview kernels/hamming_distance.tilelib forget-bytecode
 	$(COMPILE_PYTHON) 13.5 kernels/python/*.py counterexamples/python/*.py
 
 triton-dumps: $(COMPILERS)/installed

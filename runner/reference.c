@@ -104,6 +104,7 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
     tv_start_machine(machine, tv_arena_new(), image->storage, plan, options->fill);
     machine->max_work = options->max_work ? options->max_work : MAX_WORK;
     machine->reverses_lanes = options->order == TV_ORDER_FALLING;
+    machine->marks_unknown = options->marks_unknown;
     machine->memory.is_first_launch = true;
     for (size_t i = 0; i < image->storage->allocations.count; i++) {
         TvBuffer *buffer = machine->memory.windows.items[1 + i];

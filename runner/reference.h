@@ -4,6 +4,8 @@
 
 #include "runner/cpu/memory.h"
 
+enum { TV_WRITTEN_UNKNOWN = 0x80 };
+
 /* One allocation of a launch. */
 typedef struct {
     uint8_t *bytes;   /* the caller may change them before a run, and read them after it */
@@ -37,6 +39,8 @@ typedef struct {
     unsigned threads;    /* more than 1 only for a launch that has no race between blocks */
     uint64_t max_work;   /* of each thread; 0 for some minutes' worth */
     bool gives_up_early; /* once its first blocks show that the rest would not fit `max_work` */
+    bool marks_unknown;  /* a value that cannot be interpreted may be stored: `written` gains
+                            TV_WRITTEN_UNKNOWN */
 } TvReferenceOptions;
 
 /* Memory as the launch has it. NULL where that is too much to hold. */

@@ -68,11 +68,6 @@ static bool comes_from_tensor_view(const TvValue *view) {
 const char *tv_obstacle_in(const TvOp *op) {
     if (tv_op_effect(op->code) == TV_EFFECT_UNKNOWN)
         return "its effects are not in the dump";
-    if (op->code == TV_OP_MULTIMEM_LOAD_REDUCE_VIEW_TKO || op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO ||
-        op->code == TV_OP_MULTIMEM_STORE_VIEW_TKO)
-        return "it reaches other GPUs, whose accesses are not in the dump";
-    if (op->code == TV_OP_MEMORY_FENCE_ALIAS_TKO)
-        return "it implies two addresses for one byte, and a contract cannot say which";
     TV_EACH (operand, op->operands)
         if ((*operand)->type->kind != TV_TYPE_TILE && (*operand)->type->kind != TV_TYPE_TOKEN &&
             !comes_from_tensor_view(*operand))
@@ -84,7 +79,8 @@ void tv_find_accesses(TvEncoding *encoding) {
     TV_EACH (op, encoding->problem->entry->ops)
         if (tv_obstacle_in(*op)) {
             encoding->unsupported = *op;
-            return;
+            if ((*op)->code != TV_OP_CALL) /* the accesses beside a call are still searched for a race */
+                return;
         }
     TV_EACH (op, encoding->problem->entry->ops) {
         if (!tv_op_is_access(*op))

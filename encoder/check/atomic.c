@@ -2,11 +2,15 @@
 
 #include "base/error.h"
 #include "encoder/check/resolve.h"
+#include "model/library.h"
 
-/* The width of the integers that it accesses; 0 for floats and single bits, whose values are not modelled. */
+/* The width of the integers that it accesses; 0 for floats, single bits and multicast memory, whose values
+ * are not modelled. */
 static int width_of(const TvAccess *access) {
     const TvScalar scalar = access->op->roles.target->type->scalar;
-    return tv_scalar_is_integer(scalar) && tv_scalar_bits(scalar) >= 8 ? tv_scalar_bits(scalar) : 0;
+    return tv_scalar_is_integer(scalar) && tv_scalar_bits(scalar) >= 8 && !tv_is_multicast(access->op)
+               ? tv_scalar_bits(scalar)
+               : 0;
 }
 
 bool tv_is_integer_atomic(const TvAccess *access) {

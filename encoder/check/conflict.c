@@ -1,5 +1,6 @@
 #include "encoder/check/conflict.h"
 
+#include "encoder/check/alias.h"
 #include "encoder/check/control.h"
 
 bool tv_kind_applies(const TvEncoding *encoding, const TvAccess *first, const TvAccess *second,
@@ -71,6 +72,8 @@ TvTerm tv_are_ordered(TvEncoding *encoding, const TvConflict *conflict, TvRaceKi
     const TvInstance *a = &conflict->a, *b = &conflict->b;
     if (kind != TV_WITHIN_BLOCK)
         return encoding->logic->falsehood;
+    if (tv_may_differ_in_address(encoding, a->access, b->access))
+        return tv_or(tv_precedes_by_fence(encoding, a, b), tv_precedes_by_fence(encoding, b, a));
     TvTerm forwards = tv_or(tv_precedes(encoding, a, b), lane_order(encoding->logic, a, b));
     return tv_or(forwards, tv_or(tv_precedes(encoding, b, a), lane_order(encoding->logic, b, a)));
 }
@@ -178,6 +181,7 @@ TvJustification tv_justify_at_sight(TvEncoding *encoding, TvAccess *first, TvAcc
     if (are_morally_strong(encoding, first, second, kind))
         return TV_BY_MORAL_STRENGTH;
     const bool always_waits = kind == TV_WITHIN_BLOCK && !first->iterations.count &&
+                              !tv_may_differ_in_address(encoding, first, second) &&
                               tv_is_true(tv_token_precedes(encoding, first->op, first->iterations, second->op,
                                                            tv_instance_of(encoding, second->op)));
     return always_waits ? TV_BY_TOKEN_ORDER : TV_NOT_DISCHARGED;

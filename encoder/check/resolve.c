@@ -1,6 +1,7 @@
 #include "encoder/check/resolve.h"
 
 #include "encoder/check/contents.h"
+#include "model/library.h"
 
 TvContext *tv_assuming_resolved(TvEncoding *encoding, TvContext *context, TvTerm formula) {
     return tv_assuming(context, tv_resolve(encoding, formula));
@@ -224,7 +225,8 @@ static TvSubstitution at_application(TvEncoding *encoding, TvTerm application) {
 static TvTerm resolve_read(TvEncoding *encoding, TvTerm application) {
     const TvValue *result = application->symbol->owner;
     const TvOp *load = result->op;
-    if (tv_op_effect(load->code) != TV_EFFECT_READ || encoding->options.is_overwritten[load->index])
+    if (tv_op_effect(load->code) != TV_EFFECT_READ || encoding->options.is_overwritten[load->index] ||
+        tv_is_multicast(load))
         return application;
     TvSubstitution substitution = at_application(encoding, application);
     TvElement element = tv_footprint(encoding, load, tv_any_lane(encoding, result->type)).element;

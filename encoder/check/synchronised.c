@@ -1,5 +1,6 @@
 /* docs/synchronisation.md, "What is checked". */
 #include "base/error.h"
+#include "encoder/check/alias.h"
 #include "encoder/check/rules.h"
 
 enum { MAX_NESTING = 8 };
@@ -47,6 +48,8 @@ TvRuleInstance tv_rule_instance(TvRuleScope *scope, const TvInstance *a, const T
 
 bool tv_is_synchronised(TvEncoding *encoding, const TvInstance *a, const TvInstance *b, TvRaceKind kind,
                         TvQuestion race) {
+    if (tv_may_differ_in_address(encoding, a->access, b->access))
+        return false;
     TvTerm races = tv_all(encoding->logic, race.formulas), uncovered = encoding->logic->truth;
     const TvTopic topic = {tv_scope_after(encoding, uncovered), a, b};
     TV_REQUIRE(races->last_side <= topic.scope.sides);

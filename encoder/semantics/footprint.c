@@ -1,4 +1,5 @@
 #include "encoder/semantics/encoding.h"
+#include "model/library.h"
 
 enum { COORDINATE_BITS = 32 }; /* TMA keeps that many of index * tile, and reads them as signed */
 
@@ -107,7 +108,7 @@ static Axis axis_of(TvEncoding *encoding, const TvOp *access, const Tensor *tens
     const TvValue *index = access->roles.indices.items[number];
     const int64_t extent = view->tensor->shape[view->dim_map[number]], step = step_of(view, number);
     const bool is_gather = view->kind == TV_TYPE_GATHER_VIEW, is_wide = tv_width(index) >= COORDINATE_BITS;
-    const bool is_reduction = access->code == TV_OP_ATOMIC_RED_VIEW_TKO, is_thin = view->shape[number] == 1;
+    const bool is_reduction = tv_is_view_reduction(access), is_thin = view->shape[number] == 1;
     Axis axis = {.size = tensor->shape.items[view->dim_map[number]],
                  .is_inbounds = access->attributes.inbounds >> number & 1,
                  .is_sparse = is_gather && number == view->sparse_dim};

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/usage.h"
 #include "reader/contract/binder.h"
+#include "reader/library/lower.h"
 
 static bool bind_defaults(TvBinder *binder) {
     int64_t max_elements = 0;
@@ -125,12 +126,12 @@ static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, con
     binder.file = (TvYamlFile){arena, binder.document ? contract->path : NULL, error};
     *binder.problem = (TvProblem){.module = module, .entry = entry, .contract_path = binder.file.path};
     binder.problem->function_name = tv_function_name(arena, entry);
-    if (!tv_bind_compiler(&binder))
+    if (!tv_bind_compiler(&binder) || !tv_bind_params(&binder) || !tv_bind_calls(&binder))
         return NULL;
     binder.is_live = tv_live_values(arena, binder.problem->entry);
-    bool is_bound = tv_bind_params(&binder) && tv_bind_memory_keys(&binder) && bind_defaults(&binder) &&
-                    tv_bind_clauses(&binder) && bind_accepted(&binder) && bind_tolerance(&binder) &&
-                    bind_row_axes(&binder) && tv_bind_launches(&binder);
+    bool is_bound = tv_bind_memory_keys(&binder) && bind_defaults(&binder) && tv_bind_clauses(&binder) &&
+                    bind_accepted(&binder) && bind_tolerance(&binder) && bind_row_axes(&binder) &&
+                    tv_bind_launches(&binder);
     return is_bound ? binder.problem : NULL;
 }
 

@@ -339,8 +339,7 @@ static void bind_grid_use(const TvBinder *binder) {
         const TvOp *op = *at;
         bool tells_grid = op->code == TV_OP_GET_TILE_BLOCK_ID || op->code == TV_OP_GET_NUM_TILE_BLOCKS;
         for (size_t axis = 0; axis < TV_GRID_AXES; axis++)
-            problem->axis_is_used[axis] |= tv_op_effect(op->code) == TV_EFFECT_UNKNOWN ||
-                                           (tells_grid && binder->is_live[tv_result(op, axis)->id]);
+            problem->axis_is_used[axis] |= tells_grid && binder->is_live[tv_result(op, axis)->id];
         if (tv_op_is_access(op))
             problem->largest_tile =
                 (int64_t)tv_max(problem->largest_tile, tv_type_lanes(op->roles.target->type));

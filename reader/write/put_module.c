@@ -1,6 +1,7 @@
 /* A bytecode file: its header and sections, its globals and functions. */
 #include <string.h>
 
+#include "reader/library/constants.h"
 #include "reader/write.h"
 #include "reader/write/writer.h"
 
@@ -78,6 +79,7 @@ typedef struct {
     TV_LIST(const TvGlobal *) globals;
     TV_LIST(const TvFunction *) entries;
     TvMap names;
+    bool has_calls; /* which the header must announce, as a preview feature */
 } ModuleContents;
 
 static bool claim_name(ModuleContents *contents, const TvModule *module, const char *name, TvError *error) {
@@ -89,13 +91,20 @@ static bool claim_name(ModuleContents *contents, const TvModule *module, const c
     return true;
 }
 
-static bool can_write(const TvModule *module, const TvFunction *entry, TvError *error) {
+static bool can_write(ModuleContents *contents, const TvModule *module, const TvFunction *entry,
+                      TvError *error) {
     if (entry->unreadable)
         return tv_fail(error, "%s", entry->unreadable);
-    TV_EACH (op, entry->ops)
-        if (tv_op_effect((*op)->code) == TV_EFFECT_UNKNOWN || tv_form((*op)->code)->since > TV_NEWEST_MINOR)
+    TV_EACH (op, entry->ops) {
+        contents->has_calls |= (*op)->code == TV_OP_CALL;
+        if (!tv_const_arguments(contents->names.arena, *op, &(TvConstArguments){0}))
+            return tv_fail(error,
+                           "%s: a call in @%s has a compile-time argument that is no integer, string or type",
+                           module->path, entry->name);
+        if (tv_form((*op)->code)->since > TV_NEWEST_MINOR)
             return tv_fail(error, "%s: @%s uses %s, which plain bytecode 13.%d cannot hold", module->path,
                            entry->name, tv_op_name((*op)->code), TV_NEWEST_MINOR);
+    }
     return true;
 }
 
@@ -103,7 +112,8 @@ static bool gather(ModuleContents *contents, const TvModule *module, const TvFun
     TV_EACH (function, module->functions) {
         if (!(*function)->is_entry || (only && *function != only))
             continue;
-        if (!can_write(module, *function, error) || !claim_name(contents, module, (*function)->name, error))
+        if (!can_write(contents, module, *function, error) ||
+            !claim_name(contents, module, (*function)->name, error))
             return false;
         TV_PUSH(contents->names.arena, contents->entries, *function);
     }
@@ -133,7 +143,8 @@ bool tv_write_bytecode(TvText *bytecode, const TvModule *module, const TvFunctio
         put_global(&writer, &globals, *global);
 
     tv_append_bytes(bytecode, TV_BYTECODE_MAGIC, sizeof TV_BYTECODE_MAGIC);
-    tv_put_fixed(bytecode, TV_NEWEST_MINOR << 8 | TV_BYTECODE_MAJOR, 4);
+    tv_put_fixed(bytecode, TV_NEWEST_MINOR << 8 | TV_BYTECODE_MAJOR, 2);
+    tv_put_fixed(bytecode, contents.has_calls, 2);
     tv_put_section(bytecode, TV_SECTION_FUNCTIONS, functions.bytes, functions.length);
     if (contents.globals.count)
         tv_put_section(bytecode, TV_SECTION_GLOBALS, globals.bytes, globals.length);

@@ -1,5 +1,6 @@
 /* An operation as bytecode. */
 #include "reader/builder.h"
+#include "reader/library/constants.h"
 #include "reader/write/writer.h"
 
 static void put_number(TvWriter *writer, TvText *bytes, TvScalar scalar, uint64_t bits) {
@@ -61,6 +62,24 @@ static void put_predicate(TvText *bytes, const TvPredicate *predicate, int rank)
     }
 }
 
+static void put_const_arguments(TvWriter *writer, TvText *bytes, const TvOp *call) {
+    TvConstArguments arguments = {0};
+    TV_REQUIRE(tv_const_arguments(writer->arena, call, &arguments));
+    tv_put_varint(bytes, arguments.count);
+    TV_EACH (argument, arguments) {
+        if (argument->kind == TV_CONST_INTEGER) {
+            tv_put_varint(bytes, TV_TAG_CONST_INTEGER);
+            tv_put_signed(bytes, argument->integer);
+        } else if (argument->kind == TV_CONST_STRING) {
+            tv_put_varint(bytes, TV_TAG_CONST_STRING);
+            tv_put_string(writer, bytes, argument->string);
+        } else {
+            tv_put_varint(bytes, TV_TAG_CONST_TYPE);
+            tv_put_scalar(writer, bytes, argument->type);
+        }
+    }
+}
+
 static void put_attribute(TvWriter *writer, TvText *bytes, const TvOp *op, const TvAttribute *attribute) {
     const TvAttributes *from = &op->attributes;
     switch (attribute->kind) {
@@ -89,8 +108,8 @@ static void put_attribute(TvWriter *writer, TvText *bytes, const TvOp *op, const
         for (size_t i = 0; i < op->roles.indices.count; i++)
             tv_put_fixed(bytes, from->inbounds >> i & 1, 1);
         break;
-    case TV_ATTRIBUTE_CONST_ARGS:
-    case TV_ATTRIBUTE_IGNORED: TV_UNREACHABLE(); /* only a call has them */
+    case TV_ATTRIBUTE_CONST_ARGS: put_const_arguments(writer, bytes, op); break;
+    case TV_ATTRIBUTE_IGNORED: TV_UNREACHABLE(); /* it is never stated */
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "model/real.h"
 #include "runner/cpu/operations.h"
+#include "runner/cpu/unknown.h"
 #include "runner/safety/taint.h"
 
 enum { LANE_WORK = 4, STEP_LANE_WORK = 128 };
@@ -127,7 +128,7 @@ static void mark_footprint(TvMachine *machine, const TvOp *op) {
         if (!previous || buffer != previous)
             tv_add_op_once(machine->memory.arena, &buffer->accessors, op);
         previous = buffer;
-        if (!buffer->written || !tv_writes(op))
+        if (!buffer->written || !machine->plan->ops[op->index].stores)
             continue;
         const uint32_t together = stripe->step == width ? stripe->count : 1;
         for (uint32_t i = 0; i < stripe->count; i += together)
@@ -152,8 +153,9 @@ static void follow_undefined(const Transfer *transfer) {
 void tv_perform_access(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
     const TvValue *result = tv_loaded_value(op);
-    if (op->code == TV_OP_MULTIMEM_REDUCE_VIEW_TKO && machine->plan->ops[op->index].stores)
-        tv_halt(machine, TV_HALT_LIMIT, op, "has a value that depends on other GPUs");
+    const TvOp *unknown = machine->plan->ops[op->index].unknown_stored;
+    if (unknown && !machine->detector && !machine->marks_unknown)
+        tv_halt_at_unknown(machine, unknown);
     tv_find_footprint(thread, op);
     if (thread->taints)
         tv_check_access_inputs(thread, op);
@@ -165,6 +167,8 @@ void tv_perform_access(TvThread *thread, const TvOp *op) {
         pad(thread, op, result);
         thread->polls++;
     }
+    if (machine->marks_unknown && machine->halt == TV_RUNNING)
+        tv_track_unknown_memory(machine, op);
     if (machine->detector)
         transfer.instance = tv_begin_instance(thread, op);
     else if (machine->halt == TV_RUNNING)

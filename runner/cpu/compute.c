@@ -56,9 +56,6 @@ void tv_compute(TvThread *thread, const TvOp *op) {
         for (uint64_t i = 0, mask = tv_low_bits(tv_scalar_bits(result->type->scalar)); i < count; i++)
             out[i] = i & mask;
         break;
-    case TV_OP_OPAQUE:
-        tv_halt(machine, TV_HALT_LIMIT, op, "(%s) cannot be interpreted", op->attributes.text);
-        break;
     case TV_OP_ARBITRARY:
     case TV_OP_ASSUME:
     case TV_OP_BITCAST:

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "runner/cpu/operations.h"
+#include "runner/cpu/unknown.h"
 #include "runner/safety/taint.h"
 
 enum {
@@ -146,7 +147,9 @@ static TvPause continue_loop(TvThread *thread, const TvOp *op) {
 
 static void check_assertion(TvThread *thread, const TvOp *op) {
     const TvValue *condition = tv_operand(op, 0);
-    for (size_t i = 0; !thread->machine->detector && i < tv_lane_count(thread, condition); i++)
+    for (size_t i = 0; !thread->machine->detector && tv_is_needed(thread, condition) &&
+                       i < tv_lane_count(thread, condition);
+         i++)
         if (!tv_lanes(thread, condition)[i])
             tv_halt(thread->machine, TV_HALT_LIMIT, op, "fails: %s", op->attributes.text);
 }
@@ -198,14 +201,20 @@ static TvPause advance(TvThread *thread, bool one_step) {
     TvFrame *frame = top(thread);
     const TvOp *op = frame->region->ops.items[frame->next++];
     machine->work += OPERATION_WORK;
+    const TvOpPlan *plan = &machine->plan->ops[op->index];
+    if (plan->unknown_steering)
+        return tv_skip(thread, op) ? TV_PAUSE_NONE : TV_PAUSE_FINISHED;
+    if (machine->has_left_out_write && tv_op_is_access(op) &&
+        (plan->computes || tv_acquires(op) || op->roles.expected))
+        return TV_PAUSE_FINISHED;
     switch (tv_op_effect(op->code)) {
     case TV_EFFECT_CONTROL: return control(thread, op);
-    case TV_EFFECT_UNKNOWN: tv_halt(machine, TV_HALT_LIMIT, op, "cannot be interpreted"); break;
+    case TV_EFFECT_UNKNOWN: break; /* the plan allows for it */
     case TV_EFFECT_PURE:
     case TV_EFFECT_RELAY:
         if (machine->detector)
             tv_pass_histories(thread, op);
-        if (machine->plan->ops[op->index].computes)
+        if (plan->computes)
             compute(thread, op);
         break;
     default:

@@ -1,4 +1,5 @@
 /* Views, and the memory that an access touches. */
+#include "model/library.h"
 #include "runner/cpu/operations.h"
 #include "runner/safety/safety.h"
 
@@ -58,7 +59,7 @@ static TvIndexFate fate_of(const TvThread *thread, const TvOp *op, int axis) {
     if (origin < view_size(thread, op, axis))
         return TV_INDEX_VALID;
     const int64_t step = index_unit(type, axis);
-    const bool reduces = op->code == TV_OP_ATOMIC_RED_VIEW_TKO;
+    const bool reduces = tv_is_view_reduction(op);
     if (extent != TV_DYNAMIC && type->kind != TV_TYPE_GATHER_VIEW && extent % step == 0)
         return extent == step && !reduces ? TV_INDEX_DROPPED : TV_INDEX_UNCHECKED;
     if (reduces && tile == 1)

@@ -41,8 +41,11 @@ typedef struct {
     TvLessons *lessons;
     TvTaint *taint; /* or NULL */
     TvStall stall;
-    bool reverses_lanes; /* of an atomic, whose lanes may take effect in any order */
-    bool has_made_null;  /* some integer that became a pointer was zero */
+    bool reverses_lanes;      /* of an atomic, whose lanes may take effect in any order */
+    bool marks_unknown;       /* see TvReferenceOptions */
+    const TvOp *left_out_for; /* the unknown value for which a replay has left something out, or NULL */
+    bool has_left_out_write;
+    bool has_made_null; /* some integer that became a pointer was zero */
 
     uint64_t work, max_work;
     uint64_t changes;     /* counts what could make a waiting block act differently */

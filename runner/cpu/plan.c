@@ -1,6 +1,7 @@
 #include "runner/cpu/plan.h"
 
 #include "base/integer.h"
+#include "runner/cpu/unknown.h"
 
 enum { SIZE_CLASSES = 64 };
 
@@ -23,7 +24,8 @@ void tv_add_op_once(TvArena *arena, TvOps *ops, const TvOp *op) {
 }
 
 static void need(Planner *planner, const TvValue *value) {
-    if (!value || value->type->kind == TV_TYPE_TOKEN || planner->plan->values[value->id].is_needed)
+    if (!value || value->type->kind == TV_TYPE_TOKEN || planner->plan->values[value->id].is_needed ||
+        planner->plan->values[value->id].unknown)
         return;
     planner->plan->values[value->id].is_needed = true;
     TV_PUSH(planner->arena, planner->pending, value);
@@ -57,6 +59,8 @@ static void need_whole(Planner *planner, const TvOp *op) {
 }
 
 static void need_stored(Planner *planner, const TvOp *op) {
+    if (planner->plan->ops[op->index].unknown_stored)
+        return;
     planner->plan->ops[op->index].stores = true;
     need(planner, op->roles.value);
     need(planner, op->roles.expected);
@@ -204,6 +208,7 @@ const TvRunPlan *tv_plan_run(TvArena *arena, const TvFunction *entry, const bool
     planner.exits = TV_NEW_ARRAY(planner.arena, TvOps, entry->ops.count);
     planner.dying = TV_NEW_ARRAY(planner.arena, TvValues, entry->ops.count);
     planner.last_users = TV_NEW_ARRAY(planner.arena, const TvOp *, entry->value_count);
+    tv_find_unknowns(entry, plan);
     TV_EACH (op, entry->ops) {
         survey(&planner, *op);
         need_roots(&planner, *op, stored);

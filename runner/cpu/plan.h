@@ -9,15 +9,18 @@
 
 typedef struct {
     bool is_needed;
-    size_t source; /* of a pointer or view: 1 + the slot that it always comes from, or TV_ANY_SOURCE */
-    size_t lanes;  /* a view keeps its base, then its tensor's sizes, then its strides; a token none */
-    size_t offset; /* in a block's registers */
+    const TvOp *unknown; /* an operation whose value it rests on, and no run has; then it is never needed */
+    size_t source;       /* of a pointer or view: 1 + the slot that it always comes from, or TV_ANY_SOURCE */
+    size_t lanes;        /* a view keeps its base, then its tensor's sizes, then its strides; a token none */
+    size_t offset;       /* in a block's registers */
 } TvValuePlan;
 
 typedef struct {
     bool computes; /* some result is needed */
     bool is_read;  /* an atomic whose result has a use */
     bool stores;   /* a write that puts its real value in memory */
+    const TvOp *unknown_steering,
+        *unknown_stored; /* as for a value: where or whether it acts; what it writes */
 } TvOpPlan;
 
 typedef struct {
@@ -29,6 +32,11 @@ typedef struct {
     bool has_atomics;  /* or any other access that is not weak */
     bool communicates; /* one of them acquires, or has a result that is used */
     bool has_block_scope;
+
+    /* A library call that may do anything, or NULL. By it or an atomic, operations from one index on may have
+     * learnt of other blocks, and those up to another may be made known to them. */
+    const TvOp *unstated_call;
+    size_t first_learning, last_publishing;
 } TvRunPlan;
 
 /* Needed are the values that can reach an address, a mask, a branch, a bound, a promise or a

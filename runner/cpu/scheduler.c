@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runner/cpu/unknown.h"
+
 enum { INTERLEAVED_BLOCKS = 8 };
 
 TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks) {
@@ -83,11 +85,16 @@ static bool run_round(TvScheduler *scheduler, bool one_step) {
 
 void tv_run_blocks(TvScheduler *scheduler) {
     TvMachine *machine = scheduler->machine;
+    const TvOp *call = machine->plan->unstated_call;
+    if (call && !machine->detector)
+        tv_halt_at_unknown(machine, call);
     while (machine->halt == TV_RUNNING) {
         bool started = start_next(scheduler);
         if (!run_round(scheduler, false) && !started)
             break;
     }
+    if (call || machine->left_out_for)
+        tv_halt_at_unknown(machine, call ? call : machine->left_out_for);
     if (scheduler->live.count > 0) {
         const int64_t *id = scheduler->live.items[0]->block.id;
         tv_halt(machine, TV_HALT_LIMIT, NULL, "block (%" PRId64 ", %" PRId64 ", %" PRId64 ") spins for ever",

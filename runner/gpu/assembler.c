@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/text.h"
 
 extern char **environ;
@@ -22,6 +24,7 @@ typedef struct {
     const char *tool, *program;
     const char *folder;
     const char *input, *output, *log;
+    Words mirror; /* the files of a toolkit that stands in for the assembler's own, in the order of making */
 } Job;
 
 static bool is_program(const char *path) {
@@ -108,6 +111,8 @@ static char **environment_for(const Job *job) {
     TV_PUSH(job->arena, entries,
             tv_format(job->arena, "LD_LIBRARY_PATH=%s/../lib%s%s", folder, others ? ":" : "",
                       others ? others : ""));
+    if (job->mirror.count > 0)
+        TV_PUSH(job->arena, entries, tv_format(job->arena, "CUDA_HOME=%s", job->folder));
     TV_PUSH(job->arena, entries, NULL);
     return entries.items;
 }
@@ -170,14 +175,58 @@ static bool take_cubin(const Job *job, TvTrial *trial, TvError *error) {
     return cubin.length > 0 || tv_fail(error, "%s wrote no code for %s", job->tool, trial->architecture);
 }
 
-static bool assemble(const Job *job, const void *bytecode, size_t size, TvTrial *trial, TvError *error) {
+static void add_link(Job *job, const char *target, const char *name) {
+    const char *path = tv_format(job->arena, "%s/%s", job->folder, name);
+    if ((target ? symlink(target, path) : mkdir(path, 0700)) == 0)
+        TV_PUSH(job->arena, job->mirror, path);
+}
+
+/* To link a library, tileiras 13.5 loads libnvJitLink.so, which NVIDIA's wheel has only under a versioned
+ * name.
+ */
+static void mirror_toolkit(Job *job) {
+    char here[PATH_MAX] = "";
+    if (*job->program != '/' && !getcwd(here, sizeof here))
+        return;
+    const char *root = tv_format(job->arena, "%s/%s/..", here, tv_folder_of(job->arena, job->program));
+    glob_t files;
+    if (access(tv_format(job->arena, "%s/lib/libnvJitLink.so", root), F_OK) == 0 ||
+        glob(tv_format(job->arena, "%s/lib/lib*.so.*", root), 0, NULL, &files) != 0)
+        return;
+    add_link(job, tv_format(job->arena, "%s/bin", root), "bin");
+    add_link(job, tv_format(job->arena, "%s/nvvm", root), "nvvm");
+    add_link(job, NULL, "lib");
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *name = strrchr(files.gl_pathv[i], '/');
+        add_link(job, files.gl_pathv[i], tv_format(job->arena, "lib%s", name));
+        if (strstr(name, "libnvJitLink.so"))
+            add_link(job, files.gl_pathv[i], "lib/libnvJitLink.so");
+    }
+    globfree(&files);
+}
+
+static const char *const *words_for(const Job *job, const TvAssembly *assembly, const char *architecture) {
+    const char *const always[] = {job->input, "-o", job->output, "--gpu-name", architecture};
+    Words words = {0};
+    for (size_t i = 0; i < TV_COUNT_OF(always); i++)
+        TV_PUSH(job->arena, words, always[i]);
+    if (assembly->libraries.count > 0)
+        TV_PUSH(job->arena, words, "--preview=simt");
+    TV_EACH (library, assembly->libraries) {
+        TV_PUSH(job->arena, words, "-l");
+        TV_PUSH(job->arena, words, *library);
+    }
+    TV_PUSH(job->arena, words, NULL);
+    return words.items;
+}
+
+static bool assemble(const Job *job, const TvAssembly *assembly, TvTrial *trial, TvError *error) {
     if (!run_program(job, (const char *[]){"--version", NULL}))
         return tv_fail(error, "no assembler: %s does not run: %s", job->program, log_line(job, ""));
     trial->assembler = tv_format(job->arena, "tileiras %s", log_line(job, "release "));
-    if (!spill(job->input, bytecode, size))
+    if (!spill(job->input, assembly->bytecode, assembly->size))
         return tv_fail(error, "%s: %s", job->input, strerror(errno));
-    if (!run_program(
-            job, (const char *[]){job->input, "-o", job->output, "--gpu-name", trial->architecture, NULL}))
+    if (!run_program(job, words_for(job, assembly, trial->architecture)))
         return tv_fail(error, "tileiras cannot assemble the kernel for %s: %s", trial->architecture,
                        log_line(job, "error"));
     return take_cubin(job, trial, error);
@@ -198,18 +247,21 @@ static bool start_job(Job *job, const char *extension, TvError *error) {
 }
 
 static void finish_job(const Job *job) {
+    for (size_t i = job->mirror.count; i > 0; i--)
+        (void)remove(job->mirror.items[i - 1]);
     (void)unlink(job->input);
     (void)unlink(job->output);
     (void)unlink(job->log);
     (void)rmdir(job->folder);
 }
 
-bool tv_assemble(TvArena *arena, const char *assembler, const void *bytecode, size_t size, TvTrial *trial,
-                 TvError *error) {
-    Job job = {arena, "tileiras", .program = assembler};
+bool tv_assemble(TvArena *arena, const TvAssembly *assembly, TvTrial *trial, TvError *error) {
+    Job job = {arena, "tileiras", .program = assembly->assembler};
     if (!start_job(&job, "tileirbc", error))
         return false;
-    bool assembled = assemble(&job, bytecode, size, trial, error);
+    if (assembly->libraries.count > 0)
+        mirror_toolkit(&job);
+    bool assembled = assemble(&job, assembly, trial, error);
     finish_job(&job);
     return assembled;
 }

@@ -9,9 +9,15 @@
  * on PATH or in an active environment. NULL where there is none. */
 const char *tv_find_assembler(TvArena *arena, const char *named, TvError *error);
 
+typedef struct {
+    const char *assembler;
+    const void *bytecode;
+    size_t size;
+    TV_LIST(const char *) libraries; /* the paths of .tilelib files */
+} TvAssembly;
+
 /* Fills in the trial's `cubin` and `assembler` for its `architecture`. */
-bool tv_assemble(TvArena *arena, const char *assembler, const void *bytecode, size_t size, TvTrial *trial,
-                 TvError *error);
+bool tv_assemble(TvArena *arena, const TvAssembly *assembly, TvTrial *trial, TvError *error);
 
 typedef struct {
     const char *python; /* a path, or a name on PATH */

@@ -165,6 +165,9 @@ const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
     if (elements[TV_CHECK_SCHEDULED] > 0)
         tv_appendf(&text, ", %" PRIu64 " skipped as they depend on the schedule",
                    elements[TV_CHECK_SCHEDULED]);
+    if (elements[TV_CHECK_OPAQUE] > 0)
+        tv_appendf(&text, ", %" PRIu64 " skipped as they come from a library function",
+                   elements[TV_CHECK_OPAQUE]);
     tv_appendf(&text, "; all else untouched; ");
     if (result->repeats_compared)
         tv_appendf(&text, "repeats agree bit for bit");

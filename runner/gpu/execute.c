@@ -211,7 +211,10 @@ TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *tria
     if (result.outcome == TV_TRIAL_MATCHES &&
         result.elements[TV_CHECK_EXACT] + result.elements[TV_CHECK_CLOSE] == 0) {
         result.outcome = TV_TRIAL_INCONCLUSIVE;
-        result.reason = "the kernel ran, but wrote nothing that has one right value";
+        result.reason = result.elements[TV_CHECK_OPAQUE] > 0
+                            ? "the kernel ran and left all else untouched, but what it wrote comes from a "
+                              "library function; give a launch an `expect` file to compare that with"
+                            : "the kernel ran, but wrote nothing that has one right value";
     }
     return result;
 }

@@ -44,6 +44,10 @@ static TvNoise summed(TvNoise input, TvScalar scalar) {
     return noise;
 }
 
+TvNoise tv_noise_of_function(TvScalar scalar) {
+    return rounded((TvNoise){0}, scalar, FUNCTION_ERROR);
+}
+
 static bool is_in_fold(const TvOp *op) {
     return tv_enclosing_op(op) && tv_is_fold(tv_enclosing_op(op));
 }

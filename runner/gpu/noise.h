@@ -14,4 +14,7 @@ typedef struct {
 /* By allocation, for an image that has been run. */
 const TvNoise *tv_estimate_noise(TvArena *arena, const TvImage *image);
 
+/* Of a float that one function has computed. */
+TvNoise tv_noise_of_function(TvScalar scalar);
+
 #endif

@@ -284,7 +284,8 @@ static bool does_work(TvArena *arena, const TvStorage *storage) {
         can_write = can_write || (tv_op_is_access(*op) && tv_op_effect((*op)->code) != TV_EFFECT_READ);
     TvError ignored;
     TvImage *image = tv_launch_image(arena, storage, &ignored);
-    if (!image || !tv_run_reference(arena, image, &(TvReferenceOptions){.threads = 1}, &ignored))
+    if (!image ||
+        !tv_run_reference(arena, image, &(TvReferenceOptions){.threads = 1, .marks_unknown = true}, &ignored))
         return false;
     for (size_t i = 0; i < storage->allocations.count; i++)
         for (int64_t byte = 0; byte < storage->allocations.items[i].size; byte++)

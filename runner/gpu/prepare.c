@@ -46,7 +46,9 @@ static void describe_members(const Preparer *preparer, const TvAllocation *alloc
 static uint8_t mark_of(TvScalar own, uint8_t written, bool is_noisy) {
     if (written == 0)
         return TV_MARK(TV_CHECK_UNTOUCHED, own);
-    const TvScalar scalar = (TvScalar)(written - 1);
+    const TvScalar scalar = (TvScalar)((written & ~TV_WRITTEN_UNKNOWN) - 1);
+    if (written & TV_WRITTEN_UNKNOWN)
+        return TV_MARK(TV_CHECK_OPAQUE, scalar);
     return TV_MARK(is_noisy && !tv_scalar_is_integer(scalar) ? TV_CHECK_CLOSE : TV_CHECK_EXACT, scalar);
 }
 
@@ -145,6 +147,7 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
     TvArena *arena = tv_arena_new();
     TvImage *other = tv_copy_image(arena, preparer->initial);
     TvError why;
+    options.marks_unknown = true;
     options.max_work = WORK_FACTOR * preparer->reference->work + SPARE_WORK;
     const bool ran =
         tv_run_reference(arena, other, &options, &why) ||
@@ -204,14 +207,26 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
     return true;
 }
 
-static void expect_array(TvArena *arena, TvTrialBuffer *buffer, const TvPlacement *placement) {
+/* The file also says what a library function's results should be. */
+static void expect_array(const Preparer *preparer, TvTrialBuffer *buffer, const TvPlacement *placement) {
+    TvArena *arena = preparer->arena;
     const TvArgument *array = placement->argument;
     const int width = tv_scalar_storage_bits(placement->scalar);
     buffer->expected = tv_duplicate(arena, buffer->expected, buffer->size, 1);
-    for (size_t position = 0; position < array->expected.count; position++)
-        tv_put_bits(buffer->expected,
-                    8 * placement->offset + tv_element_offset(array, (int64_t)position) * width, width,
+    buffer->marks = tv_duplicate(arena, buffer->marks, buffer->size, 1);
+    const bool is_integer = tv_scalar_is_integer(placement->scalar);
+    bool has_opaque = false;
+    for (size_t position = 0; position < array->expected.count; position++) {
+        const int64_t bit = 8 * placement->offset + tv_element_offset(array, (int64_t)position) * width;
+        tv_put_bits(buffer->expected, bit, width,
                     tv_number_bits(placement->scalar, array->expected.items[position]));
+        const TvMarkedElement element = tv_marked_element(buffer, bit);
+        has_opaque |= element.check == TV_CHECK_OPAQUE;
+        if (element.check == TV_CHECK_OPAQUE)
+            remark(buffer, bit, element, is_integer ? TV_CHECK_EXACT : TV_CHECK_CLOSE);
+    }
+    if (has_opaque && !is_integer)
+        set_tolerance(preparer, buffer, tv_noise_of_function(placement->scalar));
 }
 
 static void add_expectations(const Preparer *preparer, TvTrial *trial) {
@@ -223,7 +238,7 @@ static void add_expectations(const Preparer *preparer, TvTrial *trial) {
     for (size_t i = 0; i < launch.buffers.count; i++) {
         TV_EACH (member, preparer->storage->allocations.items[i].members) {
             if ((*member)->argument->expected.count > 0) {
-                expect_array(preparer->arena, &launch.buffers.items[i], *member);
+                expect_array(preparer, &launch.buffers.items[i], *member);
                 has_any = true;
             }
         }
@@ -246,6 +261,7 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
     if (is_guarded)
         tv_fill_guards(preparer.initial, 0);
     preparer.reference = tv_copy_image(arena, preparer.initial);
+    preparer.options.marks_unknown = true;
     preparer.options.threads = preparation->stance == TV_RACES_NONE ? preparation->threads : 1;
     memcpy(preparer.launch.grid, launch->grid, sizeof launch->grid);
     TV_EACH (argument, problem->entry->body->arguments)

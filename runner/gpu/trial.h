@@ -17,6 +17,7 @@ typedef enum {
     TV_CHECK_CLOSE,
     TV_CHECK_UNDEFINED, /* skipped: the IR leaves it open */
     TV_CHECK_SCHEDULED, /* skipped: it depends on the schedule */
+    TV_CHECK_OPAQUE,    /* skipped: it comes from a function that cannot be interpreted */
     TV_CHECK_COUNT
 } TvCheck;
 

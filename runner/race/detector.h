@@ -106,6 +106,7 @@ struct TvDetector {
     size_t history_bytes;
     uint32_t events;
     TvTransition recent;
+    TvHistory fenced; /* what some alias fence has waited for */
 
     TvCoordinates schedule;      /* that this run follows */
     TvCoordinates stale_choices; /* for the step in hand */
@@ -125,6 +126,7 @@ static inline bool tv_checks(const TvMachine *machine, unsigned groups) {
 
 /* instance.c: tokens, and the life of an instance. tv_begin_instance gives NULL where none is called for. */
 void tv_pass_histories(TvThread *thread, const TvOp *op);
+void tv_note_fence(TvThread *thread, TvHistory before);
 TvExecution *tv_begin_instance(TvThread *thread, const TvOp *op);
 void tv_end_instance(TvThread *thread, const TvOp *op, TvExecution *instance);
 TvCoordinates tv_current_iterations(const TvThread *thread);

@@ -1,5 +1,6 @@
 /* Names the link that is missing between two racing accesses. */
 #include "base/text.h"
+#include "model/library.h"
 #include "runner/cpu/operations.h"
 #include "runner/race/detector.h"
 
@@ -240,6 +241,11 @@ static const char *explain(const Explainer *explainer, const TvSeenConflict *con
             explainer->arena,
             "the two accesses are %d and %d bits wide; atomics are safe together only on the very same bytes",
             tv_access_width(first), tv_access_width(second));
+    if (tv_is_multicast(first) != tv_is_multicast(second) &&
+        tv_history_has(explainer->machine->detector->histories, conflict->second->before,
+                       conflict->first->first_event))
+        return "one goes through a multicast address and the other through an ordinary one, and no "
+               "memory_fence_alias_tko lies between them";
     if (conflict->kind == TV_WITHIN_BLOCK)
         return explain_within_block(explainer, conflict);
     return explain_between_blocks(explainer, conflict->first, conflict->second);

@@ -1,4 +1,5 @@
 /* Keeps the first race of each sort. */
+#include "runner/cpu/unknown.h"
 #include "runner/race/detector.h"
 
 static bool is_new(TvFindings *findings, const size_t *key, size_t count) {
@@ -21,6 +22,9 @@ void tv_note_race(TvThread *thread, const TvSeenConflict *conflict) {
     const size_t a = conflict->first->op->index;
     const size_t b = conflict->second->op->index;
     const size_t key[] = {a < b ? a : b, a < b ? b : a, conflict->kind, conflict->data_dependent};
+    if (conflict->kind == TV_BETWEEN_BLOCKS &&
+        tv_call_may_order(machine->plan, conflict->first->op, conflict->second->op))
+        return;
     if (machine->halt != TV_RUNNING || !is_new(findings, key, TV_COUNT_OF(key)))
         return;
     TvArena *arena = findings->arena;

@@ -1,5 +1,6 @@
 /* How histories pass through tokens and tiles, and which accesses are worth watching. */
 #include "runner/cpu/operations.h"
+#include "runner/cpu/unknown.h"
 #include "runner/race/detector.h"
 
 enum { MAX_TRACE_STEPS = 512, SMALL_TILE = 16 };
@@ -23,6 +24,7 @@ static bool follows_lanes(const TvThread *thread, const TvOp *op, size_t positio
         tv_lane_count(thread, operand) != tv_lane_count(thread, result))
         return false;
     switch (op->code) {
+    case TV_OP_OPAQUE: return result->type->kind == TV_TYPE_TOKEN;
     case TV_OP_PERMUTE: return moves_only_unit_axes(op);
     case TV_OP_MMAF:
     case TV_OP_MMAF_SCALED:
@@ -35,7 +37,14 @@ static bool follows_lanes(const TvThread *thread, const TvOp *op, size_t positio
     }
 }
 
+void tv_note_fence(TvThread *thread, TvHistory before) {
+    TvDetector *detector = thread->machine->detector;
+    detector->fenced = tv_history_union(detector->histories, detector->fenced, before);
+}
+
 void tv_pass_histories(TvThread *thread, const TvOp *op) {
+    if (op->code == TV_OP_MEMORY_FENCE_ALIAS_TKO)
+        tv_note_fence(thread, thread->histories[tv_operand(op, 0)->id]);
     TV_EACH (result, op->results) {
         TvHistory history = {0};
         for (size_t i = 0; i < op->operands.count; i++) {
@@ -63,6 +72,8 @@ static void learn_of_values(TvMachine *machine, TvBuffer *buffer, const TvOp *op
     if (!buffer->has_needed_read)
         return;
     TV_EACH (writer, buffer->valueless_writers) {
+        if (machine->plan->ops[(*writer)->index].unknown_stored)
+            tv_halt_at_unknown(machine, machine->plan->ops[(*writer)->index].unknown_stored);
         machine->lessons->is_stored[(*writer)->index] = true;
         tv_halt(machine, TV_HALT_LESSON, NULL, "a stored value is read back");
     }

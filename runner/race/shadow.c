@@ -1,5 +1,6 @@
 /* Remembers the accesses to each cell of memory, and checks a new one against them. A cell's shadow never
  * changes, so neighbours with one past share it, and a tile's worth of them is checked once. */
+#include "model/library.h"
 #include "runner/cpu/operations.h"
 #include "runner/race/detector.h"
 
@@ -34,8 +35,12 @@ bool tv_are_morally_strong(const TvExecution *a, const TvExecution *b) {
            (a->ordinal == b->ordinal || (spans_device(a->op) && spans_device(b->op)));
 }
 
+/* A multicast address and an ordinary one are two addresses of the byte, and need a fence between them. */
 static bool is_before(const Probe *probe, const TvShadow *access) {
-    return tv_history_has(probe->thread->machine->detector->histories, probe->before, access->event);
+    const TvDetector *detector = probe->thread->machine->detector;
+    return tv_history_has(detector->histories, probe->before, access->event) &&
+           (tv_is_multicast(access->instance->op) == tv_is_multicast(probe->instance->op) ||
+            tv_history_has(detector->histories, detector->fenced, access->event));
 }
 
 static bool lane_is_at(const TvExecution *instance, uint32_t lane, const TvBuffer *buffer, int64_t bit) {

@@ -88,6 +88,8 @@ static void report_update(TvThread *thread, const TvOp *op, const TvStripe *plac
 
 void tv_track_empty_memory(TvThread *thread, const TvOp *op) {
     TvMachine *machine = thread->machine;
+    if (machine->plan->unstated_call || machine->has_left_out_write)
+        return;
     const int width = tv_access_width(op);
     const TvValue *result = tv_loaded_value(op);
     const bool is_tainted = machine->taint && result && tv_is_needed(thread, result);

@@ -12,7 +12,9 @@ static const char dump[] =
     " %3: tile<i32>, %4: tile<i32>, %5: tile<i32>, %6: tile<ptr<i64>>, %7: tile<i32>, %8: tile<ptr<i64>>,"
     " %9: tile<i32>, %10: tile<i32>) {\nreturn\n}\n"
     "entry @k_entry(%0: tile<ptr<i32>>, %1: tile<i32>, %2: tile<i32>, %3: tile<i32>, %4: tile<i32>,"
-    " %5: tile<ptr<i8>>, %6: tile<i64>, %7: tile<f32>) {\nreturn\n}\n";
+    " %5: tile<ptr<i8>>, %6: tile<i64>, %7: tile<f32>) {\n%8 = make_token : token\n"
+    "%9, %10 = preview$call @put<[8, \"x\", f32]>(%8, %0, %1, %5, %6) : (token, tile<ptr<i32>>, tile<i32>,"
+    " tile<ptr<i8>>, tile<i64>) -> (tile<8xf32>, token)\nreturn\n}\n";
 
 static void amend(TvArena *arena, const TvFunction *entry, const uint8_t *bytes, size_t length) {
     TvAmendment additions[] = {{TV_ADD_VALUE, "grid", "[any]", NULL},

@@ -56,6 +56,11 @@ def axpy(a):
 
 
 @formula()
+def hamming_distance(a):
+    return {"out": np.bitwise_count((a.left ^ a.right).astype(np.uint32))}
+
+
+@formula()
 def scale(a):
     return {"x": updated(a.x, slice(a.count), a.x[: a.count] * a.factor)}
 

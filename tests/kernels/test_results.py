@@ -78,7 +78,17 @@ class Results(unittest.TestCase):
     def array(self, number, name, moment="in"):
         return load(self.folder / str(number), name, moment)
 
+    def check_expectations(self, dump):
+        """The interpreter cannot run a library, so `confirm` goes by these files."""
+        (launch,) = yaml.safe_load(dump.with_suffix(".yaml").read_text())["launches"]
+        given = {name: np.array(array["values"]) for name, array in launch["args"].items() if "values" in array}
+        for name, expected in FORMULAS[dump.stem](SimpleNamespace(**given)).items():
+            compare(np.load(dump.parent / launch["args"][name]["expect"]), expected, name)
+
     def check_kernel(self, dump):
+        if "preview$call" in dump.read_text():
+            self.check_expectations(dump)
+            return
         self.run_and_save("run", dump)
         launches = yaml.safe_load(dump.with_suffix(".yaml").read_text())["launches"]
         self.assertTrue(launches)

@@ -93,7 +93,8 @@ static const char *write_refusal(const char *text) {
 
 START_TEST(what_cannot_be_written_is_refused) {
     TV_ASSERT_CONTAINS(write_refusal(tv_entry_around("%r = erf %x : tile<f32>")), "@k uses erf");
-    TV_ASSERT_CONTAINS(write_refusal(tv_entry_around("preview$call @f() : () -> ()")), "uses preview$call");
+    TV_ASSERT_CONTAINS(write_refusal(tv_entry_around("preview$call @f<[1.5]>() : () -> ()")),
+                       "no integer, string or type");
     TV_ASSERT_CONTAINS(write_refusal(tv_entry_around("warp")), "unknown operation `warp`");
     TV_ASSERT_CONTAINS(write_refusal("entry @k() {}\n// -----\nentry @k() {}"), "@k is used twice");
     TvError error;
