@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "encoder/argument.h"
 #include "encoder/check/contents.h"
 #include "encoder/search/print.h"
 #include "encoder/search/synchronise.h"
@@ -70,7 +71,8 @@ static void explain_symbols(const TvEncoding *encoding, TvTerm term, TvMap *name
     }
 }
 
-static void describe_accesses(TvEncoding *encoding, TvProof *proof) {
+/* Returns the names that it gave to terms. */
+static TvMap describe_accesses(TvEncoding *encoding, TvProof *proof) {
     TvMap names = {.arena = encoding->arena};
     TV_EACH (each, encoding->accesses) {
         TvAccess *access = *each;
@@ -88,11 +90,12 @@ static void describe_accesses(TvEncoding *encoding, TvProof *proof) {
                     footprint_text(access, &names),
                     tv_is_true(guard) ? NULL : tv_terms_text(encoding->logic, TV_TERMS(guard), &names)});
     }
+    return names;
 }
 
 void tv_describe_proof(TvEncoding *encoding, const TvObligations *obligations, TvProof *proof) {
     size_t start = proof->accesses.count;
-    describe_accesses(encoding, proof);
+    const TvMap names = describe_accesses(encoding, proof);
     proof->read_only_pairs += obligations->read_only;
     proof->separate_pairs += obligations->separate;
     TV_EACH (each, obligations->pairs) {
@@ -100,7 +103,9 @@ void tv_describe_proof(TvEncoding *encoding, const TvObligations *obligations, T
         TvJustification justification = pair->is_excused ? TV_BY_ACCEPTANCE : pair->justification;
         TV_PUSH(encoding->arena, proof->obligations,
                 (TvObligation){start + pair->first->number, start + pair->second->number, pair->kind,
-                               justification, pair->argument});
+                               justification,
+                               pair->argument || pair->is_excused ? pair->argument
+                                                                  : tv_argument_for(encoding, pair, &names)});
     }
     TV_EACH (remark, encoding->remarks)
         if (!start)

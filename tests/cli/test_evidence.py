@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 
-from harness import ONE_BLOCK, RACY, SAFE, STORE_LINE, CommandTest, kernel, main
+from harness import ONE_BLOCK, RACY, ROOT, SAFE, STORE_LINE, CommandTest, kernel, main
 
 
 class Diagnostics(CommandTest):
@@ -205,6 +205,27 @@ class Proofs(CommandTest):
             self.assertRegex(self.read(name), f"(?s){parts}")
         self.assertEqual(self.read("out/a.md").count("(default)"), len(record["assumptions"]))
         self.assertEqual(record["certificate"], "out/a.certificate")
+
+    def test_a_lemma_gives_the_argument_of_the_proof(self):
+        self.output(0, self.write("a.tir", SAFE), ROOT / "kernels/kv_paged_scatter.tir", "--proofs", "out")
+        self.assertIn(
+            "Block to tile is one-to-one, since equal `64*block0 + lane0` implies equal `block0`, where `lane0 <= 63`",
+            self.read("out/a.md"),
+        )
+        self.assertRegex(self.read("out/kv_paged_scatter.md"), r"equal `slots\[block0\]`.* draws on .*slots\[t\] != ")
+
+    def test_unrolled_stores_share_one_argument(self):
+        *start, store, _, _ = kernel(step=12 * 64).splitlines()
+        pointers = "tile<64xptr<i32>>"
+        stores = [
+            f"%by{n} = constant <i32: {64 * n}> : tile<64xi32>\n"
+            f"%at{n} = offset %address, %by{n} : {pointers}, tile<64xi32> -> {pointers}\n"
+            + store.replace("%done", f"%done{n}").replace("%address", f"%at{n}")
+            for n in range(12)
+        ]
+        self.write("a.yaml", "grid: [100]\n")
+        self.output(0, self.write("a.tir", "\n".join([*start, *stores, "return\n}"])), "--proofs", "out")
+        self.assertRegex(self.read("out/a.md"), r"Two blocks: A1 .* taken as one, with `member` .* equal `block0`")
 
     def test_an_old_proof_does_not_outlive_its_kernel_but_other_files_do(self):
         self.output(0, self.write("a.tir", SAFE), "--proofs", "out")
