@@ -30,8 +30,21 @@ static const char *form_of(TvArena *arena, const char *clause, bool drops_scales
     return tv_text_string(&form);
 }
 
-static const char *adapt(TvArena *arena, const char *clause, Conditions own) {
-    for (int drops_scales = 0; drops_scales <= 1; drops_scales++) {
+/* Then a limit that counts tiles is not one on the elements, though the two differ by just a factor. */
+static bool divides_contents(const TvSurvey *survey) {
+    int64_t side = 0;
+    TV_EACH (clue, survey->clues.all)
+        if (clue->kind == TV_CLUE_DIVISOR && tv_is_literal(clue->text, &side) && side > 1)
+            for (size_t param = 0; param < survey->problem->params.count; param++)
+                if (clue->sources & tv_contents_source(param))
+                    return true;
+    return false;
+}
+
+static const char *adapt(const TvSurvey *survey, const char *clause, Conditions own) {
+    TvArena *arena = survey->arena;
+    bool may_lose_scale = !strstr(clause, " * ") || !divides_contents(survey);
+    for (int drops_scales = 0; drops_scales <= may_lose_scale; drops_scales++) {
         const char *form = form_of(arena, clause, drops_scales), *found = NULL;
         bool is_ambiguous = false;
         TV_EACH (text, own) {
@@ -80,7 +93,8 @@ TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const Tv
     TvAmendments adapted = {0};
     TV_EACH (clause, clauses) {
         TV_PUSH(arena, adapted, *clause);
-        adapted.items[adapted.count - 1].text = adapt_classes(&survey, adapt(arena, clause->text, own), own);
+        adapted.items[adapted.count - 1].text =
+            adapt_classes(&survey, adapt(&survey, clause->text, own), own);
     }
     return adapted;
 }

@@ -14,7 +14,8 @@ enum {
     TV_INFER_EFFORT_TO_MINIMISE = 300,
     TV_INFER_OPS_PER_UNIT = 200, /* to encode */
 
-    TV_INFER_MAX_CLAUSES = 12,    /* nobody would read more */
+    TV_INFER_FEW_CLAUSES = 12,
+    TV_INFER_MAX_CLAUSES = 20,    /* nobody would read more */
     TV_INFER_MAX_EXCLUSIONS = 10, /* guesses that are added only to rule out findings */
     TV_INFER_MAX_OPEN_PAIRS = 4,  /* with more, a search for findings is slow */
     TV_INFER_MAX_SLOW_SEARCHES = 3,

@@ -215,11 +215,19 @@ static void note_adapting(ClueFinder *finder, TvIndexSources sources) {
         finder->clues.adapts_to_grid[axis] |= (sources & tv_block_source(axis) << FIRST_GRID_SIZE) != 0;
 }
 
-static bool is_block_id(const TvValue *value) {
+/* The operation that the value comes from, but for casts; or NULL. */
+static const TvOp *origin_of(const TvValue *value) {
     const TvOp *op = tv_strip_assumes(value)->op;
-    if (op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST))
-        return is_block_id(tv_operand(op, 0));
-    return op && op->code == TV_OP_GET_TILE_BLOCK_ID;
+    bool is_cast = op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST);
+    return is_cast ? origin_of(tv_operand(op, 0)) : op;
+}
+
+static bool is_block_id(const TvValue *value) {
+    return origin_of(value) && origin_of(value)->code == TV_OP_GET_TILE_BLOCK_ID;
+}
+
+static bool is_loaded(const TvValue *value) {
+    return origin_of(value) && tv_op_is_access(origin_of(value));
 }
 
 /* An operation on an index and on something that all blocks have alike. */
@@ -239,6 +247,8 @@ static void read_operation(ClueFinder *finder, const TvOp *op, size_t index, siz
         read_product(finder, tv_operand(op, index), text);
     if (divides)
         add(finder, (TvClue){TV_CLUE_DIVISOR, sources, .text = text});
+    if (divides && op->code == TV_OP_DIVI && is_loaded(tv_operand(op, index)))
+        add(finder, (TvClue){TV_CLUE_UNIT, sources, .text = text});
     if (divides && op->code == TV_OP_REMI && is_block_id(tv_operand(op, index)))
         add(finder, (TvClue){TV_CLUE_MODULUS, sources, .text = text});
     if (op->code == TV_OP_MINI || op->code == TV_OP_CMPI) {

@@ -23,6 +23,7 @@ typedef enum {
     TV_CLUE_CLASSES, /* it is compared with each of so many numbers at once */
     TV_CLUE_STEP,    /* it is multiplied by this */
     TV_CLUE_DIVISOR, /* it is divided by this */
+    TV_CLUE_UNIT,    /* a loaded element itself is divided by this */
     TV_CLUE_MODULUS, /* a block id itself is taken modulo this */
     TV_CLUE_MARKER,  /* it is tested for being this value */
     TV_CLUE_STRIDE,  /* a loop that starts at a block id goes on in steps of this */

@@ -295,6 +295,11 @@ static void guess_distinct(const Subject *subject) {
         guess_distinct_in_part(subject);
 }
 
+static void leaves_no_hole(TvGuess *guess) {
+    if (guess)
+        guess->leaves_no_hole = true;
+}
+
 /* The total is a size, and so is the longest piece, for which an array may have room. */
 static bool guess_offsets(const Subject *subject) {
     TvGuesser *guesser = subject->guesser;
@@ -303,7 +308,7 @@ static bool guess_offsets(const Subject *subject) {
         !holds(subject, tv_format(subject->arena, "%s[0] < %s", name, subject->last)))
         return false;
     if (subject->wants_all)
-        tv_guess(guesser, "%s[0] == 0", name);
+        leaves_no_hole(tv_guess(guesser, "%s[0] == 0", name));
     int64_t literal = 0;
     TV_EACH (limit, subject->limits) {
         if (tv_is_literal(*limit, &literal) || tv_find_constant(subject->survey->problem, *limit) ||
@@ -313,7 +318,7 @@ static bool guess_offsets(const Subject *subject) {
             tv_guess(guesser, "all(%s[%s + 1] - %s[%s] <= %s for %s in range(%s - 1))", name, i, name, i,
                      *limit, i, subject->size);
         else if (subject->wants_all)
-            tv_guess(guesser, "%s == %s", subject->last, *limit);
+            leaves_no_hole(tv_guess(guesser, "%s == %s", subject->last, *limit));
     }
     return true;
 }
@@ -325,7 +330,8 @@ static bool guess_pieces(const Subject *subject, size_t param) {
                *each = subject->all.generators, *starts = subject->survey->problem->params.items[param].name;
     if (tv_guess(guesser, "all(%s <= %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i, each)) {
         if (subject->wants_all)
-            tv_guess(guesser, "all(%s == %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i, each);
+            leaves_no_hole(
+                tv_guess(guesser, "all(%s == %s[%s + 1] - %s[%s]%s)", length, starts, i, starts, i, each));
         return true;
     }
     bool fits = tv_guess(guesser, "all(%s <= %s[%s + 1] - %s[%s] for %s in range(%s - 1))", length, starts, i,
@@ -368,8 +374,42 @@ static void guess_covered_by_grid(const Subject *subject, const char *length, co
         TV_EACH (clue, subject->survey->clues.all)
             if (clue->kind == TV_CLUE_STEP && clue->sources == tv_block_source(axis) && !clue->is_divided &&
                 tv_is_literal(clue->text, &side) && side > 1)
-                tv_guess(subject->guesser, "all(%s <= grid[%d] * %s%s)", length, axis, clue->text,
-                         generators);
+                leaves_no_hole(tv_guess(subject->guesser, "all(%s <= grid[%d] * %s%s)", length, axis,
+                                        clue->text, generators));
+}
+
+static void guess_longest_in(const Subject *subject, const char *name, const char *length,
+                             const char *generators) {
+    if (holds(subject, tv_format(subject->arena, "max(%s%s) == %s", length, generators, name)))
+        leaves_no_hole(tv_guess(subject->guesser, "all(%s <= %s%s)", length, name, generators));
+}
+
+/* Or it passes that length, as a scalar, a constant or an array's only element. */
+static void guess_covered(const Subject *subject, const char *length, const char *generators) {
+    const TvSurvey *survey = subject->survey;
+    guess_covered_by_grid(subject, length, generators);
+    TV_EACH (quantity, survey->quantities) {
+        const char *name = survey->problem->params.items[quantity->param].name;
+        if (quantity->kind == TV_QUANTITY_SCALAR)
+            guess_longest_in(subject, quantity->text, length, generators);
+        else if (quantity->kind == TV_QUANTITY_SIZE && quantity->greatest == 1 &&
+                 quantity->param != subject->param && survey->roles[quantity->param].is_callers &&
+                 is_given(survey, quantity->param))
+            guess_longest_in(subject, tv_format(subject->arena, "%s[0]", name), length, generators);
+    }
+    TV_EACH (constant, survey->problem->constants)
+        if (constant->has_value && constant->value > 1 &&
+            tv_constant_text(survey, constant->value) == constant->name)
+            guess_longest_in(subject, constant->name, length, generators);
+}
+
+/* The kernel turns an offset into the number of a tile. */
+static void guess_aligned_offsets(const Subject *subject) {
+    int64_t side = 0;
+    TV_EACH (clue, subject->survey->clues.all)
+        if (is_about(subject, clue, TV_CLUE_UNIT) && tv_is_literal(clue->text, &side) && side > 1)
+            tv_guess(subject->guesser, "all(%s %% %s == 0%s)", subject->all.element,
+                     tv_constant_text(subject->survey, side), subject->all.generators);
 }
 
 static void guess_meaning(Subject *subject) {
@@ -391,16 +431,18 @@ static void guess_meaning(Subject *subject) {
         return;
     }
     bool is_offsets = is_flat && guess_offsets(subject);
-    if (is_offsets)
+    if (is_offsets) {
         tv_guess_chunk_offsets(subject->guesser, subject->param);
+        guess_aligned_offsets(subject);
+    }
     bool is_read_as_offsets = is_offsets && subject->survey->rows[subject->param].is_offsets;
     bool is_lengths = is_flat && subject->is_given && !is_read_as_offsets && guess_lengths(subject);
     const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
     if (subject->wants_all && is_offsets)
-        guess_covered_by_grid(subject, tv_format(subject->arena, "%s[%s + 1] - %s[%s]", name, i, name, i),
-                              tv_format(subject->arena, " for %s in range(%s - 1)", i, subject->size));
+        guess_covered(subject, tv_format(subject->arena, "%s[%s + 1] - %s[%s]", name, i, name, i),
+                      tv_format(subject->arena, " for %s in range(%s - 1)", i, subject->size));
     if (subject->wants_all && is_lengths)
-        guess_covered_by_grid(subject, subject->all.element, subject->all.generators);
+        guess_covered(subject, subject->all.element, subject->all.generators);
     /* Repeated indices are the classic fault of a backward pass, which may never have been launched. */
     if (subject->survey->roles[subject->param].locates_write &&
         !subject->survey->options->is_never_launched && !is_read_as_offsets &&

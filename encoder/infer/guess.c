@@ -80,14 +80,14 @@ static bool is_blind(const TvGuesser *guesser) {
 static void guess_range(TvGuesser *guesser, const TvQuantity *quantity) {
     bool is_generous = guesser->tier == TV_TIER_RANGES;
     for (int axis = 0; axis < TV_GRID_AXES; axis++) /* no test made the block id wrap */
-        if (quantity->wraps & tv_block_source(axis))
+        if ((quantity->wraps & tv_block_source(axis)) && !guesser->spares_sizes)
             tv_guess(guesser, "grid[%d] <= %s", axis, quantity->text);
     if (quantity->kind == TV_QUANTITY_SCALAR && is_generous) {
         TvGuess *positive = tv_guess(guesser, "%s >= 1", quantity->text);
         tv_add_weaker(guesser, positive, "%s >= 0", quantity->text);
         if (!positive)
             tv_guess(guesser, "%s >= 0", quantity->text);
-        else if (!is_blind(guesser) &&
+        else if (!is_blind(guesser) && !guesser->spares_sizes &&
                  tv_has_packed_sequences(guesser->survey)) /* which make a batch of one */
             tv_guess(guesser, "%s == 1", quantity->text);
     }
@@ -197,8 +197,20 @@ static void guess_grid(TvGuesser *guesser, const TvQuantity *axis) {
         tv_guess(guesser, "%s <= %s", axis->text, tv_int_text(survey->arena, axis->greatest));
 }
 
+/* The pitch of an axis over a short one, whose size is in no parameter. */
+static void guess_nested_pitch(TvGuesser *guesser, const TvQuantity *pitch) {
+    TV_EACH (inner, guesser->survey->quantities) {
+        TvInt count = inner->kind == TV_QUANTITY_SCALAR && inner->least > 1 ? pitch->least / inner->least : 0;
+        if (1 < count && count <= MAX_FIELDS && !inner->is_determined)
+            guess_equation(guesser, pitch,
+                           tv_format(guesser->survey->arena, "%d * %s", (int)count, inner->text));
+    }
+}
+
 static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
     const TvSurvey *survey = guesser->survey;
+    if (tv_is_pitch(survey, subject))
+        guess_nested_pitch(guesser, subject);
     TvFormulas factors = {0};
     TV_EACH (other, survey->quantities) {
         bool is_factor = other->kind == TV_QUANTITY_GRID
@@ -224,6 +236,10 @@ static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
     }
 }
 
+static bool is_idle_axis(const TvSurvey *survey, const TvQuantity *quantity) {
+    return quantity->kind == TV_QUANTITY_GRID && !survey->problem->axis_is_used[quantity->axis];
+}
+
 /* `a == 1 or a == 5` */
 static void guess_exact(TvGuesser *guesser, const TvQuantity *quantity) {
     const TvSurvey *survey = guesser->survey;
@@ -239,6 +255,28 @@ static void guess_exact(TvGuesser *guesser, const TvQuantity *quantity) {
     }
     TvGuess *guess = count <= MAX_EXACT_VALUES ? tv_guess(guesser, "%s", tv_text_string(&text)) : NULL;
     tv_add_weaker(guesser, guess, "%s <= %s", quantity->text, tv_int_text(survey->arena, quantity->greatest));
+}
+
+static const char *launch_text(const TvSurvey *survey, size_t launch) {
+    TvText text = {.arena = survey->arena};
+    TV_EACH (quantity, survey->quantities)
+        if (!quantity->is_determined && quantity->kind != TV_QUANTITY_DERIVED &&
+            !is_idle_axis(survey, quantity))
+            tv_appendf(&text, "%s%s == %s", text.length > 0 ? " and " : "", quantity->text,
+                       tv_int_text(survey->arena, quantity->values[launch]));
+    return tv_text_string(&text);
+}
+
+const TvGuess *tv_guess_recorded_launches(TvGuesser *guesser) {
+    const TvSurvey *survey = guesser->survey;
+    TvText text = {.arena = survey->arena};
+    size_t count = 0;
+    for (size_t i = 0; i < survey->launches.count; i++) {
+        const char *own = tv_format(survey->arena, "(%s)", launch_text(survey, i));
+        if (!strstr(tv_text_string(&text), own))
+            tv_appendf(&text, "%s%s", count++ > 0 ? " or " : "", own);
+    }
+    return count <= MAX_EXACT_VALUES ? tv_guess(guesser, "%s", tv_text_string(&text)) : NULL;
 }
 
 /* Without the bounds, a pointer's length only says how far the facts about its contents reach. */
@@ -265,12 +303,27 @@ static void guess_relations(TvGuesser *guesser, const TvQuantity *quantity) {
         guess_against_constants(guesser, quantity);
 }
 
+/* A pitch is a size times another pitch, or else holds a row. */
+static void guess_layout(TvGuesser *guesser, const TvQuantity *pitch) {
+    const TvSurvey *survey = guesser->survey;
+    if (guesser->tier != TV_TIER_RELATIONS || !tv_is_pitch(survey, pitch))
+        return;
+    TV_EACH (inner, survey->quantities)
+        TV_EACH (size, survey->quantities)
+            if (inner != pitch && size != inner && tv_is_size_or_scalar(size) && tv_is_pitch(survey, inner) &&
+                tv_guess(guesser, "%s == %s * %s", pitch->text, size->text, inner->text))
+                return;
+    guess_against_constants(guesser, pitch);
+}
+
 static void guess_about(TvGuesser *guesser, const TvQuantity *quantity) {
     bool is_grid = quantity->kind == TV_QUANTITY_GRID;
     if (guesser->tier == TV_TIER_RANGES || guesser->tier == TV_TIER_TIGHT)
         guess_range(guesser, quantity);
     else if (quantity->kind == TV_QUANTITY_DERIVED)
         return;
+    else if (guesser->spares_sizes)
+        guess_layout(guesser, quantity);
     else if (guesser->tier == TV_TIER_RELATIONS)
         guess_relations(guesser, quantity);
     else if (guesser->tier == TV_TIER_PRODUCTS && !is_blind(guesser) && quantity->kind != TV_QUANTITY_STRIDE)
@@ -322,12 +375,9 @@ TvGuesses tv_guesses_up_to(TvGuesser *guesser, TvTier tier) {
         guesser->tier++;
         for (size_t param = 0; param < survey->problem->params.count; param++)
             guess_about_array(guesser, param);
-        TV_EACH (quantity, survey->quantities) {
-            bool is_idle_axis =
-                quantity->kind == TV_QUANTITY_GRID && !survey->problem->axis_is_used[quantity->axis];
-            if (!quantity->is_determined && !is_idle_axis)
+        TV_EACH (quantity, survey->quantities)
+            if (!quantity->is_determined && !is_idle_axis(survey, quantity))
                 guess_about(guesser, quantity);
-        }
     }
     TvGuesses guesses = {0};
     TV_EACH (guess, guesser->guesses)

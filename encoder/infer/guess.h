@@ -23,6 +23,7 @@ typedef struct {
     const TvExpr *expr;
     TvIndexSources arrays;        /* whose contents it speaks of */
     bool is_range;                /* of those */
+    bool leaves_no_hole;          /* between or after the pieces that they mark */
     TV_LIST(const char *) weaker; /* what to try in its place, weakest first */
 
     /* A bound reads `<before>2**<exponent><after>`, and can be raised. `before` is NULL for the others. */
@@ -37,6 +38,7 @@ typedef struct {
     TvTier tier;
     TvIndexSources arrays; /* of the guesses that are being made */
     bool is_range;
+    bool spares_sizes; /* beyond the contents it guesses only generous bounds, and what pitches are made of */
     TvGuesses guesses;
     TvGuesses refuted; /* by a launch */
 } TvGuesser;
@@ -48,6 +50,9 @@ TvGuesses tv_guesses_up_to(TvGuesser *guesser, TvTier tier);
 __attribute__((format(printf, 2, 3))) TvGuess *tv_guess(TvGuesser *guesser, const char *format, ...);
 __attribute__((format(printf, 3, 4))) void tv_add_weaker(TvGuesser *guesser, TvGuess *guess,
                                                          const char *format, ...);
+
+/* That the sizes and scalars are all those of one launch. NULL if the launches are too many to list. */
+const TvGuess *tv_guess_recorded_launches(TvGuesser *guesser);
 
 /* The bound is generous or tight, by the tier. */
 void tv_guess_bound(TvGuesser *guesser, const char *before, TvInt greatest, const char *after);

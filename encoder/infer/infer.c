@@ -1,9 +1,8 @@
 /* The order of the search, and what is left to say where it fails. */
-#include <string.h>
-
 #include "encoder/filled.h"
 #include "encoder/infer/search.h"
 #include "model/argument.h"
+#include "model/op.h"
 
 enum { MAX_OUTER_AXIS = 65535 }; /* that the driver takes */
 
@@ -58,11 +57,11 @@ static RecordedBehaviour replay_launches(const TvContractSearch *search) {
     return record;
 }
 
-/* The tiers beyond the contents can pin the launches to what they were. Where those store nothing, the proof
- * would be about a kernel that does nothing. */
 static TvTier last_tier(const TvContractSearch *search, const RecordedBehaviour *record) {
-    if (search->survey.options->is_traced || !record->may_store)
+    if (search->survey.options->is_traced)
         return TV_TIER_RARE_CONTENTS;
+    if (!record->may_store)
+        return TV_TIER_RELATIONS;
     return search->survey.launches.count > 0 ? TV_TIER_EXACT : TV_TIER_PRODUCTS;
 }
 
@@ -91,7 +90,7 @@ static Relevance relevance(const TvContractSearch *search, const TvGuess *guess,
     if (guess->before || guess->tier > TV_TIER_RELATIONS)
         return guess->before ? MERE_BOUND : FAR_FETCHED;
     if (fault->kind == TV_RACE_KIND_COUNT + TV_UNWRITTEN && guess->arrays)
-        return strstr(guess->text, " == ") || strstr(guess->text, "grid[") ? LIKELIEST_CAUSE : UNRELATED;
+        return guess->leaves_no_hole ? LIKELIEST_CAUSE : UNRELATED;
     if (!(guess->arrays & (locators[fault->first] | locators[fault->second])))
         return UNRELATED;
     return guess->is_range == !fault->race ? LIKELIEST_CAUSE : RELATED;
@@ -189,6 +188,21 @@ static TvVerdict prune(TvContractSearch *search, size_t first, TvFaults recorded
     return verdict;
 }
 
+/* One clause takes the place of those about sizes, from `first` on. */
+static bool pin_launches(TvContractSearch *search, size_t first) {
+    const TvGuess *pin =
+        search->last_tier == TV_TIER_EXACT
+            ? tv_guess_recorded_launches(&(TvGuesser){&search->survey, .tier = TV_TIER_EXACT})
+            : NULL;
+    if (!pin)
+        return false;
+    for (size_t at = search->kept.count; at-- > first;)
+        if (!search->kept.items[at].arrays)
+            search->kept = tv_kept_without(search, at, at + 1);
+    TV_PUSH(search->arena, search->kept, *pin);
+    return true;
+}
+
 /* A finding at a launch that breaks a guess may be one that the program never makes. So guesses are added
  * until each finding is at a launch that meets them all, or is one that a recorded launch has.
  * Most findings show on a small budget. */
@@ -206,6 +220,8 @@ static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehavi
             guess = round < TV_INFER_MAX_EXCLUSIONS ? next_exclusion(search, record, &verdict) : NULL;
         }
     }
+    if (next_exclusion(search, record, &verdict) && pin_launches(search, first))
+        verdict = tv_judge_guesses(search, search->kept, 0);
     return prune(search, first, record->findings, verdict);
 }
 
@@ -246,8 +262,7 @@ static bool adopt_hints(TvContractSearch *search, TvInference *inference) {
     return true;
 }
 
-static void search_clauses(TvContractSearch *search, RecordedBehaviour record, TvInference *inference) {
-    search->last_tier = last_tier(search, &record);
+static void search_tiers(TvContractSearch *search, RecordedBehaviour record, TvInference *inference) {
     if (!record.faulty && adopt_hints(search, inference))
         return;
     if (!record.faulty && tv_find_proof(search)) {
@@ -261,6 +276,35 @@ static void search_clauses(TvContractSearch *search, RecordedBehaviour record, T
     if (search->survey.launches.count > 0 || search->survey.options->is_traced)
         inference->verdict =
             (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);
+}
+
+/* A proof warns of each write that can never run. */
+static bool has_idle_write(const TvContractSearch *search, const TvVerdict *verdict) {
+    const TvOp *const *ops = search->survey.problem->entry->ops.items;
+    TV_EACH (warning, verdict->warnings)
+        if (warning->has_site && !warning->has_launch && tv_op_is_access(ops[warning->site.op]) &&
+            tv_writes(ops[warning->site.op]))
+            return true;
+    return false;
+}
+
+/* Guesses about sizes can pin the launches to what they were. Where those store nothing, the proof would be
+ * about a kernel that does nothing. */
+static void search_clauses(TvContractSearch *search, RecordedBehaviour record, TvInference *inference) {
+    TvVerdict first = inference->verdict;
+    search->last_tier = last_tier(search, &record);
+    search->guesser.spares_sizes = !record.may_store;
+    search_tiers(search, record, inference);
+    bool limits_sizes = false;
+    TV_EACH (guess, search->kept)
+        limits_sizes |= guess->tier > TV_TIER_RARE_CONTENTS;
+    if (record.may_store || !limits_sizes || !has_idle_write(search, &inference->verdict))
+        return;
+    search->last_tier = TV_TIER_RARE_CONTENTS;
+    search->kept.count = 0;
+    search->has_fallback = false;
+    inference->verdict = first;
+    search_tiers(search, record, inference);
 }
 
 TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {

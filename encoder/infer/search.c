@@ -199,7 +199,7 @@ static void lower_budget(TvContractSearch *search) {
 
 static void minimise(TvContractSearch *search) {
     size_t count = search->kept.count;
-    bool are_few = count == 0 || (count <= TV_INFER_MAX_CLAUSES &&
+    bool are_few = count == 0 || (count <= TV_INFER_FEW_CLAUSES &&
                                   search->kept.items[count - 1].tier <= TV_TIER_RARE_CONTENTS);
     if (!are_few || tv_has_packed_sequences(&search->survey))
         lower_budget(search);

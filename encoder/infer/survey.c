@@ -53,6 +53,13 @@ bool tv_has_packed_sequences(const TvSurvey *survey) {
     return false;
 }
 
+bool tv_is_pitch(const TvSurvey *survey, const TvQuantity *quantity) {
+    TV_EACH (clue, survey->clues.all)
+        if (clue->kind == TV_CLUE_STEP && strcmp(clue->text, quantity->text) == 0)
+            return quantity->kind == TV_QUANTITY_SCALAR && !quantity->sources;
+    return false;
+}
+
 const char *tv_variable_name(const TvSurvey *survey, int number) {
     const char *name = tv_format(survey->arena, "%c", 'i' + number);
     for (size_t param = 0;

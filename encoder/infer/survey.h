@@ -67,6 +67,9 @@ const TvQuantity *tv_find_quantity(const TvSurvey *survey, const char *text); /*
 /* Whether the kernel reads where a sequence starts and ends from an array of offsets. */
 bool tv_has_packed_sequences(const TvSurvey *survey);
 
+/* A scalar that an index is multiplied by, and that none runs over. */
+bool tv_is_pitch(const TvSurvey *survey, const TvQuantity *quantity);
+
 static inline bool tv_is_size_or_scalar(const TvQuantity *quantity) {
     return quantity->kind == TV_QUANTITY_SIZE || quantity->kind == TV_QUANTITY_SCALAR;
 }

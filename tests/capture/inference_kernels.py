@@ -185,3 +185,31 @@ def collide(rows, out, value):
 def lookup(ids, table, out, D: Int):
     at = ct.load(ids, ct.bid(0), ()) * D + ct.arange(D, dtype=ct.int32)
     ct.store(out, (ct.bid(0), 0), ct.gather(table, at, check_bounds=False).reshape((1, D)))
+
+
+@ct.kernel
+def later_rows(out, rows, pitch, T: Int):
+    row = ct.bid(0) + 1
+    if row < rows:
+        ct.scatter(out, ct.astype(row, ct.int64) * pitch + ct.arange(T, dtype=ct.int64), 1.0)
+
+
+@ct.kernel
+def long_rows_collide(out, width):
+    if width > 3000:
+        ct.scatter(out, 0, 1.0)
+
+
+@ct.kernel
+def three_planes(out, item_pitch, plane_pitch, T: Int):
+    at = ct.astype(ct.bid(0), ct.int64) * item_pitch + ct.arange(T, dtype=ct.int64)
+    ct.scatter(out, at, 1.0)
+    ct.scatter(out, at + plane_pitch, 2.0)
+    ct.scatter(out, at + plane_pitch + plane_pitch, 3.0)
+
+
+@ct.kernel
+def three_pieces(out, a, b, c, T: Int):
+    start = a if ct.bid(0) == 0 else b if ct.bid(0) == 1 else c
+    if ct.bid(0) < 3:
+        ct.scatter(out, start + ct.arange(T, dtype=ct.int32), 1.0)

@@ -205,8 +205,25 @@ launch(pick, (9,), floats(9, 1000), ints(labels), floats(9), -100)
         self.assertEqual(sorted(record["verdict"] for record in self.records(3, "k")), ["race-free", "unknown"])
 
     def test_a_launch_that_stores_nothing_vouches_for_nothing(self):
-        self.capture("launch(first_blocks_collide, (8,), ints([0]), floats(8))")
-        self.assertEqual(self.gate(1), {"first_blocks_collide": "race"})
+        self.capture(
+            "launch(first_blocks_collide, (8,), ints([0]), floats(8))\nlaunch(long_rows_collide, (8,), floats(8), 5)"
+        )
+        self.assertEqual(self.gate(1), {"first_blocks_collide": "race", "long_rows_collide": "race"})
+
+    def test_a_free_pitch_or_offset_is_a_doubt_and_no_race(self):
+        self.capture("""
+launch(later_rows, (4,), floats(50), 1, 40, 16)
+for pitch in 21, 50:
+    launch(three_planes, (2,), floats(900), 3 * pitch, pitch, 16)
+for starts in (0, 17, 40), (31, 77, 3):
+    launch(three_pieces, (3,), floats(900), *starts, 16)
+""")
+        self.assertEqual(list(self.gate(3).values()), ["unknown"] * 3)
+        self.assertEqual(self.clauses("later_rows", "unconfirmed"), ["pitch >= T"])
+        self.assertIn("item_pitch >= 3 * plane_pitch", self.clauses("three_planes", "unconfirmed"))
+        self.assertIn("b == 17", self.clauses("three_pieces", "unconfirmed")[-1])
+        self.output(0, "infer", "--write", "k")
+        self.output(0, "k")
 
     def test_one_race_breeds_no_others(self):
         program = "x = floats(5, 64)\nlaunch(halve, (5,), x, x, floats(5, 64), 64)"
