@@ -80,7 +80,8 @@ static TvTraceOrigin files_seen_from(const Composer *composer, const char *folde
 static const char *draw_race(const Composer *composer, const TvRace *race, const json_t *described) {
     TvReplayRequest request = {
         .launch = &race->launch, .blocks = race->blocks, .schedule = race->schedule, .record_steps = true};
-    TvScene scene = {composer->problem, race, tv_replay(composer->arena, composer->problem, &request).steps};
+    TvScene scene = {composer->problem, race, tv_replay(composer->arena, composer->problem, &request).steps,
+                     composer->job->input->is_pair ? described : NULL};
     return tv_race_page(composer->arena, &scene, described);
 }
 

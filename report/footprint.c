@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "model/argument.h"
+#include "model/overlap.h"
 #include "report/escape.h"
 #include "report/grid.h"
 #include "report/page.h"
@@ -77,10 +78,29 @@ static bool is_side(const TvRace *race, const TvStep *step, const TvEvent *event
     return step->op->index == event->site.op && tv_step_is_in_block(step, event);
 }
 
+static TvArgument geometry_of(TvArena *arena, const TvScene *scene, const char *name) {
+    const TvProblem *problem = scene->problem;
+    TV_EACH (view, problem->view_arrays)
+        if (strcmp(problem->params.items[view->param].name, name) == 0)
+            return tv_view_geometry(problem, &scene->race->launch, view);
+    return tv_argument_named(arena, problem, &scene->race->launch, name);
+}
+
+/* Two launches have a name each for the array that they share. */
+static bool is_one_array(TvArena *arena, const TvScene *scene) {
+    const TvEvent *first = &scene->race->first, *second = &scene->race->second;
+    if (!scene->between)
+        return strcmp(first->array, second->array) == 0;
+    const TvArgument one = geometry_of(arena, scene, first->array),
+                     other = geometry_of(arena, scene, second->array);
+    return first->offset == second->offset && tv_same_geometry(&one, &other);
+}
+
 static void collect_elements(Map *map, const TvScene *scene, const TvEvent *event) {
     const TvRace *race = scene->race;
+    const char *other_name = is_one_array(map->arena, scene) ? race->second.array : map->name;
     TV_EACH (step, scene->steps) {
-        if (!step->array || strcmp(step->array, map->name) != 0)
+        if (!step->array || (strcmp(step->array, map->name) != 0 && strcmp(step->array, other_name) != 0))
             continue;
         TvMark mark = is_side(race, step, &race->first)    ? TV_MARK_FIRST
                       : is_side(race, step, &race->second) ? TV_MARK_SECOND
@@ -89,14 +109,6 @@ static void collect_elements(Map *map, const TvScene *scene, const TvEvent *even
             touch(map, *offset, mark, race->kind == TV_WITHIN_OP);
     }
     map->collision = touch(map, event->offset, TV_MARK_FAULT, false);
-}
-
-static TvArgument geometry_of(TvArena *arena, const TvScene *scene, const char *name) {
-    const TvProblem *problem = scene->problem;
-    TV_EACH (view, problem->view_arrays)
-        if (strcmp(problem->params.items[view->param].name, name) == 0)
-            return tv_view_geometry(problem, &scene->race->launch, view);
-    return tv_argument_named(arena, problem, &scene->race->launch, name);
 }
 
 static bool locate(const TvArgument *array, Element *element) {
@@ -228,6 +240,6 @@ void tv_draw_footprints(TvText *html, const TvScene *scene) {
                    : "<span class=\"first\">first access</span> <span class=\"second\">second access</span> "
                      "<span class=\"both\">both; the witness is ringed</span>");
     append_array(html, scene, &race->first);
-    if (strcmp(race->first.array, race->second.array) != 0)
+    if (!is_one_array(html->arena, scene))
         append_array(html, scene, &race->second);
 }

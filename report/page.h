@@ -8,7 +8,8 @@
 typedef struct {
     const TvProblem *problem;
     const TvRace *race;
-    TvSteps steps; /* of its replay */
+    TvSteps steps;         /* of its replay */
+    const json_t *between; /* for a race between launches, as its record has it; else NULL */
 } TvScene;
 
 /* `described` is the race as its record has it. */

@@ -181,9 +181,13 @@ static void append_frame(const Timeline *timeline, int rows) {
                    "refX=\"8\" refY=\"4\" orient=\"auto\"><path d=\"M0 0L8 4L0 8z\"/></marker>\n",
                    arrows[i], arrows[i]);
     for (int column = 0; column < columns; column++) {
-        const int64_t *id = (column ? race->second : race->first).block.id;
-        tv_appendf(timeline->html, "<text x=\"%d\" y=\"16\">block (%lld, %lld, %lld)</text>\n",
-                   left_of(column), (long long)id[0], (long long)id[1], (long long)id[2]);
+        const json_t *own = json_object_get(timeline->scene->between, column ? "second" : "first");
+        TvBlock block = (column ? race->second : race->first).block;
+        for (size_t axis = 0; own && axis < TV_GRID_AXES; axis++)
+            block.id[axis] = json_integer_value(json_array_get(json_object_get(own, "block"), axis));
+        tv_appendf(timeline->html, "<text x=\"%d\" y=\"16\">%s%sblock (%lld, %lld, %lld)</text>\n",
+                   left_of(column), tv_json_text(own, "launch"), own ? " launch, " : "",
+                   (long long)block.id[0], (long long)block.id[1], (long long)block.id[2]);
     }
 }
 

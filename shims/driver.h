@@ -16,4 +16,8 @@ enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, NOT_FOUND = 500, 
     __attribute__((visibility("default"))) int name(__VA_ARGS__);                                            \
     int name(__VA_ARGS__)
 
+typedef struct {
+    unsigned char from_port, to_port, type, reserved[5];
+} EdgeData;
+
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shims/edges.h"
+
 typedef struct Node Node;
 struct Node {
     Handle graph, handle;
@@ -35,6 +37,10 @@ static void unlink_node(Node **link) {
     free(node);
 }
 
+static TvRawOrder *order_of(const Node *node) {
+    return node->record.plan ? &((TvRawLaunch *)node->record.raw.bytes)->order : NULL;
+}
+
 static void put(Node fresh) {
     pthread_mutex_lock(&lock);
     Node **link = &nodes;
@@ -44,6 +50,8 @@ static void put(Node fresh) {
     if (*link) {
         fresh.graph = (*link)->graph;
         fresh.is_copy = (*link)->is_copy;
+        if (order_of(&fresh) && order_of(*link))
+            *order_of(&fresh) = *order_of(*link);
         unlink_node(link);
     }
     if (fresh.graph)
@@ -63,6 +71,47 @@ void note_writing_node(Handle graph, Handle node, TvSpan written) {
     put((Node){graph, node, .written = written});
 }
 
+static uint64_t rank_of(const Node *node) {
+    return order_of(node) ? (uint64_t)order_of(node)->graph << 32 | order_of(node)->number : 0;
+}
+
+static int compare_nodes(const void *a, const void *b) {
+    const uint64_t left = rank_of(*(Node *const *)a), right = rank_of(*(Node *const *)b);
+    return (left > right) - (left < right);
+}
+
+/* Sorts the nodes so that each comes after those that it waits for. The nodes that came from one child or
+ * original have places among themselves, under a number that no other copy or run shares. */
+static Node *put_in_order(Handle graph, Node *list) {
+    static _Atomic uint32_t groups;
+    Bytes all = {0}, own = {0};
+    for (Node *node = list; node; node = node->next) {
+        *(Node **)extend(&all, sizeof(Node *)) = node;
+        if (order_of(node) && !node->is_copy)
+            *(PlacedNode *)extend(&own, sizeof(PlacedNode)) = (PlacedNode){node->handle, order_of(node)};
+    }
+    place_kernel_nodes(graph, (const PlacedNode *)own.bytes, own.length / sizeof(PlacedNode));
+    Node **sorted = (Node **)all.bytes;
+    const size_t count = all.length / sizeof(Node *);
+    if (count)
+        qsort(sorted, count, sizeof(Node *), compare_nodes);
+    list = NULL;
+    uint32_t old = UINT32_MAX, fresh = 0;
+    for (size_t i = count; i-- > 0; list = sorted[i]) {
+        TvRawOrder *order = order_of(sorted[i]);
+        sorted[i]->next = list;
+        if (order && order->graph != old) {
+            old = order->graph;
+            fresh = ++groups;
+        }
+        if (order)
+            order->graph = fresh;
+    }
+    free(all.bytes);
+    free(own.bytes);
+    return list;
+}
+
 /* Copies, so that the lock is not held while a launch waits for the GPU. */
 static Node *nodes_of(Handle graph) {
     Node *copies = NULL;
@@ -71,7 +120,7 @@ static Node *nodes_of(Handle graph) {
         if (node->graph == graph)
             append(&copies, *node);
     pthread_mutex_unlock(&lock);
-    return copies;
+    return put_in_order(graph, copies);
 }
 
 void copy_graph(Handle to, Handle from) {

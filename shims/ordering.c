@@ -30,7 +30,8 @@ static Stream streams[TV_RAW_STREAMS]; /* the default stream is the first */
 static size_t stream_count = 1, streams_made;
 static Clock host;
 static void *events;
-static uint32_t launches, captures, doubts;
+static uint32_t launches, captures;
+static bool has_hidden_waits;
 
 /* A fork must not catch another thread with the lock. */
 static void take_lock(void) {
@@ -47,11 +48,12 @@ __attribute__((constructor)) static void guard_forks(void) {
 
 /* For --no-gpu, whose launchers are given no real stream. */
 static _Thread_local Handle posed_stream;
-static _Thread_local bool hides_work;
+static _Atomic uint32_t unseen_work, unseen_waits;
 
-DRIVER_API(tileverify_pose_stream, Handle stream, bool has_hidden_work) {
+DRIVER_API(tileverify_pose_stream, Handle stream, uint32_t work, uint32_t waits) {
     posed_stream = stream;
-    hides_work = has_hidden_work;
+    unseen_work = work;
+    unseen_waits = waits;
     return SUCCESS;
 }
 
@@ -102,8 +104,9 @@ TvRawOrder order_launch(Handle handle, bool is_dependent, bool is_captured) {
     take_lock();
     Stream *stream = enqueue(handle, is_dependent);
     stream->latest = ++launches;
-    TvRawOrder order = {launches, (uint32_t)(stream - streams), is_captured ? captures + 1 : 0,
-                        .doubts = doubts | (hides_work ? TV_HIDDEN_WORK : 0)};
+    TvRawOrder order = {
+        launches,    (uint32_t)(stream - streams), is_captured ? captures + 1 : 0, has_hidden_waits,
+        unseen_work, .unseen_waits = unseen_waits};
     for (size_t i = 0; i < stream_count; i++)
         order.done[i] = stream->clock.done[i];
     drop_lock();
@@ -164,7 +167,7 @@ void order_everything(void) {
 
 void doubt_order(void) {
     take_lock();
-    doubts |= TV_HIDDEN_WAITS;
+    has_hidden_waits = true;
     drop_lock();
 }
 

@@ -83,19 +83,19 @@ typedef enum {
 
 enum { TV_RAW_STREAMS = 128 };
 
-/* What may order two launches without the recorder's seeing it. */
-enum {
-    TV_HIDDEN_WAITS = 1, /* between streams */
-    TV_HIDDEN_WORK = 2,  /* on one stream too: under --no-gpu, an array library's operations */
-};
-
 /* A launch's place among those of its process. */
 typedef struct {
     uint32_t number; /* from 1; 0 where its place is not known */
     uint32_t stream;
-    uint32_t graph; /* the stream capture that it is part of, from 1; or 0 */
-    uint32_t doubts;
-    uint32_t done[TV_RAW_STREAMS]; /* by stream: launches up to this number end before this one starts */
+    uint32_t graph;            /* the stream capture or the run of a graph that it is part of, from 1; or 0 */
+    uint32_t has_hidden_waits; /* the program orders streams in some way that the recorder does not follow */
+
+    /* For --no-gpu: how many of an array library's operations came before it, and how many of them may wait.
+     */
+    uint32_t unseen_work, unseen_waits;
+
+    uint32_t done[TV_RAW_STREAMS];   /* by stream: launches up to this number end before this one starts */
+    uint8_t follows[TV_RAW_STREAMS]; /* in a graph: it is a dependent launch of that stream's latest */
 } TvRawOrder;
 
 /* After the slots come the buffers, the tensors, and then the TvSpans, each with its bytes and their padding.

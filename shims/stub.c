@@ -51,14 +51,10 @@ DOES_NOTHING(cuGraphNodeSetParams) DOES_NOTHING(cuGraphExecNodeSetParams) DOES_N
 DOES_NOTHING(cuStreamQuery) DOES_NOTHING(cuStreamSynchronize) DOES_NOTHING(cuStreamWaitEvent)
 DOES_NOTHING(cuEventDestroy_v2) DOES_NOTHING(cuEventQuery) DOES_NOTHING(cuEventRecord)
 DOES_NOTHING(cuEventRecordWithFlags) DOES_NOTHING(cuMemPoolSetAccess)
-DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuGraphDestroy) DOES_NOTHING(cuGraphExecDestroy)
+DOES_NOTHING(cuEventSynchronize) DOES_NOTHING(cuGraphExecDestroy)
 DOES_NOTHING(cuThreadExchangeStreamCaptureMode) DOES_NOTHING(cuMemPoolDestroy) DOES_NOTHING(cuMemPoolSetAttribute)
 
-CREATES(cuEventCreate)
-CREATES(cuGraphAddEventRecordNode) CREATES(cuGraphAddKernelNode) CREATES(cuGraphAddKernelNode_v2)
-CREATES(cuGraphAddNode) CREATES(cuGraphAddNode_v2) CREATES(cuGraphAddMemAllocNode) CREATES(cuGraphAddMemFreeNode)
-CREATES(cuGraphAddMemsetNode) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate)
-CREATES(cuDeviceGetMemPool)
+CREATES(cuEventCreate) CREATES(cuDeviceGetDefaultMemPool) CREATES(cuMemPoolCreate) CREATES(cuDeviceGetMemPool)
 
 ANSWERS(cuDriverGetVersion, int, DRIVER_VERSION)
 ANSWERS(cuDeviceGetCount, int, 1)

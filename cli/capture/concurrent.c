@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     uint32_t process, stream;
+    bool is_of_nodes; /* an imagined stream of a graph that was built node by node */
     size_t count;
     Pending window[WINDOW];
 } Queue;
@@ -189,10 +190,10 @@ static void consider(const TvCatch *catch, const TvLiveLaunch *live, const Pendi
 }
 
 static const char *unseen_between(const Pending *const *launches, bool has_two_streams) {
-    const uint32_t doubts = raw_of(launches[0])->order.doubts | raw_of(launches[1])->order.doubts;
-    if (doubts & TV_HIDDEN_WORK)
-        return "without a GPU, capture does not see the operations of PyTorch or CuPy";
-    if (doubts & TV_HIDDEN_WAITS && has_two_streams)
+    const TvRawOrder *a = &raw_of(launches[0])->order, *b = &raw_of(launches[1])->order;
+    if (has_two_streams ? a->unseen_waits != b->unseen_waits : a->unseen_work != b->unseen_work)
+        return "without a GPU, capture cannot tell whether an operation of PyTorch or CuPy orders them";
+    if ((a->has_hidden_waits || b->has_hidden_waits) && has_two_streams)
         return "the program also uses host functions, waits on memory, or events of a graph or a context";
     return NULL;
 }
@@ -203,15 +204,17 @@ static bool may_overlap(const TvRawOrder *earlier, const TvRawOrder *later) {
            later->number > earlier->done[later->stream];
 }
 
-/* On its own stream, only a chain of dependent launches is not done when a launch starts. */
-static void follow_chain(const TvCatch *catch, const TvLiveLaunch *live, Queue *queue) {
+/* On its own stream, only a chain of dependent launches is not done when a launch starts. In a graph it may
+ * also be a dependent launch of another stream's latest. */
+static void follow_chain(const TvCatch *catch, const TvLiveLaunch *live, const Pending *latest,
+                         Queue *queue) {
     static const char *const unsure =
         "a dependent launch between them does not wait on every path before it signals";
-    const Pending *launches[] = {NULL, recent(queue, 0)};
+    const Pending *launches[] = {NULL, latest};
     enum { DONE, MAYBE_RUNNING, RUNNING } state = RUNNING; /* when the latest starts */
     bool outlives_wait = false;
-    for (size_t age = 1; (launches[0] = recent(queue, age)) != NULL &&
-                         may_overlap(&raw_of(launches[0])->order, &live->raw->order);
+    for (size_t age = recent(queue, 0) == latest; (launches[0] = recent(queue, age)) != NULL &&
+                                                  may_overlap(&raw_of(launches[0])->order, &live->raw->order);
          age++) {
         const char *unseen = unseen_between(launches, false);
         const ChainRole *own = role_of(catch, live->kernel);
@@ -233,6 +236,8 @@ static void look_across(const TvCatch *catch, const TvLiveLaunch *live, const Pe
     const Pending *launches[] = {NULL, latest};
     for (size_t age = 0; (launches[0] = recent(queue, age)) != NULL; age++) {
         const TvRawOrder *order = &raw_of(launches[0])->order;
+        if (queue->is_of_nodes && order->graph != live->raw->order.graph)
+            return;
         if (order->number <= live->raw->order.done[order->stream])
             return;
         if (may_overlap(order, &live->raw->order))
@@ -268,17 +273,22 @@ static void remember(TvArena *arena, const TvLiveLaunch *live, Pending *pending)
     }
 }
 
+static bool runs_beside(const Queue *queue, const TvRawLaunch *raw) {
+    return queue->process == raw->process && queue->is_of_nodes == (raw->route == TV_ROUTE_GRAPH);
+}
+
 static Queue *queue_of(TvCatch *catch, const TvRawLaunch *raw) {
     if (!catch->concurrency) {
         TvConcurrency *fresh = catch->concurrency = TV_NEW(catch->arena, TvConcurrency);
         fresh->roles.arena = fresh->kinds.arena = fresh->seen.arena = catch->arena;
     }
     TV_EACH (queue, catch->concurrency->queues)
-        if ((*queue)->process == raw->process && (*queue)->stream == raw->order.stream)
+        if (runs_beside(*queue, raw) && (*queue)->stream == raw->order.stream)
             return *queue;
     Queue *queue = TV_NEW(catch->arena, Queue);
     queue->process = raw->process;
     queue->stream = raw->order.stream;
+    queue->is_of_nodes = raw->route == TV_ROUTE_GRAPH;
     TV_PUSH(catch->arena, catch->concurrency->queues, queue);
     return queue;
 }
@@ -288,15 +298,15 @@ static Queue *queue_of(TvCatch *catch, const TvRawLaunch *raw) {
 void tv_find_concurrent(TvCatch *catch, const TvLiveLaunch *live) {
     const TvRawLaunch *raw = live->raw;
     if (!raw->order.number || raw->order.stream >= TV_RAW_STREAMS ||
-        (raw->order.graph != 0) != (raw->route > TV_ROUTE_GRAPH))
+        (raw->order.graph != 0) != (raw->route >= TV_ROUTE_GRAPH))
         return;
     Queue *own = queue_of(catch, raw);
     own->count++;
     remember(catch->arena, live, recent(own, 0));
-    follow_chain(catch, live, own);
     TV_EACH (queue, catch->concurrency->queues)
-        if (*queue != own && (*queue)->process == raw->process)
-            look_across(catch, live, recent(own, 0), *queue);
+        if (runs_beside(*queue, raw))
+            (*queue == own || raw->order.follows[(*queue)->stream] ? follow_chain : look_across)(
+                catch, live, recent(own, 0), *queue);
 }
 
 TvCaughtPairs tv_caught_pairs(const TvCatch *catch) {

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """The installed package with the real cuTile Python, and no GPU. `make test-capture` sets up the environment."""
 
+import collections
 import importlib.util
 import os
 import re
@@ -92,6 +93,30 @@ for arguments in ((a, b), (b, c), (b, a)):
         [streams] = self.folder.glob("k/copy+*.pair")
         self.assertRegex(streams.read_text(), r"(?s)unseen: without a GPU.*overlap: ..out, out...*offsets: .256.\n$")
         self.assertIn("0 files written", self.capture(0, program, "--no-trace"))
+
+    def test_a_race_is_sure_unless_an_operation_of_pytorch_may_order_the_launches(self):
+        """Each case has a tile size of its own. What only enqueues ends a chain, but orders no other stream."""
+        sure, enqueues = ["None", "x[:4].view(2, 2), torch.empty_like(x)"], ["(x * 2).sum(), torch.zeros_like(x)"]
+        waits = ["x.nonzero()", "bool(x[0])", "x.to('cpu')", "torch.ones(2).cuda()", "x[x > 0]"]
+        program = f"""import torch
+@ct.kernel
+def peek(x, out, tile: ct.Constant[int]):
+    early = ct.load(x, ct.bid(0), tile)
+    ct.grid_dependency_control_wait()
+    ct.store(out, ct.bid(0), early)
+for power, between in enumerate({sure + enqueues + waits}):
+    for is_dependent in (False, True):
+        x, y, z = (torch.zeros(256, device='cuda') for _ in range(3))
+        ct.launch(0, (2,), copy, (y, x, 2**power))
+        eval(between)
+        stream = 0 if is_dependent else torch.cuda.Stream()
+        ct.launch(stream, (2,), peek, (x, z, 2**power), programmatic_dependent_launch=is_dependent)
+        torch.cuda.synchronize()
+"""
+        self.capture(0, program, "--no-trace")
+        verdicts = collections.Counter((each["function"], each["verdict"]) for each in self.records(1, "k/*.pair"))
+        expected = {("beside", "race"): 3, ("beside", "unknown"): 5, ("then", "race"): 2, ("then", "unknown"): 6}
+        self.assertEqual(verdicts, {(f"copy {how} peek", verdict): n for (how, verdict), n in expected.items()})
 
     def test_tutorial(self):
         """Each command succeeds and prints the lines shown, in order; `...` stands for any text."""

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Which launches capture finds to run at once. Each launch passes its own number as `n`."""
 
+import itertools
 import random
 import re
 
@@ -31,6 +32,23 @@ def chain(*names, n):
         run(name, n, p=memory(64), is_dependent=True) if name else call('cuMemsetD8Async', shared, 0, 1, None)
     run('peeks', n, is_dependent=True)
     call('cuCtxSynchronize')
+"""
+# An edge's third number is 0 if it comes with its node, 1 if later, and 2 if it is programmatic.
+GRAPHS = """def build(names, edges, is_child=False):
+    graph, nodes = create('cuGraphCreate', 0), []
+    for n, name in enumerate(names):
+        after = [nodes[a] for a, b, how in edges if b == n and not how]
+        place = graph, (c.c_uint64 * len(after))(*after), c.c_size_t(len(after))
+        made = name and node(load(name + '.bc', name, assemble=False), 2, shared, memory(64), n)
+        nodes.append(create('cuGraphAddKernelNode', *place, made) if name else create('cuGraphAddEmptyNode', *place))
+    for a, b, how in edges:
+        data = bytes([how == 2, 0, how == 2, 0, 0, 0, 0, 0])
+        how and call('cuGraphAddDependencies', graph, c.byref(nodes[a]), c.byref(nodes[b]), data, c.c_size_t(1))
+    if is_child:
+        child, graph = graph, create('cuGraphCreate', 0)
+        create('cuGraphAddChildGraphNode', graph, None, c.c_size_t(0), child)
+    ready = create('cuGraphInstantiateWithFlags', graph, c.c_uint64(0))
+    call('cuGraphLaunch', ready, None); call('cuGraphLaunch', ready, None)
 """
 
 
@@ -129,6 +147,30 @@ call('cuGraphLaunch', create('cuGraphInstantiateWithFlags', graph, 0), streams[3
 """
         self.capture(0, PRELUDE + program)
         self.assertEqual(self.pairs(), {("writes", "reads", "none", True, 2, 3)})
+
+    def test_random_graphs_that_are_built_node_by_node(self):
+        """Nodes 1 and 4 are empty. Edges come with the nodes or afterwards, and each graph runs twice."""
+        program, expected = [PRELUDE, GRAPHS], set()
+        for seed in range(30):
+            name, dice = f"k{seed}", random.Random(seed)
+            self.compile(kernel(name, [STORE]), f"{name}.bc")
+            edges = [(a, b, dice.random() < 0.5) for b in range(6) for a in range(b) if dice.random() < 0.35]
+            program.append(f"build({[None if n in (1, 4) else name for n in range(6)]}, {edges}, {seed % 2})")
+            before = [set() for _ in range(6)]
+            for a, b, _ in edges:
+                before[b] |= {a} | before[a]
+            expected |= {(name, a, b) for a, b in itertools.combinations((0, 2, 3, 5), 2) if a not in before[b]}
+        self.capture(0, "\n".join(program))
+        self.assertEqual({(name, *sorted(numbers)) for name, _, _, _, *numbers in self.pairs()}, expected)
+        self.assertEqual({pair[2:4] for pair in self.pairs()}, {("none", True)})
+
+    def test_programmatic_edges(self):
+        program = """build(['writes', 'peeks', 'peeks', 'waits', 'reads'], [(0, 1, 2), (0, 2, 2), (0, 3, 2), (1, 4, 0)])
+build([None] * 5 + ['writes', 'releases', 'peeks', 'holds', 'peeks'], [(n, n + 1, 2) for n in range(5, 9)])
+"""
+        self.capture(0, PRELUDE + GRAPHS + program)
+        expected = {("writes", "peeks", "dependent", True, *numbers) for numbers in ((0, 1), (0, 2), (5, 7))}
+        self.assertEqual(self.pairs(), expected)
 
     def test_a_host_function_may_order_streams(self):
         callback = "call('cuLaunchHostFunc', streams[2], c.CDLL(None).getpid, None)"

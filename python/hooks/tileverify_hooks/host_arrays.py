@@ -58,17 +58,19 @@ def posing(value: Any) -> Any:
     return value
 
 
-def has_library_array(value: Any) -> bool:
-    """One of PyTorch or CuPy, whose own operations would run on the GPU."""
+def libraries_of(value: Any) -> set[str]:
+    """Those whose own operations would run on the GPU."""
     if type(value) in (list, tuple):
-        return any(map(has_library_array, value))
-    return hasattr(value, "data_ptr") or hasattr(type(value), "__cuda_array_interface__")
+        return {library for item in value for library in libraries_of(item)}
+    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+        return {"torch"}
+    return {"other"} if hasattr(value, "data_ptr") or hasattr(type(value), "__cuda_array_interface__") else set()
 
 
 def with_posing_arrays(launcher: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(launcher)
     def launch(stream: object, grid: object, kernel: object, arguments: object, /, *more: Any, **options: Any) -> Any:
-        with launching_on(stream, has_library_array(arguments)):
+        with launching_on(stream, getattr(kernel, "_pyfunc", None), libraries_of(arguments)):
             return launcher(0, grid, kernel, posing(arguments), *more, **options)
 
     return launch

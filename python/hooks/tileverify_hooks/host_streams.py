@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
+from tileverify_hooks.host_operations import TALLY, may_overlap_launches
+
 # As in shims/stub.c, a stream with an odd handle does not wait for the default one.
 HANDLES = itertools.count(1 << 40, 2)
 
@@ -41,12 +43,11 @@ class Stream:
     """Both PyTorch's and CuPy's."""
 
     null: ClassVar["Stream"]
-    on_first_use: ClassVar[list[Callable[[], None]]] = []
 
     def __init__(self, *_arguments: object, handle: int | None = None, **_options: object) -> None:
         self.cuda_stream = self.ptr = next(HANDLES) + 1 if handle is None else handle
-        while self.ptr and Stream.on_first_use:
-            Stream.on_first_use.pop()()
+        if self.ptr:
+            TALLY.want()
 
     def synchronize(self) -> None:
         tell("cuStreamSynchronize", self.ptr)
@@ -124,11 +125,23 @@ def handle_of(stream: Any) -> int:
     return int(handle) if hasattr(handle, "__int__") else 0
 
 
+def pose_stream(handle: int) -> None:
+    driver().tileverify_pose_stream(ctypes.c_void_p(handle), *map(ctypes.c_uint32, (TALLY.work, TALLY.waits)))
+
+
 @contextlib.contextmanager
-def launching_on(stream: object, has_hidden_work: bool) -> Iterator[None]:
-    """An array library's own operations never reach the stub, though they order launches."""
-    driver().tileverify_pose_stream(ctypes.c_void_p(handle_of(stream)), ctypes.c_bool(has_hidden_work))
+def launching_on(stream: object, function: object, libraries: set[str]) -> Iterator[None]:
+    """`libraries` made its arrays. Unless their operations are counted, some are taken to lie on both sides."""
+    handle = handle_of(stream)
+    TALLY.has_blocking_stream |= handle != 0 and handle % 2 == 0
+    if libraries and not TALLY.is_wanted and (handle or may_overlap_launches(function)):
+        TALLY.want()
+    if (libraries or TALLY.mode) and not (TALLY.watch() and libraries <= {"torch"}):
+        TALLY.count()
+    pose_stream(handle)
     try:
         yield
     finally:
-        driver().tileverify_pose_stream(None, ctypes.c_bool(False))
+        if libraries - ({"torch"} if TALLY.mode else set()):
+            TALLY.count()
+        pose_stream(0)

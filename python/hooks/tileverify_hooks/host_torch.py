@@ -11,6 +11,7 @@ from typing import Any
 
 from tileverify_hooks.host_device import CAPABILITY, PROPERTIES
 from tileverify_hooks.host_numpy import LARGEST_MARKED, UNINITIALISED_BYTE
+from tileverify_hooks.host_operations import TALLY
 from tileverify_hooks.host_streams import Event, Stream, current_stream, synchronising, synchronize
 
 # The storages that are known to be the host's. Any other counts as the GPU's.
@@ -61,7 +62,7 @@ def acting(action: Callable[..., object], truth: Callable[..., object]) -> Calla
 
 
 def follow_host_copies(tensor: Any) -> None:
-    """Only with a second stream does it matter that these wait for the current one."""
+    """Only where launches may run at once does it matter that these wait for the current one."""
     for name in ("cpu", "item", "tolist"):
         setattr(tensor, name, synchronising(getattr(tensor, name)))
 
@@ -142,6 +143,8 @@ def moving(convert: Callable[..., Any]) -> Callable[..., Any]:
         device = options.get("device", arguments[0] if arguments else None)
         to_gpu = names_a_gpu(device) or type(device) is int
         result = convert(tensor, *arguments, **options)
+        if to_gpu or not isinstance(device, sys.modules["torch"].dtype | None):
+            TALLY.count()
         if to_gpu or (isinstance(device, str | sys.modules["torch"].device) and str(device) == "cpu"):
             return moved(result, to_gpu) if result is tensor else result if to_gpu else place_on_host(result)
         return result
@@ -177,6 +180,6 @@ def pose_as_cuda(torch: Any) -> None:
         setattr(torch.cuda, name, answering(answer, getattr(torch.cuda, name)))
     for name, action in ACTIONS.items():
         setattr(torch.cuda, name, acting(action, getattr(torch.cuda, name)))
-    Stream.on_first_use.append(lambda: follow_host_copies(tensor))
+    TALLY.on_first_use.append(lambda: follow_host_copies(tensor))
     tensor.record_stream = lambda _self, _stream: None
     torch.cuda.Stream, torch.cuda.Event = Stream, Event

@@ -128,7 +128,7 @@ def record(kernel: Specialisation, grid: Sequence[int], stream: int | None, argu
     slots = [(kind, tensor_behind(value)) for each in kernel.parameters for _, kind, value in each.slots_in(arguments)]
     tensor_type = getattr(sys.modules.get("torch"), "Tensor", ())
     tensors = [raw_tensor(at, value) for at, (_, value) in enumerate(slots) if isinstance(value, tensor_type)]
-    posing = launching_on(stream, has_hidden_work=True) if POSE else contextlib.nullcontext()
+    posing = launching_on(stream, kernel.function, {"torch"}) if POSE else contextlib.nullcontext()
     with noted_buffers([value for _, value in slots]), posing:
         recorder().tileverify_record(
             plan,
