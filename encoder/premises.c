@@ -101,6 +101,13 @@ static void link(bool *is_linked, TvTerm term) {
     }
 }
 
+/* A loop's recurrence ties a carried value to all that it is made from. */
+static bool is_about_linked_value(const bool *is_linked, const TvAxiom *axiom) {
+    TvTerm subject = axiom->triggers.count == 1 ? axiom->triggers.items[0] : NULL;
+    return subject && subject->kind == TV_TERM_SYMBOL && subject->symbol->role == TV_ROLE_CARRIED &&
+           is_linked[subject->symbol->id];
+}
+
 /* A fact that fixes a variable leaves no trace in later terms, so it is taken to be used. */
 static bool fixes_a_variable(TvTerm fact) {
     TvTerms variables = tv_variables_in(fact, TV_ROLE_LAUNCH);
@@ -117,6 +124,9 @@ void tv_use_premises_about(TvEncoding *encoding, TvTerms terms) {
         link(is_linked, *term);
     for (size_t count = SIZE_MAX; count != followed.count;) {
         count = followed.count;
+        TV_EACH (axiom, encoding->logic->axioms)
+            if (is_about_linked_value(is_linked, *axiom) && tv_insert(&followed, (*axiom)->body))
+                link(is_linked, (*axiom)->body);
         TV_EACH (premise, encoding->premises)
             TV_EACH (fact, (*premise)->facts) {
                 bool is_followed = tv_lookup(&followed, *fact) != NULL;

@@ -11,6 +11,9 @@
     X(CHAIN, "chain of flags")                                                                               \
     X(LAST_ARRIVER, "last arriver")                                                                          \
     X(BARRIER, "barrier")                                                                                    \
+    X(BIT_ARRIVALS, "arrivals that set bits")                                                                \
+    X(SWAPPED_TICKET, "ticket by swap")                                                                      \
+    X(QUEUE, "queue")                                                                                        \
     X(TICKET, "ticket")                                                                                      \
     X(TICKET_LOCK, "ticket lock")                                                                            \
     X(CLAIM, "claim")                                                                                        \

@@ -377,8 +377,44 @@ TvOperand tv_family_flags(TvKernelDraft *draft, TvOperand token) {
     return is_chain ? chain(&protocol) : hand_off(&protocol);
 }
 
+static TvOperand bit_of(const Protocol *protocol, TvOperand position) {
+    return tv_binary(protocol->draft, "shli", number(protocol, 1), position);
+}
+
+/* Each block fills its slot and sets its bit. Then the one that completes the mask, or each after a wait for
+ * one bit, reads another's. */
+static TvOperand arrive_by_bits(Protocol *protocol) {
+    TvKernelDraft *draft = protocol->draft;
+    TvOperand cell = number(protocol, 0), blocks = tv_named("%blocks"), zero = cell;
+    tv_demand_clause(draft, "grid[0] <= 4");
+    touch(protocol, "store", TV_BLOCK);
+    maybe_stray(protocol, cell);
+    TvOperand bit = or_off_by_one(protocol, bit_of(protocol, TV_BLOCK));
+    TvOperand found = perform(protocol, cell, (Atomic){"or", "acq_rel", .operand = bit});
+    if (tv_one_in(draft->dice, 3)) {
+        await(protocol, cell, poll(protocol), "equal",
+              plus(protocol, bit_of(protocol, or_off_by_one(protocol, blocks)), -1));
+        touch(protocol, "load", zero);
+        return protocol->token;
+    }
+    const bool wants_one = tv_one_in(draft->dice, 3);
+    TvOperand wanted = or_off_by_one(protocol, wants_one ? number(protocol, 1)
+                                                         : plus(protocol, bit_of(protocol, blocks), -1));
+    TvOperand is_done = wants_one
+                            ? holds(protocol, tv_binary(draft, "andi", found, wanted), "not_equal", zero)
+                            : holds(protocol, tv_binary(draft, "ori", found, bit), "equal", wanted);
+    Region last = open_guard(protocol, is_done, true);
+    touch(protocol, (wants_one ? slips(protocol) : tv_one_in(draft->dice, 2)) ? "store" : "load", zero);
+    if (tv_one_in(draft->dice, 3))
+        perform(protocol, cell, (Atomic){"store", "relaxed", .operand = zero});
+    close_region(protocol, &last);
+    return protocol->token;
+}
+
 /* Each block fills its slot and arrives. Then the last to arrive, or all after a wait, read another's. */
 TvOperand tv_family_counters(TvKernelDraft *draft, TvOperand token) {
+    if (tv_one_in(draft->dice, 5))
+        return arrive_by_bits((Protocol[]){begin(draft, token, TV_WITH_BIT_ARRIVALS)});
     bool is_barrier = tv_one_in(draft->dice, 2);
     Protocol *protocol =
         (Protocol[]){begin(draft, token, is_barrier ? TV_WITH_BARRIER : TV_WITH_LAST_ARRIVER)};
@@ -400,6 +436,13 @@ TvOperand tv_family_counters(TvKernelDraft *draft, TvOperand token) {
                                                      : "greater_than_or_equal";
     if (is_barrier)
         await(protocol, counter, poll(protocol), relation, total);
+    else if (step == 1 && tv_one_in(draft->dice, 3))
+        last = open_guard(
+            protocol,
+            holds(protocol,
+                  tv_binary(draft, "remi signed", plus(protocol, found, 1), plus(protocol, total, 1)),
+                  "equal", number(protocol, 0)),
+            true);
     else
         last = open_guard(protocol, holds(protocol, found, relation, total), true);
     TvOperand other = tv_one_in(draft->dice, 2)
@@ -422,6 +465,40 @@ static void reserve(Protocol *protocol, TvOperand counter) {
     touch(protocol, "store", tv_binary(draft, "addi", tv_lane_numbers(draft, form), start));
     if (slips(protocol))
         perform(protocol, counter, (Atomic){"add", "relaxed", .operand = number(protocol, -1)});
+}
+
+static void reserve_by_swap(Protocol *protocol, TvOperand counter) {
+    TvKernelDraft *draft = protocol->draft;
+    TvOperandType form = tv_random_form(draft, 32, TV_PICK(draft->dice, int, 1, 2, 4));
+    TvOperand amount = or_off_by_one(protocol, number(protocol, tv_lanes(form)));
+    TvOperand seen = perform(protocol, counter, (Atomic){"load", .ordering = "relaxed"});
+    TvOpenRegion frame = tv_open_bare_loop(draft, (TvOperands){{protocol->token, seen}, 2}, "continue");
+    protocol->token = frame.carried.items[0];
+    TvOperand expected = frame.carried.items[1];
+    TvOperand end = tv_binary(draft, "addi", slips(protocol) ? seen : expected, amount);
+    TvOperand found = perform(protocol, counter, (Atomic){"cas", "relaxed", end, expected});
+    TvOperands handed = {{protocol->token, found}, 2};
+    const char *relation = slips(protocol) ? "greater_than_or_equal" : "equal";
+    tv_leave_if(draft, holds(protocol, found, relation, expected), "break", handed);
+    handed = tv_close_loop(draft, &frame, handed);
+    protocol->token = handed.items[0];
+    touch(protocol, "store", tv_binary(draft, "addi", tv_lane_numbers(draft, form), handed.items[1]));
+}
+
+/* One draw before the loop, and one in it. */
+static void drain(Protocol *protocol, TvOperand counter) {
+    TvKernelDraft *draft = protocol->draft;
+    TvOperand one = number(protocol, 1);
+    tv_demand_clause(draft, "grid[0] <= 4096");
+    TvOperand first =
+        perform(protocol, counter, (Atomic){"add", "relaxed", .operand = or_off_by_one(protocol, one)});
+    TvOpenRegion frame = tv_open_bare_loop(draft, (TvOperands){{protocol->token, first}, 2}, "continue");
+    protocol->token = frame.carried.items[0];
+    TvOperand task = frame.carried.items[1];
+    tv_leave_if(draft, holds(protocol, task, "greater_than", number(protocol, 5)), "break", frame.carried);
+    touch(protocol, "store", tv_with_number(draft, "maxi signed", task, slips(protocol)));
+    task = or_off_by_one(protocol, perform(protocol, counter, (Atomic){"add", "relaxed", .operand = one}));
+    protocol->token = tv_close_loop(draft, &frame, (TvOperands){{protocol->token, task}, 2}).items[0];
 }
 
 static void claim(Protocol *protocol, TvOperand cell) {
@@ -450,13 +527,18 @@ static void take_turns(Protocol *protocol, TvOperand counter) {
 }
 
 TvOperand tv_family_tickets(TvKernelDraft *draft, TvOperand token) {
-    TvFeature kind = TV_PICK(draft->dice, TvFeature, TV_WITH_TICKET, TV_WITH_CLAIM, TV_WITH_TICKET_LOCK);
+    TvFeature kind = TV_PICK(draft->dice, TvFeature, TV_WITH_TICKET, TV_WITH_CLAIM, TV_WITH_TICKET_LOCK,
+                             TV_WITH_SWAPPED_TICKET, TV_WITH_QUEUE);
     Protocol *protocol = (Protocol[]){begin(draft, token, kind)};
     TvOperand round;
     Region rounds = open_rounds(protocol, &round);
     TvOperand cell = kind == TV_WITH_CLAIM || slips(protocol) ? random_bin(protocol) : number(protocol, 0);
     maybe_stray(protocol, cell);
-    (kind == TV_WITH_TICKET ? reserve : kind == TV_WITH_CLAIM ? claim : take_turns)(protocol, cell);
+    (kind == TV_WITH_TICKET           ? reserve
+     : kind == TV_WITH_SWAPPED_TICKET ? reserve_by_swap
+     : kind == TV_WITH_QUEUE          ? drain
+     : kind == TV_WITH_CLAIM          ? claim
+                                      : take_turns)(protocol, cell);
     close_region(protocol, &rounds);
     return protocol->token;
 }
