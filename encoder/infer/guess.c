@@ -236,8 +236,10 @@ static void guess_products(TvGuesser *guesser, const TvQuantity *subject) {
     }
 }
 
+/* Blocks that differ only on an unused axis may still be counted, so one that a launch fills is not idle. */
 static bool is_idle_axis(const TvSurvey *survey, const TvQuantity *quantity) {
-    return quantity->kind == TV_QUANTITY_GRID && !survey->problem->axis_is_used[quantity->axis];
+    return quantity->kind == TV_QUANTITY_GRID && !survey->problem->axis_is_used[quantity->axis] &&
+           quantity->greatest <= 1;
 }
 
 /* `a == 1 or a == 5` */

@@ -28,6 +28,11 @@ static const struct {
      "grid: [any]\nrequires: ['all(x[i] < 5 for i in range(grid[0]))']", "x[i] < 5", false},
     {"%left = remi %2, %3 signed : tile<i32>\n" COMPARE("c", "greater_than", "left", "nine") WHEN("c", RACE),
      "requires: [n >= 0, m >= 1, n % m == 0]", "n % m == 0", false},
+    {LOAD("v", "loaded", "weak", "1",
+          "") "%last = for %i in (%2 to %3, step %nine) : tile<i32> iter_values(%w = %v) -> (tile<i32>) {\n"
+              "%less = mini %w, %i signed : tile<i32>\ncontinue %less : tile<i32>\n}\n" COMPARE(
+                  "c", "greater_than", "last", "nine") WHEN("c", RACE),
+     "requires: ['x[0] < 5', 0 <= n <= m <= 1000]", "x[0] < 5", false},
     {COMPARE("c", "greater_than", "2", "3") WHEN("c", RACE), LAUNCH, "recorded launch", true},
 };
 
