@@ -46,7 +46,7 @@ export TILEVERIFY := $(abspath $(PROGRAM))
 all: $(PROGRAM) ## build the program
 
 verify: $(PROGRAM) ## prove the kernel library
-	$(PROGRAM) --strict kernels/*.tir kernels/*.ttir
+	$(PROGRAM) --strict kernels/*.tir kernels/*.ttir kernels/*.pair
 
 test: $(PROGRAM) $(STAND_IN_DRIVER) $(UNIT_TESTS) ## run every test; ONLY=WORD picks those whose file name has that word
 	@tests/run.sh $(foreach test,$(UNIT_TESTS) $(SCRIPT_TESTS),$(if $(findstring $(or $(ONLY),test_),$(notdir $(test))),$(test)))
@@ -64,7 +64,7 @@ evidence: $(PROGRAM) ## write the reports in proofs/ and the traces in counterex
 recheck: $(PROGRAM) ## check the library's certificates, and have cvc5 confirm their arithmetic and the lemmas in proofs/
 	@scripts/require.sh cvc5
 	@$(RM) -r $(BUILD)/recheck
-	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir kernels/*.ttir
+	@$(PROGRAM) --no-settings --quiet --timeout 600 --proofs $(BUILD)/recheck kernels/*.tir kernels/*.ttir kernels/*.pair
 	@$(PROGRAM) recheck --timeout 600 --export $(BUILD)/recheck $(BUILD)/recheck > $(BUILD)/recheck/log || \
 	    { grep -v -e '^ ' -e ': holds' $(BUILD)/recheck/log; false; }
 	@echo "$$(grep -c ': holds' $(BUILD)/recheck/log) certificates hold"

@@ -24,6 +24,7 @@ typedef struct {
     const char *path, *name; /* its file, and "norm then gemm" */
     const TvProblem *kernels[TV_SIDES];
     bool is_dependent;  /* what follows a `gdc_wait` in the second follows all of the first */
+    bool is_explored;   /* other specialisations of these functions ran at once, and these two may never */
     const char *unseen; /* what may order the two although capture could not see it, or NULL */
     TV_LIST(TvSharedArgument) shared;
     TV_LIST(TvRecordedPair) recorded;

@@ -11,7 +11,6 @@ enum { WINDOW = 256 }; /* of each stream's latest launches */
 /* What a kernel does in a chain of dependent launches. */
 typedef struct {
     bool has_wait, always_waits;
-    bool acts_early;    /* some access may come before its wait */
     bool holds_next;    /* the next starts only after its wait */
     bool releases_next; /* the next may start before it */
 } ChainRole;
@@ -52,8 +51,7 @@ static Pending *recent(Queue *queue, size_t age) {
 
 static ChainRole find_role(TvArena *arena, const TvFunction *entry) {
     const bool *waits_first = tv_find_waiting_ops(arena, entry);
-    ChainRole role = {.has_wait = tv_has_wait(entry),
-                      .acts_early = tv_early_accesses(arena, entry).count > 0};
+    ChainRole role = {.has_wait = tv_has_wait(entry)};
     bool has_passed_wait = false, signals_early = false;
     const TvOp *first_skippable = entry->body->ops.items[tv_unconditional_op_count(entry)];
     TV_EACH (at, entry->ops) {
@@ -218,7 +216,7 @@ static void follow_chain(const TvCatch *catch, const TvLiveLaunch *live, const P
          age++) {
         const char *unseen = unseen_between(launches, false);
         const ChainRole *own = role_of(catch, live->kernel);
-        if (state != DONE && own->acts_early)
+        if (state != DONE)
             consider(catch, live, launches,
                      (TvCaughtPair){.is_dependent = true, .unseen = state == RUNNING ? unseen : unsure});
         if (state != DONE && outlives_wait && own->has_wait)

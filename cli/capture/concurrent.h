@@ -26,7 +26,8 @@ typedef struct {
 /* All that are alike but for their sizes. */
 typedef struct {
     const TvCaughtKernel *kernels[TV_SIDES];
-    bool is_dependent;
+    bool is_dependent; /* the second may still have no access before its wait */
+    bool is_explored;  /* one of the kernels was never launched, and stands in for one that was */
     const char *unseen;
     TV_LIST(TvSharedSlots) shared;
     TV_LIST(TvSeenPair) seen; /* all different */

@@ -7,6 +7,7 @@
 #include "cli/capture/concurrent.h"
 #include "cli/output.h"
 #include "model/argument.h"
+#include "model/dependent.h"
 #include "reader/pair/file.h"
 
 enum { LAUNCHES_LISTED = 8 };
@@ -43,9 +44,11 @@ static const char *head_of(const PairWriter *writer) {
     tv_appendf(&text, "order: %s\n", pair->is_dependent ? "dependent" : "none");
     if (pair->unseen)
         tv_appendf(&text, "unseen: %s\n", pair->unseen);
+    if (pair->is_explored)
+        tv_append(&text, "explored: true\n");
     append_shared(writer, &text, "same", true);
     append_shared(writer, &text, "overlap", false);
-    tv_append(&text, "launches:\n");
+    tv_append(&text, pair->is_explored ? "" : "launches:\n");
     return tv_text_string(&text);
 }
 
@@ -119,7 +122,9 @@ static const char *name_of(TvArena *arena, const TvCaughtPair *pair) {
                      (int)strcspn(second, "-"), second, tv_digest(kind.bytes, kind.length).hex);
 }
 
-static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char *path, TvError *error) {
+/* A pair that was launched hands its `requires` on to the explored ones that have none. */
+static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char *path,
+                        const char **inherited, TvError *error) {
     TvArena *arena = capture->arena;
     PairWriter writer = {arena, .pair = pair};
     for (size_t side = 0; side < TV_SIDES; side++) {
@@ -132,6 +137,11 @@ static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char
     if (exists && !tv_read_file(arena, path, &saved, error))
         return false;
     const char *head = head_of(&writer), *clauses = users_part(arena, saved.bytes);
+    if (!pair->is_explored)
+        *inherited = clauses;
+    clauses = *clauses ? clauses : *inherited;
+    const char *remark =
+        pair->is_explored ? "they may run at once at other sizes" : "these two launches may run at once";
     const char *text = text_of(&writer, head, clauses, error);
     if (*clauses && pair->has_more) {
         tv_capture_say(capture, "unchecked", path,
@@ -145,26 +155,81 @@ static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char
     if (!capture->only_checks) {
         if (!tv_write_output(TV_OUTPUT_PAIR, path, text, strlen(text), error))
             return false;
-        tv_capture_say(capture, exists ? "updated" : "new", path, "these two launches may run at once");
+        tv_capture_say(capture, exists ? "updated" : "new", path, remark);
         capture->tally.written++;
     } else if (*clauses || strncmp(saved.bytes, head, strlen(head)) != 0) {
-        tv_capture_say(capture, exists ? "stale" : "missing", path, "these two launches may run at once");
+        tv_capture_say(capture, exists ? "stale" : "missing", path, remark);
         capture->tally.findings++;
     }
     return true;
 }
 
+static void save(TvCapture *capture, const TvCaughtPair *pair, const char **inherited, TvMap *claimed) {
+    TvError error;
+    if (!pair->kernels[0]->dump || !pair->kernels[1]->dump) /* capture has failed */
+        return;
+    if (pair->is_dependent &&
+        !tv_early_accesses(capture->arena, pair->kernels[1]->layout.problem->entry).count)
+        return;
+    const char *name = name_of(capture->arena, pair);
+    void **place = tv_map_place(claimed, name, strlen(name));
+    const bool is_new = !*place;
+    *place = claimed;
+    if (is_new &&
+        !settle_pair(capture, pair, tv_join_path(capture->arena, capture->folder, name), inherited, &error)) {
+        tv_capture_say(capture, "tileverify:", error.message, "");
+        capture->tally.errors++;
+    }
+}
+
+/* One that gains or loses a wait is most likely launched in another way. */
+static bool may_stand_in(const TvCaughtKernel *other, const TvCaughtKernel *launched) {
+    const char *own = launched->layout.identity, *its = other->layout.identity;
+    return other == launched ||
+           (!other->launches.count && own && its && strncmp(own, its, strcspn(own, ";") + 1) == 0 &&
+            tv_has_wait(other->layout.problem->entry) == tv_has_wait(launched->layout.problem->entry));
+}
+
+/* The arguments of the same names share memory in the same way. */
+static TvCaughtPair with_kernels(TvArena *arena, const TvCaughtPair *seen, const TvCaughtKernel *first,
+                                 const TvCaughtKernel *second) {
+    TvCaughtPair pair = {{first, second}, seen->is_dependent, true, .unseen = seen->unseen};
+    TV_EACH (link, seen->shared) {
+        TvSharedSlots shared = *link;
+        const TvParam *params[TV_SIDES] = {0};
+        for (size_t side = 0, own = 0; side < TV_SIDES; side++) {
+            const TvProblem *was = seen->kernels[side]->layout.problem,
+                            *is = pair.kernels[side]->layout.problem;
+            if (tv_find_param(is, was->params.items[tv_slot(was, link->slots[side]).param].name, &own) &&
+                is->params.items[own].kind != TV_PARAM_SCALAR) {
+                params[side] = &is->params.items[own];
+                shared.slots[side] = params[side]->slot;
+            }
+        }
+        if (params[0] && params[1] &&
+            (!shared.is_same || (params[0]->scalar == params[1]->scalar &&
+                                 (params[0]->kind != params[1]->kind || params[0]->rank == params[1]->rank))))
+            TV_PUSH(arena, pair.shared, shared);
+    }
+    return pair;
+}
+
 void tv_settle_pairs(TvCapture *capture, const TvCatch *catch, TvMap *claimed) {
     const TvCaughtPairs pairs = tv_caught_pairs(catch);
-    TV_EACH (pair, pairs) {
-        TvError error;
-        if (!(*pair)->kernels[0]->dump || !(*pair)->kernels[1]->dump) /* capture has failed */
-            continue;
-        const char *name = name_of(capture->arena, *pair);
-        *tv_map_place(claimed, name, strlen(name)) = *pair;
-        if (!settle_pair(capture, *pair, tv_join_path(capture->arena, capture->folder, name), &error)) {
-            tv_capture_say(capture, "tileverify:", error.message, "");
-            capture->tally.errors++;
+    TV_EACH (seen, pairs) {
+        const char *clauses = "";
+        save(capture, *seen, &clauses, claimed);
+        TV_EACH (first, catch->kernels) {
+            if (!may_stand_in(*first, (*seen)->kernels[0]))
+                continue;
+            TV_EACH (second, catch->kernels) {
+                if (!may_stand_in(*second, (*seen)->kernels[1]) ||
+                    ((*first)->launches.count && (*second)->launches.count))
+                    continue;
+                const TvCaughtPair pair = with_kernels(capture->arena, *seen, *first, *second);
+                if (pair.shared.count)
+                    save(capture, &pair, &clauses, claimed);
+            }
         }
     }
 }

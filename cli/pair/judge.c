@@ -59,7 +59,12 @@ static void take_races(PairCase *judged, TvRaces races, bool is_recorded) {
         } else if (judged->open->pair.unseen && !verdict->reason) {
             verdict->reason = tv_format(arena, "%s race, unless something orders them that was not seen: %s",
                                         meeting_text(arena, race), judged->open->pair.unseen);
-        } else if (!invented && !judged->open->pair.unseen) {
+        } else if (judged->open->pair.is_explored && !verdict->reason) {
+            verdict->reason = tv_format(arena,
+                                        "%s race, if these specialisations run at once as others of the two "
+                                        "functions did; a test that launches them decides it",
+                                        meeting_text(arena, race));
+        } else if (!invented && !judged->open->pair.unseen && !judged->open->pair.is_explored) {
             TV_PUSH(arena, verdict->races, *race);
         }
     }
@@ -97,6 +102,11 @@ static TvVerdict prove(PairCase *judged, TvComposition *sample) {
                                      .certify = asked.certify};
     if (!tv_compose_sample(judged->open, sample))
         return (TvVerdict){TV_UNKNOWN, .reason = judged->open->error->message};
+    /* No call may lead to both specialisations. The prover asks for a launch only where it has none. */
+    if (judged->open->pair.is_explored)
+        TV_PUSH(arena, sample->problem->launches,
+                (TvLaunch){{2, 1, 1},
+                           .arguments = TV_NEW_ARRAY(arena, TvArgument, sample->problem->params.count)});
     const TvVerdict verdict = tv_verify(arena, sample->problem, &options);
     if (verdict.outcome != TV_UNKNOWN || verdict.open_pairs || !judged->open->joined.count)
         return verdict;

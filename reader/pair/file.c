@@ -7,8 +7,8 @@
 #include "reader/contract/binder.h"
 
 bool tv_read_pair_file(TvYamlFile file, const void *bytes, size_t length, TvPairFile *pair_file) {
-    static const char *const keys[] = {"first",   "second",   "order",    "unseen", "same",
-                                       "overlap", "launches", "requires", NULL};
+    static const char *const keys[] = {"first",   "second",   "order",    "unseen",   "same",
+                                       "overlap", "launches", "requires", "explored", NULL};
     TvYamlNodes documents = {0};
     if (!tv_read_yaml(&file, bytes, length, &documents))
         return false;
@@ -94,6 +94,10 @@ bool tv_bind_pair(const TvPairFile *pair_file, TvLaunchPair *pair) {
                  *unseen = tv_yaml_get(document, "unseen");
     pair->is_dependent = order && strcmp(order->text, "dependent") == 0;
     pair->unseen = unseen ? unseen->text : NULL;
+    const TvYaml *explored = tv_yaml_get(document, "explored");
+    pair->is_explored = explored && strcmp(explored->text, "true") == 0;
+    if (explored && !pair->is_explored && strcmp(explored->text, "false") != 0)
+        return tv_yaml_fail(&pair_file->file, explored, "expected `true` or `false`");
     if (order && !pair->is_dependent && strcmp(order->text, "none") != 0)
         return tv_yaml_fail(&pair_file->file, order, "expected `dependent` or `none`");
     if (!bind_shared(pair_file, "same", pair) || !bind_shared(pair_file, "overlap", pair))

@@ -118,6 +118,28 @@ hidden[(1,)](out)
 """
         self.assertIn("hidden was launched and not recorded: TRITON_INTERPRET", self.capture_program(2, program))
 
+    def test_a_dependent_launch_is_held_against_the_specialisations_that_were_explored(self):
+        """Only a large input, which no launch has, is loaded before the wait."""
+        self.write("library.py", FILL + """
+@triton.jit
+def follow(x, out, n, EARLY: tl.constexpr):
+    at = tl.program_id(0) * 64 + tl.arange(0, 64)
+    if not EARLY:
+        tl.extra.cuda.gdc_wait()
+    values = tl.load(x + at, mask=at < n)
+    tl.extra.cuda.gdc_wait()
+    tl.store(out + at, values, mask=at < n)
+
+def chain(x):
+    ones(x)
+    follow[(triton.cdiv(len(x), 64),)](x, torch.empty_like(x), len(x), len(x) > 5000, launch_pdl=True)
+""")  # fmt: skip
+        self.capture(0, sys.executable, "-c", "from library import *; chain(out)")
+        records = self.records(3, "k/*.pair")
+        self.assertTrue(any("a test that launches them" in record.get("reason", "") for record in records))
+        self.capture(0, sys.executable, "-c", "from library import *; chain(torch.zeros(6000))", options=["--no-trace"])
+        self.assertIn("race", [record["verdict"] for record in self.records(1, "k/*.pair")])
+
     def test_verify(self):
         self.write("library.py", FILL + "def short(out):\n    fill[(1,)](out[1:], len(out), 64)\n")
         self.write("test_it.py", r"""

@@ -204,6 +204,14 @@ class Pairs(CommandTest):
         record = self.pair(3, scatter, scatter, keys + "unseen: a spell\n" + recorded(zeros, zeros))
         self.assertIn("a spell", record["reason"])
 
+    def test_explored_specialisations_may_never_run_at_once(self):
+        keys = "same: [[p, p]]\nexplored: true\n"
+        self.pair(0, [STORE], [LOAD_NEXT], keys)
+        self.assertIn("a test that launches them", self.pair(3, [STORE], [LOAD_OWN], keys)["reason"])
+        never = "requires: [first.n < second.n < first.n]\n"
+        self.pair(0, [STORE], [LOAD_OWN], keys + never)
+        self.assertIn("no launch", self.pair(2, [STORE], [LOAD_OWN], "same: [[p, p]]\n" + never)["reason"])
+
     def test_atomics_may_meet_only_if_neither_kernel_looks(self):
         add, ticket = [("add", "p", 0, 0, 0)], [("ticket", "p", 0, 0, 0), ("store", "q", 0, 0, 0)]
         self.pair(0, add, add, "same: [[p, p]]\n")

@@ -8,6 +8,7 @@ import random
 
 from harness import CommandTest, main
 from pairs import kernel, touched
+from view_pairs import RandomViewPair
 
 GRIDS = {"[n]": lambda n: (n, 1), "[2]": lambda _: (2, 1), "[2, n]": lambda n: (2, n), "[1]": lambda _: (1, 1)}
 SIZES = {"1 <= n <= 5": range(1, 6), "n == 2": [2], "3 <= n <= 4": [3, 4]}
@@ -28,6 +29,8 @@ def random_steps(dice, depth=0):
 
 
 class RandomPair:
+    may_pass_wait = False
+
     def __init__(self, seed):
         dice = random.Random(seed)
         self.steps = [random_steps(dice), random_steps(dice)]
@@ -56,6 +59,9 @@ class RandomPair:
             if a[1] + b[1] in self.same and a[2] == b[2] and (a[0] != b[0] or a[0] == "store")
         }
 
+    def sizes_of(self, launch):
+        return launch["args"]["n"]
+
     def launch(self, side):
         n = self.recorded[side]
         grid = list(GRIDS[self.grids[side]](n))
@@ -73,9 +79,15 @@ class RandomPair:
 
 
 class RandomPairs(CommandTest):
-    def test_verdicts_agree_with_brute_force(self):
-        first, count = map(int, os.environ.get("PAIRS", "0:250").split(":"))
-        pairs = {f"{seed}.pair": RandomPair(seed) for seed in range(first, first + count)}
+    def test_bare_pointers(self):
+        self.hold_to_brute_force(RandomPair, "0:200")
+
+    def test_arrays_and_views(self):
+        self.hold_to_brute_force(RandomViewPair, "0:100")
+
+    def hold_to_brute_force(self, make, seeds):
+        first, count = map(int, os.environ.get("PAIRS", seeds).split(":"))
+        pairs = {f"{seed}.pair": make(seed) for seed in range(first, first + count)}
         for name, pair in pairs.items():
             for file in pair.files(name.removesuffix(".pair")):
                 self.write(*file)
@@ -85,10 +97,10 @@ class RandomPairs(CommandTest):
             is_racy = any(map(pair.conflicts, pair.launches()))
             tally[is_racy, verdict] += 1
             self.assertIn(verdict, ("race" if is_racy else "race-free", "unknown"), record)
-            if pair.recorded:
+            if pair.recorded and (verdict == "race" or not pair.may_pass_wait):
                 self.assertEqual(verdict == "race", bool(pair.conflicts(pair.recorded)), record)
             for race in record["races"]:
-                sizes = tuple(launch["args"]["n"] for launch in race["launches"])
+                sizes = tuple(map(pair.sizes_of, race["launches"]))
                 self.assertIn(sizes, pair.launches(), record)
                 self.assertIn((race["first"]["offset"], race["second"]["offset"]), pair.conflicts(sizes), record)
         print(sorted(tally.items()))
