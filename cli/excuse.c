@@ -212,7 +212,7 @@ static bool was_sought(const TvExcuses *excuses, const TvSuccessor *successor,
                strcmp(finding->kind, TV_DOUBT_BOUNDS) != 0;
     for (TvViolationKind kind = 0; kind < TV_VIOLATION_KIND_COUNT; kind++)
         if (strcmp(finding->kind, tv_violation_kind_word(kind)) == 0 &&
-            !(excuses->options.checks & tv_check_of(kind)))
+            !((excuses->options.checks | TV_CHECK_ENSURES) & tv_check_of(kind)))
             return false;
     return !tv_record_is_undecided(successor->record);
 }

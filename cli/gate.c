@@ -42,6 +42,8 @@ typedef struct {
     bool is_text;
     TvExcuses *excuses;
     json_t *records, *fixed;
+    TvEpilogue epilogue;
+    json_t *more;   /* what that adds to the JSON report */
     size_t settled; /* how many records have their status, and are shown */
     TvStatus status;
     size_t failures;
@@ -170,6 +172,8 @@ static const char *json_report(const Gate *gate, size_t cached) {
     json_t *report = json_pack("{s:i, s:{s:s, s:s}, s:O, s:O, s:I, s:i}", "version", 1, "tool", "version",
                                TV_VERSION, "z3", tv_solver_version(), "kernels", gate->records, "fixed",
                                gate->fixed, "cached", (json_int_t)cached, "status", gate->status);
+    if (gate->more)
+        json_object_update(report, gate->more);
     const char *text = tv_json_readable(gate->arena, report);
     json_decref(report);
     return text;
@@ -234,6 +238,7 @@ static void conclude(Gate *gate, TvRunSummary summary) {
     if (gate->is_text && !tv_flag(gate->arguments, "verbose"))
         tv_show(tv_run_text(gate->arena, gate->records, tv_flag(gate->arguments, "quiet"),
                             tv_wants_colour(gate->arguments)));
+    gate->more = gate->epilogue ? gate->epilogue(gate->arguments, gate->records) : NULL;
     if (!is_closed)
         fail_with(gate, error.message);
     save_reports(gate);
@@ -241,7 +246,7 @@ static void conclude(Gate *gate, TvRunSummary summary) {
     tv_show(final_report(gate, summary.cached));
 }
 
-int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
+int tv_run_gate_then(TvArena *arena, TvArguments *arguments, TvWork judge, TvEpilogue epilogue) {
     TvError error;
     TvSettings settings;
     TvInputs inputs;
@@ -255,6 +260,7 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
     Gate gate = {.arena = arena,
                  .arguments = arguments,
                  .excuses = tv_open_excuses(arena, arguments, &error),
+                 .epilogue = epilogue,
                  .is_text = tv_gate_shows_text(arguments)};
     if (!gate.excuses || !prepare_outputs(arguments, &error))
         return tv_complain("%s", error.message);
@@ -273,5 +279,10 @@ int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
         conclude(&gate, summary);
     json_decref(gate.records);
     json_decref(gate.fixed);
+    json_decref(gate.more);
     return (int)gate.status;
+}
+
+int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge) {
+    return tv_run_gate_then(arena, arguments, judge, NULL);
 }

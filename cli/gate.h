@@ -16,4 +16,8 @@ bool tv_gate_shows_text(const TvArguments *arguments);
 /* Finds the inputs, has `judge` judge them, and reports. Returns the exit status. */
 int tv_run_gate(TvArena *arena, TvArguments *arguments, TvWork judge);
 
+/* Runs once all verdicts are shown, and gives more keys for the JSON report. */
+typedef json_t *(*TvEpilogue)(const TvArguments *arguments, const json_t *records);
+int tv_run_gate_then(TvArena *arena, TvArguments *arguments, TvWork judge, TvEpilogue epilogue);
+
 #endif

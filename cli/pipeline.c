@@ -7,6 +7,7 @@
 #include "cli/confirm.h"
 #include "cli/console.h"
 #include "cli/gate.h"
+#include "cli/handover.h"
 #include "cli/interpret.h"
 #include "cli/output.h"
 #include "model/real.h"
@@ -19,16 +20,12 @@ static const TvOption pipeline_options[] = {
 };
 
 typedef struct {
-    const char *dump, *entry;
-    TvLaunch launch;
-} FinishedStage;
-
-typedef struct {
     TvArguments gate; /* first, so that a worker finds the rest from its job; its operands are the dumps */
     TvArena *arena;
     TvSettings settings;
     TvPipeline pipeline;
-    TV_LIST(FinishedStage) finished;
+    TvFinishedStages finished;
+    TvHandover *handover;
     TvError error;
 } Driver;
 
@@ -112,7 +109,7 @@ static TvStatus run_stage(Driver *driver, const TvStage *stage) {
     for (size_t param = 0; param < problem->params.count; param++)
         if (bound.buffers[param])
             keep_contents(arena, bound.buffers[param], run.after, &run.after->storage->params[param]);
-    TV_PUSH(arena, driver->finished, (FinishedStage){stage->dump, problem->entry->name, run.launch});
+    TV_PUSH(arena, driver->finished, (TvFinishedStage){stage->dump, problem, bound});
     TV_PUSH(arena, driver->gate.operands, stage->dump);
     return TV_STATUS_PASS;
 }
@@ -126,8 +123,8 @@ static void confirm_stages(TvArena *arena, const TvJob *job, const TvProblem *pr
     const char *dump = tv_absolute_path(arena, job->input->path);
     TV_EACH (stage, driver->finished)
         if (strcmp(tv_absolute_path(arena, stage->dump), dump) == 0 &&
-            strcmp(stage->entry, problem->entry->name) == 0)
-            TV_PUSH(arena, staged.launches, stage->launch);
+            strcmp(stage->problem->entry->name, problem->entry->name) == 0)
+            TV_PUSH(arena, staged.launches, stage->bound.launch);
 
     const char *name = tv_without_extension(arena, tv_base_name(driver->pipeline.file.path));
     TvInput input = *job->input;
@@ -139,6 +136,15 @@ static void confirm_stages(TvArena *arena, const TvJob *job, const TvProblem *pr
 
 static void judge_and_confirm_stages(void *task, int channel) {
     tv_judge_then(task, channel, confirm_stages);
+}
+
+static json_t *judge_conditions(const TvArguments *arguments, const json_t *records) {
+    const Driver *driver = (const Driver *)arguments;
+    json_t *conditions =
+        tv_judge_conditions(driver->handover, tv_flag(arguments, "launches") ? NULL : records);
+    if (tv_gate_shows_text(arguments) && !tv_flag(arguments, "quiet"))
+        tv_show(tv_conditions_text(driver->arena, conditions));
+    return json_pack("{s:o}", "conditions", conditions);
 }
 
 static int run_pipeline(TvArena *arena, TvArguments *arguments) {
@@ -158,8 +164,12 @@ static int run_pipeline(TvArena *arena, TvArguments *arguments) {
         if (status != TV_STATUS_PASS)
             return (int)status;
     }
+    driver.handover = tv_begin_handover(&driver.pipeline, driver.finished);
+    if (!driver.handover)
+        return tv_complain("%s", driver.error.message);
     const bool uses_gpu = tv_flag(&driver.gate, "gpu") || tv_flag(&driver.gate, "bundle");
-    return tv_run_gate(arena, &driver.gate, uses_gpu ? judge_and_confirm_stages : tv_judge);
+    return tv_run_gate_then(arena, &driver.gate, uses_gpu ? judge_and_confirm_stages : tv_judge,
+                            judge_conditions);
 }
 
 const TvCommand tv_pipeline_command = {

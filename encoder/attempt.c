@@ -12,6 +12,7 @@
 #include "encoder/describe.h"
 #include "encoder/hardware/hardware.h"
 #include "encoder/library.h"
+#include "encoder/postconditions.h"
 #include "encoder/search/annotations.h"
 #include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
@@ -26,7 +27,7 @@
 typedef struct {
     const TvCase *judged;
     bool *is_overwritten;
-    bool uses_annotations, rests_on_falsehood;
+    bool uses_annotations, rests_on_falsehood, skips_ensures;
     TvEncoding *encoding;
     TvObligations obligations;
     TvFalsifier falsifier;
@@ -308,7 +309,8 @@ static const TvTheorem *check(Attempt *attempt) {
     const TvCase *judged = attempt->judged;
     TvVerdict *verdict = &attempt->verdict;
     const TvTheorem *theorem =
-        tv_check(attempt->encoding, (TvClaim){verdict->bounds_proved, assumes_no_strays(judged->options)});
+        tv_check(attempt->encoding, (TvClaim){verdict->bounds_proved, assumes_no_strays(judged->options),
+                                              attempt->skips_ensures});
     bool is_followed = theorem->is_sound && (theorem->has_bounds || verdict->bounds_assumed ||
                                              attempt->falsifier.violations.count);
     TV_EACH (open, theorem->open)
@@ -351,6 +353,11 @@ static bool conclude(Attempt *attempt) {
                                 "every view index is in its index space, or is one that the assembler masks",
                                 true);
         }
+    attempt->skips_ensures = is_lost || (options->proof_only && !options->keeps_ensures) ||
+                             first_doubt(attempt) || is_decided(attempt) ||
+                             (has_unaccepted_violation(&attempt->falsifier) && !options->is_exhaustive);
+    if (!attempt->skips_ensures)
+        tv_try_postconditions(&attempt->falsifier, options, verdict);
     set_budget(attempt, TV_PAIRS_EXTRA_WORK);
     tv_find_used_premises(encoding, &attempt->obligations);
     if (options->describe_proof)

@@ -25,6 +25,7 @@ static TvPremises needless_premises(TvCase judged, const TvFinding *finding, boo
                                         .checks = defaults_only ? TV_CHECK_BOUNDS : 0,
                                         .keeps_recorded_contents = judged.options->keeps_recorded_contents,
                                         .proof_only = true,
+                                        .keeps_ensures = true,
                                         .budget_halvings = 4};
     judged.ledger = NULL;
     const TvPremises optional = tv_optional_premises(finding->encoding);
@@ -136,6 +137,11 @@ TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOpti
     if (problem->entry->unreadable)
         return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
                            .advice = "use a newer release of tileverify"};
+    if (options->proof_only && !options->keeps_ensures && problem->ensures.count) {
+        TvProblem *bare = tv_duplicate(arena, problem, 1, sizeof *problem);
+        bare->ensures.count = 0;
+        problem = bare;
+    }
     TvSmt *smt = tv_smt_new(arena);
     TvLedger ledger = {.is_of_recorded_launches = options->recorded_launches_only,
                        .keeps_contents = options->keeps_recorded_contents};

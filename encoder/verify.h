@@ -15,11 +15,15 @@ typedef struct {
     bool suggests_fixes;
     bool insists_on_bounds; /* try to prove them even where `checks` leaves them out */
     bool proof_only;        /* answer at the first obligation that fails; look for no finding */
+    bool keeps_ensures;     /* which `proof_only` otherwise leaves aside */
     int budget_halvings;    /* halves the limits on effort this many times */
 } TvVerifyOptions;
 
 /* Has no clock: effort is limited by counting, so the verdict is the same on every run. */
 TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options);
+
+/* Whether the one clause of `ensures` follows from `requires`, for a kernel that does nothing. */
+bool tv_proves_ensures(TvArena *arena, const TvProblem *problem);
 
 /* Optional. Sets up the solver ahead of the first kernel, so that forked workers inherit the work. */
 void tv_verify_prepare(void);

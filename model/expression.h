@@ -87,6 +87,10 @@ typedef TV_LIST(const TvExpr *) TvExprParts;
 /* Appends the expression, which may be NULL, and every one inside it. */
 void tv_add_expr_parts(TvArena *arena, const TvExpr *expr, TvExprParts *parts);
 
+static inline bool tv_reads_contents(const TvExpr *expr) {
+    return expr->kind == TV_EXPR_ELEMENT || (TV_EXPR_DISTINCT <= expr->kind && expr->kind <= TV_EXPR_ZEROED);
+}
+
 const TvExpr *tv_expr_with_number(TvArena *arena, TvExprKind kind, const TvExpr *left, TvInt right);
 
 #endif

@@ -26,6 +26,7 @@ typedef enum {
     TV_UNDEFINED_VALUE,
     TV_UNWRITTEN,
     TV_LAUNCH_LIMIT,
+    TV_BROKEN_ENSURES,
     TV_VIOLATION_KIND_COUNT
 } TvViolationKind;
 
@@ -34,7 +35,8 @@ enum {
     TV_CHECK_BOUNDS = 1,
     TV_CHECK_VALUES = 2,
     TV_CHECK_HARDWARE = 4,
-    TV_ALL_CHECKS = TV_CHECK_BOUNDS | TV_CHECK_VALUES | TV_CHECK_HARDWARE
+    TV_ALL_CHECKS = TV_CHECK_BOUNDS | TV_CHECK_VALUES | TV_CHECK_HARDWARE,
+    TV_CHECK_ENSURES = 8 /* only for a replay, since `ensures` is always checked */
 };
 
 /* Slots: a scalar or pointer has one; an array a pointer, its sizes and its strides; a partition those, then
@@ -162,13 +164,14 @@ typedef struct {
     int64_t largest_tile;                /* the lanes of the largest access */
 
     TV_LIST(TvClause) requires;
+    TV_LIST(TvClause) ensures; /* about the contents when the launch has ended */
     TV_LIST(TvAcceptance) accepted;
     TV_LIST(TvLaunch) launches;
     TvTolerance tolerance;
     const TvHost *host; /* the calls that a traced contract stands for, or NULL; see model/host.h */
 } TvProblem;
 
-enum { TV_MAX_PARAMS = 4096 };
+enum { TV_MAX_PARAMS = 4096, TV_MAX_ENSURES = 64 };
 
 /* One of which nothing is stated, not even its type. */
 TvParam tv_plain_param(TvParamKind kind, int rank);

@@ -154,6 +154,7 @@ typedef struct {
     bool bounds_assumed;  /* some hazard of the `bounds` checks is neither proved absent nor shown */
     bool bounds_proved;   /* every such hazard is proved absent */
     bool only_bounds_in_doubt; /* --strict refuses the assumed bounds, and that is the whole `reason` */
+    uint64_t ensured;          /* bit k: clause k of `ensures` is proved */
     TV_LIST(TvAssumption) assumptions;
     TvRaces races;
     TvViolations violations;

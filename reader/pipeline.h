@@ -25,6 +25,7 @@ typedef struct {
     TvYamlFile file;
     TV_LIST(TvSharedBuffer) buffers;
     TV_LIST(TvStage) stages;
+    TvYamlNodes requires;        /* relations between the stages' sizes */
     TV_LIST(const char *) files; /* the .npy files that it names */
 } TvPipeline;
 

@@ -17,20 +17,18 @@ const char *tv_race_kind_word(TvRaceKind kind) {
 }
 
 const char *tv_violation_kind_word(TvViolationKind kind) {
-    static const char *const words[] = {[TV_OUT_OF_BOUNDS] = "out-of-bounds",
-                                        [TV_BROKEN_ASSUMPTION] = "broken-assumption",
-                                        [TV_UNDEFINED_VALUE] = "undefined-value",
-                                        [TV_UNWRITTEN] = "unwritten",
-                                        [TV_LAUNCH_LIMIT] = "launch-limit"};
+    static const char *const words[] = {
+        [TV_OUT_OF_BOUNDS] = "out-of-bounds",     [TV_BROKEN_ASSUMPTION] = "broken-assumption",
+        [TV_UNDEFINED_VALUE] = "undefined-value", [TV_UNWRITTEN] = "unwritten",
+        [TV_LAUNCH_LIMIT] = "launch-limit",       [TV_BROKEN_ENSURES] = "broken-ensures"};
     return words[kind];
 }
 
 unsigned tv_check_of(TvViolationKind kind) {
-    static const unsigned groups[] = {[TV_OUT_OF_BOUNDS] = TV_CHECK_BOUNDS,
-                                      [TV_BROKEN_ASSUMPTION] = TV_CHECK_BOUNDS,
-                                      [TV_UNDEFINED_VALUE] = TV_CHECK_VALUES,
-                                      [TV_UNWRITTEN] = TV_CHECK_VALUES,
-                                      [TV_LAUNCH_LIMIT] = TV_CHECK_HARDWARE};
+    static const unsigned groups[] = {
+        [TV_OUT_OF_BOUNDS] = TV_CHECK_BOUNDS,   [TV_BROKEN_ASSUMPTION] = TV_CHECK_BOUNDS,
+        [TV_UNDEFINED_VALUE] = TV_CHECK_VALUES, [TV_UNWRITTEN] = TV_CHECK_VALUES,
+        [TV_LAUNCH_LIMIT] = TV_CHECK_HARDWARE,  [TV_BROKEN_ENSURES] = TV_CHECK_ENSURES};
     return groups[kind];
 }
 

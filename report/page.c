@@ -150,7 +150,8 @@ const char *tv_violation_page(TvArena *arena, const TvFaultScene *scene, const j
         [TV_BROKEN_ASSUMPTION] = "A broken assumption",
         [TV_UNDEFINED_VALUE] = "An undefined value",
         [TV_UNWRITTEN] = "An unwritten output",
-        [TV_LAUNCH_LIMIT] = "A launch that the GPU cannot run"};
+        [TV_LAUNCH_LIMIT] = "A launch that the GPU cannot run",
+        [TV_BROKEN_ENSURES] = "A broken postcondition"};
     const char *title = titles[scene->violation->kind];
     TvText html =
         open_page(arena, scene->problem, title,

@@ -99,7 +99,8 @@ static const char *verb_of(const json_t *finding) {
                                         [TV_BROKEN_ASSUMPTION] = "breaks a promise to the compiler",
                                         [TV_UNDEFINED_VALUE] = "uses an undefined value",
                                         [TV_UNWRITTEN] = "leaves part of its output unwritten",
-                                        [TV_LAUNCH_LIMIT] = "fails to launch its kernel"};
+                                        [TV_LAUNCH_LIMIT] = "fails to launch its kernel",
+                                        [TV_BROKEN_ENSURES] = "does not leave what its contract ensures"};
     for (TvViolationKind kind = 0; kind < TV_COUNT_OF(verbs); kind++)
         if (tv_json_is(finding, "kind", tv_violation_kind_word(kind)))
             return verbs[kind];

@@ -128,6 +128,15 @@ static void write_bounds(const Writer *writer) {
                      tv_strong(document, "Bounds: not proved."));
 }
 
+static void write_ensures(const Writer *writer) {
+    TvDocument *document = writer->document;
+    if (writer->report->problem->ensures.count)
+        tv_paragraph(document, "%s Under the same assumptions, these hold of every launch that has ended:",
+                     tv_strong(document, "Postconditions: proved."));
+    TV_EACH (clause, writer->report->problem->ensures)
+        tv_list_item(document, "%s", tv_code(document, clause->text));
+}
+
 static void write_verdict(const Writer *writer) {
     TvDocument *document = writer->document;
     const TvVerdict *verdict = writer->report->verdict;
@@ -143,6 +152,7 @@ static void write_verdict(const Writer *writer) {
                       : "Every assumption of the proof is about the launch, where a launcher can check it.");
     list_assumptions(writer, true);
     write_bounds(writer);
+    write_ensures(writer);
     list_accepted(writer);
 }
 

@@ -241,6 +241,13 @@ json_t *tv_record_verdict(TvArena *arena, const TvProblem *problem, const TvVerd
         tv_json_set_text(object, "source", tv_source_word(assumption->source));
         tv_json_set_flag(object, "unchecked", assumption->unchecked);
     }
+    json_t *ensures = problem->ensures.count ? tv_json_add_array(record, "ensures") : NULL;
+    TV_EACH (clause, problem->ensures) {
+        json_t *object = tv_json_push_object(ensures);
+        tv_json_set_text(object, "text", clause->text);
+        tv_json_set_text(object, "source", tv_source_word(clause->source));
+        tv_json_set_flag(object, "proved", verdict->ensured >> (clause - problem->ensures.items) & 1);
+    }
     if (problem->host && problem->host->uncovered.count > 0) {
         json_t *uncovered = tv_json_add_array(record, "uncovered");
         TV_EACH (text, problem->host->uncovered)
@@ -264,6 +271,13 @@ TvOutcome tv_record_outcome(const json_t *record) {
         if (tv_json_is(record, "verdict", tv_outcome_word(outcomes[i])))
             return outcomes[i];
     return TV_UNKNOWN;
+}
+
+bool tv_record_is_proved(const json_t *record) {
+    bool is_proved = tv_record_outcome(record) == TV_RACE && !tv_record_is_undecided(record);
+    TV_EACH_FINDING (finding, record)
+        is_proved = is_proved && !tv_is_violation(finding) && tv_json_flag(finding, "accepted");
+    return is_proved || tv_record_outcome(record) == TV_RACE_FREE;
 }
 
 bool tv_record_has_findings(const json_t *record) {
@@ -290,6 +304,7 @@ bool tv_is_violation(const json_t *finding) {
 bool tv_violation_has_lane(const json_t *violation) {
     return tv_json_has(violation, "launch") &&
            !tv_json_is(violation, "kind", tv_violation_kind_word(TV_UNWRITTEN)) &&
+           !tv_json_is(violation, "kind", tv_violation_kind_word(TV_BROKEN_ENSURES)) &&
            !tv_json_is(violation, "kind", tv_violation_kind_word(TV_LAUNCH_LIMIT));
 }
 

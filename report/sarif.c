@@ -47,6 +47,9 @@ static const struct {
      "At sizes that the contract allows, the grid has more blocks on an axis than CUDA can launch.",
      "Put the large extent on the first axis, which alone may exceed 65,535, or bound the size in the "
      "contract."},
+    {"broken-ensures", "error", "A launch ends with a clause of the contract's ensures false",
+     "The next launch, or the next stage of a pipeline, may rely on that clause.",
+     "Mend the kernel, or state under requires what the clause rests on."},
     {"unknown", "error", "Neither proved race-free nor shown to race",
      "No fault was found, but the kernel could not be proved either, or only under a condition that nobody "
      "has confirmed. That does not pass.",

@@ -299,6 +299,9 @@ const char *tv_record_text(TvArena *arena, const json_t *record, bool colour) {
                                        TV_FROM_OBSERVATION, TV_FROM_DUMP,     TV_FROM_DEFAULT};
     for (size_t i = 0; i < TV_COUNT_OF(sources); i++)
         put_assumptions(&screen, json_object_get(record, "assumptions"), tv_source_word(sources[i]));
+    TV_EACH_JSON (clause, json_object_get(record, "ensures"))
+        if (tv_json_flag(clause, "proved"))
+            put_note(&screen, 2, "ensures", tv_json_text(clause, "text"));
     TV_EACH_JSON (text, json_object_get(record, "uncovered"))
         put_note(&screen, 2, "uncovered", json_string_value(text));
     if (tv_json_has(record, "proof"))

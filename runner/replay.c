@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/grid_limit.h"
+#include "runner/ensures.h"
 #include "runner/safety/inquiry.h"
 #include "runner/safety/safety.h"
 
@@ -131,7 +132,9 @@ TvReplayResult tv_replay(TvArena *arena, const TvProblem *problem, const TvRepla
     TvArena *scratch = tv_arena_new();
     TvError error;
     const TvStorage *storage = tv_lay_out(scratch, problem, request->launch, &error);
-    if (storage && check_blocks(scratch, request, &error)) {
+    if (storage && request->checks == TV_CHECK_ENSURES) {
+        tv_replay_for_ensures(arena, storage, request, &result);
+    } else if (storage && check_blocks(scratch, request, &error)) {
         TvRunner runner = tv_runner(scratch, storage, request->max_work ? request->max_work : TV_REPLAY_WORK);
         TvFindings findings = tv_no_findings(arena, &runner, request);
         replay(&runner, &findings, &result);

@@ -33,6 +33,10 @@ static const NamedValue HINTS[] = {
     {TV_HINT_UPDATES, "updates"},
     {TV_HINT_TAKER, "taker"},
     {TV_HINT_TICKET, "ticket"},
+    {TV_HINT_LATER_WRITES, "later-writes"},
+    {TV_HINT_VALUES, "values"},
+    {TV_HINT_ARRIVALS, "arrivals"},
+    {TV_HINT_LEMMAS, "lemmas"},
 };
 _Static_assert(TV_COUNT_OF(HINTS) == TV_HINT_KIND_COUNT, "every kind of hint needs a word");
 

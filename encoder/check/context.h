@@ -48,6 +48,12 @@ typedef enum {
     TV_HINT_TAKER,        /* the access that a release's own take belongs to */
     TV_HINT_TICKET,       /* any term, if the ticket rule is to be tried on an add */
 
+    /* What an element ends with; see ensures.h. */
+    TV_HINT_LATER_WRITES, /* the number and variables of each write that may follow its last change */
+    TV_HINT_VALUES,       /* a term that is positive of every value x that it can hold */
+    TV_HINT_ARRIVALS,     /* an add, its step, and the start, stride and count of each of its variables */
+    TV_HINT_LEMMAS,       /* pairs: a term that is not negative for x from 0 up to the second */
+
     TV_HINT_KIND_COUNT
 } TvHintKind;
 

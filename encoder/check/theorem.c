@@ -2,6 +2,7 @@
 
 #include "encoder/check/conflict.h"
 #include "encoder/check/control.h"
+#include "encoder/check/ensures.h"
 #include "encoder/check/rules.h"
 
 #include "base/error.h"
@@ -68,6 +69,15 @@ static bool has_bounds(TvEncoding *encoding, TvClaim claim) {
     return true;
 }
 
+/* Writes that race have no last one. */
+static bool is_ensured(TvEncoding *encoding, const TvTheorem *theorem, size_t clause) {
+    TvPostcondition postcondition = tv_check_ensures(encoding, clause);
+    TV_EACH (open, theorem->open)
+        TV_EACH (write, postcondition.writes)
+            postcondition.holds &= *write != open->first && *write != open->second;
+    return postcondition.holds;
+}
+
 /* Each step may encode more, so what the whole encoding rests on comes last. */
 const TvTheorem *tv_check(TvEncoding *encoding, TvClaim claim) {
     TV_REQUIRE(encoding->has_accesses || encoding->unsupported);
@@ -78,6 +88,8 @@ const TvTheorem *tv_check(TvEncoding *encoding, TvClaim claim) {
     for (size_t j = 0; j < encoding->accesses.count; j++)
         for (size_t i = 0; i <= j; i++)
             check_pair(encoding, theorem, encoding->accesses.items[i], encoding->accesses.items[j]);
+    for (size_t clause = 0; !claim.skips_ensures && clause < encoding->problem->ensures.count; clause++)
+        theorem->ensured |= (uint64_t)is_ensured(encoding, theorem, clause) << clause;
     /* The ticket rule may rest on an annotation, which it must not then prove. */
     theorem->has_bounds =
         !(encoding->has_tickets && encoding->options.uses_annotations) && has_bounds(encoding, claim);
@@ -104,6 +116,7 @@ TvOutcome tv_outcome_of(const TvTheorem *theorem) {
 typedef struct {
     const TvLedger *ledger;
     bool of_races, of_bounds, of_any_execution;
+    uint64_t of_ensures;
 } Demand;
 
 /* At one launch's sizes a theorem holds for all memory contents, unless it keeps the recorded ones. */
@@ -114,7 +127,8 @@ static bool meets(Demand demand, const TvTheorem *theorem, const TvLaunch *launc
                         : options->keeps_contents
                             ? demand.ledger->keeps_contents && options->only_launch == launch
                             : launch && tv_are_alike_launches(problem, options->only_launch, launch);
-    return covers && theorem->is_sound && !(demand.of_races && theorem->open.count) &&
+    return covers && theorem->is_sound && !(demand.of_ensures & ~theorem->ensured) &&
+           !(demand.of_races && theorem->open.count) &&
            (!demand.of_bounds || (theorem->has_bounds && (demand.of_races || theorem->claim.of_bounds))) &&
            !(demand.of_any_execution && theorem->assumes_of_execution);
 }
@@ -123,7 +137,7 @@ static bool meets(Demand demand, const TvTheorem *theorem, const TvLaunch *launc
 static bool is_covered(Demand demand, const TvProblem *problem, const TvLaunch *launch) {
     bool is_confirmed = true;
     TV_EACH (clause, problem->requires)
-        is_confirmed &= !demand.of_races || clause->source != TV_FROM_UNCONFIRMED;
+        is_confirmed &= !(demand.of_races || demand.of_ensures) || clause->source != TV_FROM_UNCONFIRMED;
     TV_EACH (theorem, demand.ledger->theorems)
         if (is_confirmed && (*theorem)->encoding->problem == problem && meets(demand, *theorem, launch))
             return true;
@@ -153,8 +167,17 @@ void tv_seal(const TvLedger *ledger, const TvProblem *problem, TvVerdict *verdic
                      .of_any_execution = true};
     TV_EACH (assumption, verdict->assumptions)
         demand.of_any_execution &= !assumption->unchecked;
+    verdict->ensured = 0;
+    for (size_t clause = 0; clause < problem->ensures.count; clause++) {
+        const uint64_t bit = UINT64_C(1) << clause;
+        demand.of_ensures |= bit;
+        if ((tv_passes(verdict) || !(verdict->races.count || verdict->violations.count)) &&
+            is_met((Demand){ledger, .of_races = !tv_passes(verdict), .of_ensures = bit}, problem))
+            verdict->ensured |= bit;
+    }
     if (tv_passes(verdict) &&
-        !is_met(verdict->outcome == TV_RACE_FREE ? demand : (Demand){.ledger = ledger}, problem)) {
+        !is_met(verdict->outcome == TV_RACE_FREE ? demand : (Demand){ledger, .of_ensures = demand.of_ensures},
+                problem)) {
         verdict->outcome = verdict->outcome == TV_RACE_FREE ? TV_UNKNOWN : verdict->outcome;
         verdict->rest_is_proved = false;
         verdict->reason = TV_PROOF_REFUSED;

@@ -8,6 +8,7 @@
 typedef struct {
     bool of_bounds;         /* else they count as proved only where masks alone keep to them */
     bool assumes_no_strays; /* as `--checks races` does */
+    bool skips_ensures;
 } TvClaim;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     bool is_sound; /* nothing else here counts without it */
     TV_LIST(TvOpenPair) open;
     bool has_bounds;
+    uint64_t ensured;          /* bit k: clause k of `ensures` holds */
     bool assumes_of_execution; /* something that no look at a launch could confirm */
 } TvTheorem;
 
@@ -48,7 +50,8 @@ typedef struct {
 
 #define TV_PROOF_REFUSED "the checker could not follow the proof that the search found"
 
-/* Takes back whatever the verdict claims, of races or of bounds, that the theorems do not cover. */
+/* Takes back whatever the verdict claims, of races or of bounds, that the theorems do not cover. It passes
+ * only if they cover all of `ensures`. */
 void tv_seal(const TvLedger *ledger, const TvProblem *problem, TvVerdict *verdict);
 
 #endif

@@ -4,6 +4,7 @@
 #include "encoder/search/budgets.h"
 #include "encoder/search/combination.h"
 #include "encoder/search/coordinates.h"
+#include "encoder/search/ending.h"
 #include "encoder/search/family.h"
 #include "encoder/search/invariant.h"
 #include "encoder/search/protocol.h"
@@ -11,6 +12,7 @@
 #include "encoder/search/refute.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
+#include "encoder/search/sums.h"
 #include "encoder/search/synchronise.h"
 #include "encoder/semantics/encoding.h"
 
@@ -149,6 +151,10 @@ TvTerms tv_find_hint(const TvRequest *request) {
     case TV_HINT_UPDATES: return tv_guess_observations(request);
     case TV_HINT_TAKER: return tv_guess_taker(request);
     case TV_HINT_TICKET: return tv_guess_ticket(encoding, request);
+    case TV_HINT_LATER_WRITES: return tv_guess_later_writes(request->subject);
+    case TV_HINT_VALUES: return tv_guess_values(request->subject);
+    case TV_HINT_ARRIVALS: return tv_guess_arrivals(request->subject);
+    case TV_HINT_LEMMAS: return tv_guess_lemmas(request->subject);
     case TV_HINT_KIND_COUNT: break;
     }
     return (TvTerms){0};

@@ -35,7 +35,7 @@ static bool bind_finding_kind(const TvBinder *binder, const TvYaml *node, TvAcce
                                                                     [TV_LAUNCH_LIMIT] = "launch-limit"};
     TvSpelling spelling = {.word = node->text};
     TvText known = {.arena = binder->arena};
-    for (int i = 0; i < TV_RACE_KIND_COUNT + TV_VIOLATION_KIND_COUNT; i++) {
+    for (int i = 0; i < TV_RACE_KIND_COUNT + TV_BROKEN_ENSURES; i++) { /* that one is never accepted */
         acceptance->is_violation = i >= TV_RACE_KIND_COUNT;
         acceptance->kind = acceptance->is_violation ? TV_RACE_KIND_COUNT : (TvRaceKind)i;
         acceptance->violation = acceptance->is_violation ? (TvViolationKind)(i - TV_RACE_KIND_COUNT) : 0;

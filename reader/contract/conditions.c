@@ -194,11 +194,25 @@ static void drop_confirmed(TvProblem *problem) {
     problem->requires.count = kept;
 }
 
+static bool bind_ensures(const TvBinder *binder, Section section) {
+    TvYamlNodes nodes = items_of(binder, section, "ensures");
+    TV_EACH (node, nodes) {
+        TvClause clause;
+        if (!bind_clause(binder, tv_yaml_get(section.node, "ensures"), *node, section.source, &clause))
+            return false;
+        if (binder->problem->ensures.count == TV_MAX_ENSURES)
+            return tv_yaml_fail(&binder->file, *node, "`ensures` has at most %d clauses", TV_MAX_ENSURES);
+        TV_PUSH(binder->arena, binder->problem->ensures, clause);
+    }
+    return true;
+}
+
 bool tv_bind_clauses(const TvBinder *binder) {
     if (!bind_grid(binder, first_with(binder, "grid")))
         return false;
     for (int index = 0; index < SECTION_COUNT; index++)
-        if (!bind_requires(binder, section_at(binder, index), "requires"))
+        if (!bind_requires(binder, section_at(binder, index), "requires") ||
+            !bind_ensures(binder, section_at(binder, index)))
             return false;
     Section seen_by_tracer = {tv_yaml_get(binder->document, "host"), TV_FROM_OBSERVATION};
     if (!bind_requires(binder, seen_by_tracer, "observed") || !tv_bind_host_cases(binder) ||

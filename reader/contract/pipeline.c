@@ -7,7 +7,7 @@
 #include "model/allowed.h"
 #include "reader/contract/binder.h"
 
-static const char *const pipeline_keys[] = {"version", "buffers", "stages", NULL};
+static const char *const pipeline_keys[] = {"version", "buffers", "stages", "requires", NULL};
 static const char *const buffer_keys[] = {"shape", "stride", "elements", "values", "cells", "file", NULL};
 static const char *const stage_keys[] = {"dump", "kernel", "grid", "args", "seed", NULL};
 static const char *const use_keys[] = {"buffer", "tile", "expect", NULL};
@@ -73,6 +73,13 @@ bool tv_read_pipeline(TvArena *arena, const char *path, const void *bytes, size_
     TvYamlNodes stages = tv_yaml_items(arena, tv_yaml_get(root, "stages"));
     TV_EACH (stage, stages)
         if (!read_stage(pipeline, *stage))
+            return false;
+    const TvYaml *requires = tv_yaml_get(root, "requires");
+    if (requires && !tv_yaml_expect(&pipeline->file, requires, TV_YAML_SEQUENCE, "a list of conditions"))
+        return false;
+    pipeline->requires = tv_yaml_items(arena, requires);
+    TV_EACH (relation, pipeline->requires)
+        if (!tv_yaml_expect(&pipeline->file, *relation, TV_YAML_SCALAR, "an expression"))
             return false;
     note_files(pipeline, root);
     return stages.count > 0 || tv_yaml_fail(&pipeline->file, root, "a pipeline needs `stages`");
