@@ -1,8 +1,10 @@
+#define _GNU_SOURCE
 #include "base/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/error.h"
 
@@ -13,15 +15,20 @@ enum { CHUNK_BYTES = 0 };
 enum { CHUNK_BYTES = 64 * 1024 };
 #endif
 
+/* A large arena takes huge pages, since faults on small ones would cost more than all that is done with them.
+ */
+enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 1 << 20 };
+
 typedef struct Chunk {
     struct Chunk *next;
+    size_t mapped; /* or 0, if it is from the heap */
     max_align_t bytes[];
 } Chunk;
 
 struct TvArena {
     Chunk *chunks;
     char *unused;
-    size_t unused_size;
+    size_t unused_size, total_size;
 };
 
 TvArena *tv_arena_new(void) {
@@ -35,30 +42,45 @@ void tv_arena_free(TvArena *arena) {
         return;
     while (arena->chunks) {
         Chunk *next = arena->chunks->next;
-        free(arena->chunks);
+        if (arena->chunks->mapped)
+            munmap(arena->chunks, arena->chunks->mapped);
+        else
+            free(arena->chunks);
         arena->chunks = next;
     }
     free(arena);
 }
 
-static char *add_chunk(TvArena *arena, size_t size) {
-    Chunk *chunk = calloc(1, sizeof *chunk + size);
+static Chunk *huge_chunk(size_t size) {
+
+    Chunk *chunk = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    TV_REQUIRE(chunk != MAP_FAILED);
+    (void)madvise(chunk, size, MADV_HUGEPAGE);
+    chunk->mapped = size;
+    return chunk;
+}
+
+static char *add_chunk(TvArena *arena, size_t size, bool is_huge) {
+    Chunk *chunk = is_huge ? huge_chunk(sizeof *chunk + size) : calloc(1, sizeof *chunk + size);
     TV_REQUIRE(chunk);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
+    arena->total_size += size;
     return (char *)chunk->bytes;
 }
 
 void *tv_allocate(TvArena *arena, size_t count, size_t size) {
-    TV_REQUIRE(size == 0 || count <= SIZE_MAX / 2 / size);
     const size_t alignment = _Alignof(max_align_t);
-    size_t needed = count * size;
-    if (needed + 1 > CHUNK_BYTES / 4)
-        return add_chunk(arena, needed);
-    needed = (needed + alignment - 1) / alignment * alignment;
+    size_t exact = 0;
+    TV_REQUIRE(!__builtin_mul_overflow(count, size, &exact) && exact <= SIZE_MAX / 2);
+    const size_t needed = (exact + alignment - 1) / alignment * alignment;
     if (needed >= arena->unused_size) {
-        arena->unused = add_chunk(arena, CHUNK_BYTES);
-        arena->unused_size = CHUNK_BYTES;
+        const bool is_large = CHUNK_BYTES > 0 && arena->total_size >= LARGE_ARENA_BYTES;
+        const size_t room = is_large ? HUGE_PAGE_BYTES - sizeof(Chunk) : CHUNK_BYTES;
+        if (needed >= room / 4)
+            return add_chunk(arena, exact, false);
+        arena->unused = add_chunk(arena, room, is_large);
+        arena->unused_size = room;
     }
     char *memory = arena->unused;
     arena->unused += needed;

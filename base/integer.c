@@ -1,19 +1,28 @@
 #include "base/integer.h"
 
+/* The usual cases, without the cost of 128-bit division. */
+static TvInt truncated_quotient(TvInt dividend, TvInt divisor) {
+    if (divisor == 1 || divisor == -1)
+        return dividend * divisor;
+    return dividend == (int64_t)dividend && divisor == (int64_t)divisor ? (int64_t)dividend / (int64_t)divisor
+                                                                        : dividend / divisor;
+}
+
 TvInt tv_floor_divide(TvInt dividend, TvInt divisor) {
-    return dividend / divisor - (dividend % divisor != 0 && (dividend < 0) != (divisor < 0));
+    const TvInt quotient = truncated_quotient(dividend, divisor);
+    return quotient - (quotient * divisor != dividend && (dividend < 0) != (divisor < 0));
 }
 
 TvInt tv_floor_modulo(TvInt dividend, TvInt divisor) {
-    TvInt remainder = dividend % divisor;
+    const TvInt remainder = dividend - truncated_quotient(dividend, divisor) * divisor;
     return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
 
 TvInt tv_ceil_divide(TvInt dividend, TvInt divisor) {
-    return tv_floor_divide(dividend, divisor) + (dividend % divisor != 0);
+    const TvInt quotient = truncated_quotient(dividend, divisor);
+    return quotient + (quotient * divisor != dividend && (dividend < 0) == (divisor < 0));
 }
 
-/* The usual case, without the cost of 128-bit division. */
 static int64_t small_gcd(int64_t a, int64_t b) {
     return b ? small_gcd(b, a % b) : a < 0 ? -a : a;
 }
@@ -43,8 +52,8 @@ const char *tv_int_text(TvArena *arena, TvInt value) {
 }
 
 int tv_bit_length(TvInt value) {
-    int length = 0;
-    for (; value > 0; value >>= 1)
-        length++;
-    return length;
+    if (value <= 0)
+        return 0;
+    return value >> 64 ? 128 - __builtin_clzll((uint64_t)(value >> 64))
+                       : 64 - __builtin_clzll((uint64_t)value);
 }

@@ -77,7 +77,8 @@ TvAnswer tv_solve_by_bits(TvLogic *logic, TvTerms formulas, TvTerm *solution) {
     *solution = logic->truth;
     TV_EACH (variable, variables) {
         TvInt value = 0;
-        if (tv_lookup(&solver.query.bits, *variable) && tv_solver_value(&solver, *variable, &value))
+        if (tv_map_get(&solver.query.bits, &(*variable)->id, sizeof(size_t)) &&
+            tv_solver_value(&solver, *variable, &value))
             *solution = tv_and(*solution, tv_is_zero(tv_plus(*variable, -value)));
     }
     tv_solver_close(&solver);

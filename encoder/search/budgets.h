@@ -89,6 +89,17 @@ enum {
     TV_HINT_BITS_PER_BOUND = 2,
 };
 
+/* Models without the solver. */
+enum {
+    TV_LOCAL_FIRST_MOVES = 25,
+    TV_LOCAL_LAUNCH_MOVES = 300,
+    TV_LOCAL_LATER_MOVES = 100,
+    TV_LOCAL_WITNESS_MOVES = 100,
+    TV_LOCAL_SHRINK_MOVES = 10,
+    TV_LOCAL_MAX_CHOICES = 12,
+    TV_LOCAL_MAX_VISITS = 80,
+};
+
 /* Guesses at invariants, families and synchronisation. */
 enum {
     TV_INVARIANT_MAX_RELATED = 4,
@@ -104,6 +115,7 @@ enum {
     TV_CANDIDATE_ROUNDS = 40,
     TV_CANDIDATE_SHRINK_ROUNDS = 8,
     TV_CANDIDATE_SHRINK_SOLVES = 48,
+    TV_CANDIDATE_LOCAL_RUNGS = 3,
     TV_CANDIDATE_NAMED_ITEMS = 3,
     TV_CANDIDATE_MAX_NAMED_ELEMENTS = 14,
     TV_RACE_MAX_EXPLORED_BLOCKS = 16,

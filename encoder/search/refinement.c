@@ -2,6 +2,7 @@
 
 #include "encoder/search/budgets.h"
 #include "encoder/search/lemma.h"
+#include "encoder/search/local.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/products.h"
 #include "encoder/search/state.h"
@@ -16,6 +17,9 @@ struct TvRefinement {
     TvLogic *logic;
     TvSolver solver;
     TvVocabulary vocabulary;
+    TvTerms goals; /* what the caller has asserted */
+    size_t shown_goals;
+    bool is_open;
     TvTerms names, undefined, postponed;
     TvMap asserted, compared, functions;
     TV_LIST(HeldFact) held;
@@ -27,7 +31,7 @@ struct TvRefinement {
     int generation;
     TvTerms instances; /* not shown yet */
 
-    TvValuation *model;
+    TvValuation *model, *true_model;
     int pin_count;
 };
 
@@ -79,6 +83,10 @@ static bool show_lemma(TvRefinement *search, TvTerm formula) {
 }
 
 void tv_refinement_assert(TvRefinement *search, TvTerm formula) {
+    tv_push(&search->goals, formula);
+}
+
+static void show_fact(TvRefinement *search, TvTerm formula) {
     note_comparisons(search, formula);
     show_lemma(search, formula);
 }
@@ -95,13 +103,13 @@ static void define(TvRefinement *search, TvTerm atom) {
         if (is_division && (*part)->kind == TV_TERM_ZERO)
             TV_PUSH(search->logic->arena, search->postponed, *part);
         else
-            tv_refinement_assert(search, *part);
+            show_fact(search, *part);
 }
 
 static bool show_postponed(TvRefinement *search) {
     bool any = search->postponed.count > 0;
     while (search->postponed.count)
-        tv_refinement_assert(search, search->postponed.items[--search->postponed.count]);
+        show_fact(search, search->postponed.items[--search->postponed.count]);
     return any;
 }
 
@@ -148,7 +156,7 @@ TvRefinement *tv_refinement_open(const TvFacts *facts) {
     TvLogic *logic = facts->logic;
     TvRefinement *search = TV_NEW(logic->arena, TvRefinement);
     search->logic = logic;
-    search->solver = tv_solver_open(logic, false);
+
     search->vocabulary.declared = search->asserted = search->compared = search->functions =
         (TvMap){.arena = logic->arena};
     TV_EACH (fact, facts->list)
@@ -159,7 +167,17 @@ TvRefinement *tv_refinement_open(const TvFacts *facts) {
 }
 
 void tv_refinement_close(TvRefinement *search) {
-    tv_solver_close(&search->solver);
+    if (search->is_open)
+        tv_solver_close(&search->solver);
+}
+
+/* The solver is left alone until it is needed. */
+static void show_goals(TvRefinement *search) {
+    if (!search->is_open)
+        search->solver = tv_solver_open(search->logic, false);
+    search->is_open = true;
+    while (search->shown_goals < search->goals.count)
+        show_fact(search, search->goals.items[search->shown_goals++]);
 }
 
 /* A fact about the same symbols is shown at once, unless it would bring in new arithmetic. */
@@ -204,7 +222,7 @@ static bool show_held(TvRefinement *search, bool (*is_wanted)(const TvRefinement
     bool showed = false;
     TV_EACH (held, search->held)
         if (!held->is_shown && is_wanted(search, held)) {
-            tv_refinement_assert(search, held->fact.formula);
+            show_fact(search, held->fact.formula);
             showed = held->is_shown = true;
         }
     return showed;
@@ -228,7 +246,7 @@ static bool show_instances(TvRefinement *search, bool guessed) {
             tv_value_is_guessed(search->model, *instance) != guessed ||
             (!guessed && tv_value_of(search->model, *instance)))
             continue;
-        tv_refinement_assert(search, *instance);
+        show_fact(search, *instance);
         search->instance_count++;
         showed = true;
     }
@@ -305,6 +323,7 @@ static bool refine_facts(TvRefinement *search) {
 }
 
 bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions) {
+    show_goals(search);
     TvAnswer answer = check(search, assumptions);
     for (int round = 0; round < TV_REFINE_LINEAR_ROUNDS && answer == TV_SATISFIABLE && refine_facts(search);
          round++)
@@ -320,13 +339,87 @@ static bool refine_products(TvRefinement *search) {
     return refined || show_lemmas(search, TV_LEMMAS_OF_POINTS);
 }
 
-TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds) {
+static const TvValuation *plain_launch(const TvRefinement *search, TvArena *scratch) {
+    TvSearchState *state = tv_search_state(search->logic);
+    if (!state->plain_launch) {
+        TvLocalSearch *local = tv_local_search(scratch, search->logic, NULL);
+        TV_EACH (held, search->held)
+            if (held->fact.formula->roles == TV_ROLE_LAUNCH && held->fact.kind == TV_FACT_LAUNCH)
+                tv_local_require(local, held->fact.formula);
+        tv_local_solve(local, &(int){TV_LOCAL_LAUNCH_MOVES});
+        state->plain_launch = tv_local_model(local);
+    }
+    return state->plain_launch;
+}
+
+/* Requires the instances that the model breaks or says nothing about. False if there are none. */
+static bool require_instances(TvLocalSearch *local, TvValuation *model, TvTerms instances) {
+    bool required = false;
+    TV_EACH (instance, instances)
+        if (!tv_value_of(model, *instance) || tv_value_is_guessed(model, *instance)) {
+            tv_local_require(local, *instance);
+            required = true;
+        }
+    return required;
+}
+
+static TvValuation *model_with_axioms(const TvRefinement *search, TvLocalSearch *local, int moves) {
+    TvTerms instances = {0};
+    size_t matched = 0;
+    for (int generation = 0; moves-- > 0 && tv_local_solve(local, &moves);) {
+        TvValuation *model = tv_local_model(local);
+        if (require_instances(local, model, instances))
+            continue;
+        const TvTerms triggers = {model->applications.items,
+                                  (size_t)tv_min(model->applications.count, TV_REFINE_MAX_TRIGGERS), 0};
+        if (triggers.count == matched || generation++ == TV_REFINE_GENERATIONS)
+            return model;
+        matched = triggers.count;
+        instances.count = 0;
+        TV_EACH (axiom, search->axioms)
+            tv_suggest_instances(*axiom, triggers, &instances);
+        if (!require_instances(local, model, instances))
+            return model;
+    }
+    return NULL;
+}
+
+/* The solver learns nothing from this, so its proofs are as they would be without. */
+static bool finds_model_locally(TvRefinement *search, TvTerms assumptions, const TvValuation *start,
+                                int moves) {
+    if (tv_smt_is_exhausted(search->logic->smt))
+        return false;
+    TvArena *scratch = tv_arena_new();
+    TvLocalSearch *local =
+        tv_local_search(scratch, search->logic, start ? start : plain_launch(search, scratch));
+    TV_EACH (goal, search->goals)
+        tv_local_require(local, *goal);
+    TV_EACH (assumption, assumptions)
+        tv_local_require(local, *assumption);
+    for (size_t i = search->held.count; i-- > 0;)
+        tv_local_require(local, search->held.items[i].fact.formula);
+    TvValuation *model = model_with_axioms(search, local, moves);
+    tv_arena_free(scratch);
+    if (model)
+        search->model = search->true_model = model;
+    return model != NULL;
+}
+
+bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves) {
+    return finds_model_locally(search, assumptions, search->true_model, moves);
+}
+
+static TvAnswer refine(TvRefinement *search, TvTerms assumptions, int rounds, bool guesses) {
+    show_goals(search);
     TV_EACH (assumption, assumptions)
         note_comparisons(search, *assumption);
     for (int round = 0; round < rounds; round++) {
         TvAnswer answer = check_patiently(search, assumptions);
         if (answer != TV_SATISFIABLE)
             return answer;
+        if (guesses && round % 3 == 1 &&
+            finds_model_locally(search, assumptions, round % 2 ? search->model : NULL, TV_LOCAL_LATER_MOVES))
+            return TV_SATISFIABLE;
         bool refined = refine_facts(search);
         if (refined && search->postponed.count && round < TV_REFINE_LINEAR_ROUNDS)
             continue;
@@ -349,6 +442,16 @@ TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int roun
             break;
     }
     return TV_UNDECIDED;
+}
+
+TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds) {
+    return tv_refinement_guess(search, assumptions, TV_LOCAL_FIRST_MOVES)
+               ? TV_SATISFIABLE
+               : refine(search, assumptions, rounds, true);
+}
+
+TvAnswer tv_refinement_ask_solver(TvRefinement *search, TvTerms assumptions, int rounds) {
+    return refine(search, assumptions, rounds, false);
 }
 
 TvValuation *tv_refinement_model(const TvRefinement *search) {

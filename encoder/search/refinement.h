@@ -22,6 +22,10 @@ void tv_refinement_hold_back(TvRefinement *search, TvTerm formula);
  * and an axiom has been tried at a few instances only. */
 TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds);
 
+/* The same by the solver alone, and by a local search alone. Their models tend to differ. */
+TvAnswer tv_refinement_ask_solver(TvRefinement *search, TvTerms assumptions, int rounds);
+bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves);
+
 /* A quick attempt that says nothing of products but their signs. */
 bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions);
 

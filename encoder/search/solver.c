@@ -15,6 +15,15 @@ typedef struct TvSolvers {
 static Z3_context prepared_context;
 static Z3_solver prepared_solver;
 
+/* Z3 is slow to free a context, so that waits for the next one. Most processes end first. */
+typedef struct {
+    Z3_context context;
+    TvArena *arena;
+    TV_LIST(Z3_solver) solvers;
+} Retired;
+
+static Retired retired;
+
 /* Measured on the corpora: the older simplex solver keeps to its limit on work, and these small queries gain
  * nothing from propagating bounds or from frequent cuts. */
 static const struct {
@@ -77,10 +86,16 @@ TvSmt *tv_smt_new(TvArena *arena) {
 }
 
 void tv_smt_free(TvSmt *smt) {
+    if (!smt->z3)
+        return;
+    TV_EACH (solver, retired.solvers)
+        Z3_solver_dec_ref(retired.context, *solver);
+    if (retired.context)
+        Z3_del_context(retired.context);
+    tv_arena_free(retired.arena);
+    retired = (Retired){smt->z3, .arena = tv_arena_new()};
     TV_EACH (solver, smt->solvers->idle)
-        Z3_solver_dec_ref(smt->z3, *solver);
-    if (smt->z3)
-        Z3_del_context(smt->z3);
+        TV_PUSH(retired.arena, retired.solvers, *solver);
 }
 
 void tv_set_budget(TvSmt *smt, uint64_t work) {

@@ -11,6 +11,7 @@ typedef struct TvSearchState {
     TvMap names_in;                   /* the atoms and products of each fact that has been met */
     TvMap undecided, undecided_twice; /* entailments */
     TV_LIST(TvValuation *) models;    /* that refuted one */
+    TvValuation *plain_launch;        /* where a local search starts */
     TvTerms *families;                /* the hint for each access */
     bool is_of_races_only;
     int nesting, side_combinations; /* under way; begun since the outermost one */

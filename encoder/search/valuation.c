@@ -23,6 +23,13 @@ void tv_choose_value(TvValuation *valuation, TvTerm term, TvInt value) {
         TV_PUSH(valuation->chosen.arena, valuation->applications, term);
 }
 
+bool tv_chosen_value(const TvValuation *valuation, TvTerm term, TvInt *value) {
+    const Value *chosen = tv_lookup(&valuation->chosen, term);
+    if (chosen)
+        *value = chosen->number;
+    return chosen != NULL;
+}
+
 static Value evaluate(TvValuation *valuation, TvTerm term);
 
 static bool arguments_agree(TvValuation *valuation, TvTerm a, TvTerm b) {
@@ -44,7 +51,7 @@ static TvInt saturated(TvInt value) {
     return tv_max(-TV_INFINITY, tv_min(value, TV_INFINITY));
 }
 
-static TvInt apply_operation(TvTerm term, const TvInt *values) {
+TvInt tv_apply_operation(TvTerm term, const TvInt *values) {
     TvInt a = values[0], b = values[1];
     switch (term->kind) {
     case TV_TERM_DIVIDE: return b ? tv_floor_divide(a, b) : 0;
@@ -94,7 +101,7 @@ static Value derive(TvValuation *valuation, TvTerm term) {
             values[i] = value.number;
     }
     if (term->kind != TV_TERM_SUM && term->kind != TV_TERM_PRODUCT)
-        result.number = apply_operation(term, values);
+        result.number = tv_apply_operation(term, values);
     return result;
 }
 

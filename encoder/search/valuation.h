@@ -12,6 +12,10 @@ struct TvValuation {
 
 TvValuation *tv_valuation_new(TvLogic *logic);
 void tv_choose_value(TvValuation *valuation, TvTerm term, TvInt value);
+bool tv_chosen_value(const TvValuation *valuation, TvTerm term, TvInt *value); /* false if there is none */
+
+/* Of a literal, or an atom other than a symbol, whose arguments have these values. */
+TvInt tv_apply_operation(TvTerm term, const TvInt *values);
 
 /* A formula is 1 or 0. A symbol with no value gets a small one from its range. */
 TvInt tv_value_of(TvValuation *valuation, TvTerm term);

@@ -6,13 +6,6 @@ static TvRange clamped(TvInt low, TvInt high) {
                      tv_min(TV_INFINITY, tv_max(high, 1 - TV_INFINITY))};
 }
 
-TvInt tv_saturating_product(TvInt a, TvInt b) {
-    TvInt product = 0;
-    if (__builtin_mul_overflow(a, b, &product) || !tv_is_finite(product))
-        return (a < 0) == (b < 0) ? TV_INFINITY : -TV_INFINITY;
-    return product;
-}
-
 TvRange tv_range_add(TvRange a, TvRange b) {
     return clamped(tv_is_finite(a.low) && tv_is_finite(b.low) ? a.low + b.low : -TV_INFINITY,
                    tv_is_finite(a.high) && tv_is_finite(b.high) ? a.high + b.high : TV_INFINITY);

@@ -210,15 +210,16 @@ TvTerms tv_joined(TvTerms first, TvTerms second) {
 }
 
 const void *tv_lookup(const TvMap *map, TvTerm key) {
-    return tv_map_get(map, &key->id, sizeof key->id);
+    return tv_map_get_number(map, key->id);
 }
 
 void tv_store(TvMap *map, TvTerm key, const void *value) {
-    *tv_map_place(map, &key->id, sizeof key->id) = (void *)value;
+    *tv_map_place_number(map, key->id) = (void *)value;
 }
 
 bool tv_insert(TvMap *set, TvTerm term) {
-    const bool is_new = !tv_lookup(set, term);
-    tv_store(set, term, term);
+    void **place = tv_map_place_number(set, term->id);
+    const bool is_new = !*place;
+    *place = (void *)term;
     return is_new;
 }

@@ -43,7 +43,14 @@ static inline bool tv_is_finite(TvInt bound) {
     return -TV_INFINITY < bound && bound < TV_INFINITY;
 }
 
-TvInt tv_saturating_product(TvInt a, TvInt b); /* infinite where it is too large */
+/* Infinite where it is too large. */
+static inline TvInt tv_saturating_product(TvInt a, TvInt b) {
+    TvInt product = 0;
+    if (__builtin_mul_overflow(a, b, &product) || !tv_is_finite(product))
+        return (a < 0) == (b < 0) ? TV_INFINITY : -TV_INFINITY;
+    return product;
+}
+
 TvRange tv_range_add(TvRange a, TvRange b);
 TvRange tv_range_multiply(TvRange a, TvRange b);
 

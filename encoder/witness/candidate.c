@@ -19,7 +19,7 @@ typedef struct {
     TvRefinement *search;
     TvTerms counts, sizes;
     TvTerm wants_layout, niceness, guesses; /* wanted, but given up if need be */
-    bool mixes_bits;
+    bool mixes_bits, only_guesses;
     TvCandidateTest test;
     void *state;
 } CandidateFinder;
@@ -140,7 +140,9 @@ static TvTerm all_within(TvLogic *logic, TvTerms terms, TvInt bound) {
 }
 
 static bool solve(CandidateFinder *finder, TvTerms assumptions, int rounds) {
-    return tv_refinement_solve(finder->search, assumptions, rounds) == TV_SATISFIABLE;
+    return finder->only_guesses
+               ? tv_refinement_guess(finder->search, assumptions, TV_LOCAL_SHRINK_MOVES)
+               : tv_refinement_ask_solver(finder->search, assumptions, rounds) == TV_SATISFIABLE;
 }
 
 static bool passes_test(CandidateFinder *finder, TvValuation *model) {
@@ -243,23 +245,48 @@ static TvAnswer solve_bits_first(CandidateFinder *finder, TvTerms *held) {
     return solve(finder, *held, TV_CANDIDATE_ROUNDS) ? TV_SATISFIABLE : TV_UNDECIDED;
 }
 
+static TvTerms held_at(const CandidateFinder *finder, TvTerm preference, size_t rung) {
+    TvTerms held = {0};
+    tv_push(&held, preference);
+    tv_push(&held, all_within(preference->logic, finder->counts, LADDER[rung].count));
+    tv_push(&held, all_within(preference->logic, finder->sizes, LADDER[rung].size));
+    return held;
+}
+
+/* To show that a low rung has no model can take the solver far longer than it takes to guess one on the next.
+ */
+static bool climbs_by_guessing(CandidateFinder finder, TvTerm preference, size_t rung, size_t end) {
+    finder.only_guesses = true;
+    for (; rung < end && !finder.mixes_bits; rung++) {
+        const TvTerms held = held_at(&finder, preference, rung);
+        if (tv_refinement_guess(finder.search, held, TV_LOCAL_WITNESS_MOVES))
+            return try_model(&finder, held);
+    }
+    return false;
+}
+
 static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
     TvLogic *logic = finder->encoding->logic;
     TvAnswer answer = TV_UNDECIDED;
     int tests = 0;
+    const size_t low_rungs = finder->objective->is_worth_shrinking || finder->objective->instance_count
+                                 ? TV_CANDIDATE_LOCAL_RUNGS
+                                 : TV_COUNT_OF(LADDER);
+    if (climbs_by_guessing(*finder, preference, 0, low_rungs))
+        return TV_SATISFIABLE;
     for (size_t rung = 0; rung < TV_COUNT_OF(LADDER) && tests < 2 && !tv_smt_is_exhausted(logic->smt);
          rung++) {
-        TvTerms held = {0};
-        TV_PUSH(logic->arena, held, preference);
-        TV_PUSH(logic->arena, held, all_within(logic, finder->counts, LADDER[rung].count));
-        TV_PUSH(logic->arena, held, all_within(logic, finder->sizes, LADDER[rung].size));
+        TvTerms held = held_at(finder, preference, rung);
         answer = finder->mixes_bits ? solve_bits_first(finder, &held)
-                                    : tv_refinement_solve(finder->search, held, TV_CANDIDATE_ROUNDS);
+                                    : tv_refinement_ask_solver(finder->search, held, TV_CANDIDATE_ROUNDS);
         if (answer == TV_SATISFIABLE && try_model(finder, held))
             return TV_SATISFIABLE;
         tests += answer == TV_SATISFIABLE;
     }
-    return answer == TV_UNSATISFIABLE ? answer : TV_UNDECIDED;
+    if (answer == TV_UNSATISFIABLE)
+        return answer;
+    return climbs_by_guessing(*finder, preference, low_rungs, TV_COUNT_OF(LADDER)) ? TV_SATISFIABLE
+                                                                                   : TV_UNDECIDED;
 }
 
 TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, TvCandidateTest test,
