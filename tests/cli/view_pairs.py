@@ -71,9 +71,8 @@ def kernel(name, form, steps):
     lines.append("%start = make_token : token")
     for matrix in "pq":
         rows, columns, pitch = [f"{matrix}{i}" for i in range(3)] if form == "array" else EXTENTS[form](matrix)
-        lines.append(
-            f"%{matrix}view = make_tensor_view %{matrix}, shape = [%{rows}, %{columns}], strides = [%{pitch}, 1] : tile<i32> -> {TENSOR}"
-        )
+        extents = f"shape = [%{rows}, %{columns}], strides = [%{pitch}, 1]"
+        lines.append(f"%{matrix}view = make_tensor_view %{matrix}, {extents} : tile<i32> -> {TENSOR}")
     spell(steps, lines, itertools.count(), "%start")
     return "\n".join([*lines, "return\n}\n"])
 
@@ -88,7 +87,7 @@ def touched(steps, block, geometry, stops_at_wait):
     found, has_waited, (rows, columns, pitch) = set(), False, geometry
     for step, round_ in unrolled(steps):
         has_waited = step == "wait" or (has_waited and step[5])
-        if has_waited and stops_at_wait or step == "wait":
+        if (has_waited and stops_at_wait) or step == "wait":
             continue
         values = {"x": block[0], "y": block[1], "i": round_, "zero": 0}
         axes = [
