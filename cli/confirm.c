@@ -12,6 +12,7 @@
 #include "cli/gate.h"
 #include "cli/launches.h"
 #include "cli/output.h"
+#include "model/allowed.h"
 #include "model/library.h"
 #include "reader/write.h"
 #include "report/launch.h"
@@ -26,6 +27,7 @@ const TvOption tv_gpu_options[] = {
     {"tilelib", 0, "FILE",
      "a library that the kernels call; may be repeated (default: the dump's stem with .tilelib)"},
     {"python", 0, "FILE", "the Python whose Triton compiles TTIR (default: python3)"},
+    {"all-blocks", 0, NULL, "interpret every block of a large launch, not a sample"},
     {"gpu-timeout", 0, "SECONDS", "for one launch on the GPU (default: 10)"},
     {0},
 };
@@ -158,6 +160,17 @@ static bool assemble(Confirmer *confirmer) {
     return true;
 }
 
+/* The proof stands in for the blocks that are not interpreted, so it must cover the launch. A recorded one
+ * need not meet the defaults. */
+static bool add_launch(Confirmer *confirmer, const TvLaunch *launch, const char *name, TvError *error) {
+    const TvConfirmation *confirmation = confirmer->confirmation;
+    const bool may_sample = confirmation->is_proved_safe && !tv_flag(confirmer->arguments, "all-blocks") &&
+                            tv_check_launch(confirmation->problem, launch, false, error) == TV_LAUNCH_ALLOWED;
+    const TvPreparation preparation = {confirmation->stance, (unsigned)tv_processor_count(), may_sample};
+    return tv_add_trial_launch(confirmer->arena, &confirmer->trial, confirmation->problem, launch, name,
+                               &preparation, error);
+}
+
 static bool interpret(Confirmer *confirmer) {
     TvArena *arena = confirmer->arena;
     const TvConfirmation *confirmation = confirmer->confirmation;
@@ -165,7 +178,7 @@ static bool interpret(Confirmer *confirmer) {
         return give_up(confirmer, TV_TRIAL_INCONCLUSIVE,
                        "no launch was found that meets the contract and stays inside its arrays; record one "
                        "under `launches`");
-    const TvPreparation preparation = {confirmation->stance, (unsigned)tv_processor_count()};
+
     json_t *launches = tv_json_add_array(confirmer->report, "launches");
     for (size_t i = 0; i < confirmation->launches.count; i++) {
         TvLaunch launch = confirmation->launches.items[i];
@@ -175,11 +188,11 @@ static bool interpret(Confirmer *confirmer) {
         json_decref(described);
         TvError error;
         if (!tv_honour_requires(arena, confirmation->problem, &launch, &error) ||
-            !tv_add_trial_launch(arena, &confirmer->trial, confirmation->problem, &launch, name, &preparation,
-                                 &error))
+            !add_launch(confirmer, &launch, name, &error))
             return give_up(confirmer, TV_TRIAL_INCONCLUSIVE,
                            tv_format(arena, "%s was not run: %s", name, error.message));
     }
+    tv_json_set_text(confirmer->report, "sampled", tv_trial_sampling(arena, &confirmer->trial));
     return true;
 }
 
@@ -192,9 +205,11 @@ static void save(const Confirmer *confirmer) {
     size_t size = 0;
     const uint8_t *bytes = tv_encode_trial(confirmer->arena, &confirmer->trial, &size);
     const char *path = trial_path(confirmer->arena, confirmer->arguments, confirmer->confirmation->label);
+    const char *sampling = tv_json_text(confirmer->report, "sampled");
     if (tv_write_output(TV_OUTPUT_TRIAL, path, bytes, size, &error))
         conclude(confirmer, "bundled", TV_STATUS_PASS,
-                 tv_format(confirmer->arena, "not run yet; it is in %s", path));
+                 tv_format(confirmer->arena, "not run yet; it is in %s%s%s", path, *sampling ? "; " : "",
+                           sampling));
     else
         conclude(confirmer, "error", TV_STATUS_ERROR, error.message);
 }
@@ -213,8 +228,8 @@ static const char *likely_cause(const TvConfirmation *confirmation, TvTrialOutco
 }
 
 static void run(const Confirmer *confirmer) {
-    static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact",     "close",
-                                                       "undefined", "scheduled", "library"};
+    static const char *const CHECKS[TV_CHECK_COUNT] = {"untouched", "exact",   "close",    "undefined",
+                                                       "scheduled", "library", "unsampled"};
     const double timeout = tv_option_number(confirmer->arguments, "gpu-timeout", TV_GPU_TIMEOUT_SECONDS);
     const TvTrialResult result = tv_run_trial(confirmer->arena, &confirmer->gpu, &confirmer->trial, timeout);
     conclude(confirmer, tv_trial_word(result.outcome), (TvStatus)tv_trial_status(result.outcome),
@@ -239,6 +254,13 @@ static TvRaceStance stance_of(const TvVerdict *verdict) {
     return TV_RACES_NONE;
 }
 
+static bool is_proved_safe(const TvVerdict *verdict) {
+    TV_EACH (race, verdict->races)
+        if (race->kind == TV_BETWEEN_BLOCKS)
+            return false;
+    return tv_passes(verdict) && verdict->bounds_proved && stance_of(verdict) == TV_RACES_NONE;
+}
+
 /* An earlier trial of the kernel goes first, lest it stand in the bundle for one that now races. */
 void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *problem,
                           const TvVerdict *verdict, json_t *record) {
@@ -248,7 +270,7 @@ void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *pro
     if (tv_record_status(record) != TV_STATUS_PASS)
         return;
     const TvConfirmation confirmation = {problem, tv_launches_to_run(arena, problem), stance_of(verdict),
-                                         label};
+                                         label, is_proved_safe(verdict)};
     tv_json_set(record, "gpu", tv_confirm(arena, job->arguments, &confirmation));
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     const TvProblem *problem;
     TvLaunchList launches;
     TvRaceStance stance;
-    const char *label; /* names its file in a bundle */
+    const char *label;   /* names its file in a bundle */
+    bool is_proved_safe; /* no race between blocks and no access out of bounds, wherever the proof holds */
 } TvConfirmation;
 
 /* The `gpu` of a record: see docs/confirm.md. After a fault the process can use the GPU no more. */

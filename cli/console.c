@@ -5,15 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "report/escape.h"
 
-enum { HEARTBEAT_SECONDS = 30 };
-
 static int output_errno;
-static bool progress_is_shown;
 
 int tv_complain(const char *format, ...) {
     TvArena *scratch = tv_arena_new();
@@ -50,7 +46,7 @@ int tv_final_status(int status) {
     return status == TV_STATUS_RACE ? status : TV_STATUS_ERROR;
 }
 
-static bool is_capable_terminal(int descriptor) {
+bool tv_is_capable_terminal(int descriptor) {
     const char *terminal = getenv("TERM");
     return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
@@ -59,36 +55,11 @@ bool tv_wants_colour(const TvArguments *arguments) {
     if (tv_flag(arguments, "color") && !tv_option_is(arguments, "color", "auto"))
         return tv_option_is(arguments, "color", "always");
     const char *refusal = getenv("NO_COLOR");
-    return is_capable_terminal(STDOUT_FILENO) && !(refusal && *refusal);
+    return tv_is_capable_terminal(STDOUT_FILENO) && !(refusal && *refusal);
 }
 
 bool tv_streams_are_joined(void) {
     struct stat output, errors;
     return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
-}
-
-void tv_show_progress(size_t done, size_t total, const char *name) {
-    if (!is_capable_terminal(STDERR_FILENO))
-        return;
-    TvArena *scratch = tv_arena_new();
-    const char *brief = tv_format(scratch, "%.40s", tv_base_name(name));
-    (void)fprintf(stderr, "\r\033[K[%zu/%zu] %s", done, total, tv_escape(scratch, TV_FOR_TERMINAL, brief));
-    tv_arena_free(scratch);
-    progress_is_shown = true;
-}
-
-void tv_show_heartbeat(size_t judged, size_t failures) {
-    static time_t last;
-    last = last ? last : time(NULL);
-    if (is_capable_terminal(STDERR_FILENO) || time(NULL) - last < HEARTBEAT_SECONDS)
-        return;
-    last = time(NULL);
-    tv_complain("%zu kernels judged so far, of which %zu fail", judged, failures);
-}
-
-void tv_clear_progress(void) {
-    if (progress_is_shown)
-        (void)fputs("\r\033[K", stderr);
-    progress_is_shown = false;
 }

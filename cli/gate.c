@@ -59,6 +59,8 @@ static void settle_next(Gate *gate, TvArena *arena) {
     TvStatus status = tv_record_status(record);
     gate->status = tv_worse_status(gate->status, status);
     gate->failures += status != TV_STATUS_PASS;
+    if (gate->is_text)
+        tv_show_heartbeat(gate->settled, gate->failures);
     tv_json_set_flag(record, "passed", status == TV_STATUS_PASS);
     bool colour = tv_wants_colour(gate->arguments);
     if (gate->is_text && tv_flag(gate->arguments, "verbose"))
@@ -75,8 +77,6 @@ static void take_record(void *context, TvArena *arena, json_t *record) {
     tv_json_push(gate->records, json_incref(record));
     if (tv_excuse(gate->excuses, record) && gate->settled + 1 == json_array_size(gate->records))
         settle_next(gate, arena);
-    if (gate->is_text && !tv_flag(gate->arguments, "verbose"))
-        tv_show_heartbeat(json_array_size(gate->records), gate->failures);
 }
 
 static void take_mention(void *context, const char *file, const char *kernel, const char *function) {
@@ -265,6 +265,8 @@ int tv_run_gate_then(TvArena *arena, TvArguments *arguments, TvWork judge, TvEpi
     if (!gate.excuses || !prepare_outputs(arguments, &error))
         return tv_complain("%s", error.message);
 
+    if (gate.is_text)
+        tv_show_heartbeat(0, 0);
     gate.records = json_array();
     gate.fixed = json_array();
     bool has_baseline = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline");

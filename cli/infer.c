@@ -240,6 +240,7 @@ static TvStatus infer_input(TvArena *arena, const TvArguments *arguments, TvPool
             input->path);
     tv_pool_start(pool, work, &task);
     TvFinished finished = tv_pool_wait(pool);
+    tv_clear_progress();
     TvStatus status = show(input, &finished);
     if (tv_json_has(finished.results, "confirmed"))
         note_confirmed(arena, tv_json_text(finished.results, "confirmed"), confirmed);
@@ -262,8 +263,10 @@ static int run_infer(TvArena *arena, TvArguments *arguments) {
     TvPool *pool = tv_pool_new(arena, 1, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
     TvStatus status = TV_STATUS_PASS;
     TvNames confirmed = {0};
-    TV_EACH (input, inputs)
+    TV_EACH (input, inputs) {
+        tv_show_progress((size_t)(input - inputs.items), inputs.count, input->path);
         status = tv_worse_status(status, infer_input(arena, arguments, pool, input, &confirmed));
+    }
     if (inputs.count > 1)
         show_confirmed(arena, confirmed);
     return (int)status;

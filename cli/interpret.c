@@ -1,6 +1,8 @@
 /* `tileverify run`: launches on the CPU alone, for their values. */
 #include "cli/interpret.h"
 
+#include <time.h>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/evidence.h"
@@ -54,7 +56,7 @@ static TvStatus check_expectations(const TvInterpretation *run, const TvImage *i
                                    TvError *error) {
     TvTrial trial = tv_new_trial(run->problem, "");
     if (!tv_add_trial_launch(run->arena, &trial, run->problem, &run->launch, name,
-                             &(TvPreparation){TV_RACES_NONE, 1}, error))
+                             &(TvPreparation){TV_RACES_NONE, .threads = 1}, error))
         return TV_STATUS_UNKNOWN;
     TV_LIST(uint8_t *) found = {0};
     for (size_t i = 0; i < image->storage->allocations.count; i++)
@@ -67,15 +69,28 @@ static TvStatus check_expectations(const TvInterpretation *run, const TvImage *i
     return TV_STATUS_MISMATCH;
 }
 
+/* At most once a second, as there may be millions of blocks. */
+static void show_blocks(const void *context, int64_t started) {
+    static time_t shown;
+    const TvInterpretation *run = context;
+    const int64_t *grid = run->launch.grid;
+    if (time(NULL) != shown)
+        tv_show_progress((size_t)started, (size_t)grid[0] * (size_t)grid[1] * (size_t)grid[2],
+                         tv_format(run->arena, "blocks of %s", run->problem->function_name));
+    shown = time(NULL);
+}
+
 TvStatus tv_interpret(TvInterpretation *run, const char *name, TvError *note) {
     TvError why;
+    show_blocks(run, 0);
     const TvStorage *storage = tv_honour_requires(run->arena, run->problem, &run->launch, &why)
                                    ? tv_lay_out(run->arena, run->problem, &run->launch, &why)
                                    : NULL;
     TvImage *image = storage ? tv_launch_image(run->arena, storage, &why) : NULL;
     if (image && !save_arrays(run, image, "in", note))
         return TV_STATUS_ERROR;
-    if (!image || !tv_run_reference(run->arena, image, &(TvReferenceOptions){.threads = 1}, &why)) {
+    const TvReferenceOptions options = {.threads = 1, .on_start = show_blocks, .context = run};
+    if (!image || !tv_run_reference(run->arena, image, &options, &why)) {
         tv_fail(note, "%s did not finish: %s", name, why.message);
         return TV_STATUS_UNKNOWN;
     }

@@ -81,8 +81,10 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
                     options.insists_on_bounds && verdict.bounds_assumed && verdict.outcome != TV_ERROR);
     tv_review_acceptances(arena, problem, &verdict, options.checks, record);
     tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
-    if (sequel)
+    if (sequel) {
+        tv_send(channel, "before_sequel", json_incref(record));
         sequel(arena, job, problem, &verdict, record);
+    }
     return record;
 }
 

@@ -169,15 +169,27 @@ static json_t *record_of(const EntryTask *task, const TvFinished *finished) {
     if (!finished->failure)
         return failure_record(task->item, task->job.entry, TV_ERROR,
                               tv_json_text(finished->results, "error"));
+    TvArena *arena = task->item->arena;
+    const char *limit = finished->timed_out ? "timeout" : finished->ran_out_of_memory ? "memory" : NULL;
+    record = json_incref(json_object_get(finished->results, "before_sequel"));
+    if (record) { /* the verdict stands */
+        const char *text =
+            tv_format(arena, "%s%s%s", finished->failure,
+                      limit ? "; record a smaller launch, or raise --" : "", limit ? limit : "");
+        tv_json_set(record, "gpu",
+                    json_pack("{s:s, s:i, s:s}", "result", "inconclusive", "status", TV_STATUS_UNKNOWN,
+                              "text", text));
+        return record;
+    }
     record = failure_record(task->item, task->job.entry, TV_UNKNOWN, finished->failure);
     tv_record_doubt(record, TV_DOUBT_UNFINISHED, 1);
-    const char *limit = finished->timed_out ? "timeout" : finished->ran_out_of_memory ? "memory" : NULL;
+    const bool has_launches = tv_find_option(arena, task->job.arguments->command, "launches", &(TvError){0});
     tv_json_set_text(
         record, "advice",
-        limit ? tv_format(
-                    task->item->arena,
-                    "raise --%s, narrow the contract, or judge only the recorded launches with --launches",
-                    limit)
+        limit ? tv_format(arena, "raise --%s, %s", limit,
+                          has_launches
+                              ? "narrow the contract, or judge only the recorded launches with --launches"
+                              : "or narrow the contract")
               : "run it again with more memory; if it dies again, please report the dump as a bug in "
                 "tileverify");
     return record;

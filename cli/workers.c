@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 #include "cli/files.h"
+#include "cli/progress.h"
 
-enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 60000, STACK_BYTES = 256 << 20 };
+enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 500, STACK_BYTES = 256 << 20 };
 enum { OUT_OF_MEMORY_STATUS = 99, MEMORY_CHECK_NANOSECONDS = 10000000 };
 
 typedef struct {
@@ -200,6 +201,7 @@ static bool receive(WorkerProcess *worker) {
 TvFinished tv_pool_wait(TvPool *pool) {
     TV_REQUIRE(!tv_pool_is_idle(pool));
     for (;;) {
+        tv_tick_progress();
         struct pollfd channels[MOST_JOBS];
         double wait_ms = LONGEST_POLL_MS;
         for (size_t i = 0; i < pool->busy; i++) {

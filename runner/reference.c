@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "runner/cpu/scheduler.h"
+#include "runner/cpu/seeded.h"
 
 enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 16, PROBING_BATCHES = 256 };
 
@@ -38,7 +39,7 @@ TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *erro
     for (size_t i = 0; i < storage->allocations.count; i++) {
         const int64_t size = storage->allocations.items[i].size;
         image->allocations[i].bytes = tv_allocate(arena, (size_t)size, 1);
-        tv_write_initial(storage, i, 0, 8 * size, image->allocations[i].bytes);
+        tv_write_allocation(storage, i, image->allocations[i].bytes);
     }
     return image;
 }
@@ -57,13 +58,13 @@ uint64_t tv_image_element(const TvImage *image, const TvPlacement *array, int64_
                        8 * array->offset + tv_element_offset(array->argument, position) * bits, bits);
 }
 
-static TvBlocks reorder(TvArena *arena, const TvScheduler *whole_grid, TvBlockOrder order) {
+static TvBlocks reorder(TvArena *arena, const TvScheduler *given, TvBlockOrder order) {
     TvBlocks blocks = {0};
-    if (order == TV_ORDER_RISING || order == TV_ORDER_INTERLEAVED || whole_grid->end > MAX_REORDERED_BLOCKS)
-        return blocks;
+    if (order == TV_ORDER_RISING || order == TV_ORDER_INTERLEAVED || given->end > MAX_REORDERED_BLOCKS)
+        return given->blocks;
     uint64_t noise = 1;
-    for (int64_t ordinal = whole_grid->end - 1; ordinal >= 0; ordinal--) {
-        const TvBlock block = tv_block_at(whole_grid, ordinal);
+    for (int64_t ordinal = given->end - 1; ordinal >= 0; ordinal--) {
+        const TvBlock block = tv_block_at(given, ordinal);
         TV_PUSH(arena, blocks, block);
         noise = noise * UINT64_C(6364136223846793005) + 1;
         TvBlock *other =
@@ -91,7 +92,7 @@ static void *work(void *argument) {
 }
 
 /* Globals live in each machine's own pages, so blocks that share one must share a machine. */
-static bool blocks_are_independent(const TvFunction *entry, const TvRunPlan *plan) {
+bool tv_blocks_are_independent(const TvFunction *entry, const TvRunPlan *plan) {
     TV_EACH (op, entry->ops)
         if ((*op)->code == TV_OP_GET_GLOBAL && !(*op)->attributes.global->is_constant)
             return false;
@@ -113,8 +114,10 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
         buffer->written = image->allocations[i].written;
     }
     worker->interleaves = options->order == TV_ORDER_INTERLEAVED;
-    worker->scheduler = tv_scheduler(machine, (TvBlocks){0});
+    worker->scheduler = tv_scheduler(machine, options->blocks);
     worker->scheduler.blocks = reorder(machine->memory.arena, &worker->scheduler, options->order);
+    worker->scheduler.on_start = options->on_start;
+    worker->scheduler.context = options->context;
     worker->blocks = (int64_t)tv_min(worker->scheduler.end, INT64_MAX / 1024);
 }
 
@@ -131,7 +134,8 @@ static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
 bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *options, TvError *error) {
     const TvFunction *entry = image->storage->problem->entry;
     const TvRunPlan *plan = tv_plan_run(arena, entry, NULL);
-    const size_t count = blocks_are_independent(entry, plan) && options->threads > 1 ? options->threads : 1;
+    const size_t count =
+        tv_blocks_are_independent(entry, plan) && options->threads > 1 ? options->threads : 1;
     image->has_atomics = plan->has_atomics;
     for (size_t i = 0; i < image->storage->allocations.count; i++)
         image->allocations[i].written =

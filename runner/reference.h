@@ -3,6 +3,7 @@
 #define TV_RUNNER_REFERENCE_H
 
 #include "runner/cpu/memory.h"
+#include "runner/cpu/plan.h"
 
 enum { TV_WRITTEN_UNKNOWN = 0x80 };
 
@@ -41,7 +42,16 @@ typedef struct {
     bool gives_up_early; /* once its first blocks show that the rest would not fit `max_work` */
     bool marks_unknown;  /* a value that cannot be interpreted may be stored: `written` gains
                             TV_WRITTEN_UNKNOWN */
+    TvBlocks blocks;     /* those to run; empty for the whole grid */
+
+    /* Hears of each block that starts, by its position in the order. May be NULL, and must be with threads.
+     */
+    void (*on_start)(const void *context, int64_t ordinal);
+    const void *context;
 } TvReferenceOptions;
+
+/* Whether blocks that do not race can have no effect on each other. */
+bool tv_blocks_are_independent(const TvFunction *entry, const TvRunPlan *plan);
 
 /* Memory as the launch has it. NULL where that is too much to hold. */
 TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *error);

@@ -28,6 +28,8 @@ static bool start(TvScheduler *scheduler, int64_t ordinal) {
                                                   : tv_new_thread(scheduler->machine);
     if (!thread)
         return false;
+    if (scheduler->on_start)
+        scheduler->on_start(scheduler->context, ordinal);
     tv_start_block(thread, tv_block_at(scheduler, ordinal), ordinal);
     TV_PUSH(scheduler->machine->memory.arena, scheduler->live, thread);
     return true;

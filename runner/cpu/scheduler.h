@@ -10,7 +10,9 @@ typedef struct {
     int64_t next, end; /* the ordinals still to start */
     TV_LIST(TvThread *) live, spare;
     size_t yields;
-    TvMap started_early; /* by tv_step_block */
+    TvMap started_early;                                    /* by tv_step_block */
+    void (*on_start)(const void *context, int64_t ordinal); /* or NULL */
+    const void *context;
 } TvScheduler;
 
 TvScheduler tv_scheduler(TvMachine *machine, TvBlocks blocks);

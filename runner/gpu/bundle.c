@@ -5,7 +5,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "runner/cpu/memory.h"
+#include "runner/cpu/seeded.h"
 #include "runner/gpu/trial.h"
 
 enum { SHORTEST_GAP = 4, MAX_ITEMS = 1 << 20 };
@@ -13,7 +13,9 @@ enum { SHORTEST_GAP = 4, MAX_ITEMS = 1 << 20 };
 #define MAX_BUFFER_BYTES (UINT64_C(2) << 30)
 
 static const char FORMAT[] = "tileverify trial ";
-static const char HEADER[] = "tileverify trial 1\n";
+
+/* Version 2 adds each launch's sample, and is written only where there is one. */
+static const char HEADER[] = "tileverify trial 1\n", SAMPLED_HEADER[] = "tileverify trial 2\n";
 
 typedef struct {
     TvArena *arena;
@@ -21,7 +23,7 @@ typedef struct {
     const uint8_t *input; /* NULL while writing */
     size_t left;
     uint64_t room; /* for the buffers of one launch */
-    bool is_damaged;
+    bool has_samples, is_damaged;
 } Codec;
 
 /* Gives the value that was written or read. One over the limit damages the file, and reads as 0. */
@@ -133,14 +135,9 @@ static void code_array(Codec *codec, TvTrialArray *array) {
 
 static const uint8_t *seeded_base(Codec *codec, const TvTrialBuffer *buffer, uint64_t seed, size_t index) {
     uint8_t *bytes = tv_allocate(codec->arena, buffer->size, 1);
-    const TvScalar scalar = buffer->arrays.items[0].scalar;
-    const int width = tv_scalar_storage_bits(scalar);
-    size_t zeros = 0;
-    for (size_t i = 0; !codec->input && i < buffer->size; i++)
-        zeros += buffer->initial[i] == 0;
-    if (number(codec, seed != 0 && zeros < buffer->size, 1))
-        for (int64_t bit = 0; bit + width <= 8 * (int64_t)buffer->size; bit += width)
-            tv_put_bits(bytes, bit, width, tv_number_bits(scalar, tv_seeded_value(seed, index, bit, scalar)));
+    const bool is_zero = codec->input || memcmp(buffer->initial, bytes, buffer->size) == 0;
+    if (number(codec, seed != 0 && !is_zero, 1))
+        tv_write_seeded(seed, index, buffer->arrays.items[0].scalar, buffer->size, bytes);
     return bytes;
 }
 
@@ -171,6 +168,8 @@ static void code_launch(Codec *codec, TvTrialLaunch *launch) {
         launch->grid[axis] = (int64_t)number(codec, (uint64_t)launch->grid[axis], TV_MAX_GRID_SIZE);
     launch->seed = number(codec, launch->seed, UINT64_MAX);
     launch->is_repeatable = number(codec, launch->is_repeatable, 1);
+    if (codec->has_samples)
+        launch->sampled_blocks = number(codec, launch->sampled_blocks, UINT64_MAX);
     CODE_COUNT(codec, launch->slots);
     TV_EACH (slot, launch->slots) {
         slot->bits = number(codec, slot->bits, UINT64_MAX);
@@ -199,9 +198,10 @@ static void code_trial(Codec *codec, TvTrial *trial) {
 }
 
 const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size) {
-    Codec codec = {.arena = arena, .output = {.arena = arena}};
+    Codec codec = {
+        .arena = arena, .output = {.arena = arena}, .has_samples = tv_trial_sampling(arena, trial) != NULL};
     TvTrial copy = *trial;
-    tv_append(&codec.output, HEADER);
+    tv_append(&codec.output, codec.has_samples ? SAMPLED_HEADER : HEADER);
     code_trial(&codec, &copy);
     tv_append(&codec.output, tv_digest(codec.output.bytes, codec.output.length).hex);
     *size = codec.output.length;
@@ -211,14 +211,18 @@ const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *siz
 const TvTrial *tv_decode_trial(TvArena *arena, const char *path, const void *bytes, size_t size,
                                TvError *error) {
     const size_t header = strlen(HEADER);
-    if (size < header + TV_DIGEST_LENGTH || memcmp(bytes, HEADER, header) != 0) {
+    const bool has_samples = size >= header && memcmp(bytes, SAMPLED_HEADER, header) == 0;
+    if (size < header + TV_DIGEST_LENGTH || (!has_samples && memcmp(bytes, HEADER, header) != 0)) {
         bool is_newer = size >= header + TV_DIGEST_LENGTH && !memcmp(bytes, FORMAT, strlen(FORMAT));
         tv_fail(error, "%s: %s", path,
                 is_newer ? "is in a format that this version cannot read" : "is not a trial");
         return NULL;
     }
     size -= TV_DIGEST_LENGTH;
-    Codec codec = {.arena = arena, .input = (const uint8_t *)bytes + header, .left = size - header};
+    Codec codec = {.arena = arena,
+                   .input = (const uint8_t *)bytes + header,
+                   .left = size - header,
+                   .has_samples = has_samples};
     codec.is_damaged = memcmp(tv_digest(bytes, size).hex, codec.input + codec.left, TV_DIGEST_LENGTH) != 0;
     TvTrial *trial = TV_NEW(arena, TvTrial);
     code_trial(&codec, trial);

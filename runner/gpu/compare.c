@@ -150,11 +150,23 @@ const char *tv_trial_word(TvTrialOutcome outcome) {
     return WORDS[outcome];
 }
 
+const char *tv_trial_sampling(TvArena *arena, const TvTrial *trial) {
+    TvText text = {.arena = arena};
+    TV_EACH (launch, trial->launches)
+        if (launch->sampled_blocks)
+            tv_appendf(&text, "%s%s is compared in a sample of %" PRIu64 " of its %s blocks",
+                       text.length ? "; " : "", launch->name, launch->sampled_blocks,
+                       tv_int_text(arena, (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2]));
+    return text.length ? tv_text_string(&text) : NULL;
+}
+
 const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
     if (result->outcome != TV_TRIAL_MATCHES)
         return result->reason;
     const uint64_t *elements = result->elements;
     TvText text = {.arena = arena};
+    if (result->sampling)
+        tv_appendf(&text, "%s: ", result->sampling);
     tv_appendf(&text, "%" PRIu64 " elements exact", elements[TV_CHECK_EXACT]);
     if (elements[TV_CHECK_CLOSE] > 0)
         tv_appendf(&text,
@@ -168,6 +180,8 @@ const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
     if (elements[TV_CHECK_OPAQUE] > 0)
         tv_appendf(&text, ", %" PRIu64 " skipped as they come from a library function",
                    elements[TV_CHECK_OPAQUE]);
+    if (elements[TV_CHECK_UNSAMPLED] > 0)
+        tv_appendf(&text, ", %" PRIu64 " skipped as outside the sample", elements[TV_CHECK_UNSAMPLED]);
     tv_appendf(&text, "; all else untouched; ");
     if (result->repeats_compared)
         tv_appendf(&text, "repeats agree bit for bit");

@@ -87,7 +87,8 @@ static const char *check_repeat(const DeviceLayout *layout) {
         const TvTrialBuffer *buffer = &layout->launch->buffers.items[i];
         for (size_t byte = 0, at = layout->offsets[i]; byte < buffer->size; byte++, at++)
             if (layout->after[at] != layout->first[at] &&
-                TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNDEFINED)
+                TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNDEFINED &&
+                TV_MARK_CHECK(buffer->marks[byte]) != TV_CHECK_UNSAMPLED)
                 return tv_format(layout->arena, "%s differs from one run on the GPU to the next",
                                  place_of(layout, at));
     }
@@ -197,7 +198,7 @@ static void restore_output(int output) {
 }
 
 TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *trial, double timeout_seconds) {
-    TvTrialResult result = {.repeats_compared = true};
+    TvTrialResult result = {.repeats_compared = true, .sampling = tv_trial_sampling(arena, trial)};
     const int output = mute_output();
     for (size_t i = 0; i < trial->launches.count && result.outcome == TV_TRIAL_MATCHES; i++) {
         DeviceLayout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
@@ -214,7 +215,9 @@ TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *tria
         result.reason = result.elements[TV_CHECK_OPAQUE] > 0
                             ? "the kernel ran and left all else untouched, but what it wrote comes from a "
                               "library function; give a launch an `expect` file to compare that with"
-                            : "the kernel ran, but wrote nothing that has one right value";
+                        : result.sampling ? "the kernel ran, but the sampled blocks wrote nothing that has "
+                                            "one right value; try --all-blocks"
+                                          : "the kernel ran, but wrote nothing that has one right value";
     }
     return result;
 }

@@ -8,6 +8,7 @@
 #include "runner/cpu/machine.h"
 #include "runner/gpu/guard.h"
 #include "runner/gpu/noise.h"
+#include "runner/gpu/sample.h"
 #include "runner/replay.h"
 
 /* A run that takes this much longer than the first has a loop that an open choice steers. */
@@ -73,6 +74,10 @@ static void remark(TvTrialBuffer *buffer, int64_t bit, TvMarkedElement element, 
 static double largest_below(const TvTrialBuffer *buffer, double limit) {
     double largest = 0;
     for (int64_t bit = 0; bit < 8 * (int64_t)buffer->size;) {
+        if (TV_MARK_CHECK(buffer->marks[bit / 8]) != TV_CHECK_CLOSE) {
+            bit += 8;
+            continue;
+        }
         const TvMarkedElement element = tv_marked_element(buffer, bit);
         if (element.check == TV_CHECK_CLOSE) {
             double size =
@@ -148,6 +153,7 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
     TvImage *other = tv_copy_image(arena, preparer->initial);
     TvError why;
     options.marks_unknown = true;
+    options.blocks = preparer->options.blocks;
     options.max_work = WORK_FACTOR * preparer->reference->work + SPARE_WORK;
     const bool ran =
         tv_run_reference(arena, other, &options, &why) ||
@@ -207,6 +213,17 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
     return true;
 }
 
+static void skip_unsampled(const Preparer *preparer) {
+    const bool *is_writable = tv_writable_allocations(preparer->arena, preparer->storage);
+    TV_EACH (buffer, preparer->launch.buffers) {
+        uint8_t *marks = buffer->marks;
+        const size_t size = is_writable[buffer - preparer->launch.buffers.items] ? buffer->size : 0;
+        for (size_t byte = 0; byte < size; byte++)
+            if (TV_MARK_CHECK(marks[byte]) == TV_CHECK_UNTOUCHED)
+                marks[byte] = TV_MARK(TV_CHECK_UNSAMPLED, TV_MARK_SCALAR(marks[byte]));
+    }
+}
+
 /* The file also says what a library function's results should be. */
 static void expect_array(const Preparer *preparer, TvTrialBuffer *buffer, const TvPlacement *placement) {
     TvArena *arena = preparer->arena;
@@ -263,6 +280,9 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
     preparer.reference = tv_copy_image(arena, preparer.initial);
     preparer.options.marks_unknown = true;
     preparer.options.threads = preparation->stance == TV_RACES_NONE ? preparation->threads : 1;
+    if (preparation->may_sample)
+        preparer.options.blocks = tv_sample_blocks(arena, preparer.initial);
+    preparer.launch.sampled_blocks = preparer.options.blocks.count;
     memcpy(preparer.launch.grid, launch->grid, sizeof launch->grid);
     TV_EACH (argument, problem->entry->body->arguments)
         TV_PUSH(arena, preparer.launch.slots,
@@ -270,6 +290,8 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
     if (!tv_run_reference(arena, preparer.reference, &preparer.options, error) ||
         !mark_buffers(&preparer, preparation->stance, error))
         return false;
+    if (preparer.launch.sampled_blocks)
+        skip_unsampled(&preparer);
     TV_PUSH(arena, trial->launches, preparer.launch);
     if (!is_guarded)
         add_expectations(&preparer, trial);

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     TvRaceStance stance;
     unsigned threads;
+    bool may_sample; /* it is proved that the launch has no race between blocks, and stays in bounds */
 } TvPreparation;
 
 /* One with no code and no launch yet. */

@@ -18,6 +18,7 @@ typedef enum {
     TV_CHECK_UNDEFINED, /* skipped: the IR leaves it open */
     TV_CHECK_SCHEDULED, /* skipped: it depends on the schedule */
     TV_CHECK_OPAQUE,    /* skipped: it comes from a function that cannot be interpreted */
+    TV_CHECK_UNSAMPLED, /* skipped: a block outside the sample may write it */
     TV_CHECK_COUNT
 } TvCheck;
 
@@ -50,7 +51,8 @@ typedef struct {
     const char *name; /* "launch 1" */
     int64_t grid[TV_GRID_AXES];
     uint64_t seed;
-    bool is_repeatable; /* bit for bit */
+    bool is_repeatable;      /* bit for bit */
+    uint64_t sampled_blocks; /* how many the interpreter ran; 0 for all */
     TV_LIST(TvTrialSlot) slots;
     TV_LIST(TvTrialBuffer) buffers;
 } TvTrialLaunch;
@@ -83,6 +85,7 @@ typedef struct {
     double worst;                      /* the largest share of its tolerance that an element took */
     int runs;                          /* over all launches */
     bool repeats_compared;
+    const char *sampling; /* see tv_trial_sampling */
 } TvTrialResult;
 
 /* One element of a buffer, by its marks. Bytes that make no whole element are elements of type i8. */
@@ -111,6 +114,9 @@ int tv_trial_status(TvTrialOutcome outcome); /* as an exit status */
 /* "matches", "differs", ... and a line about what was compared, or the reason. */
 const char *tv_trial_word(TvTrialOutcome outcome);
 const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result);
+
+/* "launch 1 is compared in a sample of 96 of its 16384 blocks", or NULL where none is sampled. */
+const char *tv_trial_sampling(TvArena *arena, const TvTrial *trial);
 
 /* A trial as one file of a bundle. */
 const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size);

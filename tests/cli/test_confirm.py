@@ -1,6 +1,9 @@
 #!/usr/bin/env python3
 """confirm, its bundles, run and replay --gpu. The driver and the assembler are stand-ins: no GPU is involved."""
 
+import os
+import pty
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -53,6 +56,40 @@ class Confirm(CommandTest):
         )
         self.assertEqual((gpu["elements"]["exact"], gpu["elements"]["untouched"]), (128, 2))
         self.assertIn("GPU: matches: 128 elements exact", self.output(0, "confirm", "fill.tir"))
+
+    def add_long(self, name, edit=("", "")):
+        """Every block idles first, so that to interpret them all would take a minute or so."""
+        idle = """%first = constant <i32: 0> : tile<i32>
+  %count = constant <i32: 1000000> : tile<i32>
+  for %i in (%first to %count, step %step) : tile<i32> {
+    continue
+  }
+  %start ="""
+        launch = "{grid: [65536, 1, 1], args: {out: {elements: 4194304}}}"
+        self.write(f"{name}.yaml", f"params: [out]\nrequires: ['len(out) >= 64 * grid[0]']\nlaunches: [{launch}]\n")
+        return self.write(f"{name}.tir", kernel(name).replace("%start =", idle).replace(*edit))
+
+    def test_a_long_launch_is_compared_in_a_sample_that_is_named(self):
+        sampled = "launch 1 is compared in a sample of 256 of its 65536 blocks"
+        self.assertIn(sampled, self.output(0, "confirm", self.add_long("fill"), "--bundle=b", "--gpu-name=sm_90"))
+        self.assertRegex(self.run_bundle(0), f"matches: {sampled}: 16384 elements exact, 4177920 skipped as outside")
+        (gpu,) = self.gpu(4, self.add_long("other", ("addi %lane, %lane", "subi %lane, %lane")))
+        self.assertEqual((gpu["result"], gpu["sampled"]), ("differs", sampled))
+
+    def test_blocks_that_may_communicate_are_not_sampled_and_a_timeout_keeps_the_proof(self):
+        dump = self.add_long("fill", ("store_ptr_tko weak", "store_ptr_tko relaxed device"))
+        (record,) = self.records(3, "confirm", dump, "--timeout=2")
+        self.assertEqual((record["verdict"], record["gpu"]["result"]), ("race-free", "inconclusive"))
+        self.assertIn("timeout", record["gpu"]["text"])
+
+    def test_a_terminal_sees_the_blocks_go_by(self):
+        screen, terminal = pty.openpty()
+        with self.start("run", self.add_long("fill"), stderr=terminal) as process, open(screen, "rb", 0) as shown:
+            os.close(terminal)
+            seen = b""
+            while not re.search(rb"\[[1-9]\d*/65536\] blocks of fill", seen):
+                seen += shown.read(100)
+            process.kill()
 
     def test_each_kind_of_difference_is_named(self):
         for name, elements, words in [

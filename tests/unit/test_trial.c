@@ -11,7 +11,7 @@ static TvTrial trial_of(const TvProblem *problem) {
     TvTrial trial = tv_new_trial(problem, "sm_90");
     TvError error;
     ck_assert_msg(tv_add_trial_launch(test_arena, &trial, problem, problem->launches.items, "launch",
-                                      &(TvPreparation){TV_RACES_NONE, 1}, &error),
+                                      &(TvPreparation){TV_RACES_NONE, .threads = 1}, &error),
                   "%s", error.message);
     return trial;
 }
@@ -146,7 +146,7 @@ START_TEST(a_loop_with_an_undefined_bound_is_not_launched) {
     TvTrial trial = tv_new_trial(problem, "sm_90");
     TvError error;
     ck_assert(!tv_add_trial_launch(test_arena, &trial, problem, problem->launches.items, "launch",
-                                   &(TvPreparation){TV_RACES_NONE, 1}, &error));
+                                   &(TvPreparation){TV_RACES_NONE, .threads = 1}, &error));
     TV_ASSERT_CONTAINS(error.message, "undefined");
 }
 
