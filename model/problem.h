@@ -164,6 +164,7 @@ typedef struct {
     int64_t largest_tile;                /* the lanes of the largest access */
 
     TV_LIST(TvClause) requires;
+    TV_LIST(TvClause) likely;  /* no proof uses them; see encoder/likely.h */
     TV_LIST(TvClause) ensures; /* about the contents when the launch has ended */
     TV_LIST(TvAcceptance) accepted;
     TV_LIST(TvLaunch) launches;

@@ -207,6 +207,18 @@ static bool bind_ensures(const TvBinder *binder, Section section) {
     return true;
 }
 
+static bool bind_likely(const TvBinder *binder) {
+    Section section = {binder->document, TV_FROM_UNCONFIRMED};
+    TvYamlNodes nodes = items_of(binder, section, "likely");
+    TV_EACH (node, nodes) {
+        TvClause clause;
+        if (!bind_clause(binder, tv_yaml_get(section.node, "likely"), *node, section.source, &clause))
+            return false;
+        TV_PUSH(binder->arena, binder->problem->likely, clause);
+    }
+    return true;
+}
+
 bool tv_bind_clauses(const TvBinder *binder) {
     if (!bind_grid(binder, first_with(binder, "grid")))
         return false;
@@ -219,5 +231,5 @@ bool tv_bind_clauses(const TvBinder *binder) {
         !bind_requires(binder, (Section){binder->document, TV_FROM_UNCONFIRMED}, "unconfirmed"))
         return false;
     drop_confirmed(binder->problem);
-    return true;
+    return bind_likely(binder);
 }
