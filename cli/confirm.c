@@ -12,6 +12,7 @@
 #include "cli/gate.h"
 #include "cli/launches.h"
 #include "cli/output.h"
+#include "cli/pair/confirm.h"
 #include "model/allowed.h"
 #include "model/library.h"
 #include "reader/write.h"
@@ -151,8 +152,33 @@ static bool needs_one_gpu(const Confirmer *confirmer) {
     return true;
 }
 
+static bool assemble(Confirmer *confirmer);
+
+static bool assemble_halves(Confirmer *confirmer) {
+    const TvLaunchPair *pair = confirmer->confirmation->pair;
+    TvTrial *trial = &confirmer->trial;
+    trial->halves = TV_NEW_ARRAY(confirmer->arena, TvTrial, TV_SIDES);
+    trial->is_dependent = pair->is_dependent;
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        Confirmer own = *confirmer;
+        own.confirmation = &(TvConfirmation){.problem = pair->kernels[side]};
+        own.trial = tv_new_trial(pair->kernels[side], trial->architecture);
+        if (!assemble(&own))
+            return false;
+        if (own.trial.scratch_bytes)
+            return give_up(confirmer, TV_TRIAL_UNAVAILABLE,
+                           "a kernel that makes descriptors is not run in a pair");
+        own.trial.slot_count = (unsigned)pair->kernels[side]->entry->body->arguments.count;
+        trial->halves[side] = own.trial;
+        trial->assembler = own.trial.assembler;
+    }
+    return true;
+}
+
 static bool assemble(Confirmer *confirmer) {
     TvError error;
+    if (confirmer->confirmation->pair)
+        return assemble_halves(confirmer);
     const bool is_triton = confirmer->confirmation->problem->entry->triton;
     if (!(is_triton ? compile_with_triton : assemble_tile_ir)(confirmer, &error))
         return give_up(confirmer, TV_TRIAL_UNAVAILABLE, error.message);
@@ -269,8 +295,14 @@ void tv_confirm_if_proved(TvArena *arena, const TvJob *job, const TvProblem *pro
         tv_remove_output(TV_OUTPUT_TRIAL, trial_path(arena, job->arguments, label));
     if (tv_record_status(record) != TV_STATUS_PASS)
         return;
+    if (job->input->is_pair) {
+        json_t *report = tv_confirm_proved_pair(arena, job, label);
+        if (report)
+            tv_json_set(record, "gpu", report);
+        return;
+    }
     const TvConfirmation confirmation = {problem, tv_launches_to_run(arena, problem), stance_of(verdict),
-                                         label, is_proved_safe(verdict)};
+                                         label, .is_proved_safe = is_proved_safe(verdict)};
     tv_json_set(record, "gpu", tv_confirm(arena, job->arguments, &confirmation));
 }
 

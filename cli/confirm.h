@@ -3,6 +3,7 @@
 #define TV_CLI_CONFIRM_H
 
 #include "cli/judge.h"
+#include "model/launch_pair.h"
 #include "runner/gpu/pick.h"
 #include "runner/gpu/prepare.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     TvRaceStance stance;
     const char *label;   /* names its file in a bundle */
     bool is_proved_safe; /* no race between blocks and no access out of bounds, wherever the proof holds */
+    const TvLaunchPair *pair; /* or NULL; the problem is then its composition */
 } TvConfirmation;
 
 /* The `gpu` of a record: see docs/confirm.md. After a fault the process can use the GPU no more. */

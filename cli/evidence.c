@@ -181,7 +181,8 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
         !composer->job->input->is_pair && tv_judges_launches_only(composer->job, composer->problem),
         verdict->bounds_proved,
         verdict->proof.certificate.count ? proof_path(arena, ".", composer->label, "certificate") : NULL,
-        tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version())};
+        tv_format(arena, "tileverify %s, Z3 %s", TV_VERSION, tv_solver_version()),
+        composer->job->input->is_pair};
     const TvCertificateFile certificate = {files_seen_from(composer, folder), composer->problem->entry->name,
                                            verdict->proof.certificate};
     if (report.certificate)

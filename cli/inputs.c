@@ -89,7 +89,7 @@ static const TvGivenOption *contract_option(const TvArguments *arguments) {
 
 static bool is_pair(const InputSearch *search, const char *path) {
     const TvCommand *command = search->arguments->command;
-    return (command == &tv_check_command || command == &tv_seal_command) &&
+    return (command == &tv_check_command || command == &tv_confirm_command || command == &tv_seal_command) &&
            strcmp(tv_extension(path), TV_PAIR_EXTENSION) == 0;
 }
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/confirm.h"
 #include "cli/console.h"
+#include "cli/pair/confirm.h"
 #include "cli/pair/describe.h"
 #include "cli/sources.h"
 #include "cli/trace.h"
@@ -70,7 +71,8 @@ static void try_on_gpu(TvArena *arena, const TvArguments *arguments, const char 
         .label = tv_safe_file_name(arena, tv_without_extension(arena, tv_base_name(path)))};
     TV_PUSH(arena, confirmation.launches,
             reproduces(arena, trace, *request, &seeded) ? seeded : trace->launch);
-    json_t *report = tv_confirm(arena, arguments, &confirmation);
+    json_t *report = trace->pair ? tv_confirm_pair(arguments, trace->pair, confirmation)
+                                 : tv_confirm(arena, arguments, &confirmation);
     const char *conclusion = "not tried on the GPU: ";
     if (tv_json_integer(report, "status") == TV_STATUS_MISMATCH)
         conclusion = trace->saved.is_violation

@@ -167,6 +167,14 @@ static void write_scope(const Writer *writer) {
                                ? "only the grids, sizes and scalars of the contract's recorded launches"
                                : "every grid, size, stride and scalar";
     bool has_conditions = count_assumptions(writer->report->verdict, false) > 0;
+    if (writer->report->is_of_pair)
+        tv_paragraph(
+            document,
+            "Two launches are judged here as one kernel. Its block 0 stands for any block of the first, and "
+            "block 1 for any block of the second. Accesses have become atomics of block scope, which race "
+            "only "
+            "with the other launch, and those that a dependent launch makes after its wait are left out. If "
+            "this kernel has no race, neither launch disturbs the other; docs/launches.md has the argument.");
     tv_paragraph(document,
                  "This is about one launch of %s in %s, %s. It covers %s, with any contents of memory and "
                  "any schedule%s",

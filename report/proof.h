@@ -11,6 +11,7 @@ typedef struct {
     bool recorded_launches_only, proves_bounds;
     const char *certificate; /* the file beside the report, or NULL */
     const char *stamp;       /* tool versions; goes on a line of its own that starts with "Stamp:" */
+    bool is_of_pair;         /* the problem is the composition of two launches */
 } TvProofReport;
 
 const char *tv_proof_text(TvArena *arena, const TvProofReport *report, TvMarkup markup);

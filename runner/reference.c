@@ -14,7 +14,7 @@ enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 1
 typedef struct {
     TvMachine machine;
     TvScheduler scheduler;
-    int64_t batch, blocks;
+    int64_t batch, blocks, barrier;
     atomic_llong *next; /* shared: the first block that no worker has taken */
     pthread_t thread;
     bool has_thread, interleaves, gives_up_early;
@@ -75,6 +75,15 @@ static TvBlocks reorder(TvArena *arena, const TvScheduler *given, TvBlockOrder o
     return blocks;
 }
 
+static TvBlocks part_at(TvArena *arena, TvBlocks blocks, int64_t barrier) {
+    TvBlocks parted = {0};
+    for (int is_late = 0; is_late < 2; is_late++)
+        TV_EACH (block, blocks)
+            if ((block->id[0] >= barrier) == is_late)
+                TV_PUSH(arena, parted, *block);
+    return parted;
+}
+
 static void *work(void *argument) {
     Worker *worker = argument;
     while (worker->machine.halt == TV_RUNNING) {
@@ -82,7 +91,16 @@ static void *work(void *argument) {
         if (worker->scheduler.next >= worker->blocks)
             return NULL;
         worker->scheduler.end = (int64_t)tv_min(worker->scheduler.next + worker->batch, worker->blocks);
-        (worker->interleaves ? tv_interleave_blocks : tv_run_blocks)(&worker->scheduler);
+        void (*run)(TvScheduler *) = worker->interleaves ? tv_interleave_blocks : tv_run_blocks;
+        const int64_t end = worker->scheduler.end;
+        if (worker->scheduler.next < worker->barrier && worker->barrier < end) {
+            worker->scheduler.end = worker->barrier;
+            run(&worker->scheduler);
+            worker->scheduler.next = worker->barrier;
+            worker->scheduler.end = end;
+        }
+        if (worker->machine.halt == TV_RUNNING)
+            run(&worker->scheduler);
         const TvInt projected = (TvInt)worker->machine.work * worker->blocks / worker->scheduler.end;
         if (worker->gives_up_early && projected > (TvInt)2 * worker->machine.max_work)
             tv_charge(&worker->machine, worker->machine.max_work);
@@ -118,6 +136,9 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
     worker->scheduler.blocks = reorder(machine->memory.arena, &worker->scheduler, options->order);
     worker->scheduler.on_start = options->on_start;
     worker->scheduler.context = options->context;
+    worker->barrier = options->barrier;
+    if (options->barrier)
+        worker->scheduler.blocks = part_at(machine->memory.arena, worker->scheduler.blocks, options->barrier);
     worker->blocks = (int64_t)tv_min(worker->scheduler.end, INT64_MAX / 1024);
 }
 
@@ -134,8 +155,9 @@ static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
 bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *options, TvError *error) {
     const TvFunction *entry = image->storage->problem->entry;
     const TvRunPlan *plan = tv_plan_run(arena, entry, NULL);
-    const size_t count =
-        tv_blocks_are_independent(entry, plan) && options->threads > 1 ? options->threads : 1;
+    const size_t count = tv_blocks_are_independent(entry, plan) && !options->barrier && options->threads > 1
+                             ? options->threads
+                             : 1;
     image->has_atomics = plan->has_atomics;
     for (size_t i = 0; i < image->storage->allocations.count; i++)
         image->allocations[i].written =

@@ -48,6 +48,7 @@ typedef struct {
      */
     void (*on_start)(const void *context, int64_t ordinal);
     const void *context;
+    int64_t barrier; /* the blocks below this one on axis 0 end before any other starts */
 } TvReferenceOptions;
 
 /* Whether blocks that do not race can have no effect on each other. */

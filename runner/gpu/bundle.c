@@ -181,7 +181,7 @@ static void code_launch(Codec *codec, TvTrialLaunch *launch) {
         code_buffer(codec, buffer, launch->seed, (size_t)(buffer - launch->buffers.items));
 }
 
-static void code_trial(Codec *codec, TvTrial *trial) {
+static void code_trial(Codec *codec, TvTrial *trial, bool is_half) {
     const char **texts[] = {&trial->file, &trial->function, &trial->entry, &trial->architecture,
                             &trial->assembler};
     for (size_t i = 0; i < TV_COUNT_OF(texts); i++)
@@ -190,11 +190,23 @@ static void code_trial(Codec *codec, TvTrial *trial) {
     CODE_COUNT(codec, trial->launches);
     TV_EACH (launch, trial->launches)
         code_launch(codec, launch);
-    if (codec->input ? codec->left > 0 : trial->threads > 0) {
+    if (is_half || (codec->input ? codec->left > 0 : trial->threads > 0 || trial->halves)) {
         unsigned *sizes[] = {&trial->threads, &trial->shared_bytes, &trial->scratch_bytes};
         for (size_t i = 0; i < TV_COUNT_OF(sizes); i++)
             *sizes[i] = (unsigned)number(codec, *sizes[i], MAX_ITEMS);
     }
+    if (is_half || (codec->input ? codec->left == 0 : !trial->halves))
+        return;
+    trial->is_dependent = number(codec, trial->is_dependent, 1);
+    trial->halves = codec->input ? TV_NEW_ARRAY(codec->arena, TvTrial, TV_SIDES) : trial->halves;
+    size_t slots = 0;
+    for (TvTrial *half = trial->halves; half < trial->halves + TV_SIDES; half++) {
+        code_trial(codec, half, true);
+        half->slot_count = (unsigned)number(codec, half->slot_count, MAX_ITEMS);
+        slots += half->slot_count + TV_GRID_AXES;
+    }
+    TV_EACH (launch, trial->launches)
+        codec->is_damaged |= launch->slots.count != slots;
 }
 
 const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *size) {
@@ -202,7 +214,7 @@ const uint8_t *tv_encode_trial(TvArena *arena, const TvTrial *trial, size_t *siz
         .arena = arena, .output = {.arena = arena}, .has_samples = tv_trial_sampling(arena, trial) != NULL};
     TvTrial copy = *trial;
     tv_append(&codec.output, codec.has_samples ? SAMPLED_HEADER : HEADER);
-    code_trial(&codec, &copy);
+    code_trial(&codec, &copy, false);
     tv_append(&codec.output, tv_digest(codec.output.bytes, codec.output.length).hex);
     *size = codec.output.length;
     return (const uint8_t *)codec.output.bytes;
@@ -225,7 +237,7 @@ const TvTrial *tv_decode_trial(TvArena *arena, const char *path, const void *byt
                    .has_samples = has_samples};
     codec.is_damaged = memcmp(tv_digest(bytes, size).hex, codec.input + codec.left, TV_DIGEST_LENGTH) != 0;
     TvTrial *trial = TV_NEW(arena, TvTrial);
-    code_trial(&codec, trial);
+    code_trial(&codec, trial, false);
     if (!codec.is_damaged && codec.left == 0)
         return trial;
     tv_fail(error, "%s: is damaged", path);

@@ -187,5 +187,7 @@ const char *tv_trial_summary(TvArena *arena, const TvTrialResult *result) {
         tv_appendf(&text, "repeats agree bit for bit");
     else
         tv_appendf(&text, "%d runs each match, but may differ in their last bits", result->runs);
+    if (result->overlap)
+        tv_appendf(&text, "; %s", result->overlap);
     return tv_text_string(&text);
 }

@@ -25,6 +25,10 @@ typedef struct {
     uint64_t *slots;
     size_t slot_count;
     double timeout_seconds;
+
+    /* For a pair on two streams. */
+    bool second_goes_first;
+    int *overlaps; /* counts the runs in which each launch started before the other had ended */
 } TvGpuCall;
 
 bool tv_gpu_allocate(const TvGpu *gpu, size_t size, uint64_t *address, TvError *error);

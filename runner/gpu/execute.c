@@ -161,17 +161,29 @@ static void run_launch(DeviceLayout *layout, TvGpuCall call, TvTrialResult *resu
         call.slot_count += 2;
     }
     const double started = tv_gpu_seconds();
-    int runs = 0;
+    int runs = 0, wrong_runs = 0;
+    const char *first_wrong = NULL;
     for (; result->outcome == TV_TRIAL_MATCHES && wants_another_run(launch, runs, started); runs++) {
+        call.second_goes_first = runs % 2;
         result->outcome = run_once(layout, &call, &error);
         if (result->outcome == TV_TRIAL_MATCHES)
             judge(layout, result);
         else
             result->reason = tv_format(layout->arena, "%s: %s", launch->name, error.message);
+        /* Of a pair it is worth knowing how often it goes wrong. */
+        if (call.trial->halves && result->outcome == TV_TRIAL_DIFFERS) {
+            first_wrong = wrong_runs++ ? first_wrong : result->reason;
+            result->outcome = TV_TRIAL_MATCHES;
+        }
     }
     result->runs += runs;
     if (result->outcome != TV_TRIAL_MATCHES && runs > 1)
         result->reason = tv_format(layout->arena, "%s; that was run %d", result->reason, runs);
+    if (result->outcome == TV_TRIAL_MATCHES && wrong_runs) {
+        result->outcome = TV_TRIAL_DIFFERS;
+        result->reason =
+            tv_format(layout->arena, "%s; %d of %d runs were wrong", first_wrong, wrong_runs, runs);
+    }
     /* Freeing waits for the kernel, which may be one that hangs. */
     if (result->outcome != TV_TRIAL_FAULTS)
         tv_gpu_free(layout->gpu, address);
@@ -200,15 +212,22 @@ static void restore_output(int output) {
 TvTrialResult tv_run_trial(TvArena *arena, const TvGpu *gpu, const TvTrial *trial, double timeout_seconds) {
     TvTrialResult result = {.repeats_compared = true, .sampling = tv_trial_sampling(arena, trial)};
     const int output = mute_output();
+    int overlaps = 0;
     for (size_t i = 0; i < trial->launches.count && result.outcome == TV_TRIAL_MATCHES; i++) {
         DeviceLayout layout = {.arena = tv_arena_new(), .gpu = gpu, .launch = &trial->launches.items[i]};
-        run_launch(&layout, (TvGpuCall){trial, layout.launch->grid, .timeout_seconds = timeout_seconds},
+        run_launch(&layout,
+                   (TvGpuCall){trial, layout.launch->grid, .timeout_seconds = timeout_seconds,
+                               .overlaps = &overlaps},
                    &result);
         result.repeats_compared &= layout.launch->is_repeatable;
         result.reason = result.reason ? tv_format(arena, "%s", result.reason) : NULL;
         tv_arena_free(layout.arena);
     }
     restore_output(output);
+    if (trial->halves)
+        result.overlap = trial->is_dependent
+                             ? "the second was a dependent launch"
+                             : tv_format(arena, "the two streams overlapped in %d runs", overlaps);
     if (result.outcome == TV_TRIAL_MATCHES &&
         result.elements[TV_CHECK_EXACT] + result.elements[TV_CHECK_CLOSE] == 0) {
         result.outcome = TV_TRIAL_INCONCLUSIVE;

@@ -21,6 +21,7 @@ typedef struct {
     TvImage *reference;
     TvReferenceOptions options;
     TvTrialLaunch launch;
+    bool is_pair;
 } Preparer;
 
 TvTrial tv_new_trial(const TvProblem *problem, const char *architecture) {
@@ -154,6 +155,7 @@ static bool vary(Preparer *preparer, TvReferenceOptions options,
     TvError why;
     options.marks_unknown = true;
     options.blocks = preparer->options.blocks;
+    options.barrier = preparer->options.barrier;
     options.max_work = WORK_FACTOR * preparer->reference->work + SPARE_WORK;
     const bool ran =
         tv_run_reference(arena, other, &options, &why) ||
@@ -203,7 +205,8 @@ static bool mark_buffers(Preparer *preparer, TvRaceStance stance, TvError *error
     for (size_t i = 0; i < preparer->launch.buffers.count; i++)
         set_tolerance(preparer, &preparer->launch.buffers.items[i], noise[i]);
     const bool order_may_matter = preparer->reference->has_atomics || stance != TV_RACES_NONE;
-    preparer->launch.is_repeatable = !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
+    preparer->launch.is_repeatable =
+        !preparer->is_pair && !preparer->reference->has_atomics && stance != TV_RACES_ACCEPTED;
     void (*skip)(TvTrialBuffer *, const TvAllocationImage *) = NULL;
     if (stance == TV_RACES_NONE || stance == TV_RACES_ACCEPTED)
         skip = has_open_order(preparer) ? skip_all_written : skip_scheduled;
@@ -271,7 +274,7 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
         return tv_fail(error, "%s", refusal->text);
     const bool is_guarded = preparation->stance == TV_VIOLATION_SOUGHT;
     Preparer preparer = {arena, (is_guarded ? tv_lay_out_guarded : tv_lay_out)(arena, problem, launch, error),
-                         .launch = {.name = name, .seed = launch->seed}};
+                         .launch = {.name = name, .seed = launch->seed}, .is_pair = trial->halves != NULL};
     preparer.initial = preparer.storage ? tv_launch_image(arena, preparer.storage, error) : NULL;
     if (!preparer.initial)
         return false;
@@ -287,6 +290,10 @@ bool tv_add_trial_launch(TvArena *arena, TvTrial *trial, const TvProblem *proble
     TV_EACH (argument, problem->entry->body->arguments)
         TV_PUSH(arena, preparer.launch.slots,
                 (TvTrialSlot){tv_slot_bits(preparer.storage, *argument), (*argument)->type->is_pointer});
+    if (trial->is_dependent && preparation->stance != TV_RACES_SOUGHT) {
+        const TvTrialSlot *grid = tv_grid_of_half(&preparer.launch, 0);
+        preparer.options.barrier = (int64_t)(grid[0].bits * grid[1].bits * grid[2].bits);
+    }
     if (!tv_run_reference(arena, preparer.reference, &preparer.options, error) ||
         !mark_buffers(&preparer, preparation->stance, error))
         return false;

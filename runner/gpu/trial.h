@@ -5,7 +5,7 @@
 #define TV_RUNNER_GPU_TRIAL_H
 
 #include "base/error.h"
-#include "model/launch.h"
+#include "model/launch_pair.h"
 
 /* On the GPU every buffer starts at a multiple of this, with at least as many bytes on each side. */
 enum { TV_GUARD_BYTES = 16384 };
@@ -57,7 +57,8 @@ typedef struct {
     TV_LIST(TvTrialBuffer) buffers;
 } TvTrialLaunch;
 
-typedef struct {
+typedef struct TvTrial TvTrial;
+struct TvTrial {
     const char *file, *function, *entry;
     const char *architecture, *assembler;
     const uint8_t *cubin;
@@ -66,7 +67,18 @@ typedef struct {
 
     /* What a block of a Triton kernel is launched with. A Tile IR kernel's are in its code, and 0 here. */
     unsigned threads, shared_bytes, scratch_bytes;
-} TvTrial;
+
+    /* A pair of launches has the code of two kernels. Its slots are the first's, the second's, and their
+     * grids. */
+    TvTrial *halves;
+    bool is_dependent;
+    unsigned slot_count; /* of a half */
+};
+
+/* The grid of one half in a launch of a pair. */
+static inline const TvTrialSlot *tv_grid_of_half(const TvTrialLaunch *launch, size_t side) {
+    return launch->slots.items + launch->slots.count - (TV_SIDES - side) * TV_GRID_AXES;
+}
 
 typedef enum {
     TV_TRIAL_MATCHES,
@@ -86,6 +98,7 @@ typedef struct {
     int runs;                          /* over all launches */
     bool repeats_compared;
     const char *sampling; /* see tv_trial_sampling */
+    const char *overlap;  /* how the launches of a pair ran, or NULL */
 } TvTrialResult;
 
 /* One element of a buffer, by its marks. Bytes that make no whole element are elements of type i8. */

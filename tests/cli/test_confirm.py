@@ -91,6 +91,27 @@ class Confirm(CommandTest):
                 seen += shown.read(100)
             process.kill()
 
+    def test_a_pair_is_launched_at_once(self):
+        """The second launch has one block more, and with `token=%wait` stores only after the first."""
+
+        def pair(name, order, token="token=%wait", ordering="weak"):
+            self.write("a.tir", kernel(name).replace("weak", ordering))
+            text = kernel(name).replace("  %new", "  %wait = gdc_wait_tko -> token\n  %new").replace("weak", ordering)
+            self.write("b.tir", text.replace("%address, %new", f"%address, %new {token}"))
+            first, second = (f"{{grid: [{blocks}], args: {{out: {{elements: 192}}}}}}" for blocks in (2, 3))
+            keys = f"order: {order}\nsame: [[out, out]]\nlaunches: [{{first: {first}, second: {second}}}]\n"
+            return self.write("x.pair", "first: a.tir\nsecond: b.tir\n" + keys)
+
+        for name in "ab":
+            self.write(f"{name}.yaml", "params: [out]\n")
+        self.assertRegex(self.gpu(0, pair("fill", "dependent"))[0]["text"], "^192 elements exact.*a dependent launch")
+        self.assertRegex(self.gpu(4, pair("rare", "dependent"))[0]["text"], r"; 1 of \d+ runs were wrong")
+        self.gpu(0, pair("fill", "none", ordering="relaxed device"), "--bundle", "b", "--gpu-name", "sm_90")
+        self.assertIn("the two streams overlapped in 0 runs", self.run_bundle(0))
+        self.assertEqual(self.gpu(1, pair("wrong", "dependent", token="")), [None])
+        self.output(1, "x.pair", "--counterexamples", "t")
+        self.assertIn("the damage showed", self.output(1, "replay", "--gpu", "t/x.race1.json"))
+
     def test_each_kind_of_difference_is_named(self):
         for name, elements, words in [
             ("wrong", 128, "seed 7: out[69] is 11 but should be 10"),

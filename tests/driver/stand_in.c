@@ -107,7 +107,7 @@ API(cuMemcpyDtoH_v2, void *to, unsigned long long from, size_t size) {
 }
 
 API(cuStreamQuery, const void *stream) {
-    return stream ? INVALID_VALUE : status;
+    return stream && stream != &launches ? INVALID_VALUE : status;
 }
 
 static bool is(const char *name) {
@@ -117,8 +117,8 @@ static bool is(const char *name) {
 API(cuLaunchKernel, const void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
     unsigned block_y, unsigned block_z, unsigned shared_bytes, const void *stream, void *const *parameters,
     void *const *extra) {
-    if (function != kernel || grid_y * grid_z * block_x * block_y * block_z != 1 || shared_bytes || stream ||
-        extra)
+    if (function != kernel || grid_y * grid_z * block_x * block_y * block_z != 1 || shared_bytes ||
+        (stream && stream != &launches) || extra)
         return INVALID_VALUE;
     int32_t *out = host(*(const unsigned long long *)parameters[0]);
     const size_t count = (size_t)grid_x * LANES;
@@ -133,4 +133,43 @@ API(cuLaunchKernel, const void *function, unsigned grid_x, unsigned grid_y, unsi
         abort();
     status = is("faults") ? ILLEGAL_ADDRESS : is("hangs") ? NOT_READY : status;
     return 0;
+}
+
+/* For a pair of launches. Work is done at once, and every stream and event is the same. */
+API(cuStreamCreate, void **stream, unsigned flags) {
+    *stream = &launches;
+    return flags ? INVALID_VALUE : 0;
+}
+
+API(cuEventCreate, void **event, unsigned flags) {
+    return cuStreamCreate(event, flags);
+}
+
+API(cuEventRecord, const void *event, const void *stream) {
+    return event == stream ? 0 : INVALID_VALUE;
+}
+
+API(cuEventElapsedTime, float *milliseconds) {
+    *milliseconds = 0;
+    return 0;
+}
+
+API(cuLaunchHostFunc, const void *stream) {
+    return stream ? INVALID_VALUE : 0;
+}
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    const void *stream;
+    const int *attributes;
+    unsigned attribute_count;
+} DependentLaunch;
+
+API(cuLaunchKernelEx, const DependentLaunch *launch, const void *function, void *const *parameters,
+    void *const *extra) {
+    const unsigned *grid = launch->grid, *block = launch->block;
+    if (launch->attribute_count != 1 || launch->attributes[0] != 6 || launch->attributes[2] != 1)
+        return INVALID_VALUE;
+    return cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                          launch->shared_bytes, launch->stream, parameters, extra);
 }
