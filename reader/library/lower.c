@@ -65,9 +65,12 @@ static void give_results(Lowering *lowering, const TvCallSite *site, TvValues to
     const TvValue *all = tokens.count == token_results ? NULL : joined(site, tokens);
     for (size_t i = 0; i < site->call->results.count && !site->builder->failed; i++) {
         const TvValue *result = tv_result(site->call, i);
-        const TvValue *both[] = {is_token(result) && !all ? tokens.items[position++] : all, any};
-        lowering->copies[result->id] = is_token(result) ? joined(site, (TvValues){both, 2, 2})
-                                                        : emit(site, TV_OP_OPAQUE, result->type, inputs);
+        if (!is_token(result)) {
+            lowering->copies[result->id] = emit(site, TV_OP_OPAQUE, result->type, inputs);
+            continue;
+        }
+        const TvValue *both[] = {!all && position < tokens.count ? tokens.items[position++] : all, any};
+        lowering->copies[result->id] = joined(site, (TvValues){both, 2, 2});
     }
 }
 

@@ -81,7 +81,9 @@ class LibraryTest(CommandTest):
 class Calls(LibraryTest):
     def test_a_call_on_tiles_touches_nothing_and_hands_its_token_on(self):
         text = caller(load("v", "%own_a"), on_tiles("%v_read", "%v"), store("s", "%own_a", "%r", "%called"))
-        self.assertEqual(self.assumptions(text, POINTER_CONTRACT)["the library function `f` touches no memory"], "default")
+        self.assertEqual(
+            self.assumptions(text, POINTER_CONTRACT)["the library function `f` touches no memory"], "default"
+        )
         twin = caller(load("v", "%own_a"), on_tiles("%none", "%v"), store("s", "%own_a", "%r", "%called"))
         race = self.race(twin, POINTER_CONTRACT)
         self.assertEqual((race["kind"], race["data_dependent"]), ("within-block", False))
@@ -108,7 +110,9 @@ class Calls(LibraryTest):
     def test_a_race_beside_what_a_result_steers_is_found(self):
         gather = [on_tiles(), pointers("p", "%a", "%r"), load("v", "%p")]
         for body in (gather, [branch(store("u", "%own_a"))]):
-            self.assertEqual(self.race(caller(*body, store("s", "%common")), POINTER_CONTRACT)["kind"], "between-blocks")
+            self.assertEqual(
+                self.race(caller(*body, store("s", "%common")), POINTER_CONTRACT)["kind"], "between-blocks"
+            )
         self.race(caller(store("s", "%common"), branch("return")), POINTER_CONTRACT)
         self.judge(3, caller(branch("return"), store("s", "%common")), POINTER_CONTRACT)
 
@@ -131,6 +135,28 @@ class Calls(LibraryTest):
         accepted = POINTER_CONTRACT + "accept: [{array: b, reason: x}]"
         self.assertIn("put", self.judge(3, caller(with_pointer(), store("s", "%common")), accepted)["reason"])
 
+    def test_a_baselined_race_does_not_excuse_a_new_unstated_call(self):
+        self.race(caller(store("s", "%common")), POINTER_CONTRACT)
+        self.start("k.tir", "--write-baseline", "baseline.json").communicate()
+        self.output(0, "k.tir", "--baseline", "baseline.json")
+        text = caller(store("s", "%common"), with_pointer())
+        self.assertIn("put", self.judge(3, text, POINTER_CONTRACT, "--baseline", "baseline.json")["reason"])
+
+    def test_a_function_may_give_an_address_or_combine_a_reduction(self):
+        made = f"%p = preview$call @f() : () -> {POINTERS}"
+        self.judge(3, caller(made, store("s", "%p")), POINTER_CONTRACT)
+        view = "partition_view<tile=(8), tensor_view<8xi32, strides=[1]>>"
+        through = f"%s = store_view_tko weak %lane, %w[%x] : {TILE}, {view}, tile<i32> -> token"
+        self.judge(3, caller(f"%w = preview$call @f() : () -> {view}", through), POINTER_CONTRACT)
+        fold = f"""%r = scan %lane dim=0 reverse=false identities=[0 : i32] : {TILE} -> {TILE}
+        (%u: tile<i32>, %v: tile<i32>) {{
+          %w = preview$call @f(%u, %v) : (tile<i32>, tile<i32>) -> tile<i32>
+          yield %w : tile<i32>
+        }}"""
+        self.judge(0, caller(fold, store("s", "%own_a", "%r")), POINTER_CONTRACT)
+        self.judge(3, caller(fold, pointers("p", "%b", "%r"), store("s", "%p")), POINTER_CONTRACT)
+        self.race(caller(fold, store("s", "%common", "%r")), POINTER_CONTRACT)
+
     def test_a_footprint_takes_part_in_races_and_bounds(self):
         def stating(*footprints):
             return POINTER_CONTRACT + f"outputs: [a]\ncalls: {{put: [{', '.join(footprints)}]}}"
@@ -142,7 +168,9 @@ class Calls(LibraryTest):
         self.judge(0, text, stating(rows, OWN_TILE.replace("write", "read")), "--strict")
         race = self.race(text, stating(OWN_TILE.replace("8 *", "7 *")))
         self.assertEqual((race["kind"], race["first"]["array"]), ("between-blocks", "a"))
-        self.assertEqual(self.race(caller(with_pointer(), load("v", "%own_a")), stating(OWN_TILE))["kind"], "within-block")
+        self.assertEqual(
+            self.race(caller(with_pointer(), load("v", "%own_a")), stating(OWN_TILE))["kind"], "within-block"
+        )
         beyond = self.judge(1, caller(with_pointer()), stating(OWN_TILE.replace("[0]'", "[0] + 1'")))
         self.assertIn("out-of-bounds", [violation["kind"] for violation in beyond["violations"]])
         reads = POINTER_CONTRACT + "calls: {put: [{operand: 0, effect: read, shape: [8]}]}"
@@ -236,7 +264,9 @@ ALIASED = GROUP + "in_place: [[p, q]]\n"
 
 class Multicast(LibraryTest):
     def test_stores(self):
-        self.assertIn("no other GPU's access", " ".join(self.assumptions(multicaster(multicast("store", "weak")), GROUP)))
+        self.assertIn(
+            "no other GPU's access", " ".join(self.assumptions(multicaster(multicast("store", "weak")), GROUP))
+        )
         self.assertEqual(self.race(multicaster(multicast("store", "weak", "%half")), GROUP)["kind"], "between-blocks")
 
     def test_reductions(self):
@@ -262,6 +292,16 @@ class Multicast(LibraryTest):
         self.race(multicaster(*too_early, load_own("%m")), ALIASED)
         self.race(multicaster(write, fence, load_own("%none")), ALIASED)
         self.judge(3, multicaster(write, fence, load_own("%m")), ALIASED)
+
+    def test_a_fence_in_a_loop_orders_its_own_iteration_and_later_ones(self):
+        def rounds(last):
+            body = [multicast("store", "weak", token="%t"), "%f = memory_fence_alias_tko %m", load_own("%f")]
+            head = "%end = for %i in (%zero to %n, step %two) : tile<i32> iter_values(%t = %none) -> (token) {"
+            return multicaster(head, *body, "%g = memory_fence_alias_tko %read", f"continue {last} : token", "}")
+
+        self.judge(0, rounds("%g"), ALIASED)
+        self.judge(3, rounds("%read"), ALIASED)
+        self.race(rounds("%m"), ALIASED)
 
     def test_confirm_does_not_run_it(self):
         self.write("k.yaml", GROUP)
