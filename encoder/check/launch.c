@@ -122,6 +122,12 @@ static bool is_proved_nested(TvContext *context, const TvArray *array) {
 /* Where a pointer has a `len`, nothing says that its allocation holds the view: a stride may be "negative".
  */
 static void settle_view(TvEncoding *encoding, TvArray *array, bool has_length) {
+    /* They were read as unsigned before their signs were known, and must be spelt as an access spells them.
+     */
+    for (size_t axis = 0; axis < array->shape.count; axis++) {
+        array->shape.items[axis] = tv_simplify(encoding->launch, array->shape.items[axis]);
+        array->stride.items[axis] = tv_simplify(encoding->launch, array->stride.items[axis]);
+    }
     TvContext *context = tv_assuming(encoding->launch, tv_has_elements(array, encoding->logic));
     TvTerm most = tv_constant(encoding, tv_power_of_two(TV_ADDRESS_BITS - 1) / array->element_bits);
     array->may_wrap =
