@@ -60,7 +60,7 @@ static void settle_next(Gate *gate, TvArena *arena) {
     gate->status = tv_worse_status(gate->status, status);
     gate->failures += status != TV_STATUS_PASS;
     if (gate->is_text)
-        tv_show_heartbeat(gate->settled, gate->failures);
+        tv_log_progress(gate->failures);
     tv_json_set_flag(record, "passed", status == TV_STATUS_PASS);
     bool colour = tv_wants_colour(gate->arguments);
     if (gate->is_text && tv_flag(gate->arguments, "verbose"))
@@ -266,7 +266,7 @@ int tv_run_gate_then(TvArena *arena, TvArguments *arguments, TvWork judge, TvEpi
         return tv_complain("%s", error.message);
 
     if (gate.is_text)
-        tv_show_heartbeat(0, 0);
+        tv_log_progress(0);
     gate.records = json_array();
     gate.fixed = json_array();
     bool has_baseline = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline");

@@ -14,7 +14,7 @@ static struct {
     pid_t owner;             /* a worker inherits all this, and stays silent */
     time_t started, drawn, logged;
     bool is_on_screen, is_logged;
-    size_t judged, failures;
+    size_t failures;
 } progress;
 
 static void draw(void) {
@@ -24,8 +24,8 @@ static void draw(void) {
         (void)fprintf(stderr, "\r\033[K%s, %lld s", progress.text, seconds);
         progress.is_on_screen = true;
     } else if (progress.is_logged && progress.drawn - progress.logged >= LOG_SECONDS) {
-        (void)fprintf(stderr, "tileverify: %s, %lld s; %zu of %zu kernels have failed so far\n",
-                      progress.text, seconds, progress.failures, progress.judged);
+        (void)fprintf(stderr, "tileverify: %s, %lld s; failures so far: %zu\n", progress.text, seconds,
+                      progress.failures);
         progress.logged = progress.drawn;
     }
 }
@@ -56,8 +56,8 @@ void tv_clear_progress(void) {
     *progress.text = '\0';
 }
 
-void tv_show_heartbeat(size_t judged, size_t failures) {
+void tv_log_progress(size_t failures) {
     progress.is_logged = true;
-    progress.judged = judged;
+
     progress.failures = failures;
 }

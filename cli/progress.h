@@ -11,7 +11,7 @@ void tv_clear_progress(void);
 /* For whoever waits, to call every second or more often: keeps the clock on that line going. */
 void tv_tick_progress(void);
 
-/* From now on a log gets a line every half minute, with these counts of kernels. */
-void tv_show_heartbeat(size_t judged, size_t failures);
+/* From now on a log gets a line every half minute, with this count of kernels that fail. */
+void tv_log_progress(size_t failures);
 
 #endif

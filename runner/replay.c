@@ -30,6 +30,12 @@ static void copy_values(TvArena *arena, TvRace *to, const TvRace *from) {
     to->second.value = from->second.value ? tv_format(arena, "%s", from->second.value) : NULL;
 }
 
+/* A run keeps one race of each such key. */
+static void **like_race(TvMap *races, const TvRace *race) {
+    const size_t key[] = {race->first.site.op, race->second.site.op, race->kind, race->data_dependent};
+    return tv_map_place(races, key, sizeof key);
+}
+
 /* Runs the first race's schedule again, this time computing what the racing stores write, if that is cheap.
  */
 static void add_values(TvRunner *runner, TvFindings *findings, uint64_t work) {
@@ -48,9 +54,12 @@ static void add_values(TvRunner *runner, TvFindings *findings, uint64_t work) {
                                      .blocks = findings->request->blocks};
     TvFindings again = tv_no_findings(runner->arena, runner, &request);
     (void)tv_run_schedule(runner, &(TvRun){&again, findings->races.items[0].schedule, .keeps_values = true});
+    TvMap by_operations = {.arena = runner->arena};
     TV_EACH (valued, again.races)
-        TV_EACH (race, findings->races)
-            copy_values(findings->arena, race, valued);
+        *like_race(&by_operations, valued) = valued;
+    TV_EACH (race, findings->races)
+        if (*like_race(&by_operations, race))
+            copy_values(findings->arena, race, *like_race(&by_operations, race));
 }
 
 static bool has_enough(const TvReplayRequest *request, const TvFindings *findings) {
