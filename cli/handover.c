@@ -216,11 +216,10 @@ static bool is_kept(const TvHandover *handover, const TvExpr *expr, size_t first
     return true;
 }
 
-/* The pipeline's relations, and all that is known of contents before this stage. */
+/* All that is known of contents before this stage, and the pipeline's relations. A proof does without the
+ * earlier ones first. */
 static Facts facts_before(const TvHandover *handover, size_t end) {
     Facts facts = {0};
-    TV_EACH (relation, handover->joint.requires)
-        TV_PUSH(handover->arena, facts, (Fact){*relation, .key = NULL});
     for (size_t stage = 0; stage < end; stage++) {
         const TvProblem *problem = handover->finished.items[stage].problem;
         TV_EACH (clause, problem->requires) {
@@ -240,6 +239,8 @@ static Facts facts_before(const TvHandover *handover, size_t end) {
                 TV_PUSH(handover->arena, facts, fact);
         }
     }
+    TV_EACH (relation, handover->joint.requires)
+        TV_PUSH(handover->arena, facts, (Fact){*relation, .key = NULL});
     return facts;
 }
 

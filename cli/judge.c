@@ -4,6 +4,7 @@
 #include "cli/decide.h"
 #include "cli/evidence.h"
 #include "cli/pair/judge.h"
+#include "cli/producers.h"
 #include "cli/twin.h"
 #include "cli/workers.h"
 #include "reader/contract/entry_name.h"
@@ -28,6 +29,7 @@ static json_t *survey(TvArena *arena, const TvDump *dump) {
         tv_json_push(wanted, tv_json_new_text(kernel ? kernel : ""));
     }
     TvPaths named = dump->contract ? tv_contract_files(arena, dump->contract) : (TvPaths){0};
+    tv_add_producer_files(arena, dump->contract, &named);
     tv_json_set(result, "dependencies", tv_cache_dependencies(named.items, named.count));
     return result;
 }
@@ -67,6 +69,8 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
     if (!problem)
         return refuse(arena, job, error.message);
 
+    TvEnsuredList lost = {0};
+    problem = tv_with_producers_proved(arena, dump, entry, problem, &lost);
     TvVerifyOptions options = tv_verify_options(job->arguments);
     options.recorded_launches_only = tv_judges_launches_only(job, problem);
     options.keeps_recorded_contents &= options.recorded_launches_only;
@@ -77,6 +81,10 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
                                 dump->file.path));
     TvVerdict verdict = tv_decide(arena, problem, options);
     json_t *record = tv_record_verdict(arena, problem, &verdict);
+    TV_EACH (each, lost)
+        tv_record_warn(record, "other",
+                       tv_format(arena, "%s is not proved to ensure `%s`", each->dump, each->ensures),
+                       problem->contract_path, 0);
     tv_record_doubt(record, TV_DOUBT_BOUNDS,
                     options.insists_on_bounds && verdict.bounds_assumed && verdict.outcome != TV_ERROR);
     tv_review_acceptances(arena, problem, &verdict, options.checks, record);

@@ -51,6 +51,8 @@ static const char *summary_of(TvArena *arena, const char *path, const TvProblem 
                  tv_format(arena, "  proved: %s in %s %s, %s", problem->function_name, problem->module->path,
                            recheck->unproved.count ? "has no race outside the pairs below" : "is race-free",
                            certificate->claims_bounds ? "and stays in bounds" : "if it stays in bounds"));
+    TV_EACH (clause, problem->ensures)
+        add_line(&text, tv_format(arena, "  ensures: %s", clause->text));
     add_line(&text, tv_format(arena, "  for: %s", scope_text(arena, problem, certificate)));
     TV_EACH (assumption, recheck->unchecked)
         add_line(&text, tv_format(arena, "  assumes: %s", *assumption));

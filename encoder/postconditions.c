@@ -39,7 +39,9 @@ static bool sample_breaks_a_clause(void *state, const TvLaunch *launch, TvValuat
     hunt->samples += !hunt->smallest.count;
     if (hunt->samples % 2 == 0)
         tv_vary_contents(hunt->falsifier->encoding, &varied, hunt->samples);
-    return breaks_a_clause(state, &varied, model);
+    TvLaunch seeded = varied;
+    seeded.seed = hunt->samples;
+    return breaks_a_clause(state, &varied, model) || breaks_a_clause(state, &seeded, model);
 }
 
 static bool finds_violation(TvFalsifier *falsifier, TvTerm doubt) {

@@ -14,6 +14,8 @@ buffers:
   hidden_codes: {shape: [106, 24]}
   hidden_scales: {shape: [106, 3]}
   y: {shape: [106, 80]}
+requires:
+  - x_codes.shape[0] == 2 * experts.shape[0]
 stages:
   # Loading the model.
   - dump: ../kernels/moe_quantize_weights.tir

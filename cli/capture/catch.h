@@ -36,7 +36,8 @@ typedef struct {
     bool keeps_values;         /* its contract may have the user's own contents */
 
     /* From the wrappers' traces. */
-    const char *host; /* the contract's key, or NULL */
+    const char *host;      /* the contract's key, or NULL */
+    const char *handovers; /* JSON: for each way to launch it, who last wrote each integer array; or NULL */
 } TvCaughtKernel;
 
 typedef struct TvCaughtModule TvCaughtModule;

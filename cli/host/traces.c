@@ -165,6 +165,7 @@ static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const j
         if (use_of(kernel, tv_json_text(each, "array")).steers &&
             is_filled(traces, json_object_get(each, "sources")))
             json_array_append(filled, json_object_get(each, "array"));
+    json_object_del(fitted, "handovers");
     json_object_del(fitted, "contents");
     json_object_del(fitted, "empty");
     add_line(traces->arena, &lines->cases, fitted);
@@ -230,6 +231,43 @@ static bool allows_launches(const TvCaughtKernel *kernel, const char *host, TvEr
     return allows;
 }
 
+/* The first of the uses that writes, with the `kernels` that it may launch; or NULL. */
+static json_t *last_writer(const Traces *traces, const json_t *uses) {
+    TV_EACH_JSON (use, uses) {
+        if (is_only_read(traces, tv_json_text(use, "family"), tv_json_text(use, "param")))
+            continue;
+        json_t *writer = json_deep_copy(use), *kernels = tv_json_add_array(writer, "kernels");
+        TV_EACH_JSON (each, traces->specialisations)
+            if (tv_json_is(each, "family", tv_json_text(use, "family")))
+                json_array_append(kernels, json_object_get(each, "identity"));
+        return writer;
+    }
+    return NULL;
+}
+
+static const char *handovers_of(const Traces *traces, const TvCaughtKernel *kernel) {
+    TvNames lines = {0};
+    bool has_writer = false;
+    TV_EACH_JSON (each, traces->specialisations)
+        TV_EACH_JSON (traced, tv_json_is(each, "identity", kernel->layout.identity)
+                                  ? json_object_get(each, "cases")
+                                  : NULL)
+            TV_EACH_JSON (handover, json_object_get(traced, "handovers")) {
+                json_t *writers = json_object();
+                TV_EACH (param, kernel->layout.problem->params) {
+                    json_t *writer = last_writer(traces, json_object_get(handover, param->name));
+                    if (writer)
+                        tv_json_set(writers, param->name, writer);
+                }
+                has_writer |= json_object_size(writers) > 0;
+                add_line(traces->arena, &lines, writers);
+            }
+    json_t *list = list_of(&lines);
+    const char *text = has_writer ? tv_json_line(traces->arena, list) : NULL;
+    json_decref(list);
+    return text;
+}
+
 static void attach(Traces *traces, TvCaughtKernel *kernel) {
     const char *host = host_of(traces, kernel);
     if (!host)
@@ -278,6 +316,8 @@ TvNames tv_read_traces(TvCatch *catch) {
             tv_catch_entry(catch, tv_json_text(each, "module"), tv_json_text(each, "entry"));
     TV_EACH (kernel, catch->kernels)
         attach(&traces, *kernel);
+    TV_EACH (kernel, catch->kernels)
+        (*kernel)->handovers = (*kernel)->host ? handovers_of(&traces, *kernel) : NULL;
     rehearse(&traces);
     list_unused(&traces);
     sort_uniquely(&traces.remarks);

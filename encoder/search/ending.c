@@ -213,6 +213,13 @@ static bool waits(const TvFinalElement *ending, TvAccess *access) {
     return has_wait || (access->op->code == TV_OP_ATOMIC_CAS_TKO && access->iterations.count);
 }
 
+static bool has_idle_iteration(const TvAccess *access) {
+    TV_EACH (iteration, access->iterations)
+        if (!tv_mentions(access->offset, *iteration))
+            return true;
+    return false;
+}
+
 TvTerms tv_guess_later_writes(const TvFinalElement *ending) {
     Writes writes = {.ending = ending};
     for (size_t i = 0; i < ending->writes.count; i++) {
@@ -226,11 +233,11 @@ TvTerms tv_guess_later_writes(const TvFinalElement *ending) {
         }
         const size_t found = writes.found.count;
         add_write(&writes, i, TV_GRID_AXES + access->iterations.count, AS_LAST_CHANGE);
-        if (found == writes.found.count)
+        if (found == writes.found.count && (access != ending->last->access || has_idle_iteration(access)))
             add_write(&writes, i, TV_GRID_AXES, FINAL);
     }
-    for (size_t i = 0, own = writes.found.count; ending->last && i < ending->writes.count; i++)
-        if (!own && !ending->writes.items[i]->is_stray && waits(ending, ending->writes.items[i])) {
+    for (size_t i = 0; ending->last && i < ending->writes.count; i++)
+        if (!ending->writes.items[i]->is_stray && waits(ending, ending->writes.items[i])) {
             add_write(&writes, i, 0, NEXT_BLOCK);
             add_write(&writes, i, 0, FIRST);
         }

@@ -14,6 +14,14 @@ static TvTerm count_of(TvTerm sum) {
     return sum->arguments[sum->count - 1];
 }
 
+static bool is_over_tile(TvTerm sum) {
+    return ((TvTerm)sum->symbol->owner)->roles == TV_ROLE_BOUND;
+}
+
+static TvInt most_steps(TvTerm sum) {
+    return ((TvTerm)sum->symbol->owner)->range.high + 1;
+}
+
 static TvTerm with_count(TvTerm sum, TvTerm count) {
     return tv_application(sum->logic, sum->symbol,
                           tv_joined((TvTerms){(TvTerm *)sum->arguments, sum->count - 1, 0}, TV_TERMS(count)));
@@ -77,9 +85,9 @@ static void add_fact(TvTerms *hint, TvTerm formula) {
 static TvTerm with_whole_tiles(TvTerms *hint, TvTerm total) {
     const TvTerms sums = sums_in(total);
     TV_EACH (sum, sums) {
-        TvTerm index = (*sum)->symbol->owner, length = tv_number(total->logic, index->range.high + 1);
+        TvTerm length = tv_number(total->logic, most_steps(*sum));
         const TvInt coefficient = tv_coefficient_of(total, *sum);
-        if (index->roles != TV_ROLE_BOUND || tv_is_number(count_of(*sum)) || (*sum)->range.low < 0)
+        if (!is_over_tile(*sum) || tv_is_number(count_of(*sum)) || (*sum)->range.low < 0)
             continue;
         TvTerm other = coefficient > 0 ? with_count(*sum, length) : tv_number(total->logic, 0);
         add_fact(hint, tv_not_negative(tv_times(tv_subtract(other, *sum), coefficient)));
@@ -164,11 +172,26 @@ static void add_step_lemmas(TvTerms *hint, TvTerm slack, TvTerm position) {
     add_bound(hint, sums_of(gained), step, rate);
 }
 
+/* A carry and a scan of what a loop loads do not wrap if each chunk keeps to its share of 32 bits. */
+static void add_carry_lemmas(TvTerms *hint, TvTerms sums) {
+    TvTerm x = tv_hint_parameter(sums.items[0]->logic, 0);
+    TvInt share = INT32_MAX;
+    TV_EACH (sum, sums)
+        share = is_over_tile(*sum) ? share : tv_min(share, INT32_MAX / (most_steps(*sum) + 1));
+    TV_EACH (sum, sums) {
+        const TvInt rate = is_over_tile(*sum) ? share / most_steps(*sum) : share;
+        add_lemma(hint, with_count(*sum, x), count_of(*sum));
+        add_lemma(hint, tv_subtract(tv_times(x, rate), with_count(*sum, x)), count_of(*sum));
+    }
+}
+
 /* Sums of counts do not wrap if no step gains more than the largest of them can. */
 static void add_wrap_lemma(TvTerms *hint, TvTerm total) {
     const TvTerms sums = sums_in(total);
     TvTerm count = common_count(sums);
     TvInt rate = 0;
+    if (!count && sums.count)
+        add_carry_lemmas(hint, sums);
     TV_EACH (sum, sums)
         rate = tv_max(rate, (*sum)->symbol->defined_by->range.high);
     const Chunks chunks = count ? chunks_of(count) : (Chunks){0};

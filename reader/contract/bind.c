@@ -130,8 +130,8 @@ static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, con
         return NULL;
     binder.is_live = tv_live_values(arena, binder.problem->entry);
     bool is_bound = tv_bind_memory_keys(&binder) && bind_defaults(&binder) && tv_bind_clauses(&binder) &&
-                    bind_accepted(&binder) && bind_tolerance(&binder) && bind_row_axes(&binder) &&
-                    tv_bind_launches(&binder);
+                    tv_bind_ensured(&binder) && bind_accepted(&binder) && bind_tolerance(&binder) &&
+                    bind_row_axes(&binder) && tv_bind_launches(&binder);
     return is_bound ? binder.problem : NULL;
 }
 

@@ -53,6 +53,9 @@ bool tv_bind_clauses(const TvBinder *binder);
 /* The `cases` of `host`: one clause for them all, and the calls. */
 bool tv_bind_host_cases(const TvBinder *binder);
 
+/* Makes the `unconfirmed` clauses that `ensured` lists the host's. */
+bool tv_bind_ensured(const TvBinder *binder);
+
 bool tv_bind_launches(TvBinder *binder);
 
 /* Refuses a key that no argument has. */

@@ -223,13 +223,12 @@ bool tv_bind_clauses(const TvBinder *binder) {
     if (!bind_grid(binder, first_with(binder, "grid")))
         return false;
     for (int index = 0; index < SECTION_COUNT; index++)
-        if (!bind_requires(binder, section_at(binder, index), "requires") ||
-            !bind_ensures(binder, section_at(binder, index)))
+        if (!bind_requires(binder, section_at(binder, index), "requires"))
             return false;
     Section seen_by_tracer = {tv_yaml_get(binder->document, "host"), TV_FROM_OBSERVATION};
     if (!bind_requires(binder, seen_by_tracer, "observed") || !tv_bind_host_cases(binder) ||
         !bind_requires(binder, (Section){binder->document, TV_FROM_UNCONFIRMED}, "unconfirmed"))
         return false;
     drop_confirmed(binder->problem);
-    return bind_likely(binder);
+    return bind_likely(binder) && bind_ensures(binder, section_at(binder, 0));
 }

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tileverify_trace import example, terms
+from tileverify_trace import example, handovers, terms
 from tileverify_trace.eliminate import Equation, eliminate, tidy
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Launch, cell_of, step_of
@@ -68,6 +69,7 @@ class Case:
     outputs: Outputs
     wrappers: frozenset[str]
     sources: frozenset[tuple[str, str, str]]
+    handovers: frozenset[str]
     pieces: tuple["Case", ...] = ()  # of which it is the union, if none of them has all its launches
 
     @cached_property
@@ -100,6 +102,7 @@ class Case:
             observed=self.observed | other.observed,
             wrappers=self.wrappers | other.wrappers,
             sources=self.sources | other.sources,
+            handovers=self.handovers | other.handovers,
         )
         if clauses is not None:
             joint.clauses, joint.pieces = frozenset(clauses), (*(self.pieces or [self]), *(other.pieces or [other]))
@@ -160,6 +163,7 @@ def key_of(path: Path, launch: Launch) -> object:
         launch.aliasing,
         launch.holdings,
         sorted(launch.sources),
+        handovers.key_of(launch, equations_of),
         launch.is_trial,
     )
     return path.wrapper.form.full_name, tuple(equations_of(launch)), frozenset(conditions), repr(about)
@@ -214,6 +218,7 @@ def case_of(path: Path, launch: Launch) -> Case:
         outputs_of(path, launch),
         frozenset([path.wrapper.form.full_name]),
         frozenset(launch.sources),
+        frozenset([handovers.describe(launch, equations_of, [*conditions_of(path, launch), *path.ties])]),
     )
 
 
@@ -316,6 +321,7 @@ def to_json(case: Case) -> dict[str, Any]:
             {"array": name, "sources": [source[1:] for source in sources]}
             for name, sources in itertools.groupby(sorted(case.sources), key=lambda source: source[0])
         ],
+        "handovers": [json.loads(each) for each in sorted(case.handovers)],
         "empty": sorted(case.launch.empty),
         "outputs": [
             {"array": name, "unwritten": others, "is_callers": bool(case.launch.arrays[name].origin)}

@@ -10,6 +10,7 @@ from tileverify_trace.tensor import Array, Part, Step
 from tileverify_trace.terms import ZERO, Term
 
 NOWHERE = Site("", 0, 0)
+MAX_EARLIER = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Launch:
     facts: list[Term] = field(default_factory=list)
     holdings: dict[str, Holding] = field(default_factory=dict)
     sources: set[tuple[str, str, str]] = field(default_factory=set)  # an array, and one of its `Storage.sources`
+    # An integer array's last launches since PyTorch wrote it: each with the parameter, and whether it had this view.
+    earlier: "dict[str, list[tuple[Launch, str, bool]]]" = field(default_factory=dict)
     row_major: set[str] = field(default_factory=set)
     aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
     empty: set[str] = field(default_factory=set)  # what the wrapper allocated so, and no earlier launch was given
@@ -115,6 +118,18 @@ def aliasing_of(a: Array, b: Array) -> str:
     return "may_alias"
 
 
+def _had_view(earlier: Launch, parameter: str, array: Array) -> bool:
+    """To a pointer, all dense views of the same memory are alike."""
+    run = current()
+    theirs = next((step.arrays[parameter] for step in run.steps if step.launch is earlier), None)
+    if theirs is None:
+        return False
+    if earlier.has_pointers:
+        is_dense = theirs.dtype == array.dtype and theirs.is_row_major and array.is_row_major
+        return is_dense and run.same(theirs.offset, array.offset) and run.same(theirs.count, array.count)
+    return aliasing_of(theirs, array) == "in_place"
+
+
 def record(launch: Launch) -> None:
     run, launch.place = current(), site()
     if sum(not each.is_trial for each in run.launches) == run.max_launches:
@@ -130,6 +145,7 @@ def record(launch: Launch) -> None:
             launch.holdings[name] = holding
         if array.is_integer and "[" not in name:
             launch.sources |= {(name, *source) for source in array.storage.sources}
+            launch.earlier[name] = [(*use, _had_view(*use, array)) for use in array.storage.launches[-MAX_EARLIER:]]
         if array.is_row_major:
             launch.row_major.add(name)
     for (first, a), (second, b) in itertools.combinations(launch.arrays.items(), 2):
