@@ -230,7 +230,10 @@ TvEvaluation tv_evaluate_in(TvEvaluator *evaluator, const TvExpr *expr) {
     if (++evaluator->work > evaluator->max_work)
         return too_much_work;
     switch (expr->kind) {
-    case TV_EXPR_NUMBER: return tv_evaluated(expr->number);
+    case TV_EXPR_NUMBER:
+        return expr->global && evaluator->contents.recorded
+                   ? (TvEvaluation){TV_NOT_GIVEN, 0, "a global's contents are not known"}
+                   : tv_evaluated(expr->number);
     case TV_EXPR_VARIABLE: return tv_evaluated(evaluator->variables[expr->variable]);
     case TV_EXPR_GRID: return tv_evaluated(evaluator->contents.storage->launch->grid[expr->axis]);
     case TV_EXPR_AND:

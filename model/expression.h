@@ -72,6 +72,8 @@ struct TvExpr {
     size_t param;
     const TvExpr *item;
     int axis;
+    const char
+        *global; /* the clause `zeroed(globals.NAME)` is the number 1 with that name; see model/globals.h */
     bool is_from_end; /* the index `-1` arrives as `size + -1`, and is out of range where that is negative */
     TV_LIST(const TvExpr *) operands;
     TV_LIST(TvGenerator) generators;

@@ -1,5 +1,7 @@
 #include "encoder/check/contents.h"
 
+#include "model/globals.h"
+
 enum { MAX_CONSTANT_WORDS = 256 };
 
 /* Another origin anywhere in the offset could carry the address over into that allocation. */
@@ -120,6 +122,20 @@ static TvTerm constant_contents(TvEncoding *encoding, const TvGlobal *global, Tv
     return tv_usually(is_inside, value, otherwise);
 }
 
+/* The origin of a global is named "@NAME". */
+static TvTerm global_contents(TvEncoding *encoding, const TvElement *where, TvTerm origin, TvTerm otherwise) {
+    const TvOrigin *global = tv_allocation_of(origin);
+    size_t clause = 0;
+    TvPremise *premise = tv_find_zeroing_clause(encoding->problem, global->name + 1, &clause)
+                             ? tv_premise(encoding, TV_PREMISE_CLAUSE, clause)
+                             : NULL;
+    if (!premise)
+        return otherwise;
+    premise->is_used = true;
+    TvTerm starts = tv_plus(tv_times(global->elements, global->element_bits), 1 - where->bits);
+    return tv_usually(tv_below(tv_bit_offset(where, origin), starts), tv_constant(encoding, 0), otherwise);
+}
+
 TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, TvTerm otherwise) {
     where.address = tv_reduce(where.address, 64);
     TvTerm choice = tv_choice_of_origin(where.address), origin = tv_origin_of(where.address), values[3] = {0};
@@ -133,6 +149,9 @@ TvTerm tv_contents_at(TvEncoding *encoding, TvElement where, TvScalar scalar, Tv
     if (tv_is_constant_global(origin))
         return constant_contents(encoding, tv_allocation_of(origin)->constant, tv_bit_offset(&where, origin),
                                  scalar, otherwise);
+    if (origin && !tv_allocation_of(origin)->is_parameter && !tv_allocation_of(origin)->is_item &&
+        !tv_allocation_of(origin)->is_private)
+        return global_contents(encoding, &where, origin, otherwise);
     if (!origin || !tv_allocation_of(origin)->is_parameter || tv_allocation_of(origin)->is_item)
         return otherwise;
     const TvParam *param = &encoding->problem->params.items[tv_allocation_of(origin)->param];

@@ -1,8 +1,10 @@
 /* The keys that say which launches a contract allows. They stand in the document itself, where they are the
  * user's, and in the sections that `capture` writes. Clauses and lists add up. Where only one section can
  * decide, as on the grid or on a pair of arrays, the first that speaks does. */
+#include <stdio.h>
 #include <string.h>
 
+#include "model/globals.h"
 #include "reader/contract/binder.h"
 
 typedef struct {
@@ -170,11 +172,41 @@ static bool bind_grid(const TvBinder *binder, Section section) {
            tv_yaml_fail(&binder->file, axes.items[TV_GRID_AXES], "a grid has at most %d axes", TV_GRID_AXES);
 }
 
+/* The global in `zeroed(globals.NAME)`, or NULL. A member of a parameter named `globals` goes first. */
+static const char *zeroed_global(const TvBinder *binder, const char *text) {
+    char name[256];
+    int end = 0;
+    size_t param = 0;
+    const bool matches =
+        sscanf(text, " zeroed ( globals . %255[^) ] ) %n", name, &end) == 1 && end && !text[end];
+    return matches && !tv_find_param(binder->problem, tv_format(binder->arena, "globals.%s", name), &param)
+               ? tv_format(binder->arena, "%s", name)
+               : NULL;
+}
+
+static bool bind_zeroed_global(const TvBinder *binder, const TvYaml *node, TvSource source,
+                               TvClause *clause) {
+    const char *name = zeroed_global(binder, node->text);
+    const TvGlobal *global = tv_find_used_global(binder->problem->entry, name);
+    if (!global)
+        return tv_yaml_fail(&binder->file, node, "the kernel uses no global named `%.60s`", name);
+    for (size_t i = 0; i < global->initial.count; i++)
+        if (global->initial.bits[i])
+            return tv_yaml_fail(&binder->file, node,
+                                "`%.60s` does not start at zero, so the first launch breaks this", name);
+    const TvExpr expr = {.kind = TV_EXPR_NUMBER, .number = 1, .global = name};
+    *clause = (TvClause){tv_format(binder->arena, "zeroed(globals.%s)", name),
+                         tv_duplicate(binder->arena, &expr, 1, sizeof expr), node->line, source};
+    return true;
+}
+
 static bool bind_requires(const TvBinder *binder, Section section, const char *key) {
     TvYamlNodes nodes = items_of(binder, section, key);
     TV_EACH (node, nodes) {
         TvClause clause;
-        if (!bind_clause(binder, tv_yaml_get(section.node, key), *node, section.source, &clause))
+        if (zeroed_global(binder, (*node)->text)
+                ? !bind_zeroed_global(binder, *node, section.source, &clause)
+                : !bind_clause(binder, tv_yaml_get(section.node, key), *node, section.source, &clause))
             return false;
         TV_PUSH(binder->arena, binder->problem->requires, clause);
     }

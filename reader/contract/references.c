@@ -9,6 +9,8 @@
 const char *tv_unknown_name(TvArena *arena, const TvProblem *problem, const char *name) {
     if (tv_find_constant(problem, name))
         return tv_format(arena, "`%s` is a compile-time constant", name);
+    if (strcmp(name, "globals") == 0)
+        return "all that can be said of a global is `zeroed(globals.NAME)`, as a whole clause of `requires`";
     TvSpelling spelling = {.word = name};
     TvText names = {.arena = arena};
     TV_EACH (param, problem->params) {

@@ -1,5 +1,7 @@
 #include "runner/cpu/memory.h"
 
+#include "model/globals.h"
+
 #include <string.h>
 
 #include "model/real.h"
@@ -153,7 +155,8 @@ static uint64_t initial_local(TvMemory *memory, const TvBuffer *buffer, int64_t 
     const TvGlobal *global = buffer->global;
     if (!global || index < 0 || index >= tv_type_lanes(global->type))
         return tv_open_value(memory, buffer->scalar);
-    const bool is_open = !global->is_constant && !memory->is_first_launch;
+    const bool is_open = !global->is_constant && !memory->is_first_launch &&
+                         !tv_find_zeroing_clause(memory->storage->problem, global->name, &(size_t){0});
     memory->open_values += is_open;
     if (is_open && memory->fill != TV_FILL_ZERO)
         return fill_bits(memory->fill - 1, buffer->scalar);

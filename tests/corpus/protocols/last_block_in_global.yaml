@@ -1,0 +1,3 @@
+params: [out: pointer]
+requires:
+  - zeroed(globals.count)
