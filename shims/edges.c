@@ -5,16 +5,16 @@
 enum { PROGRAMMATIC_EDGE = 1 };
 
 /* By stream: its launches up to this number are done. */
-typedef uint32_t Numbers[TV_RAW_STREAMS];
+typedef uint32_t LaunchNumbers[TV_RAW_STREAMS];
 
 typedef struct {
     Handle node;
-    TvRawOrder *order; /* NULL unless it is a kernel that is recorded */
-    Numbers before;    /* it starts */
-    Numbers released;  /* that, and what does not count against a dependent launch of it */
-    Numbers after;     /* it ends */
-    size_t waiting;    /* edges to it from nodes that are not placed yet */
-    size_t dependents; /* that are not placed yet */
+    TvRawOrder *order;      /* NULL unless it is a kernel that is recorded */
+    LaunchNumbers before;   /* it starts */
+    LaunchNumbers released; /* that, and what does not count against a dependent launch of it */
+    LaunchNumbers after;    /* it ends */
+    size_t waiting;         /* edges to it from nodes that are not placed yet */
+    size_t dependents;      /* that are not placed yet */
     bool is_placed;
 } Vertex;
 

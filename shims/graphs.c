@@ -6,19 +6,19 @@
 
 #include "shims/edges.h"
 
-typedef struct Node Node;
-struct Node {
+typedef struct GraphNode GraphNode;
+struct GraphNode {
     Handle graph, handle;
     bool is_copy;
     Record record;  /* has no plan unless this is a Tile IR kernel */
     TvSpan written; /* covers all that it may write */
-    Node *next;
+    GraphNode *next;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Node *nodes;
+static GraphNode *nodes;
 
-static void append(Node **list, Node node) {
+static void append(GraphNode **list, GraphNode node) {
     while (*list)
         list = &(*list)->next;
     Bytes raw = node.record.raw;
@@ -30,20 +30,20 @@ static void append(Node **list, Node node) {
     **list = node;
 }
 
-static void unlink_node(Node **link) {
-    Node *node = *link;
+static void unlink_node(GraphNode **link) {
+    GraphNode *node = *link;
     *link = node->next;
     free(node->record.raw.bytes);
     free(node);
 }
 
-static TvRawOrder *order_of(const Node *node) {
+static TvRawOrder *order_of(const GraphNode *node) {
     return node->record.plan ? &((TvRawLaunch *)node->record.raw.bytes)->order : NULL;
 }
 
-static void put(Node fresh) {
+static void put(GraphNode fresh) {
     pthread_mutex_lock(&lock);
-    Node **link = &nodes;
+    GraphNode **link = &nodes;
     while (*link && !((*link)->handle == fresh.handle &&
                       (fresh.graph ? (*link)->graph == fresh.graph : !(*link)->is_copy)))
         link = &(*link)->next;
@@ -63,38 +63,38 @@ void note_kernel_node(Handle graph, Handle node, const Launch *launch) {
     Record record = start_record(launch);
     if (record.plan)
         send_record(&record, TV_ROUTE_NODE, NULL, NULL, NULL);
-    put((Node){graph, node, .record = record, .written = ALL_MEMORY});
+    put((GraphNode){graph, node, .record = record, .written = ALL_MEMORY});
     free(record.raw.bytes);
 }
 
 void note_writing_node(Handle graph, Handle node, TvSpan written) {
-    put((Node){graph, node, .written = written});
+    put((GraphNode){graph, node, .written = written});
 }
 
-static uint64_t rank_of(const Node *node) {
+static uint64_t rank_of(const GraphNode *node) {
     return order_of(node) ? (uint64_t)order_of(node)->graph << 32 | order_of(node)->number : 0;
 }
 
 static int compare_nodes(const void *a, const void *b) {
-    const uint64_t left = rank_of(*(Node *const *)a), right = rank_of(*(Node *const *)b);
+    const uint64_t left = rank_of(*(GraphNode *const *)a), right = rank_of(*(GraphNode *const *)b);
     return (left > right) - (left < right);
 }
 
 /* Sorts the nodes so that each comes after those that it waits for. The nodes that came from one child or
  * original have places among themselves, under a number that no other copy or run shares. */
-static Node *put_in_order(Handle graph, Node *list) {
+static GraphNode *put_in_order(Handle graph, GraphNode *list) {
     static _Atomic uint32_t groups;
     Bytes all = {0}, own = {0};
-    for (Node *node = list; node; node = node->next) {
-        *(Node **)extend(&all, sizeof(Node *)) = node;
+    for (GraphNode *node = list; node; node = node->next) {
+        *(GraphNode **)extend(&all, sizeof(GraphNode *)) = node;
         if (order_of(node) && !node->is_copy)
             *(PlacedNode *)extend(&own, sizeof(PlacedNode)) = (PlacedNode){node->handle, order_of(node)};
     }
     place_kernel_nodes(graph, (const PlacedNode *)own.bytes, own.length / sizeof(PlacedNode));
-    Node **sorted = (Node **)all.bytes;
-    const size_t count = all.length / sizeof(Node *);
+    GraphNode **sorted = (GraphNode **)all.bytes;
+    const size_t count = all.length / sizeof(GraphNode *);
     if (count)
-        qsort(sorted, count, sizeof(Node *), compare_nodes);
+        qsort(sorted, count, sizeof(GraphNode *), compare_nodes);
     list = NULL;
     uint32_t old = UINT32_MAX, fresh = 0;
     for (size_t i = count; i-- > 0; list = sorted[i]) {
@@ -113,10 +113,10 @@ static Node *put_in_order(Handle graph, Node *list) {
 }
 
 /* Copies, so that the lock is not held while a launch waits for the GPU. */
-static Node *nodes_of(Handle graph) {
-    Node *copies = NULL;
+static GraphNode *nodes_of(Handle graph) {
+    GraphNode *copies = NULL;
     pthread_mutex_lock(&lock);
-    for (const Node *node = nodes; node; node = node->next)
+    for (const GraphNode *node = nodes; node; node = node->next)
         if (node->graph == graph)
             append(&copies, *node);
     pthread_mutex_unlock(&lock);
@@ -124,7 +124,7 @@ static Node *nodes_of(Handle graph) {
 }
 
 void copy_graph(Handle to, Handle from) {
-    for (Node *copies = nodes_of(from); copies; unlink_node(&copies)) {
+    for (GraphNode *copies = nodes_of(from); copies; unlink_node(&copies)) {
         copies->graph = to;
         copies->is_copy = true;
         pthread_mutex_lock(&lock);
@@ -135,7 +135,7 @@ void copy_graph(Handle to, Handle from) {
 
 void forget_graph(Handle graph) {
     pthread_mutex_lock(&lock);
-    for (Node **link = &nodes; *link;)
+    for (GraphNode **link = &nodes; *link;)
         if ((*link)->graph == graph)
             unlink_node(link);
         else
@@ -144,12 +144,12 @@ void forget_graph(Handle graph) {
 }
 
 typedef struct {
-    const Node *all, *reader;
+    const GraphNode *all, *reader;
 } GraphReading;
 
 static bool no_other_node_writes(const void *context, TvSpan span) {
     const GraphReading *reading = context;
-    for (const Node *node = reading->all; node; node = node->next)
+    for (const GraphNode *node = reading->all; node; node = node->next)
         if (node != reading->reader && node->written.address < span.address + span.length &&
             span.address < node->written.address + node->written.length)
             return false;
@@ -157,8 +157,8 @@ static bool no_other_node_writes(const void *context, TvSpan span) {
 }
 
 void note_graph_launch(Handle graph, Handle stream) {
-    Node *all = nodes_of(graph);
-    for (const Node *node = all; node; node = node->next)
+    GraphNode *all = nodes_of(graph);
+    for (const GraphNode *node = all; node; node = node->next)
         if (node->record.plan)
             send_record(&node->record, TV_ROUTE_GRAPH, stream, no_other_node_writes,
                         &(GraphReading){all, node});

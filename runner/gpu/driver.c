@@ -39,14 +39,14 @@ enum {
 
 typedef struct {
     int id, padding, value[16];
-} LaunchAttribute;
+} GpuAttribute;
 
 typedef struct {
     unsigned grid[TV_GRID_AXES], block[TV_GRID_AXES], shared_bytes;
     void *stream;
-    const LaunchAttribute *attributes;
+    const GpuAttribute *attributes;
     unsigned attribute_count;
-} LaunchConfig;
+} GpuConfig;
 
 /* Only a pair of launches needs these. */
 #define PAIR_CALLS(X)                                                                                        \
@@ -55,7 +55,7 @@ typedef struct {
     X(cuEventRecord, void *, void *)                                                                         \
     X(cuEventElapsedTime, float *, void *, void *)                                                           \
     X(cuLaunchHostFunc, void *, void (*)(void *), void *)                                                    \
-    X(cuLaunchKernelEx, const LaunchConfig *, void *, void **, void **)
+    X(cuLaunchKernelEx, const GpuConfig *, void *, void **, void **)
 
 struct TvDriver {
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
@@ -173,13 +173,13 @@ static bool launch(const TvDriver *driver, void *function, const TvGpuCall *call
     TV_REQUIRE(parameters);
     for (size_t i = 0; i < call->slot_count; i++)
         parameters[i] = &call->slots[i];
-    const LaunchAttribute dependent = {PROGRAMMATIC_STREAM_SERIALIZATION, .value = {1}};
-    const LaunchConfig config = {{(unsigned)call->grid[0], (unsigned)call->grid[1], (unsigned)call->grid[2]},
-                                 {trial->threads ? trial->threads : 1, 1, 1},
-                                 trial->shared_bytes,
-                                 stream,
-                                 &dependent,
-                                 1};
+    const GpuAttribute dependent = {PROGRAMMATIC_STREAM_SERIALIZATION, .value = {1}};
+    const GpuConfig config = {{(unsigned)call->grid[0], (unsigned)call->grid[1], (unsigned)call->grid[2]},
+                              {trial->threads ? trial->threads : 1, 1, 1},
+                              trial->shared_bytes,
+                              stream,
+                              &dependent,
+                              1};
     const bool launched =
         is_dependent
             ? CALL(driver, error, cuLaunchKernelEx, &config, function, parameters, NULL)
