@@ -230,10 +230,13 @@ static void report_findings(Attempt *attempt) {
     verdict->races = attempt->falsifier.races;
     verdict->violations = attempt->falsifier.violations;
     verdict->outcome = verdict->races.count ? TV_RACE : TV_UNSAFE;
-    TV_EACH (race, verdict->races) {
-        tv_make_convincing(&attempt->falsifier, race);
+    TvRacingPair *racing = attempt->judged->only_launch ? NULL : attempt->judged->racing;
+    TV_EACH (pair, attempt->obligations.pairs)
+        if (racing && !racing->pair && is_open(*pair) && tv_has_unaccepted_race(&attempt->falsifier, *pair))
+            *racing = (TvRacingPair){attempt->falsifier, *pair};
+    tv_make_convincing(&attempt->falsifier, verdict->races);
+    TV_EACH (race, verdict->races)
         tv_describe_race(attempt->encoding, race);
-    }
 }
 
 static void check_safety(Attempt *attempt) {

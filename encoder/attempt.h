@@ -7,6 +7,13 @@
 #include "encoder/search/small_domain.h"
 #include "encoder/semantics/encoding.h"
 #include "encoder/verify.h"
+#include "encoder/witness/falsify.h"
+
+/* A pair that was shown to race, on which a fix can be tried before any proof. */
+typedef struct {
+    TvFalsifier falsifier;
+    const TvPair *pair; /* or NULL */
+} TvRacingPair;
 
 typedef struct {
     TvArena *arena;
@@ -14,10 +21,11 @@ typedef struct {
     const TvProblem *problem;
     const TvVerifyOptions *options;
     const TvLaunch *only_launch;
-    TvPremises left_out; /* premises to do without */
-    bool is_part;        /* the problem is one case of another */
-    bool has_launch;     /* some launch is known to meet the whole problem's assumptions */
-    TvLedger *ledger;    /* where theorems and case splits go, or NULL */
+    TvPremises left_out;  /* premises to do without */
+    bool is_part;         /* the problem is one case of another */
+    bool has_launch;      /* some launch is known to meet the whole problem's assumptions */
+    TvLedger *ledger;     /* where theorems and case splits go, or NULL */
+    TvRacingPair *racing; /* where the first goes, or NULL */
 } TvCase;
 
 typedef struct {

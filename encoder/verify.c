@@ -145,7 +145,12 @@ TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOpti
     TvSmt *smt = tv_smt_new(arena);
     TvLedger ledger = {.is_of_recorded_launches = options->recorded_launches_only,
                        .keeps_contents = options->keeps_recorded_contents};
-    TvCase judged = {.arena = arena, .smt = smt, .problem = problem, .options = options, .ledger = &ledger};
+    TvCase judged = {.arena = arena,
+                     .smt = smt,
+                     .problem = problem,
+                     .options = options,
+                     .ledger = &ledger,
+                     .racing = TV_NEW(arena, TvRacingPair)};
     TvVerdict verdict = tv_judge_with_unconfirmed(judged, judge_all);
     tv_seal(&ledger, problem, &verdict);
     judged.ledger = NULL;

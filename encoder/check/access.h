@@ -16,7 +16,9 @@ struct TvAccess {
     TvTerm condition;      /* under which this is the operation's allocation */
     TvTerm origin;         /* NULL where it is not known */
     bool is_stray;
-    TvAccess *family; /* see conflict.c */
+    TvAccess *family, *outline; /* see conflict.c */
+    const void *member;         /* the same for two of a family that have the same values */
+    size_t outlined;            /* of an outline: how many accesses have it */
 
     /* From tv_locate on. These are right wherever the context's facts hold, and those hold whenever the lane
      * runs. */

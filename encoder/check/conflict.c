@@ -1,7 +1,10 @@
 #include "encoder/check/conflict.h"
 
 #include "encoder/check/alias.h"
+#include "encoder/check/chain.h"
 #include "encoder/check/control.h"
+
+enum { LEAST_OUTLINED = 8 };
 
 bool tv_kind_applies(const TvEncoding *encoding, const TvAccess *first, const TvAccess *second,
                      TvRaceKind kind) {
@@ -105,8 +108,8 @@ static bool is_private(const TvAccess *access) {
 }
 
 /* The hint is another access's number, the terms of a footprint, and variables with values that make this
- * access's own of it. The variables count as further axes of the lane, so no two members may have the same
- * values. */
+ * access's own of it. The variables count as further axes of the lane, which tell members apart unless they
+ * have the same values. */
 static TvAccess *family_of(TvEncoding *encoding, TvAccess *access) {
     const size_t rank = access->footprint.element.coordinates.count, fixed = 3 + 2 * rank;
     TvTerms hint = tv_ask(encoding, (TvRequest){encoding->launch, TV_HINT_FAMILY,
@@ -147,17 +150,58 @@ static TvAccess *family_of(TvEncoding *encoding, TvAccess *access) {
                                                          : i == 2       ? own->address
                                                          : i < 3 + rank ? own->coordinates.items[i - 3]
                                                                         : own->strides.items[i - 3 - rank]);
-    void **taken = tv_map_place(&encoding->families, hint.items, hint.count * sizeof(TvTerm));
-    void **family = tv_map_place(&encoding->families, hint.items, (fixed + variables.count) * sizeof(TvTerm));
-    if (!fits || *taken)
+    if (!fits)
         return access;
-    *taken = access;
+    access->member = tv_map_place(&encoding->families, hint.items, hint.count * sizeof(TvTerm));
+    void **family = tv_map_place(&encoding->families, hint.items, (fixed + variables.count) * sizeof(TvTerm));
     return *family = *family ? *family : tv_duplicate(encoding->arena, &general, 1, sizeof general);
 }
 
 static bool never_meet(TvEncoding *encoding, TvAccess *first, TvAccess *second, TvRaceKind kind) {
-    return tv_finds_refutation(encoding, tv_conflict(encoding, first, second, kind)->meeting,
-                               TV_HINT_BRIEF_REFUTATION);
+    TvConflict *conflict = (TvConflict *)tv_conflict(encoding, first, second, kind);
+    if (!conflict->is_tried)
+        conflict->is_refuted = tv_finds_refutation(encoding, conflict->meeting, TV_HINT_BRIEF_REFUTATION);
+    conflict->is_tried = true;
+    return conflict->is_refuted;
+}
+
+/* An access's outline has its footprint, but stands at the kernel's first operation, outside all loops and
+ * branches. So it touches all that the access does, provided that the footprint names no iteration. */
+static TvAccess *outline_of(TvEncoding *encoding, const TvAccess *access) {
+    const TvElement *element = &access->footprint.element;
+    TvTerms key =
+        tv_joined(TV_TERMS(tv_constant(encoding, element->bits), tv_constant(encoding, access->lane.count),
+                           access->condition, access->footprint.mask, element->address),
+                  access->lane);
+    key = tv_joined(key, tv_joined(element->coordinates, element->strides));
+    TV_EACH (term, key)
+        if ((*term)->roles & TV_ROLE_ITERATION)
+            return NULL;
+    void **outline = tv_map_place(&encoding->outlines, key.items, key.count * sizeof(TvTerm));
+    const TvAccess general = {encoding->problem->entry->ops.items[0],
+                              access->number,
+                              .lane = access->lane,
+                              access->footprint,
+                              access->condition,
+                              access->origin};
+    return *outline = *outline ? *outline : tv_duplicate(encoding->arena, &general, 1, sizeof general);
+}
+
+/* Many accesses to one tile, wherever they stand, need one proof that blocks keep apart. */
+static bool outlines_are_disjoint(TvEncoding *encoding, TvAccess *a, TvAccess *b) {
+    if (encoding->accesses.count < LEAST_OUTLINED || encoding->options.uses_annotations)
+        return false;
+    if (!encoding->outlines.arena) {
+        encoding->outlines.arena = encoding->arena;
+        TV_EACH (access, encoding->accesses)
+            if (((*access)->outline = outline_of(encoding, *access)))
+                (*access)->outline->outlined++;
+    }
+    if (!a->outline || !b->outline || tv_min(a->outline->outlined, b->outline->outlined) < LEAST_OUTLINED)
+        return false;
+    tv_locate(encoding, a); /* so that the premises about their terms are listed */
+    tv_locate(encoding, b);
+    return never_meet(encoding, a->outline, b->outline, TV_BETWEEN_BLOCKS);
 }
 
 /* Accesses that differ only in constants, as unrolling leaves them, are judged together. Two members of one
@@ -165,7 +209,8 @@ static bool never_meet(TvEncoding *encoding, TvAccess *first, TvAccess *second, 
 static bool families_are_disjoint(TvEncoding *encoding, TvAccess *a, TvAccess *b, TvRaceKind kind) {
     a->family = a->family ? a->family : family_of(encoding, a);
     b->family = b->family ? b->family : family_of(encoding, b);
-    if ((a->family == a && b->family == b) || (a->family != b->family && a->family->op == b->family->op))
+    if ((a->family == a && b->family == b) || (a->family != b->family && a->family->op == b->family->op) ||
+        (kind != TV_BETWEEN_BLOCKS && a != b && a->member == b->member))
         return false;
     return never_meet(encoding, a->family, b->family, kind == TV_BETWEEN_BLOCKS ? kind : TV_WITHIN_BLOCK) &&
            (a->family != b->family || kind == TV_BETWEEN_BLOCKS ||
@@ -174,17 +219,18 @@ static bool families_are_disjoint(TvEncoding *encoding, TvAccess *a, TvAccess *b
 
 TvJustification tv_justify_at_sight(TvEncoding *encoding, TvAccess *first, TvAccess *second,
                                     TvRaceKind kind) {
-    if (families_are_disjoint(encoding, first, second, kind))
+    if ((kind == TV_BETWEEN_BLOCKS && outlines_are_disjoint(encoding, first, second)) ||
+        families_are_disjoint(encoding, first, second, kind))
         return TV_BY_DISJOINT_FOOTPRINTS;
     if (kind == TV_BETWEEN_BLOCKS && is_private(first) && is_private(second))
         return TV_BY_SEPARATE_ALLOCATIONS;
     if (are_morally_strong(encoding, first, second, kind))
         return TV_BY_MORAL_STRENGTH;
-    const bool always_waits = kind == TV_WITHIN_BLOCK && !first->iterations.count &&
-                              !tv_may_differ_in_address(encoding, first, second) &&
-                              tv_is_true(tv_token_precedes(encoding, first->op, first->iterations, second->op,
-                                                           tv_instance_of(encoding, second->op)));
-    return always_waits ? TV_BY_TOKEN_ORDER : TV_NOT_DISCHARGED;
+    if (kind != TV_WITHIN_BLOCK || tv_may_differ_in_address(encoding, first, second))
+        return TV_NOT_DISCHARGED;
+    if (!encoding->chains)
+        encoding->chains = tv_find_chains(encoding->arena, encoding->problem->entry);
+    return tv_are_chained(encoding->chains, first->op, second->op) ? TV_BY_TOKEN_ORDER : TV_NOT_DISCHARGED;
 }
 
 static bool may_reach(TvEncoding *encoding, TvAccess *load, TvAccess *write, TvRaceKind kind) {

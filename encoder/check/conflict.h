@@ -10,6 +10,7 @@ typedef struct {
     TvInstance a, b;
     TvQuestion meeting; /* both run, they differ as the kind says, and they overlap */
     TvTerm overlap;
+    bool is_tried, is_refuted; /* the meeting, briefly */
 } TvConflict;
 
 const TvConflict *tv_conflict(TvEncoding *encoding, TvAccess *first, TvAccess *second, TvRaceKind kind);

@@ -92,6 +92,15 @@ static TvTerm gained(const Summary *summary, TvTerms *formulas, size_t position,
     return tv_and(stays(summary, *formulas, position), is_before(summary->loop, from, until));
 }
 
+/* Each loop whose first iteration is looked at by itself doubles the formula, so only the innermost few are.
+ */
+static bool is_deep(const TvOp *op, const TvOp *loop) {
+    int depth = 0;
+    for (; op != loop; op = tv_enclosing_loop(op))
+        depth++;
+    return depth > 4;
+}
+
 /* A carried token at the start of an iteration, by what it has kept: from the start, the first iteration, the
  * sought one or the next. One that does not keep itself is also traced back, by `depth` + 1 iterations. */
 static TvTerm carried(Tracer *tracer, const Summary *summary, size_t position, TvTerm iteration, int depth) {
@@ -99,7 +108,8 @@ static TvTerm carried(Tracer *tracer, const Summary *summary, size_t position, T
     const bool is_inside = tv_is_within(tracer->sought, loop->op);
     TvTerms from_first = summary->initial, from_own = summary->nothing, before = {0};
     TvTerm found = stays(summary, from_first, position), first = tv_constant(tracer->encoding, 0);
-    if (!tv_is_true(found) && (!is_inside || tv_enclosing_loop(loop->op)))
+    if (!tv_is_true(found) &&
+        (!is_inside || (tv_enclosing_loop(loop->op) && !is_deep(tracer->sought, loop->op))))
         found = tv_or(found, gained(summary, &from_first, position, first, iteration));
     TvTerm own = found->logic->falsehood;
     for (int later = 0; is_inside && later < 2 && tv_is_false(own); later++)

@@ -120,6 +120,17 @@ static const char *mend_kernel(Mender *mender, TvRaces races) {
     return edits_text(mender);
 }
 
+/* Most clauses mend nothing, and a race is shown far sooner than a proof fails. */
+static bool races_at_multiples(const Mender *mender, const TvExpr *size, int64_t divisor) {
+    const TvRacingPair *racing = mender->judged->racing;
+    if (!racing || !racing->pair)
+        return false;
+    const TvParameter *parameter = &racing->falsifier.encoding->parameters[size->param];
+    TvTerm term =
+        size->kind == TV_EXPR_SHAPE ? parameter->arrays.items[0].shape.items[size->axis] : parameter->value;
+    return term && tv_still_races(racing->falsifier, racing->pair, tv_is_multiple(term, divisor));
+}
+
 static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clause) {
     TvProblem problem = *mender->judged->problem;
     problem.requires.capacity = 0;
@@ -145,8 +156,12 @@ static const char *try_multiple(Mender *mender, const char *name, const TvExpr *
     for (int axis = tile->rank; axis-- > 0;) {
         const char *text = tv_format(mender->arena, "%s %% %lld == 0", name, (long long)tile->shape[axis]);
         const TvExpr *remainder = tv_expr_with_number(mender->arena, TV_EXPR_MODULO, size, tile->shape[axis]);
-        if (value % tile->shape[axis] &&
-            is_proved_given(mender, text, tv_expr_with_number(mender->arena, TV_EXPR_EQUAL, remainder, 0)))
+        if (value % tile->shape[axis] == 0 || mender->clauses_tried >= TV_FIX_MAX_CLAUSES)
+            continue;
+        if (races_at_multiples(mender, size, tile->shape[axis]))
+            mender->clauses_tried++;
+        else if (is_proved_given(mender, text,
+                                 tv_expr_with_number(mender->arena, TV_EXPR_EQUAL, remainder, 0)))
             return tv_format(mender->arena, "mask the last tile, or require `%s`", text);
     }
     return NULL;

@@ -96,12 +96,12 @@ static TvTerm variable_for(TvLogic *logic, const Column *column, const TvAccess 
                        tv_format(logic->arena, "member@%zu_%zu", first->number, hole));
 }
 
-/* Two members with the same constants would be one instance of the family, and could not be told apart. */
-static bool are_distinct(TvArena *arena, const Family *family) {
+/* Members with the same constants, as the load and the store of one tile, count once. */
+static size_t distinct_members(TvArena *arena, const Family *family) {
     TvMap seen = {.arena = arena};
     TV_EACH (row, family->rows)
         tv_map_place(&seen, row->items, row->count * sizeof *row->items);
-    return seen.count == family->rows.count;
+    return seen.count;
 }
 
 static void describe_members(TvEncoding *encoding, const Family *family, TvTerms holes, TvTerms *hints) {
@@ -160,7 +160,7 @@ static TvTerms *find_families(TvEncoding *encoding) {
     }
     TvTerms *hints = TV_NEW_ARRAY(encoding->arena, TvTerms, encoding->accesses.count);
     TV_EACH (family, families)
-        if (are_distinct(encoding->arena, *family))
+        if (distinct_members(encoding->arena, *family) >= TV_FAMILY_MIN_MEMBERS)
             describe_members(encoding, *family, holes, hints);
     return hints;
 }

@@ -35,7 +35,7 @@ struct TvLocalSearch {
     TvMap known, last_application;
     Nodes nodes, symbols, required;
     Move moves[TV_LOCAL_MAX_CHOICES];
-    size_t move_count, marks;
+    size_t move_count, marks, evaluated;
     int visits_left, now;
     uint64_t random;
     bool has_overflowed, is_void;
@@ -186,6 +186,7 @@ static TvInt make_move(TvLocalSearch *search, Move move, bool is_trial) {
     const Nodes cone = cone_of(search, move.symbol);
     const TvInt before = move.symbol->own;
     TvInt change = 0;
+    search->evaluated += cone.count;
     move.symbol->own = move.value;
     search->has_overflowed = false;
     TV_EACH (node, cone) {
@@ -355,7 +356,8 @@ bool tv_local_solve(TvLocalSearch *search, int *moves) {
     for (size_t fewest = count; broken && *moves > 0 && !search->is_void;) {
         mend(search, broken);
         broken = some_broken(search, &count);
-        *moves -= count >= fewest;
+        *moves -= (count >= fewest) + (int)(search->evaluated / TV_LOCAL_TERMS_PER_MOVE);
+        search->evaluated %= TV_LOCAL_TERMS_PER_MOVE;
         fewest = count < fewest ? count : fewest;
     }
     return !broken && !search->is_void;

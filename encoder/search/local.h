@@ -12,7 +12,7 @@ TvLocalSearch *tv_local_search(TvArena *scratch, TvLogic *logic, const TvValuati
 void tv_local_require(TvLocalSearch *search, TvTerm formula);
 
 /* Whether all that is required holds after at most `*moves` moves that bring no progress, which are counted
- * off. Arithmetic is exact. */
+ * off. A move that changes many terms counts for more. Arithmetic is exact. */
 bool tv_local_solve(TvLocalSearch *search, int *moves);
 
 /* Has a value for each symbol in what is required. */

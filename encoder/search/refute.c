@@ -382,8 +382,11 @@ static bool is_refuted_without_divisions(Refuter *refuter) {
 }
 
 static bool is_refuted_by_bits(Refuter *refuter) {
-    return tv_prove_by_bits(refuter->context, tv_facts_about(refuter->facts, refuter->formulas),
-                            refuter->logic->falsehood);
+    TvRefinement *search = open_search(refuter);
+    const bool has_model = tv_refinement_guess(search, (TvTerms){0}, TV_LOCAL_FIRST_MOVES);
+    tv_refinement_close(search);
+    return !has_model && tv_prove_by_bits(refuter->context, tv_facts_about(refuter->facts, refuter->formulas),
+                                          refuter->logic->falsehood);
 }
 
 static bool unfold_table(Refuter *refuter, TvTable table) {

@@ -114,7 +114,8 @@ struct TvEncoding {
     size_t launch_symbols;
 
     TvOpState *ops;
-    TvMap values, carried, resolved, answers, conflicts, families;
+    TvMap values, carried, resolved, answers, conflicts, families, outlines;
+    const struct TvChains *chains; /* see check/chain.h; NULL until they are needed */
     size_t rejected_steps;
     size_t unconditional_ops; /* every block runs the body's operations with an index below this */
     TvAccesses accesses;

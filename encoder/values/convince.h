@@ -4,8 +4,8 @@
 
 #include "encoder/witness/falsify.h"
 
-/* May replace the race's witness. Best is a recorded launch; then one that breaks nothing else and rests on
+/* May replace each race's witness. Best is a recorded launch; then one that breaks nothing else and rests on
  * no undefined value; then one whose data shows the damage. */
-void tv_make_convincing(const TvFalsifier *falsifier, TvRace *race);
+void tv_make_convincing(const TvFalsifier *falsifier, TvRaces races);
 
 #endif

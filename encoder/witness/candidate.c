@@ -257,7 +257,7 @@ static TvTerms held_at(const CandidateFinder *finder, TvTerm preference, size_t 
  */
 static bool climbs_by_guessing(CandidateFinder finder, TvTerm preference, size_t rung, size_t end) {
     finder.only_guesses = true;
-    for (; rung < end && !finder.mixes_bits; rung++) {
+    for (; rung < end; rung++) {
         const TvTerms held = held_at(&finder, preference, rung);
         if (tv_refinement_guess(finder.search, held, TV_LOCAL_WITNESS_MOVES))
             return try_model(&finder, held);

@@ -63,6 +63,7 @@ static TvReplayResult run(TvFalsifier *falsifier, TvReplayRequest request) {
     TvEncoding *encoding = falsifier->encoding;
     request.checks =
         falsifier->checks & TV_CHECK_BOUNDS; /* so that a broken `inbounds` is not taken for a race */
+    request.omit_values = true;              /* tv_make_convincing finds them */
     request.launch = tv_duplicate(encoding->arena, request.launch, 1, sizeof(TvLaunch));
     TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     falsifier->obstacle =
@@ -164,6 +165,16 @@ void tv_falsify_pair(TvFalsifier *falsifier, const TvPair *pair) {
     }
 }
 
+bool tv_still_races(TvFalsifier falsifier, const TvPair *pair, TvTerm condition) {
+    TvObjective objective = {
+        tv_joined(pair->race.formulas, TV_TERMS(condition)), {pair->a, pair->b}, 2, false};
+    falsifier.races = (TvRaces){0};
+    tv_set_budget(condition->logic->smt, TV_FIX_COUNTEREXAMPLE_WORK);
+    return tv_try_candidates(falsifier.encoding, &objective, shows_race,
+                             &(Quarry){.falsifier = &falsifier, .objective = &objective, .pair = pair}) ==
+           TV_SATISFIABLE;
+}
+
 /* The sizes and scalars that the formula multiplies or divides by. */
 static TvTerms factors_in(const TvEncoding *encoding, TvTerm formula) {
     TvTerms parts = tv_subterms(formula), factors = {0};
@@ -229,9 +240,7 @@ static bool sample_races(void *state, const TvLaunch *launch, TvValuation *model
     if (sampling->seed % 3 == 0)
         tv_vary_contents(sampling->falsifier->encoding, &seeded, sampling->seed);
     if (!is_allowed(sampling->falsifier, &seeded) ||
-        !shows(run(sampling->falsifier,
-                   (TvReplayRequest){&seeded, .max_work = TV_RACE_SAMPLE_WORK, .omit_values = true})
-                   .races,
+        !shows(run(sampling->falsifier, (TvReplayRequest){&seeded, .max_work = TV_RACE_SAMPLE_WORK}).races,
                sampling->pair))
         return false;
     sampling->smallest = seeded;
@@ -248,8 +257,7 @@ static bool schedules_race(void *state, const TvLaunch *launch, TvValuation *mod
     (void)model;
     Sampling *sampling = state;
     TvReplayRequest request = {launch, .max_work = TV_RACE_GLANCE_WORK,
-                               .max_schedules = TV_RACE_GLANCED_SCHEDULES, .stop_at_race = true,
-                               .omit_values = true};
+                               .max_schedules = TV_RACE_GLANCED_SCHEDULES, .stop_at_race = true};
     if (!is_small(launch) || !is_allowed(sampling->falsifier, launch) ||
         !run(sampling->falsifier, request).races.count)
         return false;

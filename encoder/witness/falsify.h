@@ -27,6 +27,9 @@ void tv_sample_schedules(TvFalsifier *falsifier, int count);
 void tv_replay_recorded_launches(TvFalsifier *falsifier);
 void tv_replay_small_launches(TvFalsifier *falsifier);
 
+/* Whether a brief search shows the race at a launch that meets the condition. */
+bool tv_still_races(TvFalsifier falsifier, const TvPair *pair, TvTerm condition);
+
 /* Makes the question linear. Its factors are 1 in attempt 0 and 2 in the last; between, those of the grid
  * are 2. */
 enum { TV_FIXING_ATTEMPTS = 3 };
