@@ -1,5 +1,6 @@
 #include "cli/decide.h"
 
+#include "cli/host/reach.h"
 #include "encoder/filled.h"
 #include "encoder/premises.h"
 #include "model/acceptance.h"
@@ -71,6 +72,7 @@ TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions op
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
     TvVerdict verdict = tv_verify(arena, problem, &options);
+    tv_doubt_unreached(arena, problem, &options, &verdict);
     tv_doubt_invented_contents(arena, problem, &verdict);
     list_early_accesses(arena, problem, &verdict);
     if (problem->host && !options.recorded_launches_only && verdict.outcome != TV_ERROR)

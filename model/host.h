@@ -16,7 +16,8 @@ typedef TV_LIST(TvTemplatePart) TvTemplate;
 
 /* A check that the wrapper does not make. */
 typedef struct {
-    const char *array; /* whose findings it may explain; "" for a grid that the driver refuses */
+    const char
+        *array; /* whose findings it may explain; "" for a grid that the driver refuses, "*" for all others */
     const TvExpr *condition;
     const char *text; /* the same, of the wrapper's arguments */
 } TvHostCheck;
@@ -24,7 +25,8 @@ typedef struct {
 /* It makes each launch that meets the contract and these conditions. */
 typedef struct {
     TV_LIST(const TvExpr *) conditions;
-    bool is_aliased;          /* some of its arrays share storage */
+    bool is_aliased; /* some of its arrays share storage */
+    bool is_of_inexact_case;
     TvTemplate summary, test; /* the test may be empty */
     TV_LIST(TvHostCheck) unchecked;
 } TvHostCall;
@@ -41,6 +43,7 @@ struct TvHostHole {
 /* One alternative of the contract's disjunction, with what holds only there. */
 typedef struct {
     const TvExpr *condition;
+    bool is_inexact; /* it lacks a condition of the wrapper's, which could not be put in the kernel's terms */
     TV_LIST(size_t) outputs;
     TV_LIST(size_t) separate; /* in twos: parameters that alias in some other case, but not in this one */
 } TvHostCase;

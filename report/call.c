@@ -59,8 +59,9 @@ static const char *broken_checks(TvArena *arena, const TvHostCall *call, const T
     TvText text = {.arena = arena};
     TV_EACH (check, call->unchecked) {
         TvEvaluation result = tv_evaluate(arena, storage, check->condition, false);
-        if (culprit && strcmp(check->array, culprit) == 0 && result.status == TV_EVALUATED &&
-            result.value == 0)
+        const bool bears = strcmp(check->array, "*") == 0 ? !culprit || *culprit
+                                                          : culprit && strcmp(check->array, culprit) == 0;
+        if (bears && result.status == TV_EVALUATED && result.value == 0)
             tv_appendf(&text, "%s`%s`", text.length ? " and " : "", check->text);
     }
     return text.length > 0 ? tv_text_string(&text) : NULL;

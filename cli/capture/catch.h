@@ -38,6 +38,7 @@ typedef struct {
     /* From the wrappers' traces. */
     const char *host;      /* the contract's key, or NULL */
     const char *handovers; /* JSON: for each way to launch it, who last wrote each integer array; or NULL */
+    bool rounds_down[TV_GRID_AXES]; /* as far as the source of a wrapper with no trace shows */
 } TvCaughtKernel;
 
 typedef struct TvCaughtModule TvCaughtModule;

@@ -8,6 +8,7 @@
 #include "cli/capture/carry.h"
 #include "cli/capture/launch.h"
 #include "cli/capture/renewal.h"
+#include "cli/capture/rounding.h"
 #include "cli/console.h"
 #include "cli/inference.h"
 #include "cli/workers.h"
@@ -32,6 +33,7 @@ typedef struct {
     TvDigest whole_run;           /* see tv_digest_kernel */
     TvDigest evidence;            /* of the sample; empty where no contract was drawn up from it */
     const TvInference *inference; /* likewise, or NULL */
+    const char *rounded_grid;     /* see tv_round_down */
     TvCapturedContract result;
     TvError error;
 } ContractTask;
@@ -162,6 +164,7 @@ static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, 
                        Breach *breach) {
     const char *host = task->kernel->host;
     TvAmendments observed = {0};
+    bool may_round = !host, has_misread = false;
     do {
         *bare = *users;
         const TvProblem *problem = host ? NULL : bind_with(task, bare, task->sample);
@@ -171,10 +174,13 @@ static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, 
         TvAmendments relations = host ? observed : tv_observe_launches(task->arena, problem, &task->options);
         TV_EACH (relation, relations)
             TV_PUSH(task->arena, observed, *relation);
+        task->rounded_grid = may_round ? tv_round_down(task->arena, task->kernel, &observed) : NULL;
         if (!(host ? tv_set_key(bare, "host", host) : tv_set_observed(bare, observed)) ||
             !(problem = tv_bind_draft(bare, false)) || !find_breach(task, problem, breach))
             return false;
-    } while (breach->launch && add_to_sample(task, breach->launch));
+        has_misread = breach->launch && task->rounded_grid;
+        may_round &= !has_misread;
+    } while (breach->launch && (add_to_sample(task, breach->launch) || has_misread));
     return tv_set_key(whole, "host", host) &&
            (host ? tv_set_key(whole, "observed", NULL) : tv_set_observed(whole, observed));
 }
@@ -270,6 +276,8 @@ static bool has_other_contents(const ContractTask *task) {
 static bool stays(ContractTask *task, const TvProblem *saved, const TvDraft *whole,
                   const TvProblem *problem) {
     TvDraft relisted = *whole;
+    if (task->rounded_grid && !strstr(tv_text_string(&task->saved.text), task->rounded_grid))
+        return false;
     if (task->sample.count == 0 || tv_is_up_to_date(&task->saved, &task->evidence))
         return true;
     if (save_launches(task, &relisted, problem, NULL) && same_text(&relisted, &task->saved) &&

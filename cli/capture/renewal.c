@@ -50,6 +50,7 @@ TvDigest tv_digest_kernel(TvArena *arena, const TvCaughtKernel *kernel) {
     TvText text = {.arena = arena};
     tv_appendf(&text, "%d\n%s\n%s\n%s", kernel->keeps_values, kernel->code, kernel->host ? kernel->host : "",
                kernel->layout.compiler ? kernel->layout.compiler : "");
+    tv_append_bytes(&text, kernel->rounds_down, sizeof kernel->rounds_down);
     TV_EACH (launch, kernel->launches) {
         if (launch->raw->span_count > 0)
             return (TvDigest){""};

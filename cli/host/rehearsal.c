@@ -13,6 +13,8 @@ enum { LAUNCH_WORK = 1 << 24, WRAPPER_WORK = 1 << 28 };
 /* NaN or -1, and a large number of any type, since a maximum drops a NaN. */
 static const uint8_t garbage[] = {0xFF, 0x7B};
 
+static const char out_of_work[] = "the interpreter ran out of work";
+
 typedef struct {
     const json_t *about, *suspect;
     size_t size;
@@ -36,6 +38,7 @@ typedef struct {
     size_t buffer_count;
     TV_LIST(CallStep) steps;
     uint64_t *work;
+    const char *obstacle; /* why it shows nothing, or NULL */
 } Rehearsal;
 
 static Buffer *buffer_of(const Rehearsal *rehearsal, const json_t *view) {
@@ -117,18 +120,24 @@ static void initialise(const Buffer *buffer) {
     const TvScalar scalar = buffer->scalar;
     const int bits = tv_scalar_storage_bits(scalar);
     const size_t number = (size_t)tv_json_integer(buffer->about, "number");
-    const bool is_uniform = tv_json_has(buffer->about, "initial");
+    const json_t *view = json_object_get(buffer->about, "contents");
+    const bool is_uniform = view || tv_json_has(buffer->about, "initial");
     const TvNumber uniform = number_of(tv_json_text(buffer->about, "initial"), scalar);
     for (int64_t bit = 0; bit + bits <= 8 * (int64_t)buffer->size; bit += bits) {
         const TvNumber value = is_uniform ? uniform : tv_seeded_value(TV_DEFAULT_SEED, number, bit, scalar);
         tv_put_bits(buffer->initial, bit, bits, tv_number_bits(scalar, value));
     }
+    const TvArgument array = geometry_of(view);
+    TV_EACH_JSON (value, json_object_get(view, "values"))
+        tv_put_bits(buffer->initial, 8 * (int64_t)byte_of(view, &array, (int64_t)value_index),
+                    8 * (int)tv_json_integer(view, "width"), (uint64_t)json_integer_value(value));
 }
 
 /* Any floats will do for the host's, but not any integers, nor what the wrapper puts in an array that kernels
- * then write: it may mark what they skip. */
+ * then write: it may mark what they skip. Recorded integers may be from after a launch that wrote them. */
 static bool can_make_up(const Buffer *buffer, TvScalar scalar, TvSlotUse use) {
     return tv_json_has(buffer->about, "initial") ||
+           (tv_json_has(buffer->about, "contents") && !use.is_written) ||
            (!(use.is_read && tv_scalar_is_integer(scalar)) &&
             (!use.is_written || tv_json_flag(buffer->about, "is_callers")));
 }
@@ -143,8 +152,9 @@ static bool add_launch(Rehearsal *rehearsal, const TvCaughtKernel *kernel, const
             const json_t *view = json_object_get(views, param->name);
             Buffer *buffer = buffer_of(rehearsal, view);
             const int64_t start = tv_json_integer(view, "start") - (*member)->offset;
-            if (!can_make_up(buffer, param->scalar, kernel->uses[param->slot]) || start < 0 ||
-                start + allocation->size > (int64_t)buffer->size)
+            if (!can_make_up(buffer, param->scalar, kernel->uses[param->slot]))
+                rehearsal->obstacle = "a kernel uses contents that are not known";
+            if (rehearsal->obstacle || start < 0 || start + allocation->size > (int64_t)buffer->size)
                 return false;
             step.allocations[(*member)->allocation] = buffer->bytes + start;
             if (!buffer->first) {
@@ -261,9 +271,10 @@ static bool has_written_gap(const Buffer *buffer, uint8_t byte) {
 }
 
 /* A launch that fails only on the garbage depends on it too. */
-static bool matters(const Rehearsal *rehearsal, const Buffer *buffer, const TvText *expected) {
+static bool matters(Rehearsal *rehearsal, const Buffer *buffer, const TvText *expected) {
     for (size_t i = 0; i < TV_COUNT_OF(garbage); i++) {
         const Performance spoilt = perform(rehearsal, buffer, garbage[i]);
+        rehearsal->obstacle = spoilt.is_too_big ? out_of_work : rehearsal->obstacle;
         if (!spoilt.is_too_big &&
             (!spoilt.has_finished || has_written_gap(buffer, garbage[i]) ||
              (expected->length > 0 && memcmp(spoilt.results.bytes, expected->bytes, expected->length) != 0)))
@@ -305,9 +316,15 @@ static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json
     TV_EACH_JSON (about, json_object_get(call, "buffers"))
         rehearsal->buffers[about_index] = new_buffer(rehearsal->arena, about);
     TV_EACH_JSON (step, json_object_get(call, "steps"))
-        if (!add_step(rehearsal, catch, step))
+        if (!add_step(rehearsal, catch, step)) {
+            rehearsal->obstacle =
+                rehearsal->obstacle ? rehearsal->obstacle : "no dump fits one of its launches";
             return;
-    const Performance clean = perform(rehearsal, NULL, 0);
+        }
+    const Performance clean =
+        *rehearsal->work < WRAPPER_WORK ? perform(rehearsal, NULL, 0) : (Performance){.is_too_big = true};
+    if (!clean.has_finished)
+        rehearsal->obstacle = clean.is_too_big ? out_of_work : "a launch failed on the interpreter";
     for (size_t i = 0; clean.has_finished && i < rehearsal->buffer_count; i++) {
         const Buffer *buffer = &rehearsal->buffers[i];
         if (buffer->suspect && buffer->first && !is_reported(holes, buffer) &&
@@ -316,13 +333,53 @@ static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json
     }
 }
 
-static json_t *find_holes(const TvCatch *catch, const json_t *calls) {
+static bool has_suspect(const json_t *call, const json_t *suspect) {
+    TV_EACH_JSON (buffer, json_object_get(call, "buffers")) {
+        const json_t *own = json_object_get(buffer, "suspect");
+        if (tv_json_is(own, "function", tv_json_text(suspect, "function")) &&
+            tv_json_is(own, "array", tv_json_text(suspect, "array")))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if some call with this suspect finished, and none ran out of work. `obstacles` are by call. */
+static json_t *lapse_text(const json_t *calls, const char *const *obstacles, const json_t *suspect) {
+    const char *why = NULL;
+    bool has_finished = false;
+    TV_EACH_JSON (call, calls) {
+        if (!has_suspect(call, suspect))
+            continue;
+        has_finished |= !obstacles[call_index];
+        why = !why || obstacles[call_index] == out_of_work ? obstacles[call_index] : why;
+    }
+    if (has_finished && why != out_of_work)
+        return NULL;
+    const char *extent = has_finished ? "only in part" : "at no size";
+    why = why ? why : tv_json_text(suspect, "why");
+    return tv_json_flag(suspect, "is_input")
+               ? json_sprintf("strided inputs, which were rehearsed %s: %s", extent, why)
+               : json_sprintf("`%s`, which was rehearsed %s: %s", tv_json_text(suspect, "array"), extent,
+                              why);
+}
+
+static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrapper) {
+    const json_t *calls = json_object_get(wrapper, "calls");
+    const char **obstacles = TV_NEW_ARRAY(arena, const char *, json_array_size(calls));
     uint64_t work = 0;
-    json_t *found = json_array();
-    for (size_t i = 0; i < json_array_size(calls) && work < WRAPPER_WORK; i++) {
+    json_t *found = json_object(), *holes = tv_json_add_array(found, "holes"),
+           *lapses = tv_json_add_array(found, "lapses");
+    TV_EACH_JSON (call, calls) {
         Rehearsal rehearsal = {tv_arena_new(), .work = &work};
-        rehearse_call(&rehearsal, catch, json_array_get(calls, i), found);
+        rehearse_call(&rehearsal, catch, call, holes);
+        obstacles[call_index] = rehearsal.obstacle;
         tv_arena_free(rehearsal.arena);
+    }
+    TV_EACH_JSON (suspect, json_object_get(wrapper, "suspects")) {
+        json_t *text = lapse_text(calls, obstacles, suspect);
+        if (text)
+            tv_json_push(lapses, json_pack("{s:s, s:s, s:o}", "wrapper", tv_json_text(wrapper, "wrapper"),
+                                           "function", tv_json_text(suspect, "function"), "text", text));
     }
     return found;
 }
@@ -336,29 +393,30 @@ static void append_kernels(TvText *text, const TvCatch *catch, const json_t *ste
 }
 
 /* Of the calls, and of every kernel that may serve one of their launches. */
-static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catch, const json_t *calls) {
+static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catch, const json_t *wrapper) {
     TvText text = {.arena = arena};
-    tv_append(&text, tv_json_line(arena, calls));
-    TV_EACH_JSON (call, calls)
+    tv_append(&text, tv_json_line(arena, wrapper));
+    TV_EACH_JSON (call, json_object_get(wrapper, "calls"))
         TV_EACH_JSON (step, json_object_get(call, "steps"))
             append_kernels(&text, catch, step);
     return tv_cache_key(arena, cache, &(TvDump){.file = {"rehearsal", tv_text_string(&text), text.length}});
 }
 
-void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes) {
+void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, json_t *lapses) {
     TvArena *arena = tv_arena_new();
     TvCache *cache = tv_cache_open(arena, &(TvArguments){.command = &tv_check_command});
-    const TvDigest key = cache ? key_of(arena, cache, catch, calls) : (TvDigest){""};
+    const TvDigest key = cache ? key_of(arena, cache, catch, wrapper) : (TvDigest){""};
     json_t *found = cache ? tv_cache_get(arena, cache, &key) : NULL;
-    if (!json_is_array(found)) {
+    if (!json_is_object(found)) {
         json_t *dependencies = json_array();
         json_decref(found);
-        found = find_holes(catch, calls);
+        found = rehearse(arena, catch, wrapper);
         if (cache)
             tv_cache_put(arena, cache, &key, dependencies, found);
         json_decref(dependencies);
     }
-    json_array_extend(holes, found);
+    json_array_extend(holes, json_object_get(found, "holes"));
+    json_array_extend(lapses, json_object_get(found, "lapses"));
     json_decref(found);
     tv_arena_free(arena);
 }

@@ -6,8 +6,9 @@
 
 #include "cli/capture/catch.h"
 
-/* `calls` are one wrapper's, as rehearsals.py writes them. Each fault is appended to `holes` once, as an
- * entry of a contract's `host` with the `identity` of the kernel to blame. */
-void tv_rehearse(const TvCatch *catch, const json_t *calls, json_t *holes);
+/* `wrapper` is as rehearsals.py writes it. Each fault is appended to `holes` once, as an entry of a
+ * contract's `host` with the `identity` of the kernel to blame. Where the search gave up, `lapses` gets the
+ * `wrapper`, the kernel `function` and a `text` for the verdict to list. */
+void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, json_t *lapses);
 
 #endif

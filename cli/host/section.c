@@ -172,6 +172,8 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
         tv_appendf(&body, "      requires:\n%s", tv_text_string(&own));
     append_key(&body, "      ", "outputs", own_outputs(cases, each));
     append_key(&body, "      ", "separate", separate_pairs(cases, each));
+    if (tv_json_flag(each, "inexact"))
+        tv_append(&body, "      inexact: true\n");
     if (tv_json_has(each, "call"))
         tv_appendf(&body, "      call: %s\n", quoted(text->arena, json_object_get(each, "call")));
     if (tv_json_flag(each, "aliased"))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/capture/filling.h"
 #include "cli/capture/launch.h"
 #include "cli/capture/paths.h"
 #include "cli/host/rehearsal.h"
@@ -16,7 +17,8 @@ typedef struct {
     TvArena *arena;
     json_t *specialisations; /* of all the command's processes */
     json_t *rehearsals;      /* likewise: for each wrapper, its calls */
-    json_t *holes;           /* that those showed */
+    json_t *holes, *lapses;  /* that those showed; see tv_rehearse */
+    TvMap fillings;          /* by kernel function and parameter */
     TvNames remarks, defined;
     TvMap used;
 } Traces;
@@ -44,6 +46,12 @@ static const char *text_at(const json_t *list, size_t index) {
     return text ? text : "";
 }
 
+static void note_rounding(TvCatch *catch, const char *function, json_int_t axis) {
+    TV_EACH (kernel, catch->kernels)
+        if (axis < TV_GRID_AXES && strcmp((*kernel)->layout.problem->function_name, function) == 0)
+            (*kernel)->rounds_down[axis] = true;
+}
+
 static void read_process(Traces *traces, const char *path) {
     TvFile file;
     TvError error;
@@ -57,6 +65,8 @@ static void read_process(Traces *traces, const char *path) {
     json_array_extend(traces->rehearsals, json_object_get(result, "rehearsals"));
     TV_EACH_JSON (each, json_object_get(result, "remarks"))
         remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));
+    TV_EACH_JSON (each, json_object_get(result, "rounded_down"))
+        note_rounding(traces->catch, text_at(each, 0), json_integer_value(json_array_get(each, 1)));
     TV_EACH_JSON (name, json_object_get(result, "defined"))
         TV_PUSH(traces->arena, traces->defined, tv_format(traces->arena, "%s", json_string_value(name)));
     TV_EACH_JSON (name, json_object_get(result, "used"))
@@ -116,8 +126,39 @@ static bool is_filled(const Traces *traces, const json_t *sources) {
     return false;
 }
 
+/* At the recorded launches of all the function's specialisations. */
+static TvFilling filling_of(Traces *traces, const char *function, const char *name) {
+    const char *key = tv_format(traces->arena, "%s\n%s", function, name);
+    void **known = tv_map_place(&traces->fillings, key, strlen(key));
+    if (*known)
+        return *(TvFilling *)*known;
+    TvFilling *filling = *known = TV_NEW(traces->arena, TvFilling);
+    TV_EACH_JSON (each, traces->specialisations) {
+        if (!tv_json_is(each, "function", function))
+            continue;
+        TV_EACH (kernel, traces->catch->kernels) {
+            size_t param = 0;
+            if (*filling != TV_NOT_FILLED && (*kernel)->launches.count > 0 &&
+                tv_json_is(each, "identity", (*kernel)->layout.identity) &&
+                tv_find_param((*kernel)->layout.problem, name, &param))
+                *filling = (TvFilling)tv_max(*filling, tv_filling(*kernel, param));
+        }
+    }
+    return *filling;
+}
+
+static bool is_steered_by(const TvCaughtKernel *kernel, const json_t *scalars) {
+    size_t param = 0;
+    TV_EACH_JSON (name, scalars)
+        if (tv_find_param(kernel->layout.problem, json_string_value(name), &param) &&
+            tv_steers_stores(kernel, param))
+            return true;
+    return false;
+}
+
 /* What the traces of all processes say of one kernel, each item as a line of JSON. */
 typedef struct {
+    const char *function;
     TvNames cases, uncovered, holes;
 } Lines;
 
@@ -136,22 +177,43 @@ static json_t *list_of(TvNames *lines) {
     return list;
 }
 
+static bool has_member(const json_t *list, const json_t *value) {
+    TV_EACH_JSON (each, list)
+        if (json_equal(each, value))
+            return true;
+    return false;
+}
+
+/* A buffer of the caller's that has no telling name must be filled if the recorded launches fill it. */
+static bool is_owed(Traces *traces, const TvCaughtKernel *kernel, const json_t *output, Lines *lines) {
+    const json_t *scalars = json_object_get(output, "unless_steered_by");
+    const char *name = tv_json_text(output, "array");
+    if (!scalars || is_steered_by(kernel, scalars))
+        return !scalars;
+    const TvFilling filling = filling_of(traces, lines->function, name);
+    if (filling == TV_TOO_BIG_TO_TELL)
+        add_line(
+            traces->arena, &lines->uncovered,
+            json_sprintf("whether `%s` is meant to be filled, since its launches are too big to run", name));
+    return filling == TV_FILLED;
+}
+
 /* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
  * earlier launch may have changed them. An array that the kernel never writes is no output, nor is one that
  * another launch writes too, nor one of the caller's that it reads. */
-static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const json_t *traced, Lines *lines) {
+static void add_case(Traces *traces, const TvCaughtKernel *kernel, const json_t *traced, Lines *lines) {
     json_t *fitted = json_deep_copy(traced), *outputs = tv_json_add_array(fitted, "outputs");
     TV_EACH_JSON (output, json_object_get(traced, "outputs")) {
         TvSlotUse use = use_of(kernel, tv_json_text(output, "array"));
         if (use.is_written && !(use.is_read && tv_json_flag(output, "is_callers")) &&
-            are_only_read(traces, json_object_get(output, "unwritten")))
+            tv_find_param(kernel->layout.problem, tv_json_text(output, "array"), &(size_t){0}) &&
+            !has_member(outputs, json_object_get(output, "array")) &&
+            are_only_read(traces, json_object_get(output, "unwritten")) &&
+            is_owed(traces, kernel, output, lines))
             json_array_append(outputs, json_object_get(output, "array"));
     }
     TV_EACH_JSON (name, json_object_get(traced, "empty")) {
-        bool is_searched = !use_of(kernel, json_string_value(name)).is_written;
-        TV_EACH_JSON (output, outputs)
-            is_searched |= json_equal(output, name);
-        if (!is_searched)
+        if (use_of(kernel, json_string_value(name)).is_written && !has_member(outputs, name))
             add_line(traces->arena, &lines->uncovered,
                      json_sprintf("whether `%s`, which starts empty, is written wherever it is read later",
                                   json_string_value(name)));
@@ -166,6 +228,10 @@ static void add_case(const Traces *traces, const TvCaughtKernel *kernel, const j
             is_filled(traces, json_object_get(each, "sources")))
             json_array_append(filled, json_object_get(each, "array"));
     json_object_del(fitted, "handovers");
+    TV_EACH_JSON (lapse, traces->lapses)
+        if (tv_json_is(lapse, "function", lines->function) &&
+            has_member(json_object_get(traced, "wrappers"), json_object_get(lapse, "wrapper")))
+            add_line(traces->arena, &lines->uncovered, json_incref(json_object_get(lapse, "text")));
     json_object_del(fitted, "contents");
     json_object_del(fitted, "empty");
     add_line(traces->arena, &lines->cases, fitted);
@@ -180,17 +246,22 @@ static void add_hole(TvArena *arena, const json_t *traced, Lines *lines) {
     json_t *hole = json_deep_copy(traced);
     tv_json_set_text(hole, "file", tv_relative_source(arena, tv_json_text(traced, "file")));
     json_object_del(hole, "unless_read");
+    if (*tv_json_text(traced, "lacks"))
+        tv_json_set(hole, "fix",
+                    json_sprintf("check %s, which every recorded call meets; or %s",
+                                 tv_json_text(traced, "lacks"), tv_json_text(traced, "fix")));
     add_line(arena, &lines->holes, hole);
 }
 
 /* NULL if some process launched it without a trace. */
-static const char *host_of(const Traces *traces, const TvCaughtKernel *kernel) {
+static const char *host_of(Traces *traces, const TvCaughtKernel *kernel) {
     Lines lines = {0};
     TV_EACH_JSON (each, traces->specialisations) {
         if (!tv_json_is(each, "identity", kernel->layout.identity))
             continue;
         if (json_array_size(json_object_get(each, "cases")) == 0)
             return NULL;
+        lines.function = tv_json_text(each, "function");
         TV_EACH_JSON (traced, json_object_get(each, "cases"))
             add_case(traces, kernel, traced, &lines);
         TV_EACH_JSON (traced, json_object_get(each, "holes"))
@@ -281,10 +352,10 @@ static void attach(Traces *traces, TvCaughtKernel *kernel) {
 }
 
 static void rehearse(Traces *traces) {
-    TV_EACH_JSON (calls, traces->rehearsals)
-        tv_rehearse(traces->catch, calls, traces->holes);
+    TV_EACH_JSON (wrapper, traces->rehearsals)
+        tv_rehearse(traces->catch, wrapper, traces->holes, traces->lapses);
     TV_EACH (kernel, traces->catch->kernels)
-        if ((*kernel)->host && json_array_size(traces->holes) > 0)
+        if ((*kernel)->host && json_array_size(traces->holes) + json_array_size(traces->lapses) > 0)
             (*kernel)->host = host_of(traces, *kernel);
 }
 
@@ -304,7 +375,14 @@ static void list_unused(Traces *traces) {
 TvNames tv_read_traces(TvCatch *catch) {
     TvArena *arena = catch->arena;
     const char *folder = tv_join_path(arena, catch->folder, "traces");
-    Traces traces = {catch, arena, json_array(), json_array(), json_array(), .used.arena = arena};
+    Traces traces = {catch,
+                     arena,
+                     json_array(),
+                     json_array(),
+                     json_array(),
+                     json_array(),
+                     .fillings.arena = arena,
+                     .used.arena = arena};
     TvNames processes = {0};
     TvError error;
     if (tv_is_folder(folder) && !tv_list_folder(arena, folder, &processes, &error))
@@ -324,5 +402,6 @@ TvNames tv_read_traces(TvCatch *catch) {
     json_decref(traces.specialisations);
     json_decref(traces.rehearsals);
     json_decref(traces.holes);
+    json_decref(traces.lapses);
     return traces.remarks;
 }

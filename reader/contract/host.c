@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "reader/contract/binder.h"
 
-static const char *const case_keys[] = {"requires", "call",     "aliased",   "given", "test",
-                                        "outputs",  "separate", "unchecked", NULL};
+static const char *const case_keys[] = {"requires", "call",     "aliased",   "given",   "test",
+                                        "outputs",  "separate", "unchecked", "inexact", NULL};
 static const char *const hole_keys[] = {"array", "file", "line", "text", "fix", "call", "test", NULL};
 
 static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
@@ -144,6 +144,11 @@ static bool bind_own_memory(const TvBinder *binder, const TvYaml *node, TvHostCa
     return true;
 }
 
+static bool bind_flag(const TvBinder *binder, const TvYaml *map, const char *key, bool *flag) {
+    const TvYaml *node = tv_yaml_get(map, key);
+    return !node || tv_yaml_truth(node, flag) || tv_yaml_fail(&binder->file, node, "expected true or false");
+}
+
 /* By parameter: whether the list names it. */
 static bool bind_marks(const TvBinder *binder, const TvYaml *list, bool **marks) {
     TvYamlNodes names = tv_yaml_items(binder->arena, list);
@@ -190,8 +195,10 @@ bool tv_bind_host_cases(const TvBinder *binder) {
                 call.conditions.count
                     ? connect(arena, TV_EXPR_AND, call.conditions.items, call.conditions.count)
                     : tv_duplicate(arena, &(TvExpr){.kind = TV_EXPR_NUMBER, .number = 1}, 1, sizeof(TvExpr))};
-        if (!bind_own_memory(binder, *node, &own))
+        if (!bind_own_memory(binder, *node, &own) || !bind_flag(binder, *node, "inexact", &own.is_inexact) ||
+            !bind_flag(binder, *node, "aliased", &call.is_aliased))
             return false;
+        call.is_of_inexact_case = own.is_inexact;
         has_free_case |= !call.conditions.count;
         has_own_memory |= own.outputs.count || own.separate.count;
         TV_PUSH(arena, host->cases, own);
@@ -203,9 +210,6 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             (summary && !bind_template(binder, summary, &call.summary)) ||
             (test && !bind_template(binder, test, &call.test)))
             return false;
-        const TvYaml *aliased = tv_yaml_get(*node, "aliased");
-        if (aliased && !tv_yaml_truth(aliased, &call.is_aliased))
-            return tv_yaml_fail(&binder->file, aliased, "expected true or false");
         if (summary)
             TV_PUSH(arena, host->calls, call);
     }

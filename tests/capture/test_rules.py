@@ -50,6 +50,7 @@ F.avg_pool1d(x, 2); x.topk(c).indices; x.flatten().argsort(); x.argmax(1); torch
 torch.arange(a).flip(0) * b + 1; torch.arange(a + 1) * c; torch.randint(2, b + 2, (a,))
 torch.full((a, b), c); i.sort().values
 i.clamp(1, c); (i % c).int(); (i > 1).long(); F.pad(i.clamp(min=0).cumsum(0), (1, 0)); torch.randperm(a * b)[:a] // b
+x.diff(dim=1); i.diff(prepend=i[:1])
 torch.cat([torch.zeros(1, dtype=torch.long), torch.arange(a) + 1]); torch.tensor([a, b])
 torch.zeros(a, dtype=int).add_(2)
 torch.zeros(int(torch.tensor([a, b]).prod()), torch.tensor([c, c]).sum().item())

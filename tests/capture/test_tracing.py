@@ -68,6 +68,46 @@ def launch(out, rows, width):
     ct.launch(0, (rows, ct.cdiv(width, 32)), fill, (out.view(-1), width))
 """
 
+# Scratch memory behind the caller's lengths, and behind its indices.
+SPLIT_SUM = """
+@ct.kernel
+def NAME_parts(x, lengths, parts):
+    row, part = ct.bid(0), ct.bid(1)
+    if part * 32 < ct.gather(lengths, row) or SKIPS == 0:
+        ct.scatter(parts, (row, part), ct.sum(ct.load(x, (row, part), (1, 32))))
+def NAME(x, lengths):
+    assert x.shape[1] == 64
+    parts = x.new_empty(len(x), 2)
+    ct.launch(0, (len(x), 2), NAME_parts, (x, lengths.int(), parts))
+    return parts[:, 0] + parts[:, 1]
+NAME(torch.ones(3, 64), torch.tensor(LENGTHS))
+"""
+LOOKUP_SUM = """
+@ct.kernel
+def NAME_parts(table, ids, parts):
+    own = ct.load(ids, ct.bid(0), 32, padding_mode=ct.PaddingMode.ZERO)
+    ct.scatter(parts, ct.bid(0), ct.sum(ct.gather(table, own)))
+def NAME(table, ids):
+    n, parts = len(ids), table.new_empty(64)
+    ct.launch(0, (GRID,), NAME_parts, (table, INDICES, parts))
+    return parts[: ct.cdiv(n, 32)].sum()
+NAME(torch.ones(10), torch.arange(128, dtype=torch.int32) % 7)
+"""
+COPY_INTO = """
+@ct.kernel
+def NAME_copy(x, target, start):
+    at = ct.bid(0) * 64 + ct.arange(64, dtype=ct.int32)
+    ct.scatter(target, PLACE, ct.gather(x, at), mask=MASK)
+def NAME(x, target, start):
+    assert 0 <= start < 1024
+    ct.launch(0, (GRID,), NAME_copy, (x, target, start))
+NAME(torch.ones(256), torch.ones(256), 0)
+"""
+
+
+def instance(template, **parts):
+    return re.sub("|".join(parts), lambda match: str(parts[match[0]]), template)
+
 
 class Tracing(CommandTest):
     def capture(self, status, *command, options=()):
@@ -249,6 +289,101 @@ def {name}(x):
             self.assertIn(bodies[name][1], line)
         self.assertEqual(found["lost"][1]["summary"], "lost(x: [256, 2] with strides [1, 256])")
         self.run_program(0, "k", "--checks", "races,bounds")
+
+    def findings(self, status):
+        """By kernel function, with the records."""
+        records, found = self.records(status, "k"), {}
+        for record in records:
+            found.setdefault(record["function"], []).extend(record["races"] + record["violations"])
+        return {name: each for name, each in found.items() if each}, records
+
+    def test_unwritten_memory_that_no_name_or_single_launch_shows(self):
+        rounded_up, rounded_down = "ct.cdiv(len(x), 64)", "len(x) // 64"
+        program = "".join([
+            instance(SPLIT_SUM, NAME="ragged", SKIPS=1, LENGTHS=[64, 20, 50]),
+            instance(SPLIT_SUM, NAME="full", SKIPS=1, LENGTHS=[64] * 3),
+            instance(SPLIT_SUM, NAME="right", SKIPS=0, LENGTHS=[64] * 3),
+            instance(LOOKUP_SUM, NAME="short", GRID="max(n // 32, 1)", INDICES="ids"),
+            instance(LOOKUP_SUM, NAME="whole", GRID="ct.cdiv(n, 32)", INDICES="ids"),
+            instance(LOOKUP_SUM, NAME="random", GRID="ct.cdiv(n, 32)", INDICES="torch.randint(9, (n,)).int()"),
+            instance(COPY_INTO, NAME="tail", PLACE="at", MASK="at >= 0", GRID=rounded_down),
+            instance(COPY_INTO, NAME="append", PLACE="at + start", MASK="at >= 0", GRID=rounded_up),
+            instance(COPY_INTO, NAME="even", PLACE="at", MASK="at % 2 == 0", GRID=rounded_up),
+        ])  # fmt: skip
+        self.capture_program(0, program, "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(sorted(found), ["full_parts", "ragged_parts", "short_parts", "tail_copy"])
+        self.assertEqual({each["kind"] for own in found.values() for each in own}, {"unwritten"})
+        self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
+        self.assertIn("with lengths[-1] = 1", found["full_parts"][0]["call"]["summary"])
+        self.assertIn("check `ids.shape[0] % 32 == 0`", found["short_parts"][0]["fix"])
+        lapses = {(r["function"], text) for r in records for text in r.get("uncovered", ()) if "rehearsed" in text}
+        why = "`parts`, which was rehearsed at no size: a kernel uses contents that are not known"
+        self.assertEqual(lapses, {("random_parts", why)})
+
+        # Only the kernel's code changes, so the calls of the cached rehearsal are the same.
+        self.capture_program(0, instance(SPLIT_SUM, NAME="ragged", SKIPS=0, LENGTHS=[64, 20, 50]), "--explore", "1")
+        self.assertFalse([name for name, text in self.contracts().items() if "ragged" in name and "unwritten:" in text])
+
+    def test_a_finding_has_a_call_and_the_check_that_it_lacks(self):
+        program = """
+@ct.kernel
+def by_groups(y, each):
+    for at in range(each):
+        ct.scatter(y, ct.bid(0) * each + at, 1.0)
+@ct.kernel
+def by_blocks(x, parts):
+    ct.scatter(parts, ct.bid(0), ct.gather(x, ct.bid(0) * 64), check_bounds=False)
+@ct.kernel
+def by_squares(y, step):
+    ct.scatter(y, ct.bid(0) * step + ct.arange(64, dtype=ct.int32), 1.0)
+@ct.kernel
+def by_offsets(x, starts, y):
+    ct.scatter(y, 0, ct.gather(x, (ct.gather(starts, 1, check_bounds=False), 0)))
+def groups(x, count):
+    y = torch.empty_like(x)
+    ct.launch(0, (count,), by_groups, (y, len(x) // count))
+    return y
+def blocks(x, workspace):
+    count = ct.cdiv(x.numel(), 64)
+    ct.launch(0, (count,), by_blocks, (x.reshape(-1), workspace[:count]))
+def squares(x):
+    assert len(x) < 100
+    ct.launch(0, (2,), by_squares, (torch.zeros(9999), 64 + len(x) * len(x) - 2 * len(x) + 1))
+def offsets(x, starts):
+    ct.launch(0, (1,), by_offsets, (x, starts, torch.zeros(1)))
+groups(torch.ones(8), 4), blocks(torch.ones(8, 32), torch.ones(100)), squares(torch.ones(4))
+offsets(torch.ones(256, 4), torch.tensor([0, 64, 192, 256], dtype=torch.int32))
+"""
+        self.capture_program(0, program, "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(
+            {name: {each["call"]["lacks"] for each in own} for name, own in found.items()},
+            {
+                "by_groups": {"`x.shape[0] % count == 0`"},
+                "by_blocks": {"`cdiv(x.shape[0] * x.shape[1], 64) <= workspace.shape[0]`"},
+            },
+        )
+        self.assertEqual({r["verdict"] for r in records if r["function"] == "by_offsets"}, {"race-free"})
+        doubts = [r["reason"] for r in records if r["function"] == "by_squares" and r["verdict"] == "unknown"]
+        self.assertTrue(doubts and all("no call is known to make" in reason for reason in doubts), doubts)
+
+    def test_an_untraced_grid_that_rounds_down(self):
+        program = """
+import cuda.tile as ct, numpy
+@ct.kernel
+def double(x, out):
+    ct.store(out, ct.bid(0), 2 * ct.load(x, ct.bid(0), 64))
+def run(x):
+    blocks = GRID
+    ct.launch(0, (blocks,), double, (x, numpy.empty_like(x)))
+run(numpy.ones(256, numpy.float32))
+"""
+        for grid, status in ("(len(x) + 63) // 64", 0), ("len(x) // 64", 3), ("-(-len(x) // 64)", 0):
+            self.write("main.py", instance(program, GRID=grid))
+            self.capture(0, sys.executable, "-B", "main.py")
+            [record] = self.records(status, "k")
+            self.assertEqual("% 64 == 0" in (record.get("reason") or ""), status == 3)
 
     def test_a_check_of_contents_holds_for_every_chunk(self):
         program = """

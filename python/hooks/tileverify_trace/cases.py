@@ -70,6 +70,7 @@ class Case:
     wrappers: frozenset[str]
     sources: frozenset[tuple[str, str, str]]
     handovers: frozenset[str]
+    is_inexact: bool
     pieces: tuple["Case", ...] = ()  # of which it is the union, if none of them has all its launches
 
     @cached_property
@@ -105,6 +106,7 @@ class Case:
             handovers=self.handovers | other.handovers,
         )
         if clauses is not None:
+            joint.is_inexact |= other.is_inexact
             joint.clauses, joint.pieces = frozenset(clauses), (*(self.pieces or [self]), *(other.pieces or [other]))
         return joint
 
@@ -116,7 +118,7 @@ class Case:
             texts: tuple[object, ...] = found["call"], found.get("test"), []
             if all((e.get("call"), e.get("test"), e.get("given")) == texts for e in map(Case.example, self.pieces)):
                 found["given"] = []
-        return found
+        return found | {"inexact": self.is_inexact and found.get("given") != []}
 
 
 def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
@@ -179,7 +181,8 @@ def case_of(path: Path, launch: Launch) -> Case:
         for index, value in holding.cells.items():
             about[f"{name}[{index}]"] = name
             conditions.append(terms.equal(terms.variable(f"{name}[{index}]"), value))
-    found = eliminate(equations, [*conditions, *path.ties]).clauses
+    elimination = eliminate(equations, [*conditions, *path.ties])
+    found = elimination.clauses
     statements: set[Statement] = {
         (f"contiguous({name})", "", ()) for name in launch.row_major if launch.arrays[name].rank
     }
@@ -219,6 +222,7 @@ def case_of(path: Path, launch: Launch) -> Case:
         frozenset([path.wrapper.form.full_name]),
         frozenset(launch.sources),
         frozenset([handovers.describe(launch, equations_of, [*conditions_of(path, launch), *path.ties])]),
+        elimination.is_inexact,
     )
 
 
@@ -226,10 +230,11 @@ def _union(a: Case, b: Case) -> Case | None:
     """One case for exactly the launches of the two, if there is a plain one."""
     if (a.aliasing, a.outputs, a.is_plain) != (b.aliasing, b.outputs, b.is_plain):  # the last for the calls' sake
         return None
-    if b.implies(a):
-        return a.joined(b)
-    if a.implies(b):
-        return b.joined(a)
+    for wide, narrow in (a, b), (b, a):  # An exact case is kept apart, since its findings are certain.
+        if narrow.implies(wide) and (narrow.is_inexact or not wide.is_inexact):
+            return wide.joined(narrow)
+    if a.implies(b) or b.implies(a):
+        return None
     if a.statements != b.statements or a.overlapping != b.overlapping:
         return None
     shared, ours, theirs = a.clauses & b.clauses, a.clauses - b.clauses, b.clauses - a.clauses

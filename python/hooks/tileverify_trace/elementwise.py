@@ -83,6 +83,8 @@ def elementwise(
     made = allocate(sizes, result_dtype(function, arguments, options), lead.device, order)
     for array in arrays if name not in MASKING else ():
         array.read()
+    if name in MASKING:
+        current().picked_at = len(current().steps)
     if not made.is_integer or not all(array.is_integer for array in arrays):
         return made
 

@@ -6,7 +6,8 @@ Each of the wrapper's variables, or product of them, is defined by the launch wh
 
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tileverify_trace import terms
@@ -16,6 +17,7 @@ from tileverify_trace.terms import FALSE, TRUE, Atom, Monomial, Term
 
 Equation = tuple[Term, Term]  # a quantity of the launch, and its value in the wrapper's variables
 MAX_COMBINATIONS = 32
+MAX_FACTORS, MAX_QUANTITIES = 3, 6
 
 
 @functools.cache
@@ -31,6 +33,7 @@ class Elimination:
     defined: list[tuple[Monomial, Term]] = field(default_factory=list)  # by the launch
     clauses: set[Term] = field(default_factory=set)
     ranges: Ranges = field(default_factory=Ranges)  # of the wrapper's variables
+    is_inexact: bool = False  # the clauses may allow launches that the conditions do not
 
     def restate(self, a: Term) -> Term:
         return terms.substitute(terms.substitute(a, self.solved), self.defined)
@@ -59,6 +62,15 @@ class Elimination:
                 self.assign(next(iter(whole.parts)), difference.operands[1] * times)
                 return True
         return False
+
+    def dividends(self) -> list[Equation]:
+        """The launch tells those whose quotient and divisor it has, if nothing is left over."""
+        quotients = [(value, *m[0].operands) for m, value in self.defined if len(m) == 1 and m[0].op == "//"]
+        held = [terms.substitute(each, self.defined) for each in self.conditions if quotients and each.op == "eq"]
+        exact = [
+            (value, a, b) for value, a, b in quotients if terms.substitute(terms.equal(a % b, 0), self.defined) in held
+        ]
+        return [(known, a) for value, a, b in exact if not own(known := value * terms.substitute(b, self.defined))]
 
     def define_one(self, equations: Sequence[Equation], ranges: Ranges) -> bool:
         """`ranges` are those of the launch's quantities."""
@@ -140,6 +152,28 @@ def _of_operation(atom: Atom, value: Term, defined: list[tuple[Monomial, Term]])
     return [terms.at_least(sign * operand, sign * value) for operand in operands]
 
 
+def _products(known: Term, term: Term, stated: Sequence[Equation]) -> Iterator[Term]:
+    """A flat array's length is a product of the launch's other quantities, even where those are sums of unknowns."""
+    factors = [
+        each for each in stated if each[1] is not term and each[1].variables and each[1].variables <= term.variables
+    ]
+    for count in range(2, MAX_FACTORS + 1):
+        for chosen in itertools.combinations_with_replacement(factors[:MAX_QUANTITIES], count):
+            if terms.product(value for _, value in chosen) is term:
+                yield terms.equal(known, terms.product(quantity for quantity, _ in chosen))
+
+
+def _has_dropped(found: Elimination, restated: list[Term]) -> bool:
+    """Something is still said of a variable that the launch depends on and does not tell, other than its sign."""
+    launched = {name for _, term in found.equations for name in own(term)}
+    for part in filter(own, restated):
+        bound = bound_of(part)
+        is_sign = bound and bound[0].op == "variable" and bound[1] in ((0, math.inf), (1, math.inf))
+        if not is_sign and (launched.intersection(own(part)) or len(own(part)) < len(part.variables)):
+            return True
+    return False
+
+
 def eliminate(equations: Sequence[Equation], conditions: Iterable[Term]) -> Elimination:
     return _eliminate(tuple(equations), tuple(_parts(conditions)))
 
@@ -162,7 +196,7 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
     stated = [*((known, term) for term, known in first.items()), *fixed]
     limits = Ranges(each for known, term in stated for each in within(known, ranges.of(term)))
     for _ in range(4 * len(stated)):
-        if not found.define_one(stated, limits):
+        if not found.define_one(stated, limits) and not found.define_one(found.dividends(), limits):
             break
     restated = [terms.substitute(condition, found.defined) for condition in found.conditions]
     named: list[tuple[Monomial, Term]] = []  # operations whose result the launch has, to say the grid more simply
@@ -175,6 +209,8 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
         restated.append(terms.equal(known, value))
         if own(value) or known.variables & value.variables:
             restated += within(known, ranges.of(term))
+        if own(value):
+            restated += itertools.islice(_products(known, term, stated), 1)
     for monomial, value in found.defined:
         if len(monomial) == 1 and monomial[0].op == "cdiv" and (divisor := monomial[0].operands[1]).is_constant:
             whole = terms.substitute(monomial[0].operands[0], found.defined)
@@ -184,4 +220,5 @@ def _eliminate(equations: tuple[Equation, ...], conditions: tuple[Term, ...]) ->
         if not any(atom.variables - set(own(atom)) for atom in monomial):
             restated += within(value, ranges.of(terms.polynomial({monomial: 1})))
     found.clauses = tidy(map(_by_cases, [*found.clauses, *_project(_parts(restated))]))
+    found.is_inexact = _has_dropped(found, _parts(restated))
     return found

@@ -73,7 +73,11 @@ def _choose(
                 return result
         return None
 
+    cut_short = [terms.at_least(wanted, size) for size, wanted in lacking.clipped(term for _, term in equations)]
     exact = search(conditions, sum(not known.knows(clause) for clause in eliminate(equations, conditions).clauses))
+    trials = itertools.count()
+    if not exact and cut_short and (found := search([*conditions, *cut_short], math.inf)):
+        return found
     trials = itertools.count()
     return exact or search(conditions, math.inf)
 
@@ -217,7 +221,8 @@ def describe(
 
 
 def describe_at(path: Path, launch: Launch, values: dict[str, int]) -> dict[str, Any]:
-    return _texts(path, launch, lambda term: terms.term(term.at(values)), {})
+    texts = _texts(path, launch, lambda term: terms.term(term.at(values)), {})
+    return texts | {"lacks": lacking.broken(path, values)}
 
 
 def _texts(path: Path, launch: Launch, restate: Callable[[Term], Term], passed: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Finds a wrapper's paths: those of the recorded calls, and then others, by negating guards and varying the inputs."""
 
 import dataclasses
+import functools
 import heapq
 import itertools
 import math
@@ -43,8 +44,15 @@ class Path:
     @property
     def ties(self) -> list[Term]:
         known, values = self.run.domain.keys(), self.run.values
-        near = [each for each in self.wrapper.near_ties if each.variables <= known and each.holds(values)]
+        near = [*self.wrapper.near_ties, *self.wrapper.have_pieces]
+        near = [each for each in near if each.variables <= known and each.holds(values)]
         return ties.holding(self.wrapper.tied, values, known) + near
+
+    @functools.cached_property
+    def leftovers(self) -> list[Term]:
+        """The remainders that its constants drop. A prover is poor at finding such sizes."""
+        guards = (guard for guard in self.run.guards if guard.kind is Kind.VALUE)
+        return [each for guard in guards for each in _remainders(guard) if each.holds(self.run.values)]
 
     def with_ones(self) -> Run:
         """Its run, narrowed so that as many sizes are 1 as the path allows."""
@@ -89,6 +97,11 @@ def _axes(form: Form, calls: Sequence[dict[str, int]]) -> dict[str, int]:
     return {name: ranks[0] for name in names if all(-ranks[0] <= values.get(name, 0) < ranks[0] for values in calls)}
 
 
+def _remainders(guard: Guard) -> list[Term]:
+    """What is left over where a constant is one input's share of another, such as the channels of a group."""
+    return [each for each in terms.remainders([guard.subject]) if each.op == "%" and each.operands[1].variables]
+
+
 class Wrapper:
     """The calls of one form. `relatives` has the values of all calls of the same function, and `changed`
     the library's variables that were different at these calls."""
@@ -106,6 +119,7 @@ class Wrapper:
         self.axes = _axes(self.form, relatives)
         self.floors = {name: low for name, low in self.floors.items() if name not in self.axes}
         self.paths: list[Path] = []
+        self.replays: list[tuple[Path, str]] = []  # see `replays`
         self.tied: list[list[str]] = []
         self.queue: list[Task] = []
         self.order = itertools.count()
@@ -116,10 +130,14 @@ class Wrapper:
         self.trace_recorded(calls)
         first = self.paths[0].run
         names = [name for name in first.domain if ties.owner(name)[1:] not in self.paths[0].builder.leftovers]
-        self.tied = ties.classes(names, relatives, (guard.condition for guard in first.guards), first.allocations)
+        offsets = [f"@{n}.shape[0]" for n in calls[0].samples if all(ties.are_offsets(n, call) for call in calls)]
+        inner = [name for name in names if ties.owner(name) != name and not name.endswith("[0]")]
+        apart = [*first.allocations, *map(frozenset, itertools.product(offsets, inner))]  # such as a count of heads
+        self.tied = ties.classes(names, relatives, (guard.condition for guard in first.guards), apart)
         self.near_ties = ties.near_ties(self.tied, names, relatives)
+        self.have_pieces = [terms.at_least(terms.variable(name), 2) for name in offsets]
 
-    def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
+    def run(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None) -> Path:
         run = Run(dict(values), is_recorded=samples is not None)
         builder = Builder(variation, self.floors, samples, self.constructs)
         if samples is None:  # A few more iterations of a loop are enough.
@@ -129,7 +147,10 @@ class Wrapper:
         self.state.restore()
         with settings.restored(self.changed):
             outcome = sandbox.execute(self.form, run, builder)
-        self.paths.append(Path(run, builder, outcome, self, samples is not None))
+        return Path(run, builder, outcome, self, samples is not None)
+
+    def trace(self, values: dict[str, int], variation: Variation, samples: dict[str, Any] | None = None) -> Path:
+        self.paths.append(self.run(values, variation, samples))
         return self.paths[-1]
 
     def trace_recorded(self, calls: Sequence[Call]) -> None:
@@ -154,6 +175,7 @@ class Wrapper:
                 yield [terms.at_least(guard.subject, int(high) + 1)]
                 yield [terms.at_least(guard.subject, 4 * int(high) + 3)]
             yield [terms.at_least(edge, guard.subject) for edge in (1, int(low) - 1) if edge < low]
+            yield [terms.at_least(each, 1) for each in _remainders(guard)]
 
     def may_vary(self, path: Path, subject: Term) -> bool:
         """An integer that the wrapper never tests may be an axis, or a tile size that the caller must match."""
@@ -234,6 +256,7 @@ class Wrapper:
         path, guards = task.parent, task.parent.run.guards
         before, after = guards[: task.index], guards[task.index + 1 :]
         needed = [*path.run.domain.values(), *path.run.facts_of_numbers()]
+        needed += [each for each in self.have_pieces if each in path.ties]
         needed += [guard.condition for guard in before if guard.kind is not Kind.VALUE]
         kept = [guard.condition for guard in before if guard.kind is Kind.VALUE]
         later = [guard.condition for guard in after if guard.kind in (Kind.BRANCH, Kind.DEMAND)]

@@ -1,6 +1,5 @@
 """Traces in a child process, so that nothing that the wrappers change or print reaches the program."""
 
-import base64
 import contextlib
 import fcntl
 import gc
@@ -10,14 +9,12 @@ import signal
 import tempfile
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from tileverify_trace import remarks
 from tileverify_trace.recorder import Record
 from tileverify_trace.session import Session
 
-DEFAULT_BUDGET = 8
 SECONDS_UNTIL_STUCK = 600  # in one wrapper or compilation
 
 
@@ -70,16 +67,3 @@ def trace(seen: Record, budget: int) -> dict[str, Any]:
             return {"failure": f"the tracer's process ended with status {status}"}
         answer.seek(0)
         return dict(json.load(answer))
-
-
-def deliver(result: dict[str, Any], folder: Path) -> None:
-    """As `capture` expects it in its private folder."""
-    for part in ("modules", "traces"):
-        (folder / part).mkdir(exist_ok=True)
-    for each in (each for each in result.get("specialisations", ()) if "bytecode" in each):
-        module, bytecode = Path(tempfile.mkdtemp(dir=folder / "modules")), base64.b64decode(each.pop("bytecode"))
-        (module / "about").write_text(json.dumps({"entries": {each["entry"]: each.pop("about")}}))
-        (module / "bytecode").write_bytes(bytecode)
-        (module / "image").write_bytes(bytecode)
-        each["module"] = module.name
-    (folder / "traces" / str(os.getpid())).write_text(json.dumps(result))

@@ -58,6 +58,10 @@ class Ranges:
             self.conditions.add(part)
             if bound := bound_of(part):
                 self.known[bound[0]] = _meet(self.known.get(bound[0], ANY), bound[1])
+                if bound[0].op == "cdiv" and bound[1][0] > 1 and self.of(bound[0].operands[1])[0] >= 1:
+                    whole, chunk = bound[0].operands  # So many chunks start inside it.
+                    if start := bound_of(terms.at_least(whole, (int(bound[1][0]) - 1) * chunk + 1)):
+                        self.known[start[0]] = _meet(self.known.get(start[0], ANY), start[1])
             elif part.op == "ne":
                 [difference] = part.operands
                 low, high = self.of(difference)
@@ -113,14 +117,23 @@ class Ranges:
             return terms.term((low == high == 0) == (condition.op == "eq"))
         return condition
 
+    def is_natural(self, a: Term, depth: int = 2) -> bool:
+        """Whether it is never negative, by cases on the minima and maxima that it adds up."""
+        if self.of(a)[0] >= 0:
+            return True
+        for monomial, factor in a.parts.items() if depth else ():
+            if len(monomial) == 1 and (atom := monomial[0]).op in ("min", "max"):
+                cases = (self.is_natural(a + factor * (each - atom.term), depth - 1) for each in atom.operands)
+                if (all if (atom.op == "min") == (factor > 0) else any)(cases):
+                    return True
+        return False
+
     def simplify(self, a: Term) -> Term:
         """Without the choices that are already made."""
         for atom in a.atoms:
             if atom.op in ("min", "max"):
                 first, second = atom.operands
-                low, high = self.of(first - second)
-                if low >= 0 or high <= 0:
-                    return self.simplify(
-                        terms.replace(a, atom.term, first if (low >= 0) == (atom.op == "max") else second)
-                    )
+                for large, small in (first, second), (second, first):
+                    if self.is_natural(large - small):
+                        return self.simplify(terms.replace(a, atom.term, large if atom.op == "max" else small))
         return a

@@ -14,6 +14,7 @@ from tileverify_hooks import FOLDER, triton_launches
 
 from tileverify_trace import watch
 
+DEFAULT_BUDGET = 8
 MAX_CALLS = 64  # of one form
 
 
@@ -32,6 +33,7 @@ class Record:
     defined: dict[Any, Any] = field(default_factory=dict)  # kernels' functions, by their code
     used: set[Any] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by the identity of a kernel's function
+    sites: set[tuple[str, str, int]] = field(default_factory=set)  # a kernel's name, and a file and line that launch it
     gpu: dict[str, Any] | None = None
     process: int = 0
 
@@ -54,14 +56,19 @@ class Record:
 record = Record()
 
 
-def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
-    from tileverify_trace import calls, sandbox
-    from tileverify_trace.run import Untraceable
-
+def note_site(function: Any) -> None:
     if record.process != os.getpid():
         record.process = os.getpid()
         atexit.register(finish)
         multiprocessing.util.Finalize(None, finish, exitpriority=0)
+    if frame := watch.users_frame():
+        record.sites.add((function.__name__, frame.f_code.co_filename, frame.f_lineno))
+
+
+def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
+    from tileverify_trace import calls, sandbox
+    from tileverify_trace.run import Untraceable
+
     record.used.add(function.__code__)
     entries, is_backward = watch.callers(function.__code__.co_filename)
     if record.gpu is None and not is_in_graph():
@@ -76,26 +83,37 @@ def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
     record.launched[family, tuple(entry.call[0] for entry in entries if entry.call[0])] = is_backward
 
 
+def _trace() -> dict[str, Any]:
+    from tileverify_trace import cache, fork, remarks, sandbox
+
+    record.gpu = record.gpu or sandbox.ask_gpu()
+    try:
+        return cache.cached(record, int(os.environ.get("TILEVERIFY_EXPLORE") or DEFAULT_BUDGET), fork.trace)
+    except Exception as error:
+        return {"failure": remarks.own_fault(error)}
+
+
 def finish() -> None:
     if record.process != os.getpid():
         return
-    record.process = 0
-    if record.launched or record.unreadable:
-        from tileverify_trace import cache, fork, remarks, sandbox
+    from tileverify_trace import delivery, rounding
 
-        record.gpu = record.gpu or sandbox.ask_gpu()
-        budget = int(os.environ.get("TILEVERIFY_EXPLORE") or fork.DEFAULT_BUDGET)
-        try:
-            result = cache.cached(record, budget, fork.trace)
-        except Exception as error:
-            result = {"failure": remarks.own_fault(error)}
-        fork.deliver(result, FOLDER)
+    record.process = 0
+    result = _trace() if record.launched or record.unreadable else {}
+    described = result.get("specialisations", ())
+    traced = {each["name"] for each in described} - {each["name"] for each in described if not each["cases"]}
+    sites = (site for site in record.sites if site[0] not in traced)
+    result["rounded_down"] = [(name, n) for name, file, line in sites for n in rounding.axes_rounded_down(file, line)]
+    if FOLDER.is_dir():
+        delivery.deliver(result, FOLDER)
 
 
 def noting(launcher: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(launcher)
     def launch(stream: object, grid: object, kernel: Any, arguments: Any, /, *more: Any, **options: Any) -> Any:
         result = launcher(stream, grid, kernel, arguments, *more, **options)
+        if hasattr(kernel, "_pyfunc"):
+            note_site(kernel._pyfunc)
         if "torch" in sys.modules and hasattr(kernel, "_pyfunc"):
             from tileverify_trace import cutile
 
@@ -150,6 +168,7 @@ def watch_triton(package: ModuleType) -> None:
 
     def tell_and_note(kernel: Any, *arguments: Any, **keywords: Any) -> None:
         tell(kernel, *arguments, **keywords)
+        note_site(kernel.function)
         if "torch" in sys.modules:
             from tileverify_trace import triton
 

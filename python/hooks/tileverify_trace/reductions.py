@@ -8,7 +8,7 @@ from tileverify_trace import contents, terms, views
 from tileverify_trace.contents import Contents
 from tileverify_trace.elementwise import arrays_in, elementwise
 from tileverify_trace.factories import MAX_CELLS, arbitrary, dtype_of, indices
-from tileverify_trace.run import current
+from tileverify_trace.run import Seen, current
 from tileverify_trace.tensor import Array, allocate, named_rule, rule
 from tileverify_trace.terms import ONE, ZERO, Term
 from tileverify_trace.views import axis_of, broadcast, integer, listed
@@ -24,7 +24,7 @@ def all_cells(x: Array) -> list[Term]:
 
 
 def sample_of(x: Array, name: str) -> int | None:
-    return None if x.sample is None or not x.sample.numel() else int(getattr(x.sample, name)())
+    return None if x.sample is None or not x.sample.numel() else Seen(getattr(x.sample, name)())
 
 
 @named_rule(
@@ -48,7 +48,7 @@ def reduction(name: str, x: Array, dim: Any = None, keepdim: bool = False, **opt
         flip = terms.negate if name == "any" else lambda condition: condition
         sample = sample_of(x, name)
         answer = contents.whether_all(
-            flip(contents.truth(x.contents)), sample if name == "all" or sample is None else 1 - sample
+            flip(contents.truth(x.contents)), sample if name == "all" or sample is None else Seen(1 - sample)
         )
         made.hold(Contents(flip(answer)))
     elif x.is_integer and name in ("sum", "prod") and (cells := all_cells(x)):

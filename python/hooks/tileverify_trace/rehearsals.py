@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tileverify_trace import example, terms
+import torch
+
+from tileverify_trace import cases, example, terms
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Launch
 from tileverify_trace.run import Kind
@@ -18,6 +20,7 @@ MAX_CALLS = 48  # for one form of call
 MAX_SIZES = 8  # that are varied
 MAX_LAUNCHES = 16
 MAX_BYTES = 1 << 22
+MAX_INDICES = 1 << 14  # of one array
 SMALL = (3, 2)
 CEILINGS = (64, 1024)
 
@@ -36,11 +39,26 @@ def _suspects(path: Path, steps: Sequence[Step]) -> dict[Storage, dict[str, Any]
     sharers = Counter(array.storage for array in set(inputs.values()))
     for launch, name, array in ((s.launch, *each) for s in steps if s.launch for each in s.arrays.items()):
         storage, whole = array.storage, inputs.get(array.origin)
-        if storage.place and launch.outputs.get(name) != [] and not storage.is_opaque:
-            found.setdefault(storage, {"file": storage.place.file, "line": storage.place.line})
+        about: dict[str, Any] = {"function": launch.family.function, "array": name}
+        is_output = launch.outputs.get(name) == [] and (name, ()) in cases.outputs_of(path, launch)
+        if storage.place and (path.leftovers or not is_output) and not storage.is_opaque:
+            place = {"file": storage.place.file, "line": storage.place.line}
+            found.setdefault(storage, about | place | {"is_output": is_output})
         elif launch.has_pointers and whole and _has_free_strides(whole) and sharers[storage] == 1:
-            found.setdefault(storage, {"file": launch.place.file, "line": launch.place.line, "input": array.origin})
+            place = {"file": launch.place.file, "line": launch.place.line}
+            found.setdefault(storage, about | place | {"input": array.origin})
     return found
+
+
+def _has_indices(step: Step) -> bool:
+    arrays = step.arrays.values() if step.launch else ()
+    return any(array.is_integer and array.storage.initial is None and not array.storage.place for array in arrays)
+
+
+def needs_contents(path: Path) -> bool:
+    """It has something to rehearse, and integers that cannot be made up."""
+    uses_indices = any(map(_has_indices, path.run.steps)) or any("#" in name for name in path.run.domain)
+    return uses_indices and bool(_suspects(path, next(_configurations(path))))
 
 
 def _valuations(path: Path) -> Iterator[Values]:
@@ -62,6 +80,8 @@ def _valuations(path: Path) -> Iterator[Values]:
         met, small = first_met([each for each in goals if each.op != "eq" or run.value(size) > 1], reached, small)
         reached += met
     yield small
+    if path.leftovers:
+        yield run.values
     for size in sizes if not path.builder.variation.layouts else ():  # A stride would have to grow as well.
         own = run.value(size)
         yield first_met([terms.at_least(size, own + 1), terms.equal(size, own - 1)], [], small)[1]
@@ -86,10 +106,10 @@ def _constant(array: Array, values: Values) -> Array:
 
 
 class Script:
-    """One call, in numbers."""
+    """One call, in numbers. For a replay, `remark` is what its text should add."""
 
-    def __init__(self, path: Path, values: Values, choose: Chooser) -> None:
-        self.path, self.values, self.choose = path, values, choose
+    def __init__(self, path: Path, values: Values, choose: Chooser, remark: str | None = None) -> None:
+        self.path, self.values, self.choose, self.remark = path, values, choose, remark
         self.buffers: dict[Storage, dict[str, Any]] = {}
 
     def view(self, symbolic: Array) -> dict[str, Any]:
@@ -106,6 +126,16 @@ class Script:
         buffer, start = self.buffers.setdefault(storage, about), array.offset.constant * width
         buffer["bytes"] = max(buffer["bytes"], start + span * width)
         return {"buffer": buffer["number"], "start": start, "width": width, "shape": shape, "stride": stride}
+
+    def add_contents(self, array: Array) -> None:
+        """Of an input's storage, or of a whole that PyTorch computed from the inputs, if nothing has changed it."""
+        builder, storage = self.path.builder, array.storage
+        owners = {each for each in builder.arrays.values() if each.storage is storage}
+        whole, sample = builder.arrays.get(array.origin, array), (builder.samples or {}).get(array.origin, array.sample)
+        is_known = sample is not None and sample.numel() <= MAX_INDICES and not (storage.version or storage.place)
+        if is_known and (len(owners) == 1 if array.origin else array.is_whole):
+            values = sample.flatten().to(torch.int64).tolist()
+            self.buffers[storage].setdefault("contents", self.view(whole) | {"values": values})
 
     def step(self, step: Step) -> dict[str, Any]:
         views = {name: self.view(array) for name, array in step.arrays.items()}
@@ -128,48 +158,71 @@ class Script:
         given = {array.storage: array for step in steps if step.launch for array in step.arrays.values()}
         inputs = [array for array in self.path.builder.arrays.values() if array.storage in given]
         steps = [step for step in steps if all(array.storage in given for array in step.arrays.values())]
+        if self.remark is not None:  # Indices may leave out the rows that are padding, after PyTorch has read those.
+            everything = self.path.run.steps
+            end = max([self.path.run.picked_at, *(at for at, step in enumerate(everything) if _has_indices(step))])
+            steps = [
+                s for s in steps if s.launch or s.is_returned or "read" not in s.arrays or s not in everything[:end]
+            ]
         written = [self.step(step) for step in [*steps, *(Step({"read": array}) for array in inputs)]]
         for storage, suspect in _suspects(self.path, steps).items():
             whole = self.path.builder.arrays.get(suspect.get("input", ""))
             self.buffers[storage]["suspect"] = suspect | ({"elements": self.view(whole)} if whole else {})
+        for step in filter(_has_indices, steps) if self.remark is not None else ():
+            for array in (array for array in step.arrays.values() if array.is_integer):
+                self.add_contents(array)
         if sum(buffer["bytes"] for buffer in self.buffers.values()) > MAX_BYTES:
             return None
         last = [step.launch for step in steps if step.launch][-1]
         call = example.describe_at(self.path, last, self.values)
+        call["call"] += self.remark or ""
         return {"buffers": list(self.buffers.values()), "steps": written, "call": call}
 
 
-def _is_scriptable(path: Path) -> bool:
-    """It ran to its end, and no number in it depends on an array's contents."""
-    chosen = {name for each in path.run.guards if each.kind is Kind.CHOICE for name in each.subject.variables}
-    return (
-        not (path.outcome.limit or path.outcome.refusal)
-        and all("#" not in name or name in chosen or name.startswith("@address#") for name in path.run.domain)
-        and sum(not launch.is_trial for launch in path.launches) <= MAX_LAUNCHES
-        and not any("[" in name for launch in path.launches for name in launch.arrays)
-    )
+def _obstacle(path: Path, is_replay: bool = False) -> str:
+    """Why it has no script, if it has none."""
+    known = {name for each in path.run.guards if each.kind is Kind.CHOICE for name in each.subject.variables}
+    known |= path.run.seen if is_replay else set()
+    if path.outcome.limit or path.outcome.refusal:
+        return "the tracer did not follow the call to its end"
+    if any("#" in name and name not in known and not name.startswith("@address#") for name in path.run.domain):
+        return "a number in the wrapper depends on an array's contents"
+    if sum(not launch.is_trial for launch in path.launches) > MAX_LAUNCHES:
+        return f"the call has over {MAX_LAUNCHES} launches"
+    return "a kernel takes a list of arrays" * any("[" in name for launch in path.launches for name in launch.arrays)
 
 
-def _calls(path: Path, choose: Chooser) -> Iterator[dict[str, Any]]:
+def _calls(path: Path, choose: Chooser, remark: str | None = None) -> Iterator[dict[str, Any]]:
     seen: list[Values] = []
-    for values in _valuations(path):
+    for values in _valuations(path) if remark is None else [path.run.values]:
         if values not in seen:
             seen.append(values)
-            yield from filter(None, (Script(path, values, choose).write(steps) for steps in _configurations(path)))
+            scripts = (Script(path, values, choose, remark).write(steps) for steps in _configurations(path))
+            yield from filter(None, scripts)
 
 
-def of_wrapper(wrapper: Wrapper, choose: Chooser) -> list[dict[str, Any]]:
-    """The paths take turns, with one path for each sequence of kernels, layout and branches."""
-    paths: dict[object, Path] = {}
-    for path in wrapper.paths:
-        if _is_scriptable(path) and _suspects(path, next(_configurations(path))):
+def of_wrapper(wrapper: Wrapper, choose: Chooser) -> dict[str, Any] | None:
+    """The paths take turns, with one path for each sequence of kernels, layout and branches. Each suspect comes with
+    the reason to give if no call has it."""
+    sources: dict[object, Iterator[dict[str, Any]]] = {}
+    suspects: dict[tuple[str, str], dict[str, Any]] = {}
+    for path, remark in [*wrapper.replays, *((path, None) for path in wrapper.paths if not path.outcome.refusal)]:
+        own, obstacle = _suspects(path, next(_configurations(path))), _obstacle(path, remark is not None)
+        for each in (each for each in own.values() if remark is None and not each.get("is_output")):
+            about = {"function": each["function"], "array": each["array"], "is_input": "input" in each}
+            why = obstacle or f"the call has over {MAX_BYTES >> 20} MiB"
+            suspects.setdefault((each["function"], each["array"]), about | {"why": why})
+        if own and not obstacle:
             branches = tuple(guard.truth for guard in path.run.guards if guard.kind is Kind.BRANCH)
-            paths.setdefault((*(each.family for each in path.launches), path.builder.variation, branches), path)
+            key = (*(each.family for each in path.launches), path.builder.variation, branches)
+            sources.setdefault(key if remark is None else path, _calls(path, choose, remark))
     found: list[dict[str, Any]] = []
-    sources = [_calls(path, choose) for path in paths.values()]
-    while sources and len(found) < MAX_CALLS:
-        source = sources.pop(0)
+    waiting = list(sources.values())
+    while waiting and len(found) < MAX_CALLS:
+        source = waiting.pop(0)
         if call := next(source, None):
             found.append(call)
-            sources.append(source)
-    return found
+            waiting.append(source)
+    if not found and not suspects:
+        return None
+    return {"wrapper": wrapper.form.full_name, "calls": found, "suspects": [*suspects.values()]}

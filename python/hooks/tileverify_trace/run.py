@@ -24,6 +24,10 @@ class Untraceable(BaseException):
     """The tracer's own limit. A wrapper's `except Exception` must not take it for a refusal."""
 
 
+class Seen(int):
+    """A number that the real contents of a recorded call give."""
+
+
 class Kind(enum.Enum):
     BRANCH = enum.auto()  # the wrapper's code may go either way
     DEMAND = enum.auto()  # PyTorch raises otherwise
@@ -80,6 +84,8 @@ class Run:
     allocations: list[frozenset[str]] = field(default_factory=list)  # of each, what its sizes add or multiply
     fixed: set[Term] = field(default_factory=set)
     counts: Counter[object] = field(default_factory=Counter)
+    seen: set[str] = field(default_factory=set)  # the fresh variables that start as a `Seen`
+    picked_at: int = 0  # how many steps came before PyTorch last chose among elements
     is_recorded: bool = False
     is_backward: bool = False
     max_steps: int = MAX_STEPS
@@ -95,7 +101,10 @@ class Run:
         """A variable for something that only shows at run time. Another run gives it the same name."""
         place = site()
         self.counts[what, place.line] += 1
-        return self.declare(f"@{what}#{place.line}.{self.counts[what, place.line]}", default, low, high)
+        name = f"@{what}#{place.line}.{self.counts[what, place.line]}"
+        if isinstance(default, Seen):
+            self.seen.add(name)
+        return self.declare(name, default, low, high)
 
     def facts_of_numbers(self) -> list[Term]:
         """Those without element variables."""

@@ -116,7 +116,7 @@ def _apply(cls: Any, *arguments: Any, **keywords: Any) -> Any:
 
 def _hand_over(result: Any) -> None:
     for array in holes.arrays_within(result):
-        array.read()
+        array.read(is_returned=True)
 
 
 def _backward(builder: Builder) -> None:

@@ -19,6 +19,7 @@ from tileverify_trace.views import axis_of, integer, listed
 
 def picked(x: Array, sizes: Sequence[Term], repeats: bool = True) -> Array:
     made = allocate(sizes, x.dtype, x.device)
+    current().picked_at = len(current().steps)
     return made.hold(contents.selection(x.contents, repeats)) if x.is_integer else made
 
 
@@ -116,6 +117,16 @@ def cat(tensors: Sequence[Array], dim: Any = 0) -> Array:
         made.hold(contents.joined([each.contents for each in tensors], has_ends))
         made.contents.steps = made.contents.steps if first.count is ONE else None
     return made
+
+
+@rule("diff")
+def diff(x: Array, n: Any = 1, dim: Any = -1, prepend: Any = None, append: Any = None) -> Any:
+    if n != 1 or x.dtype == torch.bool:
+        return NotImplemented
+    x = cat([each for each in (prepend, x, append) if each is not None], dim)
+    axis = axis_of(dim, x.rank)
+    current().demand(terms.at_least(x.sizes[axis], 1), "the axis is empty")
+    return allocate([size - (at == axis) for at, size in enumerate(x.sizes)], x.dtype, x.device)
 
 
 rule("stack")(lambda tensors, dim=0: cat([views.unsqueeze(each, dim) for each in tensors], dim))

@@ -1,13 +1,14 @@
 """From the recorded calls to what `capture` reads: the cases of each specialisation, new bytecode, and remarks."""
 
 import base64
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tileverify_hooks import specialisation
 
-from tileverify_trace import cases, languages, rehearsals, remarks, sandbox, settings, watch
+from tileverify_trace import buffers, cases, languages, rehearsals, remarks, sandbox, settings, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -15,6 +16,7 @@ from tileverify_trace.run import Kind, Untraceable
 from tileverify_trace.wrappers import Use, Wrappers
 
 MAX_CASES = 16  # of one specialisation, besides those of recorded calls
+MAX_LEFTOVERS = 1  # paths of one form
 MAX_USES = 64  # looked at for those
 
 
@@ -54,6 +56,7 @@ class Session:
         self.remarks = self.wrappers.remarks
         self.varying: dict[str, list[str]] = {}
         self.cases: dict[Launch, cases.Case] = {}
+        self.buffers: dict[str, list[dict[str, Any]]] = {}  # by kernel function
         self.specialisations: dict[str, dict[str, Any]] = {}
         self.signatures: dict[Family, dict[str, tuple[Any, Any]]] = defaultdict(dict)  # by identity
 
@@ -80,6 +83,15 @@ class Session:
             self.remarks.add(("uncovered", family.name, "some paths to it, since its contract has too many cases"))
         return merged
 
+    def to_json(self, case: cases.Case) -> dict[str, Any]:
+        """With a flag that no test set, a kernel may be meant to fill less."""
+        function, written = case.launch.family.function, cases.to_json(case)
+        if function not in self.buffers:
+            uses = (use for family, own in self.wrappers.uses.items() if family.function == function for use in own)
+            self.buffers[function] = buffers.candidates(uses)
+        written["outputs"] += [] if case.path.builder.variation.flipped else self.buffers[function]
+        return written
+
     def add(self, family: Family, function: Any, signature: Any, uses: Sequence[Use]) -> dict[str, Any]:
         self.progress(f"describing {family.name}")
         language = languages.of(signature)
@@ -91,13 +103,13 @@ class Session:
             ]
             if uses and not reaching:
                 self.remarks.add(("untraced", family.name, "no traced path has the layout of a recorded launch"))
-            found = [language.restate(cases.to_json(case)) for case in self.merged_cases(family, reaching)]
+            found = [language.restate(self.to_json(case)) for case in self.merged_cases(family, reaching)]
             holes = cases.holes_of(reaching)
         except Exception as error:
             found, holes = [], []
             self.remarks.add(("untraced", family.name, remarks.own_fault(error)))
-        described = {"identity": identity, "family": family.key, "name": family.name, "cases": found, "holes": holes}
-        return self.specialisations.setdefault(identity, described)
+        described = {"identity": identity, "function": family.function, "family": family.key, "name": family.name}
+        return self.specialisations.setdefault(identity, described | {"cases": found, "holes": holes})
 
     def add_recorded(self) -> None:
         for function, signature in self.seen.compiled:
@@ -171,11 +183,20 @@ class Session:
         if any(map(worth, left)):
             self.remarks.add(("uncovered", launches[0].family.name, "specialisations beyond the budget of --explore"))
 
+    def add_leftovers(self) -> None:
+        """All the kernels of a call whose sizes do not divide, so that it can be rehearsed."""
+        for wrapper in self.wrappers.trusted.values():
+            paths = (path for path in wrapper.paths if path.leftovers and not path.outcome.refusal)
+            for path in itertools.islice(paths, MAX_LEFTOVERS):
+                for launch in (each for each in path.launches if each.family not in self.wrappers.untraced):
+                    if not launch.is_trial and self.wrappers.uses.get(launch.family) and not self.serving(path, launch):
+                        self.compile([(path, launch)], True)
+
     def serving(self, path: Path, launch: Launch) -> list[str]:
         language, compiled = languages.of(launch.request), self.signatures[launch.family]
         return [each for each in sorted(compiled) if language.may_reach(path.run, launch, True, *compiled[each])]
 
-    def rehearsals(self) -> Iterator[list[dict[str, Any]]]:
+    def rehearsals(self) -> Iterator[dict[str, Any] | None]:
         for form, wrapper in self.wrappers.trusted.items() if self.budget else ():
             try:
                 yield rehearsals.of_wrapper(wrapper, self.serving)
@@ -187,6 +208,7 @@ class Session:
         self.add_recorded()
         for groups in self.groups():
             self.add_explored(groups)
+        self.add_leftovers()
         scripts = list(filter(None, self.rehearsals()))
         for each in self.specialisations.values():
             wrappers = {name for case in each["cases"] for name in case["wrappers"]}

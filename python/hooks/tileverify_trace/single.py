@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import calls, custom_ops, fork, recorder, sandbox
+from tileverify_trace import calls, custom_ops, delivery, fork, recorder, sandbox
 
 
 def _call_of(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> calls.Call:
@@ -46,6 +46,6 @@ def trace(
     seen = recorder.Record(gpu=sandbox.ask_gpu() if has_gpu else _stand_in_gpu())
     calls.Describer.poses = not has_gpu
     seen.launched[None, (seen.keep(_call_of(function, arguments, keywords)),)] = False
-    result = fork.trace(seen, fork.DEFAULT_BUDGET)
-    fork.deliver(result, folder)
+    result = fork.trace(seen, recorder.DEFAULT_BUDGET)
+    delivery.deliver(result, folder)
     return result

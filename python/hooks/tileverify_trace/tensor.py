@@ -31,6 +31,7 @@ ORIGINALS: dict[str, Any] = {}  # of the functions that `sandbox` replaces
 class Storage:
     count: Term | None = None  # of its elements, where the wrapper allocated it
     address: Term | None = None  # in bytes, modulo any alignment that matters
+    recounts: set[Term] = field(default_factory=set)  # `count`, as the sizes of reshaped views give it
     is_empty: bool = False
     place: Site | None = None  # where it was allocated empty
     parts: "list[Part]" = field(default_factory=list)  # that may have been written, while it is empty
@@ -61,6 +62,7 @@ class Step:
     arrays: "dict[str, Array]"
     launch: Any = None
     value: int = 0  # of a fill
+    is_returned: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,14 +162,15 @@ class Array:
     @property
     def is_whole(self) -> bool:
         count = self.storage.count
-        return count is not None and not self.cuts and current().same(self.count, count)
+        is_all = count is not None and (self.count in self.storage.recounts or self.run.same(self.count, count))
+        return is_all and not self.cuts
 
-    def read(self) -> None:
+    def read(self, is_returned: bool = False) -> None:
         """The host uses all of it."""
         from tileverify_trace import holes
 
         if self.storage.launches:
-            current().steps.append(Step({"read": dataclasses.replace(self)}))
+            current().steps.append(Step({"read": dataclasses.replace(self)}, is_returned=is_returned))
         if self.storage.is_empty and self.is_whole:
             holes.note_read(self)
 

@@ -274,9 +274,24 @@ def modulo(a: Term, b: Term) -> Term:
     return rest if rest is ZERO else _atom("%", rest, b)
 
 
+def divides(divisor: Term, a: Term) -> Term:
+    """For a divisor that is not 0."""
+    shared = _common_factor(a, divisor)
+    return equal(_split(a, shared)[0] % _split(divisor, shared)[0], 0)
+
+
+def remainders(quantities: Iterable[Term]) -> list[Term]:
+    """What is left over by each division in them that rounds down."""
+    divisions = {atom: None for each in quantities for atom in each.atoms if atom.op == "//"}
+    return [modulo(*atom.operands) for atom in divisions]
+
+
 def _extreme(op: str, a: Term, b: Term) -> Term:
     if (a - b).is_constant:
         return a if ((a - b).constant <= 0) == (op == "min") else b
+    for outer, inner in (a, b), (b, a):
+        if outer.op == op and inner in outer.operands:
+            return outer
     return _atom(op, *sorted((a, b), key=lambda each: each.text))
 
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from tileverify_trace import terms
+from tileverify_trace.calls import Call
 from tileverify_trace.solve import equated
 from tileverify_trace.terms import Term
 
@@ -21,6 +22,13 @@ def floors(calls: Sequence[Mapping[str, int]]) -> dict[str, float]:
         for name, value in values.items():
             least[name] = min(value, least.get(name, value))
     return {name: min(value, 1) if value >= 0 else -math.inf for name, value in least.items()}
+
+
+def are_offsets(name: str, call: Call) -> bool:
+    """They rise from 0 to a size of another input, and are no mere count of their own places."""
+    sample, sizes = call.samples.get(name), {v for n, v in call.values if owner(n) not in (n, f"@{name}")}
+    cells = sample.tolist() if sample is not None and sample.dim() == 1 else []
+    return cells[:1] == [0] and cells == sorted(cells) and cells[-1] >= len(cells) and cells[-1] in sizes
 
 
 def classes(

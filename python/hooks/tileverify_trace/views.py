@@ -9,7 +9,7 @@ import torch
 
 from tileverify_trace import contents, terms
 from tileverify_trace.contents import Contents
-from tileverify_trace.run import Kind, Untraceable, current, site
+from tileverify_trace.run import Kind, Seen, Untraceable, current, site
 from tileverify_trace.scalars import Real, fixed, is_symbolic, number, term_of, value_of
 from tileverify_trace.tensor import Array, Cut, Size, Terms, allocate, asked, dense_strides, named_rule, rule, tensor_of
 from tileverify_trace.terms import ONE, ZERO, Term
@@ -152,7 +152,7 @@ def _resolve(x: Array, given: Sequence[Any]) -> Terms:
             rest = terms.product(sizes[:axis] + sizes[axis + 1 :])
             run.demand(terms.at_least(rest, 1), "the unspecified size is ambiguous")
             count, rest = (x.count, rest) if x.count % rest is ZERO else (run.normal(x.count), run.normal(rest))
-            run.demand(terms.equal(count % rest, 0), "the shape is invalid for the input")
+            run.demand(terms.divides(rest, count), "the shape is invalid for the input")
             sizes[axis] = count // rest
             return tuple(sizes)
     run.demand(terms.equal(terms.product(sizes), x.count), "the shape is invalid for the input")
@@ -199,6 +199,8 @@ def reshape(name: str, x: Array, *given: Any, **options: Any) -> Array:
     if isinstance(dtype := options.get("dtype", given[0] if given else None), torch.dtype):
         return reinterpret(x, dtype)
     sizes = _resolve(x, listed(given, options))
+    if x.is_whole:
+        x.storage.recounts.add(terms.product(sizes))
     if (strides := _view_strides(x, sizes, name == "view")) is not None:
         return x.view(sizes, strides)
     if name == "view":
@@ -376,7 +378,7 @@ def select(x: Array, dim: Any, index: Any) -> Array:
     if x.rank == 1 and x.is_integer and index.is_constant:
         held = x.contents
         if index.constant not in held.cells:
-            sample = None if x.sample is None else int(x.sample[index.constant])
+            sample = None if x.sample is None else Seen(x.sample[index.constant])
             held.cells[index.constant] = contents.one_of(held, "cell", sample)
         made.hold(Contents(held.cells[index.constant]))
     return made
@@ -452,7 +454,7 @@ def item(x: Array) -> Any:
         return Real(1.0)
     held = x.contents
     if "item" not in held.summaries:
-        held.summaries["item"] = contents.one_of(held, "item", None if x.sample is None else int(x.sample))
+        held.summaries["item"] = contents.one_of(held, "item", None if x.sample is None else Seen(x.sample))
     value = held.summaries["item"]
     return current().decide(contents.truth(Contents(value))) if x.dtype == torch.bool else number(value)
 

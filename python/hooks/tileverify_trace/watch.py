@@ -126,12 +126,16 @@ def package_of(names: dict[str, Any]) -> str:
     return str(names.get("__package__") or "").partition(".")[0]
 
 
-def callers(kernel_file: str) -> tuple[list[Entry], bool]:
-    """The calls of the launching library that are under way, outermost first, and whether autograd made the first."""
+def users_frame() -> FrameType | None:
     frame: FrameType | None = sys._getframe(1)
     while frame and not is_users(frame.f_code.co_filename):
         frame = frame.f_back
-    if not frame:
+    return frame
+
+
+def callers(kernel_file: str) -> tuple[list[Entry], bool]:
+    """The calls of the launching library that are under way, outermost first, and whether autograd made the first."""
+    if not (frame := users_frame()):
         return [], False
     package, own_files = package_of(frame.f_globals), (frame.f_code.co_filename, kernel_file)
     found: list[Entry] = []

@@ -1,11 +1,13 @@
 """Chooses the function to trace for each recorded launch, and collects all the launches that its paths make."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from tileverify_trace import holes, remarks, sandbox, settings
+from tileverify_trace import holes, rehearsals, remarks, replays, sandbox, settings
 from tileverify_trace.calls import Form, Instance, TensorInput, members
 from tileverify_trace.explore import Path, Wrapper
+from tileverify_trace.inputs import ConstructorDiffers
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
 
@@ -68,6 +70,9 @@ class Wrappers:
                 wrapper.explore()
             ended = [path for path in wrapper.paths if not (path.outcome.limit or path.outcome.refusal)]
             holes.reconcile((path.builder.variation, path.run) for path in ended)
+            if self.explores and any(map(rehearsals.needs_contents, wrapper.paths)):
+                with contextlib.suppress(ConstructorDiffers):  # The object has a size that was changed.
+                    wrapper.replays.extend(replays.of_wrapper(wrapper))
         except Exception as error:
             return remarks.own_fault(error)
         return wrapper
