@@ -166,9 +166,11 @@ static bool prove_by_arguments(TvFacts *facts, TvTerm goal, TvTerm minimum) {
     return true;
 }
 
-/* Only an alignment is a disjunction, and the solver is poor at those. */
-static bool is_carried_over(TvContext *context, const TvLoop *loop, TvTerm formula) {
+/* Outside a search only an alignment is a disjunction, and the solver is poor at those. */
+static bool is_carried_over(TvContext *context, const TvLoop *loop, TvTerm formula, bool uses_solver) {
     TvTerm goal = tv_simplify(context, tv_at_iteration(context->encoding, loop, formula, true));
+    if (uses_solver)
+        return tv_entails(context, goal);
     TvTerms parts = formula->kind == TV_TERM_OR ? tv_subterms(goal) : (TvTerms){0};
     bool is_proved = !parts.count;
     for (size_t i = parts.count; i-- > 0 && !is_proved;)
@@ -193,9 +195,7 @@ static TvTerms inductive_part(TvContext *before, const TvLoop *loop, TvTerms gue
                                  ? tv_induction_step(encoding, loop, before, tv_all(encoding->logic, guesses))
                                  : NULL;
         TV_EACH (formula, guesses)
-            if (uses_solver ? tv_entails(context, tv_simplify(context, tv_at_iteration(encoding, loop,
-                                                                                       *formula, true)))
-                            : is_carried_over(context, loop, *formula))
+            if (is_carried_over(context, loop, *formula, uses_solver))
                 TV_PUSH(encoding->arena, kept, *formula);
     } while (kept.count < guesses.count);
     return kept;
