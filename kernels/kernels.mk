@@ -5,14 +5,15 @@ BYTECODE := $(BUILD)/bytecode
 INSTALL_COMPILER := $(COMPILERS)/bin/pip install --quiet --disable-pip-version-check
 COMPILE_PYTHON := $(COMPILERS)/bin/python -B kernels/python/compile.py $(BYTECODE)
 # Rust's source paths start at its crate. Remapping them in rustc would hide the files from cuTile's macro,
-# whose line numbers then go wrong.
-FROM_ROOT := sed -e 's|"src/\.\./\.\./\.\./|"|' -e 's|"src\(["/]\)|"kernels/rust/src\1|'
+# whose line numbers then go wrong. nvcc's paths are absolute.
+FROM_ROOT := sed -e 's|"src/\.\./\.\./\.\./|"|' -e 's|"src\(["/]\)|"kernels/rust/src\1|' \
+    -e 's|"[^"]*/cuda/bin/\.\./|"cuda/|g' -e 's|"$(CURDIR)/|"|g'
 # Earlier releases of cuTile Python, for the races of docs/findings.md.
 RELEASES := 1.5.0 1.7.0
 
-.PHONY: kernels test-kernels forget-bytecode python-bytecode rust-bytecode triton-dumps
+.PHONY: kernels test-kernels forget-bytecode python-bytecode rust-bytecode cpp-bytecode triton-dumps
 
-kernels: triton-dumps python-bytecode rust-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
+kernels: triton-dumps python-bytecode rust-bytecode cpp-bytecode $(RELEASES:%=release-bytecode-%) ## compile kernels/ and counterexamples/ from their sources again
 	@for bytecode in $(BYTECODE)/*/*.tileirbc; do \
 	    name=$${bytecode#$(BYTECODE)/}; \
 	    $(TOOLKIT)/bin/tileirdisasm --preview=simt --print-debug-info $$bytecode > $$bytecode.tir && \
@@ -43,6 +44,13 @@ forget-bytecode:
 
 python-bytecode: $(COMPILERS)/preview kernels/hamming_distance.tilelib forget-bytecode
 	$(COMPILE_PYTHON) 13.5 kernels/python/*.py counterexamples/python/*.py
+
+cpp-bytecode: $(COMPILERS)/installed forget-bytecode
+	@scripts/require.sh g++ && mkdir -p $(BYTECODE)/kernels
+	for source in kernels/cpp/*.cu; do \
+	    $(TOOLKIT)/bin/nvcc -std=c++20 --enable-tile --tilebc -arch=sm_90 $$source \
+	        -o $(BYTECODE)/kernels/cpp_$$(basename $$source .cu).tileirbc || exit; \
+	done
 
 triton-dumps: $(COMPILERS)/installed
 	PYTHONPATH=kernels/triton:python/hooks $(COMPILERS)/bin/python -B -c 'import triton_exporter; triton_exporter.main()' \

@@ -1,5 +1,4 @@
-/* NVIDIA's fatbin: a header, and entries that each have a header and code for one architecture. The recorder
- * reads these too. */
+/* NVIDIA's fatbin: a header, and entries that each have a header and code for one architecture. */
 #ifndef TV_READER_FATBIN_H
 #define TV_READER_FATBIN_H
 

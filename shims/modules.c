@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "shims/modules.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -25,7 +26,8 @@ static _Thread_local bool is_announced;
 typedef struct {
     Handle handle;
     bool is_tile_ir, is_triton;
-    bool is_mixed;                /* a fatbin, in which only some kernels may be Tile IR */
+    bool is_fatbin;               /* in which only some kernels may be Tile IR */
+    const char *unexamined;       /* such a one, or NULL */
     const TvModuleAnswer *module; /* NULL where capture does not have the bytecode */
     const TvPlan *plan;
     const char *name;
@@ -99,42 +101,40 @@ static bool is_tile_cubin(const char *image, size_t length) {
            memmem(image, length, tile_mark, strlen(tile_mark));
 }
 
-/* A container and each of its entries have a header that tells its own size and that of what follows. The
- * CUDA runtime passes a wrapper that points to the container. */
-static bool is_fatbin_with_tile_ir(const char *image) {
-    enum { TILE_IR_ENTRY = 128 };
+/* The CUDA runtime passes a wrapper that points to the fatbin. NULL for other images. */
+static const char *fatbin_in(const char *image) {
+    if (strncmp(image, "\xB1\x43\x62\x46", 4) == 0)
+        memcpy(&image, image + 8, sizeof image);
+    return image && strncmp(image, "\x50\xED\x55\xBA", 4) == 0 ? image : NULL;
+}
+
+static TvModuleAnswer *ask_about(const void *image, size_t length) {
+    return (TvModuleAnswer *)request((TvMessageHeader){TV_ASK_MODULE, 0}, image, length).bytes;
+}
+
+static void examine_fatbin(Known *known, const char *fatbin) {
     struct {
         uint32_t magic;
         uint16_t version, header_bytes;
         uint64_t bytes;
-    } container;
-    struct {
-        uint16_t kind, version;
-        uint32_t header_bytes;
-        uint64_t bytes;
-    } entry;
-    if (strncmp(image, "\xB1\x43\x62\x46", 4) == 0)
-        memcpy(&image, image + 8, sizeof image);
-    if (!image || strncmp(image, "\x50\xED\x55\xBA", 4) != 0)
-        return false;
-    memcpy(&container, image, sizeof container);
-    for (uint64_t at = 0; at + sizeof entry <= container.bytes; at += entry.header_bytes + entry.bytes) {
-        memcpy(&entry, image + container.header_bytes + at, sizeof entry);
-        const char *code = image + container.header_bytes + at + entry.header_bytes;
-        if (entry.header_bytes == 0 || entry.header_bytes + entry.bytes > container.bytes - at)
-            return false;
-        if (entry.kind == TILE_IR_ENTRY || is_tile_cubin(code, entry.bytes))
-            return true;
-    }
-    return false;
+    } header;
+    memcpy(&header, fatbin, sizeof header);
+    known->module = ask_about(fatbin, header.header_bytes + header.bytes);
+    known->is_tile_ir = known->module != NULL;
+    known->unexamined = NULL;
 }
 
+/* A fatbin inside a library may be huge, and it stays there. It is left until one of its kernels is launched
+ * as Tile IR is. */
 static void note_image(Handle module, const void *image, size_t length, bool is_triton) {
-    Known known = {.is_triton = is_triton};
-    known.is_tile_ir = known.is_mixed = is_fatbin_with_tile_ir(image);
-    if (length > 0 && !known.is_mixed) {
-        known.module =
-            (const TvModuleAnswer *)request((TvMessageHeader){TV_ASK_MODULE, 0}, image, length).bytes;
+    const char *fatbin = fatbin_in(image);
+    Known known = {.is_triton = is_triton, .is_fatbin = fatbin != NULL};
+    if (fatbin && !is_posing() && dladdr(fatbin, &(Dl_info){0})) {
+        known.unexamined = fatbin;
+    } else if (fatbin) {
+        examine_fatbin(&known, fatbin);
+    } else if (length > 0) {
+        known.module = ask_about(image, length);
         known.is_tile_ir = known.module || is_tile_cubin(image, length);
     }
     if (known.module) /* only the stub has this call */
@@ -181,7 +181,7 @@ void note_function(Handle function, Handle module, const char *name) {
     Known known = recall(module);
     if (!name && known.module && known.module->entry_count == 1)
         name = known.module->names;
-    known.name = (known.is_tile_ir || known.is_triton) && name ? strdup(name) : NULL;
+    known.name = (known.is_tile_ir || known.is_triton || known.unexamined) && name ? strdup(name) : NULL;
     known.plan = NULL;
     remember(function, known);
 }
@@ -195,10 +195,15 @@ const TvPlan *plan_of(Handle function, bool has_threads) {
     if (known.is_triton && !is_announced)
         report_fault("%s was launched and not recorded: it did not go through Triton's launcher",
                      known.name ? known.name : "a Triton kernel");
-    if (!known.is_tile_ir || known.plan || (known.is_mixed && has_threads))
+    if (known.unexamined && !has_threads) {
+        examine_fatbin(&known, known.unexamined);
+        remember(function, known);
+    }
+    if (!known.is_tile_ir || known.plan || (known.is_fatbin && has_threads))
         return known.plan;
     if (!known.module) {
-        report_fault("%s was launched, but it was compiled before the capture, so its Tile IR was not seen",
+        report_fault("%s was launched, but it was compiled before the capture, so its Tile IR was not seen; "
+                     "have its cubin built by the command",
                      known.name ? known.name : "a kernel");
     } else if (!known.name) {
         report_fault("a Tile IR kernel was launched whose name the driver does not tell");
@@ -214,6 +219,12 @@ bool triton_is_launching(void) {
     return is_announced;
 }
 
+/* For the replacement of the CUDA runtime. */
+DRIVER_API(tileverify_report, const char *fault) {
+    report_fault("%s", fault);
+    return SUCCESS;
+}
+
 DRIVER_API(tileverify_announce, bool is_launching) {
     is_announced = is_launching;
     return SUCCESS;
@@ -222,8 +233,7 @@ DRIVER_API(tileverify_announce, bool is_launching) {
 /* For the Python hooks, which have saved a module with this name for its image. On failure the plan is NULL,
  * and the capture fails. */
 DRIVER_API(tileverify_plan, const char *image, const char *entry, const TvPlan **plan) {
-    TvModuleAnswer *module =
-        (TvModuleAnswer *)request((TvMessageHeader){TV_ASK_MODULE, 0}, image, strlen(image)).bytes;
+    TvModuleAnswer *module = ask_about(image, strlen(image));
     *plan =
         module ? (const TvPlan *)request((TvMessageHeader){TV_ASK_PLAN, module->number}, entry, strlen(entry))
                      .bytes

@@ -21,6 +21,16 @@ DRIVER_API(tileverify_note_buffers, const TvRawBuffer *items, uint32_t count) {
     return SUCCESS;
 }
 
+static _Thread_local const TvRawTensor *noted_tensors;
+static _Thread_local uint32_t noted_tensor_count;
+
+/* Likewise, the tensors behind their bare pointers. */
+DRIVER_API(tileverify_note_tensors, const TvRawTensor *items, uint32_t count) {
+    noted_tensors = items;
+    noted_tensor_count = count;
+    return SUCCESS;
+}
+
 /* `extra` has pairs of a key and a value. Key 1 gives all parameters in one buffer. */
 static const char *packed_parameters(void *const *extra) {
     for (; extra && extra[0]; extra += 2)
@@ -70,8 +80,13 @@ Record start_record(const Launch *launch) {
     }
     if (!record.plan)
         return record;
-    TvRawLaunch head = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]}};
-    read_slots(record.plan, launch, start_raw(&record, head)->slots);
+    TvRawLaunch head = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+                        .tensor_count = noted_tensor_count};
+    TvRawLaunch *raw = start_raw(&record, head);
+    read_slots(record.plan, launch, raw->slots);
+    if (noted_tensor_count > 0)
+        memcpy(record.raw.bytes + tv_raw_tensors_offset(raw), noted_tensors,
+               noted_tensor_count * sizeof *noted_tensors);
     return record;
 }
 

@@ -3,7 +3,8 @@
 SHIM := $(CC) $(LANGUAGE) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -pthread -O2 -s -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic
 HOOKS := $(sort $(wildcard python/hooks/*.py python/hooks/*/*.py))
 EMBEDDED := lib/libcuda.so.1=$(BUILD)/shims/recorder.so lib/stub.so=$(BUILD)/shims/stub.so lib/guard.so=$(BUILD)/shims/guard.so \
-    bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh $(join $(HOOKS:python/%=%=),$(HOOKS))
+    lib/preload.so=$(BUILD)/shims/preload.so bin/tileiras=shims/tileiras.sh rust/tileiras=shims/tileiras.sh \
+    $(join $(HOOKS:python/%=%=),$(HOOKS))
 
 $(BUILD)/shims/stub.so: $(wildcard shims/stub*.c) $(wildcard shims/*.h) $(BUILD)/commands
 	@mkdir -p $(@D)
@@ -18,6 +19,11 @@ $(BUILD)/shims/guard.so: $(wildcard shims/guard/*) shims/driver.h $(BUILD)/comma
 	@mkdir -p $(@D)
 	@echo 'link $@'
 	@$(SHIM) $(filter %.c,$^) -o $@
+
+$(BUILD)/shims/preload.so: $(wildcard shims/preload/*) $(wildcard shims/*.h) $(BUILD)/commands
+	@mkdir -p $(@D)
+	@echo 'link $@'
+	@$(SHIM) -Wl,-z,initfirst $(filter %.c,$^) -ldl -o $@
 
 $(BUILD)/shims/embedded.o: $(foreach pair,$(EMBEDDED),$(lastword $(subst =, ,$(pair)))) cli/capture/embedded.h
 	@scripts/embed.sh $(EMBEDDED) > $(@:.o=.c)

@@ -290,6 +290,11 @@ LISTS(cuModuleGetFunctionCount, cuModuleEnumerateFunctions) LISTS(cuLibraryGetKe
 
 /* The CUDA runtime asks for this first. It then reports no device, which its users take calmly. */
 DRIVER_API(cuGetExportTable, void) {
+    void *symbol = dlsym(RTLD_DEFAULT, "tileverify_note_real_runtime");
+    int (*note)(void);
+    memcpy(&note, &symbol, sizeof note);
+    if (note)
+        note();
     return NO_DEVICE;
 }
 

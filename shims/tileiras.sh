@@ -37,6 +37,9 @@ for ((i = 1; i <= $#; i++)); do
     esac
 done
 
+# Assembling may take minutes, and nothing but a capture without a GPU loads what is in this folder.
+[[ $image != */tileverify-unassembled/* ]] || assembler=
+
 if [[ $assembler ]]; then
     "$assembler" "$@" || exit
 elif [[ ! ${TILEVERIFY_NO_GPU:-} ]]; then
@@ -53,5 +56,10 @@ fi
 
 if [[ $bytecode && -f $image ]] && module=$(mktemp -d "$TILEVERIFY_CAPTURE/modules/XXXXXXXX"); then
     cp -- "$bytecode" "$module/bytecode" && cp -- "$image" "$module/draft" && mv "$module/draft" "$module/image"
+    # nvcc's users keep cubins in caches of their own, and will not build this one again.
+    if [[ ${CICC_PATH:-} && ${TILEVERIFY_CACHE:-} ]] && mkdir -p "$TILEVERIFY_CACHE/cubins"; then
+        kept=$TILEVERIFY_CACHE/cubins/$(sha256sum < "$image" | cut -c 1-64).tilebc
+        cp -- "$bytecode" "$kept.$$" && mv "$kept.$$" "$kept"
+    fi
 fi
 exit 0

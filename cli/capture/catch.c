@@ -1,6 +1,7 @@
 #include "cli/capture/catch.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,13 +9,18 @@
 #include "cli/capture/intake.h"
 #include "cli/capture/paths.h"
 #include "cli/host/traces.h"
+#include "reader/binary.h"
+#include "reader/contract/entry_name.h"
+#include "reader/demangle.h"
 #include "reader/dump.h"
+#include "reader/fatbin.h"
 #include "reader/write.h"
 
 enum { LONGEST_NAME = 100, DIGEST_DIGITS = 8 };
 
 struct TvCaughtModule {
     TvFile bytecode, image, about; /* the last only from cuTile Python */
+    const char *lack;              /* why a fatbin gives no bytecode, or NULL */
     bool is_loaded;
 };
 
@@ -75,6 +81,48 @@ static void name_entries(const TvCaughtModule *source, uint32_t number, TvText *
     tv_append_bytes(answer, tv_text_string(&names), names.length);
 }
 
+static TvFile kept_copy(TvArena *arena, const void *bytes, size_t length) {
+    return (TvFile){.bytes = memcpy(tv_allocate(arena, length + 1, 1), bytes, length), length};
+}
+
+/* False for one without tile kernels. */
+static bool open_fatbin(TvArena *arena, const TvText *image, TvCaughtModule *module) {
+    TvBinary binary;
+    TvError error;
+    if (!tv_open_binary(image->arena, "its module", image->bytes, image->length, &binary, &error))
+        module->lack = tv_format(arena, "%s", error.message);
+    else if (binary.modules.count == 1)
+        module->bytecode = kept_copy(arena, binary.modules.items->bytes, binary.modules.items->length);
+    else if (binary.modules.count > 1)
+        module->lack = "its fatbin has different Tile IR for several architectures; build for one";
+    else if (binary.assembled.count > 0)
+        module->lack = "its fatbin has no Tile IR; " TV_KEEP_TILE_IR;
+    return module->lack || binary.modules.count > 0;
+}
+
+/* Where shims/tileiras.sh left it in an earlier capture. */
+static bool find_cached_bytecode(TvArena *arena, const TvText *cubin, TvFile *bytecode) {
+    const char *cache = getenv("TILEVERIFY_CACHE");
+    return cache && tv_read_file(arena,
+                                 tv_format(cubin->arena, "%s/cubins/%s.tilebc", cache,
+                                           tv_digest(cubin->bytes, cubin->length).hex),
+                                 bytecode, &(TvError){0});
+}
+
+/* For an image that no shim has seen made. */
+static bool add_module(TvCatch *catch, const TvText *image) {
+    TvCaughtModule module = {.about.bytes = ""};
+    if (tv_is_bytecode(image->bytes, image->length))
+        module.bytecode = kept_copy(catch->arena, image->bytes, image->length);
+    else if (!(strncmp(image->bytes, TV_FATBIN_MAGIC, strlen(TV_FATBIN_MAGIC)) == 0
+                   ? open_fatbin(catch->arena, image, &module)
+                   : find_cached_bytecode(catch->arena, image, &module.bytecode)))
+        return false;
+    module.image = kept_copy(catch->arena, image->bytes, image->length);
+    TV_PUSH(catch->arena, catch->modules, tv_duplicate(catch->arena, &module, 1, sizeof module));
+    return true;
+}
+
 static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
     find_new_modules(catch);
     uint32_t number = 0;
@@ -87,22 +135,16 @@ static void answer_module(TvCatch *catch, const TvText *image, TvText *answer) {
             number = i;
         }
     }
-    if (!best && strcmp(tv_text_string(image), TV_BYTECODE_MAGIC) != 0)
+    if (!best && !add_module(catch, image))
         return;
-    if (!best) {
-        TvCaughtModule *module = TV_NEW(catch->arena, TvCaughtModule);
-        module->image = module->bytecode =
-            (TvFile){.bytes = tv_duplicate(catch->arena, image->bytes, image->length + 1, 1), image->length};
-        module->about.bytes = "";
-        number = (uint32_t) catch->modules.count;
-        TV_PUSH(catch->arena, catch->modules, module);
-    }
+    number = best ? number : (uint32_t) catch->modules.count - 1;
     catch->modules.items[number]->is_loaded = true;
     name_entries(catch->modules.items[number], number, answer);
 }
 
 static const char *stem_of(TvArena *arena, const TvLayout *layout) {
-    char *name = tv_format(arena, "%.*s", LONGEST_NAME, layout->problem->function_name);
+    TvNamePart bare = tv_find_function_name(layout->problem->entry->name);
+    char *name = tv_copy_text(arena, bare.start, bare.length < LONGEST_NAME ? bare.length : LONGEST_NAME);
     for (char *letter = name; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) ? *letter : '_';
     TvDigest digest = tv_digest(layout->identity, strlen(layout->identity));
@@ -135,6 +177,9 @@ static const TvFunction *find_entry(const TvModule *module, const char *name, Tv
 static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const char *name,
                             TvCaughtKernel *kernel, TvError *error) {
     TvFile bytecode = {tv_format(arena, "%s", name), source->bytecode.bytes, source->bytecode.length};
+    const char *demangled = tv_demangle(arena, name, TV_NAME_INSTANCE);
+    if (source->lack)
+        return tv_fail(error, "%s was launched, but %s", demangled ? demangled : name, source->lack);
     if (!tv_make_paths_relative(arena, &bytecode, error))
         return false;
     const TvModule *module = tv_read_dump(arena, bytecode.path, bytecode.bytes, bytecode.length, error);

@@ -1,4 +1,5 @@
 #include "cli/capture/intake.h"
+#include "model/producer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,8 +50,8 @@ static bool read_geometry(TvLiveLaunch *live, TvError *error) {
                                 &live->arrays, error);
 }
 
-/* An output's first contents are noise, and so may be the far end of what a bare pointer reaches. Each read
- * adds a node to a captured graph. */
+/* An output's first contents are noise, and so may be the far end of what a bare pointer reaches, but C++ has
+ * no other kind of index array. Each read adds a node to a captured graph. */
 static bool wants_contents(const TvLiveLaunch *live, const TvDeviceArray *array) {
     const TvSlotUse *use = tv_use_of(live, array);
     const TvParamKind kind = live->kernel->layout.problem->params.items[array->place.param].kind;
@@ -58,7 +59,8 @@ static bool wants_contents(const TvLiveLaunch *live, const TvDeviceArray *array)
         return false;
     if (use->is_needed)
         return true;
-    if (!tv_scalar_is_integer(array->scalar) || !array->is_exact || kind == TV_PARAM_LIST)
+    const bool is_cpp_index = use->steers && tv_is_cpp(live->kernel->layout.problem->entry);
+    if (!tv_scalar_is_integer(array->scalar) || !(array->is_exact || is_cpp_index) || kind == TV_PARAM_LIST)
         return false;
     return use->steers || (use->is_read && live->raw->route != TV_ROUTE_CAPTURED &&
                            tv_element_span(array->argument) <= SMALL_SPAN);

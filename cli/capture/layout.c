@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "model/argument.h"
+#include "model/producer.h"
 #include "model/usage.h"
 #include "reader/contract.h"
 #include "reader/contract/binder.h"
+#include "reader/demangle.h"
 #include "reader/print.h"
 
 static const TvType *slot_type(const TvFunction *entry, size_t slot) {
@@ -95,6 +97,20 @@ static const char *guess_identity(TvArena *arena, const TvModule *module, const 
     return tv_text_string(&text);
 }
 
+/* C++ passes bare pointers and scalars. */
+static void list_slots(TvText *heading, const TvFunction *entry) {
+    tv_append(heading, entry->body->arguments.count ? "params:\n" : "");
+    for (size_t slot = 0; slot < entry->body->arguments.count; slot++)
+        tv_appendf(heading, "  - arg%zu: %s\n", slot,
+                   slot_type(entry, slot)->is_pointer ? "pointer" : "scalar");
+}
+
+/* nvcc mangles a hash of the source into an anonymous namespace. */
+static const char *cpp_identity(TvArena *arena, const TvFunction *entry) {
+    const char *signature = tv_demangle(arena, entry->name, TV_NAME_SIGNATURE);
+    return !signature || strstr(entry->name, "_GLOBAL__N") ? signature : entry->name;
+}
+
 /* Python allows names that a contract's expressions keep for themselves. */
 static void name_params(TvText *heading, const json_t *params) {
     tv_append(heading, "params: [");
@@ -140,7 +156,10 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
                                ? tv_format(arena, "compiler: %s\n", tv_json_text(about, "compiler"))
                                : NULL;
     tv_append(&heading, compiler ? compiler : "");
-    if (!bare->name_states_facts && !compiler)
+    const char *cpp = cpp_identity(arena, entry);
+    if (!about && tv_is_cpp(entry))
+        list_slots(&heading, entry);
+    else if (!bare->name_states_facts && !compiler)
         guess_params(&heading, entry);
     else if (about)
         name_params(&heading, json_object_get(about, "params"));
@@ -148,6 +167,7 @@ bool tv_find_layout(TvArena *arena, const TvModule *module, const TvFunction *en
     *layout = (TvLayout){.heading = tv_text_string(&heading),
                          .compiler = compiler,
                          .identity = about ? tv_format(arena, "%s", tv_json_text(about, "identity"))
+                                     : cpp ? cpp
                                      : bare->name_states_facts ? entry->name
                                                                : guess_identity(arena, module, entry),
                          .problem = heading.length ? bind_heading(arena, bare, &heading, error) : bare};

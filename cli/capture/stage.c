@@ -24,7 +24,7 @@ const char *tv_find_driver(TvArena *arena) {
 
 const char *tv_make_private_folder(TvArena *arena, TvError *error) {
     const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/' || strlen(parent) > LONGEST_PARENT || strpbrk(parent, ":;$"))
+    if (!parent || parent[0] != '/' || strlen(parent) > LONGEST_PARENT || strpbrk(parent, ":;$ "))
         parent = "/tmp";
     char *folder = tv_format(arena, "%s/tileverify-XXXXXX", parent);
     if (mkdtemp(folder))
@@ -92,6 +92,8 @@ char **tv_shimmed_environment(TvArena *arena, const char *folder, const char *po
     set(arena, &environment, "TILEVERIFY_RUST_TILEIRAS", getenv("CUTILE_TILEIRAS_PATH"));
     set(arena, &environment, "CUTILE_TILEIRAS_PATH", tv_join_path(arena, folder, "rust/tileiras"));
     put_first(arena, &environment, "PYTHONPATH", tv_join_path(arena, folder, "hooks"));
+    put_first(arena, &environment, "LD_PRELOAD", tv_join_path(arena, folder, "lib/preload.so"));
+    put_first(arena, &environment, "ASAN_OPTIONS", "verify_asan_link_order=0"); /* or it objects to that */
     if (getenv("PATH"))
         put_first(arena, &environment, "PATH", tv_join_path(arena, folder, "bin"));
     if (pose || driver)

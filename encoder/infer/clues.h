@@ -4,6 +4,7 @@
 #define TV_ENCODER_INFER_CLUES_H
 
 #include "model/problem.h"
+#include "model/producer.h"
 #include "model/usage.h"
 
 /* What an index is computed from, a bit for each: block ids, loops, and arrays that it is loaded from. */
@@ -67,9 +68,11 @@ static inline int tv_indexed_rank(const TvParam *param) {
 
 const char *tv_size_text(TvArena *arena, const TvParam *param, int axis);
 
-/* Triton's launches have tensors. Elsewhere a pointer reaches to wherever the next buffer happens to lie. */
+/* Triton's launches have tensors, and C++'s have those or whole allocations. Elsewhere a pointer reaches to
+ * wherever the next buffer happens to lie. */
 static inline bool tv_has_exact_length(const TvProblem *problem, const TvParam *param) {
-    return param->kind == TV_PARAM_POINTER && problem->module->dialect == TV_DIALECT_TRITON;
+    return param->kind == TV_PARAM_POINTER &&
+           (problem->module->dialect == TV_DIALECT_TRITON || tv_is_cpp(problem->entry));
 }
 
 /* `cdiv(size, tile)`, or just the size. */

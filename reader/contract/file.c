@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "reader/contract/binder.h"
+#include "reader/demangle.h"
 
 #define CONDITION_KEYS                                                                                       \
     "grid", "requires", "may_alias", "in_place", "slices", "self_overlap", "strided", "max_elements",        \
@@ -140,13 +141,35 @@ const char *tv_contract_document_kernel(const TvContractFile *contract, size_t d
     return *kernel ? kernel : NULL;
 }
 
+static bool is_same_but_for_spaces(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+enum { ANY_NAME = 1, BARE_NAME, DEMANGLED_NAME, ENTRY_NAME = DEMANGLED_NAME + TV_NAME_SIGNATURE + 1 };
+
+static int demangled_closeness(const char *kernel, const char *entry_name) {
+    TvArena *scratch = tv_arena_new();
+    int found = 0;
+    for (TvNameDetail detail = TV_NAME_TEMPLATE; detail <= TV_NAME_SIGNATURE; detail++) {
+        const char *name = tv_demangle(scratch, entry_name, detail);
+        found = name && is_same_but_for_spaces(kernel, name) ? DEMANGLED_NAME + (int)detail : found;
+    }
+    tv_arena_free(scratch);
+    return found;
+}
+
 int tv_name_closeness(const char *kernel, const TvFunction *entry) {
     TvNamePart function = tv_find_function_name(entry->name);
     if (strcmp(kernel, entry->name) == 0)
-        return 3;
+        return ENTRY_NAME;
     if (strlen(kernel) == function.length && strncmp(kernel, function.start, function.length) == 0)
-        return 2;
-    return *kernel == '\0';
+        return BARE_NAME;
+    return *kernel ? demangled_closeness(kernel, entry->name) : ANY_NAME;
 }
 
 static int closeness(const TvYaml *document, const TvFunction *entry) {

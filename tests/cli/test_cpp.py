@@ -41,6 +41,24 @@ class Names(CppTest):
         self.assertGreater(len(self.judged(0, self.write("a.tir", kernel(name[:11] + "S0_IS1_S1_EEvv")))[0][0]), 30)
         self.assertEqual(self.judged(0, self.write("a.tir", kernel(name)))[0][0], name)
 
+    def test_an_entry_takes_the_most_exact_document(self):
+        names = "_ZN1a4fillILi32ELi2EEEvPi", "_ZN1a4fillILi32ELi2EEEvPj", "_ZN1a4fillILi64ELi2EEEvPi", FILL_32
+        keys = "a::fill<32,2>(int *)", "a::fill<32, 2>", "a::fill", "fill"
+        self.write("a.tir", racy(*names))
+        for chosen in keys:
+            documents = [f'kernel: "{key}"\n' + ONE_BLOCK * (key == chosen) for key in keys]
+            self.write("a.yaml", "---\n".join(documents))
+            self.assertEqual(
+                [verdict == "race-free" for _, verdict in self.judged(1, "a.tir")], [key == chosen for key in keys]
+            )
+
+    def test_infer_writes_a_document_for_each_instance(self):
+        self.write("a.tir", kernel(FILL_32, step=48) + kernel(FILL_64))
+        launch = "launches: [{grid: [1], args: {out: {elements: 64}}}]\n"
+        self.write("a.yaml", "---\n".join(f"kernel: fill<{n}>\nparams: [out: pointer]\n{launch}" for n in (32, 64)))
+        self.output(0, "infer", "--write", "a.tir")
+        self.assertEqual(self.judged(0, "a.tir"), [("fill<32>", "race-free"), ("fill<64>", "race-free")])
+
     def test_a_baseline_does_not_pass_from_one_instance_to_another(self):
         dump = self.write("a.tir", racy(FILL_32, "_ZN1a6kernelEPi"))
         self.output(0, dump, "--write-baseline", "known.json")

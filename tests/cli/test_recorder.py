@@ -2,9 +2,9 @@
 """capture checks every launch, by whatever route and of whatever size, or says that it could not."""
 
 import shutil
-import struct
 from pathlib import Path
 
+import binaries
 from capturing import DISTINCT, NAMES, PLACE, CaptureTest
 from harness import PROGRAM, kernel, main
 
@@ -109,8 +109,7 @@ class Recorder(CaptureTest):
         old = "old = load('old.cubin', 'saved', False)\n"
         self.capture(0, start + old)
         self.assertIn("saved was launched, but", self.capture(2, start + old + "launch(old, 1)"))
-        entry = struct.pack("<HHIQ", 128, 0, 64, 0).ljust(64, b"\0")
-        self.write("old.fatbin", struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry)
+        self.write("old.fatbin", binaries.fatbin(binaries.entry(binaries.cubin("packed"), binaries.CUBIN)))
         fat = start + "fat = load('old.fatbin', 'packed', False)\n"
         self.capture(0, fat + "call('cuLaunchKernel', fat, 1, 1, 1, 32, 1, 1, 0, None, None, None)")
         self.assertIn("packed was launched, but", self.capture(2, fat + "launch(fat, 1)"))

@@ -477,3 +477,26 @@ def decode_projection(a):
 def logits_shard(a):
     columns = np.s_[:, a.start : a.start + a.weights.shape[1]]
     return {"logits": updated(a.logits, columns, a.hidden @ a.weights)}
+
+
+# CUDA Tile C++
+
+
+@formula()
+def cpp_softmax(a):
+    return {"out": softmax_of(a.logits)}
+
+
+@formula()
+def cpp_matmul(a):
+    return {"c": a.a @ a.b}
+
+
+@formula()
+def cpp_interleave(a):
+    return {"out": np.concatenate([a.planes[:, ::2], a.planes[:, 1::2]], 1)}
+
+
+@formula()
+def cpp_histogram(a):
+    return {"counts": a.counts + (a.ids[:, None] == np.arange(a.experts)).sum(0)}

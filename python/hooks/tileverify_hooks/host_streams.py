@@ -105,7 +105,8 @@ class Event:
         return True
 
     def elapsed_time(self, _end: "Event") -> float:
-        return 0.01
+        """Long, so that an autotuner with a budget of time repeats a launch only a few times."""
+        return 1000.0
 
 
 def synchronising(function: Callable[..., Any]) -> Callable[..., Any]:

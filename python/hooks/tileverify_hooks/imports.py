@@ -16,6 +16,9 @@ HOOKS = [
     ("cuda.tile._compile", "tileverify_hooks.compiler", "keep_bytecode"),
     ("cuda.tile._execution", "tileverify_hooks.compiler", "mark_launches"),
     ("cuda.tile._cext", "tileverify_hooks.host_arrays", "accept_host_arrays"),
+    ("cuda.core", "tileverify_hooks.core_launches", "watch_launches"),
+    ("cuda.core", "tileverify_hooks.core_launches", "watch_addresses"),
+    ("torch", "tileverify_hooks.core_launches", "watch_addresses"),
     ("triton", "tileverify_hooks.triton_launches", "watch_launches"),
     ("triton.runtime.interpreter", "tileverify_hooks.triton_launches", "refuse_interpreter"),
 ]
@@ -30,17 +33,18 @@ if os.environ.get("TILEVERIFY_EXPLORE") != "off":
         ("cuda.tile._cext", "tileverify_trace.recorder", "watch_launches"),
         ("cuda.tile._execution", "tileverify_trace.recorder", "watch_kernels"),
         ("triton", "tileverify_trace.recorder", "watch_triton"),
+        ("cuda.core", "tileverify_trace.cpp_recorder", "watch_launches"),
     ]
 HOOKED = {module for module, _, _ in HOOKS}
 
 
-def apply_hooks(module: ModuleType) -> None:
+def apply_hooks(name: str, module: ModuleType) -> None:
     """A hook that does not fit fails the capture, and leaves the program to run."""
-    for ours, function in (hook[1:] for hook in HOOKS if hook[0] == module.__name__):
+    for ours, function in (hook[1:] for hook in HOOKS if hook[0] == name):
         try:
             getattr(importlib.import_module(ours), function)(module)
         except Exception as error:
-            report_misfit(module.__name__, error)
+            report_misfit(name, error)
 
 
 def report_misfit(module: str, error: Exception) -> None:
@@ -60,8 +64,9 @@ class Loader(importlib.abc.Loader):
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         module.__loader__ = module.__spec__.loader = self.original
+        name = module.__name__  # which `cuda.core` changes as it runs
         self.original.exec_module(module)
-        apply_hooks(module)
+        apply_hooks(name, module)
 
 
 class Finder(importlib.abc.MetaPathFinder):
@@ -82,5 +87,9 @@ def install() -> None:
         sys.meta_path.insert(0, Finder())
         # torch.compile's own launcher goes round Triton's, and its workers send kernels back without their source.
         os.environ.update(TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER="0", TORCHINDUCTOR_COMPILE_THREADS="1")
+        # The cubins that TileGym has cached outside a capture hide their Tile IR.
+        cubins = "tileverify-unassembled" if POSE else "assembled"  # see shims/tileiras.sh
+        cache = os.environ.get("TILEVERIFY_CACHE", FOLDER)
+        os.environ.setdefault("TILECPP_CACHE_DIR", os.path.join(cache, "cubins", cubins))
         if POSE:
             importlib.import_module("tileverify_hooks.host_cupy").install()

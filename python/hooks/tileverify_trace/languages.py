@@ -1,4 +1,4 @@
-"""Finds the module that knows a kernel language: `cutile` or `triton`. Both have the same functions."""
+"""Finds the module that knows a kernel language: `cutile`, `triton` or `cpp`. All have the same functions."""
 
 import importlib
 import importlib.util
@@ -16,3 +16,5 @@ def prepare(gpu: dict[str, Any]) -> None:
         importlib.import_module("tileverify_trace.cutile").prepare()
     if "triton" in sys.modules:
         importlib.import_module("tileverify_trace.triton").prepare(gpu)
+    if "cuda.core" in sys.modules and importlib.import_module("tileverify_trace.cpp_recorder").KERNELS:
+        importlib.import_module("tileverify_trace.cpp").prepare()
