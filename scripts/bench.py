@@ -44,7 +44,7 @@ def measure(command: list[str], environment: dict[str, str] | None = None) -> Ru
 
 
 def verify(program: str, *arguments: str | Path) -> Run:
-    return measure([program, "--format", "json", "--no-settings", "--checks=races", *map(str, arguments)])
+    return measure([program, "--format", "json", "--no-settings", *map(str, arguments)])
 
 
 def median_run(program: str, *arguments: str | Path) -> Run:
@@ -70,7 +70,7 @@ def compare_with_assembler(program: str, corpus: Path, tileiras: Path, scratch: 
     records = one.report["kernels"]
     dumps = sorted({Path(record["file"]) for record in records})
     print(HEADER)
-    print_row("tileverify", [record["seconds"] for record in records], one.seconds, one.peak_megabytes)
+    print_row("all checks", [record["seconds"] for record in records], one.seconds, one.peak_megabytes)
     assembled = assemble(tileiras, dumps, scratch)
     if not assembled:
         sys.exit(f"{tileiras} assembled none of the dumps; the corpus must be bytecode")
@@ -80,7 +80,7 @@ def compare_with_assembler(program: str, corpus: Path, tileiras: Path, scratch: 
     all_in = one.seconds / len(records)
     share = all_in / statistics.median(seconds)
     slowest = sorted(records, key=lambda record: -record["seconds"])[:5]
-    decided = sum(record["verdict"] in ("race-free", "race") for record in records)
+    decided = sum(record["verdict"] in ("race-free", "race", "unsafe") for record in records)
     print(f"\ndecided: {decided} of {len(records)}")
     print(f"mean with start-up and output: {1000 * all_in:.1f} ms, {share:.3f} of the assembler's median")
     print("slowest:", ", ".join(f"{Path(r['file']).stem} {1000 * r['seconds']:.0f} ms" for r in slowest))
@@ -133,7 +133,7 @@ def unrolled_stores(stores: int, lanes: int) -> str:
 def time_stores(program: str, scratch: Path, stores: int, lanes: int) -> float:
     dump = scratch / "stores.tir"
     dump.write_text(unrolled_stores(stores, lanes))
-    (record,) = median_run(program, dump).report["kernels"]
+    (record,) = median_run(program, "--checks=races", dump).report["kernels"]
     if record["verdict"] != "race-free":
         sys.exit(f"{stores} stores of {lanes} lanes: {record['verdict']} {record.get('reason', '')}")
     return 1000 * float(record["seconds"])
@@ -146,6 +146,82 @@ def measure_scaling(program: str, scratch: Path) -> None:
     print("tile size:", ", ".join(times))
 
 
+VIEW = "partition_view<tile=(32), tensor_view<?xf32, strides=[1]>>"
+CONTRACT = "params: [p: pointer, n, s]\ngrid: [any]\nrequires: ['grid[0] <= 65536']\n"
+
+
+def entry(body: str, name: str = "k") -> str:
+    return f"""entry @{name}(%p: tile<ptr<f32>>, %n: tile<i32>, %s: tile<i32>) {{
+%t0 = make_token : token
+%size = assume bounded<0, ?>, %n : tile<i32>
+%x, %y, %z = get_tile_block_id : tile<i32>
+%whole = make_tensor_view %p, shape = [%size], strides = [1] : tile<i32> -> tensor_view<?xf32, strides=[1]>
+%view = make_partition_view %whole : {VIEW}
+%zero = constant <i32: 0> : tile<i32>
+%one = constant <i32: 1> : tile<i32>
+{body}
+return
+}}
+"""
+
+
+def update(k: int, token: str, result: str, index: str = "%x") -> str:
+    """Loads a tile and stores it back."""
+    return f"""%v{k}, %l{k} = load_view_tko weak %view[{index}] token = {token}
+    : {VIEW}, tile<i32> -> tile<32xf32>, token
+{result} = store_view_tko weak %v{k}, %view[{index}] token = %l{k} : tile<32xf32>, {VIEW}, tile<i32> -> token
+"""
+
+
+def loop(k: int, token: str, result: str, body: str) -> str:
+    """The body takes %inK and gives %outK."""
+    head = f"for %i{k} in (%zero to %s, step %one) : tile<i32> iter_values(%in{k} = {token}) -> (token)"
+    return f"{result} = {head} {{\n{body}continue %out{k} : token\n}}\n"
+
+
+def entries(count: int) -> str:
+    return "".join(entry(update(0, "%t0", "%t1"), f"k{k}") for k in range(count))
+
+
+def token_chain(count: int) -> str:
+    return entry("".join(update(k, f"%t{k}", f"%t{k + 1}") for k in range(count)))
+
+
+def loops_in_a_row(count: int) -> str:
+    return entry("".join(loop(k, f"%t{k}", f"%t{k + 1}", update(k, f"%in{k}", f"%out{k}")) for k in range(count)))
+
+
+def nested_loops(depth: int) -> str:
+    body = update(0, f"%in{depth}", f"%out{depth}")
+    for k in range(depth, 0, -1):
+        body = loop(k, f"%in{k - 1}" if k > 1 else "%t0", f"%out{k - 1}", body)
+    return entry(body)
+
+
+def unrolled_updates(count: int) -> str:
+    body = f"%pitch = constant <i32: {count}> : tile<i32>\n%first = muli %x, %pitch : tile<i32>\n"
+    for k in range(count):
+        body += f"%c{k} = constant <i32: {k}> : tile<i32>\n%at{k} = addi %first, %c{k} : tile<i32>\n"
+        body += update(k, "%t0", f"%done{k}", f"%at{k}")
+    return entry(body)
+
+
+def measure_growth(program: str, scratch: Path) -> None:
+    """With all checks, at a usual size and at ten times that."""
+    dump = scratch / "growth.tir"
+    dump.with_suffix(".yaml").write_text(CONTRACT)
+    sizes = {entries: 100, token_chain: 100, loops_in_a_row: 100, nested_loops: 4, unrolled_updates: 50}
+    for shape, usual in sizes.items():
+        figures = []
+        for size in (usual, 10 * usual):
+            dump.write_text(shape(size))
+            run = measure([program, "--no-settings", "--no-cache", "--jobs=1", str(dump)])
+            if run.status:
+                sys.exit(f"{shape.__name__}({size}): {run.output.decode()}")
+            figures.append(f"{size} take {run.seconds:.2f} s and {run.peak_megabytes:.0f} MB")
+        print(f"{shape.__name__.replace('_', ' ')}: {'; '.join(figures)}")
+
+
 def measure_cache(program: str, dumps: list[Path], scratch: Path) -> None:
     """Paths are part of the cache's key, so each copy has an entry of its own."""
     copies = scratch / "copies"
@@ -156,7 +232,7 @@ def measure_cache(program: str, dumps: list[Path], scratch: Path) -> None:
         for file in (dump, dump.with_suffix(".yaml")):
             if file.exists():
                 shutil.copyfile(file, folder / file.name)
-    first, second = (verify(program, "--cache-dir", scratch / "cache", copies) for _ in range(2))
+    first, second = (verify(program, "--checks=races", "--cache-dir", scratch / "cache", copies) for _ in range(2))
     print(
         f"cache: {CACHED_KERNELS} kernels take {first.seconds:.1f} s, then {second.seconds:.2f} s"
         f" with {second.report['cached']} from the cache"
@@ -177,6 +253,7 @@ def main() -> None:
         if options.release:
             compare_with_release(options.program, options.release, options.corpus)
         measure_scaling(options.program, Path(scratch))
+        measure_growth(options.program, Path(scratch))
         measure_cache(options.program, dumps, Path(scratch))
 
 

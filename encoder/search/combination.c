@@ -64,10 +64,17 @@ static TvInt plain_lower_bound(const TvSum *sum) {
 /* scale * sum, without the monomial at `skipped`. */
 static void copy_scaled(TvSum *copy, const TvSum *sum, TvInt scale, size_t skipped) {
     tv_sum_start(copy, sum->logic);
-    tv_sum_add_constant(copy, tv_saturating_product(scale, sum->constant));
-    for (size_t i = 0; i < sum->count; i++)
-        if (i != skipped)
-            tv_sum_add(copy, tv_saturating_product(scale, sum->coefficients[i]), sum->monomials[i]);
+    copy->constant = tv_saturating_product(scale, sum->constant);
+    copy->overflowed = !tv_is_finite(copy->constant);
+    for (size_t i = 0; i < sum->count && !copy->overflowed; i++) {
+        if (i == skipped)
+            continue;
+        const TvInt coefficient =
+            scale == 1 ? sum->coefficients[i] : tv_saturating_product(scale, sum->coefficients[i]);
+        copy->overflowed = !tv_is_finite(coefficient);
+        copy->monomials[copy->count] = sum->monomials[i];
+        copy->coefficients[copy->count++] = coefficient;
+    }
 }
 
 /* The bound on p that follows from one on `scaled`, where scale * p >= scaled. */

@@ -106,7 +106,8 @@ static Value derive(TvValuation *valuation, TvTerm term) {
 }
 
 static Value evaluate(TvValuation *valuation, TvTerm term) {
-    const Value *known = tv_lookup(&valuation->chosen, term);
+    const Value *known =
+        term->kind == TV_TERM_SUM || tv_is_formula(term) ? NULL : tv_lookup(&valuation->chosen, term);
     if (!known)
         known = tv_lookup(&valuation->derived, term);
     if (known)

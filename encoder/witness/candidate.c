@@ -289,6 +289,21 @@ static TvAnswer climb(CandidateFinder *finder, TvTerm preference) {
                                                                                    : TV_UNDECIDED;
 }
 
+/* Spares the climbs where no rung has a model, whatever is preferred. */
+static bool is_plainly_impossible(CandidateFinder *finder) {
+    TvLogic *logic = finder->encoding->logic;
+    if (!finder->mixes_bits)
+        return tv_refinement_ask_solver(finder->search, (TvTerms){0}, 1) == TV_UNSATISFIABLE;
+    if (tv_refinement_guess(finder->search, (TvTerms){0}, TV_LOCAL_FIRST_MOVES))
+        return false;
+    const uint64_t aside = tv_smt_set_aside(logic->smt, TV_HINT_SHARES);
+    const TvAnswer answer = tv_solve_by_bits(
+        logic, tv_facts_about(tv_facts_of(finder->encoding->launch), finder->objective->formulas),
+        &(TvTerm){0});
+    tv_smt_give_back(logic->smt, aside);
+    return answer == TV_UNSATISFIABLE;
+}
+
 TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, TvCandidateTest test,
                            void *state) {
     TvLogic *logic = encoding->logic;
@@ -306,11 +321,13 @@ TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, T
     describe_parameters(&finder);
     describe_objective(&finder);
     TvTerm plain = tv_and(finder.wants_layout, finder.guesses);
-    TvAnswer answer = climb(&finder, tv_and(plain, finder.niceness));
-    if (answer == TV_UNSATISFIABLE)
-        answer = climb(&finder, plain);
-    if (answer == TV_UNSATISFIABLE)
-        answer = climb(&finder, logic->truth);
+    const TvTerm preferences[] = {tv_and(plain, finder.niceness), plain, logic->truth};
+    TvAnswer answer = TV_UNSATISFIABLE;
+    for (size_t i = 0; i < TV_COUNT_OF(preferences) && answer == TV_UNSATISFIABLE; i++) {
+        if (i == (finder.mixes_bits ? 0 : 1) && is_plainly_impossible(&finder))
+            break;
+        answer = climb(&finder, preferences[i]);
+    }
     tv_refinement_close(finder.search);
     return answer;
 }
