@@ -8,6 +8,8 @@ requires:
   - 1 <= x.shape[1] <= WIDTH
   - dgains.shape[0] == dbiases.shape[0] == locks.shape[0] >= 1
   - zeroed(locks)
+ensures:
+  - zeroed(locks)
 launches:
   - grid: [7]
     args:

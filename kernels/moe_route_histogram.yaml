@@ -4,6 +4,9 @@ grid: ["offsets.shape[0] - 1"]
 requires:
   - rows.shape[0] == experts.shape[0] and rows.shape[1] == experts.shape[1] == 2
   - all(0 <= experts[t, p] < grid[0] for t in range(experts.shape[0]) for p in range(2))
+ensures:
+  - ascending(offsets)
+  - all(0 <= offsets[e] <= 2 * experts.shape[0] for e in range(offsets.shape[0]))
 launches:
   - grid: [5]
     args:

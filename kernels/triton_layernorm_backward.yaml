@@ -8,6 +8,8 @@ requires:
   - len(dgains) == len(dbiases) == groups * width
   - len(locks) == groups
   - zeroed(locks)
+ensures:
+  - zeroed(locks)
 launches:
   - grid: [7]
     args:

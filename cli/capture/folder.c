@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/capture/ensured.h"
 #include "cli/capture/pairs.h"
 #include "cli/console.h"
 #include "cli/output.h"
@@ -161,6 +162,7 @@ static void find_orphans(TvCapture *capture, const TvMap *claimed) {
 void tv_settle_folder(TvCapture *capture, const TvCatch *catch, bool is_whole) {
     TvMap claimed = {.arena = capture->arena};
     settle_families(capture, find_families(capture, catch, &claimed), catch->kernels.count);
+    tv_settle_ensured(capture, catch);
     tv_settle_pairs(capture, catch, &claimed);
     if (is_whole)
         find_orphans(capture, &claimed);

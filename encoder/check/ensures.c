@@ -179,9 +179,9 @@ static TvTerm is_arrival(const Arrivals *tally, const TvInstance *add) {
     return all;
 }
 
-/* That the update found what all arrivals but `missing` leave. */
-static TvTerm finds_total(const Arrivals *tally, const TvInstance *update, int missing) {
-    TvTerm sum = tv_add(tally->ending->initial, tv_multiply(tv_plus(tally->total, -missing), tally->step));
+/* That the update found what so many arrivals leave. */
+static TvTerm finds(const Arrivals *tally, const TvInstance *update, TvTerm arrivals) {
+    TvTerm sum = tv_add(tally->ending->initial, tv_multiply(arrivals, tally->step));
     return tv_equal(tv_value_found(tally->ending->scope.encoding, update),
                     tv_wrap(sum, tally->add->footprint.element.bits));
 }
@@ -205,7 +205,7 @@ static TvTerm misses_an_arrival(const Arrivals *tally) {
     return tv_and(tv_and(is_meant, add.known), tv_not(arrives));
 }
 
-/* Condition 2, of one write. */
+/* Condition 2, of one write of the newest side. */
 static TvTerm is_accounted_for(const Arrivals *tally, const TvInstance *write) {
     TvEncoding *encoding = tally->ending->scope.encoding;
     TvInstance own;
@@ -213,8 +213,10 @@ static TvTerm is_accounted_for(const Arrivals *tally, const TvInstance *write) {
         return is_arrival(tally, write);
     if (!tv_instance_beside(encoding, tally->add, write, &own))
         return encoding->logic->falsehood;
-    return tv_and(tv_and(tv_precedes(encoding, &own, write), is_arrival(tally, &own)),
-                  finds_total(tally, &own, 1));
+    TvTerm before = tv_variable(encoding->logic, TV_ROLE_LANE, TV_NATURALS, "before@tally");
+    before = tv_copy_on_side(before, tally->ending->scope.sides);
+    TvTerm is_early = tv_and(tv_less(tv_plus(before, 1), tally->total), finds(tally, &own, before));
+    return tv_and(tv_and(tv_precedes(encoding, &own, write), is_arrival(tally, &own)), tv_not(is_early));
 }
 
 /* "Tally": the arrivals come first, so the last of them finds all the others, and the next write finds all.
@@ -236,8 +238,6 @@ static TvTerm tally_of(TvFinalElement *ending) {
             tv_and(is_sane, tv_and(tv_positive(tally.stride.items[i]), tv_positive(tally.count.items[i])));
         tally.total = tv_multiply(tally.total, tally.count.items[i]);
     }
-    TvTerm lap = tv_constant(encoding, tv_power_of_two(tally.add->footprint.element.bits));
-    is_sane = tv_and(is_sane, tv_at_most(tv_times(tally.total, tv_abs(tally.step->constant)), lap));
     if (!cannot_be(ending, tv_not(is_sane)) || !cannot_be(ending, misses_an_arrival(&tally)))
         return nothing;
     TV_EACH (access, ending->writes) {
@@ -251,8 +251,8 @@ static TvTerm tally_of(TvFinalElement *ending) {
             is_first = tv_and(is_first, tv_implies(tv_and(touches, tv_same_instance(&own, &last_own)),
                                                    tv_same_instance(&write, ending->last)));
     }
-    return ending->last->access == tally.add ? finds_total(&tally, ending->last, 1)
-                                             : tv_implies(is_first, finds_total(&tally, ending->last, 0));
+    return ending->last->access == tally.add ? finds(&tally, ending->last, tv_plus(tally.total, -1))
+                                             : tv_implies(is_first, finds(&tally, ending->last, tally.total));
 }
 
 /* The element that an application of tv_final_contents names, where tv_names_element holds. */

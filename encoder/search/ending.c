@@ -236,7 +236,10 @@ TvTerms tv_guess_later_writes(const TvFinalElement *ending) {
         if (found == writes.found.count && (access != ending->last->access || has_idle_iteration(access)))
             add_write(&writes, i, TV_GRID_AXES, FINAL);
     }
-    for (size_t i = 0; ending->last && i < ending->writes.count; i++)
+    /* What follows the taking of a lock is its own block's release. */
+    const TvOp *loop = ending->last ? tv_enclosing_loop(ending->last->access->op) : NULL;
+    const bool may_hand_on = ending->last && !(loop && loop->code == TV_OP_LOOP);
+    for (size_t i = 0; may_hand_on && i < ending->writes.count; i++)
         if (!ending->writes.items[i]->is_stray && waits(ending, ending->writes.items[i])) {
             add_write(&writes, i, 0, NEXT_BLOCK);
             add_write(&writes, i, 0, FIRST);

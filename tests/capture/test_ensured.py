@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""An index array that one kernel writes for the next needs no confirmation where the first is proved to ensure it."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+from harness import CommandTest, main
+
+CUTILE = """
+import cuda.tile as ct
+import torch
+
+@ct.kernel
+def bucket(keys, found, buckets):
+    at = ct.bid(0) * 32 + ct.arange(32, dtype=ct.int32)
+    ct.scatter(found, at, ct.minimum(ct.maximum(ct.gather(keys, at), 0), buckets - 1))
+
+@ct.kernel
+def look_up(table, index, out):
+    row = ct.load(index, ct.bid(0), ())
+    ct.store(out, ct.bid(0), ct.gather(table, row, check_bounds=False))
+
+def embed(keys, table):
+    index = torch.empty(len(keys), dtype=torch.int32)
+    out = table.new_empty(len(keys))
+    ct.launch(0, (ct.cdiv(len(keys), 32),), bucket, (keys, index, len(table)))
+    ct.launch(0, (len(keys),), look_up, (table, index, out))
+    return out
+"""
+
+TRITON = """
+import torch
+import triton
+import triton.language as tl
+
+@triton.jit
+def bucket(keys, found, count, buckets):
+    at = tl.program_id(0) * 32 + tl.arange(0, 32)
+    key = tl.load(keys + at, mask=at < count, other=0)
+    tl.store(found + at, tl.minimum(tl.maximum(key, 0), buckets - 1), mask=at < count)
+
+"""
+
+TRITON_WRAPPER = """
+@triton.jit
+def {name}_look_up(table, index, out):
+    tl.store(out + tl.program_id(0), tl.load(table + tl.load(index + tl.program_id(0))))
+
+def {name}(keys, table):
+    index = torch.empty(len(keys), dtype=torch.int32)
+    out = table.new_empty(len(keys))
+    bucket[(triton.cdiv(len(keys), 32),)](keys, index, len(keys), len(table))
+    {name}_look_up[(len(keys),)](table, index, out)
+    return out
+"""
+
+# The first is right. In the others, `bucket` does not decide all that the next kernel reads.
+CHANGES = {
+    "embed": ("", ""),
+    "rewritten": ("    {name}_look_up[", "    index[0] = keys[0]\n    {name}_look_up["),
+    "larger": ("len(keys), len(table))", "len(keys), len(table) + 1)"),
+    "shifted": ("(keys, index, len(keys),", "(keys, index[1:], len(keys) - 1,"),
+    "skipped": ("    bucket[", "    if len(table) < 10:\n        bucket["),
+}
+
+CALLS = """
+import torch
+import ops
+
+for name in {names}:
+    for count, size in (40, 7), (70, 11):
+        getattr(ops, name)(torch.arange(count, dtype=torch.int32) % 5, torch.ones(size))
+"""
+
+
+class Ensured(CommandTest):
+    def capture(self, source, names=("embed",)):
+        self.write("ops.py", source)
+        command = sys.executable, "-B", self.write("calls.py", CALLS.format(names=list(names)))
+        return self.run_program(0, "capture", "--no-gpu", "--explore", 0, "-o", "k", "--", *command)[1]
+
+    def file_of(self, function, extension=".yaml"):
+        return next(f"k/{name}" for name in self.files("k") if name.startswith(function) and name.endswith(extension))
+
+    def test_the_gate_holds_the_producer_to_it(self):
+        self.assertEqual(self.capture(CUTILE).count("need no confirmation"), 1)
+        producer, consumer = self.file_of("bucket"), self.file_of("look_up", ".tileirbc")
+        self.output(0, "k", "--strict")
+        self.output(0, consumer)
+        self.write(producer, self.read(producer) + "grid: [any]\n")
+        [record] = self.records(3, consumer)
+        self.assertIn("not proved to ensure", record["warnings"][-1]["text"])
+        (self.folder / producer).unlink()
+        self.output(3, consumer)
+
+    def test_only_what_the_last_writer_leaves_is_ensured(self):
+        wrappers = {name: TRITON_WRAPPER.replace(*change).format(name=name) for name, change in CHANGES.items()}
+        self.capture(TRITON + "".join(wrappers.values()), CHANGES)
+        self.assertEqual([name for name in CHANGES if "ensured" in self.read(self.file_of(name))], ["embed"])
+        self.output(0, self.file_of("embed", ".ttir"), "--strict")
+        self.capture(TRITON.replace("buckets - 1", "buckets") + "".join(wrappers.values()), CHANGES)
+        self.assertNotIn("ensured", self.read(self.file_of("embed")))
+        self.output(3, self.file_of("embed", ".ttir"))
+
+
+main()
