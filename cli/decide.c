@@ -2,6 +2,7 @@
 
 #include "cli/host/reach.h"
 #include "encoder/filled.h"
+#include "encoder/likely.h"
 #include "encoder/premises.h"
 #include "model/acceptance.h"
 #include "model/dependent.h"
@@ -71,7 +72,7 @@ static void list_early_accesses(TvArena *arena, const TvProblem *problem, TvVerd
 TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions options) {
     TV_EACH (acceptance, problem->accepted)
         options.is_exhaustive |= acceptance->count > 0;
-    TvVerdict verdict = tv_verify(arena, problem, &options);
+    TvVerdict verdict = tv_verify_likely_launches(arena, problem, &options);
     tv_doubt_unreached(arena, problem, &options, &verdict);
     tv_doubt_invented_contents(arena, problem, &verdict);
     list_early_accesses(arena, problem, &verdict);

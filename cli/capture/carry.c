@@ -108,8 +108,10 @@ void tv_carry_over(TvDraft *draft, const TvProblem *launched, const char *extens
         for (size_t i = 0; i < TV_COUNT_OF(memory_keys); i++)
             carry_key(draft, sibling, launched, memory_keys[i], TV_ADD_ITEM);
         carry_key(draft, sibling, launched, "requires", TV_ADD_CLAUSE);
-        if (launched->launches.count == 0 && tv_draft_has_key(sibling, "host"))
+        if (launched->launches.count == 0 && tv_draft_has_key(sibling, "host")) {
             carry_key(draft, sibling, launched, "unconfirmed", TV_ADD_CLAUSE);
+            carry_key(draft, sibling, launched, "likely", TV_ADD_CLAUSE);
+        }
     }
 }
 

@@ -155,7 +155,8 @@ static void choose_sample(ContractTask *task) {
 
 static bool keep_only_the_users(TvDraft *draft) {
     return tv_set_key(draft, "host", NULL) && tv_set_key(draft, "observed", NULL) &&
-           tv_set_key(draft, "unconfirmed", NULL) && tv_remove_marked_items(draft, "launches", CAPTURED);
+           tv_set_key(draft, "unconfirmed", NULL) && tv_set_key(draft, "likely", NULL) &&
+           tv_remove_marked_items(draft, "launches", CAPTURED);
 }
 
 /* Sets `host` and `observed` in both drafts. A launch that the sample did not foresee joins it, so the rounds
@@ -208,6 +209,11 @@ static bool set_unconfirmed(TvDraft *draft, const TvInference *inference) {
            tv_amend_draft(draft, inference->clauses);
 }
 
+static bool set_likely(TvDraft *draft, TvAmendments facts) {
+    const char *heading = "likely:  # of every launch; no proof uses these, and no alarm breaks one\n";
+    return tv_set_key(draft, "likely", facts.count > 0 ? heading : NULL) && tv_amend_draft(draft, facts);
+}
+
 static const char *summary_of(TvArena *arena, const TvInference *inference) {
     if (inference->faulty || !tv_passes(&inference->verdict))
         return tv_why_not_proved(inference);
@@ -239,6 +245,7 @@ static bool infer(ContractTask *task, const TvDraft *bare, TvDraft *whole, const
     const TvProblem *narrowed = bind_with(task, &conditions, task->sample);
     task->result.summary = summary_of(task->arena, &inference);
     return narrowed && find_breach(task, narrowed, breach) &&
+           set_likely(whole, tv_likely_facts(task->arena, narrowed, &task->options)) &&
            save_launches(task, whole, narrowed,
                          inference.faulty
                              ? narrowed->launches.items + (inference.faulty - problem->launches.items)
@@ -319,7 +326,8 @@ static bool rewrite(ContractTask *task, const TvProblem *fits) {
                              (task->kernel->has_launched_sibling || tv_draft_has_key(&whole, "unconfirmed"));
         if (has_inherited ||
             (task->options.is_traced && !tv_is_steered_by_contents(task->arena, problem, &task->options))) {
-            if ((!has_inherited && !tv_set_key(&whole, "unconfirmed", NULL)) ||
+            if ((!has_inherited &&
+                 !(tv_set_key(&whole, "unconfirmed", NULL) && tv_set_key(&whole, "likely", NULL))) ||
                 !save_launches(task, &whole, problem, NULL))
                 return false;
         } else if (!infer(task, &bare, &whole, problem, &breach)) {

@@ -4,7 +4,7 @@
 #include "cli/capture/launch.h"
 #include "cli/commands.h"
 #include "encoder/filled.h"
-#include "encoder/verify.h"
+#include "encoder/likely.h"
 
 static TvStanding standing(const TvVerdict *verdict, bool has_unconfirmed) {
     if (tv_passes(verdict))
@@ -22,8 +22,8 @@ TvStanding tv_standing_of(TvArena *arena, const TvProblem *problem, const TvInfe
         own.source = own.source == TV_FROM_UNCONFIRMED ? TV_FROM_CONTRACT : own.source;
         TV_PUSH(arena, confirmed.requires, own);
     }
-    TvVerdict verdict =
-        tv_verify(arena, &confirmed, &(TvVerifyOptions){options->replay, .checks = options->checks});
+    TvVerdict verdict = tv_verify_likely_launches(
+        arena, &confirmed, &(TvVerifyOptions){options->replay, .checks = options->checks});
     tv_doubt_invented_contents(arena, &confirmed, &verdict);
     return standing(&verdict, has_unconfirmed);
 }

@@ -369,13 +369,23 @@ static void guess_padded_count(const Subject *subject) {
 
 /* The host sizes the grid for the longest piece. */
 static void guess_covered_by_grid(const Subject *subject, const char *length, const char *generators) {
-    int64_t side = 0;
-    for (int axis = 0; axis < TV_GRID_AXES; axis++)
-        TV_EACH (clue, subject->survey->clues.all)
-            if (clue->kind == TV_CLUE_STEP && clue->sources == tv_block_source(axis) && !clue->is_divided &&
-                tv_is_literal(clue->text, &side) && side > 1)
-                leaves_no_hole(tv_guess(subject->guesser, "all(%s <= grid[%d] * %s%s)", length, axis,
-                                        clue->text, generators));
+    for (int axis = 0; axis < TV_GRID_AXES; axis++) {
+        int64_t side = 0, least = INT64_MAX;
+        const char *tightest = NULL;
+        TV_EACH (clue, subject->survey->clues.all) {
+            if (clue->kind != TV_CLUE_STEP || clue->sources != tv_block_source(axis) || clue->is_divided ||
+                !tv_is_literal(clue->text, &side) || side <= 1 || side >= least)
+                continue;
+            const char *text =
+                tv_format(subject->arena, "all(%s <= grid[%d] * %s%s)", length, axis, clue->text, generators);
+            if (holds(subject, text)) {
+                least = side;
+                tightest = text;
+            }
+        }
+        if (tightest)
+            leaves_no_hole(tv_guess(subject->guesser, "%s", tightest));
+    }
 }
 
 static void guess_longest_in(const Subject *subject, const char *name, const char *length,
@@ -437,6 +447,9 @@ static void guess_meaning(Subject *subject) {
     }
     bool is_read_as_offsets = is_offsets && subject->survey->rows[subject->param].is_offsets;
     bool is_lengths = is_flat && subject->is_given && !is_read_as_offsets && guess_lengths(subject);
+    TV_EACH (guess, subject->guesser->guesses)
+        guess->is_range_of_lengths |=
+            is_lengths && !is_offsets && guess->is_range && guess->arrays == subject->guesser->arrays;
     const char *name = subject->array->name, *i = tv_variable_name(subject->survey, 0);
     if (subject->wants_all && is_offsets)
         guess_covered(subject, tv_format(subject->arena, "%s[%s + 1] - %s[%s]", name, i, name, i),

@@ -6,7 +6,7 @@
 
 /* Each is tried on top of the earlier ones. Of two guesses that would both do, the earlier is kept. */
 typedef enum {
-    TV_TIER_NONE,
+    TV_TIER_NONE,          /* or what the contract lists as likely */
     TV_TIER_CONTENTS,      /* what people mean by an array of indices, offsets or lengths */
     TV_TIER_RARE_CONTENTS, /* what else its contents meet, perhaps by chance */
     TV_TIER_RANGES,        /* generous bounds */
@@ -23,6 +23,7 @@ typedef struct {
     const TvExpr *expr;
     TvIndexSources arrays;        /* whose contents it speaks of */
     bool is_range;                /* of those */
+    bool is_range_of_lengths;     /* which fit between offsets, so that only its weakest form is meant */
     bool leaves_no_hole;          /* between or after the pieces that they mark */
     TV_LIST(const char *) weaker; /* what to try in its place, weakest first */
 

@@ -58,8 +58,11 @@ static RecordedBehaviour replay_launches(const TvContractSearch *search) {
 }
 
 static TvTier last_tier(const TvContractSearch *search, const RecordedBehaviour *record) {
-    if (search->survey.options->is_traced)
-        return TV_TIER_RARE_CONTENTS;
+    const TvInferOptions *options = search->survey.options;
+    /* An explored specialisation gets its guesses from one that was launched, if there is one. */
+    if (options->is_traced)
+        return search->survey.launches.count > 0 || options->is_never_launched ? TV_TIER_RARE_CONTENTS
+                                                                               : TV_TIER_NONE;
     if (!record->may_store)
         return TV_TIER_RELATIONS;
     return search->survey.launches.count > 0 ? TV_TIER_EXACT : TV_TIER_PRODUCTS;
@@ -87,6 +90,8 @@ typedef enum { FAR_FETCHED, MERE_BOUND, UNRELATED, RELATED, LIKELIEST_CAUSE } Re
  * bound excludes any large one, whatever its cause. */
 static Relevance relevance(const TvContractSearch *search, const TvGuess *guess, const TvFault *fault) {
     const TvIndexSources *locators = search->survey.clues.locators;
+    if (guess->tier == TV_TIER_NONE)
+        return LIKELIEST_CAUSE;
     if (guess->before || guess->tier > TV_TIER_RELATIONS)
         return guess->before ? MERE_BOUND : FAR_FETCHED;
     if (fault->kind == TV_RACE_KIND_COUNT + TV_UNWRITTEN && guess->arrays)
@@ -197,7 +202,7 @@ static bool pin_launches(TvContractSearch *search, size_t first) {
     if (!pin)
         return false;
     for (size_t at = search->kept.count; at-- > first;)
-        if (!search->kept.items[at].arrays)
+        if (search->kept.items[at].tier > TV_TIER_RARE_CONTENTS)
             search->kept = tv_kept_without(search, at, at + 1);
     TV_PUSH(search->arena, search->kept, *pin);
     return true;
@@ -317,8 +322,9 @@ TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const Tv
     RecordedBehaviour record = replay_launches(&search);
     inference.faulty = record.faulty;
     inference.faulty_races = record.findings.count > 0 && record.findings.items[0].kind < TV_RACE_KIND_COUNT;
-    /* An explored specialisation gets its guesses from one that was launched, if there is one. */
-    if (!passes && (!options->is_traced || problem->launches.count > 0 || options->is_never_launched))
+    TV_EACH (fact, problem->likely)
+        tv_guess(&search.guesser, "%s", fact->text);
+    if (!passes && (last_tier(&search, &record) > TV_TIER_NONE || problem->likely.count > 0))
         search_clauses(&search, record, &inference);
     for (size_t at = 0; at < search.kept.count;) {
         const TvGuess *guess = &search.kept.items[at];
@@ -337,4 +343,26 @@ TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const Tv
     if (!record.faulty)
         tv_doubt_invented_contents(arena, problem, &inference.verdict);
     return inference;
+}
+
+TvAmendments tv_likely_facts(TvArena *arena, const TvProblem *problem, const TvInferOptions *options) {
+    TvAmendments facts = {0};
+    TvIndexSources given = 0;
+    TV_EACH (launch, problem->launches)
+        for (size_t param = 0; param < problem->params.count; param++)
+            given |= tv_gives_contents(&launch->arguments[param]) ? tv_contents_source(param) : 0;
+    if (!given)
+        return facts;
+    TvSurvey survey = tv_survey(arena, problem, options);
+    TvGuesses guesses = tv_guesses_up_to(&(TvGuesser){.survey = &survey}, TV_TIER_RARE_CONTENTS);
+    TvGuesser plain = {.survey = &survey};
+    TV_EACH (guess, guesses)
+        if ((guess->arrays & given) && (guess->tier == TV_TIER_CONTENTS || guess->leaves_no_hole))
+            tv_guess(&plain, "%s",
+                     guess->is_range_of_lengths && guess->weaker.count > 0 ? guess->weaker.items[0]
+                                                                           : guess->text);
+    guesses = tv_guesses_up_to(&plain, TV_TIER_NONE);
+    TV_EACH (guess, guesses)
+        TV_PUSH(arena, facts, (TvAmendment){.kind = TV_ADD_CLAUSE, .key = "likely", .text = guess->text});
+    return facts;
 }

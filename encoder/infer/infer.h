@@ -34,6 +34,10 @@ typedef struct {
 
 TvInference tv_infer_contract(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
 
+/* What people mean by the index arrays whose contents the launches give, if all meet it and the contract does
+ * not say so. */
+TvAmendments tv_likely_facts(TvArena *arena, const TvProblem *problem, const TvInferOptions *options);
+
 /* Clauses of another specialisation of the function, with the scales that this one is compiled with. */
 TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
                               TvAmendments clauses);

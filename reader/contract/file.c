@@ -10,8 +10,9 @@
         "outputs"
 
 static const char *const contract_keys[] = {
-    "kernel",  "params", "constants", CONDITION_KEYS, "host",    "observed", "unconfirmed", "ensures",
-    "ensured", "accept", "launches",  "tolerance",    "version", "compiler", "calls",       NULL};
+    "kernel",      "params",  "constants", CONDITION_KEYS, "host",   "observed",
+    "unconfirmed", "likely",  "ensures",   "ensured",      "accept", "launches",
+    "tolerance",   "version", "compiler",  "calls",        NULL};
 static const char *const compiler_keys[] = {"name", "version", "num_warps", "num_ctas", "num_stages", NULL};
 static const char *const host_keys[] = {CONDITION_KEYS, "wrappers", "computed",  "filled",
                                         "row_axes",     "observed", "uncovered", "unwritten",

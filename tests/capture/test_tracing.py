@@ -121,6 +121,25 @@ class Tracing(CommandTest):
     def contracts(self):
         return {path.name: path.read_text() for path in sorted(self.folder.glob("k/*.yaml"))}
 
+    def test_an_explored_kernel_has_no_alarm_at_indices_unlike_the_callers(self):
+        program = """
+@ct.kernel
+def place(rows, out, FLIP: ct.Constant[bool]):
+    row = ct.load(rows, ct.bid(0), ())
+    ct.scatter(out, row if FLIP else ct.bid(0), ct.astype(row, ct.float32))
+    if row < 0:
+        ct.scatter(out, row, 0.0)
+
+def spread(rows, out):
+    ct.launch(0, (len(rows),), place, (rows, out, len(rows) > 100))
+
+spread(torch.tensor([4, 0, 2], dtype=torch.int32), torch.zeros(8))
+"""
+        self.capture_program(0, program)
+        self.assertEqual({record["verdict"] for record in self.records(3, "k")}, {"race-free", "unknown"})
+        self.assertIn("distinct(rows)", self.output(0, "infer", "--write", "k"))
+        self.output(0, "k")
+
     def test_a_first_gate_finds_each_fault_and_no_other(self):
         self.assertEqual(sorted(FAULTS), sorted(path.stem for path in LIBRARIES.glob("*.py")))
         for name, (right, wrong, _, _) in FAULTS.items():

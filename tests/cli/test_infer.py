@@ -93,6 +93,20 @@ class Infer(CommandTest):
         self.assertEqual(self.read("k.yaml"), NAMES + "grid: [3]\n" + confirmed + launches((3, 100)))
         self.output(0, "k.tir")
 
+    def test_no_alarm_breaks_a_likely_fact_and_no_proof_uses_one(self):
+        self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
+        traced = 'params: [x, rows, out]\nhost: {grid: ["rows.shape[0]"]}\n'
+        facts = ["distinct(rows)", "all(rows[i] >= 0 for i in range(len(rows)))", "len(rows) < 2**30"]
+        likely = f"likely: {facts}\n"
+        repeats = "launches: [{grid: [2], args: {x: {shape: [2, 32]}, out: {shape: [2, 32]}, rows: ROWS}}]\n"
+        repeats = repeats.replace("ROWS", "{shape: [2], values: [1, 1]}")
+        for status, rest in (1, ""), (1, f"likely: {facts[1:]}\n"), (1, likely + repeats), (3, likely):
+            self.write("k.yaml", traced + rest)
+            (record,) = self.records(status, "--checks=races,bounds", "k.tileirbc")
+        self.assertIn("safe only if `distinct(rows)`", record["reason"])
+        self.assertNotIn(facts[2], self.output(0, "infer", "--write", "--checks=races,bounds", "k.tileirbc"))
+        self.output(0, "--checks=races,bounds", "k.tileirbc")
+
     def test_a_finding_does_not_stop_confirming_and_checks_can_leave_it_out(self):
         self.write("k.tir", PITCHED)
         short = launches((3, 100)).replace("999999", "200")
