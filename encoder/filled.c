@@ -44,6 +44,8 @@ static const char *behind_violation(TvArena *arena, const TvProblem *problem, co
         TV_PUSH(arena, accesses, problem->entry->ops.items[violation->access.site.op]);
     else
         accesses = all_accesses(arena, problem->entry);
+    if (violation->kind == TV_BROKEN_ASSUMPTION)
+        TV_PUSH(arena, accesses, problem->entry->ops.items[violation->access.site.op]);
     return filled_array_behind(arena, problem, accesses);
 }
 

@@ -43,8 +43,8 @@ TvVerdict tv_unsupported_verdict(TvEncoding *encoding) {
     const TvOp *op = encoding->unsupported;
     TvVerdict verdict = {TV_UNKNOWN, .has_other_doubt = true, .bounds_assumed = true,
                          .advice = "judge a version of the kernel without that operation"};
-    verdict.reason =
-        tv_format(encoding->arena, "%s cannot be judged: %s", tv_op_text(encoding, op), tv_obstacle_in(op));
+    verdict.reason = tv_format(encoding->arena, "%s cannot be judged: %s", tv_op_text(encoding, op),
+                               tv_obstacle_in(op) ? tv_obstacle_in(op) : "it may write a constant global");
     if (op->code != TV_OP_CALL)
         return verdict;
     const char *name = op->attributes.text;

@@ -152,7 +152,10 @@ const bool *tv_address_values(TvArena *arena, const TvFunction *function, TvOps 
     TV_EACH (op, accesses) {
         const TvRoles *roles = &(*op)->roles;
         reach(&liveness, *op);
-        use(&liveness, roles->target);
+        if (roles->target)
+            use(&liveness, roles->target);
+        else
+            use_operands(&liveness, *op, SIZE_MAX);
         if (roles->mask)
             use(&liveness, roles->mask);
         TV_EACH (index, roles->indices)

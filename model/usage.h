@@ -16,7 +16,8 @@ size_t tv_unconditional_op_count(const TvFunction *function);
 /* By value id: whether an access, a print, an assertion or the path to one depends on the value. */
 const bool *tv_live_values(TvArena *arena, const TvFunction *function);
 
-/* By value id: whether it decides where, or whether, one of these accesses touches memory. */
+/* By value id: whether it decides where, or whether, one of these accesses touches memory. Of any other
+ * operation, all operands count. */
 const bool *tv_address_values(TvArena *arena, const TvFunction *function, TvOps accesses);
 
 /* Slots, counted from 1 so that 0 is none. */

@@ -178,8 +178,10 @@ static bool describe_kernel(TvArena *arena, const TvCaughtModule *source, const 
                             TvCaughtKernel *kernel, TvError *error) {
     TvFile bytecode = {tv_format(arena, "%s", name), source->bytecode.bytes, source->bytecode.length};
     const char *demangled = tv_demangle(arena, name, TV_NAME_INSTANCE);
-    if (source->lack)
-        return tv_fail(error, "%s was launched, but %s", demangled ? demangled : name, source->lack);
+    if (source->lack) {
+        tv_fail(error, "%s was launched, but %s", demangled ? demangled : name, source->lack);
+        return false;
+    }
     if (!tv_make_paths_relative(arena, &bytecode, error))
         return false;
     const TvModule *module = tv_read_dump(arena, bytecode.path, bytecode.bytes, bytecode.length, error);

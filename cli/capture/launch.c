@@ -142,7 +142,9 @@ static void read_memory(const LaunchReader *reader, size_t number) {
         memcpy(array->shape, tensor->shape, sizeof tensor->shape);
         memcpy(array->stride, tensor->stride, sizeof tensor->stride);
     } else if (param->kind == TV_PARAM_POINTER) {
-        TvInt bytes = tv_max((TvInt)slots->allocation_end - slots->bits, element_bytes(param->scalar));
+        TvInt bytes = slots->bits
+                          ? tv_max((TvInt)slots->allocation_end - slots->bits, element_bytes(param->scalar))
+                          : 0;
         *array =
             (TvArgument){true, .rank = 1, .shape = {bytes_to_elements(bytes, param->scalar)}, .stride = {1}};
     } else {

@@ -1,11 +1,13 @@
 #include "cli/capture/use.h"
 
+#include "model/usage.h"
 #include "runner/cpu/plan.h"
 
 typedef struct {
-    const TvRunPlan *plan; /* of the values that steer */
-    bool *leads_there;     /* by value */
-    bool is_table;         /* the slot's memory holds addresses, and the use is of what lies behind them */
+    const TvRunPlan *plan;    /* of the values that steer */
+    const bool *may_overflow; /* by value: it reaches an operation that promises not to wrap */
+    bool *leads_there;        /* by value */
+    bool is_table;            /* the slot's memory holds addresses, and the use is of what lies behind them */
     TvSlotUse use;
 } Walk;
 
@@ -13,7 +15,8 @@ static void note_access(Walk *walk, const TvOp *op) {
     const TvValue *loaded = tv_loaded_value(op);
     walk->use.is_written |= tv_writes(op);
     walk->use.is_read |= tv_op_effect(op->code) != TV_EFFECT_WRITE;
-    walk->use.steers |= loaded && (walk->plan->values[loaded->id].is_needed || !tv_is_weak(op));
+    walk->use.steers |= loaded && (walk->plan->values[loaded->id].is_needed ||
+                                   walk->may_overflow[loaded->id] || !tv_is_weak(op));
 }
 
 static bool is_address(const TvType *type) {
@@ -55,8 +58,14 @@ TvSlotUse *tv_slot_uses(TvArena *arena, const TvProblem *problem) {
     TvSlotUse *uses = TV_NEW_ARRAY(arena, TvSlotUse, entry->body->arguments.count);
     TvArena *scratch = tv_arena_new();
     const TvRunPlan *plan = tv_plan_run(scratch, entry, TV_NEW_ARRAY(scratch, bool, entry->ops.count));
+    TvOps promises = {0};
+    TV_EACH (op, entry->ops)
+        if ((*op)->attributes.overflow != TV_WRAPS)
+            TV_PUSH(scratch, promises, *op);
+    const bool *may_overflow = promises.count ? tv_address_values(scratch, entry, promises)
+                                              : TV_NEW_ARRAY(scratch, bool, entry->value_count);
     TV_EACH (param, problem->params) {
-        Walk walk = {plan, TV_NEW_ARRAY(scratch, bool, entry->value_count),
+        Walk walk = {plan, may_overflow, TV_NEW_ARRAY(scratch, bool, entry->value_count),
                      .is_table = param->kind == TV_PARAM_LIST || param->holds_addresses};
         walk.leads_there[param->slot] = true;
         for (bool has_grown = param->kind != TV_PARAM_SCALAR; has_grown;) {

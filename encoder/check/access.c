@@ -20,6 +20,9 @@ static void add_cases(TvEncoding *encoding, TvAccess access, int choices) {
     if (!choice || !tv_has_only_own_variables(encoding, access.op, choice->arguments[0])) {
         access.origin = tv_origin_of(access.footprint.element.address);
         access.number = encoding->accesses.count;
+        /* A constant's contents are taken from the dump, so no launch may change them. */
+        if (tv_writes(&access) && tv_is_constant_global(access.origin))
+            encoding->unsupported = access.op;
         TV_PUSH(encoding->arena, encoding->accesses,
                 tv_duplicate(encoding->arena, &access, 1, sizeof access));
         return;

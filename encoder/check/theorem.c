@@ -99,9 +99,6 @@ const TvTheorem *tv_check(TvEncoding *encoding, TvClaim claim) {
     }
     bool *is_overwritten = TV_NEW_ARRAY(encoding->arena, bool, encoding->problem->entry->ops.count);
     theorem->is_sound = !tv_mark_overwritten_loads(encoding, is_overwritten) && !encoding->logic->overflowed;
-    /* A constant's contents are taken from the dump, so no launch may change them. */
-    TV_EACH (access, encoding->accesses)
-        theorem->is_sound &= !(tv_writes(*access) && tv_is_constant_global((*access)->origin));
     TV_EACH (premise, encoding->premises)
         theorem->assumes_of_execution |=
             (*premise)->is_used &&

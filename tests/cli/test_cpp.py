@@ -118,7 +118,7 @@ class Constants(CppTest):
         store = "%lost = store_ptr_tko weak %from, %word token=%read : tile<ptr<i16>>, tile<i16> -> token"
         [record] = self.records(1, self.write("a.tir", lookup([2, 0, 3, 1], 4, after=store)))
         self.assertEqual([each["kind"] for each in record["violations"]], ["broken-assumption"])
-        self.output(3, "a.tir", "--checks", "races")
+        self.assertIn("constant global", self.records(3, "a.tir", "--checks", "races")[0]["reason"])
 
 
 class Binaries(CppTest):

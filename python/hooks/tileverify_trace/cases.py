@@ -94,7 +94,10 @@ class Case:
     def implies(self, other: "Case") -> bool:
         if not other.statements <= self.statements or self.overlapping != other.overlapping:
             return False
-        return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
+        try:
+            return all(clause in self.clauses or self.knowledge.knows(clause) for clause in other.clauses)
+        except ZeroDivisionError:  # The other divides by what is 0 here.
+            return False
 
     def joined(self, other: "Case", clauses: Iterable[Term] | None = None) -> "Case":
         """Without clauses, its own cover the other."""

@@ -10,10 +10,10 @@ from typing import Any
 import numpy
 
 from tileverify_trace import pointers, sandbox, stubs, terms, views
-from tileverify_trace.cpp_recorder import ANSWERS, KERNELS, Kernel
+from tileverify_trace.cpp_recorder import ANSWERS, KERNELS, SPELLERS, TRIED, Kernel
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.run import Run, Untraceable, current
-from tileverify_trace.scalars import Int, Number, is_symbolic, term_of, value_of
+from tileverify_trace.scalars import Number, is_symbolic, term_of, value_of
 from tileverify_trace.tensor import RULES, Array
 from tileverify_trace.terms import Term
 
@@ -29,6 +29,27 @@ def _address(array: Array) -> Term:
     return address
 
 
+def _rivals(launch: Launch) -> list[tuple[Kernel, tuple[int, ...]]]:
+    """The other candidates of an autotuner that has made its choice, with their grids. Those are known only for the
+    recorded sizes, so this needs a path that allows no others."""
+    run, own = current(), id(launch.request.handle)
+    numbers = [
+        *launch.grid,
+        *launch.scalars.values(),
+        *(size for each in launch.arrays.values() for size in each.sizes),
+    ]
+    if not run.is_recorded or not all(run.same(each, terms.term(run.value(each))) for each in numbers):
+        return []
+    found = {
+        rival: grid
+        for (_, *arguments), grids in TRIED.items()
+        if grids.get(own) == tuple(map(run.value, launch.grid))
+        and all(arguments[int(name[3:])] == run.value(term) for name, term in launch.scalars.items())
+        for rival, grid in grids.items()
+    }
+    return [(KERNELS[rival], grid) for rival, grid in found.items() if rival != own]
+
+
 def _launch(_stream: object, config: Any, handle: object, *arguments: Any) -> None:
     if not (kernel := KERNELS.get(id(handle))):
         raise Untraceable("it launches a kernel that is not CUDA Tile C++, or that the program has not launched")
@@ -42,11 +63,19 @@ def _launch(_stream: object, config: Any, handle: object, *arguments: Any) -> No
             arrays[name] = copy.copy(ADDRESSES[term])
         elif any("address" in each for each in term.variables):
             raise Untraceable("it computes an address")
-        else:
+        elif not isinstance(value, numpy.uint64) or value:  # That zero is a null pointer.
             scalars[name] = term
     grid = [*(config.grid if isinstance(config.grid, Sequence) else [config.grid]), 1, 1][:3]
-    family = family_of_signature(kernel.function, kernel)
-    pointers.record(Launch(family, [*map(term_of, grid)], arrays, scalars, kernel, {}, (), False, floats=floats))
+
+    def launch_of(chosen: Kernel, sizes: Sequence[Any]) -> Launch:
+        family, is_trial = family_of_signature(chosen.function, chosen), chosen is not kernel
+        own = {name: copy.copy(array) for name, array in arrays.items()}
+        return Launch(family, [*map(term_of, sizes)], own, scalars, chosen, {}, (), is_trial, floats=floats)
+
+    launch = launch_of(kernel, grid)
+    for rival, sizes in _rivals(launch):
+        pointers.record(launch_of(rival, sizes))
+    pointers.record(launch)
 
 
 def _keeping_symbols(kind: Any) -> Any:
@@ -68,11 +97,13 @@ def _keeping_symbols(kind: Any) -> Any:
 
 
 def _spelling_values(spell: Callable[..., str]) -> Callable[..., str]:
-    """In the module that launches, a number's text is a template argument."""
+    """In the module that launches, and in the function that calls it, a number's text is a template argument."""
 
     def spelling(number: Number, *form: str) -> str:
-        names = sys._getframe(1).f_globals
-        is_argument = isinstance(number, Int) and any(names is each.function.__globals__ for each in KERNELS.values())
+        frame = sys._getframe(1)
+        is_argument = frame.f_code in SPELLERS or any(
+            frame.f_globals is each.function.__globals__ for each in KERNELS.values()
+        )
         return format(number.fix(), *form) if is_argument else spell(number, *form)
 
     return spelling

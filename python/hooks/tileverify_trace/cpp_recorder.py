@@ -3,13 +3,17 @@
 import functools
 import importlib
 import math
+import numbers
 import re
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
-from types import FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from tileverify_trace import recorder
+
+MAX_TRIED = 1 << 16
 
 
 @dataclass
@@ -24,6 +28,10 @@ class Kernel:
 
 KERNELS: dict[int, Kernel] = {}  # by the id of the handle
 ANSWERS: dict[str, Any] = {}
+SPELLERS: set[CodeType] = set()  # the nearest callers of the launching modules
+
+# An autotuner gives all its candidates the same arguments. By those, each kernel's id and grid.
+TRIED: dict[tuple[Any, ...], dict[int, tuple[int, ...]]] = defaultdict(dict)
 
 
 def _bare_name(mangled: str) -> str:
@@ -45,6 +53,15 @@ def _note(handle: Any, names: dict[str, Any]) -> None:
         ANSWERS.update(context=driver.cuCtxGetCurrent(), compute_capability=device.compute_capability, arch=device.arch)
 
 
+def _note_call(kernel: Kernel, config: Any, arguments: tuple[Any, ...], frame: FrameType | None) -> None:
+    while frame and frame.f_globals is kernel.function.__globals__:
+        frame = frame.f_back
+    if frame:
+        SPELLERS.add(frame.f_code)
+    if len(TRIED) < MAX_TRIED and all(isinstance(each, numbers.Number) for each in arguments):
+        TRIED[(kernel.function.__name__, *arguments)][id(kernel.handle)] = tuple(config.grid)
+
+
 def watch_launches(module: ModuleType) -> None:
     if not (launcher := getattr(module, "launch", None)):
         return
@@ -58,6 +75,8 @@ def watch_launches(module: ModuleType) -> None:
             if id(handle) not in KERNELS:
                 _note(handle, sys._getframe(1).f_globals)
             if kernel := KERNELS.get(id(handle)):
+                _note_call(kernel, config, arguments, sys._getframe(1))
+                recorder.note_site(kernel.function)
                 recorder.note_launch(kernel.function, lambda: cpp.family_of_signature(kernel.function, kernel))
         return result
 

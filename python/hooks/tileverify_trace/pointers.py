@@ -114,6 +114,7 @@ def record(launch: Launch) -> None:
         if run.same(span, _span(_axes(array))):
             launch.row_major.add(name)
         else:
+            launch.facts.append(terms.at_least(length, span))  # of use where the exact span cannot be put
             span, facts = _measure(array, told)
             launch.facts += facts
         if span not in limited and _is_limited(span, launch):
