@@ -41,7 +41,11 @@ struct TvHandover {
 static size_t add_param(TvHandover *handover, TvParam param, const TvSharedBuffer *buffer,
                         TvArgument argument) {
     argument.is_alias = false;
-    argument.items.count = 0;
+    argument.items.count = param.kind == TV_PARAM_LIST ? argument.items.count : 0;
+    argument.items.items =
+        tv_duplicate(handover->arena, argument.items.items, argument.items.count, sizeof argument);
+    TV_EACH (item, argument.items)
+        item->is_alias = false;
     TV_PUSH(handover->arena, handover->joint.params, param);
     TV_PUSH(handover->arena, handover->buffers, buffer);
     TV_PUSH(handover->arena, handover->arguments, argument);

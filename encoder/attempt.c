@@ -360,7 +360,7 @@ static bool conclude(Attempt *attempt) {
                              first_doubt(attempt) || is_decided(attempt) ||
                              (has_unaccepted_violation(&attempt->falsifier) && !options->is_exhaustive);
     if (!attempt->skips_ensures)
-        tv_try_postconditions(&attempt->falsifier, options, verdict);
+        tv_try_postconditions(&attempt->falsifier, &attempt->obligations, options, verdict);
     set_budget(attempt, TV_PAIRS_EXTRA_WORK);
     tv_find_used_premises(encoding, &attempt->obligations);
     if (options->describe_proof)

@@ -50,7 +50,8 @@ static bool finds_violation(TvFalsifier *falsifier, TvTerm doubt) {
     Hunt hunt = {.falsifier = falsifier};
     TV_EACH (launch, encoding->problem->launches)
         if (!hunt.smallest.count && (!only || launch == only) && breaks_a_clause(&hunt, launch, NULL))
-            hunt.smallest.items[0].is_recorded = tv_is_whole_record(encoding, launch) && !launch->is_made_up;
+            TV_EACH (violation, hunt.smallest)
+                violation->is_recorded = tv_is_whole_record(encoding, launch);
     if (!hunt.smallest.count)
         tv_try_samples(encoding, SAMPLES, sample_breaks_a_clause, &hunt);
     TvObjective objective = {.is_worth_shrinking = true};
@@ -63,25 +64,46 @@ static bool finds_violation(TvFalsifier *falsifier, TvTerm doubt) {
     return hunt.smallest.count > 0;
 }
 
-void tv_try_postconditions(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict) {
+static bool may_race(TvAccesses writes, const TvObligations *obligations) {
+    TV_EACH (pair, obligations->pairs)
+        TV_EACH (write, writes)
+            if ((*pair)->justification == TV_NOT_DISCHARGED &&
+                ((*pair)->first == *write || (*pair)->second == *write))
+                return true;
+    return false;
+}
+
+static const char *advice_for(TvEncoding *encoding, size_t clause, bool has_race) {
+    if (tv_terms_contain(tv_breaches_of(encoding, clause), encoding->logic->truth))
+        return "say it of integer arrays, with `all` and the shorthands; a pointer's `len` must be in "
+               "`requires`";
+    return has_race ? "mend the race on the array that it speaks of, or take it out of `ensures`"
+                    : "state under `requires` what it rests on, or take it out of `ensures`";
+}
+
+void tv_try_postconditions(TvFalsifier *falsifier, const TvObligations *obligations,
+                           const TvVerifyOptions *options, TvVerdict *verdict) {
     TvEncoding *encoding = falsifier->encoding;
-    bool is_shown = options->proof_only;
+    const char *reason = NULL, *advice = NULL;
+    bool is_shown = false;
     TV_EACH (clause, encoding->problem->ensures) {
         const size_t number = (size_t)(clause - encoding->problem->ensures.items);
         tv_set_budget(encoding->logic->smt, TV_PAIRS_PROOF_WORK >> options->budget_halvings);
         const TvPostcondition result = tv_check_ensures(encoding, number);
-        is_shown = is_shown || (!result.holds && finds_violation(falsifier, result.doubt));
-        if (result.holds || verdict->reason)
+        const bool has_race = may_race(result.writes, obligations);
+        is_shown =
+            is_shown || (!result.holds && !options->proof_only && finds_violation(falsifier, result.doubt));
+        if ((result.holds && !has_race) || reason)
             continue;
-        verdict->reason =
+        reason =
             tv_format(encoding->arena, "`%s` is not proved to hold when the launch has ended", clause->text);
-        verdict->advice = tv_terms_contain(tv_breaches_of(encoding, number), encoding->logic->truth)
-                              ? "say it of integer arrays, with `all` and the shorthands; a pointer's `len` "
-                                "must be in `requires`"
-                              : "state under `requires` what it rests on, or take it out of `ensures`";
+        advice = advice_for(encoding, number, has_race);
     }
-    if (is_shown && !options->proof_only && !options->is_exhaustive)
-        verdict->reason = verdict->advice = NULL;
+    /* A baseline may excuse the finding, which says nothing of the other launches and clauses. */
+    if (reason && !verdict->reason && (!is_shown || options->is_exhaustive)) {
+        verdict->reason = reason;
+        verdict->advice = advice;
+    }
     /* Which of them a proof used is not kept. */
     TV_EACH (premise, encoding->premises)
         (*premise)->is_used |= encoding->problem->ensures.count && (*premise)->facts.count;

@@ -7,6 +7,7 @@
 
 /* Adds a violation to the falsifier's, or gives the verdict a reason, unless the checker will find all
  * proved. */
-void tv_try_postconditions(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict);
+void tv_try_postconditions(TvFalsifier *falsifier, const TvObligations *obligations,
+                           const TvVerifyOptions *options, TvVerdict *verdict);
 
 #endif

@@ -69,6 +69,7 @@ typedef struct {
 static Witness witness_at(const TvFinalElement *ending, TvAccess *access, TvTerms values) {
     TvEncoding *encoding = ending->scope.encoding;
     const TvTerms variables = variables_of(encoding, access);
+    TV_REQUIRE(values.items && values.count == variables.count);
     const TvInstance at =
         tv_instance_at(encoding, access, values, tv_after(values, variables.count - access->lane.count));
     TvTerm exists = tv_boolean(encoding->logic, !access->is_stray);
@@ -170,6 +171,7 @@ typedef struct {
 static TvTerm is_arrival(const Arrivals *tally, const TvInstance *add) {
     const TvTerms values = tv_joined(add->place, add->lane);
     TvTerm all = tally->step->logic->truth;
+    TV_REQUIRE(tally->start.items && tally->stride.items && tally->count.items);
     for (size_t i = 0; i < values.count; i++) {
         TvTerm distance = tv_subtract(values.items[i], tally->start.items[i]),
                stride = tally->stride.items[i];

@@ -45,6 +45,7 @@ TvTerm tv_names_element(const TvEncoding *encoding, size_t param, TvTerms at, bo
     const TvParameter *own = &encoding->parameters[param];
     if (!is_pointer(encoding, param))
         return tv_is_inside(own->arrays.items, at, encoding->logic);
+    TV_REQUIRE(at.items && at.count == 1);
     if (own->elements && !in_allocation)
         return tv_below(at.items[0], own->elements);
     return tv_in_range(at.items[0], in_allocation ? tv_signed_range(ALLOCATION_BITS + 1)

@@ -277,6 +277,11 @@ class Postconditions(CommandTest):
         dump = self.add("k", lambda p: p.store(0, 0), contract(COUNTED, ZEROED, accept=accept))
         [record] = self.records(3, dump)
         self.assertFalse(record["ensures"][0]["proved"])
+        self.assertIn("mend the race", record["advice"])
+        self.add("k", lambda p: p.store(0, 0), contract(COUNTED))
+        self.output(0, dump, "--write-baseline", "known.json")
+        self.add("k", lambda p: p.store(0, 0), contract(COUNTED, ZEROED))
+        self.output(3, dump, "--baseline", "known.json")
 
     def test_a_changed_clause_is_judged_again(self):
         dump = self.add("k", counter, contract(COUNTED, ZEROED))
