@@ -20,8 +20,9 @@ typedef struct {
     const bool *is_live;
     const TvLayouts *layouts;
     const bool *is_slice, *is_turned, *is_rearranged; /* by value: from what reduces, turns or rearranges */
-    Uses *uses;                                       /* by value */
-    size_t *visitor;                                  /* by value: the walk that last came by */
+    const bool *is_pinned; /* and from what Triton cannot do again in another layout */
+    Uses *uses;            /* by value */
+    size_t *visitor;       /* by value: the walk that last came by */
     size_t walks, steps;
     TvValues pending;
 } ThreadSurvey;
@@ -76,6 +77,8 @@ static bool spans_warps(const TvOp *op) {
     bool is_large = false;
     TV_EACH (operand, op->operands)
         is_large |= tv_type_lanes((*operand)->type) > WARP;
+    TV_EACH (result, op->results)
+        is_large |= tv_type_lanes((*result)->type) > WARP;
     return is_large;
 }
 
@@ -89,6 +92,12 @@ static bool turns(const ThreadSurvey *survey, const TvOp *op) {
     return (reduces(survey, op) || op->code == TV_OP_PERMUTE) && spans_warps(op);
 }
 
+/* Its result keeps its layout, which within one warp does no harm, and hands it on to a larger tile. */
+static bool pins(const ThreadSurvey *survey, const TvOp *op) {
+    return (tv_op_is_access(op) && tv_writes(op)) || tv_has_mark(survey->source, op, TV_MARK_ATOMIC) ||
+           tv_has_mark(survey->source, op, TV_MARK_REORDERS);
+}
+
 /* Its result may have any layout. */
 static bool rearranges(const ThreadSurvey *survey, const TvOp *op) {
     if (tv_has_mark(survey->source, op, TV_MARK_DESCRIPTOR))
@@ -97,6 +106,7 @@ static bool rearranges(const ThreadSurvey *survey, const TvOp *op) {
     case TV_OP_OPAQUE: return !tv_has_mark(survey->source, op, TV_MARK_ELEMENTWISE);
     case TV_OP_RESHAPE: return tv_has_mark(survey->source, op, TV_MARK_RESHAPE) && spans_warps(op);
     case TV_OP_ARBITRARY: return tv_has_mark(survey->source, op, TV_MARK_REORDERS) && spans_warps(op);
+    case TV_OP_BROADCAST: return survey->is_pinned[tv_operand(op, 0)->id] && spans_warps(op);
     case TV_OP_MMAF:
     case TV_OP_MMAI:
     case TV_OP_CAT:
@@ -261,6 +271,7 @@ const TvOpThreads *tv_assign_threads(TvArena *arena, const TvTritonSource *sourc
             TV_PUSH(arena, survey.uses[tv_operand(*op, i)->id], (Use){*op, i});
     survey.is_slice = tiles_from(&survey, reduces);
     survey.is_turned = tiles_from(&survey, turns);
+    survey.is_pinned = tiles_from(&survey, pins);
     survey.is_rearranged = tiles_from(&survey, rearranges);
     TV_EACH (op, function->ops) {
         TvOpThreads *threads = &survey.threads[(*op)->index];

@@ -460,6 +460,27 @@ def cleared_beside_sums(x, y, MODE: tl.constexpr):
     tl.store(y + rows, value * tl.sum(tl.load(y + 4096 + grid(16, 32)), 1))
 
 
+@case("unknown", "a small tile may be loaded again, by every warp, in the layout of a join")
+def beside_a_join(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    old = tl.atomic_add(y + 4096 + tl.arange(0, 32), 1)
+    value = tl.load(x + grid(32, 2))
+    step(MODE)
+    tl.store(x + grid(32, 2), value + 1)
+    tl.store(y + grid(32, 2), value * tl.join(old, old + 1))
+
+
+@case("unknown", "a small tile may be loaded again, by other warps, in the layout of two atomics")
+def beside_atomics(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    column = y + 4096 + tl.arange(0, 8)[:, None]
+    scale, shift = tl.atomic_add(column, 1), tl.atomic_add(column + 8, 1)
+    value = tl.load(x + grid(8, 8))
+    step(MODE)
+    tl.store(x + grid(8, 8), value + 1)
+    tl.store(y + grid(8, 8), value * scale + shift)
+
+
 # Choice 8: pipelining.
 
 
