@@ -1,11 +1,9 @@
 #include "reader/library/lower.h"
 
-#include "model/usage.h"
-
 typedef struct {
     const TvBinder *binder;
     TvBuilder builder;
-    const TvRoot *roots;
+    bool makes_integers_of_pointers;
     const TvValue **copies; /* by value */
 } Lowering;
 
@@ -38,13 +36,13 @@ static bool is_token(const TvValue *value) {
     return value->type->kind == TV_TYPE_TOKEN;
 }
 
-/* An address may also travel as an integer. */
+/* An address may also travel as an integer: through branches and memory, and in halves. */
 static bool takes_address(const Lowering *lowering, const TvOp *call) {
     TV_EACH (operand, call->operands) {
         const TvType *type = (*operand)->type;
         if (type->kind != TV_TYPE_TILE
                 ? !is_token(*operand)
-                : type->is_pointer || (type->scalar == TV_I64 && lowering->roots[(*operand)->id].base))
+                : type->is_pointer || (lowering->makes_integers_of_pointers && tv_type_is_integer(type)))
             return true;
     }
     return false;
@@ -141,10 +139,10 @@ static bool copy_region(Lowering *lowering, const TvRegion *region) {
     return true;
 }
 
-static bool has_call(const TvFunction *entry) {
+static bool has_op(const TvFunction *entry, TvOpcode code) {
     TV_EACH (op, entry->ops)
-        if ((*op)->code == TV_OP_CALL)
-            return !entry->unreadable;
+        if ((*op)->code == code)
+            return true;
     return false;
 }
 
@@ -153,12 +151,11 @@ bool tv_bind_calls(const TvBinder *binder) {
     const TvYaml *calls = tv_yaml_get(binder->document, "calls");
     if (calls && !tv_yaml_expect(&binder->file, calls, TV_YAML_MAP, "footprints by function"))
         return false;
-    if (!has_call(entry))
+    if (entry->unreadable || !has_op(entry, TV_OP_CALL))
         return true;
-    Lowering lowering = {binder,
-                         tv_new_builder(binder->arena, binder->problem->module->path, binder->file.error),
-                         tv_guess_roots(binder->arena, entry),
-                         TV_NEW_ARRAY(binder->arena, const TvValue *, entry->value_count)};
+    Lowering lowering = {
+        binder, tv_new_builder(binder->arena, binder->problem->module->path, binder->file.error),
+        has_op(entry, TV_OP_PTR_TO_INT), TV_NEW_ARRAY(binder->arena, const TvValue *, entry->value_count)};
     TvFunction *copy = tv_begin_function(&lowering.builder, entry->offset);
     const TvRegion *body = copy->body;
     *copy = *entry;

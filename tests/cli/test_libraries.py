@@ -123,6 +123,17 @@ class Calls(LibraryTest):
         self.assertIn("calls: {f: []}", self.judge(3, caller(*as_integer), POINTER_CONTRACT)["advice"])
         self.judge(0, caller(with_pointer()), POINTER_CONTRACT + "calls: {put: []}")
 
+    def test_an_address_is_one_however_it_travels(self):
+        made = ["%i = ptr_to_int %a : tile<ptr<i32>> -> tile<i64>", "%o = constant <i64: 0> : tile<i64>"]
+        branched = "%j = if %c -> (tile<i64>) {\nyield %i : tile<i64>\n} else {\nyield %o : tile<i64>\n}"
+        for way, width in (
+            ("%c = constant <i1: 1> : tile<i1>\n" + branched, 64),
+            ("%j = loop : tile<i64> {\nbreak %i : tile<i64>\n}", 64),
+            ("%j = trunci %i : tile<i64> -> tile<i32>", 32),
+        ):
+            with self.subTest(way):
+                self.judge(3, caller(*made, way, f"preview$call @f(%j) : (tile<i{width}>) -> ()"), POINTER_CONTRACT)
+
     def test_an_unstated_call_hides_only_the_races_that_it_could_order(self):
         self.race(caller(with_pointer(), store("s", "%common", token="%put")), POINTER_CONTRACT)
         self.race(caller(store("s", "%common"), with_pointer(token="%s")), POINTER_CONTRACT)
