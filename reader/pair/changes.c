@@ -71,7 +71,7 @@ const bool *tv_find_changing_accesses(TvArena *arena, const TvProblem *kernel) {
             written |= search.into[(*op)->roles.target->id];
     for (size_t a = 0; a < kernel->params.count; a++)
         for (size_t b = 0; written & only(a) && b < kernel->params.count; b++)
-            if (a == b || tv_aliasing(kernel, a, b) > TV_ALIAS_SLICES)
+            if (a == b || tv_aliasing(kernel, a, b) != TV_ALIAS_NEVER) /* a write may leave its slice */
                 changed |= only(b);
     bool *changes = TV_NEW_ARRAY(arena, bool, entry->ops.count);
     TV_EACH (op, entry->ops)

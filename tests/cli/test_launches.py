@@ -240,6 +240,17 @@ class Pairs(CommandTest):
         self.write("k/x.pair", "first: c.tir\nsecond: d.tir\nsame: [[p, p]]\nrequires: [first.n == second.n]\n")
         self.assertEqual(self.verdicts(3, "k/x.pair"), [("k/x.pair", "unknown")])
 
+    def test_a_write_that_leaves_its_slice_may_change_a_load(self):
+        """With q just after r, block 0 counts in q[0]."""
+        contract = "params: [p, q, r, n]\ngrid: [2]\nslices: [[q, r]]\n"
+        self.write("k/c.yaml", contract + "requires: [zeroed(q), 4 <= n <= 99, len(q) == 1, len(r) == 1]\n")
+        beyond = "%end = offset %r, %one : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>\n%w = select %lead, %end"
+        self.write("k/c.tir", CHOSEN_COUNTER.replace("%w = select %lead, %q", beyond))
+        self.write("k/d.tir", kernel("d", [("load", "p", 0, 1, 1)]))
+        self.write("k/d.yaml", "params: [p, q, n]\ngrid: [1]\n")
+        self.write("k/x.pair", "first: c.tir\nsecond: d.tir\nsame: [[p, p]]\nrequires: [first.n == second.n]\n")
+        self.assertEqual(self.verdicts(3, "k/x.pair", "--checks", "races"), [("k/x.pair", "unknown")])
+
     def test_an_access_below_the_wait_that_lacks_its_token_races(self):
         keys, second = "order: dependent\nsame: [[p, p]]\n", kernel("b", ["wait", LOAD_OWN])
         self.pair(0, [STORE], second, keys)
