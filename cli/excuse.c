@@ -25,7 +25,7 @@ struct TvExcuses {
     bool adopts;
     TvVerifyOptions options;
     TV_LIST(KnownFunction *) functions;
-    TvMap by_name, files_read;
+    TvMap by_name, files_read, namesakes;
     TV_LIST(TvSuccessor *) waiting;
 };
 
@@ -72,7 +72,8 @@ TvExcuses *tv_open_excuses(TvArena *arena, const TvArguments *arguments, TvError
                            .adopts = rewritten != NULL,
                            .options = tv_verify_options(arguments),
                            .by_name.arena = arena,
-                           .files_read.arena = arena};
+                           .files_read.arena = arena,
+                           .namesakes.arena = arena};
     if (!excuses->path)
         return excuses;
     excuses->folder = tv_is_stream(excuses->path) ? "." : tv_folder_of(arena, excuses->path);
@@ -87,13 +88,22 @@ TvExcuses *tv_open_excuses(TvArena *arena, const TvArguments *arguments, TvError
     return excuses;
 }
 
+/* The modules of one dump may each have a kernel of one name, and each has its own findings. */
+static const char *numbered_name(TvExcuses *excuses, const char *file, const char *kernel) {
+    const char *key = tv_format(excuses->arena, "%s\n%s", kernel, file);
+    void **place = tv_map_place(&excuses->namesakes, key, strlen(key));
+    size_t *count = *place = *place ? *place : TV_NEW(excuses->arena, size_t);
+    return ++*count > 1 ? tv_format(excuses->arena, "%s#%zu", kernel, *count)
+                        : tv_format(excuses->arena, "%s", kernel);
+}
+
 static TvSuccessor *add_successor(TvExcuses *excuses, const char *file, const char *kernel,
                                   const char *function) {
     TvArena *arena = excuses->arena;
     TvSuccessor *successor = TV_NEW(arena, TvSuccessor);
     successor->kernel = (TvKnownKernel){
         .function = tv_format(arena, "%s", function),
-        .name = tv_format(arena, "%s", kernel),
+        .name = numbered_name(excuses, file, kernel),
         .file = tv_format(
             arena, "%s",
             strcmp(file, TV_STANDARD_INPUT) == 0 ? file : tv_relative_path(arena, excuses->folder, file))};

@@ -162,20 +162,25 @@ static bool next_entry(ByteRun *rest, TvFatbinEntry *entry, ByteRun *code) {
     return true;
 }
 
-/* A fatbin's cubins were assembled from its Tile IR, so they matter only where it has none. */
+/* A cubin was assembled from the fatbin's Tile IR for its architecture, so it matters only where there is
+ * none. That for another may be other code, by `__CUDA_ARCH__`. */
 static bool read_fatbin(BinaryReader *reader, ByteRun entries) {
-    bool has_tile_ir = false;
+    TvMap with_tile_ir = {.arena = reader->arena};
     TvFatbinEntry entry;
     ByteRun code;
     for (ByteRun rest = entries; rest.length > 0;) {
         if (!next_entry(&rest, &entry, &code))
             return refuse(reader, "an entry of a fatbin " DAMAGED);
-        has_tile_ir |= entry.kind == TV_FATBIN_TILE_IR;
-        if (entry.kind == TV_FATBIN_TILE_IR && !take_module(reader, &entry, code))
+        if (entry.kind != TV_FATBIN_TILE_IR)
+            continue;
+        (void)is_new(&with_tile_ir, &entry.architecture, sizeof entry.architecture);
+        if (!take_module(reader, &entry, code))
             return false;
     }
-    while (!has_tile_ir && next_entry(&entries, &entry, &code))
-        if (entry.kind == TV_FATBIN_CUBIN && !take_cubin(reader, &entry, code))
+    while (next_entry(&entries, &entry, &code))
+        if (entry.kind == TV_FATBIN_CUBIN &&
+            !tv_map_get(&with_tile_ir, &entry.architecture, sizeof entry.architecture) &&
+            !take_cubin(reader, &entry, code))
             return false;
     return true;
 }

@@ -18,7 +18,7 @@ typedef struct {
 /* Neither list has an item twice. */
 typedef struct {
     TV_LIST(TvEmbeddedModule) modules;
-    TV_LIST(const char *) assembled; /* the tile kernels of which there is only machine code */
+    TV_LIST(const char *) assembled; /* the tile kernels with only machine code for some architecture */
 } TvBinary;
 
 /* Needs only the first 20 bytes. A cubin is none. */

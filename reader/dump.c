@@ -62,7 +62,8 @@ static void add_assembled_kernel(TvBuilder *builder, const char *name) {
     function->name = name;
     function->is_entry = true;
     builder->gave_up = true;
-    tv_fail(builder->error, "the file has this kernel's machine code, but not its Tile IR; " TV_KEEP_TILE_IR);
+    tv_fail(builder->error, "for some architecture the file has this kernel's machine code, but not its Tile "
+                            "IR; " TV_KEEP_TILE_IR);
     tv_recover(builder, 0);
     tv_end_function(builder, 0);
 }

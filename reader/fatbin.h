@@ -23,7 +23,7 @@ typedef struct {
     uint32_t header_bytes;
     uint64_t bytes;        /* after the header, with padding */
     uint32_t packed_bytes; /* or 0 */
-    uint32_t unread[5];
+    uint32_t unread[2], architecture, more_unread[2];
     uint64_t flags, reserved, unpacked_bytes;
 } TvFatbinEntry;
 

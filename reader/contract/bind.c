@@ -122,7 +122,9 @@ static const TvProblem *bind_problem(TvArena *arena, const TvModule *module, con
     }
     TvBinder binder = {
         .arena = arena, .problem = TV_NEW(arena, TvProblem), .checks_launches = checks_launches};
-    binder.document = contract ? tv_find_document(contract, entry) : NULL;
+    /* Machine code shows no parameters for a contract to name. */
+    const bool is_only_a_name = entry->unreadable && !entry->body->arguments.count;
+    binder.document = contract && !is_only_a_name ? tv_find_document(contract, entry) : NULL;
     binder.file = (TvYamlFile){arena, binder.document ? contract->path : NULL, error};
     *binder.problem = (TvProblem){.module = module, .entry = entry, .contract_path = binder.file.path};
     binder.problem->function_name = tv_function_name(arena, entry);

@@ -164,6 +164,21 @@ class Binaries(CppTest):
         library = self.write("k.so", elf({".nv_fatbin": fatbin(entry(self.safe)) + assembled}))
         self.assertEqual(self.judged(3, library), [("fill", "race-free"), ("lost", "unknown")])
 
+    def test_tile_ir_does_not_speak_for_the_machine_code_of_another_architecture(self):
+        self.write("k.yaml", "kernel: fill\nparams: [out]\n")
+        for status, architecture, more in (0, 90, []), (3, 100, [("fill", "unknown")]):
+            contents = fatbin(entry(self.safe), entry(cubin("fill"), CUBIN, architecture=architecture))
+            self.assertEqual(self.judged(status, self.write("k.so", contents)), [("fill", "race-free"), *more])
+
+    def test_kernels_of_one_name_do_not_share_a_baseline_entry(self):
+        """As `static` kernels of two source files are."""
+        one, other = (fatbin(entry(self.bytecode(kernel(step=step)))) for step in (48, 32))
+        self.output(0, self.write("k.so", one), "--write-baseline", "known.json")
+        self.output(1, self.write("k.so", one + other), "--baseline", "known.json")
+        for contents in one + other, fatbin(entry(self.safe)) + other:
+            self.output(0, self.write("k.so", contents), "--write-baseline", "known.json")
+            self.output(0, "k.so", "--baseline", "known.json")
+
     def test_what_cannot_be_read_is_an_error(self):
         good = fatbin(entry(self.safe))
         whole, members = elf({".nv_fatbin": good}), archive(a=good, b=self.both)
