@@ -206,7 +206,8 @@ static uint32_t number_kernel(TvCatch *catch, const TvCaughtKernel *kernel) {
             strcmp(catch->kernels.items[i]->code, kernel->code) == 0)
             return i;
     TV_PUSH(catch->arena, catch->kernels, tv_duplicate(catch->arena, kernel, 1, sizeof *kernel));
-    catch->find_needs(catch->context, catch->kernels.items[catch->kernels.count - 1]);
+    if (catch->find_needs)
+        catch->find_needs(catch->context, catch->kernels.items[catch->kernels.count - 1]);
     return (uint32_t) catch->kernels.count - 1;
 }
 
@@ -222,7 +223,8 @@ static bool catch_kernel(TvCatch *catch, const TvCaughtModule *module, const cha
 }
 
 TvCaughtKernel *tv_catch_entry(TvCatch *catch, const char *module, const char *entry) {
-    find_new_modules(catch);
+    if (!tv_map_get(&catch->module_names, module, strlen(module)))
+        find_new_modules(catch);
     const TvCaughtModule *source = tv_map_get(&catch->module_names, module, strlen(module));
     uint32_t number = 0;
     if (!source)
@@ -294,6 +296,7 @@ void tv_close_catch(TvCatch *catch) {
         tv_add_fault(catch,
                      "cuTile Python compiled a kernel, but capture did not see the driver load it; does the "
                      "command replace LD_LIBRARY_PATH?");
+    catch->find_needs = NULL; /* no launch will come */
     catch->remarks = tv_read_traces(catch);
     size_t kept = 0;
     TV_EACH (kernel, catch->kernels)

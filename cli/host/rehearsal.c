@@ -364,7 +364,7 @@ static json_t *lapse_text(const json_t *calls, const char *const *obstacles, con
 }
 
 static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrapper) {
-    const json_t *calls = json_object_get(wrapper, "calls");
+    json_t *calls = json_loads(tv_json_text(wrapper, "calls"), 0, NULL);
     const char **obstacles = TV_NEW_ARRAY(arena, const char *, json_array_size(calls));
     uint64_t work = 0;
     json_t *found = json_object(), *holes = tv_json_add_array(found, "holes"),
@@ -381,24 +381,21 @@ static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrap
             tv_json_push(lapses, json_pack("{s:s, s:s, s:o}", "wrapper", tv_json_text(wrapper, "wrapper"),
                                            "function", tv_json_text(suspect, "function"), "text", text));
     }
+    json_decref(calls);
     return found;
-}
-
-static void append_kernels(TvText *text, const TvCatch *catch, const json_t *step) {
-    TV_EACH_JSON (identity, json_object_get(step, "kernels"))
-        TV_EACH (kernel, catch->kernels)
-            if ((*kernel)->host && strcmp((*kernel)->layout.identity, json_string_value(identity)) == 0)
-                tv_appendf(text, "\n%s\n%s\n%s", (*kernel)->layout.identity, (*kernel)->layout.heading,
-                           tv_digest((*kernel)->code, strlen((*kernel)->code)).hex);
 }
 
 /* Of the calls, and of every kernel that may serve one of their launches. */
 static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catch, const json_t *wrapper) {
     TvText text = {.arena = arena};
-    tv_append(&text, tv_json_line(arena, wrapper));
-    TV_EACH_JSON (call, json_object_get(wrapper, "calls"))
-        TV_EACH_JSON (step, json_object_get(call, "steps"))
-            append_kernels(&text, catch, step);
+    tv_appendf(&text, "%s\n%s\n", tv_json_text(wrapper, "wrapper"),
+               tv_json_line(arena, json_object_get(wrapper, "suspects")));
+    tv_append(&text, tv_json_text(wrapper, "digest"));
+    TV_EACH_JSON (identity, json_object_get(wrapper, "kernels"))
+        TV_EACH (kernel, catch->kernels)
+            if ((*kernel)->host && strcmp((*kernel)->layout.identity, json_string_value(identity)) == 0)
+                tv_appendf(&text, "\n%s\n%s\n%s", (*kernel)->layout.identity, (*kernel)->layout.heading,
+                           tv_digest((*kernel)->code, strlen((*kernel)->code)).hex);
     return tv_cache_key(arena, cache, &(TvDump){.file = {"rehearsal", tv_text_string(&text), text.length}});
 }
 

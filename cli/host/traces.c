@@ -351,11 +351,21 @@ static void attach(Traces *traces, TvCaughtKernel *kernel) {
                tv_format(traces->arena, "a recorded launch is not as traced: %.300s", why.message));
 }
 
+static bool has_news(const Traces *traces, const TvCaughtKernel *kernel) {
+    TV_EACH_JSON (hole, traces->holes)
+        if (tv_json_is(hole, "identity", kernel->layout.identity))
+            return true;
+    TV_EACH_JSON (lapse, traces->lapses)
+        if (strstr(kernel->layout.identity, tv_json_text(lapse, "function")))
+            return true;
+    return false;
+}
+
 static void rehearse(Traces *traces) {
     TV_EACH_JSON (wrapper, traces->rehearsals)
         tv_rehearse(traces->catch, wrapper, traces->holes, traces->lapses);
     TV_EACH (kernel, traces->catch->kernels)
-        if ((*kernel)->host && json_array_size(traces->holes) + json_array_size(traces->lapses) > 0)
+        if ((*kernel)->host && has_news(traces, *kernel))
             (*kernel)->host = host_of(traces, *kernel);
 }
 

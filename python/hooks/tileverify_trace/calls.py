@@ -17,6 +17,8 @@ from tileverify_trace.settings import Setting
 MAX_DEPTH = 8
 MAX_ITEMS = 64  # of a list or dictionary whose members become symbolic
 MAX_SAMPLE = 1 << 16
+TEXT_DEPTH = 3
+ADDRESSES = range(0x5500_0000_0000, 0x8000_0000_0000, 8)  # of Linux's heap and mappings
 
 
 @dataclass(frozen=True)
@@ -215,8 +217,10 @@ def holds_state(value: object, is_for_constructor: bool) -> bool:
     return (is_own and callable(value)) or (is_for_constructor and (is_own or type(value) is types.SimpleNamespace))
 
 
-def plain_text(value: object, depth: int = 3) -> str:
-    """Its numbers and strings, and of all else only a name."""
+def plain_text(value: object, depth: int = TEXT_DEPTH) -> str:
+    """Its numbers and strings, and of all else only a name. A cache's keys may be `id`s, which differ on each run."""
+    if depth < TEXT_DEPTH and type(value) is int and value in ADDRESSES:
+        return "address"
     if depth and isinstance(value, list | tuple | set | frozenset | dict) and len(value) <= MAX_ITEMS:
         texts = [plain_text(item, depth - 1) for item in (value.items() if isinstance(value, dict) else value)]
         return f"[{', '.join(texts if isinstance(value, list | tuple) else sorted(texts))}]"

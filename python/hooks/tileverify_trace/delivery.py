@@ -15,6 +15,6 @@ def deliver(result: dict[str, Any], folder: Path) -> None:
         module, bytecode = Path(tempfile.mkdtemp(dir=folder / "modules")), base64.b64decode(each.pop("bytecode"))
         (module / "about").write_text(json.dumps({"entries": {each["entry"]: each.pop("about")}}))
         (module / "bytecode").write_bytes(bytecode)
-        (module / "image").write_bytes(bytecode)
+        os.link(module / "bytecode", module / "image")
         each["module"] = module.name
     (folder / "traces" / str(os.getpid())).write_text(json.dumps(result))

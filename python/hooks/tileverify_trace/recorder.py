@@ -83,13 +83,21 @@ def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
     record.launched[family, tuple(entry.call[0] for entry in entries if entry.call[0])] = is_backward
 
 
+def _trace_afresh(seen: Record, budget: int) -> dict[str, Any]:
+    from tileverify_trace import fork
+
+    return fork.trace(seen, budget)
+
+
 def _trace() -> dict[str, Any]:
-    from tileverify_trace import cache, fork, remarks, sandbox
+    from tileverify_trace import cache, sandbox
 
     record.gpu = record.gpu or sandbox.ask_gpu()
     try:
-        return cache.cached(record, int(os.environ.get("TILEVERIFY_EXPLORE") or DEFAULT_BUDGET), fork.trace)
+        return cache.cached(record, int(os.environ.get("TILEVERIFY_EXPLORE") or DEFAULT_BUDGET), _trace_afresh)
     except Exception as error:
+        from tileverify_trace import remarks
+
         return {"failure": remarks.own_fault(error)}
 
 

@@ -2,6 +2,8 @@
 depends on scratch memory that nothing wrote, or on what lies between the elements of a strided tensor."""
 
 import dataclasses
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -225,4 +227,11 @@ def of_wrapper(wrapper: Wrapper, choose: Chooser) -> dict[str, Any] | None:
             waiting.append(source)
     if not found and not suspects:
         return None
-    return {"wrapper": wrapper.form.full_name, "calls": found, "suspects": [*suspects.values()]}
+    text = json.dumps(found, separators=(",", ":"))  # It is parsed only if the outcome is not cached.
+    return {
+        "wrapper": wrapper.form.full_name,
+        "suspects": [*suspects.values()],
+        "kernels": sorted({each for call in found for step in call["steps"] for each in step.get("kernels", ())}),
+        "calls": text,
+        "digest": hashlib.sha256(text.encode()).hexdigest(),
+    }
