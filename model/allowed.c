@@ -109,6 +109,13 @@ static bool check_param(const Check *check, size_t index) {
 
 static bool check_view(const Check *check, const TvViewArray *view) {
     TvArgument array = tv_view_geometry(check->problem, check->launch, view);
+    /* Addresses wrap, so a stride just below 2^64 runs backwards, and overlaps only if it would forwards. */
+    for (int axis = 0; axis < view->rank && !view->max_elements; axis++) {
+        const int64_t stride = array.stride[axis] == INT64_MAX && !view->stride[axis].is_constant
+                                   ? check->launch->arguments[view->stride[axis].param].scalar.integer
+                                   : 0;
+        array.stride[axis] = stride < 0 && stride > INT64_MIN ? -stride : array.stride[axis];
+    }
     const char *name =
         tv_format(check->arena, "the view of `%s`", check->problem->params.items[view->param].name);
     return check_geometry(check, &array, name, view->may_overlap_self, view->max_elements);

@@ -119,10 +119,10 @@ static void trace_pointers(TvThread *thread, const TvOp *op) {
     }
 }
 
-/* One axis of a view's tile. Distances are in bits, and stop at TV_FARTHEST_BIT. */
+/* One axis of a view's tile. Distances are in bits, and wrap as addresses do. */
 typedef struct {
     uint32_t lanes, count; /* the lanes between neighbours; the places that the shape does not mask */
-    int64_t start, step;
+    TvInt start, step;
     const uint64_t *sparse; /* a gather view's coordinates, each masked by `size` */
     uint64_t size;
     TvIndexFault fault;
@@ -136,9 +136,16 @@ typedef struct {
     TileAxis axes[TV_MAX_RANK];
 } Window;
 
-static int64_t distance(TvInt count, TvInt step) {
-    const int64_t far = 2 * TV_FARTHEST_BIT;
-    return (int64_t)tv_min(tv_min(count, far) * tv_min(step, far), far);
+/* start + count * step, modulo 2^64 bytes and nearest to zero. */
+static TvInt advanced(TvInt start, TvInt count, TvInt step) {
+    const TvInt half = tv_power_of_two(64 + 3 - 1);
+    TvInt product = 0;
+    (void)__builtin_mul_overflow(count, step, &product); /* its low bits are right all the same */
+    return ((start + (product & (2 * half - 1)) + half) & (2 * half - 1)) - half;
+}
+
+static bool is_near(TvInt bit) {
+    return tv_abs(bit) < TV_FARTHEST_BIT;
 }
 
 static TileAxis measure_axis(TvThread *thread, const TvOp *op, int axis) {
@@ -147,7 +154,7 @@ static TileAxis measure_axis(TvThread *thread, const TvOp *op, int axis) {
     const uint64_t stride = sizes[type->tensor->rank + tensor_axis(type, axis)];
     const bool is_unchecked = op->attributes.inbounds >> axis & 1;
     TileAxis measured = {.count = (uint32_t)type->shape[axis], .size = sizes[tensor_axis(type, axis)]};
-    measured.step = distance(stride, tv_access_width(op));
+    measured.step = advanced(0, stride, tv_access_width(op));
     measured.fault = (TvIndexFault){.axis = axis, .size = measured.size};
     if (type->kind == TV_TYPE_GATHER_VIEW && axis == type->sparse_dim) {
         measured.sparse = tv_lanes(thread, op->roles.indices.items[axis]);
@@ -167,37 +174,38 @@ static TileAxis measure_axis(TvThread *thread, const TvOp *op, int axis) {
     measured.fault.fate = fate_of(thread, op, axis);
     if (!is_unchecked && measured.fault.fate != TV_INDEX_UNCHECKED)
         measured.count = (uint32_t)tv_min(measured.count, tv_max((TvInt)measured.size - origin, 0));
-    measured.start = distance(origin, measured.step);
+    measured.start = advanced(0, origin, measured.step);
     return measured;
 }
 
-static void add_row(const Window *window, int64_t bit, int64_t step, uint32_t lane, uint32_t count) {
-    uint32_t near = count;
-    if (!window->buffer || bit >= TV_FARTHEST_BIT)
-        near = 0;
-    else if (step > 0 && bit + distance(count - 1, step) >= TV_FARTHEST_BIT)
-        near = (uint32_t)((TV_FARTHEST_BIT - 1 - bit) / step + 1);
-    if (near < count)
-        note_lost(window->thread, window->op, lane + near);
-    if (near > 0)
-        add_stripe(window->thread, window->op, (TvStripe){window->buffer, bit, step, lane, near});
+static void add_row(const Window *window, TvInt bit, TvInt step, uint32_t lane, uint32_t count) {
     window->thread->machine->work += 2;
+    if (window->buffer && is_near(bit) && is_near(bit + (count - 1) * step)) {
+        add_stripe(window->thread, window->op,
+                   (TvStripe){window->buffer, (int64_t)bit, is_near(step) || count > 1 ? (int64_t)step : 0,
+                              lane, count});
+    } else if (count == 1 || !window->buffer) {
+        note_lost(window->thread, window->op, lane);
+    } else {
+        for (uint32_t i = 0; i < count; i++)
+            add_row(window, advanced(bit, i, step), 0, lane + i, 1);
+    }
 }
 
-static void trace_axis(const Window *window, int depth, int64_t bit, uint32_t lane) {
+static void trace_axis(const Window *window, int depth, TvInt bit, uint32_t lane) {
     if (depth == window->rank) {
         add_row(window, bit, 0, lane, 1);
         return;
     }
     const TileAxis *axis = &window->axes[depth];
     if (depth + 1 == window->rank && !axis->sparse) {
-        add_row(window, bit + axis->start, axis->step, lane, axis->count);
+        add_row(window, advanced(bit, 1, axis->start), axis->step, lane, axis->count);
         return;
     }
     for (uint32_t i = 0; i < axis->count; i++)
         if (!axis->sparse || axis->sparse[i] < axis->size)
             trace_axis(window, depth + 1,
-                       bit + axis->start + distance(axis->sparse ? axis->sparse[i] : i, axis->step),
+                       advanced(bit + axis->start, axis->sparse ? axis->sparse[i] : i, axis->step),
                        lane + i * axis->lanes);
 }
 
@@ -227,12 +235,13 @@ TvStripe tv_aim_of(TvThread *thread, const TvOp *op, uint32_t lane) {
     const bool is_view = type->kind != TV_TYPE_TILE;
     const uint64_t address = tv_lanes(thread, op->roles.target)[is_view ? 0 : lane];
     TvStripe place = {tv_buffer_at(&thread->machine->memory, address), .lane = lane, .count = 1};
-    place.bit = place.buffer ? bit_of(place.buffer, address) : 0;
+    TvInt bit = place.buffer ? bit_of(place.buffer, address) : 0;
     for (int axis = type->rank - 1; is_view && axis >= 0; lane /= (uint32_t)type->shape[axis--]) {
         const TileAxis measured = measure_axis(thread, op, axis);
         const uint32_t at = lane % (uint32_t)type->shape[axis];
-        place.bit += measured.start + distance(measured.sparse ? measured.sparse[at] : at, measured.step);
+        bit = advanced(bit + measured.start, measured.sparse ? measured.sparse[at] : at, measured.step);
     }
+    place.bit = is_near(bit) ? (int64_t)bit : TV_FARTHEST_BIT;
     return place;
 }
 

@@ -5,6 +5,7 @@
 #include "encoder/search/division.h"
 #include "encoder/search/hints.h"
 #include "encoder/search/inverse.h"
+#include "encoder/search/local.h"
 #include "encoder/search/matching.h"
 #include "encoder/search/print.h"
 #include "encoder/search/refute.h"
@@ -99,6 +100,23 @@ static Success bound_by_combination(Setting *setting) {
 
 START_TEST(a_short_proof_is_right) {
     try_seeds(WITHOUT_SOLVER, bound_by_combination, 15);
+}
+END_TEST
+
+static Success guess_model(Setting *setting) {
+    TvTerm all = restrict_by_random_fact(setting);
+    all = tv_and(all, restrict_by_random_fact(setting));
+    const bool has_model = memchr(setting->holds, true, sizeof setting->holds) != NULL;
+    TvLocalSearch *search = tv_local_search(test_arena, all->logic, NULL);
+    tv_local_require(search, all);
+    if (!tv_local_solve(search, &(int){25}))
+        return has_model ? NOT_PROVED : NOTHING_TO_PROVE;
+    expect(setting, tv_value_of(tv_local_model(search), all), "the model breaks", all);
+    return PROVED;
+}
+
+START_TEST(a_local_search_finds_true_models) {
+    try_seeds(WITHOUT_SOLVER / 3, guess_model, 90);
 }
 END_TEST
 
@@ -446,7 +464,8 @@ START_TEST(an_enumeration_misses_no_case) {
 }
 END_TEST
 
-TV_TEST_MAIN(a_short_proof_is_right, an_entailment_is_right, simplifying_keeps_the_value_where_the_facts_hold,
+TV_TEST_MAIN(a_short_proof_is_right, a_local_search_finds_true_models, an_entailment_is_right,
+             simplifying_keeps_the_value_where_the_facts_hold,
              a_context_holds_exactly_where_its_assumptions_do, equal_indices_are_taken_apart_rightly,
              a_refutation_is_right, an_equation_is_split_into_what_follows,
              an_equation_is_inverted_into_what_follows, the_laws_of_sums_are_right,
