@@ -162,6 +162,10 @@ static bool next_entry(ByteRun *rest, TvFatbinEntry *entry, ByteRun *code) {
     return true;
 }
 
+static uint64_t target_of(const TvFatbinEntry *entry) {
+    return (uint64_t)entry->architecture << 32 | (entry->flags & TV_FATBIN_VARIANT);
+}
+
 /* A cubin was assembled from the fatbin's Tile IR for its architecture, so it matters only where there is
  * none. That for another may be other code, by `__CUDA_ARCH__`. */
 static bool read_fatbin(BinaryReader *reader, ByteRun entries) {
@@ -173,13 +177,13 @@ static bool read_fatbin(BinaryReader *reader, ByteRun entries) {
             return refuse(reader, "an entry of a fatbin " DAMAGED);
         if (entry.kind != TV_FATBIN_TILE_IR)
             continue;
-        (void)is_new(&with_tile_ir, &entry.architecture, sizeof entry.architecture);
+        (void)is_new(&with_tile_ir, &(uint64_t){target_of(&entry)}, sizeof(uint64_t));
         if (!take_module(reader, &entry, code))
             return false;
     }
     while (next_entry(&entries, &entry, &code))
         if (entry.kind == TV_FATBIN_CUBIN &&
-            !tv_map_get(&with_tile_ir, &entry.architecture, sizeof entry.architecture) &&
+            !tv_map_get(&with_tile_ir, &(uint64_t){target_of(&entry)}, sizeof(uint64_t)) &&
             !take_cubin(reader, &entry, code))
             return false;
     return true;

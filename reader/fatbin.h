@@ -17,6 +17,7 @@ typedef struct {
 
 enum { TV_FATBIN_CUBIN = 2, TV_FATBIN_TILE_IR = 128 };
 enum { TV_FATBIN_LZ4 = 0x2000, TV_FATBIN_ZSTD = 0x8000 };
+enum { TV_FATBIN_VARIANT = 0x300000 }; /* the `a` of sm_90a, and the `f` of sm_100f */
 
 typedef struct {
     uint16_t kind, version;

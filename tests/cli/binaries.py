@@ -17,10 +17,10 @@ def pack(code, packing):
     return b"\xf0" + b"\xff" * more + bytes([last]) + code if packing == LZ4 else code
 
 
-def entry(code, kind=TILE_IR, packing=ZSTD, length=None, architecture=90):
+def entry(code, kind=TILE_IR, packing=ZSTD, length=None, architecture=90, variant=0):
     packed = pack(code, packing)
     padded = packed + bytes(-len(packed) % 8)
-    sizes = (len(packed), packing, length or len(code)) if packing else (0, 0, 0)
+    sizes = (len(packed), packing | variant, length or len(code)) if packing else (0, variant, 0)
     return struct.pack("<HHIQI8xI8xQ8xQ", kind, 0x101, 64, len(padded), sizes[0], architecture, *sizes[1:]) + padded
 
 

@@ -166,9 +166,10 @@ class Binaries(CppTest):
 
     def test_tile_ir_does_not_speak_for_the_machine_code_of_another_architecture(self):
         self.write("k.yaml", "kernel: fill\nparams: [out]\n")
-        for status, architecture, more in (0, 90, []), (3, 100, [("fill", "unknown")]):
-            contents = fatbin(entry(self.safe), entry(cubin("fill"), CUBIN, architecture=architecture))
-            self.assertEqual(self.judged(status, self.write("k.so", contents)), [("fill", "race-free"), *more])
+        for target in {}, {"architecture": 100}, {"variant": 0x100000}:
+            library = self.write("k.so", fatbin(entry(self.safe), entry(cubin("fill"), CUBIN, **target)))
+            more = [("fill", "unknown")] if target else []
+            self.assertEqual(self.judged(3 if target else 0, library), [("fill", "race-free"), *more])
 
     def test_kernels_of_one_name_do_not_share_a_baseline_entry(self):
         """As `static` kernels of two source files are."""
