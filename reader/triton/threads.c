@@ -92,7 +92,7 @@ static bool turns(const ThreadSurvey *survey, const TvOp *op) {
     return (reduces(survey, op) || op->code == TV_OP_PERMUTE) && spans_warps(op);
 }
 
-/* Its result keeps its layout, which within one warp does no harm, and hands it on to a larger tile. */
+/* Its result keeps its layout, and hands it on to any larger tile that is made of it. */
 static bool pins(const ThreadSurvey *survey, const TvOp *op) {
     return (tv_op_is_access(op) && tv_writes(op)) || tv_has_mark(survey->source, op, TV_MARK_ATOMIC) ||
            tv_has_mark(survey->source, op, TV_MARK_REORDERS);
@@ -102,11 +102,13 @@ static bool pins(const ThreadSurvey *survey, const TvOp *op) {
 static bool rearranges(const ThreadSurvey *survey, const TvOp *op) {
     if (tv_has_mark(survey->source, op, TV_MARK_DESCRIPTOR))
         return true;
+    TV_EACH (operand, op->operands)
+        if ((op->code == TV_OP_BROADCAST || op->code == TV_OP_CAT) && survey->is_pinned[(*operand)->id])
+            return true;
     switch (op->code) {
     case TV_OP_OPAQUE: return !tv_has_mark(survey->source, op, TV_MARK_ELEMENTWISE);
     case TV_OP_RESHAPE: return tv_has_mark(survey->source, op, TV_MARK_RESHAPE) && spans_warps(op);
     case TV_OP_ARBITRARY: return tv_has_mark(survey->source, op, TV_MARK_REORDERS) && spans_warps(op);
-    case TV_OP_BROADCAST: return survey->is_pinned[tv_operand(op, 0)->id] && spans_warps(op);
     case TV_OP_MMAF:
     case TV_OP_MMAI:
     case TV_OP_CAT:

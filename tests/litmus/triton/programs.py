@@ -481,6 +481,16 @@ def beside_atomics(x, y, MODE: tl.constexpr):
     tl.store(y + grid(8, 8), value * scale + shift)
 
 
+@case("unknown", "even a tile for one warp may be loaded by all, in the layout of two atomics")
+def beside_single_atomics(x, y, MODE: tl.constexpr):
+    x, y = own(x, y, MODE)
+    cell, column = y + 4096 + tl.arange(0, 1)[None, :], tl.arange(0, 16)[:, None]
+    value = tl.load(x + column)
+    step(MODE)
+    tl.store(x + column, value + 1)
+    tl.store(y + column, value * tl.atomic_add(cell, 1) + tl.atomic_add(cell + 1, 1))
+
+
 # Choice 8: pipelining.
 
 
