@@ -1,7 +1,7 @@
 """Usage: describe.py INTERFACE BINDING
 
-Writes the two bytecode modules that tileiras packs with count_bits.cu into a .tilelib. The toolkit has no tool for them.
-The first declares `count_bits` on tiles, and the second binds it to the function of one lane.
+Writes the two bytecode modules that tileiras packs with count_bits.cu into a .tilelib. The toolkit has no tool for
+them. The first declares `count_bits` on tiles, and the second binds it to the function of one lane.
 """
 
 import struct

@@ -10,32 +10,33 @@ typedef struct {
     TvDice dice;
     TvText text;
     int names;
-} Writer;
+} ChainWriter;
 
 /* The tokens that may be used, by number. */
 typedef struct {
     int items[MOST_TOKENS];
     int count;
-} Scope;
+} ChainScope;
 
-static int some_token(Writer *writer, const Scope *scope) {
+static int some_token(ChainWriter *writer, const ChainScope *scope) {
     return scope->items[tv_one_in(&writer->dice, 6) ? tv_roll(&writer->dice, (size_t)scope->count)
                                                     : scope->count - 1];
 }
 
-static void write_exit(Writer *writer, const Scope *scope, const char *word) {
+static void write_exit(ChainWriter *writer, const ChainScope *scope, const char *word) {
     const int first = some_token(writer, scope);
     tv_appendf(&writer->text, "%s %%t%d, %%t%d : token, token\n}\n", word, first, some_token(writer, scope));
 }
 
-static void write_statements(Writer *writer, Scope *scope, int depth, const char *early_exit);
+static void write_statements(ChainWriter *writer, ChainScope *scope, int depth, const char *early_exit);
 
-static void write_branch(Writer *writer, Scope scope, int depth, const char *early_exit, const char *word) {
+static void write_branch(ChainWriter *writer, ChainScope scope, int depth, const char *early_exit,
+                         const char *word) {
     write_statements(writer, &scope, depth, early_exit);
     write_exit(writer, &scope, word);
 }
 
-static void write_loop(Writer *writer, Scope scope, int depth, bool is_for) {
+static void write_loop(ChainWriter *writer, ChainScope scope, int depth, bool is_for) {
     const int first = some_token(writer, &scope), second = some_token(writer, &scope), name = writer->names;
     writer->names += 2;
     if (is_for)
@@ -52,7 +53,7 @@ static void write_loop(Writer *writer, Scope scope, int depth, bool is_for) {
     write_branch(writer, scope, depth, is_for ? "continue" : "break", "continue");
 }
 
-static void write_statements(Writer *writer, Scope *scope, int depth, const char *early_exit) {
+static void write_statements(ChainWriter *writer, ChainScope *scope, int depth, const char *early_exit) {
     for (int left = tv_roll(&writer->dice, 3) + (depth > 1); left > 0; left--) {
         const int kind = tv_roll(&writer->dice, depth ? 7 : 3), token = some_token(writer, scope),
                   name = writer->names;
@@ -91,9 +92,9 @@ typedef struct {
     uint64_t *histories; /* by token: a bit for each execution */
     const TvOp *executions[MOST_EXECUTIONS];
     size_t count, *chained;
-} Run;
+} ChainRun;
 
-static void store(Run *run, const TvOp *op) {
+static void store(ChainRun *run, const TvOp *op) {
     const uint64_t history = run->histories[op->roles.token->id];
     for (size_t i = 0; i < run->count; i++)
         if (tv_are_chained(run->chains, run->executions[i], op)) {
@@ -105,17 +106,17 @@ static void store(Run *run, const TvOp *op) {
     run->executions[run->count++] = op;
 }
 
-static void assign(Run *run, const TvValue *first, const TvValue *second, const TvOp *from) {
+static void assign(ChainRun *run, const TvValue *first, const TvValue *second, const TvOp *from) {
     const uint64_t histories[] = {run->histories[tv_operand(from, from->operands.count - 2)->id],
                                   run->histories[tv_operand(from, from->operands.count - 1)->id]};
     run->histories[first->id] = histories[0];
     run->histories[second->id] = histories[1];
 }
 
-static const TvOp *run_region(Run *run, const TvRegion *region);
+static const TvOp *run_region(ChainRun *run, const TvRegion *region);
 
 /* The operation that gives the loop's results. */
-static const TvOp *run_loop(Run *run, const TvOp *loop) {
+static const TvOp *run_loop(ChainRun *run, const TvOp *loop) {
     const TvOp *from = loop;
     for (int trips = loop->code == TV_OP_FOR ? tv_roll(run->dice, MOST_TRIPS + 1) : INT32_MAX;
          trips > 0 && from && from->code != TV_OP_BREAK; trips--) {
@@ -126,7 +127,7 @@ static const TvOp *run_loop(Run *run, const TvOp *loop) {
 }
 
 /* The terminator that ends it, or NULL once the run has grown too long. */
-static const TvOp *run_region(Run *run, const TvRegion *region) {
+static const TvOp *run_region(ChainRun *run, const TvRegion *region) {
     TV_EACH (each, region->ops) {
         const TvOp *op = *each, *from = NULL;
         if (run->count == MOST_EXECUTIONS)
@@ -150,15 +151,15 @@ static const TvOp *run_region(Run *run, const TvRegion *region) {
 START_TEST(of_two_chained_executions_the_later_waits) {
     size_t chained = 0;
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
-        Writer writer = {tv_dice(test_arena, seed), {.arena = test_arena}, 1};
+        ChainWriter writer = {tv_dice(test_arena, seed), {.arena = test_arena}, 1};
         tv_append(&writer.text, "%t0 = make_token : token\n");
-        write_statements(&writer, &(Scope){.count = 1}, 3, NULL);
+        write_statements(&writer, &(ChainScope){.count = 1}, 3, NULL);
         const TvFunction *entry =
             tv_dump_from_text(tv_entry_around(tv_text_string(&writer.text)))->functions.items[0];
         const TvChains *chains = tv_find_chains(test_arena, entry);
         uint64_t *histories = TV_NEW_ARRAY(test_arena, uint64_t, entry->value_count);
         for (int i = 0; i < RUNS; i++)
-            run_region(&(Run){&writer.dice, chains, histories, .chained = &chained}, entry->body);
+            run_region(&(ChainRun){&writer.dice, chains, histories, .chained = &chained}, entry->body);
     }
     ck_assert_uint_gt(chained, (size_t)PROGRAMS * RUNS);
 }

@@ -22,6 +22,7 @@ static const EditedProtocol RACY[] = {{"lock", "acquire", "relaxed"},
                                       {"last_block", "acq_rel", "acquire"},
                                       {"semaphore", "acquire", "relaxed"},
                                       {.stem = "barrier_short"},
+                                      {.stem = "bit_mask_shared"},
                                       {.stem = "chain_skipping"},
                                       {.stem = "gather_short"},
                                       {.stem = "gather_tile_any"},
@@ -173,14 +174,27 @@ START_TEST(no_other_instance_decides_the_cases_of_an_access) {
 }
 END_TEST
 
-START_TEST(a_step_is_a_number_other_than_zero) {
+START_TEST(a_step_is_a_number) {
     TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert(!tv_is_false(applies(guess)));
-    guess.value = number(0);
-    ck_assert(tv_is_false(applies(guess)));
     guess.value = tv_plus(liar.encoding->block.items[0], 1);
     ck_assert(tv_is_false(applies(guess)));
+    tv_smt_free(smt);
+}
+END_TEST
+
+/* A step of 0 stands for arrivals that set bits, and an add is none. */
+START_TEST(an_add_sets_no_bits) {
+    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
+    guess.value = number(0);
+    guess.total = guess.numbering = number(1);
+    TvRuleScope scope = tv_scope_after(liar.encoding, liar.encoding->logic->truth);
+    const TvRuleInstance instance = tv_rule_instance(&scope, &liar.pair.a, &liar.pair.b, guess);
+    liar.encoding->logic->side_count = scope.sides;
+    TvTerm fails = tv_and(instance.applies, instance.faults.items[0]);
+    ck_assert_int_eq(tv_refute_with(liar.encoding, &liar.pair, fails, TV_EFFORT_FULL), TV_SATISFIABLE);
     tv_smt_free(smt);
 }
 END_TEST
@@ -411,7 +425,8 @@ int main(void) {
     tcase_add_loop_test(tests, only_reads_that_exist_are_observed, 0, 7);
     tcase_add_loop_test(tests, coordinates_count_only_where_they_give_the_address, 0, 4);
     tcase_add_test(tests, no_other_instance_decides_the_cases_of_an_access);
-    tcase_add_test(tests, a_step_is_a_number_other_than_zero);
+    tcase_add_test(tests, a_step_is_a_number);
+    tcase_add_test(tests, an_add_sets_no_bits);
     tcase_add_loop_test(tests, only_an_acquire_orders, TV_RULE_LOCK, TV_RULE_COUNT + 1);
     tcase_add_test(tests, the_earlier_access_has_a_number);
     tcase_add_test(tests, a_relay_keeps_its_direction);
