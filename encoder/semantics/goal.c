@@ -31,7 +31,8 @@ static TvTerm any_integer(Negation *goal) {
 
 const TvSymbol *tv_final_contents(TvEncoding *encoding, size_t param) {
     const TvSymbol *initial = encoding->parameters[param].contents;
-    if (!initial || initial->role != TV_ROLE_CONTENTS)
+    if (!initial || initial->role != TV_ROLE_CONTENTS ||
+        encoding->problem->params.items[param].scalar == TV_I1)
         return NULL;
     const char *key = tv_format(encoding->arena, "final@%zu", param);
     return tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, initial->range, key);

@@ -8,7 +8,8 @@
  * them holds for some values of those. What is not modelled gives the formula "true". */
 TvTerms tv_breaches_of(TvEncoding *encoding, size_t clause);
 
-/* What the parameter holds when the launch has ended; a function like its `contents`, or NULL. */
+/* What the parameter holds when the launch has ended; a function like its `contents`, or NULL.
+ * Booleans have none: a write may leave any byte there, which no value of one bit equals. */
 const TvSymbol *tv_final_contents(TvEncoding *encoding, size_t param);
 
 /* That these coordinates, or this offset from a pointer, name an element. A pointer without a `len` reaches

@@ -283,6 +283,17 @@ class Postconditions(CommandTest):
         self.add("k", lambda p: p.store(0, 0), contract(COUNTED, ZEROED))
         self.output(3, dump, "--baseline", "known.json")
 
+    def test_a_byte_that_is_stored_to_a_boolean_counts(self):
+        body = """
+            entry @kernel(%out: tile<ptr<i1>>) {
+                %bytes = ptr_to_ptr %out : tile<ptr<i1>> -> tile<ptr<i8>>
+                %one = constant <i8: 1> : tile<i8>
+                %done = store_ptr_tko weak %bytes, %one : tile<ptr<i8>>, tile<i8> -> token
+                return
+            }"""
+        self.write("k.yaml", "{params: [out: pointer], grid: [1], requires: [len(out) == 1], ensures: ['out[0] == 0']}")
+        self.assertEqual(self.verdicts(1, self.write("k.tir", body)), [("k.tir", BROKEN)])
+
     def test_a_changed_clause_is_judged_again(self):
         dump = self.add("k", counter, contract(COUNTED, ZEROED))
         self.assertIn(ZEROED, self.output(0, dump, "--verbose"))
