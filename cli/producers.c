@@ -24,7 +24,9 @@ static bool ensures_in_chain(TvArena *arena, const char *path, const char *ensur
         chain < MAX_CHAIN && load(arena, path, &dump, &(TvPaths){0})
             ? tv_bind_problem(arena, dump.module, dump.entries.items[0], dump.contract, &(TvError){0})
             : NULL;
-    const TvExpr *expr = bound ? tv_parse_expression(arena, bound, ensures, &(TvSyntaxError){0}) : NULL;
+    /* Only a traced contract is known to allow all that the wrapper launches. */
+    const TvExpr *expr =
+        bound && bound->host ? tv_parse_expression(arena, bound, ensures, &(TvSyntaxError){0}) : NULL;
     if (!expr)
         return false;
     TvProblem problem =

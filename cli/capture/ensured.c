@@ -75,6 +75,19 @@ static const TvCaughtKernel *kernel_of(const TvCatch *catch, const char *identit
     return NULL;
 }
 
+/* A `host` that is not this run's has launches of which the trace says nothing, and may lack some others. */
+static bool read_traced_contract(TvArena *arena, const TvCaughtKernel *kernel, TvFile *saved, TvDraft *draft,
+                                 TvError *error) {
+    const char *path = tv_format(arena, "%s.yaml", tv_without_extension(arena, kernel->dump));
+    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, saved, error))
+        return false;
+    *draft = (TvDraft){
+        {.arena = arena}, path, kernel->layout.problem->module, kernel->layout.problem->entry, error};
+    tv_append_bytes(&draft->text, saved->bytes, saved->length);
+    TvDraft traced = *draft;
+    return tv_set_key(&traced, "host", kernel->host) && !strcmp(tv_text_string(&traced.text), saved->bytes);
+}
+
 static const char *quoted(TvArena *arena, const char *text) {
     json_t *string = tv_json_new_text(text);
     const char *line = tv_json_line(arena, string);
@@ -110,7 +123,8 @@ static const char *entries_for(const Consumer *consumer, const TvClause *clause,
                           quoted(arena, tv_base_name(producer->dump)), quoted(arena, ensures));
             if (strstr(tv_text_string(&lines), entry))
                 continue;
-            if (!tv_producer_ensures(arena, producer->dump, ensures))
+            if (!read_traced_contract(arena, producer, &(TvFile){0}, &(TvDraft){0}, &(TvError){0}) ||
+                !tv_producer_ensures(arena, producer->dump, ensures))
                 return NULL;
             tv_append(&lines, entry);
         }
@@ -149,24 +163,17 @@ static const char *key_for(const TvCapture *capture, Consumer *consumer) {
     return lines;
 }
 
-/* A `host` that is not this run's has launches of which the trace says nothing. True if the file was changed.
- */
+/* True if the file was changed. */
 static bool settle_consumer(TvCapture *capture, const TvCatch *catch, const TvCaughtKernel *kernel) {
-    TvArena *arena = capture->arena;
-    const char *path = tv_format(arena, "%s.yaml", tv_without_extension(arena, kernel->dump));
     TvError error;
     TvFile saved;
-    if (!tv_is_regular_file(path) || !tv_read_file(arena, path, &saved, &error) ||
+    Consumer consumer = {capture->arena, catch, .kernel = kernel};
+    if (!read_traced_contract(capture->arena, kernel, &saved, &consumer.draft, &error) ||
         (!kernel->handovers && !strstr(saved.bytes, "ensured")))
         return false;
-    Consumer consumer = {
-        arena, catch, kernel,
-        .draft = {
-            {.arena = arena}, path, kernel->layout.problem->module, kernel->layout.problem->entry, &error}};
-    tv_append_bytes(&consumer.draft.text, saved.bytes, saved.length);
-    TvDraft traced = consumer.draft, bare = consumer.draft;
-    if (!tv_set_key(&traced, "host", kernel->host) ||
-        strcmp(tv_text_string(&traced.text), saved.bytes) != 0 || !tv_set_key(&bare, "ensured", NULL))
+    const char *path = saved.path;
+    TvDraft bare = consumer.draft;
+    if (!tv_set_key(&bare, "ensured", NULL))
         return false;
     consumer.problem = tv_bind_draft(&bare, false);
     const char *key = consumer.problem ? key_for(capture, &consumer) : NULL;

@@ -81,16 +81,20 @@ static TvSlotUse use_of(const TvCaughtKernel *kernel, const char *name) {
     return kernel->uses[kernel->layout.problem->params.items[param].slot];
 }
 
-/* Any specialisation of the family will tell. */
+/* In every specialisation of the family: Triton drops a branch that an argument of 1 decides. */
 static bool is_only_read(const Traces *traces, const char *family, const char *name) {
+    bool is_known = false;
     TV_EACH_JSON (each, traces->specialisations) {
         if (!tv_json_is(each, "family", family))
             continue;
         TV_EACH (kernel, traces->catch->kernels)
-            if (tv_json_is(each, "identity", (*kernel)->layout.identity))
-                return !use_of(*kernel, name).is_written;
+            if (tv_json_is(each, "identity", (*kernel)->layout.identity)) {
+                if (use_of(*kernel, name).is_written)
+                    return false;
+                is_known = true;
+            }
     }
-    return false;
+    return is_known;
 }
 
 static bool are_only_read(const Traces *traces, const json_t *parameters) {
@@ -302,9 +306,19 @@ static bool allows_launches(const TvCaughtKernel *kernel, const char *host, TvEr
     return allows;
 }
 
+/* Whether its dumps and their contracts cover every traced launch. */
+static bool is_whole(const Traces *traces, const char *family) {
+    TV_EACH_JSON (each, traces->specialisations)
+        if (tv_json_is(each, "family", family) && !tv_json_flag(each, "is_whole"))
+            return false;
+    return true;
+}
+
 /* The first of the uses that writes, with the `kernels` that it may launch; or NULL. */
 static json_t *last_writer(const Traces *traces, const json_t *uses) {
     TV_EACH_JSON (use, uses) {
+        if (!is_whole(traces, tv_json_text(use, "family")))
+            return NULL;
         if (is_only_read(traces, tv_json_text(use, "family"), tv_json_text(use, "param")))
             continue;
         json_t *writer = json_deep_copy(use), *kernels = tv_json_add_array(writer, "kernels");

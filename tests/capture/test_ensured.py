@@ -41,6 +41,29 @@ def bucket(keys, found, count, buckets):
     key = tl.load(keys + at, mask=at < count, other=0)
     tl.store(found + at, tl.minimum(tl.maximum(key, 0), buckets - 1), mask=at < count)
 
+@triton.autotune([triton.Config({"STEP": 32}), triton.Config({"STEP": 16})], key=[])
+@triton.jit
+def tuned_bucket(keys, found, count, buckets, STEP: tl.constexpr):
+    at = tl.program_id(0) * STEP + tl.arange(0, STEP)
+    tl.store(found + at, 0, mask=at < count)
+
+@triton.jit
+def whole_bucket(keys, found, count, buckets):
+    at = tl.program_id(0) * 32 + tl.arange(0, 32)
+    tl.store(found + at, -(count % 16), mask=at < count)
+
+@triton.jit
+def mark(index, mode):
+    if mode != 1:
+        tl.store(index, mode)
+
+@triton.jit
+def poke(address):
+    tl.store(address.to(tl.pointer_type(tl.int32)), -1)
+
+library = torch.library.Library("ours", "DEF")
+library.define("bump(Tensor(a!) x) -> Tensor")
+library.impl("bump", lambda x: x.add_(1).sum(), "CompositeExplicitAutograd")
 """
 
 TRITON_WRAPPER = """
@@ -63,6 +86,12 @@ CHANGES = {
     "larger": ("len(keys), len(table))", "len(keys), len(table) + 1)"),
     "shifted": ("(keys, index, len(keys),", "(keys, index[1:], len(keys) - 1,"),
     "skipped": ("    bucket[", "    if len(table) < 10:\n        bucket["),
+    "tuned": ("    bucket[", "    tuned_bucket["),
+    "specialised": ("    bucket[", "    whole_bucket["),
+    "marked": ("    {name}_look_up[", "    mark[(1,)](index, len(table) - 6)\n    {name}_look_up["),
+    "poked": ("    {name}_look_up[", "    poke[(1,)](index.data_ptr())\n    {name}_look_up["),
+    "extended": ("    {name}_look_up[", "    torch.ops.ours.bump(index)\n    {name}_look_up["),
+    "viewed": ("    {name}_look_up[", "    torch.ops.aten._unsafe_view(index, [-1]).add_(1)\n    {name}_look_up["),
 }
 
 CALLS = """
@@ -70,7 +99,7 @@ import torch
 import ops
 
 for name in {names}:
-    for count, size in (40, 7), (70, 11):
+    for count, size in zip((48, 80) if name == "specialised" else (40, 70), (7, 11)):
         getattr(ops, name)(torch.arange(count, dtype=torch.int32) % 5, torch.ones(size))
 """
 
@@ -98,9 +127,12 @@ class Ensured(CommandTest):
     def test_only_what_the_last_writer_leaves_is_ensured(self):
         wrappers = {name: TRITON_WRAPPER.replace(*change).format(name=name) for name, change in CHANGES.items()}
         self.capture(TRITON + "".join(wrappers.values()), CHANGES)
-        self.assertEqual([name for name in CHANGES if "ensured" in self.read(self.file_of(name))], ["embed"])
+        ensured = [name for name in CHANGES if "ensured" in self.read(self.file_of(f"{name}_look_up"))]
+        self.assertEqual(ensured, ["embed"])
         self.output(0, self.file_of("embed", ".ttir"), "--strict")
+        wrappers["tuned"] = wrappers["tuned"].replace("len(keys), 32", "len(keys), 16")
         self.capture(TRITON.replace("buckets - 1", "buckets") + "".join(wrappers.values()), CHANGES)
+        self.assertIn("ensured", self.read(self.file_of("tuned_look_up")))
         self.assertNotIn("ensured", self.read(self.file_of("embed")))
         self.output(3, self.file_of("embed", ".ttir"))
 

@@ -224,7 +224,7 @@ def case_of(path: Path, launch: Launch) -> Case:
         outputs_of(path, launch),
         frozenset([path.wrapper.form.full_name]),
         frozenset(launch.sources),
-        frozenset([handovers.describe(launch, equations_of, [*conditions_of(path, launch), *path.ties])]),
+        frozenset(handovers.describe(launch, equations_of, [*conditions_of(path, launch), *path.ties])),
         elimination.is_inexact,
     )
 

@@ -57,6 +57,7 @@ class Launch:
     sources: set[tuple[str, str, str]] = field(default_factory=set)  # an array, and one of its `Storage.sources`
     # An integer array's last launches since PyTorch wrote it: each with the parameter, and whether it had this view.
     earlier: "dict[str, list[tuple[Launch, str, bool]]]" = field(default_factory=dict)
+    rivals: "list[Launch]" = field(default_factory=list)  # an autotuner's trials, any of which may run in its place
     row_major: set[str] = field(default_factory=set)
     aliasing: dict[tuple[str, str], str] = field(default_factory=dict)
     empty: set[str] = field(default_factory=set)  # what the wrapper allocated so, and no earlier launch was given
@@ -130,6 +131,18 @@ def _had_view(earlier: Launch, parameter: str, array: Array) -> bool:
     return aliasing_of(theirs, array) == "in_place"
 
 
+def _forget_what_it_may_reach(launch: Launch) -> None:
+    """By another name: through a twin, or by an address among its scalars or in a table that the wrapper made."""
+    given = {array.storage for array in launch.arrays.values()}
+    has_table = any(each.is_integer and each.dtype.itemsize == 8 and not each.origin for each in launch.arrays.values())
+    passed = frozenset[str]().union(*(value.variables for value in launch.scalars.values()))
+    for storage in given:
+        storage.forget_twins()
+    for storage in current().addressed - given:
+        if has_table or storage.address.variables & passed:
+            storage.forget()
+
+
 def record(launch: Launch) -> None:
     run, launch.place = current(), site()
     if sum(not each.is_trial for each in run.launches) == run.max_launches:
@@ -161,5 +174,7 @@ def record(launch: Launch) -> None:
             if storage.place and all(aliasing_of(array, part.array) == "slices" for part in storage.parts):
                 launch.empty.add(name)
             storage.parts.append(Part(array, launch, name))
+    if not launch.is_trial:
+        _forget_what_it_may_reach(launch)
     run.launches.append(launch)
     run.steps.append(Step(launch.arrays, launch))

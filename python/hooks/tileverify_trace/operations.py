@@ -20,20 +20,33 @@ SYNONYMS |= {"lshift": "bitwise_left_shift", "rshift": "bitwise_right_shift"}
 VIEWS = {"hsplit", "vsplit", "adjoint", "real", "imag"}
 
 
-def _on_meta(function: Any, arguments: Any, options: Any, size_of: Any) -> Any:
+def _on_meta(function: Any, arguments: Any, options: Any, size_of: Any) -> tuple[Any, list[tuple[Array, Any]]]:
+    """With the tensor that stood for each operand."""
+    operands = []
+
     def meta(leaf: Any) -> Any:
         if isinstance(leaf, Array):
-            return ORIGINALS["empty"]([size_of(size) for size in leaf.sizes], dtype=leaf.dtype, device="meta")
+            tensor = ORIGINALS["empty"]([size_of(size) for size in leaf.sizes], dtype=leaf.dtype, device="meta")
+            operands.append((leaf, tensor))
+            return tensor
         return fixed(leaf) if issubclass(type(leaf), Int) else value_of(leaf)
 
-    return function(*rebuild(arguments, meta), **rebuild(options, meta))
+    return function(*rebuild(arguments, meta), **rebuild(options, meta)), operands
+
+
+def _writes_operands(function: Any) -> bool:
+    """By the schemas of an operator of `torch.ops`."""
+    if isinstance(function, torch._ops.OpOverloadPacket):
+        return any(_writes_operands(getattr(function, name)) for name in function.overloads())
+    arguments = function._schema.arguments if isinstance(function, torch._ops.OpOverload) else ()
+    return any(each.alias_info and each.alias_info.is_write and not each.is_out for each in arguments)
 
 
 def without_rule(name: str, function: Any, arguments: Any, options: Any) -> Any:
     """A size of the result that follows one of an operand is that size. If one does not, all are fixed."""
     run, arrays = current(), arrays_in(arguments, options)
     try:
-        first = _on_meta(function, arguments, options, run.value)
+        first, operands = _on_meta(function, arguments, options, run.value)
     except Exception as error:
         raise Untraceable(f"PyTorch's `{name}` cannot be run without data: {error}".partition("\n")[0]) from None
     results = [leaf for leaf in leaves(first) if is_tensor(leaf)]
@@ -43,7 +56,7 @@ def without_rule(name: str, function: Any, arguments: Any, options: Any) -> Any:
         array.storage.is_opaque = True
     sizes = {size: run.value(size) for array in arrays for size in array.sizes if not size.is_constant}
     try:
-        second = _on_meta(function, arguments, options, lambda size: run.value(size) + 7 * (size in sizes))
+        second, _ = _on_meta(function, arguments, options, lambda size: run.value(size) + 7 * (size in sizes))
         moved = [leaf.shape for leaf in leaves(second) if is_tensor(leaf)]
     except Exception:
         moved = [[-1] * result.dim() for result in results]
@@ -62,6 +75,10 @@ def without_rule(name: str, function: Any, arguments: Any, options: Any) -> Any:
     for result, shape in zip(results, moved, strict=True):
         order = sorted(range(result.dim()), key=lambda axis: -result.stride(axis))
         made[id(result)] = allocate(map(follow, result.shape, shape), result.dtype, arrays[0].device, order)
+        for array, tensor in operands:
+            if array.is_integer and tensor.untyped_storage() is result.untyped_storage():
+                twins = array.storage.twins = made[id(result)].storage.twins = array.storage.twins or [array.storage]
+                twins.append(made[id(result)].storage)
     return rebuild(first, lambda leaf: made.get(id(leaf), leaf))
 
 
@@ -69,6 +86,10 @@ def evaluate(name: str, function: Any, arguments: Sequence[Any], options: dict[s
     if (out := options.pop("out", None)) is not None:
         result = evaluate(name, function, arguments, options)
         return assign(out, result) if isinstance(out, Array) else tuple(map(assign, out, result))
+    for array in arrays_in(arguments, options) if name not in RULES and _writes_operands(function) else ():
+        if array.is_integer:
+            array.storage.forget()
+            array.storage.forget_twins()
     swap = in_place = False
     if name not in RULES and name.startswith("__"):
         name = name.strip("_")

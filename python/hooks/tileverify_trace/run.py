@@ -79,6 +79,7 @@ class Run:
     parents: dict[Term, Term] = field(default_factory=dict)  # see `contents`
     launches: list[Any] = field(default_factory=list)
     steps: list[Any] = field(default_factory=list)  # see `rehearsals`
+    addressed: set[Any] = field(default_factory=set)  # the storage of integer arrays whose `data_ptr` was asked for
     ranges: Ranges = field(default_factory=Ranges)  # without the VALUE guards, so that later branches still show
     equalities: dict[Monomial, Term] = field(default_factory=dict)
     allocations: list[frozenset[str]] = field(default_factory=list)  # of each, what its sizes add or multiply

@@ -57,6 +57,7 @@ class Session:
         self.varying: dict[str, list[str]] = {}
         self.cases: dict[Launch, cases.Case] = {}
         self.buffers: dict[str, list[dict[str, Any]]] = {}  # by kernel function
+        self.crowded: set[Family] = set()  # their contracts lack some paths
         self.specialisations: dict[str, dict[str, Any]] = {}
         self.signatures: dict[Family, dict[str, tuple[Any, Any]]] = defaultdict(dict)  # by identity
 
@@ -81,6 +82,7 @@ class Session:
                     merged = grown
                     continue
             self.remarks.add(("uncovered", family.name, "some paths to it, since its contract has too many cases"))
+            self.crowded.add(family)
         return merged
 
     def to_json(self, case: cases.Case) -> dict[str, Any]:
@@ -196,6 +198,25 @@ class Session:
         language, compiled = languages.of(launch.request), self.signatures[launch.family]
         return [each for each in sorted(compiled) if language.may_reach(path.run, launch, True, *compiled[each])]
 
+    def is_compiled(self, uses: Sequence[Use]) -> bool:
+        """Whether one specialisation serves these launches at every size."""
+        family, language = uses[0][1].family, languages.of(uses[0][1].request)
+        try:
+            signature = language.least_specialised([(path.run, launch) for path, launch in uses])
+        except Exception:
+            return False
+        identity = language.describe(language.function_of(uses[0][1].request), signature)["identity"]
+        return language.without_alignment(identity) in map(language.without_alignment, self.signatures[family])
+
+    def whole_families(self) -> set[str]:
+        """Of those that come before another launch, the ones whose dumps and contracts cover every traced launch."""
+        launches = (launch for uses in self.wrappers.uses.values() for _, launch in uses)
+        others = {other for launch in launches for uses in launch.earlier.values() for other, _, _ in uses}
+        asked = {each.family for other in others for each in (other, *other.rivals)} - self.crowded
+        groups = [uses for groups in self.groups() for uses in groups if uses[0][1].family in asked]
+        lacking = {uses[0][1].family for uses in groups if not self.is_compiled(uses)}
+        return {uses[0][1].family.key for uses in groups if uses[0][1].family not in lacking}
+
     def rehearsals(self) -> Iterator[dict[str, Any] | None]:
         for form, wrapper in self.wrappers.trusted.items() if self.budget else ():
             try:
@@ -210,7 +231,9 @@ class Session:
             self.add_explored(groups)
         self.add_leftovers()
         scripts = list(filter(None, self.rehearsals()))
+        whole = self.whole_families()
         for each in self.specialisations.values():
+            each["is_whole"] = each["family"] in whole
             wrappers = {name for case in each["cases"] for name in case["wrappers"]}
             each["uncovered"] = remarks.for_contract(self.remarks, each["name"], wrappers)
             if varying := self.varying.get(each["name"]):

@@ -44,6 +44,17 @@ class Storage:
     uniform: Term | None = None  # the value of every element
     launches: list[tuple[Any, str]] = field(default_factory=list)  # since the last write, with the parameter
     sources: frozenset[tuple[str, str]] = frozenset()  # kernels' integer parameters that its contents may come from
+    twins: "list[Storage]" = field(default_factory=list)  # all that are one memory, by views that have no rule
+
+    def forget(self) -> None:
+        """Something that the tracer does not follow may have written it."""
+        self.version += 1
+        self.is_opaque, self.uniform, self.launches = True, None, []
+
+    def forget_twins(self) -> None:
+        for twin in self.twins:
+            if twin is not self:
+                twin.forget()
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +188,7 @@ class Array:
     def write(self, uniform: Term | None = None) -> None:
         storage = self.storage
         storage.version += 1
+        storage.forget_twins()
         if uniform is not None and uniform.is_constant:
             current().steps.append(Step({"filled": dataclasses.replace(self)}, value=uniform.constant))
         else:

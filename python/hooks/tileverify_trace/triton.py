@@ -14,7 +14,7 @@ from tileverify_hooks.triton_specialisation import ALIGNED, Parameter, Specialis
 from tileverify_trace import pointers, terms
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.ranges import Ranges
-from tileverify_trace.run import Run, Untraceable
+from tileverify_trace.run import Run, Untraceable, current
 from tileverify_trace.scalars import fixed, is_symbolic, term_of, value_of
 from tileverify_trace.tensor import Array, array_of, is_tensor, leaves
 from tileverify_trace.terms import Term
@@ -143,11 +143,16 @@ def _tune(tuner: Any, *arguments: Any, **keywords: Any) -> Any:
             configuration.pre_hook(tuner.nargs | keywords | configuration.all_kwargs())
         return tuner.fn.run(*arguments, **keywords, **configuration.all_kwargs())
 
+    launches = current().launches
+    first = len(launches)
     with triton_launches.setting(triton_launches.IS_TRIAL):
         for configuration in (each for each in distinct.values() if each is not configurations[0]):
             launch(configuration)
     tuner.best_config = configurations[0]
-    return launch(tuner.best_config)
+    compiled = launch(tuner.best_config)
+    if launches[first:]:
+        launches[-1].rivals = launches[first:-1]
+    return compiled
 
 
 def prepare(gpu: dict[str, Any]) -> None:

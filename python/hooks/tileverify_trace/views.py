@@ -78,6 +78,8 @@ def address(x: Array) -> Term:
         run.counts["allocations"] += 1
         unit = 1 if storage.address is None else 512
         storage.address = unit * run.fresh("address", (run.counts["allocations"] << 36) // unit, 1)
+    if x.is_integer:
+        run.addressed.add(storage)
     return storage.address + x.offset * x.dtype.itemsize  # type: ignore[no-any-return]
 
 
