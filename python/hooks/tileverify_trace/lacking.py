@@ -19,7 +19,7 @@ Check = tuple[str, str, str]
 
 
 def _spelt(condition: Term) -> str:
-    return condition.text.replace("@", "")
+    return condition.text.replace("@", "").replace(":", ".")
 
 
 def _of_grid(path: Path, launch: Launch, known: Run) -> Iterator[Check]:
