@@ -31,13 +31,8 @@ static TvTerm any_integer(Negation *goal) {
 
 const TvSymbol *tv_final_contents(TvEncoding *encoding, size_t param) {
     const TvSymbol *initial = encoding->parameters[param].contents;
-<<<<<<< Updated upstream
     if (!initial || initial->role != TV_ROLE_CONTENTS ||
         encoding->problem->params.items[param].scalar == TV_I1)
-=======
-    if (!initial || initial->role != TV_ROLE_CONTENTS ||
-        encoding->problem->params.items[param].scalar == TV_I1)
->>>>>>> Stashed changes
         return NULL;
     const char *key = tv_format(encoding->arena, "final@%zu", param);
     return tv_symbol(encoding->logic, TV_ROLE_AUXILIARY, initial->range, key);
