@@ -199,6 +199,8 @@ static void falsify(Attempt *attempt) {
             searched -= attempt->judged->options->is_exhaustive && tv_has_race(falsifier, *pair);
         }
     const char *obstacle = falsifier->obstacle;
+    if (needs_race(attempt))
+        tv_replay_recorded_launches(falsifier);
     searched = 0;
     TV_EACH (pair, attempt->obligations.pairs)
         if (is_open(*pair) && !tv_has_unaccepted_race(falsifier, *pair) && needs_race(attempt) &&
@@ -210,8 +212,7 @@ static void falsify(Attempt *attempt) {
             if (needs_race(attempt))
                 tv_sample_launches(falsifier, *pair, TV_PAIRS_LAST_SAMPLES);
         }
-    if (needs_race(attempt))
-        tv_replay_recorded_launches(falsifier);
+
     set_budget(attempt, TV_PAIRS_EXTRA_WORK);
     if (needs_race(attempt))
         tv_replay_small_launches(falsifier);

@@ -31,7 +31,7 @@ struct TvRefinement {
     int generation;
     TvTerms instances; /* not shown yet */
 
-    TvValuation *model, *true_model;
+    TvValuation *model, *start_of_guess;
     int pin_count;
 };
 
@@ -401,12 +401,20 @@ static bool finds_model_locally(TvRefinement *search, TvTerms assumptions, const
     TvValuation *model = model_with_axioms(search, local, moves);
     tv_arena_free(scratch);
     if (model)
-        search->model = search->true_model = model;
+        search->model = search->start_of_guess = model;
     return model != NULL;
 }
 
+TvValuation *tv_refinement_start(TvRefinement *search) {
+    TvArena *scratch = tv_arena_new();
+    search->start_of_guess = tv_valuation_new(search->logic);
+    search->start_of_guess->base = plain_launch(search, scratch);
+    tv_arena_free(scratch);
+    return search->start_of_guess;
+}
+
 bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves) {
-    return finds_model_locally(search, assumptions, search->true_model, moves);
+    return finds_model_locally(search, assumptions, search->start_of_guess, moves);
 }
 
 static TvAnswer refine(TvRefinement *search, TvTerms assumptions, int rounds, bool guesses) {

@@ -26,6 +26,9 @@ TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int roun
 TvAnswer tv_refinement_ask_solver(TvRefinement *search, TvTerms assumptions, int rounds);
 bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves);
 
+/* Where the next local search starts, for the caller to choose values in. Its base is a plain launch. */
+TvValuation *tv_refinement_start(TvRefinement *search);
+
 /* A quick attempt that says nothing of products but their signs. */
 bool tv_refinement_refutes_linearly(TvRefinement *search, TvTerms assumptions);
 

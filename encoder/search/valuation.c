@@ -27,7 +27,7 @@ bool tv_chosen_value(const TvValuation *valuation, TvTerm term, TvInt *value) {
     const Value *chosen = tv_lookup(&valuation->chosen, term);
     if (chosen)
         *value = chosen->number;
-    return chosen != NULL;
+    return chosen || (valuation->base && tv_chosen_value(valuation->base, term, value));
 }
 
 static Value evaluate(TvValuation *valuation, TvTerm term);

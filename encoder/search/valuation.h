@@ -7,7 +7,8 @@
 typedef struct TvValuation TvValuation;
 struct TvValuation {
     TvMap chosen, derived;
-    TvTerms applications; /* those with a chosen value */
+    TvTerms applications;    /* those with a chosen value */
+    const TvValuation *base; /* tv_chosen_value looks there next; or NULL */
 };
 
 TvValuation *tv_valuation_new(TvLogic *logic);

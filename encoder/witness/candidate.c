@@ -17,6 +17,7 @@ typedef struct {
     TvEncoding *encoding;
     const TvObjective *objective;
     TvRefinement *search;
+    TvValuation *start;
     TvTerms counts, sizes;
     TvTerm wants_layout, niceness, guesses; /* wanted, but given up if need be */
     bool mixes_bits, only_guesses;
@@ -44,6 +45,22 @@ static TvTerm is_nested(const TvArray *array, TvLogic *logic) {
     return nested;
 }
 
+/* Guessing starts from strides that clear the later axes. A stride's plainest value is its alignment. */
+static void start_row_major(TvValuation *start, const TvArray *array) {
+    TvInt inner = 1;
+    for (size_t axis = array->shape.count; axis-- > 0;) {
+        TvTerm term = array->stride.items[axis];
+        TvInt stride = tv_is_number(term) ? term->constant : 1,
+              size = tv_max(array->shape.items[axis]->range.low, 1);
+        tv_chosen_value(start, array->shape.items[axis], &size);
+        if (tv_is_variable(term) && tv_chosen_value(start, term, &stride) && stride > 0 && inner > stride) {
+            stride *= tv_ceil_divide(inner, stride);
+            tv_choose_value(start, term, stride);
+        }
+        inner = tv_max(inner, tv_saturating_product(stride, size));
+    }
+}
+
 static void describe_array(CandidateFinder *finder, const TvArray *array) {
     TvLogic *logic = finder->encoding->logic;
     TV_EACH (size, array->shape)
@@ -53,6 +70,7 @@ static void describe_array(CandidateFinder *finder, const TvArray *array) {
     finder->niceness = tv_and(finder->niceness, tv_has_elements(array, logic));
     if (finder->encoding->options.only_launch)
         return;
+    start_row_major(finder->start, array);
     TvTerms layout = {0};
     if (array->contiguity)
         tv_add_conjuncts(&layout, tv_is_row_major(array, true, logic));
@@ -314,6 +332,7 @@ TvAnswer tv_try_candidates(TvEncoding *encoding, const TvObjective *objective, T
                               .guesses = logic->truth,
                               .test = test,
                               .state = state};
+    finder.start = tv_refinement_start(finder.search);
     finder.wants_layout = tv_positive(tv_fresh_variable(logic, TV_ROLE_AUXILIARY, (TvRange){0, 1}, "nested"));
     TV_EACH (formula, objective->formulas)
         tv_refinement_assert(finder.search, *formula);

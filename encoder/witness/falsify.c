@@ -165,14 +165,26 @@ void tv_falsify_pair(TvFalsifier *falsifier, const TvPair *pair) {
     }
 }
 
+static bool soon_shows_race(void *state, const TvLaunch *launch, TvValuation *model) {
+    const Quarry *quarry = state;
+    const TvBlocks blocks =
+        tv_blocks_of(quarry->falsifier->encoding->arena, model, quarry->objective->instances, 2);
+    return is_allowed(quarry->falsifier, launch) &&
+           shows(run(quarry->falsifier,
+                     (TvReplayRequest){launch, blocks, TV_FIX_REPLAY_WORK, .max_schedules = 1})
+                     .races,
+                 quarry->pair);
+}
+
 bool tv_still_races(TvFalsifier falsifier, const TvPair *pair, TvTerm condition) {
     TvObjective objective = {
         tv_joined(pair->race.formulas, TV_TERMS(condition)), {pair->a, pair->b}, 2, false};
-    falsifier.races = (TvRaces){0};
+
     tv_set_budget(condition->logic->smt, TV_FIX_COUNTEREXAMPLE_WORK);
-    return tv_try_candidates(falsifier.encoding, &objective, shows_race,
+    return tv_is_false(condition) ||
+           tv_try_candidates(falsifier.encoding, &objective, soon_shows_race,
                              &(Quarry){.falsifier = &falsifier, .objective = &objective, .pair = pair}) ==
-           TV_SATISFIABLE;
+               TV_SATISFIABLE;
 }
 
 /* The sizes and scalars that the formula multiplies or divides by. */
