@@ -11,6 +11,7 @@ from harness import PROGRAM, ROOT, CommandTest, main
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 OTHER_PAGES = [ROOT / folder / "README.md" for folder in ("ir-dumps", "proofs", "tests/corpus")]
+OTHER_PAGES += [ROOT / "CONTRIBUTING.md"]
 SAMPLES = ("kernels", "counterexamples", "ir-dumps", "pipelines", "tests")
 NEEDS_MORE = re.compile(r"\b(confirm|capture|pytest|make)\b|--gpu")
 
