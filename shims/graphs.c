@@ -5,13 +5,15 @@
 #include <string.h>
 
 #include "shims/edges.h"
+#include "shims/ordering.h"
 
 typedef struct GraphNode GraphNode;
 struct GraphNode {
     Handle graph, handle;
     bool is_copy;
-    Record record;  /* has no plan unless this is a Tile IR kernel */
-    TvSpan written; /* covers all that it may write */
+    bool is_captured; /* from a stream, so it tells its own contents */
+    Record record;    /* has no plan unless this is a Tile IR kernel */
+    TvSpan written;   /* covers all that it may write */
     GraphNode *next;
 };
 
@@ -69,6 +71,23 @@ void note_kernel_node(Handle graph, Handle node, const Launch *launch) {
 
 void note_writing_node(Handle graph, Handle node, TvSpan written) {
     put((GraphNode){graph, node, .written = written});
+}
+
+void note_captured_launch(const Record *record) {
+    GraphNode *node = NULL;
+    append(&node, (GraphNode){.is_copy = true, .is_captured = true, *record, ALL_MEMORY});
+    pthread_mutex_lock(&lock);
+    node->next = nodes;
+    nodes = node;
+    pthread_mutex_unlock(&lock);
+}
+
+void note_captured_graph(Handle graph) {
+    pthread_mutex_lock(&lock);
+    for (GraphNode *node = nodes; node; node = node->next)
+        node->graph = node->graph ? node->graph : graph;
+    pthread_mutex_unlock(&lock);
+    forget_graph(NULL); /* the capture failed */
 }
 
 static uint64_t rank_of(const GraphNode *node) {
@@ -156,12 +175,19 @@ static bool no_other_node_writes(const void *context, TvSpan span) {
     return true;
 }
 
+/* Launches of one graph run in turn, whatever their streams, so its handle serves as an event. */
 void note_graph_launch(Handle graph, Handle stream) {
-    GraphNode *all = nodes_of(graph);
-    for (const GraphNode *node = all; node; node = node->next)
-        if (node->record.plan)
+    order_wait(stream, graph);
+    const TvRawOrder order = order_launch(stream, false, false);
+    order_signal(stream, graph);
+    GraphNode *all = graph ? nodes_of(graph) : NULL;
+    for (const GraphNode *node = all; node; node = node->next) {
+        if (node->record.plan && !node->is_captured)
             send_record(&node->record, TV_ROUTE_GRAPH, stream, no_other_node_writes,
                         &(GraphReading){all, node});
+        if (node->record.plan)
+            send_place(&node->record, order);
+    }
     while (all)
         unlink_node(&all);
 }

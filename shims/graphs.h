@@ -9,6 +9,10 @@
 void note_kernel_node(Handle graph, Handle node, const Launch *launch);
 void note_writing_node(Handle graph, Handle node, TvSpan written);
 
+/* The launches that were captured from streams become the nodes of the graph that ends the capture. */
+void note_captured_launch(const Record *record);
+void note_captured_graph(Handle graph);
+
 #define ALL_MEMORY ((TvSpan){0, UINT64_MAX})
 
 /* Adds the nodes of one graph to another. */

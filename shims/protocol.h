@@ -29,6 +29,9 @@ typedef enum {
     TV_ASK_PLAN,    /* about a module; an entry's name follows; the answer, if any, is a TvPlan */
     TV_ASK_READS,   /* about a plan's kernel; a TvRawLaunch follows; the answer is the TvSpans to add to it */
     TV_TELL_LAUNCH, /* likewise; the answer is what the launch stores, as TvSpans with their bytes */
+    TV_TELL_PLACE,  /* likewise, for a launch in a graph that runs now; it has the order of the graph's launch
+                     */
+    TV_TELL_ACCESS, /* a TvRawWork follows */
 } TvRequestKind;
 
 typedef struct {
@@ -97,6 +100,24 @@ typedef struct {
     uint32_t done[TV_RAW_STREAMS];   /* by stream: launches up to this number end before this one starts */
     uint8_t follows[TV_RAW_STREAMS]; /* in a graph: it is a dependent launch of that stream's latest */
 } TvRawOrder;
+
+/* An array that is used by something other than a recorded launch. */
+typedef struct {
+    uint64_t address, serial;
+    uint32_t element_bytes, is_written;
+    TvRawTensor elements;
+} TvRawAccess;
+
+enum { TV_RAW_NAME = 96 };
+
+/* A copy, a fill, or an operation of an array library. */
+typedef struct {
+    char name[TV_RAW_NAME], site[TV_RAW_NAME];
+    uint32_t process, access_count;
+    uint32_t may_wait; /* the host may wait for it */
+    TvRawOrder order;
+    TvRawAccess accesses[];
+} TvRawWork;
 
 /* After the slots come the buffers, the tensors, and then the TvSpans, each with its bytes and their padding.
  */

@@ -178,7 +178,6 @@ static Launch launch_of(Handle function, const Shape *shape, void **parameters, 
         return PASS_ON(cuLaunchKernelEx##suffix, config, function, parameters, extra);                       \
     }                                                                                                        \
     DRIVER_API(cuGraphLaunch##suffix, Handle graph, Handle stream) {                                         \
-        order_work(stream ? stream : stream_zero);                                                           \
         note_graph_launch(graph, stream ? stream : stream_zero);                                             \
         return PASS_ON(cuGraphLaunch##suffix, graph, stream);                                                \
     }
@@ -396,6 +395,7 @@ DRIVER_API(cuGraphDestroy, Handle graph) {
 }
 
 DRIVER_API(cuGraphExecDestroy, Handle graph) {
+    forget_event(graph);
     forget_graph(graph);
     return PASS_ON(cuGraphExecDestroy, graph);
 }

@@ -1,11 +1,13 @@
 #define _GNU_SOURCE
 #include "shims/recording.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "shims/graphs.h"
 #include "shims/modules.h"
 #include "shims/ordering.h"
 
@@ -178,6 +180,13 @@ void send_record(const Record *record, TvRoute route, Handle stream, SpanFilter 
     free(message.bytes);
 }
 
+void send_place(const Record *record, TvRawOrder order) {
+    Bytes message = start_message(record, TV_ROUTE_STREAM);
+    ((TvRawLaunch *)message.bytes)->order = order;
+    free(ask(TV_TELL_PLACE, record->plan, message).bytes);
+    free(message.bytes);
+}
+
 /* A launch in a captured graph. It lasts as long as the process, since graphs are cloned and updated. */
 typedef struct {
     Record record;
@@ -240,15 +249,42 @@ static void capture_record(Record record, Handle stream) {
     }
 }
 
-static void finish_record(Record record, TvRoute route, Handle stream, bool is_dependent) {
+static bool is_capturing(Handle stream) {
     int capturing = 0;
-    const bool is_captured =
-        CALL_DRIVER("cuStreamIsCapturing", (Handle, int *), stream, &capturing) == SUCCESS && capturing;
+    return CALL_DRIVER("cuStreamIsCapturing", (Handle, int *), stream, &capturing) == SUCCESS && capturing;
+}
+
+/* Also for the Python hooks. Whether it ends a chain of dependent launches is the caller's to say. */
+DRIVER_API(tileverify_note_work, const char *name, const char *site, const TvRawAccess *accesses,
+           uint32_t count, bool may_wait, Handle stream) {
+    Bytes message = {0};
+    TvRawWork *work = extend(&message, sizeof *work + count * sizeof *accesses);
+    *work = (TvRawWork){
+        .process = (uint32_t)getpid(), count, may_wait, order_launch(stream, true, is_capturing(stream))};
+    (void)snprintf(work->name, sizeof work->name, "%s", name);
+    (void)snprintf(work->site, sizeof work->site, "%s", site);
+    memcpy(work->accesses, accesses, count * sizeof *accesses);
+    free(request((TvMessageHeader){TV_TELL_ACCESS, 0}, work, message.length).bytes);
+    free(work);
+    return SUCCESS;
+}
+
+void note_copy(Handle to, Handle from, size_t bytes, Handle stream) {
+    const TvRawTensor elements = {.rank = 1, {(int64_t)bytes}, {1}};
+    const TvRawAccess accesses[] = {{(uintptr_t)to, 0, 1, true, elements},
+                                    {(uintptr_t)from, 0, 1, false, elements}};
+    order_work(stream);
+    (void)tileverify_note_work(from ? "memcpy" : "memset", "", accesses, from ? 2 : 1, false, stream);
+}
+
+static void finish_record(Record record, TvRoute route, Handle stream, bool is_dependent) {
+    const bool is_captured = is_capturing(stream);
     if (route == TV_ROUTE_TRIAL)
         order_work(stream);
     else
         ((TvRawLaunch *)record.raw.bytes)->order = order_launch(stream, is_dependent, is_captured);
     if (is_captured) {
+        note_captured_launch(&record);
         capture_record(record, stream);
         return;
     }

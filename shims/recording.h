@@ -28,6 +28,12 @@ typedef bool SpanFilter(const void *context, TvSpan span);
 void send_record(const Record *record, TvRoute route, Handle stream, SpanFilter *is_ready,
                  const void *context);
 
+/* Tells capture of a copy, or with no `from` of a fill. */
+void note_copy(Handle to, Handle from, size_t bytes, Handle stream);
+
+/* Tells where a launch in a graph stands among all that is outside the graph. */
+void send_place(const Record *record, TvRawOrder order);
+
 /* Before the launch, since it may change the contents. */
 void note_launch(const Launch *launch, Handle stream);
 

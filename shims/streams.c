@@ -1,5 +1,6 @@
 /* The driver's calls that order work. Each is passed on, and then noted. All their arguments are integers or
  * pointers, six at most, so one signature passes on any of them. */
+#include "shims/graphs.h"
 #include "shims/ordering.h"
 #include "shims/variants.h"
 
@@ -11,6 +12,23 @@ static void doubt_flags(Handle flags) {
     if ((unsigned)(uintptr_t)flags)
         doubt_order();
 }
+
+static bool is_allocated(Handle address) {
+    Address base = 0;
+    size_t size = 0;
+    return CALL_DRIVER("cuMemGetAddressRange_v2", (Address *, size_t *, Handle), &base, &size, address) ==
+           SUCCESS;
+}
+
+/* The host may wait for a copy to or from memory that the driver did not allocate. */
+static void queue_copy(Handle to, Handle from, Handle bytes, Handle stream) {
+    note_copy(to, from, (size_t)bytes, stream);
+    if (!is_allocated(to) || !is_allocated(from))
+        order_signal(stream, NULL);
+}
+
+#define COPY(stream) note_copy(a, b, (size_t)c, stream)
+#define FILL(width, stream) note_copy(a, NULL, (width) * (size_t)c, stream)
 
 /* A name, what its symbol adds and since which version, and what the call does. TWIN's also have a symbol for
  * which stream 0 is the thread's own. A query counts whatever it answers, so that timing decides nothing. */
@@ -33,28 +51,28 @@ static void doubt_flags(Handle flags) {
     TWIN(cuEventRecord, , 0, _ptsz, order_signal(ON(b), a)) \
     TWIN(cuEventRecordWithFlags, , 0, _ptsz, (order_signal(ON(b), a), doubt_flags(c))) \
     TWIN(cuStreamWaitEvent, , 0, _ptsz, (order_wait(ON(a), b), doubt_flags(c))) \
-    TWIN(cuStreamEndCapture, , 0, _ptsz, end_stream_capture()) \
+    TWIN(cuStreamEndCapture, , 0, _ptsz, (end_stream_capture(), note_captured_graph(b ? *(Handle *)b : NULL))) \
     TWIN(cuMemFreeAsync, , 0, _ptsz, order_signal(ON(b), NULL)) \
-    TWIN(cuMemcpy, , 0, _ptds, order_signal(zero, NULL)) \
-    TWIN(cuMemcpyHtoD, _v2, 3020, _ptds, order_signal(zero, NULL)) \
-    TWIN(cuMemcpyDtoH, _v2, 3020, _ptds, order_signal(zero, NULL)) \
+    TWIN(cuMemcpy, , 0, _ptds, (COPY(zero), order_signal(zero, NULL))) \
+    TWIN(cuMemcpyHtoD, _v2, 3020, _ptds, (COPY(zero), order_signal(zero, NULL))) \
+    TWIN(cuMemcpyDtoH, _v2, 3020, _ptds, (COPY(zero), order_signal(zero, NULL))) \
     TWIN(cuMemcpy2D, _v2, 3020, _ptds, order_signal(zero, NULL)) \
     TWIN(cuMemcpy2DUnaligned, _v2, 3020, _ptds, order_signal(zero, NULL)) \
     TWIN(cuMemcpy3D, _v2, 3020, _ptds, order_signal(zero, NULL)) \
-    TWIN(cuMemcpyDtoD, _v2, 3020, _ptds, order_work(zero)) \
-    TWIN(cuMemsetD8, _v2, 3020, _ptds, order_work(zero)) \
-    TWIN(cuMemsetD16, _v2, 3020, _ptds, order_work(zero)) \
-    TWIN(cuMemsetD32, _v2, 3020, _ptds, order_work(zero)) \
-    TWIN(cuMemcpyAsync, , 0, _ptsz, order_signal(ON(d), NULL)) \
-    TWIN(cuMemcpyDtoHAsync, _v2, 3020, _ptsz, order_signal(ON(d), NULL)) \
+    TWIN(cuMemcpyDtoD, _v2, 3020, _ptds, COPY(zero)) \
+    TWIN(cuMemsetD8, _v2, 3020, _ptds, FILL(1, zero)) \
+    TWIN(cuMemsetD16, _v2, 3020, _ptds, FILL(2, zero)) \
+    TWIN(cuMemsetD32, _v2, 3020, _ptds, FILL(4, zero)) \
+    TWIN(cuMemcpyAsync, , 0, _ptsz, queue_copy(a, b, c, ON(d))) \
+    TWIN(cuMemcpyDtoHAsync, _v2, 3020, _ptsz, queue_copy(a, b, c, ON(d))) \
     TWIN(cuMemcpy2DAsync, _v2, 3020, _ptsz, order_signal(ON(b), NULL)) \
     TWIN(cuMemcpy3DAsync, _v2, 3020, _ptsz, order_signal(ON(b), NULL)) \
-    TWIN(cuMemcpyHtoDAsync, _v2, 3020, _ptsz, order_work(ON(d))) \
-    TWIN(cuMemcpyDtoDAsync, _v2, 3020, _ptsz, order_work(ON(d))) \
+    TWIN(cuMemcpyHtoDAsync, _v2, 3020, _ptsz, COPY(ON(d))) \
+    TWIN(cuMemcpyDtoDAsync, _v2, 3020, _ptsz, COPY(ON(d))) \
     TWIN(cuMemcpyPeerAsync, , 0, _ptsz, order_work(ON(f))) \
-    TWIN(cuMemsetD8Async, , 0, _ptsz, order_work(ON(d))) \
-    TWIN(cuMemsetD16Async, , 0, _ptsz, order_work(ON(d))) \
-    TWIN(cuMemsetD32Async, , 0, _ptsz, order_work(ON(d))) \
+    TWIN(cuMemsetD8Async, , 0, _ptsz, FILL(1, ON(d))) \
+    TWIN(cuMemsetD16Async, , 0, _ptsz, FILL(2, ON(d))) \
+    TWIN(cuMemsetD32Async, , 0, _ptsz, FILL(4, ON(d))) \
     TWIN(cuStreamWaitValue32, _v2, 11070, _ptsz, (order_work(ON(a)), doubt_order())) \
     TWIN(cuStreamWaitValue64, _v2, 11070, _ptsz, (order_work(ON(a)), doubt_order())) \
     TWIN(cuStreamBatchMemOp, _v2, 11070, _ptsz, (order_work(ON(a)), doubt_order())) \

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/capture/code.h"
+#include "cli/capture/concurrent.h"
 #include "cli/capture/intake.h"
 #include "cli/capture/paths.h"
 #include "cli/host/traces.h"
@@ -256,6 +257,10 @@ void tv_answer_request(TvCatch *catch, TvMessageHeader request, const TvText *bo
         tv_choose_reads(catch, catch->kernels.items[request.subject], body, answer);
     else if (request.kind == TV_TELL_LAUNCH && request.subject < catch->kernels.count)
         tv_take_launch(catch, catch->kernels.items[request.subject], body, answer);
+    else if (request.kind == TV_TELL_PLACE && request.subject < catch->kernels.count)
+        tv_take_place(catch, catch->kernels.items[request.subject], body);
+    else if (request.kind == TV_TELL_ACCESS)
+        tv_take_work(catch, body);
 }
 
 /* The hooks leave files, and the recorder leaves links, whose text is the message. */

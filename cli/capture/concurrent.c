@@ -28,11 +28,20 @@ typedef struct {
     TV_LIST(bool) is_zeroed;
 } Pending;
 
+/* One array of work that is no launch. */
+typedef struct {
+    char name[TV_RAW_NAME], site[TV_RAW_NAME];
+    uint32_t number, graph;
+    TvRawAccess raw;
+} Access;
+
 typedef struct {
     uint32_t process, stream;
     bool is_of_nodes; /* an imagined stream of a graph that was built node by node */
-    size_t count;
+    size_t count, access_count;
+    uint32_t awaited; /* the host may have waited for its work up to this number */
     Pending window[WINDOW];
+    Access accesses[WINDOW];
 } Queue;
 
 struct TvConcurrency {
@@ -85,11 +94,13 @@ static bool may_meet(HeldSpan a, const TvDeviceArray *b) {
 }
 
 /* Where an extent is a guess, it may cover a neighbour's buffer. */
-static bool shares_elements(const TvDeviceArray *a, const TvDeviceArray *b) {
+static bool shares_elements(const TvDeviceArray *a, const TvDeviceArray *b, bool is_guess) {
     if (!may_meet((HeldSpan){a->span, a->serial}, b))
         return false;
     if (!a->is_exact || !b->is_exact)
-        return a->span.address == b->span.address;
+        return is_guess == (a->span.address != b->span.address);
+    if (is_guess)
+        return false;
     const TvPlacement here = {.argument = a->argument, .scalar = a->scalar, .size = (int64_t)a->span.length},
                       there = {.argument = b->argument,
                                .scalar = b->scalar,
@@ -114,7 +125,7 @@ static bool find_sharing(TvArena *arena, const TvDeviceArrays *arrays, TvCaughtP
                                           !has_item && a->span.address == b->span.address &&
                                               a->scalar == b->scalar &&
                                               tv_same_geometry(a->argument, b->argument)};
-            bool is_new = shares_elements(a, b);
+            bool is_new = shares_elements(a, b, pair->is_guess);
             TV_EACH (known, pair->shared)
                 is_new &= known->slots[0] != shared.slots[0] || known->slots[1] != shared.slots[1];
             if (!is_new)
@@ -134,8 +145,10 @@ static TvSeenLaunch keep_launch(TvArena *arena, const Pending *pending) {
 }
 
 static TvCaughtPair *find_kind(const TvCatch *catch, const TvCaughtPair *pair, TvText *key) {
-    tv_appendf(key, "%p %p %d %s", (const void *)pair->kernels[0], (const void *)pair->kernels[1],
-               pair->is_dependent, pair->unseen ? pair->unseen : "");
+    tv_appendf(key, "%p %p %d %d %s", (const void *)pair->kernels[0], (const void *)pair->kernels[1],
+               pair->is_dependent, pair->is_guess, pair->unseen ? pair->unseen : "");
+    if (pair->other)
+        tv_appendf(key, " %s %d", pair->other, pair->other_writes);
     TV_EACH (shared, pair->shared)
         tv_appendf(key, " %zu %zu %d", shared->slots[0], shared->slots[1], shared->is_same);
     void **place = tv_map_place(&catch->concurrency->kinds, key->bytes, key->length);
@@ -143,19 +156,17 @@ static TvCaughtPair *find_kind(const TvCatch *catch, const TvCaughtPair *pair, T
         TvCaughtPair *kept = *place = tv_duplicate(catch->arena, pair, 1, sizeof *pair);
         kept->shared.items =
             tv_duplicate(catch->arena, pair->shared.items, pair->shared.count, sizeof(TvSharedSlots));
+        if (pair->other) {
+            kept->other = tv_format(catch->arena, "%s", pair->other);
+            kept->other_site = tv_format(catch->arena, "%s", pair->other_site);
+        }
         TV_PUSH(catch->arena, catch->concurrency->pairs, kept);
     }
     return *place;
 }
 
-static void consider(const TvCatch *catch, const TvLiveLaunch *live, const Pending *const *launches,
-                     TvCaughtPair pair) {
-    bool is_near = false;
-    TV_EACH (held, launches[0]->spans)
-        TV_EACH (array, live->arrays)
-            is_near |= may_meet(*held, array);
-    if (!is_near)
-        return;
+static void keep_pair(const TvCatch *catch, const TvLiveLaunch *live, const Pending *const *launches,
+                      TvCaughtPair pair) {
     TvArena *arena = live->arena;
     TvLaunch geometry[TV_SIDES] = {[1] = live->launch};
     TvDeviceArrays arrays[TV_SIDES] = {[1] = live->arrays};
@@ -187,6 +198,18 @@ static void consider(const TvCatch *catch, const TvLiveLaunch *live, const Pendi
     *place = kind;
 }
 
+static void consider(const TvCatch *catch, const TvLiveLaunch *live, const Pending *const *launches,
+                     TvCaughtPair pair) {
+    bool is_near = false;
+    TV_EACH (held, launches[0]->spans)
+        TV_EACH (array, live->arrays)
+            is_near |= may_meet(*held, array);
+    for (int round = 0; is_near && round < 2; round++) {
+        pair.is_guess = round;
+        keep_pair(catch, live, launches, pair);
+    }
+}
+
 static const char *unseen_between(const Pending *const *launches, bool has_two_streams) {
     const TvRawOrder *a = &raw_of(launches[0])->order, *b = &raw_of(launches[1])->order;
     if (has_two_streams ? a->unseen_waits != b->unseen_waits : a->unseen_work != b->unseen_work)
@@ -196,10 +219,11 @@ static const char *unseen_between(const Pending *const *launches, bool has_two_s
     return NULL;
 }
 
-/* With threads, launches may be told in another order than they were made. */
+/* With threads, launches may be told in another order than they were made. Those with one number are a
+ * graph's, whose edges order them. */
 static bool may_overlap(const TvRawOrder *earlier, const TvRawOrder *later) {
-    return earlier->graph == later->graph && earlier->number > later->done[earlier->stream] &&
-           later->number > earlier->done[later->stream];
+    return earlier->graph == later->graph && earlier->number != later->number &&
+           earlier->number > later->done[earlier->stream] && later->number > earlier->done[later->stream];
 }
 
 /* On its own stream, only a chain of dependent launches is not done when a launch starts. In a graph it may
@@ -271,22 +295,92 @@ static void remember(TvArena *arena, const TvLiveLaunch *live, Pending *pending)
     }
 }
 
-static bool runs_beside(const Queue *queue, const TvRawLaunch *raw) {
-    return queue->process == raw->process && queue->is_of_nodes == (raw->route == TV_ROUTE_GRAPH);
+static TvDeviceArray array_of(TvArena *arena, const TvRawAccess *access) {
+    TvArgument *argument = TV_NEW(arena, TvArgument);
+    *argument = (TvArgument){true, .rank = (int)tv_min(access->elements.rank, TV_RAW_RANK)};
+    memcpy(argument->shape, access->elements.shape, sizeof access->elements.shape);
+    memcpy(argument->stride, access->elements.stride, sizeof access->elements.stride);
+    const uint32_t bytes = access->element_bytes;
+    return (TvDeviceArray){.argument = argument,
+                           bytes == 1   ? TV_I8
+                           : bytes == 2 ? TV_I16
+                           : bytes == 4 ? TV_I32
+                                        : TV_I64,
+                           {access->address, (uint64_t)tv_element_span(argument) * bytes},
+                           access->serial,
+                           true};
 }
 
-static Queue *queue_of(TvCatch *catch, const TvRawLaunch *raw) {
+/* Of a bare pointer only the first element is sure. */
+static void hold_against(const TvCatch *catch, TvArena *arena, const Pending *launch, const Access *access) {
+    const TvDeviceArray other = array_of(arena, &access->raw);
+    const TvCaughtKernel *kernel = launch->kernel;
+    TvDeviceArrays arrays = {0};
+    bool is_near = false;
+    TV_EACH (held, launch->spans)
+        is_near |= may_meet(*held, &other);
+    if (!is_near || !tv_read_raw_geometry(arena, kernel->layout.problem, raw_of(launch), &(TvLaunch){0},
+                                          &arrays, &(TvError){0}))
+        return;
+    TV_EACH (array, arrays) {
+        TvSharedSlots shared = {{slot_of(kernel, array)}, false};
+        const TvSlotUse *use = &kernel->uses[shared.slots[0]];
+        const bool meets = array->is_exact
+                               ? shares_elements(array, &other, false)
+                               : may_meet((HeldSpan){{array->span.address, 1}, array->serial}, &other);
+        if (meets && (use->is_written || (use->is_read && access->raw.is_written)))
+            find_kind(catch,
+                      &(TvCaughtPair){{kernel, kernel},
+                                      .other = access->name,
+                                      access->site,
+                                      access->raw.is_written,
+                                      .shared = {&shared, 1, 1}},
+                      &(TvText){.arena = arena});
+    }
+}
+
+static bool may_be_running(const Queue *queue, uint32_t number, const TvRawOrder *later) {
+    return queue->stream != later->stream && number > later->done[queue->stream] && number > queue->awaited;
+}
+
+static void look_at_work(const TvCatch *catch, TvArena *arena, const Pending *latest, const Queue *queue) {
+    const TvRawOrder *order = &raw_of(latest)->order;
+    for (size_t age = 0; age < queue->access_count && age < WINDOW; age++) {
+        const Access *access = &queue->accesses[(queue->access_count - 1 - age) % WINDOW];
+        if (!may_be_running(queue, access->number, order))
+            return;
+        if (access->graph == order->graph && access->number < order->number)
+            hold_against(catch, arena, latest, access);
+    }
+}
+
+static void look_at_launches(const TvCatch *catch, TvArena *arena, const Access *access,
+                             const TvRawOrder *order, Queue *queue) {
+    const Pending *launch;
+    for (size_t age = 0;
+         (launch = recent(queue, age)) != NULL && may_be_running(queue, raw_of(launch)->order.number, order);
+         age++)
+        if (may_overlap(&raw_of(launch)->order, order))
+            hold_against(catch, arena, launch, access);
+}
+
+static bool runs_beside(const Queue *queue, const Queue *other) {
+    return queue->process == other->process && queue->is_of_nodes == other->is_of_nodes;
+}
+
+static Queue *queue_of(TvCatch *catch, uint32_t process, uint32_t stream, bool is_of_nodes) {
     if (!catch->concurrency) {
         TvConcurrency *fresh = catch->concurrency = TV_NEW(catch->arena, TvConcurrency);
         fresh->roles.arena = fresh->kinds.arena = fresh->seen.arena = catch->arena;
     }
     TV_EACH (queue, catch->concurrency->queues)
-        if (runs_beside(*queue, raw) && (*queue)->stream == raw->order.stream)
+        if ((*queue)->process == process && (*queue)->is_of_nodes == is_of_nodes &&
+            (*queue)->stream == stream)
             return *queue;
     Queue *queue = TV_NEW(catch->arena, Queue);
-    queue->process = raw->process;
-    queue->stream = raw->order.stream;
-    queue->is_of_nodes = raw->route == TV_ROUTE_GRAPH;
+    queue->process = process;
+    queue->stream = stream;
+    queue->is_of_nodes = is_of_nodes;
     TV_PUSH(catch->arena, catch->concurrency->queues, queue);
     return queue;
 }
@@ -298,13 +392,39 @@ void tv_find_concurrent(TvCatch *catch, const TvLiveLaunch *live) {
     if (!raw->order.number || raw->order.stream >= TV_RAW_STREAMS ||
         (raw->order.graph != 0) != (raw->route >= TV_ROUTE_GRAPH))
         return;
-    Queue *own = queue_of(catch, raw);
+    Queue *own = queue_of(catch, raw->process, raw->order.stream, raw->route == TV_ROUTE_GRAPH);
     own->count++;
     remember(catch->arena, live, recent(own, 0));
     TV_EACH (queue, catch->concurrency->queues)
-        if (runs_beside(*queue, raw))
+        if (runs_beside(*queue, own)) {
             (*queue == own || raw->order.follows[(*queue)->stream] ? follow_chain : look_across)(
                 catch, live, recent(own, 0), *queue);
+            look_at_work(catch, live->arena, recent(own, 0), *queue);
+        }
+}
+
+void tv_take_work(TvCatch *catch, const TvText *body) {
+    const TvRawWork *work = (const TvRawWork *)body->bytes;
+    if (body->length < sizeof *work ||
+        body->length != sizeof *work + work->access_count * sizeof(TvRawAccess) ||
+        work->order.stream >= TV_RAW_STREAMS) {
+        tv_add_fault(catch, "the recorder sent an operation that cannot be read");
+        return;
+    }
+    Queue *own = queue_of(catch, work->process, work->order.stream, false);
+    for (size_t i = 0; i < work->access_count; i++) {
+        Access *access = &own->accesses[own->access_count++ % WINDOW];
+        *access = (Access){.number = work->order.number, work->order.graph, work->accesses[i]};
+        memcpy(access->name, work->name, TV_RAW_NAME - 1);
+        memcpy(access->site, work->site, TV_RAW_NAME - 1);
+        TV_EACH (queue, catch->concurrency->queues)
+            if (runs_beside(*queue, own))
+                look_at_launches(catch, body->arena, access, &work->order, *queue);
+    }
+    TV_EACH (queue, catch->concurrency->queues)
+        if (work->may_wait && runs_beside(*queue, own))
+            (*queue)->awaited = (uint32_t)tv_max(
+                (*queue)->awaited, *queue == own ? work->order.number : work->order.done[(*queue)->stream]);
 }
 
 TvCaughtPairs tv_caught_pairs(const TvCatch *catch) {

@@ -28,7 +28,10 @@ typedef struct {
     const TvCaughtKernel *kernels[TV_SIDES];
     bool is_dependent; /* the second may still have no access before its wait */
     bool is_explored;  /* one of the kernels was never launched, and stands in for one that was */
+    bool is_guess;     /* they share memory only if bare pointers reach as far as they might */
     const char *unseen;
+    const char *other, *other_site; /* work that is no launch takes the second's place; or NULL */
+    bool other_writes;
     TV_LIST(TvSharedSlots) shared;
     TV_LIST(TvSeenPair) seen; /* all different */
     bool has_more;
@@ -38,6 +41,9 @@ typedef TV_LIST(TvCaughtPair *) TvCaughtPairs;
 
 /* For each launch that the recorder tells of. */
 void tv_find_concurrent(TvCatch *catch, const TvLiveLaunch *live);
+
+/* For each TvRawWork. */
+void tv_take_work(TvCatch *catch, const TvText *body);
 
 /* After the last. */
 TvCaughtPairs tv_caught_pairs(const TvCatch *catch);

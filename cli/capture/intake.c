@@ -198,6 +198,14 @@ void tv_take_launch(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body, 
         keep(catch, &live, is_read ? tv_launch_text(live.arena, problem, &live.launch) : NULL, caught);
 }
 
+void tv_take_place(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body) {
+    TvLiveLaunch live;
+    if (!start_launch(catch, kernel, body, &live) || !read_geometry(&live, &(TvError){0}))
+        return;
+    live.is_unknown = TV_NEW_ARRAY(live.arena, bool, live.arrays.count);
+    tv_find_concurrent(catch, &live);
+}
+
 /* A graph's node gives way to the launch that it became. */
 static void find_raw_launches(TvCatch *catch, TvCaughtKernel *kernel, const char *spool) {
     size_t kept = 0;

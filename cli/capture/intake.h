@@ -10,6 +10,9 @@ bool tv_open_intake(TvCatch *catch, bool runs_kernels, TvError *error);
 void tv_choose_reads(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body, TvText *answer);
 void tv_take_launch(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body, TvText *answer);
 
+/* And TV_TELL_PLACE, which has no answer. */
+void tv_take_place(TvCatch *catch, TvCaughtKernel *kernel, const TvText *body);
+
 /* Gives each kept launch its `raw`. */
 void tv_close_intake(TvCatch *catch);
 

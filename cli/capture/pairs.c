@@ -6,6 +6,7 @@
 
 #include "cli/capture/concurrent.h"
 #include "cli/output.h"
+#include "cli/pair/open.h"
 #include "model/argument.h"
 #include "model/dependent.h"
 #include "reader/pair/file.h"
@@ -35,8 +36,22 @@ static void append_shared(const PairWriter *writer, TvText *text, const char *ke
     tv_append(text, is_first ? "" : "]\n");
 }
 
+static const char *meeting_of(const PairWriter *writer) {
+    const TvCaughtPair *pair = writer->pair;
+    const TvProblem *kernel = writer->kernels[0];
+    const size_t slot = pair->shared.items->slots[0];
+    return tv_format(
+        writer->arena, "meeting: \"the kernel may %s `%s`, which `%s`%s%s %s on another stream\"\n",
+        pair->kernels[0]->uses[slot].is_written ? "write" : "read",
+        kernel->params.items[tv_slot(kernel, slot).param].name, pair->other, *pair->other_site ? " at " : "",
+        pair->other_site, pair->other_writes ? "writes" : "reads");
+}
+
 static const char *head_of(const PairWriter *writer) {
     const TvCaughtPair *pair = writer->pair;
+    if (pair->other)
+        return tv_format(writer->arena, "# Written by tileverify capture.\nfirst: %s\nother: %s\n",
+                         tv_base_name(pair->kernels[0]->dump), pair->other);
     TvText text = {.arena = writer->arena};
     tv_append(&text, "# Written by tileverify capture, which rewrites all but `requires`.\n");
     for (size_t side = 0; side < TV_SIDES; side++)
@@ -106,6 +121,7 @@ static const char *text_of(const PairWriter *writer, const char *head, const cha
         qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
     TvText text = {.arena = writer->arena};
     tv_append(&text, head);
+    tv_append(&text, writer->pair->other ? meeting_of(writer) : "");
     for (size_t i = 0; i < entries.count && (*clauses || i < LAUNCHES_LISTED); i++)
         tv_append(&text, entries.items[i]);
     tv_append(&text, clauses);
@@ -113,25 +129,53 @@ static const char *text_of(const PairWriter *writer, const char *head, const cha
 }
 
 static const char *name_of(TvArena *arena, const TvCaughtPair *pair) {
-    const char *first = tv_base_name(pair->kernels[0]->dump), *second = tv_base_name(pair->kernels[1]->dump);
+    const char *first = tv_base_name(pair->kernels[0]->dump),
+               *second = pair->other ? pair->other : tv_base_name(pair->kernels[1]->dump);
     TvText kind = {.arena = arena};
     tv_appendf(&kind, "%s %s %d %s", first, second, pair->is_dependent, pair->unseen ? pair->unseen : "");
+    tv_append(&kind, pair->other_writes ? " writes" : pair->is_guess ? " guess" : "");
     TV_EACH (shared, pair->shared)
         tv_appendf(&kind, " %zu %zu %d", shared->slots[0], shared->slots[1], shared->is_same);
     return tv_format(arena, "%.*s+%.*s-%.8s" TV_PAIR_EXTENSION, (int)strcspn(first, "-"), first,
                      (int)strcspn(second, "-"), second, tv_digest(kind.bytes, kind.length).hex);
 }
 
-/* A pair that was launched hands its `requires` on to the explored ones that have none. */
-static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char *path,
-                        const char **inherited, TvError *error) {
-    TvArena *arena = capture->arena;
+static PairWriter writer_of(TvCapture *capture, TvArena *arena, const TvCaughtPair *pair) {
     PairWriter writer = {arena, .pair = pair};
     for (size_t side = 0; side < TV_SIDES; side++) {
         const TvCaughtKernel *kernel = pair->kernels[side];
         const TvProblem *contract = tv_saved_contract(capture, arena, kernel, kernel->dump);
         writer.kernels[side] = contract ? contract : kernel->layout.problem;
     }
+    return writer;
+}
+
+/* Whether the interpreter shows the launches to race, with no made-up contents that matter. */
+static bool is_seen_to_race(TvCapture *capture, const TvCaughtPair *pair) {
+    TvArena *arena = tv_arena_new();
+    TvError error;
+    const PairWriter writer = writer_of(capture, arena, pair);
+    const char *text = text_of(&writer, head_of(&writer), "", &error);
+    TvLoadedPair open = {arena, &error,
+                         .pair = {"pair", "pair", .kernels = {writer.kernels[0], writer.kernels[1]}},
+                         .replayer = {arena, .pair = &open.pair}};
+    bool races = false;
+    if (text && tv_read_pair_file((TvYamlFile){arena, "", &error}, text, strlen(text), &open.file) &&
+        tv_bind_pair(&open.file, &open.pair) && tv_compose_whole(&open) && tv_join_recorded(&open))
+        for (size_t i = 0; i < open.joined.count && !races; i++) {
+            const TvRaces found = tv_replay_pair(&open.replayer, open.joined.items[i], NULL);
+            TV_EACH (race, found)
+                races |= !tv_invented_array(&open.replayer, race);
+        }
+    tv_arena_free(arena);
+    return races;
+}
+
+/* A pair that was launched hands its `requires` on to the explored ones that have none. */
+static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char *path,
+                        const char **inherited, TvError *error) {
+    TvArena *arena = capture->arena;
+    const PairWriter writer = writer_of(capture, arena, pair);
     TvFile saved = {.bytes = ""};
     const bool exists = tv_path_exists(path);
     if (exists && !tv_read_file(arena, path, &saved, error))
@@ -140,8 +184,9 @@ static bool settle_pair(TvCapture *capture, const TvCaughtPair *pair, const char
     if (!pair->is_explored)
         *inherited = clauses;
     clauses = *clauses ? clauses : *inherited;
-    const char *remark =
-        pair->is_explored ? "they may run at once at other sizes" : "these two launches may run at once";
+    const char *remark = pair->other         ? "nothing orders the launch and that operation"
+                         : pair->is_explored ? "they may run at once at other sizes"
+                                             : "these two launches may run at once";
     const char *text = text_of(&writer, head, clauses, error);
     if (*clauses && pair->has_more) {
         tv_capture_say(capture, "unchecked", path,
@@ -171,6 +216,8 @@ static void save(TvCapture *capture, const TvCaughtPair *pair, const char **inhe
     if (pair->is_dependent &&
         !tv_early_accesses(capture->arena, pair->kernels[1]->layout.problem->entry).count)
         return;
+    if (pair->is_guess && !is_seen_to_race(capture, pair))
+        return;
     const char *name = name_of(capture->arena, pair);
     void **place = tv_map_place(claimed, name, strlen(name));
     const bool is_new = !*place;
@@ -182,11 +229,18 @@ static void save(TvCapture *capture, const TvCaughtPair *pair, const char **inhe
     }
 }
 
+/* A Python kernel's identity starts with its module and its qualified name. */
+static bool has_same_function(const char *identity, const char *other) {
+    size_t length = strcspn(identity, ";");
+    length += identity[length] ? 1 + strcspn(identity + length + 1, ";") : 0;
+    return strncmp(identity, other, length + 1) == 0;
+}
+
 /* One that gains or loses a wait is most likely launched in another way. */
 static bool may_stand_in(const TvCaughtKernel *other, const TvCaughtKernel *launched) {
     const char *own = launched->layout.identity, *its = other->layout.identity;
     return other == launched ||
-           (!other->launches.count && own && its && strncmp(own, its, strcspn(own, ";") + 1) == 0 &&
+           (!other->launches.count && own && its && has_same_function(own, its) &&
             tv_has_wait(other->layout.problem->entry) == tv_has_wait(launched->layout.problem->entry));
 }
 
@@ -219,6 +273,8 @@ void tv_settle_pairs(TvCapture *capture, const TvCatch *catch, TvMap *claimed) {
     TV_EACH (seen, pairs) {
         const char *clauses = "";
         save(capture, *seen, &clauses, claimed);
+        if ((*seen)->other || (*seen)->is_guess)
+            continue;
         TV_EACH (first, catch->kernels) {
             if (!may_stand_in(*first, (*seen)->kernels[0]))
                 continue;

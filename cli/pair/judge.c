@@ -169,9 +169,14 @@ static json_t *judge_open_pair(const TvJob *job, TvLoadedPair *open, int channel
     TvArena *arena = open->arena;
     const char *path = open->pair.path, *name = open->pair.name;
     if (!tv_compose_whole(open)) {
-        json_t *record =
-            tv_record_failure(path, name, name, TV_UNKNOWN,
-                              tv_format(arena, "the pair cannot be judged: %s", open->error->message));
+        json_t *record = tv_record_failure(
+            path, name, name, TV_UNKNOWN,
+            tv_format(arena, "%s%s",
+                      open->file.other ? "" : "the pair cannot be judged: ", open->error->message));
+        if (open->file.other)
+            tv_json_set_text(record, "advice",
+                             "make the later one's stream wait for the earlier one's; if they keep to "
+                             "different elements, pass a slice or use a baseline");
         tv_record_doubt(record, TV_DOUBT_UNSUPPORTED, 1);
         return record;
     }

@@ -58,15 +58,18 @@ TvLoadedPair *tv_open_pair(TvArena *arena, const TvDump *dump, TvError *error) {
         if (!pair->kernels[side])
             return NULL;
     }
-    if (!tv_bind_pair(&open->file, pair))
+    if (!open->file.other && !tv_bind_pair(&open->file, pair))
         return NULL;
     pair->path = dump->file.path;
-    pair->name = tv_format(arena, "%s %s %s", pair->kernels[0]->function_name,
-                           pair->is_dependent ? "then" : "beside", pair->kernels[1]->function_name);
+    pair->name =
+        tv_format(arena, "%s %s %s", pair->kernels[0]->function_name, pair->is_dependent ? "then" : "beside",
+                  open->file.other ? open->file.other : pair->kernels[1]->function_name);
     return open;
 }
 
 bool tv_compose_whole(TvLoadedPair *open) {
+    if (open->file.other)
+        return tv_fail(open->error, "%s, and nothing that was seen orders the two", open->file.meeting);
     return tv_compose(open->arena, &open->pair, TV_TO_REPLAY, &open->replayer.whole, open->error);
 }
 

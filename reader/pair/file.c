@@ -9,16 +9,21 @@
 bool tv_read_pair_file(TvYamlFile file, const void *bytes, size_t length, TvPairFile *pair_file) {
     static const char *const keys[] = {"first",   "second",   "order",    "unseen",   "same",
                                        "overlap", "launches", "requires", "explored", NULL};
+    static const char *const keys_with_other[] = {"first", "other", "meeting", NULL};
     TvYamlNodes documents = {0};
     if (!tv_read_yaml(&file, bytes, length, &documents))
         return false;
     if (documents.count != 1)
         return tv_fail(file.error, "%s: expected one pair of launches", file.path);
     *pair_file = (TvPairFile){file, .document = documents.items[0]};
-    if (!tv_yaml_check_keys(&file, pair_file->document, "a pair of launches", keys))
+    const TvYaml *other = tv_yaml_get(pair_file->document, "other"),
+                 *meeting = tv_yaml_get(pair_file->document, "meeting");
+    if (!tv_yaml_check_keys(&file, pair_file->document, "a pair of launches", other ? keys_with_other : keys))
         return false;
+    pair_file->other = other ? other->text : NULL;
+    pair_file->meeting = meeting ? meeting->text : "they share memory";
     for (size_t side = 0; side < TV_SIDES; side++) {
-        const TvYaml *name = tv_yaml_get(pair_file->document, tv_side_name(side));
+        const TvYaml *name = tv_yaml_get(pair_file->document, tv_side_name(other ? 0 : side));
         if (!name || !*name->text)
             return tv_yaml_fail(&file, pair_file->document, "expected `%s` to name a dump",
                                 tv_side_name(side));

@@ -11,6 +11,9 @@ typedef struct {
     TvYamlFile file; /* its error says why any of these failed */
     const TvYaml *document;
     const char *dumps[TV_SIDES]; /* as paths that can be opened */
+
+    /* Work that is no launch, and how it meets the first; or NULL. Both dumps are then the first's. */
+    const char *other, *meeting;
 } TvPairFile;
 
 bool tv_read_pair_file(TvYamlFile file, const void *bytes, size_t length, TvPairFile *pair_file);

@@ -1,6 +1,7 @@
 /* NVIDIA's runtime works only with NVIDIA's driver, so under --no-gpu its functions are made to jump to ours.
  * It is usually linked statically, where no symbol can be overridden. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static void redirect(uintptr_t address, size_t size, AnyFunction target) {
     const size_t lead = address % PAGE_BYTES;
     memcpy(jump + 2, &target, sizeof target);
     memcpy(&code, &address, sizeof code);
-    if ((size < sizeof jump && address % FUNCTION_ALIGNMENT) ||
+    if ((size < sizeof jump && address % FUNCTION_ALIGNMENT) || memcmp(code, jump, sizeof jump) == 0 ||
         mprotect(code - lead, lead + sizeof jump, PROT_READ | PROT_WRITE) != 0)
         return;
     memcpy(code, jump, sizeof jump);
@@ -88,7 +89,27 @@ static int visit_object(struct dl_phdr_info *loaded, size_t size, void *visit) {
     return 0;
 }
 
+static bool is_wanted;
+
+/* A library's `_init` calls this hook of the profiler's, and so before its constructors register its kernels.
+ */
+__attribute__((visibility("default"))) void note_library(void) __asm__("__gmon_start__");
+
+void note_library(void) {
+    Dl_info library;
+    if (!is_wanted || !dladdr(__builtin_return_address(0), &library))
+        return;
+    const bool had_tile_kernels = has_tile_kernels;
+    has_tile_kernels = false;
+    visit_object(&(struct dl_phdr_info){.dlpi_name = library.dli_fname}, 0,
+                 &(SectionVisitor *){find_tile_kernels});
+    if (has_tile_kernels)
+        dl_iterate_phdr(visit_object, &(SectionVisitor *){redirect_functions});
+    has_tile_kernels |= had_tile_kernels;
+}
+
 void replace_runtime(void) {
+    is_wanted = true;
     dl_iterate_phdr(visit_object, &(SectionVisitor *){find_tile_kernels});
     if (has_tile_kernels)
         dl_iterate_phdr(visit_object, &(SectionVisitor *){redirect_functions});

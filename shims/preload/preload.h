@@ -10,7 +10,8 @@
 /* runtime.c. What takes the place of the runtime's function, or NULL. */
 AnyFunction replacement_for(const char *name);
 
-/* patch.c. Does nothing to a program without Tile IR kernels. */
+/* patch.c. Does nothing to a program until it has Tile IR kernels, at its start or in a library that it
+ * opens. */
 void replace_runtime(void);
 extern bool has_tile_kernels;
 

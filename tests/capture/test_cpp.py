@@ -64,6 +64,13 @@ class Cpp(CommandTest):
         self.assertIn("does not provide", self.capture(2, "./program", "more")[1])
         self.assertEqual([each["verdict"] for each in self.records(1, "program")].count("race"), 2)
 
+    def test_a_library_that_is_opened_later(self):
+        launcher = 'extern "C" void run() { float *x; cudaMalloc(&x, 1024); copy_rows<64><<<2, 1>>>(x, x + 128, 64); }'
+        source = self.folder / self.write("k.cu", SOURCE + launcher)
+        subprocess.run([*NVCC, "-shared", "-Xcompiler", "-fPIC", source, "-o", self.folder / "libk.so"], check=True)
+        self.capture(0, sys.executable, "-c", "import ctypes; ctypes.CDLL('./libk.so').run()")
+        self.assertEqual(len(list(self.folder.glob("k/copy_rows-*.yaml"))), 1)
+
     def test_a_wrapper_that_runs_nvcc_is_traced_and_may_keep_its_cubin(self):
         self.write("k.cu", SOURCE)
         self.capture(0, sys.executable, self.write("main.py", WRAPPER))

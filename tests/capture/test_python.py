@@ -107,6 +107,7 @@ def peek(x, out, tile: ct.Constant[int]):
 for power, between in enumerate({sure + enqueues + waits}):
     for is_dependent in (False, True):
         x, y, z = (torch.zeros(256, device='cuda') for _ in range(3))
+        torch.cuda.synchronize()
         ct.launch(0, (2,), copy, (y, x, 2**power))
         eval(between)
         stream = 0 if is_dependent else torch.cuda.Stream()
@@ -117,6 +118,31 @@ for power, between in enumerate({sure + enqueues + waits}):
         verdicts = collections.Counter((each["function"], each["verdict"]) for each in self.records(1, "k/*.pair"))
         expected = {("beside", "race"): 3, ("beside", "unknown"): 5, ("then", "race"): 2, ("then", "unknown"): 6}
         self.assertEqual(verdicts, {(f"copy {how} peek", verdict): n for (how, verdict), n in expected.items()})
+
+    def test_operations_of_pytorch_on_another_stream(self):
+        """Each case has a function of its own. Only `mul`, `fill_` and the copy that does not block are unordered."""
+        program = """import torch
+side, main = torch.cuda.Stream(), torch.cuda.current_stream()
+def run(x, before, after):
+    out = torch.empty(128, device='cuda')
+    before(x)
+    ct.launch(side, (2,), copy, (x[:128], out, 64))
+    after(out)
+    torch.cuda.synchronize()
+x, nothing = torch.empty(256, device='cuda'), lambda _: None
+run(x, nothing, lambda out: out * 2)
+run(x, lambda x: x.fill_(1), nothing)
+run(x, lambda x: x.copy_(torch.ones(256), non_blocking=True), nothing)
+run(x, lambda x: (x.zero_(), side.wait_stream(main)), lambda out: (main.wait_stream(side), out + 1))
+run(x, lambda x: (x.sin(), x[128:].cos_()), torch.zeros_like)
+run(x, lambda x: bool(x.exp_()[0]), nothing)
+run(torch.ones(256).cuda(), nothing, nothing)
+"""
+        self.capture(0, program, "--no-trace")
+        found = {each["function"]: each["reason"] for each in self.records(3, "k/*.pair")}
+        self.assertEqual(set(found), {f"copy beside {name}" for name in ("mul", "fill_", "copy_")})
+        self.assertIn("may write `out`, which `mul` at main.py:11 reads", found["copy beside mul"])
+        self.capture(0, program, "--no-trace", "--check")
 
     def test_tutorial(self):
         """Each command succeeds and prints the lines shown, in order; `...` stands for any text."""

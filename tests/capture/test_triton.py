@@ -130,12 +130,19 @@ def follow(x, out, n, EARLY: tl.constexpr):
     tl.extra.cuda.gdc_wait()
     tl.store(out + at, values, mask=at < n)
 
+@triton.jit
+def unrelated(out, n):
+    at = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out + at, 2.0, mask=at < n)
+
 def chain(x):
+    unrelated[(triton.cdiv(len(x), 64),)](torch.empty_like(x), len(x))
     ones(x)
     follow[(triton.cdiv(len(x), 64),)](x, torch.empty_like(x), len(x), len(x) > 5000, launch_pdl=True)
 """)  # fmt: skip
         self.capture(0, sys.executable, "-c", "from library import *; chain(out)")
         records = self.records(3, "k/*.pair")
+        self.assertEqual({record["function"] for record in records}, {"fill then follow"})
         self.assertTrue(any("a test that launches them" in record.get("reason", "") for record in records))
         self.capture(0, sys.executable, "-c", "from library import *; chain(torch.zeros(6000))", options=["--no-trace"])
         self.assertIn("race", [record["verdict"] for record in self.records(1, "k/*.pair")])

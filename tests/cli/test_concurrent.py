@@ -172,6 +172,40 @@ build([None] * 5 + ['writes', 'releases', 'peeks', 'holds', 'peeks'], [(n, n + 1
         expected = {("writes", "peeks", "dependent", True, *numbers) for numbers in ((0, 1), (0, 2), (5, 7))}
         self.assertEqual(self.pairs(), expected)
 
+    def test_a_graph_is_held_against_what_is_outside_it(self):
+        """But its own launches run in turn."""
+        program = """call('cuStreamBeginCapture', streams[2], 0); run('writes', 0, 2); run('writes', 1, 2)
+call('cuStreamEndCapture', streams[2], c.byref(graph := c.c_uint64()))
+ready = create('cuGraphInstantiateWithFlags', graph, 0)
+run('reads', 2, 3); call('cuGraphLaunch', ready, streams[3]); call('cuGraphLaunch', ready, streams[2])
+run('reads', 3, 2); call('cuCtxSynchronize')
+call('cuGraphLaunch', ready, streams[2]); run('reads', 4, 3); call('cuCtxSynchronize')
+run('reads', 5, 3); build(['writes'], [])
+"""
+        self.capture(0, PRELUDE + GRAPHS + program)
+        expected = {("writes", "reads", 0, 4), ("writes", "reads", 1, 4), ("reads", "writes", 5, 0)}
+        self.assertEqual({(*pair[:2], *pair[4:]) for pair in self.pairs()}, expected)
+
+    def test_copies_and_fills_on_another_stream(self):
+        program = """def copy(to, source, stream): call('cuMemcpyAsync', to, source, c.c_size_t(4), streams[stream])
+def wait(): call('cuCtxSynchronize')
+call('cuMemsetD8Async', shared, 0, c.c_size_t(4), streams[2]); run('reads', 0, 3); wait()
+run('writes', 0, 2); copy(memory(64), shared, 3); wait()
+copy(shared, memory(64), 3); run('peeks', 0, 2); wait()
+run('waits', 0, 2); copy(memory(64), shared, 3); wait()
+"""
+        self.capture(0, PRELUDE + program)
+        found = {each["function"]: each["verdict"] for each in self.records(3, "k/*.pair")}
+        names = "reads beside memset", "writes beside memcpy", "peeks beside memcpy"
+        self.assertEqual(found, dict.fromkeys(names, "unknown"))
+
+    def test_a_pointer_into_another_launchs_array_is_a_pair_only_if_they_race(self):
+        program = "run('writes', 0, 2); run('reads', 1, 3, p=c.c_uint64(shared.value + {}))"
+        self.capture(0, PRELUDE + program.format(32))
+        self.assertEqual(self.pairs(), set())
+        self.capture(0, PRELUDE + program.format(4))
+        self.assertEqual([verdict for _, verdict in self.verdicts(1, "k/*.pair")], ["race"])
+
     def test_a_host_function_may_order_streams(self):
         callback = "call('cuLaunchHostFunc', streams[2], c.CDLL(None).getpid, None)"
         self.capture(0, f"{PRELUDE}run('writes', 0, 2); {callback}; run('reads', 1, 3)")

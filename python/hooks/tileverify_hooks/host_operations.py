@@ -30,6 +30,7 @@ class Tally:
         self.thread: int | None = None
         self.mode: object = None
         self.on_first_use: list[Callable[[], None]] = []
+        self.on_operation: list[Callable[..., None]] = []
 
     def count(self, may_wait: bool = True) -> None:
         self.work += 1
@@ -44,13 +45,17 @@ class Tally:
         """Whether every operation since the last launch was counted. PyTorch keeps modes by thread and scope."""
         if not self.is_wanted or "torch" not in sys.modules:
             return False
+        last_thread, self.thread = self.thread, threading.get_ident()
+        return self.enter_mode() and last_thread == self.thread
+
+    def enter_mode(self) -> bool:
+        """Whether it was on already."""
         dispatch = importlib.import_module("torch.utils._python_dispatch")
-        modes, last_thread = dispatch._get_current_dispatch_mode_stack(), self.thread
-        self.thread = threading.get_ident()
+        modes = dispatch._get_current_dispatch_mode_stack()
         if not modes:
             self.mode = self.mode or counting_mode(dispatch.TorchDispatchMode)
             dispatch._push_mode(self.mode)
-        return self.mode in modes and last_thread == self.thread
+        return self.mode in modes
 
 
 TALLY = Tally()
@@ -86,7 +91,10 @@ def counting_mode(base: Any) -> object:
             effect = effect_of(operation) if hasattr(operation, "overloadpacket") else "waits"
             if effect != "nothing":
                 TALLY.count(may_wait=effect == "waits")
-            return operation(*arguments, **(options or {}))
+            result = operation(*arguments, **(options or {}))
+            for tell in TALLY.on_operation if effect != "nothing" else ():
+                tell(operation, arguments, options or {}, result, effect == "waits")
+            return result
 
     return Counting()
 

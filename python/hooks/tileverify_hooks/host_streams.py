@@ -48,6 +48,8 @@ class Stream:
         self.cuda_stream = self.ptr = next(HANDLES) + 1 if handle is None else handle
         if self.ptr:
             TALLY.want()
+        if self.ptr and TALLY.on_operation:
+            TALLY.enter_mode()
 
     def synchronize(self) -> None:
         tell("cuStreamSynchronize", self.ptr)

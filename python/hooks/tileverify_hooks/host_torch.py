@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from tileverify_hooks.host_accesses import may_have_waited, tell_operation
 from tileverify_hooks.host_device import CAPABILITY, PROPERTIES
 from tileverify_hooks.host_numpy import LARGEST_MARKED, UNINITIALISED_BYTE
 from tileverify_hooks.host_operations import TALLY
@@ -99,6 +100,11 @@ def place_on_host(tensor: Any) -> Any:
     return tensor
 
 
+def is_on_gpu(tensor: Any) -> bool:
+    storage = storage_of(tensor)
+    return storage is not None and storage not in ON_HOST
+
+
 def moved(tensor: Any, to_gpu: bool) -> Any:
     """A kernel that works in place must leave the copy on the other side alone."""
     storage = storage_of(tensor)
@@ -146,7 +152,9 @@ def moving(convert: Callable[..., Any]) -> Callable[..., Any]:
         if to_gpu or not isinstance(device, sys.modules["torch"].dtype | None):
             TALLY.count()
         if to_gpu or (isinstance(device, str | sys.modules["torch"].device) and str(device) == "cpu"):
-            return moved(result, to_gpu) if result is tensor else result if to_gpu else place_on_host(result)
+            result = moved(result, to_gpu) if result is tensor else result if to_gpu else place_on_host(result)
+            if result is not tensor and TALLY.mode and not options.get("non_blocking"):
+                may_have_waited()
         return result
 
     return to
@@ -165,7 +173,7 @@ def pose_as_cuda(torch: Any) -> None:
     for name in ["to", *(name for name in dir(tensor) if name.startswith("new_"))]:
         setattr(tensor, name, on_cpu(getattr(tensor, name)))
     tensor.to = moving(tensor.to)
-    tensor.cuda = lambda self, *_arguments, **_options: self.to("cuda")
+    tensor.cuda = lambda self, *_arguments, non_blocking=False, **_options: self.to("cuda", non_blocking=non_blocking)
     tensor.cpu = lambda self, **options: self.to("cpu", **options)
     tensor.pin_memory = lambda self, *_arguments, **_options: self
     tensor.is_cuda = posing_unless_meta(True, tensor.is_cuda.__get__)
@@ -181,5 +189,6 @@ def pose_as_cuda(torch: Any) -> None:
     for name, action in ACTIONS.items():
         setattr(torch.cuda, name, acting(action, getattr(torch.cuda, name)))
     TALLY.on_first_use.append(lambda: follow_host_copies(tensor))
+    TALLY.on_operation.append(functools.partial(tell_operation, is_on_gpu))
     tensor.record_stream = lambda _self, _stream: None
     torch.cuda.Stream, torch.cuda.Event = Stream, Event
