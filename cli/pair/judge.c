@@ -3,6 +3,7 @@
 #include "cli/cache.h"
 #include "cli/evidence.h"
 #include "cli/pair/describe.h"
+#include "cli/producers.h"
 #include "cli/workers.h"
 #include "report/names.h"
 #include "report/record.h"
@@ -168,6 +169,11 @@ static json_t *record_of(PairCase *judged) {
 static json_t *judge_open_pair(const TvJob *job, TvLoadedPair *open, int channel, TvSequel sequel) {
     TvArena *arena = open->arena;
     const char *path = open->pair.path, *name = open->pair.name;
+    for (size_t side = 0; side < TV_SIDES; side++) {
+        const TvProblem *own = open->pair.kernels[side];
+        open->pair.kernels[side] =
+            tv_with_producers_proved(arena, &open->dumps[side], own->entry, own, &(TvEnsuredList){0});
+    }
     if (!tv_compose_whole(open)) {
         json_t *record = tv_record_failure(
             path, name, name, TV_UNKNOWN,
@@ -199,6 +205,7 @@ static json_t *survey(const TvLoadedPair *open) {
         const TvPaths own = contract ? tv_contract_files(open->arena, contract) : (TvPaths){0};
         TV_EACH (path, own)
             TV_PUSH(open->arena, named, *path);
+        tv_add_producer_files(open->arena, contract, &named);
     }
     return json_pack("{s:[{s:o, s:o}], s:o}", "entries", "kernel", tv_json_new_text(open->pair.name),
                      "function", tv_json_new_text(open->pair.name), "dependencies",

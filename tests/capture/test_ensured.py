@@ -124,6 +124,25 @@ class Ensured(CommandTest):
         (self.folder / producer).unlink()
         self.output(3, consumer)
 
+    def test_a_pair_does_not_rest_on_a_lost_producer(self):
+        pointer, clause = "tile<ptr<i32>>", "1 <= index[0] < 4"
+        body = f"""entry @scatter(%index: {pointer}, %out: {pointer}) {{
+            %at, %loaded = load_ptr_tko weak %index : {pointer} -> tile<i32>, token
+            %place = offset %out, %at : {pointer}, tile<i32> -> {pointer}
+            %done = store_ptr_tko weak %place, %at : {pointer}, tile<i32> -> token
+            return
+        }}"""
+        common = "params: [index: pointer, out: pointer]\ngrid: [1]\nrequires: [len(index) == 1, len(out) == 4"
+        self.write("head.tir", body)
+        self.write("head.yaml", common + ", 'index[0] == 0']")
+        self.write("rest.tir", body)
+        self.write("rest.yaml", f"{common}, '{clause}']")
+        pair = self.write("both.pair", "{first: head.tir, second: rest.tir, same: [[out, out]]}")
+        self.output(0, pair)
+        entry = f"{{clause: '{clause}', by: gone.tir, ensures: '{clause}'}}"
+        self.write("rest.yaml", f"{common}]\nunconfirmed: ['{clause}']\nensured: [{entry}]")
+        self.output(3, pair)
+
     def test_only_what_the_last_writer_leaves_is_ensured(self):
         wrappers = {name: TRITON_WRAPPER.replace(*change).format(name=name) for name, change in CHANGES.items()}
         self.capture(TRITON + "".join(wrappers.values()), CHANGES)
