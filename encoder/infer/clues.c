@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/argument.h"
+#include "model/op.h"
 
 /* The bits after the block ids. Loops and arrays share bits where there are too many of them. */
 enum { FIRST_GRID_SIZE = 3, LANES = 6, FIRST_LOOP = 7, LOOPS = 17, FIRST_ARRAY = 24, ARRAYS = 40 };
@@ -159,19 +160,59 @@ static const char *scale_of(const ClueFinder *finder, const TvValue *value, TvIn
     return scale;
 }
 
-/* An element picks one of the rows, or pages, that a pointer's tensor has. */
-static void read_pointer_access(ClueFinder *finder, const TvValue *target, const TvParam *pointer) {
+/* The operation that the value comes from, but for casts; or NULL. */
+static const TvOp *origin_of(const TvValue *value) {
+    const TvOp *op = tv_strip_assumes(value)->op;
+    bool is_cast = op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST);
+    return is_cast ? origin_of(tv_operand(op, 0)) : op;
+}
+
+static const char *quotient_text(TvArena *arena, const char *dividend, const char *divisor) {
+    return tv_format(arena, strchr(divisor, '*') ? "%s // (%s)" : "%s // %s", dividend, divisor);
+}
+
+/* The limit with which a mask cuts off the lanes of a row; or NULL. */
+static const char *masked_width(const ClueFinder *finder, const TvValue *mask, int depth) {
+    const TvOp *op = mask && depth > 0 ? origin_of(mask) : NULL;
+    if (op && op->code == TV_OP_CMPI && op->attributes.comparison > TV_NOT_EQUAL)
+        return of_operand(finder, op, 0) & contents ? NULL : finder->texts[tv_operand(op, 1)->id];
+    if (op && op->code == TV_OP_CMPI && op->attributes.comparison == TV_NOT_EQUAL) /* C++'s bool is a byte */
+        return masked_width(finder, tv_operand(op, 0), depth - 1);
+    if (!op || op->code != TV_OP_ANDI)
+        return NULL;
+    const char *width = masked_width(finder, tv_operand(op, 1), depth - 1);
+    return width ? width : masked_width(finder, tv_operand(op, 0), depth - 1);
+}
+
+/* An element picks one of the rows, or pages, that a pointer's tensor has. A pitch that is passed does not
+ * count the rows of a transposed tensor, and their width does. */
+static void read_pointer_access(ClueFinder *finder, const TvOp *op, const TvParam *pointer) {
+    const TvValue *target = op->roles.target;
+    const char *width = tv_writes(op) ? masked_width(finder, op->roles.mask, MAX_LANE_DEPTH) : NULL;
+    int64_t literal = 0;
     const char *length = tv_size_text(finder->arena, pointer, 0);
     for (TvIndexSources rest = finder->sources[target->id] & contents; rest; rest &= rest - 1) {
         TvIndexSources array = rest & (~rest + 1);
         const char *scale = scale_of(finder, target, array);
         bool is_scaled = scale && strcmp(scale, "1") != 0;
         add(finder, (TvClue){TV_CLUE_TARGET, array,
-                             .text = is_scaled ? tv_format(finder->arena,
-                                                           strchr(scale, '*') ? "%s // (%s)" : "%s // %s",
-                                                           length, scale)
-                                               : length});
+                             .text = is_scaled ? quotient_text(finder->arena, length, scale) : length});
+        if (is_scaled && width && !tv_is_literal(scale, &literal))
+            add(finder, (TvClue){TV_CLUE_TARGET, array, .text = quotient_text(finder->arena, length, width)});
     }
+}
+
+/* Likewise through a view, which may claim more rows than there are. */
+static void read_view_of_pointer(ClueFinder *finder, const TvOp *op, const TvParam *pointer) {
+    const TvValue *view = op->roles.target;
+    if (view->type->kind != TV_TYPE_PARTITION_VIEW || view->type->rank < 2 || view->type->dim_map[0] != 0)
+        return;
+    TvIndexSources arrays = finder->sources[op->roles.indices.items[0]->id] & contents;
+    const char *pitch = tv_view_stride_text(finder->arena, finder->texts, view, 0);
+    if (arrays && pitch && view->type->shape[0] == 1)
+        add(finder,
+            (TvClue){TV_CLUE_TARGET, arrays,
+                     .text = quotient_text(finder->arena, tv_size_text(finder->arena, pointer, 0), pitch)});
 }
 
 static void read_access(ClueFinder *finder, const TvOp *op) {
@@ -180,8 +221,10 @@ static void read_access(ClueFinder *finder, const TvOp *op) {
     const TvParam *array = tv_find_owner(finder->problem, finder->roots, op, &param)
                                ? &finder->problem->params.items[param]
                                : NULL;
-    if (array && tv_has_exact_length(finder->problem, array))
-        read_pointer_access(finder, target, array);
+    if (array && tv_has_exact_length(finder->problem, array)) {
+        read_pointer_access(finder, op, array);
+        read_view_of_pointer(finder, op, array);
+    }
     int rank = array && array->kind != TV_PARAM_LIST ? array->rank : 0;
     for (int axis = 0; axis < rank && (finder->sources[target->id] & contents); axis++)
         add(finder, (TvClue){TV_CLUE_TARGET, finder->sources[target->id] & contents,
@@ -213,13 +256,6 @@ static void read_product(ClueFinder *finder, const TvValue *value, const char *f
 static void note_adapting(ClueFinder *finder, TvIndexSources sources) {
     for (int axis = 0; axis < TV_GRID_AXES; axis++)
         finder->clues.adapts_to_grid[axis] |= (sources & tv_block_source(axis) << FIRST_GRID_SIZE) != 0;
-}
-
-/* The operation that the value comes from, but for casts; or NULL. */
-static const TvOp *origin_of(const TvValue *value) {
-    const TvOp *op = tv_strip_assumes(value)->op;
-    bool is_cast = op && (op->code == TV_OP_EXTI || op->code == TV_OP_RESHAPE || op->code == TV_OP_BROADCAST);
-    return is_cast ? origin_of(tv_operand(op, 0)) : op;
 }
 
 static bool is_block_id(const TvValue *value) {
@@ -275,18 +311,57 @@ static bool has_limit(const ClueFinder *finder, TvIndexSources arrays) {
     return false;
 }
 
+/* The number that the value was last multiplied by; or 1. */
+static int64_t last_factor(const ClueFinder *finder, const TvValue *value) {
+    const TvOp *op = origin_of(value);
+    int64_t factor = 0;
+    for (size_t side = 0; op && op->code == TV_OP_MULI && side < 2; side++) {
+        const char *text = finder->texts[tv_operand(op, side)->id];
+        if (text && tv_is_literal(text, &factor) && factor > 0)
+            return factor;
+    }
+    return 1;
+}
+
+static bool reads_flat_array(const ClueFinder *finder, const TvOp *op, size_t *param) {
+    return op && tv_op_is_access(op) && tv_op_effect(op->code) == TV_EFFECT_READ &&
+           tv_find_owner(finder->problem, finder->roots, op, param) &&
+           finder->problem->params.items[*param].kind != TV_PARAM_LIST &&
+           tv_indexed_rank(&finder->problem->params.items[*param]) == 1;
+}
+
+static void read_counted_tables(ClueFinder *finder, const TvOp *const *guard, size_t side) {
+    const TvValue *tile = tv_operand(*guard, side);
+    const TvOp *load = origin_of(tv_operand(*guard, 1 - side));
+    const TvIndexSources lanes = UINT64_C(1) << LANES, index = finder->sources[tile->id] & ~lanes;
+    TvCountedTable found = {.step = last_factor(finder, tile)};
+    if (!index || (index & contents) || tv_type_lanes(tile->type) != 1 ||
+        !reads_flat_array(finder, load, &found.count) || of_address(finder, load))
+        return;
+    const TvOps ops = finder->problem->entry->ops;
+    for (const TvOp *const *op = guard; op < ops.items + ops.count; op++) {
+        if (!reads_flat_array(finder, *op, &found.table) || (of_address(finder, *op) & ~lanes) != index ||
+            !tv_type_is_integer(tv_result(*op, 0)->type))
+            continue;
+        found.share = tv_type_lanes(tv_result(*op, 0)->type);
+        TV_PUSH(finder->arena, finder->clues.counted, found);
+    }
+}
+
 /* In `if bid * 32 < count[0]`, the count is no more than what that block id runs over, in its steps. */
-static void read_guard(ClueFinder *finder, TvIndexSources index, TvIndexSources count) {
+static void read_guard(ClueFinder *finder, const TvOp *op, size_t side) {
+    TvIndexSources index = of_operand(finder, op, side), count = of_operand(finder, op, 1 - side);
     if ((index & contents) || !(count & contents) || has_limit(finder, count & contents))
         return;
-    int64_t step = 0;
+    int64_t step = 0, own_step = last_factor(finder, tv_operand(op, side));
     for (size_t i = 0, end = finder->clues.all.count; i < end; i++) {
         TvClue clue = finder->clues.all.items[i];
         if (!(clue.sources & index) || (clue.sources & contents) || clue.is_divided)
             continue;
         if (clue.kind == TV_CLUE_LIMIT)
             add(finder, (TvClue){TV_CLUE_TARGET, count & contents, .text = clue.text});
-        if (clue.kind == TV_CLUE_STEP && tv_is_literal(clue.text, &step))
+        if (clue.kind == TV_CLUE_STEP && tv_is_literal(clue.text, &step) &&
+            (own_step == 1 || step == own_step))
             add(finder, (TvClue){TV_CLUE_DIVISOR, count & contents, .text = clue.text});
     }
 }
@@ -358,8 +433,10 @@ TvClues tv_find_clues(TvArena *arena, const TvProblem *problem, const char *cons
     }
     TV_EACH (op, problem->entry->ops)
         for (size_t side = 0;
-             (*op)->code == TV_OP_CMPI && (*op)->attributes.comparison > TV_NOT_EQUAL && side < 2; side++)
-            read_guard(&finder, of_operand(&finder, *op, side), of_operand(&finder, *op, 1 - side));
+             (*op)->code == TV_OP_CMPI && (*op)->attributes.comparison > TV_NOT_EQUAL && side < 2; side++) {
+            read_guard(&finder, *op, side);
+            read_counted_tables(&finder, op, side);
+        }
     TV_EACH (op, problem->entry->ops)
         for (TvIndexSources rest = tv_op_is_access(*op) ? of_address(&finder, *op) & contents : 0; rest;
              rest &= rest - 1)

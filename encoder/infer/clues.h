@@ -43,8 +43,16 @@ typedef struct {
     bool is_divided; /* the index comes from a quotient or a remainder */
 } TvClue;
 
+/* In `if tile * step < count[0]`, a flat array of which each such tile reads `share` elements. Only that much
+ * of it need be there, or mean anything. */
+typedef struct {
+    size_t table, count; /* parameters */
+    int64_t step, share;
+} TvCountedTable;
+
 typedef struct {
     TV_LIST(TvClue) all;
+    TV_LIST(TvCountedTable) counted;
     TvIndexSources *locators; /* by op, of an access: the arrays whose elements are part of its address */
     bool adapts_to_grid[TV_GRID_AXES]; /* the blocks share out the work, however many they are */
 } TvClues;
@@ -57,6 +65,9 @@ const char *const *tv_uniform_texts(TvArena *arena, const TvProblem *problem);
 
 /* The size of the tensor's axis that a partition view's axis runs over; or NULL. */
 const char *tv_view_size_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
+
+/* Likewise its stride. */
+const char *tv_view_stride_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis);
 
 /* Whether the text is a mere number, and which. */
 bool tv_is_literal(const char *text, int64_t *value);

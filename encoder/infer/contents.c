@@ -26,9 +26,10 @@ typedef struct {
     ElementSweep all;
     const char *size, *last; /* of its first axis, and the element at the end of that */
     bool is_given;
-    bool wants_all; /* and not only the guesses of its likeliest meaning */
-    Texts limits;   /* that its elements may have to stay below */
-    Texts markers;  /* values that may stand for padding */
+    bool wants_all;      /* and not only the guesses of its likeliest meaning */
+    Texts limits;        /* that its elements may have to stay below */
+    Texts markers;       /* values that may stand for padding */
+    const char *padding; /* a limit that does; or NULL */
 } Subject;
 
 static ElementSweep sweep(const TvSurvey *survey, const TvParam *array, int first_variable) {
@@ -77,6 +78,11 @@ static void add_text(const Subject *subject, Texts *texts, const char *text) {
         TV_PUSH(subject->arena, *texts, text);
 }
 
+static bool holds(const Subject *subject, const char *text) {
+    const TvExpr *expr = tv_parse_guess(subject->survey, text);
+    return expr && tv_holds_at_launches(subject->survey, expr);
+}
+
 static bool is_about(const Subject *subject, const TvClue *clue, TvClueKind kind) {
     return clue->kind == kind && (clue->sources & tv_contents_source(subject->param));
 }
@@ -111,6 +117,17 @@ static void add_total(Subject *subject) {
         if (param->kind == TV_PARAM_SCALAR && tv_scalar_is_integer(param->scalar) &&
             tv_same_values(survey, totals, tv_values_at_launches(survey, param->name)))
             add_text(subject, &subject->limits, param->name);
+}
+
+/* Places to write are padded with the limit that masks them. */
+static void add_padding(Subject *subject) {
+    if (!subject->is_given || !subject->survey->roles[subject->param].locates_write)
+        return;
+    const char *element = subject->all.element, *generators = subject->all.generators;
+    TV_EACH (clue, subject->survey->clues.all)
+        if (is_about(subject, clue, TV_CLUE_LIMIT) && !clue->access && strcmp(clue->text, "0") != 0 &&
+            holds(subject, tv_format(subject->arena, "max(%s%s) == %s", element, generators, clue->text)))
+            subject->padding = clue->text;
 }
 
 static void find_limits(Subject *subject) {
@@ -148,6 +165,7 @@ static void find_limits(Subject *subject) {
     TV_EACH (clue, survey->clues.all)
         if (is_about(subject, clue, TV_CLUE_MARKER))
             add_text(subject, &subject->markers, clue->text);
+    add_padding(subject);
 }
 
 static bool guess_range_below(const Subject *subject, const char *limit) {
@@ -171,6 +189,10 @@ static bool guess_range_below(const Subject *subject, const char *limit) {
         if (is_index && tv_guess(guesser, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators,
                                  element, *marker))
             return true;
+    if (is_index && subject->padding && !are_one(subject, subject->padding, limit, 2) &&
+        tv_guess(guesser, "all(0 <= %s < %s%s if %s != %s)", element, limit, generators, element,
+                 subject->padding))
+        return true;
     guess = tv_guess(guesser, "all(0 <= %s <= %s%s)", element, limit, generators);
     tv_add_weaker(guesser, guess, "all(%s >= 0%s)", element, generators);
     tv_add_weaker(guesser, guess, "all(%s <= %s%s)", element, limit, generators);
@@ -190,11 +212,6 @@ static bool is_bounded_by_host(const Subject *subject) {
             return true;
     }
     return false;
-}
-
-static bool holds(const Subject *subject, const char *text) {
-    const TvExpr *expr = tv_parse_guess(subject->survey, text);
-    return expr && tv_holds_at_launches(subject->survey, expr);
 }
 
 static TvInt total_of(const Subject *subject, const char *limit) {
@@ -230,6 +247,53 @@ static void guess_ranges(const Subject *subject) {
     if (count == 0)
         tv_guess(subject->guesser, "all(%s >= 0%s)", subject->all.element, subject->all.generators);
     subject->guesser->is_range = false;
+}
+
+/* The tables have room for all the tiles that are counted. */
+static bool guess_room_for_count(const Subject *subject) {
+    const TvSurvey *survey = subject->survey;
+    bool has_guessed = false;
+    subject->guesser->is_range = true;
+    TV_EACH (counted, survey->clues.counted) {
+        if (counted->count != subject->param)
+            continue;
+        const char *room = tv_size_text(subject->arena, &survey->problem->params.items[counted->table], 0);
+        if (counted->share != counted->step && counted->share > 1)
+            room = tv_format(subject->arena, "%s // %s", room, tv_constant_text(survey, counted->share));
+        if (counted->share != counted->step && counted->step > 1)
+            room = tv_format(subject->arena, "%s * %s", room, tv_constant_text(survey, counted->step));
+        has_guessed |= tv_guess(subject->guesser, "0 <= %s[0] <= %s", subject->array->name, room) != NULL;
+    }
+    subject->guesser->is_range = false;
+    return has_guessed;
+}
+
+/* The rest of a counted table is often left as it was allocated, so only its counted part is spoken of. */
+static void sweep_counted_part(Subject *subject, const TvCountedTable *counted) {
+    const TvSurvey *survey = subject->survey;
+    const char *end = tv_format(subject->arena, "%s[0]", survey->problem->params.items[counted->count].name);
+    if (counted->share != counted->step && counted->step > 1)
+        end = tv_format(subject->arena, "cdiv(%s, %s)", end, tv_constant_text(survey, counted->step));
+    if (counted->share != counted->step && counted->share > 1)
+        end = tv_format(subject->arena, "%s * %s", end, tv_constant_text(survey, counted->share));
+    subject->all.generators = tv_format(subject->arena, " for %s in range(min(%s, %s))",
+                                        tv_variable_name(survey, 0), subject->size, end);
+    subject->guesser->arrays |= tv_contents_source(counted->count);
+}
+
+static bool is_within_a_limit(const Subject *subject) {
+    TV_EACH (limit, subject->limits)
+        if (holds(subject, tv_format(subject->arena, "all(-1 <= %s <= %s%s)", subject->all.element, *limit,
+                                     subject->all.generators)))
+            return subject->is_given;
+    return false;
+}
+
+static const TvCountedTable *counted_table(const Subject *subject) {
+    TV_EACH (counted, subject->survey->clues.counted)
+        if (counted->table == subject->param && is_given(subject->survey, counted->count))
+            return counted;
+    return NULL;
 }
 
 /* No value twice among the elements that meet the condition. */
@@ -434,19 +498,24 @@ static void guess_meaning(Subject *subject) {
     }
     if (!is_bounded_by_host(subject))
         find_limits(subject);
-    guess_ranges(subject);
+    const TvCountedTable *counted = counted_table(subject);
+    if (counted && (counted->share == 1 || !is_within_a_limit(subject)))
+        sweep_counted_part(subject, counted);
+    if (!guess_room_for_count(subject) || subject->wants_all)
+        guess_ranges(subject);
     bool is_flat = subject->rank == 1;
     if (is_flat && has_one_element(subject)) {
         guess_padded_count(subject);
         return;
     }
-    bool is_offsets = is_flat && guess_offsets(subject);
+    bool is_offsets = is_flat && !counted && guess_offsets(subject);
     if (is_offsets) {
         tv_guess_chunk_offsets(subject->guesser, subject->param);
         guess_aligned_offsets(subject);
     }
     bool is_read_as_offsets = is_offsets && subject->survey->rows[subject->param].is_offsets;
-    bool is_lengths = is_flat && subject->is_given && !is_read_as_offsets && guess_lengths(subject);
+    bool is_lengths =
+        is_flat && !counted && subject->is_given && !is_read_as_offsets && guess_lengths(subject);
     TV_EACH (guess, subject->guesser->guesses)
         guess->is_range_of_lengths |=
             is_lengths && !is_offsets && guess->is_range && guess->arrays == subject->guesser->arrays;

@@ -230,15 +230,24 @@ static TvVerdict exclude_spurious(TvContractSearch *search, const RecordedBehavi
     return prune(search, first, record->findings, verdict);
 }
 
+static TvIndexSources routing_tables(const TvSurvey *survey) {
+    TvIndexSources arrays = 0;
+    TV_EACH (counted, survey->clues.counted)
+        arrays |= tv_contents_source(counted->table) | tv_contents_source(counted->count);
+    return arrays;
+}
+
 /* Each search is slow where many pairs stay open, and the kernel will not be proved. So it gets all the
- * likely ranges at once, and only a few guesses more. */
+ * likely ranges at once, and only a few guesses more. The facts about routing tables only help together. */
 static TvVerdict exclude_spurious_at_once(TvContractSearch *search, const RecordedBehaviour *record,
                                           TvVerdict verdict) {
     if (!next_exclusion(search, record, &verdict))
         return verdict;
     TvGuesses likely = tv_guesses_up_to(&search->guesser, TV_TIER_CONTENTS);
+    const TvIndexSources tables = routing_tables(&search->survey);
     TV_EACH (guess, likely)
-        if (guess->is_range && search->kept.count < TV_INFER_MAX_EXCLUSIONS)
+        if ((guess->arrays & tables) ? search->kept.count < TV_INFER_MAX_CLAUSES
+                                     : guess->is_range && search->kept.count < TV_INFER_MAX_EXCLUSIONS)
             TV_PUSH(search->arena, search->kept, *guess);
     for (int round = 1;; round++) {
         verdict = tv_judge_guesses(search, search->kept, TV_INFER_USUAL_HALVINGS);
@@ -276,8 +285,9 @@ static void search_tiers(TvContractSearch *search, RecordedBehaviour record, TvI
         if (search->kept.count > 0)
             inference->verdict = tv_judge_guesses(search, search->kept, 0);
     }
-    bool is_slow = search->kept.count == 0 && inference->verdict.open_pairs > TV_INFER_MAX_OPEN_PAIRS &&
-                   search->last_tier <= TV_TIER_RARE_CONTENTS;
+    bool is_slow =
+        search->kept.count == 0 && search->last_tier <= TV_TIER_RARE_CONTENTS &&
+        (inference->verdict.open_pairs > TV_INFER_MAX_OPEN_PAIRS || routing_tables(&search->survey));
     if (search->survey.launches.count > 0 || search->survey.options->is_traced)
         inference->verdict =
             (is_slow ? exclude_spurious_at_once : exclude_spurious)(search, &record, inference->verdict);

@@ -35,6 +35,22 @@ const char *tv_view_size_text(TvArena *arena, const char *const *texts, const Tv
                : NULL;
 }
 
+const char *tv_view_stride_text(TvArena *arena, const char *const *texts, const TvValue *view, int axis) {
+    const TvOp *partition = tv_strip_assumes(view)->op;
+    if (!partition || partition->code != TV_OP_MAKE_PARTITION_VIEW)
+        return NULL;
+    const TvValue *tensor = tv_operand(partition, 0);
+    const TvOp *op = tv_strip_assumes(tensor)->op;
+    const int64_t own = view->type->dim_map[axis];
+    if (tensor->type->strides[own] != TV_DYNAMIC)
+        return tv_int_text(arena, tensor->type->strides[own]);
+    size_t operand = 1;
+    for (int other = 0; other < tensor->type->rank; other++)
+        operand += (size_t)(tensor->type->shape[other] == TV_DYNAMIC) +
+                   (other < own && tensor->type->strides[other] == TV_DYNAMIC);
+    return op && op->code == TV_OP_MAKE_TENSOR_VIEW ? texts[tv_operand(op, operand)->id] : NULL;
+}
+
 bool tv_is_literal(const char *text, int64_t *value) {
     char *end = NULL;
     *value = strtoll(text, &end, 10);

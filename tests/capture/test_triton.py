@@ -51,6 +51,30 @@ def ones(out):
 out = torch.zeros(100)
 """
 
+# Each tile of 4 slots has one expert. The tables have room to spare, and past the count `experts` holds garbage.
+ROUTED = """
+import torch, triton, triton.language as tl
+
+@triton.jit
+def {name}_kernel(slots, experts, padded, biases, out, tokens, TILE: tl.constexpr):
+    tile = tl.program_id(0)
+    if tile * TILE >= tl.load(padded):
+        return
+    token = tl.load(slots + tile * TILE + tl.arange(0, TILE)).to(tl.int64)[:, None]
+    cols = tl.arange(0, 8)[None, :]
+    bias = tl.load(biases + tl.load(experts + tile).to(tl.int64) * 8 + cols)
+    tl.store(out + token * {pitch} + cols, bias, mask=token < tokens)
+
+def {name}(slots, experts, padded, biases, out):
+    assert all(each.is_contiguous() for each in (slots, experts, padded, biases, out))
+    assert biases.shape[1] == out.shape[1] == 8 and len(padded) == 1
+    {name}_kernel[(triton.cdiv(len(slots), 4),)](slots, experts, padded, biases, out, len(out), 4)
+
+def test_{name}():
+    tables = [5, 0, 2, 7, 6, 3, 7, 7, 1, 4, 7, 7, 7, 7, 7, 7, 7, 7, 7], [0, 2, 1, -77, 9999], [12]
+    {name}(*(torch.tensor(each, dtype=torch.int32) for each in tables), torch.ones(3, 8), torch.zeros(7, 8))
+"""
+
 
 class Triton(CommandTest):
     def capture(self, status, *command, options=()):
@@ -84,6 +108,20 @@ class Triton(CommandTest):
                 found = [each for r in records[name + "_faulty"] for each in r["races"] + r["violations"]]
                 told = [(f["kind"], lines[f.get("access", f.get("first"))["line"] - 1]) for f in found if "call" in f]
                 self.assertTrue(any(each == kind and blamed in line for each, line in told), told)
+
+    def test_routing_tables_are_confirmed_and_hide_no_fault(self):
+        self.write("right.py", ROUTED.format(name="right", pitch=8))
+        self.write("wrong.py", ROUTED.format(name="wrong", pitch=7))
+        self.capture(0, *PYTEST, "right.py", "wrong.py", options=["--explore", "0"])
+        verdicts = {record["function"]: record["verdict"] for record in self.records(1, "k")}
+        self.assertEqual(verdicts, {"right_kernel": "unknown", "wrong_kernel": "race"})
+        [dump] = self.folder.glob("k/right_kernel-*.ttir")
+        self.output(0, "infer", "--write", dump)
+        [record] = self.records(0, dump)
+        self.assertTrue(record["bounds_proved"])
+        confirmed = "\n".join(each["text"] for each in record["assumptions"])
+        self.assertIn("padded[0] <= len(slots)", confirmed)
+        self.assertRegex(confirmed, r"experts\[i\] < len\(biases\) // 8 for .*cdiv\(padded\[0\], ")
 
     def test_each_configuration_is_saved_and_one_runs(self):
         program = """
