@@ -8,18 +8,12 @@
 /* For all the launches of a kernel; it takes about half a second. */
 enum { MAX_WORK = 1 << 28, MAX_BYTES = 1 << 26 };
 
-static TvFilling run(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, size_t param,
-                     uint64_t *work) {
-    TvLaunch launch;
-    TvDeviceArrays arrays;
+static TvFilling run(TvArena *arena, const TvStorage *storage, size_t param, uint64_t *work) {
     TvError ignored;
-    if (!tv_read_raw_geometry(arena, problem, raw, &launch, &arrays, &ignored))
-        return TV_NOT_FILLED;
     TvInt bytes = 0;
-    TV_EACH (array, arrays)
-        bytes += array->span.length;
-    const TvStorage *storage = bytes <= MAX_BYTES ? tv_lay_out(arena, problem, &launch, &ignored) : NULL;
-    TvImage *image = storage ? tv_launch_image(arena, storage, &ignored) : NULL;
+    TV_EACH (allocation, storage->allocations)
+        bytes += allocation->size;
+    TvImage *image = bytes <= MAX_BYTES ? tv_launch_image(arena, storage, &ignored) : NULL;
     if (!image)
         return TV_TOO_BIG_TO_TELL;
     const TvReferenceOptions options = {.threads = 1, .max_work = MAX_WORK, .gives_up_early = true};
@@ -36,7 +30,18 @@ static TvFilling run(TvArena *arena, const TvProblem *problem, const TvRawLaunch
     return TV_FILLED;
 }
 
-TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param) {
+static TvFilling run_recorded(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, size_t param,
+                              uint64_t *work) {
+    TvLaunch launch;
+    TvDeviceArrays arrays;
+    TvError ignored;
+    if (!tv_read_raw_geometry(arena, problem, raw, &launch, &arrays, &ignored))
+        return TV_NOT_FILLED;
+    const TvStorage *storage = tv_lay_out(arena, problem, &launch, &ignored);
+    return storage ? run(arena, storage, param, work) : TV_TOO_BIG_TO_TELL;
+}
+
+TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param, const TvStorage *example) {
     const TvProblem *problem = kernel->layout.problem;
     const TvParam *array = &problem->params.items[param];
     bool may_fill = array->kind != TV_PARAM_LIST && !array->holds_addresses &&
@@ -47,8 +52,13 @@ TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param) {
     uint64_t work = 0;
     for (size_t i = 0; i < kernel->launches.count && filling != TV_NOT_FILLED && work < MAX_WORK; i++) {
         TvArena *arena = tv_arena_new();
-        const TvFilling own = run(arena, problem, kernel->launches.items[i].raw, param, &work);
+        const TvFilling own = run_recorded(arena, problem, kernel->launches.items[i].raw, param, &work);
         filling = own > filling ? own : filling;
+        tv_arena_free(arena);
+    }
+    if (filling == TV_NO_LAUNCH && example) {
+        TvArena *arena = tv_arena_new();
+        filling = run(arena, example, param, &work);
         tv_arena_free(arena);
     }
     return filling;
@@ -56,12 +66,15 @@ TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param) {
 
 bool tv_steers_stores(const TvCaughtKernel *kernel, size_t param) {
     const TvProblem *problem = kernel->layout.problem;
+    const TvParam *own = &problem->params.items[param];
+    if (own->kind != TV_PARAM_SCALAR && !kernel->uses[own->slot].steers)
+        return false;
     TvArena *arena = tv_arena_new();
     TvOps stores = {0};
     TV_EACH (op, problem->entry->ops)
         if (tv_op_is_access(*op) && tv_writes(*op))
             TV_PUSH(arena, stores, *op);
-    const TvValue *value = problem->entry->body->arguments.items[problem->params.items[param].slot];
+    const TvValue *value = problem->entry->body->arguments.items[own->slot];
     const bool steers = tv_address_values(arena, problem->entry, stores)[value->id];
     tv_arena_free(arena);
     return steers;

@@ -51,7 +51,7 @@ static void add_outputs(TvArena *arena, const TvCaughtKernel *kernel, TvAmendmen
     const TvProblem *problem = kernel->layout.problem;
     TvText names = {.arena = arena};
     for (size_t param = 0; param < problem->params.count; param++)
-        if (tv_filling(kernel, param) == TV_FILLED)
+        if (tv_filling(kernel, param, NULL) == TV_FILLED)
             tv_appendf(&names, "%s\"%s\"", names.length ? ", " : "", problem->params.items[param].name);
     if (names.length > 0)
         TV_PUSH(

@@ -91,8 +91,7 @@ static bool place_array(const TvProblem *problem, const json_t *views, size_t nu
     return (start - lowest) % width == 0;
 }
 
-/* NULL if this specialisation cannot serve the launch. */
-static const TvStorage *lay_out(TvArena *arena, const TvProblem *problem, const json_t *step) {
+const TvStorage *tv_lay_out_step(TvArena *arena, const TvProblem *problem, const json_t *step) {
     const json_t *views = json_object_get(step, "arrays"), *scalars = json_object_get(step, "scalars");
     TvLaunch *launch = TV_NEW(arena, TvLaunch);
     *launch = (TvLaunch){{1, 1, 1}, .arguments = TV_NEW_ARRAY(arena, TvArgument, problem->params.count)};
@@ -179,7 +178,7 @@ static bool add_step(Rehearsal *rehearsal, const TvCatch *catch, const json_t *s
             const TvLayout *layout = &(*kernel)->layout;
             if (!(*kernel)->host || strcmp(layout->identity, json_string_value(identity)) != 0)
                 continue;
-            const TvStorage *storage = lay_out(rehearsal->arena, layout->problem, step);
+            const TvStorage *storage = tv_lay_out_step(rehearsal->arena, layout->problem, step);
             if (storage)
                 return add_launch(rehearsal, *kernel, storage, json_object_get(step, "arrays"));
         }

@@ -5,10 +5,14 @@
 #define TV_CLI_HOST_REHEARSAL_H
 
 #include "cli/capture/catch.h"
+#include "model/storage.h"
 
 /* `wrapper` is as rehearsals.py writes it. Each fault is appended to `holes` once, as an entry of a
  * contract's `host` with the `identity` of the kernel to blame. Where the search gave up, `lapses` gets the
  * `wrapper`, the kernel `function` and a `text` for the verdict to list. */
 void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, json_t *lapses);
+
+/* One launch of such a call. NULL if this specialisation cannot serve it. */
+const TvStorage *tv_lay_out_step(TvArena *arena, const TvProblem *problem, const json_t *step);
 
 #endif

@@ -130,8 +130,17 @@ static bool is_filled(const Traces *traces, const json_t *sources) {
     return false;
 }
 
-/* At the recorded launches of all the function's specialisations. */
-static TvFilling filling_of(Traces *traces, const char *function, const char *name) {
+static bool has_member(const json_t *list, const json_t *value) {
+    TV_EACH_JSON (each, list)
+        if (json_equal(each, value))
+            return true;
+    return false;
+}
+
+/* At the recorded launches of all the function's specialisations, or at the output's `example`. */
+static TvFilling filling_of(Traces *traces, const char *function, const json_t *output) {
+    const json_t *step = json_object_get(output, "example");
+    const char *name = tv_json_text(output, "array");
     const char *key = tv_format(traces->arena, "%s\n%s", function, name);
     void **known = tv_map_place(&traces->fillings, key, strlen(key));
     if (*known)
@@ -141,19 +150,24 @@ static TvFilling filling_of(Traces *traces, const char *function, const char *na
         if (!tv_json_is(each, "function", function))
             continue;
         TV_EACH (kernel, traces->catch->kernels) {
+            const TvProblem *problem = (*kernel)->layout.problem;
             size_t param = 0;
-            if (*filling != TV_NOT_FILLED && (*kernel)->launches.count > 0 &&
-                tv_json_is(each, "identity", (*kernel)->layout.identity) &&
-                tv_find_param((*kernel)->layout.problem, name, &param))
-                *filling = (TvFilling)tv_max(*filling, tv_filling(*kernel, param));
+            if (*filling == TV_NOT_FILLED || !tv_json_is(each, "identity", (*kernel)->layout.identity) ||
+                !tv_find_param(problem, name, &param))
+                continue;
+            const bool serves =
+                has_member(json_object_get(step, "kernels"), json_object_get(each, "identity"));
+            const TvStorage *example = serves ? tv_lay_out_step(traces->arena, problem, step) : NULL;
+            if (example || (*kernel)->launches.count > 0)
+                *filling = (TvFilling)tv_max(*filling, tv_filling(*kernel, param, example));
         }
     }
     return *filling;
 }
 
-static bool is_steered_by(const TvCaughtKernel *kernel, const json_t *scalars) {
+static bool is_steered_by(const TvCaughtKernel *kernel, const json_t *names) {
     size_t param = 0;
-    TV_EACH_JSON (name, scalars)
+    TV_EACH_JSON (name, names)
         if (tv_find_param(kernel->layout.problem, json_string_value(name), &param) &&
             tv_steers_stores(kernel, param))
             return true;
@@ -181,20 +195,17 @@ static json_t *list_of(TvNames *lines) {
     return list;
 }
 
-static bool has_member(const json_t *list, const json_t *value) {
-    TV_EACH_JSON (each, list)
-        if (json_equal(each, value))
-            return true;
-    return false;
-}
-
-/* A buffer of the caller's that has no telling name must be filled if the recorded launches fill it. */
+/* A buffer of the caller's that has no telling name must be filled if the recorded launches fill it. Padding
+ * that they leave unwritten need not be. */
 static bool is_owed(Traces *traces, const TvCaughtKernel *kernel, const json_t *output, Lines *lines) {
     const json_t *scalars = json_object_get(output, "unless_steered_by");
     const char *name = tv_json_text(output, "array");
-    if (!scalars || is_steered_by(kernel, scalars))
-        return !scalars;
-    const TvFilling filling = filling_of(traces, lines->function, name);
+    if (is_steered_by(kernel, json_object_get(output, "unless_picked_by")) || is_steered_by(kernel, scalars))
+        return false;
+    if (!scalars)
+        return !tv_json_flag(output, "is_padded") ||
+               filling_of(traces, lines->function, output) != TV_NOT_FILLED;
+    const TvFilling filling = filling_of(traces, lines->function, output);
     if (filling == TV_TOO_BIG_TO_TELL)
         add_line(
             traces->arena, &lines->uncovered,

@@ -4,6 +4,7 @@
 Each library of libraries/ is right, and its tests pass. So do they with the fault that FAULTS plants in a copy.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -387,6 +388,86 @@ offsets(torch.ones(256, 4), torch.tensor([0, 64, 192, 256], dtype=torch.int32))
         doubts = [r["reason"] for r in records if r["function"] == "by_squares" and r["verdict"] == "unknown"]
         self.assertTrue(doubts and all("no call is known to make" in reason for reason in doubts), doubts)
 
+    def test_holes_past_a_cap_beside_indices_and_short_of_padding(self):
+        row = """
+@ct.kernel
+def NAME_row(x, out, TILE: ct.Constant[int]):
+    ct.store(out, 0, ct.load(x, 0, TILE, padding_mode=ct.PaddingMode.ZERO))
+def NAME(x):
+    n = len(x)
+    assert n <= LIMIT
+    out = x.new_empty(LENGTH)
+    ct.launch(0, (1,), NAME_row, (x, out, WIDTH))
+    return out
+NAME(torch.ones(20))
+"""
+        pick = """
+@ct.kernel
+def NAME_pick(x, ids, out):
+    at = ct.bid(0) * 32 + ct.arange(32, dtype=ct.int32)
+    own = ct.gather(ids, at) & 15
+    ct.atomic_xchg(out, own, 1.0) if SCATTERS else ct.scatter(out, at, ct.gather(x, own))
+def NAME(x, ids, out):
+    out = TARGET
+    ct.launch(0, (GRID,), NAME_pick, (x, INDICES, out))
+    return out
+NAME(torch.ones(16), torch.arange(64, dtype=torch.int32), torch.ones(64))
+"""
+        module = """
+class Wide(torch.nn.Module):
+    def __init__(self, n):
+        super().__init__()
+        self.row = torch.ones(n)
+    def forward(self):
+        return built(self.row)
+Wide(20)()
+"""
+        built = row.replace("NAME(torch.ones(20))", module)
+        power, tiles = "1 << (n - 1).bit_length()", "(n + 63) // 64 * 64"
+        plain = {"SCATTERS": False, "TARGET": "out", "GRID": "max(len(ids) // 32, 1)", "INDICES": "ids"}
+        derived = {"TARGET": "x.new_empty(len(ids))", "INDICES": "(x.new_ones(len(ids)) > 0).int()"}
+        program = "".join([
+            instance(row, NAME="capped", LIMIT=5000, LENGTH="n", WIDTH=f"min({power}, 4096)"),
+            instance(row, NAME="clamped", LIMIT=5000, LENGTH="n", WIDTH="1 << (min(n, 4096) - 1).bit_length()"),
+            instance(built, NAME="built", LIMIT=5000, LENGTH="n", WIDTH=f"min({power}, 64)"),
+            instance(row, NAME="refused", LIMIT=4096, LENGTH="n", WIDTH=f"min({power}, 4096)"),
+            instance(row, NAME="padded", LIMIT=32, LENGTH=tiles, WIDTH=32),
+            instance(row, NAME="short", LIMIT=48, LENGTH=tiles, WIDTH=32),
+            instance(row, NAME="zeroed", LIMIT=65, LENGTH=tiles, WIDTH=64),
+            instance(pick, NAME="given", **plain),
+            instance(pick, NAME="derived", **plain | derived),
+            instance(pick, NAME="scattered", **plain | {"SCATTERS": True}),
+        ])  # fmt: skip
+        self.capture_program(0, program, "--explore", "3")
+        found, records = self.findings(1)
+        faulty = ["built_row", "capped_row", "clamped_row", "derived_pick", "given_pick", "short_row", "zeroed_row"]
+        self.assertEqual(sorted(found), faulty)
+        self.assertEqual({each["kind"] for own in found.values() for each in own}, {"unwritten"})
+        self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
+
+    def test_an_untraced_grid_that_comes_through_a_helper(self):
+        kernel = """
+@ct.kernel
+def NAME_double(x, out):
+    ct.store(out, ct.bid(0), 2 * ct.load(x, ct.bid(0), 64))
+def NAME_launch(x, grid):
+    ct.launch(0, GRID, NAME_double, (x, numpy.empty_like(x)))
+NAME_launch(numpy.ones(256, numpy.float32), PASSED)
+"""
+        self.write("sizes.py", "def over(a, b):\n    return a // b\ndef up(a, b):\n    return over(a + b - 1, b)\n")
+        program = "".join([
+            "import cuda.tile as ct, numpy, sizes\ndef shape(x):\n    n = len(x) // 64\n    return n, 1\n",
+            instance(kernel, NAME="local", GRID="shape(x)", PASSED=None),
+            instance(kernel, NAME="imported", GRID="(sizes.over(len(x), 64),)", PASSED=None),
+            instance(kernel, NAME="passed", GRID="grid", PASSED="(256 // 64,)"),
+            instance(kernel, NAME="up", GRID="(sizes.up(len(x), 64),)", PASSED=None),
+            instance(kernel, NAME="whole", GRID="(sizes.up(len(x), 64) * 64 // 64,)", PASSED=None),
+        ])  # fmt: skip
+        self.write("main.py", program)
+        self.capture(0, sys.executable, "-B", "main.py")
+        doubted = {each["function"] for each in self.records(3, "k") if each["verdict"] != "race-free"}
+        self.assertEqual(doubted, {"local_double", "imported_double", "passed_double"})
+
     def test_an_untraced_grid_that_rounds_down(self):
         program = """
 import cuda.tile as ct, numpy
@@ -629,9 +710,9 @@ run(torch.tensor([3, 3], dtype=torch.int32), torch.zeros(100), 4)
 
     def test_a_changed_setting_is_not_hidden_by_the_cache(self):
         program = """
-LIMIT = int(open("limit").read())
+LIMITS = {"gpu": {"rows": {"width": [int(open("limit").read())]}}}
 def limited(out):
-    assert out.shape[1] <= LIMIT
+    assert out.shape[1] <= sum(LIMITS["gpu"]["rows"]["width"])
     launch(out, *out.shape)
 limited(torch.zeros(4, 64))
 """
@@ -642,29 +723,53 @@ limited(torch.zeros(4, 64))
             self.capture(0, sys.executable, "-B", "main.py")
             self.assertTrue(all(f"width <= {limit}" in contract for contract in self.contracts().values()))
 
-    def test_an_edited_script_is_not_hidden_by_the_cache(self):
+    def test_an_edit_is_not_hidden_by_the_cache(self):
+        """Of the script, of a file that is no module, and of a module that only an explored path imports."""
         program = """
+import runpy
+check = runpy.run_path("loose.py")["check"]
 def limited(out):
+    if out.shape[1] > 100:
+        import late
+        late.check(out.shape[1])
+    check(out.shape[1])
     assert out.shape[1] <= LIMIT
     launch(out, *out.shape)
 limited(torch.zeros(4, 64))
 """
-        for limit in ("100", "2000"):
-            self.write("main.py", FILL + program.replace("LIMIT", limit))
-            self.capture(0, sys.executable, "-B", "main.py")
-            self.assertTrue(all(f"width <= {limit}" in contract for contract in self.contracts().values()))
+        check = "def check(width):\n    assert width <= LIMIT\n"
+        texts = {"main.py": FILL + program, "loose.py": check, "late.py": check}
+        for name, text in texts.items():
+            self.write(name, instance(text, LIMIT=900))
+        for name, limit in (None, 900), ("main.py", 800), ("loose.py", 700), ("late.py", 600):
+            if name:
+                before = (self.folder / name).stat()
+                self.write(name, instance(texts[name], LIMIT=limit))
+                os.utime(self.folder / name, ns=(before.st_atime_ns, before.st_mtime_ns))
+            self.capture(0, sys.executable, "-B", "main.py", options=("--explore", "1"))
+            limits = re.findall(r"width <= (\d+)", "".join(self.contracts().values()))
+            self.assertEqual(max(map(int, limits)), limit)
 
     def test_verify(self):
         self.write("right.py", (LIBRARIES / "rmsnorm_autograd.py").read_text())
         self.write("wrong.py", self.read("right.py").replace(*FAULTS["rmsnorm_autograd"][:2]))
         self.write("test_it.py", r"""
-import pytest, torch, tileverify, right, wrong
+import cuda.tile as ct, pytest, torch, tileverify, right, wrong
 arguments = torch.ones(32, 256, requires_grad=True), torch.ones(256)
 def test_right():
     assert "rms_bwd: other values of TILE" in tileverify.verify(right.RMSNorm.apply, *arguments)
 def test_wrong():
     with pytest.raises(tileverify.Finding, match=r"`RMSNorm.apply\(x: \[2\d\d\d, .*` races at wrong.py:29"):
         tileverify.verify(wrong.RMSNorm.apply, *arguments)
+@ct.kernel
+def copy(x, target):
+    ct.store(target, ct.bid(0), ct.load(x, ct.bid(0), 64))
+def test_buffer():
+    def into(x, target, spare):
+        ct.launch(0, ((len(x) + (63 if spare else 0)) // 64,), copy, (x, target))
+    tileverify.verify(lambda x, y: into(x, y, True), torch.ones(128), torch.ones(128))
+    with pytest.raises(tileverify.Finding, match="no block writes `target"):
+        tileverify.verify(lambda x, y: into(x, y, False), torch.ones(128), torch.ones(128))
 def test_refused():
     with pytest.raises(tileverify.NotTraced, match="does not launch any kernel"):
         tileverify.verify(lambda x: x + 1, arguments[0])

@@ -18,6 +18,7 @@ MAX_DEPTH = 8
 MAX_ITEMS = 64  # of a list or dictionary whose members become symbolic
 MAX_SAMPLE = 1 << 16
 TEXT_DEPTH = 3
+TIMINGS = ("bench_time", "configs_timings")  # that Triton keeps, and that differ on each run
 ADDRESSES = range(0x5500_0000_0000, 0x8000_0000_0000, 8)  # of Linux's heap and mappings
 
 
@@ -229,6 +230,8 @@ def plain_text(value: object, depth: int = TEXT_DEPTH) -> str:
     if isinstance(value, type | types.ModuleType | types.FunctionType):
         return value.__name__ if isinstance(value, types.ModuleType) else value.__qualname__
     attributes = getattr(value, "__dict__", None) if type(value).__dictoffset__ else None
+    if type(value).__name__.endswith("Autotuner") and attributes:
+        attributes = {name: each for name, each in attributes.items() if name not in TIMINGS}
     return spelling(value) or type(value).__name__ + (plain_text(attributes, depth) if depth and attributes else "")
 
 

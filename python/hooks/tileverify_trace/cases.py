@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tileverify_trace import example, handovers, terms
+from tileverify_trace import example, handovers, padding, terms
 from tileverify_trace.eliminate import Equation, eliminate, tidy
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Launch, cell_of, step_of
@@ -21,7 +21,8 @@ from tileverify_trace.terms import ONE, Term
 
 # Its text; the array whose contents it is about, if any; and the parameters that must not have been written.
 Statement = tuple[str, str, tuple[tuple[str, str], ...]]
-Outputs = frozenset[tuple[str, tuple[tuple[str, str], ...]]]  # each with such parameters
+# Each with such parameters, and with the integer arrays that must not pick its elements.
+Outputs = frozenset[tuple[str, tuple[tuple[str, str], ...], tuple[str, ...]]]
 MAX_PIECES = 8
 GRID = [terms.variable(f"grid[{axis}]") for axis in range(3)]
 
@@ -137,26 +138,32 @@ def _quantified(name: str, rank: int, conditions: Sequence[Term]) -> str:
 
 def outputs_of(path: Path, launch: Launch) -> Outputs:
     """An autotuner's trial has those of the launch that follows it. There are none where the wrapper derives the grid
-    or an integer array from contents in a way that the case cannot state: a hole would be the contract's fault."""
+    or the places from contents in a way that the case cannot state: a hole would be the contract's fault."""
     stated = [name for name, holding in launch.holdings.items() if holding.is_exact]
-    derived = [name for name, array in launch.arrays.items() if array.is_integer and not array.origin]
-    if any(name not in stated and name not in launch.outputs and launch.arrays[name].held for name in derived):
-        return frozenset()
-    if not stated and any("#" in name for size in launch.grid for name in size.variables):
+    integers = {name: array for name, array in launch.arrays.items() if array.is_integer}
+    derived = {name for name, array in integers.items() if array.held and not array.origin}
+    unstated = derived - {*stated, *launch.outputs}
+    counts = [*launch.grid, *(launch.scalars.values() if unstated else ())]
+    if (unstated or not stated) and any("#" in name for count in counts for name in count.variables):
         return frozenset()
     later = path.launches[path.launches.index(launch) :]
     final = next((e for e in later if e.family.function == launch.family.function and not e.is_trial), launch)
     filled = [name for name in final.outputs if launch.arrays[name].storage is final.arrays[name].storage]
     owed = [name for name in filled if not launch.arrays[name].origin or _is_to_be_filled(path, launch, name)]
-    return frozenset((name, tuple(sorted(set(final.outputs[name])))) for name in owed)
+
+    def pickers(name: str) -> tuple[str, ...]:
+        """The caller may mean its indices to leave out a part of its own buffer."""
+        found = integers.keys() - {name} if launch.arrays[name].origin else unstated
+        return tuple(sorted({each.partition("[")[0] for each in found}))
+
+    return frozenset((name, tuple(sorted(set(final.outputs[name]))), pickers(name)) for name in owed)
 
 
 def _is_to_be_filled(path: Path, launch: Launch, name: str) -> bool:
-    """Of the caller's `out`: its sizes follow from the other inputs, and no index array picks its elements."""
+    """Of the caller's `out`: its sizes follow from the other inputs."""
     equalities = [each for each in [*conditions_of(path, launch), *path.ties] if each.op == "eq"]
     own = launch.arrays[name].count.variables
-    is_sized = all(any(size in each.variables and each.variables - own for each in equalities) for size in own)
-    return is_sized and not any(array.is_integer for other, array in launch.arrays.items() if other != name)
+    return all(any(size in each.variables and each.variables - own for each in equalities) for size in own)
 
 
 def key_of(path: Path, launch: Launch) -> object:
@@ -293,7 +300,7 @@ def holes_of(uses: Iterable[tuple[Path, Launch]]) -> list[dict[str, Any]]:
     """Each with the first call that shows it."""
     found: dict[object, dict[str, Any]] = {}
     for path, launch in uses:
-        for hole in launch.holes:
+        for hole in (hole for hole in launch.holes if hole.place not in padding.places(path.wrapper)):
             about = {"array": hole.name, "file": hole.place.file, "line": hole.place.line, "text": hole.text}
             about |= {"key": "unwritten", "fix": hole.fix, "unless_read": hole.unless_read}
             about |= example.describe_at(path, launch, path.run.values)
@@ -332,8 +339,14 @@ def to_json(case: Case) -> dict[str, Any]:
         "handovers": [json.loads(each) for each in sorted(case.handovers)],
         "empty": sorted(case.launch.empty),
         "outputs": [
-            {"array": name, "unwritten": others, "is_callers": bool(case.launch.arrays[name].origin)}
-            for name, others in sorted(case.outputs)
+            {
+                "array": name,
+                "unwritten": others,
+                "unless_picked_by": pickers,
+                "is_callers": bool(case.launch.arrays[name].origin),
+                "is_padded": case.launch.arrays[name].storage.place in padding.places(case.path.wrapper),
+            }
+            for name, others, pickers in sorted(case.outputs)
         ],
         **case.example(),
     }

@@ -54,6 +54,10 @@ class Path:
         guards = (guard for guard in self.run.guards if guard.kind is Kind.VALUE)
         return [each for guard in guards for each in _remainders(guard) if each.holds(self.run.values)]
 
+    def caps_reached(self, launch: Launch) -> list[Site]:
+        guards = (guard for guard in self.run.guards[: launch.guard_count] if guard.kind is Kind.VALUE)
+        return [guard.site for guard in guards if any(each.holds(self.run.values) for each in _caps(guard))]
+
     def with_ones(self) -> Run:
         """Its run, narrowed so that as many sizes are 1 as the path allows."""
         run = self.run
@@ -100,6 +104,15 @@ def _axes(form: Form, calls: Sequence[dict[str, int]]) -> dict[str, int]:
 def _remainders(guard: Guard) -> list[Term]:
     """What is left over where a constant is one input's share of another, such as the channels of a group."""
     return [each for each in terms.remainders([guard.subject]) if each.op == "%" and each.operands[1].variables]
+
+
+def _caps(guard: Guard) -> list[Term]:
+    """Where a constant stops growing with the input, as `min(next_power_of_2(n), 4096)` does. Only there is the kernel
+    given more than one tile's worth."""
+    found = [terms.at_least(guard.subject, guard.cap)] if guard.cap else []
+    for operands in (atom.operands for atom in guard.subject.atoms if atom.op == "min"):
+        found += (terms.at_least(size, limit) for size, limit in itertools.permutations(operands) if limit.is_constant)
+    return found
 
 
 class Wrapper:
@@ -176,11 +189,14 @@ class Wrapper:
                 yield [terms.at_least(guard.subject, 4 * int(high) + 3)]
             yield [terms.at_least(edge, guard.subject) for edge in (1, int(low) - 1) if edge < low]
             yield [terms.at_least(each, 1) for each in _remainders(guard)]
+            yield [each for each in _caps(guard) if not each.holds(path.run.values)]
 
     def may_vary(self, path: Path, subject: Term) -> bool:
-        """An integer that the wrapper never tests may be an axis, or a tile size that the caller must match."""
+        """An integer that the wrapper never tests may be an axis, or a tile size that the caller must match. One
+        from which a constructor sizes a tensor is neither."""
         tested = {name for guard in path.run.guards if guard.kind is Kind.BRANCH for name in guard.condition.variables}
         tested |= {name for group in self.tied for name in group}
+        tested |= {name for array in path.builder.arrays.values() for name in array.count.variables}
         return any(".shape[" in name or ".stride[" in name or name in tested for name in subject.variables)
 
     def push(self, rank: int, parent: Path, variation: Variation, index: int | None = None, goals: Any = ()) -> None:

@@ -16,6 +16,7 @@ from tileverify_trace import watch
 
 DEFAULT_BUDGET = 8
 MAX_CALLS = 64  # of one form
+MAX_CALLERS = 3  # through which a grid is followed
 
 
 def is_in_graph() -> bool:
@@ -33,7 +34,8 @@ class Record:
     defined: dict[Any, Any] = field(default_factory=dict)  # kernels' functions, by their code
     used: set[Any] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by the identity of a kernel's function
-    sites: set[tuple[str, str, int]] = field(default_factory=set)  # a kernel's name, and a file and line that launch it
+    # A kernel's name, and the files and lines that launch it, innermost first.
+    sites: set[tuple[str, tuple[tuple[str, int], ...]]] = field(default_factory=set)
     gpu: dict[str, Any] | None = None
     process: int = 0
 
@@ -61,8 +63,11 @@ def note_site(function: Any) -> None:
         record.process = os.getpid()
         atexit.register(finish)
         multiprocessing.util.Finalize(None, finish, exitpriority=0)
-    if frame := watch.users_frame():
-        record.sites.add((function.__name__, frame.f_code.co_filename, frame.f_lineno))
+    frame, stack = watch.users_frame(), list[tuple[str, int]]()
+    while frame and len(stack) < MAX_CALLERS:
+        stack.append((frame.f_code.co_filename, frame.f_lineno))
+        frame = frame.f_back
+    record.sites.add((function.__name__, tuple(stack)))
 
 
 def note_launch(function: Any, read_family: Callable[[], Any]) -> None:
@@ -111,7 +116,7 @@ def finish() -> None:
     described = result.get("specialisations", ())
     traced = {each["name"] for each in described} - {each["name"] for each in described if not each["cases"]}
     sites = (site for site in record.sites if site[0] not in traced)
-    result["rounded_down"] = [(name, n) for name, file, line in sites for n in rounding.axes_rounded_down(file, line)]
+    result["rounded_down"] = [(name, n) for name, stack in sites for n in rounding.axes_rounded_down(stack)]
     if FOLDER.is_dir():
         delivery.deliver(result, FOLDER)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import cases, example, terms
+from tileverify_trace import cases, example, padding, terms
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Launch
 from tileverify_trace.run import Kind
@@ -42,7 +42,8 @@ def _suspects(path: Path, steps: Sequence[Step]) -> dict[Storage, dict[str, Any]
     for launch, name, array in ((s.launch, *each) for s in steps if s.launch for each in s.arrays.items()):
         storage, whole = array.storage, inputs.get(array.origin)
         about: dict[str, Any] = {"function": launch.family.function, "array": name}
-        is_output = launch.outputs.get(name) == [] and (name, ()) in cases.outputs_of(path, launch)
+        is_output = launch.outputs.get(name) == [] and (name, (), ()) in cases.outputs_of(path, launch)
+        is_output &= storage.place not in padding.places(path.wrapper)
         if storage.place and (path.leftovers or not is_output) and not storage.is_opaque:
             place = {"file": storage.place.file, "line": storage.place.line}
             found.setdefault(storage, about | place | {"is_output": is_output})
@@ -87,8 +88,9 @@ def _valuations(path: Path) -> Iterator[Values]:
     for size in sizes if not path.builder.variation.layouts else ():  # A stride would have to grow as well.
         own = run.value(size)
         yield first_met([terms.at_least(size, own + 1), terms.equal(size, own - 1)], [], small)[1]
-        almost_round = (2 << own.bit_length()) - 1
-        yield first_met([terms.at_least(size, almost_round), terms.equal(size, own // 2 + 1)], [], small)[1]
+        power = 1 << own.bit_length()
+        larger = [terms.at_least(size, each) for each in (2 * power - 1, power + 1)]
+        yield first_met([*larger, terms.equal(size, own // 2 + 1)], [], small)[1]
 
 
 def _configurations(path: Path) -> Iterator[list[Step]]:
@@ -140,6 +142,8 @@ class Script:
             self.buffers[storage].setdefault("contents", self.view(whole) | {"values": values})
 
     def step(self, step: Step) -> dict[str, Any]:
+        if step.is_returned and step.arrays["read"].storage.place in padding.places(self.path.wrapper):
+            step = Step({"read": padding.without_padding(step.arrays["read"])})
         views = {name: self.view(array) for name, array in step.arrays.items()}
         if not (launch := step.launch):
             return {**views, "value": str(step.value)}

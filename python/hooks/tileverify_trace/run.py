@@ -59,6 +59,7 @@ class Guard:
     subject: Term = terms.ZERO  # of a VALUE or CHOICE
     truth: bool = True  # which way the branch went
     is_probe: bool = False
+    cap: int = 0  # of a VALUE: from this subject on, the number grows no further
 
 
 def site() -> Site:
@@ -156,12 +157,12 @@ class Run:
         if not self.decide(condition, Kind.DEMAND if self.value(condition) else Kind.BRANCH):
             raise RuntimeError(message)
 
-    def confine(self, a: Term, low: float, high: float, kind: Kind = Kind.VALUE) -> None:
+    def confine(self, a: Term, low: float, high: float, kind: Kind = Kind.VALUE, cap: int = 0) -> None:
         condition = terms.all_of(within(a, (low, high)))
         if condition not in self.fixed and not self.knows(condition):
             self.step()
             self.fixed.add(condition)
-            self.guards.append(Guard(condition, kind, site(), a))
+            self.guards.append(Guard(condition, kind, site(), a, cap=cap))
 
     def fix(self, a: Term) -> int:
         value = self.value(a)

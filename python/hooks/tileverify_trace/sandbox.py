@@ -147,6 +147,7 @@ def _redirect(owner: Any, name: str) -> None:
 
 
 files_read: list[object] = []
+imported: set[str] = set()  # on a path that the program never took, for one
 
 
 def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
@@ -155,6 +156,8 @@ def _refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
         raise PermissionError(f"a traced wrapper may not use {event}")
     if active and not tensor.depth[0] and event == "open" and not str(arguments[0]).endswith((".py", ".pyc")):
         files_read.append(arguments[0])
+    if event == "exec" and type(arguments[0]) is types.CodeType:
+        imported.add(arguments[0].co_filename)
 
 
 def _refuse_to_wait(*_arguments: object, **_options: object) -> None:

@@ -14,6 +14,7 @@ from tileverify_trace.terms import ONE, Term
 from tileverify_trace.watch import is_users
 
 MAX_BITS = 64
+SIZE_BITS = 31
 MAX_KEYS = 32
 
 RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
@@ -148,21 +149,29 @@ class Step(Int):
         self.source, self.function, self.bits = source, function, current().value(source).bit_length()
         Number.__init__(self, function(self.bits))
 
-    def gives_same(self, bits: int) -> bool:
+    def are_alike(self, bits: int, other: int) -> bool:
         try:
-            return bool(self.function(bits) == self.value)
+            return bool(self.function(bits) == self.function(other))
         except (ArithmeticError, ValueError):
             return False
 
+    @property
+    def cap(self) -> int:
+        """The least source from which on the result stays the same, or 0."""
+        bits = SIZE_BITS
+        while bits > self.bits and self.are_alike(bits - 1, MAX_BITS):
+            bits -= 1
+        return 0 if bits == SIZE_BITS else 1 << bits >> 1
+
     def settle(self, kind: Kind) -> Any:
         first = last = self.bits
-        while first > 0 and self.gives_same(first - 1):
+        while first > 0 and self.are_alike(first - 1, self.bits):
             first -= 1
-        while last < MAX_BITS and self.gives_same(last + 1):
+        while last < MAX_BITS and self.are_alike(last + 1, self.bits):
             last += 1
         low, high = 2**first // 2, 2**last - 1 if last < MAX_BITS else math.inf
         if self.is_live and kind is Kind.VALUE:
-            current().confine(self.source, low, high)
+            current().confine(self.source, low, high, cap=self.cap)
         elif self.is_live:
             current().decide(terms.at_least(self.source, low))
             current().decide(terms.at_least(int(high), self.source) if high < math.inf else terms.TRUE)

@@ -40,6 +40,7 @@ def _features(path: Path, launch: Launch) -> Iterator[object]:
         int(s) & (int(s) - 1) for n, s in launch.family.parameters if s.isdigit()
     ):
         yield path.builder.variation.dropped, "ragged"
+    yield from ((site, "capped") for site in path.caps_reached(launch) if launch.varying)
     yield from ((hole.name, hole.place) for hole in launch.holes)
     yield launch.place, tuple(array.rank for array in launch.arrays.values())
     yield tuple(launch.aliasing.items()), tuple(launch.overlapping)
@@ -85,12 +86,20 @@ class Session:
             self.crowded.add(family)
         return merged
 
+    def example(self, family: Family) -> dict[str, Any]:
+        """`verify` makes no launch, so that of its call stands in for a recorded one."""
+        uses = self.wrappers.uses[family] if not self.seen.compiled else ()
+        for path, launch in (use for use in uses if use[0].is_recorded):
+            [step] = (each for each in path.run.steps if each.launch is launch)
+            return {"example": rehearsals.Script(path, path.run.values, self.serving).step(step)}
+        return {}
+
     def to_json(self, case: cases.Case) -> dict[str, Any]:
         """With a flag that no test set, a kernel may be meant to fill less."""
         function, written = case.launch.family.function, cases.to_json(case)
         if function not in self.buffers:
             uses = (use for family, own in self.wrappers.uses.items() if family.function == function for use in own)
-            self.buffers[function] = buffers.candidates(uses)
+            self.buffers[function] = [each | self.example(case.launch.family) for each in buffers.candidates(uses)]
         written["outputs"] += [] if case.path.builder.variation.flipped else self.buffers[function]
         return written
 
@@ -245,6 +254,7 @@ class Session:
             "specialisations": list(self.specialisations.values()),
             "rehearsals": scripts,
             "reads_files": bool(sandbox.files_read),
+            "imported": sorted(sandbox.imported),
             "remarks": sorted(self.remarks),
             "defined": sorted(name for code, name in names.items() if watch.is_users(code.co_filename)),
             "used": sorted(name for code, name in names.items() if code in self.seen.used),

@@ -45,6 +45,7 @@ class Entry:
 
 entries: dict[FrameType, Entry] = {}
 constructions: dict[int, Entry] = {}  # of living objects, by their id; without `self`
+sources: set[str] = set()  # of the code that ran, which need not be in `sys.modules`
 
 
 def is_apply(code: CodeType) -> bool:
@@ -54,6 +55,7 @@ def is_apply(code: CodeType) -> bool:
 
 @functools.cache
 def is_watched(code: CodeType) -> bool:
+    sources.add(code.co_filename)
     has_arguments = code.co_argcount or code.co_kwonlyargcount or code.co_flags & inspect.CO_VARARGS
     is_function = has_arguments and not code.co_flags & RESUMABLE and not code.co_name.startswith("<")
     return is_apply(code) or bool(is_function and is_users(code.co_filename))
