@@ -134,9 +134,10 @@ static void doubt_unchecked_launches(const TvProblem *problem, TvVerdict *verdic
 }
 
 TvVerdict tv_verify(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options) {
-    if (problem->entry->unreadable)
-        return (TvVerdict){TV_UNKNOWN, .reason = problem->entry->unreadable,
-                           .advice = "use a newer release of tileverify"};
+    if (problem->entry->unreadable) /* with no parameters, it may be only the name of machine code */
+        return (TvVerdict){
+            TV_UNKNOWN, .reason = problem->entry->unreadable,
+            .advice = problem->entry->body->arguments.count ? "use a newer release of tileverify" : NULL};
     if (options->proof_only && !options->keeps_ensures && problem->ensures.count) {
         TvProblem *bare = tv_duplicate(arena, problem, 1, sizeof *problem);
         bare->ensures.count = 0;

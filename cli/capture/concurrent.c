@@ -427,6 +427,37 @@ void tv_take_work(TvCatch *catch, const TvText *body) {
                 (*queue)->awaited, *queue == own ? work->order.number : work->order.done[(*queue)->stream]);
 }
 
+static const TvParam *param_named(const TvCaughtKernel *kernel, const json_t *name) {
+    size_t param = 0;
+    return tv_find_param(kernel->layout.problem, json_string_value(name), &param)
+               ? &kernel->layout.problem->params.items[param]
+               : NULL;
+}
+
+void tv_take_traced_pair(TvCatch *catch, const json_t *traced) {
+    TvCaughtPair pair = {.is_dependent = tv_json_flag(traced, "is_dependent"),
+                         .is_explored = true,
+                         .unseen = "the wrapper launches them at once only on a path that no test took"};
+    TV_EACH (kernel, catch->kernels)
+        TV_EACH_JSON (identity, json_object_get(traced, "kernels"))
+            if (strcmp((*kernel)->layout.identity, json_string_value(identity)) == 0)
+                pair.kernels[identity_index] = *kernel;
+    if (!catch->concurrency || !pair.kernels[0] || !pair.kernels[1])
+        return;
+    bool is_written = false;
+    TV_EACH_JSON (link, json_object_get(traced, "shared")) {
+        const TvParam *a = param_named(pair.kernels[0], json_array_get(link, 0)),
+                      *b = param_named(pair.kernels[1], json_array_get(link, 1));
+        if (!a || !b)
+            continue;
+        TV_PUSH(catch->arena, pair.shared,
+                (TvSharedSlots){{a->slot, b->slot}, json_is_true(json_array_get(link, 2))});
+        is_written |= pair.kernels[0]->uses[a->slot].is_written || pair.kernels[1]->uses[b->slot].is_written;
+    }
+    if (is_written)
+        find_kind(catch, &pair, &(TvText){.arena = catch->arena});
+}
+
 TvCaughtPairs tv_caught_pairs(const TvCatch *catch) {
     return catch->concurrency ? catch->concurrency->pairs : (TvCaughtPairs){0};
 }

@@ -45,6 +45,9 @@ void tv_find_concurrent(TvCatch *catch, const TvLiveLaunch *live);
 /* For each TvRawWork. */
 void tv_take_work(TvCatch *catch, const TvText *body);
 
+/* Adds a pair that no test ran, if either may write what they share. See the tracer's overlaps.py. */
+void tv_take_traced_pair(TvCatch *catch, const json_t *traced);
+
 /* After the last. */
 TvCaughtPairs tv_caught_pairs(const TvCatch *catch);
 

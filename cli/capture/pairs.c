@@ -273,7 +273,7 @@ void tv_settle_pairs(TvCapture *capture, const TvCatch *catch, TvMap *claimed) {
     TV_EACH (seen, pairs) {
         const char *clauses = "";
         save(capture, *seen, &clauses, claimed);
-        if ((*seen)->other || (*seen)->is_guess)
+        if ((*seen)->other || (*seen)->is_guess || (*seen)->is_explored)
             continue;
         TV_EACH (first, catch->kernels) {
             if (!may_stand_in(*first, (*seen)->kernels[0]))

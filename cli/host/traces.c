@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/capture/concurrent.h"
 #include "cli/capture/filling.h"
 #include "cli/capture/launch.h"
 #include "cli/capture/paths.h"
@@ -21,6 +22,7 @@ typedef struct {
     TvMap fillings;          /* by kernel function and parameter */
     TvNames remarks, defined;
     TvMap used;
+    json_t *overlaps; /* launches that run at once on paths that no test took */
 } Traces;
 
 static int compare_texts(const void *a, const void *b) {
@@ -63,6 +65,7 @@ static void read_process(Traces *traces, const char *path) {
                                result ? tv_json_text(result, "failure") : "the tracer did not finish"));
     json_array_extend(traces->specialisations, json_object_get(result, "specialisations"));
     json_array_extend(traces->rehearsals, json_object_get(result, "rehearsals"));
+    json_array_extend(traces->overlaps, json_object_get(result, "overlaps"));
     TV_EACH_JSON (each, json_object_get(result, "remarks"))
         remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));
     TV_EACH_JSON (each, json_object_get(result, "rounded_down"))
@@ -104,12 +107,16 @@ static bool are_only_read(const Traces *traces, const json_t *parameters) {
     return true;
 }
 
+static bool is_of_function(const char *family, const char *function) {
+    const size_t length = strlen(function);
+    return strncmp(family, function, length) == 0 && (!family[length] || family[length] == ';');
+}
+
 /* A family that was never compiled is judged by its function's others. */
 static bool is_likely_written(const Traces *traces, const char *family, const char *name) {
-    size_t function_length = strcspn(family, ";") + 1;
     bool is_known = false, is_written = false;
     TV_EACH_JSON (each, traces->specialisations) {
-        if (strncmp(tv_json_text(each, "family"), family, function_length) != 0)
+        if (!is_of_function(family, tv_json_text(each, "function")))
             continue;
         TV_EACH (kernel, traces->catch->kernels) {
             if (!tv_json_is(each, "identity", (*kernel)->layout.identity))
@@ -417,7 +424,8 @@ TvNames tv_read_traces(TvCatch *catch) {
                      json_array(),
                      json_array(),
                      .fillings.arena = arena,
-                     .used.arena = arena};
+                     .used.arena = arena,
+                     .overlaps = json_array()};
     TvNames processes = {0};
     TvError error;
     if (tv_is_folder(folder) && !tv_list_folder(arena, folder, &processes, &error))
@@ -431,11 +439,14 @@ TvNames tv_read_traces(TvCatch *catch) {
         attach(&traces, *kernel);
     TV_EACH (kernel, catch->kernels)
         (*kernel)->handovers = (*kernel)->host ? handovers_of(&traces, *kernel) : NULL;
+    TV_EACH_JSON (each, traces.overlaps)
+        tv_take_traced_pair(catch, each);
     rehearse(&traces);
     list_unused(&traces);
     sort_uniquely(&traces.remarks);
     json_decref(traces.specialisations);
     json_decref(traces.rehearsals);
+    json_decref(traces.overlaps);
     json_decref(traces.holes);
     json_decref(traces.lapses);
     return traces.remarks;

@@ -185,6 +185,33 @@ def chain(x):
         self.capture(0, sys.executable, "-c", "from library import *; chain(torch.zeros(6000))", options=["--no-trace"])
         self.assertIn("race", [record["verdict"] for record in self.records(1, "k/*.pair")])
 
+    def test_launches_that_run_at_once_only_on_an_untested_path(self):
+        """The stream is older than the trace. Each consumer has a kernel of its own."""
+        consumers = "".join(f"""
+@triton.jit
+def {name}(x, out, n):
+    at = tl.program_id(0) * 64 + tl.arange(0, 64)
+    tl.store(out + at, tl.load(x + at, mask=at < n), mask=at < n)
+""" for name in ("forgets", "waits", "depends"))  # fmt: skip
+        self.write("library.py", FILL + consumers + """
+SIDE = torch.cuda.Stream()
+def fan(x):
+    grid, is_large = (triton.cdiv(len(x), 64),), bool(len(x) > 5000)
+    outs, stream = [torch.empty_like(x) for _ in range(3)], SIDE if is_large else torch.cuda.current_stream()
+    ones(x)
+    depends[grid](x, outs[0], len(x), launch_pdl=is_large)
+    ready = torch.cuda.current_stream().record_event()
+    with torch.cuda.stream(stream):
+        forgets[grid](x, outs[1], len(x))
+        stream.wait_event(ready)
+        waits[grid](x, outs[2], len(x))
+    torch.cuda.current_stream().wait_stream(stream)
+""")  # fmt: skip
+        self.capture(0, sys.executable, "-c", "from library import *; fan(out)")
+        records = self.records(3, "k/*.pair")
+        self.assertEqual({record["function"] for record in records}, {"fill then depends", "fill beside forgets"})
+        self.assertTrue(all("no test took" in record["reason"] for record in records))
+
     def test_verify(self):
         self.write("library.py", FILL + "def short(out):\n    fill[(1,)](out[1:], len(out), 64)\n")
         self.write("test_it.py", r"""

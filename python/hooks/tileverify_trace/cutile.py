@@ -105,7 +105,7 @@ def _arrays(leaf: Leaf) -> dict[str, Any]:
 
 
 def _launch(
-    _stream: object, grid: Any, kernel: Any, arguments: Any, /, is_trial: bool = False, **_options: object
+    stream: object, grid: Any, kernel: Any, arguments: Any, /, is_trial: bool = False, **options: object
 ) -> None:
     request, run = request_of(kernel, arguments), current()
     arrays: dict[str, Array] = {}
@@ -131,7 +131,9 @@ def _launch(
                     varying[f"{name}.{what}[{axis}]"] = extents[axis].variables
     sizes = [term_of(size) for size in (grid if isinstance(grid, tuple | list) else [grid])]
     family = family_of(request)
-    launches.record(Launch(family, sizes, arrays, scalars, request, varying, tuple(statics), is_trial, floats=floats))
+    launch = Launch(family, sizes, arrays, scalars, request, varying, tuple(statics), is_trial, floats=floats)
+    launch.stream, launch.is_dependent = stream, bool(options.get("programmatic_dependent_launch"))
+    launches.record(launch)
 
 
 def _search(

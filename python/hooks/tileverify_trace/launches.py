@@ -1,10 +1,11 @@
 """A launch in terms of a run's variables, whatever the kernel's language."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tileverify_trace import contents, terms
+from tileverify_trace import contents, streams, terms
 from tileverify_trace.run import Site, Untraceable, current, site
 from tileverify_trace.tensor import Array, Part, Step
 from tileverify_trace.terms import ZERO, Term
@@ -64,6 +65,10 @@ class Launch:
     outputs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # unless one of these parameters is written
     holes: list[Any] = field(default_factory=list)  # see `holes`
     is_backward: bool = False
+    stream: object = field(default_factory=streams.current_stream)
+    is_dependent: bool = False
+    # Earlier launches that may still run: whether this one waits for it, and their arrays that are the same or overlap.
+    beside: "list[tuple[Launch, bool, tuple[tuple[str, str, bool], ...]]]" = field(default_factory=list)
     has_pointers: bool = False  # see `pointers`
     row_axes: list[int] = field(default_factory=list)  # those of the grid that count the rows of a pointer's tensor
 
@@ -143,6 +148,13 @@ def _forget_what_it_may_reach(launch: Launch) -> None:
             storage.forget()
 
 
+def _shared(earlier: Launch, launch: Launch) -> Iterator[tuple[str, str, bool]]:
+    theirs = next(step.arrays for step in current().steps if step.launch is earlier)
+    for (first, a), (second, b) in itertools.product(theirs.items(), launch.arrays.items()):
+        if a.storage is b.storage and (aliasing := aliasing_of(a, b)) != "slices":
+            yield first, second, aliasing == "in_place"
+
+
 def record(launch: Launch) -> None:
     run, launch.place = current(), site()
     if sum(not each.is_trial for each in run.launches) == run.max_launches:
@@ -174,6 +186,9 @@ def record(launch: Launch) -> None:
             if storage.place and all(aliasing_of(array, part.array) == "slices" for part in storage.parts):
                 launch.empty.add(name)
             storage.parts.append(Part(array, launch, name))
+    for earlier, is_dependent in streams.enqueue(run, launch) if not launch.is_trial else ():
+        if shared := tuple(_shared(earlier, launch)):
+            launch.beside.append((earlier, is_dependent, shared))
     if not launch.is_trial:
         _forget_what_it_may_reach(launch)
     run.launches.append(launch)

@@ -16,7 +16,7 @@ from typing import Any
 
 import torch
 
-from tileverify_trace import custom_ops, holes, operations, stubs, tensor, watch
+from tileverify_trace import custom_ops, holes, operations, streams, stubs, tensor, watch
 from tileverify_trace.calls import Form
 from tileverify_trace.inputs import OUTPUT_NAMES, Builder
 from tileverify_trace.run import Run, Untraceable, active, current
@@ -57,12 +57,15 @@ def ask_gpu() -> dict[str, Any]:
 
 
 class Idle:
-    """A stream, an event, or a context that selects a device."""
+    """A context that selects a device, or an object of `cuda.core`."""
 
     cuda_stream = 0
 
     def __init__(self, *_arguments: object, **_options: object) -> None:
         pass
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, 0
 
     def __enter__(self) -> "Idle":
         return self
@@ -187,11 +190,11 @@ def prepare(gpu: dict[str, Any]) -> None:
     torch.autograd.Function.__mro__[1].apply = classmethod(_apply)
     torch._library.custom_ops.CustomOpDef.__call__ = custom_ops.call
     answers = gpu | {"current_device": 0, "is_current_stream_capturing": False}
-    answers |= dict.fromkeys(("synchronize", "set_device", "empty_cache"))
+    answers |= dict.fromkeys(("set_device", "empty_cache"))
     for name, answer in answers.items():
         replace(torch.cuda, name, lambda *_arguments, answer=answer, **_options: answer)
-    for name in ("current_stream", "default_stream", "stream", "device", "device_of", "Stream", "Event"):
-        replace(torch.cuda, name, Idle)
+    for name, replacement in (streams.replacements(torch.cuda) | {"device": Idle, "device_of": Idle}).items():
+        replace(torch.cuda, name, replacement)
     for name, function in stubs.MATH.items():
         replace(math, name, function)
     for owner, name in ((threading.Condition, "wait"), (threading.Thread, "start"), (threading.Thread, "join")):

@@ -8,7 +8,7 @@ from typing import Any
 
 from tileverify_hooks import specialisation
 
-from tileverify_trace import buffers, cases, languages, rehearsals, remarks, sandbox, settings, watch
+from tileverify_trace import buffers, cases, languages, overlaps, rehearsals, remarks, sandbox, settings, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -241,6 +241,7 @@ class Session:
         self.add_leftovers()
         scripts = list(filter(None, self.rehearsals()))
         whole = self.whole_families()
+        paths = [path for wrapper in self.wrappers.trusted.values() for path in wrapper.paths]
         for each in self.specialisations.values():
             each["is_whole"] = each["family"] in whole
             wrappers = {name for case in each["cases"] for name in case["wrappers"]}
@@ -253,6 +254,7 @@ class Session:
         return {
             "specialisations": list(self.specialisations.values()),
             "rehearsals": scripts,
+            "overlaps": list(overlaps.of_paths(paths, self.serving)),
             "reads_files": bool(sandbox.files_read),
             "imported": sorted(sandbox.imported),
             "remarks": sorted(self.remarks),

@@ -95,7 +95,9 @@ def _launch(request: Request, grid: Sequence[Any], varying: dict[str, frozenset[
         elif isinstance(value, int | float):
             floats[name] = value_of(value)
     family, sizes = family_of_signature(general.function, general), [term_of(size) for size in grid]
-    pointers.record(Launch(family, sizes, arrays, scalars, request, varying, (), is_trial, floats=floats))
+    launch = Launch(family, sizes, arrays, scalars, request, varying, (), is_trial, floats=floats)
+    launch.is_dependent = bool(request.options.get("launch_pdl"))
+    pointers.record(launch)
 
 
 def _request(kernel: Any, named: dict[str, Any], options: dict[str, Any]) -> tuple[Request, dict[str, frozenset[str]]]:
