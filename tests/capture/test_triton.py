@@ -145,6 +145,22 @@ assert out.sum() == 3
         self.assertIn(" 1 file written", self.capture_program(0, program))
         self.assertNotIn("9.0.0", contracts[0].read_text())
 
+    def test_an_autotuners_timings_do_not_defeat_the_cache(self):
+        program = """
+import torch, triton, triton.language as tl
+@triton.autotune([triton.Config({}, num_warps=w) for w in (2, 8)], key=[])
+@triton.jit
+def one(out):
+    tl.store(out, 1.0)
+def first(out):
+    one[(1,)](out)
+first(torch.zeros(1))
+"""
+        self.write("main.py", program)
+        for _ in range(2):
+            self.capture(0, sys.executable, "-B", "main.py", options=("--explore", "0"))
+        self.assertEqual(len(list(self.cache.rglob("*.trace"))), 1)
+
     def test_a_launch_that_is_not_recorded_fails_the_capture(self):
         program = """
 ones(out)
