@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: evidence.sh [--check]
-# Writes the reports in proofs/ and the traces in counterexamples/ again, or with --check fails if that would
+# Writes the reports in proofs/ and the traces in counterexamples/traces/ again, or with --check fails if that would
 # change anything but a stamp.
 set -euo pipefail
 program=$(realpath "${TILEVERIFY:-build/tileverify}")
@@ -10,12 +10,14 @@ refresh() {
     local dump status
     mkdir -p proofs
     { grep -rlZ --include='*.md' --include='*.tex' '^\(<!--\|%\) Written by tileverify\.' proofs || true; } | xargs -0 rm -f
-    rm -f counterexamples/*.{race,violation}*.{json,html} counterexamples/*.txt
+    rm -rf counterexamples/traces
+    mkdir counterexamples/traces
     "$program" --no-settings --no-cache --quiet --timeout 600 --proofs proofs --no-certificates kernels/*.{tir,ttir,pair}
     for dump in counterexamples/*.{tir,ttir,pair}; do
         grep -qF ": ${dump##*/}" counterexamples/*.pair && continue # it is right alone
         status=0
-        "$program" --no-settings --no-cache --verbose --timeout 600 --counterexamples counterexamples "$dump" > "${dump%.*}.txt" || status=$?
+        "$program" --no-settings --no-cache --verbose --timeout 600 --counterexamples counterexamples/traces "$dump" \
+            > "counterexamples/traces/$(basename "${dump%.*}").txt" || status=$?
         ((status == 1)) || { echo "$dump: expected a finding, but the exit status is $status"; return 1; }
     done
 }

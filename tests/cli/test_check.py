@@ -168,7 +168,7 @@ class Inputs(CommandTest):
     def test_what_another_command_takes_is_named(self):
         for path, command in (
             ("kernels/python/gemm.py", "capture"),
-            ("counterexamples/axpy_fixed_step.race1.json", "replay"),
+            ("counterexamples/traces/axpy_fixed_step.race1.json", "replay"),
             ("pipelines/moe.yaml", "pipeline"),
         ):
             self.assertIn(f"`tileverify {command}", self.refusal(ROOT / path))

@@ -117,7 +117,7 @@ class Hardware(CommandTest):
         return [each["text"] for each in record["assumptions"] if words in each["text"]]
 
     def protocol(self, status, name, edit=polling_with_an_add, more=""):
-        stem = CORPUS / "protocols" / name
+        (stem,) = CORPUS.glob(f"protocols/*/{name}.tir")
         contract = stem.with_suffix(".yaml").read_text().replace("requires:\n", f"requires:\n{more}")
         return self.judge(status, edit(stem.with_suffix(".tir").read_text()), contract)
 

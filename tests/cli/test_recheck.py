@@ -108,7 +108,7 @@ class Recheck(Certificates):
         dumps = {
             "unconfirmed": "a.tir",
             "disjunction": self.write("b.tir", SAFE),
-            "values": CORPUS / "soundness/few_widths_d.tir",
+            "values": CORPUS / "soundness/arithmetic/few_widths_d.tir",
         }
         for kind, dump in dumps.items():
             certificate = self.certify(dump, "--checks=races")

@@ -8,7 +8,7 @@ test: $(LITMUS_PROGRAM)
 
 litmus: $(LITMUS_PROGRAM) ## check every single weakening of the proved protocols, and SEEDS litmus programs
 	$< weaken
-	$< weaken tests/corpus/labelled/sync/*.tir tests/corpus/protocols/*.tir
+	$< weaken tests/corpus/labelled/sync/*.tir tests/corpus/protocols/*/*.tir
 	$< check 1 $(SEEDS)
 
 litmus-herd: $(LITMUS_PROGRAM) ## hold the enumeration against herd7 on SEEDS programs; HERD names the command

@@ -95,7 +95,7 @@ START_TEST(a_count_is_compared_but_not_who_drew_which_ticket) {
 
 /* Blocks that run whole, in any order, always find the lock free and the prefix ready. */
 START_TEST(a_result_that_only_an_interleaving_changes_is_not_compared) {
-    const char *const kernels[] = {"lock_attempt", "look_back_drawn"};
+    const char *const kernels[] = {"locks/lock_attempt", "flags/look_back_drawn"};
     for (size_t i = 0; i < TV_COUNT_OF(kernels); i++) {
         const TvTrial trial =
             trial_of(tv_test_load(tv_format(test_arena, "tests/corpus/protocols/%s", kernels[i])));

@@ -17,26 +17,26 @@ typedef struct {
     const char *stem, *from, *to;
 } EditedProtocol;
 
-static const EditedProtocol RACY[] = {{"lock", "acquire", "relaxed"},
-                                      {"last_block", "acq_rel", "release"},
-                                      {"last_block", "acq_rel", "acquire"},
-                                      {"semaphore", "acquire", "relaxed"},
-                                      {.stem = "barrier_short"},
-                                      {.stem = "bit_mask_shared"},
-                                      {.stem = "chain_skipping"},
-                                      {.stem = "gather_short"},
-                                      {.stem = "gather_tile_any"},
-                                      {.stem = "last_block_early_reset"},
-                                      {.stem = "last_block_idle_arrives"},
-                                      {.stem = "last_block_twice"},
-                                      {.stem = "lock_after_unlock"},
-                                      {.stem = "lock_dirty"},
-                                      {.stem = "lock_double_unlock"},
-                                      {.stem = "lock_loser_unlocks"},
-                                      {.stem = "lock_third_value"},
-                                      {.stem = "once_busy"},
-                                      {.stem = "reserve_reclaimed"},
-                                      {.stem = "reserve_refunded"}};
+static const EditedProtocol RACY[] = {{"locks/lock", "acquire", "relaxed"},
+                                      {"counters/last_block", "acq_rel", "release"},
+                                      {"counters/last_block", "acq_rel", "acquire"},
+                                      {"locks/semaphore", "acquire", "relaxed"},
+                                      {.stem = "counters/barrier_short"},
+                                      {.stem = "counters/bit_mask_shared"},
+                                      {.stem = "flags/chain_skipping"},
+                                      {.stem = "flags/gather_short"},
+                                      {.stem = "flags/gather_tile_any"},
+                                      {.stem = "counters/last_block_early_reset"},
+                                      {.stem = "counters/last_block_idle_arrives"},
+                                      {.stem = "counters/last_block_twice"},
+                                      {.stem = "locks/lock_after_unlock"},
+                                      {.stem = "locks/lock_dirty"},
+                                      {.stem = "locks/lock_double_unlock"},
+                                      {.stem = "locks/lock_loser_unlocks"},
+                                      {.stem = "locks/lock_third_value"},
+                                      {.stem = "tickets/once_busy"},
+                                      {.stem = "tickets/reserve_reclaimed"},
+                                      {.stem = "tickets/reserve_refunded"}};
 
 static struct {
     TvDice dice;
@@ -101,9 +101,10 @@ static TvTerm applies(TvRuleGuess guess) {
 
 /* Block 0 waits for a tile of eight flags, which is access 2, here with no mask, and then loads the data. */
 START_TEST(only_reads_that_exist_are_observed) {
-    TvSmt *smt = pose((EditedProtocol){"gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
-                                       " token=%t13 : tile<8xptr<i32>>"},
-                      0, 3);
+    TvSmt *smt =
+        pose((EditedProtocol){"flags/gather_tile_any", ", %12 token=%t13 : tile<8xptr<i32>>, tile<8xi1>",
+                              " token=%t13 : tile<8xptr<i32>>"},
+             0, 3);
     TvTerm later_side = tv_copy_on_side(liar.encoding->block.items[0], 2);
     const TvTerms answers[] = {TV_TERMS(number(2), number(0), number(7)),
                                TV_TERMS(number(2), number(0), number(8)),
@@ -125,7 +126,7 @@ END_TEST
 
 /* Access 0 stores to the element of `data` that has its block's id. */
 START_TEST(coordinates_count_only_where_they_give_the_address) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "counters/last_block"}, 0, LOAD_OF_LAST_BLOCK);
     const TvAccess *store = liar.pair.first;
     TvTerm id = liar.encoding->block.items[0];
     const TvArray array = {
@@ -175,7 +176,7 @@ START_TEST(no_other_instance_decides_the_cases_of_an_access) {
 END_TEST
 
 START_TEST(a_step_is_a_number) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "counters/last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert(!tv_is_false(applies(guess)));
     guess.value = tv_plus(liar.encoding->block.items[0], 1);
@@ -186,7 +187,7 @@ END_TEST
 
 /* A step of 0 stands for arrivals that set bits, and an add is none. */
 START_TEST(an_add_sets_no_bits) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "counters/last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     guess.value = number(0);
     guess.total = guess.numbering = number(1);
@@ -201,7 +202,7 @@ END_TEST
 
 /* No arrival would have to publish an access whose number none of them has. */
 START_TEST(the_earlier_access_has_a_number) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "last_block"}, 0, LOAD_OF_LAST_BLOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "counters/last_block"}, 0, LOAD_OF_LAST_BLOCK);
     TvRuleGuess guess = usual_guess(TV_RULE_COUNT);
     ck_assert_int_eq(tv_refute_with(liar.encoding, &liar.pair, applies(guess), TV_EFFORT_FULL),
                      TV_SATISFIABLE);
@@ -215,8 +216,8 @@ END_TEST
 START_TEST(only_an_acquire_orders) {
     for (int is_relaxed = 0; is_relaxed < 2; is_relaxed++) {
         const bool is_lock = _i == TV_RULE_LOCK;
-        const EditedProtocol lock = {"lock", is_relaxed ? "acquire" : NULL, "relaxed"};
-        const EditedProtocol counter = {"last_block", is_relaxed ? "acq_rel" : NULL, "release"};
+        const EditedProtocol lock = {"locks/lock", is_relaxed ? "acquire" : NULL, "relaxed"};
+        const EditedProtocol counter = {"counters/last_block", is_relaxed ? "acq_rel" : NULL, "release"};
         TvSmt *smt =
             is_lock ? pose(lock, STORE_OF_LOCK, STORE_OF_LOCK) : pose(counter, 0, LOAD_OF_LAST_BLOCK);
         TvRuleGuess guess = usual_guess((TvRuleKind)_i);
@@ -229,7 +230,7 @@ END_TEST
 
 /* Each `nesting` makes a request of its own. A lock, or a flag turned round, may order the wrong way. */
 START_TEST(a_relay_keeps_its_direction) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "locks/lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     const TvRuleGuess nested[] = {{TV_RULE_COUNT, .first = 99},
                                   usual_guess(TV_RULE_LOCK),
                                   {TV_RULE_FLAG, .is_reversed = true},
@@ -248,7 +249,7 @@ END_TEST
 
 /* Were the writes of two flag instances the same variables, the two would contradict each other too soon. */
 START_TEST(flag_instances_share_no_write) {
-    TvSmt *smt = pose((EditedProtocol){.stem = "lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
+    TvSmt *smt = pose((EditedProtocol){.stem = "locks/lock"}, STORE_OF_LOCK, STORE_OF_LOCK);
     TvTerm first = applies((TvRuleGuess){.kind = TV_RULE_FLAG});
     TvRuleScope scope = tv_scope_after(liar.encoding, tv_not(first));
     TvTerm second =
@@ -406,7 +407,7 @@ END_TEST
 
 /* So the test above does not pass merely because the liar can prove nothing. */
 START_TEST(some_guess_proves_a_true_lock) {
-    const TvProblem *problem = problem_of((EditedProtocol){.stem = "lock"});
+    const TvProblem *problem = problem_of((EditedProtocol){.stem = "locks/lock"});
     TvRace pair = {.kind = TV_BETWEEN_BLOCKS, .second.block.id = {1}};
     TV_EACH (op, problem->entry->ops)
         if ((*op)->code == TV_OP_STORE_PTR_TKO && (*op)->attributes.ordering == TV_WEAK)
