@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -17,7 +18,7 @@
 #include "cli/progress.h"
 
 enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 500, STACK_BYTES = 256 << 20 };
-enum { OUT_OF_MEMORY_STATUS = 99, MEMORY_CHECK_NANOSECONDS = 10000000 };
+enum { KEPT_BYTES = 32 << 20, OUT_OF_MEMORY_STATUS = 99, MEMORY_CHECK_NANOSECONDS = 10000000 };
 
 typedef struct {
     void *task;
@@ -108,12 +109,19 @@ static bool watch_memory(int megabytes) {
                           timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0);
 }
 
+/* Each replay would otherwise give its pages back, and the next fault them in again. */
+static void keep_freed_memory(void) {
+    (void)mallopt(M_MMAP_THRESHOLD, KEPT_BYTES / 2);
+    (void)mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
+}
+
 /* However the parent ends, no worker outlives it. */
 static _Noreturn void become_worker(const TvPool *pool, pid_t parent, TvWork work, void *task, int channel) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || !watch_memory(pool->megabytes))
         _exit(1);
     (void)prctl(PR_SET_NAME, "tileverify-job");
     widen_stack();
+    keep_freed_memory();
     work(task, channel);
     check_memory(0);
     _exit(0);

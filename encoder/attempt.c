@@ -188,8 +188,9 @@ static bool needs_race(const Attempt *attempt) {
 
 static void falsify(Attempt *attempt) {
     TvFalsifier *falsifier = &attempt->falsifier;
+    const TvObligations obligations = attempt->obligations;
     size_t searched = 0;
-    TV_EACH (pair, attempt->obligations.pairs)
+    TV_EACH (pair, obligations.pairs)
         if (is_open(*pair) && !tv_has_race(falsifier, *pair) &&
             searched++ < (is_decided(attempt) ? TV_PAIRS_MAX_SAMPLED_PAIRS : TV_PAIRS_MAX_FALSIFIED_PAIRS)) {
             set_budget(attempt,
@@ -202,7 +203,7 @@ static void falsify(Attempt *attempt) {
     if (needs_race(attempt))
         tv_replay_recorded_launches(falsifier);
     searched = 0;
-    TV_EACH (pair, attempt->obligations.pairs)
+    TV_EACH (pair, obligations.pairs)
         if (is_open(*pair) && !tv_has_unaccepted_race(falsifier, *pair) && needs_race(attempt) &&
             searched++ < TV_PAIRS_MAX_SAMPLED_PAIRS) {
             for (int fixing = 0; fixing < TV_FIXING_ATTEMPTS && needs_race(attempt); fixing++) {
@@ -244,7 +245,7 @@ static void check_safety(Attempt *attempt) {
     const TvVerifyOptions *options = attempt->judged->options;
     TvVerdict *verdict = &attempt->verdict;
     if (!options->proof_only || (options->checks & TV_CHECK_BOUNDS))
-        tv_check_bounds(&attempt->falsifier, options, verdict);
+        tv_check_bounds(&attempt->falsifier, options, is_decided(attempt), verdict);
     else
         verdict->bounds_assumed = true;
     if (options->proof_only)

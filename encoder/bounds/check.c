@@ -4,6 +4,7 @@
 #include "encoder/assumptions.h"
 #include "encoder/bounds/hazards.h"
 #include "encoder/bounds/record.h"
+#include "encoder/check/contents.h"
 #include "encoder/check/control.h"
 #include "encoder/check/resolve.h"
 #include "encoder/describe.h"
@@ -19,11 +20,14 @@
 typedef struct {
     TvFalsifier *falsifier;
     const TvVerifyOptions *options;
+    bool has_failed;
     TvHazards open;
 } Checker;
 
 static void set_budget(const Checker *checker, uint64_t work) {
-    tv_set_budget(checker->falsifier->encoding->logic->smt, work >> checker->options->budget_halvings);
+    const TvInt halvings =
+        tv_max(checker->options->budget_halvings, checker->has_failed ? TV_BOUNDS_HALVINGS_AFTER_RACE : 0);
+    tv_set_budget(checker->falsifier->encoding->logic->smt, work >> halvings);
 }
 
 static bool is_decided(const Checker *checker) {
@@ -82,15 +86,28 @@ static bool rests_on_bare_pointer(const TvEncoding *encoding) {
     return false;
 }
 
+/* What is proved for all launches needs no second proof for one. But only a record gives a pointer gaps. */
+static const bool *doubted_operations(const Checker *checker) {
+    const TvEncoding *encoding = checker->falsifier->encoding;
+    bool *is_doubted = TV_NEW_ARRAY(encoding->arena, bool, encoding->problem->entry->ops.count);
+    TV_EACH (hazard, checker->open)
+        is_doubted[hazard->op->index] = true;
+    TV_EACH (access, encoding->accesses)
+        is_doubted[(*access)->op->index] |=
+            !tv_has_known_extent(encoding, *access) || tv_elements_at(encoding, (*access)->origin);
+    return is_doubted;
+}
+
 static void try_recorded_launches(Checker *checker) {
     TvFalsifier *falsifier = checker->falsifier;
     const TvLaunch *only = falsifier->encoding->options.only_launch;
     if (only && checker->open.count)
         tv_replay_for_violations(falsifier, only);
     bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(falsifier->encoding));
+    const bool *is_doubted = doubted_operations(checker);
     TV_EACH (launch, falsifier->encoding->problem->launches)
         if (has_doubt && !is_decided(checker))
-            tv_try_on_record(falsifier, launch, tv_open_hazards);
+            tv_try_on_record(falsifier, launch, is_doubted);
 }
 
 /* For a run that wants no violations, but asks whether the bounds are proved. */
@@ -100,16 +117,25 @@ static bool is_broken_on_record(Checker checker) {
     return checker.falsifier->violations.count > 0;
 }
 
-static void falsify_open_hazards(Checker *checker) {
+/* Gives the hazards that more work might show. */
+static TvHazards falsify_each(Checker *checker, TvHazards hazards, uint64_t shares) {
+    TvHazards cut = {0};
     size_t failed = 0;
-    TV_EACH (hazard, checker->open)
+    TV_EACH (hazard, hazards)
         if (hazard->safe && is_sought(checker, hazard) && failed < TV_BOUNDS_MAX_FAILED_SEARCHES) {
             set_budget(checker, TV_BOUNDS_WITNESS_SEARCH_WORK / (failed + 1));
-            tv_falsify_hazard(checker->falsifier, hazard);
+            if (tv_falsify_hazard(checker->falsifier, hazard, shares))
+                TV_PUSH(checker->falsifier->encoding->arena, cut, *hazard);
             failed += !tv_violation_of(checker->falsifier, hazard);
         }
+    return cut;
+}
+
+static void falsify_open_hazards(Checker *checker) {
+    const TvHazards hard = falsify_each(checker, checker->open, TV_BOUNDS_FIRST_SEARCH_SHARES);
     if (has_sought_hazard(checker))
         tv_sample_violations(checker->falsifier, TV_BOUNDS_LAST_SAMPLES);
+    falsify_each(checker, hard, 1);
 }
 
 static void explain(const Checker *checker) {
@@ -181,9 +207,10 @@ static void list_views_of_pointers(TvEncoding *encoding) {
 
 /* Most contracts that are too loose are shown so by any launch, and a replay is quicker than a failed proof.
  */
-void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvVerdict *verdict) {
+void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, bool has_failed,
+                     TvVerdict *verdict) {
     TvEncoding *encoding = falsifier->encoding;
-    Checker checker = {falsifier, .options = options};
+    Checker checker = {falsifier, .options = options, .has_failed = has_failed};
     set_budget(&checker, TV_BOUNDS_LISTING_WORK);
     /* The ticket rule may rest on an annotation, so the checker takes no proof of bounds beside the two. */
     const bool is_circular = encoding->has_tickets && encoding->options.uses_annotations;
@@ -195,7 +222,7 @@ void tv_check_bounds(TvFalsifier *falsifier, const TvVerifyOptions *options, TvV
             tv_take_for_granted(encoding, TV_FROM_DEFAULT, TV_STAYS_IN_BOUNDS, true);
         return;
     }
-    checker.open = tv_open_hazards(encoding);
+    checker.open = tv_open_hazards(encoding, NULL);
     TV_EACH (hazard, checker.open)
         falsifier->follows_divisions |=
             hazard->kind == TV_DIVIDES_BY_ZERO && (options->checks & TV_CHECK_VALUES);

@@ -74,12 +74,12 @@ static void add_divisions(TvEncoding *encoding, TvHazards *hazards) {
     }
 }
 
-TvHazards tv_open_hazards(TvEncoding *encoding) {
+TvHazards tv_open_hazards(TvEncoding *encoding, const bool *is_doubted) {
     TvHazards hazards = tv_open_annotations(encoding);
     add_divisions(encoding, &hazards);
     for (int writes = 1; writes >= 0; writes--)
         TV_EACH (access, encoding->accesses)
-            if (tv_writes(*access) == writes)
+            if (tv_writes(*access) == writes && (!is_doubted || is_doubted[(*access)->op->index]))
                 tv_add_hazards_of(encoding, &hazards, *access);
     return hazards;
 }

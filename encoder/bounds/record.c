@@ -1,6 +1,7 @@
 #include "encoder/bounds/record.h"
 
 #include "encoder/assumptions.h"
+#include "encoder/bounds/hazards.h"
 #include "encoder/check/launch.h"
 #include "encoder/search/budgets.h"
 #include "encoder/search/hints.h"
@@ -21,24 +22,29 @@ static bool is_judged(const TvEncoding *encoding, const TvLaunch *launch) {
     return !encoding->options.only_launch || launch == encoding->options.only_launch;
 }
 
-void tv_try_on_record(TvFalsifier *falsifier, const TvLaunch *launch,
-                      TvHazards (*list)(TvEncoding *encoding)) {
+static void try_hazards(TvFalsifier *falsifier, TvEncoding *recorded, TvHazards open) {
     TvEncoding *general = falsifier->encoding;
-    falsifier->encoding = encoding_at(general, launch);
-    TvHazards open = list(falsifier->encoding);
-    bool is_settled = !open.count || tv_replay_for_violations(falsifier, launch);
+    falsifier->encoding = recorded;
+    bool is_settled = !open.count || tv_replay_for_violations(falsifier, recorded->options.only_launch);
     TV_EACH (hazard, open)
         if (hazard->safe && !tv_violation_of(falsifier, hazard) &&
             (!is_settled || (hazard->safe->roles & TV_ROLE_CONTENTS)))
-            tv_falsify_hazard(falsifier, hazard);
+            tv_falsify_hazard(falsifier, hazard, 1);
     falsifier->encoding = general;
+}
+
+void tv_try_on_record(TvFalsifier *falsifier, const TvLaunch *launch, const bool *is_doubted) {
+    TvEncoding *recorded = encoding_at(falsifier->encoding, launch);
+    try_hazards(falsifier, recorded, tv_open_hazards(recorded, is_doubted));
 }
 
 const char *tv_annotation_broken_on_record(const TvFalsifier *falsifier) {
     TvFalsifier own = {falsifier->encoding, .replay = falsifier->replay};
     TV_EACH (launch, falsifier->encoding->problem->launches)
-        if (is_judged(falsifier->encoding, launch))
-            tv_try_on_record(&own, launch, tv_open_annotations);
+        if (is_judged(falsifier->encoding, launch)) {
+            TvEncoding *recorded = encoding_at(own.encoding, launch);
+            try_hazards(&own, recorded, tv_open_annotations(recorded));
+        }
     const TvViolation *broken = tv_broken_annotation(&own);
     return broken ? broken->text : NULL;
 }

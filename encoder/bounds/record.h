@@ -6,9 +6,8 @@
 #include "encoder/check/hazard.h"
 #include "encoder/witness/falsify.h"
 
-/* Adds to the search's violations those of the listed hazards that the launch shows. */
-void tv_try_on_record(TvFalsifier *falsifier, const TvLaunch *launch,
-                      TvHazards (*list)(TvEncoding *encoding));
+/* Adds to the search's violations those that the launch shows, of the hazards that tv_open_hazards lists. */
+void tv_try_on_record(TvFalsifier *falsifier, const TvLaunch *launch, const bool *is_doubted);
 
 /* Each says what goes wrong, or gives NULL. The first is for a race proof that believes an `assume` or a
  * flag. */

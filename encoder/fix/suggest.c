@@ -12,6 +12,7 @@ typedef struct {
     TvArena *arena;
     TvEdits edits;
     int clauses_tried;
+    uint64_t effort_limit;
 } Mender;
 
 /* Without its recorded launches, so that a launch must be exhibited. */
@@ -131,11 +132,19 @@ static bool races_at_multiples(const Mender *mender, const TvExpr *size, int64_t
     return term && tv_still_races(racing->falsifier, racing->pair, tv_is_multiple(term, divisor));
 }
 
+/* Where proofs are costly, fewer clauses are tried, or none. */
+static bool may_try_clause(const Mender *mender) {
+    return mender->clauses_tried < TV_FIX_MAX_CLAUSES &&
+           tv_smt_effort(mender->judged->smt) < mender->effort_limit;
+}
+
 static bool is_proved_given(Mender *mender, const char *text, const TvExpr *clause) {
     TvProblem problem = *mender->judged->problem;
     problem.requires.capacity = 0;
     TV_PUSH(mender->arena, problem.requires, (TvClause){text, clause, 0, TV_FROM_CONTRACT});
-    return mender->clauses_tried++ < TV_FIX_MAX_CLAUSES && is_proved(mender, problem);
+    const bool may_try = may_try_clause(mender);
+    mender->clauses_tried++;
+    return may_try && is_proved(mender, problem);
 }
 
 static const char *narrow_grid(Mender *mender, const TvRace *race) {
@@ -156,7 +165,7 @@ static const char *try_multiple(Mender *mender, const char *name, const TvExpr *
     for (int axis = tile->rank; axis-- > 0;) {
         const char *text = tv_format(mender->arena, "%s %% %lld == 0", name, (long long)tile->shape[axis]);
         const TvExpr *remainder = tv_expr_with_number(mender->arena, TV_EXPR_MODULO, size, tile->shape[axis]);
-        if (value % tile->shape[axis] == 0 || mender->clauses_tried >= TV_FIX_MAX_CLAUSES)
+        if (value % tile->shape[axis] == 0 || !may_try_clause(mender))
             continue;
         if (races_at_multiples(mender, size, tile->shape[axis]))
             mender->clauses_tried++;
@@ -201,6 +210,8 @@ void tv_suggest_fixes(const TvCase *judged, TvRaces races) {
                               "%s. cuTile Python does so when both use one parameter, so give the in-place "
                               "call a kernel that takes the array once",
                               race->fix);
+    mender.effort_limit =
+        (uint64_t)tv_min(tv_smt_effort(judged->smt) + TV_FIX_CLAUSES_EFFORT, TV_FIX_COSTLY_KERNEL_EFFORT);
     if (!race->fix && race->kind == TV_BETWEEN_BLOCKS && !mender.edits.count)
         race->fix = narrow_grid(&mender, race);
     if (!race->fix)

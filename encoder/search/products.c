@@ -83,15 +83,14 @@ static TvTerm leading_monomial(TvTerm multiplier) {
     return tv_monomial(multiplier, tv_monomial_count(multiplier) - 1);
 }
 
-/* False where the product needs more new monomials than allowed. */
-static bool measure(LemmaChooser *chooser, TvTerm term, TvTerm multiplier, size_t allowed,
-                    Cofactor *cofactor) {
+/* False where the product has a monomial that the query does not. */
+static bool measure(LemmaChooser *chooser, TvTerm term, TvTerm multiplier, Cofactor *cofactor) {
     TvInt product = tv_saturating_product(term->constant, value(chooser, multiplier));
     for (size_t i = 0; i < tv_monomial_count(term); i++) {
         TvInt part = tv_saturating_product(multiplier->constant, value(chooser, tv_monomial(term, i)));
         for (size_t j = 0; j < tv_monomial_count(multiplier); j++) {
             TvTerm monomial = tv_monomial_product(tv_monomial(term, i), tv_monomial(multiplier, j));
-            if (!monomial || (!tv_lookup(&chooser->vocabulary->declared, monomial) && !allowed--))
+            if (!monomial || !tv_lookup(&chooser->vocabulary->declared, monomial))
                 return false;
             part += tv_saturating_product(tv_coefficient(multiplier, j), value(chooser, monomial));
             if (!tv_is_finite(part))
@@ -114,7 +113,7 @@ static void add_cofactor(LemmaChooser *chooser, Cofactors *cofactors, TvTerm ter
         if (known->term == term)
             return;
     Cofactor cofactor;
-    if (measure(chooser, term, multiplier, 0, &cofactor))
+    if (measure(chooser, term, multiplier, &cofactor))
         TV_PUSH(chooser->arena, *cofactors, cofactor);
 }
 
@@ -163,11 +162,21 @@ static void compare_cofactors(LemmaChooser *chooser, TvTerm multiplier) {
     }
 }
 
-/* Multiplies each of the query's comparisons, as the model has it, by something that is not negative. */
-static void scale_comparisons(LemmaChooser *chooser, TvTerm multiplier, size_t new_monomials) {
+/* Multiplies each of the query's comparisons, as the model has it, by something that is not negative. Few
+ * have all their products in the query, and the last monomial mostly tells. */
+static void scale_comparisons(LemmaChooser *chooser, TvTerm multiplier) {
+    if (tv_is_number(multiplier))
+        return;
+    TvTerms partners = {0};
+    TV_EACH (product, chooser->vocabulary->products) {
+        TvTerm partner = tv_monomial_quotient(*product, leading_monomial(multiplier));
+        if (partner)
+            TV_PUSH(chooser->arena, partners, partner);
+    }
     TV_EACH (comparison, chooser->vocabulary->comparisons) {
         Cofactor row;
-        if (is_full(chooser) || !measure(chooser, *comparison, multiplier, new_monomials, &row))
+        if (is_full(chooser) || !tv_terms_contain(partners, leading_monomial(*comparison)) ||
+            !measure(chooser, *comparison, multiplier, &row))
             continue;
         if (row.value == 0 && row.product != 0)
             offer(chooser, tv_zero_lemma(row.term, multiplier));
@@ -182,7 +191,7 @@ static void choose_order_lemmas(LemmaChooser *chooser) {
     TvTerms multipliers = multipliers_of(chooser);
     TV_EACH (multiplier, multipliers) {
         compare_cofactors(chooser, *multiplier);
-        scale_comparisons(chooser, oriented(chooser, *multiplier), 0);
+        scale_comparisons(chooser, oriented(chooser, *multiplier));
     }
 }
 
@@ -229,7 +238,7 @@ static void choose_bound_lemmas(LemmaChooser *chooser) {
     TV_EACH (multiplier, multipliers) {
         TvTerms margins = margins_of(chooser, *multiplier);
         TV_EACH (margin, margins)
-            scale_comparisons(chooser, *margin, 0);
+            scale_comparisons(chooser, *margin);
     }
 }
 
@@ -253,11 +262,14 @@ static bool are_alike(TvTerm a, TvTerm b) {
     return a->kind == b->kind && a->roles == b->roles && a->symbol == b->symbol;
 }
 
-static bool are_compared(const LemmaChooser *chooser, TvTerm a, TvTerm b) {
-    TV_EACH (comparison, chooser->vocabulary->comparisons)
-        if (tv_coefficient_of(*comparison, a) && tv_coefficient_of(*comparison, b))
-            return true;
-    return false;
+static TvTerms compared_with(const LemmaChooser *chooser, TvTerm atom) {
+    TvTerms monomials = {0};
+    TV_EACH (comparison, chooser->vocabulary->comparisons) {
+        const size_t count = tv_coefficient_of(*comparison, atom) ? tv_monomial_count(*comparison) : 0;
+        for (size_t i = 0; i < count; i++)
+            add_once(chooser->arena, &monomials, tv_monomial(*comparison, i));
+    }
+    return monomials;
 }
 
 static void choose_two_sided_lemmas(LemmaChooser *chooser) {
@@ -268,15 +280,17 @@ static void choose_two_sided_lemmas(LemmaChooser *chooser) {
     Cofactors *cofactors = TV_NEW_ARRAY(chooser->arena, Cofactors, factors.count);
     for (size_t i = 0; i < factors.count; i++)
         cofactors[i] = cofactors_of(chooser, factors.items[i]);
-    for (size_t i = 0; i < factors.count; i++)
+    for (size_t i = 0; i < factors.count; i++) {
+        const TvTerms compared = compared_with(chooser, factors.items[i]);
         for (size_t j = 0; j < factors.count && !is_full(chooser); j++) {
             TvTerm c = factors.items[i], d = factors.items[j];
-            if (c == d || !(are_alike(c, d) || are_compared(chooser, c, d)))
+            if (c == d || !(are_alike(c, d) || tv_terms_contain(compared, d)))
                 continue;
             TV_EACH (a, cofactors[i])
                 TV_EACH (b, cofactors[j])
                     compare_products(chooser, a, c, b, d);
         }
+    }
 }
 
 static void choose_point_lemmas(LemmaChooser *chooser) {

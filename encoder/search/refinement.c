@@ -20,6 +20,8 @@ struct TvRefinement {
     TvTerms goals; /* what the caller has asserted */
     size_t shown_goals;
     bool is_open;
+    const TvRefinement *earlier; /* to be followed, or NULL */
+    TvTerms lemmas, shown_instances;
     TvTerms names, undefined, postponed;
     TvMap asserted, compared, functions;
     TV_LIST(HeldFact) held;
@@ -27,7 +29,7 @@ struct TvRefinement {
 
     /* An application that first occurs in an instance is one generation later than those that caused it. */
     TvTerms triggers;
-    size_t matched_triggers, instance_count;
+    size_t matched_triggers;
     int generation;
     TvTerms instances; /* not shown yet */
 
@@ -242,12 +244,13 @@ static void match_axioms(TvRefinement *search) {
 static bool show_instances(TvRefinement *search, bool guessed) {
     bool showed = false;
     TV_EACH (instance, search->instances) {
-        if (tv_lookup(&search->asserted, *instance) || search->instance_count >= TV_REFINE_MAX_INSTANCES ||
+        if (tv_lookup(&search->asserted, *instance) ||
+            search->shown_instances.count >= TV_REFINE_MAX_INSTANCES ||
             tv_value_is_guessed(search->model, *instance) != guessed ||
             (!guessed && tv_value_of(search->model, *instance)))
             continue;
         show_fact(search, *instance);
-        search->instance_count++;
+        tv_push(&search->shown_instances, *instance);
         showed = true;
     }
     return showed;
@@ -302,10 +305,11 @@ static TvAnswer check_patiently(TvRefinement *search, TvTerms assumptions) {
 
 static bool show_lemmas(TvRefinement *search, TvLemmaKind kind) {
     TvTerms lemmas = tv_product_lemmas(&search->vocabulary, search->model, kind);
-    bool showed = false;
+    const size_t count = search->lemmas.count;
     TV_EACH (lemma, lemmas)
-        showed |= show_lemma(search, *lemma);
-    return showed;
+        if (show_lemma(search, *lemma))
+            tv_push(&search->lemmas, *lemma);
+    return search->lemmas.count > count;
 }
 
 /* Looks for a model near this one in which every product is right. */
@@ -417,8 +421,33 @@ bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves) {
     return finds_model_locally(search, assumptions, search->start_of_guess, moves);
 }
 
+void tv_refinement_follow(TvRefinement *search, const TvRefinement *earlier) {
+    search->earlier = earlier;
+}
+
+static bool was_shown_earlier(const TvRefinement *search, const HeldFact *held) {
+    return tv_lookup(&search->earlier->asserted, held->fact.formula) != NULL;
+}
+
+static void show_earlier(TvRefinement *search) {
+    const TvRefinement *earlier = search->earlier;
+    show_held(search, was_shown_earlier);
+    tv_terms_append(search->logic->arena, &search->shown_instances, earlier->shown_instances);
+    TV_EACH (instance, earlier->shown_instances)
+        show_fact(search, *instance);
+    tv_terms_append(search->logic->arena, &search->lemmas, earlier->lemmas);
+    TV_EACH (lemma, earlier->lemmas)
+        show_lemma(search, *lemma);
+    define_names(search);
+    if (!earlier->postponed.count)
+        show_postponed(search);
+    search->earlier = NULL;
+}
+
 static TvAnswer refine(TvRefinement *search, TvTerms assumptions, int rounds, bool guesses) {
     show_goals(search);
+    if (search->earlier)
+        show_earlier(search);
     TV_EACH (assumption, assumptions)
         note_comparisons(search, *assumption);
     for (int round = 0; round < rounds; round++) {

@@ -18,6 +18,10 @@ void tv_refinement_assert(TvRefinement *search, TvTerm formula);
 /* A formula that must hold, but is shown to the solver only if a model breaks it. */
 void tv_refinement_hold_back(TvRefinement *search, TvTerm formula);
 
+/* Starts from the lemmas of an earlier search, which may be closed, and from those of its facts that hold
+ * here. */
+void tv_refinement_follow(TvRefinement *search, const TvRefinement *earlier);
+
 /* The assumptions hold for this call only. "Satisfiable" is exact for arithmetic but for wide bitwise ands,
  * and an axiom has been tried at a few instances only. */
 TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds);

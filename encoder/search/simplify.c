@@ -4,6 +4,7 @@
 #include "encoder/search/combination.h"
 #include "encoder/search/division.h"
 #include "encoder/search/matching.h"
+#include "encoder/search/quotient.h"
 #include "encoder/search/refinement.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
@@ -33,6 +34,29 @@ static bool is_hopeless(const TvFacts *facts, TvTerm formula) {
     return false;
 }
 
+/* Bounds on one term mostly have like proofs, in any context. */
+static TvTerm subject_of(TvTerm formula) {
+    TvTerm term = tv_is_literal(formula) ? formula->arguments[0] : NULL;
+    return term ? tv_monomial(term, tv_monomial_count(term) - 1) : formula;
+}
+
+static TvAnswer refute_negation(TvFacts *facts, TvTerm formula, const TvRefinement *earlier, int rounds) {
+    TvSearchState *state = tv_search_state(facts->logic);
+    TvRefinement *search = tv_refinement_open(facts);
+    tv_refinement_assert(search, tv_not(formula));
+    tv_refinement_follow(search, earlier);
+    const TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, rounds);
+    if (answer == TV_SATISFIABLE)
+        TV_PUSH(facts->logic->arena, state->models, tv_refinement_model(search));
+    if (answer == TV_UNSATISFIABLE) {
+        tv_note_solved(search, facts->context, formula);
+        tv_store(&state->proofs, subject_of(formula), search);
+    }
+    tv_refinement_close(search);
+    return answer;
+}
+
+/* An earlier proof's lemmas may mislead, so the search starts afresh unless they soon settle it. */
 static bool search_proves(TvFacts *facts, TvTerm formula) {
     TvLogic *logic = facts->logic;
     TvSearchState *state = tv_search_state(logic);
@@ -40,14 +64,11 @@ static bool search_proves(TvFacts *facts, TvTerm formula) {
         return false;
     if (tv_has_long_combination(facts, formula))
         return true;
-    TvRefinement *search = tv_refinement_open(facts);
-    tv_refinement_assert(search, tv_not(formula));
-    TvAnswer answer = tv_refinement_solve(search, (TvTerms){0}, TV_SIMPLIFY_ENTAILMENT_ROUNDS);
-    if (answer == TV_SATISFIABLE)
-        TV_PUSH(logic->arena, state->models, tv_refinement_model(search));
-    if (answer == TV_UNSATISFIABLE)
-        tv_note_solved(search, facts->context, formula);
-    tv_refinement_close(search);
+    const TvRefinement *earlier = tv_lookup(&state->proofs, subject_of(formula));
+    TvAnswer answer =
+        earlier ? refute_negation(facts, formula, earlier, TV_SIMPLIFY_FOLLOWING_ROUNDS) : TV_UNDECIDED;
+    if (answer == TV_UNDECIDED)
+        answer = refute_negation(facts, formula, NULL, TV_SIMPLIFY_ENTAILMENT_ROUNDS);
     if (answer == TV_UNDECIDED && !tv_smt_is_exhausted(logic->smt) && !tv_insert(&state->undecided, formula))
         tv_insert(&state->undecided_twice, formula);
     if (answer != TV_UNSATISFIABLE)
@@ -194,6 +215,8 @@ static TvTerm simplify_wrap(Simplifier *simplifier, TvTerm wrap) {
     TvFacts *facts = simplifier->facts;
     TvTerms pairs;
     TvTerm wide = wrap->arguments[0], exact = tv_align_divisions(facts, wide, &pairs);
+    if (simplifier->may_ask_solver && !tv_is_obvious(facts, tv_in_range(exact, wrap->range)))
+        tv_bound_quotients(facts, exact);
     if (!proves(simplifier, tv_in_range(exact, wrap->range)))
         return wrap;
     if (exact == wide)

@@ -107,6 +107,10 @@ bool tv_smt_is_exhausted(const TvSmt *smt) {
     return smt->solvers->work >= smt->solvers->work_limit || smt->steps >= smt->solvers->step_limit;
 }
 
+uint64_t tv_smt_effort(const TvSmt *smt) {
+    return smt->solvers->work + TV_COST_OF_STEP * smt->steps;
+}
+
 static uint64_t work_left(const TvSmt *smt) {
     return tv_smt_is_exhausted(smt) ? 0 : smt->solvers->work_limit - smt->solvers->work;
 }

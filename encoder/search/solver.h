@@ -16,6 +16,9 @@ const char *tv_smt_version(void);
 void tv_set_budget(TvSmt *smt, uint64_t work);
 bool tv_smt_is_exhausted(const TvSmt *smt);
 
+/* All the work and steps so far, in units of work. */
+uint64_t tv_smt_effort(const TvSmt *smt);
+
 /* Sets aside all but 1/parts of the work that is left, until it is given back. */
 uint64_t tv_smt_set_aside(TvSmt *smt, uint64_t parts);
 void tv_smt_give_back(TvSmt *smt, uint64_t work);

@@ -10,6 +10,7 @@ typedef struct TvSearchState {
     TvMap patterns;                   /* of axioms */
     TvMap names_in;                   /* the atoms and products of each fact that has been met */
     TvMap undecided, undecided_twice; /* entailments */
+    TvMap proofs;                     /* the refinement that last proved a bound on each monomial */
     TV_LIST(TvValuation *) models;    /* that refuted one */
     TvValuation *plain_launch;        /* where a local search starts */
     TvTerms *families;                /* the hint for each access */
@@ -21,7 +22,7 @@ static inline TvSearchState *tv_search_state(TvLogic *logic) {
     if (!logic->search) {
         const TvMap empty = {.arena = logic->arena};
         logic->search = TV_NEW(logic->arena, TvSearchState);
-        *logic->search = (TvSearchState){empty, empty, empty, empty, empty, empty, .nesting = 0};
+        *logic->search = (TvSearchState){empty, empty, empty, empty, empty, empty, empty, .nesting = 0};
     }
     return logic->search;
 }

@@ -149,15 +149,21 @@ static bool shows_hazard(void *state, const TvLaunch *launch, TvValuation *model
            shows_hazard_in(quarry, launch, block, false);
 }
 
-void tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard) {
+bool tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard, uint64_t shares) {
     TvObjective objective = {tv_breach_of(hazard, hazard->safe).formulas, {hazard->instance}, 1, true};
     HazardQuarry quarry = {.falsifier = falsifier, .hazard = hazard};
-    if (tv_try_candidates(falsifier->encoding, &objective, shows_hazard, &quarry) != TV_UNDECIDED)
-        return;
+    TvSmt *smt = falsifier->encoding->logic->smt;
+    const uint64_t aside = tv_smt_set_aside(smt, shares);
+    const TvAnswer answer = tv_try_candidates(falsifier->encoding, &objective, shows_hazard, &quarry);
+    const bool was_cut = tv_smt_is_exhausted(smt);
+    tv_smt_give_back(smt, aside);
+    if (answer != TV_UNDECIDED)
+        return false;
     for (int attempt = 0; attempt <= TV_FIXING_LARGE && !tv_violation_of(falsifier, hazard); attempt++) {
         TvObjective linear = objective;
         linear.formulas = tv_with_factors_fixed(falsifier->encoding, objective.formulas, attempt);
         if (linear.formulas.count)
             tv_try_candidates(falsifier->encoding, &linear, shows_hazard, &quarry);
     }
+    return was_cut;
 }

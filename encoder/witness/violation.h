@@ -17,6 +17,9 @@ bool tv_has_known_extent(const TvEncoding *encoding, const TvAccess *access);
 /* Each adds what it finds to the search's violations. The first says whether it ran the whole launch. */
 bool tv_replay_for_violations(TvFalsifier *falsifier, const TvLaunch *recorded);
 void tv_sample_violations(TvFalsifier *falsifier, int count);
-void tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard);
+
+/* Adds to `violations` what the solver leads to. The whole question gets one share of the work, and its
+ * linear cases the rest. True if that share ran out. */
+bool tv_falsify_hazard(TvFalsifier *falsifier, const TvHazard *hazard, uint64_t shares);
 
 #endif
