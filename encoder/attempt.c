@@ -186,13 +186,20 @@ static bool needs_race(const Attempt *attempt) {
     return !is_decided(attempt) && (first_doubt(attempt) || !attempt->falsifier.races.count);
 }
 
+/* Further races are a courtesy, which a costly kernel does without. */
+static size_t pairs_to_search(const Attempt *attempt) {
+    if (!is_decided(attempt))
+        return TV_PAIRS_MAX_FALSIFIED_PAIRS;
+    return tv_smt_effort(attempt->judged->smt) < TV_PAIRS_EFFORT_FOR_MORE_RACES ? TV_PAIRS_MAX_SAMPLED_PAIRS
+                                                                                : 0;
+}
+
 static void falsify(Attempt *attempt) {
     TvFalsifier *falsifier = &attempt->falsifier;
     const TvObligations obligations = attempt->obligations;
     size_t searched = 0;
     TV_EACH (pair, obligations.pairs)
-        if (is_open(*pair) && !tv_has_race(falsifier, *pair) &&
-            searched++ < (is_decided(attempt) ? TV_PAIRS_MAX_SAMPLED_PAIRS : TV_PAIRS_MAX_FALSIFIED_PAIRS)) {
+        if (is_open(*pair) && !tv_has_race(falsifier, *pair) && searched++ < pairs_to_search(attempt)) {
             set_budget(attempt,
                        (is_decided(attempt) ? TV_PAIRS_WORK_AFTER_RACE : TV_PAIRS_WITNESS_SEARCH_WORK) /
                            searched);
