@@ -114,7 +114,8 @@ static void summarise_memory(TvText *text, const json_t *memory) {
     if (shape)
         tv_appendf(text, "shape [%s]", tv_json_joined(text->arena, shape));
     else
-        tv_appendf(text, "%lld elements", (long long)tv_json_integer(memory, "elements"));
+        tv_appendf(text, "%lld element%s", (long long)tv_json_integer(memory, "elements"),
+                   tv_json_integer(memory, "elements") == 1 ? "" : "s");
     if (!is_row_major(shape, stride))
         tv_appendf(text, " stride [%s]", tv_json_joined(text->arena, stride));
     summarise_sequence(text, " tile ", json_object_get(memory, "tile"));

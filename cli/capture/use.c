@@ -37,8 +37,9 @@ static bool follow(Walk *walk, const TvOp *op) {
     if (tv_op_is_access(op)) {
         if (!walk->leads_there[op->roles.target->id])
             return false;
+        const bool has_grown = walk->is_table && mark(walk, op->results, true);
         note_access(walk, op);
-        return walk->is_table && mark(walk, op->results, true);
+        return has_grown;
     }
     bool takes_it = false, has_grown = false;
     TV_EACH (operand, op->operands)

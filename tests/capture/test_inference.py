@@ -75,7 +75,7 @@ launch(ragged_unmasked, (3,), floats(64), floats(64), ints([0, 16, 48, 64]), 16)
 """)
         self.assertEqual(list(self.gate(3).values()), ["unknown"] * 4)
         self.assertEqual(self.clauses("rows_unmasked", "unconfirmed"), ["cols % T == 0"])
-        self.assertEqual(self.clauses("flat_transpose_if_square", "unconfirmed"), ["cols == rows"])
+        self.assertEqual(self.clauses("flat_transpose_if_square", "unconfirmed"), ["cols == rows", "rows % T == 0"])
 
     def test_whole_chunks_and_unused_remainders_are_not_observed(self):
         self.capture("""
