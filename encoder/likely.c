@@ -23,12 +23,26 @@ static bool is_broken_by_finding(const TvProblem *problem, const TvVerdict *verd
     return false;
 }
 
+/* A pattern that stands in for sound contents need not meet all that they did. */
+static bool is_telling(const TvLaunch *launch) {
+    return !launch->is_made_up || launch->is_faulty;
+}
+
 /* A launch may have been added since. */
 static bool is_refuted(const TvProblem *problem, const TvClause *fact) {
     TV_EACH (launch, problem->launches)
-        if (breaks(problem, launch, fact, true))
+        if (is_telling(launch) && breaks(problem, launch, fact, true))
             return true;
     return false;
+}
+
+static void require_fact(TvArena *arena, TvProblem *problem, const TvClause *fact) {
+    TV_PUSH(arena, problem->requires, *fact);
+    TvProblem before = *problem;
+    problem->launches.count = problem->launches.capacity = 0;
+    TV_EACH (launch, before.launches)
+        if (!breaks(&before, launch, fact, true))
+            TV_PUSH(arena, problem->launches, *launch);
 }
 
 TvVerdict tv_verify_likely_launches(TvArena *arena, const TvProblem *problem,
@@ -44,7 +58,7 @@ TvVerdict tv_verify_likely_launches(TvArena *arena, const TvProblem *problem,
             if (!is_broken && round < CHOOSY_ROUNDS) {
                 TV_PUSH(arena, narrowed->likely, *fact);
             } else if (!is_refuted(problem, fact)) {
-                TV_PUSH(arena, narrowed->requires, *fact);
+                require_fact(arena, narrowed, fact);
                 has_broken |= is_broken;
             }
         }

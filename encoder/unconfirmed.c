@@ -58,6 +58,11 @@ TvVerdict tv_judge_with_unconfirmed(TvCase judged, TvVerdict (*judge)(TvCase jud
     if (tv_passes(&without) && !without.bounds_assumed)
         return without;
     TvVerdict verdict = judge(judged);
+    /* An explored specialisation takes over guesses that its own sizes may rule out. */
+    if (verdict.outcome == TV_ERROR && without.outcome != TV_ERROR && !judged.problem->launches.count) {
+        verdict.outcome = TV_UNKNOWN;
+        verdict.advice = "move the unconfirmed clauses that are true into `requires`, and delete the others";
+    }
     if (tv_passes(&without) && (verdict.bounds_assumed || !tv_passes(&verdict)))
         return tv_passes(&verdict) || verdict.outcome == TV_UNKNOWN ? without : verdict;
     if (verdict.reason || (!tv_passes(&verdict) && !judged.options->is_exhaustive))

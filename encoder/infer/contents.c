@@ -422,6 +422,14 @@ static bool guess_lengths(const Subject *subject) {
     return has_starts;
 }
 
+/* Lengths that add up to a size, whatever else they look like. */
+static void guess_total(const Subject *subject) {
+    TV_EACH (limit, subject->limits)
+        if (subject->wants_all && subject->is_given && subject->rank == 1)
+            leaves_no_hole(tv_guess(subject->guesser, "sum(%s%s) == %s", subject->all.element,
+                                    subject->all.generators, *limit));
+}
+
 /* Routing tables are padded to whole tiles. */
 static void guess_padded_count(const Subject *subject) {
     int64_t side = 0;
@@ -498,6 +506,7 @@ static void guess_meaning(Subject *subject) {
     }
     if (!is_bounded_by_host(subject))
         find_limits(subject);
+    guess_total(subject);
     const TvCountedTable *counted = counted_table(subject);
     if (counted && (counted->share == 1 || !is_within_a_limit(subject)))
         sweep_counted_part(subject, counted);

@@ -107,6 +107,20 @@ class Infer(CommandTest):
         self.assertNotIn(facts[2], self.output(0, "infer", "--write", "--checks=races,bounds", "k.tileirbc"))
         self.output(0, "--checks=races,bounds", "k.tileirbc")
 
+    def test_only_real_contents_refute_a_likely_fact(self):
+        self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
+        traced = 'params: [x, rows, out]\nhost: {grid: ["rows.shape[0]"]}\nlikely: [distinct(rows)]\n'
+        arguments = "x: {shape: [2, 32]}, out: {shape: [2, 32]}, rows: {shape: [2], values: [1, 1]}"
+        for status, marks in (3, "made_up: true"), (1, "made_up: true, faulty: true"):
+            self.write("k.yaml", f"{traced}launches: [{{grid: [2], args: {{{arguments}}}, {marks}}}]\n")
+            self.output(status, "--checks=races", "k.tileirbc")
+
+    def test_guesses_that_no_launch_meets_are_no_error(self):
+        self.write("k.tileirbc", (CORPUS / "labelled/data/place_rows_b.tileirbc").read_bytes())
+        traced = 'params: [x, rows, out]\nhost: {grid: ["rows.shape[0]"], requires: ["len(rows) >= 3"]}\n'
+        self.write("k.yaml", traced + 'unconfirmed: ["len(rows) < 2"]\n')
+        self.assertIn("no launch meets", self.output(3, "k.tileirbc"))
+
     def test_a_finding_does_not_stop_confirming_and_checks_can_leave_it_out(self):
         self.write("k.tir", PITCHED)
         short = launches((3, 100)).replace("999999", "200")
