@@ -75,6 +75,22 @@ static const char *adapt_classes(const TvSurvey *survey, const char *clause, Con
     return clause;
 }
 
+/* `all(starts[i] % 128 == 0 ...)` follows the tile by which the kernel divides those offsets. */
+static const char *adapt_alignment(const TvSurvey *survey, const char *clause) {
+    const char *sign = strstr(clause, "] % ");
+    const size_t digits = sign ? strspn(sign + strlen("] % "), "0123456789") : 0;
+    int64_t side = 0;
+    for (size_t param = 0; digits && param < survey->problem->params.count; param++) {
+        const char *start = tv_format(survey->arena, "all(%s[", survey->problem->params.items[param].name);
+        TV_EACH (clue, survey->clues.all)
+            if (clue->kind == TV_CLUE_UNIT && clue->sources == tv_contents_source(param) &&
+                strncmp(clause, start, strlen(start)) == 0 && tv_is_literal(clue->text, &side) && side > 1)
+                return tv_format(survey->arena, "%.*s] %% %s%s", (int)(sign - clause), clause, clue->text,
+                                 sign + strlen("] % ") + digits);
+    }
+    return clause;
+}
+
 TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const TvInferOptions *options,
                               TvAmendments clauses) {
     if (clauses.count == 0)
@@ -93,8 +109,10 @@ TvAmendments tv_adapt_clauses(TvArena *arena, const TvProblem *problem, const Tv
     TvAmendments adapted = {0};
     TV_EACH (clause, clauses) {
         TV_PUSH(arena, adapted, *clause);
-        adapted.items[adapted.count - 1].text =
-            adapt_classes(&survey, adapt(&survey, clause->text, own), own);
+        const char *text = adapt_classes(&survey, adapt(&survey, clause->text, own), own);
+        /* A user who confirmed one alignment has not promised another. */
+        const bool is_confirmed = strcmp(clause->key, "requires") == 0;
+        adapted.items[adapted.count - 1].text = is_confirmed ? text : adapt_alignment(&survey, text);
     }
     return adapted;
 }
