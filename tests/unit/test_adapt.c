@@ -1,5 +1,6 @@
 /* A clause about one specialisation of a function, carried to another. */
 #include "encoder/infer/infer.h"
+#include "reader/contract.h"
 #include "tests/unit/binding.h"
 #include "tests/unit/harness.h"
 
@@ -16,8 +17,8 @@ START_TEST(only_a_guessed_alignment_follows_the_tile) {
         tv_test_bind(tv_test_entry("k", "II", BODY), "params: [out: pointer, starts: pointer]\n");
     TvAmendment clauses[] = {{.kind = TV_ADD_CLAUSE, .key = "likely", .text = ALIGNED(128)},
                              {.kind = TV_ADD_CLAUSE, .key = "requires", .text = ALIGNED(128)}};
-    const TvAmendments adapted =
-        tv_adapt_clauses(test_arena, problem, &(TvInferOptions){0}, (TvAmendments){clauses, 2, 0});
+    const TvAmendments adapted = tv_adapt_clauses(
+        test_arena, problem, &(TvInferOptions){.parse = tv_parse_expression}, (TvAmendments){clauses, 2, 0});
     ck_assert_str_eq(adapted.items[0].text, ALIGNED(256));
     ck_assert_str_eq(adapted.items[1].text, ALIGNED(128));
 }
