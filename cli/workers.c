@@ -18,7 +18,7 @@
 #include "cli/progress.h"
 
 enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 500, STACK_BYTES = 256 << 20 };
-enum { KEPT_BYTES = 32 << 20, OUT_OF_MEMORY_STATUS = 99, MEMORY_CHECK_NANOSECONDS = 10000000 };
+enum { KEPT_BYTES = 32 << 20, OUT_OF_MEMORY_STATUS = 98, MEMORY_CHECK_NANOSECONDS = 10000000 };
 
 typedef struct {
     void *task;

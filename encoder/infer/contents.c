@@ -422,10 +422,14 @@ static bool guess_lengths(const Subject *subject) {
     return has_starts;
 }
 
-/* Lengths that add up to a size, whatever else they look like. */
+/* Lengths add up to a size, whatever else they look like. Indices may do so by chance, but a kernel does not
+ * count their tiles. */
 static void guess_total(const Subject *subject) {
+    bool is_divided = false;
+    TV_EACH (clue, subject->survey->clues.all)
+        is_divided |= is_about(subject, clue, TV_CLUE_DIVISOR);
     TV_EACH (limit, subject->limits)
-        if (subject->wants_all && subject->is_given && subject->rank == 1)
+        if (is_divided && subject->wants_all && subject->is_given && subject->rank == 1)
             leaves_no_hole(tv_guess(subject->guesser, "sum(%s%s) == %s", subject->all.element,
                                     subject->all.generators, *limit));
 }

@@ -107,7 +107,7 @@ static TvTerm invert_xor(TvTerm term, size_t first, size_t second) {
 }
 
 static TvTerm invert_pair(TvFacts *facts, TvTerm a, TvTerm b) {
-    if (a->kind != b->kind || a->bits != b->bits || !a->count ||
+    if (a->kind != b->kind || a->bits != b->bits || !a->count || a->count != b->count ||
         (a->count == 2 && a->arguments[1] != b->arguments[1]))
         return NULL;
     if (a->kind == TV_TERM_DIVIDE)

@@ -63,7 +63,7 @@ static void raw(Codec *codec, void *bytes, size_t size) {
 static const void *blob(Codec *codec, const void *bytes, size_t *size) {
     *size = number(codec, *size, codec->left);
     void *copy = tv_allocate(codec->arena, *size + 1, 1);
-    if (!codec->input)
+    if (!codec->input && *size)
         memcpy(copy, bytes, *size);
     raw(codec, copy, *size);
     return copy;

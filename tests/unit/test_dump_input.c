@@ -132,7 +132,7 @@ START_TEST(aliases_cannot_blow_up) {
 }
 
 START_TEST(sizes_are_limited) {
-    TV_ASSERT_CONTAINS(tv_dump_refusal("", (size_t)TV_MAX_DUMP_BYTES + 1), "limit of 128 MiB");
+    TV_ASSERT_CONTAINS(tv_dump_refusal("entry @k() {}", (size_t)TV_MAX_DUMP_BYTES + 1), "limit of 128 MiB");
     TV_ASSERT_CONTAINS(tv_text_refusal(repeated("entry @k(%v: tile<", "1x", 17, "i8>) {}")),
                        "limit of 16 axes");
     TV_ASSERT_CONTAINS(
