@@ -1,0 +1,4 @@
+params: [data: pointer]
+grid: [any]
+requires:
+  - grid[0] <= 4096
