@@ -1,5 +1,6 @@
 #include "encoder/semantics/encoding.h"
 
+#include "encoder/semantics/operators.h"
 #include "model/evaluate.h"
 #include "model/summary.h"
 
@@ -169,24 +170,7 @@ static TvTerm greatest_of(Scope *scope, const TvExpr *expr) {
 /* A number or a formula, whichever the operator gives; NULL where it is not modelled. */
 static TvTerm operator_of(Scope *scope, const TvExpr *expr) {
     TvTerm a = operand(scope, expr, 0), b = expr->operands.count > 1 ? operand(scope, expr, 1) : a;
-    switch (expr->kind) {
-    case TV_EXPR_NEGATE: return tv_times(a, -1);
-    case TV_EXPR_ABS: return tv_maximum(a, tv_times(a, -1));
-    case TV_EXPR_ADD: return tv_add(a, b);
-    case TV_EXPR_SUBTRACT: return tv_subtract(a, b);
-    case TV_EXPR_MULTIPLY: return tv_try_multiply(a, b);
-    case TV_EXPR_DIVIDE: return tv_divide(a, b);
-    case TV_EXPR_MODULO: return tv_modulo(a, b);
-    case TV_EXPR_POWER: return power_of(scope, a, b);
-    case TV_EXPR_CDIV: return tv_divide_up(a, b);
-    case TV_EXPR_MIN: return tv_minimum(a, b);
-    case TV_EXPR_MAX: return tv_maximum(a, b);
-    case TV_EXPR_LESS: return tv_less(a, b);
-    case TV_EXPR_LESS_EQUAL: return tv_at_most(a, b);
-    case TV_EXPR_EQUAL: return tv_equal(a, b);
-    case TV_EXPR_NOT_EQUAL: return tv_not(tv_equal(a, b));
-    default: TV_UNREACHABLE();
-    }
+    return expr->kind == TV_EXPR_POWER ? power_of(scope, a, b) : tv_operator_term(expr->kind, a, b);
 }
 
 /* An `all` over one short range is written out, so that it says as much where it is false. Any other

@@ -1,5 +1,7 @@
 #include "encoder/semantics/goal.h"
 
+#include "encoder/semantics/operators.h"
+
 enum { ALLOCATION_BITS = 60 }; /* no allocation has more elements */
 
 /* Unlike a fact, a goal may not be put more weakly: each term here is exact wherever no breach holds. */
@@ -99,10 +101,7 @@ static TvTerm truth_of(Negation *goal, TvTerm when, const TvExpr *expr) {
     if (expr->kind < TV_EXPR_LESS || expr->kind > TV_EXPR_NOT_EQUAL)
         return tv_not(tv_is_zero(number_of(goal, when, expr)));
     TvTerm a = number_of(goal, when, operands[0]), b = number_of(goal, when, operands[1]);
-    return expr->kind == TV_EXPR_LESS         ? tv_less(a, b)
-           : expr->kind == TV_EXPR_LESS_EQUAL ? tv_at_most(a, b)
-           : expr->kind == TV_EXPR_EQUAL      ? tv_equal(a, b)
-                                              : tv_not(tv_equal(a, b));
+    return tv_operator_term(expr->kind, a, b);
 }
 
 static TvTerm operator_of(Negation *goal, TvTerm when, const TvExpr *expr) {
@@ -110,19 +109,7 @@ static TvTerm operator_of(Negation *goal, TvTerm when, const TvExpr *expr) {
     TvTerm b = expr->operands.count > 1 ? number_of(goal, when, expr->operands.items[1]) : a;
     if (expr->kind == TV_EXPR_DIVIDE || expr->kind == TV_EXPR_MODULO || expr->kind == TV_EXPR_CDIV)
         demand(goal, when, tv_not(tv_is_zero(b)));
-    switch (expr->kind) {
-    case TV_EXPR_NEGATE: return tv_times(a, -1);
-    case TV_EXPR_ABS: return tv_maximum(a, tv_times(a, -1));
-    case TV_EXPR_ADD: return tv_add(a, b);
-    case TV_EXPR_SUBTRACT: return tv_subtract(a, b);
-    case TV_EXPR_MULTIPLY: return tv_try_multiply(a, b);
-    case TV_EXPR_DIVIDE: return tv_divide(a, b);
-    case TV_EXPR_MODULO: return tv_modulo(a, b);
-    case TV_EXPR_CDIV: return tv_divide_up(a, b);
-    case TV_EXPR_MIN: return tv_minimum(a, b);
-    case TV_EXPR_MAX: return tv_maximum(a, b);
-    default: return NULL;
-    }
+    return tv_operator_term(expr->kind, a, b);
 }
 
 static TvTerm number_of(Negation *goal, TvTerm when, const TvExpr *expr) {
