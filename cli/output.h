@@ -1,5 +1,5 @@
 /* What a command may replace or remove: an earlier output of the same kind, an empty file, or the file that
- * it was asked to edit. Never an input, nor any other file. docs/files.md lists the outputs. */
+ * it was asked to edit. Never an input, nor any other file. See docs/commands.md. */
 #ifndef TV_CLI_OUTPUT_H
 #define TV_CLI_OUTPUT_H
 
