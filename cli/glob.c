@@ -30,7 +30,7 @@ bool tv_is_glob(const char *path) {
 bool tv_glob_matches(TvArena *arena, const char *glob, const char *path) {
     if (!*glob || !*path)
         return !*glob;
-    Split pattern = split(arena, glob), name = split(arena, path);
+    Split pattern = split_glob(arena, glob), name = split(arena, path);
     if (strcmp(pattern.first, ".") == 0)
         return tv_glob_matches(arena, pattern.rest, path);
     if (strcmp(pattern.first, "**") == 0)

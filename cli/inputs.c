@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/glob.h"
 #include "reader/binary.h"
+#include "reader/contract.h"
 #include "reader/dump.h"
 #include "reader/pair/file.h"
 #include "reader/yaml.h"
@@ -93,32 +94,6 @@ static bool is_pair(const InputSearch *search, const char *path) {
            strcmp(tv_extension(path), TV_PAIR_EXTENSION) == 0;
 }
 
-static void add_dump(InputSearch *search, const char *path, const char *twin) {
-    search->dumps_met++;
-    if (!add_member(&search->listed, path))
-        return;
-    if (is_pair(search, path)) {
-        TV_PUSH(search->arena, search->pairs, (TvInput){.path = path, .is_pair = true});
-        return;
-    }
-    TvInput input = {.path = path, .twin = twin, .label = new_label(search, path)};
-    const TvGivenOption *option = contract_option(search->arguments);
-    if (strcmp(path, "-") != 0)
-        find_own_contract(search, &input);
-    if (option || !input.contract) {
-        input.contract = !option          ? tv_mapped_contract(search->arena, search->settings, path)
-                         : *option->value ? option->value
-                                          : NULL;
-        input.contract_is_shared = true;
-        input.error = NULL;
-    }
-    if (!input.contract && search->settings->require_contract)
-        input.error =
-            tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
-    if (!twin || !input.error) /* the bytecode has the same error */
-        TV_PUSH(search->arena, search->inputs, input);
-}
-
 static bool starts_as(const char *path, bool is_format(const void *bytes, size_t length)) {
     char start[32];
     FILE *file = tv_is_regular_file(path) ? fopen(path, "rb") : NULL;
@@ -132,12 +107,48 @@ static bool holds_bytecode(const char *path) {
     return starts_as(path, tv_is_bytecode);
 }
 
+/* Bytecode is judged in place of the text beside it, so a glob for that text serves it too. */
+static const char *mapped_contract(const InputSearch *search, const char *path) {
+    const char *contract = tv_mapped_contract(search->arena, search->settings, path);
+    for (const char *const *extension = text_extensions; !contract && *extension; extension++) {
+        const char *text =
+            tv_format(search->arena, "%s%s", tv_without_extension(search->arena, path), *extension);
+        if (tv_path_exists(text) && holds_bytecode(path))
+            contract = tv_mapped_contract(search->arena, search->settings, text);
+    }
+    return contract;
+}
+
+static void add_dump(InputSearch *search, const char *path, const char *twin) {
+    search->dumps_met++;
+    if (!add_member(&search->listed, path))
+        return;
+    if (is_pair(search, path)) {
+        TV_PUSH(search->arena, search->pairs, (TvInput){.path = path, .is_pair = true});
+        return;
+    }
+    TvInput input = {.path = path, .twin = twin, .label = new_label(search, path)};
+    const TvGivenOption *option = contract_option(search->arguments);
+    if (strcmp(path, "-") != 0)
+        find_own_contract(search, &input);
+    if (option || !input.contract) {
+        input.contract = !option ? mapped_contract(search, path) : *option->value ? option->value : NULL;
+        input.contract_is_shared = true;
+        input.error = NULL;
+    }
+    if (!input.contract && search->settings->require_contract)
+        input.error =
+            tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
+    if (!twin || !input.error) /* the bytecode has the same error */
+        TV_PUSH(search->arena, search->inputs, input);
+}
+
 static bool is_dump_name(const char *path) {
     return tv_has_extension(path, text_extensions) || tv_has_extension(path, bytecode_extensions);
 }
 
-/* Other tools keep YAML too. A file is theirs if it reads and has none of the keys that say something of a
- * launch. */
+/* Other tools keep YAML too. A file is theirs if it reads, is no valid contract, and has none of the keys
+ * that give a faulty one away. */
 static bool looks_like_contract(TvArena *arena, const char *path) {
     static const char *const keys[] = {"kernel",       "params",    "grid",     "requires",
                                        "may_alias",    "constants", "in_place", "self_overlap",
@@ -152,7 +163,7 @@ static bool looks_like_contract(TvArena *arena, const char *path) {
         for (size_t i = 0; (*document)->kind == TV_YAML_MAP && i < TV_COUNT_OF(keys); i++)
             if (tv_yaml_get(*document, keys[i]))
                 return true;
-    return documents.count == 0;
+    return tv_read_contract(arena, path, file.bytes, file.length, &error) != NULL;
 }
 
 /* A build folder is full of binaries without kernels, so one counts only by a contract that serves no dump.

@@ -282,7 +282,7 @@ static bool yields_to_twin(const Item *item, const json_t *record) {
         return false;
     tv_complain("%s: not the same program as %s, so both are judged; one of them may be stale",
                 item->input->path, item->input->twin);
-    return tv_record_outcome(record) == TV_RACE_FREE;
+    return tv_record_outcome(record) == TV_RACE_FREE && tv_record_status(record) == TV_STATUS_PASS;
 }
 
 static void deliver(Scheduler *scheduler, Item *item) {

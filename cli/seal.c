@@ -172,6 +172,9 @@ static int run_seal(TvArena *arena, TvArguments *arguments) {
     tv_run(arena, &(TvRunRequest){arguments, &settings, tv_judge, take_record, NULL, &sealer}, inputs);
     const char *text = tv_json_readable(arena, seal), *summary = summary_of(&sealer, path);
     json_decref(seal);
+    /* With its output lost the run has stopped early, perhaps before a pair that takes a proof back. */
+    if (tv_output_is_lost())
+        return TV_STATUS_ERROR;
     if (!tv_write_output(TV_OUTPUT_SEAL, path, text, strlen(text), &error))
         return tv_complain("%s", error.message);
     tv_show(tv_format(arena, "%s\n", tv_escape(arena, TV_FOR_TERMINAL, summary)));

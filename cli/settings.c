@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/glob.h"
 #include "reader/yaml.h"
+#include "report/findings.h"
 
 static const char *const file_names[] = {"tileverify.yaml", "tileverify.yml"};
 
@@ -155,8 +156,17 @@ static const char *from_folder(TvArena *arena, const char *glob) {
     return strchr(glob, '/') ? glob + (*glob == '/') : tv_format(arena, "**/%s", glob);
 }
 
+/* A glob may go through a link to a folder, so the path is also tried with its later links unresolved. */
 static bool matches(TvArena *arena, const TvSettings *settings, const char *glob, const char *path) {
-    return tv_glob_matches(arena, from_folder(arena, glob), tv_relative_path(arena, settings->folder, path));
+    const char *root = tv_absolute_path(arena, settings->folder);
+    glob = from_folder(arena, glob);
+    for (const char *rest = path, *slash; (slash = strchr(rest, '/')); rest = slash + 1) {
+        const char *head = tv_absolute_path(arena, tv_format(arena, "%.*s.", (int)(rest - path), path));
+        const char *way = tv_path_from(root, tv_join_path(arena, head, rest));
+        if (*way != '/' && !strstr(way, "../") && tv_glob_matches(arena, glob, way))
+            return true;
+    }
+    return tv_glob_matches(arena, glob, tv_relative_path(arena, settings->folder, path));
 }
 
 bool tv_mapping_has_files(TvArena *arena, const TvSettings *settings, const TvMapping *mapping) {

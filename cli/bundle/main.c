@@ -141,7 +141,7 @@ static int conclude(const Bundle *bundle) {
         status = outcome == UNREADABLE ? STATUS_ERROR : tv_trial_status((TvTrialOutcome)outcome);
     }
     (void)printf("\n");
-    return status;
+    return status == 0 && (fflush(stdout) != 0 || ferror(stdout)) ? STATUS_ERROR : status;
 }
 
 int main(int argc, char **argv) {

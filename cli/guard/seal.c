@@ -16,7 +16,7 @@ json_t *tv_read_seal(TvArena *arena, const char *folder, TvError *error) {
                 folder, folder);
         return NULL;
     }
-    json_t *seal = tv_read_file(arena, path, &file, error)
+    json_t *seal = tv_read_text_file(arena, path, &file, error)
                        ? tv_json_read_stored(TV_SEAL_FORMAT, path, file.bytes, file.length, error)
                        : NULL;
     if (!seal || (*build && tv_json_is(seal, "build", build)))

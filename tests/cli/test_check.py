@@ -162,8 +162,15 @@ class Inputs(CommandTest):
     def test_nothing_to_judge_is_never_green(self):
         self.write("empty/notes.txt", "")
         self.assertIn("holds no dump", self.refusal("empty", self.write("k/a.tir", SAFE)))
-        self.write("k/b.yaml", ONE_BLOCK)
-        self.assertIn("k/b.yaml: this contract serves no dump", self.refusal("k"))
+        for contract in (ONE_BLOCK, "outputs: [out]\n", "host: {in_place: [[x, out]]}\n", "grid: [1]\nslip: 1\n"):
+            self.write("k/b.yaml", contract)
+            self.assertIn("k/b.yaml: this contract serves no dump", self.refusal("k"))
+        self.write("k/b.yaml", "name: build\noutputs: [log]\n")
+        self.output(0, "k")
+
+    def test_an_empty_grid_is_not_one_block(self):
+        self.write("a.yaml", "grid: []\n")
+        self.assertIn("a.yaml:1:7: an empty `grid`", self.refusal(self.write("a.tir", RACY)))
 
     def test_what_another_command_takes_is_named(self):
         for path, command in (
@@ -212,6 +219,18 @@ class Settings(CommandTest):
         self.assertEqual(len(self.records(0)), 2)
         self.output(0, "one_b.tir", cwd=self.folder / "k/deep")
         self.output(1, "--no-settings", "k/one_a.tir")
+
+    def test_a_glob_serves_every_dump_that_it_finds_on_the_disk(self):
+        self.write("wide.yaml", "grid: [4, 2]\n")
+        self.write("store/deep/a.tir", SAFE)
+        (self.folder / "k").symlink_to("store")
+        for dump in ("k/deep/a.tir", "k/deep/a.tileirbc"):
+            for glob in ("k/deep/*.tir", "store/deep/*.tir", "store/**.tir"):
+                self.write("tileverify.yaml", f"paths: k\ncontracts: {{'{glob}': wide.yaml}}\n")
+                self.assertEqual(self.verdicts(1), [(dump, "race")], glob)
+            self.output(0, "print", "--bytecode", "-o", "k/deep/a.tileirbc", "k/deep/a.tir")
+        self.write("tileverify.yaml", "contracts: {k: wide.yaml}\n")
+        self.output(0, "k/../" + self.write("b.tir", SAFE))
 
     def test_a_slip_in_a_mapping_is_an_error_when_the_whole_project_is_judged(self):
         self.write("tileverify.yaml", "paths: k\nexclude: [old]\ncontracts: {'k/fil_*.tir': wide.yaml}\n")

@@ -179,6 +179,11 @@ class Pairs(CommandTest):
         self.assertEqual(set(sealed(0).values()), {"race-free"})
         self.pair(1, [STORE], [LOAD_OWN], "same: [[p, p]]\n")
         self.assertEqual(sealed(1), {"a": "race", "b": "race", "c": "race-free"})
+        earlier = self.read("k/seal.json")
+        self.write("k/0.tir", "")
+        with open("/dev/full", "w") as full:
+            self.refusal("seal", "-j1", "k", stdout=full)
+        self.assertEqual(self.read("k/seal.json"), earlier)
         self.write("k/x.pair", "[")
         self.assertEqual(set(sealed(2).values()), {"error"})
 
