@@ -157,8 +157,6 @@ static bool bind_grid(const TvBinder *binder, Section section) {
     TvYamlNodes axes = items_of(binder, section, "grid");
     if (!grid)
         return true;
-    if (!axes.count)
-        return tv_yaml_fail(&binder->file, grid, "an empty `grid` would mean one block; say `[1]` or `any`");
     problem->has_grid = true;
     for (size_t axis = 0; axis < TV_GRID_AXES; axis++) {
         const TvYaml *node = axis < axes.count ? axes.items[axis] : grid;

@@ -168,10 +168,6 @@ class Inputs(CommandTest):
         self.write("k/b.yaml", "name: build\noutputs: [log]\n")
         self.output(0, "k")
 
-    def test_an_empty_grid_is_not_one_block(self):
-        self.write("a.yaml", "grid: []\n")
-        self.assertIn("a.yaml:1:7: an empty `grid`", self.refusal(self.write("a.tir", RACY)))
-
     def test_what_another_command_takes_is_named(self):
         for path, command in (
             ("kernels/python/gemm.py", "capture"),
