@@ -25,6 +25,7 @@ static const TvOption capture_options[] = {
      "specialisations to add, for each kernel, to those that were launched (default: 8)"},
     {"jobs", 'j', "N", "kernel functions whose contracts are made at once (default: one per processor)"},
     {"timeout", 0, "SECONDS", "for each contract; one that takes longer is not written (default: 600)"},
+    {"memory", 0, "N", "MiB for each contract; one that needs more is not written (default: 4096)"},
     {0},
 };
 
@@ -111,7 +112,7 @@ static bool pass_on_options(TvArena *arena, const TvArguments *arguments, TvErro
 static int run_capture(TvArena *arena, TvArguments *arguments) {
     TvCapture capture = {.arena = arena,
                          .folder = tv_option(arguments, "output"),
-                         .timeout = tv_option_number(arguments, "timeout", 600),
+                         .limits = tv_limits_of(arguments, 600),
                          .only_checks = tv_flag(arguments, "check"),
                          .keeps_values = tv_flag(arguments, "keep-values"),
                          .jobs = (size_t)tv_option_number(arguments, "jobs", (double)tv_processor_count()),
@@ -133,7 +134,7 @@ static int run_capture(TvArena *arena, TvArguments *arguments) {
         return tv_complain("%s", error.message);
     const char *log = tv_option(arguments, "guard-log");
     if (!pass_on_options(arena, arguments, &error) ||
-        (log && !tv_read_file(arena, log, &watch.guard_log, &error)))
+        (log && !tv_read_text_file(arena, log, &watch.guard_log, &error)))
         return tv_complain("%s", error.message);
     if (!mark_folder(&capture, unfinished))
         return TV_STATUS_ERROR;

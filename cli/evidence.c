@@ -196,6 +196,11 @@ static void compose_proof(const Composer *composer, const char *folder, const Tv
                               tv_proof_text(arena, &report, TV_MARKDOWN)));
 }
 
+bool tv_evidence_is_due(const TvArguments *arguments, const json_t *record) {
+    return (tv_flag(arguments, "proofs") && tv_record_status(record) == TV_STATUS_PASS) ||
+           (tv_flag(arguments, "counterexamples") && tv_record_has_findings(record));
+}
+
 json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *problem,
                             const TvVerdict *verdict, json_t *record) {
     Composer composer = {arena, job, problem,

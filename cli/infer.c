@@ -9,6 +9,7 @@
 #include "cli/inputs.h"
 #include "cli/judge.h"
 #include "cli/output.h"
+#include "cli/producers.h"
 #include "cli/workers.h"
 #include "reader/encoding.h"
 #include "report/escape.h"
@@ -20,6 +21,7 @@ static const TvOption infer_options[] = {
     {"write", 'w', NULL, "save the contract, and so confirm its `unconfirmed` clauses"},
     {"checks", 0, "races,bounds,values,hardware", "what the contract must prove (default: all)"},
     {"timeout", 0, "SECONDS", "per dump (default: 600)"},
+    {"memory", 0, "N", "MiB per dump (default: 4096)"},
     {0},
 };
 
@@ -110,7 +112,10 @@ static bool infer_entry(InferenceTask *task, const TvFunction *entry) {
     options.checks = tv_verify_options(task->arguments).checks;
     TvAmendments clauses;
     const TvProblem *given = tv_bind_draft(&draft, false), *problem = NULL;
-    if (!given || !tv_confirm_clauses(&draft, &clauses))
+    if (!given ||
+        !tv_confirm_clauses(
+            &draft, tv_with_producers_proved(task->arena, &task->dump, entry, given, &(TvEnsuredList){0}),
+            &clauses))
         return false;
     task->contract = draft.text;
     if (!generalise(task->arena, &draft, &options) || !(problem = tv_bind_draft(&draft, true)))
@@ -188,11 +193,12 @@ static TvStatus show(const TvInput *input, const TvFinished *finished) {
     if (tv_json_has(results, "error"))
         return (TvStatus)tv_complain("%s", tv_json_text(results, "error"));
     if (!tv_json_has(results, "status")) {
-        tv_complain(
-            "%s: no contract was found: %s%s", input->path, finished->failure,
-            finished->timed_out
-                ? "; raise --timeout, or put the grid and what you know of the launches in the contract"
-                : "");
+        if (finished->limit)
+            tv_complain("%s: no contract was found: %s; raise --%s, or put the grid and what you know of the "
+                        "launches in the contract",
+                        input->path, finished->failure, finished->limit);
+        else
+            tv_complain("%s: no contract was found: %s", input->path, finished->failure);
         return TV_STATUS_UNKNOWN;
     }
     if (tv_json_has(results, "contract")) {
@@ -260,7 +266,7 @@ static int run_infer(TvArena *arena, TvArguments *arguments) {
         return tv_complain("%s", error.message);
     if (inputs.count > 1 && !tv_flag(arguments, "write"))
         return tv_complain("infer prints the contract of one dump; for several, add --write");
-    TvPool *pool = tv_pool_new(arena, 1, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
+    TvPool *pool = tv_pool_new(arena, 1, tv_limits_of(arguments, DEFAULT_TIMEOUT_SECONDS));
     TvStatus status = TV_STATUS_PASS;
     TvNames confirmed = {0};
     TV_EACH (input, inputs) {
@@ -273,7 +279,7 @@ static int run_infer(TvArena *arena, TvArguments *arguments) {
 }
 
 const TvCommand tv_infer_command = {"infer",
-                                    "FILE",
+                                    "PATH...",
                                     "Print a contract under which the kernel is proved",
                                     {tv_input_options, infer_options},
                                     run_infer};

@@ -51,14 +51,40 @@ TvVerifyOptions tv_verify_options(const TvArguments *arguments) {
         .recorded_launches_only = tv_flag(arguments, "launches"),
         .keeps_recorded_contents = tv_flag(arguments, "recorded-contents"),
         .is_exhaustive = tv_flag(arguments, "baseline") || tv_flag(arguments, "write-baseline"),
-        .describe_proof = tv_flag(arguments, "proofs"),
-        .certify = tv_flag(arguments, "proofs") && !tv_flag(arguments, "no-certificates"),
         .suggests_fixes = true,
         .insists_on_bounds = tv_flag(arguments, "strict")};
 }
 
+TvVerifyOptions tv_report_options(const TvArguments *arguments, TvVerifyOptions options) {
+    options.describe_proof = true;
+    options.certify = !tv_flag(arguments, "no-certificates");
+    return options;
+}
+
 bool tv_judges_launches_only(const TvJob *job, const TvProblem *problem) {
     return tv_flag(job->arguments, "launches") && (problem->launches.count || !problem->host);
+}
+
+bool tv_secure_verdict(const TvJob *job, int channel, TvSequel sequel, const json_t *record) {
+    const bool has_evidence = tv_evidence_is_due(job->arguments, record);
+    if (has_evidence || sequel)
+        tv_send(channel, "verdict", json_deep_copy(record));
+    if (has_evidence)
+        tv_extend_timeout(channel);
+    return tv_flag(job->arguments, "proofs") && tv_record_status(record) == TV_STATUS_PASS;
+}
+
+static json_t *record_of(TvArena *arena, const TvProblem *problem, const TvVerdict *verdict,
+                         const TvVerifyOptions *options, TvEnsuredList lost) {
+    json_t *record = tv_record_verdict(arena, problem, verdict);
+    TV_EACH (each, lost)
+        tv_record_warn(record, "other",
+                       tv_format(arena, "%s is not proved to ensure `%s`", each->dump, each->ensures),
+                       problem->contract_path, 0);
+    tv_record_doubt(record, TV_DOUBT_BOUNDS,
+                    options->insists_on_bounds && verdict->bounds_assumed && verdict->outcome != TV_ERROR);
+    tv_review_acceptances(arena, problem, verdict, options->checks, record);
+    return record;
 }
 
 static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequel sequel) {
@@ -80,19 +106,15 @@ static json_t *judge_entry(TvArena *arena, const TvJob *job, int channel, TvSequ
                                 "%s: --launches needs a contract with `launches`, and this kernel has none",
                                 dump->file.path));
     TvVerdict verdict = tv_decide(arena, problem, options);
-    json_t *record = tv_record_verdict(arena, problem, &verdict);
-    TV_EACH (each, lost)
-        tv_record_warn(record, "other",
-                       tv_format(arena, "%s is not proved to ensure `%s`", each->dump, each->ensures),
-                       problem->contract_path, 0);
-    tv_record_doubt(record, TV_DOUBT_BOUNDS,
-                    options.insists_on_bounds && verdict.bounds_assumed && verdict.outcome != TV_ERROR);
-    tv_review_acceptances(arena, problem, &verdict, options.checks, record);
-    tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
-    if (sequel) {
-        tv_send(channel, "before_sequel", json_incref(record));
-        sequel(arena, job, problem, &verdict, record);
+    json_t *record = record_of(arena, problem, &verdict, &options, lost);
+    if (tv_secure_verdict(job, channel, sequel, record)) {
+        json_decref(record);
+        verdict = tv_decide(arena, problem, tv_report_options(job->arguments, options));
+        record = record_of(arena, problem, &verdict, &options, lost);
     }
+    tv_send(channel, "files", tv_compose_evidence(arena, job, problem, &verdict, record));
+    if (sequel)
+        sequel(arena, job, problem, &verdict, record);
     return record;
 }
 

@@ -12,8 +12,9 @@
 #include "cli/pair/open.h"
 #include "cli/sources.h"
 #include "encoder/verify.h"
+#include "report/phrases.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 60, DEFAULT_MEMORY_MEGABYTES = 4096 };
+enum { DEFAULT_TIMEOUT_SECONDS = 60 };
 
 const TvOption tv_run_options[] = {
     {"jobs", 'j', "N", "kernels judged at once (default: one per processor)"},
@@ -82,8 +83,7 @@ static void take_survey(Scheduler *scheduler, Item *item, json_t *survey) {
 
 static bool wants_evidence(const TvArguments *arguments, const json_t *records) {
     TV_EACH_JSON (record, records)
-        if (tv_flag(arguments, "proofs") ||
-            (tv_flag(arguments, "counterexamples") && tv_record_has_findings(record)))
+        if (tv_evidence_is_due(arguments, record))
             return true;
     return false;
 }
@@ -162,7 +162,25 @@ static void split_into_entries(Item *item) {
     item->started = item->finished = 0;
 }
 
-static json_t *record_of(const EntryTask *task, const TvFinished *finished) {
+/* The worker failed after its verdict, which stands. */
+static void note_late_failure(Scheduler *scheduler, const Item *item, const TvFinished *finished,
+                              json_t *record) {
+    const bool of_evidence = tv_evidence_is_due(scheduler->run->arguments, record);
+    const char *text = finished->limit
+                           ? tv_format(item->arena, "%s; %sraise --%s", finished->failure,
+                                       of_evidence ? "" : "record a smaller launch, or ", finished->limit)
+                           : finished->failure;
+    if (of_evidence)
+        tv_complain("%s: its %s not written: %s", tv_phrase_kernel(item->arena, record),
+                    tv_record_status(record) == TV_STATUS_PASS ? "proof was" : "traces were", text);
+    else
+        tv_json_set(record, "gpu",
+                    json_pack("{s:s, s:i, s:s}", "result", "inconclusive", "status", TV_STATUS_UNKNOWN,
+                              "text", text));
+    scheduler->summary.lost_evidence |= of_evidence;
+}
+
+static json_t *record_of(Scheduler *scheduler, const EntryTask *task, const TvFinished *finished) {
     json_t *record = json_object_get(finished->results, "record");
     if (!finished->failure && record)
         return json_incref(record);
@@ -170,15 +188,10 @@ static json_t *record_of(const EntryTask *task, const TvFinished *finished) {
         return failure_record(task->item, task->job.entry, TV_ERROR,
                               tv_json_text(finished->results, "error"));
     TvArena *arena = task->item->arena;
-    const char *limit = finished->timed_out ? "timeout" : finished->ran_out_of_memory ? "memory" : NULL;
-    record = json_incref(json_object_get(finished->results, "before_sequel"));
-    if (record) { /* the verdict stands */
-        const char *text =
-            tv_format(arena, "%s%s%s", finished->failure,
-                      limit ? "; record a smaller launch, or raise --" : "", limit ? limit : "");
-        tv_json_set(record, "gpu",
-                    json_pack("{s:s, s:i, s:s}", "result", "inconclusive", "status", TV_STATUS_UNKNOWN,
-                              "text", text));
+    const char *limit = finished->limit;
+    record = json_incref(json_object_get(finished->results, "verdict"));
+    if (record) {
+        note_late_failure(scheduler, task->item, finished, record);
         return record;
     }
     record = failure_record(task->item, task->job.entry, TV_UNKNOWN, finished->failure);
@@ -212,7 +225,8 @@ static bool write_evidence(Scheduler *scheduler, const Item *item, size_t entry,
 
 static void keep_record(Scheduler *scheduler, const EntryTask *task, const TvFinished *finished) {
     Item *item = task->item;
-    json_t *record = record_of(task, finished), *files = json_object_get(finished->results, "files");
+    json_t *record = record_of(scheduler, task, finished),
+           *files = json_object_get(finished->results, "files");
     tv_json_set(record, "seconds", json_real(round(finished->seconds * 1e4) / 1e4));
     if (!finished->failure && json_array_size(files) &&
         !write_evidence(scheduler, item, task->job.entry, files))
@@ -330,9 +344,7 @@ static bool advance(Scheduler *scheduler) {
 
 TvPool *tv_pool_for(TvArena *arena, const TvArguments *arguments) {
     size_t jobs = (size_t)tv_option_number(arguments, "jobs", (double)tv_processor_count());
-    TvPool *pool = tv_pool_new(arena, jobs, tv_option_number(arguments, "timeout", DEFAULT_TIMEOUT_SECONDS));
-    tv_pool_limit_memory(pool, (int)tv_option_number(arguments, "memory", DEFAULT_MEMORY_MEGABYTES));
-    return pool;
+    return tv_pool_new(arena, jobs, tv_limits_of(arguments, DEFAULT_TIMEOUT_SECONDS));
 }
 
 TvRunSummary tv_run(TvArena *arena, const TvRunRequest *run, TvInputs inputs) {

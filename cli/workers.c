@@ -19,12 +19,16 @@
 
 enum { MOST_JOBS = 256, PIPE_BYTES = 64 * 1024, LONGEST_POLL_MS = 500, STACK_BYTES = 256 << 20 };
 enum { KEPT_BYTES = 32 << 20, OUT_OF_MEMORY_STATUS = 98, MEMORY_CHECK_NANOSECONDS = 10000000 };
+enum { DEFAULT_MEGABYTES = 4096, EXTENSION_FACTOR = 10 };
+
+/* JSON never has this byte. */
+#define EXTENSION_REQUEST '\f'
 
 typedef struct {
     void *task;
     pid_t process; /* negative where it could not be started */
     int channel, start_errno;
-    double started, deadline;
+    double started, timeout, deadline;
     TvText received; /* in an arena of its own */
 } WorkerProcess;
 
@@ -32,8 +36,7 @@ struct TvPool {
     TvArena *arena;
     WorkerProcess workers[MOST_JOBS];
     size_t busy, jobs;
-    double timeout;
-    int megabytes; /* or 0 */
+    TvLimits limits;
 };
 
 static volatile sig_atomic_t allowed_megabytes; /* in a worker */
@@ -49,16 +52,17 @@ size_t tv_processor_count(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }
 
-TvPool *tv_pool_new(TvArena *arena, size_t jobs, double timeout_seconds) {
+TvLimits tv_limits_of(const TvArguments *arguments, double default_seconds) {
+    return (TvLimits){tv_option_number(arguments, "timeout", default_seconds),
+                      (int)tv_option_number(arguments, "memory", DEFAULT_MEGABYTES)};
+}
+
+TvPool *tv_pool_new(TvArena *arena, size_t jobs, TvLimits limits) {
     TvPool *pool = TV_NEW(arena, TvPool);
     pool->arena = arena;
     pool->jobs = jobs < MOST_JOBS ? jobs : MOST_JOBS;
-    pool->timeout = timeout_seconds;
+    pool->limits = limits;
     return pool;
-}
-
-void tv_pool_limit_memory(TvPool *pool, int megabytes) {
-    pool->megabytes = megabytes;
 }
 
 bool tv_pool_has_room(const TvPool *pool) {
@@ -77,6 +81,11 @@ void tv_send(int channel, const char *key, json_t *value) {
         _exit(1);
     json_decref(message);
     tv_arena_free(scratch);
+}
+
+void tv_extend_timeout(int channel) {
+    if (!tv_write_all(channel, (const char[]){EXTENSION_REQUEST, '\n'}, 2))
+        _exit(1);
 }
 
 /* The prover recurses as deep as a kernel's longest chain of operations. */
@@ -117,7 +126,7 @@ static void keep_freed_memory(void) {
 
 /* However the parent ends, no worker outlives it. */
 static _Noreturn void become_worker(const TvPool *pool, pid_t parent, TvWork work, void *task, int channel) {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || !watch_memory(pool->megabytes))
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || !watch_memory(pool->limits.megabytes))
         _exit(1);
     (void)prctl(PR_SET_NAME, "tileverify-job");
     widen_stack();
@@ -132,7 +141,8 @@ void tv_pool_start(TvPool *pool, TvWork work, void *task) {
     WorkerProcess *worker = &pool->workers[pool->busy++];
     *worker = (WorkerProcess){
         .task = task, .process = -1, .channel = -1, .started = now(), .received.arena = tv_arena_new()};
-    worker->deadline = worker->started + pool->timeout;
+    worker->timeout = pool->limits.seconds;
+    worker->deadline = worker->started + worker->timeout;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         worker->start_errno = errno;
@@ -158,21 +168,23 @@ static json_t *merge_messages(const char *lines) {
     return results;
 }
 
-static const char *reap(TvPool *pool, const WorkerProcess *worker, TvFinished *finished) {
+static const char *reap(TvPool *pool, const WorkerProcess *worker, bool timed_out, const char **limit) {
     if (worker->process < 0)
         return tv_format(pool->arena, "no worker process could be started: %s",
                          strerror(worker->start_errno));
-    if (finished->timed_out)
+    if (timed_out)
         kill(worker->process, SIGKILL);
     int status = 0;
     while (waitpid(worker->process, &status, 0) < 0)
         TV_REQUIRE(errno == EINTR);
-    if (finished->timed_out)
-        return tv_format(pool->arena, "timeout: no answer within %g s", pool->timeout);
-    finished->ran_out_of_memory =
-        pool->megabytes && WIFEXITED(status) && WEXITSTATUS(status) == OUT_OF_MEMORY_STATUS;
-    if (finished->ran_out_of_memory)
-        return tv_format(pool->arena, "out of memory: no answer within %d MiB", pool->megabytes);
+    if (timed_out) {
+        *limit = "timeout";
+        return tv_format(pool->arena, "timeout: no answer within %g s", worker->timeout);
+    }
+    if (pool->limits.megabytes && WIFEXITED(status) && WEXITSTATUS(status) == OUT_OF_MEMORY_STATUS) {
+        *limit = "memory";
+        return tv_format(pool->arena, "out of memory: no answer within %d MiB", pool->limits.megabytes);
+    }
     if (WIFSIGNALED(status))
         return tv_format(pool->arena, "the worker process died: %s (signal %d)", strsignal(WTERMSIG(status)),
                          WTERMSIG(status));
@@ -182,8 +194,8 @@ static const char *reap(TvPool *pool, const WorkerProcess *worker, TvFinished *f
 }
 
 static TvFinished retire(TvPool *pool, WorkerProcess *worker, bool timed_out) {
-    TvFinished finished = {.task = worker->task, .timed_out = timed_out};
-    finished.failure = reap(pool, worker, &finished);
+    TvFinished finished = {.task = worker->task};
+    finished.failure = reap(pool, worker, timed_out, &finished.limit);
     finished.seconds = now() - worker->started;
     finished.results = merge_messages(tv_text_string(&worker->received));
     if (worker->channel >= 0)
@@ -194,12 +206,16 @@ static TvFinished retire(TvPool *pool, WorkerProcess *worker, bool timed_out) {
 }
 
 /* Returns false at the end of the stream. */
-static bool receive(WorkerProcess *worker) {
+static bool receive(const TvPool *pool, WorkerProcess *worker) {
     char bytes[PIPE_BYTES];
     ssize_t count = read(worker->channel, bytes, sizeof bytes);
     if (count <= 0)
         return count < 0 && errno == EINTR;
     tv_append_bytes(&worker->received, bytes, (size_t)count);
+    if (memchr(bytes, EXTENSION_REQUEST, (size_t)count)) {
+        worker->timeout = EXTENSION_FACTOR * pool->limits.seconds;
+        worker->deadline = now() + worker->timeout;
+    }
     /* A worker that has filled its pipe was waiting for us, which is not its fault. */
     if (count >= PIPE_BYTES / 2 && worker->deadline < now() + 1)
         worker->deadline = now() + 1;
@@ -226,7 +242,7 @@ TvFinished tv_pool_wait(TvPool *pool) {
         }
         for (size_t i = 0; i < pool->busy; i++) {
             WorkerProcess *worker = &pool->workers[i];
-            if (channels[i].revents && !receive(worker))
+            if (channels[i].revents && !receive(pool, worker))
                 return retire(pool, worker, false);
             if (!channels[i].revents && now() >= worker->deadline)
                 return retire(pool, worker, true);

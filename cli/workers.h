@@ -3,7 +3,7 @@
 #ifndef TV_CLI_WORKERS_H
 #define TV_CLI_WORKERS_H
 
-#include "report/json.h"
+#include "cli/command.h"
 
 typedef struct TvPool TvPool;
 
@@ -14,14 +14,22 @@ typedef struct {
     void *task;
     json_t *results;     /* all that was sent, even before a failure; the caller releases it */
     const char *failure; /* why the worker did not finish, or NULL */
-    bool timed_out, ran_out_of_memory;
+    const char *limit;   /* the option whose limit it met, "timeout" or "memory"; or NULL */
     double seconds;
 } TvFinished;
 
 size_t tv_processor_count(void);
 
-TvPool *tv_pool_new(TvArena *arena, size_t jobs, double timeout_seconds);
-void tv_pool_limit_memory(TvPool *pool, int megabytes); /* of each worker; by default there is no limit */
+/* Of each worker. */
+typedef struct {
+    double seconds;
+    int megabytes; /* or 0, for any */
+} TvLimits;
+
+/* --timeout and --memory. */
+TvLimits tv_limits_of(const TvArguments *arguments, double default_seconds);
+
+TvPool *tv_pool_new(TvArena *arena, size_t jobs, TvLimits limits);
 bool tv_pool_has_room(const TvPool *pool);
 bool tv_pool_is_idle(const TvPool *pool);
 
@@ -33,5 +41,8 @@ TvFinished tv_pool_wait(TvPool *pool);
 
 /* Sets one key of the results, and takes over the reference to `value`. */
 void tv_send(int channel, const char *key, json_t *value);
+
+/* The worker's clock starts again, with ten times the pool's limit. */
+void tv_extend_timeout(int channel);
 
 #endif

@@ -184,16 +184,25 @@ bool tv_remove_marked_items(TvDraft *draft, const char *key, const char *mark) {
     return true;
 }
 
-bool tv_confirm_clauses(TvDraft *draft, TvAmendments *confirmed) {
-    TvAmendments listed = tv_draft_items(draft, "unconfirmed", TV_ADD_CLAUSE, "requires");
-    TvAmendments required = tv_draft_items(draft, "requires", TV_ADD_CLAUSE, "requires");
+static const TvClause *clause_with_text(const TvProblem *problem, const char *text) {
+    TV_EACH (clause, problem->requires)
+        if (strcmp(clause->text, text) == 0)
+            return clause;
+    return NULL;
+}
+
+bool tv_confirm_clauses(TvDraft *draft, const TvProblem *problem, TvAmendments *confirmed) {
+    TvAmendments listed = tv_draft_items(draft, "unconfirmed", TV_ADD_CLAUSE, "unconfirmed"), kept = {0};
     *confirmed = (TvAmendments){0};
-    TV_EACH (clause, listed) {
-        bool is_new = true;
-        TV_EACH (known, required)
-            is_new &= strcmp(known->text, clause->text) != 0;
-        if (is_new)
-            TV_PUSH(draft->text.arena, *confirmed, *clause);
+    TV_EACH (item, listed) {
+        const TvClause *clause = clause_with_text(problem, item->text);
+        if (clause && clause->source == TV_FROM_HOST)
+            TV_PUSH(draft->text.arena, kept, *item);
+        else if (!clause || clause->source != TV_FROM_CONTRACT)
+            TV_PUSH(draft->text.arena, *confirmed,
+                    (TvAmendment){TV_ADD_CLAUSE, "requires", item->text, item->comment});
     }
-    return tv_amend_draft(draft, *confirmed) && tv_set_key(draft, "unconfirmed", NULL);
+    return (kept.count && kept.count == listed.count) ||
+           (tv_amend_draft(draft, *confirmed) && tv_set_key(draft, "unconfirmed", NULL) &&
+            tv_amend_draft(draft, kept));
 }

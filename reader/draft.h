@@ -38,7 +38,8 @@ bool tv_set_section(TvDraft *draft, const char *key, const char *comment, TvAmen
 /* Those of a block sequence whose comment starts with the mark. */
 bool tv_remove_marked_items(TvDraft *draft, const char *key, const char *mark);
 
-/* Moves the clauses of `unconfirmed` into `requires`, and gives them. */
-bool tv_confirm_clauses(TvDraft *draft, TvAmendments *confirmed);
+/* Moves the clauses of `unconfirmed` into `requires`, and gives them. Those that an earlier kernel ensures
+ * for this problem stay, so that the gate goes on holding that kernel to them. */
+bool tv_confirm_clauses(TvDraft *draft, const TvProblem *problem, TvAmendments *confirmed);
 
 #endif

@@ -434,7 +434,7 @@ bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvC
         *result = (TvCapturedContract){0};
         return true;
     }
-    TvPool *pool = tv_pool_new(arena, 1, request->timeout);
+    TvPool *pool = tv_pool_new(arena, 1, request->limits);
     tv_pool_start(pool, work, &task);
     TvFinished finished = tv_pool_wait(pool);
     const char *text = received(arena, finished.results, "text"),
@@ -448,6 +448,6 @@ bool tv_capture_contract(TvArena *arena, const TvCaughtKernel *kernel, const TvC
     json_decref(finished.results);
     if (finished.failure)
         return tv_fail(error, "%s was not written: %s%s", request->path, finished.failure,
-                       finished.timed_out ? "; raise --timeout" : "");
+                       finished.limit ? tv_format(arena, "; raise --%s", finished.limit) : "");
     return !failure || tv_fail(error, "%s", failure);
 }

@@ -3,11 +3,12 @@
 #define TV_CLI_CAPTURE_CONTRACT_H
 
 #include "cli/capture/catch.h"
+#include "cli/workers.h"
 
 typedef struct {
     const char *path;
     const TvFile *saved; /* or NULL */
-    double timeout;      /* in seconds */
+    TvLimits limits;
     bool dump_has_changed;
     bool is_read_only; /* only find a launch that the saved contract does not allow, or a stale `host` */
 } TvContractRequest;

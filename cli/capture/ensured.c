@@ -149,7 +149,7 @@ static void find_entries(void *task, int channel) {
 static const char *key_for(const TvCapture *capture, Consumer *consumer) {
     if (!consumer->kernel->handovers || !tv_draft_has_key(&consumer->draft, "unconfirmed"))
         return NULL;
-    TvPool *pool = tv_pool_new(capture->arena, 1, capture->timeout);
+    TvPool *pool = tv_pool_new(capture->arena, 1, capture->limits);
     tv_pool_start(pool, find_entries, consumer);
     const TvFinished finished = tv_pool_wait(pool);
     const char *lines = tv_json_text(finished.results, "lines");

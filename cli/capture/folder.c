@@ -126,7 +126,7 @@ static void show(const char *lines) {
 }
 
 static void settle_families(TvCapture *capture, Families families, size_t kernels) {
-    TvPool *pool = tv_pool_new(capture->arena, capture->jobs, INFINITY);
+    TvPool *pool = tv_pool_new(capture->arena, capture->jobs, (TvLimits){.seconds = INFINITY});
     for (size_t started = 0, shown = 0, settled = 0; shown < families.count;) {
         while (started < families.count && tv_pool_has_room(pool))
             tv_pool_start(pool, settle_family, families.items[started++]);

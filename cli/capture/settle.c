@@ -138,7 +138,7 @@ static bool settle(TvCapture *capture, const TvCaughtKernel *kernel, const char 
                                              ? input->contract
                                              : tv_format(arena, "%s.yaml", tv_without_extension(arena, dump)),
                                  .saved = input->contract ? &saved : NULL,
-                                 .timeout = capture->timeout,
+                                 .limits = capture->limits,
                                  .dump_has_changed = capture->tally.written > written,
                                  .is_read_only = capture->only_checks || input->contract_is_shared};
     if (input->contract || !capture->only_checks)

@@ -4,6 +4,7 @@
 
 #include "cli/capture/catch.h"
 #include "cli/settings.h"
+#include "cli/workers.h"
 
 typedef struct {
     size_t written, findings, unchecked, errors;
@@ -13,7 +14,7 @@ typedef struct {
 typedef struct {
     TvArena *arena;
     const char *folder;
-    double timeout;
+    TvLimits limits;
     size_t jobs;
     bool only_checks, keeps_values;
     TvSettings settings;

@@ -50,8 +50,10 @@ static bool catch_line(TvCatch *catch, TvArena *arena, TvMap *kernels, const jso
 void tv_catch_guard_log(TvCatch *catch, const TvFile *log) {
     TvMap kernels = {.arena = catch->arena};
     bool is_log = true;
-    for (size_t at = 0, number = 1; is_log && at < log->length; number++) {
-        const size_t length = strcspn(log->bytes + at, "\n");
+    for (size_t at = 0, number = 1, length = 0; is_log && at < log->length; at += length + 1, number++) {
+        length = strcspn(log->bytes + at, "\n");
+        if (strspn(log->bytes + at, " \t") == length)
+            continue;
         TvArena *scratch = tv_arena_new();
         const char *place = tv_format(scratch, "%s, line %zu", log->path, number);
         TvError error;
@@ -63,6 +65,5 @@ void tv_catch_guard_log(TvCatch *catch, const TvFile *log) {
             tv_add_fault(catch, tv_format(scratch, "%s: %s", place, error.message));
         json_decref(line);
         tv_arena_free(scratch);
-        at += length + 1;
     }
 }

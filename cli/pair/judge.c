@@ -11,8 +11,8 @@
 
 typedef struct {
     TvArena *arena;
-    const TvJob *job;
     TvLoadedPair *open;
+    TvVerifyOptions options;
     TvComposition sample;
     TvVerdict verdict;
 } PairCase;
@@ -97,10 +97,6 @@ static void follow_witness(PairCase *judged, const TvComposition *sample, const 
 
 static TvVerdict prove(PairCase *judged, TvComposition *sample) {
     TvArena *arena = judged->arena;
-    const TvVerifyOptions asked = tv_verify_options(judged->job->arguments),
-                          options = {.replay = tv_replay,
-                                     .describe_proof = asked.describe_proof,
-                                     .certify = asked.certify};
     if (!tv_compose_sample(judged->open, sample))
         return (TvVerdict){TV_UNKNOWN, .reason = judged->open->error->message};
     /* No call may lead to both specialisations. The prover asks for a launch only where it has none. */
@@ -108,7 +104,7 @@ static TvVerdict prove(PairCase *judged, TvComposition *sample) {
         TV_PUSH(arena, sample->problem->launches,
                 (TvLaunch){{2, 1, 1},
                            .arguments = TV_NEW_ARRAY(arena, TvArgument, sample->problem->params.count)});
-    const TvVerdict verdict = tv_verify(arena, sample->problem, &options);
+    const TvVerdict verdict = tv_verify(arena, sample->problem, &judged->options);
     if (verdict.outcome != TV_UNKNOWN || verdict.open_pairs || !judged->open->joined.count)
         return verdict;
     /* It may only have found no launch that meets both contracts. */
@@ -118,7 +114,7 @@ static TvVerdict prove(PairCase *judged, TvComposition *sample) {
         launch.arguments[i] =
             i < sample->block[0] ? judged->open->joined.items[0].arguments[i] : (TvArgument){.given = true};
     TV_PUSH(arena, sample->problem->launches, launch);
-    return tv_verify(arena, sample->problem, &options);
+    return tv_verify(arena, sample->problem, &judged->options);
 }
 
 static void decide(PairCase *judged) {
@@ -188,9 +184,15 @@ static json_t *judge_open_pair(const TvJob *job, TvLoadedPair *open, int channel
     }
     if (!tv_join_recorded(open))
         return tv_record_failure(path, name, name, TV_ERROR, open->error->message);
-    PairCase judged = {arena, job, .open = open};
+    PairCase judged = {arena, open, .options.replay = tv_replay};
     decide(&judged);
     json_t *record = record_of(&judged);
+    if (tv_secure_verdict(job, channel, sequel, record)) {
+        json_decref(record);
+        judged = (PairCase){arena, open, .options = tv_report_options(job->arguments, judged.options)};
+        decide(&judged);
+        record = record_of(&judged);
+    }
     const TvProblem *shown = (tv_passes(&judged.verdict) ? judged.sample : open->replayer.whole).problem;
     tv_send(channel, "files", tv_compose_evidence(arena, job, shown, &judged.verdict, record));
     if (sequel)

@@ -118,11 +118,14 @@ class Ensured(CommandTest):
         producer, consumer = self.file_of("bucket"), self.file_of("look_up", ".tileirbc")
         self.output(0, "k", "--strict")
         self.output(0, consumer)
+        self.output(0, "infer", "--write", consumer)
         self.write(producer, self.read(producer) + "grid: [any]\n")
         [record] = self.records(3, consumer)
         self.assertIn("not proved to ensure", record["warnings"][-1]["text"])
         (self.folder / producer).unlink()
         self.output(3, consumer)
+        self.output(0, "infer", "--write", consumer)
+        self.output(0, consumer)
 
     def test_a_pair_does_not_rest_on_a_lost_producer(self):
         pointer, clause = "tile<ptr<i32>>", "1 <= index[0] < 4"

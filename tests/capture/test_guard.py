@@ -305,7 +305,8 @@ class Guard(CommandTest):
             [(line["function"], "kernel" in line) for line in lines],
             [("shift", True), ("shift", False), ("double", True)],
         )
-        self.run_program(0, "capture", "--no-gpu", "--guard-log", "guard.log", "-o", "k", "--", "true")
+        self.write("edited.log", self.read("guard.log").replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+        self.run_program(0, "capture", "--no-gpu", "--guard-log", "edited.log", "-o", "k", "--", "true")
         self.assertIn("n: 256", next(self.folder.glob("k/shift-*.yaml")).read_text())
         self.guard()
         serve()

@@ -44,6 +44,10 @@ class Capture(CaptureTest):
         self.assertEqual(self.snapshot()[self.saved("yaml").name], before[self.saved("yaml").name])
         self.output(1, "k")
 
+    def test_a_contract_over_the_memory_limit_is_not_written(self):
+        self.assertIn("within 1 MiB; raise --memory", self.capture(2, FILL, "--memory=1"))
+        self.assertFalse([name for name in self.files("k") if name.endswith(".yaml")])
+
     def test_missing_and_orphaned(self):
         self.assertIn("missing", self.capture(1, FILL, "--check"))
         self.assertFalse((self.folder / "k").exists())

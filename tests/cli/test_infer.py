@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """`tileverify infer`."""
 
-from harness import CORPUS, RACY, SAFE, UNDECIDED, CommandTest, kernel, main
+from harness import CORPUS, RACY, ROOT, SAFE, UNDECIDED, CommandTest, kernel, main
 
 PITCHED = kernel("rows").replace("%out: tile<ptr<i32>>", "%out: tile<ptr<i32>>, %step: tile<i32>")
 PITCHED = PITCHED.replace("  %step = constant <i32: 64> : tile<i32>\n", "")
@@ -157,6 +157,8 @@ class Infer(CommandTest):
         self.write("a.tir", SAFE)
         self.write("b.tir", UNDECIDED)
         self.output(3, "infer", "b.tir")
+        large = ROOT / "kernels/layernorm_backward.tir"
+        self.assertIn("within 1 MiB; raise --memory", self.run_program(3, "infer", "--memory=1", large)[1])
         self.assertIn("--write", self.refusal("infer", "a.tir", "b.tir"))
         self.assertIn("--contract", self.refusal("infer", "--write", "-", given=SAFE))
         self.write("a.yaml", "kernel: other\n")

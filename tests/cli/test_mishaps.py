@@ -10,7 +10,7 @@ import signal
 import time
 from pathlib import Path
 
-from harness import ONE_BLOCK, PROGRAM, RACY, SAFE, CommandTest, main, npy
+from harness import ONE_BLOCK, PROGRAM, RACY, ROOT, SAFE, CommandTest, main, npy
 
 NOBODY = 65534
 
@@ -122,6 +122,17 @@ class Mishaps(CommandTest):
         self.assertEqual(reason, "timeout: no answer within 1 s")
         self.assertIn("raise --timeout", advice)
         self.assertIsNone(state_of(worker))
+
+    def test_a_proof_report_does_not_count_against_the_timeout(self):
+        """This report takes over ten times as long as its verdict. A busy machine may need another try."""
+        dump = ROOT / "kernels/gemm_persistent.tir"
+        for _ in range(8):
+            timeout = 3 * self.records(0, dump, "--no-cache")[0]["seconds"]
+            with self.start(dump, "--proofs=out", f"--timeout={timeout}", "--format=json") as process:
+                (record,) = json.loads(process.communicate()[0])["kernels"]
+            if "proof" in record and record["seconds"] > timeout:
+                return self.assertEqual((process.returncode, record["verdict"]), (0, "race-free"))
+        self.fail("no report outlasted the timeout")
 
     def test_a_kernel_over_the_memory_limit_is_unknown_and_not_cached(self):
         self.write("a.tir", SAFE)
