@@ -5,4 +5,4 @@
   entry: scripts/build-and-run.sh check --quiet
   language: script
   pass_filenames: false
-  files: \.(tir|tileir|mlir|tileirbc|tilebc|bc|cutile|bytecode|ya?ml|npy|json)$
+  files: \.(tir|tileir|mlir|ttir|tileirbc|tilebc|bc|cutile|bytecode|pair|ya?ml|npy|json)$
