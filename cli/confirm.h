@@ -7,7 +7,7 @@
 #include "runner/gpu/pick.h"
 #include "runner/gpu/prepare.h"
 
-/* --bundle, --gpu-name, --tileiras, --python and --gpu-timeout. */
+/* --bundle, --gpu-name, the compilers, and the like. */
 extern const TvOption tv_gpu_options[];
 
 /* Checks those options, and with --bundle makes the folder and puts the program in it that runs it. */

@@ -10,6 +10,7 @@
 #include "model/evaluate.h"
 #include "reader/builder.h"
 #include "reader/contract.h"
+#include "reader/copy.h"
 #include "report/escape.h"
 #include "report/record.h"
 #include "runner/cpu/plan.h"
@@ -183,28 +184,9 @@ TvHandover *tv_begin_handover(const TvPipeline *pipeline, TvFinishedStages stage
     return bind_relations(handover, pipeline) ? handover : NULL;
 }
 
-static const TvExpr *moved(TvArena *arena, const Stage *stage, const TvExpr *expr) {
-    if (!expr)
-        return NULL;
-    TvExpr copy = {expr->kind,         expr->number,
-                   expr->variable,     .item = moved(arena, stage, expr->item),
-                   .axis = expr->axis, .is_from_end = expr->is_from_end};
-    if (expr->kind == TV_EXPR_GRID)
-        copy = (TvExpr){TV_EXPR_SCALAR, .param = stage->grid + (size_t)expr->axis};
-    else if (TV_EXPR_SCALAR <= expr->kind && expr->kind <= TV_EXPR_DISJOINT)
-        copy.param = stage->params[expr->param];
-    TV_EACH (operand, expr->operands)
-        TV_PUSH(arena, copy.operands, moved(arena, stage, *operand));
-    TV_EACH (each, expr->generators)
-        TV_PUSH(arena, copy.generators,
-                (TvGenerator){each->variable, moved(arena, stage, each->start),
-                              moved(arena, stage, each->stop), moved(arena, stage, each->step),
-                              moved(arena, stage, each->condition), each->name});
-    return tv_duplicate(arena, &copy, 1, sizeof copy);
-}
-
 static Fact fact_of(const TvHandover *handover, size_t stage, const char *key, TvClause clause) {
-    clause.expr = moved(handover->arena, &handover->stages[stage], clause.expr);
+    const Stage *own = &handover->stages[stage];
+    clause.expr = tv_copy_expression(handover->arena, clause.expr, own->params, own->grid);
     clause.source = TV_FROM_CONTRACT;
     return (Fact){clause, key, stage};
 }

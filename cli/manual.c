@@ -6,7 +6,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 
-static const char purpose[] = "prove Tile IR kernels free of data races, or show the race";
+static const char purpose[] =
+    "prove GPU tile kernels free of data races and out-of-bounds accesses, or show the fault";
 
 static const char *const statuses[] = {
     [TV_STATUS_PASS] = "every kernel is race-free, or what was found is excused",
@@ -81,7 +82,7 @@ static const char *man_page(TvArena *arena) {
                purpose);
     tv_append(&page,
               ".SH SYNOPSIS\n\\fBtileverify\\fR [\\fICOMMAND\\fR] [\\fIOPTION\\fR]... \\fIPATH\\fR...\n"
-              ".SH DESCRIPTION\nReads the text or bytecode that cuTile compilers emit.\n"
+              ".SH DESCRIPTION\nReads the text or bytecode that cuTile and Triton emit.\n"
               "A kernel is \\fBrace\\-free\\fR when that is proved for every launch that the listed "
               "assumptions allow,\n"
               "has a \\fBrace\\fR when an interpreter has replayed one, is \\fBunsafe\\fR when it has "

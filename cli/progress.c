@@ -58,6 +58,5 @@ void tv_clear_progress(void) {
 
 void tv_log_progress(size_t failures) {
     progress.is_logged = true;
-
     progress.failures = failures;
 }

@@ -38,10 +38,6 @@ static const char *resolved(const SettingsReader *reader, const char *path) {
     return tv_join_path(reader->file.arena, reader->settings->folder, path);
 }
 
-static bool read_truth(const SettingsReader *reader, const TvYaml *node, bool *value) {
-    return !node || tv_yaml_truth(node, value) || tv_yaml_fail(&reader->file, node, "expected true or false");
-}
-
 /* `[a, b]` stands for `a,b`. */
 static bool read_value(const SettingsReader *reader, const TvOption *option, const TvYaml *node,
                        const char **value) {
@@ -71,7 +67,8 @@ static bool read_option(SettingsReader *reader, const char *key, const TvYaml *n
         return tv_yaml_fail(&reader->file, node, "write-baseline as a setting would let every race pass");
     bool is_on = true;
     const char *value = NULL;
-    if (option->value ? !read_value(reader, option, node, &value) : !read_truth(reader, node, &is_on))
+    if (option->value ? !read_value(reader, option, node, &value)
+                      : !tv_yaml_flag(&reader->file, node, &is_on))
         return false;
     if (!is_on || !tv_find_option(arena, reader->defaults.command, name, &error))
         return true;
@@ -126,7 +123,8 @@ static bool read_document(SettingsReader *reader, const TvYaml *root) {
     return read_names(reader, tv_yaml_get(root, "paths"), true, &reader->settings->paths) &&
            read_names(reader, tv_yaml_get(root, "exclude"), false, &reader->settings->excluded) &&
            read_mappings(reader, tv_yaml_get(root, "contracts")) &&
-           read_truth(reader, tv_yaml_get(root, "require_contract"), &reader->settings->require_contract) &&
+           tv_yaml_flag(&reader->file, tv_yaml_get(root, "require_contract"),
+                        &reader->settings->require_contract) &&
            has_options;
 }
 

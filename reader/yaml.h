@@ -55,4 +55,7 @@ bool tv_yaml_check_keys(const TvYamlFile *file, const TvYaml *node, const char *
 /* Whether the node spells a truth value, and which. */
 bool tv_yaml_truth(const TvYaml *node, bool *value);
 
+/* Fails unless it does. A NULL node leaves the flag as it is. */
+bool tv_yaml_flag(const TvYamlFile *file, const TvYaml *node, bool *flag);
+
 #endif

@@ -74,3 +74,7 @@ bool tv_yaml_truth(const TvYaml *node, bool *value) {
     }
     return false;
 }
+
+bool tv_yaml_flag(const TvYamlFile *file, const TvYaml *node, bool *flag) {
+    return !node || tv_yaml_truth(node, flag) || tv_yaml_fail(file, node, "expected true or false");
+}

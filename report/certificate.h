@@ -2,7 +2,8 @@
 #ifndef TV_REPORT_CERTIFICATE_H
 #define TV_REPORT_CERTIFICATE_H
 
-#include "report/trace.h"
+#include "model/verdict.h"
+#include "report/origin.h"
 
 typedef struct {
     TvTraceOrigin origin;

@@ -63,6 +63,11 @@ const char *tv_json_text(const json_t *object, const char *key) {
     return text ? text : "";
 }
 
+const char *tv_json_copy_text(TvArena *arena, const json_t *object, const char *key) {
+    const char *text = tv_json_text(object, key);
+    return *text ? tv_copy_text(arena, text, strlen(text)) : NULL;
+}
+
 int64_t tv_json_integer(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }

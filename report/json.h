@@ -32,6 +32,7 @@ json_t *tv_json_add_object(json_t *object, const char *key);
 json_t *tv_json_push_object(json_t *array);
 
 const char *tv_json_text(const json_t *object, const char *key); /* "" where there is none */
+const char *tv_json_copy_text(TvArena *arena, const json_t *object, const char *key); /* or NULL */
 int64_t tv_json_integer(const json_t *object, const char *key);
 bool tv_json_flag(const json_t *object, const char *key);
 bool tv_json_has(const json_t *object, const char *key);

@@ -46,10 +46,10 @@ void tv_record_warn(json_t *record, const char *kind, const char *text, const ch
 
 TvOutcome tv_record_outcome(const json_t *record);
 
-/* A finding is a race or a violation. */
 /* Race-free, or all is proved but the races that its contract accepts. */
 bool tv_record_is_proved(const json_t *record);
 
+/* A finding is a race or a violation. */
 bool tv_record_has_findings(const json_t *record);
 size_t tv_finding_count(const json_t *record);
 json_t *tv_finding_at(const json_t *record, size_t index); /* the races come first */

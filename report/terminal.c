@@ -1,11 +1,9 @@
 #include "report/terminal.h"
 
 #include <ctype.h>
-
 #include <string.h>
 
 #include "base/map.h"
-
 #include "report/caveats.h"
 #include "report/escape.h"
 #include "report/launch.h"

@@ -2,31 +2,16 @@
 
 #include <string.h>
 
-#include "model/launch_pair.h"
 #include "report/names.h"
 #include "report/record.h"
 
 static const TvStoredFormat trace_format = {"tileverify-trace", 1};
-
-static json_t *add_file(json_t *trace, const char *key, TvTracedFile file) {
-    json_t *object = tv_json_add_object(trace, key);
-    tv_json_set_text(object, "path", file.path);
-    tv_json_set_text(object, "from_trace", file.from_trace);
-    return object;
-}
-
-static void add_origin(json_t *trace, const TvTraceOrigin *origin) {
-    tv_json_set_text(add_file(trace, "dump", origin->dump), "sha256", origin->dump_digest);
-    if (origin->contract.path)
-        add_file(trace, "contract", origin->contract);
-    for (size_t side = 0; origin->halves && side < TV_SIDES; side++)
-        add_origin(tv_json_add_object(trace, tv_side_name(side)), &origin->halves[side]);
-}
+static const TvOriginFormat origin_format = {"from_trace", false};
 
 static const char *trace_text(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
                               const char *key, json_t *finding, TvCoordinates schedule) {
     json_t *trace = tv_json_new_stored(trace_format);
-    add_origin(trace, origin);
+    tv_add_origin(trace, origin_format, origin);
     tv_json_set_text(trace, "kernel", problem->entry->name);
     tv_json_set_integer(trace, "entry", (int64_t)origin->entry);
     tv_json_set_flag(trace, "recorded_launch", origin->recorded);
@@ -49,15 +34,6 @@ const char *tv_violation_trace(TvArena *arena, const TvTraceOrigin *origin, cons
                                const TvViolation *violation) {
     return trace_text(arena, origin, problem, "violation", tv_record_violation(arena, problem, violation),
                       violation->schedule);
-}
-
-static const char *kept_text(TvArena *arena, const json_t *object, const char *key) {
-    const char *text = tv_json_text(object, key);
-    return *text ? tv_copy_text(arena, text, strlen(text)) : NULL;
-}
-
-static TvTracedFile read_file(TvArena *arena, const json_t *file) {
-    return (TvTracedFile){kept_text(arena, file, "path"), kept_text(arena, file, "from_trace")};
 }
 
 static bool read_blocks(TvArena *arena, const json_t *blocks, TvSavedTrace *trace) {
@@ -95,7 +71,7 @@ static bool read_race(json_t *race, TvSavedTrace *trace) {
 static bool read_violation(TvArena *arena, const json_t *violation, TvSavedTrace *trace) {
     const json_t *access = json_object_get(violation, "access");
     trace->operations[0] = (size_t)tv_json_integer(access, "op_index");
-    trace->array = kept_text(arena, access, "array");
+    trace->array = tv_json_copy_text(arena, access, "array");
     for (TvViolationKind kind = 0; kind < TV_VIOLATION_KIND_COUNT; kind++)
         if (tv_json_is(violation, "kind", tv_violation_kind_word(kind))) {
             trace->violation = kind;
@@ -104,30 +80,17 @@ static bool read_violation(TvArena *arena, const json_t *violation, TvSavedTrace
     return false;
 }
 
-static bool read_origin(TvArena *arena, const json_t *stored, TvTraceOrigin *origin) {
-    const json_t *dump = json_object_get(stored, "dump");
-    *origin = (TvTraceOrigin){.dump = read_file(arena, dump),
-                              .contract = read_file(arena, json_object_get(stored, "contract")),
-                              .dump_digest = kept_text(arena, dump, "sha256"),
-                              .recorded = tv_json_flag(stored, "recorded_launch")};
-    TvTraceOrigin *halves =
-        tv_json_has(stored, "first") ? TV_NEW_ARRAY(arena, TvTraceOrigin, TV_SIDES) : NULL;
-    origin->halves = halves;
-    for (size_t side = 0; halves && side < TV_SIDES; side++)
-        if (!read_origin(arena, json_object_get(stored, tv_side_name(side)), &halves[side]))
-            return false;
-    return origin->dump.path && origin->dump_digest;
-}
-
 /* Returns what is missing or malformed, or NULL. */
 static const char *read_parts(TvArena *arena, json_t *stored, TvSavedTrace *trace) {
     trace->is_violation = tv_json_has(stored, "violation");
     json_t *finding = json_object_get(stored, trace->is_violation ? "violation" : "race");
     json_t *launch = json_object_get(finding, "launch");
     json_int_t entry;
-    trace->kind = kept_text(arena, finding, "kind");
-    if (!read_origin(arena, stored, &trace->origin))
-        return "a `dump` with its `path` and `sha256`";
+    trace->kind = tv_json_copy_text(arena, finding, "kind");
+    const char *missing = tv_read_origin(arena, stored, origin_format, &trace->origin);
+    if (missing)
+        return missing;
+    trace->origin.recorded = tv_json_flag(stored, "recorded_launch");
     if (json_unpack(stored, "{s:I}", "entry", &entry) != 0 || entry < 0)
         return "the number of the `entry`";
     if (trace->is_violation && !(json_is_object(launch) && read_violation(arena, finding, trace)))

@@ -4,23 +4,7 @@
 #define TV_REPORT_TRACE_H
 
 #include "model/verdict.h"
-#include "report/json.h"
-
-/* A file, as it was named and as seen from the trace's folder. */
-typedef struct {
-    const char *path, *from_trace;
-} TvTracedFile;
-
-typedef struct TvTraceOrigin TvTraceOrigin;
-struct TvTraceOrigin {
-    TvTracedFile dump, contract; /* the contract's paths are NULL where there was none */
-    const char *dump_digest;
-    size_t entry;  /* counted among the dump's entries */
-    bool recorded; /* the launch is one of the contract's, which the defaults on the grid do not bind */
-    const char
-        *contract_digest; /* a certificate's; a trace holds under any contract that allows its launch */
-    const TvTraceOrigin *halves; /* where `dump` is a pair of launches, its two kernels */
-};
+#include "report/origin.h"
 
 const char *tv_race_trace(TvArena *arena, const TvTraceOrigin *origin, const TvProblem *problem,
                           const TvRace *race);

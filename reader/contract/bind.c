@@ -73,8 +73,8 @@ static bool bind_acceptance(const TvBinder *binder, const TvYaml *node) {
     acceptance.count = (size_t)most;
     if (dependent && acceptance.is_violation)
         return tv_yaml_fail(&binder->file, dependent, "only a race can be `data_dependent`");
-    if (dependent && !tv_yaml_truth(dependent, &acceptance.data_dependent))
-        return tv_yaml_fail(&binder->file, dependent, "expected true or false");
+    if (!tv_yaml_flag(&binder->file, dependent, &acceptance.data_dependent))
+        return false;
     /* In Triton, a dependence that orders two accesses leaves no race, and any other excuses none. */
     if (!acceptance.data_dependent || !binder->problem->entry->triton)
         TV_PUSH(binder->arena, binder->problem->accepted, acceptance);

@@ -66,6 +66,10 @@ bool tv_check_argument(const TvYamlFile *file, const TvYaml *node);
 bool tv_bind_free_launch(const TvYamlFile *file, const TvProblem *problem, const TvYaml *node,
                          const TvYaml *arguments, TvLaunch *launch);
 
+/* The same for the node's own `args`, which may leave out only what a contract's launch may. */
+bool tv_bind_whole_launch(const TvYamlFile *file, const TvProblem *problem, const TvYaml *node,
+                          TvLaunch *launch);
+
 /* These read one node, and say what is wrong with it. */
 bool tv_bind_param_name(const TvBinder *binder, const TvYaml *node, size_t *param);
 bool tv_bind_memory_name(const TvBinder *binder, const TvYaml *node, size_t *param); /* of no scalar */

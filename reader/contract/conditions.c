@@ -72,35 +72,19 @@ static bool bind_aliasing(const TvBinder *binder, Section section, const char *k
     return true;
 }
 
-static bool bind_self_overlap(const TvBinder *binder, Section section) {
-    TvYamlNodes names = items_of(binder, section, "self_overlap");
-    TV_EACH (name, names) {
-        size_t param = 0;
-        if (!tv_bind_memory_name(binder, *name, &param))
-            return false;
-        binder->problem->params.items[param].may_overlap_self = true;
-    }
-    return true;
-}
-
-static bool bind_strided(const TvBinder *binder, Section section) {
-    TvYamlNodes names = items_of(binder, section, "strided");
-    TV_EACH (name, names) {
-        size_t param = 0;
-        if (!tv_bind_memory_name(binder, *name, &param))
-            return false;
-        binder->problem->params.items[param].is_strided = true;
-    }
-    return true;
-}
-
-static bool bind_outputs(const TvBinder *binder, Section section) {
-    TvYamlNodes names = items_of(binder, section, "outputs");
-    TV_EACH (name, names) {
-        size_t param = 0;
-        if (!tv_bind_memory_name(binder, *name, &param))
-            return false;
-        binder->problem->params.items[param].is_output = true;
+/* The keys that only list parameters. */
+static bool bind_properties(const TvBinder *binder, Section section) {
+    static const char *const keys[] = {"self_overlap", "strided", "outputs"};
+    for (size_t key = 0; key < TV_COUNT_OF(keys); key++) {
+        TvYamlNodes names = items_of(binder, section, keys[key]);
+        TV_EACH (name, names) {
+            size_t index = 0;
+            if (!tv_bind_memory_name(binder, *name, &index))
+                return false;
+            TvParam *param = &binder->problem->params.items[index];
+            bool *properties[] = {&param->may_overlap_self, &param->is_strided, &param->is_output};
+            *properties[key] = true;
+        }
     }
     return true;
 }
@@ -111,9 +95,7 @@ bool tv_bind_memory_keys(const TvBinder *binder) {
         Section section = section_at(binder, index);
         if (!bind_aliasing(binder, section, "slices", TV_ALIAS_SLICES) ||
             !bind_aliasing(binder, section, "in_place", TV_ALIAS_IN_PLACE) ||
-            !bind_aliasing(binder, section, "may_alias", TV_ALIAS_ANY) ||
-            !bind_self_overlap(binder, section) || !bind_strided(binder, section) ||
-            !bind_outputs(binder, section))
+            !bind_aliasing(binder, section, "may_alias", TV_ALIAS_ANY) || !bind_properties(binder, section))
             return false;
     }
     return true;

@@ -5,6 +5,7 @@
 
 #include "model/allowed.h"
 #include "model/overlap.h"
+#include "model/usage.h"
 
 enum { MAX_ARGUMENTS = 1 << 19, MAX_COUNTED = 1 << 22 };
 
@@ -101,18 +102,14 @@ static void honour(const TvBinder *binder, const TvExpr *clause, TvLaunch *launc
         *array = seeded;
 }
 
-static bool bind_flag(const TvBinder *binder, const TvYaml *node, bool *flag) {
-    return !node || tv_yaml_truth(node, flag) || tv_yaml_fail(&binder->file, node, "expected true or false");
-}
-
 static bool bind_seed(const TvBinder *binder, const TvYaml *node, TvLaunch *launch) {
     const TvYaml *given = tv_yaml_get(node, "seed");
     TvInt seed = TV_DEFAULT_SEED;
     if (given && !tv_bind_integer(binder, given, 0, UINT64_MAX, &seed))
         return false;
     launch->seed = (uint64_t)seed;
-    return bind_flag(binder, tv_yaml_get(node, "made_up"), &launch->is_made_up) &&
-           bind_flag(binder, tv_yaml_get(node, "faulty"), &launch->is_faulty);
+    return tv_yaml_flag(&binder->file, tv_yaml_get(node, "made_up"), &launch->is_made_up) &&
+           tv_yaml_flag(&binder->file, tv_yaml_get(node, "faulty"), &launch->is_faulty);
 }
 
 /* Slices in a contract's own launch need no key. This only ever adds to what a proof must cover. */
@@ -182,6 +179,22 @@ bool tv_bind_free_launch(const TvYamlFile *file, const TvProblem *problem, const
         if (!bind_named_argument(&binder, arguments->keys.items[i], arguments->items.items[i], launch))
             return false;
     return bind_grid(&binder, node, launch) && bind_seed(&binder, node, launch);
+}
+
+bool tv_bind_whole_launch(const TvYamlFile *file, const TvProblem *problem, const TvYaml *node,
+                          TvLaunch *launch) {
+    TvProblem unchanged = *problem;
+    TvBinder binder = {file->arena, *file, .problem = &unchanged,
+                       .is_live = tv_live_values(file->arena, problem->entry)};
+    const TvYaml *arguments = tv_yaml_get(node, "args");
+    if (arguments && !tv_yaml_expect(file, arguments, TV_YAML_MAP, "arguments by name"))
+        return false;
+    for (size_t i = 0; arguments && i < arguments->items.count; i++)
+        if (!tv_check_argument(file, arguments->items.items[i]))
+            return false;
+    *launch = (TvLaunch){0};
+    return bind_grid(&binder, node, launch) && bind_arguments(&binder, node, launch) &&
+           bind_seed(&binder, node, launch);
 }
 
 bool tv_read_witness(TvArena *arena, const TvProblem *problem, const char *path, const char *text,

@@ -1,5 +1,7 @@
 #include "reader/library/lower.h"
 
+#include "reader/copy.h"
+
 typedef struct {
     const TvBinder *binder;
     TvBuilder builder;
@@ -98,27 +100,9 @@ static bool lower_call(Lowering *lowering, const TvOp *call) {
 
 static bool copy_region(Lowering *lowering, const TvRegion *region);
 
-static void copy_roles(const Lowering *lowering, const TvOp *op, TvOp *copy) {
-    const TvValue **roles[] = {&copy->roles.target, &copy->roles.value,   &copy->roles.expected,
-                               &copy->roles.mask,   &copy->roles.padding, &copy->roles.token};
-    copy->roles = op->roles;
-    for (size_t i = 0; i < TV_COUNT_OF(roles); i++)
-        *roles[i] = *roles[i] ? lowering->copies[(*roles[i])->id] : NULL;
-    copy->roles.indices = (TvValues){0};
-    TV_EACH (index, op->roles.indices)
-        TV_PUSH(lowering->builder.arena, copy->roles.indices, lowering->copies[(*index)->id]);
-}
-
 static bool copy_op(Lowering *lowering, const TvOp *op) {
     TvBuilder *builder = &lowering->builder;
-    TvOp *copy = tv_begin_op(builder, op->offset, op->code);
-    copy->attributes = op->attributes;
-    copy->source = op->source;
-    copy->line = op->line;
-    copy->column = op->column;
-    TV_EACH (operand, op->operands)
-        tv_add_operand(builder, copy, lowering->copies[(*operand)->id]);
-    copy_roles(lowering, op, copy);
+    TvOp *copy = tv_begin_op_like(builder, op, lowering->copies);
     TV_EACH (region, op->regions) {
         TvRegion *outer = tv_begin_region(builder, copy);
         if (!copy_region(lowering, *region))
@@ -156,12 +140,7 @@ bool tv_bind_calls(const TvBinder *binder) {
     Lowering lowering = {
         binder, tv_new_builder(binder->arena, binder->problem->module->path, binder->file.error),
         has_op(entry, TV_OP_PTR_TO_INT), TV_NEW_ARRAY(binder->arena, const TvValue *, entry->value_count)};
-    TvFunction *copy = tv_begin_function(&lowering.builder, entry->offset);
-    const TvRegion *body = copy->body;
-    *copy = *entry;
-    copy->body = body;
-    copy->ops = (TvOps){0};
-    copy->value_count = 0;
+    const TvFunction *copy = tv_begin_function_like(&lowering.builder, entry);
     if (!copy_region(&lowering, entry->body))
         return false;
     binder->problem->entry = copy;

@@ -3,7 +3,7 @@
 #include "model/dependent.h"
 #include "model/op.h"
 #include "model/usage.h"
-#include "reader/builder.h"
+#include "reader/copy.h"
 #include "reader/pair/changes.h"
 
 /* One kernel on its way into the composition. */
@@ -13,6 +13,7 @@ typedef struct {
     const bool *waits_first, *is_live, *changes;
     const TvValue **values; /* the copies, by value */
     const TvOp **ops;       /* and by operation */
+    TV_LIST(size_t) params; /* their numbers in the composition */
     const TvValue *grid[TV_GRID_AXES], *block[TV_GRID_AXES];
 } Half;
 
@@ -73,36 +74,18 @@ static void confine_to_block(PairComposer *composer, Half *half, const TvOp *op,
             emit(composer, TV_OP_ARBITRARY, loaded->type, half->values[loaded->id], NULL);
 }
 
-static void copy_roles(PairComposer *composer, const Half *half, const TvOp *op, TvOp *copy) {
-    TvArena *arena = composer->builder.arena;
-    const TvValue **roles[] = {&copy->roles.target, &copy->roles.value,   &copy->roles.expected,
-                               &copy->roles.mask,   &copy->roles.padding, &copy->roles.token};
-    copy->roles = op->roles;
-    for (size_t i = 0; i < TV_COUNT_OF(roles); i++)
-        *roles[i] = *roles[i] ? half->values[(*roles[i])->id] : NULL;
-    copy->roles.indices = (TvValues){0};
-    TV_EACH (index, op->roles.indices)
-        TV_PUSH(arena, copy->roles.indices, half->values[(*index)->id]);
-    for (size_t i = 0; composer->purpose == TV_TO_REPLAY && i < op->lane_orders.count; i++) {
-        TV_PUSH(arena, copy->lane_orders, op->lane_orders.items[i]);
-        copy->lane_orders.items[i].load = half->ops[op->lane_orders.items[i].load->index];
-    }
-}
-
 static void copy_region(PairComposer *composer, Half *half, const TvRegion *region);
 
 static void copy_op(PairComposer *composer, Half *half, const TvOp *op) {
     TvBuilder *builder = &composer->builder;
-    TvOp *copy = tv_begin_op(builder, op->offset, op->code);
+    TvOp *copy = tv_begin_op_like(builder, op, half->values);
     half->ops[op->index] = copy;
-    copy->attributes = op->attributes;
-    copy->spelling = op->spelling;
-    copy->line = op->line;
-    copy->source =
-        op->source.file ? op->source : (TvLocation){half->kernel->module->path, op->line, op->column, NULL};
-    TV_EACH (operand, op->operands)
-        tv_add_operand(builder, copy, half->values[(*operand)->id]);
-    copy_roles(composer, half, op, copy);
+    if (!op->source.file)
+        copy->source = (TvLocation){half->kernel->module->path, op->line, op->column, NULL};
+    for (size_t i = 0; composer->purpose == TV_TO_REPLAY && i < op->lane_orders.count; i++) {
+        TV_PUSH(builder->arena, copy->lane_orders, op->lane_orders.items[i]);
+        copy->lane_orders.items[i].load = half->ops[op->lane_orders.items[i].load->index];
+    }
     TV_EACH (region, op->regions) {
         TvRegion *outer = tv_begin_region(builder, copy);
         TV_EACH (argument, (*region)->arguments)
@@ -198,7 +181,7 @@ static void compose_body(PairComposer *composer) {
 static void add_own_params(PairComposer *composer, size_t side) {
     TvBuilder *builder = &composer->builder;
     TvProblem *problem = composer->result->problem;
-    const Half *half = &composer->halves[side];
+    Half *half = &composer->halves[side];
     composer->result->own[side] = problem->params.count;
     TV_EACH (own, half->kernel->params) {
         TvParam param = *own;
@@ -207,6 +190,7 @@ static void add_own_params(PairComposer *composer, size_t side) {
         param.is_output = false;
         if (param.kind == TV_PARAM_LIST || param.holds_addresses)
             composer->refusal = "it has a list of arrays or a table of pointers";
+        TV_PUSH(builder->arena, half->params, problem->params.count);
         TV_PUSH(builder->arena, problem->params, param);
     }
     TV_EACH (slot, half->kernel->entry->body->arguments)
@@ -233,29 +217,13 @@ static const TvExpr *kept(PairComposer *composer, TvExpr expr) {
 
 /* In the composition's parameters. */
 static const TvExpr *moved(PairComposer *composer, size_t side, const TvExpr *expr) {
-    if (!expr)
-        return NULL;
-    if (expr->kind == TV_EXPR_GRID)
-        return kept(composer,
-                    (TvExpr){TV_EXPR_SCALAR, .param = composer->result->grid[side] + (size_t)expr->axis});
-    if (expr->kind == TV_EXPR_DISJOINT)
-        composer->refusal = "its contract has `disjoint`, which says nothing of another launch";
     TvArena *arena = composer->builder.arena;
-    TvExpr copy = {expr->kind,
-                   expr->number,
-                   expr->variable,
-                   expr->param + composer->result->own[side],
-                   moved(composer, side, expr->item),
-                   expr->axis,
-                   .is_from_end = expr->is_from_end};
-    TV_EACH (operand, expr->operands)
-        TV_PUSH(arena, copy.operands, moved(composer, side, *operand));
-    TV_EACH (each, expr->generators)
-        TV_PUSH(arena, copy.generators,
-                (TvGenerator){each->variable, moved(composer, side, each->start),
-                              moved(composer, side, each->stop), moved(composer, side, each->step),
-                              moved(composer, side, each->condition), each->name});
-    return kept(composer, copy);
+    TvExprParts parts = {0};
+    tv_add_expr_parts(arena, expr, &parts);
+    TV_EACH (part, parts)
+        if ((*part)->kind == TV_EXPR_DISJOINT)
+            composer->refusal = "its contract has `disjoint`, which says nothing of another launch";
+    return tv_copy_expression(arena, expr, composer->halves[side].params.items, composer->result->grid[side]);
 }
 
 static void relate(PairComposer *composer, TvExpr left, TvExprKind kind, TvExpr right, const char *text) {

@@ -71,8 +71,7 @@ static bool bind_recorded(const TvPairFile *pair_file, const TvYaml *node, TvLau
         if (!launch)
             return tv_yaml_fail(file, node, "expected the `%s` launch", tv_side_name(side));
         if (!tv_yaml_check_keys(file, launch, "a launch", (const char *[]){"grid", "args", "seed", NULL}) ||
-            !tv_bind_free_launch(file, pair->kernels[side], launch, tv_yaml_get(launch, "args"),
-                                 &recorded.launches[side]))
+            !tv_bind_whole_launch(file, pair->kernels[side], launch, &recorded.launches[side]))
             return false;
         if (tv_check_launch(pair->kernels[side], &recorded.launches[side], true, &why) == TV_LAUNCH_REFUSED)
             return tv_yaml_fail(file, launch, "%s", why.message);
@@ -99,10 +98,9 @@ bool tv_bind_pair(const TvPairFile *pair_file, TvLaunchPair *pair) {
                  *unseen = tv_yaml_get(document, "unseen");
     pair->is_dependent = order && strcmp(order->text, "dependent") == 0;
     pair->unseen = unseen ? unseen->text : NULL;
-    const TvYaml *explored = tv_yaml_get(document, "explored");
-    pair->is_explored = explored && strcmp(explored->text, "true") == 0;
-    if (explored && !pair->is_explored && strcmp(explored->text, "false") != 0)
-        return tv_yaml_fail(&pair_file->file, explored, "expected `true` or `false`");
+    if (!tv_yaml_flag(&pair_file->file, tv_yaml_get(document, "explored"), &pair->is_explored) ||
+        (unseen && !tv_yaml_expect(&pair_file->file, unseen, TV_YAML_SCALAR, "text")))
+        return false;
     if (order && !pair->is_dependent && strcmp(order->text, "none") != 0)
         return tv_yaml_fail(&pair_file->file, order, "expected `dependent` or `none`");
     if (!bind_shared(pair_file, "same", pair) || !bind_shared(pair_file, "overlap", pair))

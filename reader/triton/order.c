@@ -1,4 +1,5 @@
 /* Copies a translated kernel, and threads tokens through the copy for all that Triton orders as a whole. */
+#include "reader/copy.h"
 #include "reader/triton/kernel.h"
 #include "reader/triton/triton.h"
 
@@ -111,11 +112,7 @@ static void copy_results(Orderer *orderer, const TvOp *op, TvOp *copy) {
 
 static TvOp *copy_op(Orderer *orderer, const TvOp *op, unsigned passed_slots) {
     fill_slots(orderer, passed_slots);
-    TvOp *copy = begin_op(orderer, op->code);
-    copy->attributes = op->attributes;
-    copy->spelling = op->spelling;
-    TV_EACH (operand, op->operands)
-        tv_add_operand(&orderer->builder, copy, orderer->values[(*operand)->id]);
+    TvOp *copy = tv_begin_op_like(&orderer->builder, op, orderer->values);
     for (Slot slot = 0; slot < SLOT_COUNT; slot++)
         if (passed_slots >> slot & 1)
             tv_add_operand(&orderer->builder, copy, orderer->state.tokens[slot]);
@@ -134,11 +131,6 @@ static void copy_access(Orderer *orderer, const TvOp *op) {
     if (threads->is_first_threads)
         input = joined(orderer, input, seen->tokens[FIRST_THREAD]);
     TvOp *copy = copy_op(orderer, op, 0);
-    const TvValue **roles[] = {&copy->roles.target, &copy->roles.expected, &copy->roles.value,
-                               &copy->roles.mask, &copy->roles.padding};
-    copy->roles = op->roles;
-    for (size_t i = 0; i < TV_COUNT_OF(roles); i++)
-        *roles[i] = *roles[i] ? orderer->values[(*roles[i])->id] : NULL;
     copy->roles.token = input;
     copy->escapes_barriers = is_tma || orderer->has_several_ctas;
     if (orderer->has_several_ctas)
@@ -232,12 +224,7 @@ const TvFunction *tv_order_triton(TvArena *arena, const TvFunction *entry, TvCom
                        .changes = TV_NEW_ARRAY(scratch, unsigned, plain->ops.count)};
     orderer.lane_orders = tv_find_lane_orders(scratch, entry->triton, orderer.threads);
     find_changes(&orderer);
-    TvFunction *copy = tv_begin_function(&orderer.builder, plain->offset);
-    const TvRegion *body = copy->body;
-    *copy = *plain;
-    copy->body = body;
-    copy->ops = (TvOps){0};
-    copy->value_count = 0;
+    const TvFunction *copy = tv_begin_function_like(&orderer.builder, plain);
     copy_region(&orderer, plain->body, 0);
     tv_arena_free(scratch);
     return orderer.builder.failed ? plain : copy; /* over a limit, so with nothing ordered */

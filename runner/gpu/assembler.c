@@ -98,8 +98,7 @@ static bool is_setting(const char *entry, const char *name) {
 /* An assembler that has its own ptxas must use that and its own libraries: an older toolkit's make it fail.
  */
 static char **environment_for(const Job *job) {
-    const char *slash = strrchr(job->program, '/');
-    const char *folder = slash ? tv_copy_text(job->arena, job->program, (size_t)(slash - job->program)) : ".";
+    const char *folder = tv_folder_of(job->arena, job->program);
     if (!is_program(tv_format(job->arena, "%s/ptxas", folder)))
         return environ;
     TV_LIST(char *) entries = {0};

@@ -77,11 +77,6 @@ static void gather(TvArena *arena, const TvExpr *expr, Expressions *parts) {
         gather(arena, generator->stop, parts);
 }
 
-static bool reads_contents(const TvExpr *expr) {
-    return expr->kind == TV_EXPR_ELEMENT || expr->kind == TV_EXPR_DISTINCT ||
-           expr->kind == TV_EXPR_ASCENDING || expr->kind == TV_EXPR_ZEROED;
-}
-
 static bool holds(const TvProblem *problem, const TvLaunch *launch, const TvExpr *clause) {
     TvArena *arena = tv_arena_new();
     TvError ignored;
@@ -99,7 +94,7 @@ static void fill_for(TvArena *arena, const TvProblem *problem, TvLaunch *launch,
          contents++) {
         TV_EACH (part, parts) {
             const size_t param = (*part)->param;
-            if (reads_contents(*part) && !tv_gives_contents(&given->arguments[param]) &&
+            if (tv_reads_contents(*part) && !tv_gives_contents(&given->arguments[param]) &&
                 (contents == CONTENTS_ZERO || tv_scalar_is_integer(problem->params.items[param].scalar)))
                 set_contents(arena, &launch->arguments[param], contents);
         }

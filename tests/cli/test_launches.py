@@ -279,6 +279,8 @@ class Pairs(CommandTest):
             ("same: [[p, p]]\norder: later\n", "`dependent` or `none`"),
             ("overlap: [[p, p]]\n" + recorded(launch(1), launch(1)), "`offsets`"),
             ("same: [[p, p]]\n" + recorded(launch(1), launch(1).replace("n: 1", "n: 2")), "grid"),
+            ("same: [[p, p]]\n" + recorded(launch(1), launch(1, ", vaules: [1]")), "did you mean `values`"),
+            ("same: [[p, p]]\n" + recorded(launch(1), "{grid: [1], args: {n: 1}}"), "does not give `p`"),
         ):
             self.assertIn(message, self.pair(2, [STORE], [STORE], keys)["reason"])
         (self.folder / "k/b.tir").unlink()
