@@ -28,3 +28,15 @@ bool tv_load_dump(TvArena *arena, const char *path, const char *contract_path, T
            (!contract || tv_read_file(arena, contract_path, contract, error)) &&
            tv_parse_dump(arena, dump, error);
 }
+
+bool tv_load_input(TvArena *arena, const TvInput *input, TvDump *dump, TvError *error) {
+    if (!tv_load_dump(arena, input->path, input->contract, dump, error))
+        return false;
+    if (!dump->contract || input->contract_is_shared)
+        return true;
+    for (size_t document = 0; document < tv_contract_document_count(dump->contract); document++)
+        TV_EACH (entry, dump->entries)
+            if (tv_contract_document_serves(dump->contract, document, *entry))
+                return true;
+    return tv_fail(error, "%s: no `kernel` there names an entry of %s", input->contract, dump->file.path);
+}

@@ -2,7 +2,7 @@
 #ifndef TV_CLI_DUMP_H
 #define TV_CLI_DUMP_H
 
-#include "cli/files.h"
+#include "cli/inputs.h"
 #include "reader/contract.h"
 
 typedef struct TvDump TvDump;
@@ -22,5 +22,8 @@ bool tv_parse_dump(TvArena *arena, TvDump *dump, TvError *error);
 
 /* Reads and parses. `contract_path` may be NULL. */
 bool tv_load_dump(TvArena *arena, const char *path, const char *contract_path, TvDump *dump, TvError *error);
+
+/* The same, but a contract of the dump's own must serve one of its entries. */
+bool tv_load_input(TvArena *arena, const TvInput *input, TvDump *dump, TvError *error);
 
 #endif

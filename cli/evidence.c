@@ -47,7 +47,7 @@ typedef struct {
 
 static const char *add_file(const Composer *composer, const char *path, const char *text) {
     json_t *file = tv_json_push_object(composer->files);
-    tv_json_set_text(file, "path", path);
+    tv_json_set_text(file, "name", tv_base_name(path));
     tv_json_set_text(file, "text", text);
     return path;
 }
@@ -281,15 +281,23 @@ void tv_remove_proofs(TvArena *arena, const TvArguments *arguments, TvInputs inp
     }
 }
 
+/* A worker sends only the name, since JSON cannot carry a folder whose name is not UTF-8. */
+static const char *path_of(TvArena *arena, const TvArguments *arguments, const json_t *file) {
+    const char *name = tv_json_text(file, "name");
+    const bool is_trace = tv_has_extension(name, (const char *const[]){".json", ".html", NULL});
+    return tv_join_path(arena, tv_option(arguments, is_trace ? "counterexamples" : "proofs"), name);
+}
+
 bool tv_write_evidence(TvArena *arena, const TvArguments *arguments, const char *label, const json_t *files,
                        TvError *error) {
     TvMap written = {.arena = arena};
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(files); i++)
-        ok = tv_may_write_output(TV_OUTPUT_EVIDENCE, tv_json_text(json_array_get(files, i), "path"), error);
+        ok = tv_may_write_output(TV_OUTPUT_EVIDENCE, path_of(arena, arguments, json_array_get(files, i)),
+                                 error);
     for (size_t i = 0; ok && i < json_array_size(files); i++) {
         json_t *file = json_array_get(files, i);
-        const char *path = tv_json_text(file, "path"), *text = tv_json_text(file, "text");
+        const char *path = path_of(arena, arguments, file), *text = tv_json_text(file, "text");
         ok = tv_make_folder(tv_folder_of(arena, path), error) &&
              tv_write_output(TV_OUTPUT_EVIDENCE, path, text, strlen(text), error);
         *tv_map_place(&written, path, strlen(path)) = ok ? file : NULL;

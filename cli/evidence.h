@@ -8,7 +8,7 @@
 /* Whether the command line asks for files about this verdict. */
 bool tv_evidence_is_due(const TvArguments *arguments, const json_t *record);
 
-/* A list of files, each with its `path` and `text`. The record gets their names. */
+/* A list of files, each with its `name` and `text`. The record gets their paths. */
 json_t *tv_compose_evidence(TvArena *arena, const TvJob *job, const TvProblem *problem,
                             const TvVerdict *verdict, json_t *record);
 

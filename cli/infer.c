@@ -141,20 +141,9 @@ static bool infer_entry(InferenceTask *task, const TvFunction *entry) {
     return tv_bind_draft(&draft, true) != NULL;
 }
 
-static bool serves_an_entry(const TvDump *dump) {
-    for (size_t document = 0; document < tv_contract_document_count(dump->contract); document++)
-        TV_EACH (entry, dump->entries)
-            if (tv_contract_document_serves(dump->contract, document, *entry))
-                return true;
-    return false;
-}
-
 static bool infer_dump(InferenceTask *task) {
-    if (!tv_load_dump(task->arena, task->input->path, task->input->contract, &task->dump, &task->error))
+    if (!tv_load_input(task->arena, task->input, &task->dump, &task->error))
         return false;
-    if (task->dump.contract && !task->input->contract_is_shared && !serves_an_entry(&task->dump))
-        return tv_fail(&task->error, "%s: no `kernel` there names an entry of %s", task->path,
-                       task->dump.file.path);
     const TvFile *original = task->dump.contract_file ? task->dump.contract_file : &(TvFile){.bytes = ""};
     tv_append_bytes(&task->contract, original->bytes, original->length);
     TV_EACH (entry, task->dump.entries)

@@ -125,7 +125,7 @@ static TvStatus run_entry(TvArena *arena, const TvProblem *problem, const char *
 static TvStatus run_input(TvArena *arena, const TvInput *input, const char *folder, bool is_alone) {
     TvDump dump;
     TvError error;
-    if (input->error || !tv_load_dump(arena, input->path, input->contract, &dump, &error))
+    if (input->error || !tv_load_input(arena, input, &dump, &error))
         return tv_complain("%s", input->error ? input->error : error.message);
     TvStatus status = TV_STATUS_PASS;
     for (size_t entry = 0; entry < dump.entries.count; entry++) {

@@ -55,6 +55,11 @@ static bool add_file(const Sealer *sealer, TvArena *arena, json_t *sealed, const
            tv_fail(error, "%s changed while it was judged", path);
 }
 
+static const char *fingerprint_of(TvArena *arena, const TvFile *dump, TvError *error) {
+    const char *code = tv_code_of(arena, dump, error);
+    return code ? tv_format(arena, "%s", tv_digest(code, strlen(code)).hex) : NULL;
+}
+
 static bool describe(const Sealer *sealer, TvArena *arena, const json_t *record, json_t *sealed,
                      TvError *error) {
     static const char *const copied[] = {"kernel", "function", "verdict", "reason"};
@@ -63,10 +68,10 @@ static bool describe(const Sealer *sealer, TvArena *arena, const json_t *record,
     if (!add_file(sealer, arena, sealed, "dump", &dump, error) ||
         (*contract.path && !add_file(sealer, arena, sealed, "contract", &contract, error)))
         return false;
-    const char *code = tv_code_of(arena, &dump, error);
-    if (!code)
+    const char *fingerprint = fingerprint_of(arena, &dump, error);
+    if (!fingerprint)
         return false;
-    tv_json_set_text(sealed, "fingerprint", tv_digest(code, strlen(code)).hex);
+    tv_json_set_text(sealed, "fingerprint", fingerprint);
     for (size_t i = 0; i < TV_COUNT_OF(copied); i++)
         if (tv_json_has(record, copied[i]))
             tv_json_set_text(sealed, copied[i], tv_json_text(record, copied[i]));
@@ -86,12 +91,14 @@ static TvStatus status_of(TvOutcome outcome) {
     return statuses[outcome];
 }
 
-static bool is_in_pair(const json_t *sealed, const TvDump *pair) {
-    for (size_t side = 0; side < TV_SIDES; side++)
-        if (tv_json_is(sealed, "dump_digest",
-                       tv_digest(pair->halves[side].file.bytes, pair->halves[side].file.length).hex))
-            return true;
-    return false;
+/* The guard knows a kernel by its code, and the seal has bytecode in place of the text beside it. */
+static void mark_half(const Sealer *sealer, TvArena *arena, const TvFile *half, bool *is_in_pair) {
+    const char *fingerprint = fingerprint_of(arena, half, &(TvError){0});
+    const char *stem = tv_without_extension(arena, tv_relative_path(arena, sealer->folder, half->path));
+    TV_EACH_JSON (sealed, sealer->kernels)
+        is_in_pair[sealed_index] |=
+            (fingerprint && tv_json_is(sealed, "fingerprint", fingerprint)) ||
+            strcmp(tv_without_extension(arena, tv_json_text(sealed, "dump")), stem) == 0;
 }
 
 /* Pairs come after all kernels. The guard sees no streams, so a kernel's proof stands only with its pairs'.
@@ -103,8 +110,11 @@ static void take_pair(Sealer *sealer, TvArena *arena, const json_t *record) {
     TvError ignored;
     const bool is_read = tv_read_file(arena, path, &pair.file, &ignored) &&
                          tv_read_pair_halves(arena, sealer->arguments, sealer->settings, &pair, &ignored);
+    bool *is_in_pair = TV_NEW_ARRAY(arena, bool, json_array_size(sealer->kernels));
+    for (size_t side = 0; is_read && side < TV_SIDES; side++)
+        mark_half(sealer, arena, &pair.halves[side].file, is_in_pair);
     TV_EACH_JSON (sealed, sealer->kernels) {
-        if (!tv_json_is(sealed, "verdict", "race-free") || (is_read && !is_in_pair(sealed, &pair)))
+        if (!tv_json_is(sealed, "verdict", "race-free") || (is_read && !is_in_pair[sealed_index]))
             continue;
         if (is_proved) {
             tv_json_push(

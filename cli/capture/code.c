@@ -34,8 +34,6 @@ static void append_without_locations(TvText *code, const char *text) {
             at += strcspn(at, "\n");
         } else if (strncmp(at, " loc(", 5) == 0) {
             at = skip_parentheses(at + 4);
-        } else if (*at == '\r') {
-            at++;
         } else if (starts_line && isspace((unsigned char)*at)) {
             at += strspn(at, " \t\r\n\v\f");
         } else {
@@ -65,7 +63,7 @@ const char *tv_code_of(TvArena *arena, const TvFile *dump, TvError *error) {
     TV_EACH (function, module->functions) {
         append_tma_bans(&code, *function);
         if ((*function)->triton)
-            append_without_locations(&code, dump->bytes);
+            append_without_locations(&code, module->ttir);
         ((TvFunction *)*function)->hints.count = 0; /* nobody else has this copy */
         TV_EACH (op, (*function)->ops)
             ((TvOp *)*op)->attributes.hints.count = 0;

@@ -2,6 +2,7 @@
 """Diagnostics, traces and proof reports."""
 
 import json
+import os
 import re
 import shutil
 
@@ -226,6 +227,12 @@ class Proofs(CommandTest):
         self.write("a.yaml", "grid: [100]\n")
         self.output(0, self.write("a.tir", "\n".join([*start, *stores, "return\n}"])), "--proofs", "out")
         self.assertRegex(self.read("out/a.md"), r"Two blocks: A1 .* taken as one, with `member` .* equal `block0`")
+
+    def test_a_folder_whose_name_is_not_utf8_gets_its_files(self):
+        folder = os.fsdecode(b"caf\xe9")
+        dumps = self.write("a.tir", SAFE), self.write("b.tir", RACY)
+        self.output(1, *dumps, "--proofs", folder, "--counterexamples", folder)
+        self.assertEqual(self.files(folder), ["a.certificate", "a.md", "a.tex", "b.race1.html", "b.race1.json"])
 
     def test_an_old_proof_does_not_outlive_its_kernel_but_other_files_do(self):
         self.output(0, self.write("a.tir", SAFE), "--proofs", "out")

@@ -163,6 +163,7 @@ class Infer(CommandTest):
         self.assertIn("--contract", self.refusal("infer", "--write", "-", given=SAFE))
         self.write("a.yaml", "kernel: other\n")
         self.assertIn("no `kernel`", self.refusal("infer", "--write", "a.tir"))
+        self.assertIn("no `kernel`", self.refusal("run", "a.tir"))
         self.assertIn("not read", self.refusal("infer", "--write", "--no-contract", "a.tir"))
         self.assertEqual(self.read("a.yaml"), "kernel: other\n")
 

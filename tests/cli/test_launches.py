@@ -179,6 +179,10 @@ class Pairs(CommandTest):
         self.assertEqual(set(sealed(0).values()), {"race-free"})
         self.pair(1, [STORE], [LOAD_OWN], "same: [[p, p]]\n")
         self.assertEqual(sealed(1), {"a": "race", "b": "race", "c": "race-free"})
+        self.output(0, "print", "--bytecode", "-o", "k/a.tileirbc", "k/a.tir")
+        self.write("k/copy.tir", "// again\n" + self.read("k/b.tir"))
+        self.write("k/copy.yaml", CONTRACT)
+        self.assertEqual(sealed(1), {"a": "race", "b": "race", "c": "race-free"})
         earlier = self.read("k/seal.json")
         self.write("k/0.tir", "")
         with open("/dev/full", "w") as full:

@@ -5,6 +5,7 @@ The order inside a program is tested by the kernels in tests/corpus/triton.
 """
 
 import codecs
+import json
 import math
 import struct
 from itertools import accumulate
@@ -198,6 +199,15 @@ class Input(CommandTest):
             f"compiling module one\n\x1b[1m{text.replace('  ', chr(9))}\x1b[0m\ndone {{\n",
         ):
             self.assertEqual(self.output(0, "print", "-g", self.write("saved.txt", saved)), printed)
+
+    def test_a_file_as_people_save_it_is_the_same_code_to_the_guard(self):
+        text = (CORPUS / "triton/swap.ttir").read_text()
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            self.write(f"k/{encoding}.ttir", text.encode(encoding))
+        with self.start("seal", "k") as process:
+            process.communicate()
+        first, *others = (each["fingerprint"] for each in json.loads(self.read("k/seal.json"))["kernels"])
+        self.assertEqual(others, [first, first])
 
     def test_a_race_names_the_source_and_its_parameter(self):
         (record,) = self.records(1, "--no-contract", CORPUS / "triton/cursor.ttir")
