@@ -57,6 +57,16 @@ class Confirm(CommandTest):
         self.assertEqual((gpu["elements"]["exact"], gpu["elements"]["untouched"]), (128, 2))
         self.assertIn("GPU: matches: 128 elements exact", self.output(0, "confirm", "fill.tir"))
 
+    def test_text_that_is_not_its_bytecode_must_match_too(self):
+        self.output(0, "print", "--bytecode", "-o", "fill.tileirbc", self.add("fill"))
+        self.write("fill.tir", kernel().replace("addi %lane, %lane", "subi %lane, %lane"))
+        self.assertEqual([gpu["result"] for gpu in self.gpu(4, ".")], ["matches", "differs"])
+
+    def test_a_bundle_whose_output_is_lost_does_not_pass(self):
+        self.gpu(0, "--bundle", "b", "--gpu-name", "sm_90", self.add("fill"))
+        with open("/dev/full", "w") as full:
+            self.assertEqual(subprocess.call(self.folder / "b/run", env=self.environment, stdout=full), 2)
+
     def add_long(self, name, edit=("", "")):
         """Every block idles first, so that to interpret them all would take a minute or so."""
         idle = """%first = constant <i32: 0> : tile<i32>
