@@ -1,5 +1,6 @@
 #include "cli/decide.h"
 
+#include "cli/host/lapses.h"
 #include "cli/host/reach.h"
 #include "encoder/filled.h"
 #include "encoder/likely.h"
@@ -76,8 +77,11 @@ TvVerdict tv_decide(TvArena *arena, const TvProblem *problem, TvVerifyOptions op
     tv_doubt_unreached(arena, problem, &options, &verdict);
     tv_doubt_invented_contents(arena, problem, &verdict);
     list_early_accesses(arena, problem, &verdict);
-    if (problem->host && !options.recorded_launches_only && verdict.outcome != TV_ERROR)
-        add_holes(arena, problem->host, options.checks, &verdict);
+    if (!options.recorded_launches_only && verdict.outcome != TV_ERROR) {
+        if (problem->host)
+            add_holes(arena, problem->host, options.checks, &verdict);
+        tv_doubt_lapses(arena, problem, &options, &verdict);
+    }
     /* Every finding may yet be excused, and then the kernel passes on the strength of the rest. */
     if (options.is_exhaustive && (verdict.races.count || verdict.violations.count) && !verdict.is_complete &&
         !verdict.rest_is_proved && !verdict.reason)

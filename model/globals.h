@@ -11,4 +11,11 @@ const TvGlobal *tv_find_used_global(const TvFunction *entry, const char *name);
 /* Finds the position of `zeroed(globals.NAME)` in `requires`. */
 bool tv_find_zeroing_clause(const TvProblem *problem, const char *name, size_t *clause);
 
+static inline bool tv_has_zeroed_global(const TvProblem *problem) {
+    TV_EACH (clause, problem->requires)
+        if (clause->expr->global)
+            return true;
+    return false;
+}
+
 #endif

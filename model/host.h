@@ -40,18 +40,26 @@ struct TvHostHole {
     TvViolationKind kind;
 };
 
+/* A check of the wrapper that gave up, where no other can stand in for it. */
+typedef struct {
+    unsigned checks; /* its group; 0 for races, which are always checked */
+    const char *text, *advice;
+} TvHostDoubt;
+
 /* One alternative of the contract's disjunction, with what holds only there. */
 typedef struct {
     const TvExpr *condition;
     bool is_inexact; /* it lacks a condition of the wrapper's, which could not be put in the kernel's terms */
     TV_LIST(size_t) outputs;
-    TV_LIST(size_t) separate; /* in twos: parameters that alias in some other case, but not in this one */
+    TV_LIST(size_t) unrehearsed; /* they start empty, and what is read of them later is not known */
+    TV_LIST(size_t) separate;    /* in twos: parameters that alias in some other case, but not in this one */
 } TvHostCase;
 
 struct TvHost {
     TV_LIST(TvHostCase) cases;
     TV_LIST(TvHostCall) calls;
     TV_LIST(TvHostHole) holes;
+    TV_LIST(TvHostDoubt) doubts;
     TV_LIST(const char *) uncovered; /* inputs of the wrappers that no contract speaks of */
     bool *is_computed; /* by parameter: the wrapper makes its contents, so the caller can promise nothing */
     bool *is_filled;   /* by parameter: an earlier launch decides its contents; NULL if of none */

@@ -1,6 +1,7 @@
 #include "runner/ensures.h"
 
 #include "model/evaluate.h"
+#include "model/globals.h"
 #include "runner/cpu/plan.h"
 #include "runner/reference.h"
 
@@ -66,8 +67,38 @@ static bool add_violation(TvArena *arena, TvArena *scratch, const TvImage *image
     return true;
 }
 
-void tv_replay_for_ensures(TvArena *arena, const TvStorage *storage, const TvReplayRequest *request,
-                           TvReplayResult *result) {
+static bool add_broken_clause(TvArena *arena, TvArena *scratch, const TvImage *image,
+                              TvReplayResult *result) {
+    TV_EACH (clause, image->storage->problem->ensures)
+        if (add_violation(arena, scratch, image, clause, result))
+            return true;
+    return false;
+}
+
+static bool add_nonzero_globals(TvArena *arena, TvArena *scratch, const TvImage *image,
+                                TvReplayResult *result) {
+    (void)scratch;
+    const TvProblem *problem = image->storage->problem;
+    TV_EACH (global, image->nonzero_globals) {
+        const char *name = (*global)->name;
+        const TvEvent end = {tv_site(problem, tv_terminator(problem->entry->body)), TV_EFFECT_WRITE,
+                             .array = tv_format(arena, "@%s", name)};
+        const TvViolation violation = {
+            TV_UNWRITTEN, end,
+            tv_format(arena, "the launch ends with no block having set `@%s` back to zero", name),
+            tv_format(arena, "a global keeps its contents, so the next launch breaks `zeroed(globals.%s)`",
+                      name),
+            .launch = *image->storage->launch};
+        TV_PUSH(arena, result->violations, violation);
+        TV_PUSH(arena, result->positions, (TvCoordinates){0});
+    }
+    return image->nonzero_globals.count > 0;
+}
+
+/* Until `add` has found something. */
+static void try_orders(TvArena *arena, const TvStorage *storage, const TvReplayRequest *request,
+                       bool (*add)(TvArena *, TvArena *, const TvImage *, TvReplayResult *),
+                       TvReplayResult *result) {
     TvInt bytes = 0;
     TV_EACH (allocation, storage->allocations)
         bytes += allocation->size;
@@ -79,9 +110,18 @@ void tv_replay_for_ensures(TvArena *arena, const TvStorage *storage, const TvRep
         const TvReferenceOptions options = {
             .order = order, .threads = 1, .max_work = request->max_work ? request->max_work : TV_REPLAY_WORK};
         goes_on = image && tv_run_reference(scratch, image, &options, &error);
-        TV_EACH (clause, storage->problem->ensures)
-            goes_on = goes_on && !add_violation(arena, scratch, image, clause, result);
-        goes_on = goes_on && image->has_atomics;
+        goes_on = goes_on && !add(arena, scratch, image, result) && image->has_atomics;
         tv_arena_free(scratch);
     }
+}
+
+void tv_replay_for_ensures(TvArena *arena, const TvStorage *storage, const TvReplayRequest *request,
+                           TvReplayResult *result) {
+    try_orders(arena, storage, request, add_broken_clause, result);
+}
+
+void tv_replay_for_globals(TvArena *arena, const TvStorage *storage, const TvReplayRequest *request,
+                           TvReplayResult *result) {
+    if (tv_has_zeroed_global(storage->problem))
+        try_orders(arena, storage, request, add_nonzero_globals, result);
 }

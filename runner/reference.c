@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "model/globals.h"
 #include "runner/cpu/scheduler.h"
 #include "runner/cpu/seeded.h"
 
@@ -142,7 +143,19 @@ static void start_worker(Worker *worker, const TvImage *image, const TvRunPlan *
     worker->blocks = (int64_t)tv_min(worker->scheduler.end, INT64_MAX / 1024);
 }
 
-static void collect(TvArena *arena, TvImage *image, const TvMachine *machine) {
+static bool is_zero(TvMemory *memory, TvBuffer *buffer) {
+    uint64_t byte = 0;
+    for (int64_t at = 0; at < buffer->size && !byte; at++)
+        tv_read_stripe(memory, &(TvStripe){buffer, 8 * at, .count = 1}, 8, &byte);
+    return !byte;
+}
+
+static void collect(TvArena *arena, TvImage *image, TvMachine *machine) {
+    TV_EACH (window, machine->memory.windows)
+        if (*window && (*window)->global &&
+            tv_find_zeroing_clause(image->storage->problem, (*window)->global->name, &(size_t){0}) &&
+            !is_zero(&machine->memory, *window))
+            TV_PUSH(arena, image->nonzero_globals, (*window)->global);
     image->work += machine->work;
     image->is_too_big |= machine->work > machine->max_work;
     image->used_fill |= machine->memory.open_values > 0;
@@ -179,7 +192,7 @@ bool tv_run_reference(TvArena *arena, TvImage *image, const TvReferenceOptions *
     work(&workers[0]);
     bool succeeded = true;
     for (size_t i = 0; i < count; i++) {
-        const TvMachine *machine = &workers[i].machine;
+        TvMachine *machine = &workers[i].machine;
         if (workers[i].has_thread)
             TV_REQUIRE(pthread_join(workers[i].thread, NULL) == 0);
         if (succeeded && machine->halt != TV_RUNNING)

@@ -20,7 +20,8 @@ typedef struct {
 
     /* What the run was like. */
     bool used_fill, has_atomics;
-    bool is_too_big; /* it ran out of work, or would have */
+    bool is_too_big;                           /* it ran out of work, or would have */
+    TV_LIST(const TvGlobal *) nonzero_globals; /* at its end, of those that the contract has `zeroed` */
     uint64_t work;
     uint64_t longest_sum; /* the most terms that one block's matrix multiplies, reductions and scans took */
 } TvImage;

@@ -147,6 +147,8 @@ TvReplayResult tv_replay(TvArena *arena, const TvProblem *problem, const TvRepla
         TvRunner runner = tv_runner(scratch, storage, request->max_work ? request->max_work : TV_REPLAY_WORK);
         TvFindings findings = tv_no_findings(arena, &runner, request);
         replay(&runner, &findings, &result);
+        if (request->checks & TV_CHECK_VALUES && !result.broke_promise)
+            tv_replay_for_globals(arena, storage, request, &result);
     } else {
         result.stopped = tv_format(arena, "%s", error.message);
     }

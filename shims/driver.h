@@ -9,7 +9,15 @@ typedef uint64_t Address;
 typedef void *Handle;
 typedef void (*AnyFunction)(void);
 
-enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NO_DEVICE = 100, NOT_FOUND = 500, NOT_SUPPORTED = 801 };
+enum {
+    SUCCESS,
+    INVALID_VALUE,
+    OUT_OF_MEMORY,
+    NO_DEVICE = 100,
+    NOT_FOUND = 500,
+    NOT_READY = 600,
+    NOT_SUPPORTED = 801
+};
 
 /* The libraries export nothing else. */
 #define DRIVER_API(name, ...)                                                                                \

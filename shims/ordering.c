@@ -6,23 +6,30 @@
 #include <stdlib.h>
 
 #define LEGACY_STREAM ((Handle)1)
-enum { NON_BLOCKING = 1 };
+enum { NON_BLOCKING = 1, REFUSED_QUERIES = 3 };
 
 /* By stream: its launches up to this number are done. */
 typedef struct {
     uint32_t done[TV_RAW_STREAMS];
 } Clock;
 
+/* How often the host was told that the work up to this launch is not done. */
+typedef struct {
+    uint32_t launch, count;
+} Refusals;
+
 typedef struct {
     Handle handle;    /* NULL once it is destroyed */
     bool is_blocking; /* it and the default stream wait for each other */
     uint32_t latest;  /* launch */
     Clock clock;      /* of what is done before its latest work starts */
+    Refusals refusals;
 } Stream;
 
 typedef struct {
     Handle handle;
     Clock clock;
+    Refusals refusals;
 } StreamEvent;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -156,6 +163,24 @@ void order_host_wait(Handle event) {
     take_lock();
     merge(&host, &find_event(event)->clock);
     drop_lock();
+}
+
+int order_query(Handle handle, Handle event) {
+    take_lock();
+    Stream *stream = event ? NULL : enqueue(handle, false);
+    const Clock *clock = stream ? &stream->clock : &find_event(event)->clock;
+    Refusals *refusals = stream ? &stream->refusals : &find_event(event)->refusals;
+    uint32_t pending = 0;
+    for (size_t i = 0; i < stream_count; i++)
+        pending = clock->done[i] > host.done[i] && clock->done[i] > pending ? clock->done[i] : pending;
+    if (pending > refusals->launch)
+        *refusals = (Refusals){pending, 0};
+    const bool refuses = pending && !has_hidden_waits && refusals->count < REFUSED_QUERIES;
+    refusals->count += refuses;
+    if (!refuses)
+        merge(&host, clock);
+    drop_lock();
+    return refuses ? NOT_READY : SUCCESS;
 }
 
 void order_everything(void) {

@@ -20,6 +20,10 @@ void order_signal(Handle stream, Handle event);
 void order_wait(Handle stream, Handle event);
 void order_host_wait(Handle event);
 
+/* The driver says that the event, or else the stream, is done. A program may ignore that, so the first few
+ * queries about a launch are answered NOT_READY and order nothing. Only one that keeps asking has waited. */
+int order_query(Handle handle, Handle event);
+
 void order_everything(void);
 
 /* The program orders streams in some way that no clock follows. */

@@ -31,7 +31,7 @@ static void queue_copy(Handle to, Handle from, Handle bytes, Handle stream) {
 #define FILL(width, stream) note_copy(a, NULL, (width) * (size_t)c, stream)
 
 /* A name, what its symbol adds and since which version, and what the call does. TWIN's also have a symbol for
- * which stream 0 is the thread's own. A query counts whatever it answers, so that timing decides nothing. */
+ * which stream 0 is the thread's own. The last may change the `status`. */
 /* clang-format off */
 #define STREAM_CALLS(ONE, TWIN) \
     ONE(cuCtxSynchronize, , 0, order_everything()) \
@@ -39,7 +39,7 @@ static void queue_copy(Handle to, Handle from, Handle bytes, Handle stream) {
     ONE(cuMemFree, _v2, 3020, order_everything()) \
     ONE(cuMemFreeHost, , 0, order_everything()) \
     ONE(cuEventSynchronize, , 0, order_host_wait(a)) \
-    ONE(cuEventQuery, , 0, order_host_wait(a)) \
+    ONE(cuEventQuery, , 0, status = order_query(NULL, a)) \
     ONE(cuEventDestroy, _v2, 4000, forget_event(a)) \
     ONE(cuStreamDestroy, _v2, 4000, forget_stream(a)) \
     ONE(cuCtxRecordEvent, , 0, doubt_order()) \
@@ -47,7 +47,7 @@ static void queue_copy(Handle to, Handle from, Handle bytes, Handle stream) {
     ONE(cuGreenCtxRecordEvent, , 0, doubt_order()) \
     ONE(cuGreenCtxWaitEvent, , 0, doubt_order()) \
     TWIN(cuStreamSynchronize, , 0, _ptsz, order_signal(ON(a), NULL)) \
-    TWIN(cuStreamQuery, , 0, _ptsz, order_signal(ON(a), NULL)) \
+    TWIN(cuStreamQuery, , 0, _ptsz, status = order_query(ON(a), NULL)) \
     TWIN(cuEventRecord, , 0, _ptsz, order_signal(ON(b), a)) \
     TWIN(cuEventRecordWithFlags, , 0, _ptsz, (order_signal(ON(b), a), doubt_flags(c))) \
     TWIN(cuStreamWaitEvent, , 0, _ptsz, (order_wait(ON(a), b), doubt_flags(c))) \
@@ -80,13 +80,11 @@ static void queue_copy(Handle to, Handle from, Handle bytes, Handle stream) {
     TWIN(cuLaunchHostFunc, , 0, _ptsz, (order_work(ON(a)), doubt_order())) \
     TWIN(cuLaunchHostFunc, _v2, 13010, _ptsz, (order_work(ON(a)), doubt_order()))
 
-enum { NOT_READY = 600 };
-
 #define DEFINE(symbol, stream_zero, note) \
     DRIVER_API(symbol, WORDS) { \
         Handle zero = stream_zero; \
-        const int status = CALL_DRIVER(#symbol, (Handle, Handle, Handle, Handle, Handle, Handle), a, b, c, d, e, f); \
-        if (status == SUCCESS || status == NOT_READY) \
+        int status = CALL_DRIVER(#symbol, (Handle, Handle, Handle, Handle, Handle, Handle), a, b, c, d, e, f); \
+        if (status == SUCCESS) \
             (void)zero, note; \
         return status; \
     }

@@ -30,6 +30,22 @@ static TvFilling run(TvArena *arena, const TvStorage *storage, size_t param, uin
     return TV_FILLED;
 }
 
+static bool is_steered_by_contents(const TvCaughtKernel *kernel) {
+    TV_EACH (param, kernel->layout.problem->params)
+        if (kernel->uses[param->slot].steers)
+            return true;
+    return false;
+}
+
+TvFilling tv_filling_at(const TvCaughtKernel *kernel, size_t param, const TvStorage *launch) {
+    if (is_steered_by_contents(kernel))
+        return TV_NOT_FILLED;
+    TvArena *arena = tv_arena_new();
+    const TvFilling filling = run(arena, launch, param, &(uint64_t){0});
+    tv_arena_free(arena);
+    return filling;
+}
+
 static TvFilling run_recorded(TvArena *arena, const TvProblem *problem, const TvRawLaunch *raw, size_t param,
                               uint64_t *work) {
     TvLaunch launch;
@@ -44,10 +60,9 @@ static TvFilling run_recorded(TvArena *arena, const TvProblem *problem, const Tv
 TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param, const TvStorage *example) {
     const TvProblem *problem = kernel->layout.problem;
     const TvParam *array = &problem->params.items[param];
-    bool may_fill = array->kind != TV_PARAM_LIST && !array->holds_addresses &&
-                    kernel->uses[array->slot].is_written && !kernel->uses[array->slot].is_read;
-    TV_EACH (other, problem->params)
-        may_fill &= !kernel->uses[other->slot].steers;
+    const bool may_fill = !is_steered_by_contents(kernel) && array->kind != TV_PARAM_LIST &&
+                          !array->holds_addresses && kernel->uses[array->slot].is_written &&
+                          !kernel->uses[array->slot].is_read;
     TvFilling filling = may_fill ? TV_NO_LAUNCH : TV_NOT_FILLED;
     uint64_t work = 0;
     for (size_t i = 0; i < kernel->launches.count && filling != TV_NOT_FILLED && work < MAX_WORK; i++) {
@@ -56,26 +71,21 @@ TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param, const TvStorage
         filling = own > filling ? own : filling;
         tv_arena_free(arena);
     }
-    if (filling == TV_NO_LAUNCH && example) {
-        TvArena *arena = tv_arena_new();
-        filling = run(arena, example, param, &work);
-        tv_arena_free(arena);
-    }
-    return filling;
+    return filling == TV_NO_LAUNCH && example ? tv_filling_at(kernel, param, example) : filling;
 }
 
-bool tv_steers_stores(const TvCaughtKernel *kernel, size_t param) {
+bool tv_steers_accesses(const TvCaughtKernel *kernel, size_t param, bool counts_reads) {
     const TvProblem *problem = kernel->layout.problem;
     const TvParam *own = &problem->params.items[param];
     if (own->kind != TV_PARAM_SCALAR && !kernel->uses[own->slot].steers)
         return false;
     TvArena *arena = tv_arena_new();
-    TvOps stores = {0};
+    TvOps accesses = {0};
     TV_EACH (op, problem->entry->ops)
-        if (tv_op_is_access(*op) && tv_writes(*op))
-            TV_PUSH(arena, stores, *op);
+        if (tv_op_is_access(*op) && (counts_reads || tv_writes(*op)))
+            TV_PUSH(arena, accesses, *op);
     const TvValue *value = problem->entry->body->arguments.items[own->slot];
-    const bool steers = tv_address_values(arena, problem->entry, stores)[value->id];
+    const bool steers = tv_address_values(arena, problem->entry, accesses)[value->id];
     tv_arena_free(arena);
     return steers;
 }

@@ -12,7 +12,11 @@ typedef enum { TV_NO_LAUNCH, TV_TOO_BIG_TO_TELL, TV_FILLED, TV_NOT_FILLED } TvFi
  * kernel's recorded launches on the interpreter, or else `example`, which may be NULL. */
 TvFilling tv_filling(const TvCaughtKernel *kernel, size_t param, const TvStorage *example);
 
-/* Whether this scalar, or what this array holds, decides where, or whether, the kernel writes. */
-bool tv_steers_stores(const TvCaughtKernel *kernel, size_t param);
+/* At one launch, and whether or not it loads from the array too. */
+TvFilling tv_filling_at(const TvCaughtKernel *kernel, size_t param, const TvStorage *launch);
+
+/* Whether this scalar, or what this array holds, decides where, or whether, the kernel writes, or else reads.
+ */
+bool tv_steers_accesses(const TvCaughtKernel *kernel, size_t param, bool counts_reads);
 
 #endif

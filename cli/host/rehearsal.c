@@ -13,12 +13,13 @@ enum { LAUNCH_WORK = 1 << 24, WRAPPER_WORK = 1 << 28 };
 /* NaN or -1, and a large number of any type, since a maximum drops a NaN. */
 static const uint8_t garbage[] = {0xFF, 0x7B};
 
-static const char out_of_work[] = "the interpreter ran out of work";
+static const char out_of_work[] = "the interpreter ran out of work", too_big[] = "the call has over 4 MiB";
 
 typedef struct {
     const json_t *about, *suspect;
     size_t size;
     uint8_t *initial, *bytes;
+    bool is_spoilt;
     bool *is_dubious;            /* by byte, for a suspect */
     const TvCaughtKernel *first; /* that is given it, under `name` */
     const char *name;
@@ -243,13 +244,15 @@ static void run_launch(const Rehearsal *rehearsal, const CallStep *step, Perform
     tv_arena_free(scratch);
 }
 
-/* The dubious bytes of one buffer, if any, start as `byte`. */
-static Performance perform(const Rehearsal *rehearsal, const Buffer *spoilt, uint8_t byte) {
+/* The dubious bytes of the spoilt buffers start as `byte`. */
+static Performance perform(const Rehearsal *rehearsal, uint8_t byte) {
     Performance performance = {.results.arena = rehearsal->arena, .has_finished = true};
-    for (size_t i = 0; i < rehearsal->buffer_count; i++)
-        memcpy(rehearsal->buffers[i].bytes, rehearsal->buffers[i].initial, rehearsal->buffers[i].size);
-    for (size_t at = 0; spoilt && at < spoilt->size; at++)
-        spoilt->bytes[at] = spoilt->is_dubious[at] ? byte : spoilt->bytes[at];
+    for (size_t i = 0; i < rehearsal->buffer_count; i++) {
+        const Buffer *buffer = &rehearsal->buffers[i];
+        memcpy(buffer->bytes, buffer->initial, buffer->size);
+        for (size_t at = 0; buffer->is_spoilt && at < buffer->size; at++)
+            buffer->bytes[at] = buffer->is_dubious[at] ? byte : buffer->bytes[at];
+    }
     for (size_t i = 0; i < rehearsal->steps.count && performance.has_finished; i++) {
         const CallStep *step = &rehearsal->steps.items[i];
         if (!step->host)
@@ -262,20 +265,24 @@ static Performance perform(const Rehearsal *rehearsal, const Buffer *spoilt, uin
     return performance;
 }
 
-static bool has_written_gap(const Buffer *buffer, uint8_t byte) {
-    for (size_t at = 0; tv_json_has(buffer->suspect, "elements") && at < buffer->size; at++)
-        if (buffer->is_dubious[at] && buffer->bytes[at] != byte)
-            return true;
+static bool has_written_gap(const Rehearsal *rehearsal, uint8_t byte) {
+    for (size_t i = 0; i < rehearsal->buffer_count; i++) {
+        const Buffer *buffer = &rehearsal->buffers[i];
+        const bool has_gaps = buffer->is_spoilt && tv_json_has(buffer->suspect, "elements");
+        for (size_t at = 0; has_gaps && at < buffer->size; at++)
+            if (buffer->is_dubious[at] && buffer->bytes[at] != byte)
+                return true;
+    }
     return false;
 }
 
 /* A launch that fails only on the garbage depends on it too. */
-static bool matters(Rehearsal *rehearsal, const Buffer *buffer, const TvText *expected) {
+static bool matters(Rehearsal *rehearsal, const TvText *expected) {
     for (size_t i = 0; i < TV_COUNT_OF(garbage); i++) {
-        const Performance spoilt = perform(rehearsal, buffer, garbage[i]);
+        const Performance spoilt = perform(rehearsal, garbage[i]);
         rehearsal->obstacle = spoilt.is_too_big ? out_of_work : rehearsal->obstacle;
         if (!spoilt.is_too_big &&
-            (!spoilt.has_finished || has_written_gap(buffer, garbage[i]) ||
+            (!spoilt.has_finished || has_written_gap(rehearsal, garbage[i]) ||
              (expected->length > 0 && memcmp(spoilt.results.bytes, expected->bytes, expected->length) != 0)))
             return true;
     }
@@ -309,7 +316,23 @@ static bool is_reported(const json_t *holes, const Buffer *buffer) {
     return false;
 }
 
+/* One suspect, or all for NULL. Returns how many that is. */
+static size_t spoil(const Rehearsal *rehearsal, const json_t *holes, const Buffer *only) {
+    size_t count = 0;
+    for (size_t i = 0; i < rehearsal->buffer_count; i++) {
+        Buffer *buffer = &rehearsal->buffers[i];
+        buffer->is_spoilt =
+            (!only || buffer == only) && buffer->suspect && buffer->first && !is_reported(holes, buffer);
+        count += buffer->is_spoilt;
+    }
+    return count;
+}
+
 static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json_t *call, json_t *holes) {
+    if (!tv_json_has(call, "steps")) {
+        rehearsal->obstacle = too_big;
+        return;
+    }
     rehearsal->buffer_count = json_array_size(json_object_get(call, "buffers"));
     rehearsal->buffers = TV_NEW_ARRAY(rehearsal->arena, Buffer, rehearsal->buffer_count);
     TV_EACH_JSON (about, json_object_get(call, "buffers"))
@@ -321,38 +344,38 @@ static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json
             return;
         }
     const Performance clean =
-        *rehearsal->work < WRAPPER_WORK ? perform(rehearsal, NULL, 0) : (Performance){.is_too_big = true};
+        *rehearsal->work < WRAPPER_WORK ? perform(rehearsal, 0) : (Performance){.is_too_big = true};
     if (!clean.has_finished)
         rehearsal->obstacle = clean.is_too_big ? out_of_work : "a launch failed on the interpreter";
-    for (size_t i = 0; clean.has_finished && i < rehearsal->buffer_count; i++) {
-        const Buffer *buffer = &rehearsal->buffers[i];
-        if (buffer->suspect && buffer->first && !is_reported(holes, buffer) &&
-            matters(rehearsal, buffer, &clean.results))
-            tv_json_push(holes, new_hole(buffer, call));
-    }
+    if (!clean.has_finished || (spoil(rehearsal, holes, NULL) > 1 && !matters(rehearsal, &clean.results)))
+        return;
+    for (size_t i = 0; i < rehearsal->buffer_count; i++)
+        if (spoil(rehearsal, holes, &rehearsal->buffers[i]) && matters(rehearsal, &clean.results))
+            tv_json_push(holes, new_hole(&rehearsal->buffers[i], call));
 }
 
 static bool has_suspect(const json_t *call, const json_t *suspect) {
     TV_EACH_JSON (buffer, json_object_get(call, "buffers")) {
         const json_t *own = json_object_get(buffer, "suspect");
-        if (tv_json_is(own, "function", tv_json_text(suspect, "function")) &&
-            tv_json_is(own, "array", tv_json_text(suspect, "array")))
+        if (tv_json_is(own, "key", tv_json_text(suspect, "key")))
             return true;
     }
     return false;
 }
 
-/* NULL if some call with this suspect finished, and none ran out of work. `obstacles` are by call. */
+/* NULL if some call with this suspect finished, and none was too much. `obstacles` are by call. */
 static json_t *lapse_text(const json_t *calls, const char *const *obstacles, const json_t *suspect) {
     const char *why = NULL;
-    bool has_finished = false;
+    bool has_finished = false, is_cut_short = false;
     TV_EACH_JSON (call, calls) {
         if (!has_suspect(call, suspect))
             continue;
         has_finished |= !obstacles[call_index];
-        why = !why || obstacles[call_index] == out_of_work ? obstacles[call_index] : why;
+        const bool is_too_much = obstacles[call_index] == out_of_work || obstacles[call_index] == too_big;
+        why = !why || is_too_much ? obstacles[call_index] : why;
+        is_cut_short |= is_too_much;
     }
-    if (has_finished && why != out_of_work)
+    if (has_finished && !is_cut_short)
         return NULL;
     const char *extent = has_finished ? "only in part" : "at no size";
     why = why ? why : tv_json_text(suspect, "why");
@@ -377,8 +400,10 @@ static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrap
     TV_EACH_JSON (suspect, json_object_get(wrapper, "suspects")) {
         json_t *text = lapse_text(calls, obstacles, suspect);
         if (text)
-            tv_json_push(lapses, json_pack("{s:s, s:s, s:o}", "wrapper", tv_json_text(wrapper, "wrapper"),
-                                           "function", tv_json_text(suspect, "function"), "text", text));
+            tv_json_push(lapses,
+                         json_pack("{s:s, s:s, s:o, s:O}", "wrapper", tv_json_text(wrapper, "wrapper"),
+                                   "function", tv_json_text(suspect, "function"), "text", text, "uses",
+                                   json_object_get(suspect, "uses")));
     }
     json_decref(calls);
     return found;

@@ -9,7 +9,7 @@
 
 /* `wrapper` is as rehearsals.py writes it. Each fault is appended to `holes` once, as an entry of a
  * contract's `host` with the `identity` of the kernel to blame. Where the search gave up, `lapses` gets the
- * `wrapper`, the kernel `function` and a `text` for the verdict to list. */
+ * `wrapper`, the kernel `function`, a `text` for the verdict to list, and the memory's `uses`. */
 void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, json_t *lapses);
 
 /* One launch of such a call. NULL if this specialisation cannot serve it. */

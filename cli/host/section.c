@@ -171,6 +171,7 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     if (own.length > 0)
         tv_appendf(&body, "      requires:\n%s", tv_text_string(&own));
     append_key(&body, "      ", "outputs", own_outputs(cases, each));
+    append_key(&body, "      ", "unrehearsed", json_incref(json_object_get(each, "unrehearsed")));
     append_key(&body, "      ", "separate", separate_pairs(cases, each));
     if (tv_json_flag(each, "inexact"))
         tv_append(&body, "      inexact: true\n");
@@ -190,8 +191,8 @@ static void append_case(TvText *text, const json_t *cases, const json_t *each) {
     tv_appendf(text, "    - %s", body.length ? tv_text_string(&body) + strlen("    - ") : "{}\n");
 }
 
-const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *uncovered,
-                            const json_t *holes) {
+const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *uncovered, const json_t *holes,
+                            const json_t *doubts) {
     static const char *const loosenings[] = {"slices", "in_place", "may_alias", "self_overlap", "strided"};
     TvText text = {.arena = arena};
     tv_append(&text, "host:  # traced from the wrappers; each capture rewrites it\n");
@@ -209,6 +210,11 @@ const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *u
         tv_appendf(&text, "%s    - %s\n", what_index ? "" : "  uncovered:\n", quoted(arena, what));
     append_holes(&text, holes, "unwritten");
     append_holes(&text, holes, "gaps");
+    TV_EACH_JSON (doubt, doubts)
+        tv_appendf(&text, "%s    - checks: %s\n      text: %s\n      advice: %s\n",
+                   doubt_index ? "" : "  doubts:\n", tv_json_text(doubt, "checks"),
+                   quoted(arena, json_object_get(doubt, "text")),
+                   quoted(arena, json_object_get(doubt, "advice")));
     tv_append(&text, "  cases:\n");
     TV_EACH_JSON (each, cases)
         append_case(&text, cases, each);

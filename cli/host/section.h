@@ -5,7 +5,7 @@
 #include "report/json.h"
 
 /* What all cases say stands once. `cases` is not empty. */
-const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *uncovered,
-                            const json_t *holes);
+const char *tv_host_section(TvArena *arena, const json_t *cases, const json_t *uncovered, const json_t *holes,
+                            const json_t *doubts);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct {
     TvMap fillings;          /* by kernel function and parameter */
     TvNames remarks, defined;
     TvMap used;
+    json_t *tails;    /* see tails.py */
     json_t *overlaps; /* launches that run at once on paths that no test took */
 } Traces;
 
@@ -65,6 +66,7 @@ static void read_process(Traces *traces, const char *path) {
                                result ? tv_json_text(result, "failure") : "the tracer did not finish"));
     json_array_extend(traces->specialisations, json_object_get(result, "specialisations"));
     json_array_extend(traces->rehearsals, json_object_get(result, "rehearsals"));
+    json_array_extend(traces->tails, json_object_get(result, "tails"));
     json_array_extend(traces->overlaps, json_object_get(result, "overlaps"));
     TV_EACH_JSON (each, json_object_get(result, "remarks"))
         remark(traces, text_at(each, 0), text_at(each, 1), text_at(each, 2));
@@ -172,19 +174,19 @@ static TvFilling filling_of(Traces *traces, const char *function, const json_t *
     return *filling;
 }
 
-static bool is_steered_by(const TvCaughtKernel *kernel, const json_t *names) {
+static bool is_steered_by(const TvCaughtKernel *kernel, const json_t *names, bool counts_reads) {
     size_t param = 0;
     TV_EACH_JSON (name, names)
         if (tv_find_param(kernel->layout.problem, json_string_value(name), &param) &&
-            tv_steers_stores(kernel, param))
+            tv_steers_accesses(kernel, param, counts_reads))
             return true;
     return false;
 }
 
 /* What the traces of all processes say of one kernel, each item as a line of JSON. */
 typedef struct {
-    const char *function;
-    TvNames cases, uncovered, holes;
+    const char *function, *family;
+    TvNames cases, uncovered, holes, doubts;
 } Lines;
 
 /* Takes over the value. */
@@ -207,7 +209,8 @@ static json_t *list_of(TvNames *lines) {
 static bool is_owed(Traces *traces, const TvCaughtKernel *kernel, const json_t *output, Lines *lines) {
     const json_t *scalars = json_object_get(output, "unless_steered_by");
     const char *name = tv_json_text(output, "array");
-    if (is_steered_by(kernel, json_object_get(output, "unless_picked_by")) || is_steered_by(kernel, scalars))
+    if (is_steered_by(kernel, json_object_get(output, "unless_picked_by"), false) ||
+        is_steered_by(kernel, scalars, false))
         return false;
     if (!scalars)
         return !tv_json_flag(output, "is_padded") ||
@@ -218,6 +221,62 @@ static bool is_owed(Traces *traces, const TvCaughtKernel *kernel, const json_t *
             traces->arena, &lines->uncovered,
             json_sprintf("whether `%s` is meant to be filled, since its launches are too big to run", name));
     return filling == TV_FILLED;
+}
+
+/* Each of a tensor's free strides has the scalars that carry it. One that the dump lacks is compiled in. */
+static bool ignores_stride(const TvCaughtKernel *kernel, const json_t *strides) {
+    TV_EACH_JSON (scalars, strides) {
+        bool is_heeded = is_steered_by(kernel, scalars, true);
+        TV_EACH_JSON (name, scalars)
+            is_heeded |= !tv_find_param(kernel->layout.problem, json_string_value(name), &(size_t){0});
+        if (!is_heeded)
+            return true;
+    }
+    return false;
+}
+
+static void add_doubt(TvArena *arena, Lines *lines, const char *checks, const char *text,
+                      const char *advice) {
+    add_line(arena, &lines->doubts,
+             json_pack("{s:s, s:s, s:s}", "checks", checks, "text", text, "advice", advice));
+}
+
+/* In place of a rehearsal that gave up, a kernel must heed all of an input's strides, and the first to get an
+ * empty array must fill it. `fitted` is the case. */
+static void make_up_for(Traces *traces, const TvCaughtKernel *kernel, const json_t *lapse, json_t *fitted,
+                        Lines *lines) {
+    TvArena *arena = traces->arena;
+    const json_t *uses = json_object_get(lapse, "uses");
+    json_t *unrehearsed = json_object_get(fitted, "unrehearsed");
+    TV_EACH_JSON (each, uses) {
+        json_t *array = json_object_get(each, "array");
+        const char *name = json_string_value(array);
+        const TvSlotUse use = use_of(kernel, name);
+        if (!tv_json_is(each, "family", lines->family) ||
+            !tv_find_param(kernel->layout.problem, name, &(size_t){0}))
+            continue;
+        const bool is_first = has_member(json_object_get(fitted, "empty"), array);
+        if (is_first && use.is_written && !has_member(json_object_get(fitted, "outputs"), array) &&
+            !has_member(unrehearsed, array))
+            json_array_append(unrehearsed, array);
+        if ((use.is_read || use.is_written) && ignores_stride(kernel, json_object_get(each, "strides")))
+            add_doubt(arena, lines, "bounds",
+                      tv_format(arena,
+                                "the kernel uses no stride for an axis of `%s`, which may be strided, and no "
+                                "rehearsal could tell what it then touches",
+                                name),
+                      "pass the kernel its strides, or make it contiguous, or refuse such a tensor");
+        if ((is_first && !use.is_written &&
+             (use.is_read || is_filled(traces, json_object_get(each, "others")))) ||
+            (tv_json_flag(each, "sees_more") && (use.is_read || use.is_written)))
+            add_doubt(
+                arena, lines, "values",
+                tv_format(arena,
+                          "`%s` starts empty, no single launch must fill it, and no rehearsal could tell "
+                          "whether the call reads what nothing wrote",
+                          name),
+                "allocate it with `zeros`");
+    }
 }
 
 /* The tracer cannot see what kernels read and write. Contents are stated only where they matter and no
@@ -250,10 +309,14 @@ static void add_case(Traces *traces, const TvCaughtKernel *kernel, const json_t 
             is_filled(traces, json_object_get(each, "sources")))
             json_array_append(filled, json_object_get(each, "array"));
     json_object_del(fitted, "handovers");
-    TV_EACH_JSON (lapse, traces->lapses)
-        if (tv_json_is(lapse, "function", lines->function) &&
-            has_member(json_object_get(traced, "wrappers"), json_object_get(lapse, "wrapper")))
+    tv_json_add_array(fitted, "unrehearsed");
+    TV_EACH_JSON (lapse, traces->lapses) {
+        if (!has_member(json_object_get(traced, "wrappers"), json_object_get(lapse, "wrapper")))
+            continue;
+        if (tv_json_is(lapse, "function", lines->function))
             add_line(traces->arena, &lines->uncovered, json_incref(json_object_get(lapse, "text")));
+        make_up_for(traces, kernel, lapse, fitted, lines);
+    }
     json_object_del(fitted, "contents");
     json_object_del(fitted, "empty");
     add_line(traces->arena, &lines->cases, fitted);
@@ -275,6 +338,43 @@ static void add_hole(TvArena *arena, const json_t *traced, Lines *lines) {
     add_line(arena, &lines->holes, hole);
 }
 
+/* TV_NO_LAUNCH if the kernel does not serve that step. */
+static TvFilling filling_at(TvArena *arena, const TvCaughtKernel *kernel, const json_t *step,
+                            const char *name) {
+    size_t param = 0;
+    TV_EACH_JSON (identity, json_object_get(step, "kernels")) {
+        if (strcmp(json_string_value(identity), kernel->layout.identity) != 0 ||
+            !tv_find_param(kernel->layout.problem, name, &param))
+            continue;
+        const TvStorage *launch = tv_lay_out_step(arena, kernel->layout.problem, step);
+        return launch ? tv_filling_at(kernel, param, launch) : TV_NO_LAUNCH;
+    }
+    return TV_NO_LAUNCH;
+}
+
+/* A buffer of the caller's that is only written is an output, or is not meant to be filled. */
+static void add_tail(const Traces *traces, const TvCaughtKernel *kernel, const json_t *tail, Lines *lines) {
+    const char *name = tv_json_text(tail, "array");
+    const TvSlotUse use = use_of(kernel, name);
+    if (!use.is_written || (!use.is_read && tv_json_flag(tail, "is_callers")) ||
+        !are_only_read(traces, json_object_get(tail, "others")))
+        return;
+    const TvFilling ragged = filling_at(traces->arena, kernel, json_object_get(tail, "ragged"), name);
+    TvFilling round = TV_NO_LAUNCH;
+    TV_EACH (each, traces->catch->kernels)
+        if (round == TV_NO_LAUNCH && (ragged == TV_NOT_FILLED || ragged == TV_TOO_BIG_TO_TELL))
+            round = filling_at(traces->arena, *each, json_object_get(tail, "round"), name);
+    if (round == TV_FILLED && ragged == TV_NOT_FILLED)
+        add_hole(traces->arena, tail, lines);
+    else if (round == TV_FILLED || round == TV_TOO_BIG_TO_TELL)
+        add_doubt(traces->arena, lines, "values",
+                  tv_format(traces->arena,
+                            "a count of tiles rounds down, and the launch is too big to tell whether "
+                            "it skips the tail of `%s`",
+                            name),
+                  "round it up, or refuse such sizes, or test one");
+}
+
 /* NULL if some process launched it without a trace. */
 static const char *host_of(Traces *traces, const TvCaughtKernel *kernel) {
     Lines lines = {0};
@@ -284,6 +384,7 @@ static const char *host_of(Traces *traces, const TvCaughtKernel *kernel) {
         if (json_array_size(json_object_get(each, "cases")) == 0)
             return NULL;
         lines.function = tv_json_text(each, "function");
+        lines.family = tv_json_text(each, "family");
         TV_EACH_JSON (traced, json_object_get(each, "cases"))
             add_case(traces, kernel, traced, &lines);
         TV_EACH_JSON (traced, json_object_get(each, "holes"))
@@ -291,15 +392,26 @@ static const char *host_of(Traces *traces, const TvCaughtKernel *kernel) {
                 add_hole(traces->arena, traced, &lines);
         TV_EACH_JSON (text, json_object_get(each, "uncovered"))
             add_line(traces->arena, &lines.uncovered, json_incref(text));
+        TV_EACH_JSON (place, json_object_get(each, "stuck"))
+            add_doubt(traces->arena, &lines, "races",
+                      tv_format(traces->arena,
+                                "only the tests' sizes are covered: one becomes a plain number at %s, "
+                                "and no other was found that the wrapper accepts",
+                                json_string_value(place)),
+                      "compute it with the operations that tracing follows, or pass it in; or assert the "
+                      "size before that");
     }
     if (lines.cases.count == 0)
         return NULL;
     TV_EACH_JSON (hole, traces->holes)
         if (tv_json_is(hole, "identity", kernel->layout.identity))
             add_hole(traces->arena, hole, &lines);
+    TV_EACH_JSON (tail, traces->tails)
+        add_tail(traces, kernel, tail, &lines);
     json_t *cases = list_of(&lines.cases), *uncovered = list_of(&lines.uncovered),
-           *holes = list_of(&lines.holes);
-    const char *host = tv_host_section(traces->arena, cases, uncovered, holes);
+           *holes = list_of(&lines.holes), *doubts = list_of(&lines.doubts);
+    const char *host = tv_host_section(traces->arena, cases, uncovered, holes, doubts);
+    json_decref(doubts);
     json_decref(cases);
     json_decref(uncovered);
     json_decref(holes);
@@ -388,8 +500,9 @@ static bool has_news(const Traces *traces, const TvCaughtKernel *kernel) {
         if (tv_json_is(hole, "identity", kernel->layout.identity))
             return true;
     TV_EACH_JSON (lapse, traces->lapses)
-        if (strstr(kernel->layout.identity, tv_json_text(lapse, "function")))
-            return true;
+        TV_EACH_JSON (use, json_object_get(lapse, "uses"))
+            if (strstr(kernel->layout.identity, tv_json_text(use, "function")))
+                return true;
     return false;
 }
 
@@ -425,6 +538,7 @@ TvNames tv_read_traces(TvCatch *catch) {
                      json_array(),
                      .fillings.arena = arena,
                      .used.arena = arena,
+                     .tails = json_array(),
                      .overlaps = json_array()};
     TvNames processes = {0};
     TvError error;
@@ -446,6 +560,7 @@ TvNames tv_read_traces(TvCatch *catch) {
     sort_uniquely(&traces.remarks);
     json_decref(traces.specialisations);
     json_decref(traces.rehearsals);
+    json_decref(traces.tails);
     json_decref(traces.overlaps);
     json_decref(traces.holes);
     json_decref(traces.lapses);

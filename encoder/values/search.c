@@ -11,11 +11,12 @@
 #include "encoder/values/ragged.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/sample.h"
+#include "model/globals.h"
 
 typedef struct {
     TvFalsifier *falsifier;
     const TvVerifyOptions *options;
-    bool has_outputs;
+    bool has_outputs; /* or globals to set back to zero */
     uint64_t samples;
 } Search;
 
@@ -123,7 +124,9 @@ static void run_launch(const Search *search, const TvLaunch *launch, bool is_rec
         (TvInt)launch->grid[0] * launch->grid[1] * launch->grid[2] <= TV_VALUES_MAX_WHOLE_GRID;
     const TvBlocks blocks = is_small ? (TvBlocks){0} : corners_of(search->falsifier->encoding->arena, launch);
     run(search, (TvReplayRequest){launch, blocks, .max_work = TV_VALUES_WITNESS_WORK}, is_recorded, false);
-    if (!is_small && has_small_outputs(search->falsifier->encoding->problem, launch) && !is_decided(search))
+    const TvProblem *problem = search->falsifier->encoding->problem;
+    if (!is_small && (has_small_outputs(problem, launch) || tv_has_zeroed_global(problem)) &&
+        !is_decided(search))
         run(search, (TvReplayRequest){launch, .max_work = TV_VALUES_WHOLE_RECORD_WORK}, is_recorded, false);
 }
 
@@ -183,7 +186,7 @@ static bool may_be_masked(const TvEncoding *encoding) {
 
 void tv_check_values(TvFalsifier *falsifier, const TvVerifyOptions *options) {
     TvEncoding *encoding = falsifier->encoding;
-    Search search = {falsifier, .options = options};
+    Search search = {falsifier, .options = options, .has_outputs = tv_has_zeroed_global(encoding->problem)};
     TV_EACH (param, encoding->problem->params)
         search.has_outputs |= param->is_output;
     const bool reads_empty_memory = search.has_outputs || has_alloca(encoding->problem->entry);

@@ -16,7 +16,7 @@ static const char *const contract_keys[] = {
 static const char *const compiler_keys[] = {"name", "version", "num_warps", "num_ctas", "num_stages", NULL};
 static const char *const host_keys[] = {CONDITION_KEYS, "wrappers", "computed",  "filled",
                                         "row_axes",     "observed", "uncovered", "unwritten",
-                                        "gaps",         "cases",    NULL};
+                                        "gaps",         "doubts",   "cases",     NULL};
 static const char *const observed_keys[] = {CONDITION_KEYS, NULL};
 static const char *const accept_keys[] = {"kind", "array", "data_dependent", "count", "reason", NULL};
 static const char *const tolerance_keys[] = {"relative", "absolute", NULL};

@@ -7,8 +7,9 @@
 #include "base/text.h"
 #include "reader/contract/binder.h"
 
-static const char *const case_keys[] = {"requires", "call",     "aliased",   "given",   "test",
-                                        "outputs",  "separate", "unchecked", "inexact", NULL};
+static const char *const case_keys[] = {"requires", "call",      "aliased", "given",       "test", "outputs",
+                                        "separate", "unchecked", "inexact", "unrehearsed", NULL};
+static const char *const doubt_keys[] = {"checks", "text", "advice", NULL};
 static const char *const hole_keys[] = {"array", "file", "line", "text", "fix", "call", "test", NULL};
 
 static bool bind_placeholder(const TvBinder *binder, const TvYaml *node, char *text, TvTemplatePart *part) {
@@ -101,6 +102,23 @@ static bool bind_holes(const TvBinder *binder, const TvYaml *list, TvViolationKi
     return true;
 }
 
+static bool bind_doubts(const TvBinder *binder, const TvYaml *list, TvHost *host) {
+    TvYamlNodes nodes = tv_yaml_items(binder->arena, list);
+    TV_EACH (node, nodes) {
+        if (!tv_yaml_check_keys(&binder->file, *node, "an entry of `doubts`", doubt_keys))
+            return false;
+        const char *group = text_at(*node, "checks");
+        TvHostDoubt doubt = {0, text_at(*node, "text"), text_at(*node, "advice")};
+        if (!group || !doubt.text)
+            return tv_yaml_fail(&binder->file, *node, "expected `checks` and `text`");
+        doubt.checks = strcmp(group, "bounds") == 0   ? TV_CHECK_BOUNDS
+                       : strcmp(group, "values") == 0 ? TV_CHECK_VALUES
+                                                      : 0;
+        TV_PUSH(binder->arena, host->doubts, doubt);
+    }
+    return true;
+}
+
 static const TvExpr *connect(TvArena *arena, TvExprKind kind, const TvExpr *const *operands, size_t count) {
     if (count == 1)
         return operands[0];
@@ -121,12 +139,18 @@ static void append_case(TvText *text, TvYamlNodes clauses) {
 
 static bool bind_own_memory(const TvBinder *binder, const TvYaml *node, TvHostCase *own) {
     TvYamlNodes outputs = tv_yaml_items(binder->arena, tv_yaml_get(node, "outputs"));
+    TvYamlNodes unrehearsed = tv_yaml_items(binder->arena, tv_yaml_get(node, "unrehearsed"));
     TvYamlNodes pairs = tv_yaml_items(binder->arena, tv_yaml_get(node, "separate"));
     size_t param = 0;
     TV_EACH (name, outputs) {
         if (!tv_bind_memory_name(binder, *name, &param))
             return false;
         TV_PUSH(binder->arena, own->outputs, param);
+    }
+    TV_EACH (name, unrehearsed) {
+        if (!tv_bind_memory_name(binder, *name, &param))
+            return false;
+        TV_PUSH(binder->arena, own->unrehearsed, param);
     }
     TV_EACH (pair, pairs) {
         if ((*pair)->kind != TV_YAML_SEQUENCE || (*pair)->items.count != 2)
@@ -179,7 +203,8 @@ bool tv_bind_host_cases(const TvBinder *binder) {
         TV_PUSH(arena, host->uncovered, (*node)->text);
     }
     if (!bind_holes(binder, tv_yaml_get(section, "unwritten"), TV_UNWRITTEN, host) ||
-        !bind_holes(binder, tv_yaml_get(section, "gaps"), TV_OUT_OF_BOUNDS, host))
+        !bind_holes(binder, tv_yaml_get(section, "gaps"), TV_OUT_OF_BOUNDS, host) ||
+        !bind_doubts(binder, tv_yaml_get(section, "doubts"), host))
         return false;
     TvYamlNodes cases = tv_yaml_items(arena, tv_yaml_get(section, "cases"));
     TV_LIST(const TvExpr *) alternatives = {0};
@@ -200,7 +225,8 @@ bool tv_bind_host_cases(const TvBinder *binder) {
             return false;
         call.is_of_inexact_case = own.is_inexact;
         has_free_case |= !call.conditions.count;
-        has_own_memory |= own.outputs.count || own.separate.count;
+        has_own_memory |=
+            own.outputs.count || own.separate.count || (own.unrehearsed.count && cases.count > 1);
         TV_PUSH(arena, host->cases, own);
         TV_PUSH(arena, alternatives, own.condition);
         append_case(&text, tv_yaml_items(arena, tv_yaml_get(*node, "requires")));

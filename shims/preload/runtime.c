@@ -26,7 +26,7 @@ static AnyFunction driver_function(const char *name) {
 static _Thread_local int last_error;
 
 static int noted(int status) {
-    last_error = status ? status : last_error;
+    last_error = status && status != NOT_READY ? status : last_error;
     return status;
 }
 

@@ -27,6 +27,8 @@ math.ceil(a / b); math.floor(a / 2.5); int(a * 0.75); int((c - a) / 2); round(a 
 1 << (a - 1).bit_length(); min(1 << (a - 1).bit_length(), 4); max(4, 1 << a.bit_length()) + b; smear(a); smear(a) // 2
 2 ** math.ceil(math.log2(a)); int(math.log2(a)); int(math.sqrt(a)); int(a & (a - 1) == 0); a ^ b; a | 1; max([a, b, 3])
 sum(1 for _ in range(0, a, b)); int(a in range(2, 5)); {3: 7}.get(a, 0) * 0; min(a, 2.5) > 2; int(a / b > 1.5)
+math.isqrt(a * b); math.ceil(math.sqrt(a)); round(a ** 0.5); int(math.pow(a / c, 0.5)); int(math.sqrt(a).is_integer())
+int(math.sqrt(a) < b); math.gcd(a, 12); math.gcd(a, b, c); math.lcm(a, b); math.lcm(4, a); round((c - a) / 2)
 """
 
 # x is [a, b, c], and i has a integers from 0 to 4.
@@ -96,6 +98,9 @@ def trace(text, sizes):
 def others(run):
     for sizes in itertools.product((1, 2, 3, 4, 5, 8, 9), repeat=3):
         values = dict(zip(("@a", "@b", "@c"), sizes, strict=True))
+        for root in (name for name in run.domain if "isqrt" in name):
+            facts = [fact for fact in run.facts if root in fact.variables]
+            [values[root]] = (n for n in range(20) if all(fact.holds(values | {root: n}) for fact in facts))
         if all(guard.condition.holds(values) for guard in run.guards):
             yield sizes, values
 

@@ -94,6 +94,47 @@ def NAME(table, ids):
     return parts[: ct.cdiv(n, 32)].sum()
 NAME(torch.ones(10), torch.arange(128, dtype=torch.int32) % 7)
 """
+# Its indices are random, so it cannot be rehearsed.
+UNREHEARSED_SUM = """
+@ct.kernel
+def NAME_parts(table, ids, parts):
+    own = ct.load(ids, ct.bid(0), 32, padding_mode=ct.PaddingMode.ZERO)
+    ct.scatter(parts, ct.bid(0), ct.sum(ct.gather(table, own)))
+@ct.kernel
+def NAME_total(parts, out):
+    ct.scatter(out, ct.bid(0), ct.gather(parts, ct.bid(0)))
+def NAME(table):
+    n = len(table)
+    ids, parts, out = torch.randint(9, (n,)).int(), table.new_empty(ct.cdiv(n, 32)), table.new_empty(ct.cdiv(n, 32))
+    ct.launch(0, (GRID,), NAME_parts, (table, ids, VIEW))
+    ct.launch(0, (len(out),), NAME_total, (parts, out))
+    return out
+NAME(torch.ones(128))
+"""
+ROWS = """
+@ct.kernel
+def NAME_rows(x, out, width):
+    cols = ct.bid(1) * 16 + ct.arange(16, dtype=ct.int32)
+    ct.scatter(out, ct.bid(0) * width + cols, ct.gather(x, ct.bid(0) * width + cols), mask=MASK)
+def NAME(x):
+    n, out = len(x), torch.zeros_like(x)
+    WIDTH
+    ct.launch(0, (n // width, ct.cdiv(width, 16)), NAME_rows, (x, out, width))
+    return out
+NAME(torch.ones(4096))
+"""
+DOUBLE = """
+@ct.kernel
+def NAME_double(x, out):
+    ct.store(out, ct.bid(0), 2 * ct.load(x, ct.bid(0), 64, padding_mode=ct.PaddingMode.ZERO))
+@ct.kernel
+def NAME_update(x):
+    ct.store(x, ct.bid(0), 2 * ct.load(x, ct.bid(0), 64, padding_mode=ct.PaddingMode.ZERO))
+def NAME(x):
+    n, out = len(x), torch.zeros_like(x)
+    BODY
+NAME(torch.ones(SIZE))
+"""
 COPY_INTO = """
 @ct.kernel
 def NAME_copy(x, target, start):
@@ -325,7 +366,6 @@ def {name}(x):
             instance(SPLIT_SUM, NAME="right", SKIPS=0, LENGTHS=[64] * 3),
             instance(LOOKUP_SUM, NAME="short", GRID="max(n // 32, 1)", INDICES="ids"),
             instance(LOOKUP_SUM, NAME="whole", GRID="ct.cdiv(n, 32)", INDICES="ids"),
-            instance(LOOKUP_SUM, NAME="random", GRID="ct.cdiv(n, 32)", INDICES="torch.randint(9, (n,)).int()"),
             instance(COPY_INTO, NAME="tail", PLACE="at", MASK="at >= 0", GRID=rounded_down),
             instance(COPY_INTO, NAME="append", PLACE="at + start", MASK="at >= 0", GRID=rounded_up),
             instance(COPY_INTO, NAME="even", PLACE="at", MASK="at % 2 == 0", GRID=rounded_up),
@@ -337,13 +377,62 @@ def {name}(x):
         self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
         self.assertIn("with lengths[-1] = 1", found["full_parts"][0]["call"]["summary"])
         self.assertIn("check `ids.shape[0] % 32 == 0`", found["short_parts"][0]["fix"])
-        lapses = {(r["function"], text) for r in records for text in r.get("uncovered", ()) if "rehearsed" in text}
-        why = "`parts`, which was rehearsed at no size: a kernel uses contents that are not known"
-        self.assertEqual(lapses, {("random_parts", why)})
+        self.assertFalse([text for r in records for text in r.get("uncovered", ()) if "rehearsed" in text])
 
         # Only the kernel's code changes, so the calls of the cached rehearsal are the same.
         self.capture_program(0, instance(SPLIT_SUM, NAME="ragged", SKIPS=0, LENGTHS=[64, 20, 50]), "--explore", "1")
         self.assertFalse([name for name, text in self.contracts().items() if "ragged" in name and "unwritten:" in text])
+
+    def test_a_rehearsal_that_gives_up_does_not_pass(self):
+        program = "".join([
+            instance(UNREHEARSED_SUM, NAME="right", GRID="ct.cdiv(n, 32)", VIEW="parts"),
+            instance(UNREHEARSED_SUM, NAME="short", GRID="max(n // 32, 1)", VIEW="parts"),
+            instance(UNREHEARSED_SUM, NAME="cut", GRID="ct.cdiv(n, 32)", VIEW="parts[: n // 32]"),
+        ])  # fmt: skip
+        self.capture_program(0, program, "--explore", "1")
+        records = self.records(3, "k")
+        self.assertEqual({r["function"] for r in records if r["verdict"] != "race-free"}, {"short_parts", "cut_total"})
+        why = "`parts`, which was rehearsed at no size: a kernel uses contents that are not known"
+        self.assertTrue(all(why in r["uncovered"] for r in records if r["function"].endswith("_parts")))
+        self.run_program(0, "k", "--checks", "races,bounds")
+
+    def test_a_function_of_a_size_hides_no_missing_mask(self):
+        widths = {
+            "isqrt": "width = math.isqrt(n); assert width * width == n",
+            "power": "width = int(n ** 0.5); assert width ** 2 == n",
+            "gcd": "width = math.gcd(n, 64)",
+            "plain": "width = round(n ** (1 / 3)); assert width ** 3 == n and n < 9999 and n > 99",
+        }
+        program = "import math\n"
+        for name, width in widths.items():
+            program += instance(ROWS, NAME=name, WIDTH=width, MASK="cols >= 0")
+        program += instance(ROWS, NAME="masked", WIDTH=widths["isqrt"], MASK="cols < width")
+        self.capture_program(0, program, "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(sorted(found), ["gcd_rows", "isqrt_rows", "power_rows"])
+        self.assertEqual({r["verdict"] for r in records if r["function"] == "masked_rows"}, {"race-free"})
+        self.assertEqual({r["verdict"] for r in records if r["function"] == "plain_rows"}, {"unknown"})
+
+    def test_a_grid_that_skips_the_tail_of_an_array_with_values(self):
+        update, double = "ct.launch(0, (n // 64,), {}_update, (x,))", "ct.launch(0, (n // 64,), {}_double, (x, out))"
+        bodies = {
+            "in_place": (update, 256),
+            "zeros": (double.replace("n // 64", "max(n // 64, 1)") + "; return out", 256),
+            "tested": (update, 300),
+            "checked": ("assert n % 64 == 0; " + update, 256),
+            "finished": (update + "; x[n // 64 * 64 :] *= 2", 256),
+            "trimmed": (double + "; return out[: n // 64 * 64]", 256),
+        }
+        program = "".join(
+            instance(DOUBLE, NAME=n, BODY=body.format(n), SIZE=size) for n, (body, size) in bodies.items()
+        )
+        self.capture_program(0, program, "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(sorted(found), ["in_place_update", "zeros_double"])
+        self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
+        for each, *_ in found.values():
+            self.assertEqual(each["kind"], "unwritten")
+            self.assertIn("check `x.shape[0] % 64 == 0`", each["fix"])
 
     def test_a_finding_has_a_call_and_the_check_that_it_lacks(self):
         program = """

@@ -109,6 +109,24 @@ class Triton(CommandTest):
                 told = [(f["kind"], lines[f.get("access", f.get("first"))["line"] - 1]) for f in found if "call" in f]
                 self.assertTrue(any(each == kind and blamed in line for each, line in told), told)
 
+    def test_strides_that_no_rehearsal_could_try(self):
+        program = "import torch, triton, triton.language as tl\n"
+        for name, step in ("heeds", "step"), ("ignores", "1"):
+            program += f"""
+@triton.jit
+def {name}_kernel(x, coins, out, n, step):
+    at = tl.program_id(0).to(tl.int64)
+    tl.store(out + at, tl.load(x + at * {step}) * tl.load(coins + at))
+def {name}(x):
+    out = x.new_empty(len(x))
+    {name}_kernel[(len(x),)](x, torch.randint(2, (len(x),), device="cuda"), out, len(x), x.stride(0))
+    return out
+{name}(torch.ones(8, device="cuda"))
+"""
+        self.capture(0, sys.executable, "-B", self.write("main.py", program), options=["--explore", "2"])
+        failing = {(r["function"], r["verdict"]) for r in self.records(3, "k") if r["verdict"] != "race-free"}
+        self.assertEqual(failing, {("ignores_kernel", "unknown")})
+
     def test_routing_tables_are_confirmed_and_hide_no_fault(self):
         self.write("right.py", ROUTED.format(name="right", pitch=8))
         self.write("wrong.py", ROUTED.format(name="wrong", pitch=7))
@@ -217,6 +235,7 @@ def fan(x):
     ones(x)
     depends[grid](x, outs[0], len(x), launch_pdl=is_large)
     ready = torch.cuda.current_stream().record_event()
+    ready.query()
     with torch.cuda.stream(stream):
         forgets[grid](x, outs[1], len(x))
         stream.wait_event(ready)

@@ -136,6 +136,22 @@ for stream in range(3, 203):
         )
         self.assertEqual(self.pairs(), set())
 
+    def test_a_query_orders_only_if_its_answer_is_heeded(self):
+        program = """from producer import cuda
+call('cuStreamQuery', streams[2])
+for n, (query, subject) in enumerate([(cuda.cuStreamQuery, streams[2]), (cuda.cuEventQuery, events[0])]):
+    for heeds in range(3):
+        run('writes', 10 * n + heeds, 2); call('cuEventRecord', events[0], streams[2])
+        if query(subject) and heeds == 1:
+            call('cuStreamSynchronize', streams[2])
+        while heeds == 2 and query(subject):
+            pass
+        run('reads', 10 * n + heeds, 3); call('cuCtxSynchronize')
+        assert query(subject) == 0
+"""
+        self.capture(0, PRELUDE + program)
+        self.assertEqual(self.pairs(), {("writes", "reads", "none", True, n, n) for n in (0, 10)})
+
     def test_a_captured_graph_has_the_edges_of_its_streams(self):
         program = """run('writes', 0, 3)
 call('cuStreamBeginCapture', streams[2], 0)

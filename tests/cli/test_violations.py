@@ -4,7 +4,7 @@
 import json
 from xml.etree import ElementTree
 
-from harness import RACY, SAFE, STORE_LINE, CommandTest, kernel, main
+from harness import CORPUS, RACY, SAFE, STORE_LINE, CommandTest, kernel, main
 
 # The second block stores to elements 64 to 127.
 SHORT = "params: [out: array(1)]\ngrid: [2]\nrequires: ['out.shape[0] == 100', 'out.stride[0] == 1']\n"
@@ -90,6 +90,17 @@ class Violations(CommandTest):
         (record,) = self.records(1, "a.tir", "--baseline", "known.json")
         self.assertEqual((record["verdict"], record["races"][0]["baselined"]), ("race", True))
         self.assertEqual([violation["kind"] for violation in record["violations"]], ["out-of-bounds"])
+
+    def test_a_launch_must_leave_a_zeroed_global_zero(self):
+        source = CORPUS / "protocols/counters/last_block_in_global.tir"
+        self.write("a.yaml", source.with_suffix(".yaml").read_text())
+        self.write("a.tir", source.read_text())
+        self.output(0, "a.tir")
+        self.write("a.tir", source.read_text().replace("%g, %c0", "%g, %c1"))
+        [violation] = self.records(1, "a.tir")[0]["violations"]
+        self.assertEqual((violation["kind"], violation["access"]["array"]), ("unwritten", "@count"))
+        self.write("a.yaml", self.read("a.yaml") + "accept: [{kind: unwritten, reason: the host clears it}]")
+        self.output(0, "a.tir")
 
 
 class Calls(CommandTest):

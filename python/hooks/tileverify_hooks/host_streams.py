@@ -19,8 +19,8 @@ def driver() -> ctypes.CDLL:
     return ctypes.CDLL("libcuda.so.1")
 
 
-def tell(call: str, *handles: int) -> None:
-    getattr(driver(), call)(*map(ctypes.c_void_p, handles))
+def tell(call: str, *handles: int) -> bool:
+    return not getattr(driver(), call)(*map(ctypes.c_void_p, handles))
 
 
 class Selection(threading.local):
@@ -55,8 +55,7 @@ class Stream:
         tell("cuStreamSynchronize", self.ptr)
 
     def query(self) -> bool:
-        self.synchronize()
-        return True
+        return tell("cuStreamQuery", self.ptr)
 
     def record_event(self, event: "Event | None" = None) -> "Event":
         event = event or Event()
@@ -103,8 +102,7 @@ class Event:
         tell("cuEventSynchronize", self.handle)
 
     def query(self) -> bool:
-        self.synchronize()
-        return True
+        return tell("cuEventQuery", self.handle)
 
     def elapsed_time(self, _end: "Event") -> float:
         """Long, so that an autotuner with a budget of time repeats a launch only a few times."""

@@ -13,7 +13,7 @@ import torch
 from tileverify_trace import cases, example, padding, terms
 from tileverify_trace.explore import Path, Wrapper
 from tileverify_trace.launches import Launch
-from tileverify_trace.run import Kind
+from tileverify_trace.run import Kind, Site
 from tileverify_trace.solve import solve
 from tileverify_trace.tensor import Array, Step, Storage
 from tileverify_trace.terms import Term
@@ -50,7 +50,49 @@ def _suspects(path: Path, steps: Sequence[Step]) -> dict[Storage, dict[str, Any]
         elif launch.has_pointers and whole and _has_free_strides(whole) and sharers[storage] == 1:
             place = {"file": launch.place.file, "line": launch.place.line}
             found.setdefault(storage, about | place | {"input": array.origin})
+    for storage, about in found.items():  # A rehearsal says nothing of a path that gives it to other kernels.
+        about["key"] = str(sorted({(launch.family.function, name) for launch, name in _given(steps, storage)}))
     return found
+
+
+def _given(steps: Sequence[Step], storage: Storage) -> list[tuple[Launch, str]]:
+    return [(s.launch, name) for s in steps if s.launch for name, each in s.arrays.items() if each.storage is storage]
+
+
+def _carriers(path: Path, launch: Launch, array: Array) -> list[list[str]]:
+    """For each stride that the caller is free to choose, the scalars that have it."""
+    guards = (guard.condition for guard in path.run.guards)
+    equalities = [part for each in guards for part in terms.conjuncts(each) if part.op == "eq"]
+    settled = frozenset[str]().union(*launch.varying.values(), *(each.variables for each in equalities))
+    strides = (stride for size, stride in zip(array.sizes, array.strides, strict=True) if size is not terms.ONE)
+    free = sorted({name for stride in strides for name in stride.variables if ".stride[" in name} - settled)
+    return [[scalar for scalar, value in launch.scalars.items() if name in value.variables] for name in free]
+
+
+def _uses(path: Path, steps: Sequence[Step], storage: Storage) -> Iterator[dict[str, Any]]:
+    """What `capture` needs to make up for a rehearsal that gives up. A launch `sees_more` if its view is
+    not within one that PyTorch filled, or within those that launches were the first to get."""
+    first, sliced, given = list[Array](), terms.ZERO, _given(steps, storage)
+    fillers: set[tuple[Site, str]] = set()
+    for step, name, array in ((s, *each) for s in steps for each in s.arrays.items() if each[1].storage is storage):
+        if not (launch := step.launch):
+            first += [array] * (name == "filled")
+            continue
+        about = {"function": launch.family.function, "family": launch.family.key, "array": name}
+        is_next_chunk = bool(array.cuts) and (launch.place, name) in fillers
+        if (name in launch.empty or is_next_chunk) and all(each.geometry != array.geometry for each in first):
+            first.append(array)
+            fillers.add((launch.place, name))
+            sliced += array.count
+        if storage.place:
+            is_seen = any(each.is_whole or each.geometry == array.geometry for each in first)
+            is_seen |= path.run.same(path.run.ranges.simplify(sliced), storage.count or terms.ZERO)
+            others = sorted(
+                {(each.family.key, its) for each, its in given if (each.family, its) != (launch.family, name)}
+            )
+            yield about | {"sees_more": not is_seen, "others": others}
+        elif launch.has_pointers:
+            yield about | {"strides": _carriers(path, launch, array)}
 
 
 def _has_indices(step: Step) -> bool:
@@ -64,10 +106,14 @@ def needs_contents(path: Path) -> bool:
     return uses_indices and bool(_suspects(path, next(_configurations(path))))
 
 
-def _valuations(path: Path) -> Iterator[Values]:
-    """Small sizes that keep to the path, and then each in turn just past and just short of a round number."""
+def conditions_of(path: Path) -> list[Term]:
     run = path.run
-    conditions = [*run.domain.values(), *run.facts_of_numbers(), *(each.condition for each in run.guards), *path.ties]
+    return [*run.domain.values(), *run.facts_of_numbers(), *(each.condition for each in run.guards), *path.ties]
+
+
+def valuations(path: Path) -> Iterator[Values]:
+    """Small sizes that keep to the path, and then each in turn just past and just short of a round number."""
+    run, conditions = path.run, conditions_of(path)
     followers = {name for group in path.wrapper.tied for name in group[1:]}
     integers = {name for each in path.builder.integers.values() for name in each.variables}
     names = [name for name in run.domain if ".shape[" in name or (name in integers and run.values[name] > max(SMALL))]
@@ -160,7 +206,8 @@ class Script:
             "arrays": views,
         }
 
-    def write(self, steps: Sequence[Step]) -> dict[str, Any] | None:
+    def write(self, steps: Sequence[Step]) -> dict[str, Any]:
+        """It has no steps if it is too big."""
         given = {array.storage: array for step in steps if step.launch for array in step.arrays.values()}
         inputs = [array for array in self.path.builder.arrays.values() if array.storage in given]
         steps = [step for step in steps if all(array.storage in given for array in step.arrays.values())]
@@ -178,7 +225,7 @@ class Script:
             for array in (array for array in step.arrays.values() if array.is_integer):
                 self.add_contents(array)
         if sum(buffer["bytes"] for buffer in self.buffers.values()) > MAX_BYTES:
-            return None
+            return {"buffers": [{"suspect": each["suspect"]} for each in self.buffers.values() if "suspect" in each]}
         last = [step.launch for step in steps if step.launch][-1]
         call = example.describe_at(self.path, last, self.values)
         call["call"] += self.remark or ""
@@ -200,24 +247,26 @@ def _obstacle(path: Path, is_replay: bool = False) -> str:
 
 def _calls(path: Path, choose: Chooser, remark: str | None = None) -> Iterator[dict[str, Any]]:
     seen: list[Values] = []
-    for values in _valuations(path) if remark is None else [path.run.values]:
+    for values in valuations(path) if remark is None else [path.run.values]:
         if values not in seen:
             seen.append(values)
-            scripts = (Script(path, values, choose, remark).write(steps) for steps in _configurations(path))
-            yield from filter(None, scripts)
+            yield from (Script(path, values, choose, remark).write(steps) for steps in _configurations(path))
 
 
-def of_wrapper(wrapper: Wrapper, choose: Chooser) -> dict[str, Any] | None:
+def of_wrapper(wrapper: Wrapper, choose: Chooser, failure: str = "") -> dict[str, Any] | None:
     """The paths take turns, with one path for each sequence of kernels, layout and branches. Each suspect comes with
-    the reason to give if no call has it."""
+    the reason to give if no call has it. After a `failure` there are no calls."""
     sources: dict[object, Iterator[dict[str, Any]]] = {}
-    suspects: dict[tuple[str, str], dict[str, Any]] = {}
+    suspects: dict[str, dict[str, Any]] = {}
     for path, remark in [*wrapper.replays, *((path, None) for path in wrapper.paths if not path.outcome.refusal)]:
-        own, obstacle = _suspects(path, next(_configurations(path))), _obstacle(path, remark is not None)
-        for each in (each for each in own.values() if remark is None and not each.get("is_output")):
-            about = {"function": each["function"], "array": each["array"], "is_input": "input" in each}
-            why = obstacle or f"the call has over {MAX_BYTES >> 20} MiB"
-            suspects.setdefault((each["function"], each["array"]), about | {"why": why})
+        steps = next(_configurations(path))
+        own, obstacle = _suspects(path, steps), failure or _obstacle(path, remark is not None)
+        for storage, each in own.items():
+            if remark is None and not each.get("is_output"):
+                about = {key: each[key] for key in ("function", "array", "key")} | {"is_input": "input" in each}
+                why = obstacle or f"the wrapper has over {MAX_CALLS} calls to try"
+                uses = suspects.setdefault(each["key"], about | {"why": why, "uses": []})["uses"]
+                uses += (use for use in _uses(path, steps, storage) if use not in uses)
         if own and not obstacle:
             branches = tuple(guard.truth for guard in path.run.guards if guard.kind is Kind.BRANCH)
             key = (*(each.family for each in path.launches), path.builder.variation, branches)
@@ -235,7 +284,9 @@ def of_wrapper(wrapper: Wrapper, choose: Chooser) -> dict[str, Any] | None:
     return {
         "wrapper": wrapper.form.full_name,
         "suspects": [*suspects.values()],
-        "kernels": sorted({each for call in found for step in call["steps"] for each in step.get("kernels", ())}),
+        "kernels": sorted(
+            {each for call in found for step in call.get("steps", ()) for each in step.get("kernels", ())}
+        ),
         "calls": text,
         "digest": hashlib.sha256(text.encode()).hexdigest(),
     }

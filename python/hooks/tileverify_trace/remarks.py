@@ -5,8 +5,8 @@ import traceback
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from tileverify_trace import settings
-from tileverify_trace.explore import Wrapper
-from tileverify_trace.run import Kind
+from tileverify_trace.explore import Path, Wrapper
+from tileverify_trace.run import Guard, Kind
 
 Remark = tuple[str, str, str]
 MAX_LISTED = 4
@@ -22,13 +22,28 @@ def own_fault(error: Exception) -> str:
     return f"the tracer failed at {os.path.basename(place.filename)}:{place.lineno}: {error!r}"
 
 
-def _fixed_places(wrapper: Wrapper) -> Iterator[str]:
+def _fixings(wrapper: Wrapper) -> Iterator[tuple[Path, Guard]]:
     """Where an input became a plain number, other than to be compiled in."""
     for path in wrapper.paths:
         compiled_in = {name for launch in path.launches for each in launch.varying.values() for name in each}
         for guard in path.run.guards[: max((launch.guard_count for launch in path.launches), default=0)]:
             if guard.kind is Kind.VALUE and guard.subject.variables - compiled_in - wrapper.axes.keys():
-                yield guard.site.quotation
+                yield path, guard
+
+
+def stuck_places(wrapper: Wrapper) -> Iterator[tuple[str, str]]:
+    """Where a size became a plain number and no other than the tests' and 1 got through, each with a kernel
+    function that follows. The contract then has the tests' sizes alone, whatever the wrapper checks later."""
+    fixings = [(path, guard) for path, guard in _fixings(wrapper) if not path.outcome.refusal]
+    tested = {guard.condition for path, guard in fixings if path.is_recorded}
+    passed = {
+        guard.site for path, guard in fixings if guard.condition not in tested and path.run.value(guard.subject) != 1
+    }
+    for path, guard in fixings:
+        is_size = guard.condition.op == "eq" and any(".shape[" in name for name in guard.subject.variables)
+        if is_size and path.is_recorded and guard.site not in passed:
+            later = (each for each in path.launches if guard in path.run.guards[: each.guard_count])
+            yield from ((guard.site.quotation, each.family.function) for each in later)
 
 
 def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
@@ -36,7 +51,7 @@ def on_wrappers(name: str, wrappers: Sequence[Wrapper]) -> Iterator[Remark]:
     paths = [path for wrapper in wrappers for path in wrapper.paths]
     taken = {(guard.site, guard.truth) for path in paths for guard in path.run.guards}
     unreached = {site.quotation for each in wrappers for site, truth in each.unreached if (site, truth) not in taken}
-    fixed = {place for wrapper in wrappers for place in _fixed_places(wrapper)}
+    fixed = {guard.site.quotation for wrapper in wrappers for _, guard in _fixings(wrapper)}
     limits = sorted({path.outcome.limit for path in paths} - {""})
     parts = [f"a path that the tracer cannot follow{REASON}{limit}" for limit in limits[:1]]
     parts += [f"a branch for which no input was found, at {listing(sorted(unreached))}"] * bool(unreached)

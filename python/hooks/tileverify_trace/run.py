@@ -18,6 +18,7 @@ from tileverify_trace.watch import is_users
 MAX_STEPS = 20_000  # guards and tensor operations in one run
 MAX_LAUNCHES = 256
 MAX_QUOTED = 60
+ROOT = "isqrt("  # starts the name of a square root
 
 
 class Untraceable(BaseException):
@@ -107,6 +108,16 @@ class Run:
         if isinstance(default, Seen):
             self.seen.add(name)
         return self.declare(name, default, low, high)
+
+    def square_root(self, top: Term, bottom: Term) -> Term:
+        """Of a fraction that is not negative, rounded down: a variable, which two facts tie to it."""
+        name = f"@{ROOT}{(top // bottom).text.replace('@', '')})"
+        if name not in self.domain:
+            self.values[name] = math.isqrt(self.value(top) // self.value(bottom))
+            root = self.declare(name, 0, int(self.knows(terms.at_least(top, bottom))))
+            self.facts.append(terms.at_least(top, root * root * bottom))
+            self.facts.append(terms.at_least((root + 1) * (root + 1) * bottom, top + 1))
+        return terms.variable(name)
 
     def facts_of_numbers(self) -> list[Term]:
         """Those without element variables."""

@@ -17,6 +17,8 @@ MAX_BITS = 64
 SIZE_BITS = 31
 MAX_KEYS = 32
 
+Ratio = tuple[Term, Term]  # with a positive denominator
+
 RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
     "eq": terms.equal,
     "ne": lambda a, b: terms.negate(terms.equal(a, b)),
@@ -213,12 +215,14 @@ class Shifted(Int):
 
 
 class Real(Number, passing_for(float)):  # type: ignore[misc]
-    """A float. It is known as a fraction or a base-2 logarithm, or else only by the numbers that it came from.
-    One that came from a tensor may be anything."""
+    """A float. It is known as a fraction, its square root or a base-2 logarithm, or else only by the numbers that it
+    came from. One that came from a tensor may be anything."""
 
-    def __init__(self, value: float, *sources: Any, ratio: tuple[Term, Term] | None = None, log2_of: Any = None):
+    def __init__(
+        self, value: float, *sources: Any, ratio: Ratio | None = None, square: Ratio | None = None, log2_of: Any = None
+    ):
         super().__init__(value)
-        self.sources, self.ratio, self.log2_of = sources, ratio, log2_of
+        self.sources, self.ratio, self.square, self.log2_of = sources, ratio, square, log2_of
         self.is_data: bool = not sources or any(type(each) is Real and each.is_data for each in sources)
 
     @property
@@ -234,7 +238,15 @@ class Real(Number, passing_for(float)):  # type: ignore[misc]
         run = current()
         if self.is_live and self.is_data:
             return Int(run.fresh("number", function(self.value)))
-        if self.is_live and self.ratio and function is not round:
+        if self.is_live and self.square and self.square[1] is ONE and function is round:
+            return (Int(run.square_root(4 * self.square[0], ONE)) + 1) // 2
+        if self.is_live and self.square and function is not round:
+            root = Int(run.square_root(*self.square))
+            return root + (function is math.ceil and self != root)
+        if self.is_live and self.ratio and function is round:  # A half goes to the even side.
+            nearest, rest = divmod(number(2 * self.ratio[0] + self.ratio[1]), number(2 * self.ratio[1]))
+            return nearest if rest else nearest // 2 * 2
+        if self.is_live and self.ratio:
             is_up = function is math.ceil or (
                 function is math.trunc and not run.decide(terms.at_least(self.ratio[0], 0))
             )
@@ -258,6 +270,9 @@ class Real(Number, passing_for(float)):  # type: ignore[misc]
     def __int__(self) -> int:
         return int(self.fix())
 
+    def is_integer(self) -> bool:
+        return bool(self == math.floor(self))
+
 
 def is_symbolic(value: object) -> bool:
     return issubclass(type(value), Number)
@@ -279,7 +294,7 @@ def fixed(value: Any) -> Any:
     return value.fix() if is_symbolic(value) else value
 
 
-def ratio_of(value: Any) -> tuple[Term, Term] | None:
+def ratio_of(value: Any) -> Ratio | None:
     if type(value) is Real:
         return value.ratio
     if isinstance(value, int):
@@ -289,8 +304,25 @@ def ratio_of(value: Any) -> tuple[Term, Term] | None:
     return None
 
 
+def square_root(value: float, of: Any) -> Real:
+    is_term = type(of) in (Int, Shifted, Real) and of.is_live and of.value >= 0
+    return Real(value, of, square=ratio_of(of) if is_term else None)
+
+
+def _squared(value: Any) -> Ratio | None:
+    if type(value) is Real and value.square:
+        return value.square
+    ratio = ratio_of(value)
+    return (ratio[0] * ratio[0], ratio[1] * ratio[1]) if ratio and value >= 0 else None
+
+
 def _apply_to_reals(name: str, a: Any, b: Any, value: Any) -> Any:
     run = current()
+    if name == "pow" and not is_symbolic(b) and b == 0.5:
+        return square_root(value, a)
+    has_root = any(type(each) is Real and each.square for each in (a, b))
+    if name in RELATIONS and has_root and (x := _squared(a)) and (y := _squared(b)):
+        return run.decide(RELATIONS[name](x[0] * y[1], y[0] * x[1]))
     if name in RELATIONS and any(type(each) is Real and each.is_data for each in (a, b)):
         return run.decide(terms.equal(run.fresh("comparison", value, 0, 1), 1))
     if name in ("add", "sub", "mul", "truediv", *RELATIONS) and (x := ratio_of(a)) and (y := ratio_of(b)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from tileverify_hooks import specialisation
 
-from tileverify_trace import buffers, cases, languages, overlaps, rehearsals, remarks, sandbox, settings, watch
+from tileverify_trace import buffers, cases, languages, overlaps, rehearsals, remarks, sandbox, settings, tails, watch
 from tileverify_trace.explore import Path
 from tileverify_trace.launches import Family, Launch
 from tileverify_trace.recorder import Record
@@ -233,6 +233,7 @@ class Session:
             except Exception as error:
                 reason = f"its scratch arrays and strided inputs{remarks.REASON}{remarks.own_fault(error)}"
                 self.remarks.add(("uncovered", form.full_name, reason))
+                yield rehearsals.of_wrapper(wrapper, self.serving, "the tracer failed")
 
     def conclude(self) -> dict[str, Any]:
         self.add_recorded()
@@ -242,10 +243,15 @@ class Session:
         scripts = list(filter(None, self.rehearsals()))
         whole = self.whole_families()
         paths = [path for wrapper in self.wrappers.trusted.values() for path in wrapper.paths]
+        explored = self.wrappers.trusted.values() if self.budget else ()
+        stuck = {(wrapper.form.full_name, *each) for wrapper in explored for each in remarks.stuck_places(wrapper)}
         for each in self.specialisations.values():
             each["is_whole"] = each["family"] in whole
             wrappers = {name for case in each["cases"] for name in case["wrappers"]}
             each["uncovered"] = remarks.for_contract(self.remarks, each["name"], wrappers)
+            each["stuck"] = sorted(
+                at for name, at, function in stuck if name in wrappers and function == each["function"]
+            )
             if varying := self.varying.get(each["name"]):
                 each["uncovered"].append(remarks.other_values(varying))
         self.remarks.update(remarks.on_constants(self.varying))
@@ -254,6 +260,7 @@ class Session:
         return {
             "specialisations": list(self.specialisations.values()),
             "rehearsals": scripts,
+            "tails": [tail for uses in self.wrappers.uses.values() for tail in tails.of_launches(uses, self.serving)],
             "overlaps": list(overlaps.of_paths(paths, self.serving)),
             "reads_files": bool(sandbox.files_read),
             "imported": sorted(sandbox.imported),

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tileverify_trace.terms import RELATIONS, Term
+from tileverify_trace.run import ROOT, solve_for_variable
+from tileverify_trace.terms import RELATIONS, Term, replace
 
 LARGEST = 1 << 31
 MAX_NODES = 40  # partial solutions tried for one query
@@ -66,6 +67,10 @@ def equated(condition: Term) -> tuple[str, str] | None:
 
 
 def solve(conditions: Sequence[Term], start: dict[str, int]) -> dict[str, int] | None:
+    for square in (each for each in conditions if each.op == "eq" and ROOT in each.text):  # The root moves first.
+        if (solved := solve_for_variable(square)) and ROOT not in solved[0].text:
+            found = solve([replace(each, *solved) for each in conditions], start)
+            return found and found | {solved[0].text: solved[1].at(found)}
     groups = _groups(conditions)
     nodes = 0
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from tileverify_hooks.host_streams import handle_of
 from tileverify_trace.run import Run, active
 
 HANDLES = itertools.count(1 << 44)
+REFUSED_QUERIES = 3
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Order:
     before: dict[object, set[Any]] = field(default_factory=lambda: defaultdict(set))  # by handle, or an event's id
     done: set[Any] = field(default_factory=set)  # as the host knows
     selected: list[Any] = field(default_factory=list)
+    queries: Counter[object] = field(default_factory=Counter)
     answers: int = 0  # the numbers that the host has fetched from the GPU
 
 
@@ -37,8 +39,17 @@ def _key(subject: Any) -> object:
     return handle_of(subject) if hasattr(subject, "wait_stream") else ("event", id(subject))
 
 
-def _wait_on_host(subject: Any) -> bool:
+def _wait_on_host(subject: Any) -> None:
     order().done |= order().before[_key(subject)]
+
+
+def _query(subject: Any) -> bool:
+    """As in shims/ordering.h, only a wrapper that keeps asking has waited."""
+    pending = frozenset(order().before[_key(subject)] - order().done)
+    order().queries[_key(subject), pending] += 1
+    if pending and order().queries[_key(subject), pending] <= REFUSED_QUERIES:
+        return False
+    _wait_on_host(subject)
     return True
 
 
@@ -59,7 +70,7 @@ class Event:
     def elapsed_time(self, _end: object) -> float:
         return 1.0
 
-    synchronize = query = _wait_on_host
+    synchronize, query = _wait_on_host, _query
 
 
 class Stream:
@@ -84,7 +95,7 @@ class Stream:
         order().selected.pop()
 
     wait_stream = wait_event = _wait
-    synchronize = query = _wait_on_host
+    synchronize, query = _wait_on_host, _query
 
 
 DEFAULT = Stream(handle=0)

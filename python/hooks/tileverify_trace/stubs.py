@@ -7,8 +7,10 @@ from typing import Any
 
 from tileverify_trace import terms
 from tileverify_trace.run import current
-from tileverify_trace.scalars import Int, Real, apply, fixed, is_symbolic, ratio_of, value_of
+from tileverify_trace.scalars import Int, Real, apply, fixed, is_symbolic, ratio_of, square_root, value_of
 from tileverify_trace.tensor import Tensor
+
+MAX_FACTORED = 1 << 12
 
 
 class Stub(type):
@@ -119,8 +121,49 @@ def real_function(original: Callable[..., Any]) -> Callable[..., Any]:
             return current().decide(terms.equal(current().fresh("comparison", value, 0, 1), 1))
         if not any(map(is_symbolic, arguments)) or type(value) is bool:
             return value
+        if original.__name__ == "sqrt" or (
+            original.__name__ == "pow" and type(arguments[1]) is float and arguments[1] == 0.5
+        ):
+            return square_root(value, arguments[0])
         is_log2 = original.__name__ == "log2" or (original.__name__ == "log" and [*map(fixed, arguments[1:])] == [2])
         return Real(value, *arguments, log2_of=arguments[0] if is_log2 and isinstance(arguments[0], int) else None)
+
+    return call
+
+
+def isqrt(value: Any) -> Any:
+    if value < 0:
+        raise ValueError("isqrt() argument must be nonnegative")
+    return math.floor(square_root(math.sqrt(value.value), value))
+
+
+def gcd(a: Any, b: Any) -> Any:
+    """By branches: on each prime factor of a constant, or else on the steps of Euclid's algorithm."""
+    a, b = (abs(b), abs(a)) if is_symbolic(b) and not is_symbolic(a) else (abs(a), abs(b))
+    if is_symbolic(b) or not 0 < b <= MAX_FACTORED:
+        while b:
+            a, b = b, a % b
+        return a
+    common = 1
+    for prime in range(2, b + 1):
+        power = 1
+        while b % prime == 0:
+            b, power = b // prime, power * prime
+            common *= prime if a % power == 0 else 1
+    return common
+
+
+def lcm(a: Any, b: Any) -> Any:
+    return a and b and abs(a) // gcd(a, b) * abs(b)
+
+
+def integer_function(ours: Callable[..., Any]) -> Callable[..., Any]:
+    original = getattr(math, ours.__name__)
+
+    def call(*arguments: Any) -> Any:
+        if not any(is_symbolic(each) and each.is_live for each in arguments):
+            return original(*map(value_of, arguments))
+        return ours(*arguments) if ours is isqrt else functools.reduce(ours, arguments, original())
 
     return call
 
@@ -129,3 +172,4 @@ MATH = {
     name: real_function(getattr(math, name))
     for name in ("sqrt", "log", "log2", "exp", "pow", "isfinite", "isnan", "isinf")
 }
+MATH |= {ours.__name__: integer_function(ours) for ours in (isqrt, gcd, lcm)}
