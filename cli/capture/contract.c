@@ -10,11 +10,9 @@
 #include "cli/capture/renewal.h"
 #include "cli/capture/rounding.h"
 #include "cli/console.h"
-#include "cli/host/lapses.h"
 #include "cli/inference.h"
 #include "cli/workers.h"
 #include "model/host.h"
-#include "model/producer.h"
 #include "report/escape.h"
 
 #define CAPTURED "captured"
@@ -31,12 +29,11 @@ typedef struct {
     TvDraft saved;
     TvInferOptions options;
     Caught sample;
-    size_t saved_count;            /* the first of the sample */
-    TvDigest whole_run;            /* see tv_digest_kernel */
-    TvDigest evidence;             /* of the sample; empty where no contract was drawn up from it */
-    const TvInference *inference;  /* likewise, or NULL */
-    const char *rounded_grid;      /* see tv_round_down */
-    TvAmendments unseen_roundings; /* see find_unseen_roundings */
+    size_t saved_count;           /* the first of the sample */
+    TvDigest whole_run;           /* see tv_digest_kernel */
+    TvDigest evidence;            /* of the sample; empty where no contract was drawn up from it */
+    const TvInference *inference; /* likewise, or NULL */
+    const char *rounded_grid;     /* see tv_round_down */
     TvCapturedContract result;
     TvError error;
 } ContractTask;
@@ -162,41 +159,6 @@ static bool keep_only_the_users(TvDraft *draft) {
            tv_remove_marked_items(draft, "launches", CAPTURED);
 }
 
-static bool has_clause(const TvProblem *problem, const char *text) {
-    TV_EACH (clause, problem->requires)
-        if (strcmp(clause->text, text) == 0)
-            return true;
-    return false;
-}
-
-/* Nothing reads C++ host code, and whole tiles fit `n / 64` as well as `cdiv(n, 64)`. Such an axis is the
- * user's to confirm, unless they have said that it has no tail. */
-static bool find_unseen_roundings(ContractTask *task, const TvDraft *bare, TvAmendments observed) {
-    const TvGridDivisions roundings = tv_roundings_of(task->arena, observed);
-    const TvProblem *problem = tv_bind_draft(bare, false);
-    task->unseen_roundings.count = 0;
-    for (size_t i = 0; problem && tv_is_cpp(problem->entry) && i < roundings.count; i++) {
-        const TvGridDivision *each = &roundings.items[i];
-        bool is_settled = has_clause(problem, each->axis) || has_clause(problem, each->is_whole);
-        TV_EACH (known, task->unseen_roundings)
-            is_settled |= strcmp(known->text, each->axis) == 0;
-        if (is_settled)
-            continue;
-        TvDraft draft = *bare;
-        TvAmendments whole = {0};
-        Breach tail;
-        TV_PUSH(task->arena, whole, (TvAmendment){TV_ADD_CLAUSE, "requires", each->is_whole, NULL});
-        const TvProblem *narrowed = tv_amend_draft(&draft, whole) ? tv_bind_draft(&draft, false) : NULL;
-        if (!narrowed || !find_breach(task, narrowed, &tail))
-            return false;
-        if (!tail.launch)
-            TV_PUSH(task->arena, task->unseen_roundings,
-                    (TvAmendment){TV_ADD_CLAUSE, "unconfirmed", each->axis,
-                                  "no launch had a tail, so the host may round down instead"});
-    }
-    return problem != NULL;
-}
-
 /* Sets `host` and `observed` in both drafts. A launch that the sample did not foresee joins it, so the rounds
  * end. */
 static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, TvDraft *whole,
@@ -220,8 +182,7 @@ static bool generalise(ContractTask *task, const TvDraft *users, TvDraft *bare, 
         has_misread = breach->launch && task->rounded_grid;
         may_round &= !has_misread;
     } while (breach->launch && (add_to_sample(task, breach->launch) || has_misread));
-    return (host || breach->launch || find_unseen_roundings(task, bare, observed)) &&
-           tv_set_key(whole, "host", host) &&
+    return tv_set_key(whole, "host", host) &&
            (host ? tv_set_key(whole, "observed", NULL) : tv_set_observed(whole, observed));
 }
 
@@ -279,9 +240,6 @@ static bool infer(ContractTask *task, const TvDraft *bare, TvDraft *whole, const
                   Breach *breach) {
     TvInference inference = *infer_once(task, problem);
     TvDraft conditions = *bare;
-    inference.clauses.capacity = inference.clauses.count; /* so that pushing copies them */
-    TV_EACH (clause, task->unseen_roundings)
-        TV_PUSH(task->arena, inference.clauses, *clause);
     if (!set_unconfirmed(&conditions, &inference) || !set_unconfirmed(whole, &inference))
         return false;
     const TvProblem *narrowed = bind_with(task, &conditions, task->sample);
@@ -326,11 +284,6 @@ static bool stays(ContractTask *task, const TvProblem *saved, const TvDraft *who
                   const TvProblem *problem) {
     TvDraft relisted = *whole;
     if (task->rounded_grid && !strstr(tv_text_string(&task->saved.text), task->rounded_grid))
-        return false;
-    size_t roundings = 0;
-    TV_EACH (clause, saved->requires)
-        roundings += tv_is_unseen_rounding(clause);
-    if (roundings > task->unseen_roundings.count)
         return false;
     if (task->sample.count == 0 || tv_is_up_to_date(&task->saved, &task->evidence))
         return true;

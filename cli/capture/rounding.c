@@ -71,30 +71,3 @@ const char *tv_round_down(TvArena *arena, const TvCaughtKernel *kernel, TvAmendm
     }
     return NULL;
 }
-
-static void add_roundings(TvArena *arena, size_t axis, const char *formula, TvGridDivisions *roundings) {
-    for (const char *at = formula; (at = strstr(at, "cdiv(")); at++) {
-        TvText is_whole = {.arena = arena};
-        const char *divisor = append_operand(&is_whole, at + strlen("cdiv("));
-        tv_append(&is_whole, " % ");
-        append_operand(&is_whole, divisor);
-        tv_append(&is_whole, " == 0");
-        TV_PUSH(
-            arena, *roundings,
-            (TvGridDivision){tv_format(arena, "grid[%zu] == %s", axis, formula), tv_text_string(&is_whole)});
-    }
-}
-
-TvGridDivisions tv_roundings_of(TvArena *arena, TvAmendments observed) {
-    TvGridDivisions roundings = {0};
-    TV_EACH (amendment, observed) {
-        const char *grid = strcmp(amendment->key, "grid") == 0 ? amendment->text : "";
-        for (size_t axis = 0; axis < TV_GRID_AXES && grid[0] && grid[1]; axis++) {
-            const size_t length = 1 + operand_length(grid + 1), start = 1 + strspn(grid + 1, " \"");
-            const size_t end = length - (grid[length - 1] == '"');
-            add_roundings(arena, axis, tv_copy_text(arena, grid + start, end - start), &roundings);
-            grid += length;
-        }
-    }
-    return roundings;
-}

@@ -1,7 +1,5 @@
 #include "cli/host/lapses.h"
 
-#include <string.h>
-
 #include "encoder/likely.h"
 #include "model/host.h"
 
@@ -61,29 +59,9 @@ static void doubt_unfilled(TvArena *arena, const TvProblem *problem, const TvVer
               "write all of it, or allocate it with `zeros`; `uncovered` says what stopped the rehearsal");
 }
 
-bool tv_is_unseen_rounding(const TvClause *clause) {
-    return clause->source == TV_FROM_UNCONFIRMED && strncmp(clause->text, "grid[", strlen("grid[")) == 0 &&
-           strstr(clause->text, "] == ") && strstr(clause->text, "cdiv(");
-}
-
-static void doubt_roundings(TvArena *arena, const TvProblem *problem, TvVerdict *verdict) {
-    TV_EACH (clause, problem->requires)
-        if (tv_is_unseen_rounding(clause))
-            doubt(verdict,
-                  tv_format(arena,
-                            "every launch was at whole tiles, so none shows that `%s`; a host that rounds "
-                            "down skips the tail",
-                            clause->text),
-                  tv_format(arena,
-                            "test a size with a tail; or if the host rounds up, confirm that with "
-                            "`tileverify infer --write %s`",
-                            problem->module->path));
-}
-
 void tv_doubt_lapses(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options,
                      TvVerdict *verdict) {
-    if (options->checks & TV_CHECK_VALUES)
-        doubt_roundings(arena, problem, verdict);
+
     if (!problem->host)
         return;
     if (options->checks & TV_CHECK_VALUES && (tv_passes(verdict) || options->is_exhaustive))

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Programs that the real nvcc builds, with no GPU. `make test-capture` sets up the environment."""
 
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -22,22 +21,6 @@ template <int Width> __tile_global__ void copy_rows(const float *x, float *out, 
     ct::store(out + start + lanes, ct::load_masked(x + start + lanes, lanes < columns, 0.0f));
 }
 template __tile_global__ void copy_rows<64>(const float *, float *, int);
-"""
-
-SCALE = """#include <cuda_tile.h>
-#include <cstdlib>
-namespace ct = cuda::tiles;
-__tile_global__ void scale(float *x, int n) {
-    const auto at = static_cast<int>(ct::bid().x) * 64 + ct::iota<ct::tile<int, ct::shape<64>>>();
-    ct::store_masked(x + at, 2.0f * ct::load_masked(x + at, at < n, 0.0f), at < n);
-}
-int main(int count, char **sizes) {
-    for (float *x; --count;) {
-        const int n = std::atoi(sizes[count]);
-        cudaMalloc(&x, n * sizeof *x);
-        scale<<<(n + 63) / 64, 1>>>(x, n);
-    }
-}
 """
 
 WRAPPER = f"""
@@ -80,17 +63,6 @@ class Cpp(CommandTest):
         self.assertIn("distinct(arg0)", next(self.folder.glob("k/place-*.yaml")).read_text())
         self.assertIn("does not provide", self.capture(2, "./program", "more")[1])
         self.assertEqual([each["verdict"] for each in self.records(1, "program")].count("race"), 2)
-
-    def test_whole_tiles_do_not_show_that_a_grid_rounds_up(self):
-        subprocess.run([*NVCC, self.folder / self.write("k.cu", SCALE), "-o", self.folder / "program"], check=True)
-        for settle in (lambda: self.capture(0, "./program", "256", "1000")), lambda: self.output(0, "infer", "-w", "k"):
-            shutil.rmtree(self.folder / "k", ignore_errors=True)
-            self.capture(0, "./program", "256", "1024")
-            self.assertIn("none shows that `grid[0] == cdiv(arg1, 64)`", self.records(3, "k")[0]["reason"])
-            self.records(0, "k", "--checks", "races,bounds")
-            settle()
-            self.capture(0, "./program", "256", "1024")
-            self.records(0, "k")
 
     def test_a_library_that_is_opened_later(self):
         launcher = 'extern "C" void run() { float *x; cudaMalloc(&x, 1024); copy_rows<64><<<2, 1>>>(x, x + 128, 64); }'
