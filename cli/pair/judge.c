@@ -201,7 +201,7 @@ static json_t *judge_open_pair(const TvJob *job, TvLoadedPair *open, int channel
 }
 
 static json_t *survey(const TvLoadedPair *open) {
-    TvPaths named = {0};
+    TvPaths named = tv_pair_files(&open->file);
     for (size_t side = 0; side < TV_SIDES; side++) {
         const TvContractFile *contract = open->dumps[side].contract;
         const TvPaths own = contract ? tv_contract_files(open->arena, contract) : (TvPaths){0};

@@ -58,8 +58,8 @@ bool tv_bind_ensured(const TvBinder *binder);
 
 bool tv_bind_launches(TvBinder *binder);
 
-/* Refuses a key that no argument has. */
-bool tv_check_argument(const TvYamlFile *file, const TvYaml *node);
+/* Refuses a key that no argument has, and adds the files that it names. */
+bool tv_check_argument(const TvYamlFile *file, const TvYaml *node, TvPaths *files);
 
 /* The grid and seed of `node`, with these arguments, of which any may be missing. The launch is not held to
  * the contract. */

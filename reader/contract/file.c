@@ -31,31 +31,27 @@ const char *tv_path_beside(TvArena *arena, const char *contract_path, const char
     return tv_format(arena, "%.*s%s", (int)(slash + 1 - contract_path), contract_path, name);
 }
 
-static bool note_file(const TvYamlFile *file, TvContractFile *contract, const TvYaml *name) {
+static bool note_file(const TvYamlFile *file, TvPaths *files, const TvYaml *name) {
     if (!name)
         return true;
     if (!tv_yaml_expect(file, name, TV_YAML_SCALAR, "the name of a .npy file"))
         return false;
-    TV_PUSH(file->arena, contract->files, tv_path_beside(file->arena, file->path, name->text));
+    TV_PUSH(file->arena, *files, tv_path_beside(file->arena, file->path, name->text));
     return true;
 }
 
-static bool check_argument(const TvYamlFile *file, TvContractFile *contract, const TvYaml *node) {
+bool tv_check_argument(const TvYamlFile *file, const TvYaml *node, TvPaths *files) {
     if (node->kind == TV_YAML_MAP) {
         const TvYaml *values = tv_yaml_get(node, "values");
         return tv_yaml_check_keys(file, node, "an argument", argument_keys) &&
-               note_file(file, contract, tv_yaml_get(node, "file")) &&
-               note_file(file, contract, tv_yaml_get(node, "expect")) &&
-               (!values || check_argument(file, contract, values));
+               note_file(file, files, tv_yaml_get(node, "file")) &&
+               note_file(file, files, tv_yaml_get(node, "expect")) &&
+               (!values || tv_check_argument(file, values, files));
     }
     TV_EACH (item, node->items)
-        if (!check_argument(file, contract, *item))
+        if (!tv_check_argument(file, *item, files))
             return false;
     return true;
-}
-
-bool tv_check_argument(const TvYamlFile *file, const TvYaml *node) {
-    return check_argument(file, &(TvContractFile){0}, node);
 }
 
 static bool check_launch(const TvYamlFile *file, TvContractFile *contract, const TvYaml *launch) {
@@ -67,7 +63,7 @@ static bool check_launch(const TvYamlFile *file, TvContractFile *contract, const
     if (!tv_yaml_expect(file, arguments, TV_YAML_MAP, "arguments by name"))
         return false;
     TV_EACH (argument, arguments->items)
-        if (!check_argument(file, contract, *argument))
+        if (!tv_check_argument(file, *argument, &contract->files))
             return false;
     return true;
 }

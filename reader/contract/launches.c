@@ -190,7 +190,7 @@ bool tv_bind_whole_launch(const TvYamlFile *file, const TvProblem *problem, cons
     if (arguments && !tv_yaml_expect(file, arguments, TV_YAML_MAP, "arguments by name"))
         return false;
     for (size_t i = 0; arguments && i < arguments->items.count; i++)
-        if (!tv_check_argument(file, arguments->items.items[i]))
+        if (!tv_check_argument(file, arguments->items.items[i], &(TvPaths){0}))
             return false;
     *launch = (TvLaunch){0};
     return bind_grid(&binder, node, launch) && bind_arguments(&binder, node, launch) &&

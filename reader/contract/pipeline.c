@@ -140,7 +140,7 @@ static const TvYaml *write_out_arguments(const TvPipeline *pipeline, const TvYam
         if (tv_find_param(problem, uses->keys.items[i]->text, &param) &&
             problem->params.items[param].kind != TV_PARAM_SCALAR)
             argument = write_out(pipeline, argument, &buffers[param]);
-        if (!argument || !tv_check_argument(&pipeline->file, argument))
+        if (!argument || !tv_check_argument(&pipeline->file, argument, &(TvPaths){0}))
             return NULL;
         add_entry(pipeline->file.arena, arguments, uses->keys.items[i], argument);
     }

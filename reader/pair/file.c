@@ -114,6 +114,18 @@ bool tv_bind_pair(const TvPairFile *pair_file, TvLaunchPair *pair) {
     return true;
 }
 
+TvPaths tv_pair_files(const TvPairFile *pair_file) {
+    TvPaths files = {0};
+    const TvYamlNodes launches = items_of(pair_file, pair_file->document, "launches");
+    TV_EACH (node, launches)
+        for (size_t side = 0; side < TV_SIDES; side++) {
+            const TvYaml *arguments = tv_yaml_get(tv_yaml_get(*node, tv_side_name(side)), "args");
+            for (size_t i = 0; arguments && i < arguments->items.count; i++)
+                (void)tv_check_argument(&pair_file->file, arguments->items.items[i], &files);
+        }
+    return files;
+}
+
 static bool mentions_grid(TvArena *arena, const TvExpr *expr) {
     TvExprParts parts = {0};
     tv_add_expr_parts(arena, expr, &parts);

@@ -3,6 +3,7 @@
 #define TV_READER_PAIR_FILE_H
 
 #include "model/launch_pair.h"
+#include "reader/contract.h"
 #include "reader/yaml.h"
 
 #define TV_PAIR_EXTENSION ".pair"
@@ -20,6 +21,9 @@ bool tv_read_pair_file(TvYamlFile file, const void *bytes, size_t length, TvPair
 
 /* Fills in all but the kernels, which the caller has. A recorded launch must meet its kernel's contract. */
 bool tv_bind_pair(const TvPairFile *pair_file, TvLaunchPair *pair);
+
+/* The files that its launches name, once it is bound. */
+TvPaths tv_pair_files(const TvPairFile *pair_file);
 
 /* Adds `requires`, in the names of a composition that has no blocks' ids, to the clauses of `to`. */
 bool tv_bind_pair_clauses(const TvPairFile *pair_file, const TvProblem *names, TvProblem *to);

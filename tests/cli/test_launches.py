@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 
-from harness import CommandTest, main
+from harness import CommandTest, main, npy
 from pairs import kernel
 
 LOAD = "%v{0}, %l{0} = load_ptr_tko weak %p token=%{1} : tile<ptr<i32>> -> tile<i32>, token"
@@ -167,6 +167,14 @@ class Pairs(CommandTest):
         self.write("k/a.yaml", CONTRACT)
         self.records(1, "k/x.pair")
         self.pair(1, [STORE], [LOAD_OWN], "same: [[p, p]]\n", contract)
+
+    def test_the_cache_knows_the_files_that_a_pair_names(self):
+        keys = "same: [[p, p]]\n" + recorded(launch(2, q=", file: q.npy"), launch(2))
+        self.write("k/q.npy", npy([0] * 64))
+        self.pair(0, [STORE], [LOAD_NEXT], keys)
+        self.assertEqual(self.records(0, "k/x.pair")[0]["seconds"], 0)
+        self.write("k/q.npy", "not an array")
+        self.assertIn("q.npy", self.records(2, "k/x.pair")[0]["reason"])
 
     def test_a_seal_covers_no_kernel_of_a_pair_that_is_not_proved(self):
         def sealed(status):
