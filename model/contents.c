@@ -84,18 +84,27 @@ static uint64_t mix(uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
-static TvNumber seeded(TvScalar scalar, uint64_t noise) {
-    if (tv_scalar_is_integer(scalar))
-        return (TvNumber){.integer = (int64_t)(noise % (scalar == TV_I1 ? 2 : 8))};
-    if (scalar == TV_F8E8M0FNU || scalar == TV_F8E5M3FNU) /* these have no sign */
-        return (TvNumber){.real = (double)(1U << noise % 3) / 2};
-    if (tv_scalar_bits(scalar) <= 8)
-        return (TvNumber){.real = ((double)(noise % 9) - 4) / 2};
-    return (TvNumber){.real = ((double)(noise % 256) - 127) / 128};
+void tv_seeded_values(uint64_t seed, size_t allocation, int64_t first_bit, TvScalar scalar, double *values,
+                      size_t count) {
+    const uint64_t start = mix(mix(seed) + allocation) + (uint64_t)first_bit;
+    const int bits = tv_scalar_bits(scalar), width = tv_scalar_storage_bits(scalar);
+    const bool is_integer = tv_scalar_is_integer(scalar);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t noise = mix(start + i * (uint64_t)width);
+        if (is_integer)
+            values[i] = (int)(noise % (scalar == TV_I1 ? 2 : 8));
+        else if (scalar == TV_F8E8M0FNU || scalar == TV_F8E5M3FNU) /* these have no sign */
+            values[i] = (double)(1U << noise % 3) / 2;
+        else
+            values[i] =
+                bits <= 8 ? (double)((int)(noise % 9) - 4) / 2 : (double)((int)(noise % 256) - 127) / 128;
+    }
 }
 
 TvNumber tv_seeded_value(uint64_t seed, size_t allocation, int64_t bit, TvScalar scalar) {
-    return seeded(scalar, mix(mix(mix(seed) + allocation) + (uint64_t)bit));
+    double value = 0;
+    tv_seeded_values(seed, allocation, bit, scalar, &value, 1);
+    return tv_scalar_is_integer(scalar) ? (TvNumber){.integer = (int64_t)value} : (TvNumber){.real = value};
 }
 
 TvInitialElement tv_initial_element(const TvStorage *storage, size_t allocation, int64_t bit) {

@@ -19,6 +19,8 @@ typedef struct {
     bool stop_at_race;      /* try no more schedules once one has shown a race that is not data-dependent */
     unsigned checks;        /* the groups whose violations are wanted */
     bool omit_values;       /* save the runs that find what the racing stores write, and the damage */
+    bool omit_causes; /* it matters only whether there is a violation, so save the runs that explain one */
+    bool omit_races;  /* only violations are wanted */
 } TvReplayRequest;
 
 /* An access whose masked lanes, if it has any, give undefined values. */

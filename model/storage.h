@@ -66,6 +66,8 @@ const TvCell *tv_find_cell(const TvCell *cells, size_t count, int64_t position);
 
 /* What a seed puts in the element that starts at a bit. Stored bundles rely on these very values. */
 TvNumber tv_seeded_value(uint64_t seed, size_t allocation, int64_t bit, TvScalar scalar);
+void tv_seeded_values(uint64_t seed, size_t allocation, int64_t first_bit, TvScalar scalar, double *values,
+                      size_t count);
 
 /* As tv_initial_element, for the element of an array at a row-major position. Its type is another's where
  * arrays of different types share storage. */

@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 
 #include "model/globals.h"
+#include "runner/cpu/initial.h"
 #include "runner/cpu/scheduler.h"
-#include "runner/cpu/seeded.h"
 
 enum { MAX_IMAGE_GIB = 2, MAX_REORDERED_BLOCKS = 1 << 20, BATCHES_PER_THREAD = 16, PROBING_BATCHES = 256 };
 
@@ -40,7 +40,7 @@ TvImage *tv_launch_image(TvArena *arena, const TvStorage *storage, TvError *erro
     for (size_t i = 0; i < storage->allocations.count; i++) {
         const int64_t size = storage->allocations.items[i].size;
         image->allocations[i].bytes = tv_allocate(arena, (size_t)size, 1);
-        tv_write_allocation(storage, i, image->allocations[i].bytes);
+        tv_write_initial(storage, i, 0, 8 * size, image->allocations[i].bytes);
     }
     return image;
 }

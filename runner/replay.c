@@ -107,8 +107,10 @@ static void replay(TvRunner *runner, TvFindings *findings, TvReplayResult *resul
     const uint64_t budget = runner->work_left;
     const uint64_t work = search(runner, findings, result);
     runner->work_left = budget;
-    tv_blame_wraps(runner, findings);
-    tv_follow_suspects(runner, findings);
+    if (!findings->request->omit_causes)
+        tv_blame_wraps(runner, findings);
+    if (!findings->request->omit_causes || !findings->violations.count)
+        tv_follow_suspects(runner, findings);
     result->violations = findings->violations;
     result->positions = findings->positions;
     if (result->broke_promise)

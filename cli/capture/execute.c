@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runner/cpu/initial.h"
 #include "runner/reference.h"
 
 /* For one launch. The work takes about a second. */

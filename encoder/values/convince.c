@@ -73,6 +73,7 @@ static const TvReplayResult *replay(const BestRace *choice, TvReplayRequest requ
 /* False if the race does not show at all. */
 static bool consider(BestRace *choice, TvReplayRequest request, bool is_recorded) {
     request.max_work = TV_CONVINCE_WITNESS_WORK;
+    request.omit_causes = true;
     request.checks = choice->falsifier->checks & (TV_CHECK_BOUNDS | TV_CHECK_VALUES);
     const TvReplayResult result = *replay(choice, request);
     const TvRace *same = find_same(result.races, &choice->best);

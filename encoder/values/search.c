@@ -79,7 +79,7 @@ static void run(const Search *search, TvReplayRequest request, bool is_recorded,
     TvFalsifier *falsifier = search->falsifier;
     TvEncoding *encoding = falsifier->encoding;
     request.checks = TV_CHECK_VALUES;
-    request.omit_values = true;
+    request.omit_values = request.omit_races = true;
     const TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     TV_EACH (violation, result.violations) {
         if (result.broke_promise || is_known(falsifier, violation) ||

@@ -74,9 +74,13 @@ static TvReplayResult run(const TvFalsifier *falsifier, const TvLaunch *launch, 
     TvEncoding *encoding = falsifier->encoding;
     if (!tv_launch_is_allowed(encoding->problem, launch, false, &(TvError){0}))
         return (TvReplayResult){0};
-    TvReplayRequest request = {
-        tv_duplicate(encoding->arena, launch, 1, sizeof *launch), blocks, work, .omit_values = true,
-        .checks = TV_CHECK_BOUNDS | (falsifier->follows_divisions ? TV_CHECK_VALUES : 0)};
+    TvReplayRequest request = {tv_duplicate(encoding->arena, launch, 1, sizeof *launch),
+                               blocks,
+                               work,
+                               .omit_values = true,
+                               .omit_races = true,
+                               .checks =
+                                   TV_CHECK_BOUNDS | (falsifier->follows_divisions ? TV_CHECK_VALUES : 0)};
     TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     size_t kept = 0;
     TV_EACH (violation, result.violations)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/real.h"
+#include "runner/cpu/initial.h"
 
 static uint64_t window_base(uint64_t window) {
     return window << TV_WINDOW_BITS | UINT64_C(1) << (TV_WINDOW_BITS - 1);
@@ -107,47 +108,6 @@ uint64_t tv_alloca_address(TvMemory *memory, const TvOp *op, uint64_t previous) 
     buffer->scalar = scalar;
     memory->windows.items[window] = buffer;
     return buffer->base;
-}
-
-uint64_t tv_get_bits(const uint8_t *bytes, int64_t bit, int width) {
-    const uint8_t *at = bytes + bit / 8;
-    uint64_t value = 0;
-    switch (width) {
-    case 4: return *at >> bit % 8 & 0xF;
-    case 8: return *at;
-    case 16: memcpy(&value, at, 2); return value;
-    case 32: memcpy(&value, at, 4); return value;
-    default: memcpy(&value, at, 8); return value;
-    }
-}
-
-void tv_put_bits(uint8_t *bytes, int64_t bit, int width, uint64_t value) {
-    uint8_t *at = bytes + bit / 8;
-    switch (width) {
-    case 4: *at = (uint8_t)((*at & ~(0xFU << bit % 8)) | (value & 0xF) << bit % 8); break;
-    case 8: *at = (uint8_t)value; break;
-    case 16: memcpy(at, &value, 2); break;
-    case 32: memcpy(at, &value, 4); break;
-    default: memcpy(at, &value, 8); break;
-    }
-}
-
-void tv_write_initial(const TvStorage *storage, size_t allocation, int64_t first_bit, int64_t bit_count,
-                      uint8_t *bytes) {
-    const int64_t end = first_bit + bit_count;
-    for (int64_t bit = first_bit; bit < end;) {
-        TvInitialElement element = tv_initial_element(storage, allocation, bit);
-        uint64_t value = element.pointee ? tv_placement_address(element.pointee)
-                                         : tv_number_bits(element.scalar, element.value);
-        int width = tv_scalar_storage_bits(element.scalar);
-        if (bit == element.start && bit + width <= end) {
-            tv_put_bits(bytes, bit - first_bit, width, value);
-            bit += width;
-        } else {
-            tv_put_bits(bytes, bit - first_bit, 4, value >> (bit - element.start));
-            bit += 4;
-        }
-    }
 }
 
 /* An earlier launch may have left anything in a global, so only the first fill takes its initial value. */

@@ -3,6 +3,8 @@
 #ifndef TV_RUNNER_CPU_MEMORY_H
 #define TV_RUNNER_CPU_MEMORY_H
 
+#include <string.h>
+
 #include "base/map.h"
 #include "model/storage.h"
 
@@ -81,10 +83,6 @@ uint64_t tv_global_address(TvMemory *memory, const TvGlobal *global);
 /* A fresh buffer. It replaces the one at `previous`, unless that is 0. */
 uint64_t tv_alloca_address(TvMemory *memory, const TvOp *op, uint64_t previous);
 
-/* What arguments hold at launch, for `bit_count` bits of zeroed `bytes` that stand for `first_bit` on. */
-void tv_write_initial(const TvStorage *storage, size_t allocation, int64_t first_bit, int64_t bit_count,
-                      uint8_t *bytes);
-
 TvPage *tv_page_at(TvMemory *memory, TvBuffer *buffer, int64_t bit);
 
 /* Elements of `width` bits, `step` bits apart. */
@@ -110,7 +108,27 @@ static inline int64_t tv_sign_extend(uint64_t bits, int count) {
 }
 
 /* For elements that start at a multiple of 4 bits, and of 8 unless they are 4 bits wide. */
-uint64_t tv_get_bits(const uint8_t *bytes, int64_t bit, int width);
-void tv_put_bits(uint8_t *bytes, int64_t bit, int width, uint64_t value);
+static inline uint64_t tv_get_bits(const uint8_t *bytes, int64_t bit, int width) {
+    const uint8_t *at = bytes + bit / 8;
+    uint64_t value = 0;
+    switch (width) {
+    case 4: return *at >> bit % 8 & 0xF;
+    case 8: return *at;
+    case 16: memcpy(&value, at, 2); return value;
+    case 32: memcpy(&value, at, 4); return value;
+    default: memcpy(&value, at, 8); return value;
+    }
+}
+
+static inline void tv_put_bits(uint8_t *bytes, int64_t bit, int width, uint64_t value) {
+    uint8_t *at = bytes + bit / 8;
+    switch (width) {
+    case 4: *at = (uint8_t)((*at & ~(0xFU << bit % 8)) | (value & 0xF) << bit % 8); break;
+    case 8: *at = (uint8_t)value; break;
+    case 16: memcpy(at, &value, 2); break;
+    case 32: memcpy(at, &value, 4); break;
+    default: memcpy(at, &value, 8); break;
+    }
+}
 
 #endif

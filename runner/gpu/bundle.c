@@ -5,7 +5,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "runner/cpu/seeded.h"
+#include "runner/cpu/initial.h"
 #include "runner/gpu/trial.h"
 
 enum { SHORTEST_GAP = 4, MAX_ITEMS = 1 << 20 };
@@ -137,7 +137,7 @@ static const uint8_t *seeded_base(Codec *codec, const TvTrialBuffer *buffer, uin
     uint8_t *bytes = tv_allocate(codec->arena, buffer->size, 1);
     const bool is_zero = codec->input || memcmp(buffer->initial, bytes, buffer->size) == 0;
     if (number(codec, seed != 0 && !is_zero, 1))
-        tv_write_seeded(seed, index, buffer->arrays.items[0].scalar, buffer->size, bytes);
+        tv_write_seeded(seed, index, buffer->arrays.items[0].scalar, 0, 8 * (int64_t)buffer->size, bytes);
     return bytes;
 }
 

@@ -259,7 +259,9 @@ static void watch(TvThread *thread, const TvExecution *instance, const TvStripe 
 }
 
 void tv_watch_stripe(TvThread *thread, const TvExecution *instance, const TvStripe *stripe) {
-    if (stripe->buffer->is_watched)
+    if (thread->machine->detector->findings->request->omit_races && !thread->machine->plan->communicates)
+        thread->machine->work += stripe->count;
+    else if (stripe->buffer->is_watched)
         watch(thread, instance, stripe, instance->before);
 }
 

@@ -100,7 +100,7 @@ static void compare(void *state, TvMachine *machine) {
 
 /* The first run that writes anything is remembered, and the later ones are compared with it. */
 static bool differs_in(TvRunner *runner, TvBlocks blocks, TvStall stall, Comparison *comparison) {
-    const TvReplayRequest request = {.launch = runner->storage->launch, .blocks = blocks};
+    const TvReplayRequest request = {.launch = runner->storage->launch, .blocks = blocks, .omit_races = true};
     TvFindings findings = tv_no_findings(runner->arena, runner, &request);
     (void)tv_run_schedule(runner, &(TvRun){&findings, .stall = stall, .keeps_values = true,
                                            .inspect = comparison->cells.count > 0 ? compare : remember,

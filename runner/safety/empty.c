@@ -33,23 +33,40 @@ static size_t byte_in_page(int64_t bit) {
     return (size_t)(bit & (TV_PAGE_BITS - 1)) / 8;
 }
 
-static bool is_written(TvMemory *memory, TvBuffer *buffer, int64_t bit, int width) {
-    for (int done = 0; done < width; done += 8) {
-        const TvPage *page = tv_page_at(memory, buffer, bit + done);
-        if (!page->written || !page->written[byte_in_page(bit + done)])
+/* How many of so many bytes lie in the page of the first. */
+static size_t bytes_in_page(int64_t bit, int64_t bytes) {
+    return (size_t)tv_min(bytes, PAGE_BYTES - byte_in_page(bit));
+}
+
+static bool is_written(TvMemory *memory, TvBuffer *buffer, int64_t bit, int64_t bits) {
+    for (int64_t left = (bits + 7) / 8; left > 0;) {
+        const TvPage *page = tv_page_at(memory, buffer, bit);
+        const size_t count = bytes_in_page(bit, left);
+        if (!page->written || memchr(&page->written[byte_in_page(bit)], false, count))
             return false;
+        left -= (int64_t)count;
+        bit += 8 * (int64_t)count;
     }
     return true;
 }
 
-static void write_lane(TvMemory *memory, const TvStripe *place, int width, uint64_t taint) {
-    for (int done = 0; done < width; done += 8) {
-        TvPage *page = tv_page_at(memory, place->buffer, place->bit + done);
+static void mark_written(TvMemory *memory, TvBuffer *buffer, int64_t bit, int64_t bits) {
+    for (int64_t left = (bits + 7) / 8; left > 0;) {
+        TvPage *page = tv_page_at(memory, buffer, bit);
+        const size_t count = bytes_in_page(bit, left);
         if (!page->written)
             page->written = tv_memory_take(memory, PAGE_BYTES, sizeof *page->written);
+        memset(&page->written[byte_in_page(bit)], true, count);
+        left -= (int64_t)count;
+        bit += 8 * (int64_t)count;
+    }
+}
+
+static void taint_lane(TvMemory *memory, const TvStripe *place, int width, uint64_t taint) {
+    for (int done = 0; done < width; done += 8) {
+        TvPage *page = tv_page_at(memory, place->buffer, place->bit + done);
         if (taint && !page->taints)
             page->taints = tv_memory_take(memory, PAGE_BYTES, sizeof *page->taints);
-        page->written[byte_in_page(place->bit + done)] = true;
         if (page->taints)
             page->taints[byte_in_page(place->bit + done)] = taint;
     }
@@ -103,6 +120,12 @@ void tv_track_empty_memory(TvThread *thread, const TvOp *op) {
         if (!is_tracked(machine->memory.storage, stripe->buffer) || !tv_charge(machine, stripe->count))
             continue;
         const bool is_alloca = stripe->buffer->kind == TV_BUFFER_ALLOCA;
+        const bool is_row = !is_alloca && stripe->step == width && width >= 8;
+        const int64_t bits = (int64_t)stripe->count * width;
+        if (is_row && tv_op_effect(op->code) == TV_EFFECT_WRITE)
+            mark_written(&machine->memory, stripe->buffer, stripe->bit, bits);
+        if (is_row && is_written(&machine->memory, stripe->buffer, stripe->bit, bits))
+            continue;
         for (uint32_t i = 0; i < stripe->count; i++) {
             const TvStripe place = tv_stripe_lane(stripe, i);
             if (tv_op_effect(op->code) != TV_EFFECT_WRITE && is_empty(machine, &place, width)) {
@@ -112,8 +135,10 @@ void tv_track_empty_memory(TvThread *thread, const TvOp *op) {
             if (is_tainted && is_alloca)
                 tv_taints(thread, result)[place.lane] |= taint_at(&machine->memory, &place, width);
             if (tv_writes(op))
-                write_lane(&machine->memory, &place, width,
-                           taints_memory && is_alloca ? tv_taints(thread, op->roles.value)[place.lane] : 0);
+                mark_written(&machine->memory, place.buffer, place.bit, width);
+            if (tv_writes(op) && is_alloca)
+                taint_lane(&machine->memory, &place, width,
+                           taints_memory ? tv_taints(thread, op->roles.value)[place.lane] : 0);
         }
     }
     if (count > 0 && updates) {
@@ -169,7 +194,10 @@ static void check_output(TvMachine *machine, const TvPlacement *array) {
     TvBuffer *buffer = tv_buffer_at(memory, tv_placement_address(array));
     const int width = tv_scalar_storage_bits(array->scalar);
     const int64_t count = tv_element_count(array->argument);
+    if (array->is_contiguous && width >= 8 && is_written(memory, buffer, 8 * array->offset, count * width))
+        return;
     TvCoordinates holes = {0};
+
     for (int64_t position = 0; position < count && holes.count < MAX_HOLES && tv_charge(machine, 1);
          position++) {
         const int64_t offset = array->is_contiguous ? position : tv_element_offset(array->argument, position);

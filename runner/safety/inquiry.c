@@ -9,7 +9,7 @@ enum { NARROWING_WORK = 30000000 };
 /* Blocks that do not communicate can be run without the others. */
 static TvReplayRequest narrowed(const TvRunner *runner, const TvReplayRequest *request, TvBlocks blocks) {
     TvReplayRequest narrow = {request->launch, request->blocks, .schedule = request->schedule,
-                              .record_steps = request->record_steps};
+                              .record_steps = request->record_steps, .omit_races = true};
     if (!runner->plan->communicates) {
         narrow.blocks = blocks;
         narrow.schedule.count = (size_t)tv_min(narrow.schedule.count, 1);
@@ -53,7 +53,7 @@ static void confirm(TvRunner *runner, TvFindings *findings, const TvTaintSource 
             if (shown.violations.count == 0)
                 continue;
             const uint64_t work_left = runner->work_left;
-            runner->work_left = NARROWING_WORK;
+            runner->work_left = findings->request->omit_causes ? 0 : NARROWING_WORK;
             shown = narrow_to_lane(runner, &request, &second, shown);
             runner->work_left = work_left;
             if (findings->request->checks & tv_group_of(shown.violations.items[0].kind)) {

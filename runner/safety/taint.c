@@ -77,26 +77,23 @@ TvTaintSource *tv_taint_lanes(TvThread *thread, const TvOp *op, const int64_t *l
     return &taint->sources.items[number];
 }
 
-static bool is_source_lane(const TvThread *thread, const TvOp *op, size_t lane) {
-    const uint64_t a = tv_lanes(thread, tv_operand(op, 0))[lane];
-    const uint64_t b = op->operands.count > 1 ? tv_lanes(thread, tv_operand(op, 1))[lane] : 0;
-    if (tv_taints(thread, tv_result(op, 0))[lane])
-        return false;
-    return thread->machine->taint->follows_wraps ? tv_wraps(op, a, b, false) : tv_is_undefined(op, a, b);
-}
-
 static void taint_new_lanes(TvThread *thread, const TvOp *op) {
     const bool divides = op->code == TV_OP_DIVI || op->code == TV_OP_REMI;
     const bool shifts = op->code == TV_OP_SHLI || op->code == TV_OP_SHRI;
     const bool can_wrap = op->code == TV_OP_ADDI || op->code == TV_OP_SUBI || op->code == TV_OP_MULI ||
                           op->code == TV_OP_SHLI || op->code == TV_OP_TRUNCI;
-    if (thread->machine->taint->follows_wraps ? !can_wrap : !divides && !shifts)
+    const bool follows_wraps = thread->machine->taint->follows_wraps;
+    if (follows_wraps ? !can_wrap : !divides && !shifts)
         return;
     const size_t count = tv_lane_count(thread, tv_result(op, 0));
     int64_t *lanes = tv_scratch(thread->machine, count * sizeof *lanes);
+    const uint64_t *a = tv_lanes(thread, tv_operand(op, 0)),
+                   *b = tv_lanes(thread, tv_operand(op, op->operands.count - 1));
+    const uint64_t *taints = tv_taints(thread, tv_result(op, 0));
     size_t found = 0;
     for (size_t lane = 0; lane < count; lane++)
-        if (is_source_lane(thread, op, lane))
+        if (!taints[lane] &&
+            (follows_wraps ? tv_wraps(op, a[lane], b[lane], false) : tv_is_undefined(op, a[lane], b[lane])))
             lanes[found++] = (int64_t)lane;
     tv_taint_lanes(thread, op, lanes, found);
 }
@@ -117,26 +114,39 @@ static void add_to_all(TvThread *thread, const TvValue *value, uint64_t taint) {
 static void clear_absorbed(TvThread *thread, const TvOp *op) {
     const TvValue *result = tv_result(op, 0);
     const uint64_t absorbing = op->code == TV_OP_ORI ? tv_low_bits(tv_scalar_bits(result->type->scalar)) : 0;
-    TV_EACH (operand, op->operands)
-        for (size_t lane = 0; lane < tv_lane_count(thread, result); lane++)
-            if (!tv_taints(thread, *operand)[lane] && tv_lanes(thread, *operand)[lane] == absorbing)
-                tv_taints(thread, result)[lane] = 0;
+    uint64_t *out = tv_taints(thread, result);
+    TV_EACH (operand, op->operands) {
+        const uint64_t *taints = tv_taints(thread, *operand), *lanes = tv_lanes(thread, *operand);
+        for (size_t lane = 0, count = tv_lane_count(thread, result); lane < count; lane++)
+            if (!taints[lane] && lanes[lane] == absorbing)
+                out[lane] = 0;
+    }
+}
+
+static void clear_unselected(TvThread *thread, const TvOp *op) {
+    const uint64_t *picks = tv_lanes(thread, tv_operand(op, 0)),
+                   *of_pick = tv_taints(thread, tv_operand(op, 0));
+    const uint64_t *then = tv_taints(thread, tv_operand(op, 1)),
+                   *otherwise = tv_taints(thread, tv_operand(op, 2));
+    uint64_t *out = tv_taints(thread, tv_result(op, 0));
+    for (size_t lane = 0, count = tv_lane_count(thread, tv_result(op, 0)); lane < count; lane++)
+        if (!of_pick[lane])
+            out[lane] = picks[lane] ? then[lane] : otherwise[lane];
 }
 
 static void taint_lanewise(TvThread *thread, const TvOp *op) {
     uint64_t *out = tv_taints(thread, tv_result(op, 0));
     const size_t count = tv_lane_count(thread, tv_result(op, 0));
+    uint64_t any = 0;
     TV_EACH (operand, op->operands) {
         const uint64_t *in = tv_taints(thread, *operand);
         for (size_t lane = 0; lane < count; lane++)
-            out[lane] |= in[lane];
+            any |= out[lane] |= in[lane];
     }
-    if (op->code == TV_OP_ANDI || op->code == TV_OP_ORI || op->code == TV_OP_MULI)
+    if (any && (op->code == TV_OP_ANDI || op->code == TV_OP_ORI || op->code == TV_OP_MULI))
         clear_absorbed(thread, op);
-    for (size_t lane = 0; op->code == TV_OP_SELECT && lane < count; lane++)
-        if (!tv_taints(thread, tv_operand(op, 0))[lane])
-            out[lane] =
-                tv_taints(thread, tv_operand(op, tv_lanes(thread, tv_operand(op, 0))[lane] ? 1 : 2))[lane];
+    if (any && op->code == TV_OP_SELECT)
+        clear_unselected(thread, op);
     taint_new_lanes(thread, op);
 }
 
