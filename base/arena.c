@@ -15,9 +15,12 @@ enum { CHUNK_BYTES = 0 };
 enum { CHUNK_BYTES = 64 * 1024 };
 #endif
 
+/* Most arenas stay small, and to clear a chunk is to fault it in. */
+enum { FIRST_CHUNK_BYTES = 4096 };
+
 /* A large arena takes huge pages, since faults on small ones would cost more than all that is done with them.
  */
-enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 1 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_ARENA_BYTES = 1 << 19 };
 
 typedef struct Chunk {
     struct Chunk *next;
@@ -76,7 +79,10 @@ void *tv_allocate(TvArena *arena, size_t count, size_t size) {
     const size_t needed = (exact + alignment - 1) / alignment * alignment;
     if (needed >= arena->unused_size) {
         const bool is_large = CHUNK_BYTES > 0 && arena->total_size >= LARGE_ARENA_BYTES;
-        const size_t room = is_large ? HUGE_PAGE_BYTES - sizeof(Chunk) : CHUNK_BYTES;
+        const size_t grown = FIRST_CHUNK_BYTES + arena->total_size;
+        const size_t room = is_large              ? HUGE_PAGE_BYTES - sizeof(Chunk)
+                            : grown > CHUNK_BYTES ? CHUNK_BYTES
+                                                  : grown;
         if (needed >= room / 4)
             return add_chunk(arena, exact, false);
         arena->unused = add_chunk(arena, room, is_large);

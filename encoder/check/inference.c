@@ -3,7 +3,7 @@
 #include <string.h>
 
 TvRewriting tv_rewriting(TvLogic *logic, TvTerms pairs) {
-    TvRewriting rewriting = {{.arena = logic->arena}, {.arena = logic->arena}, 0};
+    TvRewriting rewriting = {{.arena = logic->arena}, ++logic->walks, 0};
     for (size_t i = 0; i + 1 < pairs.count; i += 2) {
         if (tv_is_formula(pairs.items[i]) == tv_is_formula(pairs.items[i + 1]))
             tv_store(&rewriting.pairs, pairs.items[i], pairs.items[i + 1]);
@@ -13,14 +13,15 @@ TvRewriting tv_rewriting(TvLogic *logic, TvTerms pairs) {
 }
 
 static TvTerm rewrite_once(void *state, TvTerm term) {
-    TvRewriting *rewriting = state;
-    TvTerm image = term->roles & rewriting->roles ? tv_lookup(&rewriting->images, term) : term;
-    if (!image) {
-        image = tv_map_arguments(term, rewrite_once, state);
-        image = tv_lookup(&rewriting->pairs, image) ? tv_lookup(&rewriting->pairs, image) : image;
-        tv_store(&rewriting->images, term, image);
+    const TvRewriting *rewriting = state;
+    if (!(term->roles & rewriting->roles))
+        return term;
+    if (term->last_walk != rewriting->walk) {
+        TvTerm image = tv_map_arguments(term, rewrite_once, state), to = tv_lookup(&rewriting->pairs, image);
+        ((struct TvTermNode *)term)->image = to ? to : image;
+        ((struct TvTermNode *)term)->last_walk = rewriting->walk;
     }
-    return image;
+    return term->image;
 }
 
 TvTerm tv_rewrite(TvRewriting *rewriting, TvTerm term) {

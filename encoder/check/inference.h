@@ -48,7 +48,8 @@ TvSequent tv_infer(TvTerms step);
 
 /* Replaces subterms, innermost first, until none is left to replace. `pairs` is from, to, from, to... */
 typedef struct {
-    TvMap pairs, images;
+    TvMap pairs;
+    uint64_t walk;
     unsigned roles;
 } TvRewriting;
 

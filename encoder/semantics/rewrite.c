@@ -89,33 +89,40 @@ TvTerm tv_replace(TvTerm term, TvTerm from, TvTerm to) {
 }
 
 /* Of the subterms that have one of the roles: all, or only the symbols with fewer arguments than a limit. */
-static TvTerms collect(TvMap *seen, TvTerms found, TvTerm term, unsigned roles, size_t limit) {
-    if (!(term->roles & roles) || !tv_insert(seen, term))
-        return found;
+static void visit(TvTerms *found, TvTerm term, unsigned roles, size_t limit) {
+    if (!(term->roles & roles) || term->last_walk == term->logic->walks)
+        return;
+    ((struct TvTermNode *)term)->last_walk = term->logic->walks;
     for (size_t i = 0; i < term->count; i++)
-        found = collect(seen, found, term->arguments[i], roles, limit);
+        visit(found, term->arguments[i], roles, limit);
     if (!limit || (term->symbol && (term->symbol->role & roles) && term->count < limit))
-        tv_push(&found, term);
+        tv_push(found, term);
+}
+
+static TvTerms collect(TvTerm term, unsigned roles, size_t limit) {
+    TvTerms found = {0};
+    term->logic->walks++;
+    visit(&found, term, roles, limit);
     return found;
 }
 
 TvTerms tv_subterms(TvTerm term) {
-    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, ~0U, 0);
+    return collect(term, ~0U, 0);
 }
 
 TvTerms tv_symbols_in(TvTerm term, unsigned roles) {
-    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, roles, SIZE_MAX);
+    return collect(term, roles, SIZE_MAX);
 }
 
 TvTerms tv_variables_in(TvTerm term, unsigned roles) {
-    return collect(&(TvMap){.arena = term->logic->arena}, (TvTerms){0}, term, roles, 1);
+    return collect(term, roles, 1);
 }
 
 bool tv_mentions(TvTerm term, TvTerm part) {
-    TvMap seen = {.arena = term->logic->arena};
-    if (part->id <= term->id && (term->roles & part->roles) == part->roles)
-        collect(&seen, (TvTerms){0}, term, part->roles, 1);
-    return tv_lookup(&seen, part);
+    if (part->id > term->id || (term->roles & part->roles) != part->roles)
+        return false;
+    collect(term, part->roles, 1);
+    return part->last_walk == term->logic->walks;
 }
 
 void tv_add_axiom(TvTerms variables, TvTerms triggers, TvTerm body) {

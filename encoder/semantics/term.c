@@ -49,24 +49,32 @@ static uint64_t tag_of(TvTerm term) {
     return term->kind | term->is_expected << 8 | (uint64_t)term->bits << 16 | (uint64_t)term->side << 32;
 }
 
-static void **place_of(TvLogic *logic, TvTerm node) {
-    const size_t words = 4 + node->count * (node->coefficients ? 3 : 1);
-    uint64_t small[100],
-        *key = words <= TV_COUNT_OF(small) ? small : TV_NEW_ARRAY(logic->arena, uint64_t, words);
-    key[0] = tag_of(node);
-    key[1] = node->symbol ? node->symbol->id : 0;
-    memcpy(&key[2], &node->constant, sizeof(TvInt));
-    for (size_t i = 0; i < node->count; i++)
-        key[4 + i] = node->arguments[i]->id;
-    if (node->coefficients)
-        memcpy(&key[4 + node->count], node->coefficients, node->count * sizeof(TvInt));
-    return tv_map_place(&logic->interned, key, words * sizeof *key);
-}
-
 static uint64_t mix(uint64_t hash, uint64_t word) {
     hash = (hash + word + 1) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U;
     return hash ^ hash >> 29;
+}
+
+static bool are_same(TvTerm a, TvTerm b) {
+    bool same = tag_of(a) == tag_of(b) && a->symbol == b->symbol && a->constant == b->constant &&
+                a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = a->arguments[i] == b->arguments[i] &&
+               (a->kind != TV_TERM_SUM || a->coefficients[i] == b->coefficients[i]);
+    return same;
+}
+
+/* Nodes with one hash take the numbers after it. */
+static void **place_of(TvLogic *logic, TvTerm node) {
+    uint64_t hash = mix(tag_of(node) + ((uintptr_t)node->symbol << 8),
+                        (uint64_t)(node->constant + (node->constant >> 61)));
+    for (size_t i = 0; i < node->count; i++)
+        hash = mix(hash + (uintptr_t)node->arguments[i],
+                   node->coefficients ? (uint64_t)node->coefficients[i] << 20 : 0);
+    void **place = tv_map_place_number(&logic->interned, hash >>= 2);
+    while (*place && !are_same(*place, node))
+        place = tv_map_place_number(&logic->interned, ++hash);
+    return place;
 }
 
 /* Negating the number negates this, and so the digest of a sum. */

@@ -124,11 +124,13 @@ struct TvTermNode {
     const TvInt *coefficients;
     TvInt constant;
     const TvSymbol *symbol;
-    int side;         /* tells the copies of a variable apart; 0 is the original */
-    int last_side;    /* the highest side of any variable in it */
-    int bits;         /* of a wrap or a bitwise and */
-    bool is_expected; /* a choice whose condition is worth an attempt at a proof */
-    TvTerm negation;  /* of a formula, once it has been asked for */
+    int side;           /* tells the copies of a variable apart; 0 is the original */
+    int last_side;      /* the highest side of any variable in it */
+    int bits;           /* of a wrap or a bitwise and */
+    bool is_expected;   /* a choice whose condition is worth an attempt at a proof */
+    TvTerm negation;    /* of a formula, once it has been asked for */
+    uint64_t last_walk; /* the latest of the logic's `walks` to pass here */
+    TvTerm image;       /* under that walk, if it is a rewriting */
 };
 
 /* The body holds for all values of the variables in their ranges. */
@@ -147,6 +149,7 @@ struct TvLogic {
     TvMap interned, symbols;
     TV_LIST(struct TvTermNode *) terms;
     uint64_t *steps; /* counts the calls of tv_intern, for the search's budget */
+    uint64_t walks;  /* over the subterms of a term */
     int side_count;
     TvTerm truth, falsehood;
     TV_LIST(const TvAxiom *) axioms;
