@@ -84,6 +84,7 @@ TvVerdict tv_judge_alternatives(const TvCase *judged, const TvClause *disjunctio
     TvVerdict all = {0};
     size_t judged_count = 0;
     for (size_t i = 0; i < parts.count; i++) {
+        part.may_lack_launch = i < count;
         TvVerdict own = judge_part(part, parts.items[i]);
         bool lacks_launch =
             !part.has_launch && (own.outcome == TV_ERROR || (own.outcome == TV_UNKNOWN && !own.open_pairs));

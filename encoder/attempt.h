@@ -23,6 +23,7 @@ typedef struct {
     const TvLaunch *only_launch;
     TvPremises left_out;  /* premises to do without */
     bool is_part;         /* the problem is one case of another */
+    bool may_lack_launch; /* it is one alternative of several, and the cause would be told to nobody */
     bool has_launch;      /* some launch is known to meet the whole problem's assumptions */
     TvLedger *ledger;     /* where theorems and case splits go, or NULL */
     TvRacingPair *racing; /* where the first goes, or NULL */

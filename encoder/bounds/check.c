@@ -106,8 +106,11 @@ static void try_recorded_launches(Checker *checker) {
     bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(falsifier->encoding));
     const bool *is_doubted = doubted_operations(checker);
     TV_EACH (launch, falsifier->encoding->problem->launches)
-        if (has_doubt && !is_decided(checker))
+        if (has_doubt && !is_decided(checker)) {
+            tv_set_budget(falsifier->encoding->logic->smt,
+                          TV_BOUNDS_RECORD_WORK >> (checker->has_failed ? TV_BOUNDS_HALVINGS_AFTER_RACE : 0));
             tv_try_on_record(falsifier, launch, is_doubted);
+        }
 }
 
 /* For a run that wants no violations, but asks whether the bounds are proved. */

@@ -9,7 +9,6 @@
 #include "encoder/witness/violation.h"
 
 static TvEncoding *encoding_at(TvEncoding *general, const TvLaunch *launch) {
-    tv_set_budget(general->logic->smt, TV_BOUNDS_RECORD_WORK);
     TvEncoding *encoding =
         tv_encode(general->arena, general->logic->smt, general->problem,
                   (TvEncodingOptions){launch, .is_overwritten = general->options.is_overwritten,
@@ -42,6 +41,7 @@ const char *tv_annotation_broken_on_record(const TvFalsifier *falsifier) {
     TvFalsifier own = {falsifier->encoding, .replay = falsifier->replay};
     TV_EACH (launch, falsifier->encoding->problem->launches)
         if (is_judged(falsifier->encoding, launch)) {
+            tv_set_budget(own.encoding->logic->smt, TV_BOUNDS_RECORD_WORK);
             TvEncoding *recorded = encoding_at(own.encoding, launch);
             try_hazards(&own, recorded, tv_open_annotations(recorded));
         }
@@ -58,6 +58,7 @@ const char *tv_counter_broken_on_record(const TvFalsifier *falsifier) {
             !tv_counter_doubts(general, *op).count)
             continue;
         TV_EACH (launch, general->problem->launches) {
+            tv_set_budget(general->logic->smt, TV_BOUNDS_RECORD_WORK);
             TvCounterDoubts doubts = is_judged(general, launch)
                                          ? tv_counter_doubts(encoding_at(general, launch), *op)
                                          : (TvCounterDoubts){0};

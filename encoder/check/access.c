@@ -133,6 +133,11 @@ static void find_array(TvEncoding *encoding, TvAccess *access, const TvElement *
     }
 }
 
+/* Such an access is judged by its coordinates, so its offset is not worth the solver's time. */
+static bool is_strided_read(const TvAccess *access) {
+    return access->array && !access->array->contiguity && !tv_writes(access);
+}
+
 /* An element of a real array is nearer to its base than any address can wrap. */
 void tv_locate(TvEncoding *encoding, TvAccess *access) {
     if (access->context)
@@ -149,7 +154,8 @@ void tv_locate(TvEncoding *encoding, TvAccess *access) {
         find_array(encoding, access, &element);
     access->offset = tv_bit_offset(&element, access->base);
     if (!tv_is_true(access->is_inside))
-        access->offset = tv_simplify(access->context, tv_wrap(access->offset, TV_ADDRESS_BITS));
+        access->offset = (is_strided_read(access) ? tv_simplify_quickly : tv_simplify)(
+            access->context, tv_wrap(access->offset, TV_ADDRESS_BITS));
 }
 
 static TvTerm ends_within(const TvAccess *access, TvTerm elements, int element_bits) {
@@ -186,20 +192,26 @@ static TvTerm avoids_gaps(TvEncoding *encoding, const TvAccess *access) {
  * decides. */
 static TvTerm inside_formula(TvEncoding *encoding, const TvAccess *access) {
     const TvOrigin *origin = tv_allocation_of(access->origin);
+    TvContext *context = access->context;
     TvTerm elements = tv_elements_at(encoding, access->base);
     if (elements)
-        return tv_and(ends_within(access, elements, origin->element_bits), avoids_gaps(encoding, access));
+        return tv_simplify(context, tv_and(ends_within(access, elements, origin->element_bits),
+                                           avoids_gaps(encoding, access)));
     if (tv_is_true(access->is_inside))
         return access->is_inside;
     TvArrays arrays = tv_arrays_at(encoding, access->base);
     const TvArray *array = arrays.count ? arrays.items : NULL;
     if (!array || encoding->problem->params.items[origin->param].kind == TV_PARAM_POINTER)
         return NULL;
-    TvTerm count = tv_size_from(array, 0, encoding->logic);
+    TvTerm count = tv_size_from(array, 0, encoding->logic),
+           is_inside = tv_simplify(context, access->is_inside);
     if (!count)
-        return access->is_inside;
-    TvTerm is_dense = tv_simplify_quickly(access->context, tv_is_row_major(array, false, encoding->logic));
-    return tv_or(access->is_inside, tv_and(is_dense, ends_within(access, count, array->element_bits)));
+        return is_inside;
+    TvTerm is_dense = tv_simplify_quickly(context, tv_is_row_major(array, false, encoding->logic));
+    TvTerm is_within = tv_and(is_dense, ends_within(access, count, array->element_bits));
+    return tv_or(is_inside,
+                 (is_strided_read(access) && !tv_is_true(is_dense) ? tv_simplify_quickly
+                                                                   : tv_simplify)(context, is_within));
 }
 
 TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
@@ -207,11 +219,9 @@ TvTerm tv_stays_inside(TvEncoding *encoding, TvAccess *access) {
     if (access->stays_inside || !access->origin)
         return access->stays_inside;
     TvTerm inside = inside_formula(encoding, access);
-    if (inside) {
-        inside = tv_simplify(access->context, inside);
+    if (inside)
         access->stays_inside =
             tv_proves(access->context, TV_HINT_INSIDE, inside, NULL) ? encoding->logic->truth : inside;
-    }
     return access->stays_inside;
 }
 

@@ -107,6 +107,12 @@ static bool is_reached(const Goal *goal) {
     return goal->best >= goal->target;
 }
 
+/* Each round of a search, and each search, multiplies the same rows again. NULL where it is too large. */
+static TvTerm multiple_of(TvTerm row, TvTerm cofactor) {
+    void **known = tv_map_place_number(&tv_search_state(row->logic)->multiples, row->id << 31 ^ cofactor->id);
+    return *known ? *known : (*known = (void *)tv_try_multiply(row, cofactor));
+}
+
 /* Cancels factor * cofactor with a row that bounds `factor`. The cofactor is not negative; NULL stands for 1.
  */
 static void try_row(Combination *combination, Goal *goal, TvTerm row, TvTerm factor, TvTerm cofactor) {
@@ -116,14 +122,14 @@ static void try_row(Combination *combination, Goal *goal, TvTerm row, TvTerm fac
     for (int i = goal->depth + 1; i <= TV_COMBINATION_MAX_DEPTH && !cofactor; i++)
         if (combination->used[i] == row)
             return;
+    TvTerm multiple = cofactor ? multiple_of(row, cofactor) : row;
+    if (!multiple)
+        return;
     combination->used[goal->depth] = row;
     TvInt common = tv_gcd(wanted, offered), scale = tv_abs(offered) / common;
     TvSum next;
     copy_scaled(&next, goal->sum, scale, SIZE_MAX);
-    if (cofactor)
-        tv_sum_add_product(&next, -tv_abs(wanted) / common, row, cofactor);
-    else
-        tv_sum_add(&next, -tv_abs(wanted) / common, row);
+    tv_sum_add(&next, -tv_abs(wanted) / common, multiple);
     /* A row that brings in many monomials is rarely the one, so it is left for the deeper rounds. */
     int depth =
         goal->depth - (next.count > goal->sum->count + 1 ? (int)(next.count - goal->sum->count) - 1 : 0);
@@ -278,15 +284,14 @@ static bool has_product(TvTerm term) {
     return false;
 }
 
-static bool is_not_negative(TvFacts *facts, TvTerm term, int steps) {
-    return search_lower_bound(facts, term, 0, steps) >= 0 ||
-           (has_product(term) && tv_follows_by_bounds(facts, term));
-}
+static bool has_proof(TvFacts *facts, TvTerm formula, const int *steps);
 
-static bool has_short_proof(TvFacts *facts, TvTerm formula) {
+static bool has_short_proof(TvFacts *facts, TvTerm formula, const int *steps) {
     TvTerms parts = tv_arguments(formula);
     if (formula->kind == TV_TERM_NOT_NEGATIVE)
-        return is_not_negative(facts, parts.items[0], TV_COMBINATION_STEPS);
+        return search_lower_bound(facts, parts.items[0], 0, *steps) >= 0 ||
+               (*steps > TV_COMBINATION_PLAIN_STEPS && has_product(parts.items[0]) &&
+                tv_follows_by_bounds(facts, parts.items[0]));
     if (formula->kind == TV_TERM_ZERO)
         return tv_is_at_least(facts, parts.items[0], 0) &&
                tv_is_at_least(facts, tv_times(parts.items[0], -1), 0) &&
@@ -299,19 +304,33 @@ static bool has_short_proof(TvFacts *facts, TvTerm formula) {
     }
     bool needs_all = formula->kind == TV_TERM_AND;
     TV_EACH (part, parts)
-        if (tv_is_obvious(facts, *part) != needs_all)
+        if (has_proof(facts, *part, steps) != needs_all)
             return !needs_all && tv_note(facts->context, formula, TV_BY_WEAKENING, TV_TERMS(*part, formula));
     return needs_all;
 }
 
-bool tv_is_obvious(TvFacts *facts, TvTerm formula) {
+static bool has_proof(TvFacts *facts, TvTerm formula, const int *steps) {
     if (facts->is_impossible || tv_is_known(facts, formula))
         return true;
-    if (tv_lookup(&facts->not_obvious, formula))
+    const int *spent = tv_lookup(&facts->not_obvious, formula);
+    if (spent && *spent >= *steps)
         return false;
-    bool holds = has_short_proof(facts, formula);
-    tv_insert(holds ? &facts->known : &facts->not_obvious, formula);
-    return holds;
+    if (has_short_proof(facts, formula, steps)) {
+        tv_insert(&facts->known, formula);
+        return true;
+    }
+    tv_store(&facts->not_obvious, formula, steps);
+    return false;
+}
+
+bool tv_is_plain(TvFacts *facts, TvTerm formula) {
+    static const int steps = TV_COMBINATION_PLAIN_STEPS;
+    return has_proof(facts, formula, &steps);
+}
+
+bool tv_is_obvious(TvFacts *facts, TvTerm formula) {
+    static const int steps = TV_COMBINATION_STEPS;
+    return has_proof(facts, formula, &steps);
 }
 
 bool tv_has_long_combination(TvFacts *facts, TvTerm formula) {

@@ -7,6 +7,9 @@
 /* False says only that no short proof was found. */
 bool tv_is_obvious(TvFacts *facts, TvTerm formula);
 
+/* The same with far less effort, for what is seldom true. */
+bool tv_is_plain(TvFacts *facts, TvTerm formula);
+
 /* Searches for about as long as one call of the solver takes. */
 bool tv_has_long_combination(TvFacts *facts, TvTerm formula);
 

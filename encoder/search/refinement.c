@@ -19,10 +19,11 @@ struct TvRefinement {
     TvVocabulary vocabulary;
     TvTerms goals; /* what the caller has asserted */
     size_t shown_goals;
-    bool is_open;
+    bool is_open, needs_all_bounds;
     const TvRefinement *earlier; /* to be followed, or NULL */
     TvTerms lemmas, shown_instances;
     TvTerms names, undefined, postponed;
+    TvTerms far_bounds; /* of names; each is shown once a model breaks it */
     TvMap asserted, compared, functions;
     TV_LIST(HeldFact) held;
     TV_LIST(const TvAxiom *) axioms;
@@ -115,14 +116,32 @@ static bool show_postponed(TvRefinement *search) {
     return any;
 }
 
+/* Z3 is slow with numbers beyond 32 bits, and few proofs need every name to fit its type. */
+static void bound_name(TvRefinement *search, TvTerm name, TvInt sign, TvInt bound) {
+    if (!tv_is_finite(bound))
+        return;
+    TvTerm literal = tv_literal(TV_TERM_NOT_NEGATIVE, tv_times(tv_plus(name, -bound), sign));
+    if (-sign * bound > TV_REFINE_FAR_BOUND && !search->needs_all_bounds)
+        tv_push(&search->far_bounds, literal);
+    else
+        show_lemma(search, literal);
+}
+
+/* They tell how often a value can wrap, and keep a solver that has lost itself to a box. */
+static void need_all_bounds(TvRefinement *search) {
+    search->needs_all_bounds = true;
+    while (search->far_bounds.count)
+        show_lemma(search, search->far_bounds.items[--search->far_bounds.count]);
+}
+
 static void define_names(TvRefinement *search) {
     while (search->undefined.count) {
         TvTerm name = search->undefined.items[--search->undefined.count];
-        if (tv_is_finite(name->range.low))
-            show_lemma(search, tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(name, -name->range.low)));
-        if (tv_is_finite(name->range.high))
-            show_lemma(search,
-                       tv_literal(TV_TERM_NOT_NEGATIVE, tv_plus(tv_times(name, -1), name->range.high)));
+        if (name->kind == TV_TERM_WRAP)
+            need_all_bounds(search);
+
+        bound_name(search, name, 1, name->range.low);
+        bound_name(search, name, -1, name->range.high);
         if (name->kind == TV_TERM_PRODUCT)
             show_lemma(search, tv_basic_lemmas(name));
         else
@@ -158,6 +177,7 @@ TvRefinement *tv_refinement_open(const TvFacts *facts) {
     TvLogic *logic = facts->logic;
     TvRefinement *search = TV_NEW(logic->arena, TvRefinement);
     search->logic = logic;
+    search->needs_all_bounds = tv_search_state(logic)->has_stalled;
 
     search->vocabulary.declared = search->asserted = search->compared = search->functions =
         (TvMap){.arena = logic->arena};
@@ -264,6 +284,29 @@ static bool refine_axioms(TvRefinement *search) {
     return show_instances(search, true) || showed;
 }
 
+static const TvValuation *plain_launch(const TvRefinement *search) {
+    TvSearchState *state = tv_search_state(search->logic);
+    if (!state->plain_launch) {
+        TvArena *scratch = tv_arena_new();
+        TvLocalSearch *local = tv_local_search(scratch, search->logic, NULL);
+        TV_EACH (held, search->held)
+            if (held->fact.formula->roles == TV_ROLE_LAUNCH && held->fact.kind == TV_FACT_LAUNCH)
+                tv_local_require(local, held->fact.formula);
+        tv_local_solve(local, &(int){TV_LOCAL_LAUNCH_MOVES});
+        state->plain_launch = tv_local_model(local);
+        tv_arena_free(scratch);
+    }
+    return state->plain_launch;
+}
+
+static bool show_far_bounds(TvRefinement *search, TvValuation *model) {
+    bool showed = false;
+    TV_EACH (bound, search->far_bounds)
+        showed |= !tv_value_of(model, *bound) && show_lemma(search, *bound);
+    return showed;
+}
+
+/* What the solver has not been shown is as in a plain launch, so facts about it alone stay out. */
 static TvAnswer check(TvRefinement *search, TvTerms assumptions) {
     TV_EACH (assumption, assumptions)
         declare(search, *assumption);
@@ -281,6 +324,9 @@ static TvAnswer check(TvRefinement *search, TvTerms assumptions) {
             return TV_UNDECIDED;
         tv_choose_value(model, *name, value);
     }
+    model->base = plain_launch(search);
+    if (show_far_bounds(search, model))
+        return check(search, assumptions);
     search->model = model;
     return answer;
 }
@@ -291,15 +337,20 @@ static TvAnswer check_patiently(TvRefinement *search, TvTerms assumptions) {
     TvAnswer answer = check(search, assumptions);
     if (answer != TV_UNDECIDED || tv_smt_is_exhausted(search->logic->smt))
         return answer;
+    tv_search_state(search->logic)->has_stalled = true;
+    need_all_bounds(search);
+    if (!search->vocabulary.products.count)
+        return check(search, assumptions);
     TvTerms boxed = {0}, bounds = {0};
     TV_EACH (name, search->names)
-        if ((*name)->kind != TV_TERM_PRODUCT && (*name)->range.low <= TV_REFINE_SMALL_VALUE)
+        if ((*name)->kind == TV_TERM_SYMBOL && (*name)->range.low <= TV_REFINE_SMALL_VALUE)
             TV_PUSH(search->logic->arena, bounds,
                     tv_in_range(*name, (TvRange){-TV_REFINE_SMALL_VALUE, TV_REFINE_SMALL_VALUE}));
     tv_terms_append(search->logic->arena, &boxed, assumptions);
     TV_PUSH(search->logic->arena, boxed, tv_all(search->logic, bounds));
     if (check(search, boxed) == TV_SATISFIABLE)
         return TV_SATISFIABLE;
+
     return check(search, assumptions);
 }
 
@@ -343,19 +394,6 @@ static bool refine_products(TvRefinement *search) {
     return refined || show_lemmas(search, TV_LEMMAS_OF_POINTS);
 }
 
-static const TvValuation *plain_launch(const TvRefinement *search, TvArena *scratch) {
-    TvSearchState *state = tv_search_state(search->logic);
-    if (!state->plain_launch) {
-        TvLocalSearch *local = tv_local_search(scratch, search->logic, NULL);
-        TV_EACH (held, search->held)
-            if (held->fact.formula->roles == TV_ROLE_LAUNCH && held->fact.kind == TV_FACT_LAUNCH)
-                tv_local_require(local, held->fact.formula);
-        tv_local_solve(local, &(int){TV_LOCAL_LAUNCH_MOVES});
-        state->plain_launch = tv_local_model(local);
-    }
-    return state->plain_launch;
-}
-
 /* Requires the instances that the model breaks or says nothing about. False if there are none. */
 static bool require_instances(TvLocalSearch *local, TvValuation *model, TvTerms instances) {
     bool required = false;
@@ -394,8 +432,7 @@ static bool finds_model_locally(TvRefinement *search, TvTerms assumptions, const
     if (tv_smt_is_exhausted(search->logic->smt))
         return false;
     TvArena *scratch = tv_arena_new();
-    TvLocalSearch *local =
-        tv_local_search(scratch, search->logic, start ? start : plain_launch(search, scratch));
+    TvLocalSearch *local = tv_local_search(scratch, search->logic, start ? start : plain_launch(search));
     TV_EACH (goal, search->goals)
         tv_local_require(local, *goal);
     TV_EACH (assumption, assumptions)
@@ -410,10 +447,9 @@ static bool finds_model_locally(TvRefinement *search, TvTerms assumptions, const
 }
 
 TvValuation *tv_refinement_start(TvRefinement *search) {
-    TvArena *scratch = tv_arena_new();
+    search->needs_all_bounds = true;
     search->start_of_guess = tv_valuation_new(search->logic);
-    search->start_of_guess->base = plain_launch(search, scratch);
-    tv_arena_free(scratch);
+    search->start_of_guess->base = plain_launch(search);
     return search->start_of_guess;
 }
 
@@ -423,6 +459,13 @@ bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves) {
 
 void tv_refinement_follow(TvRefinement *search, const TvRefinement *earlier) {
     search->earlier = earlier;
+}
+
+bool tv_refinement_holds_in(const TvRefinement *search, const TvFacts *facts) {
+    TV_EACH (held, search->held)
+        if (held->is_shown && !tv_is_known(facts, held->fact.formula))
+            return false;
+    return true;
 }
 
 static bool was_shown_earlier(const TvRefinement *search, const HeldFact *held) {
@@ -439,6 +482,9 @@ static void show_earlier(TvRefinement *search) {
     TV_EACH (lemma, earlier->lemmas)
         show_lemma(search, *lemma);
     define_names(search);
+    TV_EACH (bound, search->far_bounds)
+        if (tv_lookup(&earlier->asserted, *bound))
+            show_lemma(search, *bound);
     if (!earlier->postponed.count)
         show_postponed(search);
     search->earlier = NULL;

@@ -22,6 +22,9 @@ void tv_refinement_hold_back(TvRefinement *search, TvTerm formula);
  * here. */
 void tv_refinement_follow(TvRefinement *search, const TvRefinement *earlier);
 
+/* Whether each fact that the solver was shown is known there too. */
+bool tv_refinement_holds_in(const TvRefinement *search, const TvFacts *facts);
+
 /* The assumptions hold for this call only. "Satisfiable" is exact for arithmetic but for wide bitwise ands,
  * and an axiom has been tried at a few instances only. */
 TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int rounds);
@@ -30,7 +33,8 @@ TvAnswer tv_refinement_solve(TvRefinement *search, TvTerms assumptions, int roun
 TvAnswer tv_refinement_ask_solver(TvRefinement *search, TvTerms assumptions, int rounds);
 bool tv_refinement_guess(TvRefinement *search, TvTerms assumptions, int moves);
 
-/* Where the next local search starts, for the caller to choose values in. Its base is a plain launch. */
+/* For a caller that wants a launch, not a proof: where the next local search starts, for it to choose values
+ * in. Its base is a plain launch. */
 TvValuation *tv_refinement_start(TvRefinement *search);
 
 /* A quick attempt that says nothing of products but their signs. */

@@ -381,6 +381,26 @@ static bool is_refuted_without_divisions(Refuter *refuter) {
            tv_refute_in(refuter->context, plain, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
 }
 
+/* A mask on a flat index repeats all its products, long after the equations have been rid of them. */
+static bool is_refuted_without_masks(Refuter *refuter) {
+    TvTerm equations = refuter->logic->truth;
+    TV_EACH (formula, refuter->formulas)
+        equations = (*formula)->kind == TV_TERM_ZERO ? tv_and(equations, *formula) : equations;
+    const TvTerms needed = tv_subterms(equations);
+    TvQuestion light = {0};
+    TV_EACH (formula, refuter->formulas) {
+        const TvTerms parts = tv_subterms(*formula);
+        size_t strange = 0;
+        TV_EACH (part, parts)
+            strange += (*part)->kind == TV_TERM_PRODUCT && !tv_terms_contain(needed, *part);
+        if (strange <= TV_REFUTE_FEW_PRODUCTS)
+            tv_push(&light.formulas, *formula);
+    }
+    light.consequences = refuter->consequences;
+    return !tv_is_true(equations) && light.formulas.count < refuter->formulas.count &&
+           tv_refute_in(refuter->context, light, TV_EFFORT_BRIEF) == TV_UNSATISFIABLE;
+}
+
 static bool is_refuted_by_bits(Refuter *refuter) {
     TvRefinement *search = open_search(refuter);
     const bool has_model = tv_refinement_guess(search, (TvTerms){0}, TV_LOCAL_FIRST_MOVES);
@@ -409,6 +429,8 @@ static TvAnswer decide(Refuter *refuter, TvEffort effort) {
             return TV_UNSATISFIABLE;
         if (reads_table ? unfold_table(refuter, table) : equate_indices(refuter))
             continue;
+        if (stage == 0 && is_refuted_without_masks(refuter))
+            return TV_UNSATISFIABLE;
         if (effort == TV_EFFORT_FULL && stage == 0 &&
             (is_refuted_without_divisions(refuter) || is_refuted_by_core(refuter) ||
              is_refuted_by_one_disjunction(refuter)))

@@ -8,6 +8,7 @@
 #include "encoder/search/refinement.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/state.h"
+#include "encoder/search/table.h"
 
 static bool is_counterexample(const TvFacts *facts, TvTerm formula, TvValuation *model) {
     if (tv_value_of(model, formula) || tv_value_is_guessed(model, formula))
@@ -51,6 +52,8 @@ static TvAnswer refute_negation(TvFacts *facts, TvTerm formula, const TvRefineme
     if (answer == TV_UNSATISFIABLE) {
         tv_note_solved(search, facts->context, formula);
         tv_store(&state->proofs, subject_of(formula), search);
+        if (!tv_lookup(&state->solved, formula))
+            tv_store(&state->solved, formula, search);
     }
     tv_refinement_close(search);
     return answer;
@@ -60,15 +63,21 @@ static TvAnswer refute_negation(TvFacts *facts, TvTerm formula, const TvRefineme
 static bool search_proves(TvFacts *facts, TvTerm formula) {
     TvLogic *logic = facts->logic;
     TvSearchState *state = tv_search_state(logic);
+    const TvRefinement *same = tv_lookup(&state->solved, formula);
+    if (same && tv_refinement_holds_in(same, facts)) {
+        tv_note_solved(same, facts->context, formula);
+        return true;
+    }
     if (is_hopeless(facts, formula))
         return false;
-    if (tv_has_long_combination(facts, formula))
-        return true;
+
     const TvRefinement *earlier = tv_lookup(&state->proofs, subject_of(formula));
     TvAnswer answer =
         earlier ? refute_negation(facts, formula, earlier, TV_SIMPLIFY_FOLLOWING_ROUNDS) : TV_UNDECIDED;
     if (answer == TV_UNDECIDED)
         answer = refute_negation(facts, formula, NULL, TV_SIMPLIFY_ENTAILMENT_ROUNDS);
+    if (answer == TV_UNDECIDED && tv_has_long_combination(facts, formula))
+        return true;
     if (answer == TV_UNDECIDED && !tv_smt_is_exhausted(logic->smt) && !tv_insert(&state->undecided, formula))
         tv_insert(&state->undecided_twice, formula);
     if (answer != TV_UNSATISFIABLE)
@@ -85,7 +94,7 @@ bool tv_can_prove(TvFacts *facts, TvTerm formula) {
     }
     if (tv_is_obvious(facts, formula))
         return true;
-    if (tv_is_false(formula) || tv_is_obvious(facts, tv_not(formula)) || !search_proves(facts, formula))
+    if (tv_is_false(formula) || tv_is_plain(facts, tv_not(formula)) || !search_proves(facts, formula))
         return false;
     tv_add_fact(facts, formula, TV_FACT_DERIVED);
     return true;
@@ -160,7 +169,7 @@ static TvTerm simplify_bit_and(TvFacts *facts, TvTerm term) {
 /* The signs of a division that stays are kept as facts, which spares the solver finding them again. */
 static TvTerm simplify_division(TvFacts *facts, TvTerm term) {
     TvTerm dividend = term->arguments[0], divisor = term->arguments[1];
-    if (tv_is_obvious(facts, tv_below(dividend, divisor)))
+    if (tv_is_plain(facts, tv_below(dividend, divisor)))
         return collapsed(facts, term, 0, term->kind == TV_TERM_DIVIDE ? tv_number(term->logic, 0) : dividend);
     TvTerms signs = TV_TERMS(tv_not_negative(dividend), NULL);
     signs.items[1] = tv_positive(divisor);
@@ -170,12 +179,12 @@ static TvTerm simplify_division(TvFacts *facts, TvTerm term) {
     return term;
 }
 
-/* Whether the formula bounds this element by the launch's sizes alone. */
+/* Whether the formula bounds this element by what is the same in every block. */
 static bool is_bound_on(TvTerm element, TvTerm formula) {
     TvTerm row = formula->kind == TV_TERM_NOT_NEGATIVE ? formula->arguments[0] : NULL;
     TvInt coefficient = row ? tv_coefficient_of(row, element) : 0;
-    return coefficient &&
-           !(tv_subtract(row, tv_times(element, coefficient))->roles & ~(unsigned)TV_ROLE_LAUNCH);
+    return coefficient && !(tv_subtract(row, tv_times(element, coefficient))->roles &
+                            ~(unsigned)(TV_ROLE_LAUNCH | TV_ROLE_CONTENTS));
 }
 
 static void learn_bounds(TvFacts *facts, TvTerm element, TvTerm truth) {
@@ -185,28 +194,44 @@ static void learn_bounds(TvFacts *facts, TvTerm element, TvTerm truth) {
     if (truth->kind == TV_TERM_AND)
         TV_EACH (part, tv_arguments(truth))
             learn_bounds(facts, element, *part);
-    TvTerm left = NULL;
     for (size_t i = 0; truth->kind == TV_TERM_OR && i < truth->count; i++) {
-        if (tv_is_obvious(facts, tv_not(truth->arguments[i])))
+        TvTerm left = truth->arguments[i], others = truth->logic->falsehood;
+        if (tv_is_literal(left) ? !is_bound_on(element, left) || tv_is_known(facts, left)
+                                : !tv_mentions(left, element))
             continue;
-        if (left)
-            return;
-        left = truth->arguments[i];
+        TV_EACH (part, tv_arguments(truth))
+            others = *part == left ? others : tv_or(others, *part);
+        if (tv_is_obvious(facts, tv_not(others)))
+            learn_bounds(facts, element,
+                         tv_note(facts->context, left, TV_BY_RESOLUTION, TV_TERMS(left, others)));
     }
-    TvTerm others = truth->logic->falsehood;
-    for (size_t i = 0; left && i < truth->count; i++)
-        others = truth->arguments[i] == left ? others : tv_or(others, truth->arguments[i]);
-    if (left)
-        learn_bounds(facts, element, tv_note(facts->context, left, TV_BY_RESOLUTION, TV_TERMS(left, others)));
+}
+
+/* The element, and those of its array that the contract names, such as the first and the last. */
+static TvTerms with_named_elements(const TvFacts *facts, TvTerm element) {
+    TvTerms elements = {0};
+    tv_push(&elements, element);
+    TV_EACH (fact, facts->list) {
+        const bool is_bound = fact->kind == TV_FACT_LAUNCH && tv_is_literal(fact->formula);
+        const TvTerms named = is_bound ? tv_symbols_in(fact->formula, TV_ROLE_CONTENTS) : (TvTerms){0};
+        TV_EACH (other, named)
+            if ((*other)->symbol == element->symbol && !tv_terms_contain(elements, *other))
+                tv_push(&elements, *other);
+    }
+    return elements;
 }
 
 /* What the contract says of each element of an array is otherwise known only to the solver, not to
  * combinations. */
 static void learn_of_element(TvFacts *facts, TvTerm element) {
+    const TvTerms named = with_named_elements(facts, element);
+    const bool has_ends = (element->roles & TV_INSTANCE_ROLES) && element->count == 1 && named.count <= 3;
     TvTerms instances = {0};
     TV_EACH (axiom, facts->logic->axioms)
         if ((*axiom)->variables.count <= element->count)
             tv_suggest_instances(*axiom, TV_TERMS(element), &instances);
+        else if ((*axiom)->variables.count == 2 && has_ends)
+            tv_suggest_instances(*axiom, named, &instances);
     TV_EACH (instance, instances)
         learn_bounds(facts, element, *instance);
 }
@@ -244,13 +269,15 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
     case TV_TERM_MODULO: return simplify_division(facts, term);
     case TV_TERM_MINIMUM:
         for (size_t i = 0; i < 2; i++)
-            if (tv_is_obvious(facts, tv_at_most(arguments[i], arguments[1 - i])))
+            if (tv_is_plain(facts, tv_at_most(arguments[i], arguments[1 - i])))
                 return collapsed(facts, term, (int)i, arguments[i]);
         return term;
     case TV_TERM_BIT_AND: return simplify_bit_and(facts, term);
     case TV_TERM_SYMBOL:
         if (term->symbol->role == TV_ROLE_CONTENTS && term->count)
             learn_of_element(facts, term);
+        if (term->symbol->role == TV_ROLE_CONTENTS && simplifier->may_ask_solver)
+            tv_bound_by_table(facts, term);
         return term;
     default: break;
     }
@@ -258,7 +285,7 @@ static TvTerm simplify_top(Simplifier *simplifier, TvTerm term) {
         return term;
     if (tv_is_obvious(facts, term))
         return equated(facts, term, term->logic->truth);
-    return tv_is_obvious(facts, tv_not(term)) ? equated(facts, term, term->logic->falsehood) : term;
+    return tv_is_plain(facts, tv_not(term)) ? equated(facts, term, term->logic->falsehood) : term;
 }
 
 static TvTerm simplify(void *state, TvTerm term) {
@@ -355,7 +382,7 @@ static size_t impossible_branch(TvFacts *facts, TvTerm formula, TvTerm choice) {
         if (!choice->is_expected && (choice->arguments[branch]->roles & TV_INSTANCE_ROLES))
             continue;
         TvTerm taken = on_branch(NULL, formula, choice, branch);
-        if (tv_is_false(taken) || tv_is_obvious(facts, tv_not(taken)))
+        if (tv_is_false(taken) || tv_is_plain(facts, tv_not(taken)))
             return branch;
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "encoder/search/budgets.h"
 #include "encoder/search/rows.h"
 #include "encoder/search/simplify.h"
+#include "encoder/search/state.h"
 
 static bool is_fixed_element(TvTerm term) {
     bool is_fixed = term->kind == TV_TERM_SYMBOL && term->symbol->role == TV_ROLE_CONTENTS;
@@ -57,9 +58,54 @@ bool tv_reads_table(TvTable table, TvTerms formulas) {
     return false;
 }
 
+/* The formula holds at each value of the index, and so wherever that is in the range. */
+static void note_at_each(TvFacts *facts, TvTable table, TvTerm formula, TvTerm index, TvRange range) {
+    TvContext *otherwise = tv_assuming(facts->context, tv_not(formula));
+    for (TvInt value = range.low; value <= range.high; value++) {
+        TvTerm number = tv_number(facts->logic, value);
+        TvContext *context = tv_assuming(otherwise, tv_equal(index, number));
+        tv_unfold(context, table, tv_unfold(context, (TvTable){TV_TERMS(index, number)}, tv_not(formula)));
+    }
+    tv_note_all_cases(otherwise, index, range);
+    tv_add_fact(facts, tv_note(facts->context, formula, TV_BY_CONTRADICTION, TV_TERMS(formula)),
+                TV_FACT_DERIVED);
+}
+
+void tv_bound_by_table(TvFacts *facts, TvTerm element) {
+    if (element->count != 1 || !(element->roles & TV_INSTANCE_ROLES))
+        return;
+    const TvTable table = tv_table_of(tv_facts_of(facts->context->encoding->launch));
+    TvRange indices = {TV_INFINITY, -TV_INFINITY}, values = indices;
+    TvInt count = 0;
+    for (size_t i = 0; i < table.pairs.count; i += 2)
+        if (table.pairs.items[i]->symbol == element->symbol) {
+            indices = tv_range_hull(indices, table.pairs.items[i]->arguments[0]->range);
+            values = tv_range_hull(values, table.pairs.items[i + 1]->range);
+            count++;
+        }
+    if (!is_in_table(table, element) || indices.high - indices.low + 1 != count ||
+        tv_range_within(element->range, values) ||
+        !tv_can_prove(facts, tv_in_range(element->arguments[0], indices)))
+        return;
+    const TvRange own = element->arguments[0]->range;
+    indices = (TvRange){tv_max(indices.low, own.low), tv_min(indices.high, own.high)};
+    TvTerms bounds = {0};
+    tv_add_conjuncts(&bounds, tv_in_range(element, values));
+    TV_EACH (bound, bounds)
+        if (!tv_is_known(facts, *bound))
+            note_at_each(facts, table, *bound, element->arguments[0], indices);
+}
+
 static bool is_whole_quotient(TvInt scale, TvTerm monomial) {
     return monomial->kind == TV_TERM_DIVIDE && tv_is_number(monomial->arguments[1]) &&
            scale % monomial->arguments[1]->constant == 0;
+}
+
+static TvTerm remainder_of(TvTerm quotient) {
+    TvMap *remainders = &tv_search_state(quotient->logic)->remainders;
+    if (!tv_lookup(remainders, quotient))
+        tv_store(remainders, quotient, tv_modulo(quotient->arguments[0], quotient->arguments[1]));
+    return tv_lookup(remainders, quotient);
 }
 
 static bool is_natural_or_zero(TvTerm monomial) {
@@ -74,7 +120,7 @@ static TvTerm excess_of(TvContext *context, TvInt scale, TvTerm monomial) {
     const TvTerm *parts = monomial->arguments;
     context = context->encoding->launch;
     if (is_whole_quotient(scale, monomial)) {
-        TvTerm remainder = tv_modulo(parts[0], parts[1]);
+        TvTerm remainder = remainder_of(monomial);
         TvTerm zero = tv_times(tv_add(tv_subtract(tv_multiply(monomial, parts[1]), parts[0]), remainder),
                                scale / parts[1]->constant);
         tv_note(context, tv_is_zero(zero), TV_BY_REMAINDER,
@@ -101,7 +147,7 @@ static bool is_always_positive(TvTerm term, TvInt sign) {
         const TvInt scale = sign * tv_coefficient(term, i);
         if (is_whole_quotient(scale, monomial)) {
             tv_sum_add(&rest, scale / parts[1]->constant, parts[0]);
-            tv_sum_add(&rest, -scale / parts[1]->constant, tv_modulo(parts[0], parts[1]));
+            tv_sum_add(&rest, -scale / parts[1]->constant, remainder_of(monomial));
         } else {
             tv_sum_add(&rest, scale, is_natural_or_zero(monomial) ? parts[scale > 0 ? 2 : 1] : monomial);
         }

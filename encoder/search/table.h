@@ -19,4 +19,7 @@ TvTerm tv_unfold(TvContext *context, TvTable table, TvTerm formula);
 /* False says only that some case was not refuted. */
 bool tv_is_refuted_by_enumeration(TvFacts *facts, TvTable table, TvTerms formulas);
 
+/* Where the table has every element that the index can pick, adds the least and the greatest as facts. */
+void tv_bound_by_table(TvFacts *facts, TvTerm element);
+
 #endif

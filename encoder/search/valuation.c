@@ -44,6 +44,8 @@ static Value evaluate_symbol(TvValuation *valuation, TvTerm term) {
         if ((*other)->symbol == term->symbol && arguments_agree(valuation, term, *other))
             return evaluate(valuation, *other);
     TvInt plain = term->symbol->role == TV_ROLE_LAUNCH ? 1 : 0;
+    if (valuation->base && !term->count)
+        tv_chosen_value(valuation->base, term, &plain);
     return (Value){tv_max(term->range.low, tv_min(plain, term->range.high)), term->count > 0};
 }
 

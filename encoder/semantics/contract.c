@@ -317,7 +317,7 @@ static TvTerm of_contents(Scope *scope, const TvExpr *expr) {
         return tv_implies(tv_equal(first, second),
                           tv_all_equal(first->logic, tv_arguments(first), tv_arguments(second)));
     TvTerm is_earlier =
-        first->count == 1 ? tv_less(first->arguments[0], second->arguments[0]) : first->logic->falsehood;
+        first->count == 1 ? tv_at_most(first->arguments[0], second->arguments[0]) : first->logic->falsehood;
     return tv_implies(is_earlier, tv_at_most(first, second));
 }
 

@@ -7,6 +7,7 @@
 #include "encoder/combine.h"
 #include "encoder/describe.h"
 #include "encoder/search/budgets.h"
+#include "encoder/search/refute.h"
 #include "encoder/witness/candidate.h"
 #include "encoder/witness/contents.h"
 #include "encoder/witness/launch.h"
@@ -64,6 +65,7 @@ static TvReplayResult run(TvFalsifier *falsifier, TvReplayRequest request) {
     request.checks =
         falsifier->checks & TV_CHECK_BOUNDS; /* so that a broken `inbounds` is not taken for a race */
     request.omit_values = true;              /* tv_make_convincing finds them */
+    request.omit_causes = true;
     request.launch = tv_duplicate(encoding->arena, request.launch, 1, sizeof(TvLaunch));
     TvReplayResult result = falsifier->replay(encoding->arena, encoding->problem, &request);
     falsifier->obstacle =
@@ -333,6 +335,10 @@ static bool meets_assumptions(void *state, const TvLaunch *launch, TvValuation *
 
 TvAnswer tv_exhibit_launch(TvEncoding *encoding, TvTerm formula) {
     void *problem = (void *)encoding->problem;
+    if (!tv_is_true(formula) && tv_refute(encoding->launch, (TvQuestion){.formulas = TV_TERMS(formula)},
+                                          TV_EFFORT_NO_SOLVER) == TV_UNSATISFIABLE)
+        return TV_UNSATISFIABLE;
+
     TvAnswer answer = tv_try_candidates(encoding, &(TvObjective){.formulas = TV_TERMS(formula)},
                                         meets_assumptions, problem);
     bool is_sampled = answer == TV_UNDECIDED && tv_is_true(formula) &&

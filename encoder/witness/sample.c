@@ -1,5 +1,7 @@
 #include "encoder/witness/sample.h"
 
+#include <string.h>
+
 #include "encoder/search/budgets.h"
 #include "encoder/witness/launch.h"
 
@@ -17,6 +19,7 @@ typedef struct {
     TvEncoding *encoding;
     TV_LIST(Choice) choices;
     TV_LIST(TvInt) tile_sizes;
+    TvTerms facts; /* about sizes; those that a draw last broke come first */
     uint64_t random;
     TvCandidateTest test;
     void *state;
@@ -119,10 +122,17 @@ static TvValuation *valuation_of(Sampler *sampler) {
     TvInt blocks = 1;
     TV_EACH (size, encoding->grid)
         blocks = tv_saturating_product(blocks, tv_value_of(valuation, *size));
-    TV_EACH (fact, encoding->launch_facts)
-        if ((*fact)->roles == TV_ROLE_LAUNCH && !tv_value_of(valuation, *fact))
+    if (blocks > TV_SAMPLE_MAX_BLOCKS)
+        return NULL;
+    TV_EACH (fact, sampler->facts)
+        if (!tv_value_of(valuation, *fact)) {
+            TvTerm broken = *fact;
+            memmove(sampler->facts.items + 1, sampler->facts.items,
+                    (size_t)(fact - sampler->facts.items) * sizeof broken);
+            sampler->facts.items[0] = broken;
             return NULL;
-    return blocks <= TV_SAMPLE_MAX_BLOCKS ? valuation : NULL;
+        }
+    return valuation;
 }
 
 static bool is_accepted(Sampler *sampler, TvValuation *valuation) {
@@ -148,6 +158,9 @@ static void shrink(Sampler *sampler) {
 bool tv_try_samples(TvEncoding *encoding, int count, TvCandidateTest test, void *state) {
     Sampler sampler = {.encoding = encoding, .random = 1, .test = test, .state = state};
     list_choices(&sampler);
+    TV_EACH (fact, encoding->launch_facts)
+        if ((*fact)->roles == TV_ROLE_LAUNCH)
+            tv_push(&sampler.facts, *fact);
     count = sampler.choices.count ? count : 1;
     for (int tested = 0, draws = 0; tested < count && draws < count * TV_SAMPLE_DRAWS; draws++) {
         draw(&sampler, 3 + tested / 4);

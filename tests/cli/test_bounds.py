@@ -89,6 +89,19 @@ class Bounds(CommandTest):
         (record,) = self.records(1, ROOT / "counterexamples/resample_overflow.tir")
         self.assertRegex(record["violations"][0]["explanation"], "product at .*bounds.py:19.* == 46342` on")
 
+    def test_a_table_bounds_only_the_elements_that_it_defines(self):
+        counts = "all(ids[k + 1] == ids[k] + (1 if ids[8 + k] > 0 else 0) for k in range(4))"
+        table = ["len(ids) == 12", "ids[0] == 0", counts]
+        for status, grid, size in ((0, 5, 5), (1, 5, 4), (1, 6, 5)):
+            dump = self.kernel(LOADED_ID + load_at("%id"), grid, [*table, f"len(x) == {size}"])
+            self.output(status, dump, "--strict")
+
+    def test_the_ends_of_an_ascending_array_bound_its_elements(self):
+        first, last = "ids[0] >= 0", "ids[len(ids) - 1] < len(x)"
+        for status, ends in ((0, [first, last]), (1, [first]), (1, [last]), (1, [first, last.replace("<", "<=")])):
+            dump = self.kernel(LOADED_ID + load_at("%id"), "len(ids)", ["ascending(ids)", *ends])
+            self.output(status, dump, "--strict")
+
     def test_an_index_that_the_assembler_masks_is_listed_and_passes(self):
         (record,) = self.records(0, self.kernel(view_load("%b"), "n"), "--strict")
         self.assertEqual(record["warnings"], [])
