@@ -1,7 +1,7 @@
 # A changed contract bears on dumps that did not change, so the hook takes folders, and the cache keeps it quick.
 - id: tileverify
   name: tileverify
-  description: Prove Tile IR kernels free of data races. Name their folders in `args` or in tileverify.yaml.
+  description: Prove Triton and cuTile kernels free of data races and out-of-bounds accesses. Name their folders in `args` or in tileverify.yaml.
   entry: scripts/build-and-run.sh check --quiet
   language: script
   pass_filenames: false

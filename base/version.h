@@ -1,6 +1,6 @@
 #ifndef TV_BASE_VERSION_H
 #define TV_BASE_VERSION_H
 
-#define TV_VERSION "0.1.0"
+#define TV_VERSION "0.2.0"
 
 #endif
