@@ -6,16 +6,16 @@
 #include <stdlib.h>
 
 #define LEGACY_STREAM ((Handle)1)
-enum { NON_BLOCKING = 1, REFUSED_QUERIES = 3 };
+enum { NON_BLOCKING = 1, REFUSED_QUERIES = 3, LONGEST_STREAK = 256 };
 
 /* By stream: its launches up to this number are done. */
 typedef struct {
     uint32_t done[TV_RAW_STREAMS];
 } Clock;
 
-/* How often the host was told that the work up to this launch is not done. */
+/* How often the host was told that the work up to this launch is not done, and how often in a row of any. */
 typedef struct {
-    uint32_t launch, count;
+    uint32_t launch, count, streak;
 } Refusals;
 
 typedef struct {
@@ -173,11 +173,15 @@ int order_query(Handle handle, Handle event) {
     uint32_t pending = 0;
     for (size_t i = 0; i < stream_count; i++)
         pending = clock->done[i] > host.done[i] && clock->done[i] > pending ? clock->done[i] : pending;
-    if (pending > refusals->launch)
-        *refusals = (Refusals){pending, 0};
-    const bool refuses = pending && !has_hidden_waits && refusals->count < REFUSED_QUERIES;
+    if (pending != refusals->launch)
+        *refusals = (Refusals){pending, 0, refusals->streak};
+    const bool has_waited = !pending || refusals->count == REFUSED_QUERIES;
+    /* A loop that launches until it is told yes must end, but it may not be listening. */
+    const bool refuses = !has_waited && refusals->streak < LONGEST_STREAK;
     refusals->count += refuses;
-    if (!refuses)
+    refusals->streak = refuses ? refusals->streak + 1 : 0;
+    has_hidden_waits |= !has_waited && !refuses;
+    if (has_waited)
         merge(&host, clock);
     drop_lock();
     return refuses ? NOT_READY : SUCCESS;

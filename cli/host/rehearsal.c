@@ -38,8 +38,8 @@ typedef struct {
     Buffer *buffers;
     size_t buffer_count;
     TV_LIST(CallStep) steps;
-    uint64_t *work;
-    const char *obstacle; /* why it shows nothing, or NULL */
+    uint64_t *work, *extra_work; /* running out of the second is no lapse */
+    const char *obstacle;        /* why it shows nothing, or NULL */
 } Rehearsal;
 
 static Buffer *buffer_of(const Rehearsal *rehearsal, const json_t *view) {
@@ -328,6 +328,34 @@ static size_t spoil(const Rehearsal *rehearsal, const json_t *holes, const Buffe
     return count;
 }
 
+/* Garbage in one suspect may cancel or mask that in another, so each is also tried alone. One may also matter
+ * only with another, and then those are blamed that the difference needs. */
+static void try_suspects(Rehearsal *rehearsal, const json_t *call, const TvText *expected, json_t *holes) {
+    const size_t known = json_array_size(holes);
+    const bool are_several = spoil(rehearsal, holes, NULL) > 1;
+    const bool all_matter = are_several && matters(rehearsal, expected);
+    if (are_several && !all_matter) {
+        rehearsal->work = rehearsal->extra_work;
+        if (*rehearsal->work >= WRAPPER_WORK)
+            return;
+    }
+    for (size_t i = 0; i < rehearsal->buffer_count; i++)
+        if (spoil(rehearsal, holes, &rehearsal->buffers[i]) && matters(rehearsal, expected))
+            tv_json_push(holes, new_hole(&rehearsal->buffers[i], call));
+    if (!all_matter || json_array_size(holes) > known)
+        return;
+    spoil(rehearsal, holes, NULL);
+    for (size_t i = 0; i < rehearsal->buffer_count; i++) {
+        Buffer *buffer = &rehearsal->buffers[i];
+        if (!buffer->is_spoilt)
+            continue;
+        buffer->is_spoilt = false;
+        buffer->is_spoilt = !matters(rehearsal, expected);
+        if (buffer->is_spoilt)
+            tv_json_push(holes, new_hole(buffer, call));
+    }
+}
+
 static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json_t *call, json_t *holes) {
     if (!tv_json_has(call, "steps")) {
         rehearsal->obstacle = too_big;
@@ -345,13 +373,10 @@ static void rehearse_call(Rehearsal *rehearsal, const TvCatch *catch, const json
         }
     const Performance clean =
         *rehearsal->work < WRAPPER_WORK ? perform(rehearsal, 0) : (Performance){.is_too_big = true};
-    if (!clean.has_finished)
+    if (clean.has_finished)
+        try_suspects(rehearsal, call, &clean.results, holes);
+    else
         rehearsal->obstacle = clean.is_too_big ? out_of_work : "a launch failed on the interpreter";
-    if (!clean.has_finished || (spoil(rehearsal, holes, NULL) > 1 && !matters(rehearsal, &clean.results)))
-        return;
-    for (size_t i = 0; i < rehearsal->buffer_count; i++)
-        if (spoil(rehearsal, holes, &rehearsal->buffers[i]) && matters(rehearsal, &clean.results))
-            tv_json_push(holes, new_hole(&rehearsal->buffers[i], call));
 }
 
 static bool has_suspect(const json_t *call, const json_t *suspect) {
@@ -388,11 +413,11 @@ static json_t *lapse_text(const json_t *calls, const char *const *obstacles, con
 static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrapper) {
     json_t *calls = json_loads(tv_json_text(wrapper, "calls"), 0, NULL);
     const char **obstacles = TV_NEW_ARRAY(arena, const char *, json_array_size(calls));
-    uint64_t work = 0;
+    uint64_t work = 0, extra_work = 0;
     json_t *found = json_object(), *holes = tv_json_add_array(found, "holes"),
            *lapses = tv_json_add_array(found, "lapses");
     TV_EACH_JSON (call, calls) {
-        Rehearsal rehearsal = {tv_arena_new(), .work = &work};
+        Rehearsal rehearsal = {tv_arena_new(), .work = &work, .extra_work = &extra_work};
         rehearse_call(&rehearsal, catch, call, holes);
         obstacles[call_index] = rehearsal.obstacle;
         tv_arena_free(rehearsal.arena);

@@ -94,6 +94,23 @@ def NAME(table, ids):
     return parts[: ct.cdiv(n, 32)].sum()
 NAME(torch.ones(10), torch.arange(128, dtype=torch.int32) % 7)
 """
+TWO_PARTS = """
+@ct.kernel
+def NAME_parts(x, low, high):
+    own = ct.load(x, ct.bid(0), 32, padding_mode=ct.PaddingMode.ZERO).astype(ct.int32)
+    ct.scatter(low, ct.bid(0), ct.min(own))
+    ct.scatter(high, ct.bid(0), ct.max(own))
+@ct.kernel
+def NAME_total(low, high, out):
+    ct.scatter(out, ct.bid(0), ct.gather(high, ct.bid(0)) OPERATOR ct.gather(low, ct.bid(0)))
+def NAME(x):
+    n = len(x)
+    low, high, out = (torch.empty(ct.cdiv(n, 32), dtype=torch.int32) for _ in range(3))
+    ct.launch(0, (GRID,), NAME_parts, (x, low, high))
+    ct.launch(0, (len(out),), NAME_total, (low, high, out))
+    return out
+NAME(torch.ones(128))
+"""
 # Its indices are random, so it cannot be rehearsed.
 UNREHEARSED_SUM = """
 @ct.kernel
@@ -382,6 +399,16 @@ def {name}(x):
         # Only the kernel's code changes, so the calls of the cached rehearsal are the same.
         self.capture_program(0, instance(SPLIT_SUM, NAME="ragged", SKIPS=0, LENGTHS=[64, 20, 50]), "--explore", "1")
         self.assertFalse([name for name, text in self.contracts().items() if "ragged" in name and "unwritten:" in text])
+
+    def test_unwritten_arrays_that_cancel_or_matter_only_together(self):
+        program = "".join([
+            instance(TWO_PARTS, NAME="difference", OPERATOR="-", GRID="max(n // 32, 1)"),
+            instance(TWO_PARTS, NAME="product", OPERATOR="*", GRID="max(n // 32, 1)"),
+            instance(TWO_PARTS, NAME="right", OPERATOR="-", GRID="ct.cdiv(n, 32)"),
+        ])  # fmt: skip
+        self.capture_program(0, program, "--explore", "1")
+        found = {name: {each["access"]["array"] for each in own} for name, own in self.findings(1)[0].items()}
+        self.assertEqual(found, {"difference_parts": {"low", "high"}, "product_parts": {"low", "high"}})
 
     def test_a_rehearsal_that_gives_up_does_not_pass(self):
         program = "".join([

@@ -152,6 +152,32 @@ for n, (query, subject) in enumerate([(cuda.cuStreamQuery, streams[2]), (cuda.cu
         self.capture(0, PRELUDE + program)
         self.assertEqual(self.pairs(), {("writes", "reads", "none", True, n, n) for n in (0, 10)})
 
+    def test_an_ignored_query_orders_nothing_whatever_came_before(self):
+        program = """from producer import cuda
+run('writes', 0, 2); run('idles', 0, 3, p=memory(64)); call('cuEventRecord', events[0], streams[3])
+while cuda.cuEventQuery(events[0]):
+    pass
+call('cuEventRecord', events[0], streams[2]); cuda.cuEventQuery(events[0])
+run('reads', 0, 3); call('cuCtxSynchronize')
+call('cuLaunchHostFunc', streams[2], c.CDLL(None).getpid, None)
+run('writes', 1, 2); cuda.cuStreamQuery(streams[2]); run('reads', 1, 3); call('cuCtxSynchronize')
+"""
+        self.capture(0, PRELUDE + program)
+        self.assertEqual({pair[-2:] for pair in self.pairs()}, {(0, 0), (1, 1)})
+
+    def test_a_loop_that_launches_until_a_query_succeeds_ends(self):
+        program = """from producer import cuda
+run('idles', 0, 1)
+for _ in range(300):
+    run('idles', 0)
+    if not cuda.cuStreamQuery(streams[1]):
+        break
+else:
+    sys.exit('it never ends')
+"""
+        self.capture(0, PRELUDE + program)
+        self.assertEqual(self.pairs(), set())
+
     def test_a_captured_graph_has_the_edges_of_its_streams(self):
         program = """run('writes', 0, 3)
 call('cuStreamBeginCapture', streams[2], 0)
