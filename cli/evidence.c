@@ -96,7 +96,8 @@ static const char *draw_violation(const Composer *composer, const TvViolation *v
                                .blocks = violation->blocks,
                                .schedule = violation->schedule,
                                .record_steps = true,
-                               .checks = tv_check_of(violation->kind)};
+                               .checks = tv_check_of(violation->kind),
+                               .omit_races = true};
     TvReplayResult result = tv_replay(composer->arena, composer->problem, &request);
     TvFaultScene scene = {composer->problem, violation, result.steps, {0}};
     for (size_t i = 0; i < result.violations.count && i < result.positions.count; i++)

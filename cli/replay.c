@@ -133,8 +133,11 @@ static TvStatus replay_trace(TvArena *arena, const TvArguments *arguments, const
         return conclude(arena, path, TV_STATUS_PASS,
                         "does not reproduce, as its launch is not allowed: ", error.message);
 
-    TvReplayRequest request = {
-        .launch = &trace.launch, .blocks = blocks_in_grid(arena, &trace), .schedule = trace.saved.schedule};
+    /* A violation was sought without the race detector, whose records may not fit in memory. */
+    TvReplayRequest request = {.launch = &trace.launch,
+                               .blocks = blocks_in_grid(arena, &trace),
+                               .schedule = trace.saved.schedule,
+                               .omit_races = trace.saved.is_violation};
     if (trace.saved.is_violation)
         return replay_violation(arena, arguments, path, &trace, request);
     TvReplayResult result = tv_replay(arena, trace.problem, &request);

@@ -259,9 +259,11 @@ static void watch(TvThread *thread, const TvExecution *instance, const TvStripe 
 }
 
 void tv_watch_stripe(TvThread *thread, const TvExecution *instance, const TvStripe *stripe) {
+    if (!stripe->buffer->is_watched)
+        return;
     if (thread->machine->detector->findings->request->omit_races && !thread->machine->plan->communicates)
         thread->machine->work += stripe->count;
-    else if (stripe->buffer->is_watched)
+    else
         watch(thread, instance, stripe, instance->before);
 }
 

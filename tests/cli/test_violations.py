@@ -91,6 +91,20 @@ class Violations(CommandTest):
         self.assertEqual((record["verdict"], record["races"][0]["baselined"]), ("race", True))
         self.assertEqual([violation["kind"] for violation in record["violations"]], ["out-of-bounds"])
 
+    def test_a_violation_replays_though_its_launch_is_too_big_to_watch_for_races(self):
+        """Each lane has a page to itself, and only a later store is out of bounds."""
+        pages = "%page = constant <i32: 1024> : tile<64xi32>\n%index = muli %lane, %page : tile<64xi32>"
+        later = """%far = constant <i32: 536870912> : tile<i32>
+%end = offset %out, %far : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+%last = store_ptr_tko weak %end, %x token=%done : tile<ptr<i32>>, tile<i32> -> token
+return"""
+        text = SAFE.replace("%index = addi %starts, %lane : tile<64xi32>", pages).replace("return", later)
+        self.write("a.tir", text.replace("<64x", "<524288x"))
+        self.write("a.yaml", "params: [out: pointer]\ngrid: [1]\nrequires: ['len(out) == 2**29']\n")
+        [violation] = self.records(1, "a.tir", "--counterexamples", "found")[0]["violations"]
+        self.assertEqual(violation["kind"], "out-of-bounds")
+        self.output(1, "replay", "found/a.violation1.json")
+
     def test_a_launch_must_leave_a_zeroed_global_zero(self):
         source = CORPUS / "protocols/counters/last_block_in_global.tir"
         self.write("a.yaml", source.with_suffix(".yaml").read_text())
