@@ -19,6 +19,7 @@ ifdef Z3_PREFIX
 LANGUAGE += -isystem $(Z3_PREFIX)/include
 LIBRARIES := -L$(Z3_PREFIX)/lib -Wl,-rpath,$(abspath $(Z3_PREFIX))/lib $(LIBRARIES)
 endif
+# The interpreter's loops over lanes gain from vectors, which -O2 alone seldom uses.
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) -pthread -ftree-vectorize $(CPPFLAGS) $(CFLAGS)
 # The build id is part of every cache key.
 LINK := $(CC) -pthread $(CFLAGS) -Wl,--build-id -Wl,--as-needed $(LDFLAGS)

@@ -391,10 +391,9 @@ static bool conclude(Attempt *attempt) {
         verdict->rest_is_proved = theorem && !fails && !verdict->reason;
     } else if (theorem && !verdict->reason) {
         set_budget(attempt, TV_PAIRS_WITNESS_SEARCH_WORK);
-        if (attempt->judged->has_launch || tv_has_launch(encoding,
-                                                         !options->proof_only && !attempt->judged->is_part &&
-                                                             !attempt->judged->may_lack_launch,
-                                                         verdict))
+        const bool warns =
+            !options->proof_only && !attempt->judged->is_part && !attempt->judged->may_lack_launch;
+        if (attempt->judged->has_launch || tv_has_launch(encoding, warns, verdict))
             verdict->outcome = tv_outcome_of(theorem);
     }
     return true;

@@ -139,7 +139,6 @@ static void define_names(TvRefinement *search) {
         TvTerm name = search->undefined.items[--search->undefined.count];
         if (name->kind == TV_TERM_WRAP)
             need_all_bounds(search);
-
         bound_name(search, name, 1, name->range.low);
         bound_name(search, name, -1, name->range.high);
         if (name->kind == TV_TERM_PRODUCT)
@@ -350,7 +349,6 @@ static TvAnswer check_patiently(TvRefinement *search, TvTerms assumptions) {
     TV_PUSH(search->logic->arena, boxed, tv_all(search->logic, bounds));
     if (check(search, boxed) == TV_SATISFIABLE)
         return TV_SATISFIABLE;
-
     return check(search, assumptions);
 }
 

@@ -70,7 +70,6 @@ static bool search_proves(TvFacts *facts, TvTerm formula) {
     }
     if (is_hopeless(facts, formula))
         return false;
-
     const TvRefinement *earlier = tv_lookup(&state->proofs, subject_of(formula));
     TvAnswer answer =
         earlier ? refute_negation(facts, formula, earlier, TV_SIMPLIFY_FOLLOWING_ROUNDS) : TV_UNDECIDED;
@@ -224,14 +223,15 @@ static TvTerms with_named_elements(const TvFacts *facts, TvTerm element) {
 /* What the contract says of each element of an array is otherwise known only to the solver, not to
  * combinations. */
 static void learn_of_element(TvFacts *facts, TvTerm element) {
-    const TvTerms named = with_named_elements(facts, element);
-    const bool has_ends = (element->roles & TV_INSTANCE_ROLES) && element->count == 1 && named.count <= 3;
     TvTerms instances = {0};
-    TV_EACH (axiom, facts->logic->axioms)
-        if ((*axiom)->variables.count <= element->count)
-            tv_suggest_instances(*axiom, TV_TERMS(element), &instances);
-        else if ((*axiom)->variables.count == 2 && has_ends)
-            tv_suggest_instances(*axiom, named, &instances);
+    TV_EACH (axiom, facts->logic->axioms) {
+        const size_t variables = (*axiom)->variables.count;
+        const bool relates_two =
+            variables == 2 && element->count == 1 && (element->roles & TV_INSTANCE_ROLES);
+        const TvTerms elements = relates_two ? with_named_elements(facts, element) : TV_TERMS(element);
+        if (relates_two ? elements.count <= 1 + TV_SIMPLIFY_MAX_NAMED_ELEMENTS : variables <= element->count)
+            tv_suggest_instances(*axiom, elements, &instances);
+    }
     TV_EACH (instance, instances)
         learn_bounds(facts, element, *instance);
 }

@@ -8,7 +8,7 @@ typedef struct TvValuation TvValuation;
 struct TvValuation {
     TvMap chosen, derived;
     TvTerms applications;    /* those with a chosen value */
-    const TvValuation *base; /* tv_chosen_value looks there next; or NULL */
+    const TvValuation *base; /* has the variables that are not chosen here; or NULL */
 };
 
 TvValuation *tv_valuation_new(TvLogic *logic);
