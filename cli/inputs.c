@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "cli/capture/catch.h"
 #include "cli/commands.h"
 #include "cli/glob.h"
 #include "reader/binary.h"
@@ -33,7 +34,7 @@ typedef struct {
     const TvSettings *settings;
     TvInputs inputs;
     size_t dumps_met;
-    TvMap listed, labels, open_folders, contracts_in_use; /* sets */
+    TvMap listed, labels, open_folders, globbed_folders, contracts_in_use; /* sets */
     TvNames contracts_met;
     TvInputs twins, pairs;
 } InputSearch;
@@ -119,6 +120,17 @@ static const char *mapped_contract(const InputSearch *search, const char *path) 
     return contract;
 }
 
+/* `capture` names a dump FUNCTION-DIGEST, perhaps with a number after that, and always gives it a contract.
+ */
+static bool is_captured(TvArena *arena, const char *path) {
+    const char *stem = tv_without_extension(arena, tv_base_name(path));
+    const char *digest = strchr(stem, '-');
+    if (!digest || strspn(digest + 1, "0123456789abcdef") != TV_DIGEST_DIGITS)
+        return false;
+    const char *rest = digest + 1 + TV_DIGEST_DIGITS;
+    return !*rest || (*rest == '-' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]);
+}
+
 static void add_dump(InputSearch *search, const char *path, const char *twin) {
     search->dumps_met++;
     if (!add_member(&search->listed, path))
@@ -139,6 +151,13 @@ static void add_dump(InputSearch *search, const char *path, const char *twin) {
     if (!input.contract && search->settings->require_contract)
         input.error =
             tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
+    else if (!input.contract && !option && search->arguments->command == &tv_check_command &&
+             is_captured(search->arena, path) && tv_path_exists(path))
+        input.error =
+            tv_format(search->arena,
+                      "%s: the contract that `capture` wrote beside it is gone; put it back, capture "
+                      "again, or pass --no-contract",
+                      path);
     if (!twin || !input.error) /* the bytecode has the same error */
         TV_PUSH(search->arena, search->inputs, input);
 }
@@ -239,6 +258,33 @@ static void search_folder(InputSearch *search, const char *folder, bool is_hidde
         add_dump(search, *path, NULL);
 }
 
+static bool has_dump_among(TvArena *arena, const char *folder, TvNames names, const char *contract) {
+    const char *stem = tv_without_extension(arena, contract);
+    const size_t length = strlen(stem);
+    TV_EACH (name, names)
+        if (strncmp(*name, stem, length) == 0 && tv_extension(*name) == *name + length &&
+            (is_dump_name(*name) || starts_as(tv_join_path(arena, folder, *name), tv_is_binary) ||
+             holds_bytecode(tv_join_path(arena, folder, *name))))
+            return true;
+    return false;
+}
+
+/* The contracts in the folder of a glob's match, but for those of dumps that the glob may leave out. */
+static void meet_contracts_beside(InputSearch *search, const char *dump) {
+    TvArena *arena = search->arena;
+    const char *folder = tv_folder_of(arena, dump);
+    TvNames names;
+    if (!add_member(&search->globbed_folders, folder) ||
+        !tv_list_folder(arena, folder, &names, &(TvError){0}))
+        return;
+    TV_EACH (name, names) {
+        const char *path = tv_join_path(arena, folder, *name);
+        if (**name != '.' && tv_has_extension(path, contract_extensions) && !tv_is_settings_file(path) &&
+            !tv_is_excluded(arena, search->settings, path) && !has_dump_among(arena, folder, names, *name))
+            TV_PUSH(arena, search->contracts_met, path);
+    }
+}
+
 /* A glob that spells out an extension takes every such file, and any other those named like dumps. */
 static void search_glob(InputSearch *search, const char *glob) {
     TvNames paths;
@@ -249,12 +295,14 @@ static void search_glob(InputSearch *search, const char *glob) {
     TV_EACH (path, paths) {
         if (tv_is_excluded(search->arena, search->settings, *path))
             continue;
-        if (tv_is_folder(*path))
+        if (tv_is_folder(*path)) {
             search_folder(search, *path, false);
-        else if (has_extension || is_dump_name(*path) || is_pair(search, *path) || holds_bytecode(*path))
+        } else if (has_extension || is_dump_name(*path) || is_pair(search, *path) || holds_bytecode(*path)) {
+            meet_contracts_beside(search, *path);
             add_found_dump(search, *path,
                            has_extension ? NULL
                                          : bytecode_beside(search, paths, (size_t)(path - paths.items)));
+        }
     }
 }
 
@@ -326,7 +374,8 @@ static bool deal_out(const char *shard, TvInputs inputs, TvError *error) {
 bool tv_find_inputs(TvArena *arena, const TvArguments *arguments, const TvSettings *settings,
                     TvInputs *inputs, TvError *error) {
     InputSearch search = {.arena = arena, .arguments = arguments, .settings = settings};
-    search.listed.arena = search.labels.arena = search.contracts_in_use.arena = arena;
+    search.listed.arena = search.labels.arena = search.globbed_folders.arena = search.contracts_in_use.arena =
+        arena;
     TvNames paths = arguments->operands.count ? arguments->operands : settings->paths;
     if (!paths.count)
         return tv_fail(error, "no kernel given: name a dump or a folder of dumps (see `tileverify --help`)");

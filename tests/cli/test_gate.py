@@ -43,6 +43,32 @@ class Globs(CommandTest):
         for glob in ("k/**/*.tri", "kk/**", "k/note*"):
             self.assertIn("the glob matches no dump", self.refusal("k/a.tir", glob))
 
+    def test_a_misnamed_contract_beside_a_match_is_an_error(self):
+        self.write("k/other.mlir", RACY)
+        for name in ("k/other.yaml", "k/.hidden.yaml", "k/one/elsewhere.yaml"):
+            self.write(name, ONE_BLOCK)
+        self.output(0, "k/*.tir")
+        (self.folder / "k/a.yaml").rename(self.folder / "k/aa.yaml")
+        for glob in ("k/*.tir", "**/a.tir", "k/a*"):
+            self.assertEqual(self.verdicts(2, glob), [("k/a.tir", "race-free"), ("k/aa.yaml", "error")], glob)
+        self.output(0, "k/*.tir", "--contract", "k/aa.yaml")
+        self.output(0, "k/*.tir", "--no-contract")
+        self.write("tileverify.yaml", "paths: ['k/*.tir']\n")
+        self.output(2)
+        self.write("tileverify.yaml", "paths: ['k/*.tir']\ncontracts: {a.tir: k/aa.yaml}\n")
+        self.output(0)
+
+    def test_a_captured_dump_needs_its_contract(self):
+        for name in ("c/fill-0123abcd", "c/fill-0123abcd-2"):
+            dump = self.write(f"{name}.tir", SAFE)
+            for path in ("c", "c/*.tir", dump):
+                self.assertIn((f"{name}.tir", "error"), self.verdicts(2, path))
+            self.output(0, "c", "--no-contract")
+            self.write(f"{name}.yaml", ONE_BLOCK)
+        for name in ("fill-128", "fill-0123abcde", "fill-0123abcd-old"):
+            self.write(f"c/{name}.tir", SAFE)
+        self.output(0, "c")
+
     def test_a_name_that_exists_is_not_a_glob(self):
         self.assertEqual(self.verdicts(1, self.write("k/[a].tir", RACY)), [("k/[a].tir", "race")])
 
