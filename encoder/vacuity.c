@@ -64,6 +64,14 @@ static void warn_of_idle_writes(TvEncoding *encoding, TvVerdict *verdict) {
                                 .has_site = true, .site = tv_site(encoding->problem, *op)});
 }
 
+/* Some specialisations of a traced wrapper, such as that for one element, have one block by their nature. */
+static bool is_wholly_traced(const TvProblem *problem) {
+    TV_EACH (clause, problem->requires)
+        if (clause->source == TV_FROM_CONTRACT || clause->source == TV_FROM_UNCONFIRMED)
+            return false;
+    return problem->host && problem->grid[0].source == TV_FROM_HOST;
+}
+
 /* A contract that says `grid: [1]` means it. */
 static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
     TvTerm has_two = encoding->logic->falsehood;
@@ -73,7 +81,7 @@ static void warn_of_single_block(TvEncoding *encoding, TvVerdict *verdict) {
         is_stated = is_stated && size && size->kind == TV_EXPR_NUMBER;
         has_two = tv_or(has_two, tv_positive(tv_plus(encoding->grid.items[axis], -1)));
     }
-    if (!is_stated && !can_hold(encoding, has_two))
+    if (!is_stated && !is_wholly_traced(encoding->problem) && !can_hold(encoding, has_two))
         TV_PUSH(encoding->arena, verdict->warnings,
                 (TvWarning){.text = "no launch that the assumptions allow has two blocks"});
 }

@@ -99,6 +99,17 @@ static void add_skips(TvEncoding *encoding, TvTerms *goals, TvAccess *access) {
         add_if_possible(encoding, goals, tv_and(is_in_grid(encoding, &skipped), tv_not(*condition)));
 }
 
+/* A bare pointer has no axes, so its last store may stop short of its length. */
+static void add_short_end(TvEncoding *encoding, TvTerms *goals, TvAccess *access, const TvInstance *last) {
+    TvTerm elements = encoding->parameters[tv_allocation_of(access->origin)->param].elements;
+    const int bits = access->footprint.element.bits;
+    if (!elements || access->array)
+        return;
+    tv_locate(encoding, access);
+    add_if_possible(encoding, goals,
+                    tv_less(tv_plus(tv_at(last, access->offset), bits), tv_times(elements, bits)));
+}
+
 TvGoals tv_short_stores(TvEncoding *encoding) {
     TvTerms goals = {0};
     TV_EACH (access, encoding->accesses) {
@@ -111,6 +122,7 @@ TvGoals tv_short_stores(TvEncoding *encoding) {
             add_if_possible(encoding, &goals,
                             tv_less(tv_plus(tv_at(&last, (*access)->coordinates.items[axis]), 1),
                                     tv_at(&last, (*access)->array->shape.items[axis])));
+        add_short_end(encoding, &goals, *access, &last);
     }
     return (TvGoals){goals, goals};
 }

@@ -3,7 +3,7 @@
 
 import re
 
-from harness import CORPUS, ROOT, CommandTest, main
+from harness import CORPUS, ROOT, SAFE, CommandTest, main
 
 I32, POINTER = "tile<i32>", "tile<ptr<i32>>"
 SLOTS = f"%x: {POINTER}, %size: {I32}, %step: {I32}, %ids: {POINTER}, %count: {I32}, %gap: {I32}"
@@ -202,6 +202,23 @@ class Bounds(CommandTest):
         for cases, status in (([whole], 0), ([none, whole], 0), ([whole, none, ragged], 1), ([none, none], 2)):
             host = {"cases": [{"requires": [case]} for case in cases]}
             self.output(status, self.kernel(TILE_STORE, "n", more=f"host: {host}"), "--strict")
+
+    def test_a_capped_grid_leaves_the_end_of_a_bare_pointer_unwritten(self):
+        self.write("p.tir", SAFE)
+        contract = "params: [out: pointer]\noutputs: [out]\ngrid: ['%s']\n"
+        contract += "requires: [len(out) %% 64 == 0, 0 < len(out) < 2**30]\n"
+        self.write("p.yaml", contract % "len(out) // 64")
+        self.output(0, "p.tir")
+        self.write("p.yaml", contract % "min(len(out) // 64, 264)")
+        (hole,) = self.records(1, "p.tir")[0]["violations"]
+        self.assertEqual((hole["kind"], hole["access"]["offset"]), ("unwritten", 264 * 64))
+
+    def test_one_block_is_worth_a_warning_only_if_somebody_wrote_the_cause(self):
+        self.write("p.tir", SAFE)
+        for host, written, warnings in (("len(out) == 64", "", 0), ("len(out) >= 64", "len(out) == 64", 1)):
+            traced = f"host: {{grid: ['len(out) // 64'], requires: [{host}]}}"
+            self.write("p.yaml", f"params: [out: pointer]\nrequires: [{written}]\n{traced}\n")
+            self.assertEqual(len(self.records(0, "p.tir")[0]["warnings"]), warnings)
 
     def test_a_traced_case_has_outputs_and_aliasing_of_its_own(self):
         sizes = ["len(x) == 8 * grid[0] + 1"]
