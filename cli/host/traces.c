@@ -352,6 +352,55 @@ static TvFilling filling_at(TvArena *arena, const TvCaughtKernel *kernel, const 
     return TV_NO_LAUNCH;
 }
 
+static TvFilling filling_by_any(const Traces *traces, const json_t *step, const char *name) {
+    TvFilling filling = TV_NO_LAUNCH;
+    TV_EACH (each, traces->catch->kernels)
+        if (filling == TV_NO_LAUNCH)
+            filling = filling_at(traces->arena, *each, step, name);
+    return filling;
+}
+
+/* If so, it is the grid that leaves a part out, and not the kernel. */
+static bool is_filled_by_more_blocks(TvArena *arena, const TvCaughtKernel *kernel, const json_t *tail) {
+    enum { GROWTH = 16 };
+    bool is_filled = false;
+    TV_EACH_JSON (axis, json_object_get(tail, "axes")) {
+        json_t *step = json_deep_copy(json_object_get(tail, "other"));
+        json_t *size = json_array_get(json_object_get(step, "grid"), (size_t)json_integer_value(axis));
+        json_integer_set(size, GROWTH * json_integer_value(size));
+        is_filled = is_filled || filling_at(arena, kernel, step, tv_json_text(tail, "array")) == TV_FILLED;
+        json_decref(step);
+    }
+    return is_filled;
+}
+
+static void add_short_grid(const Traces *traces, const TvCaughtKernel *kernel, const json_t *tail,
+                           Lines *lines) {
+    const char *name = tv_json_text(tail, "array");
+    if (lines->holes.count > 0 || /* one call shows it */
+        filling_at(traces->arena, kernel, json_object_get(tail, "other"), name) != TV_NOT_FILLED ||
+        !is_filled_by_more_blocks(traces->arena, kernel, tail))
+        return;
+    bool has_filled = false, is_too_big = false;
+    TV_EACH_JSON (step, json_object_get(tail, "tested")) {
+        const TvFilling filling = filling_by_any(traces, step, name);
+        if (filling == TV_NOT_FILLED)
+            return;
+        has_filled |= filling == TV_FILLED;
+        is_too_big |= filling == TV_TOO_BIG_TO_TELL;
+    }
+    if (has_filled)
+        add_hole(traces->arena, tail, lines);
+    else if (is_too_big)
+        add_doubt(
+            traces->arena, lines, "values",
+            tv_format(traces->arena,
+                      "at some sizes the grid has too few blocks to write all of `%s`, and the tests are "
+                      "too big to tell whether that is meant",
+                      name),
+            "mend the grid, or add a small test that leaves a part out");
+}
+
 /* A buffer of the caller's that is only written is an output, or is not meant to be filled. */
 static void add_tail(const Traces *traces, const TvCaughtKernel *kernel, const json_t *tail, Lines *lines) {
     const char *name = tv_json_text(tail, "array");
@@ -359,11 +408,14 @@ static void add_tail(const Traces *traces, const TvCaughtKernel *kernel, const j
     if (!use.is_written || (!use.is_read && tv_json_flag(tail, "is_callers")) ||
         !are_only_read(traces, json_object_get(tail, "others")))
         return;
+    if (tv_json_has(tail, "other")) {
+        add_short_grid(traces, kernel, tail, lines);
+        return;
+    }
     const TvFilling ragged = filling_at(traces->arena, kernel, json_object_get(tail, "ragged"), name);
-    TvFilling round = TV_NO_LAUNCH;
-    TV_EACH (each, traces->catch->kernels)
-        if (round == TV_NO_LAUNCH && (ragged == TV_NOT_FILLED || ragged == TV_TOO_BIG_TO_TELL))
-            round = filling_at(traces->arena, *each, json_object_get(tail, "round"), name);
+    if (ragged != TV_NOT_FILLED && ragged != TV_TOO_BIG_TO_TELL)
+        return;
+    const TvFilling round = filling_by_any(traces, json_object_get(tail, "round"), name);
     if (round == TV_FILLED && ragged == TV_NOT_FILLED)
         add_hole(traces->arena, tail, lines);
     else if (round == TV_FILLED || round == TV_TOO_BIG_TO_TELL)

@@ -461,6 +461,27 @@ def {name}(x):
             self.assertEqual(each["kind"], "unwritten")
             self.assertIn("check `x.shape[0] % 64 == 0`", each["fix"])
 
+    def test_a_grid_with_too_few_blocks_for_an_array_with_values(self):
+        update, double = "ct.launch(0, ({},), NAME_update, (x,))", "ct.launch(0, ({},), NAME_double, (x, out))"
+        wrong, right = "ct.cdiv(n, 128)", "ct.cdiv(n, 64)"
+        bodies = {
+            "in_place": (update.format(wrong), 64),
+            "zeros": (double.format(wrong) + "; return out", 64),
+            "right": (update.format(right), 64),
+            "tested": (update.format(wrong), 256),
+            "capped": (update.format(f"min({right}, 2)"), 128),
+            "padded": ("out = x.new_zeros(2 * n); " + double.format(right) + "; return out", 32),
+        }
+        program = "".join(
+            instance(DOUBLE, NAME=n, BODY=body.replace("NAME", n), SIZE=size) for n, (body, size) in bodies.items()
+        )
+        self.capture_program(0, program, "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(sorted(found), ["in_place_update", "zeros_double"])
+        self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
+        self.assertEqual({each["kind"] for own in found.values() for each in own}, {"unwritten"})
+        self.assertIn("[129]", found["zeros_double"][0]["call"]["summary"])
+
     def test_a_finding_has_a_call_and_the_check_that_it_lacks(self):
         program = """
 @ct.kernel
