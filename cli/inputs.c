@@ -33,7 +33,7 @@ typedef struct {
     const TvArguments *arguments;
     const TvSettings *settings;
     TvInputs inputs;
-    size_t dumps_met;
+    size_t dumps_met, excluded_by_link;
     TvMap listed, labels, open_folders, globbed_folders, contracts_in_use; /* sets */
     TvNames contracts_met;
     TvInputs twins, pairs;
@@ -225,17 +225,22 @@ static void add_found_dump(InputSearch *search, const char *path, const char *tw
         add_dump(search, path, NULL);
 }
 
+/* A folder is searched once, unless a part of it was excluded only under a link's name. */
 static void search_folder(InputSearch *search, const char *folder, bool is_hidden) {
     const char *identity = tv_absolute_path(search->arena, folder);
     if (!add_member(&search->open_folders, identity))
         return;
+    const size_t before = search->excluded_by_link;
     TvNames names, paths = {0};
     TvError error;
     if (!tv_list_folder(search->arena, folder, &names, &error))
         add_error(search, folder, error.message);
     TV_EACH (name, names) {
         const char *path = tv_join_path(search->arena, folder, *name);
-        if (strcmp(*name, ".git") != 0 && !tv_is_excluded(search->arena, search->settings, path))
+        if (tv_is_excluded(search->arena, search->settings, path))
+            search->excluded_by_link += !tv_is_excluded(search->arena, search->settings,
+                                                        tv_join_path(search->arena, identity, *name));
+        else if (strcmp(*name, ".git") != 0)
             TV_PUSH(search->arena, paths, strcmp(path, "-") == 0 ? "./-" : path);
     }
     for (size_t i = 0; i < paths.count; i++) {
@@ -256,6 +261,8 @@ static void search_folder(InputSearch *search, const char *folder, bool is_hidde
             TV_PUSH(search->arena, binaries, *path);
     TV_EACH (path, binaries)
         add_dump(search, *path, NULL);
+    if (search->excluded_by_link > before)
+        *tv_map_place(&search->open_folders, identity, strlen(identity)) = NULL;
 }
 
 static bool has_dump_among(TvArena *arena, const char *folder, TvNames names, const char *contract) {

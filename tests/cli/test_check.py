@@ -228,6 +228,15 @@ class Settings(CommandTest):
         self.write("tileverify.yaml", "contracts: {k: wide.yaml}\n")
         self.output(0, "k/../" + self.write("b.tir", SAFE))
 
+    def test_to_exclude_a_link_hides_no_dump_under_its_own_name(self):
+        self.write("a.tir", SAFE)
+        self.write("k/deep/b.tir", RACY)
+        (self.folder / "k/deep/loop").symlink_to("..")
+        (self.folder / "alias").symlink_to("k")
+        for glob in ("alias", "alias/**", "alias/deep/*.tir"):
+            self.write("tileverify.yaml", f"exclude: ['{glob}']\n")
+            self.assertEqual(self.verdicts(1, "."), [("a.tir", "race-free"), ("k/deep/b.tir", "race")], glob)
+
     def test_a_slip_in_a_mapping_is_an_error_when_the_whole_project_is_judged(self):
         self.write("tileverify.yaml", "paths: k\nexclude: [old]\ncontracts: {'k/fil_*.tir': wide.yaml}\n")
         self.write("wide.yaml", "grid: [4, 2]\n")
