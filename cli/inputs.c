@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "cli/capture/catch.h"
 #include "cli/commands.h"
 #include "cli/glob.h"
 #include "reader/binary.h"
@@ -120,17 +119,6 @@ static const char *mapped_contract(const InputSearch *search, const char *path) 
     return contract;
 }
 
-/* `capture` names a dump FUNCTION-DIGEST, perhaps with a number after that, and always gives it a contract.
- */
-static bool is_captured(TvArena *arena, const char *path) {
-    const char *stem = tv_without_extension(arena, tv_base_name(path));
-    const char *digest = strchr(stem, '-');
-    if (!digest || strspn(digest + 1, "0123456789abcdef") != TV_DIGEST_DIGITS)
-        return false;
-    const char *rest = digest + 1 + TV_DIGEST_DIGITS;
-    return !*rest || (*rest == '-' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]);
-}
-
 static void add_dump(InputSearch *search, const char *path, const char *twin) {
     search->dumps_met++;
     if (!add_member(&search->listed, path))
@@ -151,13 +139,6 @@ static void add_dump(InputSearch *search, const char *path, const char *twin) {
     if (!input.contract && search->settings->require_contract)
         input.error =
             tv_format(search->arena, "%s: has no contract, and the settings have require_contract", path);
-    else if (!input.contract && !option && search->arguments->command == &tv_check_command &&
-             is_captured(search->arena, path) && tv_path_exists(path))
-        input.error =
-            tv_format(search->arena,
-                      "%s: the contract that `capture` wrote beside it is gone; put it back, capture "
-                      "again, or pass --no-contract",
-                      path);
     if (!twin || !input.error) /* the bytecode has the same error */
         TV_PUSH(search->arena, search->inputs, input);
 }

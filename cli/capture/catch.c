@@ -17,7 +17,7 @@
 #include "reader/fatbin.h"
 #include "reader/write.h"
 
-enum { LONGEST_NAME = 100 };
+enum { LONGEST_NAME = 100, DIGEST_DIGITS = 8 };
 
 struct TvCaughtModule {
     TvFile bytecode, image, about; /* the last only from cuTile Python */
@@ -149,7 +149,7 @@ static const char *stem_of(TvArena *arena, const TvLayout *layout) {
     for (char *letter = name; *letter; letter++)
         *letter = isalnum((unsigned char)*letter) ? *letter : '_';
     TvDigest digest = tv_digest(layout->identity, strlen(layout->identity));
-    return tv_format(arena, "%s-%.*s", name, TV_DIGEST_DIGITS, digest.hex);
+    return tv_format(arena, "%s-%.*s", name, DIGEST_DIGITS, digest.hex);
 }
 
 /* A dump is judged whole, so it must not hold entries that its contract is not for. */

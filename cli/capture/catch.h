@@ -8,8 +8,6 @@
 #include "cli/capture/use.h"
 #include "cli/files.h"
 
-enum { TV_DIGEST_DIGITS = 8 }; /* in the name of a dump */
-
 typedef struct {
     const char *text;       /* under the kernel's own layout, without contents */
     const TvRawLaunch *raw; /* once the catch is closed */

@@ -58,17 +58,6 @@ class Globs(CommandTest):
         self.write("tileverify.yaml", "paths: ['k/*.tir']\ncontracts: {a.tir: k/aa.yaml}\n")
         self.output(0)
 
-    def test_a_captured_dump_needs_its_contract(self):
-        for name in ("c/fill-0123abcd", "c/fill-0123abcd-2"):
-            dump = self.write(f"{name}.tir", SAFE)
-            for path in ("c", "c/*.tir", dump):
-                self.assertIn((f"{name}.tir", "error"), self.verdicts(2, path))
-            self.output(0, "c", "--no-contract")
-            self.write(f"{name}.yaml", ONE_BLOCK)
-        for name in ("fill-128", "fill-0123abcde", "fill-0123abcd-old"):
-            self.write(f"c/{name}.tir", SAFE)
-        self.output(0, "c")
-
     def test_a_name_that_exists_is_not_a_glob(self):
         self.assertEqual(self.verdicts(1, self.write("k/[a].tir", RACY)), [("k/[a].tir", "race")])
 
