@@ -105,6 +105,7 @@ TvTerm tv_intern(TvLogic *logic, struct TvTermNode node) {
     if (*place)
         return *place;
     TV_REQUIRE(tv_is_finite(node.constant) && 0 <= node.bits && node.bits < 120);
+    TV_REQUIRE(node.kind != TV_TERM_SYMBOL || node.symbol);
     node.logic = logic;
     node.id = logic->terms.count;
     node.arguments = tv_duplicate(logic->arena, node.arguments, node.count, sizeof(TvTerm));
