@@ -168,11 +168,6 @@ static bool bind_own_memory(const TvBinder *binder, const TvYaml *node, TvHostCa
     return true;
 }
 
-static bool bind_flag(const TvBinder *binder, const TvYaml *map, const char *key, bool *flag) {
-    const TvYaml *node = tv_yaml_get(map, key);
-    return !node || tv_yaml_truth(node, flag) || tv_yaml_fail(&binder->file, node, "expected true or false");
-}
-
 /* By parameter: whether the list names it. */
 static bool bind_marks(const TvBinder *binder, const TvYaml *list, bool **marks) {
     TvYamlNodes names = tv_yaml_items(binder->arena, list);
@@ -220,8 +215,9 @@ bool tv_bind_host_cases(const TvBinder *binder) {
                 call.conditions.count
                     ? connect(arena, TV_EXPR_AND, call.conditions.items, call.conditions.count)
                     : tv_duplicate(arena, &(TvExpr){.kind = TV_EXPR_NUMBER, .number = 1}, 1, sizeof(TvExpr))};
-        if (!bind_own_memory(binder, *node, &own) || !bind_flag(binder, *node, "inexact", &own.is_inexact) ||
-            !bind_flag(binder, *node, "aliased", &call.is_aliased))
+        if (!bind_own_memory(binder, *node, &own) ||
+            !tv_yaml_flag(&binder->file, tv_yaml_get(*node, "inexact"), &own.is_inexact) ||
+            !tv_yaml_flag(&binder->file, tv_yaml_get(*node, "aliased"), &call.is_aliased))
             return false;
         call.is_of_inexact_case = own.is_inexact;
         has_free_case |= !call.conditions.count;
