@@ -482,6 +482,11 @@ def {name}(x):
         self.assertEqual({each["kind"] for own in found.values() for each in own}, {"unwritten"})
         self.assertIn("[129]", found["zeros_double"][0]["call"]["summary"])
 
+    def test_a_short_grid_is_unknown_if_no_test_is_small_enough_to_run(self):
+        body = "ct.launch(0, (ct.cdiv(n, 128),), f_update, (x,))"
+        self.capture_program(0, instance(DOUBLE, NAME="f", BODY=body, SIZE=2**25), "--explore", "1")
+        self.assertIn("the grid has too few blocks to write all of `x`", self.output(3, "k"))
+
     def test_a_finding_has_a_call_and_the_check_that_it_lacks(self):
         program = """
 @ct.kernel
