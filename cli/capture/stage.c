@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <ftw.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +13,7 @@
 #include "cli/capture/embedded.h"
 #include "shims/protocol.h"
 
-enum { LONGEST_PARENT = 70, OPEN_FOLDERS = 8 };
+enum { LONGEST_PARENT = 70 };
 
 const char *tv_find_driver(TvArena *arena) {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
@@ -31,16 +30,6 @@ const char *tv_make_private_folder(TvArena *arena, TvError *error) {
         return folder;
     tv_fail(error, "cannot make a folder in %s: %s", parent, strerror(errno));
     return NULL;
-}
-
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
-void tv_remove_private_folder(const char *folder) {
-    nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 static bool unpack(TvArena *arena, const char *folder, const TvEmbeddedFile *file, TvError *error) {

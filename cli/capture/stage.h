@@ -9,7 +9,6 @@ const char *tv_find_driver(TvArena *arena);
 
 /* Short enough for a socket's address. NULL on failure. */
 const char *tv_make_private_folder(TvArena *arena, TvError *error);
-void tv_remove_private_folder(const char *folder);
 
 /* With a `pose`, the stub is behind the recorder; else `driver` is. With neither there is no recorder. */
 bool tv_unpack_shims(TvArena *arena, const char *folder, const char *pose, const char *driver,

@@ -17,6 +17,7 @@
 #include "cli/capture/stage.h"
 #include "cli/guard/log.h"
 #include "report/record.h"
+#include "runner/scratch.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, KILLED = 128 };
 
@@ -157,7 +158,7 @@ bool tv_watch_command(TvArena *arena, TvWatch *watch, TvError *error) {
     const char *folder = tv_make_private_folder(arena, error);
     bool has_run = folder && run_in(folder, watch, signals, &before, error);
     if (folder)
-        tv_remove_private_folder(folder);
+        tv_remove_tree(folder);
     close(signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return has_run;

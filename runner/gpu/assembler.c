@@ -14,6 +14,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "runner/scratch.h"
 
 extern char **environ;
 
@@ -22,9 +23,9 @@ typedef TV_LIST(const char *) Words;
 typedef struct {
     TvArena *arena;
     const char *tool, *program;
-    const char *folder;
+    TvScratch scratch;
     const char *input, *output, *log;
-    Words mirror; /* the files of a toolkit that stands in for the assembler's own, in the order of making */
+    bool has_mirror; /* a toolkit in the folder, which stands in for the assembler's own */
 } Job;
 
 static bool is_program(const char *path) {
@@ -99,19 +100,22 @@ static bool is_setting(const char *entry, const char *name) {
  */
 static char **environment_for(const Job *job) {
     const char *folder = tv_folder_of(job->arena, job->program);
-    if (!is_program(tv_format(job->arena, "%s/ptxas", folder)))
-        return environ;
+    const bool has_ptxas = is_program(tv_format(job->arena, "%s/ptxas", folder));
     TV_LIST(char *) entries = {0};
-    for (char **entry = environ; *entry; entry++)
-        if (!is_setting(*entry, "CUDA_HOME") && !is_setting(*entry, "CUDA_PATH") &&
-            !is_setting(*entry, "LD_LIBRARY_PATH"))
+    for (char **entry = environ; *entry; entry++) {
+        const bool names_toolkit = is_setting(*entry, "CUDA_HOME") || is_setting(*entry, "CUDA_PATH") ||
+                                   is_setting(*entry, "LD_LIBRARY_PATH");
+        if (!is_setting(*entry, "TMPDIR") && !(has_ptxas && names_toolkit))
             TV_PUSH(job->arena, entries, *entry);
+    }
+    TV_PUSH(job->arena, entries, tv_format(job->arena, "TMPDIR=%s", job->scratch.folder));
     const char *others = setting("LD_LIBRARY_PATH");
-    TV_PUSH(job->arena, entries,
-            tv_format(job->arena, "LD_LIBRARY_PATH=%s/../lib%s%s", folder, others ? ":" : "",
-                      others ? others : ""));
-    if (job->mirror.count > 0)
-        TV_PUSH(job->arena, entries, tv_format(job->arena, "CUDA_HOME=%s", job->folder));
+    if (has_ptxas)
+        TV_PUSH(job->arena, entries,
+                tv_format(job->arena, "LD_LIBRARY_PATH=%s/../lib%s%s", folder, others ? ":" : "",
+                          others ? others : ""));
+    if (has_ptxas && job->has_mirror)
+        TV_PUSH(job->arena, entries, tv_format(job->arena, "CUDA_HOME=%s", job->scratch.folder));
     TV_PUSH(job->arena, entries, NULL);
     return entries.items;
 }
@@ -148,8 +152,14 @@ static bool run_program(const Job *job, const char *const *words) {
     TV_REQUIRE(posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, job->log,
                                                 O_WRONLY | O_CREAT | O_TRUNC, 0600) == 0);
     TV_REQUIRE(posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) == 0);
+    posix_spawnattr_t attributes;
+    TV_REQUIRE(posix_spawnattr_init(&attributes) == 0 &&
+               posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP) == 0 &&
+               posix_spawnattr_setpgroup(&attributes, job->scratch.group) == 0);
     pid_t child = 0;
-    int status = posix_spawnp(&child, job->program, &actions, NULL, arguments.items, environment_for(job));
+    int status =
+        posix_spawnp(&child, job->program, &actions, &attributes, arguments.items, environment_for(job));
+    (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&actions);
     if (status != 0)
         return false;
@@ -175,9 +185,8 @@ static bool take_cubin(const Job *job, TvTrial *trial, TvError *error) {
 }
 
 static void add_link(Job *job, const char *target, const char *name) {
-    const char *path = tv_format(job->arena, "%s/%s", job->folder, name);
-    if ((target ? symlink(target, path) : mkdir(path, 0700)) == 0)
-        TV_PUSH(job->arena, job->mirror, path);
+    const char *path = tv_format(job->arena, "%s/%s", job->scratch.folder, name);
+    job->has_mirror |= (target ? symlink(target, path) : mkdir(path, 0700)) == 0;
 }
 
 /* To link a library, tileiras 13.5 loads libnvJitLink.so, which NVIDIA's wheel has only under a versioned
@@ -233,25 +242,13 @@ static bool assemble(const Job *job, const TvAssembly *assembly, TvTrial *trial,
 
 static bool start_job(Job *job, const char *extension, TvError *error) {
     TvArena *arena = job->arena;
-    char *folder = tv_format(arena, "%s/tileverify-XXXXXX", setting("TMPDIR") ? setting("TMPDIR") : "/tmp");
-    if (!mkdtemp(folder)) {
-        tv_fail(error, "%s: %s", folder, strerror(errno));
+    if (!tv_open_scratch(arena, setting("TMPDIR") ? setting("TMPDIR") : "/tmp", &job->scratch, error))
         return false;
-    }
-    job->folder = folder;
+    const char *folder = job->scratch.folder;
     job->input = tv_format(arena, "%s/kernel.%s", folder, extension);
     job->output = tv_format(arena, "%s/kernel.cubin", folder);
     job->log = tv_format(arena, "%s/log", folder);
     return true;
-}
-
-static void finish_job(const Job *job) {
-    for (size_t i = job->mirror.count; i > 0; i--)
-        (void)remove(job->mirror.items[i - 1]);
-    (void)unlink(job->input);
-    (void)unlink(job->output);
-    (void)unlink(job->log);
-    (void)rmdir(job->folder);
 }
 
 bool tv_assemble(TvArena *arena, const TvAssembly *assembly, TvTrial *trial, TvError *error) {
@@ -261,7 +258,7 @@ bool tv_assemble(TvArena *arena, const TvAssembly *assembly, TvTrial *trial, TvE
     if (assembly->libraries.count > 0)
         mirror_toolkit(&job);
     bool assembled = assemble(&job, assembly, trial, error);
-    finish_job(&job);
+    tv_close_scratch(&job.scratch);
     return assembled;
 }
 
@@ -300,6 +297,6 @@ bool tv_compile_triton(TvArena *arena, const TvTritonJob *triton, TvTrial *trial
     if (!start_job(&job, "ttir", error))
         return false;
     bool compiled = compile(&job, triton, trial, error);
-    finish_job(&job);
+    tv_close_scratch(&job.scratch);
     return compiled;
 }

@@ -4,6 +4,7 @@
 import os
 import pty
 import re
+import select
 import shutil
 import subprocess
 from pathlib import Path
@@ -91,6 +92,18 @@ class Confirm(CommandTest):
         (record,) = self.records(3, "confirm", dump, "--timeout=2")
         self.assertEqual((record["verdict"], record["gpu"]["result"]), ("race-free", "inconclusive"))
         self.assertIn("timeout", record["gpu"]["text"])
+
+    def test_neither_the_assembler_nor_its_files_outlast_a_run_that_is_killed(self):
+        os.mkfifo(self.folder / "alive")
+        self.write("bin/tileiras", f"#!/bin/sh\nmktemp\nsleep 600 > {self.folder / 'alive'}\n")
+        temporary = self.folder / "tmp"
+        temporary.mkdir()
+        self.environment["TMPDIR"] = str(temporary)
+        with self.start("confirm", self.add("fill")) as process, open(self.folder / "alive") as alive:
+            self.assertTrue(list(temporary.glob("*/tmp.*")))
+            process.kill()
+            self.assertTrue(select.select([alive], [], [], 60)[0], "a child of the assembler lives on")
+        self.assertEqual(list(temporary.iterdir()), [])
 
     def test_a_terminal_sees_the_blocks_go_by(self):
         screen, terminal = pty.openpty()
