@@ -400,6 +400,14 @@ def {name}(x):
         self.capture_program(0, instance(SPLIT_SUM, NAME="ragged", SKIPS=0, LENGTHS=[64, 20, 50]), "--explore", "1")
         self.assertFalse([name for name, text in self.contracts().items() if "ragged" in name and "unwritten:" in text])
 
+    def test_integers_that_add_up_to_a_size_are_rehearsed_at_another(self):
+        grids = {"short": "max(n // 32, 1)", "right": "ct.cdiv(n, 32)"}
+        program = "".join(instance(TWO_PARTS, NAME=name, OPERATOR="+", GRID=grid) for name, grid in grids.items())
+        self.capture_program(0, program.replace("ones(128)", "ones(128, dtype=torch.int32)"), "--explore", "1")
+        found, records = self.findings(1)
+        self.assertEqual(list(found), ["short_parts"])
+        self.assertEqual({r["verdict"] for r in records if r["function"] not in found}, {"race-free"})
+
     def test_unwritten_arrays_that_cancel_or_matter_only_together(self):
         program = "".join([
             instance(TWO_PARTS, NAME="difference", OPERATOR="-", GRID="max(n // 32, 1)"),

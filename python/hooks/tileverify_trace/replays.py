@@ -37,15 +37,20 @@ def _totals(sample: Any) -> set[int]:
 
 
 def _meanings(path: Path, samples: Samples) -> Iterator[Term]:
-    """Totals stay totals, and bounds stay bounds. Only the first axis of an index array may change, by shrinking."""
+    """Totals stay totals, and bounds stay bounds. Only the first axis of an index array may change, by shrinking.
+    Where a vector is the same throughout, its sum shrinks with it."""
     extents = {each: path.run.value(each) for each in sorted(_extents(path), key=str)}
     for name, sample in samples.items():
         totals, top = _totals(sample), max(sample.flatten().tolist(), default=0)
+        sizes = path.builder.arrays[name].sizes
+        is_uniform = sample.dim() == 1 and len(sample) > 1 and top > 0 and set(sample.tolist()) == {top}
         for extent, value in extents.items():
-            if value >= top or value in totals:
+            if is_uniform and value == top * len(sample):
+                yield from (terms.equal(extent, sizes[0] * top), terms.at_least(extent, top + 1))
+            elif value >= top or value in totals:
                 yield terms.equal(extent, value) if value in totals else terms.at_least(extent, min(value, top + 1))
-        for axis, size in enumerate(path.builder.arrays[name].sizes):
-            is_fixed = axis or not totals.isdisjoint(extents.values())
+        for axis, size in enumerate(sizes):
+            is_fixed = axis or not (is_uniform or totals.isdisjoint(extents.values()))
             yield (terms.equal if is_fixed else terms.at_least)(sample.shape[axis], size)
 
 
