@@ -434,6 +434,11 @@ static json_t *rehearse(TvArena *arena, const TvCatch *catch, const json_t *wrap
     return found;
 }
 
+static void append_kernel(TvText *text, const TvCaughtKernel *kernel) {
+    tv_appendf(text, "\n%s\n%s\n%s", kernel->layout.identity, kernel->layout.heading,
+               tv_digest(kernel->code, strlen(kernel->code)).hex);
+}
+
 /* Of the calls, and of every kernel that may serve one of their launches. */
 static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catch, const json_t *wrapper) {
     TvText text = {.arena = arena};
@@ -443,9 +448,16 @@ static TvDigest key_of(TvArena *arena, const TvCache *cache, const TvCatch *catc
     TV_EACH_JSON (identity, json_object_get(wrapper, "kernels"))
         TV_EACH (kernel, catch->kernels)
             if ((*kernel)->host && strcmp((*kernel)->layout.identity, json_string_value(identity)) == 0)
-                tv_appendf(&text, "\n%s\n%s\n%s", (*kernel)->layout.identity, (*kernel)->layout.heading,
-                           tv_digest((*kernel)->code, strlen((*kernel)->code)).hex);
+                append_kernel(&text, *kernel);
     return tv_cache_key(arena, cache, &(TvDump){.file = {"rehearsal", tv_text_string(&text), text.length}});
+}
+
+static json_t *remember(TvArena *arena, TvCache *cache, const TvDigest *key, json_t *found) {
+    json_t *dependencies = json_array();
+    if (cache)
+        tv_cache_put(arena, cache, key, dependencies, found);
+    json_decref(dependencies);
+    return found;
 }
 
 void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, json_t *lapses) {
@@ -454,15 +466,32 @@ void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, jso
     const TvDigest key = cache ? key_of(arena, cache, catch, wrapper) : (TvDigest){""};
     json_t *found = cache ? tv_cache_get(arena, cache, &key) : NULL;
     if (!json_is_object(found)) {
-        json_t *dependencies = json_array();
         json_decref(found);
-        found = rehearse(arena, catch, wrapper);
-        if (cache)
-            tv_cache_put(arena, cache, &key, dependencies, found);
-        json_decref(dependencies);
+        found = remember(arena, cache, &key, rehearse(arena, catch, wrapper));
     }
     json_array_extend(holes, json_object_get(found, "holes"));
     json_array_extend(lapses, json_object_get(found, "lapses"));
     json_decref(found);
     tv_arena_free(arena);
+}
+
+TvFilling tv_filling_at_step(const TvCaughtKernel *kernel, size_t param, const json_t *step) {
+    TvArena *arena = tv_arena_new();
+    TvCache *cache = tv_cache_open(arena, &(TvArguments){.command = &tv_check_command});
+    TvText text = {.arena = arena};
+    tv_appendf(&text, "%zu %s", param, tv_json_line(arena, step));
+    append_kernel(&text, kernel);
+    const TvDump subject = {.file = {"filling", tv_text_string(&text), text.length}};
+    const TvDigest key = cache ? tv_cache_key(arena, cache, &subject) : (TvDigest){""};
+    json_t *found = cache ? tv_cache_get(arena, cache, &key) : NULL;
+    if (!tv_json_has(found, "filling")) {
+        json_decref(found);
+        const TvStorage *launch = tv_lay_out_step(arena, kernel->layout.problem, step);
+        const int filling = launch ? (int)tv_filling_at(kernel, param, launch) : TV_NO_LAUNCH;
+        found = remember(arena, cache, &key, json_pack("{s:i}", "filling", filling));
+    }
+    const TvFilling filling = (TvFilling)tv_json_integer(found, "filling");
+    json_decref(found);
+    tv_arena_free(arena);
+    return filling;
 }

@@ -4,7 +4,7 @@
 #ifndef TV_CLI_HOST_REHEARSAL_H
 #define TV_CLI_HOST_REHEARSAL_H
 
-#include "cli/capture/catch.h"
+#include "cli/capture/filling.h"
 #include "model/storage.h"
 
 /* `wrapper` is as rehearsals.py writes it. Each fault is appended to `holes` once, as an entry of a
@@ -14,5 +14,8 @@ void tv_rehearse(const TvCatch *catch, const json_t *wrapper, json_t *holes, jso
 
 /* One launch of such a call. NULL if this specialisation cannot serve it. */
 const TvStorage *tv_lay_out_step(TvArena *arena, const TvProblem *problem, const json_t *step);
+
+/* Whether such a launch writes all of an array. Like a rehearsal, it is cached. */
+TvFilling tv_filling_at_step(const TvCaughtKernel *kernel, size_t param, const json_t *step);
 
 #endif

@@ -339,15 +339,13 @@ static void add_hole(TvArena *arena, const json_t *traced, Lines *lines) {
 }
 
 /* TV_NO_LAUNCH if the kernel does not serve that step. */
-static TvFilling filling_at(TvArena *arena, const TvCaughtKernel *kernel, const json_t *step,
-                            const char *name) {
+static TvFilling filling_at(const TvCaughtKernel *kernel, const json_t *step, const char *name) {
     size_t param = 0;
     TV_EACH_JSON (identity, json_object_get(step, "kernels")) {
         if (strcmp(json_string_value(identity), kernel->layout.identity) != 0 ||
             !tv_find_param(kernel->layout.problem, name, &param))
             continue;
-        const TvStorage *launch = tv_lay_out_step(arena, kernel->layout.problem, step);
-        return launch ? tv_filling_at(kernel, param, launch) : TV_NO_LAUNCH;
+        return tv_filling_at_step(kernel, param, step);
     }
     return TV_NO_LAUNCH;
 }
@@ -356,19 +354,19 @@ static TvFilling filling_by_any(const Traces *traces, const json_t *step, const 
     TvFilling filling = TV_NO_LAUNCH;
     TV_EACH (each, traces->catch->kernels)
         if (filling == TV_NO_LAUNCH)
-            filling = filling_at(traces->arena, *each, step, name);
+            filling = filling_at(*each, step, name);
     return filling;
 }
 
 /* If so, it is the grid that leaves a part out, and not the kernel. */
-static bool is_filled_by_more_blocks(TvArena *arena, const TvCaughtKernel *kernel, const json_t *tail) {
+static bool is_filled_by_more_blocks(const TvCaughtKernel *kernel, const json_t *tail) {
     enum { GROWTH = 16 };
     bool is_filled = false;
     TV_EACH_JSON (axis, json_object_get(tail, "axes")) {
         json_t *step = json_deep_copy(json_object_get(tail, "other"));
         json_t *size = json_array_get(json_object_get(step, "grid"), (size_t)json_integer_value(axis));
         json_integer_set(size, GROWTH * json_integer_value(size));
-        is_filled = is_filled || filling_at(arena, kernel, step, tv_json_text(tail, "array")) == TV_FILLED;
+        is_filled = is_filled || filling_at(kernel, step, tv_json_text(tail, "array")) == TV_FILLED;
         json_decref(step);
     }
     return is_filled;
@@ -378,8 +376,8 @@ static void add_short_grid(const Traces *traces, const TvCaughtKernel *kernel, c
                            Lines *lines) {
     const char *name = tv_json_text(tail, "array");
     if (lines->holes.count > 0 || /* one call shows it */
-        filling_at(traces->arena, kernel, json_object_get(tail, "other"), name) != TV_NOT_FILLED ||
-        !is_filled_by_more_blocks(traces->arena, kernel, tail))
+        filling_at(kernel, json_object_get(tail, "other"), name) != TV_NOT_FILLED ||
+        !is_filled_by_more_blocks(kernel, tail))
         return;
     bool has_filled = false, is_too_big = false;
     TV_EACH_JSON (step, json_object_get(tail, "tested")) {
@@ -412,7 +410,7 @@ static void add_tail(const Traces *traces, const TvCaughtKernel *kernel, const j
         add_short_grid(traces, kernel, tail, lines);
         return;
     }
-    const TvFilling ragged = filling_at(traces->arena, kernel, json_object_get(tail, "ragged"), name);
+    const TvFilling ragged = filling_at(kernel, json_object_get(tail, "ragged"), name);
     if (ragged != TV_NOT_FILLED && ragged != TV_TOO_BIG_TO_TELL)
         return;
     const TvFilling round = filling_by_any(traces, json_object_get(tail, "round"), name);

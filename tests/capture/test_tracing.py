@@ -490,6 +490,10 @@ def {name}(x):
         self.assertEqual({each["kind"] for own in found.values() for each in own}, {"unwritten"})
         self.assertIn("[129]", found["zeros_double"][0]["call"]["summary"])
 
+        # Only the kernels' tile changes, so the launches whose outcome is cached are the same.
+        self.capture_program(0, program.replace("ct.bid(0), 64", "ct.bid(0), 128"), "--explore", "1")
+        self.assertFalse([text for text in self.contracts().values() if "too few blocks" in text])
+
     def test_a_short_grid_is_unknown_if_no_test_is_small_enough_to_run(self):
         body = "ct.launch(0, (ct.cdiv(n, 128),), f_update, (x,))"
         self.capture_program(0, instance(DOUBLE, NAME="f", BODY=body, SIZE=2**25), "--explore", "1")
