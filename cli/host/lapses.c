@@ -61,7 +61,6 @@ static void doubt_unfilled(TvArena *arena, const TvProblem *problem, const TvVer
 
 void tv_doubt_lapses(TvArena *arena, const TvProblem *problem, const TvVerifyOptions *options,
                      TvVerdict *verdict) {
-
     if (!problem->host)
         return;
     if (options->checks & TV_CHECK_VALUES && (tv_passes(verdict) || options->is_exhaustive))

@@ -341,12 +341,10 @@ static void add_hole(TvArena *arena, const json_t *traced, Lines *lines) {
 /* TV_NO_LAUNCH if the kernel does not serve that step. */
 static TvFilling filling_at(const TvCaughtKernel *kernel, const json_t *step, const char *name) {
     size_t param = 0;
-    TV_EACH_JSON (identity, json_object_get(step, "kernels")) {
-        if (strcmp(json_string_value(identity), kernel->layout.identity) != 0 ||
-            !tv_find_param(kernel->layout.problem, name, &param))
-            continue;
-        return tv_filling_at_step(kernel, param, step);
-    }
+    TV_EACH_JSON (identity, json_object_get(step, "kernels"))
+        if (strcmp(json_string_value(identity), kernel->layout.identity) == 0 &&
+            tv_find_param(kernel->layout.problem, name, &param))
+            return tv_filling_at_step(kernel, param, step);
     return TV_NO_LAUNCH;
 }
 

@@ -103,10 +103,11 @@ static void try_recorded_launches(Checker *checker) {
     const TvLaunch *only = falsifier->encoding->options.only_launch;
     if (only && checker->open.count)
         tv_replay_for_violations(falsifier, only);
-    bool has_doubt = !only && (checker->open.count || rests_on_bare_pointer(falsifier->encoding));
+    if (only || (!checker->open.count && !rests_on_bare_pointer(falsifier->encoding)))
+        return;
     const bool *is_doubted = doubted_operations(checker);
     TV_EACH (launch, falsifier->encoding->problem->launches)
-        if (has_doubt && !is_decided(checker)) {
+        if (!is_decided(checker)) {
             tv_set_budget(falsifier->encoding->logic->smt,
                           TV_BOUNDS_RECORD_WORK >> (checker->has_failed ? TV_BOUNDS_HALVINGS_AFTER_RACE : 0));
             tv_try_on_record(falsifier, launch, is_doubted);

@@ -41,7 +41,6 @@ static void copy_box(const Box *box, int axis, uint64_t *to, const uint64_t *fro
     else if (to_stride == 1 && from_stride == 0)
         tv_fill_lanes(to, (size_t)size, *from);
     else
-
         for (int64_t i = 0; i < size; i++)
             to[i * to_stride] = from[i * from_stride];
 }

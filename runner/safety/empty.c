@@ -197,7 +197,6 @@ static void check_output(TvMachine *machine, const TvPlacement *array) {
     if (array->is_contiguous && width >= 8 && is_written(memory, buffer, 8 * array->offset, count * width))
         return;
     TvCoordinates holes = {0};
-
     for (int64_t position = 0; position < count && holes.count < MAX_HOLES && tv_charge(machine, 1);
          position++) {
         const int64_t offset = array->is_contiguous ? position : tv_element_offset(array->argument, position);
